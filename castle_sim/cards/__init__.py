@@ -1,0 +1,1 @@
+"""Card stock, and the one shape of each card that feeds its mesh, the engines and the statics."""

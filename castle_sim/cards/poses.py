@@ -1,0 +1,76 @@
+"""Where rigid bodies are: one pose, or any array of them."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Bools: TypeAlias = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Poses:
+    """Positions (..., 3) and rotation matrices (..., 3, 3), whose columns are the bodies' own axes.
+
+    A card's own origin is the middle of its plate, and its z is the normal on the side of the Simegu.
+    Indexing applies to the leading axes: `frames[-1]` is the last frame, and `frame[7]` is one card.
+    """
+
+    position: Floats
+    rotation: Floats
+
+    @classmethod
+    def at(cls, position: ArrayLike, rotation: ArrayLike | None = None) -> "Poses":
+        """One pose, unrotated by default."""
+        return cls(np.array(position, float), np.eye(3) if rotation is None else np.array(rotation, float))
+
+    @classmethod
+    def stack(cls, poses: "list[Poses]") -> "Poses":
+        """Equally shaped poses along a new first axis."""
+        if not poses:
+            return cls(np.empty((0, 3)), np.empty((0, 3, 3)))
+        return cls(np.stack([pose.position for pose in poses]), np.stack([pose.rotation for pose in poses]))
+
+    @classmethod
+    def concatenate(cls, poses: "list[Poses]") -> "Poses":
+        """Poses joined along their first axis."""
+        return cls(
+            np.concatenate([pose.position for pose in poses]),
+            np.concatenate([pose.rotation for pose in poses]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.position)
+
+    def __getitem__(self, index: Any) -> "Poses":
+        return Poses(self.position[index], self.rotation[index])
+
+    def __matmul__(self, local: "Poses") -> "Poses":
+        """Poses given in this frame, as seen from outside it."""
+        return Poses(self.apply(local.position), self.rotation @ local.rotation)
+
+    def apply(self, points: ArrayLike) -> Floats:
+        """Points (..., 3) given in this frame, as seen from outside it."""
+        return self.position + np.einsum("...ij,...j->...i", self.rotation, np.asarray(points, float))
+
+    def inverse(self) -> "Poses":
+        """The outer frame, as seen from this one."""
+        rotation = np.swapaxes(self.rotation, -1, -2)
+        return Poses(-np.einsum("...ij,...j->...i", rotation, self.position), rotation)
+
+    def shifted(self, offset: ArrayLike) -> "Poses":
+        """These poses, moved without turning."""
+        return Poses(self.position + np.asarray(offset, float), self.rotation)
+
+
+def turned(angle: float, axis: int = 2) -> Floats:
+    """The matrix of an anticlockwise turn about a coordinate axis, by default the vertical."""
+    first, second = (axis + 1) % 3, (axis + 2) % 3
+    matrix = np.eye(3)
+    matrix[first, first] = matrix[second, second] = np.cos(angle)
+    matrix[second, first] = np.sin(angle)
+    matrix[first, second] = -np.sin(angle)
+    return matrix

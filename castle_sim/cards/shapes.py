@@ -1,0 +1,112 @@
+"""A rigid body as a set of rectangles, and the shape of each kind of card."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from castle_sim.cards.poses import Bools, Floats, Poses, turned
+from castle_sim.cards.simegu import Tab, folded_tabs
+from castle_sim.cards.stock import Kind, Stock
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """Rectangles of one thickness, fixed together. For a card, the first is its plate and the rest its tabs.
+
+    The cut-outs count in the mass but do not collide: each is far narrower than any card's edge.
+    """
+
+    rectangles: Poses  # (n,): each lies in its own x-y plane.
+    half_sizes: Floats  # (n, 2)
+    masses: Floats  # (n,)
+    thickness: float
+    rooted: Bools  # (n,): the edge at its own -y is buried in the plate, and can touch nothing.
+    cut_outs: Floats  # (k, 4): x0, x1, y0, y1 of each hole in the plate.
+
+    @classmethod
+    def of(cls, rectangles: Poses, half_sizes: Floats, thickness: float, areal_density: float) -> "Shape":
+        """A body made of whole rectangles of one material."""
+        masses = 4 * half_sizes.prod(axis=1) * areal_density
+        return cls(rectangles, half_sizes, masses, thickness, np.zeros(len(masses), bool), np.empty((0, 4)))
+
+    @cached_property
+    def half_extents(self) -> Floats:
+        """(n, 3): each rectangle as a box."""
+        return np.column_stack([self.half_sizes, np.full(len(self.half_sizes), self.thickness / 2)])
+
+    @cached_property
+    def mass(self) -> float:
+        return float(self._mass_boxes[0].sum())
+
+    @cached_property
+    def centre_of_mass(self) -> Floats:
+        masses, boxes, _ = self._mass_boxes
+        return masses @ boxes.position / self.mass
+
+    @cached_property
+    def inertia(self) -> Floats:
+        """(3, 3) about the centre of mass, in the body's own axes."""
+        masses, boxes, halves = self._mass_boxes
+        arms = boxes.position - self.centre_of_mass
+        spread = np.einsum("n,nik,nk,njk->ij", masses, boxes.rotation, halves**2 / 3, boxes.rotation)
+        spread += np.einsum("n,ni,nj->ij", masses, arms, arms)
+        return np.trace(spread) * np.eye(3) - spread
+
+    @cached_property
+    def principal_frame(self) -> Poses:
+        """The frame at the centre of mass in which the inertia is diagonal. Engines move this frame."""
+        axes = np.linalg.eigh(self.inertia)[1]
+        axes[:, 2] = np.cross(axes[:, 0], axes[:, 1])
+        return Poses(self.centre_of_mass, axes)
+
+    @cached_property
+    def principal_inertia(self) -> Floats:
+        axes = self.principal_frame.rotation
+        return np.diag(axes.T @ self.inertia @ axes).copy()
+
+    @cached_property
+    def radius(self) -> float:
+        """No point is farther than this from the centre of mass."""
+        arms = np.linalg.norm(self.rectangles.position - self.centre_of_mass, axis=1)
+        return float((arms + np.linalg.norm(self.half_extents, axis=1)).max())
+
+    @cached_property
+    def _mass_boxes(self) -> tuple[Floats, Poses, Floats]:
+        """The masses, poses and half extents of the rectangles, then of the holes with negative mass."""
+        low, high = self.cut_outs[:, ::2], self.cut_outs[:, 1::2]
+        centres = np.column_stack([(low + high) / 2, np.zeros(len(low))])
+        halves = np.column_stack([(high - low) / 2, np.full(len(low), self.thickness / 2)])
+        missing = self.masses[0] * halves[:, :2].prod(axis=1) / self.half_sizes[0].prod()
+        holes = Poses(centres, np.tile(np.eye(3), (len(low), 1, 1)))
+        return (
+            np.concatenate([self.masses, -missing]),
+            Poses.concatenate([self.rectangles, holes]),
+            np.concatenate([self.half_extents, halves]),
+        )
+
+
+@lru_cache(maxsize=256)
+def card_shape(kind: Kind, stock: Stock) -> Shape:
+    """A card cut from the stock, with its Simegu folded up."""
+    tabs = folded_tabs(kind, stock)
+    length, width = stock.size(kind)
+    # A tab reaches down to the middle of the plate, so that no groove is left at the fold.
+    tab_half_size = (stock.simegu_width / 2, (stock.simegu_height + stock.thickness / 2) / 2)
+    areas = [length * width] + [stock.simegu_width * stock.simegu_height] * len(tabs)
+    return Shape(
+        rectangles=Poses.stack(
+            [Poses.at((0, 0, 0)), *(_tab_pose(tab, stock, tab_half_size[1]) for tab in tabs)]
+        ),
+        half_sizes=np.array([(length / 2, width / 2)] + [tab_half_size] * len(tabs)),
+        masses=np.array(areas) * stock.areal_density,
+        thickness=stock.thickness,
+        rooted=np.arange(len(areas)) > 0,
+        cut_outs=np.array([tab.footprint(stock, 0.0, stock.simegu_height) for tab in tabs]).reshape(-1, 4),
+    )
+
+
+def _tab_pose(tab: Tab, stock: Stock, half_height: float) -> Poses:
+    x0, x1, y0, y1 = tab.footprint(stock, -stock.thickness, 0.0)
+    upright = turned(np.pi / 2 * (1 - tab.axis)) @ turned(np.pi / 2, axis=0)
+    return Poses.at(((x0 + x1) / 2, (y0 + y1) / 2, half_height), upright.round())

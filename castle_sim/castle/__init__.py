@@ -1,0 +1,1 @@
+"""Plans and built castles, as plain immutable data that knows no engine."""

@@ -1,0 +1,1 @@
+"""What moves the support: table signals, carries, and recorded motions."""

@@ -1,0 +1,40 @@
+"""What every motion of the support offers to the stepping loop and to the viewer."""
+
+from abc import ABC, abstractmethod
+
+from castle_sim.cards.poses import Floats, Poses
+from castle_sim.physics.world import SupportMotion
+
+
+class Motion(ABC):
+    """A motion as a pure function of the time since the event began. After `duration` it is at rest."""
+
+    @property
+    @abstractmethod
+    def duration(self) -> float:
+        """Seconds; always finite."""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was detected, assumed or cut short in making it."""
+        return ()
+
+    @abstractmethod
+    def describe(self) -> str:
+        """One line for a summary, such as "2 Hz sine rising by 0.1 g/s, towards 90°"."""
+
+    @abstractmethod
+    def acceleration(self, times: Floats) -> Floats:
+        """(times, 3): the acceleration of the support's origin, in the room's frame."""
+
+    @abstractmethod
+    def track(self, times: Floats) -> Poses:
+        """Where to draw the support in the room. For pictures only: drift is left out."""
+
+    def support(self, times: Floats) -> SupportMotion:
+        """The motion as a world feels it. A motion that tilts or turns overrides this."""
+        return SupportMotion.accelerating(self.acceleration(times))
+
+    def phase(self, time: float) -> str | None:
+        """The name of the stage under way, for motions that have stages."""
+        return None

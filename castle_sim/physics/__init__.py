@@ -1,0 +1,1 @@
+"""The engines, behind one `World` protocol, and the statics."""

@@ -1,0 +1,110 @@
+"""The narrow interface that every engine offers. Nothing outside `physics` knows which one runs."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from castle_sim.cards.poses import Floats, Ints, Poses
+from castle_sim.cards.shapes import Shape
+from castle_sim.units import G
+
+TABLE = -1  # Stands for the support wherever a body's index is expected.
+
+
+class DivergedError(ArithmeticError):
+    """The solver failed. This says nothing about the castle."""
+
+
+class SupportMotion(NamedTuple):
+    """How the support moves, one row (3,) for each step, in the support's own frame.
+
+    Worlds are stepped in that frame, so its motion acts on the bodies as inertial forces.
+    """
+
+    gravity: Floats  # True gravity less the acceleration of the support's origin.
+    spin: Floats  # Angular velocity.
+    spin_rate: Floats  # Angular acceleration.
+
+    @classmethod
+    def accelerating(cls, acceleration: Floats) -> "SupportMotion":
+        """A level support that does not turn, with the given accelerations (steps, 3)."""
+        still = np.zeros_like(acceleration)
+        return cls(np.array([0.0, 0.0, -G]) - acceleration, still, still)
+
+    @classmethod
+    def at_rest(cls, steps: int) -> "SupportMotion":
+        """A level support that keeps still."""
+        return cls.accelerating(np.zeros((steps, 3)))
+
+
+@dataclass(frozen=True, eq=False)
+class Grip:
+    """Fingers on one body: a force-limited spring from a point on it to a target that moves steadily."""
+
+    body: int
+    point: Floats  # In the body's own frame.
+    target: Floats  # In the support's frame, at the moment that the grip is set.
+    velocity: Floats  # Of the target.
+    stiffness: float = 200.0  # N/m
+    max_force: float = 0.5  # N
+
+
+class Frames(NamedTuple):
+    """What a run of steps looked like, at regular intervals."""
+
+    poses: Poses  # (frames, bodies)
+    grip_force: Floats  # (frames,): the largest since the frame before.
+
+
+class Contacts(NamedTuple):
+    """Points at which bodies touch. Normals and forces act on `first`; `second` may be `TABLE`."""
+
+    first: Ints
+    second: Ints
+    point: Floats
+    normal: Floats
+    gap: Floats
+    force: Floats
+
+
+class World(Protocol):
+    """Rigid bodies on a support plane at z = 0, held up by contact and friction alone.
+
+    Bodies are numbered from 0 in the order added. A removed body keeps its number and its last pose.
+    """
+
+    step_s: float
+
+    def add(self, shape: Shape, pose: Poses) -> int:
+        """Add a body at rest, and return its number."""
+
+    def remove(self, body: int) -> None:
+        """Take a body out of play."""
+
+    def move(self, body: int, pose: Poses, velocity: Floats | None = None) -> None:
+        """Set a body's pose, and its velocities (6,) or rest. For builders: an event never does this."""
+
+    def hold(self, grip: Grip | None) -> None:
+        """Set the one grip, or let go."""
+
+    def step(self, support: SupportMotion, frames: int = 1) -> Frames:
+        """Take one step for each row of `support`, whose length `frames` must divide.
+
+        Raises `DivergedError` if the solver fails.
+        """
+
+    def poses(self) -> Poses:
+        """The pose of every body."""
+
+    def velocities(self) -> Floats:
+        """(bodies, 6): the velocity of each centre of mass, then the angular velocity."""
+
+    def contacts(self) -> Contacts:
+        """The contacts that carried force in the last step."""
+
+    def save(self) -> object:
+        """The whole state, for `restore`."""
+
+    def restore(self, state: object) -> None:
+        """Go back to a saved state, any number of times. Bit for bit on the card solver only."""

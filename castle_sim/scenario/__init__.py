@@ -1,0 +1,1 @@
+"""Scenario files: their schema, the presets, and YAML in and out."""

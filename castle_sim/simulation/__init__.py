@@ -1,0 +1,1 @@
+"""The stepping loop, the collapse detector, the events and their results."""
