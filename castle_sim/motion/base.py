@@ -2,8 +2,11 @@
 
 from abc import ABC, abstractmethod
 
+import numpy as np
+
 from castle_sim.cards.poses import Floats, Poses
 from castle_sim.physics.world import SupportMotion
+from castle_sim.units import DEG
 
 
 class Motion(ABC):
@@ -38,3 +41,13 @@ class Motion(ABC):
     def phase(self, time: float) -> str | None:
         """The name of the stage under way, for motions that have stages."""
         return None
+
+
+def level_track(positions: Floats) -> Poses:
+    """The poses of a support that moves through `positions` (times, 3) without turning."""
+    return Poses(positions, np.tile(np.eye(3), (len(positions), 1, 1)))
+
+
+def towards(direction: float) -> str:
+    """A direction in radians, as descriptions give it."""
+    return f"towards {round(direction / DEG, 6):g}°"

@@ -1,0 +1,38 @@
+"""Arithmetic on evenly spaced samples, held as (samples, columns)."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from castle_sim.cards.poses import Floats
+
+# Slower motion than this is mostly a sensor's bias, which integration would blow up into metres.
+DRIFT_HZ = 0.2
+
+
+def sample(table: Floats, dt: float, times: Floats) -> Floats:
+    """Rows at any times, by linear interpolation, held at either end. The cost ignores the table's length."""
+    place = np.clip(np.asarray(times, float) / dt, 0, len(table) - 1)
+    before = np.minimum(place.astype(np.int64), len(table) - 2)
+    share = (place - before)[..., None]
+    return table[before] * (1 - share) + table[before + 1] * share
+
+
+def filtered(table: Floats, dt: float, gain: Callable[[Floats], Floats]) -> Floats:
+    """Apply a gain, given as a function of positive frequencies in Hz. The mean is dropped."""
+    length = 1 << (2 * len(table) - 1).bit_length()  # Padding keeps the end from wrapping onto the start.
+    spectrum = np.fft.rfft(table - table.mean(axis=0), length, axis=0)
+    spectrum[0] = 0
+    spectrum[1:] *= gain(np.fft.rfftfreq(length, dt)[1:])[:, None]
+    return np.fft.irfft(spectrum, length, axis=0)[: len(table)]
+
+
+def displacement(acceleration: Floats, dt: float, drift_hz: float = DRIFT_HZ) -> Floats:
+    """The double integral, from zero, less whatever is slower than `drift_hz`."""
+    travel = filtered(acceleration, dt, lambda hz: -1 / (2 * np.pi * hz) ** 2 / (1 + (drift_hz / hz) ** 8))
+    return travel - travel[0]
+
+
+def integral(table: Floats, dt: float) -> Floats:
+    """The running integral from zero, by trapezoids."""
+    return (np.cumsum(table, axis=0) - (table + table[0]) / 2) * dt

@@ -1,0 +1,132 @@
+"""Table motions given by a formula. Accelerations are in m/s², and directions in radians from +x."""
+
+import math
+from abc import abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from castle_sim.cards.poses import Floats, Poses, turned
+from castle_sim.motion.base import Motion, level_track, towards
+from castle_sim.units import G
+
+
+class _Straight(Motion):
+    """A horizontal motion along one line."""
+
+    direction: float
+
+    @abstractmethod
+    def _acceleration_along(self, times: Floats) -> Floats:
+        """The signed acceleration, at times within the motion."""
+
+    def acceleration(self, times: Floats) -> Floats:
+        times = np.asarray(times, float)
+        under_way = (times >= 0) & (times <= self.duration)
+        return self._along(np.where(under_way, self._acceleration_along(times), 0.0))
+
+    def _along(self, amounts: Floats) -> Floats:
+        return amounts[..., None] * turned(self.direction)[:, 0]
+
+
+@dataclass(frozen=True)
+class Rising(_Straight):
+    """A sine whose amplitude grows by `rate` each second, until `peak` or for `limit` seconds."""
+
+    rate: float
+    frequency: float
+    peak: float
+    direction: float
+    limit: float | None = None
+
+    @property
+    def duration(self) -> float:
+        return _ramp_seconds(self.rate, self.peak, self.limit)
+
+    def describe(self) -> str:
+        return f"{self.frequency:g} Hz sine rising by {self.rate / G:g} g/s, {towards(self.direction)}"
+
+    def _acceleration_along(self, times: Floats) -> Floats:
+        return self.rate * times * np.sin(math.tau * self.frequency * times)
+
+    def track(self, times: Floats) -> Poses:
+        omega = math.tau * self.frequency
+        angle = omega * np.clip(times, 0.0, self.duration)
+        travel = self.rate / omega**3 * (2 - 2 * np.cos(angle) - angle * np.sin(angle))
+        return level_track(self._along(travel))
+
+
+@dataclass(frozen=True)
+class Sine(_Straight):
+    """A sine of constant amplitude."""
+
+    peak: float
+    frequency: float
+    direction: float
+    seconds: float
+
+    @property
+    def duration(self) -> float:
+        return self.seconds
+
+    def describe(self) -> str:
+        sine = f"{self.frequency:g} Hz sine of {self.peak / G:g} g"
+        return f"{sine} for {self.seconds:g} s, {towards(self.direction)}"
+
+    def _acceleration_along(self, times: Floats) -> Floats:
+        return self.peak * np.sin(math.tau * self.frequency * times)
+
+    def track(self, times: Floats) -> Poses:
+        travel = -self._acceleration_along(np.clip(times, 0.0, self.duration))
+        return level_track(self._along(travel / (math.tau * self.frequency) ** 2))
+
+
+@dataclass(frozen=True)
+class Tilt(_Straight):
+    """A sideways acceleration that grows by `rate` each second, until `peak` or for `limit` seconds."""
+
+    rate: float
+    peak: float
+    direction: float
+    limit: float | None = None
+
+    @property
+    def duration(self) -> float:
+        return _ramp_seconds(self.rate, self.peak, self.limit)
+
+    def describe(self) -> str:
+        return f"steady sideways acceleration rising by {self.rate / G:g} g/s, {towards(self.direction)}"
+
+    def _acceleration_along(self, times: Floats) -> Floats:
+        return self.rate * times
+
+    def track(self, times: Floats) -> Poses:
+        """Drawn as the tilting table that the cards could not tell it from: its leading side rises."""
+        heading = turned(self.direction)
+        slopes = np.arctan(self.acceleration(times) @ heading[:, 0] / G)
+        tilts = np.array([turned(-slope, axis=1) for slope in slopes]).reshape(-1, 3, 3)
+        return Poses(np.zeros((len(slopes), 3)), heading @ tilts @ heading.T)
+
+
+@dataclass(frozen=True)
+class Still(Motion):
+    """A table that is left alone."""
+
+    seconds: float
+
+    @property
+    def duration(self) -> float:
+        return self.seconds
+
+    def describe(self) -> str:
+        return f"left alone for {self.seconds:g} s"
+
+    def acceleration(self, times: Floats) -> Floats:
+        return np.zeros((len(times), 3))
+
+    def track(self, times: Floats) -> Poses:
+        return level_track(np.zeros((len(times), 3)))
+
+
+def _ramp_seconds(rate: float, peak: float, limit: float | None) -> float:
+    return peak / rate if limit is None else min(peak / rate, limit)
