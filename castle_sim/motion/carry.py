@@ -1,0 +1,174 @@
+"""Hakkobu: lift the castle by its bottom floor, walk with it, and set it down."""
+
+import bisect
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from castle_sim.cards.poses import Floats, Poses
+from castle_sim.errors import InputError, choices_hint
+from castle_sim.limits import MAX_SECONDS
+from castle_sim.motion import gait
+from castle_sim.motion.base import Motion
+from castle_sim.motion.gait import Route, Style
+from castle_sim.motion.record import Record, Recorded
+from castle_sim.motion.series import sample
+from castle_sim.physics.world import SupportMotion
+from castle_sim.units import DEG, G
+
+STYLES = {
+    style.name: style
+    for style in (
+        Style("careful", peak=0.06 * G, tilt=1.2 * DEG, speed=0.3),
+        Style("normal", peak=0.12 * G, tilt=2.4 * DEG, speed=0.6),
+        Style("hurried", peak=0.18 * G, tilt=3.6 * DEG, speed=1.0),
+    )
+}
+PHASES = ("lift", "walk", "turn", "set_down")
+DT = 0.004  # Of a carry's tables: ten samples to the bump, its quickest part.
+
+
+@dataclass(frozen=True, eq=False)
+class Carry(Motion):
+    """A carry as tables with a row every `DT`. It begins and ends level and at rest."""
+
+    description: str
+    stages: tuple[tuple[float, str], ...]  # When each phase begins, in order.
+    positions: Floats
+    accelerations: Floats  # In the room's frame.
+    angles: Floats  # Roll, pitch and heading, applied in that order about the room's axes.
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def duration(self) -> float:
+        return (len(self.positions) - 1) * DT
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.remarks
+
+    def describe(self) -> str:
+        return self.description
+
+    def acceleration(self, times: Floats) -> Floats:
+        return sample(self.accelerations, DT, times)
+
+    def track(self, times: Floats) -> Poses:
+        return Poses(sample(self.positions, DT, times), _rotations(sample(self.angles, DT, times)))
+
+    def support(self, times: Floats) -> SupportMotion:
+        return SupportMotion(*(sample(table, DT, times) for table in self._felt))
+
+    def phase(self, time: float) -> str:
+        begun = bisect.bisect_right(self.stages, time, key=lambda stage: stage[0])
+        return self.stages[max(begun - 1, 0)][1]
+
+    @cached_property
+    def _felt(self) -> SupportMotion:
+        level = SupportMotion.accelerating(self.accelerations)
+        gravity = np.einsum("tji,tj->ti", _rotations(self.angles), level.gravity)
+        spin = _spin(self.angles)
+        return SupportMotion(gravity, spin, _rate(spin))
+
+
+def walked_carry(
+    style: str | Style,
+    distance: float,
+    rng: np.random.Generator,
+    *,
+    turn: float = math.pi / 2,
+    briskness: float = 1.0,
+) -> Carry:
+    """A walk of `distance` that sets off along +x and turns left by `turn`. `briskness` scales the style."""
+    if not (distance >= 0 and briskness > 0):
+        raise InputError(
+            f"A carry needs a distance and a briskness above 0, not {distance:g}, {briskness:g}."
+        )
+    style = _style(style).scaled(briskness)
+    route = Route.plan(style, distance, turn)
+    lift, touchdown = style.lift_seconds, 2 * style.lift_seconds + route.seconds
+    times = _times(touchdown)
+
+    positions = gait.walk(style, route, times - lift, rng)
+    positions += gait.lift_and_set_down(style, times, touchdown, skid=rng.uniform(0, math.tau))
+    tilt = gait.wrist(style, times, rng) * gait.plateau(times, touchdown, lift)[:, None]
+    angles = np.column_stack([tilt, route.heading(times - lift)])
+
+    turn_start = lift + route.turn_start
+    turning = ((turn_start, "turn"), (turn_start + route.turn_seconds, "walk")) if turn else ()
+    stages = ((0.0, "lift"), (lift, "walk"), *turning, (lift + route.seconds, "set_down"))
+    shape = f"with a {abs(turn) / DEG:.4g}° turn" if turn else "straight ahead"
+    description = f"{style.name} carry of {distance:g} m {shape}, stepping at up to {style.peak / G:.2g} g"
+    return Carry(description, stages, positions, _second_difference(positions), angles)
+
+
+def recorded_carry(
+    record: Record,
+    rng: np.random.Generator | None = None,
+    *,
+    style: str | Style = "careful",
+    direction: float = 0.0,
+    seconds: float | None = None,
+) -> Carry:
+    """A recorded walk, between the lift and the set-down of `style`. Without `rng` the bump does not skid.
+
+    No tilt is added: a phone that records gravity has already felt the wrist, as a sideways acceleration.
+    """
+    style = _style(style)
+    walk = Recorded(record, direction, seconds=seconds)
+    lift, touchdown = style.lift_seconds, 2 * style.lift_seconds + walk.duration
+    times = _times(touchdown)
+
+    skid = None if rng is None else rng.uniform(0, math.tau)
+    handling = gait.lift_and_set_down(style, times, touchdown, skid)
+    accelerations = _second_difference(handling) + walk.acceleration(times - lift)
+    positions = handling + walk.track(times - lift).position * gait.plateau(times, touchdown, lift)[:, None]
+
+    stages = ((0.0, "lift"), (lift, "walk"), (lift + walk.duration, "set_down"))
+    description = f"carry along a recorded walk: {walk.describe()}"
+    return Carry(description, stages, positions, accelerations, np.zeros_like(positions), walk.notes)
+
+
+def _style(style: str | Style) -> Style:
+    if isinstance(style, Style):
+        return style
+    if (name := style.strip().lower()) not in STYLES:
+        raise InputError(f"There is no carry style {style!r}. {choices_hint(style, STYLES)}")
+    return STYLES[name]
+
+
+def _times(touchdown: float) -> Floats:
+    """The times of the tables' rows. They run a little past the bump, so that the last row is at rest."""
+    end = touchdown + gait.BUMP_SECONDS + 3 * DT
+    if not end <= MAX_SECONDS:
+        raise InputError(f"This carry would take {end:.0f} s, and at most {MAX_SECONDS:g} s are simulated.")
+    return np.arange(math.ceil(end / DT) + 1, dtype=float) * DT
+
+
+def _second_difference(positions: Floats) -> Floats:
+    return np.pad(np.diff(positions, 2, axis=0) / DT**2, ((1, 1), (0, 0)))
+
+
+def _rate(table: Floats) -> Floats:
+    return np.pad((table[2:] - table[:-2]) / (2 * DT), ((1, 1), (0, 0)))
+
+
+def _rotations(angles: Floats) -> Floats:
+    from scipy.spatial.transform import Rotation
+
+    return Rotation.from_euler("xyz", angles).as_matrix()
+
+
+def _spin(angles: Floats) -> Floats:
+    """The angular velocity in the carried frame, from the rates of its three angles."""
+    roll, pitch, _ = angles.T
+    roll_rate, pitch_rate, turn_rate = _rate(angles).T
+    return np.column_stack(
+        [
+            roll_rate - turn_rate * np.sin(pitch),
+            pitch_rate * np.cos(roll) + turn_rate * np.cos(pitch) * np.sin(roll),
+            turn_rate * np.cos(pitch) * np.cos(roll) - pitch_rate * np.sin(roll),
+        ]
+    )
