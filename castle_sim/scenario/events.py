@@ -1,0 +1,158 @@
+"""The `shake`, `carry` and `pull` sections: what is done to a castle once it is built."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, Self
+
+from numpy.random import Generator
+from pydantic import Field, model_validator
+
+from castle_sim.limits import MAX_CARDS, MAX_SECONDS
+from castle_sim.motion.base import Motion
+from castle_sim.motion.record import Record, Recorded
+from castle_sim.motion.signals import Rising, Sine, Tilt
+from castle_sim.scenario.parts import Angle
+from castle_sim.scenario.records import RECORD_KEYS, RecordKeys
+from castle_sim.scenario.values import AS_NAME, AS_NUMBER, KeyProblem, Section
+from castle_sim.units import DEG, G
+
+# Every motion also takes direction_deg, peak_g and duration_s.
+MOTION_KEYS = {
+    "rising": ("frequency_hz", "rate_g_per_s"),
+    "sine": ("frequency_hz",),
+    "quake": ("shindo",),
+    "tilt": ("rate_g_per_s",),
+    "record": RECORD_KEYS,
+}
+WALK_KEYS = ("style", "distance_m", "turn_deg")
+
+RAMP_RATES_G_PER_S = {"rising": 0.1, "tilt": 0.02}
+RAMP_PEAK_G = 2.0
+SINE_PEAK_G = 0.3
+SINE_SECONDS = 10.0
+
+
+def keys_unused_by(motion: str) -> list[str]:
+    """The keys of `shake` that belong only to other motions."""
+    every = dict.fromkeys(key for keys in MOTION_KEYS.values() for key in keys)
+    return [key for key in every if key not in MOTION_KEYS[motion]]
+
+
+class ShakeSection(RecordKeys):
+    """Namatsu: how the table moves."""
+
+    motion: Annotated[Literal["rising", "sine", "quake", "tilt", "record"], AS_NAME] = Field(
+        "rising", description="The kind of motion. A record key implies record, and a shindo key quake."
+    )
+    frequency_hz: Annotated[float, Field(ge=0.01, le=100), AS_NUMBER] = Field(
+        2.0, description="Of rising and sine."
+    )
+    direction_deg: Angle = Field(90.0, description="Where the motion's first horizontal axis points.")
+    peak_g: Annotated[float, Field(ge=0, le=20), AS_NUMBER] | None = Field(
+        None, description="The largest acceleration: 2 for rising and tilt, 0.3 for sine; a record's own."
+    )
+    rate_g_per_s: Annotated[float, Field(gt=0, le=1_000), AS_NUMBER] | None = Field(
+        None, description="How fast the acceleration grows: 0.1 for rising, 0.02 for tilt."
+    )
+    shindo: Annotated[float, Field(ge=0, le=7.5), AS_NUMBER] | None = Field(
+        None, description="The measured JMA intensity of a quake, in place of peak_g."
+    )
+    duration_s: Annotated[float, Field(gt=0, le=MAX_SECONDS), AS_NUMBER] | None = Field(
+        None, description="By default the whole record, 10 for sine, and no limit for rising and tilt."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _implied_motion(cls, data: Any) -> Any:
+        if isinstance(data, dict) and "motion" not in data:
+            for key, motion in (("record", "record"), ("shindo", "quake")):
+                if data.get(key) is not None:
+                    return {**data, "motion": motion}
+        return data
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self._refuse_unused(f"with motion {self.motion}")
+        if self.motion == "record" and self.record is None:
+            raise KeyProblem("motion", "'record' needs a file: give shake.record, or --record.")
+        if self.shindo is not None and self.peak_g is not None:
+            raise KeyProblem("shindo", "a quake is scaled by shindo or by peak_g; give only one of them.")
+        if self.motion in RAMP_RATES_G_PER_S and self.duration_s is None:
+            rate, peak = self._ramp()
+            if peak / rate > MAX_SECONDS:
+                problem = (
+                    f"at {rate:g} g/s, {peak:g} g is beyond the limit of {MAX_SECONDS:,g} simulated seconds"
+                )
+                raise KeyProblem("rate_g_per_s", f"{problem}: raise it, lower peak_g, or give duration_s.")
+        return self
+
+    def unused_keys(self) -> list[str]:
+        return keys_unused_by(self.motion)
+
+    def _advice(self, key: str) -> str:
+        motions = " or ".join(motion for motion, keys in MOTION_KEYS.items() if key in keys)
+        return f"Remove this key, or use motion {motions}."
+
+    def _ramp(self) -> tuple[float, float]:
+        rate = self.rate_g_per_s or RAMP_RATES_G_PER_S[self.motion]
+        return rate, RAMP_PEAK_G if self.peak_g is None else self.peak_g
+
+    def to_motion(self, rng: Generator, read: Callable[[], Record]) -> Motion:
+        """The table's motion. `read` is called for the record, if one is needed."""
+        direction, seconds = self.direction_deg * DEG, self.duration_s
+        peak = None if self.peak_g is None else self.peak_g * G
+        if self.motion == "record":
+            return Recorded(read(), direction, peak, seconds)
+        if self.motion == "quake":
+            from castle_sim.motion.quake import synthetic_quake
+
+            return Recorded(synthetic_quake(rng, peak=peak, shindo=self.shindo, seconds=seconds), direction)
+        if self.motion == "sine":
+            peak = SINE_PEAK_G * G if peak is None else peak
+            return Sine(peak, self.frequency_hz, direction, seconds or SINE_SECONDS)
+        rate, peak = (G * value for value in self._ramp())
+        if self.motion == "tilt":
+            return Tilt(rate, peak, direction, seconds)
+        return Rising(rate, self.frequency_hz, peak, direction, seconds)
+
+
+class CarrySection(RecordKeys):
+    """Hakkobu: how the castle is carried. Either a walk in some style, or a record."""
+
+    style: Annotated[Literal["careful", "normal", "hurried"], AS_NAME] = Field(
+        "careful", description="How much the carrier sways, bounces and tilts."
+    )
+    distance_m: Annotated[float, Field(ge=0, le=1_000), AS_NUMBER] = Field(
+        1.0, description="How far to walk."
+    )
+    turn_deg: Angle = Field(0.0, description="How far the carrier turns on the way, anticlockwise.")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self._refuse_unused("with a record" if self.record else "without a record")
+        return self
+
+    def unused_keys(self) -> list[str]:
+        return list(WALK_KEYS if self.record else RECORD_KEYS)
+
+    def to_motion(self, rng: Generator, read: Callable[[], Record]) -> Motion:
+        """The carrier's motion. `read` is called for the record, if one is needed."""
+        from castle_sim.motion.carry import recorded_carry, walked_carry
+
+        if self.record:
+            return recorded_carry(read())
+        return walked_carry(self.style, self.distance_m, rng, turn=self.turn_deg * DEG)
+
+
+class PullSection(Section):
+    """Kitzune: one card is gripped by its edge and slid out."""
+
+    card: Annotated[int, Field(ge=0, le=MAX_CARDS - 1), AS_NUMBER] | None = Field(
+        None, description="Its place in building order, from 0. If absent, one is chosen."
+    )
+    direction_deg: Angle | None = Field(None, description="Which way to pull. If absent, outward.")
+    speed_mm_s: Annotated[float, Field(ge=1, le=10_000), AS_NUMBER] = Field(
+        100.0, description="How fast the hand moves."
+    )
+    max_force_n: Annotated[float, Field(gt=0, le=100), AS_NUMBER] = Field(
+        0.5, description="The hardest that the hand pulls."
+    )

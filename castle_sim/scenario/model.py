@@ -1,0 +1,147 @@
+"""A scenario: everything that one run needs, as the file gives it."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from numpy.random import Generator
+from pydantic import Field, PrivateAttr, model_validator
+
+from castle_sim.cards.stock import Stock
+from castle_sim.castle.plan import HANDS, Hand, Plan
+from castle_sim.errors import InputError
+from castle_sim.limits import MAX_SECONDS
+from castle_sim.motion.base import Motion
+from castle_sim.motion.record import Record
+from castle_sim.scenario.castle import CastleSection
+from castle_sim.scenario.document import Document, Origin
+from castle_sim.scenario.events import CarrySection, PullSection, ShakeSection
+from castle_sim.scenario.materials import HandChoice, StockSection
+from castle_sim.scenario.overrides import overridden
+from castle_sim.scenario.parts import part_data
+from castle_sim.scenario.validation import validate
+from castle_sim.scenario.values import AS_NAME, AS_NUMBER, Section, refuse_newer_version
+from castle_sim.units import MM
+
+VERSION = 1
+RECORD_SECTIONS = ("shake", "carry")
+
+
+@dataclass(frozen=True)
+class _Source:
+    """Where a scenario came from. That is no part of its meaning, so all sources are equal."""
+
+    origin: Origin = field(default_factory=Origin, compare=False)
+    records: Mapping[str, bytes] = field(default_factory=dict, compare=False)
+
+
+class Scenario(Section):
+    """A castle, what it is made of, and what is done to it. Every key has a default."""
+
+    version: Annotated[Literal[1], AS_NUMBER] = Field(1, description="The version of this format.")
+    seed: Annotated[int, Field(ge=0), AS_NUMBER] = Field(
+        0, description="Fixes everything random: the hand's errors, a heap, a quake and a walk."
+    )
+    engine: Annotated[Literal["native", "bullet"], AS_NAME] = Field(
+        "native", description="The card solver, or PyBullet."
+    )
+    step_ms: Annotated[float, Field(ge=0.01, le=10), AS_NUMBER] | None = Field(
+        None, description="The time step, in place of the engine's own."
+    )
+    hand: HandChoice = Field("steady", description="How carefully the castle is built.")
+    stock: StockSection = Field(default_factory=lambda: StockSection.model_validate({}))
+    castle: CastleSection = Field(default_factory=lambda: CastleSection.model_validate({}))
+    shake: ShakeSection = Field(default_factory=lambda: ShakeSection.model_validate({}))
+    carry: CarrySection = Field(default_factory=lambda: CarrySection.model_validate({}))
+    pull: PullSection = Field(default_factory=lambda: PullSection.model_validate({}))
+
+    _source: _Source = PrivateAttr(default_factory=_Source)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_version(cls, data: Any) -> Any:
+        return refuse_newer_version(data, VERSION, "scenario")
+
+    @classmethod
+    def of(cls, document: Document, overrides: Mapping[str, object] | None = None) -> "Scenario":
+        """The scenario in a document, after overrides."""
+        document = overridden(document, overrides or {}, cls)
+        scenario = validate(cls, document)
+        # Only parts and records are blamed later, and a batch pickles what is kept.
+        lines = {key: line for key, line in document.origin.lines.items() if len(key) <= 3}
+        scenario._source = _Source(replace(document.origin, lines=lines))
+        return scenario
+
+    @property
+    def name(self) -> str:
+        """The name of its file, or "scenario" if it has none."""
+        return Path(self._source.origin.file or "scenario").name
+
+    def error(self, key: str, problem: str) -> InputError:
+        """The error for a fault found later, with the file and line of a key such as "pull.card"."""
+        return self._source.origin.error(tuple(key.split(".")), problem)
+
+    def to_stock(self) -> Stock:
+        return self.stock.to_stock()
+
+    def to_hand(self) -> Hand:
+        return HANDS[self.hand] if isinstance(self.hand, str) else self.hand.to_hand()
+
+    def to_plan(self) -> Plan:
+        """The parts in building order, each labelled with its place in the file."""
+        return self.castle.to_plan(self._source.origin, self.stock.thickness_mm * MM)
+
+    def shake_motion(self, rng: Generator) -> Motion:
+        """How the table moves in `shake`. A record is read now."""
+        return self._within_limit("shake", self.shake.to_motion(rng, lambda: self._record("shake")))
+
+    def carry_motion(self, rng: Generator) -> Motion:
+        """How the support moves in `carry`. A record is read now."""
+        return self._within_limit("carry", self.carry.to_motion(rng, lambda: self._record("carry")))
+
+    def changed(self, overrides: Mapping[str, object]) -> "Scenario":
+        """A copy with dotted keys changed, as by `--set`. None removes a key."""
+        data = Document.of(self.model_dump(exclude_unset=True)).data
+        scenario = Scenario.of(Document(data, self._source.origin), overrides)
+        scenario._source = replace(scenario._source, records=self._source.records)
+        return scenario
+
+    def with_plan(self, plan: Plan) -> "Scenario":
+        """A copy whose castle is this plan, in the `parts` form."""
+        return self.changed({"castle": {"parts": [part_data(part) for part in plan]}})
+
+    def with_records_loaded(self) -> "Scenario":
+        """A copy that carries its record files inside it, through pickling and `changed`."""
+        records = dict(self._source.records)
+        for section in RECORD_SECTIONS:
+            with self._blaming_record(section):
+                records |= getattr(self, section).record_files(records)
+        scenario = self.model_copy()
+        scenario._source = replace(self._source, records=records)
+        return scenario
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every key that applies, defaults included, ready for JSON. It loads back as an equal scenario."""
+        unused: Any = {name: set(value.unused_keys()) for name, value in self if isinstance(value, Section)}
+        return self.model_dump(mode="json", exclude=unused, exclude_none=True)
+
+    def _record(self, section: str) -> Record:
+        with self._blaming_record(section):
+            return getattr(self, section).read_record(self._source.records)
+
+    @contextmanager
+    def _blaming_record(self, section: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            if self._source.origin.is_overridden((section, "record")):
+                raise  # The user has just typed the file's name, and the message begins with it.
+            raise self.error(f"{section}.record", str(error)) from error
+
+    def _within_limit(self, section: str, motion: Motion) -> Motion:
+        if motion.duration > MAX_SECONDS * (1 + 1e-9):
+            length = f"this motion lasts {motion.duration:,.0f} s"
+            raise self.error(section, f"the limit is {MAX_SECONDS:,g} simulated seconds, and {length}.")
+        return motion

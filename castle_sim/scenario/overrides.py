@@ -1,0 +1,191 @@
+"""Changes to a scenario by dotted key, as `--set`, `--vary` and the other flags make them.
+
+A change wins over the file: where it chooses another form or motion, the file's keys for the old one go.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from castle_sim.castle.plan import HANDS
+from castle_sim.errors import InputError
+from castle_sim.scenario.castle import FORMS, PresetFile, preset_castle
+from castle_sim.scenario.document import Document, Key, Origin, dotted, printable
+from castle_sim.scenario.events import MOTION_KEYS, WALK_KEYS, keys_unused_by
+from castle_sim.scenario.materials import hand_data
+from castle_sim.scenario.records import RECORD_KEYS, located
+from castle_sim.scenario.validation import schemas_at, shown, validate
+from castle_sim.scenario.values import as_name
+from castle_sim.scenario.yaml_reader import parse_yaml
+
+Changes = dict[Key, Any]
+
+
+def parse_setting(text: str) -> tuple[str, object]:
+    """KEY=VALUE as an override. The value is YAML, so `[1, 2]` is a list, and `null` removes the key."""
+    key, _, value = (piece.strip() for piece in text.partition("="))
+    if not key or not value:
+        raise InputError(f"{shown(text)} is not a setting. Write KEY=VALUE, such as castle.storeys=6.")
+    if value[0] not in "[{'\"" and re.search(r"^[-#@%&*!?|>]|[:#]", value) and not _is_number(value):
+        return key, value  # Most likely a path, in which these marks are not YAML's.
+    try:
+        return key, parse_yaml(value, printable(key)).data
+    except InputError as error:
+        raise InputError(re.sub(r", line \d+: ", ": ", str(error), count=1)) from error
+
+
+def record_overrides(paths: Iterable[str | os.PathLike[str]]) -> dict[str, object]:
+    """What `--record` does: these files replace the motion, its peak and its duration."""
+    files = [located(os.fspath(path), Path()) for path in paths]
+    replaced = {
+        "shake.motion": "record",
+        "shake.record": files,
+        "shake.peak_g": None,
+        "shake.duration_s": None,
+    }
+    return dict(replaced) if files else {}
+
+
+def overridden(document: Document, overrides: Mapping[str, object], model: type[BaseModel]) -> Document:
+    """The document with the overrides made. Its data is changed in place."""
+    data, origin = document
+    if not overrides or not isinstance(data, dict):
+        return document
+    changes = {(key := _split(name)): Document.of(value, at=key).data for name, value in overrides.items()}
+    given = {key: value for key, value in changes.items() if value is not None}
+    rewritten = _write_out_names(data, origin, changes)
+    _drop_other_forms(_section(data, "castle"), _inside("castle", given))
+    _drop_other_motions(_section(data, "shake"), _inside("shake", given))
+    _drop_other_carry(_section(data, "carry"), _inside("carry", given))
+    # Removals from lists go last and from the end, so that every index means what it did in the file.
+    removals = sorted(
+        (key for key in changes if key not in given and isinstance(key[-1], int)), key=_last_first
+    )
+    for key in [*(key for key in changes if key not in removals), *removals]:
+        _assign(data, key, changes[key], model)
+    shifted = {key[:-1] for key in removals}
+    return Document(data, replace(origin, overridden=origin.overridden.union(changes, rewritten, shifted)))
+
+
+def _is_number(text: str) -> bool:
+    return re.fullmatch(r"-[0-9.eE+-]+", text) is not None
+
+
+def _last_first(key: Key) -> tuple[int, int]:
+    return -len(key), -int(key[-1])
+
+
+def _split(name: str) -> Key:
+    steps = [step.strip().lower() for step in re.sub(r"\[(\s*\d+\s*)\]", r".\1", str(name)).split(".")]
+    if not all(steps):
+        raise InputError(
+            f"{shown(name)} is not a key. Join names with dots, as in castle.parts.0.tent.at_mm."
+        )
+    return tuple(int(step) if re.fullmatch(r"[0-9]{1,9}", step) else step for step in steps)
+
+
+def _section(data: dict[str, Any], name: str) -> dict[str, Any]:
+    return data[name] if isinstance(data.get(name), dict) else {}
+
+
+def _inside(section: str, changes: Changes) -> dict[Any, Any]:
+    return {key[1]: value for key, value in changes.items() if key[0] == section and len(key) > 1}
+
+
+def _drop(section: dict[str, Any], keys: Iterable[str]) -> None:
+    for key in keys:
+        section.pop(key, None)
+
+
+def _write_out_names(data: dict[str, Any], origin: Origin, changes: Changes) -> list[Key]:
+    """Replace a named hand or a preset with what it stands for, if a change reaches inside it."""
+    rewritten: list[Key] = []
+    hand = as_name(changes.get(("hand",)) or data.get("hand", "steady"))
+    if _inside("hand", changes) and isinstance(hand, str) and hand in HANDS:
+        changes.pop(("hand",), None)
+        data["hand"] = hand_data(hand)
+        rewritten.append(("hand",))
+    castle, inside = _section(data, "castle"), _inside("castle", changes)
+    preset = inside.get("preset", castle.get("preset"))
+    replaces_preset = {"preset", "storeys"} <= inside.keys() or ("castle", "parts") in changes
+    if preset is not None and inside.keys() - {"preset"} and not replaces_preset:
+        named = Origin() if "preset" in inside else origin
+        name = _preset_name(preset, named)
+        changes.pop(("castle", "preset"), None)
+        data["castle"] = Document.of(preset_castle(name)[0].model_dump(exclude_unset=True)).data
+        rewritten.append(("castle",))
+    return rewritten
+
+
+def _preset_name(preset: object, origin: Origin) -> str:
+    return str(validate(PresetFile, Document({"castle": {"preset": preset}}, origin)).castle.preset)
+
+
+def _drop_other_forms(castle: dict[str, Any], given: dict[Any, Any]) -> None:
+    if given.keys() & FORMS.keys():
+        _drop(castle, (key for form, keys in FORMS.items() if form not in given for key in keys))
+
+
+def _drop_other_motions(shake: dict[str, Any], given: dict[Any, Any]) -> None:
+    if "record" in given and "motion" in given and "record" in shake:
+        _drop(shake, RECORD_KEYS)  # They say how to read the file's own record.
+    motion = as_name(given.get("motion", "record" if "record" in given else None))
+    if isinstance(motion, str) and motion in MOTION_KEYS:
+        _drop(shake, ["motion", *keys_unused_by(motion)])
+    for chosen, other in (("peak_g", "shindo"), ("shindo", "peak_g")):
+        if chosen in given and other in shake:
+            del shake[other]
+            if other == "shindo" and "record" not in given:
+                shake.setdefault("motion", "quake")
+
+
+def _drop_other_carry(carry: dict[str, Any], given: dict[Any, Any]) -> None:
+    if "record" in given:
+        _drop(carry, WALK_KEYS)
+    elif "style" in given:
+        _drop(carry, RECORD_KEYS)
+
+
+def _assign(data: Any, key: Key, value: object, model: type[BaseModel]) -> None:
+    for depth, step in enumerate(key):
+        outer, inner = key[:depth], key[: depth + 1]
+        _require_step(data, outer, step, key)
+        is_there = step in data if isinstance(data, dict) else step < len(data)
+        if inner == key and value is None:
+            if is_there:
+                del data[step]
+            elif isinstance(data, dict) and not schemas_at(model, key):
+                data[step] = None  # A misspelt key, for validation to name.
+            return
+        is_blank = not is_there or data[step] is None
+        if is_blank and value is None and schemas_at(model, key):
+            return
+        if not is_there and isinstance(data, list):
+            data.append(None)
+        if inner == key:
+            data[step] = value
+        elif is_blank:
+            data[step] = _default_list(model, inner) if isinstance(key[depth + 1], int) else {}
+        data = data[step]
+
+
+def _require_step(data: Any, outer: Key, step: str | int, key: Key) -> None:
+    holder = dotted(outer) or "a scenario"
+    if isinstance(data, list):
+        if not isinstance(step, int) or step > len(data):
+            raise InputError(f"{dotted(key)}: {holder} is a list of {len(data)}, numbered from 0.")
+    elif not isinstance(data, dict):
+        raise InputError(f"{dotted(key)}: {holder} is {shown(data)}, which has nothing inside it.")
+    elif isinstance(step, int):
+        raise InputError(f"{dotted(key)}: {holder} is not a list.")
+
+
+def _default_list(model: type[BaseModel], key: Key) -> list[Any]:
+    around = schemas_at(model, key[:-1])
+    defaults = (form.get("properties", {}).get(key[-1], {}).get("default") for form in around)
+    return next((list(default) for default in defaults if isinstance(default, list)), [])

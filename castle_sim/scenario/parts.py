@@ -1,0 +1,191 @@
+"""The entries of `castle.parts`, in millimetres and degrees, and their counterparts in a plan."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from castle_sim.cards.stock import Kind
+from castle_sim.castle import plan
+from castle_sim.limits import MAX_CARDS
+from castle_sim.scenario.values import AS_NAME, AS_NUMBER, Flag, KeyProblem, Section, as_name
+from castle_sim.units import DEG, MM
+
+Coordinate = Annotated[float, Field(ge=-100_000, le=100_000), AS_NUMBER]
+Angle = Annotated[float, Field(ge=-3_600, le=3_600), AS_NUMBER]
+Lean = Annotated[float, Field(ge=1, le=80), AS_NUMBER]
+Extent = Annotated[float, Field(gt=0, le=10_000), AS_NUMBER]
+Value = Annotated[int, Field(ge=0, le=4), AS_NUMBER]
+Card = Annotated[Literal["large_yanegae", "small_yanegae", "gamen", "heki"], AS_NAME]
+
+Storeys = Annotated[int, Field(ge=0), AS_NUMBER]
+Cap = Annotated[
+    plan.Cap, AS_NAME, Field(description="On top: a Karigoya, a large Yanegae (roof) or nothing.")
+]
+QuarterTurn = Annotated[
+    Flag, Field(description="Whether each storey's tents are a quarter turn from those below.")
+]
+Layout = Annotated[plan.Layout, AS_NAME, Field(description="How a storey's two ridges lie to each other.")]
+At = Annotated[tuple[Coordinate, Coordinate], Field(description="The x and y of its middle.")]
+FaceValue = Annotated[Value | None, Field(description="A Heki's value, 1 to 4, for its picture and score.")]
+
+
+class TowerPart(Section):
+    """Antei, one on another, under a cap."""
+
+    storeys: Storeys = Field(4, description="How many Antei.")
+    cap: Cap = "karigoya"
+    quarter_turn: QuarterTurn = True
+    layout: Layout = "perpendicular"
+    at_mm: At = (0.0, 0.0)
+    turn_deg: Angle = Field(0.0, description="Anticlockwise. At 0 the floors' long sides run along x.")
+
+    def to_part(self, label: str) -> plan.Tower:
+        at, turn = _metres(self.at_mm), self.turn_deg * DEG
+        return plan.Tower(self.storeys, self.cap, self.quarter_turn, self.layout, at, turn, label)
+
+
+class FloorPart(Section):
+    """One card, lowered flat onto whatever is beneath it."""
+
+    card: Card = Field("large_yanegae", description="The kind of card.")
+    at_mm: At = (0.0, 0.0)
+    turn_deg: Angle = Field(0.0, description="Anticlockwise. At 0 its long side runs along x.")
+    value: FaceValue = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        _check_values("value", self.card, [self.value])
+        return self
+
+    def to_part(self, label: str) -> plan.Floor:
+        return plan.Floor(Kind(self.card), _metres(self.at_mm), self.turn_deg * DEG, self.value, label)
+
+
+class TentPart(Section):
+    """Two walls leaning together, lowered onto whatever is beneath them."""
+
+    card: Annotated[Literal["heki", "gamen"], AS_NAME] = Field("heki", description="The kind of both walls.")
+    at_mm: At = (0.0, 0.0)
+    turn_deg: Angle = Field(0.0, description="Anticlockwise. At 0 the ridge runs along y.")
+    lean_deg: Lean | None = Field(
+        None, description="From the vertical. If absent, it spreads to its Simegu, or takes the stock's lean."
+    )
+    values: tuple[Value, Value] | None = Field(None, description="The values of the two Heki, 1 to 4.")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        _check_values("values", self.card, list(self.values or ()))
+        return self
+
+    def to_part(self, label: str) -> plan.Tent:
+        lean = None if self.lean_deg is None else self.lean_deg * DEG
+        return plan.Tent(Kind(self.card), _metres(self.at_mm), self.turn_deg * DEG, lean, self.values, label)
+
+
+class CardPart(Section):
+    """One card at an exact pose."""
+
+    card: Card = Field("heki", description="The kind of card.")
+    position_mm: tuple[Coordinate, Coordinate, Coordinate] | None = Field(
+        None, description="The x, y and z of its middle. If absent, it lies on the table at the origin."
+    )
+    rotation_deg: tuple[Angle, Angle, Angle] = Field(
+        (0.0, 0.0, 0.0), description="Turns from flat about the fixed x, y and z axes, in that order."
+    )
+    value: FaceValue = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        _check_values("value", self.card, [self.value])
+        return self
+
+    def to_part(self, label: str, thickness: float) -> plan.Single:
+        position = _metres(self.position_mm) if self.position_mm else (0.0, 0.0, thickness / 2)
+        x, y, z = (angle * DEG for angle in self.rotation_deg)
+        return plan.Single(Kind(self.card), position, (x, y, z), self.value, label)
+
+
+class HeapPart(Section):
+    """Loose Heki of values 1 to 3, scattered flat, as in Kitzune."""
+
+    count: Annotated[int, Field(ge=1, le=MAX_CARDS), AS_NUMBER] = Field(90, description="How many Heki.")
+    at_mm: At = (0.0, 0.0)
+    size_mm: tuple[Extent, Extent] = Field(
+        (400.0, 300.0), description="The area that they cover, along x and y."
+    )
+
+    def to_part(self, label: str) -> plan.Heap:
+        return plan.Heap(self.count, _metres(self.at_mm), _metres(self.size_mm), label)
+
+
+class PartEntry(Section):
+    """One step in building: exactly one of these keys."""
+
+    model_config = ConfigDict(json_schema_extra={"minProperties": 1, "maxProperties": 1})
+
+    tower: TowerPart | None = None
+    floor: FloorPart | None = None
+    tent: TentPart | None = None
+    card: CardPart | None = None
+    heap: HeapPart | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_kind(cls, data: Any) -> Any:
+        if isinstance(data, str) and ":" not in data:
+            data = {as_name(data): None}
+        if not isinstance(data, dict):
+            return data
+        kinds = [name for name in data if name in cls.model_fields]
+        if kinds and len(data) > 1:
+            extra = next(name for name in data if name != kinds[0])
+            fix = f"indent this key under {kinds[0]}, or start a new part with a dash"
+            raise KeyProblem(extra, f"a part is only one of {', '.join(cls.model_fields)}: {fix}.")
+        return {name: {} if keys is None else keys for name, keys in data.items()}
+
+    @model_validator(mode="after")
+    def _not_empty(self) -> Self:
+        if not self.model_fields_set:
+            raise ValueError(f"this part is empty. Allowed: {', '.join(type(self).model_fields)}.")
+        return self
+
+    def to_part(self, label: str, thickness: float = 0.0) -> plan.Part:
+        """The part of a plan. `thickness` is the stock's, on which a card with no position lies."""
+        if self.card is not None:
+            return self.card.to_part(label, thickness)
+        part = self.tower or self.floor or self.tent or self.heap
+        assert part is not None
+        return part.to_part(label)
+
+
+def part_data(part: plan.Part) -> dict[str, Any]:
+    """A part of a plan, as a scenario writes it."""
+    if isinstance(part, plan.Single):
+        pose = {"position_mm": _in(MM, *part.position), "rotation_deg": _in(DEG, *part.rotation)}
+        return {"card": {"card": part.kind.value, **pose, "value": part.value}}
+    if isinstance(part, plan.Heap):
+        return {"heap": {"count": part.count, "at_mm": _in(MM, *part.at), "size_mm": _in(MM, *part.size)}}
+    place = {"at_mm": _in(MM, *part.at), "turn_deg": _in(DEG, part.turn)[0]}
+    if isinstance(part, plan.Floor):
+        return {"floor": {"card": part.kind.value, **place, "value": part.value}}
+    if isinstance(part, plan.Tent):
+        lean = None if part.lean is None else _in(DEG, part.lean)[0]
+        return {"tent": {"card": part.kind.value, **place, "lean_deg": lean, "values": part.values}}
+    style = {"cap": part.cap, "quarter_turn": part.quarter_turn, "layout": part.layout}
+    return {"tower": {"storeys": part.storeys, **style, **place}}
+
+
+def _check_values(key: str, card: str, values: list[int | None]) -> None:
+    for value in values:
+        if value is not None and (value > 0) != (card == "heki"):
+            allowed = "1 to 4" if card == "heki" else "0, since only Heki have values"
+            raise KeyProblem(key, f"{value} is not allowed for a {Kind(card).label}. Allowed: {allowed}.")
+
+
+def _metres(millimetres: tuple[float, ...]) -> Any:
+    return tuple(length * MM for length in millimetres)
+
+
+def _in(unit: float, *values: float) -> list[float]:
+    """Values in a file's unit, without the last digits of noise that converting leaves."""
+    return [round(value / unit, 9) + 0.0 for value in values]

@@ -1,0 +1,110 @@
+"""The keys that name a recorded motion and say how to read it; `shake` and `carry` share them."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from castle_sim.files import read_bytes
+from castle_sim.limits import MAX_RECORD_BYTES
+from castle_sim.scenario.values import AS_NUMBER, KeyProblem, Section
+
+if TYPE_CHECKING:
+    from castle_sim.motion.record import Record
+
+RECORD_KEYS = ("record", "unit", "dt_s", "start_s", "end_s", "time_scale")
+MAX_FILES = 3  # One for each component.
+
+
+def located(name: str, folder: Path) -> str:
+    """The absolute path of a file named in `folder`, so that no later change of folder loses it."""
+    name = name.strip()
+    try:
+        if "\\" in name and not (folder / name).exists():  # Written on Windows.
+            name = name.replace("\\", "/")
+        path = folder / Path(name).expanduser()
+        return str(path.parent.resolve() / path.name) if name else name
+    except (OSError, RuntimeError, ValueError):  # Reading it will say what is wrong.
+        return name
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _absolute(name: str) -> str:
+    if not name.strip() or not name.isprintable():
+        raise ValueError("this is not the name of a file.")
+    return located(name, Path())
+
+
+File = Annotated[str, AfterValidator(_absolute)]
+Files = Annotated[
+    Annotated[tuple[File, ...], Field(min_length=1, max_length=MAX_FILES)] | File | None,
+    BeforeValidator(_as_list),
+]
+
+
+class RecordKeys(Section):
+    """The part of a section that describes a record."""
+
+    record: Files = Field(None, description="One to three files of accelerations, relative to this file.")
+    unit: str | None = Field(
+        None, description="The record's unit, such as g, m/s2 or gal, if it states none."
+    )
+    dt_s: Annotated[float, Field(gt=0, le=10), AS_NUMBER] | None = Field(
+        None, description="The time between the record's samples, if it states none."
+    )
+    start_s: Annotated[float, Field(ge=0), AS_NUMBER] | None = Field(
+        None, description="Skip the record up to this time."
+    )
+    end_s: Annotated[float, Field(gt=0), AS_NUMBER] | None = Field(
+        None, description="Drop the record after this time."
+    )
+    time_scale: Annotated[float, Field(ge=0.001, le=1_000), AS_NUMBER] = Field(
+        1.0, description="Multiplies the record's times: 0.5 plays it twice as fast."
+    )
+
+    @model_validator(mode="after")
+    def _ends_after_start(self) -> Self:
+        if self.start_s is not None and self.end_s is not None and self.end_s <= self.start_s:
+            raise KeyProblem("end_s", f"{self.end_s:g} must be later than start_s ({self.start_s:g}).")
+        return self
+
+    def record_files(self, carried: Mapping[str, bytes]) -> dict[str, bytes]:
+        """The content of each file: from `carried` if it is there, or else from disk."""
+        return {
+            name: carried[name] if name in carried else read_bytes(Path(name), MAX_RECORD_BYTES, "record")
+            for name in self.record or ()
+        }
+
+    def read_record(self, carried: Mapping[str, bytes]) -> "Record":
+        contents = self.record_files(carried)
+        files = tuple((name, contents[name]) for name in self.record or ())
+        return _parsed(files, self.unit, self.dt_s, self.start_s, self.end_s, self.time_scale)
+
+    def _refuse_unused(self, reason: str) -> None:
+        """A key that is set and would have no effect is a mistake, which nobody would otherwise notice."""
+        for key in self.unused_keys():
+            if (value := getattr(self, key)) != type(self).model_fields[key].default:
+                named = f"{value:g}" if isinstance(value, float) else "this"
+                raise KeyProblem(key, f"{named} has no effect {reason}. {self._advice(key)}")
+
+    def _advice(self, key: str) -> str:
+        return "Remove this key."
+
+
+@lru_cache(maxsize=4)  # Each trial of a batch plays the same record.
+def _parsed(
+    files: tuple[tuple[str, bytes], ...],
+    unit: str | None,
+    dt: float | None,
+    start: float | None,
+    end: float | None,
+    time_scale: float,
+) -> "Record":
+    from castle_sim.motion.readers import parse_record
+
+    return parse_record(files, unit=unit, dt=dt, start=start, end=end, time_scale=time_scale)
