@@ -1,7 +1,7 @@
 """The `castle` section in its three forms, and the presets."""
 
 from functools import cache
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
@@ -11,7 +11,7 @@ from castle_sim.scenario.bundle import bundled_path
 from castle_sim.scenario.document import Document, Origin, dotted
 from castle_sim.scenario.parts import Cap, Layout, PartEntry, QuarterTurn, Storeys
 from castle_sim.scenario.validation import validate
-from castle_sim.scenario.values import AS_NAME, KeyProblem, Section
+from castle_sim.scenario.values import AS_NAME, KeyProblem, Section, as_name
 from castle_sim.scenario.yaml_reader import read_yaml
 
 Preset = Literal[
@@ -38,6 +38,9 @@ class CastleSection(Section):
         data = {} if data is None else data
         if not isinstance(data, dict):
             return data
+        if as_name(data.get("preset")) == "namatsu":  # One letter from Nanatsu, and a different game.
+            allowed = f"Allowed: {', '.join(get_args(Preset))}."
+            raise KeyProblem("preset", f"Namatsu has no set castle; it is played by shaking any. {allowed}")
         if isinstance(parts := data.get("parts"), list) and len(parts) > MAX_CARDS:
             raise KeyProblem(
                 "parts", f"the limit is {MAX_CARDS:,} cards, and there are {len(parts):,} parts."

@@ -37,7 +37,10 @@ class Origin:
     overridden: frozenset[Key] = frozenset()
 
     def is_overridden(self, key: Key) -> bool:
-        return any(key[:length] in self.overridden for length in range(1, len(key) + 1))
+        """Whether an override set this key or a section around it, or brought it in on the way to another."""
+        if any(key[:length] in self.overridden for length in range(1, len(key) + 1)):
+            return True
+        return key not in self.lines and any(other[: len(key)] == key for other in self.overridden)
 
     def line(self, key: Key) -> int | None:
         """The line of a key, or else of the nearest section around it."""

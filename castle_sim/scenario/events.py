@@ -1,6 +1,6 @@
 """The `shake`, `carry` and `pull` sections: what is done to a castle once it is built."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from numpy.random import Generator
@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from castle_sim.limits import MAX_CARDS, MAX_SECONDS
 from castle_sim.motion.base import Motion
-from castle_sim.motion.record import Record, Recorded
+from castle_sim.motion.record import Recorded
 from castle_sim.motion.signals import Rising, Sine, Tilt
 from castle_sim.scenario.parts import Angle
 from castle_sim.scenario.records import RECORD_KEYS, RecordKeys
@@ -23,7 +23,7 @@ MOTION_KEYS = {
     "tilt": ("rate_g_per_s",),
     "record": RECORD_KEYS,
 }
-WALK_KEYS = ("style", "distance_m", "turn_deg")
+WALK_KEYS = ("distance_m", "turn_deg")
 
 RAMP_RATES_G_PER_S = {"rising": 0.1, "tilt": 0.02}
 RAMP_PEAK_G = 2.0
@@ -48,7 +48,8 @@ class ShakeSection(RecordKeys):
     )
     direction_deg: Angle = Field(90.0, description="Where the motion's first horizontal axis points.")
     peak_g: Annotated[float, Field(ge=0, le=20), AS_NUMBER] | None = Field(
-        None, description="The largest acceleration: 2 for rising and tilt, 0.3 for sine; a record's own."
+        None,
+        description="The top acceleration: 2 for rising and tilt, 0.3 for sine and quake, or a record's.",
     )
     rate_g_per_s: Annotated[float, Field(gt=0, le=1_000), AS_NUMBER] | None = Field(
         None, description="How fast the acceleration grows: 0.1 for rising, 0.02 for tilt."
@@ -96,12 +97,12 @@ class ShakeSection(RecordKeys):
         rate = self.rate_g_per_s or RAMP_RATES_G_PER_S[self.motion]
         return rate, RAMP_PEAK_G if self.peak_g is None else self.peak_g
 
-    def to_motion(self, rng: Generator, read: Callable[[], Record]) -> Motion:
-        """The table's motion. `read` is called for the record, if one is needed."""
+    def to_motion(self, rng: Generator, carried: Mapping[str, bytes]) -> Motion:
+        """The table's motion. A record's files come from `carried`, or else from disk."""
         direction, seconds = self.direction_deg * DEG, self.duration_s
         peak = None if self.peak_g is None else self.peak_g * G
         if self.motion == "record":
-            return Recorded(read(), direction, peak, seconds)
+            return Recorded(self.read_record(carried), direction, peak, seconds)
         if self.motion == "quake":
             from castle_sim.motion.quake import synthetic_quake
 
@@ -116,15 +117,15 @@ class ShakeSection(RecordKeys):
 
 
 class CarrySection(RecordKeys):
-    """Hakkobu: how the castle is carried. Either a walk in some style, or a record."""
+    """Hakkobu: how the castle is carried. A made-up walk, or a recorded one."""
 
     style: Annotated[Literal["careful", "normal", "hurried"], AS_NAME] = Field(
-        "careful", description="How much the carrier sways, bounces and tilts."
+        "careful", description="How roughly it is carried; with a record, only lifted and set down."
     )
     distance_m: Annotated[float, Field(ge=0, le=1_000), AS_NUMBER] = Field(
         1.0, description="How far to walk."
     )
-    turn_deg: Angle = Field(0.0, description="How far the carrier turns on the way, anticlockwise.")
+    turn_deg: Angle = Field(90.0, description="How far the carrier turns on the way, anticlockwise.")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -134,12 +135,12 @@ class CarrySection(RecordKeys):
     def unused_keys(self) -> list[str]:
         return list(WALK_KEYS if self.record else RECORD_KEYS)
 
-    def to_motion(self, rng: Generator, read: Callable[[], Record]) -> Motion:
-        """The carrier's motion. `read` is called for the record, if one is needed."""
+    def to_motion(self, rng: Generator, carried: Mapping[str, bytes]) -> Motion:
+        """The carrier's motion. A record's files come from `carried`, or else from disk."""
         from castle_sim.motion.carry import recorded_carry, walked_carry
 
         if self.record:
-            return recorded_carry(read())
+            return recorded_carry(self.read_record(carried), rng, style=self.style)
         return walked_carry(self.style, self.distance_m, rng, turn=self.turn_deg * DEG)
 
 

@@ -8,8 +8,8 @@ from typing import Any
 from castle_sim.errors import InputError
 from castle_sim.scenario.bundle import find
 from castle_sim.scenario.document import Document
-from castle_sim.scenario.model import RECORD_SECTIONS, Scenario
-from castle_sim.scenario.records import MAX_FILES, located
+from castle_sim.scenario.model import Scenario
+from castle_sim.scenario.records import MAX_FILES, RECORD_SECTIONS, located
 from castle_sim.scenario.yaml_reader import read_yaml
 
 
@@ -37,8 +37,9 @@ def load(
 
 def _locate_records(data: Any, folder: Path) -> None:
     """Records are relative to the file that names them. What is not a name is left for validation."""
-    for section in (data.get(name) for name in RECORD_SECTIONS) if isinstance(data, dict) else ():
-        files = section.get("record") if isinstance(section, dict) else None
+    sections = [data.get(name) for name in RECORD_SECTIONS] if isinstance(data, dict) else []
+    for section in (section for section in sections if isinstance(section, dict)):
+        files = section.get("record")
         if isinstance(files, str):
             section["record"] = located(files, folder)
         elif isinstance(files, list) and len(files) <= MAX_FILES:

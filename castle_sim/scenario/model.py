@@ -14,19 +14,18 @@ from castle_sim.castle.plan import HANDS, Hand, Plan
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.base import Motion
-from castle_sim.motion.record import Record
 from castle_sim.scenario.castle import CastleSection
 from castle_sim.scenario.document import Document, Origin
 from castle_sim.scenario.events import CarrySection, PullSection, ShakeSection
 from castle_sim.scenario.materials import HandChoice, StockSection
 from castle_sim.scenario.overrides import overridden
 from castle_sim.scenario.parts import part_data
+from castle_sim.scenario.records import RECORD_SECTIONS
 from castle_sim.scenario.validation import validate
 from castle_sim.scenario.values import AS_NAME, AS_NUMBER, Section, refuse_newer_version
 from castle_sim.units import MM
 
 VERSION = 1
-RECORD_SECTIONS = ("shake", "carry")
 
 
 @dataclass(frozen=True)
@@ -95,11 +94,11 @@ class Scenario(Section):
 
     def shake_motion(self, rng: Generator) -> Motion:
         """How the table moves in `shake`. A record is read now."""
-        return self._within_limit("shake", self.shake.to_motion(rng, lambda: self._record("shake")))
+        return self._motion("shake", rng)
 
     def carry_motion(self, rng: Generator) -> Motion:
         """How the support moves in `carry`. A record is read now."""
-        return self._within_limit("carry", self.carry.to_motion(rng, lambda: self._record("carry")))
+        return self._motion("carry", rng)
 
     def changed(self, overrides: Mapping[str, object]) -> "Scenario":
         """A copy with dotted keys changed, as by `--set`. None removes a key."""
@@ -116,7 +115,7 @@ class Scenario(Section):
         """A copy that carries its record files inside it, through pickling and `changed`."""
         records = dict(self._source.records)
         for section in RECORD_SECTIONS:
-            with self._blaming_record(section):
+            with self._blaming(section):
                 records |= getattr(self, section).record_files(records)
         scenario = self.model_copy()
         scenario._source = replace(self._source, records=records)
@@ -127,21 +126,23 @@ class Scenario(Section):
         unused: Any = {name: set(value.unused_keys()) for name, value in self if isinstance(value, Section)}
         return self.model_dump(mode="json", exclude=unused, exclude_none=True)
 
-    def _record(self, section: str) -> Record:
-        with self._blaming_record(section):
-            return getattr(self, section).read_record(self._source.records)
+    def _motion(self, name: str, rng: Generator) -> Motion:
+        section: ShakeSection | CarrySection = getattr(self, name)
+        with self._blaming(name):
+            motion = section.to_motion(rng, self._source.records)
+            if motion.duration > MAX_SECONDS * (1 + 1e-9):
+                length = f"this motion lasts {motion.duration:,.0f} s"
+                raise InputError(f"the limit is {MAX_SECONDS:,g} simulated seconds, and {length}.")
+        return motion
 
     @contextmanager
-    def _blaming_record(self, section: str) -> Iterator[None]:
+    def _blaming(self, section: str) -> Iterator[None]:
+        """Say which key asked for a motion that cannot be made."""
         try:
             yield
         except InputError as error:
+            if not getattr(self, section).record:
+                raise self.error(section, str(error)) from error
             if self._source.origin.is_overridden((section, "record")):
                 raise  # The user has just typed the file's name, and the message begins with it.
             raise self.error(f"{section}.record", str(error)) from error
-
-    def _within_limit(self, section: str, motion: Motion) -> Motion:
-        if motion.duration > MAX_SECONDS * (1 + 1e-9):
-            length = f"this motion lasts {motion.duration:,.0f} s"
-            raise self.error(section, f"the limit is {MAX_SECONDS:,g} simulated seconds, and {length}.")
-        return motion

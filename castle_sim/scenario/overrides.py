@@ -18,7 +18,7 @@ from castle_sim.scenario.castle import FORMS, PresetFile, preset_castle
 from castle_sim.scenario.document import Document, Key, Origin, dotted, printable
 from castle_sim.scenario.events import MOTION_KEYS, WALK_KEYS, keys_unused_by
 from castle_sim.scenario.materials import hand_data
-from castle_sim.scenario.records import RECORD_KEYS, located
+from castle_sim.scenario.records import RECORD_KEYS, RECORD_SECTIONS, located
 from castle_sim.scenario.validation import schemas_at, shown, validate
 from castle_sim.scenario.values import as_name
 from castle_sim.scenario.yaml_reader import parse_yaml
@@ -31,7 +31,7 @@ def parse_setting(text: str) -> tuple[str, object]:
     key, _, value = (piece.strip() for piece in text.partition("="))
     if not key or not value:
         raise InputError(f"{shown(text)} is not a setting. Write KEY=VALUE, such as castle.storeys=6.")
-    if value[0] not in "[{'\"" and re.search(r"^[-#@%&*!?|>]|[:#]", value) and not _is_number(value):
+    if value[0] not in "[{'\"" and re.search(r"^[@%&*!?|>]|[:#]|^-(?![0-9.])", value):
         return key, value  # Most likely a path, in which these marks are not YAML's.
     try:
         return key, parse_yaml(value, printable(key)).data
@@ -57,11 +57,14 @@ def overridden(document: Document, overrides: Mapping[str, object], model: type[
     if not overrides or not isinstance(data, dict):
         return document
     changes = {(key := _split(name)): Document.of(value, at=key).data for name, value in overrides.items()}
-    given = {key: value for key, value in changes.items() if value is not None}
     rewritten = _write_out_names(data, origin, changes)
+    given = {key: value for key, value in changes.items() if value is not None}
     _drop_other_forms(_section(data, "castle"), _inside("castle", given))
     _drop_other_motions(_section(data, "shake"), _inside("shake", given))
-    _drop_other_carry(_section(data, "carry"), _inside("carry", given))
+    if "record" in _inside("carry", given):
+        _drop(_section(data, "carry"), WALK_KEYS)
+    for name in RECORD_SECTIONS:
+        _drop_removed_record(_section(data, name), _inside(name, changes))
     # Removals from lists go last and from the end, so that every index means what it did in the file.
     removals = sorted(
         (key for key in changes if key not in given and isinstance(key[-1], int)), key=_last_first
@@ -70,10 +73,6 @@ def overridden(document: Document, overrides: Mapping[str, object], model: type[
         _assign(data, key, changes[key], model)
     shifted = {key[:-1] for key in removals}
     return Document(data, replace(origin, overridden=origin.overridden.union(changes, rewritten, shifted)))
-
-
-def _is_number(text: str) -> bool:
-    return re.fullmatch(r"-[0-9.eE+-]+", text) is not None
 
 
 def _last_first(key: Key) -> tuple[int, int]:
@@ -144,18 +143,18 @@ def _drop_other_motions(shake: dict[str, Any], given: dict[Any, Any]) -> None:
                 shake.setdefault("motion", "quake")
 
 
-def _drop_other_carry(carry: dict[str, Any], given: dict[Any, Any]) -> None:
-    if "record" in given:
-        _drop(carry, WALK_KEYS)
-    elif "style" in given:
-        _drop(carry, RECORD_KEYS)
+def _drop_removed_record(section: dict[str, Any], changes: dict[Any, Any]) -> None:
+    if "record" in changes and changes["record"] is None:
+        _drop(
+            section, [*RECORD_KEYS, "motion"] if as_name(section.get("motion")) == "record" else RECORD_KEYS
+        )
 
 
 def _assign(data: Any, key: Key, value: object, model: type[BaseModel]) -> None:
     for depth, step in enumerate(key):
         outer, inner = key[:depth], key[: depth + 1]
         _require_step(data, outer, step, key)
-        is_there = step in data if isinstance(data, dict) else step < len(data)
+        is_there = step in data if isinstance(data, dict) else int(step) < len(data)
         if inner == key and value is None:
             if is_there:
                 del data[step]
@@ -178,7 +177,8 @@ def _require_step(data: Any, outer: Key, step: str | int, key: Key) -> None:
     holder = dotted(outer) or "a scenario"
     if isinstance(data, list):
         if not isinstance(step, int) or step > len(data):
-            raise InputError(f"{dotted(key)}: {holder} is a list of {len(data)}, numbered from 0.")
+            holds = f"a list, numbered from 0 to {len(data) - 1}" if data else "empty"
+            raise InputError(f"{dotted(key)}: {holder} is {holds}.")
     elif not isinstance(data, dict):
         raise InputError(f"{dotted(key)}: {holder} is {shown(data)}, which has nothing inside it.")
     elif isinstance(step, int):

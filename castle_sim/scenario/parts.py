@@ -14,7 +14,7 @@ Coordinate = Annotated[float, Field(ge=-100_000, le=100_000), AS_NUMBER]
 Angle = Annotated[float, Field(ge=-3_600, le=3_600), AS_NUMBER]
 Lean = Annotated[float, Field(ge=1, le=80), AS_NUMBER]
 Extent = Annotated[float, Field(gt=0, le=10_000), AS_NUMBER]
-Value = Annotated[int, Field(ge=0, le=4), AS_NUMBER]
+Value = Annotated[int, AS_NUMBER]  # Which are allowed depends on the card.
 Card = Annotated[Literal["large_yanegae", "small_yanegae", "gamen", "heki"], AS_NAME]
 
 Storeys = Annotated[int, Field(ge=0), AS_NUMBER]
@@ -177,7 +177,7 @@ def part_data(part: plan.Part) -> dict[str, Any]:
 
 def _check_values(key: str, card: str, values: list[int | None]) -> None:
     for value in values:
-        if value is not None and (value > 0) != (card == "heki"):
+        if value is not None and value not in ((1, 2, 3, 4) if card == "heki" else (0,)):
             allowed = "1 to 4" if card == "heki" else "0, since only Heki have values"
             raise KeyProblem(key, f"{value} is not allowed for a {Kind(card).label}. Allowed: {allowed}.")
 

@@ -1,5 +1,6 @@
 """The keys that name a recorded motion and say how to read it; `shake` and `carry` share them."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from castle_sim.scenario.values import AS_NUMBER, KeyProblem, Section
 if TYPE_CHECKING:
     from castle_sim.motion.record import Record
 
+RECORD_SECTIONS = ("shake", "carry")
 RECORD_KEYS = ("record", "unit", "dt_s", "start_s", "end_s", "time_scale")
 MAX_FILES = 3  # One for each component.
 
@@ -35,7 +37,7 @@ def _as_list(value: Any) -> Any:
 
 
 def _absolute(name: str) -> str:
-    if not name.strip() or not name.isprintable():
+    if not name.strip() or re.search(r"[\x00-\x1f\x7f-\x9f]", name):
         raise ValueError("this is not the name of a file.")
     return located(name, Path())
 

@@ -9,7 +9,8 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from castle_sim.files import writing
-from castle_sim.scenario.model import RECORD_SECTIONS, Scenario
+from castle_sim.scenario.model import Scenario
+from castle_sim.scenario.records import RECORD_SECTIONS
 
 
 def save(scenario: Scenario, path: str | os.PathLike[str]) -> None:

@@ -24,7 +24,7 @@ def validate(model: type[Model], document: Document) -> Model:
     try:
         return model.model_validate(document.data)
     except ValidationError as error:
-        fault = error.errors(include_url=False)[0]
+        fault = _first_fault(error)
     key, value = _follow(document.data, fault["loc"])
     cause = fault.get("ctx", {}).get("error")
     if isinstance(cause, KeyProblem):
@@ -53,7 +53,19 @@ def shown(value: Any) -> str:
     """A user's value, as a message quotes it."""
     if isinstance(value, str):
         return f"'{printable(value)}'" if value else "''"
-    return printable(json.dumps(value, default=str, ensure_ascii=False))
+    if isinstance(value, list | tuple):
+        return printable(f"[{', '.join(map(shown, value[:20]))}]")
+    if isinstance(value, dict):
+        return printable("{" + ", ".join(f"{name}: …" for name in list(value)[:20]) + "}")
+    return printable(json.dumps(value, default=str).removesuffix(".0"))
+
+
+def _first_fault(error: ValidationError) -> Mapping[str, Any]:
+    first, *others = error.errors(include_url=False)
+    # A misspelt key is both missing and unknown, and only the second says where it is.
+    unknown = (other for other in others if other["type"] == "extra_forbidden")
+    beside = (other for other in unknown if other["loc"][:-1] == first["loc"][:-1])
+    return next(beside, first) if first["type"] == "missing" else first
 
 
 @cache
@@ -98,8 +110,11 @@ def _unknown_key(model: type[BaseModel], key: Key, value: Any) -> str:
         return "unknown key. Put a space after the colon."
     # A key without its unit, or at the wrong depth, is a likelier slip than one that is merely spelt alike.
     with_unit = [other for other in valid if other.startswith(f"{name}_")]
-    nearby = [(*key[:-1], other) for other in valid] + ([key[:-2]] if len(key) > 1 else [])
-    moved = [dotted((*section, name)) for section in nearby if name in _keys_at(model, section)]
+    moved = [
+        dotted((*key[:-1], other, name)) for other in valid if name in _keys_at(model, (*key[:-1], other))
+    ]
+    if len(key) > 1 and name in _keys_at(model, key[:-2]):
+        moved.append(f"{name}, outside {dotted(key[:-1])}")
     if guesses := with_unit[:1] or moved or difflib.get_close_matches(name, valid, n=1):
         return f"unknown key. Did you mean {' or '.join(guesses)}? Allowed: {', '.join(valid)}."
     return f"unknown key. Allowed: {', '.join(valid)}."

@@ -20,7 +20,7 @@ class KeyProblem(ValueError):
 class Section(BaseModel):
     """An immutable group of keys, which refuses unknown ones. A heading with nothing under it is empty."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     @model_validator(mode="before")
     @classmethod
@@ -52,7 +52,7 @@ def _as_number(value: Any) -> Any:
         raise ValueError(f"'{printable(text)}' is ambiguous: write {readings}.")
     if re.fullmatch(r"[-+]?[0-9]+,[0-9]+([eE][-+]?[0-9]+)?", text):
         return float(text.replace(",", "."))
-    return text
+    return int(text) if re.fullmatch(r"[0-9]{1,18}", text) else text
 
 
 def as_name(value: Any) -> Any:
