@@ -119,7 +119,7 @@ def wrist(style: Style, times: Floats, rng: np.random.Generator) -> Floats:
 
 
 def lift_and_set_down(style: Style, times: Floats, touchdown: float, skid: float | None) -> Floats:
-    """(times, 3): up from time 0, and down by `touchdown` with a bump, which skids in the direction `skid`."""
+    """(times, 3): up from time 0, and down by `touchdown` with a bump that skids towards `skid`."""
     lowering = (times - touchdown) / style.lift_seconds + 1
     # The hand is still moving when the floor meets the table, which stops it within the bump.
     approach = ease(lowering) * (1 - ease((times - touchdown) / BUMP_SECONDS))

@@ -4,6 +4,7 @@ import numpy as np
 
 from castle_sim.cards.poses import Floats
 from castle_sim.motion.record import Record
+from castle_sim.motion.series import frequencies
 
 _SMOOTHING = 0.05  # Of each frequency, either side: enough to calm a raw spectrum, and to keep a pure tone.
 
@@ -11,7 +12,7 @@ _SMOOTHING = 0.05  # Of each frequency, either side: enough to calm a raw spectr
 def spectrum(record: Record) -> tuple[Floats, dict[str, Floats]]:
     """Positive frequencies in Hz, and each component's smoothed Fourier amplitude in m/s."""
     length = 1 << max(13, (record.samples - 1).bit_length())  # Padding lets a short record's peak be located.
-    hz = np.fft.rfftfreq(length, record.dt)[1:]
+    hz = frequencies(length, record.dt)
     amplitudes = {}
     for axis, values in record.components.items():
         power = np.abs(np.fft.rfft(values - values.mean(), length)[1:] * record.dt) ** 2
@@ -20,7 +21,7 @@ def spectrum(record: Record) -> tuple[Floats, dict[str, Floats]]:
 
 
 def main_frequency(record: Record) -> float | None:
-    """Where the horizontal spectrum peaks (the vertical's, if there is no other); None for a steady record."""
+    """Where the horizontal spectrum peaks (or the vertical's, if it is alone); None for a steady record."""
     hz, amplitudes = spectrum(record)
     axes = _shaking_axes(record)
     if not any(np.ptp(record.components[axis]) for axis in axes):

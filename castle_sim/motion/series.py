@@ -18,12 +18,17 @@ def sample(table: Floats, dt: float, times: Floats) -> Floats:
     return table[before] * (1 - share) + table[before + 1] * share
 
 
+def frequencies(length: int, dt: float) -> Floats:
+    """The positive frequencies, in Hz, of a Fourier transform of `length` samples."""
+    return np.fft.rfftfreq(length, dt)[1:].astype(float)
+
+
 def filtered(table: Floats, dt: float, gain: Callable[[Floats], Floats]) -> Floats:
     """Apply a gain, given as a function of positive frequencies in Hz. The mean is dropped."""
     length = 1 << (2 * len(table) - 1).bit_length()  # Padding keeps the end from wrapping onto the start.
     spectrum = np.fft.rfft(table - table.mean(axis=0), length, axis=0)
     spectrum[0] = 0
-    spectrum[1:] *= gain(np.fft.rfftfreq(length, dt)[1:])[:, None]
+    spectrum[1:] *= gain(frequencies(length, dt))[:, None]
     return np.fft.irfft(spectrum, length, axis=0)[: len(table)]
 
 

@@ -1,21 +1,26 @@
 """Read earthquake records and phone recordings. The format is chosen by content, never by name."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
-from castle_sim.files import decode, read_bytes
+from castle_sim.errors import InputError
+from castle_sim.files import read_bytes
 from castle_sim.limits import MAX_RECORD_BYTES
-from castle_sim.motion.record import Record
-from castle_sim.units import G
+from castle_sim.motion.readers.assemble import assemble
+from castle_sim.motion.readers.knet import read_knet
+from castle_sim.motion.readers.peer import read_peer
+from castle_sim.motion.readers.reading import Options, Reading
+from castle_sim.motion.readers.smc import read_smc
+from castle_sim.motion.readers.table import read_table
+from castle_sim.motion.readers.text import Text
+from castle_sim.motion.readers.units import UNITS, unit_named
+from castle_sim.motion.record import AXES, Record
 
-UNITS = {"g": G, "m/s2": 1.0, "cm/s2": 0.01, "gal": 0.01, "mm/s2": 0.001, "in/s2": 0.0254, "ft/s2": 0.3048}
+__all__ = ["UNITS", "parse_record", "read_record", "unit_named"]
 
 
 def read_record(
-    paths: Sequence[Path | str],
+    paths: Sequence[Path | str] | Path | str,
     *,
     unit: str | None = None,
     dt: float | None = None,
@@ -23,7 +28,13 @@ def read_record(
     end: float | None = None,
     time_scale: float = 1.0,
 ) -> Record:
-    """One record from one to three files."""
+    """One record from one to three files.
+
+    `unit` and `dt` supply what a file leaves out. `start` and `end` count seconds from its first sample,
+    before `time_scale` stretches time. Anything that cannot be read for certain raises `InputError`.
+    """
+    paths = [paths] if isinstance(paths, Path | str) else paths
+    _check_count(len(paths))
     files = [(str(path), read_bytes(Path(path), MAX_RECORD_BYTES, "record")) for path in paths]
     return parse_record(files, unit=unit, dt=dt, start=start, end=end, time_scale=time_scale)
 
@@ -37,13 +48,16 @@ def parse_record(
     end: float | None = None,
     time_scale: float = 1.0,
 ) -> Record:
-    """The same, from (name, content) pairs already in memory. So far only PEER AT2, whole."""
-    found, horizontal, step = {}, iter("xy"), 0.0
-    for name, data in files:
-        lines = decode(data, name).split("\n")
-        step = float(re.findall(r"DT=\s*([\d.]+)", lines[3])[0])
-        axis = "z" if lines[1].strip().endswith("UP") else next(horizontal)
-        found[axis] = G * np.array(" ".join(lines[4:]).split(), float)
-    samples = max(map(len, found.values()))
-    padded = {axis: np.pad(values, (0, samples - len(values))) for axis, values in found.items()}
-    return Record(step * time_scale, padded, names=tuple(Path(name).name for name, _ in files))
+    """As `read_record`, from (name, content) pairs that are already in memory."""
+    _check_count(len(files))
+    options = Options(None if unit is None else unit_named(unit), dt, start, end, time_scale)
+    return assemble([_read(Text.of(name, data), options) for name, data in files], options)
+
+
+def _read(text: Text, options: Options) -> Reading:
+    return read_smc(text) or read_knet(text) or read_peer(text) or read_table(text, options.dt)
+
+
+def _check_count(files: int) -> None:
+    if not 1 <= files <= len(AXES):
+        raise InputError(f"A record is one to three files, one for each component, and {files} were given.")

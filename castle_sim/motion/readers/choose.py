@@ -1,0 +1,134 @@
+"""Which of a table's columns are the time and the accelerations."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from castle_sim.cards.poses import Floats
+from castle_sim.motion.readers.labels import Column, Kind
+from castle_sim.motion.readers.layout import Layout
+from castle_sim.motion.readers.text import Text, quoted
+from castle_sim.motion.readers.units import not_acceleration, other_quantity, unit_in_prose
+from castle_sim.motion.record import AXES
+
+_ADVICE = "Name the columns, as in 'time (s),x (g),y (g),z (g)', and keep at most three accelerations."
+
+
+@dataclass
+class Choice:
+    time: Column | None
+    accelerations: list[Column]
+    gravity: list[Column]
+    notes: list[str] = field(default_factory=list)
+
+
+def worth_reading(text: Text, layout: Layout) -> list[Column]:
+    """The columns that may matter, by their names alone. Others are not parsed, and may hold anything."""
+    time, named = _named_time(layout), _named_accelerations(text, layout)
+    if not any(column.kind is Kind.ACCELERATION for column in named):
+        _refuse_other_quantities(text, layout, any_named=bool(named))
+    unnamed = [column for column in _numeric(layout) if column.kind is Kind.UNKNOWN]
+    if named:
+        unnamed = [] if time else [column for column in unnamed if column.index == 0]
+    elif not unnamed:
+        names = ", ".join(quoted(column.title) for column in layout.columns[:8])
+        raise text.error(f"none of its columns is an acceleration: {names}.", layout.header_line)
+    elif len(unnamed) > len(AXES) + (time is None):
+        raise text.error(f"cannot tell what its {len(unnamed)} columns are. {_ADVICE}", layout.first_line)
+    return [*([time] if time else []), *named, *_gravity(layout), *unnamed]
+
+
+def settle(text: Text, layout: Layout, numbers: dict[Column, Floats]) -> Choice:
+    """The final choice, now that the numbers can show what the names did not."""
+    choice = Choice(_named_time(layout), _named_accelerations(text, layout), _gravity(layout))
+    unnamed = [column for column in numbers if column.kind is Kind.UNKNOWN]
+    if choice.time is None and len(numbers) > 1:
+        choice.time = next((column for column in unnamed[:1] + unnamed[-1:] if _rises(numbers[column])), None)
+        if choice.time:
+            unnamed.remove(choice.time)
+            choice.notes.append(f"{quoted(choice.time.title)} keeps rising, so it was taken as the time.")
+    if not choice.accelerations:
+        if not 1 <= len(unnamed) <= len(AXES):
+            raise text.error(f"cannot tell which column is the time. {_ADVICE}", layout.first_line)
+        if (
+            choice.time
+            and len(unnamed) == 3
+            and _are_integrals(*(numbers[c] for c in (choice.time, *unnamed[1:])))
+        ):
+            unnamed = unnamed[:1]
+            choice.notes.append("Its last two columns are a velocity and a displacement.")
+        choice.accelerations = unnamed
+    used = {choice.time, *choice.accelerations, *choice.gravity}
+    if ignored := [quoted(column.title) for column in _numeric(layout) if column not in used]:
+        choice.notes.append(f"Ignored {', '.join(ignored[:6])}{' and more' if ignored[6:] else ''}.")
+    return choice
+
+
+def is_g_force(column: Column) -> bool:
+    return re.match(r"g[\s_-]?f(?:orce|[\s_]?[xyz]\b)", column.label, re.I) is not None
+
+
+def _numeric(layout: Layout) -> list[Column]:
+    return [column for column, is_number in zip(layout.columns, layout.numeric, strict=False) if is_number]
+
+
+def _named_time(layout: Layout) -> Column | None:
+    """Of several, one that gives its unit."""
+    times = [column for column in layout.columns if column.kind is Kind.TIME]
+    numeric = _numeric(layout)
+    return min(times, key=lambda column: (column not in numeric, not column.seconds_per_unit), default=None)
+
+
+def _gravity(layout: Layout) -> list[Column]:
+    return _triple([column for column in layout.columns if column.kind is Kind.GRAVITY])
+
+
+def _triple(columns: list[Column]) -> list[Column]:
+    """The columns as x, y and z, if that is what they are."""
+    ordered = sorted(columns, key=lambda column: column.axis or "")
+    return ordered if tuple(column.axis for column in ordered) == AXES else []
+
+
+def _named_accelerations(text: Text, layout: Layout) -> list[Column]:
+    explicit = [column for column in layout.columns if column.kind is Kind.ACCELERATION]
+    bare = [column for column in layout.columns if column.kind is Kind.AXIS]
+    # The g-force sensor comes first, because the gravity in it shows which way is up.
+    candidates = sorted(explicit, key=lambda column: not is_g_force(column)) + bare
+    for family in dict.fromkeys(column.family for column in candidates if column.axis in AXES):
+        triple = _triple([column for column in candidates if column.family == family])
+        if triple and (triple[0] in explicit or not explicit):
+            return triple
+    columns = [c for c in layout.columns if c in explicit or (c in bare and all(e.axis for e in explicit))]
+    columns = columns if len(columns) <= len(AXES) else explicit or columns
+    axes = [column.axis for column in columns if column.axis not in (None, "horizontal")]
+    units = {column.unit for column in columns if column.axis is None}
+    if len(columns) > len(AXES) or len(set(axes)) < len(axes) or len(units) > 1:
+        names = ", ".join(quoted(column.title) for column in columns[:8])
+        raise text.error(
+            f"cannot tell which of {names} to use. Keep one for each direction.", layout.header_line
+        )
+    return sorted(columns, key=lambda column: column.axis == "y") if "x" in axes else columns
+
+
+def _refuse_other_quantities(text: Text, layout: Layout, any_named: bool) -> None:
+    if not any_named:
+        for column in layout.columns:
+            if quantity := other_quantity(column.label):
+                raise text.error(not_acceleration(quantity), layout.header_line)
+    prose = [line for line in layout.above if line.number != layout.header_line]
+    if unit_in_prose([line.text for line in prose]) is None:
+        for line in prose:
+            if quantity := other_quantity(line.text):
+                raise text.error(not_acceleration(quantity), line.number)
+
+
+def _rises(values: Floats) -> bool:
+    """Nearly always: a time column with a fault in it must be reported, not played as an acceleration."""
+    steps = np.diff(values)
+    return bool(len(steps) and np.mean(steps >= 0) >= 0.9 and np.mean(steps > 0) >= 0.3)
+
+
+def _are_integrals(times: Floats, velocity: Floats, displacement: Floats) -> bool:
+    expected = np.diff(times) * (velocity[1:] + velocity[:-1]) / 2
+    return bool(np.linalg.norm(np.diff(displacement) - expected) < 0.2 * np.linalg.norm(expected))

@@ -1,0 +1,92 @@
+"""What a column holds, going by its name."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from castle_sim.motion.readers.units import other_quantity, unit_in_label
+
+
+class Kind(Enum):
+    TIME = auto()
+    ACCELERATION = auto()
+    AXIS = auto()  # Named only by a direction, such as x or NS.
+    GRAVITY = auto()
+    OTHER = auto()  # Known to be something else.
+    UNKNOWN = auto()
+
+
+_TIME = re.compile(
+    r"\b(?:\w*time|timestamps?|elapsed|zeit|temps|tiempo|tempo|tijd|tid|czas|čas|время)\b|時間|時刻|时间"
+    r"|^(?:t|ts|s|secs?|seconds?|ms|millis|milliseconds|micros|nanos)\b"
+)
+_TIME_UNITS = (
+    (1e-9, r"ns|nsec|nanos|nanoseconds?"),
+    (1e-6, r"us|µs|usec|micros|microseconds?"),
+    (1e-3, r"ms|msec|millis|milliseconds?"),
+    (60.0, r"min|minutes?"),
+    (1.0, r"s|secs?|seconds?"),
+)
+_ACCELERATION = re.compile(
+    r"\b(?:acc(?!ura|um|ount)|acel|beschl|versnel|ускор|g ?f(?:orce)? ?[xyz]?\b|ag?\b|a[xyz]\b)|加速度"
+)
+_OTHER = re.compile(
+    r"\b(?:abs\w*|betrag|magnitude|norm|resultant|gyr\w*|rot\w*|angular|angle|mag|magnet\w*|compass|rad|deg"
+    r"|pressure|temp|temperature|lat|latitude|lon|longitude|altitude|yaw|pitch|roll|azimuth|accuracy"
+    r"|index|no|n|id|sample|row|date|period|frequency|hz|[wb] ?[xyz]|tg ?f|a ?t)\b"
+)
+_DEVICE_AXIS = re.compile(r"\b(?:a|g|gf|acc|accel|acceleration|gravity)?([xyz])\b|(?<=度)([xyz])\b")
+_VERTICAL = re.compile(r"\b(?:u ?d|up|vert|vertical|[bhe][hn]z)\b|上下")
+_HORIZONTAL = re.compile(r"\b(?:n ?s|e ?w|north|east|horizontal|h ?[12]|[bhe][hn][en12])\b|南北|東西")
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of a table, from 0, and what its name says."""
+
+    index: int
+    label: str = ""
+    kind: Kind = Kind.UNKNOWN
+    axis: str | None = None  # x, y or z of a device; or "horizontal" or "vertical".
+    unit: str | None = None
+    family: str = ""  # The name without its axis, which the columns of one sensor share.
+
+    @classmethod
+    def named(cls, index: int, label: str) -> "Column":
+        words = _words(label)
+        axis, unit = _axis(words), unit_in_label(label)
+        return cls(index, label, _kind(label, words, axis, unit), axis, unit, _DEVICE_AXIS.sub("", words))
+
+    @property
+    def seconds_per_unit(self) -> float | None:
+        """For a time column whose name gives its unit."""
+        words = _words(self.label)
+        return next((size for size, names in _TIME_UNITS if re.search(rf"\b(?:{names})\b", words)), None)
+
+    @property
+    def title(self) -> str:
+        return self.label or f"column {self.index + 1}"
+
+
+def _words(label: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label[:200])
+    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+
+
+def _axis(words: str) -> str | None:
+    if match := _DEVICE_AXIS.search(words):
+        return match[1] or match[2]
+    return "vertical" if _VERTICAL.search(words) else "horizontal" if _HORIZONTAL.search(words) else None
+
+
+def _kind(label: str, words: str, axis: str | None, unit: str | None) -> Kind:
+    accelerates = bool(unit or _ACCELERATION.search(words))
+    if _TIME.search(words) and not unit and not (accelerates and re.search("history|series", words)):
+        return Kind.TIME
+    if re.search(r"\bgravity ?[xyz]\b|\b[xyz] gravity\b", words) and not re.search("includ|with", words):
+        return Kind.GRAVITY
+    if other_quantity(label) or (_OTHER.search(words) and axis != "horizontal"):
+        return Kind.OTHER
+    if re.search(r"\b(?:g ?f)?total\b", words) and not axis:
+        return Kind.OTHER
+    return Kind.ACCELERATION if accelerates else Kind.AXIS if axis else Kind.UNKNOWN

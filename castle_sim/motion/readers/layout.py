@@ -1,0 +1,184 @@
+"""Where the table is in a text file: its separator, its first row and its header."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from castle_sim.motion.readers.labels import Column, Kind
+from castle_sim.motion.readers.numbers import to_number
+from castle_sim.motion.readers.text import HEAD_LINES, Line, Text, quoted
+from castle_sim.motion.readers.timing import clock_seconds
+from castle_sim.motion.readers.units import other_quantity, unit_in_label
+
+SPACES = " "
+_SEPARATORS = (";", "\t", "|", ",", SPACES)
+_COMMENTS = ("#", "%", "//", "```")
+_MISSING = re.compile(r"[-+]?(?:nan|inf\w*|n/?a|null|none|#[a-z/0]+[!?]?|[\d.,]+(?:e[-+]?\d+)?\W?)", re.I)
+_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
+_DECIMAL_COMMA = re.compile(r"\s*[-+]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?\s*")
+_PROBE_LINES = 40
+_HEADER_REACH = 4  # Lines above the data in which the columns' names may stand.
+_MAX_COLUMNS = 200
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    first_line: int
+    numeric: tuple[bool, ...]  # For each cell of a usual row.
+    columns: list[Column]
+    header_line: int | None
+    above: list[Line]  # Every line before the first row.
+
+    @classmethod
+    def find(cls, text: Text) -> "Layout":
+        lines = list(islice(_uncommented(text.after(0)), HEAD_LINES + _PROBE_LINES))
+        separator, numeric = _row_shape(text, lines)
+        first = _first_row(lines, separator, numeric)
+        above = [line for line in text.head() if line.number < first.number]
+        header_line, labels = _header(text, above, separator, numeric, len(split(first.text, separator)))
+        columns = [Column.named(index, label) for index, label in enumerate(labels)]
+        return cls(separator, first.number, numeric, columns, header_line, above)
+
+    def rows(self, text: Text) -> Iterator[tuple[int, list[str]]]:
+        """Each row's line number and cells, without empty cells at its end."""
+        for line in _uncommented(text.after(self.first_line - 1)):
+            yield line.number, _trimmed(split(line.text, self.separator))
+
+
+def split(line: str, separator: str) -> list[str]:
+    if separator == SPACES:
+        return line.replace('"', " ").split()
+    if '"' in line:
+        return next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True))
+    return line.split(separator)
+
+
+def _uncommented(lines: Iterator[Line]) -> Iterator[Line]:
+    for line in lines:
+        content = line.text.strip(' \t,;|"')
+        if content and (not content.startswith(_COMMENTS) or _SPREADSHEET_ERROR.match(content)):
+            yield line
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    while cells and not cells[-1].strip():
+        cells.pop()
+    return cells
+
+
+def _shape(line: str, separator: str) -> tuple[bool, ...]:
+    """Which cells hold a number or a time of day, up to the last that does."""
+    cells = split(line, separator)[:_MAX_COLUMNS]
+    shape = [to_number(cell) is not None or clock_seconds(cell) is not None for cell in cells]
+    while shape and not shape[-1]:
+        shape.pop()
+    return tuple(shape)
+
+
+def _row_shape(text: Text, lines: list[Line]) -> tuple[str, tuple[bool, ...]]:
+    """The separator, and the usual row under it, judged well below any header."""
+    probe = lines[-min(_PROBE_LINES, len(lines) // 2 + 1) :]
+    found = {}
+    for separator in _SEPARATORS:
+        used = sum(separator == SPACES or separator in line.text for line in probe)
+        shapes = Counter(shape for line in probe if (shape := _shape(line.text, separator)))
+        if shapes and 2 * used >= len(probe):
+            found[separator] = shapes.most_common(1)[0][0]
+    if not found or 2 * sum(bool(_shape(line.text, next(iter(found)))) for line in probe) < len(probe):
+        raise text.error(
+            "found no rows of numbers. A record is PEER AT2, USGS SMC, K-NET, JMA, or columns of text."
+        )
+    separator = next(iter(found))
+    if separator == "," and SPACES in found and _commas_are_decimal(text, lines, probe):
+        separator = SPACES
+    return separator, found[separator]
+
+
+def _commas_are_decimal(text: Text, lines: list[Line], probe: list[Line]) -> bool:
+    """Whether a comma belongs to a number, as in the one column "0,25" or the two columns "0,01 0,25"."""
+    if not all(_DECIMAL_COMMA.fullmatch(cell) for line in probe for cell in line.text.split()):
+        return False
+    if any(len(line.text.split()) > 1 for line in probe):
+        return True
+    rows = [line for line in lines if _DECIMAL_COMMA.fullmatch(line.text)]
+    names = [line for line in lines if line.number < rows[0].number]
+    if names:
+        return len(_trimmed(split(names[-1].text, ","))) < 2
+    if any(re.search(r",0\d|-0,", row.text) or "," not in row.text for row in rows):
+        return True
+    problem = f"{quoted(rows[0].text)} may be one number with a decimal comma, or two. Add a row of names."
+    raise text.error(problem, rows[0].number)
+
+
+def _first_row(lines: list[Line], separator: str, numeric: tuple[bool, ...]) -> Line:
+    """The first usual row, or a damaged one just above it: that must be reported, not taken for a title."""
+    place = next(index for index, line in enumerate(lines) if _shape(line.text, separator) == numeric)
+    while place and _is_damaged_row(_trimmed(split(lines[place - 1].text, separator)), numeric):
+        place -= 1
+    return lines[place]
+
+
+def _is_damaged_row(cells: list[str], numeric: tuple[bool, ...]) -> bool:
+    if any(Column.named(0, cell).kind is Kind.TIME for cell in cells):
+        return False
+    values = [cell.strip() for cell, is_number in zip(cells, numeric, strict=False) if is_number]
+    return len(cells) <= len(numeric) + 1 and any(_MISSING.fullmatch(value[:50]) for value in values)
+
+
+def _header(
+    text: Text, above: list[Line], separator: str, numeric: tuple[bool, ...], widest: int
+) -> tuple[int | None, list[str]]:
+    """The line of the columns' names and the names, with any units from the row below; or blank names."""
+    units = [""] * _MAX_COLUMNS
+    for line in reversed(above[-_HEADER_REACH:]):
+        for labels in _ways_to_split(line.text, separator):
+            if not len(numeric) <= len(labels) <= min(widest, _MAX_COLUMNS):
+                continue
+            if _are_units(labels):
+                units[: len(labels)] = [label.strip("()[]-") for label in labels]
+                break
+            labels = [f"{name} ({unit})" if unit else name for name, unit in zip(labels, units, strict=False)]
+            if _are_names(labels, separator):
+                return line.number, labels
+    _refuse_misfit_header(text, above, separator, len(numeric))
+    return None, [f"({unit})" if unit else "" for unit in units[: len(numeric)]]
+
+
+def _ways_to_split(line: str, separator: str) -> Iterator[list[str]]:
+    """A header in a comment often keeps a separator of its own, and names may hold spaces."""
+    line = re.sub(r'^\s*("?)[#%/]+ *', r"\1", line)
+    for mark in dict.fromkeys((separator, *_SEPARATORS)):
+        if mark != SPACES:
+            yield _trimmed([cell.strip() for cell in split(line, mark)])
+    if separator == SPACES:
+        yield re.split(r"\s{2,}", line.strip())
+        yield re.findall(r'"[^"]*"|[^\s(\[]+(?: [xyz]\b)?(?: ?[(\[][^()\[\]]*[)\]])?|\S+', line)
+
+
+def _are_units(labels: list[str]) -> bool:
+    plain = [label.strip("()[]- ").lower() for label in labels]
+    simple = r"|[mnuµ]?s|secs?|seconds|[mc]?m|m?g|g's|gal|[a-z]{1,3} ?/.{1,8}"
+    says_more_than_time = any(unit_in_label(unit) or other_quantity(f"({unit})") for unit in plain)
+    return all(re.fullmatch(simple, unit) for unit in plain) and (says_more_than_time or not all(plain))
+
+
+def _are_names(labels: list[str], separator: str) -> bool:
+    kinds = [Column.named(0, label).kind for label in labels]
+    if separator == SPACES and Kind.UNKNOWN in kinds:
+        return Kind.TIME in kinds  # Otherwise any title with the right number of words would pass.
+    return any(kind is not Kind.UNKNOWN for kind in kinds)
+
+
+def _refuse_misfit_header(text: Text, above: list[Line], separator: str, width: int) -> None:
+    for labels in _ways_to_split(above[-1].text, separator) if above else ():
+        kinds = {Column.named(0, label).kind for label in labels[:_MAX_COLUMNS]}
+        if len(labels) > 1 and Kind.UNKNOWN not in kinds and kinds & {Kind.ACCELERATION, Kind.AXIS}:
+            hint = " If the commas are decimal marks, separate the columns by semicolons."
+            problem = f"this header names {len(labels)} columns, but the rows hold numbers in {width}."
+            raise text.error(
+                problem + (hint if separator == "," and width > len(labels) else ""), above[-1].number
+            )

@@ -1,0 +1,63 @@
+"""What a format's reader finds in one file, and what the user adds to it."""
+
+import math
+from dataclasses import dataclass, field
+
+from castle_sim.cards.poses import Floats, Ints
+from castle_sim.errors import InputError
+
+MAX_SAMPLES = 2_000_000  # Of each component: an hour at over 500 Hz.
+MIN_DT, MAX_DT = 1e-6, 10.0
+
+
+@dataclass(frozen=True)
+class Options:
+    """The user's choices, checked."""
+
+    unit: str | None = None
+    dt: float | None = None
+    start: float | None = None
+    end: float | None = None
+    time_scale: float = 1.0
+
+    def __post_init__(self) -> None:
+        if self.dt is not None and not MIN_DT <= self.dt <= MAX_DT:
+            raise InputError(f"The time step (dt) must be from {MIN_DT:g} to {MAX_DT:g} s, not {self.dt:g}.")
+        if not 0 < self.time_scale < math.inf:
+            raise InputError(f"The time scale must be a number above 0, not {self.time_scale:g}.")
+        if self.start is not None and not 0 <= self.start < math.inf:
+            raise InputError(f"The start must be 0 s or later, not {self.start:g}.")
+        if self.end is not None and not (self.start or 0) < self.end < math.inf:
+            raise InputError(
+                f"The end must be later than the start, {self.start or 0:g} s, not {self.end:g}."
+            )
+
+
+@dataclass(frozen=True)
+class Channel:
+    """One component, as the file labels it."""
+
+    label: str
+    vertical: bool | None = None  # None where the file does not say.
+    unit: str | None = None  # A key of UNITS, where the file states one.
+
+
+@dataclass(eq=False)
+class Reading:
+    """One file's numbers, in its own units, at either a steady `dt` or the given `times`."""
+
+    name: str
+    format: str
+    channels: list[Channel]
+    values: Floats  # (samples, channels)
+    dt: float | None = None
+    times: Floats | None = None  # Seconds.
+    lines: Ints | None = None  # The line of each of `times`.
+    usual_unit: str | None = None  # The format's custom, for a file that states none.
+    free_axes: bool = False  # Three axes of a device that may lie at any angle.
+    up: Floats | None = None  # Along those axes, where the file records gravity separately.
+    notes: list[str] = field(default_factory=list)
+
+    def error(self, message: str, sample: int | None = None) -> InputError:
+        line = "" if sample is None or self.lines is None else f", line {self.lines[sample]}"
+        return InputError(f"{self.name}{line}: {message}")

@@ -1,0 +1,89 @@
+"""Units of acceleration, however a header or a user spells them."""
+
+import re
+
+from castle_sim.errors import InputError, choices_hint
+from castle_sim.units import G
+
+UNITS = {
+    "g": G,
+    "m/s2": 1.0,
+    "cm/s2": 0.01,
+    "gal": 0.01,
+    "mm/s2": 0.001,
+    "in/s2": 0.0254,
+    "ft/s2": 0.3048,
+    "mg": G / 1000,
+    "%g": G / 100,
+}
+
+_PER_SECOND = r"(mm|cm|m|in|ft)(?:ch(?:es)?)? ?(?:/|[_ ]?per[_ ]?|[_p.·*])? ?s(?:ec(?:ond)?)?"
+_SQUARED = r" ?(?:(?:\^|\*\*)?-?2|[/_] ?s(?:ec)?|s)"
+_SPELLED_OUT = re.compile(rf"(?<![^\W_]){_PER_SECOND}{_SQUARED}(?![a-z\d])")
+_NAMED = re.compile(r"(?<![^\W_])(gal|%g|mg|milli-?g|g)(?:'?s)?(?![^\W_])")
+_VELOCITY = re.compile(r"(?<![a-z])(?:mm|cm|m|km|in|ft) ?/ ?(?:s|sec|h)(?![a-z])")
+_LENGTH = re.compile(r"(?:[(\[]|units? ?(?:of|in|[=:]) ?)(?:mm|cm|m|in|ft)(?![\w/ ]*[\w/])")
+_BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+_DECLARED = re.compile(r"(?:\bunits?\b(?: of| in| are)?|\bin\b)[\s=:,;\"]{0,20}(?=([^,;\"]{1,24}))")
+
+
+def unit_named(name: str) -> str:
+    """The key of `UNITS` that a user means."""
+    spelling = name.strip().lower().replace("²", "2")
+    match = _SPELLED_OUT.fullmatch(spelling) or _NAMED.fullmatch(spelling)
+    if match is None:
+        raise InputError(f"{name!r} is not a unit of acceleration. {choices_hint(name, UNITS)}")
+    return _key(match)
+
+
+def unit_in_label(label: str) -> str | None:
+    """The unit in a column's name. One with a factor, such as (0.1 g) or (g/10), is not taken."""
+    label = label.lower()
+    match = _SPELLED_OUT.search(label) or _NAMED.search(label)
+    if match is None:
+        return None
+    for bracketed in _BRACKETED.findall(label):
+        if match[0] in bracketed and re.search(r"\d", bracketed.replace(match[0], "")):
+            return None
+    return _key(match)
+
+
+def unit_in_prose(lines: list[str]) -> str | None:
+    """The one unit that the lines above the data declare."""
+    found = set()
+    for line in map(str.lower, lines):
+        if re.search(r"\b(?:peak|pga|max)", line) and not re.search(r"\bunits?\b", line):
+            continue  # A peak is often quoted in another unit than the data's.
+        for phrase in _DECLARED.findall(line):
+            match = _SPELLED_OUT.match(phrase) or _NAMED.match(phrase)
+            if match and not re.match(r" ?[/*x] ?\d", phrase[match.end() :]):
+                found.add(_key(match))
+        found.update(unit_in_label(f"({phrase})") or "" for phrase in _BRACKETED.findall(line))
+        found.update(_key(match) for match in _SPELLED_OUT.finditer(_BRACKETED.sub("", line)))
+    by_size = {UNITS[unit]: unit for unit in sorted(found) if unit}
+    return by_size.popitem()[1] if len(by_size) == 1 else None
+
+
+def other_quantity(label: str) -> str | None:
+    """Whether a label is that of a "velocity" or a "displacement", by its words or by its unit."""
+    label = label.lower()
+    if _SPELLED_OUT.search(label):
+        return None
+    if re.search(r"(?<![a-z])(?:velocit|vel(?![a-z])|speed)|(?<!加)速度", label) or _VELOCITY.search(label):
+        return "velocity"
+    if re.search(r"(?<![a-z])(?:displacement|position|disp?l?(?![a-z]))|変位", label) or _LENGTH.search(
+        label
+    ):
+        return "displacement"
+    return None
+
+
+def not_acceleration(quantity: str) -> str:
+    """How to refuse a file of another quantity."""
+    return f"this file holds {quantity}, not acceleration. Give the acceleration file of the same record."
+
+
+def _key(match: re.Match[str]) -> str:
+    if match.re is _SPELLED_OUT:
+        return f"{match[1]}/s2"
+    return "mg" if match[1].startswith("milli") else match[1]
