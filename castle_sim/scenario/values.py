@@ -57,7 +57,9 @@ def _as_number(value: Any) -> Any:
 
 def as_name(value: Any) -> Any:
     """A name in its one spelling: "Large Yanegae " is large_yanegae."""
-    return re.sub(r"[\s-]+", "_", value.strip().lower()) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    return re.sub(r"[\s-]+", "_", unicodedata.normalize("NFKC", value).strip().lower())
 
 
 AS_NAME = BeforeValidator(as_name)  # For a choice: Annotated[Literal["a", "b"], AS_NAME].

@@ -116,6 +116,10 @@ def test_a_limit_is_refused_by_name_and_briefly(write, text, message):
     assert message in (refused := refusal(write(text))) and len(refused) < 200
 
 
+def test_names_and_numbers_may_be_typed_full_width():
+    assert load({"engine": "ｂｕｌｌｅｔ", "seed": "１２"}) == load({"engine": "bullet", "seed": 12})
+
+
 def test_the_limits_hold_for_python_data_too():
     loop = {}
     loop["castle"] = loop
