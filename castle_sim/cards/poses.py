@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.spatial.transform import Rotation
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
@@ -74,3 +75,16 @@ def turned(angle: float, axis: int = 2) -> Floats:
     matrix[second, first] = np.sin(angle)
     matrix[first, second] = -np.sin(angle)
     return matrix
+
+
+def quaternions(rotations: Floats) -> Floats:
+    """Rotation matrices (..., 3, 3) as quaternions (..., 4), in the order x, y, z, w."""
+    flat = Rotation.from_matrix(rotations.reshape(-1, 3, 3)).as_quat() if rotations.size else np.empty(0)
+    return flat.reshape(*rotations.shape[:-2], 4)
+
+
+def matrices(quaternions: ArrayLike) -> Floats:
+    """The inverse of `quaternions`."""
+    array = np.array(quaternions, float)
+    flat = Rotation.from_quat(array.reshape(-1, 4)).as_matrix() if array.size else np.empty(0)
+    return flat.reshape(*array.shape[:-1], 3, 3)

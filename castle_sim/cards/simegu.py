@@ -11,6 +11,7 @@ from castle_sim.errors import InputError
 from castle_sim.units import DEG, MM
 
 FOOT_CLEARANCE = 0.1 * MM  # Left between a foot and a tab, so that no card starts inside another.
+RIDGE_PLAY = 2 * MM  # How far along its ridge a hand may misplace a tent.
 
 
 class Tab(NamedTuple):
@@ -91,7 +92,7 @@ def _seat(x: float, axis: int, half_span: float, lean: float) -> Seat:
 
 def _is_in_the_way(seat: Seat, used: list[Seat], stock: Stock) -> bool:
     """Whether a tab of `seat` would touch the foot of a tent in any of the `used` seats."""
-    half_ridge = stock.wall_size(Kind.HEKI)[1] / 2
+    half_ridge = stock.wall_size(Kind.HEKI)[1] / 2 + RIDGE_PLAY
     under_wall = stock.simegu_height * math.tan(stock.lean) + stock.thickness + 2 * FOOT_CLEARANCE
     for tab in seat.tabs:
         x0, x1, y0, y1 = tab.footprint(stock, -stock.thickness, 0.0)

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats, Ints, Poses
+from castle_sim.cards.poses import Bools, Floats, Ints, Poses
 from castle_sim.cards.shapes import Shape
 from castle_sim.units import G
 
@@ -66,6 +66,10 @@ class Contacts(NamedTuple):
     normal: Floats
     gap: Floats
     force: Floats
+
+    def where(self, keep: Bools) -> "Contacts":
+        """Only the contacts that are marked."""
+        return Contacts(*(column[keep] for column in self))  # type: ignore[arg-type]
 
 
 class World(Protocol):

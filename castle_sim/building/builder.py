@@ -1,0 +1,233 @@
+"""The hand: places a plan's parts from the bottom up, each on the cards as they have really settled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from castle_sim.building import settling, tents
+from castle_sim.building.heap import scatter
+from castle_sim.building.lowering import lowered, resting_plane
+from castle_sim.cards.boxes import Boxes, deepest_overlap, first_touch
+from castle_sim.cards.poses import Bools, Poses, turned
+from castle_sim.cards.shapes import Shape, card_shape
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.castle.falling import has_fallen
+from castle_sim.castle.model import Card, Castle
+from castle_sim.castle.plan import HANDS, Floor, Hand, Heap, Piece, Plan, Single, Tent, pieces
+from castle_sim.castle.structure import analyse
+from castle_sim.errors import InputError
+from castle_sim.physics.engines import touching
+from castle_sim.physics.world import World
+from castle_sim.units import MM
+
+BRIEF_SETTLE = 0.03  # s, after each course of floors or of tents.
+HEAP_SETTLE = 0.6  # s at most, for a heap, and for steadying tents on one.
+FINAL_SETTLE = 2.0  # s at most.
+OVERLAP_ALLOWED = 0.02 * MM  # Typed poses are rounded.
+MAKING_WAY = (
+    0.05 * MM
+)  # The steps in which a single card is raised clear of a neighbour that hand error moved.
+TOUCHING = (
+    0.55  # Of a card's thickness: over the gap that rounded edges leave, and under that of a card between.
+)
+
+
+class Fault(NamedTuple):
+    """A part that was placed as asked, though it cannot rest there. The text names the part."""
+
+    card: int
+    text: str
+
+
+@dataclass
+class Snapshot:
+    """A builder and its world at one moment."""
+
+    lists: tuple[list[Any], ...]
+    world: object
+
+
+class Builder:
+    """Builds in a world, with a hand's errors.
+
+    With no world, cards stay exactly where they are put: the plan as drawn, for checking and for previews.
+    """
+
+    def __init__(
+        self,
+        stock: Stock,
+        world: World | None = None,
+        hand: Hand = HANDS["perfect"],
+        rng: np.random.Generator | None = None,
+    ) -> None:
+        self.stock, self.world, self.hand = stock, world, hand
+        self.rng = rng or np.random.default_rng(0)
+        self.cards: list[Card] = []
+        self.faults: list[Fault] = []
+        self._shapes: list[Shape] = []
+        self._placed: list[Poses] = []
+
+    def place(self, plan: Plan) -> range:
+        """Place more parts, and return the ids of their cards. Tents that follow each other go up together."""
+        first = len(self.cards)
+        for kind, group in groupby(pieces(plan, self.stock), type):
+            course = list(group)
+            if kind is Tent:
+                self._place_tents(cast(list[Tent], course))
+                continue
+            for piece in course:
+                self._place_piece(piece)
+            if self.world is not None and kind is Heap:
+                settling.settle(self.world, HEAP_SETTLE)
+            elif self.world is not None:
+                settling.rest(self.world, BRIEF_SETTLE)
+        return range(first, len(self.cards))
+
+    def settle(self, longest: float = FINAL_SETTLE) -> Bools:
+        """Wait until the cards are still. Returns which have fallen since they were placed."""
+        if self.world is not None:
+            settling.settle(self.world, longest)
+        return has_fallen(Poses.stack(self._placed), self.poses()) & ~self._loose()
+
+    def poses(self) -> Poses:
+        return Poses.stack(self._placed) if self.world is None else self.world.poses()
+
+    def boxes(self) -> Boxes:
+        return Boxes.of(self._shapes, self.poses())
+
+    def seats(self) -> list[tents.Seating]:
+        """The seats of every floor, whether free or not."""
+        return tents.all_seats(self._kinds(), self.poses(), self.stock)
+
+    def castle(self) -> Castle:
+        """The cards as they are now. A Heki that was given no value takes its level's, up to 4."""
+        poses = self.poses()
+        touches = touching(self._shapes, poses, TOUCHING * self.stock.thickness)
+        structure = analyse(self._kinds(), self._loose(), poses, touches)
+        cards = tuple(
+            replace(card, value=min(int(level), 4)) if card.kind is Kind.HEKI and not card.value else card
+            for card, level in zip(self.cards, structure.level, strict=True)
+        )
+        return Castle(self.stock, cards, poses, structure)
+
+    def save(self) -> Snapshot:
+        return Snapshot(tuple(map(list, self._lists())), self.world and self.world.save())
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back to a snapshot. The random numbers go on, so a second try errs afresh."""
+        for current, saved in zip(self._lists(), snapshot.lists, strict=True):
+            current[:] = saved
+        if self.world is not None:
+            self.world.restore(snapshot.world)
+
+    def _lists(self) -> tuple[list[Any], ...]:
+        return self.cards, self.faults, self._shapes, self._placed
+
+    def _kinds(self) -> list[Kind]:
+        return [card.kind for card in self.cards]
+
+    def _loose(self) -> Bools:
+        return np.array([card.loose for card in self.cards], bool)
+
+    def _slip(self) -> Poses:
+        x, y, turn = self.rng.standard_normal(3) * (self.hand.shift, self.hand.shift, self.hand.turn)
+        return Poses.at((x, y, 0.0), turned(turn))
+
+    def _add(
+        self, kind: Kind, poses: Poses, values: Sequence[int | None], piece: Piece, follows: bool = False
+    ) -> None:
+        number = self.cards[-1].piece + (not follows) if self.cards else 0
+        shape = card_shape(kind, self.stock)
+        for index, value in enumerate(values):
+            self.cards.append(
+                Card(len(self.cards), kind, value or 0, piece.label, number, isinstance(piece, Heap))
+            )
+            self._shapes.append(shape)
+            self._placed.append(poses[index])
+            if self.world is not None:
+                self.world.add(shape, poses[index])
+
+    def _fault(self, piece: Piece, text: str) -> None:
+        self.faults.append(Fault(len(self.cards), f"{piece.label}: {text}"))
+
+    def _place_piece(self, piece: Piece) -> None:
+        match piece:
+            case Floor():
+                self._place_floor(piece)
+            case Single():
+                self._place_single(piece)
+            case Heap():
+                shape = card_shape(Kind.HEKI, self.stock)
+                for index, (pose, value) in enumerate(scatter(piece, self.stock, self.rng)):
+                    self._add(
+                        Kind.HEKI, lowered(shape, pose[None], self.boxes())[0], [value], piece, index > 0
+                    )
+
+    def _place_floor(self, floor: Floor) -> None:
+        below, (length, width) = self.boxes(), self.stock.size(floor.kind)
+        aimed = Poses.at((*floor.at, 0.0), turned(floor.turn)) @ self._slip()
+        underside = ((-length / 2, -width / 2), (length / 2, width / 2))
+        rest = resting_plane(below, (aimed.position[0], aimed.position[1]), tents.heading(aimed), [underside])
+        poses, _, touched = lowered(card_shape(floor.kind, self.stock), rest.frame[None], below)
+        if not rest.is_balanced and touched is not None:
+            self._fault(
+                floor,
+                f"the {floor.kind.label} is not balanced: its middle is off the ridge or edge of {self.cards[touched].name}.",
+            )
+        self._add(floor.kind, poses, [floor.value], floor)
+
+    def _place_single(self, single: Single) -> None:
+        x, y, z = single.rotation
+        pose = Poses.at(single.position, turned(z) @ turned(y, axis=1) @ turned(x, axis=0))[None]
+        shape, below = card_shape(single.kind, self.stock), self.boxes()
+        while (obstacle := self._obstacle(Boxes.of([shape], pose), below)) is not None:
+            if self.world is None:
+                raise InputError(
+                    f"{single.label}: this {single.kind.label} starts {obstacle}. Move it clear."
+                )
+            pose = pose.shifted((0.0, 0.0, MAKING_WAY))
+        self._add(single.kind, pose, [single.value], single)
+
+    def _obstacle(self, card: Boxes, others: Boxes) -> str | None:
+        depth, other = deepest_overlap(card, others)
+        if depth > OVERLAP_ALLOWED and other is not None:
+            return f"{depth / MM:.2f} mm inside {self.cards[other].name}"
+        sunk = first_touch(card, others[:0])[0]
+        return f"{sunk / MM:.2f} mm inside the table" if sunk > OVERLAP_ALLOWED else None
+
+    def _stance(self, tent: Tent, poses: Poses, below: Boxes) -> tents.Stance:
+        slip, seating = self._slip(), tents.find_seat(tent, self._kinds(), poses, self.stock)
+        seated = seating and tents.seated_stance(tent, seating, slip, below, self.stock)
+        return seated or tents.free_stance(tent, slip, below, self.stock)
+
+    def _place_tents(self, course: list[Tent]) -> None:
+        poses, below = self.poses(), self.boxes()
+        floors: dict[int, int] = {}
+        for stance in tents.equally_high([self._stance(tent, poses, below) for tent in course]):
+            tent = stance.tent
+            lean = max(stance.lean - abs(self.rng.standard_normal()) * self.hand.lean, tents.NARROWEST)
+            planned = tents.walls(replace(stance, lean=lean), self.stock)
+            walls, lift, touched = lowered(card_shape(tent.kind, self.stock), planned, self.boxes())
+            if touched is not None and lift > tents.PERCHED:
+                self._fault(
+                    tent, f"the tent cannot reach its floor: {self.cards[touched].name} is in the way."
+                )
+            elif not stance.is_balanced:
+                self._fault(tent, "the tent has nothing under one of its feet.")
+            if stance.seating is not None:
+                floors |= {len(self.cards) + wall: stance.seating.floor for wall in range(2)}
+            self._add(tent.kind, walls, tent.values or (None, None), tent)
+        if self.world is not None:
+            if self._loose().any():
+                settling.steady(self.world, floors, HEAP_SETTLE)
+            settling.rest(self.world, BRIEF_SETTLE)
+
+
+def drawn(plan: Plan, stock: Stock) -> Builder:
+    """A plan laid out exactly, with no physics. Refuses cards that start inside each other."""
+    builder = Builder(stock)
+    builder.place(plan)
+    return builder

@@ -1,0 +1,72 @@
+"""Lowering a part onto whatever is beneath it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import linprog
+
+from castle_sim.cards.boxes import Boxes, first_touch, points_under
+from castle_sim.cards.poses import Floats, Poses, turned
+from castle_sim.cards.shapes import Shape
+from castle_sim.castle.plan import Point
+from castle_sim.units import MM
+
+CLEARANCE = 0.002 * MM  # A part is let go this far above what it lands on.
+STEEPEST = 0.2  # A part that would have to slope more than this to rest is not balanced.
+LEVEL_PREFERENCE = (
+    0.01 * MM
+)  # Of height, per unit of slope: on a single ridge, any slope is as low as another.
+
+
+class Rest(NamedTuple):
+    """The plane that a part comes to rest on. Unbalanced, it is level with the highest point under the part."""
+
+    frame: Poses
+    is_balanced: bool
+
+
+def resting_plane(below: Boxes, at: Point, turn: float, patches: Sequence[tuple[Point, Point]]) -> Rest:
+    """The lowest plane at `at` that clears everything under the patches of a part's underside.
+
+    Each patch is a rectangle (lowest x and y, highest x and y) in the part's own frame.
+    """
+    level = Poses.at((*at, 0.0), turned(turn))
+    local = below.seen_from(level)
+    points = np.concatenate([points_under(local, np.array(low), np.array(high)) for low, high in patches])
+    top = points[:, 2].max()
+    height, slope_x, slope_y = _lowest_plane(
+        points[points[:, 2] >= top - 2 * STEEPEST * np.abs(patches).sum(axis=2).max()]
+    )
+    if max(abs(slope_x), abs(slope_y)) > 0.999 * STEEPEST:
+        return Rest(level.shifted((0.0, 0.0, top)), is_balanced=False)
+    along_x, normal = (
+        np.divide(axis, np.linalg.norm(axis)) for axis in ((1, 0, slope_x), (-slope_x, -slope_y, 1))
+    )
+    axes = np.column_stack([along_x, np.cross(normal, along_x), normal])
+    return Rest(level @ Poses.at((0.0, 0.0, height), axes), is_balanced=True)
+
+
+def lowered(shape: Shape, poses: Poses, below: Boxes) -> tuple[Poses, float, int | None]:
+    """Cards of one shape, moved straight up or down together to their first touch from above.
+
+    Also returns how far up that is, and the card touched (None for the table).
+    """
+    lift, touched = first_touch(Boxes.of([shape] * len(poses), poses), below)
+    return poses.shifted((0.0, 0.0, lift + CLEARANCE)), lift, touched
+
+
+def _lowest_plane(points: Floats) -> tuple[float, float, float]:
+    """Height and slopes, by a linear programme. It is posed in millimetres, to suit the solver's tolerances."""
+    x, y, z = (points / MM).T
+    if np.ptp(z) < 1e-9:
+        return float(points[0, 2]), 0.0, 0.0
+    # Each slope is split into its positive and negative parts, so that its size can be charged for.
+    solution = linprog(
+        c=[1.0] + [LEVEL_PREFERENCE / MM] * 4,
+        A_ub=-np.column_stack([np.ones_like(x), x, -x, y, -y]),
+        b_ub=-z,
+        bounds=[(None, None)] + [(0.0, STEEPEST)] * 4,
+        options={"presolve": False},
+    ).x
+    return solution[0] * MM, solution[1] - solution[2], solution[3] - solution[4]

@@ -1,0 +1,50 @@
+"""Letting cards come to rest."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from castle_sim.cards.poses import Poses
+from castle_sim.physics.world import SupportMotion, World
+from castle_sim.units import MM
+
+STILL_WINDOW = 0.1  # s
+STILL_WITHIN = 0.02 * MM  # No card moves this far in that time.
+STEADYING_FRAMES = 10  # In each window.
+CARD_REACH = 50 * MM  # Turns a card's rotation into the movement of its edge.
+
+
+def movement(frames: Poses) -> float:
+    """About the farthest that any point of any card gets, over some frames, from where it ends."""
+    shift = np.abs(frames.position - frames.position[-1]).max(initial=0.0)
+    turn = np.abs(frames.rotation - frames.rotation[-1]).max(initial=0.0)
+    return float(max(shift, turn * CARD_REACH))
+
+
+def rest(world: World, seconds: float, frames: int = 1) -> Poses:
+    """Leave the table still for a time. Returns frames at equal intervals."""
+    steps = frames * max(1, round(seconds / frames / world.step_s))
+    return world.step(SupportMotion.at_rest(steps), frames).poses
+
+
+def settle(world: World, longest: float) -> None:
+    """Leave the table still until the cards are too, or for `longest` seconds."""
+    for _ in range(round(longest / STILL_WINDOW)):
+        if movement(rest(world, STILL_WINDOW, frames=5)) < STILL_WITHIN:
+            return
+
+
+def steady(world: World, floors: Mapping[int, int], longest: float) -> None:
+    """Hold walls in place on their floors while the heap beneath takes their weight, then let go."""
+    poses = world.poses()
+    held = {wall: poses[floor].inverse() @ poses[wall] for wall, floor in floors.items()}
+    others = np.setdiff1d(np.arange(len(poses)), list(held))
+    for _ in range(round(longest / STILL_WINDOW)):
+        seen = []
+        for _ in range(STEADYING_FRAMES):
+            poses = rest(world, STILL_WINDOW / STEADYING_FRAMES)[-1]
+            for wall, on_floor in held.items():
+                world.move(wall, poses[floors[wall]] @ on_floor)
+            seen.append(poses[others])
+        if movement(Poses.stack(seen)) < STILL_WITHIN:
+            return

@@ -1,0 +1,163 @@
+"""Standing a tent: finding its seat, narrowing it to clear the tabs, and posing its walls."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from castle_sim.building.lowering import lowered, resting_plane
+from castle_sim.cards.boxes import Boxes
+from castle_sim.cards.poses import Poses, turned
+from castle_sim.cards.shapes import card_shape
+from castle_sim.cards.simegu import FOOT_CLEARANCE, Seat, foot_reach, lean_for_reach, seats
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.castle.plan import Tent
+from castle_sim.units import DEG, MM
+
+SEAT_RANGE = 6 * MM  # A tent this near a seat, and
+SEAT_TURN = 15 * DEG  # turned this little from it, is put into it.
+SEAT_SLOPE = 15 * DEG  # A floor that slopes more seats nothing.
+PERCHED = 2 * MM  # Feet this far above the floor are not on it. A tent nested on another is lower.
+NARROWEST = 1 * DEG
+
+
+class Seating(NamedTuple):
+    """A seat, the floor card that it is on, and its frame: on that card's face, with the ridge along y."""
+
+    floor: int
+    seat: Seat
+    frame: Poses
+
+
+@dataclass(frozen=True)
+class Stance:
+    """Where a tent's feet will be."""
+
+    tent: Tent
+    frame: Poses
+    lean: float
+    planned_lean: float
+    seating: Seating | None = None
+    is_balanced: bool = True
+
+
+def all_seats(
+    kinds: Sequence[Kind], poses: Poses, stock: Stock, floors: Sequence[int] | None = None
+) -> list[Seating]:
+    """The seats of every card, or of the given ones, that lies face up."""
+    return [
+        Seating(floor, seat, poses[floor] @ Poses.at((seat.x, 0.0, stock.thickness / 2), turned(seat.turn)))
+        for floor in (range(len(kinds)) if floors is None else floors)
+        if poses.rotation[floor, 2, 2] > math.cos(SEAT_SLOPE)
+        for seat in seats(kinds[floor], stock)
+    ]
+
+
+def find_seat(tent: Tent, kinds: Sequence[Kind], poses: Poses, stock: Stock) -> Seating | None:
+    """The nearest seat on the highest floor that has one near the tent."""
+    distances = np.linalg.norm(poses.position[:, :2] - tent.at, axis=1)
+    nearby = np.flatnonzero(distances < max(map(max, stock.sizes)) / 2)
+    for floor in nearby[np.argsort(-poses.position[nearby, 2], kind="stable")].tolist():
+        fitting = [seating for seating in all_seats(kinds, poses, stock, [floor]) if _fits(seating, tent)]
+        if fitting:
+            return min(fitting, key=lambda seating: math.dist(seating.frame.position[:2], tent.at))
+    return None
+
+
+def seated_stance(tent: Tent, seating: Seating, slip: Poses, below: Boxes, stock: Stock) -> Stance | None:
+    """A tent in a seat, off by the hand's `slip`, as wide as the tabs allow. None if the seat is covered."""
+    slope_length, ridge_length = stock.wall_size(tent.kind)
+    seat_reach = foot_reach(stock.wall_size(Kind.HEKI)[0], stock.thickness, seating.seat.lean)
+    planned = min(lean_for_reach(slope_length, stock.thickness, seat_reach), tent.lean or math.inf)
+    tabs = below[below.owners == seating.floor][1:]
+    # A hand that meets an obstacle aims again, with less error.
+    for frame in (seating.frame @ slip, seating.frame):
+        reach = _reach_between_tabs(
+            tabs.seen_from(frame),
+            ridge_length,
+            foot_reach(slope_length, stock.thickness, planned),
+            planned,
+            seat_reach,
+            stock,
+        )
+        lean = max(lean_for_reach(slope_length, stock.thickness, reach), NARROWEST)
+        stance = Stance(tent, frame, lean, planned, seating)
+        if lowered(card_shape(tent.kind, stock), walls(stance, stock), below)[1] < PERCHED:
+            return stance
+    return None
+
+
+def free_stance(tent: Tent, slip: Poses, below: Boxes, stock: Stock) -> Stance:
+    """A tent that only friction will hold."""
+    slope_length, ridge_length = stock.wall_size(tent.kind)
+    lean = tent.lean or stock.lean
+    inner, outer = slope_length * math.sin(lean), foot_reach(slope_length, stock.thickness, lean)
+    feet = [
+        ((near, -ridge_length / 2), (far, ridge_length / 2))
+        for near, far in ((inner, outer), (-outer, -inner))
+    ]
+    aimed = Poses.at((*tent.at, 0.0), turned(tent.turn)) @ slip
+    rest = resting_plane(below, (aimed.position[0], aimed.position[1]), heading(aimed), feet)
+    return Stance(tent, rest.frame, lean, lean, is_balanced=rest.is_balanced)
+
+
+def equally_high(stances: Sequence[Stance]) -> list[Stance]:
+    """Narrow each seated tent to the narrowest of those planned like it, so that a floor lies on them all."""
+
+    def are_alike(one: Stance, other: Stance) -> bool:
+        same_height = abs(one.frame.position[2] - other.frame.position[2]) < 1 * MM
+        return (
+            same_height
+            and one.tent.kind == other.tent.kind
+            and abs(one.planned_lean - other.planned_lean) < 1e-6
+        )
+
+    return [
+        replace(one, lean=min(other.lean for other in stances if are_alike(one, other))) for one in stances
+    ]
+
+
+def walls(stance: Stance, stock: Stock) -> Poses:
+    """The poses of the two walls, faces outward, with their inner top edges meeting."""
+    slope_length = stock.wall_size(stance.tent.kind)[0]
+    sine, cosine = math.sin(stance.lean), math.cos(stance.lean)
+    poses = []
+    for side in (-1.0, 1.0):
+        up, outward = np.array([-side * sine, 0.0, cosine]), np.array([side * cosine, 0.0, sine])
+        centre = (
+            (side * slope_length * sine, 0.0, 0.0) + up * slope_length / 2 + outward * stock.thickness / 2
+        )
+        across = np.array([0.0, -side, 0.0])
+        axes = (up, across, outward) if stance.tent.kind is Kind.HEKI else (-across, up, outward)
+        poses.append(Poses(centre, np.column_stack(axes)))
+    return stance.frame @ Poses.stack(poses)
+
+
+def heading(pose: Poses) -> float:
+    """The direction of a frame's own x axis, seen from above."""
+    return math.atan2(pose.rotation[1, 0], pose.rotation[0, 0])
+
+
+def _fits(seating: Seating, tent: Tent) -> bool:
+    askew = abs(math.remainder(heading(seating.frame) - tent.turn, math.pi))
+    return askew < SEAT_TURN and math.dist(seating.frame.position[:2], tent.at) < SEAT_RANGE
+
+
+def _reach_between_tabs(
+    tabs: Boxes, ridge_length: float, reach: float, lean: float, seat_reach: float, stock: Stock
+) -> float:
+    """The widest reach, up to the one given, at which both feet clear every tab. Tabs are in the tent's frame."""
+    low, high = tabs.bounds
+    beside_a_wall = (low[:, 1] < ridge_length / 2 + FOOT_CLEARANCE) & (
+        high[:, 1] > -ridge_length / 2 - FOOT_CLEARANCE
+    )
+    nearest = np.maximum(low[:, 0], -high[:, 0])[beside_a_wall]
+    farthest = np.maximum(high[:, 0], -low[:, 0])[beside_a_wall]
+    under_wall = stock.simegu_height * math.tan(lean) + stock.thickness / math.cos(lean) + FOOT_CLEARANCE
+    for near, far in sorted(zip(nearest.tolist(), farthest.tolist(), strict=True), reverse=True):
+        # A tab well inside fits under the wall. But a foot never steps over the tab that is meant to hold it.
+        if far > min(reach - under_wall, seat_reach - SEAT_RANGE):
+            reach = min(reach, near - FOOT_CLEARANCE)
+    return reach

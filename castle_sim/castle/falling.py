@@ -1,0 +1,23 @@
+"""When a card counts as fallen. The limits are wide, so that rocking and sliding are not mistaken for it."""
+
+import math
+
+import numpy as np
+
+from castle_sim.cards.poses import Bools, Ints, Poses
+from castle_sim.castle.structure import NONE, is_upright
+from castle_sim.units import MM
+
+DROP = 20 * MM  # Of a card's centre, relative to its castle's base.
+GONE_FLAT = math.radians(70)  # An upright this far from the vertical.
+TIPPED = math.radians(60)  # A flat card this far from the horizontal.
+
+
+def has_fallen(before: Poses, now: Poses, base: Ints | None = None) -> Bools:
+    """Which cards have fallen since `before`. `now` may have a leading axis of frames."""
+    drop = before.position[:, 2] - now.position[..., 2]
+    if base is not None:
+        drop = drop - np.where(base == NONE, 0.0, np.maximum(drop[..., base], 0.0))
+    flatness = np.abs(now.rotation[..., 2, 2])
+    tipped = np.where(is_upright(before), flatness > math.sin(GONE_FLAT), flatness < math.cos(TIPPED))
+    return (drop > DROP) | tipped

@@ -1,0 +1,269 @@
+"""PyBullet as a `World`: the independent reference for the card solver."""
+
+import math
+import os
+import sys
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, cast
+
+import numpy as np
+
+from castle_sim.cards.poses import Floats, Poses, matrices, quaternions
+from castle_sim.cards.shapes import Shape
+from castle_sim.errors import import_extra
+from castle_sim.physics.world import TABLE, Contacts, DivergedError, Frames, Grip, SupportMotion
+
+STEP = 1 / 4000  # s
+# Bullet's tolerances suit objects of about one unit, so it works in centimetres and grams.
+LENGTH, MASS = 100.0, 1000.0
+FORCE = LENGTH * MASS
+MOST_RECTANGLES = 16  # PyBullet silently drops the rest of a compound shape.
+TABLE_HALF_SIZE = (1e5, 1e5, 10.0)  # A box, because a plane gives only one new contact a step.
+LEAST_FRICTION = 1e-9  # Frictions multiply, so a card's must not be zero if the table is to grip.
+SOLVER = {
+    "numSolverIterations": 40,
+    "solverResidualThreshold": 0,
+    "contactERP": 0.5,
+    "frictionERP": 0.9,
+    "warmStartingFactor": 0.1,
+    "contactSlop": 0,
+    "useSplitImpulse": 0,
+    "deterministicOverlappingPairs": 1,
+}
+
+
+@contextmanager
+def _without_banner() -> Iterator[None]:
+    """PyBullet prints its build time from C, where `sys.stderr` cannot catch it."""
+    sys.stderr.flush()
+    saved, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 2)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+        os.close(nowhere)
+
+
+with _without_banner():
+    pybullet = import_extra("pybullet", "bullet", "The engine 'bullet'")
+
+
+class _Client:
+    """PyBullet's functions, bound to a private simulation that ends with this object."""
+
+    def __init__(self) -> None:
+        self._id = pybullet.connect(pybullet.DIRECT)
+        weakref.finalize(self, pybullet.disconnect, self._id)
+
+    def __getattr__(self, name: str) -> Any:
+        function = self.__dict__[name] = partial(getattr(pybullet, name), physicsClientId=self._id)
+        return function
+
+
+class BulletWorld:
+    """See `World`. PyBullet moves each body's principal frame."""
+
+    def __init__(self, friction: float, table_friction: float, step_s: float | None = None) -> None:
+        self.step_s = step_s or STEP
+        self._friction = math.sqrt(max(friction, LEAST_FRICTION))
+        self._table_friction = table_friction / self._friction
+        self._client = _Client()
+        self._clear()
+
+    def add(self, shape: Shape, pose: Poses) -> int:
+        if shape not in self._collision_shapes:
+            self._collision_shapes[shape] = self._collision_shape(shape)
+        handle = self._client.createMultiBody(
+            shape.mass * MASS, self._collision_shapes[shape], useMaximalCoordinates=True
+        )
+        self._client.changeDynamics(
+            handle,
+            -1,
+            mass=shape.mass * MASS,  # Without it, a new inertia gives NaN.
+            localInertiaDiagonal=shape.principal_inertia * MASS * LENGTH**2,
+            lateralFriction=self._friction,
+            frictionAnchor=1,  # Without anchors a stuck contact creeps.
+            linearDamping=0,
+            angularDamping=0,
+            activationState=pybullet.ACTIVATION_STATE_DISABLE_SLEEPING,
+        )
+        body = len(self._shapes)
+        self._shapes.append(shape)
+        self._handles[body] = handle
+        self._own_frames = Poses.concatenate([self._own_frames, shape.principal_frame.inverse()[None]])
+        self.move(body, pose)
+        return body
+
+    def remove(self, body: int) -> None:
+        if self._grip is not None and self._grip.body == body:
+            self.hold(None)
+        self._last_places[body] = self._client.getBasePositionAndOrientation(self._handles[body])
+        self._client.removeBody(self._handles.pop(body))
+
+    def move(self, body: int, pose: Poses, velocity: Floats | None = None) -> None:
+        principal, handle = pose @ self._shapes[body].principal_frame, self._handles[body]
+        self._client.resetBasePositionAndOrientation(
+            handle, principal.position * LENGTH, quaternions(principal.rotation)
+        )
+        twist = np.zeros(6) if velocity is None else np.asarray(velocity, float)
+        self._client.resetBaseVelocity(handle, twist[:3] * LENGTH, twist[3:])
+
+    def hold(self, grip: Grip | None) -> None:
+        self._grip, self._held_s = grip, 0.0
+
+    def step(self, support: SupportMotion, frames: int = 1) -> Frames:
+        steps_per_frame, left_over = divmod(len(support.gravity), frames)
+        if left_over:
+            raise ValueError(f"{frames} frames do not divide {len(support.gravity)} steps")
+        is_turning = support.spin.any() or support.spin_rate.any()
+        seen, grip_force = [], np.zeros(frames)
+        for step, gravity in enumerate((support.gravity * LENGTH).tolist()):
+            frame, into_frame = divmod(step, steps_per_frame)
+            self._client.setGravity(*gravity)
+            if is_turning:
+                self._apply_turning(support.spin[step], support.spin_rate[step])
+            if self._grip is not None:
+                grip_force[frame] = max(grip_force[frame], self._apply_grip(self._grip))
+            self._client.stepSimulation()
+            if into_frame == steps_per_frame - 1:
+                seen.append(self.poses())
+        return Frames(Poses.stack(seen), grip_force)
+
+    def poses(self) -> Poses:
+        return self._principal_frames() @ self._own_frames
+
+    def velocities(self) -> Floats:
+        twists = np.zeros((len(self._shapes), 6))
+        for body, handle in self._handles.items():
+            linear, angular = self._client.getBaseVelocity(handle)
+            twists[body] = *linear, *angular
+        twists[:, :3] /= LENGTH
+        return twists
+
+    def contacts(self) -> Contacts:
+        bodies = {handle: body for body, handle in self._handles.items()} | {self._table: TABLE}
+        first, second, points, normals, gaps, forces = [], [], [], [], [], []
+        for found in self._client.getContactPoints():
+            _, a, b, _, _, point, _, normal, gap, push, drag_1, along_1, drag_2, along_2 = found
+            if push > 0 and a in bodies and b in bodies:
+                sign, (one, two) = (-1, (b, a)) if a == self._table else (1, (a, b))
+                first.append(bodies[one])
+                second.append(bodies[two])
+                points.append(point)
+                normals.append(sign * np.array(normal))
+                gaps.append(gap)
+                forces.append(sign * np.array([push, drag_1, drag_2]) @ np.array([normal, along_1, along_2]))
+        return Contacts(
+            np.array(first, np.int64),
+            np.array(second, np.int64),
+            np.reshape(points, (-1, 3)) / LENGTH,
+            np.reshape(normals, (-1, 3)),
+            np.array(gaps) / LENGTH,
+            np.reshape(forces, (-1, 3)) / FORCE,
+        )
+
+    def save(self) -> object:
+        return (
+            list(self._shapes),
+            set(self._last_places),
+            self.poses(),
+            self.velocities(),
+            self._grip,
+            self._held_s,
+        )
+
+    def restore(self, state: object) -> None:
+        # PyBullet's own saved states do not hold compound shapes exactly, and its shapes leak until a reset.
+        shapes, removed, poses, velocities, grip, held_s = cast(Any, state)
+        self._clear()
+        for body, shape in enumerate(shapes):
+            self.move(self.add(shape, poses[body]), poses[body], velocities[body])
+            if body in removed:
+                self.remove(body)
+        self._grip, self._held_s = grip, held_s
+
+    def _clear(self) -> None:
+        self._client.resetSimulation()
+        self._client.setPhysicsEngineParameter(fixedTimeStep=self.step_s, **SOLVER)
+        slab = self._client.createCollisionShape(pybullet.GEOM_BOX, halfExtents=TABLE_HALF_SIZE)
+        self._table = self._client.createMultiBody(
+            0, slab, basePosition=(0, 0, -TABLE_HALF_SIZE[2]), useMaximalCoordinates=True
+        )
+        self._client.changeDynamics(self._table, -1, lateralFriction=self._table_friction, frictionAnchor=1)
+        self._shapes: list[Shape] = []
+        self._handles: dict[int, int] = {}
+        self._last_places: dict[int, Any] = {}
+        self._collision_shapes: dict[Shape, int] = {}
+        self._own_frames = Poses.stack([])
+        self.hold(None)
+
+    def _collision_shape(self, shape: Shape) -> int:
+        boxes, halves = shape.principal_frame.inverse() @ shape.rectangles, shape.half_extents * LENGTH
+        if len(boxes) == 1:
+            return self._client.createCollisionShape(
+                pybullet.GEOM_BOX, halfExtents=np.abs(boxes.rotation[0]) @ halves[0]
+            )
+        if len(boxes) > MOST_RECTANGLES:
+            raise ValueError(
+                f"PyBullet takes at most {MOST_RECTANGLES} rectangles in a body, not {len(boxes)}"
+            )
+        return self._client.createCollisionShapeArray(
+            [pybullet.GEOM_BOX] * len(boxes),
+            halfExtents=halves.tolist(),
+            collisionFramePositions=(boxes.position * LENGTH).tolist(),
+            collisionFrameOrientations=quaternions(boxes.rotation).tolist(),
+        )
+
+    def _principal_frames(self) -> Poses:
+        places = [
+            self._last_places.get(body) or self._client.getBasePositionAndOrientation(self._handles[body])
+            for body in range(len(self._shapes))
+        ]
+        positions = np.reshape([position for position, _ in places], (-1, 3))
+        turns = np.reshape([turn for _, turn in places], (-1, 4))
+        if not (np.isfinite(positions).all() and np.isfinite(turns).all()):
+            raise DivergedError("a card's pose is no longer a finite number")
+        return Poses(positions / LENGTH, matrices(turns))
+
+    def _apply_grip(self, grip: Grip) -> float:
+        self._held_s += self.step_s
+        handle = self._handles[grip.body]
+        position, turn = self._client.getBasePositionAndOrientation(handle)
+        axes = np.reshape(pybullet.getMatrixFromQuaternion(turn), (3, 3))
+        point = np.array(position) / LENGTH + axes @ self._own_frames[grip.body].apply(grip.point)
+        force = grip.stiffness * (grip.target + self._held_s * grip.velocity - point)
+        size = math.hypot(*force)
+        if size > grip.max_force:
+            force, size = force * grip.max_force / size, grip.max_force
+        self._client.applyExternalForce(handle, -1, force * FORCE, point * LENGTH, pybullet.WORLD_FRAME)
+        return size
+
+    def _apply_turning(self, spin: Floats, spin_rate: Floats) -> None:
+        """The inertial forces of a turning support. PyBullet adds each body's own gyroscopic term."""
+        frames, twists = self._principal_frames(), self.velocities()
+        masses = np.array([shape.mass for shape in self._shapes])[:, None]
+        moments = np.array([shape.principal_inertia for shape in self._shapes])
+        inertia = (frames.rotation * moments[:, None]) @ frames.rotation.swapaxes(1, 2)
+        swirl, surge = (
+            np.cross(np.eye(3), vector).T for vector in (spin, spin_rate)
+        )  # v @ swirl is spin × v.
+        forces = -masses * (frames.position @ surge + (frames.position @ swirl + 2 * twists[:, :3]) @ swirl)
+        own, momentum = twists[:, 3:], partial(np.einsum, "nij,nj->ni", inertia)
+        torques = (
+            -momentum(spin_rate + own @ swirl) - momentum(own + spin) @ swirl - np.cross(own, inertia @ spin)
+        )
+        pushes = (
+            (forces * FORCE).tolist(),
+            (frames.position * LENGTH).tolist(),
+            (torques * FORCE * LENGTH).tolist(),
+        )
+        for body, handle in self._handles.items():
+            self._client.applyExternalForce(
+                handle, -1, pushes[0][body], pushes[1][body], pybullet.WORLD_FRAME
+            )
+            self._client.applyExternalTorque(handle, -1, pushes[2][body], pybullet.WORLD_FRAME)

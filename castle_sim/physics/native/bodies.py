@@ -1,0 +1,116 @@
+"""Free motion: what a body does when nothing touches it."""
+
+import math
+
+from castle_sim.physics.native.compiling import inline, kernel
+from castle_sim.physics.native.lanes import Six, angular, linear, load, six, store
+from castle_sim.physics.native.state import Record, Table
+from castle_sim.physics.native.vectors import (
+    Vec,
+    add,
+    add_scaled,
+    along,
+    combine,
+    cross,
+    dot,
+    norm,
+    put,
+    put_row,
+    row,
+    rows,
+    scale,
+    sub,
+    times,
+    vec,
+)
+
+
+@inline
+def momentum(body: Record, twist: Six) -> Six:
+    return six(scale(body.mass, linear(twist)), along(rows(body.inertia), angular(twist)))
+
+
+@inline
+def travel(twist: Six, radius: float, step: float) -> float:
+    """The farthest that a point within `radius` of the centre moves in one step."""
+    return step * (norm(linear(twist)) + norm(angular(twist)) * radius)
+
+
+@inline
+def _spin_rate(principal: Vec, spin: Vec) -> Vec:
+    torque = cross(times(principal, spin), spin)
+    return torque[0] / principal[0], torque[1] / principal[1], torque[2] / principal[2]
+
+
+@inline
+def _tumbled(body: Record, spin: Vec, step: float) -> Vec:
+    """Euler's equations by the midpoint rule, rescaled so that a fast tumble never gains energy."""
+    axes, principal = rows(body.axes), vec(body.principal)
+    before = along(axes, spin)
+    middle = add_scaled(before, step / 2, _spin_rate(principal, before))
+    after = add_scaled(before, step, _spin_rate(principal, middle))
+    energy = dot(after, times(principal, after))
+    correction = math.sqrt(dot(before, times(principal, before)) / energy) if energy > 0.0 else 1.0
+    return combine(axes, scale(correction, after))
+
+
+@kernel
+def start_step(body: Record, gravity: Vec, frame_spin: Vec, frame_spin_rate: Vec, step: float) -> None:
+    """Take last step's velocity as the first guess, and find its residual under inertial forces alone."""
+    twist = load(body.last_velocity, 0)
+    store(body.velocity, 0, twist)
+    position, spin = vec(body.position), angular(twist)
+    # The Euler, centrifugal and Coriolis terms of the turning support.
+    turning = cross(frame_spin, add_scaled(cross(frame_spin, position), 2.0, linear(twist)))
+    acceleration = sub(gravity, add(cross(frame_spin_rate, position), turning))
+    absolute = add(spin, frame_spin)
+    spin_lost = sub(absolute, _tumbled(body, absolute, step))
+    spin_lost = add_scaled(spin_lost, step, add(frame_spin_rate, cross(frame_spin, spin)))
+    store(body.residual, 0, momentum(body, six(scale(-step, acceleration), spin_lost)))
+
+
+@kernel
+def finish_step(body: Record, step: float) -> None:
+    """Move by the solved velocity."""
+    twist = load(body.velocity, 0)
+    store(body.last_velocity, 0, twist)
+    put(body.position, add_scaled(vec(body.position), step, linear(twist)))
+    turn, axis, real = scale(step / 2, angular(twist)), vec(body.quaternion), body.quaternion[3]
+    axis, real = add(add_scaled(axis, real, turn), cross(turn, axis)), real - dot(turn, axis)
+    shrink = 1.0 / math.sqrt(dot(axis, axis) + real * real)
+    put(body.quaternion, scale(shrink, axis))
+    body.quaternion[3] = shrink * real
+    body.slack -= body.travel
+
+
+@inline
+def _orient(body: Record) -> None:
+    x, y, z = vec(body.quaternion)
+    w = body.quaternion[3]
+    put_row(body.axes, 0, (1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)))
+    put_row(body.axes, 1, (2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)))
+    put_row(body.axes, 2, (2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)))
+    for k in range(3):
+        column = body.axes[0, k], body.axes[1, k], body.axes[2, k]
+        put_row(body.inertia, k, combine(rows(body.axes), times(vec(body.principal), column)))
+
+
+@kernel
+def place(body: Record, rectangles: Table) -> None:
+    """Bring a body's axes, inertia and rectangles into line with its position and quaternion."""
+    _orient(body)
+    axes, position = rows(body.axes), vec(body.position)
+    for index in range(body.first_rectangle, body.end_rectangle):
+        rectangle = rectangles[index]
+        centre = add(position, combine(axes, vec(rectangle.local_centre)))
+        put(rectangle.centre, centre)
+        for k in range(3):
+            put_row(rectangle.axes, k, combine(axes, row(rectangle.local_axes, k)))
+        x, y = (
+            scale(rectangle.half[0], row(rectangle.axes, 0)),
+            scale(rectangle.half[1], row(rectangle.axes, 1)),
+        )
+        put_row(rectangle.corners, 0, sub(sub(centre, y), x))
+        put_row(rectangle.corners, 1, add(sub(centre, y), x))
+        put_row(rectangle.corners, 2, add(add(centre, y), x))
+        put_row(rectangle.corners, 3, sub(add(centre, y), x))

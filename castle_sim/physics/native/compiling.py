@@ -1,0 +1,51 @@
+"""How kernels are compiled and cached."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from numba import njit
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they need no reference counts. NaN keeps its meaning, to detect divergence.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract", "nsz", "arcp"}}
+_INNER = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+def inline(function: Function) -> Function:
+    """A small kernel, merged into its callers. Only other kernels can call it."""
+    return njit(forceinline=True, **_INNER)(function)
+
+
+def kernel(function: Function) -> Function:
+    """A kernel that only other kernels can call."""
+    return njit(**_INNER)(function)
+
+
+def entry_point(function: Function) -> Function:
+    """A kernel that Python calls. It is cached beside the package, or else in the user's cache folder."""
+    # Numba watches only the entry point's own file, so the cache is named after all of the sources.
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    function.__qualname__ += "_" + hashlib.sha256(sources).hexdigest()[:12]
+    return njit(cache=True, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+
+
+@contextmanager
+def announcing(on_compile: Callable[[], object]) -> Iterator[None]:
+    """Call `on_compile` once if anything in the block has to be compiled, before that starts."""
+    pending = [on_compile]
+
+    class Announcer(event.Listener):
+        def on_start(self, _event: object) -> None:
+            if pending:
+                pending.pop()()
+
+        def on_end(self, _event: object) -> None:
+            return
+
+    with event.install_listener("numba:compile", Announcer()):
+        yield

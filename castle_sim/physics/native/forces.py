@@ -1,0 +1,89 @@
+"""The contact law: forces as a function of the velocities at the end of the step."""
+
+import math
+
+from castle_sim.physics.native import tuning
+from castle_sim.physics.native.compiling import inline, kernel
+from castle_sim.physics.native.lanes import Six, angular, linear, load, plus, six, store
+from castle_sim.physics.native.state import GRIP, PRESSED, PRESSED_HARD, SLIPPING, STUCK, Record, Table
+from castle_sim.physics.native.vectors import ZERO, Vec, add, add_scaled, cross, dot, norm, put, scale, vec
+
+
+@inline
+def relative_twist(pair: Record, twist_a: Table, twist_b: Table) -> Six:
+    """The motion of `a` less that of `b`, at the centre of `a`."""
+    other = load(twist_b, 0)
+    swing = six(cross(angular(other), vec(pair.offset)), ZERO)
+    return plus(load(twist_a, 0), -1.0, plus(other, 1.0, swing))
+
+
+@inline
+def point_velocity(twist: Six, arm: Vec) -> Vec:
+    return add(linear(twist), cross(angular(twist), arm))
+
+
+@inline
+def normal_force(depth: float) -> float:
+    soft = tuning.STIFFNESS * depth if depth > 0.0 else 0.0
+    return soft + (tuning.HARD_STIFFNESS * (depth - tuning.HARD_DEPTH) if depth > tuning.HARD_DEPTH else 0.0)
+
+
+@inline
+def capped(trial_squared: float, cap: float) -> float:
+    """The fraction of a trial force that friction can give."""
+    return cap / math.sqrt(trial_squared) if trial_squared > cap * cap else 1.0
+
+
+@inline
+def _contact_force(contact: Record, twist: Six, step: float) -> tuple[Vec, int]:
+    """The force on `a` and the regime. Notes the contact's depth and trial force."""
+    normal, velocity = vec(contact.normal), point_velocity(twist, vec(contact.arm))
+    parting = dot(normal, velocity)
+    contact.depth = depth = -(contact.gap + step * parting)
+    force = scale(normal_force(depth), normal)
+    regime = PRESSED * (depth > 0.0) + PRESSED_HARD * (depth > tuning.HARD_DEPTH)
+    if contact.cap > 0.0:
+        sliding = add_scaled(velocity, -parting, normal)
+        trial = add_scaled(vec(contact.preload), -contact.shear_stiffness * step, sliding)
+        put(contact.trial, trial)
+        fraction = capped(dot(trial, trial), contact.cap)
+        force = add_scaled(force, fraction, trial)
+        regime += SLIPPING if fraction < 1.0 else STUCK
+    return force, regime
+
+
+@kernel
+def update_forces(pair: Record, bodies: Table, contacts: Table, step: float) -> None:
+    """Work out a pair's forces at the current velocities, and correct both bodies' residuals."""
+    a, b = bodies[pair.a], bodies[pair.b]
+    twist = relative_twist(pair, a.velocity, b.velocity)
+    total, torque, regimes, changes = ZERO, ZERO, 0, 0
+    for index in range(pair.first_contact, pair.end_contact):
+        contact = contacts[index]
+        force, regime = _contact_force(contact, twist, step)
+        total, torque = add(total, force), add(torque, cross(vec(contact.arm), force))
+        regimes |= regime
+        changes |= regime ^ contact.regime
+        contact.regime = regime
+    pair.loaded = regimes != 0
+    if changes:
+        a.factor = b.factor = 0
+    wrench = six(scale(step, total), scale(step, torque))
+    change = plus(wrench, -1.0, load(pair.wrench, 0))
+    store(pair.wrench, 0, wrench)
+    store(a.residual, 0, plus(load(a.residual, 0), -1.0, change))
+    reaction = plus(change, 1.0, six(ZERO, cross(vec(pair.offset), linear(change))))
+    store(b.residual, 0, plus(load(b.residual, 0), 1.0, reaction))
+
+
+@kernel
+def remember_forces(scene: Record, pair: Record, contacts: Table) -> None:
+    """Keep the solved forces, which set the next step's friction."""
+    for index in range(pair.first_contact, pair.end_contact):
+        contact = contacts[index]
+        contact.push = normal_force(contact.depth)
+        trial = vec(contact.trial)
+        shear = scale(capped(dot(trial, trial), contact.cap), trial) if contact.cap > 0.0 else ZERO
+        put(contact.shear, shear)
+        if contact.feature == GRIP and norm(shear) > scene.grip_force:
+            scene.grip_force = norm(shear)

@@ -1,0 +1,113 @@
+"""Each listed contact's point, normal and gap, and the friction that it starts the step with."""
+
+import math
+
+from castle_sim.physics.native import tuning
+from castle_sim.physics.native.closest import edge, line_crossing, local_point, offset_from
+from castle_sim.physics.native.compiling import inline, kernel
+from castle_sim.physics.native.forces import point_velocity, relative_twist
+from castle_sim.physics.native.lanes import Six
+from castle_sim.physics.native.state import EDGES, GRIP, GROUND, ON_TABLE, VERTEX_OF_A, Record, Table
+from castle_sim.physics.native.vectors import (
+    UP,
+    ZERO,
+    Vec,
+    add,
+    add_scaled,
+    combine,
+    dot,
+    norm,
+    put,
+    row,
+    rows,
+    scale,
+    sub,
+    vec,
+)
+
+NO_CONTACT = 1e9  # m: the gap of features that do not face each other.
+TOUCHING_CORES = 1e-9  # m: any closer, and the line between two points gives no normal.
+
+
+@inline
+def _vertex_contact(
+    vertex: Vec, face: Record, thickness: float, sign: float, twist: Six, centre: Vec, step: float
+) -> tuple[Vec, Vec, float]:
+    """Point, normal and gap. `sign` is +1 for a vertex of `a` and -1 for one of `b`."""
+    offset = offset_from(face, local_point(face, vertex))
+    height = abs(offset[2])
+    face_normal = scale(math.copysign(1.0, offset[2]), row(face.axes, 2))
+    normal, distance = face_normal, height
+    if offset[0] != 0.0 or offset[1] != 0.0:
+        distance = norm(offset)
+        normal = combine(rows(face.axes), scale(1.0 / distance, offset))
+        if height > thickness - tuning.SKIM_TOLERANCE:
+            # A vertex on its way over the edge must not trip on it: take the normal that hinders it less.
+            move = scale(sign * step, point_velocity(twist, sub(vertex, centre)))
+            if height + dot(face_normal, move) > distance + dot(normal, move):
+                normal, distance = face_normal, height
+    return add_scaled(vertex, -distance / 2, normal), scale(sign, normal), distance - thickness
+
+
+@inline
+def _edge_contact(one: Record, two: Record, contact: Record, thickness: float) -> tuple[Vec, Vec, float]:
+    start, run = edge(one, contact.corner_a)
+    other_start, other_run = edge(two, contact.corner_b)
+    fraction, other_fraction = line_crossing(sub(start, other_start), run, other_run)
+    if 0.0 < fraction < 1.0 and 0.0 < other_fraction < 1.0:
+        point = add_scaled(start, fraction, run)
+        offset = sub(point, add_scaled(other_start, other_fraction, other_run))
+        distance = norm(offset)
+        if distance > TOUCHING_CORES:
+            return add_scaled(point, -0.5, offset), scale(1.0 / distance, offset), distance - thickness
+    return start, UP, NO_CONTACT
+
+
+@inline
+def _measure(
+    contact: Record, rectangles: Table, twist: Six, centre: Vec, step: float
+) -> tuple[Vec, Vec, float]:
+    one, two = rectangles[contact.rectangle_a], rectangles[contact.rectangle_b]
+    if contact.feature == ON_TABLE:
+        x, y, z = row(one.corners, contact.corner_a)
+        return (x, y, z - one.rounding), UP, z - one.rounding
+    thickness = one.rounding + two.rounding
+    if contact.feature == EDGES:
+        return _edge_contact(one, two, contact, thickness)
+    owner, face, sign = (one, two, 1.0) if contact.feature == VERTEX_OF_A else (two, one, -1.0)
+    return _vertex_contact(row(owner.corners, contact.corner_a), face, thickness, sign, twist, centre, step)
+
+
+@inline
+def _aim_grip(scene: Record, body: Record, contact: Record) -> None:
+    """A grip is friction with no normal: a spring in all three directions, with a cap on its force."""
+    arm = combine(rows(body.axes), vec(scene.grip_point))
+    target = add_scaled(vec(scene.grip_target), scene.step, vec(scene.grip_velocity))
+    put(contact.arm, arm)
+    put(contact.normal, ZERO)
+    put(contact.preload, scale(scene.grip_stiffness, sub(target, add(vec(body.position), arm))))
+    contact.gap, contact.cap, contact.shear_stiffness = NO_CONTACT, scene.grip_cap, scene.grip_stiffness
+
+
+@kernel
+def measure_contacts(scene: Record, pair: Record, bodies: Table, rectangles: Table, contacts: Table) -> None:
+    a, b = bodies[pair.a], bodies[pair.b]
+    centre, twist = vec(a.position), relative_twist(pair, a.velocity, b.velocity)
+    friction = scene.table_friction if pair.b == GROUND else scene.friction
+    for index in range(pair.first_contact, pair.end_contact):
+        contact = contacts[index]
+        if contact.feature == GRIP:
+            _aim_grip(scene, a, contact)
+        else:
+            point, normal, contact.gap = _measure(contact, rectangles, twist, centre, scene.step)
+            put(contact.arm, sub(point, centre))
+            put(contact.normal, normal)
+            contact.cap = friction * contact.push if contact.gap < NO_CONTACT else 0.0
+            contact.shear_stiffness = tuning.STIFFNESS
+            put(contact.preload, add_scaled(vec(contact.shear), -dot(vec(contact.shear), normal), normal))
+        if contact.cap > 0.0:
+            size = norm(vec(contact.preload))
+            put(
+                contact.estimate,
+                scale(1.0 / (size if size > contact.cap else contact.cap), vec(contact.preload)),
+            )

@@ -1,0 +1,81 @@
+"""How far to go along a Newton direction. The cost is convex, so its slope only rises."""
+
+from castle_sim.physics.native import tuning
+from castle_sim.physics.native.compiling import inline, kernel
+from castle_sim.physics.native.forces import capped, normal_force, point_velocity, relative_twist
+from castle_sim.physics.native.state import SLIPPING, Record, Table
+from castle_sim.physics.native.vectors import Vec, add, add_scaled, dot, norm, put, scale, vec
+
+
+@inline
+def _update_estimate(contact: Record, change: Vec) -> None:
+    """Newton's full step for the friction estimate, kept inside the cone."""
+    trial = vec(contact.trial)
+    estimate, size = add(trial, change), contact.cap
+    if contact.regime & SLIPPING:
+        size = norm(trial)
+        estimate = add_scaled(estimate, -dot(trial, change) / size, vec(contact.estimate))
+    put(contact.estimate, scale(capped(dot(estimate, estimate), size) / size, estimate))
+
+
+@kernel
+def add_probes(pair: Record, bodies: Table, contacts: Table, step: float, probes: Table, count: int) -> int:
+    """Reduce each contact that can act along the direction to a few numbers. Returns the new count."""
+    twist = relative_twist(pair, bodies[pair.a].direction, bodies[pair.b].direction)
+    for index in range(pair.first_contact, pair.end_contact):
+        contact, probe = contacts[index], probes[count]
+        normal, velocity = vec(contact.normal), point_velocity(twist, vec(contact.arm))
+        parting = dot(normal, velocity)
+        probe.depth, probe.depth_rate, probe.cap = contact.depth, -step * parting, contact.cap
+        if contact.cap > 0.0:
+            trial = vec(contact.trial)
+            change = scale(-contact.shear_stiffness * step, add_scaled(velocity, -parting, normal))
+            probe.trial_squared, probe.trial_rate = dot(trial, trial), dot(trial, change)
+            probe.rate_squared, probe.give = dot(change, change), 1.0 / contact.shear_stiffness
+            _update_estimate(contact, change)
+        count += (contact.regime != 0) | (probe.depth + probe.depth_rate > 0.0)
+    return count
+
+
+@kernel
+def _contact_slope(probes: Table, count: int, length: float) -> float:
+    slope = 0.0
+    for index in range(count):
+        probe = probes[index]
+        slope += normal_force(probe.depth + length * probe.depth_rate) * probe.depth_rate
+        if probe.cap > 0.0:
+            rate = probe.trial_rate + length * probe.rate_squared
+            slope += (
+                capped(probe.trial_squared + length * (probe.trial_rate + rate), probe.cap)
+                * rate
+                * probe.give
+            )
+    return slope
+
+
+@kernel
+def step_length(probes: Table, count: int, start_slope: float, inertia: float) -> float:
+    """The fraction of the step at which the slope has nearly vanished, by the Illinois rule."""
+    base = start_slope - _contact_slope(probes, count, 0.0)
+    good_enough = -tuning.SEARCH_TOLERANCE * start_slope
+    low, low_slope, high, high_slope = (
+        0.0,
+        start_slope,
+        1.0,
+        base + inertia + _contact_slope(probes, count, 1.0),
+    )
+    if high_slope <= good_enough or start_slope >= 0.0:
+        return 1.0
+    length, last_slope = 1.0, 0.0
+    for _ in range(tuning.MAX_SEARCH_STEPS):
+        length = low - low_slope * (high - low) / (high_slope - low_slope)
+        slope = base + length * inertia + _contact_slope(probes, count, length)
+        if abs(slope) <= good_enough:
+            return length
+        stalled = 0.25 if slope * last_slope > 0.0 else 1.0
+        if slope < 0.0:
+            low, low_slope, high_slope = length, slope, stalled * high_slope
+        else:
+            high, high_slope, low_slope = length, slope, stalled * low_slope
+        last_slope = slope
+    return low

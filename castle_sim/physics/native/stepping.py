@@ -1,0 +1,135 @@
+"""The step: find contacts, solve for the velocities, move."""
+
+import math
+
+from castle_sim.physics.native import tuning
+from castle_sim.physics.native.bodies import finish_step, place, start_step, travel
+from castle_sim.physics.native.broad_phase import find_pairs
+from castle_sim.physics.native.compiling import entry_point, inline, kernel
+from castle_sim.physics.native.forces import relative_twist, remember_forces, update_forces
+from castle_sim.physics.native.geometry import measure_contacts
+from castle_sim.physics.native.lanes import load, store, zeros
+from castle_sim.physics.native.narrow_phase import find_features
+from castle_sim.physics.native.newton import solve
+from castle_sim.physics.native.state import (
+    BLOCKS_FULL,
+    CONTACTS_FULL,
+    DIVERGED,
+    DONE,
+    PAIRS_FULL,
+    Record,
+    State,
+    Table,
+)
+from castle_sim.physics.native.vectors import add_scaled, put, row, sub, vec
+
+UNCHANGED = -1
+
+
+@inline
+def _is_outrun(slack: float, distance: float, retry: bool) -> bool:
+    """Whether a list is too short for this step: by a safe margin beforehand, in fact afterwards."""
+    if retry:
+        return distance > slack + tuning.MARGIN_OVERRUN
+    return tuning.MARGIN_FACTOR * distance + tuning.MARGIN_FLOOR > slack
+
+
+@inline
+def _detect(state: State, retry: bool) -> int:
+    """Make the contacts cover the motion at the current velocities, and find their forces."""
+    scene, bodies = state.scene[0], state.bodies
+    outrun, total_travel = False, 0.0
+    for index in range(1, scene.bodies):
+        body = bodies[index]
+        body.travel = travel(load(body.velocity, 0), body.radius, scene.step)
+        outrun |= _is_outrun(body.slack, body.travel, retry)
+        total_travel += body.travel
+    if not math.isfinite(total_travel):
+        return DIVERGED
+    if outrun and not find_pairs(scene, bodies, state.sweep_order, state.pairs, state.links, retry):
+        return PAIRS_FULL
+    status = UNCHANGED if retry else DONE
+    for index in range(scene.pairs):
+        pair = state.pairs[index]
+        a, b = bodies[pair.a], bodies[pair.b]
+        put(pair.offset, sub(vec(a.position), vec(b.position)))
+        pair.travel = travel(relative_twist(pair, a.velocity, b.velocity), a.radius, scene.step)
+        outrun = _is_outrun(pair.slack, pair.travel, retry)
+        if outrun and not find_features(scene, pair, bodies, state.rectangles, state.contacts):
+            return CONTACTS_FULL
+        if not retry:
+            store(pair.wrench, 0, zeros())
+        if (outrun or not retry) and (pair.loaded or pair.end_contact > pair.first_contact):
+            measure_contacts(scene, pair, bodies, state.rectangles, state.contacts)
+            update_forces(pair, bodies, state.contacts, scene.step)
+            status = DONE
+    return status
+
+
+@kernel
+def _move(scene: Record, bodies: Table, pairs: Table, contacts: Table) -> None:
+    for index in range(scene.pairs):
+        pair = pairs[index]
+        pair.slack -= pair.travel
+        remember_forces(scene, pair, contacts)
+    for index in range(1, scene.bodies):
+        if bodies[index].present:
+            finish_step(bodies[index], scene.step)
+    put(scene.grip_target, add_scaled(vec(scene.grip_target), scene.step, vec(scene.grip_velocity)))
+    scene.steps += 1
+
+
+@kernel
+def _record(bodies: Table, positions: Table, rotations: Table, frame: int) -> None:
+    for index in range(positions.shape[1]):
+        body = bodies[index + 1]
+        for k in range(3):
+            positions[frame, index, k] = body.position[k]
+            for axis in range(3):
+                rotations[frame, index, k, axis] = body.axes[axis, k]
+
+
+@entry_point
+def advance(
+    state: State,
+    gravity: Table,
+    spin: Table,
+    spin_rate: Table,
+    start: int,
+    positions: Table,
+    rotations: Table,
+    grip_forces: Table,
+) -> tuple[int, int]:
+    """Take the steps from `start` on, filling in frames at equal intervals.
+
+    Returns a status and the step reached. After a table has been enlarged, call again from that step.
+    With no steps at all, it only finds the contacts.
+    """
+    scene, bodies = state.scene[0], state.bodies
+    steps = len(gravity)
+    step = start
+    while True:
+        for index in range(1, scene.bodies):
+            place(bodies[index], state.rectangles)
+        if step > start and step * len(positions) % steps == 0:
+            frame = step * len(positions) // steps - 1
+            _record(bodies, positions, rotations, frame)
+            grip_forces[frame], scene.grip_force = scene.grip_force, 0.0
+        if step == steps and steps > 0:
+            return DONE, step
+        for index in range(1, scene.bodies if steps else 0):
+            if bodies[index].present:
+                start_step(
+                    bodies[index], row(gravity, step), row(spin, step), row(spin_rate, step), scene.step
+                )
+        # A struck card may outrun the contacts listed for it: then list more, and solve again.
+        for attempt in range(tuning.MAX_RETRIES + 2):
+            status = _detect(state, attempt > 0)
+            if status > DONE or steps == 0:
+                return status, step
+            if status == UNCHANGED or attempt > tuning.MAX_RETRIES:
+                break
+            if not solve(state, attempt > 0):
+                return BLOCKS_FULL, step
+        _move(scene, bodies, state.pairs, state.contacts)
+        step += 1

@@ -1,0 +1,38 @@
+"""Every tuned value of the card solver, with its unit and the failure that it prevents."""
+
+STEP = 1e-3  # s
+
+# A card sinks about 1 µm under its own weight, and rings far above any frequency of a castle.
+STIFFNESS = 2e4  # N/m, along the normal and, until it slips, across it
+# Without a second, stiffer spring a fast impact sinks through the first.
+HARD_DEPTH = 50e-6  # m
+HARD_STIFFNESS = 100 * STIFFNESS  # N/m
+
+# Contacts must be known before they close: this much of the last step's travel, and a floor for gravity.
+MARGIN_FACTOR = 1.3
+MARGIN_FLOOR = 20e-6  # m
+# A struck card may outrun its margin, and would pass through a card that is not in its list.
+MARGIN_OVERRUN = 50e-6  # m
+MAX_RETRIES = 3
+
+# Lists reach farther than the margin, so that they last for several steps.
+PAIR_SKIN = 0.1e-3  # m
+PAIR_SKIN_STEPS = 4.0
+PAIR_SKIN_MAX = 0.5e-3  # m
+BODY_SKIN = 1e-3  # m
+BODY_SKIN_STEPS = 6.0
+
+# A vertex this nearly clear of a card's plane may skim over its edge, instead of tripping on it.
+SKIM_TOLERANCE = 10e-6  # m
+# Edges nearer to parallel have no well-defined closest points; their vertices make the contact.
+PARALLEL_SINE_SQUARED = 1e-6
+
+RESIDUAL = 0.01  # of each body's weight
+MAX_ITERATIONS = 30
+SEARCH_TOLERANCE = 0.1  # of the starting slope
+MAX_SEARCH_STEPS = 20
+# An old factor describes old geometry, and would stiffen a slow rocking motion.
+MAX_FACTOR_AGE = 32  # steps
+
+# A tab lower than it is thick still needs edges with a direction.
+SMALLEST_CORE = 1e-6  # m

@@ -1,0 +1,163 @@
+"""The card solver as a `World`."""
+
+from typing import cast
+
+import numpy as np
+
+from castle_sim.cards.poses import Floats, Poses, quaternions
+from castle_sim.cards.shapes import Shape
+from castle_sim.physics.native import state as tables
+from castle_sim.physics.native import tuning
+from castle_sim.physics.native.stepping import advance
+from castle_sim.physics.world import Contacts, DivergedError, Frames, Grip, SupportMotion
+
+
+class NativeWorld:
+    """See `World`. Body n is record n + 1 of the state, whose record 0 is the table."""
+
+    def __init__(self, friction: float, table_friction: float, step_s: float | None = None) -> None:
+        self.step_s = step_s or tuning.STEP
+        self._state = tables.empty_state()
+        self._own_frames = Poses.stack([])  # Each body's own frame, seen from its principal frame.
+        self._set_scene(step=self.step_s, friction=friction, table_friction=table_friction)
+
+    def add(self, shape: Shape, pose: Poses) -> int:
+        body = len(self._own_frames)
+        first = int(self._state.bodies["end_rectangle"][body])
+        end = first + len(shape.masses)
+        self._state = tables.with_room_for_body(self._state, end)
+        own_frame = shape.principal_frame.inverse()
+        self._own_frames = Poses.concatenate([self._own_frames, own_frame[None]])
+        local = own_frame @ shape.rectangles
+        _describe_rectangles(self._state.rectangles[first:end], shape, local)
+        record = self._state.bodies[body + 1]
+        _describe_body(record, shape, local)
+        record["first_rectangle"], record["end_rectangle"] = first, end
+        self._state.sweep_order[body + 1] = body + 1
+        self._set_scene(bodies=body + 2)
+        self.move(body, pose)
+        return body
+
+    def remove(self, body: int) -> None:
+        record = self._state.bodies[body + 1]
+        record["present"] = False
+        record["velocity"] = record["last_velocity"] = 0.0
+        if self._state.scene["grip_body"][0] == body + 1:
+            self.hold(None)
+        self._forget_surroundings(body + 1)
+
+    def move(self, body: int, pose: Poses, velocity: Floats | None = None) -> None:
+        principal = pose @ self._own_frames[body].inverse()
+        record = self._state.bodies[body + 1]
+        record["position"], record["axes"] = principal.position, principal.rotation.T
+        record["quaternion"] = quaternions(principal.rotation)
+        record["velocity"][:6] = record["last_velocity"][:6] = 0.0 if velocity is None else velocity
+        self._forget_surroundings(body + 1)
+
+    def hold(self, grip: Grip | None) -> None:
+        before = int(self._state.scene["grip_body"][0])
+        after = tables.GROUND if grip is None else grip.body + 1
+        if after != before:
+            for record in {before, after} - {tables.GROUND}:
+                self._forget_surroundings(record)
+        self._set_scene(grip_body=after)
+        if grip is not None:
+            self._set_scene(
+                grip_point=self._own_frames[grip.body].apply(grip.point),
+                grip_target=grip.target,
+                grip_velocity=grip.velocity,
+                grip_stiffness=grip.stiffness,
+                grip_cap=grip.max_force,
+            )
+
+    def step(self, support: SupportMotion, frames: int = 1) -> Frames:
+        if len(support.gravity) % frames:
+            raise ValueError(f"{frames} frames do not divide {len(support.gravity)} steps")
+        count = len(self._own_frames)
+        seen = np.empty((frames, count, 3)), np.empty((frames, count, 3, 3)), np.zeros(frames)
+        motion = [np.require(rows, float, ("C", "W")) for rows in support]
+        reached = 0
+        while True:
+            status, reached = advance(self._state, motion[0], motion[1], motion[2], reached, *seen)
+            if status == tables.DONE:
+                return Frames(Poses(seen[0], seen[1]) @ self._own_frames, seen[2])
+            if status == tables.DIVERGED:
+                raise DivergedError("a card's velocity is no longer a finite number")
+            self._state = tables.relieved(self._state, status)
+
+    def poses(self) -> Poses:
+        bodies = self._bodies()
+        return Poses(bodies["position"], bodies["axes"].swapaxes(1, 2)) @ self._own_frames
+
+    def velocities(self) -> Floats:
+        return self._bodies()["last_velocity"][:, :6].copy()
+
+    def contacts(self) -> Contacts:
+        listed = self._listed_contacts()
+        return listed.where(np.einsum("ij,ij->i", listed.force, listed.normal) > 0)
+
+    def save(self) -> object:
+        return tables.copied(self._state), self._own_frames
+
+    def restore(self, state: object) -> None:
+        saved, self._own_frames = cast(tuple[tables.State, Poses], state)
+        self._state = tables.copied(saved)
+
+    def survey(self, within: float) -> Contacts:
+        """Every pair of features with a gap under `within`, at the present poses."""
+        self._set_scene(least_reach=within)
+        self._state.bodies["slack"] = self._state.pairs["slack"] = -1.0
+        self.step(SupportMotion.at_rest(0))
+        self._set_scene(least_reach=0.0)
+        listed = self._listed_contacts()
+        return listed.where(listed.gap < within)
+
+    def effort(self) -> dict[str, int]:
+        """Running totals: steps, Newton steps of one group, factorisations, and solves cut short."""
+        return {
+            name: int(self._state.scene[name][0]) for name in ("steps", "groups", "factors", "unconverged")
+        }
+
+    def _bodies(self) -> tables.Table:
+        return self._state.bodies[1 : len(self._own_frames) + 1]
+
+    def _set_scene(self, **values: object) -> None:
+        for name, value in values.items():
+            self._state.scene[name] = value
+
+    def _forget_surroundings(self, record: int) -> None:
+        """Have the pairs and contacts of a body found afresh."""
+        pairs = self._state.pairs
+        pairs["slack"][(pairs["a"] == record) | (pairs["b"] == record)] = -1.0
+        self._state.bodies["slack"][record] = -1.0
+
+    def _listed_contacts(self) -> Contacts:
+        indices, owners = tables.live_contacts(self._state)
+        contacts, bodies = self._state.contacts[indices], self._state.bodies
+        a, b = (self._state.pairs[side][owners].astype(np.int64) for side in "ab")
+        listed = Contacts(
+            first=a - 1,
+            second=b - 1,
+            point=bodies["position"][a] + contacts["arm"],
+            normal=contacts["normal"],
+            gap=contacts["gap"],
+            force=contacts["push"][:, None] * contacts["normal"] + contacts["shear"],
+        )
+        return listed.where(bodies["present"][a] & (bodies["present"][b] | (b == tables.GROUND)))
+
+
+def _describe_rectangles(records: tables.Table, shape: Shape, local: Poses) -> None:
+    # The sphere sweeps a core that is smaller by its radius, so the card keeps its true size.
+    cores = shape.half_extents - shape.thickness / 2
+    cores[:, :2] = np.maximum(cores[:, :2], tuning.SMALLEST_CORE)
+    records["local_centre"], records["local_axes"] = local.position, local.rotation.swapaxes(1, 2)
+    records["half"], records["radius"] = cores, np.linalg.norm(cores, axis=1)
+    records["rounding"], records["rooted"] = shape.thickness / 2, shape.rooted
+
+
+def _describe_body(record: tables.Record, shape: Shape, local: Poses) -> None:
+    reach = np.einsum("nij,nj->ni", np.abs(local.rotation), shape.half_extents)
+    low, high = (local.position - reach).min(axis=0), (local.position + reach).max(axis=0)
+    record["box_centre"], record["box_half"] = (low + high) / 2, (high - low) / 2
+    record["mass"], record["principal"], record["radius"] = shape.mass, shape.principal_inertia, shape.radius
+    record["present"] = True

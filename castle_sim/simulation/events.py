@@ -1,0 +1,66 @@
+"""The events in which only the support moves: standing, Namatsu and Hakkobu."""
+
+from collections.abc import Callable, Mapping
+from os import PathLike
+from typing import Any, TypeAlias, TypedDict, Unpack, cast
+
+from castle_sim.errors import InputError
+from castle_sim.limits import MAX_SECONDS
+from castle_sim.motion.base import Motion
+from castle_sim.motion.signals import Still
+from castle_sim.scenario import Scenario, load
+from castle_sim.simulation.loop import Run, Script
+from castle_sim.simulation.results import CarryResult, Result
+from castle_sim.simulation.stage import Stage, Stream, set_up
+
+Source: TypeAlias = Scenario | str | PathLike[str] | Mapping[str, Any]
+
+STAND_SECONDS = 3.0
+
+
+class RunOptions(TypedDict, total=False):
+    """What every event accepts."""
+
+    record: bool  # Keep the frames, as `result.replay`.
+    until_verdict: bool  # Stop as soon as every castle has collapsed.
+    progress: Callable[[Run], object] | None  # Called about ten times a simulated second.
+
+
+class Carry(Script):
+    """Hakkobu. The support is the hand under the bottom floor."""
+
+    def __init__(self, motion: Motion) -> None:
+        super().__init__("carry", motion)
+
+    def result(self, run: Run, **found: Any) -> CarryResult:
+        fall = found["collapse"] or found["first_fall"]
+        has_fallen_on_the_way = fall is not None and run.time > 0
+        phase = self.motion.phase(min(fall.time_s, self.motion.duration)) if has_fallen_on_the_way else None
+        return CarryResult(**found, phase=phase)
+
+
+def run_script(stage: Stage, script: Script, **options: Unpack[RunOptions]) -> Result:
+    """Play any script on a stage, to the end."""
+    progress = options.pop("progress", None)
+    return Run(stage, script, **cast(Any, options)).finish(progress)
+
+
+def stand(scenario: Source, seconds: float = STAND_SECONDS, **options: Unpack[RunOptions]) -> Result:
+    """Build the castle and leave it alone."""
+    if not 0 < seconds <= MAX_SECONDS:
+        raise InputError(f"seconds is {seconds:g}; it must be over 0 and at most {MAX_SECONDS:,g}.")
+    return run_script(set_up(load(scenario)), Script("stand", Still(seconds)), **options)
+
+
+def shake(scenario: Source, **options: Unpack[RunOptions]) -> Result:
+    """Namatsu: shake the table under the castle."""
+    loaded = load(scenario)
+    script = Script("shake", loaded.shake_motion(Stream.MOTION.of(loaded.seed)))
+    return run_script(set_up(loaded), script, **options)
+
+
+def carry(scenario: Source, **options: Unpack[RunOptions]) -> CarryResult:
+    """Hakkobu: lift the castle, walk with it, and set it down."""
+    loaded = load(scenario)
+    script = Carry(loaded.carry_motion(Stream.MOTION.of(loaded.seed)))
+    return cast(CarryResult, run_script(set_up(loaded), script, **options))

@@ -1,0 +1,109 @@
+"""What a run found. Field names are the JSON keys, and carry their units."""
+
+from dataclasses import asdict, dataclass, field, fields
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from castle_sim.simulation.replay import Replay
+
+FORMAT = 1
+
+
+class Verdict(StrEnum):
+    """From best to worst."""
+
+    STANDS = "stands"
+    DAMAGED = "damaged"
+    COLLAPSED = "collapsed"
+    UNBUILDABLE = "unbuildable"
+    DIVERGED = "diverged"
+
+    @property
+    def severity(self) -> int:
+        return list(Verdict).index(self)
+
+
+@dataclass(frozen=True)
+class Fall:
+    """The moment at which a card passed the limit for having fallen."""
+
+    time_s: float
+    peak_g: float  # The largest horizontal acceleration until then.
+    level: int
+    card: int
+    card_name: str
+    # When a tower topples, its top drops first. This is the lowest level whose walls had tipped by then.
+    hinge_level: int
+
+
+@dataclass(frozen=True)
+class CastleResult:
+    """The fate of one of the separate castles on a table."""
+
+    verdict: Verdict
+    first_fall: Fall | None
+    collapse: Fall | None
+    cards: int
+    levels: int
+    levels_standing: int
+
+
+@dataclass(frozen=True)
+class Result:
+    """The outcome of `stand` or `shake`. The verdict is the worst of `castles`."""
+
+    event: str
+    engine: str
+    seed: int
+    verdict: Verdict
+    cards: int
+    levels: int
+    levels_standing: int
+    first_fall: Fall | None
+    collapse: Fall | None
+    castles: tuple[CastleResult, ...]
+    peak_g: float
+    max_drift_mm: float
+    simulated_s: float
+    wall_s: float
+    motion: str
+    notes: tuple[str, ...]
+    replay: "Replay | None" = field(default=None, repr=False, compare=False, kw_only=True)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, as `--json` prints it."""
+        kept = {item.name: getattr(self, item.name) for item in fields(self) if item.name != "replay"}
+        return {"format": FORMAT, **_plain(kept)}
+
+
+@dataclass(frozen=True)
+class CarryResult(Result):
+    """The outcome of `carry`."""
+
+    phase: str | None  # In which the castle collapsed, or else first lost a card.
+
+
+@dataclass(frozen=True)
+class PullResult(Result):
+    """The outcome of `pull`."""
+
+    card: int
+    direction_deg: float
+    freed: bool
+    peak_force_n: float
+    toppled: tuple[int, ...]  # The places in `castles` of those that collapsed.
+
+
+def _plain(value: Any) -> Any:
+    match value:
+        case Fall() | CastleResult():
+            return _plain(asdict(value))
+        case dict():
+            return {key: _plain(item) for key, item in value.items()}
+        case tuple():
+            return [_plain(item) for item in value]
+        case Verdict():
+            return value.value
+        case _:
+            return value

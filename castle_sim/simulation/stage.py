@@ -1,0 +1,78 @@
+"""A scenario's castle, built in its world and ready for an event."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from castle_sim.building.builder import Builder, drawn
+from castle_sim.cards.poses import Bools
+from castle_sim.castle.model import Castle
+from castle_sim.castle.plan import Single
+from castle_sim.physics.engines import make_world
+from castle_sim.physics.world import DivergedError, World
+from castle_sim.scenario import Scenario
+
+
+class Stream(IntEnum):
+    """Separate random streams from one seed, so that changing the castle does not change its earthquake."""
+
+    HAND = 0
+    MOTION = 1
+
+    def of(self, seed: int) -> np.random.Generator:
+        return np.random.default_rng([seed, self.value])
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """A castle in a world. If cards fell while it was being built, `castle` is the plan as drawn."""
+
+    world: World
+    castle: Castle
+    fallen: Bools
+    engine: str = "native"
+    seed: int = 0
+    notes: tuple[str, ...] = ()
+    has_diverged: bool = False
+
+    @classmethod
+    def of(cls, builder: Builder, engine: str = "native", seed: int = 0) -> "Stage":
+        """What a builder has placed so far, once it is still."""
+        if builder.world is None:
+            raise ValueError("a stage needs a builder with a world")
+        fallen = builder.settle()
+        notes = tuple(fault.text for fault in builder.faults)
+        return cls(builder.world, builder.castle(), fallen, engine, seed, notes)
+
+
+def set_up(scenario: Scenario) -> Stage:
+    """Build a scenario's castle with its hand, and let it settle."""
+    stock, plan = scenario.to_stock(), scenario.to_plan()
+    if any(isinstance(part, Single) for part in plan):
+        drawn(plan, stock)
+    step_s = scenario.step_ms and scenario.step_ms / 1000
+    world = make_world(scenario.engine, stock.friction, stock.table_friction, step_s)
+    builder = Builder(stock, world, scenario.to_hand(), Stream.HAND.of(scenario.seed))
+    try:
+        builder.place(plan)
+        stage = Stage.of(builder, scenario.engine, scenario.seed)
+    except DivergedError as error:
+        castle = drawn(plan, stock).castle()
+        notes = (f"The solver failed while building: {error}.",)
+        return Stage(
+            world, castle, np.zeros(len(castle.cards), bool), scenario.engine, scenario.seed, notes, True
+        )
+    if not stage.fallen.any():
+        return stage
+    as_drawn = drawn(plan, stock)
+    notes = tuple(fault.text for fault in as_drawn.faults)
+    first = stage.castle.cards[int(stage.fallen.argmax())]
+    return Stage(
+        world,
+        as_drawn.castle(),
+        stage.fallen,
+        stage.engine,
+        stage.seed,
+        (*notes, f"{first.name} fell before the event began."),
+    )
