@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from castle_sim.cards.poses import Floats, Poses
 from castle_sim.errors import InputError, choices_hint
@@ -156,8 +157,6 @@ def _rate(table: Floats) -> Floats:
 
 
 def _rotations(angles: Floats) -> Floats:
-    from scipy.spatial.transform import Rotation
-
     return Rotation.from_euler("xyz", angles).as_matrix()
 
 

@@ -12,6 +12,8 @@ from castle_sim.motion.readers.text import Text, quoted
 from castle_sim.motion.readers.units import not_acceleration, other_quantity, unit_in_prose
 from castle_sim.motion.record import AXES
 
+# A line with one of these words speaks of the site, the device or a peak, and not of the data.
+_ASIDE = re.compile(r"accel|position|speed|wave|vs30|peak|pg[vd]|depth|height|elevation|distance", re.I)
 _ADVICE = "Name the columns, as in 'time (s),x (g),y (g),z (g)', and keep at most three accelerations."
 
 
@@ -119,7 +121,7 @@ def _refuse_other_quantities(text: Text, layout: Layout, any_named: bool) -> Non
     prose = [line for line in layout.above if line.number != layout.header_line]
     if unit_in_prose([line.text for line in prose]) is None:
         for line in prose:
-            if quantity := other_quantity(line.text):
+            if not _ASIDE.search(line.text) and (quantity := other_quantity(line.text)):
                 raise text.error(not_acceleration(quantity), line.number)
 
 

@@ -35,7 +35,9 @@ _OTHER = re.compile(
     r"|pressure|temp|temperature|lat|latitude|lon|longitude|altitude|yaw|pitch|roll|azimuth|accuracy"
     r"|index|no|n|id|sample|row|date|period|frequency|hz|[wb] ?[xyz]|tg ?f|a ?t)\b"
 )
-_DEVICE_AXIS = re.compile(r"\b(?:a|g|gf|acc|accel|acceleration|gravity)?([xyz])\b|(?<=度)([xyz])\b")
+_DEVICE_AXIS = re.compile(
+    r"\b(?:a|f|g|gf|gforce|\w*acc|\w*accel|\w*acceleration|gravity)?([xyz])\b|(?<=度)([xyz])\b"
+)
 _VERTICAL = re.compile(r"\b(?:u ?d|up|vert|vertical|[bhe][hn]z)\b|上下")
 _HORIZONTAL = re.compile(r"\b(?:n ?s|e ?w|north|east|horizontal|h ?[12]|[bhe][hn][en12])\b|南北|東西")
 
@@ -55,7 +57,7 @@ class Column:
     def named(cls, index: int, label: str) -> "Column":
         words = _words(label)
         axis, unit = _axis(words), unit_in_label(label)
-        return cls(index, label, _kind(label, words, axis, unit), axis, unit, _DEVICE_AXIS.sub("", words))
+        return cls(index, label, _kind(label, words, axis, unit), axis, unit, re.sub(r"[xyz]\b", "", words))
 
     @property
     def seconds_per_unit(self) -> float | None:

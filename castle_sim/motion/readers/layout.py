@@ -133,6 +133,8 @@ def _header(
     text: Text, above: list[Line], separator: str, numeric: tuple[bool, ...], widest: int
 ) -> tuple[int | None, list[str]]:
     """The line of the columns' names and the names, with any units from the row below; or blank names."""
+    if len(numeric) == 1:  # Any line would fit as the name of one column.
+        _refuse_misfit_header(text, above, separator, 1, telling={Kind.TIME})
     units = [""] * _MAX_COLUMNS
     for line in reversed(above[-_HEADER_REACH:]):
         for labels in _ways_to_split(line.text, separator):
@@ -144,7 +146,7 @@ def _header(
             labels = [f"{name} ({unit})" if unit else name for name, unit in zip(labels, units, strict=False)]
             if _are_names(labels, separator):
                 return line.number, labels
-    _refuse_misfit_header(text, above, separator, len(numeric))
+    _refuse_misfit_header(text, above, separator, len(numeric), telling={Kind.ACCELERATION, Kind.AXIS})
     return None, [f"({unit})" if unit else "" for unit in units[: len(numeric)]]
 
 
@@ -173,10 +175,13 @@ def _are_names(labels: list[str], separator: str) -> bool:
     return any(kind is not Kind.UNKNOWN for kind in kinds)
 
 
-def _refuse_misfit_header(text: Text, above: list[Line], separator: str, width: int) -> None:
+def _refuse_misfit_header(
+    text: Text, above: list[Line], separator: str, width: int, telling: set[Kind]
+) -> None:
+    """Refuse a last line that is plainly a header, with a `telling` name in it, but of another width."""
     for labels in _ways_to_split(above[-1].text, separator) if above else ():
         kinds = {Column.named(0, label).kind for label in labels[:_MAX_COLUMNS]}
-        if len(labels) > 1 and Kind.UNKNOWN not in kinds and kinds & {Kind.ACCELERATION, Kind.AXIS}:
+        if len(labels) > 1 and Kind.UNKNOWN not in kinds and kinds & telling:
             hint = " If the commas are decimal marks, separate the columns by semicolons."
             problem = f"this header names {len(labels)} columns, but the rows hold numbers in {width}."
             raise text.error(

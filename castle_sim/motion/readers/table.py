@@ -18,6 +18,9 @@ from castle_sim.motion.readers.units import unit_in_prose
 from castle_sim.motion.record import AXES
 
 _OTHER_SENSORS = re.compile(r"gyroscope|magnetometer|orientation|^gravity\.", re.I)
+_SAID_VERTICAL = re.compile(
+    r"\b(?:component|channel|stream|direction)\W{1,20}(?:up|u-?d|vertical|(?:[bhe][hn])?z)\b", re.I
+)
 _VERTICAL = {"x": False, "y": False, "horizontal": False, "z": True, "vertical": True}
 
 
@@ -31,8 +34,9 @@ def read_table(text: Text, dt: float | None) -> Reading:
     chosen = choose.settle(text, layout, numbers)
 
     stated = unit_in_prose(prose)
+    is_up = len(chosen.accelerations) == 1 and any(map(_SAID_VERTICAL.search, prose))
     channels = [
-        Channel(_label(column), _VERTICAL.get(column.axis or ""), _unit(column) or stated)
+        Channel(_label(column), _VERTICAL.get(column.axis or "", is_up or None), _unit(column) or stated)
         for column in chosen.accelerations
     ]
     values = np.column_stack([numbers[column] for column in chosen.accelerations])

@@ -19,7 +19,8 @@ _CLOCK = re.compile(
 )
 _LABEL_END = r"[\s=:,;\"]{0,20}(?:[(\[](\w{1,7})[)\]][\s=:,;\"]{0,20})?"
 _STEP = re.compile(
-    rf"\b(?:dt|delta[ _]?t|time[ _]?step|sampl\w+[ _](?:interval|period)){_LABEL_END}({NUMBER}) ?(ms)?", re.I
+    rf"\b(?:dt|delta[ _]?t|time[ _]?step|sampl\w+[ _](?:interval|period))(?:_s)?{_LABEL_END}({NUMBER}) ?(ms)?",
+    re.I,
 )
 _RATE = re.compile(rf"\b(?:fs|sampl\w+[ _](?:rate|freq\w*)){_LABEL_END}({NUMBER}) ?(khz)?", re.I)
 _SMALL_UNITS = (("nanoseconds", 1e-9), ("microseconds", 1e-6), ("milliseconds", 1e-3))
@@ -86,11 +87,19 @@ def make_even(reading: Reading, options: Options) -> float:
     kept = _stretch(reading, times, options)
     _check_order(reading, times, kept, options.dt)
     times, reading.values = times[kept], reading.values[kept]
-    if options.dt is not None and math.isclose(np.ptp(times) / (len(times) - 1), options.dt, rel_tol=_SAME):
-        return options.dt if np.median(np.diff(times)) == 0 else _resample(reading, times)
+    if options.dt is not None and _are_rounded_steps(times, options.dt):
+        return options.dt
     dt = _resample(reading, times)
     _check_agrees(reading, dt, options.dt)
     return dt
+
+
+def _are_rounded_steps(times: Floats, dt: float) -> bool:
+    """Whether the times are steps of `dt`, written too coarsely to tell one row from the next."""
+    steps = np.diff(times)
+    return bool(
+        np.median(steps) == 0 and abs(steps.sum() - len(steps) * dt) <= steps.max() + _SAME * steps.sum()
+    )
 
 
 def _stated_step(reading: Reading, given: float | None) -> float:
