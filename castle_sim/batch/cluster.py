@@ -1,0 +1,141 @@
+"""Tasks on a dask.distributed cluster.
+
+Each thread of a Dask worker hands its task to a process of a `Crew`, so that a crash or a hang is
+handled as it is on one machine, and costs the cluster no worker.
+"""
+
+import queue
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+
+from castle_sim import __version__
+from castle_sim.batch.crew import Crew
+from castle_sim.batch.process import Failure
+from castle_sim.errors import InputError
+
+CONNECT_WITHIN = 10.0  # s
+RECOUNT_EVERY = 2.0  # s: workers come and go.
+DISMISS_AFTER = 60.0  # s without work, in case the client was killed and cannot say that it is done.
+QUEUED_PER_THREAD = 3
+
+
+class ClusterPool:
+    """The client's side."""
+
+    def __init__(
+        self, address: str, setup: bytes, timeout: float | None, on_note: Callable[[str], object]
+    ) -> None:
+        self._address, self._on_note = address, on_note
+        self._name = f"castle-sim-{uuid.uuid4().hex}"
+        self._finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._in_flight: dict[Any, Any] = {}
+        self._threads, self._counted_at = -1, -RECOUNT_EVERY
+        self._client = _connect(address)
+        try:
+            self._client.register_plugin(_CrewPlugin(setup, timeout), name=self._name)
+        except Exception as error:
+            self._client.close()
+            raise InputError(
+                f"{address}: the scheduler and every worker need castle-sim {__version__} installed: {error}"
+            ) from error
+
+    def capacity(self) -> int:
+        if time.monotonic() - self._counted_at >= RECOUNT_EVERY:
+            with self._connected():
+                threads = sum(self._client.nthreads().values())
+            if threads == 0 != self._threads:
+                self._on_note(f"The scheduler at {self._address} has no workers. Waiting for one.")
+            self._threads, self._counted_at = threads, time.monotonic()
+        return QUEUED_PER_THREAD * max(1, self._threads)
+
+    def submit(self, task: Any) -> None:
+        with self._connected():
+            # The task goes in a closure, so that Dask does not read its lists and tuples as a graph.
+            future = self._client.submit(_Errand(self._name, task), key=f"castle_sim-{uuid.uuid4().hex}")
+        self._in_flight[future] = task
+        future.add_done_callback(self._finished.put)
+
+    def collect(self) -> tuple[Any, Any] | None:
+        try:
+            future = self._finished.get(timeout=0.5)
+        except queue.Empty:
+            return None
+        with self._connected():
+            try:
+                outcome = future.result(timeout=RECOUNT_EVERY)
+            except KilledWorker:
+                outcome = Failure("crashed", "every Dask worker that tried it died")
+            except TimeoutError:  # Its worker died with the result, so it is being run again.
+                future.add_done_callback(self._finished.put)
+                return None
+        return self._in_flight.pop(future), outcome
+
+    def close(self) -> None:
+        if self._client.status == "running":
+            with suppress(OSError, CancelledError):
+                self._client.cancel(list(self._in_flight))
+                self._client.unregister_worker_plugin(self._name)
+        self._client.close()
+
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        lost = InputError(f"{self._address}: the connection to the scheduler was lost.")
+        if self._client.status != "running":
+            raise lost
+        try:
+            yield
+        except (OSError, CancelledError) as error:
+            raise lost from error
+
+
+def _connect(address: str) -> Any:
+    try:
+        return Client(address.strip() or "?", timeout=CONNECT_WITHIN, set_as_default=False)
+    except OSError as error:
+        raise InputError(f"{address}: no Dask scheduler answered within {CONNECT_WITHIN:g} s.") from error
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"'{address}' is not a scheduler's address. It looks like tcp://HOST:8786."
+        ) from error
+
+
+class _CrewPlugin(WorkerPlugin):
+    """Gives each Dask worker a crew, including those that join later."""
+
+    def __init__(self, setup: bytes, timeout: float | None) -> None:
+        self._setup, self._timeout, self._version = setup, timeout, __version__
+
+    def setup(self, worker: Any) -> None:
+        self._crew = Crew(self._setup, self._timeout)
+        self._dismissal: threading.Timer | None = None
+
+    def teardown(self, worker: Any) -> None:
+        self._crew.close()
+
+    def run(self, task: Any) -> Any:
+        if self._version != __version__:
+            raise InputError(f"A Dask worker has castle-sim {__version__}, but this is {self._version}.")
+        try:
+            return self._crew.run(task)
+        finally:
+            if self._dismissal is not None:
+                self._dismissal.cancel()
+            timer = threading.Timer(DISMISS_AFTER, self._crew.dismiss_idle)
+            timer.daemon = True
+            timer.start()
+            self._dismissal = timer
+
+
+class _Errand:
+    def __init__(self, plugin: str, task: Any) -> None:
+        self._plugin, self._task = plugin, task
+
+    def __call__(self) -> Any:
+        return get_worker().plugins[self._plugin].run(self._task)

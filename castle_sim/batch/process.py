@@ -1,0 +1,158 @@
+"""Worker processes that can crash or hang without harming the caller.
+
+They are plain subprocesses that speak pickle over pipes. Unlike multiprocessing's, they need no main guard
+in the user's script, can be started by a Dask worker, and end when their parent does, however it ends.
+"""
+
+import contextlib
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Literal, cast
+
+from castle_sim.errors import InputError
+
+THREAD_SETTINGS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "NUMBA_NUM_THREADS",
+)
+TICK = 0.1  # s between heartbeats, and between looks at a silent worker.
+_HEARTBEAT = "heartbeat"
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a task has no result. `refused` is an InputError, and `raised` any other exception."""
+
+    kind: Literal["refused", "raised", "crashed", "hung"]
+    message: str
+
+
+class Worker:
+    """The parent's end of one process. Its first request is the function, and the rest are tasks."""
+
+    def __init__(self) -> None:
+        search_path = os.pathsep.join(str(Path(folder).absolute()) for folder in sys.path)
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, **dict.fromkeys(THREAD_SETTINGS, "1"), "PYTHONPATH": search_path},
+            start_new_session=True,  # Ctrl-C is for the parent.
+        )
+        self._requests = cast(IO[bytes], self._process.stdin)
+        self._replies: queue.SimpleQueue[bytes | str | None] = queue.SimpleQueue()
+        threading.Thread(target=_forward, args=(self._process.stdout, self._replies.put), daemon=True).start()
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def ask(self, request: bytes, timeout: float | None) -> Any:
+        """The answer to a pickled request, or a Failure."""
+        with contextlib.suppress(OSError, ValueError):  # If it has died, the end of its replies says so.
+            _send(self._requests, request)
+        # Counting ticks, rather than reading a clock, leaves out time spent suspended.
+        silent_ticks = 0
+        while timeout is None or silent_ticks * TICK < timeout:
+            try:
+                reply = self._replies.get(timeout=TICK)
+            except queue.Empty:
+                silent_ticks += 1
+                continue
+            if reply is None:
+                return Failure("crashed", f"its worker {_ending(self.stop())}")
+            if isinstance(reply, bytes):
+                return pickle.loads(reply)
+            silent_ticks = 0
+        self.stop()
+        return Failure("hung", f"it made no progress for {timeout:g} s, and was stopped")
+
+    def stop(self) -> int:
+        """End the process, and return its exit status."""
+        self._process.kill()
+        with contextlib.suppress(OSError):
+            self._requests.close()
+        return self._process.wait()
+
+
+class _Parent:
+    """The worker's end of the pipes."""
+
+    replies: IO[bytes] | None = None
+    last_heartbeat = 0.0
+
+
+def heartbeat(*_: object) -> None:
+    """Call this from a long task to show that it has not hung. Outside a worker it does nothing."""
+    if _Parent.replies is not None and (now := time.monotonic()) - _Parent.last_heartbeat > TICK:
+        _Parent.last_heartbeat = now
+        _send(_Parent.replies, _HEARTBEAT)
+
+
+def serve() -> None:
+    """The main function of a worker."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _Parent.replies = replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # What a task prints must not land among the replies.
+    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    def receive(request: bytes | None) -> None:
+        if request is None:
+            os._exit(0)
+        requests.put(request)
+
+    threading.Thread(target=_forward, args=(os.fdopen(os.dup(0), "rb"), receive), daemon=True).start()
+    function: Any = None
+
+    def answer(request: Any) -> Any:
+        nonlocal function
+        if function is not None:
+            return function(request)
+        function, prepare = request
+        if prepare is not None:
+            prepare()
+        return None
+
+    with contextlib.suppress(BrokenPipeError):
+        while True:
+            _send(replies, _attempt(answer, requests.get()))
+
+
+def _attempt(function: Callable[[Any], Any], request: bytes) -> bytes:
+    try:
+        return pickle.dumps(function(pickle.loads(request)))
+    except InputError as error:
+        return pickle.dumps(Failure("refused", str(error)))
+    except (Exception, SystemExit) as error:
+        return pickle.dumps(Failure("raised", f"{type(error).__name__}: {error}"))
+
+
+def _send(stream: IO[bytes], message: bytes | str) -> None:
+    pickle.dump(message, stream)
+    stream.flush()
+
+
+def _forward(stream: IO[bytes], deliver: Callable[[Any], object]) -> None:
+    """Deliver each message of a stream, and then None."""
+    with stream, contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            deliver(pickle.load(stream))
+    deliver(None)
+
+
+def _ending(status: int) -> str:
+    if status >= 0:
+        return f"exited with status {status}"
+    return f"died of signal {-status} ({signal.strsignal(-status)})"

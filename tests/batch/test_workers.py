@@ -1,0 +1,56 @@
+import itertools
+import os
+from contextlib import closing
+
+import pytest
+
+from castle_sim.batch.workers import Failure, run_tasks
+from castle_sim.errors import InputError
+from tests.batch.chores import fail_to_prepare, misbehave
+
+
+def test_failures_are_reported_and_the_rest_go_on():
+    tasks = [1, "raise", "crash", 2, "hang", "refuse", "slow", "print", "threads", 3]
+    found = dict(run_tasks(misbehave, tasks, jobs=2, timeout=1))
+    assert found.pop("raise") == Failure("raised", "ZeroDivisionError: by zero")
+    assert found.pop("refuse") == Failure("refused", "Not allowed.")
+    assert found.pop("crash").kind == "crashed"
+    assert found.pop("hang").kind == "hung"
+    assert found == {1: 1, 2: 2, 3: 3, "slow": "slow", "print": "print", "threads": "1"}
+
+
+def test_a_crash_that_does_not_repeat_is_not_a_failure(tmp_path):
+    marker = tmp_path / "crashed"
+    assert list(run_tasks(misbehave, [marker], jobs=1)) == [(marker, marker)]
+
+
+def test_few_tasks_are_taken_ahead():
+    endless = itertools.count()
+    with closing(run_tasks(misbehave, endless, jobs=2)) as results:
+        assert len(list(itertools.islice(results, 50))) == 50
+    assert next(endless) <= 54
+
+
+def test_closing_stops_a_busy_worker():
+    with closing(run_tasks(misbehave, ["pid", "hang"], jobs=1)) as results:
+        _, pid = next(results)
+    with pytest.raises(ProcessLookupError):
+        os.kill(pid, 0)
+
+
+def test_a_worker_that_cannot_start_stops_the_run():
+    with pytest.raises(InputError, match="could not start: RuntimeError: no solver"):
+        list(run_tasks(misbehave, [1], jobs=1, prepare=fail_to_prepare))
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"jobs": 0}, "jobs is 0"),
+        ({"timeout": float("nan")}, "timeout is nan"),
+        ({"jobs": 2, "scheduler": "tcp://127.0.0.1:1"}, "not both"),
+    ],
+)
+def test_bad_settings(settings, message):
+    with pytest.raises(InputError, match=message):
+        list(run_tasks(misbehave, [1], **settings))
