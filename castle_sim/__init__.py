@@ -17,6 +17,10 @@ _HOMES = {
     "stand": "simulation.events",
     "shake": "simulation.events",
     "carry": "simulation.events",
+    "pull": "simulation.pull",
+    "pulls": "simulation.pull",
+    "save_replay": "simulation.replay_file",
+    "load_replay": "simulation.replay_file",
     "Result": "simulation.results",
     "Verdict": "simulation.results",
 }

@@ -106,10 +106,13 @@ class BulletWorld:
         self._client.removeBody(self._handles.pop(body))
 
     def move(self, body: int, pose: Poses, velocity: Floats | None = None) -> None:
-        principal, handle = pose @ self._shapes[body].principal_frame, self._handles[body]
-        self._client.resetBasePositionAndOrientation(
-            handle, principal.position * LENGTH, quaternions(principal.rotation)
-        )
+        principal = pose @ self._shapes[body].principal_frame
+        place = principal.position * LENGTH, quaternions(principal.rotation)
+        if body in self._last_places:
+            self._last_places[body] = place
+            return
+        handle = self._handles[body]
+        self._client.resetBasePositionAndOrientation(handle, *place)
         twist = np.zeros(6) if velocity is None else np.asarray(velocity, float)
         self._client.resetBaseVelocity(handle, twist[:3] * LENGTH, twist[3:])
 

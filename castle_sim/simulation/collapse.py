@@ -23,6 +23,7 @@ class Detector:
         self.fall_times = np.full(len(castle.cards), np.inf)
         self.max_drift = 0.0
         self._watched = castle.structure.castle_of != NONE
+        self._numbers: list[int] = np.unique(castle.structure.castle_of[self._watched]).tolist()
         self._first_falls: dict[int, Fall] = {}
         self._collapses: dict[int, Fall] = {}
         self.ignore(ignored)
@@ -42,7 +43,7 @@ class Detector:
 
     @property
     def all_collapsed(self) -> bool:
-        return 0 < self.castle.structure.castles == len(self._collapses)
+        return 0 < len(self._numbers) == len(self._collapses)
 
     def observe(self, frames: Poses, times: Floats, peaks: Floats) -> None:
         """Take in frames (frames, cards), with their times and the peak acceleration up to each."""
@@ -72,7 +73,7 @@ class Detector:
                 )
 
     def results(self) -> tuple[CastleResult, ...]:
-        return tuple(self._result(number) for number in range(self.castle.structure.castles))
+        return tuple(self._result(number) for number in self._numbers)
 
     def _result(self, number: int) -> CastleResult:
         structure = self.castle.structure
@@ -85,6 +86,7 @@ class Detector:
             cards=int(own.sum()),
             levels=int(structure.level[own & structure.upright].max(initial=0)),
             levels_standing=self._levels_standing(own),
+            number=number,
         )
 
     def _levels_standing(self, own: Bools) -> int:

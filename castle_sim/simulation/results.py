@@ -47,6 +47,7 @@ class CastleResult:
     cards: int
     levels: int
     levels_standing: int
+    number: int  # From 0, in building order. It keeps this when others leave the table.
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class PullResult(Result):
     direction_deg: float
     freed: bool
     peak_force_n: float
-    toppled: tuple[int, ...]  # The places in `castles` of those that collapsed.
+    toppled: tuple[int, ...]  # The numbers of the castles that collapsed.
 
 
 def _plain(value: Any) -> Any:

@@ -35,6 +35,7 @@ class Stage:
     seed: int = 0
     notes: tuple[str, ...] = ()
     has_diverged: bool = False
+    absent: frozenset[int] = frozenset()  # Cards that earlier pulls took out of play.
 
     @classmethod
     def of(cls, builder: Builder, engine: str = "native", seed: int = 0) -> "Stage":

@@ -1,0 +1,70 @@
+"""The `castle-sim` command: a thin layer over the Python API. Heavy libraries are imported only when used."""
+
+import importlib
+import os
+from typing import Any
+
+import click
+
+from castle_sim import __version__
+from castle_sim.errors import InputError
+
+BAD_INPUT = 2
+
+# Each command's module, in the order that the help lists them.
+COMMANDS = {
+    "init": "init",
+    "stand": "events",
+    "shake": "events",
+    "carry": "events",
+    "pull": "events",
+    "check": "check",
+    "motion": "motion",
+    "batch": "batch",
+    "view": "view",
+    "render": "view",
+    "export": "export",
+    "play": "play",
+    "match": "games",
+    "score": "games",
+    "validate": "validate",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return getattr(importlib.import_module(f"castle_sim.cli.{COMMANDS[cmd_name]}"), cmd_name)
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args and args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            from castle_sim.errors import choices_hint
+
+            ctx.fail(f"There is no command {args[0]!r}. {choices_hint(args[0], COMMANDS)}")
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            from castle_sim.cli.terminal import printable
+
+            click.echo("Error: " + "\n".join(map(printable, str(error).split("\n"))), err=True)
+            ctx.exit(BAD_INPUT)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(__version__, prog_name="castle-sim")
+def main() -> None:
+    """Build Japanese Castle's card castles, and find out when and how they fall.
+
+    Try: castle-sim shake tower.yaml
+    """
+    # Every array here is small, and idle BLAS threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -1,0 +1,222 @@
+"""`castle-sim stand`, `shake`, `carry` and `pull`."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from castle_sim.cli.options import (
+    json_option,
+    load_scenario,
+    output_path,
+    require_distinct,
+    scenario_options,
+    together,
+)
+from castle_sim.cli.terminal import load_solver, print_json, say
+
+if TYPE_CHECKING:
+    from castle_sim.scenario import Scenario
+    from castle_sim.simulation.results import Result
+
+DIVERGED = 3
+
+event_options = together(
+    scenario_options,
+    json_option,
+    click.option(
+        "--save", type=output_path, metavar="REPLAY", help="Keep the run, to view, render or export."
+    ),
+    click.option(
+        "--plot", type=output_path, metavar="PNG", help="Draw the acceleration and each level's sway."
+    ),
+    click.option("--view", is_flag=True, help="Open the run in the 3D viewer."),
+)
+record_options = together(
+    click.option(
+        "--record",
+        "records",
+        multiple=True,
+        metavar="FILE",
+        help="A recorded motion. Repeat for each component.",
+    ),
+    click.option("--unit", metavar="UNIT", help="For a record that states none: g, m/s2, gal and others."),
+    click.option(
+        "--dt", type=float, metavar="S", help="Seconds between samples, for a record with no times."
+    ),
+    click.option("--start", type=float, metavar="S", help="Begin this far into the record."),
+    click.option("--end", type=float, metavar="S", help="End this far into the record."),
+    click.option(
+        "--time-scale", type=float, metavar="X", help="Multiply the record's time: 2 is half the speed."
+    ),
+)
+_RECORD_KEYS = {"unit": "unit", "dt": "dt_s", "start": "start_s", "end": "end_s", "time_scale": "time_scale"}
+
+
+@click.command()
+@click.argument("file")
+@click.option("--seconds", type=float, default=3.0, show_default=True, metavar="S", help="How long to watch.")
+@event_options
+def stand(file: str, seconds: float, **shared: Any) -> None:
+    """Build the castle and leave it alone."""
+    import castle_sim
+
+    _run(lambda scenario, **options: [castle_sim.stand(scenario, seconds, **options)], file, **shared)
+
+
+@click.command()
+@click.argument("file")
+@click.option("--motion", metavar="NAME", help="rising (the default), sine, tilt or quake.")
+@click.option("--peak", type=float, metavar="G", help="The peak acceleration; a record is scaled to it.")
+@click.option("--direction", type=float, metavar="DEG", help="Of the first horizontal axis; 90 by default.")
+@click.option("--duration", type=float, metavar="S", help="Stop the motion after this long.")
+@record_options
+@event_options
+def shake(
+    file: str,
+    motion: str | None,
+    peak: float | None,
+    direction: float | None,
+    duration: float | None,
+    records: tuple[str, ...],
+    **shared: Any,
+) -> None:
+    """Shake the table under the castle (Namatsu).
+
+    By default the shaking grows until the castle collapses, which tells how much it takes.
+    """
+    import castle_sim
+    from castle_sim.scenario import record_overrides
+
+    flags = {
+        "motion": motion,
+        "peak_g": peak,
+        "direction_deg": direction,
+        "duration_s": duration,
+    } | _record_flags(shared)
+    first = record_overrides(records) if records else {}
+    _run(
+        lambda scenario, **options: [castle_sim.shake(scenario, **options)],
+        file,
+        first,
+        _within("shake", flags),
+        **shared,
+    )
+
+
+@click.command()
+@click.argument("file")
+@click.option("--style", metavar="NAME", help="careful, normal or hurried.")
+@click.option("--distance", type=float, metavar="M", help="How far to walk, in metres.")
+@record_options
+@event_options
+def carry(
+    file: str, style: str | None, distance: float | None, records: tuple[str, ...], **shared: Any
+) -> None:
+    """Lift the castle, walk with it, and set it down (Hakkobu)."""
+    import castle_sim
+
+    flags = {"style": style, "distance_m": distance, "record": list(records) or None} | _record_flags(shared)
+    _run(
+        lambda scenario, **options: [castle_sim.carry(scenario, **options)],
+        file,
+        {},
+        _within("carry", flags),
+        **shared,
+    )
+
+
+@click.command()
+@click.argument("file")
+@click.option(
+    "--card",
+    "cards",
+    type=int,
+    multiple=True,
+    metavar="ID",
+    help="The card to pull. Repeat for one pull after another.",
+)
+@click.option("--direction", type=float, metavar="DEG", help="Outward by default.")
+@click.option("--speed", type=float, metavar="MM_S", help="In millimetres a second; 100 by default.")
+@event_options
+def pull(
+    file: str, cards: tuple[int, ...], direction: float | None, speed: float | None, **shared: Any
+) -> None:
+    """Slide one card out of a heap or a castle (Kitzune).
+
+    After several pulls, --json, --save, --plot and --view give the last; the JSON lists all under "pulls".
+    """
+    import castle_sim
+
+    def run(scenario: "Scenario", **options: Any) -> "list[Result]":
+        return list(castle_sim.pulls(scenario, cards or [scenario.pull.card], **options))
+
+    flags = {"card": cards[0] if cards else None, "direction_deg": direction, "speed_mm_s": speed}
+    _run(run, file, {}, _within("pull", flags), **shared)
+
+
+def _record_flags(shared: dict[str, Any]) -> dict[str, object]:
+    return {key: shared.pop(flag) for flag, key in _RECORD_KEYS.items()}
+
+
+def _within(section: str, flags: Mapping[str, object]) -> dict[str, object]:
+    return {f"{section}.{key}": value for key, value in flags.items()}
+
+
+def _run(
+    event: "Callable[..., list[Result]]",
+    file: str,
+    first: Mapping[str, object] | None = None,
+    flags: Mapping[str, object] | None = None,
+    *,
+    settings: tuple[str, ...],
+    engine: str | None,
+    seed: int | None,
+    as_json: bool,
+    save: Path | None,
+    plot: Path | None,
+    view: bool,
+) -> None:
+    from castle_sim.cli.summary import progress_bar, show
+
+    scenario = load_scenario(file, settings, engine, seed, first, flags)
+    require_distinct([file, *(scenario.shake.record or ()), *(scenario.carry.record or ())], [save, plot])
+    if view:
+        from castle_sim.viewer.app import require_display
+
+        require_display()
+    load_solver()
+    with progress_bar() as progress:
+        results = event(scenario, record=bool(save or plot or view), progress=progress)
+    last = results[-1]
+    if as_json:
+        print_json(
+            last.to_dict() | ({"pulls": [result.to_dict() for result in results]} if results[1:] else {})
+        )
+    else:
+        for index, result in enumerate(results):
+            click.echo("\n" * (index > 0), nl=False)
+            show(result, scenario.name)
+    _deliver(last, save, plot, view)
+    if last.verdict == "diverged":
+        raise click.exceptions.Exit(DIVERGED)
+
+
+def _deliver(result: "Result", save: Path | None, plot: Path | None, view: bool) -> None:
+    if result.replay is None:
+        return
+    if save:
+        from castle_sim.simulation.replay_file import save_replay
+
+        save_replay(result.replay, save)
+        say(f"Wrote {save}")
+    if plot:
+        from castle_sim.output.run_plot import plot_run
+
+        plot_run(result.replay, plot)
+        say(f"Wrote {plot}")
+    if view:
+        from castle_sim.viewer.app import open_viewer
+
+        open_viewer(result.replay)

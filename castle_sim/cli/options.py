@@ -1,0 +1,85 @@
+"""The options that several commands share."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from castle_sim.cli.terminal import say
+from castle_sim.errors import InputError
+from castle_sim.files import require_writable
+
+if TYPE_CHECKING:
+    from castle_sim.scenario import Scenario
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+class _OutputPath(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        require_writable(Path(value))
+        return Path(value)
+
+
+output_path = _OutputPath()
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON object instead of the summary."
+)
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """Several option decorators as one, in the order given."""
+
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+# The command receives `settings`, `engine` and `seed`, to pass on to `load_scenario`.
+scenario_options = together(
+    click.option(
+        "--set",
+        "settings",
+        multiple=True,
+        metavar="KEY=VALUE",
+        help="Change a key, as in stock.friction=0.4. Repeatable.",
+    ),
+    click.option("--engine", metavar="NAME", help="native (the card solver) or bullet."),
+    click.option("--seed", type=int, metavar="N", help="Fixes the hand's errors and anything else random."),
+)
+
+
+def load_scenario(
+    file: str | Path,
+    settings: Iterable[str] = (),
+    engine: str | None = None,
+    seed: int | None = None,
+    first: Mapping[str, object] | None = None,
+    flags: Mapping[str, object] | None = None,
+) -> "Scenario":
+    """A scenario after `first`, then `--set`, then those `flags` that are not None."""
+    from castle_sim.scenario import find, load, parse_setting
+
+    if find(file)[1]:
+        say(
+            f"There is no {file} here, so this is the bundled one; `castle-sim init {Path(file).stem}` makes a copy."
+        )
+    given = {
+        key: value
+        for key, value in {"engine": engine, "seed": seed, **(flags or {})}.items()
+        if value is not None
+    }
+    return load(file, {**(first or {}), **dict(map(parse_setting, settings)), **given})
+
+
+def require_distinct(inputs: Iterable[str | Path], outputs: Iterable[Path | None]) -> None:
+    """Refuse an output that would overwrite an input, or another output."""
+    taken = {Path(path).resolve() for path in inputs if Path(path).exists()}
+    for output in filter(None, outputs):
+        if output.resolve() in taken:
+            raise InputError(f"{output}: this command already uses that file; give the output another name.")
+        taken.add(output.resolve())

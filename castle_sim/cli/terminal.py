@@ -1,0 +1,41 @@
+"""Talking to the terminal: results on stdout, everything else on stderr, and users' text only as text."""
+
+import json
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+def console(stderr: bool = False) -> "Console":
+    """A console that reads no markup in what it prints, and survives characters that it cannot encode."""
+    from rich.console import Console
+
+    stream = sys.stderr if stderr else sys.stdout
+    if hasattr(stream, "reconfigure"):
+        stream.reconfigure(errors="replace")
+    return Console(stderr=stderr, highlight=False, markup=False, emoji=False)
+
+
+def printable(text: str) -> str:
+    """Users' text without control characters, which a terminal would obey."""
+    return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def say(text: str) -> None:
+    """A line on stderr."""
+    click.echo(printable(text), err=True)
+
+
+def print_json(data: Any) -> None:
+    click.echo(json.dumps(data, allow_nan=False))
+
+
+def load_solver() -> None:
+    """Load the card solver, and say so if that means compiling it."""
+    from castle_sim.physics.engines import prepare
+
+    prepare(lambda: say("Compiling the card solver. This takes about 20 s, and only the first time."))

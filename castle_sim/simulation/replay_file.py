@@ -1,0 +1,205 @@
+"""Replays on disk: a zip of `replay.json` and plain little-endian arrays. Nothing in one can run code."""
+
+import json
+import math
+import zipfile
+import zlib
+from dataclasses import astuple
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from castle_sim.cards.poses import Floats, Poses, matrices, quaternions
+from castle_sim.cards.shapes import card_shape
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.castle.model import Card
+from castle_sim.errors import InputError
+from castle_sim.files import writing
+from castle_sim.limits import MAX_CARDS
+from castle_sim.simulation.replay import MOST_POSES, Replay
+from castle_sim.simulation.results import CastleResult, Fall, Verdict
+
+VERSION = 1
+KIND = "castle-sim replay"
+HEADER = "replay.json"
+MAX_HEADER_BYTES = 5_000_000
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    ValueError,
+    RuntimeError,
+    OverflowError,
+    OSError,
+)
+
+
+class _CardEntry(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    kind: Kind
+    value: Annotated[int, Field(ge=0, le=4)]
+    part: str
+    piece: int
+    loose: bool
+    level: Annotated[int, Field(ge=0, le=MAX_CARDS)]
+    fall_time_s: float | None
+
+
+class _Summary(BaseModel):
+    """The parts of a result that plots and the viewer rely on."""
+
+    event: str
+    verdict: Verdict
+    motion: str
+    levels: int
+    levels_standing: int
+    peak_g: float
+    first_fall: Fall | None
+    collapse: Fall | None
+    castles: list[CastleResult]
+
+
+class _Header(BaseModel):
+    frames: Annotated[int, Field(ge=1, le=MOST_POSES)]
+    stock: Stock
+    cards: Annotated[list[_CardEntry], Field(min_length=1, max_length=MAX_CARDS)]
+    result: dict[str, Any]
+
+
+def is_replay(path: str | PathLike[str]) -> bool:
+    """Whether a file begins as a replay does, whatever its name."""
+    try:
+        with Path(path).open("rb") as stream:
+            return stream.read(4) == b"PK\x03\x04"
+    except (OSError, ValueError):
+        return False
+
+
+def save_replay(replay: Replay, path: str | PathLike[str]) -> None:
+    cards = [
+        _CardEntry(
+            kind=card.kind,
+            value=card.value,
+            part=card.part,
+            piece=card.piece,
+            loose=card.loose,
+            level=int(level),
+            fall_time_s=float(time) if math.isfinite(time) else None,
+        )
+        for card, level, time in zip(replay.cards, replay.levels, replay.fall_times, strict=True)
+    ]
+    header = _Header(frames=len(replay.times), stock=replay.stock, cards=cards, result=replay.result)
+    entries = {
+        HEADER: json.dumps({"kind": KIND, "version": VERSION, **header.model_dump(mode="json")}).encode(),
+        "times.f8": replay.times.astype("<f8").tobytes(),
+        "cards.f4": _packed(replay.poses),
+        "table.f4": _packed(replay.table),
+        "acceleration.f4": replay.acceleration.astype("<f4").tobytes(),
+    }
+    with writing(Path(path)) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        for name, data in entries.items():
+            archive.writestr(name, data, zipfile.ZIP_DEFLATED, compresslevel=1)
+
+
+def load_replay(path: str | PathLike[str]) -> Replay:
+    """Read a replay, or say why it cannot be read."""
+    if not Path(path).is_file():
+        raise InputError(f"{path}: there is no such replay file.")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _replay(archive, _header(archive))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    except ValidationError as error:
+        key = ".".join(map(str, error.errors()[0]["loc"]))
+        raise InputError(f"{path}: this replay is damaged: its '{key}' is not valid.") from error
+    except _DAMAGE as error:
+        raise InputError(
+            f"{path}: this is not a castle-sim replay, or it is damaged or cut short."
+        ) from error
+
+
+def _packed(poses: Poses) -> bytes:
+    return np.concatenate([poses.position, quaternions(poses.rotation)], axis=-1).astype("<f4").tobytes()
+
+
+def _read(archive: zipfile.ZipFile, name: str, most: int) -> bytes:
+    """At most one byte over `most`, whatever size the archive claims."""
+    if archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("only deflate can be unpacked in bounded memory")
+    with archive.open(name) as entry:
+        return entry.read(most + 1)
+
+
+def _header(archive: zipfile.ZipFile) -> _Header:
+    data = json.loads(_read(archive, HEADER, MAX_HEADER_BYTES))
+    if not isinstance(data, dict) or data.get("kind") != KIND or not isinstance(data.get("version"), int):
+        raise ValueError("not a replay's header")
+    if data["version"] > VERSION:
+        raise InputError(
+            f"this replay is version {data['version']}, and this castle-sim reads up to version {VERSION}. Upgrade castle-sim."
+        )
+    header = _Header.model_validate(data)
+    summary = _Summary.model_validate(header.result)
+    if any(
+        fall and not 0 <= fall.card < len(header.cards) for fall in (summary.first_fall, summary.collapse)
+    ):
+        raise ValueError("a fall names no card")
+    if header.frames * len(header.cards) > 2 * MOST_POSES:
+        raise InputError(f"this replay claims more than {2 * MOST_POSES:,} poses, which is the limit.")
+    _require_possible(header.stock)
+    return header
+
+
+def _require_possible(stock: Stock) -> None:
+    *numbers, sizes = astuple(stock)
+    lengths = np.array(sizes)
+    if lengths.shape != (len(Kind), 2) or not ((lengths > 0) & (lengths < 10)).all():
+        raise ValueError("impossible card sizes")
+    if (
+        not all(0 <= number < 1e3 for number in numbers)
+        or min(stock.thickness, stock.areal_density, stock.simegu_width) <= 0
+    ):
+        raise ValueError("impossible stock")
+    for kind in Kind:
+        card_shape(kind, stock)
+
+
+def _array(archive: zipfile.ZipFile, name: str, *shape: int) -> Floats:
+    dtype = np.dtype("<" + name.rpartition(".")[2])
+    values = np.frombuffer(_read(archive, name, math.prod(shape) * dtype.itemsize), dtype).reshape(shape)
+    if not np.isfinite(values).all():
+        raise ValueError(f"{name} holds values that are not numbers")
+    return values.astype(float)
+
+
+def _poses(archive: zipfile.ZipFile, name: str, *shape: int) -> Poses:
+    packed = _array(archive, name, *shape, 7)
+    return Poses(packed[..., :3], matrices(packed[..., 3:]))
+
+
+def _replay(archive: zipfile.ZipFile, header: _Header) -> Replay:
+    times = _array(archive, "times.f8", header.frames)
+    if times[0] != 0 or (np.diff(times) <= 0).any():
+        raise ValueError("the times do not rise from zero")
+    return Replay(
+        stock=header.stock,
+        cards=tuple(
+            Card(number, card.kind, card.value, card.part, card.piece, card.loose)
+            for number, card in enumerate(header.cards)
+        ),
+        levels=np.array([card.level for card in header.cards], np.int64),
+        fall_times=np.array(
+            [math.inf if card.fall_time_s is None else card.fall_time_s for card in header.cards]
+        ),
+        times=times,
+        poses=_poses(archive, "cards.f4", header.frames, len(header.cards)),
+        table=_poses(archive, "table.f4", header.frames),
+        acceleration=_array(archive, "acceleration.f4", header.frames, 3),
+        result=header.result,
+    )
