@@ -90,7 +90,7 @@ def _carrying(
     return tuple(map(frozenset, supports)), tuple(map(frozenset, loads))
 
 
-def _beneath(card: int, supports: Sequence[frozenset[int]], upright: Bools) -> set[int]:
+def beneath(card: int, supports: Sequence[frozenset[int]], upright: Bools) -> set[int]:
     """The cards under a card, down through any flat ones, as far as the first uprights."""
     found: set[int] = set()
     frontier = [card]
@@ -106,7 +106,7 @@ def _levels(supports: Sequence[frozenset[int]], upright: Bools, heights: Floats)
     floor_level = level.copy()
     # Uprights from the bottom up, then the flat cards. A wall nested on another shares its level.
     for card in np.lexsort((heights, ~upright)).tolist():
-        under = _beneath(card, supports, upright)
+        under = beneath(card, supports, upright)
         walls = [below for below in under if upright[below]]
         if not upright[card]:
             level[card] = floor_level[card] or max(level[walls].max(initial=0), 1)
@@ -118,7 +118,7 @@ def _levels(supports: Sequence[frozenset[int]], upright: Bools, heights: Floats)
 
 
 def _castles(touches: Touches, upright: Bools, loose: Bools) -> Ints:
-    """Cards that touch are one castle. Flat cards that touch no wall are none, unless that is all there is."""
+    """Cards that touch are one castle. Flat cards that touch no wall are none, unless there is no wall."""
     joins = (touches.second != NONE) & ~loose[touches.first] & ~loose[touches.second]
     graph = coo_array(
         (np.ones(joins.sum()), (touches.first[joins], touches.second[joins])), shape=(len(loose),) * 2
