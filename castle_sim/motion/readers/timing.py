@@ -18,10 +18,8 @@ _CLOCK = re.compile(
     r" ?(?:Z|UTC|[-+]\d\d:?\d\d)?"
 )
 _LABEL_END = r"[\s=:,;\"]{0,20}(?:[(\[](\w{1,7})[)\]][\s=:,;\"]{0,20})?"
-_STEP = re.compile(
-    rf"\b(?:dt|delta[ _]?t|time[ _]?step|sampl\w+[ _](?:interval|period))(?:_s)?{_LABEL_END}({NUMBER}) ?(ms)?",
-    re.I,
-)
+_STEP_LABEL = r"dt|delta[ _]?t|time[ _]?step|sampl\w+[ _](?:interval|period)"
+_STEP = re.compile(rf"\b(?:{_STEP_LABEL})(?:_s)?{_LABEL_END}({NUMBER}) ?(ms)?", re.I)
 _RATE = re.compile(rf"\b(?:fs|sampl\w+[ _](?:rate|freq\w*)){_LABEL_END}({NUMBER}) ?(khz)?", re.I)
 _SMALL_UNITS = (("nanoseconds", 1e-9), ("microseconds", 1e-6), ("milliseconds", 1e-3))
 
