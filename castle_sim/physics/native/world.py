@@ -74,7 +74,7 @@ class NativeWorld:
         if len(support.gravity) % frames:
             raise ValueError(f"{frames} frames do not divide {len(support.gravity)} steps")
         count = len(self._own_frames)
-        seen = np.empty((frames, count, 3)), np.empty((frames, count, 3, 3)), np.zeros(frames)
+        seen = np.zeros((frames, count, 3)), np.zeros((frames, count, 3, 3)), np.zeros(frames)
         motion = [np.require(rows, float, ("C", "W")) for rows in support]
         reached = 0
         while True:
