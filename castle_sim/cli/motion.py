@@ -1,11 +1,11 @@
 """`castle-sim motion`: what a record holds, and how it was read."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from castle_sim.cli import terminal
 from castle_sim.errors import InputError
 from castle_sim.files import require_writable
 
@@ -54,19 +54,18 @@ def motion(
         from castle_sim.output.motion_plot import plot_motion
 
         plot_motion(record, plot)
-        click.echo(f"Wrote {click.format_filename(plot)}", err=True)
+        terminal.say(f"Wrote {plot}")
     if as_json:
-        click.echo(json.dumps(summary.to_dict(), allow_nan=False))
+        terminal.print_json(summary.to_dict())
     else:
         _show(summary)
 
 
 def _show(summary: "Summary") -> None:
-    from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    console = Console(highlight=False, markup=False, emoji=False)
+    console = terminal.console()
     bar = "━" if console.encoding.startswith("utf") else "="
     table = Table.grid(padding=(0, 2))
     table.add_column(style="dim", no_wrap=True)
@@ -79,8 +78,8 @@ def _show(summary: "Summary") -> None:
         table.add_row(label, value)
     table.add_row()
     for index, note in enumerate(summary.notes):
-        table.add_row("" if index else "Notes", _printable(note))
-    console.print(_printable(", ".join(summary.files)), style="bold", end="\n\n")
+        table.add_row("" if index else "Notes", terminal.printable(note))
+    console.print(terminal.printable(", ".join(summary.files)), style="bold", end="\n\n")
     console.print(table)
 
 
@@ -96,8 +95,3 @@ def _figures(summary: "Summary") -> list[tuple[str, str]]:
         partial = "" if len(summary.peak_g) == 3 else f", from {len(summary.peak_g)} of three components"
         figures.append(("Shindo", f"{summary.shindo:.1f} (class {summary.shindo_class}){partial}"))
     return figures
-
-
-def _printable(text: str) -> str:
-    """Users' text without control characters, which a terminal would obey."""
-    return "".join(character if character.isprintable() else "?" for character in text)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+import castle_sim
 from castle_sim.cards.poses import turned
 from castle_sim.errors import InputError
 from castle_sim.motion.carry import DT, STYLES, recorded_carry, walked_carry
@@ -122,3 +123,14 @@ def test_a_recording_drives_the_walk():
 def test_impossible_carries_are_refused(options, message):
     with pytest.raises(InputError, match=message):
         carry(**options)
+
+
+def survivors(style, storeys):
+    castle = {"storeys": storeys, "cap": "roof"}
+    scenarios = [castle_sim.load({"seed": n, "castle": castle, "carry": {"style": style}}) for n in range(5)]
+    return sum(castle_sim.carry(scenario).verdict == "stands" for scenario in scenarios)
+
+
+def test_survival_falls_with_haste_and_with_height():
+    assert survivors("careful", 4) == 5 > survivors("normal", 4) > survivors("hurried", 4) == 0
+    assert survivors("hurried", 1) == 5 > survivors("hurried", 3) >= survivors("hurried", 8) == 0
