@@ -1,0 +1,10 @@
+# Slide Heki out of a heap without toppling the Karigoya that stand on it.
+version: 1
+name: Kitzune
+mechanism: pulling
+players: {fewest: 1, most: 4}
+karigoya: 6
+end: heap_gone
+scoring: taken
+collapse: penalty
+penalty: 4  # For each Heki of a toppled Karigoya.

@@ -1,0 +1,259 @@
+"""A variant: the rules of one game as data, and how a file of them is found, extended and checked."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from castle_sim.cards.stock import Kind
+from castle_sim.errors import InputError, choices_hint
+from castle_sim.files import bundled
+from castle_sim.games.settings import (
+    VALUE_NAMES,
+    Box,
+    Count,
+    CrowdedKit,
+    Deck,
+    Expert,
+    Goal,
+    HouseRules,
+    Kit,
+    Seats,
+)
+from castle_sim.limits import MAX_CARDS
+from castle_sim.scenario import read_yaml, validate
+from castle_sim.scenario.document import Document, printable
+from castle_sim.scenario.materials import StockSection
+from castle_sim.scenario.validation import shown
+from castle_sim.scenario.values import AS_NAME, AS_NUMBER, KeyProblem, Section, as_name, refuse_newer_version
+
+VERSION = 1
+LONGEST_CHAIN = 10  # Of files that extend one another.
+
+Mechanism = Literal["race", "survival", "piles", "pulling"]
+End = Literal["first_finished", "all_finished", "carry", "shake", "fours_gone", "heap_gone"]
+Scoring = Literal["cards", "size", "endurance", "high_values", "top_levels", "taken"]
+Collapse = Literal["rebuild", "out", "return_heki", "keep_cards", "penalty"]
+Drawing = Literal["by_level", "lowest_first"]
+
+# The choices that each mechanism can referee.
+CHOICES: dict[str, dict[str, tuple[str | None, ...]]] = {
+    "race": {
+        "end": ("first_finished", "all_finished"),
+        "scoring": ("cards", "size"),
+        "collapse": ("rebuild",),
+        "draw": (None,),
+    },
+    "survival": {
+        "end": ("carry", "shake"),
+        "scoring": ("endurance",),
+        "collapse": ("rebuild", "out"),
+        "draw": (None,),
+    },
+    "piles": {
+        "end": ("fours_gone",),
+        "scoring": ("high_values", "top_levels", "cards", "size"),
+        "collapse": ("return_heki", "keep_cards"),
+        "draw": ("by_level", "lowest_first"),
+    },
+    "pulling": {"end": ("heap_gone",), "scoring": ("taken",), "collapse": ("penalty",), "draw": (None,)},
+}
+
+
+class Variant(Section):
+    """The rules of one game."""
+
+    version: Annotated[Literal[1], AS_NUMBER] = 1
+    name: Annotated[str, Field(min_length=1, max_length=60)]
+    extends: str | None = Field(None, exclude=True)
+    mechanism: Annotated[Mechanism, AS_NAME]
+    players: Seats = Seats()
+    boxes: Annotated[int, Field(ge=1, le=10), AS_NUMBER] = 1
+    box: Box = Box()
+    deck: Deck = Deck()
+    kit: Kit = Kit()
+    crowded_kit: CrowdedKit | None = None
+    expert: Expert | None = None
+    goal: Goal = Goal()
+    draw: Annotated[Drawing, AS_NAME] | None = None
+    karigoya: Annotated[int, Field(ge=0, le=24), AS_NUMBER] = 0
+    penalty: Count = 4
+    end: Annotated[End, AS_NAME]
+    scoring: Annotated[Scoring, AS_NAME]
+    collapse: Annotated[Collapse, AS_NAME]
+    stock: StockSection = Field(default_factory=lambda: StockSection.model_validate({}))
+    house_rules: HouseRules = HouseRules()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_version(cls, data: Any) -> Any:
+        return refuse_newer_version(data, VERSION, "variant")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.name.isprintable():
+            raise KeyProblem("name", f"{shown(self.name)} holds a character that cannot be printed.")
+        self._check_choices()
+        self._check_cards()
+        for players in self.players.counts:
+            self._check_kit(players)
+        return self
+
+    @property
+    def enforces_antei(self) -> bool:
+        """The Antei rules bind only where the goal names Antei."""
+        return self.goal.antei > 0
+
+    @property
+    def heki_by_value(self) -> dict[int, int]:
+        """All the Heki that the boxes hold."""
+        return {value: self.boxes * getattr(self.deck, name) for value, name in VALUE_NAMES.items()}
+
+    @property
+    def supply(self) -> dict[Kind, int]:
+        """All the cards that the boxes hold."""
+        floors = {Kind(kind): self.boxes * count for kind, count in self.box}
+        return {**floors, Kind.HEKI: sum(self.heki_by_value.values())}
+
+    def kit_for(self, players: int, is_expert: bool = False) -> dict[Kind, int]:
+        """The cards dealt to one player or team, in a game of this many players."""
+        kit = getattr(self, self._kit_key(players)).counts()
+        extra = (self.expert if is_expert and self.expert else Kit()).counts()
+        return {kind: kit[kind] + extra[kind] for kind in Kind}
+
+    def goal_for(self, is_expert: bool = False) -> Goal:
+        extra = self.expert.antei if is_expert and self.expert else 0
+        return self.goal.model_copy(update={"antei": self.goal.antei + extra})
+
+    def shortfall(self, kits: Iterable[Mapping[Kind, int]]) -> str | None:
+        """What the boxes lack to deal all these kits, in words; None if they suffice."""
+        needed = sum(map(Counter, kits), Counter[Kind]())
+        lacks = [
+            f"{needed[kind] - held} {kind.label} short ({needed[kind]} needed, {held} there)"
+            for kind, held in self.supply.items()
+            if needed[kind] > held
+        ]
+        boxes = "the box is" if self.boxes == 1 else f"the {self.boxes} boxes are"
+        return f"{boxes} {' and '.join(lacks)}" if lacks else None
+
+    def _kit_key(self, players: int) -> str:
+        return "crowded_kit" if self.crowded_kit and players >= self.crowded_kit.players else "kit"
+
+    def _check_choices(self) -> None:
+        for key, allowed in CHOICES[self.mechanism].items():
+            if (value := getattr(self, key)) not in allowed:
+                fault = f"{value} does not go with" if value else "a value is needed for"
+                advice = f"Allowed: {', '.join(map(str, allowed))}." if allowed[0] else "Remove this key."
+                raise KeyProblem(key, f"{fault} the mechanism {self.mechanism}. {advice}")
+        if self.mechanism in ("piles", "pulling") and (self.goal != Goal() or self.expert):
+            key = "expert" if self.expert else "goal"
+            raise KeyProblem(key, f"the mechanism {self.mechanism} is won on points, and has no goal.")
+        if self.end == "carry" and (not self.goal.antei or self.collapse != "out"):
+            raise KeyProblem("end", "carry needs a goal.antei of 1 or more, and collapse: out.")
+        if self.karigoya and self.mechanism != "pulling":
+            raise KeyProblem("karigoya", "only the mechanism pulling stands Karigoya on a heap.")
+
+    def _check_cards(self) -> None:
+        if (cards := sum(self.supply.values())) > MAX_CARDS:
+            raise KeyProblem("boxes", f"the limit is {MAX_CARDS:,} cards, and the boxes hold {cards:,}.")
+        fours = self.heki_by_value[4]
+        if self.mechanism == "piles" and not fours:
+            raise KeyProblem(("deck", "fours"), "play ends when the fours are gone, so there must be one.")
+        if self.mechanism != "pulling":
+            return
+        if not self.karigoya or fours == self.supply[Kind.HEKI]:
+            raise KeyProblem("karigoya", "pulling needs a Karigoya, and ones, twos or threes for the heap.")
+        if fours < 2 * self.karigoya:
+            lack = f"{2 * self.karigoya - fours} fours short ({2 * self.karigoya} needed, {fours} there)"
+            raise KeyProblem("karigoya", f"for {self.karigoya} Karigoya the deck is {lack}.")
+        if shortfall := self.shortfall([{Kind.SMALL_YANEGAE: self.karigoya}]):
+            raise KeyProblem("karigoya", f"for {self.karigoya} Karigoya {shortfall}.")
+
+    def _check_kit(self, players: int) -> None:
+        key, kit = self._kit_key(players), self.kit_for(players)
+        if self.mechanism == "pulling" and any(kit.values()):
+            raise KeyProblem(key, "in the mechanism pulling every card is shared, so there is no kit.")
+        if self.mechanism == "piles" and kit[Kind.HEKI]:
+            raise KeyProblem((key, "heki"), "Heki come from the shared piles; change the deck instead.")
+        if shortfall := self.shortfall([kit] * self.players.sides(players)):
+            cure = "Use a smaller kit, fewer players or more boxes."
+            raise KeyProblem(key, f"for {players} player{'s' * (players > 1)} {shortfall}. {cure}")
+        for is_expert, blamed in ((False, key), (True, "expert")):
+            held, goal = self.kit_for(players, is_expert), self.goal_for(is_expert)
+            for kind, least in goal.least_kit().items():
+                if held[kind] < least:
+                    raise KeyProblem(
+                        blamed, f"the goal takes {least} {kind.label}, but the kit has {held[kind]}."
+                    )
+        walls, least_walls = kit[Kind.HEKI] + kit[Kind.GAMEN], 2 * max(self.goal.levels, 1)
+        if self.mechanism in ("race", "survival") and walls < least_walls:
+            raise KeyProblem(key, f"the goal takes {least_walls} Heki or Gamen, but the kit has {walls}.")
+
+
+def variant_names() -> list[str]:
+    """The variants that come with the product."""
+    return sorted(path.stem for path in (bundled("assets") / "variants").glob("*.yaml"))
+
+
+def load_variant(
+    source: str | os.PathLike[str] | Variant, overrides: Mapping[str, object] | None = None
+) -> Variant:
+    """A variant by its name or from a file. `overrides` change it by dotted key: `{"deck.fours": 8}`."""
+    if isinstance(source, Variant):
+        document = Document.of(source.model_dump(mode="json"))
+    else:
+        document = _read(_find(os.fspath(source), Path()), ())
+    data, origin = document
+    for name, value in (overrides or {}).items():
+        key = tuple(step.strip().lower() for step in name.split("."))
+        if key[0] == "extends":
+            raise InputError("extends: only a file can extend a variant; name the other variant instead.")
+        change = Document.of(value, at=key).data
+        for step in reversed(key):
+            change = {step: change}
+        data, origin = _merged(data, change), replace(origin, overridden=origin.overridden | {key})
+    return validate(Variant, Document(data, origin))
+
+
+def _find(name: str, folder: Path) -> Path:
+    """A variant's bare name always means the bundled one, so that a file may extend its namesake."""
+    if (known := as_name(name)) in variant_names():
+        return bundled("assets") / "variants" / f"{known}.yaml"
+    if Path(name).suffix or Path(name).name != name or os.path.isfile(folder / name):  # noqa: PTH113
+        return folder / name
+    hint = choices_hint(name, variant_names())
+    raise InputError(f"There is no variant {shown(name)}. {hint} Or give the path of a variant file.")
+
+
+def _read(path: Path, extending: tuple[Path, ...]) -> Document:
+    """A file's keys, laid over those of the variant that it extends."""
+    data, origin = read_yaml(path, "variant")
+    if not isinstance(data, dict):
+        raise InputError(f"{path}: a variant file holds keys with values. The shortest is: extends: siote")
+    data.setdefault("name", printable(path.stem))
+    if (parent := data.get("extends")) is None:
+        return Document(data, origin)
+    if not isinstance(parent, str):
+        raise origin.error(("extends",), f"{shown(parent)} is not the name or the path of a variant.")
+    if path.resolve() in extending or len(extending) >= LONGEST_CHAIN:
+        raise origin.error(
+            ("extends",), f"files extend one another in a circle, or over {LONGEST_CHAIN} deep."
+        )
+    try:
+        base = _read(_find(parent, path.parent), (*extending, path.resolve()))
+        validate(Variant, base)
+    except InputError as error:
+        raise origin.error(("extends",), str(error)) from error
+    return Document(_merged(base.data, data), origin)
+
+
+def _merged(base: Any, changes: Any) -> Any:
+    """Sections are changed key by key. None removes a key that is there, and is left for validation if not."""
+    if not isinstance(base, dict) or not isinstance(changes, dict):
+        return changes
+    merged = base | {key: _merged(base.get(key), value) for key, value in changes.items()}
+    return {key: value for key, value in merged.items() if value is not None or key not in base}
