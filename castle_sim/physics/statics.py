@@ -1,0 +1,99 @@
+"""What balance alone says about bodies at rest: whether they can stand, and what they can bear.
+
+These are linear programmes, which ask only whether some set of contact forces balances every body.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.optimize import brentq, linprog
+from scipy.sparse import csc_array, eye_array, hstack
+from scipy.sparse.linalg import spsolve
+
+from castle_sim.cards.poses import Bools, Floats
+from castle_sim.physics.equilibrium import PYRAMID_EDGES, Equilibrium
+from castle_sim.physics.world import TABLE, DivergedError
+
+UP = (0.0, 0.0, 1.0)
+HELD = 0.999  # Of a body's weight. Less than all of it allows for the solver's tolerance.
+MOVING = 1e-3  # Of the fastest body's speed, in a mechanism.
+BALANCED = 1e-4  # Of the mean weight: what `resting_forces` may leave unbalanced.
+SOFTNESS = 1e-8  # Keeps Newton's matrix regular while a body has too few contacts in use.
+MOST_NEWTON_STEPS = 200
+
+
+class Limit(NamedTuple):
+    """The largest steady acceleration of the support, and how the bodies then begin to move."""
+
+    g: float
+    moving: Bools
+    giving_way: Bools  # The moving bodies that slip, tip or lift at one of their contacts.
+
+
+def unsupported(balance: Equilibrium) -> Bools:
+    """The bodies whose weight no contact forces can hold. None is marked if the whole can stand."""
+    count = len(balance.weights)
+    each_weight = csc_array(
+        (balance.weights, (6 * np.arange(count) + 2, np.arange(count))), (6 * count, count)
+    )
+    shares = _maximise(balance, -each_weight, np.zeros(6 * count), most=1.0).x[-count:]
+    return shares < HELD
+
+
+def limit(balance: Equilibrium, direction: float) -> Limit:
+    """The limit for bodies that can stand, when the support accelerates along a heading."""
+    inertia = balance.body_force((-math.cos(direction), -math.sin(direction), 0.0))
+    solution = _maximise(balance, csc_array(inertia[:, None]), balance.body_force(UP), most=np.inf)
+    # The dual variables are the bodies' velocities as they give way.
+    velocities = solution.eqlin.marginals
+    speeds = np.abs(velocities).reshape(-1, 6).max(axis=1)
+    parting = np.abs(balance.matrix.T @ velocities).reshape(-1, PYRAMID_EDGES).max(axis=1)
+    moving = speeds > MOVING * speeds.max()
+    sides = np.stack([balance.first, balance.second])[:, parting > MOVING * speeds.max()]
+    return Limit(
+        float(solution.x[-1]), moving, moving & np.isin(np.arange(len(speeds)), sides[sides != TABLE])
+    )
+
+
+def resting_forces(balance: Equilibrium) -> Floats:
+    """(contacts, 3): of all the forces that hold bodies still, the most even, as equal springs would give.
+
+    This is the least |x|² with `matrix @ x = weights` and x ≥ 0, by Newton's method on its dual.
+    """
+    matrix, wanted = balance.matrix, balance.body_force(UP)
+    sag = np.zeros(len(wanted))
+    for _ in range(MOST_NEWTON_STEPS):
+        squeeze = matrix.T @ sag
+        residual = wanted - matrix @ np.maximum(squeeze, 0.0)
+        if np.abs(residual).max() < BALANCED:
+            break
+        pressed = matrix[:, squeeze >= 0]
+        step = spsolve(csc_array(pressed @ pressed.T + SOFTNESS * eye_array(len(sag))), residual)
+        sag += step * _step_length(squeeze, matrix.T @ step, float(wanted @ step))
+    return balance.forces(np.maximum(matrix.T @ sag, 0.0))
+
+
+def _step_length(squeeze: Floats, change: Floats, work: float) -> float:
+    """How much of a Newton step to take: as far as the energy falls."""
+
+    def slope(length: float) -> float:
+        return float(np.maximum(squeeze + length * change, 0.0) @ change) - work
+
+    return 1.0 if slope(1.0) <= 0 or slope(0.0) >= 0 else brentq(slope, 0.0, 1.0, xtol=1e-14)
+
+
+def _maximise(balance: Equilibrium, loads: csc_array, wanted: Floats, most: float) -> Any:
+    """The greatest sum of multiples y of the columns of `loads`, with `matrix @ x + loads @ y = wanted`."""
+    is_load = np.arange(balance.matrix.shape[1] + loads.shape[1]) >= balance.matrix.shape[1]
+    problem = {
+        "c": -is_load.astype(float),
+        "A_eq": hstack([balance.matrix, loads], format="csc"),
+        "b_eq": wanted,
+        "bounds": np.column_stack([np.zeros(len(is_load)), np.where(is_load, most, np.inf)]),
+    }
+    for method in ("highs-ipm", "highs-ds"):
+        solution = linprog(**problem, method=method, options={"presolve": False})
+        if solution.success:
+            return solution
+    raise DivergedError(f"the statics could not be solved: {solution.message}")
