@@ -209,8 +209,7 @@ class Builder:
         for stance in tents.equally_high([self._stance(tent, poses, below) for tent in course]):
             tent = stance.tent
             lean = max(stance.lean - abs(self.rng.standard_normal()) * self.hand.lean, tents.NARROWEST)
-            planned = tents.walls(replace(stance, lean=lean), self.stock)
-            walls, lift, touched = lowered(card_shape(tent.kind, self.stock), planned, self.boxes())
+            walls, lift, touched = tents.stood(replace(stance, lean=lean), self.boxes(), self.stock)
             if touched is not None and lift > tents.PERCHED:
                 self._fault(
                     tent, f"the tent cannot reach its floor: {self.cards[touched].name} is in the way."

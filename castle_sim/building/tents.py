@@ -84,7 +84,7 @@ def seated_stance(tent: Tent, seating: Seating, slip: Poses, below: Boxes, stock
         )
         lean = max(lean_for_reach(slope_length, stock.thickness, reach), NARROWEST)
         stance = Stance(tent, frame, lean, planned, seating)
-        if lowered(card_shape(tent.kind, stock), walls(stance, stock), below)[1] < PERCHED:
+        if stood(stance, below, stock)[1] < PERCHED:
             return stance
     return None
 
@@ -119,8 +119,15 @@ def equally_high(stances: Sequence[Stance]) -> list[Stance]:
     ]
 
 
-def walls(stance: Stance, stock: Stock) -> Poses:
-    """The poses of the two walls, faces outward, with their inner top edges meeting."""
+def stood(stance: Stance, below: Boxes, stock: Stock) -> tuple[Poses, float, int | None]:
+    """The walls as `lowered` leaves them. They come down square to their floor, since its tabs lean with it."""
+    shape = card_shape(stance.tent.kind, stock)
+    poses, lift, touched = lowered(shape, _walls(stance, stock), below.seen_from(stance.frame))
+    return stance.frame @ poses, lift, touched
+
+
+def _walls(stance: Stance, stock: Stock) -> Poses:
+    """The two walls in the stance's frame, faces outward, with their inner top edges meeting."""
     slope_length = stock.wall_size(stance.tent.kind)[0]
     sine, cosine = math.sin(stance.lean), math.cos(stance.lean)
     poses = []
@@ -132,7 +139,7 @@ def walls(stance: Stance, stock: Stock) -> Poses:
         across = np.array([0.0, -side, 0.0])
         axes = (up, across, outward) if stance.tent.kind is Kind.HEKI else (-across, up, outward)
         poses.append(Poses(centre, np.column_stack(axes)))
-    return stance.frame @ Poses.stack(poses)
+    return Poses.stack(poses)
 
 
 def heading(pose: Poses) -> float:
