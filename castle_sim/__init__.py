@@ -21,6 +21,9 @@ _HOMES = {
     "pulls": "simulation.pull",
     "save_replay": "simulation.replay_file",
     "load_replay": "simulation.replay_file",
+    "export": "output.export",
+    "check": "checking",
+    "Check": "simulation.check",
     "Result": "simulation.results",
     "Verdict": "simulation.results",
 }
