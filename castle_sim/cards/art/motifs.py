@@ -16,30 +16,34 @@ TIMBER = (74, 52, 40)
 SLATE = (86, 99, 118)
 VERDIGRIS = (78, 142, 126)
 
-_LEVEL = (0.25, 0.17, 0.15, 0.18, 0.27)  # A level stroke is pressed down at both ends.
-_UPRIGHT = (0.21, 0.16, 0.15)
-# The strokes of 一, 二, 三 and 四: a path in a square from -1 to 1, and the widths along it.
-_KANJI = {
-    1: [([(-0.88, 0.05), (0, -0.09), (0.88, 0)], (0.33, 0.24, 0.2, 0.25, 0.37))],
-    2: [
-        ([(-0.52, -0.42), (0, -0.47), (0.52, -0.5)], _LEVEL),
-        ([(-0.86, 0.48), (0, 0.36), (0.86, 0.44)], _LEVEL),
-    ],
-    3: [
-        ([(-0.54, -0.62), (0, -0.66), (0.54, -0.69)], _LEVEL),
-        ([(-0.42, -0.02), (0, -0.05), (0.42, -0.08)], _LEVEL),
-        ([(-0.8, 0.62), (0, 0.51), (0.8, 0.58)], _LEVEL),
-    ],
-    4: [
-        ([(-0.76, -0.55), (-0.7, 0), (-0.66, 0.62)], _UPRIGHT),
-        ([(-0.72, -0.5), (0, -0.55), (0.74, -0.58)], (0.13, 0.13, 0.19)),
-        ([(0.75, -0.57), (0.73, 0), (0.65, 0.64)], (0.23, 0.18, 0.2)),
-        ([(-0.2, -0.5), (-0.2, -0.05), (-0.5, 0.22)], (0.17, 0.15, 0.05)),
-        ([(0.18, -0.52), (0.15, 0.05), (0.22, 0.15), (0.5, 0.12)], (0.16, 0.14, 0.14)),
-        ([(-0.66, 0.5), (0, 0.46), (0.64, 0.47)], (0.13, 0.12, 0.15)),
-    ],
+# The outline of a level stroke from x = -1 to 1: the brush lands on its tip, thins, and is pressed down.
+_LEVEL = np.array(
+    [
+        (-1.08, -0.7),
+        (-0.75, -0.35),
+        (0.2, -0.75),
+        (0.8, -1.35),
+        (1.08, 0.1),
+        (0.95, 0.7),
+        (0.3, 0.2),
+        (-0.8, 1.0),
+    ]
+)
+# The level strokes of 一, 二 and 三: each one's height, half length and weight.
+_BARS = {
+    1: [(0, 0.95, 0.22)],
+    2: [(-0.44, 0.58, 0.17), (0.42, 0.92, 0.18)],
+    3: [(-0.62, 0.58, 0.15), (-0.04, 0.47, 0.14), (0.56, 0.88, 0.16)],
 }
-VALUES = tuple(_KANJI)
+# The strokes of 四: a path in a square from -1 to 1, and the widths along it.
+_FOUR = (
+    ([(-0.78, -0.58), (-0.7, 0), (-0.66, 0.66)], (0.16, 0.21, 0.18, 0.11)),
+    ([(-0.72, -0.5), (0, -0.55), (0.74, -0.58)], (0.13, 0.14, 0.19)),
+    ([(0.75, -0.57), (0.73, 0), (0.63, 0.68)], (0.25, 0.2, 0.22, 0.12)),
+    ([(-0.2, -0.5), (-0.2, -0.05), (-0.5, 0.22)], (0.18, 0.16, 0.04)),
+    ([(0.18, -0.52), (0.15, 0.05), (0.22, 0.15), (0.5, 0.12)], (0.17, 0.15, 0.14)),
+    ([(-0.66, 0.5), (0, 0.46), (0.64, 0.47)], (0.13, 0.13, 0.15)),
+)
 
 
 def gold_leaf(canvas: Canvas, box: Box, leaf: float) -> None:
@@ -71,7 +75,11 @@ def medallion(canvas: Canvas, x: float, y: float, radius: float, colour: Colour)
 
 
 def kanji(canvas: Canvas, x: float, y: float, reach: float, value: int, colour: Colour) -> None:
-    for path, widths in _KANJI[value]:
+    """一, 二, 三 or 四, as if written with a brush."""
+    for height, half_length, weight in _BARS.get(value, ()):
+        outline = rounded(_LEVEL, closed=True, cut=0.16) * (half_length, weight) + (0, height)
+        canvas.polygon(outline * reach + (x, y), colour)
+    for path, widths in _FOUR if value == 4 else ():
         canvas.brush(rounded(path) * reach + (x, y), [width * reach for width in widths], colour)
 
 

@@ -23,7 +23,7 @@ def paint_roof(canvas: Canvas, tabs: list[Box], is_copper: bool) -> Image.Image:
     canvas.fill(shade(tile, -0.4))
     for side, light in enumerate(LIGHT):
         _slope(canvas, corners[side], corners[(side + 1) % 4], run, shade(tile, light))
-    _ridges(canvas, corners, run, tile)
+    _ridges(canvas, corners, run, tile, tabs)
     for left, top, right, bottom in tabs:
         canvas.box((left - 0.9, top - 0.9, right + 0.9, bottom + 0.9), PLASTER, radius=0.8)
     for left, top, right, bottom in tabs:
@@ -58,7 +58,7 @@ def _slope(canvas: Canvas, start: Floats, end: Floats, run: float, tile: Colour)
         canvas.disc(x, y, 0.6, shade(GOLD, -0.4))
 
 
-def _ridges(canvas: Canvas, corners: Floats, run: float, tile: Colour) -> None:
+def _ridges(canvas: Canvas, corners: Floats, run: float, tile: Colour, tabs: list[Box]) -> None:
     peaks = corners + run * np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
     ridges = [*zip(corners, peaks, strict=True), (peaks[0], peaks[2])]
     layers = ((6.0, thin(INK, 0.25)), (4.4, shade(tile, -0.55)), (3.6, shade(PLASTER, -0.12)))
@@ -67,5 +67,7 @@ def _ridges(canvas: Canvas, corners: Floats, run: float, tile: Colour) -> None:
             canvas.line(np.array(ends), width, colour)
     tips = corners + (peaks - corners) * min(1.0, 4.5 / run)
     for x, y in [*tips, peaks[0], peaks[2]]:
+        if any(x0 - 3 < x < x1 + 3 and y0 - 3 < y < y1 + 3 for x0, y0, x1, y1 in tabs):
+            continue  # A crest half under a Simegu would look like a misprint.
         motifs.medallion(canvas, x, y, 3.6, INK)
         motifs.blossom(canvas, x, y, 2.5, GOLD, INK)

@@ -6,14 +6,14 @@ import numpy as np
 from PIL import Image
 
 from castle_sim.cards.art import motifs
-from castle_sim.cards.art.canvas import Canvas, mirrored, rounded, shade, spaced, thin
+from castle_sim.cards.art.canvas import Canvas, Colour, mirrored, rounded, shade, spaced, thin
 from castle_sim.cards.art.motifs import GOLD, INDIGO, INK, PINE, PLASTER, TIMBER, VERMILION
 
 PANELS = 6
 # The pine, with heights measured down from the card's foot: each limb's path and widths, and each
 # cushion of needles as its middle and half its width.
 _LIMBS = (
-    ([(17, -8), (21, -22), (11, -35), (17, -48), (29, -55), (25, -68)], (8.5, 6, 5, 3.8, 1.6)),
+    ([(17, -9), (21, -23), (11, -36), (17, -49), (29, -56), (24, -73)], (8.5, 6, 5, 3.8, 1.6)),
     ([(16, -33), (27, -39), (35, -32), (49, -35)], (3.2, 2.2, 1)),
     ([(24, -53), (36, -50), (43, -57), (53, -55)], (2.8, 1.8, 0.8)),
     ([(17, -47), (13, -53), (10, -55)], (2.4, 1)),
@@ -26,8 +26,12 @@ _CUSHIONS = (
     (53, -56, 8),
     (39, -56, 6.5),
     (11, -54, 7),
-    (29, -42, 6),
+    (29, -38.5, 6),
     (48, -36, 9),
+)
+_CRAGS = (  # Behind the trunk, and in front of it.
+    ([(0, 0), (0, -25), (8, -24), (13, -17), (27, -19), (34, -11), (36, 0)], (66, 112, 84)),
+    ([(3, 0), (10, -10), (24, -13), (31, -9), (40, -11), (47, 0)], (88, 132, 88)),
 )
 
 
@@ -39,8 +43,9 @@ def paint_screen(canvas: Canvas) -> Image.Image:
     for left, right, height in ((-36, 4, 57), (-84, -48, 39), (-34, 4, 36), (-70, -16, 31)):
         _mist(canvas, width + left, width + right, foot - height)
     _waves(canvas, foot - 21)
-    _rock(canvas)
+    _rock(canvas, *_CRAGS[0])
     _pine(canvas)
+    _rock(canvas, *_CRAGS[1])
     for x, height, size in ((-62, 75, 2.6), (-55, 71, 2.1), (-51, 77, 1.7)):
         _bird(canvas, width + x, foot - height, size)
     _mount(canvas)
@@ -48,10 +53,10 @@ def paint_screen(canvas: Canvas) -> Image.Image:
 
 
 def _mountain(canvas: Canvas, x: float, top: float) -> None:
-    flank = rounded([(4.5, 0), (11, 14), (26, 32), (52, 45)])
+    flank = rounded([(4.5, 0), (11, 14), (26, 32), (52, 50)])
     outline = mirrored(np.vstack([(0, 0.7), (2, 0), flank]) + np.array([0, top]), x)
     canvas.polygon(outline, (58, 92, 134))
-    canvas.polygon(np.vstack([(x + 2, top), flank + np.array([x, top]), (x + 14, top + 45)]), (44, 74, 118))
+    canvas.polygon(np.vstack([(x + 2, top), flank + np.array([x, top]), (x + 14, top + 50)]), (44, 74, 118))
     cap = flank[flank[:, 1] < 15]
     hem = np.linspace(cap[-1, 0], -cap[-1, 0], 13)[1:-1]
     tongues = np.column_stack([hem * 0.92, np.resize([11, 18.5, 12.5, 21, 12, 17], len(hem))])
@@ -81,21 +86,15 @@ def _waves(canvas: Canvas, top: float) -> None:
                 canvas.disc(x, y + 2, radius * ring - 0.36, water)
 
 
-def _rock(canvas: Canvas) -> None:
-    crags = (
-        ([(0, 0), (0, -25), (8, -24), (13, -17), (27, -19), (34, -11), (36, 0)], (66, 112, 84)),
-        ([(8, 0), (13, -10), (24, -13), (31, -9), (40, -11), (47, 0)], (88, 132, 88)),
-    )
-    for corners, colour in crags:
-        outline = rounded(corners, cut=0.12, times=2) + np.array([0, canvas.height - 2])
-        canvas.polygon(outline, colour)
-        canvas.polygon(outline + np.array([-1.5, 3.5]), shade(colour, -0.25))
-        canvas.line(outline, 0.45, shade(GOLD, 0.1))
+def _rock(canvas: Canvas, corners: list[tuple[int, int]], colour: Colour) -> None:
+    outline = rounded(corners, cut=0.12, times=2) + np.array([0, canvas.height - 2])
+    canvas.polygon(outline, colour)
+    canvas.polygon(outline + np.array([-1.5, 3.5]), shade(colour, -0.25))
+    canvas.line(outline, 0.45, shade(GOLD, 0.1))
 
 
 def _pine(canvas: Canvas) -> None:
-    limbs = [(rounded(path) + np.array([0, canvas.height - 6]) * (0, 1), widths) for path, widths in _LIMBS]
-    limbs = [(path + np.array([0, 5]), widths) for path, widths in limbs]
+    limbs = [(rounded(path) + np.array([0, canvas.height]), widths) for path, widths in _LIMBS]
     for path, widths in limbs:
         canvas.brush(path, widths, shade(TIMBER, -0.4))
     for path, widths in limbs:

@@ -17,7 +17,7 @@ CEDAR = (150, 104, 62)
 
 
 def paint_wall(canvas: Canvas, value: int) -> Image.Image:
-    if value not in motifs.VALUES:
+    if not 1 <= value <= 4:
         raise ValueError(f"a Heki's value is 1 to 4, not {value}")
     storey, colour = ((_rampart, PINE), (_timber, VERMILION), (_plaster, INDIGO), (_gilded, INK))[value - 1]
     storey(canvas)
@@ -124,7 +124,7 @@ def _plaster(canvas: Canvas) -> None:
     width, foot, middle = canvas.width, canvas.height, canvas.width / 2
     canvas.fill(PLASTER)
     canvas.fade((0, foot - 30, width, foot), (150, 140, 120), 0, 0.25)
-    for y in (foot - 39, foot - 22):
+    for y in (foot - 40.5, foot - 21):
         _beam(canvas, (0, y - 0.9, width, y + 0.9), shade(PLASTER, -0.04))
     for x in centred(middle, middle - 18, 18):
         _lattice(canvas, (x - 6, foot - 36, x + 6, foot - 25))
@@ -133,8 +133,8 @@ def _plaster(canvas: Canvas) -> None:
         _beam(canvas, (left, foot - 7, right, foot), canvas.vary((52, 50, 56), 0.06))
     _beam(canvas, (0, foot - 8, width, foot - 6.4), shade(TIMBER, -0.2))
     motifs.eaves(canvas, EAVES, SLATE, PLASTER)
-    slope = rounded([(0, 11.5), (7, 21), (16, 33), (23, 39), (28.5, 40)])
-    _gable(canvas, mirrored(slope, middle), shade(PLASTER, -0.1), SLATE, PLASTER)
+    slope = rounded([(0, 9), (8, 18), (17, 30), (24, 37), (middle + 1, 39)])
+    _gable(canvas, mirrored(slope, middle), PLASTER, SLATE, PLASTER)
 
 
 def _lattice(canvas: Canvas, box: Box) -> None:
@@ -156,9 +156,10 @@ def _loopholes(canvas: Canvas, x: float, y: float) -> None:
 
 def _gable(canvas: Canvas, verge: Floats, wall: Colour, tile: Colour, trim: Colour) -> None:
     """A dormer roof seen end on. `verge` is its top edge, from left to right."""
-    verge = verge[np.diff(verge[:, 0], prepend=-np.inf) > 0]
     canvas.polygon(verge + np.array([0, 2]), wall)
-    layers = ((3.8, 3.4, thin(INK, 0.2)), (2.3, 2.6, shade(trim, -0.4)), (2.0, 2.3, trim))
+    for reach in (4.6, 5.4, 6.2):
+        canvas.polygon(np.vstack([verge, verge[::-1] + np.array([0, reach])]), thin(INK, 0.09))
+    layers = ((2.3, 2.6, shade(trim, -0.4)), (2.0, 2.3, trim))
     for lower, width, colour in (*layers, (0, 3.0, shade(tile, -0.45)), (-0.5, 1.6, tile)):
         canvas.line(verge + np.array([0, lower]), width, colour)
     lengths = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(verge, axis=0).T))])
@@ -166,7 +167,7 @@ def _gable(canvas: Canvas, verge: Floats, wall: Colour, tile: Colour, trim: Colo
         x, y = (float(np.interp(along, lengths, part)) for part in verge.T)
         canvas.disc(x, y + 0.2, 0.95, shade(tile, 0.35))
         canvas.disc(x, y + 0.2, 0.5, shade(tile, -0.3))
-    x, y = verge[verge[:, 1].argmin()]
+    x, y = verge[len(verge) // 2]
     canvas.disc(x, y - 1, 2.7, shade(tile, -0.5))
     motifs.blossom(canvas, x, y - 1, 2.2, GOLD, shade(tile, -0.5))
 
@@ -178,6 +179,8 @@ def _gilded(canvas: Canvas) -> None:
     for x in (1.7, width - 1.7):
         _beam(canvas, (x - 1.7, 0, x + 1.7, foot), INK)
     _beam(canvas, (0, foot - 44.5, width, foot - 42.3), INK)
+    for x in (middle - 20.5, middle + 20.5):
+        motifs.blossom(canvas, x, foot - 29, 4.2, shade(GOLD, -0.3), GOLD)
     for x in (1.7, middle - 15, middle + 15, width - 1.7):
         motifs.blossom(canvas, x, foot - 43.4, 1.05, GOLD, INK)
     for x in spaced(5, width - 5, 10.4):
@@ -204,7 +207,7 @@ def _bell_window(canvas: Canvas, x: float, top: float) -> None:
         canvas.line([(x + bar, start), (x + bar, half[-1, 1])], 0.35, TIMBER)
     for y in spaced(top + 10, half[-1, 1], 4.6):
         canvas.line([(x - 10.6, y), (x + 10.6, y)], 0.35, TIMBER)
-    canvas.line(outline + np.array([0.4, 0.8]), 2.0, thin(INK, 0.25))
+    canvas.line(outline, 2.7, shade(GOLD, -0.35))
     canvas.line(outline, 1.9, INK)
 
 

@@ -1,0 +1,155 @@
+"""Works out what to export, and in which format."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from castle_sim.building.builder import drawn
+from castle_sim.cards.poses import Poses
+from castle_sim.cards.stock import Stock
+from castle_sim.castle.model import Card, Castle
+from castle_sim.errors import InputError, choices_hint
+from castle_sim.files import require_writable, writing
+from castle_sim.output.export.gltf import castle_gltf, replay_gltf
+from castle_sim.output.export.sheets import PAPERS
+from castle_sim.output.export.solids import UNITS, obj_bytes, stl_bytes
+from castle_sim.scenario import Scenario, load
+from castle_sim.simulation.replay import Replay
+from castle_sim.simulation.replay_file import is_replay, load_replay
+from castle_sim.simulation.results import Result
+from castle_sim.simulation.stage import set_up
+
+Source: TypeAlias = Replay | Result | Castle | Scenario | str | os.PathLike[str] | Mapping[str, Any]
+
+# Each format, and the options that it takes.
+FORMATS = {
+    ".glb": ("time",),
+    ".gltf": ("time",),
+    ".stl": ("time", "unit"),
+    ".obj": ("time", "unit"),
+    ".pdf": ("paper", "backs"),
+}
+
+
+@dataclass(frozen=True)
+class Exported:
+    """What was written."""
+
+    path: Path
+    cards: int
+    description: str  # Such as "in mm, z up".
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class _Still:
+    stock: Stock
+    cards: tuple[Card, ...]
+    poses: Poses
+    notes: tuple[str, ...] = ()
+
+
+def export(
+    source: Source,
+    path: str | os.PathLike[str],
+    *,
+    time: float | None = None,
+    unit: str | None = None,
+    paper: str | None = None,
+    backs: bool = False,
+) -> Exported:
+    """Write a scenario's castle, or a replay, in the format that the suffix names.
+
+    GLB and glTF are animated for a replay, unless `time` picks one frame. STL and OBJ take `time` and
+    `unit` (mm). A PDF holds the cards at true size, and takes `paper` (a4) and `backs`.
+    """
+    path = Path(path)
+    suffix = path.suffix.lower()
+    check_options(path, time=time, unit=unit, paper=paper, backs=backs)
+    unit, paper = _choice("unit", unit, UNITS), _choice("paper", paper, PAPERS)
+    require_writable(path)
+    subject = _opened(source, path)
+    if suffix == ".pdf":
+        return _export_cards(subject, path, paper, backs)
+    if suffix in (".glb", ".gltf") and isinstance(subject, Replay) and time is None:
+        _write(path, replay_gltf(subject).encode(binary=suffix == ".glb"))
+        motion = f", animated over {subject.times[-1]:g} s" if len(subject.times) > 1 else ""
+        return Exported(path, len(subject.cards), f"in metres, y up{motion}")
+    still = _still(subject, time)
+    if suffix in (".stl", ".obj"):
+        encode = stl_bytes if suffix == ".stl" else obj_bytes
+        _write(path, encode(still.stock, still.cards, still.poses, unit))
+        return Exported(path, len(still.cards), f"in {unit}, z up", still.notes)
+    _write(path, castle_gltf(still.stock, still.cards, still.poses).encode(binary=suffix == ".glb"))
+    return Exported(path, len(still.cards), "in metres, y up", still.notes)
+
+
+def check_options(path: Path, **options: object) -> None:
+    """Refuse an unknown format, or an option that it would ignore."""
+    suffix = path.suffix.lower()
+    if suffix not in FORMATS:
+        pictures = " For a picture or a film, use render." if suffix in (".png", ".gif", ".mp4") else ""
+        raise InputError(f"{path}: an export's name must end in one of {', '.join(FORMATS)}.{pictures}")
+    for name, value in options.items():
+        if value is not None and value is not False and name not in FORMATS[suffix]:
+            takers = ", ".join(other for other, taken in FORMATS.items() if name in taken)
+            raise InputError(f"{path}: the option '{name}' is only for {takers}.")
+
+
+def _choice(option: str, given: str | None, allowed: Mapping[str, object]) -> str:
+    """A name as the table spells it. The first is the default."""
+    name = next(iter(allowed)) if given is None else given.strip().lower()
+    if name not in allowed:
+        raise InputError(f"{option} is {given!r}. {choices_hint(name, allowed)}")
+    return name
+
+
+def _opened(source: Source, output: Path) -> Replay | Castle | Scenario:
+    if isinstance(source, Result):
+        if source.replay is None:
+            raise InputError("This result has no replay to export: run the event with record=True.")
+        return source.replay
+    if isinstance(source, Replay | Castle):
+        return source
+    if isinstance(source, str | os.PathLike):
+        if Path(source).resolve() == output.resolve():
+            raise InputError(f"{output}: this is the file to be exported; give the output another name.")
+        if is_replay(source):
+            return load_replay(source)
+    return load(source)
+
+
+def _still(subject: Replay | Castle | Scenario, time: float | None) -> _Still:
+    """One moment, in the table's frame."""
+    if isinstance(subject, Replay):
+        time, end = time or 0.0, subject.times[-1]
+        if not 0 <= time <= end + 1e-6:
+            raise InputError(f"time is {time:g} s; this replay runs from 0 to {end:g} s.")
+        return _Still(subject.stock, subject.cards, subject.poses[subject.frame_at(time)])
+    if time is not None:
+        raise InputError(
+            "The option 'time' picks a frame of a replay, and this is not one. Make one with --save."
+        )
+    if isinstance(subject, Castle):
+        return _Still(subject.stock, subject.cards, subject.poses)
+    stage = set_up(subject)
+    is_as_drawn = stage.has_diverged or stage.fallen.any()
+    warning = ("The castle could not be built, so this is its plan as drawn.",) if is_as_drawn else ()
+    return _Still(stage.castle.stock, stage.castle.cards, stage.castle.poses, (*stage.notes, *warning))
+
+
+def _export_cards(subject: Replay | Castle | Scenario, path: Path, paper: str, backs: bool) -> Exported:
+    from castle_sim.output.export.pdf import write_pdf
+
+    kit = drawn(subject.to_plan(), subject.to_stock()).castle() if isinstance(subject, Scenario) else subject
+    with writing(path) as scratch:
+        pages = write_pdf(kit.stock, kit.cards, scratch, PAPERS[paper], backs)
+    count = f"{pages} {PAPERS[paper].name} page{'s' * (pages != 1)}"
+    return Exported(path, len(kit.cards), f"on {count}; print at 100%")
+
+
+def _write(path: Path, data: bytes) -> None:
+    with writing(path) as scratch:
+        scratch.write_bytes(data)

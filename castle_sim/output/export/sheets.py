@@ -1,0 +1,84 @@
+"""Where each card goes on which sheet of paper. Millimetres, from the bottom left corner."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.castle.model import Card
+from castle_sim.errors import InputError
+from castle_sim.units import MM
+
+MARGIN = 7.0  # Most printers cannot reach nearer the edge.
+FOOTER = 19.0  # For the ruler and the legend.
+GAP = 2.0
+
+
+class Paper(NamedTuple):
+    name: str
+    width: float
+    height: float
+
+    @property
+    def room(self) -> tuple[float, float]:
+        """The width and height that cards may fill."""
+        return self.width - 2 * MARGIN, self.height - 2 * MARGIN - FOOTER
+
+
+PAPERS = {"a4": Paper("A4", 210, 297), "letter": Paper("Letter", 215.9, 279.4), "a3": Paper("A3", 297, 420)}
+
+
+class Slot(NamedTuple):
+    """A card's place, by its middle."""
+
+    card: Card
+    x: float
+    y: float
+    is_turned: bool  # A quarter turn anticlockwise, so that its +x points up the page.
+
+
+def lay_out(stock: Stock, cards: Sequence[Card], paper: Paper) -> list[list[Slot]]:
+    """Rows of cards of one kind, each on the first sheet that still has room for it."""
+    sheets: list[list[Slot]] = []
+    free: list[float] = []  # The height left on each sheet.
+    for kind in Kind:
+        waiting = sorted((card for card in cards if card.kind is kind), key=lambda card: card.value)
+        while waiting:
+            is_turned = _best_turn(kind, stock, paper)
+            width, height = _size(kind, stock, is_turned)
+            sheet = next((index for index, left in enumerate(free) if left >= height), len(sheets))
+            if sheet == len(sheets):
+                sheets.append([])
+                free.append(paper.room[1])
+            across = _fitting(width, paper.room[0])
+            first = (paper.width - (across - 1) * (width + GAP)) / 2
+            y = MARGIN + FOOTER + free[sheet] - height / 2
+            row, waiting = waiting[:across], waiting[across:]
+            sheets[sheet] += [
+                Slot(card, first + n * (width + GAP), y, is_turned) for n, card in enumerate(row)
+            ]
+            free[sheet] -= height + GAP
+    return sheets
+
+
+def _size(kind: Kind, stock: Stock, is_turned: bool) -> tuple[float, float]:
+    length, width = (round(side / MM, 6) for side in stock.size(kind))
+    return (width, length) if is_turned else (length, width)
+
+
+def _fitting(length: float, room: float) -> int:
+    return int((room + GAP) // (length + GAP))
+
+
+def _best_turn(kind: Kind, stock: Stock, paper: Paper) -> bool:
+    def capacity(is_turned: bool) -> int:
+        width, height = _size(kind, stock, is_turned)
+        return _fitting(width, paper.room[0]) * _fitting(height, paper.room[1])
+
+    best = max((False, True), key=capacity)
+    if not capacity(best):
+        length, width = _size(kind, stock, False)
+        raise InputError(
+            f"A {kind.label} of {length:g} × {width:g} mm does not fit on {paper.name}, which has room for "
+            f"{paper.room[0]:g} × {paper.room[1]:g} mm: use larger paper or a smaller card."
+        )
+    return best

@@ -1,0 +1,49 @@
+"""STL and OBJ: the cards' bare shapes, with z up. Neither format has a unit, so a header names it."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from castle_sim.cards.mesh import card_mesh
+from castle_sim.cards.poses import Poses
+from castle_sim.cards.stock import Stock
+from castle_sim.castle.model import Card
+from castle_sim.units import MM
+
+if TYPE_CHECKING:
+    import trimesh
+
+UNITS = {"mm": MM, "cm": 10 * MM, "m": 1.0, "in": 25.4 * MM}
+STL_HEADER_BYTES = 80
+
+
+def object_name(card: Card) -> str:
+    """A name that sorts in building order, and that no importer needs to change."""
+    return f"card_{card.id:04d}_{card.kind}"
+
+
+def stl_bytes(stock: Stock, cards: Sequence[Card], poses: Poses, unit: str) -> bytes:
+    from trimesh.exchange.stl import export_stl
+    from trimesh.util import concatenate
+
+    data = export_stl(concatenate(_placed(stock, cards, poses, unit)))
+    return _header(unit).encode().ljust(STL_HEADER_BYTES) + data[STL_HEADER_BYTES:]
+
+
+def obj_bytes(stock: Stock, cards: Sequence[Card], poses: Poses, unit: str) -> bytes:
+    from trimesh import Scene
+    from trimesh.exchange.obj import export_obj
+
+    scene = Scene(dict(zip(map(object_name, cards), _placed(stock, cards, poses, unit), strict=True)))
+    return export_obj(scene, include_normals=False, include_color=False, header=_header(unit)).encode()
+
+
+def _header(unit: str) -> str:
+    return f"castle-sim; unit: {unit}; z is up"
+
+
+def _placed(stock: Stock, cards: Sequence[Card], poses: Poses, unit: str) -> "list[trimesh.Trimesh]":
+    meshes = [card_mesh(card.kind, stock) for card in cards]
+    for index, mesh in enumerate(meshes):
+        mesh.vertices = poses[index].apply(mesh.vertices) / UNITS[unit]
+        mesh.metadata["name"] = object_name(cards[index])
+    return meshes

@@ -1,0 +1,49 @@
+"""What every plot shares: its look, and how it is written."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from castle_sim.cards.poses import Floats, Ints
+from castle_sim.errors import InputError
+from castle_sim.files import writing
+
+SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
+AXIS_COLOURS = {"x": "#0072b2", "y": "#d55e00", "z": "#009e73"}
+AXIS_NAMES = {"x": "x", "y": "y", "z": "z (up)"}
+MOST_POINTS = 20_000  # Of a line. More would take time and show nothing.
+
+
+def require_plot_name(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"{path}: a plot's name must end in one of {', '.join(SUFFIXES)}.")
+
+
+def save_plot(figure: Figure, path: Path) -> None:
+    """Write a figure, in the format that the suffix names."""
+    require_plot_name(path)
+    with writing(path) as scratch, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # A file's name may be in any script.
+        figure.savefig(scratch, dpi=130)
+
+
+def tidy_axes(figure: Figure) -> None:
+    for axes in figure.axes:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(alpha=0.25, linewidth=0.6)
+
+
+def one_line(text: str, length: int = 100) -> str:
+    """Users' text, made printable and short enough for a title."""
+    text = "".join(character if character.isprintable() else "?" for character in text)
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def extremes(values: Floats) -> Ints:
+    """The samples to draw: all of a short series, or the lowest and highest of each stretch."""
+    stride = -(-2 * len(values) // MOST_POINTS)
+    stretches = np.pad(values, (0, -len(values) % stride), "edge").reshape(-1, stride)
+    starts = np.arange(len(stretches)) * stride
+    return np.union1d(starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1))
