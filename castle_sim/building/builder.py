@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from castle_sim.building import settling, tents
+from castle_sim.building.airborne import airborne
 from castle_sim.building.heap import scatter
 from castle_sim.building.lowering import lowered, resting_plane
 from castle_sim.cards.boxes import Boxes, deepest_overlap, first_touch
@@ -27,12 +28,8 @@ BRIEF_SETTLE = 0.03  # s, after each course of floors or of tents.
 HEAP_SETTLE = 0.6  # s at most, for a heap, and for steadying tents on one.
 FINAL_SETTLE = 2.0  # s at most.
 OVERLAP_ALLOWED = 0.02 * MM  # Typed poses are rounded.
-MAKING_WAY = (
-    0.05 * MM
-)  # The steps in which a single card is raised clear of a neighbour that hand error moved.
-TOUCHING = (
-    0.55  # Of a card's thickness: over the gap that rounded edges leave, and under that of a card between.
-)
+MAKING_WAY = 0.05 * MM  # A single card is raised by such steps, clear of a neighbour that hand error moved.
+TOUCHING = 0.55  # Of a card's thickness: over the gap that rounded edges leave, and under a card between.
 
 
 class Fault(NamedTuple):
@@ -71,15 +68,18 @@ class Builder:
         self._placed: list[Poses] = []
 
     def place(self, plan: Plan) -> range:
-        """Place more parts, and return the ids of their cards. Tents that follow each other go up together."""
+        """Place more parts, and return their cards' ids. Tents that follow each other go up together."""
         first = len(self.cards)
         for kind, group in groupby(pieces(plan, self.stock), type):
             course = list(group)
             if kind is Tent:
                 self._place_tents(cast(list[Tent], course))
                 continue
+            before = len(self.cards)
             for piece in course:
                 self._place_piece(piece)
+            if kind is Single:
+                self._note_airborne(before)
             if self.world is not None and kind is Heap:
                 settling.settle(self.world, HEAP_SETTLE)
             elif self.world is not None:
@@ -175,7 +175,8 @@ class Builder:
         if not rest.is_balanced and touched is not None:
             self._fault(
                 floor,
-                f"the {floor.kind.label} is not balanced: its middle is off the ridge or edge of {self.cards[touched].name}.",
+                f"the {floor.kind.label} is not balanced: "
+                f"its middle is off the ridge or edge of {self.cards[touched].name}.",
             )
         self._add(floor.kind, poses, [floor.value], floor)
 
@@ -197,6 +198,13 @@ class Builder:
             return f"{depth / MM:.2f} mm inside {self.cards[other].name}"
         sunk = first_touch(card, others[:0])[0]
         return f"{sunk / MM:.2f} mm inside the table" if sunk > OVERLAP_ALLOWED else None
+
+    def _note_airborne(self, first: int) -> None:
+        """Single cards that follow each other go up together, so any of them may hold another."""
+        for card, gap in airborne(self.boxes(), first):
+            label, kind = self.cards[card].part, self.cards[card].kind.label
+            text = f"{label}: this {kind} is in mid-air, {gap / MM:.1f} mm above anything that could hold it."
+            self.faults.append(Fault(card, text))
 
     def _stance(self, tent: Tent, poses: Poses, below: Boxes) -> tents.Stance:
         slip, seating = self._slip(), tents.find_seat(tent, self._kinds(), poses, self.stock)

@@ -1,7 +1,7 @@
-"""A built castle's static strength: the steady sideways acceleration that it bears, and where it gives way."""
+"""A built castle's static strength: the steady acceleration that it bears, and where it gives way."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -35,6 +35,7 @@ class Strength:
     gives_way: tuple[int, ...]  # Lowest first: cards that slip or tip at `min_g`, or that nothing holds up.
     moves: tuple[int, ...]  # Those, and the cards that they take with them.
     loads: Floats  # (cards,): the newtons that press down on each card at rest, its own weight aside.
+    castles: tuple["Strength", ...] = ()  # Of each separate castle, numbered as in `Structure.castle_of`.
 
     @property
     def min_g(self) -> float:
@@ -51,25 +52,17 @@ def strength(castle: Castle, directions: int = 8) -> Strength:
     if not 1 <= directions <= MOST_DIRECTIONS:
         raise InputError(f"directions is {directions}; it must be from 1 to {MOST_DIRECTIONS}.")
     headings = [360 * index / directions for index in range(directions)]
-    groups = list(_groups(castle))
-    loads, unheld = np.zeros(len(castle.cards)), []
-    for cards, balance in groups:
-        falling = statics.unsupported(balance)
-        unheld += cards[falling].tolist()
-        if not falling.any():
-            loads[cards] = _loads(balance)
-    if unheld or not groups:
-        lowest_first = _lowest_first(castle, unheld)
-        limits = dict.fromkeys(headings, 0.0 if unheld else castle.stock.table_friction)
-        return Strength(not unheld, limits, lowest_first, lowest_first, loads)
-
-    weakest = {heading: _weakest(groups, heading) for heading in headings}
-    limits = {heading: round(limit.g, DIGITS) for heading, (_, limit) in weakest.items()}
-    cards, limit = weakest[min(limits, key=limits.__getitem__)]
-    gives_way, moves = (
-        _lowest_first(castle, cards[way].tolist()) for way in (limit.giving_way, limit.moving)
+    groups = [(cards, _of_group(castle, cards, balance, headings)) for cards, balance in _groups(castle)]
+    castle_of = castle.structure.castle_of
+    separate = tuple(
+        _weakest(castle, [found for cards, found in groups if number in castle_of[cards]], headings)
+        for number in range(castle.structure.castles)
     )
-    return Strength(True, limits, gives_way, moves, loads)
+    return replace(_weakest(castle, [found for _, found in groups], headings), castles=separate)
+
+
+def lowest_first(castle: Castle, cards: Iterable[int]) -> tuple[int, ...]:
+    return tuple(sorted(map(int, cards), key=lambda card: (castle.structure.level[card], card)))
 
 
 def _contacts(castle: Castle) -> Contacts:
@@ -92,9 +85,28 @@ def _groups(castle: Castle) -> Iterator[tuple[Ints, Equilibrium]]:
         yield cards, equilibrium(castle.shapes, castle.poses, contacts, friction, cards)
 
 
-def _weakest(groups: list[tuple[Ints, Equilibrium]], heading: float) -> tuple[Ints, statics.Limit]:
-    limits = [(cards, statics.limit(balance, heading * DEG)) for cards, balance in groups]
-    return min(limits, key=lambda found: found[1].g)
+def _of_group(castle: Castle, cards: Ints, balance: Equilibrium, headings: list[float]) -> Strength:
+    loads = np.zeros(len(castle.cards))
+    if falling := lowest_first(castle, cards[statics.unsupported(balance)]):
+        return Strength(False, dict.fromkeys(headings, 0.0), falling, falling, loads)
+    loads[cards] = _loads(balance)
+    limits = {heading: statics.limit(balance, heading * DEG) for heading in headings}
+    by_direction = {heading: round(limit.g, DIGITS) for heading, limit in limits.items()}
+    least = limits[min(headings, key=by_direction.__getitem__)]
+    gives_way, moves = (lowest_first(castle, cards[way]) for way in (least.giving_way, least.moving))
+    return Strength(True, by_direction, gives_way, moves, loads)
+
+
+def _weakest(castle: Castle, groups: list[Strength], headings: list[float]) -> Strength:
+    """Several groups as one. With none, there is only a heap, which bears what the table's friction does."""
+    loads = sum((group.loads for group in groups), np.zeros(len(castle.cards)))
+    if not groups:
+        return Strength(True, dict.fromkeys(headings, castle.stock.table_friction), (), (), loads)
+    limits = {heading: min(group.by_direction[heading] for group in groups) for heading in headings}
+    if falling := lowest_first(castle, (card for one in groups if not one.stands for card in one.moves)):
+        return Strength(False, limits, falling, falling, loads)
+    least = min(groups, key=lambda group: (group.min_g, group.direction_deg))
+    return Strength(True, limits, least.gives_way, least.moves, loads)
 
 
 def _loads(balance: Equilibrium) -> Floats:
@@ -103,7 +115,3 @@ def _loads(balance: Equilibrium) -> Floats:
     size = len(balance.weights) + 1  # The last row and column are the table's.
     lifts = coo_array((rise, (balance.first % size, balance.second % size)), shape=(size, size)).tocsr()
     return (lifts.T - lifts).maximum(0.0).sum(axis=1)[:-1]
-
-
-def _lowest_first(castle: Castle, cards: list[int]) -> tuple[int, ...]:
-    return tuple(sorted(cards, key=lambda card: (castle.structure.level[card], card)))

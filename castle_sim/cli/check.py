@@ -1,0 +1,70 @@
+"""`castle-sim check`."""
+
+from pathlib import Path
+
+import click
+
+from castle_sim.cli.options import json_option, load_scenario, output_path, require_distinct, scenario_options
+from castle_sim.cli.terminal import load_solver, print_json, say
+
+FOUND_A_FAULT = 1
+DIVERGED = 3
+
+
+@click.command()
+@click.argument("file")
+@click.option("--variant", metavar="NAME", help="Also hold it to this variant's kit and goal; or a file.")
+@click.option(
+    "--directions",
+    type=click.IntRange(1, 360),
+    default=8,
+    show_default=True,
+    metavar="N",
+    help="How many directions to try.",
+)
+@click.option("--own-hand", is_flag=True, help="Build with the scenario's hand and seed, not a perfect hand.")
+@scenario_options
+@json_option
+@click.option("--plot", type=output_path, metavar="PNG", help="Draw the strength and the load on each card.")
+def check(
+    file: str,
+    variant: str | None,
+    directions: int,
+    own_hand: bool,
+    settings: tuple[str, ...],
+    engine: str | None,
+    seed: int | None,
+    as_json: bool,
+    plot: Path | None,
+) -> None:
+    """Check a castle's kit, rules and static strength.
+
+    It runs no event. The exit status is 1 if there is a problem; advice is not one.
+    """
+    from castle_sim import checking
+    from castle_sim.cli.check_summary import show
+    from castle_sim.games.variants import load_variant
+    from castle_sim.physics.world import DivergedError
+
+    scenario = load_scenario(file, settings, engine, seed)
+    rules = None if variant is None else load_variant(variant)
+    require_distinct([file, variant or file], [plot])
+    if plot:
+        from castle_sim.output import strength_plot
+
+        strength_plot.require_format(plot)
+    load_solver()
+    try:
+        found = checking.check(scenario, rules, directions=directions, own_hand=own_hand)
+    except DivergedError as error:
+        say(f"{scenario.name}: {error}")
+        raise click.exceptions.Exit(DIVERGED) from error
+    if as_json:
+        print_json(found.to_dict())
+    else:
+        show(found, scenario.name)
+    if plot:
+        strength_plot.plot_strength(found, plot, scenario.name)
+        say(f"Wrote {plot}")
+    if not found.ok:
+        raise click.exceptions.Exit(FOUND_A_FAULT)

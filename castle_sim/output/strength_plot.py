@@ -1,0 +1,123 @@
+"""A picture of a check: the strength by direction, and the load on each card."""
+
+import math
+import warnings
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import PowerNorm
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.projections.polar import PolarAxes
+from matplotlib.ticker import MaxNLocator
+
+from castle_sim.cards.poses import Floats, Ints, turned
+from castle_sim.castle.model import Castle
+from castle_sim.errors import InputError
+from castle_sim.files import writing
+from castle_sim.output.motion_plot import SUFFIXES
+from castle_sim.simulation.check import Check
+from castle_sim.simulation.strength import Strength
+from castle_sim.units import DEG, MM
+
+_BLUE, _RED, _GREY = "#0072b2", "#d62728", "0.65"
+# From the front, a little to the right and above. Its rows are right, up and towards the eye.
+_VIEW = turned(-70 * DEG, axis=0) @ turned(-25 * DEG)
+_CORNERS = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
+
+
+def require_format(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"{path}: a plot's name must end in one of {', '.join(SUFFIXES)}.")
+
+
+def plot_strength(found: Check, path: Path, name: str = "The castle") -> None:
+    """Write the picture, in the format that the suffix names."""
+    require_format(path)
+    figure = strength_figure(found, name)
+    with writing(path) as scratch, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # A file's name may be in any script.
+        figure.savefig(scratch, dpi=130)
+
+
+def strength_figure(found: Check, name: str = "The castle") -> Figure:
+    figure = Figure(figsize=(12, 7.5), layout="constrained")
+    grid = figure.add_gridspec(2, 2, width_ratios=(1, 1.35), height_ratios=(1.9, 1))
+    _draw_directions(cast(PolarAxes, figure.add_subplot(grid[0, 0], projection="polar")), found.strength)
+    _draw_bars(figure.add_subplot(grid[1, 0]), found)
+    _draw_castle(figure.add_subplot(grid[:, 1]), found)
+    fate = f"bears a steady {found.strength.min_g:.3f} g" if found.stands else "does not stand"
+    shown = "".join(character if character.isprintable() else "?" for character in name[:80])
+    figure.suptitle(f"{shown} {fate}", fontweight="bold", parse_math=False)
+    return figure
+
+
+def _draw_directions(axes: PolarAxes, strength: Strength) -> None:
+    headings = np.radians([*strength.by_direction, 0.0])
+    limits = [*strength.by_direction.values(), strength.by_direction[0.0]]
+    axes.fill(headings, limits, color=_BLUE, alpha=0.15)
+    axes.plot(headings, limits, "o-", color=_BLUE, markersize=4 if len(limits) < 40 else 0)
+    if strength.stands:
+        label = f"weakest: {strength.min_g:.3f} g at {strength.direction_deg:g}°"
+        axes.plot(math.radians(strength.direction_deg), strength.min_g, "o", color=_RED, label=label)
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.07), frameon=False, fontsize=9)
+    axes.set_ylim(0, 1.1 * max(limits) or 0.1)
+    axes.yaxis.set_major_locator(MaxNLocator(4))
+    axes.set_thetagrids(range(0, 360, 45), ["+x", "45°", "+y", "135°", "−x", "225°", "−y", "315°"])
+    axes.tick_params(labelsize=8)
+    axes.grid(alpha=0.4, linewidth=0.6)
+    axes.set_title("Limit (g), by the direction of the table's acceleration", fontsize=10)
+
+
+def _draw_bars(axes: Axes, found: Check) -> None:
+    loads, upright = found.strength.loads, found.castle.structure.upright
+    axes.bar(np.arange(len(loads)), loads, 0.85, color=np.where(upright, _BLUE, _GREY).tolist())
+    keys = [Patch(color=_BLUE, label="walls"), Patch(color=_GREY, label="flat cards")]
+    axes.legend(handles=keys, frameon=False, fontsize=9)
+    axes.set(xlabel="Card id", ylabel="Load at rest (N)", ylim=(0, 1.05 * loads.max(initial=0.0) or 0.01))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def _draw_castle(axes: Axes, found: Check) -> None:
+    castle, strength = found.castle, found.strength
+    seen = _outlines(castle) @ _VIEW.T / MM
+    order = _back_to_front(castle, seen[..., 2].mean(axis=1))
+    cards = PolyCollection(
+        list(seen[order, :, :2]),
+        array=strength.loads[order],
+        cmap="YlGnBu",
+        norm=PowerNorm(0.5, 0.0, strength.loads.max(initial=0.0) or 0.01),
+        edgecolors="0.25",
+        linewidths=0.5,
+    )
+    axes.add_collection(cards)
+    if strength.gives_way:
+        # Drawn over everything, so that a card behind others still shows.
+        label = "gives way first" if found.stands else "falls"
+        marked = list(seen[list(strength.gives_way), :, :2])
+        axes.add_collection(PolyCollection(marked, facecolors="none", edgecolors=_RED, linewidths=1.8))
+        axes.legend(handles=[Patch(fill=False, color=_RED, label=label)], loc="upper right", frameon=False)
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.autoscale_view()
+    axes.set_axis_off()
+    axes.set_title("The load on each card, seen from the front (−y)", fontsize=10)
+    axes.figure.colorbar(cards, ax=axes, shrink=0.6, label="Load at rest (N)")
+
+
+def _outlines(castle: Castle) -> Floats:
+    """(cards, 4, 3)"""
+    halves = np.array([shape.half_extents[0] for shape in castle.shapes])
+    return castle.poses[:, None].apply(_CORNERS * halves[:, None])
+
+
+def _back_to_front(castle: Castle, nearness: Floats) -> Ints:
+    """Seen from above, a level's floors hide nothing of its walls, and those nothing of its roofs."""
+    structure, heights = castle.structure, castle.poses.position[:, 2]
+    walls_from = np.full(structure.level.max(initial=0) + 1, np.inf)
+    np.minimum.at(walls_from, structure.level[structure.upright], heights[structure.upright])
+    layer = np.where(structure.upright, 1, np.where(heights < walls_from[structure.level], 0, 2))
+    return np.lexsort((np.where(structure.upright, nearness, heights), layer, structure.level))
