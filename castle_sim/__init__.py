@@ -24,6 +24,8 @@ _HOMES = {
     "export": "output.export",
     "check": "checking",
     "Check": "simulation.check",
+    "run_batch": "batch.run",
+    "read_batch": "batch.summary",
     "Result": "simulation.results",
     "Verdict": "simulation.results",
 }
