@@ -1,0 +1,55 @@
+"""The report's pictures, as SVG. They hold no names: those are in the page, where they can wrap."""
+
+import io
+from collections.abc import Sequence
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from castle_sim.batch.curves import Curve
+
+# Told apart under the common kinds of colour blindness.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#7f7f7f")
+STATE_COLOURS = {"damaged": "#e69f00", "collapsed": "#a4262c"}
+_AXIS_LABELS = {"peak_g": "Peak acceleration (g)", "shindo": "JMA intensity (shindo)"}
+_MOST_ERROR_BARS = 25
+
+
+def fragility_svg(curves: Sequence[Curve], colours: Sequence[str], chance_of: str) -> bytes:
+    figure = Figure(figsize=(4.8, 3.2))
+    axes = figure.add_axes((0.145, 0.15, 0.835, 0.83))
+    for curve, colour in zip(curves, colours, strict=True):
+        _draw_observed(axes, curve, colour)
+    for curve, colour in zip(curves, colours, strict=True):
+        _draw_fit(axes, curve, colour)
+    axes.set(xlabel=_AXIS_LABELS[curves[0].axis], ylabel=f"Chance of {chance_of}", ylim=(-0.03, 1.03))
+    axes.yaxis.set_major_formatter(PercentFormatter(1.0))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25, linewidth=0.6)
+    stream = io.BytesIO()
+    with matplotlib.rc_context({"svg.hashsalt": "castle-sim", "svg.fonttype": "path"}):
+        figure.savefig(stream, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    return stream.getvalue()
+
+
+def _draw_observed(axes: Axes, curve: Curve, colour: str) -> None:
+    at = [point.intensity for point in curve.points]
+    share = np.array([point.failed / point.trials for point in curve.points])
+    is_sparse = len(at) <= _MOST_ERROR_BARS
+    if curve.fit is None:  # Joined up only to guide the eye.
+        axes.plot(at, share, ":", color=colour, linewidth=1)
+    if is_sparse and not curve.is_ramp:
+        ends = np.array([point.interval for point in curve.points]).T
+        axes.vlines(at, *ends, color=colour, linewidth=0.8, alpha=0.6)
+    axes.plot(at, share, "o", color=colour, markersize=4 if is_sparse else 2)
+
+
+def _draw_fit(axes: Axes, curve: Curve, colour: str) -> None:
+    if curve.fit is None:
+        return
+    axes.plot(curve.fit.intensities, curve.fit.probability, color=colour, linewidth=1.8)
+    if curve.fit.band:
+        axes.fill_between(curve.fit.intensities, *curve.fit.band, color=colour, alpha=0.16, linewidth=0)

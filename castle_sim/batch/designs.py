@@ -1,0 +1,153 @@
+"""From files and varied keys to designs, each checked before any trial runs."""
+
+import hashlib
+import itertools
+import json
+import math
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from castle_sim.batch.manifest import Design, Event, Ramp
+from castle_sim.batch.vary import MAX_DESIGNS, design_name
+from castle_sim.building.builder import drawn
+from castle_sim.castle.plan import Single
+from castle_sim.errors import InputError
+from castle_sim.motion.base import Motion
+from castle_sim.motion.signals import Rising, Tilt
+from castle_sim.scenario import Scenario, load
+from castle_sim.scenario.document import printable
+from castle_sim.scenario.records import RECORD_SECTIONS
+from castle_sim.simulation.events import Source
+from castle_sim.simulation.stage import Stream
+from castle_sim.units import G
+
+
+def load_designs(
+    sources: Sequence[Source],
+    event: Event,
+    overrides: Mapping[str, object],
+    vary: Mapping[str, Sequence[Any]],
+) -> tuple[list[Design], list[Scenario]]:
+    """Every source with every combination of values. The scenarios carry their records, and one seed."""
+    _check_keys(event, overrides, vary)
+    if (count := len(sources) * math.prod(map(len, vary.values()))) > MAX_DESIGNS:
+        raise InputError(f"The limit is {MAX_DESIGNS:,} designs, and this batch has {count:,}.")
+    designs: list[Design] = []
+    scenarios: list[Scenario] = []
+    for source, file in zip(sources, _file_labels(sources), strict=True):
+        shelf = _RecordShelf(event)
+        for values in itertools.product(*vary.values()):
+            varied = dict(zip(vary, values, strict=True))
+            common_seed = {"seed": scenarios[0].seed} if scenarios else {}
+            scenario = _for_event(load(source, {**overrides, **varied, **common_seed}), event)
+            scenario, records = shelf.loaded(scenario, varied)
+            _check_castle(scenario)
+            name = design_name(file, varied, has_peers=len(sources) > 1)
+            designs.append(_design(name, file, varied, scenario, event, records))
+            scenarios.append(scenario)
+    return designs, scenarios
+
+
+class _RecordShelf:
+    """Lets the designs of a file share one copy of each record, in memory and on the way to workers."""
+
+    def __init__(self, event: Event) -> None:
+        self._event = event
+        self._known: dict[object, tuple[Scenario, list[str]]] = {}
+
+    def loaded(self, scenario: Scenario, varied: Mapping[str, Any]) -> tuple[Scenario, list[str]]:
+        """The scenario with its record's files inside it, and their SHA-256."""
+        section = getattr(scenario, self._event) if self._event in RECORD_SECTIONS else None
+        if section is None or not section.record:
+            return scenario, []
+        if section.record in self._known:
+            holder, hashes = self._known[section.record]
+            if (sharing := _for_event(holder.changed(varied), self._event)) == scenario:
+                return sharing, hashes
+        holder = scenario.with_records_loaded()
+        hashes = [hashlib.sha256(content).hexdigest() for content in section.record_files({}).values()]
+        self._known[section.record] = holder, hashes
+        return holder, hashes
+
+
+def _check_keys(event: Event, overrides: Mapping[str, object], vary: Mapping[str, Sequence[Any]]) -> None:
+    fixed = {key.strip().lower() for key, value in overrides.items() if value is not None}
+    for key in vary:
+        section = key.partition(".")[0].strip()
+        if section == "seed":
+            problem = "every trial already has a seed of its own; ask for more with --trials"
+        elif section in ("shake", "carry", "pull") and section != event:
+            problem = f"this has no effect on the event {event}; give --event {section}"
+        elif key in fixed:
+            problem = "this key is also set to one value; set it or vary it"
+        else:
+            continue
+        raise InputError(f"--vary {printable(key)}: {problem}.")
+
+
+def _file_labels(sources: Sequence[Source]) -> list[str]:
+    """Each file's name, or its path where names are shared."""
+    paths = [
+        Path(source) if isinstance(source, str | os.PathLike) else Path(f"scenario {number}")
+        for number, source in enumerate(sources, 1)
+    ]
+    names = [path.name for path in paths]
+    labels = [path.name if names.count(path.name) == 1 else path.as_posix() for path in paths]
+    for label in labels:
+        if labels.count(label) > 1:
+            raise InputError(f"{label}: this file is given twice.")
+    return [_encodable(label) for label in labels]
+
+
+def _encodable(text: str) -> str:
+    """A file's name need not be valid Unicode."""
+    return text.encode(errors="replace").decode()
+
+
+def _for_event(scenario: Scenario, event: Event) -> Scenario:
+    """Without the other events' sections, whose records need not be found, sent or kept the same."""
+    return scenario.changed({section: None for section in ("shake", "carry", "pull") if section != event})
+
+
+def _check_castle(scenario: Scenario) -> None:
+    """Find now what would otherwise refuse every trial."""
+    plan, card = scenario.to_plan(), scenario.pull.card
+    if card is not None or any(isinstance(part, Single) for part in plan):
+        cards = len(drawn(plan, scenario.to_stock()).castle().cards)
+        if card is not None and card >= cards:
+            raise scenario.error("pull.card", f"there is no card {card}: the ids run from 0 to {cards - 1}.")
+
+
+def _design(
+    name: str, file: str, varied: dict[str, Any], scenario: Scenario, event: Event, records: list[str]
+) -> Design:
+    motion = _motion(scenario, event)
+    # A record counts by its content, so that a project may move; defaults, so that new keys change nothing.
+    decisive = scenario.model_dump(mode="json", exclude_defaults=True, exclude={str(event): {"record"}})
+    decisive = {key: value for key, value in decisive.items() if value != {} or key == "hand"}
+    return Design(
+        name=_encodable(name),
+        file=file,
+        varied=varied,
+        motion=motion.describe() if motion and event == "shake" else None,
+        ramp=_ramp(motion),
+        records=records,
+        scenario=scenario.to_dict(),
+        fingerprint=hashlib.sha256(json.dumps([decisive, records], sort_keys=True).encode()).hexdigest(),
+    )
+
+
+def _motion(scenario: Scenario, event: Event) -> Motion | None:
+    rng = Stream.MOTION.of(scenario.seed)
+    if event == "shake":
+        return scenario.shake_motion(rng)
+    return scenario.carry_motion(rng) if event == "carry" else None
+
+
+def _ramp(motion: Motion | None) -> Ramp | None:
+    if not isinstance(motion, Rising | Tilt):
+        return None
+    frequency = motion.frequency if isinstance(motion, Rising) else None
+    return Ramp(rate_g_per_s=round(motion.rate / G, 12), frequency_hz=frequency)

@@ -1,0 +1,98 @@
+"""batch.json: what a folder's trials are trials of. With the rows, it is all that a summary needs."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from castle_sim.errors import InputError
+from castle_sim.files import read_text
+from castle_sim.limits import MAX_TRIALS
+
+FORMAT = 1
+MAX_BYTES = 1_000_000_000
+
+Event = Literal["stand", "shake", "carry", "pull"]
+
+
+def trial_seed(batch_seed: int, trial: int) -> int:
+    """No two batches share a seed, and in batch 0 a trial's seed is its number."""
+    return batch_seed * MAX_TRIALS + trial
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Ramp(_Frozen):
+    """A shake that grows until the castle falls, so that each trial measures what it took."""
+
+    rate_g_per_s: float = Field(gt=0)
+    frequency_hz: float | None = Field(gt=0)  # None for a tilt.
+
+
+class Design(_Frozen):
+    """One file with one set of varied values."""
+
+    name: str
+    file: str
+    varied: dict[str, Any]
+    motion: str | None  # In words.
+    ramp: Ramp | None
+    records: list[str]  # The SHA-256 of each record file.
+    scenario: dict[str, Any]  # Every key, defaults included.
+    fingerprint: str  # Of what decides a trial's outcome.
+
+
+class Manifest(_Frozen):
+    """A batch. Only `trials`, `command` and `versions` may differ when it goes on."""
+
+    format: Literal[1] = 1
+    event: Event
+    seed: int
+    seconds: float | None  # Of `stand`.
+    trials: int  # Of each design, as last asked for.
+    command: str | None  # None if a scenario came from Python data.
+    versions: dict[str, str]
+    designs: list[Design] = Field(min_length=1)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        text = read_text(path, MAX_BYTES, "batch file")
+        try:
+            return cls.model_validate_json(text)
+        except ValidationError as error:
+            first = error.errors()[0]
+            if first["loc"] == ("format",) and isinstance(first["input"], int) and first["input"] > FORMAT:
+                raise InputError(
+                    f"{path}: format {first['input']} is too new: this castle-sim reads batches up to "
+                    f"format {FORMAT}. Upgrade castle-sim."
+                ) from error
+            raise InputError(f"{path}: this file is damaged, or is not from a castle-sim batch.") from error
+
+    def difference(self, asked: "Manifest") -> str | None:
+        """The first way in which this stored batch is not the one asked for."""
+        for key in ("event", "seed", "seconds"):
+            if getattr(self, key) != getattr(asked, key):
+                return f"its {key} is {getattr(self, key)}, not {getattr(asked, key)}"
+        if len(self.designs) != len(asked.designs):
+            return f"its number of designs is {len(self.designs)}, not {len(asked.designs)}"
+        for old, new in zip(self.designs, asked.designs, strict=True):
+            if old.name != new.name:
+                return f"it has '{old.name}' in place of '{new.name}'"
+            if old.records != new.records:
+                return f"'{old.name}' played a different record"
+            if old.fingerprint != new.fingerprint:
+                return f"'{old.name}' had {_changed_key(old.scenario, new.scenario) or 'other settings'}"
+        return None
+
+
+def _changed_key(old: dict[str, Any], new: dict[str, Any]) -> str | None:
+    for key in {**old, **new}:
+        before, after = old.get(key), new.get(key)
+        if isinstance(before, dict) and isinstance(after, dict):
+            if inner := _changed_key(before, after):
+                return f"{key}.{inner}"
+        elif before != after and key != "record":
+            return f"{key} otherwise" if key == "parts" else f"{key} {before}, not {after}"
+    return None

@@ -1,0 +1,40 @@
+"""The median of the accelerations that a rising shake took, assuming no distribution."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import binom
+
+from castle_sim.batch.intervals import CONFIDENCE
+from castle_sim.cards.poses import Floats
+
+
+@dataclass(frozen=True)
+class Median:
+    """A figure is None where survivors hide it: it is then over `survived`."""
+
+    median: float | None
+    interval: tuple[float | None, float | None] | None  # None with under six trials.
+    survivors: int
+    survived: float | None  # The acceleration at which the shake ended.
+
+
+def censored_median(took: Floats, peaks: Floats) -> Median:
+    """`took` is infinite for a survivor. All survivors met the same whole shake, so they simply rank last.
+
+    The interval is a pair of order statistics. It is exact, and ties only make it safer.
+    """
+    ranked, count = np.sort(took), len(took)
+    survivors = np.isinf(took)
+
+    def at(rank: int) -> float | None:
+        return None if math.isinf(value := float(ranked[rank - 1])) else value
+
+    rank = int(binom.ppf((1 - CONFIDENCE) / 2, count, 0.5))
+    return Median(
+        median=at(math.ceil(count / 2)),
+        interval=(at(rank), at(count + 1 - rank)) if rank else None,
+        survivors=int(survivors.sum()),
+        survived=float(peaks[survivors].min()) if survivors.any() else None,
+    )

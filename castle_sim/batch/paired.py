@@ -1,0 +1,42 @@
+"""Tests of a difference between two designs, from trials that share their seeds."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from castle_sim.batch.intervals import normal_quantile
+from castle_sim.cards.poses import Floats
+
+
+class Difference(NamedTuple):
+    mean: float
+    interval: tuple[float, float] | None
+    p_value: float
+
+
+def paired_outcomes(differences: Floats, confidence: float) -> Difference:
+    """For differences of −1, 0 and 1: McNemar's exact test, and Bonett and Price's interval."""
+    gains, losses, pairs = int((differences > 0).sum()), int((differences < 0).sum()), len(differences)
+    p_value = stats.binomtest(gains, gains + losses).pvalue if gains + losses else 1.0
+    up, down = (gains + 1) / (pairs + 2), (losses + 1) / (pairs + 2)
+    spread = normal_quantile(confidence) * math.sqrt((up + down - (up - down) ** 2) / (pairs + 2))
+    interval = (max(-1.0, up - down - spread), min(1.0, up - down + spread))
+    return Difference((gains - losses) / pairs, interval, float(p_value))
+
+
+def paired_amounts(differences: Floats, confidence: float) -> Difference:
+    """Student's paired test and interval.
+
+    A few equal differences, as a stepped measure gives, would pass that test with any margin. So p is never
+    under the chance that all the differences would have the same sign.
+    """
+    pairs, mean = len(differences), float(differences.mean())
+    same_sign = min(1.0, 2.0 ** (1 - int(np.count_nonzero(differences))))
+    if np.ptp(differences) < 1e-12:
+        return Difference(mean, None, same_sign)
+    error = float(differences.std(ddof=1)) / math.sqrt(pairs)
+    spread = float(stats.t.ppf((1 + confidence) / 2, pairs - 1)) * error
+    p_value = 2 * float(stats.t.sf(abs(mean) / error, pairs - 1))
+    return Difference(mean, (mean - spread, mean + spread), max(p_value, same_sign))

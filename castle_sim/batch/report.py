@@ -1,0 +1,156 @@
+"""report.html: one page that needs no other file, no network and no script."""
+
+import base64
+import itertools
+from collections.abc import Iterator, Sequence
+from string import Template
+from typing import Any
+
+from castle_sim.batch import wording
+from castle_sim.batch.charts import COLOURS, STATE_COLOURS, fragility_svg
+from castle_sim.batch.curves import Curve
+from castle_sim.batch.markup import Content, Html, joined, table, tag
+from castle_sim.batch.summary import DesignSummary, Summary
+from castle_sim.batch.vary import as_text
+from castle_sim.files import bundled
+
+MOST_CHARTS = 24
+_CHANCE_OF = {"collapsed": "collapse", "damaged": "losing a card"}
+
+
+def report_html(summary: Summary) -> str:
+    title, motion = wording.headline(summary), wording.common_motion(summary)
+    body = joined(
+        tag("header", tag("h1", title), motion and tag("p", motion[:1].upper() + motion[1:])),
+        (tag("p", note, class_="note") for note in summary.notes),
+        _section("Outcomes", _outcomes(summary)),
+        _section("Comparisons", _comparisons(summary)),
+        _section("Fragility curves", _fragility(summary.curves)),
+        _section("Where it fails", _failures(summary)),
+        _section("Run it again", _reproduction(summary)),
+    )
+    page = Template((bundled("assets") / "report.html").read_text("utf-8"))
+    return page.substitute(title=joined(title), body=body)
+
+
+def _section(title: str, content: Content) -> Html | None:
+    return tag("section", tag("h2", title), body) if (body := joined(content)) else None
+
+
+def _aside(*sentences: str) -> Html:
+    return tag("p", " ".join(filter(None, sentences)), class_="aside")
+
+
+def _outcomes(summary: Summary) -> Iterator[Html]:
+    yield table(wording.outcome_table(summary))
+    has_ramp = any(design.collapse_g for design in summary.designs)
+    yield _aside(
+        "Small figures are 95% intervals. A castle survives if it stands or is only damaged.",
+        "The median collapse is the acceleration by which half had collapsed, with survivors ranked last."
+        * has_ramp,
+        "The cards are rigid and meet no air, and nothing here has been compared with a real castle.",
+    )
+
+
+def _comparisons(summary: Summary) -> Iterator[Html]:
+    if not (comparisons := summary.comparisons):
+        return
+    measures = {comparison.measure for comparison in comparisons}
+    yield table(wording.comparison_table(comparisons))
+    yield _aside(
+        "Designs that differ in one thing are compared seed by seed.",
+        "A change in g is that of the mean collapse acceleration." * ("collapse_g" in measures),
+        "A survivor counts as collapsing when its shake ended, which understates a change."
+        * any(comparison.capped_at_g is not None for comparison in comparisons),
+        "A change in points is that of the percentage that survives." * (measures != {"collapse_g"}),
+        "It is averaged over the intensities that were tried." * ("mean_survival" in measures),
+        f"Intervals and p-values allow for making {len(comparisons):,} comparisons." * (len(comparisons) > 1),
+        "Where no difference is detectable, the interval shows how large a one could have been missed.",
+    )
+
+
+def _fragility(curves: Sequence[Curve]) -> Iterator[Html]:
+    if not curves:
+        return
+    # Each subject's curves are side by side, one for each limit state.
+    subjects = [curves[start : start + len(_CHANCE_OF)] for start in range(0, len(curves), len(_CHANCE_OF))]
+    charts = [*_overlays(curves), *map(_subject_chart, subjects[:MOST_CHARTS])]
+    yield tag("div", charts, class_="charts")
+    yield table(wording.curve_table(curves))
+    yield _aside(
+        "Dots are the trials, lines are lognormal fits by maximum likelihood, and bands are 95% intervals.",
+        "Damaged includes collapsed. β is the standard deviation of the acceleration's logarithm.",
+        "A rising sine tries one crest after another, and the fit places each limit between two crests. "
+        "So a fitted median is about half a step under the median collapse above."
+        * any(curve.is_ramp for curve in curves),
+        f"Only the first {MOST_CHARTS} are drawn; summary.json has them all." * (len(subjects) > MOST_CHARTS),
+    )
+
+
+def _overlays(curves: Sequence[Curve]) -> Iterator[Html]:
+    """All the designs in one picture, if they can be told apart."""
+    for state, axis in itertools.product(_CHANCE_OF, ("peak_g", "shindo")):
+        own = [curve for curve in curves if (curve.state, curve.axis) == (state, axis)]
+        if 1 < len(own) <= len(COLOURS):
+            title = f"Every design: {state}"
+            yield _chart(title, own, COLOURS[: len(own)], [curve.name for curve in own], _CHANCE_OF[state])
+
+
+def _subject_chart(curves: Sequence[Curve]) -> Html:
+    labels = [curve.state + (f". {curve.statement}" if curve.statement else "") for curve in curves]
+    return _chart(curves[0].name, curves, [STATE_COLOURS[curve.state] for curve in curves], labels, "failing")
+
+
+def _chart(
+    title: str, curves: Sequence[Curve], colours: Sequence[str], labels: Sequence[str], chance_of: str
+) -> Html:
+    picture = base64.b64encode(fragility_svg(curves, colours, chance_of)).decode()
+    keys = (tag("li", label, style=f"--key: {colour}") for label, colour in zip(labels, colours, strict=True))
+    return tag(
+        "figure",
+        tag("figcaption", title),
+        tag("img", src=f"data:image/svg+xml;base64,{picture}", alt=f"Fragility curves: {title}"),
+        tag("ul", keys),
+    )
+
+
+def _failures(summary: Summary) -> Iterator[Html]:
+    level = "Level {}".format
+    for field, heading, title in (
+        ("first_fall_levels", level, "The level of the first card to fall"),
+        ("hinge_levels", level, "The level that gave way: the lowest whose walls had tipped at the collapse"),
+        ("phases", lambda phase: phase.replace("_", " ").capitalize(), "The phase of the carry"),
+    ):
+        if counts := wording.count_table(summary, field, heading):
+            yield joined(tag("h3", title), table(counts, is_shaded=True))
+
+
+def _reproduction(summary: Summary) -> Iterator[Html]:
+    if summary.command:
+        yield tag("pre", summary.command)
+    versions = ", ".join(f"{name} {version}" for name, version in summary.versions.items())
+    yield _aside(f"Seed {summary.seed}. Made with {versions}.")
+    yield tag("p", "Any trial runs alone from its design's file and the seed in its row:")
+    for index, design in enumerate(summary.designs):
+        unfolded = {"open": ""} if index == 0 else {}
+        yield tag("details", tag("summary", design.design), _design_details(design), **unfolded)
+
+
+def _design_details(design: DesignSummary) -> Iterator[Html]:
+    if design.motion:
+        yield _aside(design.motion)
+    for example in design.examples:
+        yield tag("p", f"Trial {example.trial}: {example.what}", example.note and f". {example.note}")
+        yield tag("pre", f"{example.command} --view")
+    yield tag("p", "Settings")
+    yield tag("pre", "\n".join(_settings(design.scenario)))
+    if design.records:
+        yield joined(tag("p", "SHA-256 of the record"), tag("pre", "\n".join(design.records)))
+
+
+def _settings(scenario: dict[str, Any]) -> Iterator[str]:
+    for name, value in scenario.items():
+        if isinstance(value, dict):
+            yield f"{name}: {{{', '.join(f'{key}: {as_text(inner)}' for key, inner in value.items())}}}"
+        elif name != "seed":
+            yield f"{name}: {as_text(value)}"

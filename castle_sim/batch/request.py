@@ -1,0 +1,113 @@
+"""A caller's arguments, checked, as a manifest and the scenarios that it describes."""
+
+import contextlib
+import os
+import platform
+from collections.abc import Iterable, Mapping, Sequence
+from importlib import metadata
+from pathlib import Path
+from typing import Any, cast, get_args
+
+from castle_sim import __version__
+from castle_sim.batch.designs import load_designs
+from castle_sim.batch.manifest import Event, Manifest
+from castle_sim.batch.summary import command_line
+from castle_sim.batch.vary import as_text, values_of
+from castle_sim.errors import InputError, choices_hint
+from castle_sim.limits import MAX_SECONDS, MAX_TRIALS
+from castle_sim.physics.engines import make_world
+from castle_sim.scenario import Scenario
+from castle_sim.scenario.document import printable
+from castle_sim.simulation.events import STAND_SECONDS, Source
+
+Vary = Mapping[str, str | Iterable[object]]
+
+_LIBRARIES = ("numpy", "scipy", "numba", "pybullet")
+
+
+def checked_request(
+    sources: Sequence[Source],
+    out: Path,
+    event_name: str,
+    trials: int,
+    vary: Vary,
+    overrides: Mapping[str, object],
+    seconds: float | None,
+) -> tuple[Manifest, list[Scenario]]:
+    event = _event(event_name)
+    seconds = _seconds(event, seconds)
+    if not sources:
+        raise InputError("A batch needs at least one scenario.")
+    vary = {key.strip().lower(): given for key, given in vary.items()}
+    values = {key: values_of(key, given) for key, given in vary.items()}
+    designs, scenarios = load_designs(sources, event, overrides, values)
+    _check_trials(trials, len(designs))
+    for engine in {scenario.engine for scenario in scenarios} - {"native"}:
+        make_world(engine, 0.0, 0.0)  # Says so now, if it is not installed.
+    options = {"--out": out, "--event": event, "--trials": trials, "--seconds": seconds}
+    typed = {key: vary[key] if isinstance(vary[key], str) else _listed(values[key]) for key in vary}
+    manifest = Manifest(
+        event=event,
+        seed=scenarios[0].seed,
+        seconds=seconds,
+        trials=trials,
+        command=_command(sources, options, {**overrides, "seed": scenarios[0].seed}, typed),
+        versions=_versions(),
+        designs=designs,
+    )
+    return manifest, scenarios
+
+
+def _event(name: str) -> Event:
+    if name.strip().lower() not in get_args(Event):
+        raise InputError(f"There is no event '{printable(name)}'. {choices_hint(name, get_args(Event))}")
+    return cast(Event, name.strip().lower())
+
+
+def _seconds(event: Event, seconds: float | None) -> float | None:
+    if seconds is None:
+        return STAND_SECONDS if event == "stand" else None
+    if event != "stand":
+        raise InputError(f"seconds is only for the event stand, not {event}; a shake has shake.duration_s.")
+    if not 0 < seconds <= MAX_SECONDS:
+        raise InputError(f"seconds is {seconds:g}; it must be over 0 and at most {MAX_SECONDS:,g}.")
+    return seconds
+
+
+def _check_trials(trials: int, designs: int) -> None:
+    if trials < 1 or trials != int(trials):
+        raise InputError(f"trials is {trials}; it must be a whole number, at least 1.")
+    if trials * designs > MAX_TRIALS:
+        raise InputError(f"The limit is {MAX_TRIALS:,} trials, and this batch has {trials * designs:,}.")
+
+
+def _listed(values: Iterable[object]) -> str:
+    return ",".join(map(as_text, values))
+
+
+def _command(
+    sources: Sequence[Source],
+    options: Mapping[str, Any],
+    settings: Mapping[str, Any],
+    vary: Mapping[str, Any],
+) -> str | None:
+    """The command that gives this batch, however it was asked for."""
+    files = [os.fspath(source) for source in sources if isinstance(source, str | os.PathLike)]
+    if len(files) < len(sources):
+        return None
+    pairs = [
+        *((name, str(value)) for name, value in options.items() if value is not None),
+        *(("--set", f"{key}={as_text(value)}") for key, value in settings.items() if key != "seed"),
+        *(("--vary", f"{key}={values}") for key, values in vary.items()),
+        ("--seed", str(settings["seed"])),
+    ]
+    line = command_line(["castle-sim", "batch", *files, *(word for pair in pairs for word in pair)])
+    return line.encode(errors="replace").decode()
+
+
+def _versions() -> dict[str, str]:
+    found = {"castle-sim": __version__, "python": platform.python_version()}
+    for library in _LIBRARIES:
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            found[library] = metadata.version(library)
+    return found | {"platform": f"{platform.system()} {platform.machine()}"}

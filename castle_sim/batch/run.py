@@ -1,0 +1,141 @@
+"""Running a batch: whichever of its trials the folder lacks, and then the summary and the report."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from castle_sim.batch import store
+from castle_sim.batch.manifest import Manifest
+from castle_sim.batch.report import report_html
+from castle_sim.batch.request import Vary, checked_request
+from castle_sim.batch.summary import Summary, summarise
+from castle_sim.batch.table import write_table
+from castle_sim.batch.tally import Tally, read_tallies
+from castle_sim.batch.trials import Trial, TrialRunner, row_of
+from castle_sim.batch.workers import TIMEOUT, check_settings, run_tasks
+from castle_sim.errors import InputError
+from castle_sim.files import writing
+from castle_sim.physics.engines import prepare
+from castle_sim.scenario import Scenario, save
+from castle_sim.simulation.events import Source
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C stopped a batch. Its files are up to date, and `summary` covers the trials so far."""
+
+    def __init__(self, summary: Summary) -> None:
+        super().__init__()
+        self.summary = summary
+
+
+def run_batch(
+    scenarios: Source | Iterable[Source],
+    out: str | os.PathLike[str],
+    *,
+    event: str = "shake",
+    trials: int = 100,
+    vary: Vary | None = None,
+    overrides: Mapping[str, object] | None = None,
+    seed: int | None = None,
+    seconds: float | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    timeout: float = TIMEOUT,
+    progress: Callable[[int, int], object] = lambda done, total: None,
+    on_note: Callable[[str], object] = lambda note: None,
+) -> Summary:
+    """Run `trials` trials of every design into the folder `out`, or go on with those that it lacks.
+
+    A design is one scenario, after `overrides`, with one value of each key of `vary`. The batch's seed is
+    `seed`, or else the first scenario's. `progress` is called before the first trial and after each.
+    """
+    check_settings(jobs, scheduler, timeout)
+    folder = Path(out)
+    is_one = isinstance(scenarios, str | os.PathLike | Mapping | Scenario)
+    sources: list[Source] = [scenarios] if is_one else list(scenarios)  # type: ignore[list-item, arg-type]
+    overrides = {**(overrides or {}), **({} if seed is None else {"seed": seed})}
+    manifest, loaded = checked_request(sources, folder, event, trials, vary or {}, overrides, seconds)
+    with store.claimed(folder):
+        manifest, tallies = _open(folder, manifest, loaded, on_note)
+        total, done = manifest.trials * len(tallies), _done(manifest, tallies)
+        try:
+            if scheduler is None and done < total:  # Once here, rather than in every worker.
+                prepare(lambda: on_note("Compiling the card solver. This is needed only the first time."))
+            outcomes = run_tasks(
+                TrialRunner(manifest.event, manifest.seconds, loaded),
+                _missing(manifest, tallies),
+                jobs=jobs,
+                scheduler=scheduler if done < total else None,
+                timeout=timeout,
+                prepare=prepare,
+                on_note=on_note,
+            )
+            with closing(store.RowWriter(folder / store.ROWS)) as rows, closing(outcomes):
+                progress(done, total)
+                for count, (trial, outcome) in enumerate(outcomes, done + 1):
+                    rows.append(row_of(manifest, trial, outcome))
+                    progress(count, total)
+        except KeyboardInterrupt:
+            raise Interrupted(_write_outputs(folder, manifest)) from None
+        return _write_outputs(folder, manifest)
+
+
+def _open(
+    folder: Path, asked: Manifest, scenarios: Sequence[Scenario], on_note: Callable[[str], object]
+) -> tuple[Manifest, list[Tally]]:
+    """Make the folder this batch's. One with no rows has nothing to lose, so any batch may have it."""
+    path = folder / store.MANIFEST
+    stored = Manifest.read(path) if path.exists() else asked
+    tallies = read_tallies(folder, stored)
+    if not any(tally.present.any() for tally in tallies):
+        stored, tallies = asked, [Tally() for _ in asked.designs]
+    elif difference := stored.difference(asked):
+        raise InputError(f"{folder}: this folder holds another batch: {difference}. Give another folder.")
+    elif done := _done(asked, tallies):
+        on_note(f"{folder} already has {done:,} of the {asked.trials * len(tallies):,} trials.")
+    made_by, running = stored.versions.get("castle-sim"), asked.versions["castle-sim"]
+    if made_by != running and any(_missing(asked, tallies)):
+        raise InputError(
+            f"{folder}: its trials are from castle-sim {made_by}, and must not be mixed with those of "
+            f"{running}. Give another folder."
+        )
+    manifest = asked.model_copy(update={"versions": stored.versions})
+    _write_text(path, manifest.model_dump_json(indent=1) + "\n")
+    for name in (store.DESIGNS, store.ROWS):
+        _create(folder / name, is_folder=name == store.DESIGNS)
+    for index, scenario in enumerate(scenarios):
+        save(scenario, store.design_path(folder, index))
+    return manifest, tallies
+
+
+def _create(path: Path, is_folder: bool) -> None:
+    try:
+        path.mkdir(exist_ok=True) if is_folder else path.touch()
+    except OSError as error:
+        raise InputError(f"{path}: cannot create this: {str(error.strerror).lower()}.") from error
+
+
+def _done(manifest: Manifest, tallies: Sequence[Tally]) -> int:
+    return sum(int(tally.present[: manifest.trials].sum()) for tally in tallies)
+
+
+def _missing(manifest: Manifest, tallies: Sequence[Tally]) -> Iterator[Trial]:
+    """Seed by seed, so that a batch stopped early still compares its designs."""
+    for number in range(manifest.trials):
+        yield from (Trial(index, number) for index, tally in enumerate(tallies) if not tally.has(number))
+
+
+def _write_outputs(folder: Path, manifest: Manifest) -> Summary:
+    tallies = read_tallies(folder, manifest)
+    summary = summarise(folder, manifest, tallies)
+    write_table(folder, manifest, tallies)
+    _write_text(folder / store.SUMMARY, json.dumps(summary.to_dict(), indent=1) + "\n")
+    _write_text(folder / store.REPORT, report_html(summary))
+    return summary
+
+
+def _write_text(path: Path, text: str) -> None:
+    with writing(path) as scratch:
+        scratch.write_text(text, "utf-8", errors="replace")

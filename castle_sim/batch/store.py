@@ -1,0 +1,138 @@
+"""A batch's folder. Rows are only ever appended, so a batch that stops at any moment can go on."""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from castle_sim.errors import InputError
+
+MANIFEST = "batch.json"
+ROWS = "trials.jsonl"
+TABLE = "trials.csv"
+SUMMARY = "summary.json"
+REPORT = "report.html"
+DESIGNS = "designs"
+LOCK = ".lock"
+
+SYNC_EVERY = 2.0  # s: the most work that a power cut can cost.
+
+Row = dict[str, Any]
+
+
+def design_path(folder: Path, index: int) -> Path:
+    """The scenario file from which any trial of a design can be run again."""
+    return folder / DESIGNS / f"{index + 1}.yaml"
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Make the folder, and keep other batches out. The lock ends with the process, however that ends."""
+    try:
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"{folder}: this is a file; give the name of a folder.")
+        taken = [name for name in (ROWS, TABLE, SUMMARY, REPORT, DESIGNS) if (folder / name).exists()]
+        if taken and not (folder / MANIFEST).exists():
+            raise InputError(
+                f"{folder}: this folder has a {taken[0]} but no {MANIFEST}, so it is not a batch's. "
+                "Give another folder."
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = (folder / LOCK).open("ab")
+    except OSError as error:
+        raise InputError(f"{folder}: cannot write to this folder: {_reason(error)}.") from error
+    with lock:
+        try:
+            _lock(lock.fileno())
+        except (BlockingIOError, PermissionError) as error:
+            raise InputError(f"{folder}: another batch is running in this folder.") from error
+        except OSError as error:
+            raise InputError(f"{folder}: cannot lock this folder: {_reason(error)}.") from error
+        yield
+
+
+def _lock(descriptor: int) -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, int, bytes]]:
+    """Each line's number, offset and content. Blank lines and a torn last one are left out."""
+    if not path.exists():
+        return
+    try:
+        with path.open("rb") as stream:
+            offset = 0
+            for number, line in enumerate(stream, 1):
+                if line.strip() and (line.endswith(b"\n") or _is_whole(line)):
+                    yield number, offset, line
+                offset += len(line)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read this file: {_reason(error)}.") from error
+
+
+def _is_whole(line: bytes) -> bool:
+    try:
+        return isinstance(json.loads(line), dict)
+    except ValueError:
+        return False
+
+
+class RowWriter:
+    """Appends whole lines, after mending the end of the file."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._synced_at = path, time.monotonic()
+        with self._reporting():
+            self._stream = path.open("a+b", buffering=0)
+            self._mend()
+
+    def append(self, row: Row) -> None:
+        line = memoryview(json.dumps(row, allow_nan=False).encode() + b"\n")
+        with self._reporting():
+            while line:
+                line = line[self._stream.write(line) :]
+            if time.monotonic() - self._synced_at > SYNC_EVERY:
+                os.fsync(self._stream.fileno())
+                self._synced_at = time.monotonic()
+
+    def close(self) -> None:
+        with self._stream, suppress(OSError):  # The next run mends it, if this one cannot.
+            self._mend()
+            os.fsync(self._stream.fileno())
+
+    def _mend(self) -> None:
+        """End the file with a line feed: complete a last line that is a whole row, or else cut it off."""
+        size, length, tail = self._stream.seek(0, os.SEEK_END), 4_096, b""
+        while b"\n" not in tail and len(tail) < size:
+            self._stream.seek(max(0, size - length))
+            tail, length = self._stream.readall(), 2 * length
+        if last := tail.rpartition(b"\n")[2]:
+            if _is_whole(last):
+                self._stream.write(b"\n")
+            else:
+                self._stream.truncate(size - len(last))
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(
+                f"{self._path}: cannot write this file: {_reason(error)}. The trials so far are kept; "
+                "put that right, and the same command goes on from there."
+            ) from error
+
+
+def _reason(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()

@@ -1,0 +1,117 @@
+"""The rows of a folder, boiled down to a few numbers a trial."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from castle_sim.batch.manifest import Manifest
+from castle_sim.batch.store import ROWS, Row, read_lines
+from castle_sim.cards.poses import Bools, Floats
+from castle_sim.errors import InputError
+from castle_sim.limits import MAX_TRIALS
+
+VERDICTS = ("stands", "damaged", "collapsed", "unbuildable", "diverged", "error")
+JUDGED = VERDICTS[:3]  # The others say nothing about the event, and are in no estimate.
+STATES = ("damaged", "collapsed")  # As a limit state, "damaged" includes every collapse.
+ABSENT = -1
+
+_FIELDS = [("verdict", "i1"), ("offset", "i8"), ("peak", "f8"), ("damaged", "f8"), ("collapsed", "f8")]
+_BLANK = np.array((ABSENT, 0, 0.0, np.inf, np.inf), _FIELDS)
+_VARYING = ("verdict", "first_fall", "collapse", "max_drift_mm", "peak_g")
+
+
+class Tally:
+    """One design's trials. Arrays are indexed by trial number, and are equally long in every design."""
+
+    def __init__(self) -> None:
+        self._trials = np.full(0, _BLANK)
+        self.first_fall_levels: Counter[int] = Counter()
+        self.hinge_levels: Counter[int] = Counter()
+        self.phases: Counter[str] = Counter()
+        self.freed = 0
+        self.reasons: dict[
+            str, tuple[int, str]
+        ] = {}  # By verdict: its first trial, and that one's last note.
+        self.is_random = False
+        self._first_outcome: list[object] | None = None
+
+    def add(self, row: Row, offset: int) -> None:
+        trial, verdict = row["trial"], row["verdict"]
+        if trial >= len(self._trials):
+            self.resize(2 * trial + 1)
+        first_fall, collapse = (row["first_fall"], row["collapse"]) if verdict in JUDGED else (None, None)
+        took = [float(fall["peak_g"]) if fall else np.inf for fall in (first_fall, collapse)]
+        self._trials[trial] = (VERDICTS.index(verdict), offset, float(row.get("peak_g", 0.0)), *took)
+        if verdict not in JUDGED:
+            reason = (trial, str((row["notes"] or [""])[-1]))
+            self.reasons[verdict] = min(self.reasons.get(verdict, reason), reason)
+            return
+        if first_fall:
+            self.first_fall_levels[int(first_fall["level"])] += 1
+        if collapse:
+            self.hinge_levels[int(collapse["hinge_level"])] += 1
+        if row.get("phase"):
+            self.phases[str(row["phase"])] += 1
+        self.freed += bool(row.get("freed"))
+        outcome = [row[key] for key in _VARYING]
+        self._first_outcome = self._first_outcome or outcome
+        self.is_random |= outcome != self._first_outcome
+
+    def resize(self, trials: int) -> None:
+        kept = self._trials[:trials]
+        self._trials = np.concatenate([kept, np.full(trials - len(kept), _BLANK)])
+
+    def has(self, trial: int) -> bool:
+        return trial < len(self._trials) and self._trials["verdict"][trial] != ABSENT
+
+    def ended(self, verdict: str) -> Bools:
+        return self._trials["verdict"] == VERDICTS.index(verdict)
+
+    @property
+    def present(self) -> Bools:
+        return self._trials["verdict"] != ABSENT
+
+    @property
+    def judged(self) -> Bools:
+        return self.present & (self._trials["verdict"] < len(JUDGED))
+
+    @property
+    def offsets(self) -> list[int]:
+        """Where its rows are in the file, in order of trial."""
+        return self._trials["offset"][self.present].tolist()
+
+    @property
+    def peak_g(self) -> Floats:
+        """The largest acceleration that each trial met."""
+        return self._trials["peak"]
+
+    def took_g(self, state: str) -> Floats:
+        """The largest acceleration until each trial reached a limit state; infinite if it never did."""
+        return self._trials[state]
+
+    def reached(self, state: str) -> Bools:
+        return np.isfinite(self.took_g(state))
+
+
+def read_tallies(folder: Path, manifest: Manifest) -> list[Tally]:
+    path, tallies = folder / ROWS, {design.name: Tally() for design in manifest.designs}
+    length = 0
+    for number, offset, line in read_lines(path):
+        try:
+            row = json.loads(line)
+            tally, trial = tallies[row["design"]], range(MAX_TRIALS).index(row["trial"])
+            is_repeat = tally.has(trial)
+            tally.add(row, offset)
+        except (ValueError, KeyError, TypeError, IndexError, RecursionError) as error:
+            raise InputError(
+                f"{path}, line {number}: this is not a row of this batch. "
+                "Delete the line, and the same command runs whichever trials are missing."
+            ) from error
+        if is_repeat:
+            raise InputError(f"{path}, line {number}: an earlier line has this trial. Delete one of them.")
+        length = max(length, trial + 1)
+    for tally in tallies.values():
+        tally.resize(length)
+    return list(tallies.values())

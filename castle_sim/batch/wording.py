@@ -1,0 +1,159 @@
+"""A summary's tables as text, worded once for the terminal and the report."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from castle_sim.batch.comparisons import Comparison
+from castle_sim.batch.curves import Curve, Fitted, Interval
+from castle_sim.batch.medians import Median
+from castle_sim.batch.summary import DesignSummary, Share, Summary
+from castle_sim.batch.tally import JUDGED, VERDICTS
+
+NONE = "–"
+
+
+@dataclass(frozen=True)
+class Figure:
+    """An estimate, and its interval if it has one."""
+
+    value: str
+    interval: str = ""
+
+
+Cell = str | int | Figure
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+
+def headline(summary: Summary) -> str:
+    designs = len(summary.designs)
+    of = summary.designs[0].design if designs == 1 else f"{designs:,} designs"
+    return f"{summary.rows:,} {summary.event} trial{'s' * (summary.rows != 1)} of {of}"
+
+
+def common_motion(summary: Summary) -> str | None:
+    motions = {design.motion for design in summary.designs}
+    return motions.pop() if len(motions) == 1 else None
+
+
+def outcome_table(summary: Summary) -> Table:
+    """A column is left out if no design has anything for it."""
+    designs = summary.designs
+    columns: dict[str, Callable[[DesignSummary], Cell]] = {"Design": lambda design: design.design}
+    for verdict in VERDICTS:
+        if verdict in JUDGED or any(design.verdicts[verdict] for design in designs):
+            columns[verdict.capitalize()] = _counter(verdict)
+    columns["Survival"] = lambda design: _share(design.survival)
+    if summary.event == "pull":
+        columns["Card freed"] = lambda design: _share(design.freed)
+    if any(design.collapse_g for design in designs):
+        columns["Median collapse"] = lambda design: _median(design.collapse_g)
+    return Table(list(columns), [[cell(design) for cell in columns.values()] for design in designs])
+
+
+def curve_table(curves: Sequence[Curve]) -> Table:
+    """A row with no fit is short: its statement stands for the figures."""
+    rows = [
+        [
+            curve.name,
+            curve.state,
+            *(fit_cells(curve.fit, curve.axis) if curve.fit else [str(curve.statement)]),
+        ]
+        for curve in curves
+    ]
+    return Table(["Design", "State", "Fitted median", "Spread β"], rows)
+
+
+def fit_cells(fit: Fitted, axis: str) -> list[Figure]:
+    median = f"shindo {fit.median:.2f}" if axis == "shindo" else f"{fit.median:.3f} g"
+    return [
+        Figure(median, _between(fit.median_interval, "{:.2f}" if axis == "shindo" else "{:.3f}")),
+        Figure(f"{fit.beta:.2f}", _between(fit.beta_interval, "{:.2f}")),
+    ]
+
+
+def comparison_table(comparisons: Sequence[Comparison]) -> Table:
+    rows: list[list[Cell]] = []
+    for each in comparisons:
+        shared, first, second = split_names(each.first, each.second)
+        finding = each.statement
+        if each.stronger is not None:
+            finding = (first if each.stronger == each.first else second) + finding[len(each.stronger) :]
+        compared = f"{first} → {second}" + (f", with {shared}" if shared else "")
+        rows.append([compared, each.pairs, _change(each), _p_value(each.p_value), finding])
+    return Table(["From → to", "Pairs", "Change", "p", "Finding"], rows)
+
+
+def split_names(first: str, second: str) -> tuple[str, str, str]:
+    """What two names have in common, and what each has of its own."""
+    ones, others = first.split(" "), second.split(" ")
+    if len(ones) != len(others) or not all("=" in word for word in ones[1:] + others[1:]):
+        return "", first, second
+    pairs = list(zip(ones, others, strict=True))
+    return (
+        " ".join(one for one, other in pairs if one == other),
+        " ".join(one for one, other in pairs if one != other),
+        " ".join(other for one, other in pairs if one != other),
+    )
+
+
+def count_table(summary: Summary, field: str, heading: Callable[[Any], str]) -> Table | None:
+    """One of the designs' tallies, such as `hinge_levels`, with a column for each of its keys."""
+    counts = [getattr(design, field) for design in summary.designs]
+    keys = sorted({key for count in counts for key in count})
+    rows = [
+        [d.design, *(count.get(key, 0) for key in keys)]
+        for d, count in zip(summary.designs, counts, strict=True)
+    ]
+    return Table(["Design", *map(heading, keys)], rows) if keys else None
+
+
+def _counter(verdict: str) -> Callable[[DesignSummary], Cell]:
+    return lambda design: design.verdicts[verdict]
+
+
+def _share(share: Share | None) -> Cell:
+    if share is None:
+        return NONE
+    low, high = map(_percent, share.interval)
+    return Figure(f"{_percent(share.probability)}%", f"{low} to {high}")
+
+
+def _percent(probability: float) -> str:
+    """With as many decimals as it takes not to round a chance to a certainty."""
+    texts = (f"{100 * probability:.{decimals}f}" for decimals in range(9))
+    return next(text for text in texts if 0 < float(text) < 100 or probability in (0, 1))
+
+
+def _median(found: Median | None) -> Cell:
+    if found is None:
+        return NONE
+    if found.median is None:
+        return Figure(f"over {found.survived:.3f} g", _at_least(found) if found.interval else "")
+    if found.interval is None:
+        return Figure(f"{found.median:.3f} g")
+    low, high = found.interval
+    return Figure(f"{found.median:.3f} g", _at_least(found) if high is None else f"{low:.3f} to {high:.3f}")
+
+
+def _at_least(found: Median) -> str:
+    return f"{found.interval[0]:.3f} or more" if found.interval and found.interval[0] is not None else ""
+
+
+def _between(interval: Interval | None, form: str, scale: float = 1.0) -> str:
+    return " to ".join(form.format(scale * end) for end in interval) if interval else ""
+
+
+def _change(comparison: Comparison) -> Figure:
+    if comparison.measure == "collapse_g":
+        return Figure(f"{comparison.difference:+.3f} g", _between(comparison.interval, "{:+.3f}"))
+    return Figure(f"{100 * comparison.difference:+.0f} points", _between(comparison.interval, "{:+.0f}", 100))
+
+
+def _p_value(p_value: float) -> Figure:
+    return Figure("<0.001" if p_value < 0.001 else f"{p_value:.3f}" if p_value < 0.1 else f"{p_value:.2f}")

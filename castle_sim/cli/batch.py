@@ -1,0 +1,170 @@
+"""`castle-sim batch`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from castle_sim.cli.events import record_options
+from castle_sim.cli.options import json_option, scenario_options
+from castle_sim.cli.terminal import console, print_json, printable, say
+from castle_sim.errors import InputError
+
+if TYPE_CHECKING:
+    from castle_sim.batch.summary import Summary
+
+INTERRUPTED = 130
+LOG_EVERY = 30.0  # s between lines of progress, where there is no terminal to draw a bar on.
+
+# The key that each flag sets, in the event's own section.
+_FLAG_KEYS = {
+    "peak": "peak_g",
+    "direction": "direction_deg",
+    "unit": "unit",
+    "dt": "dt_s",
+    "start": "start_s",
+    "end": "end_s",
+    "time_scale": "time_scale",
+}
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option("--out", required=True, metavar="DIR", help="The folder for the rows and the report.")
+@click.option(
+    "--event",
+    type=click.Choice(["stand", "shake", "carry", "pull"], case_sensitive=False),
+    default="shake",
+    show_default=True,
+)
+@click.option("--trials", type=int, default=100, show_default=True, metavar="N", help="Of each design.")
+@click.option(
+    "--vary",
+    multiple=True,
+    metavar="KEY=VALUES",
+    help="A design for each of A,B,C or FROM:TO:STEP. Repeat for every combination.",
+)
+@click.option("--jobs", "-j", type=int, metavar="J", help="Worker processes; one for each core by default.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")
+@click.option(
+    "--timeout",
+    type=float,
+    default=600,
+    show_default=True,
+    metavar="S",
+    help="A trial has hung after this long with no progress.",
+)
+@click.option("--seconds", type=float, metavar="S", help="How long to watch, in stand; 3 by default.")
+@click.option("--peak", type=float, metavar="G", help="The peak acceleration; a record is scaled to it.")
+@click.option("--direction", type=float, metavar="DEG", help="Of the shake or the pull.")
+@record_options
+@scenario_options
+@json_option
+def batch(
+    files: tuple[str, ...],
+    out: str,
+    event: str,
+    trials: int,
+    vary: tuple[str, ...],
+    jobs: int | None,
+    scheduler: str | None,
+    timeout: float,
+    seconds: float | None,
+    seed: int | None,
+    as_json: bool,
+    **changes: Any,
+) -> None:
+    """Run many trials, and report how likely each design is to survive.
+
+    A design is a file with one set of varied values. If a batch is stopped, the same command goes on from
+    there; a larger --trials extends it.
+
+    \b
+    castle-sim batch siote --out grip --vary stock.friction=0.4,0.6
+    castle-sim batch siote --out quakes --set shake.motion=quake --vary shake.peak_g=0.1:0.5:0.1
+    """
+    from castle_sim.batch import Interrupted, run_batch
+    from castle_sim.batch.vary import parse_vary
+    from castle_sim.scenario import find
+
+    if not out.strip():
+        raise InputError("--out is empty; give the name of a folder.")
+    for file in (file for file in files if find(file)[1]):
+        say(f"There is no {file} here, so this is the bundled one.")
+    try:
+        with _progress() as (progress, note):
+            summary = run_batch(
+                files,
+                out,
+                event=event,
+                trials=trials,
+                vary=parse_vary(vary),
+                overrides=_overrides(event, **changes),
+                seed=seed,
+                seconds=seconds,
+                jobs=jobs,
+                scheduler=scheduler,
+                timeout=timeout,
+                progress=progress,
+                on_note=note,
+            )
+    except Interrupted as stop:
+        _deliver(stop.summary, Path(out), as_json)
+        say("Stopped. The same command goes on from here.")
+        raise click.exceptions.Exit(INTERRUPTED) from None
+    _deliver(summary, Path(out), as_json)
+
+
+def _overrides(
+    event: str, settings: tuple[str, ...], engine: str | None, records: tuple[str, ...], **flags: object
+) -> dict[str, object]:
+    """In the order of the single events: the record, then --set, then the other flags."""
+    from castle_sim.scenario import Scenario, parse_setting, record_overrides
+
+    given = {flag: value for flag, value in flags.items() if value is not None}
+    section = getattr(Scenario.model_validate({}), event, None)
+    for flag in [*given, *["record"] * bool(records)]:
+        if not hasattr(section, _FLAG_KEYS.get(flag, flag)):
+            raise InputError(f"--{flag.replace('_', '-')} has no effect on the event {event}.")
+    record = record_overrides(records) if event == "shake" or not records else {"carry.record": list(records)}
+    keys = {f"{event}.{_FLAG_KEYS[flag]}": value for flag, value in given.items()}
+    return {**record, **dict(map(parse_setting, settings)), **keys, **({"engine": engine} if engine else {})}
+
+
+@contextmanager
+def _progress() -> Iterator[tuple[Callable[[int, int], None], Callable[[str], None]]]:
+    """The functions that move a bar on stderr, and that print a note above it."""
+    import time
+    from datetime import timedelta
+
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    stderr, logged_at = console(stderr=True), time.monotonic()
+    columns = ("Trials", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), "left")
+    with Progress(
+        *columns, console=stderr, transient=True, disable=not stderr.is_terminal, refresh_per_second=4
+    ) as bar:
+
+        def progress(done: int, total: int) -> None:
+            nonlocal logged_at
+            if not bar.tasks:
+                bar.add_task("", total=total, completed=done)
+            bar.update(bar.task_ids[0], completed=done)
+            if not stderr.is_terminal and time.monotonic() - logged_at >= LOG_EVERY:
+                logged_at, left = time.monotonic(), bar.tasks[0].time_remaining
+                say(f"{done:,} of {total:,} trials" + (f", {timedelta(seconds=left)} left" if left else ""))
+
+        yield progress, lambda note: stderr.print(printable(note), soft_wrap=True)
+
+
+def _deliver(summary: "Summary", folder: Path, as_json: bool) -> None:
+    from castle_sim.batch.store import REPORT
+    from castle_sim.cli.batch_summary import show
+
+    if as_json:
+        print_json(summary.to_dict())
+    else:
+        show(summary)
+    say(f"Wrote {folder / REPORT}")
