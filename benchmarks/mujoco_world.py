@@ -1,0 +1,102 @@
+"""MuJoCo behind the `World` protocol, as far as the benchmarks need it. A peer, not an engine of the product."""
+
+import mujoco
+import numpy as np
+
+from castle_sim.cards.poses import Poses, matrices, quaternions
+from castle_sim.physics.world import DivergedError, Frames
+
+# Settings at which thin cards neither sink nor creep.
+STEP = 1 / 2000
+OPTIONS = 'cone="elliptic" impratio="10" noslip_iterations="3"'
+CONTACT = 'solref="0.001 1" solimp="0.99 0.999 0.0001"'
+
+
+def _text(values):
+    return " ".join(map(repr, np.ravel(values).tolist()))
+
+
+def _wxyz(rotation):
+    return np.roll(quaternions(rotation), 1, axis=-1)
+
+
+class MujocoWorld:
+    """The model is compiled again whenever a body has been added or removed."""
+
+    def __init__(self, friction, table_friction):
+        self.step_s = STEP
+        self._friction, self._table_friction = friction, table_friction
+        self._shapes, self._removed = [], set()
+        self._places, self._speeds = np.empty((0, 7)), np.empty((0, 6))
+        self._data = self._grip = None
+
+    def add(self, shape, pose):
+        self._shapes.append(shape)
+        self._places = np.vstack([self._places, np.zeros(7)])
+        self._speeds = np.vstack([self._speeds, np.zeros(6)])
+        self._data = None
+        self.move(len(self._shapes) - 1, pose)
+        return len(self._shapes) - 1
+
+    def remove(self, body):
+        self._removed.add(body)
+        self._speeds[body] = 0
+        self._data = self._grip = None
+
+    def move(self, body, pose):
+        self._places[body], self._speeds[body] = (*pose.position, *_wxyz(pose.rotation)), 0
+
+    def hold(self, grip):
+        self._grip, self._held_s = grip, 0.0
+
+    def poses(self):
+        return Poses(self._places[:, :3].copy(), matrices(np.roll(self._places[:, 3:], -1, axis=1)))
+
+    def step(self, support, frames=1):
+        data = self._data = self._data or mujoco.MjData(mujoco.MjModel.from_xml_string(self._xml()))
+        present = [body for body in range(len(self._shapes)) if body not in self._removed]
+        data.qpos[:], data.qvel[:] = self._places[present].ravel(), self._speeds[present].ravel()
+        data.xfrc_applied[:] = 0
+        seen, grip_force = [], np.zeros(frames)
+        for frame, gravities in enumerate(np.split(support.gravity, frames)):
+            for gravity in gravities:
+                data.model.opt.gravity[:] = gravity
+                if self._grip is not None:
+                    force = self._apply_grip(data, 1 + present.index(self._grip.body))
+                    grip_force[frame] = max(grip_force[frame], force)
+                mujoco.mj_step(data.model, data)
+            if data.warning[mujoco.mjtWarning.mjWARN_BADQACC].number:
+                raise DivergedError("MuJoCo found a bad acceleration")
+            self._places[present], self._speeds[present] = data.qpos.reshape(-1, 7), data.qvel.reshape(-1, 6)
+            seen.append(self.poses())
+        return Frames(Poses.stack(seen), grip_force)
+
+    def _apply_grip(self, data, index):
+        grip = self._grip
+        self._held_s += self.step_s
+        point = data.xpos[index] + data.xmat[index].reshape(3, 3) @ grip.point
+        force = grip.stiffness * (grip.target + self._held_s * grip.velocity - point)
+        force *= grip.max_force / max(np.linalg.norm(force), grip.max_force)
+        data.xfrc_applied[index] = *force, *np.cross(point - data.xipos[index], force)
+        return np.linalg.norm(force)
+
+    def _xml(self):
+        bodies = "".join(
+            self._body(shape) for body, shape in enumerate(self._shapes) if body not in self._removed
+        )
+        return f"""<mujoco><option timestep="{self.step_s}" {OPTIONS}/><size memory="1G"/>
+            <default><geom {CONTACT} friction="{self._friction} 0 0"/></default>
+            <worldbody><geom type="plane" size="0 0 1" priority="1" friction="{self._table_friction} 0 0"/>
+            {bodies}</worldbody></mujoco>"""
+
+    def _body(self, shape):
+        boxes, principal = shape.rectangles, shape.principal_frame
+        geoms = "".join(
+            f'<geom type="box" size="{_text(half)}" pos="{_text(position)}" quat="{_text(_wxyz(rotation))}"/>'
+            for half, position, rotation in zip(
+                shape.half_extents, boxes.position, boxes.rotation, strict=True
+            )
+        )
+        return f"""<body><freejoint/><inertial mass="{shape.mass}" pos="{_text(principal.position)}"
+            quat="{_text(_wxyz(principal.rotation))}" diaginertia="{_text(shape.principal_inertia)}"/>
+            {geoms}</body>"""

@@ -1,0 +1,41 @@
+"""Each engine beside theory: the cases behind `castle-sim validate`, which the tests run too."""
+
+from collections.abc import Iterable, Iterator
+from os import PathLike
+from pathlib import Path
+
+from castle_sim.errors import InputError
+from castle_sim.motion.readers import read_record
+from castle_sim.motion.record import Record
+from castle_sim.physics.engines import installed_engines
+from castle_sim.simulation.validation import castles, single_bodies
+from castle_sim.simulation.validation.case import Case, Outcome
+from castle_sim.units import G
+
+# The records that have reference results, known by their samples and their peak in g.
+_KNOWN_RECORDS = (
+    ("El Centro 1940, Array #9, 180° (PEER)", 5372, 0.2808, castles.el_centro_cases),
+    ("Kobe 1995, Takatori, 090° (USGS SLAMMER)", 4015, 0.6155, single_bodies.slammer_cases),
+)
+
+
+def all_cases(records: Iterable[str | PathLike[str]] = ()) -> list[Case]:
+    """The cases that need no file, then those of each given record."""
+    recorded = [case for path in records for case in _record_cases(read_record([Path(path)]), path)]
+    return [*single_bodies.cases(), *castles.cases(), *recorded]
+
+
+def validate(
+    records: Iterable[str | PathLike[str]] = (), engines: Iterable[str] | None = None
+) -> Iterator[Outcome]:
+    """Run every case on the given engines; by default, on all that are installed."""
+    chosen = tuple(engines or installed_engines())
+    return (case.run(engine) for case in all_cases(records) for engine in chosen)
+
+
+def _record_cases(record: Record, path: object) -> Iterator[Case]:
+    for _, samples, peak_g, cases in _KNOWN_RECORDS:
+        if record.samples == samples and abs(record.horizontal_peak / G - peak_g) < 1e-4:
+            return cases(record)
+    known = "; ".join(name for name, *_ in _KNOWN_RECORDS)
+    raise InputError(f"{path}: there are no reference results for this record. There are for: {known}.")

@@ -1,0 +1,140 @@
+"""Tents and towers, against closed forms and against what two independent engines agreed on."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from castle_sim.cards.stock import Stock
+from castle_sim.motion.record import Record, Recorded
+from castle_sim.physics.world import SupportMotion, World
+from castle_sim.scenario import load
+from castle_sim.simulation.events import run_script, shake, stand
+from castle_sim.simulation.loop import Script
+from castle_sim.simulation.results import Result, Verdict
+from castle_sim.simulation.stage import Stage, set_up
+from castle_sim.simulation.validation.case import Case, threshold
+from castle_sim.units import DEG, MM, G
+
+# Seconds at which four roofed storeys fall in El Centro 1940 (180°), by its peak in g.
+EL_CENTRO_FALLS = {0.3: 5.0, 0.4: 2.5, 0.5: 2.3}
+
+
+def cases() -> Iterator[Case]:
+    stock = Stock.of()
+    least = math.tan(stock.lean) / 2
+    yield Case("Bare tent: least friction", least, 0.03 * least, "", _least_friction)
+    slipping = stock.friction * math.tan(stock.karigoya_lean) ** 2
+    yield Case("Free ridge slips", slipping, 0.05 * slipping, "g", partial(_ridge_slip, near=slipping))
+    yield Case("Slippery Antei stands with tabs", 1, 0, "yes", partial(_slippery_antei_stands, tab_mm=4))
+    yield Case("Slippery Antei stands without tabs", 0, 0, "yes", partial(_slippery_antei_stands, tab_mm=0))
+    for storeys in (4, 6, 9):
+        tipping = tipping_g(storeys)
+        yield Case(f"Roofed {storeys} tips", tipping, 0.05 * tipping, "g", partial(_tipping, storeys=storeys))
+    yield Case("Nine storeys at rest drift", 0.0, 0.1, "mm", partial(_drift, castle={"storeys": 9}))
+    yield Case("Kentikussi at rest drifts", 0.0, 0.1, "mm", partial(_drift, castle={"preset": "kentikussi"}))
+    yield Case("Siote collapses in a rising shake", 0.27, 0.2 * 0.27, "g", _siote_collapse)
+
+
+def el_centro_cases(record: Record) -> Iterator[Case]:
+    def stands(engine: str) -> float:
+        return _el_centro(engine, record, 0.2).verdict is Verdict.STANDS
+
+    def fall_time(engine: str, peak_g: float) -> float:
+        result = _el_centro(engine, record, peak_g)
+        return result.collapse.time_s if result.collapse else result.simulated_s
+
+    yield Case("Roofed 4 stands in El Centro at 0.2 g", 1, 0, "yes", stands)
+    for peak_g, seconds in EL_CENTRO_FALLS.items():
+        name = f"Roofed 4 falls in El Centro at {peak_g:g} g"
+        yield Case(name, seconds, 0.1 * seconds, "s", partial(fall_time, peak_g=peak_g))
+
+
+def tipping_g(storeys: int) -> float:
+    """The first storey's ridges give a lever arm of 20.5 mm, and the mass above is 42 mm higher each storey."""
+    return 0.488 / (storeys - 1)
+
+
+def _built(engine: str, castle: dict[str, Any], **stock: float) -> Stage:
+    return set_up(load({"engine": engine, "hand": "perfect", "castle": castle, "stock": stock}))
+
+
+def _roofed(storeys: int) -> dict[str, Any]:
+    return {"storeys": storeys, "cap": "roof"}
+
+
+def _lean_on(world: World, g: float, direction: int, ramp: float = 0.0, seconds: float = 0.0) -> None:
+    """Bring a steady acceleration on smoothly along an axis, or hold it."""
+    phases = np.linspace(0, math.pi, round(ramp / world.step_s))
+    acceleration = np.zeros((len(phases) + round(seconds / world.step_s), 3))
+    acceleration[:, direction] = g * G
+    acceleration[: len(phases), direction] *= (1 - np.cos(phases)) / 2
+    world.step(SupportMotion.accelerating(acceleration))
+
+
+def _least_friction(engine: str) -> float:
+    def holds(friction: float) -> bool:
+        tent = {"parts": [{"tent": {}}]}
+        scenario = {
+            "engine": engine,
+            "hand": "perfect",
+            "castle": tent,
+            "stock": {"table_friction": friction},
+        }
+        return stand(scenario, 1.0).verdict is Verdict.STANDS
+
+    return threshold(holds, math.tan(Stock.of().lean) / 2)
+
+
+def _ridge_slip(engine: str, near: float) -> float:
+    def slips(g: float) -> bool:
+        world = _built(engine, {"storeys": 0}).world
+        before = world.poses().position
+        _lean_on(world, g, direction=0, ramp=0.3, seconds=0.5)
+        # The walls' tops are twice as far from their feet as their middles are.
+        rise = 2 * (world.poses().position - before)[1:, 2]
+        return bool(abs(rise[0] - rise[1]) > 0.01 * MM)
+
+    return threshold(slips, near)
+
+
+def _slippery_antei_stands(engine: str, tab_mm: float) -> float:
+    stock = {"friction": 0.1, "simegu_height_mm": tab_mm}
+    return (
+        stand({"engine": engine, "hand": "perfect", "castle": _roofed(1), "stock": stock}, 1.0).verdict
+        is Verdict.STANDS
+    )
+
+
+def _tipping(engine: str, storeys: int) -> float:
+    stage = _built(engine, _roofed(storeys))
+    world, saved = stage.world, stage.world.save()
+
+    def tips(g: float) -> bool:
+        world.restore(saved)
+        _lean_on(world, g, direction=1, ramp=0.4)
+        for _ in range(8):
+            _lean_on(world, g, direction=1, seconds=0.1)
+            if abs(world.poses().position[-1, 1] - stage.castle.poses.position[-1, 1]) > 2 * MM:
+                return True
+        return False
+
+    return threshold(tips, tipping_g(storeys), halvings=5)
+
+
+def _drift(engine: str, castle: dict[str, Any]) -> float:
+    result = stand({"engine": engine, "castle": castle}, 2.0)
+    # A castle that fell while it was being built has not drifted, but has failed: report its whole height.
+    return result.max_drift_mm if result.simulated_s else _built(engine, castle).castle.height / MM
+
+
+def _siote_collapse(engine: str) -> float:
+    result = shake({"engine": engine, "hand": "perfect", "castle": {"preset": "siote"}}, until_verdict=True)
+    return result.collapse.peak_g if result.collapse else result.peak_g
+
+
+def _el_centro(engine: str, record: Record, peak_g: float) -> Result:
+    script = Script("shake", Recorded(record, 90 * DEG, peak_g * G))
+    return run_script(_built(engine, _roofed(4)), script, until_verdict=True)

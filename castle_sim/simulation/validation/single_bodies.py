@@ -1,0 +1,116 @@
+"""One card or block on the table, against closed forms and against USGS SLAMMER."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from castle_sim.building.settling import rest
+from castle_sim.cards.poses import Floats, Poses, turned
+from castle_sim.cards.shapes import Shape, card_shape
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.motion.record import Record, Recorded
+from castle_sim.physics.engines import make_world
+from castle_sim.physics.world import SupportMotion, World
+from castle_sim.simulation.validation.case import Case, threshold
+from castle_sim.units import DEG, MM, G
+
+BLOCK = (20 * MM, 120 * MM)  # Width and height.
+# Displacements in cm that SLAMMER gives for Kobe 1995, Takatori 090, scaled to 0.4 g: by yield in g, and sign.
+SLAMMER = {(0.1, 1): 72.42, (0.1, -1): 62.86, (0.2, 1): 12.86, (0.2, -1): 6.66}
+
+
+def cases() -> Iterator[Case]:
+    drop = G * 0.4**2 / 2 / MM
+    yield Case("Free fall for 0.4 s", drop, 0.01 * drop, "mm", _free_fall)
+    slide = (0.6 - 0.4) * G * 0.3**2 / 2 / MM
+    for degrees in (0, 30, 45):
+        name = f"Flat card slides at 0.6 g, towards {degrees}°"
+        yield Case(
+            name, slide, 0.01 * slide, "mm", partial(_slide, direction=degrees * DEG, g=0.6, seconds=0.3)
+        )
+    yield Case(
+        "Flat card sticks at 0.95 μg",
+        0.0,
+        0.001,
+        "mm",
+        partial(_slide, direction=0.0, g=0.95 * 0.4, seconds=2.0),
+    )
+    slip = 2 * (2 - 0.5) * G * 0.05**2 / (2 * 0.5) / MM
+    yield Case("Tablecloth, 2 g for 0.05 s", slip, 0.01 * slip, "mm", _tablecloth)
+    for seconds in (0.1, 0.2):
+        expected = housner_threshold(seconds)
+        name = f"Housner's block overturns, {seconds:g} s pulse"
+        yield Case(name, expected, 0.03 * expected, "g", partial(_overturning, seconds=seconds))
+
+
+def slammer_cases(takatori: Record) -> Iterator[Case]:
+    for (yield_g, sign), expected in SLAMMER.items():
+        name = f"SLAMMER's block, yield {yield_g:g} g, {'normal' if sign > 0 else 'inverse'}"
+        measure = partial(_downhill, record=takatori.scaled(sign), yield_g=yield_g)
+        yield Case(name, expected, 0.01 * expected, "cm", measure)
+
+
+def housner_threshold(seconds: float) -> float:
+    """The rectangular pulse, in g, that just overturns the block."""
+    frequency = math.sqrt(3 * G / (4 * math.hypot(*BLOCK) / 2))
+    return math.atan2(*BLOCK) / (1 - math.exp(-frequency * seconds))
+
+
+def _flat_card(engine: str, friction: float) -> World:
+    world, stock = make_world(engine, friction, friction), Stock.of()
+    world.add(card_shape(Kind.HEKI, stock), Poses.at((0, 0, stock.thickness / 2)))
+    rest(world, 0.05)
+    return world
+
+
+def _accelerate(world: World, acceleration: Floats, seconds: float) -> Floats:
+    """How far the first body moves meanwhile."""
+    before = world.poses().position[0]
+    world.step(SupportMotion.accelerating(np.tile(acceleration, (round(seconds / world.step_s), 1))))
+    return world.poses().position[0] - before
+
+
+def _free_fall(engine: str) -> float:
+    world = make_world(engine, 0.5, 0.5)
+    world.add(card_shape(Kind.HEKI, Stock.of()), Poses.at((0, 0, 2), turned(1.0, axis=0)))
+    return -_accelerate(world, np.zeros(3), 0.4)[2] / MM
+
+
+def _slide(engine: str, direction: float, g: float, seconds: float) -> float:
+    moved = _accelerate(_flat_card(engine, 0.4), g * G * turned(direction)[:, 0], seconds)
+    return math.hypot(*moved[:2]) / MM
+
+
+def _tablecloth(engine: str) -> float:
+    world = _flat_card(engine, 0.5)
+    moved = _accelerate(world, np.array([2 * G, 0, 0]), 0.05) + _accelerate(world, np.zeros(3), 0.3)
+    return -moved[0] / MM
+
+
+def _overturning(engine: str, seconds: float) -> float:
+    # Two side plates have the same inertia about the rocking edge, for their mass, as a solid block.
+    sides = Poses.stack([Poses.at((0, y, 0), turned(math.pi / 2, axis=0)) for y in (-30 * MM, 30 * MM)])
+    stock = Stock.of()
+    block = Shape.of(sides, np.array([BLOCK, BLOCK]) / 2, stock.thickness, stock.areal_density)
+
+    def overturns(g: float) -> bool:
+        world = make_world(engine, 1.0, 1.0)
+        world.add(block, Poses.at((0, 0, BLOCK[1] / 2)))
+        rest(world, 0.05)
+        _accelerate(world, np.array([g * G, 0, 0]), seconds)
+        return bool(rest(world, 1.0).rotation[-1, 0, 2, 2] < math.cos(2 * math.atan2(*BLOCK)))
+
+    return threshold(overturns, housner_threshold(seconds))
+
+
+def _downhill(engine: str, record: Record, yield_g: float) -> float:
+    """Slope the table so that the card slides at `yield_g` downhill, and never uphill; shake along the slope."""
+    friction = 0.6
+    slope = math.acos(yield_g / math.hypot(friction, 1)) - math.atan2(1, friction)
+    world, motion = _flat_card(engine, friction), Recorded(record, 0.0, peak=0.4 * G)
+    times = (np.arange(round(motion.duration / world.step_s)) + 0.5) * world.step_s
+    gravity = G * np.array([-math.sin(slope), 0, -math.cos(slope)]) - motion.acceleration(times)
+    world.step(SupportMotion(gravity, np.zeros_like(gravity), np.zeros_like(gravity)))
+    return -100 * world.poses().position[0, 0]
