@@ -1,0 +1,68 @@
+"""Whether a state could have come about in play: every card is somewhere, and someone can move."""
+
+from collections import Counter
+
+from castle_sim.cards.stock import Kind
+from castle_sim.games.referee.piles import FOUR
+from castle_sim.games.state import State, heki_values
+
+
+def discrepancy(state: State) -> str | None:
+    """The first thing that does not add up; None if all does."""
+    variant, sides = state.variant, state.variant.players.sides(len(state.players))
+    is_pulling = variant.mechanism == "pulling"
+    if len(state.sides) != sides or len(state.tables) != (1 if is_pulling else sides):
+        return "the numbers of players, sides and tables do not agree."
+    if state.seat >= len(state.players):
+        return f"it is the turn of seat {state.seat}, and there is no such seat."
+    cards = _heap_discrepancy(state) if is_pulling else _kit_discrepancy(state)
+    return cards or (None if state.ended_by or _can_go_on(state) else "play is over, but has no ending.")
+
+
+def _kit_discrepancy(state: State) -> str | None:
+    has_piles = state.variant.mechanism == "piles"
+    if state.absent or any(card.loose for castle in state.tables for card in castle.cards):
+        return f"{state.variant.name} has no heap."
+    shared = Counter(state.piles)
+    for number, (side, castle) in enumerate(zip(state.sides, state.tables, strict=True)):
+        built = Counter(castle.kit)
+        shared.update(side.hand)
+        if has_piles:
+            shared.update(heki_values(castle.cards))
+            built[Kind.HEKI] = 0
+        if built + Counter(side.kit) != Counter(state.dealt(number)):
+            return f"the kit and the castle of {state.side_name(number)} are not the cards that were dealt."
+    if shared != Counter(state.variant.heki_by_value if has_piles else {}):
+        return "the Heki in the piles, hands and castles are not those of the deck."
+    return None
+
+
+def _heap_discrepancy(state: State) -> str | None:
+    cards, karigoya = state.castle.cards, state.variant.karigoya
+    deck = Counter({**state.variant.heki_by_value, FOUR: 0})
+    heap = deck.total()
+    layout = [(Kind.HEKI, True)] * heap + [(Kind.SMALL_YANEGAE, False)] * karigoya
+    if [(card.kind, card.loose) for card in cards] != layout + [(Kind.HEKI, False)] * 2 * karigoya:
+        return f"the table does not hold a heap of {heap} Heki and {karigoya} Karigoya."
+    if heki_values(cards[:heap]) != deck or not state.absent <= set(range(len(cards))):
+        return "the Heki of the heap are not those of the deck."
+    if Counter(value for side in state.sides for value in side.hand) - (deck - heki_values(state.heap)):
+        return "a player holds a Heki that is still in the heap."
+    toppled = [number for number in range(karigoya) if heap + number in state.absent]
+    walls = {heap + karigoya + 2 * number + wall for number in toppled for wall in range(2)}
+    if walls != {card for card in state.absent if card >= heap + karigoya} or len(toppled) != sum(
+        side.collapses for side in state.sides
+    ):
+        return "the Karigoya that have left the table are not those that were toppled."
+    return None
+
+
+def _can_go_on(state: State) -> bool:
+    if state.variant.mechanism == "pulling":
+        return bool(state.heap and state.karigoya)
+    if state.variant.mechanism == "piles":
+        return state.piles[FOUR] > 0
+    is_ready_to_shake = not state.side.is_out and not any(side.is_building for side in state.sides)
+    return state.side.is_building or (
+        state.variant.end == "shake" and is_ready_to_shake and bool(state.castle.levels)
+    )

@@ -1,0 +1,13 @@
+"""Bots. They choose from the state alone, and their moves are refereed and simulated like anyone's."""
+
+import numpy as np
+
+from castle_sim.games.bots.building import building_move
+from castle_sim.games.bots.pulling import pulling_move
+from castle_sim.games.moves import Move
+from castle_sim.games.state import State
+
+
+def choose_move(state: State, rng: np.random.Generator) -> Move:
+    """A legal move for the player whose turn it is, in that player's style."""
+    return pulling_move(state, rng) if state.variant.mechanism == "pulling" else building_move(state)

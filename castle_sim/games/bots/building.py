@@ -1,0 +1,92 @@
+"""Bots that build: each looks for the first part of its design that is not yet on the table."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from castle_sim.building.builder import drawn
+from castle_sim.building.tents import heading
+from castle_sim.cards.poses import Floats, Poses, turned
+from castle_sim.cards.stock import Stock
+from castle_sim.castle.model import Castle
+from castle_sim.castle.plan import Floor, Single, card_count
+from castle_sim.games import referee
+from castle_sim.games.bots.designs import Design, design_for
+from castle_sim.games.moves import Carry, Draw, Finish, Move, Pass, Place, Placeable, Shake, StartAgain
+from castle_sim.games.referee.piles import FOUR, lowest_left
+from castle_sim.games.state import State
+from castle_sim.units import MM
+
+CHASTENED = 0.6  # A hasty bot keeps this share of its haste after each collapse.
+NEAR = np.array([12 * MM, 12 * MM, 40 * MM])  # A card this near where the design has one is that card.
+
+
+def building_move(state: State) -> Move:
+    return next(move for move in _wishes(state) if referee.refusal(state, move) is None)
+
+
+def _wishes(state: State) -> Iterator[Move]:
+    """Moves from the best down. The last is legal whenever none before it is."""
+    haste = CHASTENED**state.side.collapses if state.players[state.seat].pace == "hasty" else 0.0
+    if state.variant.mechanism == "survival":
+        yield Carry() if state.variant.end == "carry" else Shake()
+    if part := next_part(design_for(state), state.castle):
+        yield Place(part, haste)
+    if state.variant.mechanism == "piles":
+        yield from _draws(state)
+        yield Pass()
+    yield Finish()
+    yield StartAgain()
+    for kind, left in state.side.kit.items():
+        if left:
+            yield Place(Floor(kind))
+
+
+def _draws(state: State) -> Iterator[Draw]:
+    """With nothing to build, bring the end nearer."""
+    for count in (2, 1):
+        yield Draw((FOUR,) * count if state.variant.draw == "by_level" else lowest_left(state, count))
+
+
+def next_part(design: Design, castle: Castle) -> Placeable | None:
+    """The first part that the castle lacks, moved to where the castle really stands."""
+    if not design:
+        return None
+    frame = _frame(design, castle)
+    found = frame.inverse().apply(castle.poses.position)
+    unclaimed = np.array([card.kind.value for card in castle.cards], object)
+    places = iter(_card_places(design, castle.stock))
+    for part in design:
+        for _ in range(card_count(part)):
+            misses = np.abs((found - next(places)) / NEAR).max(axis=1, initial=0.0)
+            misses[unclaimed != part.kind.value] = np.inf
+            if misses.min(initial=np.inf) > 1:
+                return _moved(part, frame)
+            unclaimed[misses.argmin()] = None
+    return None
+
+
+@lru_cache(maxsize=16)
+def _card_places(design: Design, stock: Stock) -> Floats:
+    return drawn(design, stock).poses().position
+
+
+def _frame(design: Design, castle: Castle) -> Poses:
+    """Where the design's origin is, going by the first floor: a carry or a team mate may have moved it."""
+    first = design[0]
+    if not castle.cards or not isinstance(first, Floor) or castle.cards[0].kind is not first.kind:
+        return Poses.at((0, 0, 0))
+    laid = Poses.at((*castle.poses.position[0, :2], 0.0), turned(heading(castle.poses[0])))
+    return laid @ Poses.at((*first.at, 0.0), turned(first.turn)).inverse()
+
+
+def _moved(part: Placeable, frame: Poses) -> Placeable:
+    if isinstance(part, Single):
+        x, y, z = frame.apply(part.position).tolist()
+        return replace(
+            part, position=(x, y, z), rotation=(*part.rotation[:2], part.rotation[2] + heading(frame))
+        )
+    x, y, _ = frame.apply((*part.at, 0.0)).tolist()
+    return replace(part, at=(x, y), turn=part.turn + heading(frame))

@@ -1,0 +1,152 @@
+"""The castles that bots set out to build."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import islice, product
+
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.castle.plan import QUARTER_TURN, Floor, Heap, Tent, Tower, antei, pieces
+from castle_sim.games.moves import Placeable
+from castle_sim.games.referee.building import ARMS_REACH, cards_of
+from castle_sim.games.settings import Goal
+from castle_sim.games.state import State
+from castle_sim.scenario import load
+from castle_sim.units import MM
+
+Design = tuple[Placeable, ...]
+Kit = Mapping[Kind, int]
+
+WING_GAP = 2 * MM  # Between the two floors of a hall's storey.
+FLANK_GAP = 2 * MM  # Between a side tower's floor and the centre's.
+BRIDGE_OVERLAP = 1 * MM  # Short of the middle of the centre, where a Gamen bridge begins.
+YARD_PITCH = 1.1  # Of the longest side of a small Yanegae or a Heki.
+HIGHEST_TOWER = 17  # Storeys that a careful hand can be trusted with.
+
+
+def design_for(state: State) -> Design:
+    """What the side to move is building. It depends on nothing that changes during a game."""
+    side, variant = state.side_of(state.seat), state.variant
+    kit, goal, stock = state.dealt(side), state.goal(side), state.castle.stock
+    is_wide = state.players[side].shape == "wide"
+    if variant.mechanism == "piles":
+        return _for_piles(state, kit, is_wide)
+    if goal.antei:
+        design = _for_antei(goal, kit, stock)
+    elif goal.every_card and cards_of(_preset("keudzyou")) == Counter(kit):
+        return _preset("keudzyou")
+    elif variant.end == "shake":
+        design = _low(goal.levels, kit, stock, is_wide)
+    else:
+        design = _affordable(tower(_floors(kit)[:HIGHEST_TOWER], stock, kit[Kind.SMALL_YANEGAE] > 0), kit)
+    return (*_plinth(Counter(kit) - cards_of(design)), *design) if goal.every_card else design
+
+
+def tower(floors: Sequence[Kind], stock: Stock, is_capped: bool) -> Design:
+    """Two tents on each of these floors, a quarter turn from storey to storey."""
+    parts: list[Placeable] = []
+    for storey, kind in enumerate(floors):
+        floor, *tents = antei(Tower(), storey, stock)
+        parts += [Floor(kind, floor.at, floor.turn), *tents]
+    return (*parts, Floor(Kind.SMALL_YANEGAE), Tent()) if is_capped else tuple(parts)
+
+
+def hall(floors: Sequence[Kind], stock: Stock) -> Design:
+    """Two floors and four tents to a storey. Each storey lies across the last, which bonds the two halves."""
+    length, width = stock.size(Kind.LARGE_YANEGAE)
+    parts: list[Placeable] = []
+    for storey, kinds in enumerate(zip(floors[::2], floors[1::2], strict=False)):
+        turn = storey % 2 * QUARTER_TURN
+
+        def at(x: float, y: float, turn: float = turn) -> tuple[float, float]:
+            return (y, x) if turn else (x, y)
+
+        wings = (-(width + WING_GAP) / 2, (width + WING_GAP) / 2)
+        parts += [Floor(kind, at(0.0, y), turn) for kind, y in zip(kinds, wings, strict=True)]
+        parts += [
+            Tent(at=at(x, y), turn=turn + QUARTER_TURN) for y in wings for x in (-length / 4, length / 4)
+        ]
+    return tuple(parts)
+
+
+def _floors(kit: Kit) -> list[Kind]:
+    """The floors that hold two tents. Those with Simegu go lowest, where the load is."""
+    return [Kind.LARGE_YANEGAE] * kit[Kind.LARGE_YANEGAE] + [Kind.GAMEN] * kit[Kind.GAMEN]
+
+
+def _affordable(design: Design, kit: Kit) -> Design:
+    """As much of a design, from the bottom, as the kit can build."""
+    while cards_of(design) - Counter(kit):
+        design = design[:-1]
+    return design
+
+
+def _for_antei(goal: Goal, kit: Kit, stock: Stock) -> Design:
+    design = tower([Kind.LARGE_YANEGAE] * goal.antei, stock, goal.cap)
+    flanks = [_flank_storey(stock)] * goal.flank_karigoya
+    spare = Counter(kit) - cards_of([*design, *(part for storey in flanks for part in storey)])
+    parts: list[Placeable] = []
+    for storey in range(goal.antei):
+        parts += [*design[3 * storey : 3 * storey + 3], *(flanks[storey] if storey < len(flanks) else ())]
+    ceiling = design[3 * goal.antei :] or [Floor(kind) for kind in Kind if spare[kind]][:1]
+    return (*parts, *ceiling)
+
+
+def _flank_storey(stock: Stock) -> Design:
+    """A Karigoya on either side, in its floor's narrow span so as to be as high as an Antei, and the bridges."""
+    from castle_sim.cards.simegu import seats
+
+    floor = (stock.size(Kind.LARGE_YANEGAE)[0] + stock.size(Kind.SMALL_YANEGAE)[0]) / 2 + FLANK_GAP
+    tent = floor - seats(Kind.SMALL_YANEGAE, stock)[1].x
+    bridge = stock.size(Kind.GAMEN)[0] / 2 + BRIDGE_OVERLAP
+    return (
+        Floor(Kind.SMALL_YANEGAE, (-floor, 0.0)),
+        Floor(Kind.SMALL_YANEGAE, (floor, 0.0), math.pi),
+        *(Tent(at=(sign * tent, 0.0)) for sign in (-1, 1)),
+        *(Floor(Kind.GAMEN, (sign * bridge, 0.0)) for sign in (-1, 1)),
+    )
+
+
+def _low(levels: int, kit: Kit, stock: Stock, is_wide: bool) -> Design:
+    """For a shake: no higher than the goal demands. A wide hall if the kit allows, or else a tower."""
+    levels, floors = max(levels, 1), _floors(kit)
+    wide = hall(floors[: 2 * levels], stock)
+    if is_wide and len(floors) >= 2 * levels and _affordable(wide, kit) == wide:
+        return wide
+    return _affordable(tower(floors[:levels], stock, is_capped=True), kit)
+
+
+def _for_piles(state: State, kit: Kit, is_wide: bool) -> Design:
+    """A keep, with a yard of single tents for the Heki that it has no room for."""
+    stock, floors, smalls = state.castle.stock, _floors(kit), kit[Kind.SMALL_YANEGAE]
+    keep = hall(floors, stock) if is_wide else tower(floors, stock, is_capped=smalls > 0)
+    heki = state.variant.supply[Kind.HEKI]
+    yard = list(islice(_yard(stock, smalls - cards_of(keep)[Kind.SMALL_YANEGAE]), heki // 2))
+    # Where the low values must be drawn first, they go to the yard, and leave the top for the high ones.
+    surplus = heki / len(state.sides) - cards_of(keep)[Kind.HEKI]
+    first = max(math.ceil(surplus / 2), 0) if state.variant.draw == "lowest_first" else 0
+    return tuple(part for group in (keep[:1], *yard[:first], keep[1:], *yard[first:]) for part in group)
+
+
+def _yard(stock: Stock, floors: int) -> Iterator[Design]:
+    """Tents round the keep, from the nearest out: Karigoya while the floors last, then on the bare table."""
+    pitch = YARD_PITCH * max(*stock.size(Kind.SMALL_YANEGAE), *stock.size(Kind.HEKI))
+    clear = stock.size(Kind.LARGE_YANEGAE)[1] + WING_GAP + pitch / 2
+    steps = range(-int(0.7 * ARMS_REACH / pitch), int(0.7 * ARMS_REACH / pitch) + 1)
+    places = [(x * pitch, y * pitch) for x, y in product(steps, steps) if max(abs(x), abs(y)) * pitch > clear]
+    for index, at in enumerate(sorted(places, key=lambda at: math.hypot(*at))):
+        yield (Floor(Kind.SMALL_YANEGAE, at), Tent(at=at)) if index < floors else (Tent(at=at),)
+
+
+def _plinth(cards: Kit) -> Design:
+    """Spare cards, stacked flat under a castle that must use them all. Those with Simegu go on top."""
+    return tuple(Floor(kind) for kind in reversed(Kind) for _ in range(cards[kind]))
+
+
+@cache
+def _preset(name: str) -> Design:
+    scenario = load({"castle": {"preset": name}})
+    parts = pieces(scenario.to_plan(), scenario.to_stock())
+    return tuple(replace(part, label=name) for part in parts if not isinstance(part, Heap))

@@ -1,0 +1,250 @@
+"""A game in play: the referee's state, the tables' physics and the bots, behind one object."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from pathlib import Path
+
+import numpy as np
+
+from castle_sim.cards.poses import Floats
+from castle_sim.castle.model import Castle
+from castle_sim.errors import InputError, choices_hint
+from castle_sim.games import referee
+from castle_sim.games.bots import choose_move
+from castle_sim.games.moves import (
+    Bring,
+    Carry,
+    Finish,
+    Move,
+    Outcome,
+    Pass,
+    Placeable,
+    Shake,
+    StartAgain,
+    TakeBack,
+)
+from castle_sim.games.narration import tell_end, tell_move
+from castle_sim.games.players import Player, Players, seat_players
+from castle_sim.games.referee.building import with_part
+from castle_sim.games.saving import read_game, write_game
+from castle_sim.games.state import Ending, State
+from castle_sim.games.tables import Tables
+from castle_sim.games.tables.shared import offsets, on_one_table
+from castle_sim.games.variants import Variant, load_variant
+from castle_sim.physics.engines import ENGINES
+from castle_sim.physics.world import DivergedError
+from castle_sim.scenario import Scenario, load
+from castle_sim.scenario.validation import shown
+from castle_sim.scenario.values import as_name
+from castle_sim.simulation.events import Source
+from castle_sim.simulation.replay import Replay
+
+MOST_SEED = 2**63 - 1
+
+
+class IllegalMoveError(InputError):
+    """The referee refused a move. The message is its reason."""
+
+
+class _Stream(IntEnum):
+    SET_UP = 0
+    PHYSICS = 1
+    BOT = 2
+
+
+@dataclass(frozen=True)
+class Played:
+    """One move, and what came of it."""
+
+    seat: int
+    table: int | None  # Which of `Game.tables` it was played on; None for a shake, which is on them all.
+    move: Move
+    outcome: Outcome
+    text: str
+    replay: Replay | None  # If it was recorded. Its cards include those that fell and were then picked up.
+
+
+class Game:
+    """One game of any variant. `state` holds the kits, hands, piles, clocks and castles, and is immutable.
+
+    Assigning an earlier `state` takes moves back.
+    """
+
+    def __init__(
+        self, state: State, seed: int = 0, engine: str = "native", tables: Tables | None = None
+    ) -> None:
+        self.state, self.seed, self.engine = state, seed, engine
+        self._tables = tables or Tables(engine)
+
+    @classmethod
+    def new(
+        cls,
+        variant: str | os.PathLike[str] | Variant,
+        players: Players = None,
+        *,
+        seed: int = 0,
+        engine: str = "native",
+        people: int = 0,
+        castles: Sequence[Source | None] = (),
+    ) -> "Game":
+        """Set a game up. `players` and `people` are as for `seat_players`.
+
+        `castles` are saved castles for a shake, one for each side in order; with None, that side builds.
+        """
+        rules, engine = load_variant(variant), checked_engine(engine)
+        seated, tables = seat_players(players, rules, people), Tables(engine)
+        check_seed(seed)
+        laid = tables.lay(rules, len(seated), np.random.default_rng([seed, _Stream.SET_UP]))
+        game = cls(State.start(rules, seated, laid), seed, engine, tables)
+        game._bring([None if castle is None else load(castle) for castle in castles])
+        return game
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Game":
+        """Resume a saved game."""
+        return cls(*read_game(Path(path)))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        write_game(Path(path), self.state, self.seed, self.engine)
+
+    @property
+    def variant(self) -> Variant:
+        return self.state.variant
+
+    @property
+    def player(self) -> Player:
+        """Whose turn it is."""
+        return self.state.players[self.state.seat]
+
+    @property
+    def tables(self) -> tuple[Castle, ...]:
+        """Each side's castle, or the one heap. The player to move plays on `tables[state.table]`."""
+        return self.state.tables
+
+    @property
+    def goal_text(self) -> str:
+        return referee.goal_text(self.state)
+
+    @property
+    def scores(self) -> tuple[float, ...]:
+        """Of each side."""
+        return referee.scores(self.state)
+
+    @property
+    def ended_by(self) -> Ending | None:
+        return self.state.ended_by
+
+    @property
+    def is_over(self) -> bool:
+        return self.state.ended_by is not None
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        """The seats that have won, with every member of a winning team; none until the game is over."""
+        return tuple(
+            sorted(seat for side in referee.winners(self.state) for seat in self.state.seats_of(side))
+        )
+
+    @property
+    def end_text(self) -> str:
+        return tell_end(self.state)
+
+    @property
+    def move_kinds(self) -> tuple[type[Move], ...]:
+        """The kinds of move that this variant has."""
+        return referee.move_kinds(self.state)
+
+    def one_table(self) -> Castle:
+        """Every castle in one row, as they stand for a shake."""
+        return on_one_table(self.tables)
+
+    def table_offsets(self) -> Floats:
+        """(tables, 3): where each table's origin is in `one_table`."""
+        return offsets(self.tables)
+
+    def refusal(self, move: Move) -> str | None:
+        """Why the player whose turn it is may not make a move; None if it is legal."""
+        return referee.refusal(self.state, move)
+
+    def plain_moves(self) -> list[Move]:
+        """The moves that need no place, card or value, and are legal now."""
+        plain: list[Move] = [Finish(), Carry(), Shake(), TakeBack(), StartAgain(), Pass()]
+        return [move for move in plain if self.refusal(move) is None]
+
+    def preview(self, part: Placeable) -> Castle:
+        """The mover's castle with a part added, as its last cards, where a perfect hand would put it."""
+        return with_part(self.state, part)
+
+    def suggestion(self) -> Move:
+        """What a bot would play now, in the style of the player whose turn it is."""
+        if self.is_over:
+            raise IllegalMoveError("The game is over.")
+        return choose_move(self.state, self._rng(_Stream.BOT))
+
+    def play(self, move: Move, *, record: bool = False) -> Played:
+        """Make a move for the player whose turn it is. Raises `IllegalMoveError` if it is refused."""
+        if reason := self.refusal(move):
+            raise IllegalMoveError(reason)
+        before, move = self.state, referee.spelt_out(self.state, move)
+        table = None if isinstance(move, Shake) else before.table
+        try:
+            outcome, replay = self._tables.play(before, move, self._rng(_Stream.PHYSICS), record)
+        except DivergedError:
+            self.state = referee.next_turn(before)
+            return Played(before.seat, table, move, None, "The solver failed, so that move is void.", None)
+        self.state = referee.after(before, move, outcome)
+        return Played(before.seat, table, move, outcome, tell_move(before, move, outcome, self.state), replay)
+
+    def play_bot(self, *, record: bool = False) -> Played:
+        """Make the suggested move."""
+        return self.play(self.suggestion(), record=record)
+
+    def play_out(self, on_move: Callable[[Played], object] = lambda played: None) -> "Game":
+        """Let bots play every seat to the end."""
+        while not self.is_over:
+            on_move(self.play_bot())
+        return self
+
+    def _rng(self, stream: _Stream) -> np.random.Generator:
+        """Fixed by the seed and the turn, so a saved game need not keep a generator."""
+        return np.random.default_rng([self.seed, stream, self.state.turns])
+
+    def _bring(self, castles: Sequence[Scenario | None]) -> None:
+        """Build saved castles before play begins. One that falls is left to its owner to replace."""
+        if not any(castles):
+            return
+        if Bring not in self.move_kinds:
+            raise InputError(
+                f"{self.variant.name} takes no saved castles; only a shake, as in Namatsu, does."
+            )
+        if len(castles) > len(self.tables):
+            raise InputError(
+                f"There are {len(castles)} saved castles for {len(self.tables)} places at the table."
+            )
+        for side, scenario in enumerate(castles):
+            if scenario is None:
+                continue
+            self.state = replace(self.state, seat=side)
+            try:
+                self.play(Bring(scenario.to_plan()))
+                if not self.state.sides[side].collapses:
+                    self.play(Finish())
+            except IllegalMoveError as error:
+                raise InputError(
+                    f"{scenario.name} cannot be played in {self.variant.name}. {error}"
+                ) from error
+        building = (number for number, side in enumerate(self.state.sides) if side.is_building)
+        self.state = replace(self.state, seat=next(building, self.state.seat))
+
+
+def checked_engine(engine: str) -> str:
+    if (name := as_name(engine)) not in ENGINES:
+        raise InputError(f"engine: {shown(engine)} is not allowed. {choices_hint(engine, ENGINES)}")
+    return name
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed <= MOST_SEED:
+        raise InputError(f"seed: {seed} is not allowed. Allowed: a whole number from 0 to {MOST_SEED}.")

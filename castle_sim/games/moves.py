@@ -1,0 +1,108 @@
+"""What a player may try, and what the cards then do. Lengths are in metres and angles in radians."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from castle_sim.castle.model import Card, Castle
+from castle_sim.castle.plan import Floor, Plan, Single, Tent
+
+Placeable: TypeAlias = Floor | Tent | Single
+
+
+@dataclass(frozen=True)
+class Place:
+    """Add a floor, a tent or one card. `haste` runs from 0, slow and exact, to 1, quick and rough.
+
+    Heki that come from shared piles are drawn as part of the move. Without values, the referee picks them.
+    """
+
+    part: Placeable
+    haste: float = 0.0
+
+
+@dataclass(frozen=True)
+class Bring:
+    """Build a whole saved castle on an empty place, for a shake."""
+
+    plan: Plan
+
+
+@dataclass(frozen=True)
+class TakeBack:
+    """Lift off the part that was placed last."""
+
+
+@dataclass(frozen=True)
+class StartAgain:
+    """Take the whole castle down."""
+
+
+@dataclass(frozen=True)
+class Finish:
+    """Call the castle finished, and leave it to stand untouched."""
+
+
+@dataclass(frozen=True)
+class Carry:
+    """Carry the castle to the next seat."""
+
+
+@dataclass(frozen=True)
+class Shake:
+    """Shake the table under every castle."""
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Take Heki of these values from the piles into the hand, without placing them."""
+
+    values: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Pass:
+    """End the turn."""
+
+
+@dataclass(frozen=True)
+class Pull:
+    """Slide a Heki out of the heap, by default outward."""
+
+    card: int
+    direction: float | None = None
+    speed: float = 0.1
+
+
+Move: TypeAlias = Place | Bring | TakeBack | StartAgain | Finish | Carry | Shake | Draw | Pass | Pull
+
+
+@dataclass(frozen=True)
+class Built:
+    """The outcome of a move on one castle."""
+
+    castle: Castle  # What is left standing.
+    removed: tuple[Card, ...] = ()  # Taken off the table: fallen, or lifted off.
+    collapsed: bool = False
+    seconds: float = 0.0  # That the move took.
+    share_survived: float = 1.0  # Of a carry.
+
+
+@dataclass(frozen=True)
+class Shaken:
+    """The outcome of a shake, with an entry for each side."""
+
+    castles: tuple[Castle, ...]  # As they lie afterwards.
+    collapsed: tuple[bool, ...]
+    seconds: tuple[float, ...]  # For which each stood.
+
+
+@dataclass(frozen=True)
+class Pulled:
+    """The outcome of a pull."""
+
+    heap: Castle
+    removed: tuple[Card, ...]  # The card, if it came out, and every card of a toppled Karigoya.
+    freed: bool
+
+
+Outcome: TypeAlias = Built | Shaken | Pulled | None  # None for a move that touches no card on a table.

@@ -1,0 +1,85 @@
+"""What happened in a game, in words."""
+
+from castle_sim.castle.plan import Floor, Tent
+from castle_sim.games import referee
+from castle_sim.games.moves import (
+    Bring,
+    Built,
+    Carry,
+    Draw,
+    Finish,
+    Move,
+    Outcome,
+    Place,
+    Pull,
+    Pulled,
+    Shake,
+    Shaken,
+    StartAgain,
+    TakeBack,
+)
+from castle_sim.games.state import State
+
+ENDINGS = {
+    "goal": "the goal was reached",
+    "last_standing": "no rival was left standing",
+    "pile_empty": "the Heki ran out",
+    "last_karigoya": "the last Karigoya fell",
+    "blocked": "every player passed",
+    "turn_limit": "the limit on turns was reached",
+}
+
+
+def tell_move(before: State, move: Move, outcome: Outcome, after: State) -> str:
+    """A sentence for the move, and one for what came of it if that is news."""
+    name = before.players[before.seat].name
+    return f"{name} {_deed(before, move)}. {_news(before, move, outcome, after)}".strip()
+
+
+def tell_end(state: State) -> str:
+    """Who has won, and why the game ended; empty until it has."""
+    if state.ended_by is None:
+        return ""
+    names = [state.players[seat].name for side in referee.winners(state) for seat in state.seats_of(side)]
+    return f"{' and '.join(names)} {'wins' if len(names) == 1 else 'win'}: {ENDINGS[state.ended_by]}."
+
+
+def _deed(state: State, move: Move) -> str:
+    match move:
+        case Place(Tent() as tent):
+            return f"stands a tent of {tent.kind.label}"
+        case Place(part):
+            return f"{'lays' if isinstance(part, Floor) else 'places'} a {part.kind.label}"
+        case Draw(values):
+            return f"draws {' and '.join(f'a {value}' for value in values)}"
+        case Pull(card):
+            return f"pulls a {state.castle.cards[card].value}"
+    deeds: dict[type, str] = {
+        Bring: "brings a saved castle",
+        TakeBack: "takes back the last part",
+        StartAgain: "takes the castle down",
+        Finish: "calls the castle finished",
+        Carry: "carries the castle",
+        Shake: "shakes the table",
+    }
+    return deeds.get(type(move), "passes")
+
+
+def _news(before: State, move: Move, outcome: Outcome, after: State) -> str:
+    match outcome:
+        case Built(collapsed=True):
+            return "It collapses."
+        case Built(removed=fallen) if fallen and not isinstance(move, TakeBack | StartAgain):
+            return f"{len(fallen)} of its cards fell, and the rest stand."
+        case Built() if isinstance(move, Finish | Carry):
+            return "It stands."
+        case Shaken(collapsed=collapsed, seconds=seconds):
+            falls = sorted(
+                (seconds[side], after.side_name(side)) for side, fell in enumerate(collapsed) if fell
+            )
+            return " ".join(f"The castle of {name} falls after {time:.2f} s." for time, name in falls)
+        case Pulled(freed=freed):
+            if toppled := len(before.karigoya) - len(after.karigoya):
+                return f"{toppled} Karigoya {'falls' if toppled == 1 else 'fall'}."
+            return "It comes free." if freed else "It will not come free."
+    return ""

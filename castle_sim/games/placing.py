@@ -1,0 +1,79 @@
+"""Putting cards on a table: back where they were, or one part at a time."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from castle_sim.building import tents
+from castle_sim.building.builder import Builder
+from castle_sim.cards.poses import Poses
+from castle_sim.cards.shapes import card_shape
+from castle_sim.cards.stock import Stock
+from castle_sim.castle.model import Card, Castle
+from castle_sim.castle.plan import Hand, Tent
+from castle_sim.games.moves import Placeable
+from castle_sim.games.settings import HouseRules
+from castle_sim.units import DEG, MM
+
+
+class GameBuilder(Builder):
+    """A builder that can take over cards which are already standing, and that stands tents one by one."""
+
+    def adopt(self, cards: Sequence[Card], poses: Poses) -> None:
+        """Add cards at rest, exactly where they were. They are numbered on from those already here."""
+        for index, card in enumerate(cards):
+            shape = card_shape(card.kind, self.stock)
+            self.cards.append(replace(card, id=len(self.cards)))
+            self._shapes.append(shape)
+            self._placed.append(poses[index])
+            if self.world is not None:
+                self.world.add(shape, poses[index])
+
+    def place_one(self, part: Placeable, slack: float) -> range:
+        """Place a part by itself. A tent is set `slack` steeper than it could be.
+
+        Spread to its tabs, each tent would be as high as its own misplacement made it, and the floor above
+        would rock. With slack, tents are equally high unless the hand errs by more than that.
+        """
+        if isinstance(part, Tent):
+            part = replace(part, lean=max(self._widest_lean(part) - slack, tents.NARROWEST))
+        return self.place((part,))
+
+    def _widest_lean(self, tent: Tent) -> float:
+        seating = tents.find_seat(tent, [card.kind for card in self.cards], self.poses(), self.stock)
+        seated = seating and tents.seated_stance(tent, seating, Poses.at((0, 0, 0)), self.boxes(), self.stock)
+        return seated.planned_lean if seated else tent.lean or self.stock.lean
+
+
+def castle_of(stock: Stock, cards: Sequence[Card] = (), poses: Poses | None = None) -> Castle:
+    """The castle that cards make at given poses; with none, an empty table."""
+    builder = GameBuilder(stock)
+    builder.adopt(cards, Poses.stack([]) if poses is None else poses)
+    return builder.castle()
+
+
+@lru_cache(maxsize=4)
+def preview(castle: Castle, part: Placeable, slack: float) -> Castle:
+    """The castle with a part where a perfect hand would put it. No physics is run."""
+    builder = GameBuilder(castle.stock)
+    builder.adopt(castle.cards, castle.poses)
+    builder.place_one(part, slack)
+    return builder.castle()
+
+
+def hand_at(haste: float, rules: HouseRules) -> Hand:
+    """The hand's errors grow evenly from careful to hasty."""
+    shift, turn, lean = (_between(rules, key, haste) for key in ("shift_mm", "turn_deg", "lean_deg"))
+    return Hand(shift * MM, turn * DEG, lean * DEG)
+
+
+def seconds_to_place(is_tent: bool, haste: float, rules: HouseRules, rng: np.random.Generator) -> float:
+    """How long one placement takes. It varies, or else equal players would always tie."""
+    usual = _between(rules, "tent_s" if is_tent else "floor_s", haste)
+    return usual * float(rng.lognormal(-(rules.time_spread**2) / 2, rules.time_spread))
+
+
+def _between(rules: HouseRules, key: str, haste: float) -> float:
+    return (1 - haste) * getattr(rules.careful, key) + haste * getattr(rules.hasty, key)

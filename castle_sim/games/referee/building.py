@@ -1,0 +1,158 @@
+"""The rules of building, which hold in every variant that has a castle of one's own."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.castle.model import Card, Castle
+from castle_sim.castle.plan import Floor, Heap, Single, Tent, card_count, pieces
+from castle_sim.castle.rules import Rule, broken_rules
+from castle_sim.errors import InputError
+from castle_sim.games.goals import goal_problems
+from castle_sim.games.moves import Bring, Built, Move, Place, Placeable, StartAgain, TakeBack
+from castle_sim.games.placing import preview
+from castle_sim.games.settings import VALUE_NAMES, Goal
+from castle_sim.games.state import State
+from castle_sim.units import DEG, MM
+
+ARMS_REACH = 1.0  # m from the middle of a player's place, along x and along y.
+HIGHEST_REACH = 5.0  # m
+LEANS = (1 * DEG, 80 * DEG)
+
+
+def building_refusal(state: State, move: Move) -> str | None:
+    """Why a part may not be placed from the kit, or taken off again."""
+    match move:
+        case Place(part):
+            return form_refusal(move) or kit_refusal(state, cards_of([part])) or position_refusal(state, part)
+        case TakeBack() | StartAgain() if not state.castle.cards:
+            return "There is nothing on your table to take off."
+        case TakeBack():
+            last = last_part(state.castle)
+            if above := set().union(*(state.castle.structure.loads[card] for card in last)) - set(last):
+                return (
+                    f"The last part cannot be taken back: {state.castle.cards[min(above)].name} rests on it."
+                )
+    return None
+
+
+def form_refusal(move: Place) -> str | None:
+    """Why a placement could not be made on any table."""
+    part = move.part
+    if not isinstance(part, Floor | Tent | Single):
+        return "A move places one floor, one tent or one card."
+    if not 0 <= move.haste <= 1:
+        return f"Haste runs from 0 to 1, and {move.haste:g} is outside that."
+    x, y, z = part.position if isinstance(part, Single) else (*part.at, 0.0)
+    if not (abs(x) <= ARMS_REACH and abs(y) <= ARMS_REACH and 0 <= z <= HIGHEST_REACH):
+        reach = (
+            f"{ARMS_REACH / MM:g} mm from the middle of your place, and {HIGHEST_REACH / MM:g} mm above it"
+        )
+        return f"That is out of reach: build within {reach}."
+    if not all(map(math.isfinite, part.rotation if isinstance(part, Single) else [part.turn])):
+        return "The angle is not a number."
+    if isinstance(part, Tent) and part.kind not in (Kind.HEKI, Kind.GAMEN):
+        return f"A tent is made of Heki or of Gamen, not of {part.kind.label}."
+    if isinstance(part, Tent) and part.lean is not None and not LEANS[0] <= part.lean <= LEANS[1]:
+        return f"A tent leans from {LEANS[0] / DEG:g}° to {LEANS[1] / DEG:g}°."
+    values = values_of(part)
+    if values is not None and part.kind is not Kind.HEKI:
+        return f"A {part.kind.label} has no value."
+    if values is not None and (len(values) != card_count(part) or not set(values) <= VALUE_NAMES.keys()):
+        return "Each Heki has one value, from 1 to 4."
+    return None
+
+
+def kit_refusal(state: State, needed: Counter[Kind]) -> str | None:
+    kit = state.side.kit
+    lacks = [
+        f"{count} {kind.label}, and your kit has {kit[kind] or 'none'} left"
+        for kind, count in needed.items()
+        if count > kit[kind]
+    ]
+    return f"That takes {'; and '.join(lacks)}." if lacks else None
+
+
+def position_refusal(state: State, part: Placeable) -> str | None:
+    """Why a part may not go just there. Whether it would stand is for the physics to say."""
+    if isinstance(part, Floor):
+        return None
+    try:
+        castle = with_part(state, part)
+    except InputError as error:
+        return str(error)
+    # A base is judged on the finished castle, since it takes three moves to build.
+    return next(
+        (
+            rule.text
+            for rule in broken_rules(castle)
+            if rule.card >= len(state.castle.cards)
+            and (
+                rule.rule is Rule.THIRD_SIMEGU
+                or (state.variant.enforces_antei and rule.rule is not Rule.ANTEI_BASE)
+            )
+        ),
+        None,
+    )
+
+
+def goal_refusal(state: State, goal: Goal) -> str | None:
+    """Why the castle does not yet meet a goal."""
+    problems = goal_problems(state.castle, goal, state.dealt(state.side_of(state.seat))) or [
+        rule.text
+        for rule in broken_rules(state.castle)
+        if state.variant.enforces_antei or not rule.is_about_antei
+    ]
+    return " ".join(problems) or None
+
+
+def bring_refusal(state: State, move: Bring) -> str | None:
+    if state.castle.cards:
+        return "A saved castle needs an empty table."
+    parts = parts_of(move, state.castle.stock)
+    if not parts or any(isinstance(part, Heap) for part in move.plan):
+        return "A saved castle is made of floors, tents and single cards, with no heap."
+    malformed = next(filter(None, (form_refusal(Place(part)) for part in parts)), None)
+    return malformed or kit_refusal(state, cards_of(parts))
+
+
+def after_building(state: State, move: Move, built: Built) -> State:
+    """Take what was placed out of the kit, put what left the table back, and run the player's clock."""
+    kit = Counter(state.side.kit)
+    kit.subtract(cards_of(parts_of(move, state.castle.stock)))
+    kit.update(card.kind for card in built.removed)
+    if state.variant.mechanism == "piles":
+        kit[Kind.HEKI] = 0  # They belong to the piles or to the hand.
+    clocks = list(state.clocks)
+    clocks[state.seat] += built.seconds
+    state = state.with_side(kit=dict(kit), collapses=state.side.collapses + built.collapsed)
+    return replace(state.with_castle(built.castle), clocks=tuple(clocks))
+
+
+def with_part(state: State, part: Placeable) -> Castle:
+    """The castle of the side to move, with a part added exactly as aimed."""
+    return preview(state.castle, part, state.variant.house_rules.slack_deg * DEG)
+
+
+def last_part(castle: Castle) -> list[int]:
+    last: Card = castle.cards[-1]
+    return [card.id for card in castle.cards[-2:] if card.piece == last.piece]
+
+
+def parts_of(move: Move, stock: Stock) -> list[Placeable]:
+    """The parts that a move puts on the table."""
+    if isinstance(move, Bring):
+        return [part for part in pieces(move.plan, stock) if not isinstance(part, Heap)]
+    return [move.part] if isinstance(move, Place) else []
+
+
+def cards_of(parts: Iterable[Placeable]) -> Counter[Kind]:
+    return Counter(part.kind for part in parts for _ in range(card_count(part)))
+
+
+def values_of(part: Placeable) -> tuple[int, ...] | None:
+    if isinstance(part, Tent):
+        return part.values
+    return None if part.value is None else (part.value,)

@@ -1,0 +1,207 @@
+"""Saved games: JSON that holds the whole state, so that nothing is simulated again to resume one."""
+
+import json
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from castle_sim.cards.poses import Poses, matrices, quaternions
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.castle.model import Card, Castle
+from castle_sim.errors import InputError
+from castle_sim.files import read_text, writing
+from castle_sim.games.audit import discrepancy
+from castle_sim.games.placing import castle_of
+from castle_sim.games.players import Player, check_players
+from castle_sim.games.settings import MOST_PLAYERS, MOST_TURNS, VALUE_NAMES, Count, Deck, Kit
+from castle_sim.games.state import Ending, Side, State
+from castle_sim.games.variants import Variant
+from castle_sim.limits import MAX_CARDS
+from castle_sim.scenario import validate
+from castle_sim.scenario.document import Document
+from castle_sim.scenario.values import KeyProblem, Section, refuse_newer_version
+from castle_sim.units import MM
+
+FORMAT = "castle-sim game"
+VERSION = 1
+MAX_GAME_BYTES = 5_000_000
+
+Time = Annotated[float, Field(ge=0, le=1e9)]
+Turns = Annotated[int, Field(ge=0, le=MOST_TURNS)]
+Value = Annotated[int, Field(ge=1, le=4)]
+Length = Annotated[float, Field(ge=-1e6, le=1e6)]
+Unit = Annotated[float, Field(ge=-1.001, le=1.001)]
+
+
+class SavedPlayer(Section):
+    name: str
+    is_bot: bool
+    pace: Literal["careful", "hasty"]
+    shape: Literal["tall", "wide"]
+    is_expert: bool
+    clock_s: Time
+
+
+class SavedSide(Section):
+    kit: Kit
+    hand: tuple[Value, ...]
+    collapses: Turns
+    finished_at_s: Time | None
+    is_out: bool
+    endured: Time
+
+
+class SavedCard(Section):
+    kind: Kind
+    value: Annotated[int, Field(ge=0, le=4)]
+    part: Annotated[str, Field(max_length=100)]
+    piece: Turns
+    loose: bool
+    position_mm: tuple[Length, Length, Length]
+    quaternion: tuple[Unit, Unit, Unit, Unit]  # x, y, z, w
+
+    @model_validator(mode="after")
+    def _check(self) -> "SavedCard":
+        if abs(math.hypot(*self.quaternion) - 1) > 1e-3:
+            raise KeyProblem("quaternion", "its length must be 1.")
+        if (self.kind is Kind.HEKI) != (self.value > 0):
+            raise KeyProblem("value", "a Heki has a value from 1 to 4, and any other card has 0.")
+        if not self.part.isprintable():
+            raise KeyProblem("part", "it holds a character that cannot be printed.")
+        return self
+
+
+class SavedGame(Section):
+    format: Literal["castle-sim game"]
+    version: Literal[1]
+    seed: Annotated[int, Field(ge=0)]
+    engine: Literal["native", "bullet"]
+    variant: Variant
+    players: Annotated[tuple[SavedPlayer, ...], Field(min_length=1, max_length=MOST_PLAYERS)]
+    sides: Annotated[tuple[SavedSide, ...], Field(min_length=1, max_length=MOST_PLAYERS)]
+    piles: Deck
+    seat: Count
+    turns: Turns
+    round: Annotated[int, Field(ge=1, le=MOST_TURNS)]
+    passes: Count
+    absent: tuple[Count, ...]
+    ended_by: Ending | None
+    tables: Annotated[
+        tuple[Annotated[tuple[SavedCard, ...], Field(max_length=MAX_CARDS)], ...],
+        Field(min_length=1, max_length=MOST_PLAYERS),
+    ]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_version(cls, data: Any) -> Any:
+        return refuse_newer_version(data, VERSION, "saved game")
+
+
+def write_game(path: Path, state: State, seed: int, engine: str) -> None:
+    """The file is written whole or not at all."""
+    data = {
+        "format": FORMAT,
+        "version": VERSION,
+        "seed": seed,
+        "engine": engine,
+        "variant": state.variant.model_dump(mode="json"),
+        "players": [
+            {**asdict(player), "clock_s": clock}
+            for player, clock in zip(state.players, state.clocks, strict=True)
+        ],
+        "sides": [_side_data(side) for side in state.sides],
+        "piles": {name: state.piles[value] for value, name in VALUE_NAMES.items()},
+        **{key: getattr(state, key) for key in ("seat", "turns", "round", "passes", "ended_by")},
+        "absent": sorted(state.absent),
+        "tables": [_table_data(castle) for castle in state.tables],
+    }
+    with writing(path) as scratch:
+        scratch.write_text(json.dumps(data, allow_nan=False) + "\n", "utf-8")
+
+
+def read_game(path: Path) -> tuple[State, int, str]:
+    """The state, the seed and the engine of a saved game."""
+    data = _read_json(path)
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise InputError(f"{path}: this is not a saved game of castle-sim.")
+    saved = validate(SavedGame, Document.of(data, str(path)))
+    try:
+        state = _state(saved)
+    except InputError as error:
+        raise InputError(f"{path}: this saved game is damaged: {error}") from error
+    return state, saved.seed, saved.engine
+
+
+def is_saved_game(path: Path) -> bool:
+    """Whether a file begins as a saved game does, damaged or not."""
+    try:
+        with path.open("rb") as stream:
+            return f'"{FORMAT}"'.encode() in stream.read(200).replace(b"\0", b"")
+    except (OSError, ValueError):
+        return False
+
+
+def _read_json(path: Path) -> Any:
+    text = read_text(path, MAX_GAME_BYTES, "saved game")
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        place = f", line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise InputError(f"{path}{place}: this is not a saved game, or it is cut short.") from error
+
+
+def _side_data(side: Side) -> dict[str, Any]:
+    data = asdict(side)
+    data["finished_at_s"] = data.pop("finished_at")
+    return data
+
+
+def _table_data(castle: Castle) -> list[dict[str, Any]]:
+    places, turns = (castle.poses.position / MM).tolist(), quaternions(castle.poses.rotation).tolist()
+    return [
+        {key: value for key, value in asdict(card).items() if key != "id"}
+        | {"position_mm": places[card.id], "quaternion": turns[card.id]}
+        for card in castle.cards
+    ]
+
+
+def _state(saved: SavedGame) -> State:
+    players = tuple(Player(one.name, one.is_bot, one.pace, one.shape, one.is_expert) for one in saved.players)
+    check_players(players, saved.variant)
+    state = State(
+        variant=saved.variant,
+        players=players,
+        sides=tuple(
+            Side(one.kit.counts(), one.hand, one.collapses, one.finished_at_s, one.is_out, one.endured)
+            for one in saved.sides
+        ),
+        tables=tuple(_castle(cards, saved.variant.stock.to_stock()) for cards in saved.tables),
+        piles={value: getattr(saved.piles, name) for value, name in VALUE_NAMES.items()},
+        clocks=tuple(player.clock_s for player in saved.players),
+        seat=saved.seat,
+        turns=saved.turns,
+        round=saved.round,
+        passes=saved.passes,
+        absent=frozenset(saved.absent),
+        ended_by=saved.ended_by,
+    )
+    if problem := discrepancy(state):
+        raise InputError(problem)
+    return state
+
+
+def _castle(saved: tuple[SavedCard, ...], stock: Stock) -> Castle:
+    from scipy.spatial import KDTree
+
+    places = np.array([card.position_mm for card in saved]).reshape(-1, 3) * MM
+    if len(places) > 1 and KDTree(places).query(places, k=2)[0][:, 1].min() < stock.thickness / 4:
+        raise InputError("two cards are in the same place.")
+    cards = [
+        Card(index, one.kind, one.value, one.part, one.piece, one.loose) for index, one in enumerate(saved)
+    ]
+    turns = np.array([card.quaternion for card in saved]).reshape(-1, 4)
+    return castle_of(stock, cards, Poses(places, matrices(turns)))

@@ -1,0 +1,109 @@
+"""A game at one moment, as plain immutable data."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias
+
+from castle_sim.cards.stock import Kind
+from castle_sim.castle.model import Card, Castle
+from castle_sim.games.players import Player, expert_sides
+from castle_sim.games.settings import VALUE_NAMES, Goal
+from castle_sim.games.variants import Variant
+
+Ending: TypeAlias = Literal["goal", "last_standing", "pile_empty", "last_karigoya", "blocked", "turn_limit"]
+
+
+@dataclass(frozen=True)
+class Side:
+    """A player, or a team, with one castle and one score."""
+
+    kit: Mapping[Kind, int]  # The cards that it has yet to place.
+    hand: tuple[int, ...] = ()  # The values of the shared Heki that it holds: drawn, kept or pulled.
+    collapses: int = 0  # Of its castle, or the Karigoya that it has toppled.
+    finished_at: float | None = None  # When its castle was finished, or carried in this round.
+    is_out: bool = False
+    endured: float = 0.0  # Carries, or seconds of shaking.
+
+    @property
+    def is_building(self) -> bool:
+        return self.finished_at is None and not self.is_out
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """Seats are numbered from 0 in playing order, and seat n is on side n modulo the number of sides."""
+
+    variant: Variant
+    players: tuple[Player, ...]
+    sides: tuple[Side, ...]
+    tables: tuple[Castle, ...]  # Each side's castle, or the one heap.
+    piles: Mapping[int, int]  # The shared Heki by value; all 0 where there are no piles.
+    clocks: tuple[float, ...]  # The seconds that each seat has spent.
+    seat: int = 0  # Whose move it is.
+    turns: int = 0  # Moves so far.
+    round: int = 1  # Of carries.
+    passes: int = 0  # In a row.
+    absent: frozenset[int] = frozenset()  # The cards that have left the heap's table.
+    ended_by: Ending | None = None
+
+    @classmethod
+    def start(cls, variant: Variant, players: tuple[Player, ...], tables: tuple[Castle, ...]) -> "State":
+        kits = (variant.kit_for(len(players), expert) for expert in expert_sides(players, variant))
+        piles = variant.heki_by_value if variant.mechanism == "piles" else dict.fromkeys(VALUE_NAMES, 0)
+        return cls(variant, players, tuple(map(Side, kits)), tables, piles, (0.0,) * len(players))
+
+    def side_of(self, seat: int) -> int:
+        return seat % len(self.sides)
+
+    def seats_of(self, side: int) -> range:
+        return range(side, len(self.players), len(self.sides))
+
+    def side_name(self, side: int) -> str:
+        return " and ".join(self.players[seat].name for seat in self.seats_of(side))
+
+    @property
+    def side(self) -> Side:
+        """The side whose move it is."""
+        return self.sides[self.side_of(self.seat)]
+
+    @property
+    def table(self) -> int:
+        """Which of `tables` the move is made on."""
+        return self.seat % len(self.tables)
+
+    @property
+    def castle(self) -> Castle:
+        return self.tables[self.table]
+
+    @property
+    def heap(self) -> list[Card]:
+        """The Heki that are left to pull."""
+        return [card for card in self.castle.cards if card.loose and card.id not in self.absent]
+
+    @property
+    def karigoya(self) -> list[Card]:
+        """The floors of the Karigoya that still stand on the heap."""
+        floors = (card for card in self.castle.cards if card.kind is Kind.SMALL_YANEGAE)
+        return [card for card in floors if card.id not in self.absent]
+
+    def dealt(self, side: int) -> dict[Kind, int]:
+        """The kit that a side began with."""
+        return self.variant.kit_for(len(self.players), expert_sides(self.players, self.variant)[side])
+
+    def goal(self, side: int) -> Goal:
+        return self.variant.goal_for(expert_sides(self.players, self.variant)[side])
+
+    def with_side(self, **changes: Any) -> "State":
+        """A copy in which the side to move is changed."""
+        sides = list(self.sides)
+        sides[self.side_of(self.seat)] = replace(self.side, **changes)
+        return replace(self, sides=tuple(sides))
+
+    def with_castle(self, castle: Castle) -> "State":
+        """A copy in which the table of the side to move is changed."""
+        return replace(self, tables=(*self.tables[: self.table], castle, *self.tables[self.table + 1 :]))
+
+
+def heki_values(cards: tuple[Card, ...] | list[Card]) -> Counter[int]:
+    return Counter(card.value for card in cards if card.kind is Kind.HEKI)

@@ -1,0 +1,118 @@
+"""One side's place at the table: its castle in a world of its own."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from castle_sim.cards.stock import Stock
+from castle_sim.castle.falling import has_fallen
+from castle_sim.castle.model import Castle
+from castle_sim.castle.plan import Tent
+from castle_sim.games.moves import Bring, Built, Carry, Finish, Move, Place, TakeBack
+from castle_sim.games.placing import GameBuilder, castle_of, hand_at, seconds_to_place
+from castle_sim.games.referee.building import last_part
+from castle_sim.games.settings import HouseRules
+from castle_sim.games.state import State
+from castle_sim.motion.base import Motion
+from castle_sim.motion.carry import walked_carry
+from castle_sim.motion.signals import Still
+from castle_sim.physics.engines import make_world
+from castle_sim.physics.world import DivergedError
+from castle_sim.simulation import events
+from castle_sim.simulation.loop import Run, Script
+from castle_sim.simulation.replay import Replay
+from castle_sim.simulation.results import Verdict
+from castle_sim.simulation.stage import Stage
+from castle_sim.units import DEG
+
+LATEST_FALL = 0.999  # Of a carry: a castle that falls after it is set down has still not survived it.
+
+
+class Site:
+    """Every move ends with a wait for the cards to be still. Whatever has fallen is then picked up."""
+
+    def __init__(self, castle: Castle, engine: str) -> None:
+        self.engine = engine
+        self._stand(castle)
+
+    def play(
+        self, state: State, move: Move, rng: np.random.Generator, record: bool
+    ) -> tuple[Built, Replay | None]:
+        rules = state.variant.house_rules
+        if isinstance(move, Finish):
+            built, replay = self._watch(Script("stand", Still(rules.stand_s)), rules, record)
+            return replace(built, seconds=rules.stand_s), replay
+        if isinstance(move, Carry):
+            return self._watch(events.Carry(_carry_of_the_round(state, rng)), rules, record)
+        is_tent = isinstance(move, Place) and isinstance(move.part, Tent)
+        haste = move.haste if isinstance(move, Place) else 0.0
+        seconds = seconds_to_place(is_tent, haste, rules, rng)
+        self._builder.hand, self._builder.rng = hand_at(haste, rules), rng
+        before, lifted = self.castle, self._handle(move, state)
+        built, replay = self._watch(Script("stand", Still(0.0)), rules, record)
+        removed = (*(before.cards[card] for card in lifted), *built.removed)
+        return replace(built, removed=removed, seconds=seconds), replay
+
+    def _handle(self, move: Move, state: State) -> Collection[int]:
+        """Put cards on the table or lift them off. Returns those lifted off."""
+        if isinstance(move, Place):
+            part = replace(move.part, label=f"turn {state.turns + 1}")
+            self._builder.place_one(part, state.variant.house_rules.slack_deg * DEG)
+        elif isinstance(move, Bring):
+            self._builder.place(tuple(replace(part, label="saved castle") for part in move.plan))
+        else:
+            lifted = last_part(self.castle) if isinstance(move, TakeBack) else range(len(self.castle.cards))
+            self._take_off(lifted)
+            return lifted
+        self.castle = self._builder.castle()
+        return ()
+
+    def _watch(self, script: Script, rules: HouseRules, record: bool) -> tuple[Built, Replay | None]:
+        """Play a script under the castle, and clear away what falls: everything, if it has collapsed."""
+        before = self.castle
+        if not before.cards:
+            return Built(before), None
+        run = Run(
+            stage_of(self._builder, before, self.engine), script, record=record, until_verdict=not record
+        )
+        result = run.finish()
+        if result.verdict is Verdict.DIVERGED and not run.detector.all_collapsed:
+            raise DivergedError(result.notes[-1])
+        # The detector sees neither a card that touched no castle, nor one that fell while it was built.
+        fallen = run.detector.fallen | has_fallen(before.poses, run.poses) | self._builder.settle(0.0)
+        collapsed = bool(run.detector.collapsed) or (rules.any_fall_is_a_collapse and bool(fallen.any()))
+        lost = np.flatnonzero(fallen | collapsed).tolist()
+        self.castle = replace(before, poses=run.poses) if lost else self._builder.castle()
+        if lost:
+            self._take_off(lost)
+        share = 1.0
+        if collapsed and (fall := result.collapse or result.first_fall) and script.motion.duration:
+            share = min(fall.time_s / script.motion.duration, LATEST_FALL)
+        removed = tuple(before.cards[card] for card in lost)
+        return Built(self.castle, removed, collapsed, script.motion.duration, share), result.replay
+
+    def _take_off(self, cards: Collection[int]) -> None:
+        kept = [card for card in self.castle.cards if card.id not in cards]
+        self._stand(castle_of(self.castle.stock, kept, self.castle.poses[[card.id for card in kept]]))
+
+    def _stand(self, castle: Castle) -> None:
+        self.castle, self._builder = castle, builder_in_a_world(castle.stock, self.engine)
+        self._builder.adopt(castle.cards, castle.poses)
+
+
+def builder_in_a_world(stock: Stock, engine: str) -> GameBuilder:
+    return GameBuilder(stock, make_world(engine, stock.friction, stock.table_friction))
+
+
+def stage_of(builder: GameBuilder, castle: Castle, engine: str) -> Stage:
+    """A builder's cards, ready for an event just as they are, with no wait for them to be still."""
+    assert builder.world is not None
+    return Stage(builder.world, castle, np.zeros(len(castle.cards), bool), engine)
+
+
+def _carry_of_the_round(state: State, rng: np.random.Generator) -> Motion:
+    """Once there is nothing more to build, each round's walk is brisker than the last."""
+    rules, goal = state.variant.house_rules, state.variant.goal
+    briskness = 1 + rules.brisker_by * max(state.round - goal.antei - goal.cap, 0)
+    return walked_carry(rules.carry_style, rules.carry_m, rng, briskness=briskness)
