@@ -11,7 +11,7 @@ NEAR = 1 * MM  # A card let go this close to another, or to the table, is as goo
 
 
 def airborne(boxes: Boxes, first: int) -> list[tuple[int, float]]:
-    """Of the cards from `first` on, those that no chain of neighbours joins to the table or to an earlier card.
+    """The cards from `first` on that no chain of neighbours joins to the table or to an earlier card.
 
     Each comes with the height from which it would drop.
     """

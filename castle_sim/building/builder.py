@@ -10,7 +10,7 @@ import numpy as np
 from castle_sim.building import settling, tents
 from castle_sim.building.airborne import airborne
 from castle_sim.building.heap import scatter
-from castle_sim.building.lowering import lowered, resting_plane
+from castle_sim.building.lowering import aimed_rest, lowered
 from castle_sim.cards.boxes import Boxes, deepest_overlap, first_touch
 from castle_sim.cards.poses import Bools, Poses, turned
 from castle_sim.cards.shapes import Shape, card_shape
@@ -168,9 +168,8 @@ class Builder:
 
     def _place_floor(self, floor: Floor) -> None:
         below, (length, width) = self.boxes(), self.stock.size(floor.kind)
-        aimed = Poses.at((*floor.at, 0.0), turned(floor.turn)) @ self._slip()
         underside = ((-length / 2, -width / 2), (length / 2, width / 2))
-        rest = resting_plane(below, (aimed.position[0], aimed.position[1]), tents.heading(aimed), [underside])
+        rest = aimed_rest(below, Poses.at((*floor.at, 0.0), turned(floor.turn)), self._slip(), [underside])
         poses, _, touched = lowered(card_shape(floor.kind, self.stock), rest.frame[None], below)
         if not rest.is_balanced and touched is not None:
             self._fault(

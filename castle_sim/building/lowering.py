@@ -1,5 +1,6 @@
 """Lowering a part onto whatever is beneath it."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,13 +15,12 @@ from castle_sim.units import MM
 
 CLEARANCE = 0.002 * MM  # A part is let go this far above what it lands on.
 STEEPEST = 0.2  # A part that would have to slope more than this to rest is not balanced.
-LEVEL_PREFERENCE = (
-    0.01 * MM
-)  # Of height, per unit of slope: on a single ridge, any slope is as low as another.
+LEVEL_PREFERENCE = 0.01 * MM  # Of height, per unit of slope: on one ridge, any slope is as low as another.
+SNAGGED = 1 * MM  # A part that a slip of the hand leaves this much higher has landed on an obstacle.
 
 
 class Rest(NamedTuple):
-    """The plane that a part comes to rest on. Unbalanced, it is level with the highest point under the part."""
+    """The plane that a part comes to rest on. Unbalanced, it is level with the highest point under it."""
 
     frame: Poses
     is_balanced: bool
@@ -47,6 +47,24 @@ def resting_plane(below: Boxes, at: Point, turn: float, patches: Sequence[tuple[
     return Rest(level @ Poses.at((0.0, 0.0, height), axes), is_balanced=True)
 
 
+def aimed_rest(below: Boxes, aim: Poses, slip: Poses, patches: Sequence[tuple[Point, Point]]) -> Rest:
+    """Where a part rests when the hand is off by `slip`. A hand that meets an obstacle aims again."""
+
+    def rest_at(pose: Poses) -> Rest:
+        return resting_plane(below, (pose.position[0], pose.position[1]), heading(pose), patches)
+
+    slipped = rest_at(aim @ slip)
+    if slipped.is_balanced and slipped.frame.rotation[2, 2] > math.cos(SNAGGED / np.abs(patches).max()):
+        return slipped
+    exact = rest_at(aim)
+    return exact if slipped.frame.position[2] > exact.frame.position[2] + SNAGGED else slipped
+
+
+def heading(pose: Poses) -> float:
+    """The direction of a frame's own x axis, seen from above."""
+    return math.atan2(pose.rotation[1, 0], pose.rotation[0, 0])
+
+
 def lowered(shape: Shape, poses: Poses, below: Boxes) -> tuple[Poses, float, int | None]:
     """Cards of one shape, moved straight up or down together to their first touch from above.
 
@@ -57,7 +75,7 @@ def lowered(shape: Shape, poses: Poses, below: Boxes) -> tuple[Poses, float, int
 
 
 def _lowest_plane(points: Floats) -> tuple[float, float, float]:
-    """Height and slopes, by a linear programme. It is posed in millimetres, to suit the solver's tolerances."""
+    """Height and slopes, by a linear programme. It is posed in mm, to suit the solver's tolerances."""
     x, y, z = (points / MM).T
     if np.ptp(z) < 1e-9:
         return float(points[0, 2]), 0.0, 0.0

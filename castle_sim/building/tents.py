@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from castle_sim.building.lowering import lowered, resting_plane
+from castle_sim.building.lowering import aimed_rest, heading, lowered
 from castle_sim.cards.boxes import Boxes
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import card_shape
@@ -98,8 +98,7 @@ def free_stance(tent: Tent, slip: Poses, below: Boxes, stock: Stock) -> Stance:
         ((near, -ridge_length / 2), (far, ridge_length / 2))
         for near, far in ((inner, outer), (-outer, -inner))
     ]
-    aimed = Poses.at((*tent.at, 0.0), turned(tent.turn)) @ slip
-    rest = resting_plane(below, (aimed.position[0], aimed.position[1]), heading(aimed), feet)
+    rest = aimed_rest(below, Poses.at((*tent.at, 0.0), turned(tent.turn)), slip, feet)
     return Stance(tent, rest.frame, lean, lean, is_balanced=rest.is_balanced)
 
 
@@ -120,7 +119,7 @@ def equally_high(stances: Sequence[Stance]) -> list[Stance]:
 
 
 def stood(stance: Stance, below: Boxes, stock: Stock) -> tuple[Poses, float, int | None]:
-    """The walls as `lowered` leaves them. They come down square to their floor, since its tabs lean with it."""
+    """The walls as `lowered` leaves them. They come down square to their floor, as its tabs lean with it."""
     shape = card_shape(stance.tent.kind, stock)
     poses, lift, touched = lowered(shape, _walls(stance, stock), below.seen_from(stance.frame))
     return stance.frame @ poses, lift, touched
@@ -142,11 +141,6 @@ def _walls(stance: Stance, stock: Stock) -> Poses:
     return Poses.stack(poses)
 
 
-def heading(pose: Poses) -> float:
-    """The direction of a frame's own x axis, seen from above."""
-    return math.atan2(pose.rotation[1, 0], pose.rotation[0, 0])
-
-
 def _fits(seating: Seating, tent: Tent) -> bool:
     askew = abs(math.remainder(heading(seating.frame) - tent.turn, math.pi))
     return askew < SEAT_TURN and math.dist(seating.frame.position[:2], tent.at) < SEAT_RANGE
@@ -155,7 +149,7 @@ def _fits(seating: Seating, tent: Tent) -> bool:
 def _reach_between_tabs(
     tabs: Boxes, ridge_length: float, reach: float, lean: float, seat_reach: float, stock: Stock
 ) -> float:
-    """The widest reach, up to the one given, at which both feet clear every tab. Tabs are in the tent's frame."""
+    """The widest reach, up to the one given, at which both feet clear tabs given in the tent's frame."""
     low, high = tabs.bounds
     beside_a_wall = (low[:, 1] < ridge_length / 2 + FOOT_CLEARANCE) & (
         high[:, 1] > -ridge_length / 2 - FOOT_CLEARANCE
@@ -164,7 +158,7 @@ def _reach_between_tabs(
     farthest = np.maximum(high[:, 0], -low[:, 0])[beside_a_wall]
     under_wall = stock.simegu_height * math.tan(lean) + stock.thickness / math.cos(lean) + FOOT_CLEARANCE
     for near, far in sorted(zip(nearest.tolist(), farthest.tolist(), strict=True), reverse=True):
-        # A tab well inside fits under the wall. But a foot never steps over the tab that is meant to hold it.
+        # A tab well inside fits under the wall. But a foot never steps over the tab that should hold it.
         if far > min(reach - under_wall, seat_reach - SEAT_RANGE):
             reach = min(reach, near - FOOT_CLEARANCE)
     return reach

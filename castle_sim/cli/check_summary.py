@@ -70,7 +70,8 @@ def _bars(found: Check, block: str) -> Iterator[str]:
     yield "by the direction in which the table accelerates"
     for heading, limit in limits.items():
         bar = block * round(BAR_WIDTH * limit / longest)
-        yield f"{heading:5.4g}°  {limit:.3f} g  {bar}{'  weakest' * (heading == found.strength.direction_deg)}"
+        mark = "  weakest" if heading == found.strength.direction_deg else ""
+        yield f"{heading:5.4g}°  {limit:.3f} g  {bar}{mark}"
 
 
 def _giving_way(found: Check) -> Iterator[str]:

@@ -41,10 +41,10 @@ def unsupported(balance: Equilibrium) -> Bools:
     return shares < HELD
 
 
-def limit(balance: Equilibrium, direction: float) -> Limit:
-    """The limit for bodies that can stand, when the support accelerates along a heading."""
+def limit(balance: Equilibrium, direction: float, most: float) -> Limit:
+    """The limit for bodies that can stand, when the support accelerates along a heading; `most` g at most."""
     inertia = balance.body_force((-math.cos(direction), -math.sin(direction), 0.0))
-    solution = _maximise(balance, csc_array(inertia[:, None]), balance.body_force(UP), most=np.inf)
+    solution = _maximise(balance, csc_array(inertia[:, None]), balance.body_force(UP), most)
     # The dual variables are the bodies' velocities as they give way.
     velocities = solution.eqlin.marginals
     speeds = np.abs(velocities).reshape(-1, 6).max(axis=1)

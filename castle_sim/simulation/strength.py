@@ -21,6 +21,7 @@ from castle_sim.units import DEG
 
 MOST_DIRECTIONS = 360
 DIGITS = 4  # Of a limit in g. Directions that agree so far are equally weak, and the first is named.
+LEEWAY = 1e-5  # g: a bound on the limit is this much too high, so that sliding is found as a mechanism.
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +91,9 @@ def _of_group(castle: Castle, cards: Ints, balance: Equilibrium, headings: list[
     if falling := lowest_first(castle, cards[statics.unsupported(balance)]):
         return Strength(False, dict.fromkeys(headings, 0.0), falling, falling, loads)
     loads[cards] = _loads(balance)
-    limits = {heading: statics.limit(balance, heading * DEG) for heading in headings}
+    # Past the table's friction everything slides, even a heap that is taken to be fixed.
+    most = castle.stock.table_friction + LEEWAY
+    limits = {heading: statics.limit(balance, heading * DEG, most) for heading in headings}
     by_direction = {heading: round(limit.g, DIGITS) for heading, limit in limits.items()}
     least = limits[min(headings, key=by_direction.__getitem__)]
     gives_way, moves = (lowest_first(castle, cards[way]) for way in (least.giving_way, least.moving))
