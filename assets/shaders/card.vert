@@ -1,0 +1,41 @@
+#include instance.glsl
+#include light.glsl
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in float is_tab;
+
+uniform mat4 projection;
+uniform mat4 shadow_projection;
+uniform float shadow_bias;
+uniform vec3 eye;
+
+out vec3 art;
+out vec3 in_shadow_map;
+flat out vec4 paint;
+flat out vec3 ambient;
+flat out vec3 direct;
+
+const vec3 CUT_EDGE = vec3(0.93, 0.90, 0.82);
+const vec3 SIMEGU = vec3(0.95, 0.72, 0.28);
+
+void main() {
+    vec3 point = centre.xyz + turned(position);
+    vec3 facing = turned(normal);
+    gl_Position = projection * vec4(point, 1.0);
+    art = vec3(0.5 + vec2(0.5, -0.5) * position.xy / vec2(axis_x.w, axis_y.w), centre.w + step(normal.z, -0.5));
+
+    paint = tint;
+    if (is_tab > 0.5 || abs(normal.z) < 0.5) {
+        paint = vec4(mix(is_tab > 0.5 ? SIMEGU : CUT_EDGE, tint.rgb, tint.a), 1.0);
+    }
+
+    // A fill light from the camera keeps the art readable on the shaded side.
+    float fill = 0.16 * abs(dot(facing, normalize(eye - centre.xyz)));
+    ambient = mix(BOUNCE, SKY, 0.5 + 0.5 * facing.z) * (0.82 + fill * 2.0);
+
+    // Card lets a little of the lamp through, so a side that faces away is lit from behind.
+    float slant = dot(facing, lamp);
+    direct = LAMP_COLOUR * max(slant, -0.14 * slant);
+    vec3 lifted = point + facing * sign(slant) * shadow_bias;
+    in_shadow_map = (shadow_projection * vec4(lifted, 1.0)).xyz * 0.5 + 0.5;
+}

@@ -1,0 +1,142 @@
+"""`view` and `render`: the 3D viewer, and the same pictures as files."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from castle_sim.cli.options import load_scenario, output_path, require_distinct, scenario_options
+from castle_sim.cli.terminal import console, load_solver, printable, say
+from castle_sim.errors import InputError
+
+if TYPE_CHECKING:
+    from castle_sim.scenario import Scenario
+    from castle_sim.simulation.replay import Replay
+
+EVENTS = ("stand", "shake", "carry", "pull")
+
+
+def _size(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"\s*(\d{1,6})\s*[x×X,]\s*(\d{1,6})\s*", text)
+    if found is None:
+        raise click.BadParameter(
+            f"{printable(text)!r} is not a width and a height in pixels, such as 800x600."
+        )
+    return int(found[1]), int(found[2])
+
+
+@click.command()
+@click.argument("file", required=False, metavar="[FILE or REPLAY]")
+@scenario_options
+@click.option("--size", callback=_size, metavar="WxH", help="The window's size at first.")
+def view(
+    file: str | None,
+    settings: tuple[str, ...],
+    engine: str | None,
+    seed: int | None,
+    size: tuple[int, int] | None,
+) -> None:
+    """Open the 3D viewer: build a castle, shake it, replay its fall.
+
+    With no file it opens an empty table. Press H in the window for the keys.
+    """
+    from castle_sim.scenario import Scenario, find, load, parse_setting
+    from castle_sim.viewer.app import open_viewer, require_display
+
+    source = None if file is None else _source(file, settings, engine, seed)
+    base = None
+    if file is None:
+        flags = {key: value for key, value in (("engine", engine), ("seed", seed)) if value is not None}
+        base = load({}, dict(map(parse_setting, settings)) | flags)
+        source = base if "castle" in base.model_fields_set else None
+    require_display()
+    if source is None or isinstance(source, Scenario):
+        load_solver()
+    path, is_bundled = find(file) if file is not None else (None, False)
+    open_viewer(source, size, Path(path.name) if path and is_bundled else path, base)
+
+
+@click.command()
+@click.argument("file", metavar="FILE or REPLAY")
+@click.option(
+    "-o", "--out", required=True, type=output_path, metavar="OUT", help="A .png, .gif or .mp4 file."
+)
+@click.option(
+    "--event", type=click.Choice(EVENTS, case_sensitive=False), help="Run this event, and show the run."
+)
+@scenario_options
+@click.option(
+    "--size", callback=_size, metavar="WxH", help="In pixels. By default 1280x960, 640x480 or 1280x720."
+)
+@click.option("--fps", type=float, metavar="N", help="Frames a second: 25 for a GIF, 30 for an MP4.")
+@click.option("--speed", default=1.0, metavar="X", help="Against real time: 0.25 is slow motion.")
+@click.option("--start", "--at", type=float, metavar="S", help="When a film begins, or the moment of a PNG.")
+@click.option("--end", type=float, metavar="S", help="When a film ends.")
+@click.option(
+    "--yaw", "yaw_deg", type=float, metavar="DEG", help="The camera's side, from +x. By default -56."
+)
+@click.option("--pitch", "pitch_deg", type=float, metavar="DEG", help="How far it looks down. By default 19.")
+@click.option("--zoom", default=1.0, metavar="X", help="Over 1 is nearer.")
+@click.option("--orbit", "orbit_deg", type=float, metavar="DEG", help="How far it goes round during a film.")
+@click.option("--follow", is_flag=True, help="Move the camera with the table.")
+@click.option("--labels/--no-labels", default=True, help="Write the time, the verdict and the first fall.")
+def render(
+    file: str,
+    out: Path,
+    event: str | None,
+    settings: tuple[str, ...],
+    engine: str | None,
+    seed: int | None,
+    **shot: Any,
+) -> None:
+    """Make a picture or a film, with no window.
+
+    A scenario is shown standing, and a film goes once round it. For its fall, add --event:
+
+    castle-sim render tower.yaml --event shake -o fall.gif
+    """
+    from rich.progress import Progress
+
+    import castle_sim
+    from castle_sim.scenario import Scenario
+    from castle_sim.viewer import film
+    from castle_sim.viewer.display import offscreen_context
+    from castle_sim.viewer.encoding import format_of
+
+    require_distinct([file], [out])
+    format_of(out)
+    chosen = film.Shot(**{name: value for name, value in shot.items() if value is not None})
+    source = _source(file, settings, engine, seed)
+    if event is not None and not isinstance(source, Scenario):
+        raise InputError(f"{file}: this is a replay, which has had its event; --event goes with a scenario.")
+    offscreen_context()
+    if isinstance(source, Scenario):
+        load_solver()
+    if event is not None:
+        result = getattr(castle_sim, event)(source, record=True)
+        say(f"{event.capitalize()}: {result.verdict}, after {result.simulated_s:.2f} s.")
+        source = result.replay
+    terminal = console(stderr=True)
+    with Progress(console=terminal, transient=True, disable=not terminal.is_terminal) as bar:
+        task = bar.add_task("Drawing", total=None)
+        frames = film.render(
+            source, out, chosen, lambda done, total: bar.update(task, completed=done, total=total)
+        )
+    length = f"{frames:,} frames, " if frames > 1 else ""
+    click.echo(printable(f"Wrote {out} ({length}{out.stat().st_size / 1e6:.2f} MB)."))
+
+
+def _source(file: str, settings: Iterable[str], engine: str | None, seed: int | None) -> "Scenario | Replay":
+    from castle_sim.simulation.replay_file import is_replay, load_replay
+
+    if not is_replay(file):
+        return load_scenario(file, settings, engine, seed)
+    if settings or engine is not None or seed is not None:
+        raise InputError(
+            f"{file}: this is a replay, which has already run; --set, --engine and --seed go with a scenario."
+        )
+    return load_replay(file)

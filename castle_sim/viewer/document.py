@@ -1,0 +1,106 @@
+"""The castle that is being edited: its plan, its history, and whether it has been saved."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from castle_sim.building.builder import Builder
+from castle_sim.cards.stock import Kind
+from castle_sim.castle.model import Castle
+from castle_sim.castle.plan import Piece, pieces
+from castle_sim.errors import InputError
+from castle_sim.limits import MAX_CARDS
+from castle_sim.scenario import Scenario, save
+from castle_sim.simulation.stage import Stream
+
+BOX = {Kind.LARGE_YANEGAE: 18, Kind.SMALL_YANEGAE: 18, Kind.GAMEN: 12, Kind.HEKI: 102}
+
+
+class Draft:
+    """One state of the plan, laid out exactly and with no physics."""
+
+    def __init__(self, base: Scenario, plan: Iterable[Piece], is_original: bool = False) -> None:
+        self.base, self.plan, self._is_original = base, tuple(plan), is_original
+        self.builder = Builder(base.to_stock(), rng=Stream.HAND.of(base.seed))
+        self.builder.place(self.plan)
+
+    @cached_property
+    def castle(self) -> Castle:
+        return self.builder.castle()
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        """What the other commands would run. The plan must not be empty."""
+        return self.base if self._is_original else self.base.with_plan(self.plan)
+
+    def resting_on(self, card: int) -> set[int]:
+        """The ids of a card's whole piece, and of every piece that would lose a support without it."""
+        cards, loads = self.castle.cards, self.castle.structure.loads
+        found: set[int] = set()
+        frontier = {card}
+        while frontier:
+            numbers = {cards[one].piece for one in frontier}
+            new = {other.id for other in cards if other.piece in numbers} - found
+            found |= new
+            frontier = {above for one in new for above in loads[one]} - found
+        return found
+
+
+class Document:
+    """A scenario under edit. If `is_empty`, it starts without the scenario's castle."""
+
+    def __init__(self, base: Scenario, path: Path | None = None, is_empty: bool = False) -> None:
+        plan = [] if is_empty else pieces(base.to_plan(), base.to_stock())
+        self.name = "New castle" if is_empty else base.name
+        self.path = path
+        self.draft = Draft(base, plan, is_original=not is_empty)
+        self._saved_plan = self.draft.plan
+        self._past: list[Draft] = []
+        self._future: list[Draft] = []
+
+    @property
+    def is_unsaved(self) -> bool:
+        return bool(self.draft.plan) and self.draft.plan != self._saved_plan
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._past)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._future)
+
+    def cards_left(self) -> dict[Kind, int]:
+        """In one box; negative where the castle uses more."""
+        return {kind: BOX[kind] - used for kind, used in self.draft.castle.kit.items()}
+
+    def add(self, parts: Iterable[Piece]) -> None:
+        self._become((*self.draft.plan, *parts))
+
+    def remove(self, card: int) -> None:
+        """Take away a card's piece, and whatever rests on it."""
+        gone = {self.draft.castle.cards[one].piece for one in self.draft.resting_on(card)}
+        self._become(piece for number, piece in enumerate(self.draft.plan) if number not in gone)
+
+    def undo(self) -> None:
+        if self._past:
+            self._future.append(self.draft)
+            self.draft = self._past.pop()
+
+    def redo(self) -> None:
+        if self._future:
+            self._past.append(self.draft)
+            self.draft = self._future.pop()
+
+    def save(self, path: Path) -> None:
+        if not self.draft.plan:
+            raise InputError("There is nothing to save: the table is empty.")
+        save(self.draft.scenario, path)
+        self.name, self.path, self._saved_plan = path.name, path, self.draft.plan
+
+    def _become(self, plan: Iterable[Piece]) -> None:
+        draft = Draft(self.draft.base, plan)
+        if len(draft.builder.cards) > MAX_CARDS:
+            raise InputError(f"The limit is {MAX_CARDS:,} cards.")
+        self._past.append(self.draft)
+        self.draft, self._future = draft, []

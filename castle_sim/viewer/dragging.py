@@ -1,0 +1,57 @@
+"""Turning a drag of the pointer into a goal for the fingers on a card, or for the table."""
+
+import numpy as np
+
+from castle_sim.cards.poses import Poses
+from castle_sim.viewer.camera import Ray
+from castle_sim.viewer.hands import Fingers, LiveTable
+from castle_sim.viewer.marks import Marks
+from castle_sim.viewer.picking import Hit
+from castle_sim.viewer.scene import Pin
+from castle_sim.viewer.trial import Trial
+from castle_sim.viewer.ui import theme
+
+FARTHEST_DRAG = 0.4  # m. Near the horizon, a pixel is a long way.
+
+
+class CardDrag:
+    """Dragging up the picture lifts the card; dragging down it slides the card out level, towards the eye."""
+
+    def __init__(self, trial: Trial, hit: Hit, ray: Ray) -> None:
+        assert hit.card is not None
+        self._script, self._start, self._facing = trial.script, hit.point, ray.direction
+        self.fingers = self._script.fingers = Fingers(hit.card, trial.run.poses[hit.card], hit.point)
+
+    def follow(self, ray: Ray, table: Poses) -> None:
+        ray = ray.seen_from(table)
+        distance = ray.to_plane(self._start, self._facing)
+        if np.isfinite(distance) and ray.at(distance)[2] < self._start[2]:
+            distance = min(distance, ray.to_height(self._start[2]))
+        if np.isfinite(distance):
+            self.fingers.goal = ray.at(distance)
+
+    def let_go(self) -> None:
+        self._script.fingers = None
+
+    def mark(self, marks: Marks) -> None:
+        marks.tint([self.fingers.card], theme.SKY, 0.5)
+        marks.pins.append(Pin(marks.poses[self.fingers.card].apply(self.fingers.point), "", theme.SKY))
+
+
+class TableDrag:
+    """Slides the table level, so that the point that was pressed follows the pointer."""
+
+    def __init__(self, table: LiveTable, pose: Poses, hit: Hit) -> None:
+        self._table, self._pose, self._start = table, pose, hit.point
+        self._dragged_from = table.dragged_to
+
+    def follow(self, ray: Ray, table: Poses) -> None:
+        # Measured against the table as it was, or its own movement would feed back.
+        ray = ray.seen_from(self._pose)
+        if np.isfinite(distance := ray.to_height(self._start[2])):
+            shift = (ray.at(distance) - self._start)[:2]
+            shift *= FARTHEST_DRAG / max(float(np.linalg.norm(shift)), FARTHEST_DRAG)
+            self._table.drag_goal = self._dragged_from + shift
+
+    def let_go(self) -> None:
+        """The table glides on to where it was last pulled."""

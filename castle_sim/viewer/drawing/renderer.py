@@ -1,0 +1,153 @@
+"""Draws a scene and the panels over it, in a number of calls that does not grow with the cards."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from PIL import Image
+from pyglet import gl
+
+from castle_sim.cards.poses import Floats, Poses
+from castle_sim.cards.stock import Stock
+from castle_sim.viewer.camera import Camera
+from castle_sim.viewer.drawing.deck import Deck, Instances
+from castle_sim.viewer.drawing.objects import SQUARE, Mesh, Program, Texture
+from castle_sim.viewer.drawing.shadows import Shadows
+from castle_sim.viewer.drawing.table import table_vertices, wood_grain
+from castle_sim.viewer.drawing.targets import Target, limit
+from castle_sim.viewer.scene import Scene
+from castle_sim.viewer.ui.layout import Sheet
+
+LAMP = np.array([-0.30, -0.66, 0.69]) / np.linalg.norm([-0.30, -0.66, 0.69])  # Towards it, in the room.
+SAMPLES = 4
+GHOST_OPACITY = 0.66
+SOFTWARE_DRIVERS = ("llvmpipe", "softpipe", "swrast", "swiftshader", "software")
+
+
+class Renderer:
+    """Needs a current OpenGL context. `draw` the scene whenever it changes, then `show` it or take its `image`."""
+
+    def __init__(self) -> None:
+        self.is_software = any(name in gl.gl_info.get_renderer().lower() for name in SOFTWARE_DRIVERS)
+        self._card, self._table, self._room, self._sheet = map(Program, ("card", "table", "room", "sheet"))
+        self._square, self._table_top = Mesh(SQUARE, (2,)), Mesh(table_vertices(), (4, 3))
+        self._wood = Texture(wrap=gl.GL_REPEAT)
+        self._wood.load(wood_grain())
+        self._wood.add_mipmaps(self.is_software)
+        self._shadows = Shadows(self.is_software)
+        self._shadows_of: object = None
+        self._decks: dict[Stock, Deck] = {}
+        self._targets: dict[str, Target] = {}
+        self._sheets: list[tuple[Image.Image | None, Texture]] = []
+
+    def draw(self, scene: Scene, camera: Camera, size: tuple[int, int], is_smooth: bool = True) -> None:
+        """Draw at `size` pixels, with anti-aliasing if `is_smooth`."""
+        if scene.solid.stock not in self._decks:
+            self._decks[scene.solid.stock] = Deck(scene.solid.stock, self.is_software)
+        deck, solid = self._decks[scene.solid.stock], Instances(scene.solid)
+        lamp = scene.table.rotation.T @ LAMP
+        if (casters := (solid.rows[:, :16].tobytes(), lamp.tobytes())) != self._shadows_of:
+            self._shadows.cast(deck, solid, scene.solid.corners(), lamp)
+            self._shadows_of = casters
+        picture = self._target("picture", size)
+        canvas = self._target("smooth", size, SAMPLES) if is_smooth else picture
+        canvas.clear()
+        gl.glEnable(gl.GL_DEPTH_TEST)
+        gl.glEnable(gl.GL_CULL_FACE)
+        eye = scene.seen_table.inverse() @ camera.pose
+        projection = camera.lens() @ _matrix(eye.inverse())
+        # Nearest first, so that hidden pixels are never shaded.
+        self._draw_cards(deck, solid, projection, eye, lamp, opacity=1.0)
+        self._draw_table(scene, projection, lamp)
+        self._draw_room(scene, camera)
+        if scene.ghost is not None:
+            _blend()
+            self._draw_cards(deck, Instances(scene.ghost), projection, eye, lamp, GHOST_OPACITY)
+        for feature in (gl.GL_BLEND, gl.GL_DEPTH_TEST, gl.GL_CULL_FACE):
+            gl.glDisable(feature)
+        if is_smooth:
+            canvas.copy_to(picture)
+
+    def show(self, sheets: Sequence[Sheet], size: tuple[int, int]) -> None:
+        """Put the scene last drawn, and sheets over it, in the window."""
+        self._compose(sheets, Target(size, number=0))
+
+    def image(self, sheets: Sequence[Sheet] = ()) -> Image.Image:
+        """The scene last drawn, with sheets over it."""
+        copy = self._target("copy", self._targets["picture"].size)
+        self._compose(sheets, copy)
+        return copy.image()
+
+    def _target(self, name: str, size: tuple[int, int], samples: int = 0) -> Target:
+        if name in self._targets and self._targets[name].size != size:
+            self._targets.pop(name).delete()
+        if name not in self._targets:
+            self._targets[name] = Target.picture(size, min(samples, limit(gl.GL_MAX_SAMPLES)))
+        return self._targets[name]
+
+    def _draw_cards(
+        self, deck: Deck, instances: Instances, projection: Floats, eye: Poses, lamp: Floats, opacity: float
+    ) -> None:
+        self._card.use(
+            faces=deck.faces,
+            shadow_map=self._shadows.depth_map,
+            shadow_projection=self._shadows.projection,
+            shadow_bias=self._shadows.bias,
+            penumbra=self._shadows.penumbra,
+            projection=projection,
+            eye=eye.position,
+            lamp=lamp,
+            opacity=opacity,
+        )
+        deck.draw(instances)
+
+    def _draw_table(self, scene: Scene, projection: Floats, lamp: Floats) -> None:
+        self._table.use(
+            wood=self._wood,
+            shade_map=self._shadows.shade_map,
+            region=self._shadows.region,
+            projection=projection,
+            radius=scene.radius,
+            lamp=lamp,
+        )
+        self._table_top.draw()
+
+    def _draw_room(self, scene: Scene, camera: Camera) -> None:
+        self._room.use(
+            unprojection=_matrix(Poses(np.zeros(3), camera.pose.rotation)) @ np.linalg.inv(camera.lens()),
+            eye=camera.pose.position + scene.camera_origin,
+            table=(*scene.table.position[:2], scene.radius),
+        )
+        self._square.draw()
+
+    def _compose(self, sheets: Sequence[Sheet], target: Target) -> None:
+        self._targets["picture"].copy_to(target)
+        _blend()
+        self._sheets += [(None, Texture()) for _ in range(len(sheets) - len(self._sheets))]
+        for index, sheet in enumerate(sheets):
+            loaded, texture = self._sheets[index]
+            if loaded is not sheet.image:
+                texture.load(np.asarray(sheet.image))
+                self._sheets[index] = (sheet.image, texture)
+            half = np.divide(sheet.size, target.size)
+            x, y = 2 * np.divide(sheet.corner, target.size) + half - 1
+            self._sheet.use(sheet=texture, box=(x, -y, *half))
+            self._square.draw()
+        gl.glDisable(gl.GL_BLEND)
+
+
+def _blend() -> None:
+    gl.glEnable(gl.GL_BLEND)
+    gl.glBlendFuncSeparate(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA, gl.GL_ZERO, gl.GL_ONE)
+
+
+def _matrix(pose: Poses) -> Floats:
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = pose.rotation, pose.position
+    return matrix
+
+
+@cache
+def shared_renderer() -> Renderer:
+    """The one renderer of the process's offscreen context, since making one takes a second."""
+    return Renderer()

@@ -1,0 +1,67 @@
+"""Shadows: a depth map for those on the cards, and soft ones worked out exactly for the table."""
+
+import numpy as np
+from pyglet import gl
+
+from castle_sim.cards.poses import Floats
+from castle_sim.units import MM
+from castle_sim.viewer.drawing.deck import INSTANCE_WIDTHS, Deck, Instances
+from castle_sim.viewer.drawing.objects import SQUARE, Mesh, Program
+from castle_sim.viewer.drawing.targets import Target
+
+LAMP_BLUR = (1.0 * MM, 0.055)  # The width of a shadow's edge at the table, and its growth with height.
+ROOM_BLUR = (4 * MM, 0.55)
+LAMP_REACH, ROOM_REACH = 6.0, 0.11  # m: the heights at which cards stop shading the table.
+CARD_PENUMBRA = 0.9 * MM
+
+
+class Shadows:
+    """After `cast`, the fields are the uniforms that the card and table shaders need."""
+
+    def __init__(self, is_software: bool) -> None:
+        self._depth_target, self.depth_map = Target.of_texture(1024 if is_software else 2048, is_depth=True)
+        self._shade_target, self.shade_map = Target.of_texture(512 if is_software else 1024, is_depth=False)
+        self._depth, self._shade = Program("depth"), Program("shade")
+        self._patch = Mesh(SQUARE, (2,), INSTANCE_WIDTHS)
+        self.projection, self.region = np.eye(4), np.ones(4)
+        self.penumbra = self.bias = 0.0
+
+    def cast(self, deck: Deck, instances: Instances, corners: Floats, lamp: Floats) -> None:
+        """Redraw both maps, each fitted round the cards' corners."""
+        corners = corners if len(corners) else np.zeros((1, 3))
+        self._on_cards(deck, instances, corners, lamp)
+        self._on_table(instances, corners, lamp)
+
+    def _on_cards(self, deck: Deck, instances: Instances, corners: Floats, lamp: Floats) -> None:
+        right = np.cross((0.0, 0.0, 1.0), lamp) / np.hypot(lamp[0], lamp[1])
+        axes = np.array([right, np.cross(lamp, right), -lamp])
+        low, high = (corners @ axes.T).min(axis=0), (corners @ axes.T).max(axis=0)
+        half = float((high - low).max()) / 2 + 20 * MM
+        self.projection = np.eye(4)
+        self.projection[:3] = np.column_stack([axes, -(low + high) / 2]) / half
+        texel = 2 * half / self._depth_target.size[0]
+        width = max(CARD_PENUMBRA, texel)
+        self.penumbra, self.bias = width / (2 * half), 1.1 * (width + texel)
+        self._depth_target.clear()
+        gl.glEnable(gl.GL_DEPTH_TEST)
+        self._depth.use(projection=self.projection)
+        deck.draw(instances)
+
+    def _on_table(self, instances: Instances, corners: Floats, lamp: Floats) -> None:
+        points = np.concatenate([corners[:, :2], corners[:, :2] - lamp[:2] * corners[:, 2:] / lamp[2]])
+        low, high = points.min(axis=0), points.max(axis=0)
+        margin = ROOM_BLUR[0] + max(ROOM_BLUR[1] * ROOM_REACH, LAMP_BLUR[1] * corners[:, 2].max()) + 10 * MM
+        self.region = np.concatenate([(low + high) / 2, (high - low) / 2 + margin])
+        self._shade_target.clear()
+        gl.glDisable(gl.GL_DEPTH_TEST)
+        gl.glEnable(gl.GL_BLEND)
+        # Added, so that two cards which meet leave no seam; then screened, so that a pile does not go black.
+        gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE)
+        self._shade.use(
+            source=lamp, blur=LAMP_BLUR, reach=LAMP_REACH, region=self.region, channel=(1, 0, 0, 0)
+        )
+        self._patch.draw(instances.rows)
+        gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_COLOR)
+        self._shade.use(source=(0, 0, 1), blur=ROOM_BLUR, reach=ROOM_REACH, channel=(0, 0.8, 0, 0))
+        self._patch.draw(instances.rows)
+        gl.glDisable(gl.GL_BLEND)

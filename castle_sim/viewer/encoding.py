@@ -1,0 +1,110 @@
+"""Writing frames as PNG, GIF or MP4."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+from PIL import Image
+
+from castle_sim.errors import InputError, choices_hint, import_extra
+from castle_sim.files import require_writable, writing
+
+MOST_GIF_PIXELS = 200_000_000  # Over all frames, since a GIF is put together in memory.
+PALETTE_FRAMES = 8
+UNSEEN_CHANGE = 9  # Of 255. A GIF's pixel keeps its colour until it is this wrong, which halves the file.
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of file, with the size and frame rate that suit it."""
+
+    suffix: str
+    size: tuple[int, int]
+    fps: float
+    _encode: Callable[[Iterator[Image.Image], Path, tuple[int, int], float], None]
+
+    @property
+    def is_film(self) -> bool:
+        return self.suffix != ".png"
+
+    def exact_size(self, size: tuple[int, int]) -> tuple[int, int]:
+        """H.264 needs even sides."""
+        return (size[0] + size[0] % 2, size[1] + size[1] % 2) if self.suffix == ".mp4" else size
+
+    def exact_fps(self, fps: float) -> float:
+        """A GIF's frame lasts a whole number of hundredths of a second, and at least two."""
+        return 100 / max(round(100 / fps), 2) if self.suffix == ".gif" else fps
+
+    def require_room(self, size: tuple[int, int], frames: int) -> None:
+        if self.suffix == ".gif" and frames > (most := MOST_GIF_PIXELS // (size[0] * size[1])):
+            raise InputError(
+                f"A GIF of this size may have {most:,} frames, and this one would have {frames:,}: "
+                "choose a part with --start and --end, raise --speed, or write an MP4."
+            )
+
+    def write(self, frames: Iterator[Image.Image], path: Path, size: tuple[int, int], fps: float) -> None:
+        with writing(path) as scratch:
+            self._encode(frames, scratch, size, fps)
+
+
+def format_of(path: Path) -> Format:
+    """The format that a name asks for. Refuses at once a file that could not be written."""
+    suffix = path.suffix.lower()
+    if suffix not in FORMATS:
+        raise InputError(
+            f"{path}: the name must end in the kind of file to make. {choices_hint(suffix, FORMATS)}"
+        )
+    require_writable(path)
+    if suffix == ".mp4":
+        _ffmpeg()
+    return FORMATS[suffix]
+
+
+def _ffmpeg() -> ModuleType:
+    return import_extra("imageio_ffmpeg", "video", "Writing an MP4")
+
+
+def _png(frames: Iterator[Image.Image], path: Path, size: tuple[int, int], fps: float) -> None:
+    for frame in frames:
+        frame.save(path, "PNG")
+
+
+def _gif(frames: Iterator[Image.Image], path: Path, size: tuple[int, int], fps: float) -> None:
+    """One palette for the whole film, and no dithering, so that nothing flickers."""
+    pictures = [np.asarray(frame) for frame in frames]
+    sample = np.concatenate(
+        [pictures[index] for index in np.linspace(0, len(pictures) - 1, PALETTE_FRAMES, dtype=int)]
+    )
+    palette = Image.fromarray(sample[::2, ::2]).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=3)
+    shown, indexed = pictures[0], []
+    for picture in pictures:
+        has_changed = np.abs(picture.astype(np.int16) - shown).max(axis=2, keepdims=True) > UNSEEN_CHANGE
+        shown = np.where(has_changed, picture, shown)
+        indexed.append(Image.fromarray(shown).quantize(palette=palette, dither=Image.Dither.NONE))
+    indexed[0].save(path, "GIF", save_all=True, append_images=indexed[1:], duration=round(1000 / fps), loop=0)
+
+
+def _mp4(frames: Iterator[Image.Image], path: Path, size: tuple[int, int], fps: float) -> None:
+    options = ["-crf", "18", "-movflags", "+faststart"]
+    # Absolute, so that ffmpeg cannot read the name as an option or an address.
+    writer = _ffmpeg().write_frames(
+        str(path.absolute()), size, fps=fps, quality=None, macro_block_size=2, output_params=options
+    )
+    writer.send(None)
+    try:
+        for frame in frames:
+            writer.send(frame.tobytes())
+    finally:
+        writer.close()
+
+
+FORMATS = {
+    form.suffix: form
+    for form in (
+        Format(".png", (1280, 960), 1, _png),
+        Format(".gif", (640, 480), 25, _gif),
+        Format(".mp4", (1280, 720), 30, _mp4),
+    )
+}

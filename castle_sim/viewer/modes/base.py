@@ -1,0 +1,91 @@
+"""What a mode offers to the viewer. Only `scene` is required."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from castle_sim.cards.poses import Floats
+from castle_sim.viewer.camera import Ray
+from castle_sim.viewer.dialogs import Saveable
+from castle_sim.viewer.scene import Scene, framing_points
+from castle_sim.viewer.ui.controls import Button
+from castle_sim.viewer.ui.panels import Panel
+from castle_sim.viewer.ui.rows import Row
+from castle_sim.viewer.ui.theme import Colour
+
+if TYPE_CHECKING:
+    from castle_sim.viewer.shell import Viewer
+
+
+class Pointer(NamedTuple):
+    """The pointer's ray, in the camera's coordinates: `Scene.seen_table` is the table's frame in them."""
+
+    ray: Ray
+    alt: bool = False
+    shift: bool = False
+
+
+@dataclass(frozen=True)
+class Hud:
+    """A mode's part of the screen. It is described afresh for each frame, and repainted only if it differs."""
+
+    rows: tuple[Row, ...] = ()  # The panel on the right.
+    tools: tuple[tuple[Button, ...], ...] = ()  # The toolbar's groups.
+    hint: str = ""  # What to do next.
+    hint_colour: Colour | None = None
+    strip: Row | None = None  # As wide as the window, over the toolbar.
+    keys: tuple[Button, ...] = ()  # Commands with a key but no button.
+    gestures: tuple[tuple[str, str], ...] = ()  # For the help: what the mouse does.
+    extra: Panel | None = None  # On the left.
+
+
+class Mode(ABC):
+    """One use of the window. `viewer` is set when the mode is given to one. An InputError is shown as a message."""
+
+    title: str
+    tip = ""  # Shown when the pointer is on its tab.
+    viewer: "Viewer"
+
+    @abstractmethod
+    def scene(self) -> Scene:
+        """What to draw now."""
+
+    def hud(self) -> Hud:
+        return Hud()
+
+    def framing_points(self) -> Floats:
+        """What the camera should take in. Until the user pans or zooms, it glides to follow them."""
+        return framing_points(self.scene().solid)
+
+    @property
+    def is_available(self) -> bool:
+        """Whether its tab can be chosen."""
+        return True
+
+    def saveable(self) -> Saveable | None:
+        """What Save writes. The viewer asks before closing while any mode's is unsaved."""
+        return None
+
+    def enter(self) -> None:
+        """It has just been chosen."""
+        return
+
+    def tick(self, seconds: float, pointer: Pointer | None) -> None:
+        """Real time has passed. `pointer` is None while it is off the scene."""
+        return
+
+    def press(self, pointer: Pointer) -> bool:
+        """The main button went down on the scene. True takes the drag; otherwise a drag orbits the camera."""
+        return False
+
+    def drag(self, pointer: Pointer) -> None:
+        """The pointer moved, in a drag that `press` took."""
+        return
+
+    def release(self) -> None:
+        """A drag that `press` took has ended."""
+        return
+
+    def click(self, pointer: Pointer) -> None:
+        """The main button went down and up in one place, and `press` did not take it."""
+        return

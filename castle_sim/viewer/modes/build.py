@@ -1,0 +1,175 @@
+"""Building a castle by hand. It is shown as planned, while the real one is built and measured behind the scenes."""
+
+from pathlib import Path
+
+import numpy as np
+
+from castle_sim.cards.poses import Floats
+from castle_sim.errors import InputError
+from castle_sim.units import MM
+from castle_sim.viewer.dialogs import Saveable
+from castle_sim.viewer.document import Document
+from castle_sim.viewer.marks import ALARM, Marks, load_legend, short_name
+from castle_sim.viewer.modes import parts
+from castle_sim.viewer.modes.base import Hud, Mode, Pointer
+from castle_sim.viewer.picking import pick
+from castle_sim.viewer.placing import Ghost, Placer, Site, Tool
+from castle_sim.viewer.scene import Cards, Scene, framing_points, table_radius
+from castle_sim.viewer.study import Studies, Study
+from castle_sim.viewer.ui import theme
+from castle_sim.viewer.ui.controls import Button
+from castle_sim.viewer.ui.rows import Figure, Heading, Note, Row, Title
+
+HEADROOM = 100 * MM  # For the next storey.
+GESTURES = (("Click", "Place the ghost"), ("Hold Alt", "Place it with no snapping"))
+
+
+def castle_file(document: Document) -> Saveable | None:
+    if not document.draft.plan:
+        return None
+    return Saveable("castle", document.path or Path("castle.yaml"), document.save, document.is_unsaved)
+
+
+class BuildMode(Mode):
+    title = "Build"
+    tip = "Add and remove parts"
+
+    def __init__(self, document: Document, studies: Studies) -> None:
+        self.document, self._studies = document, studies
+        self.placer = Placer()
+        self.is_removing = self.shows_loads = False
+        self.ghost: Ghost | None = None
+        self.hovered: int | None = None
+        self._site = Site(document.draft.castle)
+        self._aimed: object = None
+
+    @property
+    def study(self) -> Study:
+        return self._studies.of(self.document.draft)
+
+    @property
+    def site(self) -> Site:
+        if self._site.castle is not self.document.draft.castle:
+            self._site, self.ghost, self.hovered = Site(self.document.draft.castle), None, None
+        return self._site
+
+    def saveable(self) -> Saveable | None:
+        return castle_file(self.document)
+
+    def framing_points(self) -> Floats:
+        return framing_points(self.site.cards, HEADROOM)
+
+    def tick(self, seconds: float, pointer: Pointer | None) -> None:
+        site, placer = self.site, self.placer
+        aim = pointer and (np.concatenate(pointer.ray).tobytes(), pointer.alt)
+        if (
+            aimed := (aim, site, self.is_removing, placer.tool, placer.kind, placer.turn, placer.value)
+        ) == self._aimed:
+            return
+        self._aimed, self.ghost, self.hovered = aimed, None, None
+        if pointer is not None:
+            hit = pick(pointer.ray, site.cards)
+            self.hovered = hit.card if hit else None
+            if not self.is_removing:
+                self.ghost = placer.ghost(site, pointer.ray, table_radius(site.cards), snaps=not pointer.alt)
+
+    def click(self, pointer: Pointer) -> None:
+        self.tick(0.0, pointer)
+        if self.is_removing:
+            self.remove_hovered()
+        elif self.ghost is not None:
+            if self.ghost.problem:
+                raise InputError(f"Not placed. {self.ghost.problem}")
+            self.document.add(self.ghost.parts)
+
+    def choose(self, tool: Tool | None) -> None:
+        """Take a placing tool, or with None the one that removes."""
+        self.is_removing = tool is None
+        self.placer.choose(tool or self.placer.tool)
+
+    def remove_hovered(self) -> None:
+        if self.site and self.hovered is not None:
+            self.document.remove(self.hovered)
+
+    def toggle_loads(self) -> None:
+        self.shows_loads = not self.shows_loads
+
+    def scene(self) -> Scene:
+        cards, study = self.site.cards, self.study
+        marks = Marks(cards.poses)
+        if self.shows_loads and study.strength is not None:
+            marks.loads(study.strength.loads, study.strength.loads.max())
+            marks.weak_point(study.strength)
+        if study.stage is not None and (falling := np.flatnonzero(study.stage.fallen).tolist()):
+            marks.tint(falling, theme.GOLD)
+            marks.label(falling[0], "This falls", theme.GOLD)
+        if self.is_removing and self.hovered is not None:
+            marks.tint(self.document.draft.resting_on(self.hovered), ALARM)
+        solid = Cards(cards.stock, cards.cards, cards.poses, marks.tints)
+        return Scene(solid, table_radius(cards), ghost=self.ghost and self.ghost.cards, pins=marks.pins)
+
+    def hud(self) -> Hud:
+        document, site = self.document, self.site
+        remove = Button(
+            "Remove", lambda: self.choose(None), "remove", "5", "Take parts away", self.is_removing
+        )
+        tools = (
+            (*parts.tool_buttons(None if self.is_removing else self.placer.tool, self.choose), remove),
+            (parts.turn_button(self.placer),),
+            (
+                Button("Undo", document.undo, "undo", "ctrl+z", "Undo", is_enabled=document.can_undo),
+                Button("Redo", document.redo, "redo", "ctrl+y", "Redo", is_enabled=document.can_redo),
+            ),
+            (
+                Button(
+                    "Loads",
+                    self.toggle_loads,
+                    "loads",
+                    "l",
+                    "Show loads and the weak point",
+                    self.shows_loads,
+                ),
+            ),
+        )
+        keys = (
+            *parts.placer_keys(self.placer),
+            Button("Delete", self.remove_hovered, key="delete", tip="Remove the part under the pointer"),
+            Button("Delete", self.remove_hovered, key="backspace"),
+            Button("Redo", document.redo, key="ctrl+shift+z"),
+        )
+        hint, colour = self._hint(site)
+        return Hud(tuple(self._rows(site)), tools, hint, colour, keys=keys, gestures=GESTURES)
+
+    def _rows(self, site: Site) -> list[Row]:
+        castle, study = site.castle, self.study
+        rows: list[Row] = [
+            Title(self.document.name if castle.cards else "Empty table"),
+            Figure("Cards", str(len(castle.cards))),
+            Figure("Levels", str(castle.levels)),
+            Figure("Height", f"{castle.height / MM:.0f} mm"),
+            *parts.strength_rows(study),
+        ]
+        rows += [Note("Not saved yet.", theme.GOLD)] if self.document.is_unsaved else []
+        rows += [Heading("Left in the box"), *parts.kit_rows(self.document.cards_left())]
+        rows += [] if self.is_removing else parts.placer_rows(self.placer)
+        if self.shows_loads and study.strength is not None:
+            rows += [Heading("Load"), load_legend(study.strength.loads.max())]
+        return rows
+
+    def _hint(self, site: Site) -> tuple[str, theme.Colour | None]:
+        if self.is_removing and self.hovered is not None:
+            name = short_name(site.castle.cards[self.hovered], site.castle.structure.level[self.hovered])
+            count = len(self.document.draft.resting_on(self.hovered))
+            return (
+                f"{name}. Click to remove {'it' if count == 1 else f'these {count} cards'}.",
+                theme.VERMILION,
+            )
+        if self.is_removing:
+            return "Point at a part to remove it, with all that rests on it.", None
+        if self.ghost is not None and self.ghost.problem:
+            return self.ghost.problem, theme.VERMILION
+        if self.ghost is not None:
+            return f"{self.ghost.remark}. Click to place it; R turns it.", theme.JADE
+        if site.castle.cards:
+            return "Point at the castle to add to it, or choose Test to shake it. Drag to look around.", None
+        return "Point at the table, and click to put down the first storey. Drag to look around.", None

@@ -1,0 +1,125 @@
+"""Pieces of screen that several modes share."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from castle_sim.cards.stock import Kind
+from castle_sim.units import DEG
+from castle_sim.viewer.pacing import speed_name
+from castle_sim.viewer.placing import KINDS, Placer, Tool
+from castle_sim.viewer.study import Study
+from castle_sim.viewer.ui import theme
+from castle_sim.viewer.ui.controls import Button
+from castle_sim.viewer.ui.rows import Choice, Figure, Heading, Note, Row, Title
+
+FINE_TURN = 15 * DEG
+_TOOL_TIPS = {
+    Tool.ANTEI: "A whole storey: a floor and two tents",
+    Tool.TENT: "Two walls that lean together",
+    Tool.FLOOR: "A card laid flat",
+    Tool.CARD: "One card, tipped until it touches",
+}
+_KIND_NAMES = {
+    Kind.LARGE_YANEGAE: "Large",
+    Kind.SMALL_YANEGAE: "Small",
+    Kind.GAMEN: "Gamen",
+    Kind.HEKI: "Heki",
+}
+
+
+def tool_buttons(chosen: Tool | None, choose: Callable[[Tool], object]) -> tuple[Button, ...]:
+    return tuple(
+        Button(
+            tool.capitalize(), partial(choose, tool), tool, str(key), _TOOL_TIPS[tool], is_on=tool is chosen
+        )
+        for key, tool in enumerate(Tool, 1)
+    )
+
+
+def turn_button(placer: Placer) -> Button:
+    return Button("Turn", placer.rotate, "turn", "r", "Turn the part by a quarter")
+
+
+def placer_keys(placer: Placer) -> tuple[Button, ...]:
+    return (
+        Button("Nudge", partial(placer.rotate, FINE_TURN), key="shift+r", tip="Turn it by 15°"),
+        Button("Kind", placer.next_kind, key="c", tip="The next kind of card"),
+    )
+
+
+def placer_rows(placer: Placer) -> list[Row]:
+    """Which card the tool uses, and the value of its Heki."""
+    kinds = tuple(
+        Button(
+            _KIND_NAMES[kind],
+            partial(placer.choose, placer.tool, kind),
+            tip=f"Use: {kind.label}",
+            is_on=kind is placer.kind,
+        )
+        for kind in KINDS[placer.tool]
+    )
+    values = tuple(
+        Button(
+            str(value or "By level"),
+            partial(setattr, placer, "value", value),
+            tip="The Heki's value changes only its picture and its score",
+            is_on=value == placer.value,
+        )
+        for value in (None, 1, 2, 3, 4)
+    )
+    rows: list[Row] = [Heading(f"{placer.tool} in hand")]
+    rows += [Choice(kinds)] if len(kinds) > 1 else []
+    return [*rows, Choice(values)] if placer.kind is Kind.HEKI else rows
+
+
+def kit_rows(left: Mapping[Kind, int]) -> list[Row]:
+    """How many cards of each kind are left. A negative count is a shortfall."""
+    return [
+        Figure(
+            kind.label[0].upper() + kind.label[1:],
+            str(count) if count >= 0 else f"{-count} short",
+            theme.PAPER if count > 0 else theme.VERMILION,
+        )
+        for kind, count in left.items()
+    ]
+
+
+def strength_rows(study: Study) -> list[Row]:
+    if study.problem:
+        return [Note(study.problem, theme.VERMILION)]
+    if study.stage is not None and study.stage.fallen.any():
+        return [Figure("Strength", "It falls", theme.VERMILION)]
+    if (strength := study.strength) is None:
+        return [Figure("Strength", "working…" if study.draft.plan else "–", theme.MUTED)]
+    if not strength.stands:
+        return [Figure("Strength", "None", theme.VERMILION)]
+    return [Figure("Strength", f"{strength.min_g:.2f} g towards {strength.direction_deg:g}°", theme.JADE)]
+
+
+def verdict_title(verdict: str) -> Title:
+    return Title(verdict.capitalize(), theme.VERDICT_COLOURS[verdict])
+
+
+def fall_rows(first_fall: Mapping[str, Any] | None, collapse: Mapping[str, Any] | None) -> list[Row]:
+    """From falls as a result's dict gives them."""
+    rows: list[Row] = []
+    for name, fall, colour in (
+        ("First fall", first_fall, theme.GOLD),
+        ("Collapse", collapse, theme.VERMILION),
+    ):
+        if fall is not None:
+            rows.append(Figure(name, f"{fall['time_s']:.2f} s, {fall['peak_g']:.2f} g", colour))
+    if first_fall is not None:
+        card = first_fall["card_name"].partition(" (")[0]
+        rows.append(Note(f"{card}, on level {first_fall['level']}, fell first."))
+    return rows
+
+
+def slow_button(speed: float, next_speed: Callable[[], object]) -> Button:
+    return Button(speed_name(speed), next_speed, "slow", "m", "Slow motion: 1/4, 1/10, off", is_on=speed != 1)
+
+
+def pause_button(is_paused: bool, toggle: Callable[[], object]) -> Button:
+    label = "Play" if is_paused else "Pause"
+    return Button(label, toggle, label.lower(), "space", "Pause or play")

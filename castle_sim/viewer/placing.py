@@ -1,0 +1,195 @@
+"""The placing tools, and the ghost that shows what a click would put down."""
+
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from castle_sim.building.builder import Builder
+from castle_sim.cards.boxes import Boxes
+from castle_sim.cards.poses import Poses
+from castle_sim.cards.stock import Kind
+from castle_sim.castle.model import Card, Castle
+from castle_sim.castle.plan import QUARTER_TURN, Floor, Piece, Tent, Tower, antei
+from castle_sim.errors import InputError
+from castle_sim.units import DEG
+from castle_sim.viewer import snapping
+from castle_sim.viewer.camera import Ray
+from castle_sim.viewer.leaning import foot_at, leaning
+from castle_sim.viewer.picking import Hit, pick
+from castle_sim.viewer.scene import Cards
+from castle_sim.viewer.snapping import Place
+
+FITS, MISFITS = (0.35, 0.95, 0.6, 0.45), (1.0, 0.2, 0.14, 0.72)
+
+
+class Tool(StrEnum):
+    ANTEI = "antei"
+    TENT = "tent"
+    FLOOR = "floor"
+    CARD = "card"
+
+
+KINDS = {
+    Tool.ANTEI: (Kind.HEKI,),
+    Tool.TENT: (Kind.HEKI, Kind.GAMEN),
+    Tool.FLOOR: (Kind.LARGE_YANEGAE, Kind.SMALL_YANEGAE, Kind.GAMEN, Kind.HEKI),
+    Tool.CARD: (Kind.HEKI, Kind.GAMEN),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Ghost:
+    """Parts that could be placed, and where they would lie. `problem` is None if they fit."""
+
+    parts: tuple[Piece, ...]
+    cards: Cards
+    remark: str
+    problem: str | None
+
+
+class _Copy(Builder):
+    """A builder with no world, which starts from cards that are already there."""
+
+    def __init__(self, castle: Castle) -> None:
+        super().__init__(castle.stock)
+        self.cards, self._shapes = list(castle.cards), list(castle.shapes)
+        self._placed = [castle.poses[card.id] for card in castle.cards]
+
+
+class Site:
+    """Cards to build on: a copy of a castle that ghosts can be tried against, and its places to snap to."""
+
+    def __init__(self, castle: Castle) -> None:
+        self.castle = castle
+        self.cards = Cards(castle.stock, castle.cards, castle.poses)
+        self.boxes = Boxes.of(castle.shapes, castle.poses)
+        self.perches = snapping.perches(castle)
+        self._builder = _Copy(castle)
+        self.seats = self._builder.seats()
+
+    def tried(self, parts: Sequence[Piece]) -> tuple[list[Card], Poses, str | None]:
+        """The cards that the parts would add, their poses, and the first fault."""
+        before, count = self._builder.save(), len(self.castle.cards)
+        try:
+            self._builder.place(tuple(parts))
+            fault = self._builder.faults[0].text if self._builder.faults else None
+            return self._builder.cards[count:], self._builder.poses()[count:], fault
+        except InputError as error:
+            return [], Poses.stack([]), str(error)
+        finally:
+            self._builder.restore(before)
+
+
+class Placer:
+    """The part in hand. `veto` may refuse parts that would fit, with the reason; a game's rules go there."""
+
+    def __init__(self, veto: Callable[[tuple[Piece, ...]], str | None] = lambda parts: None) -> None:
+        self.tool = Tool.ANTEI
+        self.turn = 0.0
+        self.value: int | None = None  # Of Heki. None takes the level's.
+        self.veto = veto
+        self._kinds = {tool: kinds[0] for tool, kinds in KINDS.items()}
+        self._tried: dict[tuple[Piece, ...], Ghost] = {}
+        self._site: Site | None = None
+
+    @property
+    def kind(self) -> Kind:
+        return self._kinds[self.tool]
+
+    def choose(self, tool: Tool, kind: Kind | None = None) -> None:
+        self.tool = tool
+        self._kinds[tool] = kind or self._kinds[tool]
+
+    def next_kind(self) -> None:
+        kinds = KINDS[self.tool]
+        self._kinds[self.tool] = kinds[(kinds.index(self.kind) + 1) % len(kinds)]
+
+    def rotate(self, angle: float = QUARTER_TURN) -> None:
+        self.turn = round((self.turn + angle) / DEG) % 360 * DEG
+
+    def ghost(self, site: Site, ray: Ray, radius: float, snaps: bool = True) -> Ghost | None:
+        """What would be placed with the pointer on this ray: the first choice that fits, or else the first."""
+        if site is not self._site or len(self._tried) > 200:
+            self._site, self._tried = site, {}
+        first = None
+        for ghost in self._choices(site, ray, pick(ray, site.cards, radius), snaps):
+            if ghost.problem is None and (refusal := self.veto(ghost.parts)):
+                ghost = _ghost(ghost.parts, ghost.cards, ghost.remark, refusal)
+            if ghost.problem is None:
+                return ghost
+            first = first or ghost
+        return first
+
+    def _choices(self, site: Site, ray: Ray, hit: Hit | None, snaps: bool) -> Iterator[Ghost]:
+        if self.tool is Tool.CARD:
+            yield from [self._leaning(site, hit, snaps)] if hit else []
+            return
+        if self.tool is Tool.TENT:
+            seats = snapping.seat_places(hit, site.castle, site.seats, self.turn) if hit and snaps else []
+            snapped = [(place, "Against the Simegu") for place in seats if self.kind is Kind.HEKI]
+        else:
+            perch = snapping.floor_place(ray, hit, site.perches, self.turn) if snaps else None
+            snapped = [(perch, "On the ridges")] if perch else []
+        if hit and not snapped:
+            remark = "Held by friction alone" if self.tool is Tool.TENT else "It fits"
+            snapped = [(snapping.free_place(hit, self.turn, snaps), remark)]
+        for place, remark in snapped:
+            parts = self._parts(place, site)
+            if parts not in self._tried:
+                cards, poses, fault = site.tried(parts)
+                shown = Cards(site.castle.stock, _valued(cards, place.storey + 1), poses)
+                self._tried[parts] = _ghost(parts, shown, remark, fault and _plain(fault, parts))
+            yield self._tried[parts]
+
+    def _parts(self, place: Place, site: Site) -> tuple[Piece, ...]:
+        value = self.value if self.kind is Kind.HEKI else None
+        values = None if value is None else (value, value)
+        turn = round(place.turn / DEG, 2) % 360 * DEG
+        if self.tool is Tool.FLOOR:
+            return (Floor(self.kind, place.at, turn, value),)
+        if self.tool is Tool.TENT:
+            return (Tent(self.kind, place.at, turn, values=values),)
+        floor, *tents = antei(Tower(at=place.at, turn=turn), place.storey, site.castle.stock)
+        return (
+            replace(floor, label="floor"),
+            *(replace(tent, values=values, label="tent") for tent in tents),
+        )
+
+    def _leaning(self, site: Site, hit: Hit, snaps: bool) -> Ghost:
+        castle, value = site.castle, self.value if self.kind is Kind.HEKI else None
+        single, lean = leaning(
+            self.kind, value, foot_at(hit, castle, self.turn, snaps), site.boxes, castle.stock
+        )
+        problem = None
+        if hit.card is not None and castle.structure.upright[hit.card]:
+            problem = "Point at a floor or the table, where its foot will stand."
+        elif lean is None:
+            problem = "There is no room to stand a card here."
+        remark = (
+            "Lies flat" if lean is None or math.isclose(lean, QUARTER_TURN) else f"Leans by {lean / DEG:.0f}°"
+        )
+        alone = Builder(castle.stock)
+        alone.place((single,))
+        return _ghost((single,), Cards(castle.stock, alone.cards, alone.poses()), remark, problem)
+
+
+def _ghost(parts: tuple[Piece, ...], cards: Cards, remark: str, problem: str | None) -> Ghost:
+    tints = np.tile(MISFITS if problem else FITS, (len(cards.cards), 1))
+    return Ghost(parts, replace(cards, tints=tints), remark, problem)
+
+
+def _valued(cards: list[Card], level: int) -> list[Card]:
+    return [
+        replace(card, value=card.value or min(level, 4)) if card.kind is Kind.HEKI else card for card in cards
+    ]
+
+
+def _plain(fault: str, parts: tuple[Piece, ...]) -> str:
+    """A builder's fault as a sentence, without the labels of parts."""
+    for part in parts:
+        fault = fault.removeprefix(f"{part.label}: ")
+    return fault[0].upper() + re.sub(r" \(.*\)", "", fault[1:])

@@ -1,0 +1,98 @@
+"""What there is to draw at one moment, as plain data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from castle_sim.cards.poses import Floats, Poses
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.castle.model import Card
+from castle_sim.viewer.ui.theme import Colour
+
+SMALLEST_TABLE = 0.45  # m, in radius.
+_CORNERS = np.array([(x, y, 0.0) for x, y in product((-1, 1), repeat=2)])
+
+
+class Pin(NamedTuple):
+    """A label on a point, which is in the table's frame. With no text it is a dot."""
+
+    point: Floats
+    text: str
+    colour: Colour
+
+
+@dataclass(frozen=True, eq=False)
+class Cards:
+    """Cards at poses in the table's frame. A tint is red, green, blue and its strength, each from 0 to 1."""
+
+    stock: Stock
+    cards: Sequence[Card]
+    poses: Poses
+    tints: Floats | None = None  # (cards, 4)
+
+    def half_sizes(self) -> Floats:
+        """(cards, 2)"""
+        sizes = dict(zip(Kind, self.stock.sizes, strict=True))
+        return np.array([sizes[card.kind] for card in self.cards]).reshape(-1, 2) / 2
+
+    def corners(self) -> Floats:
+        """(4 × cards, 3)"""
+        halves = np.pad(self.half_sizes(), ((0, 0), (0, 1)))
+        return self.poses[:, None].apply(halves[:, None] * _CORNERS).reshape(-1, 3)
+
+    def fingerprint(self) -> tuple[object, ...]:
+        """Equal for two sets of cards that look the same."""
+        arrays = (self.poses.position, self.poses.rotation, np.empty(0) if self.tints is None else self.tints)
+        return self.stock, tuple(self.cards), *(array.tobytes() for array in arrays)
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Cards on a round table in a room."""
+
+    solid: Cards
+    radius: float  # Of the table.
+    table: Poses = field(default_factory=lambda: Poses.at((0, 0, 0)))
+    is_followed: bool = False  # The camera travels with the table, as it must when that is carried.
+    ghost: Cards | None = None  # Drawn see-through, and casts no shadow.
+    pins: Sequence[Pin] = ()
+
+    @property
+    def camera_origin(self) -> Floats:
+        """The point of the room from which the camera's position counts."""
+        return self.table.position if self.is_followed else np.zeros(3)
+
+    @property
+    def seen_table(self) -> Poses:
+        """The table's frame, in the camera's coordinates."""
+        return self.table.shifted(-self.camera_origin)
+
+    def fingerprint(self) -> tuple[object, ...]:
+        table = (self.radius, self.is_followed, self.table.position.tobytes(), self.table.rotation.tobytes())
+        return self.solid.fingerprint(), self.ghost and self.ghost.fingerprint(), table
+
+
+def table_radius(standing: Cards) -> float:
+    """A table on which a castle has room to fall."""
+    corners = standing.corners()
+    reach = np.hypot(corners[:, 0], corners[:, 1]) + 0.9 * corners[:, 2]
+    return max(SMALLEST_TABLE, float(reach.max(initial=0.0)) + 0.12)
+
+
+def radius_under(poses: Poses, at_least: float) -> float:
+    """The simulated table has no edge, so the drawn one grows to stay under every card."""
+    farthest = np.hypot(poses.position[..., 0], poses.position[..., 1]).max(initial=0.0)
+    return max(at_least, float(farthest) + 0.09)
+
+
+def framing_points(standing: Cards, headroom: float = 0.0, spill: float = 0.0) -> Floats:
+    """What a camera should take in: the cards, room above them, and table around them for `spill` × height."""
+    corners = standing.corners() if len(standing.cards) else _CORNERS * 0.08
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    middle = np.array([*(low + high)[:2] / 2, 0.0])
+    angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
+    ring = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]) * max(0.11, spill * high[2])
+    return np.concatenate([corners, middle + ring, [middle + np.array([0, 0, high[2] + headroom])]])

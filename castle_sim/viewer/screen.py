@@ -1,0 +1,92 @@
+"""Where everything goes in the window."""
+
+from dataclasses import dataclass
+
+from castle_sim.viewer.modes.base import Hud
+from castle_sim.viewer.ui.controls import Button, key_name
+from castle_sim.viewer.ui.layout import GAP, Layout
+from castle_sim.viewer.ui.panels import PANEL_WIDTH, Label, Panel, Toolbar
+from castle_sim.viewer.ui.rows import Keys, Note, Title
+
+FULL_SIZE = (960, 620)  # Points. Panels shrink in a smaller window,
+ROOMY_SIZE = (1440, 860)  # and grow in a larger one.
+CAMERA_GESTURES = (
+    ("Drag", "Orbit; so does the right button"),
+    ("Shift+drag", "Pan; so does the middle button"),
+    ("Scroll", "Zoom; sideways, it orbits"),
+    ("Arrows", "Orbit"),
+    ("+  −", "Zoom"),
+)
+
+
+@dataclass(frozen=True)
+class Chrome:
+    """What every mode has."""
+
+    tabs: tuple[Button, ...]
+    buttons: tuple[Button, ...]
+    keys: tuple[Button, ...]
+
+
+def ui_scale(size: tuple[int, int], pixel_ratio: float) -> float:
+    """Pixels to the point."""
+    small, large = (min(size[0] / x, size[1] / y) / pixel_ratio for x, y in (FULL_SIZE, ROOMY_SIZE))
+    return pixel_ratio * round(20 * min(max(small, 0.8), max(large, 1.0))) / 20
+
+
+def margins(hud: Hud, scale: float) -> tuple[float, float, float, float]:
+    """What the camera should keep clear of. It is steady, so that a growing panel does not move the view."""
+    side, bottom = PANEL_WIDTH + GAP, 80 + (56 if hud.strip else 26)
+    return (side if hud.extra else 0) * scale, 44 * scale, (side if hud.rows else 0) * scale, bottom * scale
+
+
+def arrange(layout: Layout, hud: Hud, chrome: Chrome, message: Label | None) -> None:
+    (width, height), gap = layout.size, layout.gap
+    if len(chrome.tabs) > 1:
+        layout.place(Toolbar((chrome.tabs,), is_slim=True), gap, gap)
+    bar = layout.place(Toolbar((chrome.buttons,), is_slim=True), width - gap, gap, (1, 0))
+    top, bottom = bar.y + bar.height + gap / 1.5, float(height - gap)
+    if hud.tools:
+        bottom = layout.place(Toolbar(hud.tools), width / 2, bottom, (0.5, 1)).y - gap / 1.5
+    if hud.strip is not None:
+        strip = Panel((hud.strip,), min(width / layout.scale - 2 * GAP, 900), padding=10)
+        bottom = layout.place(strip, width / 2, bottom, (0.5, 1)).y - gap / 1.5
+    if hud.extra is not None:
+        layout.place(hud.extra, gap, top, tallest=bottom - top)
+    right = float(width)
+    if hud.rows:
+        panel = layout.place(Panel(hud.rows), width - gap, top, (1, 0), tallest=bottom - top)
+        right = panel.x if panel.y + panel.height > bottom - 48 * layout.scale else right
+    widest = min(right / layout.scale - 2 * GAP, 640)
+    if hint := _tip(layout) or (hud.hint and Label(hud.hint, hud.hint_colour)):
+        layout.place(Label(hint.text, hint.colour, widest), right / 2, bottom, (0.5, 1))
+    if message is not None:
+        free = width - (PANEL_WIDTH + GAP) * layout.scale
+        layout.place(
+            Label(message.text, message.colour, free / layout.scale - 2 * GAP), free / 2, top, (0.5, 0)
+        )
+
+
+def cover(layout: Layout, panel: Panel) -> None:
+    """Put a panel in the middle, over everything else."""
+    layout.veil()
+    layout.place(panel, layout.size[0] / 2, layout.size[1] / 2, (0.5, 0.5), layout.size[1] - 2 * layout.gap)
+
+
+def help_panel(title: str, hud: Hud, chrome: Chrome) -> Panel:
+    def entries(*buttons: Button) -> tuple[tuple[str, str], ...]:
+        return tuple((key_name(button.key), button.tip) for button in buttons if button.key and button.tip)
+
+    own = hud.gestures + entries(*(button for group in hud.tools for button in group), *hud.keys)
+    columns = ((title, own), ("Everywhere", CAMERA_GESTURES + entries(*chrome.buttons, *chrome.keys)))
+    return Panel(
+        (Title("Mouse and keys"), Keys(columns), Note(""), Note("Any key or click closes this.")), 680, 22
+    )
+
+
+def _tip(layout: Layout) -> Label | None:
+    spot = layout.pointer and layout.spot_at(*layout.pointer)
+    if not spot or not spot.control.tip:
+        return None
+    key = spot.control.key if isinstance(spot.control, Button) else ""
+    return Label(spot.control.tip + (f" ({key_name(key)})" if key else ""))

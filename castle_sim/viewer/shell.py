@@ -1,0 +1,197 @@
+"""The viewer without its window: modes, the camera, dialogs and commands. `mouse.Mouse` feeds it the pointer."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from castle_sim.cards.poses import Floats
+from castle_sim.errors import InputError
+from castle_sim.units import DEG
+from castle_sim.viewer import screen
+from castle_sim.viewer.camera import Camera
+from castle_sim.viewer.dialogs import Dialog, Saver
+from castle_sim.viewer.modes.base import Hud, Mode
+from castle_sim.viewer.mouse import Mouse
+from castle_sim.viewer.scene import Scene
+from castle_sim.viewer.ui import theme
+from castle_sim.viewer.ui.controls import Button
+from castle_sim.viewer.ui.layout import Layout, Sheet
+from castle_sim.viewer.ui.panels import Label
+
+MESSAGE_SECONDS = 5.0
+GLIDE_SECONDS = 0.12
+KEY_ORBIT, KEY_ZOOM = 10 * DEG, 1.2
+
+
+class Picture(NamedTuple):
+    """All that the window shows."""
+
+    scene: Scene
+    camera: Camera
+    sheets: list[Sheet]
+
+
+class Viewer:
+    """Feed it keys, `mouse` events and ticks, and draw its `picture`. Sizes and positions are in pixels."""
+
+    def __init__(self, modes: Sequence[Mode], first: Mode | None = None, title: str = "castle-sim") -> None:
+        self.modes, self.mode, self.title = tuple(modes), first or modes[0], title
+        self.camera, self.scale = Camera(), 1.0
+        self.is_framing = True  # Until the user pans or zooms.
+        self.dialog: Dialog | None = None
+        self.shows_help = self.is_closed = False
+        self.message: Label | None = None
+        self.mouse, self.saver = Mouse(self), Saver(self)
+        self.layout = Layout(self.camera.size, self.scale)
+        self._message_left = 0.0
+        for mode in self.modes:
+            mode.viewer = self
+        self.mode.enter()
+        self.resize(self.camera.size)
+
+    def resize(self, size: tuple[int, int], pixel_ratio: float = 1.0) -> None:
+        self.scale = screen.ui_scale(size, pixel_ratio)
+        self.camera = replace(self.camera, size=size, margins=screen.margins(self.mode.hud(), self.scale))
+        if self.is_framing:
+            self.camera = self.camera.framing(self.mode.framing_points())
+
+    def tick(self, seconds: float) -> None:
+        """Let real time pass. A mode's stands still behind a dialog."""
+        self._message_left -= seconds
+        self.message = self.message if self._message_left > 0 else None
+        if self.is_framing and not self.mouse.is_down:
+            goal = self.camera.framing(self.mode.framing_points())
+            self.camera = self.camera.towards(goal, 1 - float(np.exp(-seconds / GLIDE_SECONDS)))
+        if self.dialog is None:
+            with self.reporting():
+                self.mode.tick(seconds, self.mouse.on_scene())
+
+    def picture(self) -> Picture:
+        scene, hud, chrome = self.mode.scene(), self.mode.hud(), self._chrome()
+        self.camera = replace(self.camera, margins=screen.margins(hud, self.scale))
+        over = self.dialog.panel() if self.dialog else None
+        over = over or (screen.help_panel(self.mode.title, hud, chrome) if self.shows_help else None)
+        self.layout = Layout(self.camera.size, self.scale, None if over else self.mouse.position)
+        self.layout.pin(scene, self.camera)
+        screen.arrange(self.layout, hud, chrome, self.message)
+        if over is not None:
+            self.layout.pointer = self.mouse.position
+            screen.cover(self.layout, over)
+        return Picture(scene, self.camera, self.layout.sheets)
+
+    def pixel_of(self, point: Floats) -> tuple[float, float]:
+        """Where a point in the table's frame is drawn."""
+        x, y = self.camera.project(self.mode.scene().seen_table.apply(point)).tolist()
+        return x, y
+
+    def key(self, key: str) -> None:
+        """A key such as "r", "?", "space", "shift+r" or "ctrl+z" was pressed."""
+        if self.dialog is not None:
+            if key == "backspace":
+                self.dialog.rub_out()
+            buttons: Sequence[Button] = self.dialog.buttons
+        elif self.shows_help:
+            self.shows_help, buttons = False, ()
+        else:
+            buttons = _commands(self.mode.hud(), self._chrome())
+        if button := next((button for button in buttons if button.key == key), None):
+            self.do(button)
+
+    def do(self, button: Button) -> None:
+        if button.is_enabled:
+            with self.reporting():
+                button.action()
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show an InputError as a message."""
+        try:
+            yield
+        except InputError as error:
+            self.tell(str(error), theme.VERMILION)
+
+    def tell(self, text: str, colour: theme.Colour | None = None) -> None:
+        """Show a message for a few seconds."""
+        self.message, self._message_left = Label(text, colour), MESSAGE_SECONDS
+
+    def dismiss(self) -> None:
+        self.dialog = None
+
+    def switch(self, mode: Mode) -> None:
+        if mode is not self.mode:
+            self.mouse.release()
+            self.mode, self.message = mode, None
+            mode.enter()
+
+    def next_mode(self) -> None:
+        available = [mode for mode in self.modes if mode.is_available or mode is self.mode]
+        self.switch(available[(available.index(self.mode) + 1) % len(available)])
+
+    def orbit(self, yaw: float, pitch: float) -> None:
+        self.camera = self.camera.orbited(yaw, pitch)
+
+    def pan(self, right: float, down: float) -> None:
+        self.camera, self.is_framing = self.camera.panned(right, down), False
+
+    def zoom(self, factor: float) -> None:
+        self.camera, self.is_framing = self.camera.zoomed(factor), False
+
+    def frame(self) -> None:
+        self.is_framing = True
+
+    def save(self) -> None:
+        if work := self.mode.saveable():
+            self.saver.ask(work)
+
+    def close(self) -> None:
+        """Close, after asking about any unsaved work."""
+        unsaved = next((work for mode in self.modes if (work := mode.saveable()) and work.is_unsaved), None)
+        leave: Callable[[], object] = partial(setattr, self, "is_closed", True)
+        if unsaved is None:
+            leave()
+        else:
+            self.shows_help = False
+            self.saver.ask_before_leaving(unsaved, leave)
+
+    def _chrome(self) -> screen.Chrome:
+        show_help = partial(setattr, self, "shows_help", True)
+        tabs = tuple(
+            Button(
+                mode.title,
+                partial(self.switch, mode),
+                tip=mode.tip,
+                is_on=mode is self.mode,
+                is_enabled=mode.is_available,
+            )
+            for mode in self.modes
+        )
+        buttons = (
+            Button("Frame", self.frame, "frame", "f", "Bring the castle into view"),
+            Button(
+                "Save", self.save, "save", "ctrl+s", "Save to a file", is_enabled=bool(self.mode.saveable())
+            ),
+            Button("Keys", show_help, "help", "h", "List the keys"),
+        )
+        arrows = {"left": (1, 0), "right": (-1, 0), "up": (0, -1), "down": (0, 1)}
+        keys = (
+            Button("Next", self.next_mode, key="tab", tip="The next mode" if len(tabs) > 1 else ""),
+            Button("Quit", self.close, key="ctrl+q", tip="Quit"),
+            *(Button("Keys", show_help, key=key) for key in ("?", "f1")),
+            *(
+                Button("Zoom", partial(self.zoom, KEY_ZOOM**way), key=key)
+                for key, way in (("+", 1), ("=", 1), ("-", -1))
+            ),
+            *(
+                Button("Orbit", partial(self.orbit, *np.multiply(way, KEY_ORBIT)), key=key)
+                for key, way in arrows.items()
+            ),
+        )
+        return screen.Chrome(tabs, buttons, keys)
+
+
+def _commands(hud: Hud, chrome: screen.Chrome) -> list[Button]:
+    return [*(button for group in hud.tools for button in group), *hud.keys, *chrome.buttons, *chrome.keys]

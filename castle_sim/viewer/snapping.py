@@ -1,0 +1,119 @@
+"""Where a part should go when the pointer is near a natural place for it: a seat, or a pair of ridges."""
+
+import math
+from collections import defaultdict
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from castle_sim.building.tents import Seating, heading
+from castle_sim.cards.poses import Floats
+from castle_sim.castle.model import Castle
+from castle_sim.castle.plan import QUARTER_TURN, Point
+from castle_sim.castle.structure import NONE
+from castle_sim.units import MM
+from castle_sim.viewer.camera import Ray
+from castle_sim.viewer.picking import Hit, passing
+
+STOREY_PULL, BRIDGE_PULL, MIDDLE_PULL = 58 * MM, 22 * MM, 25 * MM
+SAME_SEAT = 1 * MM  # Seats whose middles are this close differ only in their turn.
+BEHIND_A_HIT = 90 * MM  # A place this far behind what the pointer is on still counts.
+LONGEST_BRIDGE = 115 * MM
+SAME_HEIGHT = 1.5 * MM
+GRID = 1 * MM
+
+
+class Place(NamedTuple):
+    """Somewhere to lower a part. `storey` counts the levels beneath it."""
+
+    at: Point
+    turn: float
+    storey: int = 0
+
+
+class Perch(NamedTuple):
+    """A place for a floor, and the points near which the pointer chooses it."""
+
+    place: Place
+    handles: Floats
+    pull: float
+
+
+def perches(castle: Castle) -> list[Perch]:
+    """The bare tents of each floor, and the gaps between neighbouring floors' tents."""
+    structure, ridges = castle.structure, _bare_ridges(castle)
+    on_floor: dict[int, list[int]] = defaultdict(list)
+    for wall in ridges:
+        on_floor[min(structure.supports[wall], default=NONE)].append(wall)
+    found = []
+    for floor, walls in on_floor.items():
+        if floor != NONE:
+            top = np.mean([ridges[wall] for wall in walls], axis=0)
+            place = Place(_point(top), heading(castle.poses[floor]), int(structure.level[walls[0]]))
+            handles = np.linspace(top, (*top[:2], castle.poses.position[floor, 2]), 4)
+            found.append(Perch(place, handles, STOREY_PULL))
+    for one, other in combinations(ridges, 2):
+        x, y, z = ridges[other] - ridges[one]
+        is_one_floor = structure.supports[one] == structure.supports[other] != {NONE}
+        if not is_one_floor and abs(z) < SAME_HEIGHT and 20 * MM < math.hypot(x, y) < LONGEST_BRIDGE:
+            top = (ridges[one] + ridges[other]) / 2
+            place = Place(_point(top), math.atan2(y, x), int(structure.level[one]))
+            found.append(Perch(place, top[None], BRIDGE_PULL))
+    return found
+
+
+def floor_place(ray: Ray, hit: Hit | None, known: list[Perch], turn: float) -> Place | None:
+    """The perch that the ray passes nearest, if any. The floor lies along it, or across it if `turn` says so."""
+    best, least = None, 1.0
+    for perch in known:
+        along, miss = passing(ray, perch.handles)
+        is_in_sight = along < (hit.distance + BEHIND_A_HIT if hit else math.inf)
+        if (score := miss[is_in_sight].min(initial=math.inf) / perch.pull) < least:
+            best, least = perch.place, score
+    return best and best._replace(turn=best.turn + QUARTER_TURN * round(turn / QUARTER_TURN))
+
+
+def seat_places(hit: Hit, castle: Castle, seats: list[Seating], turn: float) -> list[Place]:
+    """The seats near the pointer, on the floor that it is on or under the wall that it is on; best first."""
+    if hit.card is None:
+        return []
+    floors = castle.structure.supports[hit.card] if castle.structure.upright[hit.card] else {hit.card}
+
+    def away(seating: Seating) -> float:
+        return math.dist(seating.frame.position[:2], hit.point[:2])
+
+    def rank(seating: Seating) -> tuple[bool, float]:
+        return abs(math.remainder(heading(seating.frame) - turn, math.pi)) > QUARTER_TURN / 2, away(seating)
+
+    own = [seating for seating in seats if seating.floor in floors]
+    reach = min(map(away, own), default=0.0) + SAME_SEAT
+    near = sorted((seating for seating in own if away(seating) <= reach), key=rank)
+    return [Place(_point(seating.frame.position), heading(seating.frame)) for seating in near]
+
+
+def free_place(hit: Hit, turn: float, snaps: bool) -> Place:
+    """To the nearest millimetre, or in the middle of the table."""
+    x, y = (np.round(hit.point[:2] / GRID) * GRID).tolist()
+    is_middle = snaps and hit.card is None and math.hypot(x, y) < MIDDLE_PULL
+    return Place((0.0, 0.0) if is_middle else (x, y), turn)
+
+
+def _bare_ridges(castle: Castle) -> dict[int, Floats]:
+    """The middle of the ridge of each tent that has room on top, by the id of its first wall."""
+    ridges = {}
+    for one, other in zip(castle.cards, castle.cards[1:], strict=False):
+        walls = [one.id, other.id]
+        if one.piece != other.piece or not castle.structure.upright[walls].all():
+            continue
+        if not any(castle.structure.loads[wall] for wall in walls):
+            middle = castle.poses.position[walls].mean(axis=0)
+            rise = castle.stock.wall_size(one.kind)[0] / 2 * math.hypot(*castle.poses.rotation[one.id, :2, 2])
+            ridges[one.id] = middle + np.array([0.0, 0.0, rise])
+    return ridges
+
+
+def _point(position: Floats) -> Point:
+    """Rounded, so that a saved file is tidy."""
+    x, y = (np.round(position[:2] / MM, 2) * MM).tolist()
+    return x + 0.0, y + 0.0

@@ -1,0 +1,72 @@
+"""Building a draft for real and measuring its strength, in the background, so that the window never waits."""
+
+import threading
+from collections.abc import Callable
+
+from castle_sim.errors import InputError
+from castle_sim.simulation.stage import Stage, set_up
+from castle_sim.simulation.strength import Strength, strength
+from castle_sim.viewer.document import Draft
+
+_ONE_AT_A_TIME = threading.Lock()
+
+
+class Study:
+    """`stage`, and later `strength`, are None until they are ready. `problem` says why they never will be."""
+
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self.stage: Stage | None = None
+        self.strength: Strength | None = None
+        self.problem: str | None = None
+        self.is_wanted = True
+        self._settled: object = None
+        # A daemon, so that closing the window does not wait for it.
+        self._thread = threading.Thread(target=self._work, daemon=True)
+        self._thread.start()
+
+    @property
+    def is_busy(self) -> bool:
+        return self._thread.is_alive()
+
+    def wait(self) -> None:
+        self._thread.join()
+
+    def fresh_stage(self) -> Stage:
+        """The stage, with its world put back as it was when the castle had just settled."""
+        assert self.stage is not None
+        self.stage.world.restore(self._settled)
+        return self.stage
+
+    def _work(self) -> None:
+        steps: tuple[Callable[[], None], ...] = (self._build, self._measure) if self.draft.plan else ()
+        try:
+            for step in steps:
+                with _ONE_AT_A_TIME:
+                    if self.is_wanted:
+                        step()
+        except (InputError, ArithmeticError) as error:
+            self.problem = str(error)
+
+    def _build(self) -> None:
+        stage = set_up(self.draft.scenario)
+        self._settled = stage.world.save()
+        self.stage = stage
+
+    def _measure(self) -> None:
+        assert self.stage is not None
+        self.strength = strength(self.stage.castle)
+
+
+class Studies:
+    """Keeps the study of the latest draft, and drops the work on any older one."""
+
+    def __init__(self) -> None:
+        self._latest: Study | None = None
+
+    def of(self, draft: Draft) -> Study:
+        if self._latest is None or self._latest.draft is not draft:
+            if self._latest is not None:
+                self._latest.is_wanted = False
+            self._latest = Study(draft)
+        return self._latest

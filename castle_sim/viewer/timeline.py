@@ -1,0 +1,93 @@
+"""A place in a replay, and the scene there."""
+
+import numpy as np
+
+from castle_sim.cards.poses import Floats, Poses
+from castle_sim.simulation.replay import Replay
+from castle_sim.units import G
+from castle_sim.viewer.marks import Marks
+from castle_sim.viewer.scene import Cards, Scene, framing_points, radius_under, table_radius
+
+SPILL = 0.45
+FOLLOWED_BEYOND = 0.25  # m: the camera goes with a table that travels farther.
+
+
+class Timeline:
+    """Plays, pauses, steps and scrubs."""
+
+    def __init__(self, replay: Replay) -> None:
+        self.replay = replay
+        self.time, self.is_playing = 0.0, False
+        self.duration = float(replay.times[-1])
+        self.sideways_g = np.hypot(*replay.acceleration[:, :2].T) / G
+        self._start = Cards(replay.stock, replay.cards, replay.poses[0])
+        self._radius = radius_under(replay.poses, table_radius(self._start))
+        self._is_followed = bool(np.abs(replay.table.position).max() > FOLLOWED_BEYOND)
+        self._is_followed |= replay.result["event"] == "carry"
+
+    @property
+    def frame(self) -> int:
+        return self.replay.frame_at(self.time)
+
+    @property
+    def verdict(self) -> str:
+        """As it was at this moment."""
+        result = self.replay.result
+        if self.time >= self.duration or result["verdict"] == "unbuildable":
+            return str(result["verdict"])
+        return (
+            "collapsed"
+            if self.has_passed("collapse")
+            else "damaged"
+            if self.has_passed("first_fall")
+            else "stands"
+        )
+
+    def has_passed(self, fall: str) -> bool:
+        """Whether the result's "first_fall" or "collapse" has happened by now."""
+        found = self.replay.result[fall]
+        return found is not None and self.time >= found["time_s"] - 1e-6
+
+    def seek(self, time: float) -> None:
+        self.time = min(max(time, 0.0), self.duration)
+
+    def step(self, frames: int) -> None:
+        self.is_playing = False
+        self.time = float(self.replay.times[np.clip(self.frame + frames, 0, len(self.replay.times) - 1)])
+
+    def toggle(self) -> None:
+        self.is_playing = not self.is_playing
+        if self.is_playing and self.time >= self.duration:
+            self.time = 0.0
+
+    def tick(self, seconds: float) -> None:
+        if self.is_playing:
+            self.seek(self.time + seconds)
+            self.is_playing = self.time < self.duration
+
+    def scene(self) -> Scene:
+        poses, table = self._between(self.replay.poses), self._between(self.replay.table)
+        marks = Marks(poses)
+        if self.has_passed("first_fall"):
+            marks.first_fall(self.replay.result["first_fall"]["card"])
+        cards = Cards(self.replay.stock, self.replay.cards, poses, marks.tints)
+        return Scene(cards, self._radius, table, self._is_followed, pins=marks.pins)
+
+    def framing_points(self) -> Floats:
+        return framing_points(self._start, spill=SPILL if self.replay.result["first_fall"] else 0.0)
+
+    def chart(self, columns: int = 240) -> tuple[float, ...]:
+        """The largest sideways acceleration in each stretch of the run, as a share of the peak."""
+        starts = np.searchsorted(self.replay.times, np.linspace(0, self.duration, columns, endpoint=False))
+        peaks = np.maximum.reduceat(self.sideways_g, starts)
+        return tuple((peaks / max(peaks.max(), 1e-9)).tolist())
+
+    def _between(self, frames: Poses) -> Poses:
+        """Blended from the two nearest frames, so that slow motion is smooth."""
+        times, before = self.replay.times, self.frame
+        if before == len(times) - 1 or self.time - times[before] < 1e-6:
+            return frames[before]
+        share = (self.time - times[before]) / (times[before + 1] - times[before])
+        one, other = frames[before], frames[before + 1]
+        left, _, right = np.linalg.svd((1 - share) * one.rotation + share * other.rotation)
+        return Poses((1 - share) * one.position + share * other.position, left @ right)

@@ -1,0 +1,1 @@
+"""Panels and toolbars: described as plain data, and painted with Pillow."""

@@ -1,0 +1,60 @@
+"""Line icons, as strokes on a grid of 24 by 24."""
+
+import math
+from functools import lru_cache
+
+from PIL import Image, ImageDraw
+
+GRID, STROKE, FINENESS = 24, 1.7, 4
+
+
+def _arc(x: float, y: float, radius: float, start: float = 0, end: float = 360) -> list[float]:
+    """Degrees run clockwise from the right."""
+    angles = (math.radians(start + (end - start) * step / 24) for step in range(25))
+    return [value for a in angles for value in (x + radius * math.cos(a), y + radius * math.sin(a))]
+
+
+def _mirrored(strokes: list[list[float]]) -> list[list[float]]:
+    return [[value if index % 2 else GRID - value for index, value in enumerate(run)] for run in strokes]
+
+
+_UNDO = [[9, 4, 4, 9, 9, 14], [4, 9, *_arc(14.5, 14.5, 5.5, -90, 90), 9, 20]]
+_STEP: list[list[float]] = [[5, 5, 15, 12, 5, 19, 5, 5], [19, 5, 19, 19]]
+ICONS: dict[str, list[list[float]]] = {
+    "antei": [[2, 20, 22, 20], [3.5, 20, 7.5, 6, 11.5, 20], [14, 20, 14, 6, 21, 6, 21, 20]],
+    "tent": [[5.5, 21, 12, 3, 18.5, 21]],
+    "floor": [[7, 8, 23, 8, 17, 17, 1, 17, 7, 8], [9, 13, 9, 11.5], [15, 13, 15, 11.5]],
+    "card": [[6, 3, 18, 3, 18, 21, 6, 21, 6, 3], [10, 8, 14, 8, 14, 12, 10, 12, 10, 8]],
+    "remove": [[4, 7, 20, 7], [9, 7, 9, 4, 15, 4, 15, 7], [6, 7, 7, 21, 17, 21, 18, 7], [12, 11, 12, 17]],
+    "turn": [_arc(12, 12, 8, 20, 320), [19, 2.5, 19, 7.5, 14, 7.5]],
+    "reset": _mirrored([_arc(12, 12, 8, 20, 320), [19, 2.5, 19, 7.5, 14, 7.5]]),
+    "undo": _UNDO,
+    "redo": _mirrored(_UNDO),
+    "save": [[12, 3, 12, 15], [7, 10, 12, 15, 17, 10], [4, 16, 4, 20, 20, 20, 20, 16]],
+    "play": [[7, 4, 20, 12, 7, 20, 7, 4]],
+    "pause": [[8, 5, 8, 19], [16, 5, 16, 19]],
+    "step": _STEP,
+    "back": _mirrored(_STEP),
+    "slow": [_arc(12, 13.5, 8), [12, 9, 12, 13.5, 15, 15.5], [9.5, 2, 14.5, 2]],
+    "shake": [[value for step in range(41) for value in (2 + step / 2, 12 - 6 * math.sin(step * math.pi / 10))]],
+    "quake": [[1, 12, 4, 12, 6, 9, 8.5, 16, 11.5, 3, 15, 21, 18, 8, 20, 12, 23, 12]],
+    "carry": [[8, 15, 12, 3, 16, 15], [4, 15, 20, 15], [6, 20, 19, 20], [16.5, 17.8, 19, 20, 16.5, 22.2]],
+    "table": [[2, 14, 22, 14], [6, 14, 5, 21], [18, 14, 19, 21], [6, 7, 18, 7], [9, 4, 6, 7, 9, 10], [15, 4, 18, 7, 15, 10]],
+    "loads": [[8, 9, 16, 9, 20, 21, 4, 21, 8, 9], _arc(12, 6, 3)],
+    "frame": [[4, 9, 4, 4, 9, 4], [15, 4, 20, 4, 20, 9], [20, 15, 20, 20, 15, 20], [9, 20, 4, 20, 4, 15]],
+    "help": [[*_arc(12, 8.5, 4.5, 180, 420), 12, 14, 12, 15.5], [12, 20, 12, 20.2]],
+    "fall": [[3, 21, 21, 21], [9, 21, 18, 6], _arc(9, 21, 13, -110, -75)],
+}  # fmt: skip
+
+
+@lru_cache(maxsize=256)
+def icon_mask(name: str, side: int) -> Image.Image:
+    scale = side * FINENESS / GRID
+    mask = Image.new("L", (side * FINENESS,) * 2)
+    pen, nib = ImageDraw.Draw(mask), STROKE * scale / 2 - 0.5
+    for stroke in ICONS[name]:
+        points = [(x * scale, y * scale) for x, y in zip(stroke[::2], stroke[1::2], strict=True)]
+        pen.line(points, 255, round(STROKE * scale))
+        for x, y in points:
+            pen.ellipse((x - nib, y - nib, x + nib, y + nib), 255)
+    return mask.reduce(FINENESS)

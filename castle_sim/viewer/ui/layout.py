@@ -1,0 +1,113 @@
+"""Placing painted widgets in the window, and finding the control under the pointer. Positions are in pixels."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from PIL import Image
+
+from castle_sim.viewer.camera import Camera
+from castle_sim.viewer.scene import Scene
+from castle_sim.viewer.ui.canvas import Box, Canvas
+from castle_sim.viewer.ui.controls import Control
+from castle_sim.viewer.ui.panels import Label, Marker, Panel, Toolbar, Widget
+
+GAP = 12  # Points between panels, and round the window's edge.
+LEADER = 46
+_VEIL = Image.new("RGBA", (1, 1), (12, 12, 18, 150))
+
+
+class Sheet(NamedTuple):
+    """A picture to lay over the scene."""
+
+    image: Image.Image
+    corner: tuple[int, int]
+    size: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A control, and where it is."""
+
+    control: Control
+    box: Box
+
+
+class Layout:
+    """The sheets of one frame, from the bottom up. `scale` is pixels to the point."""
+
+    def __init__(
+        self, size: tuple[int, int], scale: float, pointer: tuple[float, float] | None = None
+    ) -> None:
+        self.size, self.scale, self.gap = size, scale, round(GAP * scale)
+        self.pointer = pointer
+        self.sheets: list[Sheet] = []
+        self.spots: list[Spot] = []
+        self._solid: list[Box] = []
+
+    def place(
+        self, widget: Widget, x: float, y: float, align: tuple[float, float] = (0, 0), tallest: float = 1e9
+    ) -> Box:
+        """Put a widget's point `align`, in shares of its size, at (x, y). It shrinks to fit `tallest` and the width."""
+        scale = self.scale
+        image, boxes = _painted(widget, scale, None)
+        if (fit := min(tallest / image.height, (self.size[0] - 2 * self.gap) / image.width)) < 1:
+            scale = max(int(scale * fit * 40) / 40, 0.3)
+            image, boxes = _painted(widget, scale, None)
+        left, top = round(x - align[0] * image.width), round(y - align[1] * image.height)
+        for index, (control, box) in enumerate(zip(widget.controls(), boxes, strict=True)):
+            spot = Spot(
+                control, Box(left + box.x * scale, top + box.y * scale, box.width * scale, box.height * scale)
+            )
+            self.spots.append(spot)
+            if self.pointer and spot.box.holds(*self.pointer):
+                image = _painted(widget, scale, index)[0]
+        self.sheets.append(Sheet(image, (left, top), image.size))
+        whole = Box(left, top, *image.size)
+        if isinstance(widget, Panel | Toolbar):
+            self._solid.append(whole)
+        return whole
+
+    def pin(self, scene: Scene, camera: Camera) -> None:
+        """Add a scene's pins. Call it first, so that they lie under the panels."""
+        taken: list[Box] = []
+        for pin in scene.pins:
+            x, y = camera.project(scene.seen_table.apply(pin.point))
+            if not Box(0, 0, *self.size).holds(x, y):
+                continue
+            marker = self.place(
+                Marker(pin.colour, LEADER if pin.text else 0), x - 6 * self.scale, y, (0, 0.5)
+            )
+            if pin.text:
+                for other in taken:
+                    if abs(other.middle[1] - y) < other.height and abs(other.x - marker.x) < 2 * other.width:
+                        y = other.middle[1] + (other.height + 2) * (1 if y > other.middle[1] else -1)
+                taken.append(self.place(Label(pin.text), marker.x + marker.width, y, (0, 0.5)))
+
+    def veil(self) -> None:
+        """Dim all that has been placed, and put it out of reach."""
+        self.sheets.append(Sheet(_VEIL, (0, 0), self.size))
+        self.spots, self._solid = [], [Box(0, 0, *self.size)]
+
+    def covers(self, x: float, y: float) -> bool:
+        return any(box.holds(x, y) for box in self._solid)
+
+    def spot_at(self, x: float, y: float) -> Spot | None:
+        return next(self._near(x, y, 0), None) or next(self._near(x, y, 7 * self.scale), None)
+
+    def spot(self, label: str) -> Spot:
+        """The control with a label."""
+        return {spot.control.label: spot for spot in self.spots}[label]
+
+    def _near(self, x: float, y: float, slack: float) -> Iterator[Spot]:
+        """A slider's knob overhangs its ends, so some slack is allowed sideways."""
+        for spot in self.spots:
+            if spot.box._replace(x=spot.box.x - slack, width=spot.box.width + 2 * slack).holds(x, y):
+                yield spot
+
+
+@lru_cache(maxsize=48)
+def _painted(widget: Widget, scale: float, hovered: int | None) -> tuple[Image.Image, list[Box]]:
+    canvas = Canvas(scale, hovered)
+    return widget.paint(canvas), canvas.controls

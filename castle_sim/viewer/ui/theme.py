@@ -1,0 +1,32 @@
+"""The colours of the panels: ink, paper, and the pigments of a painted screen."""
+
+from typing import TypeAlias
+
+Colour: TypeAlias = tuple[int, int, int]
+
+INK = (25, 26, 33)
+RAISED = (45, 46, 56)
+HOVERED = (64, 65, 78)
+PAPER = (243, 238, 226)
+MUTED = (160, 159, 166)
+FAINT = (92, 92, 104)
+GOLD = (232, 188, 102)
+VERMILION = (244, 98, 72)
+JADE = (112, 208, 156)
+SKY = (128, 184, 240)
+
+PANEL_OPACITY = 240
+VERDICT_COLOURS = {
+    "stands": JADE,
+    "damaged": GOLD,
+    "collapsed": VERMILION,
+    "unbuildable": VERMILION,
+    "diverged": SKY,
+}
+LOAD_COLOURS = (
+    (58, 84, 168),
+    (60, 168, 190),
+    (150, 214, 130),
+    (250, 214, 90),
+    (240, 84, 52),
+)  # Light to heavy.

@@ -1,0 +1,133 @@
+"""The real window: it hands pyglet's events to a `Viewer`, and draws its picture whenever that changes."""
+
+import time
+
+import pyglet
+from pyglet.window import key, mouse
+
+from castle_sim.viewer.display import gl_config
+from castle_sim.viewer.drawing.painter import Painter
+from castle_sim.viewer.mouse import MouseButton
+from castle_sim.viewer.shell import Viewer
+
+SIZE, SMALLEST = (1280, 800), (640, 440)
+TICK = 1 / 60
+_BUTTONS: dict[int, MouseButton] = {mouse.LEFT: "left", mouse.MIDDLE: "middle", mouse.RIGHT: "right"}
+_KEYS = {key.ESCAPE: "escape", key.ENTER: "enter", key.NUM_ENTER: "enter", key.TAB: "tab", key.F1: "f1"}
+# These come as text motions, which repeat while the key is held.
+_MOTIONS = {
+    key.MOTION_LEFT: "left",
+    key.MOTION_RIGHT: "right",
+    key.MOTION_UP: "up",
+    key.MOTION_DOWN: "down",
+    key.MOTION_BACKSPACE: "backspace",
+    key.MOTION_DELETE: "delete",
+}
+_CONTROL = key.MOD_CTRL | key.MOD_COMMAND
+_ALT_KEYS, _SHIFT_KEYS = (key.LALT, key.RALT, key.LOPTION, key.ROPTION), (key.LSHIFT, key.RSHIFT)
+
+
+class Window:
+    """Its `on_...` methods are pyglet's event handlers."""
+
+    def __init__(self, viewer: Viewer, size: tuple[int, int] | None = None) -> None:
+        self.viewer = viewer
+        screen = pyglet.display.get_display().get_default_screen()
+        size = size or (min(SIZE[0], screen.width - 40), min(SIZE[1], screen.height - 80))
+        self._window = pyglet.window.Window(*size, viewer.title, resizable=True, config=gl_config())  # type: ignore[abstract]
+        self._window.set_minimum_size(*SMALLEST)
+        self._painter = Painter()
+        self._ticked_at = time.perf_counter()
+        self._window.push_handlers(self)
+        self.on_resize(*size)
+
+    def run(self) -> None:
+        """Until the viewer is closed."""
+        pyglet.clock.schedule_interval(self._tick, TICK)
+        try:
+            pyglet.app.run(None)
+        finally:
+            pyglet.clock.unschedule(self._tick)
+            self._window.close()
+
+    def _tick(self, _seconds: float) -> None:
+        if self.viewer.is_closed:
+            pyglet.app.exit()
+            return
+        before, self._ticked_at = self._ticked_at, time.perf_counter()
+        self.viewer.tick(self._ticked_at - before)
+        self._window.switch_to()
+        if self._painter.paint(self.viewer.picture()):
+            self._window.flip()
+
+    def on_resize(self, _width: int, _height: int) -> bool:
+        width, height = self._window.get_framebuffer_size()
+        self.viewer.resize((max(width, 64), max(height, 64)), max(self._window.get_pixel_ratio(), 1.0))
+        return True
+
+    def on_expose(self) -> None:
+        self._painter.forget()
+
+    def on_close(self) -> bool:
+        self.viewer.close()
+        return True
+
+    def on_deactivate(self) -> None:
+        self.viewer.mouse.alt = self.viewer.mouse.shift = False
+
+    def on_key_press(self, symbol: int, modifiers: int) -> bool:
+        self._hold(symbol, True)
+        if symbol in _KEYS:
+            self.viewer.key(_KEYS[symbol])
+        elif modifiers & _CONTROL and key.A <= symbol <= key.Z:
+            self.viewer.key(("ctrl+shift+" if modifiers & key.MOD_SHIFT else "ctrl+") + chr(symbol))
+        return True  # Or pyglet would close the window on Escape.
+
+    def on_key_release(self, symbol: int, _modifiers: int) -> None:
+        self._hold(symbol, False)
+
+    def on_text(self, text: str) -> None:
+        """Commands go by the character typed, so they work on any keyboard layout."""
+        if self.viewer.dialog is not None:
+            self.viewer.dialog.type(text)
+        elif text.isprintable():
+            is_shifted = text.isalpha() and self.viewer.mouse.shift
+            self.viewer.key("space" if text == " " else "shift+" * is_shifted + text.lower())
+
+    def on_text_motion(self, motion: int) -> None:
+        if motion in _MOTIONS:
+            self.viewer.key(_MOTIONS[motion])
+
+    def on_mouse_motion(self, x: float, y: float, *_movement: float) -> None:
+        self.viewer.mouse.move(*self._pixel(x, y))
+
+    def on_mouse_drag(self, x: float, y: float, *_movement_and_buttons: float) -> None:
+        self.viewer.mouse.move(*self._pixel(x, y))
+
+    def on_mouse_enter(self, x: float, y: float) -> None:
+        self.viewer.mouse.move(*self._pixel(x, y))
+
+    def on_mouse_leave(self, _x: float, _y: float) -> None:
+        self.viewer.mouse.leave()
+
+    def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> None:
+        self.viewer.mouse.shift = bool(modifiers & key.MOD_SHIFT)
+        self.viewer.mouse.alt = bool(modifiers & (key.MOD_ALT | key.MOD_OPTION))
+        if button in _BUTTONS:
+            self.viewer.mouse.press(*self._pixel(x, y), _BUTTONS[button])
+
+    def on_mouse_release(self, _x: float, _y: float, _button: int, _modifiers: int) -> None:
+        self.viewer.mouse.release()
+
+    def on_mouse_scroll(self, _x: float, _y: float, right: float, up: float) -> None:
+        self.viewer.mouse.scroll(right, up)
+
+    def _hold(self, symbol: int, is_held: bool) -> None:
+        if symbol in _ALT_KEYS:
+            self.viewer.mouse.alt = is_held
+        elif symbol in _SHIFT_KEYS:
+            self.viewer.mouse.shift = is_held
+
+    def _pixel(self, x: float, y: float) -> tuple[float, float]:
+        (width, height), (across, down) = self._window.get_size(), self.viewer.camera.size
+        return x * across / width, (height - y) * down / height
