@@ -161,7 +161,9 @@ def _mark_moments(panels: list[Axes], result: dict[str, Any]) -> None:
     first, collapse = result["first_fall"], result["collapse"]
     moments = [("first fall", None if first == collapse else first, ":"), ("collapse", collapse, "--")]
     for name, fall, style in moments:
-        for axes in panels if fall else []:
+        if fall is None:
+            continue
+        for axes in panels:
             label = f"{name}, level {fall['level']}" if axes is panels[0] else None
             axes.axvline(fall["time_s"], color=FALL_COLOUR, linestyle=style, linewidth=1, label=label)
 

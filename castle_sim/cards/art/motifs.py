@@ -30,13 +30,13 @@ _LEVEL = np.array(
     ]
 )
 # The level strokes of 一, 二 and 三: each one's height, half length and weight.
-_BARS = {
+_BARS: dict[int, list[tuple[float, float, float]]] = {
     1: [(0, 0.95, 0.22)],
     2: [(-0.44, 0.58, 0.17), (0.42, 0.92, 0.18)],
     3: [(-0.62, 0.58, 0.15), (-0.04, 0.47, 0.14), (0.56, 0.88, 0.16)],
 }
 # The strokes of 四: a path in a square from -1 to 1, and the widths along it.
-_FOUR = (
+_FOUR: tuple[tuple[list[tuple[float, float]], tuple[float, ...]], ...] = (
     ([(-0.78, -0.58), (-0.7, 0), (-0.66, 0.66)], (0.16, 0.21, 0.18, 0.11)),
     ([(-0.72, -0.5), (0, -0.55), (0.74, -0.58)], (0.13, 0.14, 0.19)),
     ([(0.75, -0.57), (0.73, 0), (0.63, 0.68)], (0.25, 0.2, 0.22, 0.12)),

@@ -9,6 +9,7 @@ from castle_sim.cards.art import motifs
 from castle_sim.cards.art.canvas import Box, Canvas, Colour, centred, mirrored, rounded, shade, spaced, thin
 from castle_sim.cards.art.motifs import GOLD, INDIGO, INK, PINE, PLASTER, SLATE, TIMBER, VERDIGRIS, VERMILION
 from castle_sim.cards.poses import Floats
+from castle_sim.errors import InputError
 
 EAVES = 12.0  # From the top of the card, like the next.
 CREST = 31.0
@@ -18,7 +19,7 @@ CEDAR = (150, 104, 62)
 
 def paint_wall(canvas: Canvas, value: int) -> Image.Image:
     if not 1 <= value <= 4:
-        raise ValueError(f"a Heki's value is 1 to 4, not {value}")
+        raise InputError(f"A Heki's value is {value}; it must be 1 to 4.")
     storey, colour = ((_rampart, PINE), (_timber, VERMILION), (_plaster, INDIGO), (_gilded, INK))[value - 1]
     storey(canvas)
     lettering = shade(GOLD, 0.25) if colour is INK else PLASTER
@@ -41,7 +42,7 @@ def _rampart(canvas: Canvas) -> None:
         leans = canvas.random.uniform(-1.3, 1.3, len(joints))
         for left in np.flatnonzero(joints[:-1] < canvas.width + 2):
             ends, lean = joints[left : left + 2], leans[left : left + 2]
-            top, bottom = np.linspace(*(ends + lean), 3), np.linspace(*(ends - lean)[::-1], 3)
+            top, bottom = (np.linspace(x0, x1, 3) for x0, x1 in (ends + lean, (ends - lean)[::-1]))
             heights = np.concatenate([np.interp(top, knots, upper), np.interp(bottom, knots, lower)])
             _stone(canvas, np.column_stack([np.concatenate([top, bottom]), heights]))
     canvas.fade((0, canvas.height - 26, canvas.width, canvas.height), (52, 78, 36), 0, 0.42)
@@ -197,13 +198,14 @@ def _gilded(canvas: Canvas) -> None:
 
 def _bell_window(canvas: Canvas, x: float, top: float) -> None:
     """A katōmado: a cusped arch over flaring sides, closed by a paper screen."""
-    lobes = [[(0, 0), (1.5, 2.2), (5, 2), (6, 4.6)], [(6, 4.6), (9, 4.6), (9.8, 8)]]
-    side = [(9.8, 8), (11.4, 10), (11, 19), (14, 27)]
-    half = np.concatenate([rounded(part) for part in (*lobes, side)]) + np.array([0, top + 1.5])
+    peak = rounded([(0, 0), (1.5, 2.2), (5, 2), (6, 4.6)])
+    shoulder = rounded([(6, 4.6), (9, 4.6), (9.8, 8)])
+    side = rounded([(9.8, 8), (11.4, 10), (11, 19), (14, 27)])
+    half = np.concatenate([peak, shoulder, side]) + np.array([0, top + 1.5])
     outline = mirrored(half, x)
     canvas.polygon(outline, (255, 246, 220))
     for bar in centred(0, 8, 2.7):
-        start = float(np.interp(abs(bar), half[:40, 0], half[:40, 1]))
+        start = top + 1.5 + float(np.interp(abs(bar), *np.concatenate([peak, shoulder]).T))
         canvas.line([(x + bar, start), (x + bar, half[-1, 1])], 0.35, TIMBER)
     for y in spaced(top + 10, half[-1, 1], 4.6):
         canvas.line([(x - 10.6, y), (x + 10.6, y)], 0.35, TIMBER)

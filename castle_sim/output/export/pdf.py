@@ -30,7 +30,7 @@ FOLD: dict[str, Any] = {"linewidth": 0.7, "linestyle": (0, (3, 2))}
 
 
 class _Picture(Artist):
-    """An image that fills its transform's unit square. Unlike imshow's, it is stored once however often used."""
+    """An image that fills its transform's unit square. Unlike imshow's, its copies are stored only once."""
 
     def __init__(self, pixels: NDArray[np.uint8], transform: Transform) -> None:
         super().__init__()
@@ -38,7 +38,8 @@ class _Picture(Artist):
         self.set_transform(transform)
 
     def draw(self, renderer: RendererBase) -> None:
-        renderer.draw_image(renderer.new_gc(), 0, 0, self._pixels, self.get_transform().get_affine())
+        placement = Affine2D(self.get_transform().get_matrix())
+        renderer.draw_image(renderer.new_gc(), 0, 0, self._pixels, placement)
 
 
 class _Page:

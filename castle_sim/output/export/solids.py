@@ -33,7 +33,7 @@ def obj_bytes(stock: Stock, cards: Sequence[Card], poses: Poses, unit: str) -> b
     from trimesh import Scene
     from trimesh.exchange.obj import export_obj
 
-    scene = Scene(dict(zip(map(object_name, cards), _placed(stock, cards, poses, unit), strict=True)))
+    scene = Scene(_placed(stock, cards, poses, unit))
     return export_obj(scene, include_normals=False, include_color=False, header=_header(unit)).encode()
 
 

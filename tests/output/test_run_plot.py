@@ -1,0 +1,91 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import castle_sim
+from castle_sim.cards.poses import Poses
+from castle_sim.output.run_plot import HEAP, plot_run, run_figure, sway_by_level
+from castle_sim.units import G
+
+
+@pytest.fixture(scope="module")
+def shaken():
+    return castle_sim.shake({"castle": {"storeys": 2}, "shake": {"rate_g_per_s": 0.4}}, record=True)
+
+
+@pytest.fixture(scope="module")
+def still():
+    return castle_sim.stand({"castle": {"storeys": 1}}, 0.3, record=True).replay
+
+
+def lines(axes):
+    return {line.get_label(): line for line in axes.lines}
+
+
+def test_the_plot_shows_the_run(shaken):
+    replay, figure = shaken.replay, run_figure(shaken.replay)
+    table, sway, falls = figure.axes
+    assert f"collapsed at {shaken.collapse.time_s:.2f} s" in figure.get_suptitle()
+    assert lines(table)["y"].get_ydata() == pytest.approx(replay.acceleration[:, 1] / G)
+    assert lines(table)[f"collapse, level {shaken.collapse.level}"].get_xdata()[0] == shaken.collapse.time_s
+    assert [text.get_text() for text in sway.get_legend().texts] == ["level 3", "level 2", "level 1"]
+    ticks = np.concatenate([line.get_xdata() for line in falls.lines if line.get_marker() == "|"])
+    assert sorted(ticks) == sorted(replay.fall_times[np.isfinite(replay.fall_times)])
+
+
+def test_sway_is_sideways_and_stops_counting_a_wall_once_it_falls(still):
+    first, second = np.flatnonzero(still.levels == 2)[-2:]
+    position = np.repeat(still.poses.position[:1], len(still.times), axis=0)
+    position[5:, [first, second]] += (0.003, 0.004, 0.1)
+    position[11:, first] += 0.5
+    position[21:, second] += 0.5
+    fall_times = still.fall_times.copy()
+    fall_times[[first, second]] = still.times[[10, 20]]
+    replay = replace(still, poses=Poses(position, still.poses.rotation), fall_times=fall_times)
+    sway = sway_by_level(replay)
+    assert not sway[1].any()
+    assert sway[2][:21] == pytest.approx([0] * 5 + [0.005] * 16)
+    assert np.isnan(sway[2][21:]).all()
+    assert run_figure(replay).axes[1].get_ylim()[1] < 10
+
+
+def test_loose_cards_are_a_heap_and_a_pulled_card_has_its_own_panel():
+    replay = castle_sim.pull({"castle": {"storeys": 0}, "pull": {"card": 1}}, record=True).replay
+    replay = replace(replay, cards=(replace(replay.cards[0], loose=True), *replay.cards[1:]))
+    assert list(sway_by_level(replay)) == [HEAP, 1]
+    travel, sway, _ = run_figure(replay).axes
+    moved = np.linalg.norm(replay.poses.position[-1, 1] - replay.poses.position[0, 1])
+    assert lines(travel)["pulled card"].get_ydata()[-1] == pytest.approx(1000 * moved)
+    assert "heap" in lines(sway)
+
+
+def test_several_castles_are_counted():
+    parts = [{"tower": {"storeys": 0, "at_mm": [x, 0]}} for x in (0, 200)]
+    replay = castle_sim.stand({"castle": {"parts": parts}}, 0.1, record=True).replay
+    assert run_figure(replay).get_suptitle() == "Stand: stands; 0 of 2 castles down"
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_run_of_one_frame_says_why(tmp_path):
+    slippery = {"castle": {"storeys": 1}, "stock": {"friction": 0.05, "simegu_height_mm": 0}}
+    replay = castle_sim.stand(slippery, record=True).replay
+    plot_run(replay, tmp_path / "run.png")
+    figure = run_figure(replay)
+    assert "unbuildable" in figure.get_suptitle()
+    assert "before the event" in figure.axes[1].texts[0].get_text()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_records_name_stays_text(still, tmp_path):
+    plot_run(replace(still, result={**still.result, "motion": "$\\x{$ 神戸\x1b" * 40}), tmp_path / "run.PNG")
+    with Image.open(tmp_path / "run.PNG") as picture:
+        assert picture.format == "PNG"
+
+
+@pytest.mark.parametrize("name", ["run.txt", "run"])
+def test_other_suffixes_are_refused(still, tmp_path, name):
+    with pytest.raises(castle_sim.InputError, match=r"must end in one of \.png"):
+        plot_run(still, tmp_path / name)
+    assert not list(tmp_path.iterdir())
