@@ -25,7 +25,7 @@ Case = Callable[[np.random.Generator, int], Brackets]
 
 
 def rising(ceiling: float) -> Case:
-    """A castle falls a little after the first crest that is over its strength, and reports the peak so far."""
+    """A castle falls a little after the sine first exceeds its strength, and reports the peak so far."""
     sine = Rising(rate=0.1, frequency=2.0, peak=ceiling, direction=0.0)
     times = np.arange(0.0005, sine.duration, 0.001)
     peaks = np.maximum.accumulate(np.abs(sine.acceleration(times)[:, 0])).round(6)

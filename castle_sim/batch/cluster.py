@@ -30,9 +30,14 @@ class ClusterPool:
     """The client's side."""
 
     def __init__(
-        self, address: str, setup: bytes, timeout: float | None, on_note: Callable[[str], object]
+        self,
+        address: str,
+        setup: bytes,
+        timeout: float | None,
+        jobs: int | None,
+        on_note: Callable[[str], object],
     ) -> None:
-        self._address, self._on_note = address, on_note
+        self._address, self._jobs, self._on_note = address, jobs, on_note
         self._name = f"castle-sim-{uuid.uuid4().hex}"
         self._finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._in_flight: dict[Any, Any] = {}
@@ -42,9 +47,7 @@ class ClusterPool:
             self._client.register_plugin(_CrewPlugin(setup, timeout), name=self._name)
         except Exception as error:
             self._client.close()
-            raise InputError(
-                f"{address}: the scheduler and every worker need castle-sim {__version__} installed: {error}"
-            ) from error
+            raise self._unfit(error) from error
 
     def capacity(self) -> int:
         if time.monotonic() - self._counted_at >= RECOUNT_EVERY:
@@ -53,11 +56,11 @@ class ClusterPool:
             if threads == 0 != self._threads:
                 self._on_note(f"The scheduler at {self._address} has no workers. Waiting for one.")
             self._threads, self._counted_at = threads, time.monotonic()
-        return QUEUED_PER_THREAD * max(1, self._threads)
+        return self._jobs or QUEUED_PER_THREAD * max(1, self._threads)
 
     def submit(self, task: Any) -> None:
         with self._connected():
-            # The task goes in a closure, so that Dask does not read its lists and tuples as a graph.
+            # The task goes inside an object, so that Dask does not read its lists and tuples as a graph.
             future = self._client.submit(_Errand(self._name, task), key=f"castle_sim-{uuid.uuid4().hex}")
         self._in_flight[future] = task
         future.add_done_callback(self._finished.put)
@@ -93,11 +96,21 @@ class ClusterPool:
             yield
         except (OSError, CancelledError) as error:
             raise lost from error
+        except InputError:
+            raise
+        except Exception as error:  # A task's own faults come back as Failures, so this is the cluster's.
+            raise (self._unfit(error) if self._client.status == "running" else lost) from error
+
+    def _unfit(self, error: Exception) -> InputError:
+        return InputError(
+            f"{self._address}: this cluster cannot run the tasks. The scheduler and every worker need "
+            f"castle-sim {__version__}. ({type(error).__name__}: {error})"
+        )
 
 
 def _connect(address: str) -> Any:
     try:
-        return Client(address.strip() or "?", timeout=CONNECT_WITHIN, set_as_default=False)
+        return Client(address.strip(), timeout=CONNECT_WITHIN, set_as_default=False)
     except OSError as error:
         raise InputError(f"{address}: no Dask scheduler answered within {CONNECT_WITHIN:g} s.") from error
     except (ValueError, TypeError) as error:

@@ -17,6 +17,9 @@ SAMPLES = 60  # Of a fitted curve.
 MOST_POINTS = 100  # Of a ramp's observed curve.
 ROUNDING = 1e-6  # g: of a row's accelerations.
 
+_FINER = "A lower shake.rate_g_per_s takes finer steps."
+_HAPPENED = {"damaged": "lost a card", "collapsed": "collapsed"}
+
 Interval = tuple[float, float]
 
 
@@ -70,7 +73,9 @@ def ramp_brackets(ramp: Ramp, took: Floats, peaks: Floats) -> tuple[Floats, Floa
     fell = np.isfinite(took)
     tried = _tried(ramp, float(np.where(fell, took, 0.0).max()))
     step = np.searchsorted(tried, np.where(fell, took, 0.0) - ROUNDING).clip(1)
-    return np.where(fell, tried[step - 1], _as_tried(tried, peaks)), np.where(fell, tried[step], np.inf)
+    low = np.where(fell, tried[step - 1], _as_tried(tried, peaks))
+    end = low[~fell].min(initial=np.inf)  # The ramp may have ended on its way to a crest.
+    return low, np.where(fell, np.where(low < end, np.minimum(tried[step], end), tried[step]), np.inf)
 
 
 def _tried(ramp: Ramp, top: float) -> Floats:
@@ -96,12 +101,12 @@ def _curve(subject: Subject, state: str) -> Curve:
         _ramp_data(subject, state) if subject.ramp else _series_data(subject, state, axis)
     )
     curve = Curve(subject.name, state, axis, subject.ramp is not None, points, None, None)
-    if statement := _all_alike(curve, low, high):
+    if statement := _all_alike(curve, low, high) or _in_one_step(curve, low, high):
         return replace(curve, statement=statement)
     try:
         fit = fit_lognormal(low, high, seeds)
     except NoFitError as error:
-        return replace(curve, statement=f"No curve: {error}{_where(curve, low, high)}.")
+        return replace(curve, statement=f"No curve: {error}.")
     fitted = _sampled(fit, axis, points)
     return replace(curve, fit=fitted, statement=_caution(fit, fitted, curve))
 
@@ -146,19 +151,23 @@ def amount(intensity: float, axis: str) -> str:
 def _all_alike(curve: Curve, low: Floats, high: Floats) -> str | None:
     weakest, strongest = (amount(curve.points[end].intensity, curve.axis) for end in (0, -1))
     if np.isinf(high).all():
-        what = "collapsed" if curve.state == "collapsed" else "lost a card"
-        return f"No trial {what}, up to {strongest}."
+        return f"No trial {_HAPPENED[curve.state]}, up to {strongest}."
     if not low.any() and not curve.is_ramp:
-        what = "collapsed" if curve.state == "collapsed" else "lost a card"
-        return f"Every trial {what}, even at {weakest}."
+        return f"Every trial {_HAPPENED[curve.state]}, even at {weakest}."
     return None
 
 
-def _where(curve: Curve, low: Floats, high: Floats) -> str:
+def _in_one_step(curve: Curve, low: Floats, high: Floats) -> str | None:
+    """What to say if some one intensity could be every trial's limit."""
     if not 0 < low.max() <= high.min():
-        return ""
-    ends = (amount(_from_size(end, curve.axis), curve.axis) for end in (low.max(), high.min()))
-    return "; it comes at " + " to ".join(dict.fromkeys(ends))
+        return None
+    stood, fell = (amount(_from_size(end, curve.axis), curve.axis) for end in (low.max(), high.min()))
+    happened = _HAPPENED[curve.state]
+    if stood != fell:
+        return f"No curve: none had {happened} at {stood}, and all had at {fell}."
+    if curve.is_ramp:
+        return f"No curve: every trial that {happened} did so within a step of {fell}. {_FINER}"
+    return f"No curve: only {fell} gave mixed results. Try more intensities near it."
 
 
 def _sampled(fit: Fit, axis: str, points: list[Point]) -> Fitted:

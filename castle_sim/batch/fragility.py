@@ -9,7 +9,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, special, stats
+from scipy import linalg, special
 
 from castle_sim.batch.intervals import CONFIDENCE
 from castle_sim.cards.poses import Floats, Ints
@@ -86,7 +86,7 @@ def fit_lognormal(low: Floats, high: Floats, seeds: Ints) -> Fit:
     groups = np.unique(seeds[telling], return_inverse=True)[1]
     by_seed = np.array([np.bincount(groups, score[kinds.ravel()]) for score in scores.T], float).T
     count = len(by_seed)
-    reach = stats.t.ppf((1 + CONFIDENCE) / 2, count - 1) * math.sqrt(count / max(1, count - 1))
+    reach = special.stdtrit(count - 1, (1 + CONFIDENCE) / 2) * math.sqrt(count / max(1, count - 1))
     return Fit(
         centre, probit, _covariance(information, by_seed), float(reach) if count >= FEWEST_SEEDS else None
     )
@@ -98,7 +98,7 @@ def _require_maximum(brackets: Floats) -> None:
     if not np.isfinite(high).any() or not np.isfinite(low).any():
         raise NoFitError("every shaken trial ended alike")
     if low.max() <= high.min():
-        raise NoFitError("the change from standing to failing is too sharp for these steps to show its slope")
+        raise NoFitError("the change is too sharp for these steps")
     is_yes_or_no = np.isinf(brackets).any(axis=1).all()
     if is_yes_or_no and high[np.isfinite(high)].mean() <= low[np.isfinite(low)].mean() + 1e-9:
         raise NoFitError("failures did not grow more common with intensity")

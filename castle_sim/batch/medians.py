@@ -1,10 +1,11 @@
 """The median of the accelerations that a rising shake took, assuming no distribution."""
 
+import bisect
 import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import binom
+from scipy.special import bdtr
 
 from castle_sim.batch.intervals import CONFIDENCE
 from castle_sim.cards.poses import Floats
@@ -31,7 +32,7 @@ def censored_median(took: Floats, peaks: Floats) -> Median:
     def at(rank: int) -> float | None:
         return None if math.isinf(value := float(ranked[rank - 1])) else value
 
-    rank = int(binom.ppf((1 - CONFIDENCE) / 2, count, 0.5))
+    rank = bisect.bisect(range(count), (1 - CONFIDENCE) / 2, key=lambda below: bdtr(below, count, 0.5))
     return Median(
         median=at(math.ceil(count / 2)),
         interval=(at(rank), at(count + 1 - rank)) if rank else None,

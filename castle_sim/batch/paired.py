@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from castle_sim.batch.intervals import normal_quantile
 from castle_sim.cards.poses import Floats
@@ -19,7 +19,7 @@ class Difference(NamedTuple):
 def paired_outcomes(differences: Floats, confidence: float) -> Difference:
     """For differences of −1, 0 and 1: McNemar's exact test, and Bonett and Price's interval."""
     gains, losses, pairs = int((differences > 0).sum()), int((differences < 0).sum()), len(differences)
-    p_value = stats.binomtest(gains, gains + losses).pvalue if gains + losses else 1.0
+    p_value = min(1.0, 2 * special.bdtr(min(gains, losses), gains + losses, 0.5))
     up, down = (gains + 1) / (pairs + 2), (losses + 1) / (pairs + 2)
     spread = normal_quantile(confidence) * math.sqrt((up + down - (up - down) ** 2) / (pairs + 2))
     interval = (max(-1.0, up - down - spread), min(1.0, up - down + spread))
@@ -37,6 +37,6 @@ def paired_amounts(differences: Floats, confidence: float) -> Difference:
     if np.ptp(differences) < 1e-12:
         return Difference(mean, None, same_sign)
     error = float(differences.std(ddof=1)) / math.sqrt(pairs)
-    spread = float(stats.t.ppf((1 + confidence) / 2, pairs - 1)) * error
-    p_value = 2 * float(stats.t.sf(abs(mean) / error, pairs - 1))
+    spread = float(special.stdtrit(pairs - 1, (1 + confidence) / 2)) * error
+    p_value = 2 * float(special.stdtr(pairs - 1, -abs(mean) / error))
     return Difference(mean, (mean - spread, mean + spread), max(p_value, same_sign))

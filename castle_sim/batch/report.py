@@ -81,7 +81,7 @@ def _fragility(curves: Sequence[Curve]) -> Iterator[Html]:
         "Dots are the trials, lines are lognormal fits by maximum likelihood, and bands are 95% intervals.",
         "Damaged includes collapsed. β is the standard deviation of the acceleration's logarithm.",
         "A rising sine tries one crest after another, and the fit places each limit between two crests. "
-        "So a fitted median is about half a step under the median collapse above."
+        "So a fitted median tends to be half a step under the median collapse above."
         * any(curve.is_ramp for curve in curves),
         f"Only the first {MOST_CHARTS} are drawn; summary.json has them all." * (len(subjects) > MOST_CHARTS),
     )

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from castle_sim.batch import store
 from castle_sim.batch.manifest import Manifest
-from castle_sim.batch.report import report_html
 from castle_sim.batch.request import Vary, checked_request
 from castle_sim.batch.summary import Summary, summarise
 from castle_sim.batch.table import write_table
@@ -128,6 +127,8 @@ def _missing(manifest: Manifest, tallies: Sequence[Tally]) -> Iterator[Trial]:
 
 
 def _write_outputs(folder: Path, manifest: Manifest) -> Summary:
+    from castle_sim.batch.report import report_html
+
     tallies = read_tallies(folder, manifest)
     summary = summarise(folder, manifest, tallies)
     write_table(folder, manifest, tallies)

@@ -16,6 +16,8 @@ MAX_DESIGNS = 1_000
 
 _NUMBER = r"\s*[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?\s*"
 _RANGE = re.compile(f"{_NUMBER}(?::{_NUMBER})+")
+# Left out of a design's name. The hand's keys keep theirs, since other sections have keys of the same names.
+_SECTION = re.compile(r"^(castle|stock|shake|carry|pull)\.")
 _TOKEN = re.compile(r"""(?<![^\s,\[{])(?:"(?:\\.|[^"\\])*"|'[^']*')|.""", re.DOTALL)
 
 
@@ -61,7 +63,7 @@ def as_text(value: object) -> str:
 
 def design_name(file: str, varied: Mapping[str, object], has_peers: bool) -> str:
     """Its values, after its file if that is one of several."""
-    settings = [f"{key}={as_text(value)}" for key, value in varied.items()]
+    settings = [f"{_SECTION.sub('', key)}={as_text(value)}" for key, value in varied.items()]
     return " ".join([file, *settings] if has_peers or not settings else settings)
 
 

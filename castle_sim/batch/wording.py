@@ -31,8 +31,10 @@ class Table:
 
 
 def headline(summary: Summary) -> str:
-    designs = len(summary.designs)
-    of = summary.designs[0].design if designs == 1 else f"{designs:,} designs"
+    designs, files = len(summary.designs), {design.file for design in summary.designs}
+    of = f"{designs:,} designs"
+    if len(files) == 1:
+        of = files.pop() + (f", in {of}" if designs > 1 else "")
     return f"{summary.rows:,} {summary.event} trial{'s' * (summary.rows != 1)} of {of}"
 
 
@@ -80,16 +82,17 @@ def fit_cells(fit: Fitted, axis: str) -> list[Figure]:
 def comparison_table(comparisons: Sequence[Comparison]) -> Table:
     rows: list[list[Cell]] = []
     for each in comparisons:
-        shared, first, second = split_names(each.first, each.second)
+        shared, first, second = _split_names(each.first, each.second)
         finding = each.statement
         if each.stronger is not None:
             finding = (first if each.stronger == each.first else second) + finding[len(each.stronger) :]
-        compared = f"{first} → {second}" + (f", with {shared}" if shared else "")
+        key = first.partition("=")[0]
+        compared = f"{first} → {second.removeprefix(f'{key}=')}" + (f", with {shared}" if shared else "")
         rows.append([compared, each.pairs, _change(each), _p_value(each.p_value), finding])
     return Table(["From → to", "Pairs", "Change", "p", "Finding"], rows)
 
 
-def split_names(first: str, second: str) -> tuple[str, str, str]:
+def _split_names(first: str, second: str) -> tuple[str, str, str]:
     """What two names have in common, and what each has of its own."""
     ones, others = first.split(" "), second.split(" ")
     if len(ones) != len(others) or not all("=" in word for word in ones[1:] + others[1:]):

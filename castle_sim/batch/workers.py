@@ -45,8 +45,8 @@ def check_settings(jobs: int | None, scheduler: str | None, timeout: float | Non
     """Refuse what `run_tasks` cannot do."""
     if jobs is not None and not 1 <= jobs <= MAX_JOBS:
         raise InputError(f"jobs is {jobs}; it must be from 1 to {MAX_JOBS:,}.")
-    if jobs is not None and scheduler is not None:
-        raise InputError("Give jobs or a scheduler, not both: a cluster uses all of its workers' threads.")
+    if scheduler is not None and not scheduler.strip():
+        raise InputError("The scheduler's address is empty. It looks like tcp://HOST:8786.")
     if timeout is not None and not timeout > 0:
         raise InputError(f"timeout is {timeout:g}; it must be over 0 seconds.")
     if scheduler is not None:
@@ -68,6 +68,7 @@ def run_tasks(
     `function` and `prepare` must be importable, not defined in the main script. Each worker receives them
     once, so bind large shared data to `function`, and calls `prepare` before its first task. A task has hung
     after `timeout` seconds with no `heartbeat()`. Closing the generator stops the workers.
+    With a scheduler, `jobs` is the most tasks that it is given at once.
     """
     check_settings(jobs, scheduler, timeout)
     setup, waiting = pickle.dumps((function, prepare)), iter(tasks)
@@ -77,7 +78,7 @@ def run_tasks(
     else:
         from castle_sim.batch.cluster import ClusterPool
 
-        pool = ClusterPool(scheduler, setup, timeout, on_note)
+        pool = ClusterPool(scheduler, setup, timeout, jobs, on_note)
     with closing(pool):
         in_flight = 0
         while True:

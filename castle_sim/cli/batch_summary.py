@@ -21,16 +21,19 @@ def show(summary: Summary) -> None:
         out.print(printable(motion[:1].upper() + motion[1:]), style="dim")
     _print_table(out, wording.outcome_table(summary))
     # A ramp's median is in the table above; a series has only its curve's.
-    if series := [curve for curve in summary.curves if not curve.is_ramp]:
-        _print_table(out, wording.curve_table(series))
+    series = [curve for curve in summary.curves if not curve.is_ramp]
+    if fitted := [curve for curve in series if curve.fit]:
+        _print_table(out, wording.curve_table(fitted))
+    if statements := [f"{each.name}, {each.state}. {each.statement}" for each in series if each.statement]:
+        out.print("", *map(printable, statements), sep="\n")
     if summary.comparisons:
         _print_table(out, wording.comparison_table(summary.comparisons))
     out.print("\nRanges are 95% intervals.", style="dim")
-    cautions = [f"{c.name}, {c.state}: {c.statement}" for c in series if c.fit and c.statement]
-    for note in (*cautions, *summary.notes):
+    for note in summary.notes:
         out.print(printable(note), style="yellow", soft_wrap=True)
     if examples := summary.designs[0].examples:
-        out.print(printable(f"To watch a trial: {examples[0].command} --view"), style="dim", soft_wrap=True)
+        hint = f"To watch trial {examples[0].trial} ({examples[0].what}): {examples[0].command} --view"
+        out.print(printable(hint), style="dim", soft_wrap=True)
 
 
 def _print_table(out: Console, content: wording.Table) -> None:

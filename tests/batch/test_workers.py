@@ -48,7 +48,7 @@ def test_a_worker_that_cannot_start_stops_the_run():
     [
         ({"jobs": 0}, "jobs is 0"),
         ({"timeout": float("nan")}, "timeout is nan"),
-        ({"jobs": 2, "scheduler": "tcp://127.0.0.1:1"}, "not both"),
+        ({"scheduler": " "}, "address is empty"),
     ],
 )
 def test_bad_settings(settings, message):

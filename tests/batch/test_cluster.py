@@ -1,0 +1,96 @@
+"""Against a real scheduler and workers, which these tests start on loopback."""
+
+import json
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import pytest
+
+from castle_sim.batch import run_batch
+from castle_sim.batch.workers import run_tasks
+from castle_sim.errors import InputError
+from tests.batch.chores import misbehave
+from tests.batch.helpers import QUICK, timeless, write_record
+
+pytest.importorskip("distributed")
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+class Cluster(ExitStack):
+    def __init__(self, folder):
+        super().__init__()
+        self.folder = folder
+        self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
+
+    @property
+    def address(self):
+        for _ in range(600):
+            try:
+                return json.loads((self.folder / "scheduler.json").read_text())["address"]
+            except (OSError, ValueError):
+                time.sleep(0.1)
+        raise TimeoutError("the scheduler did not start")
+
+    def add_worker(self):
+        return self._start("worker", self.address, "--nthreads", "1", "--no-nanny", "--local-directory", ".")
+
+    def _start(self, role, *arguments):
+        root = str(Path(__file__).parents[2])
+        main = f"import sys; sys.path.append({root!r}); from distributed.cli.dask_{role} import main; main()"
+        process = subprocess.Popen(
+            [sys.executable, "-c", main, *arguments, *LOOPBACK], cwd=self.folder, stderr=subprocess.DEVNULL
+        )
+        self.callback(process.wait)
+        self.callback(process.kill)
+        return process
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    with Cluster(tmp_path_factory.mktemp("cluster")) as started:
+        yield started
+
+
+def test_the_rows_are_the_same_though_a_worker_is_killed_and_the_record_is_gone(cluster, tmp_path):
+    first = cluster.add_worker()
+    record = write_record(tmp_path / "wave.csv")
+    asked = {"trials": 8, "vary": {"shake.peak_g": [0.2, 0.8]}, "overrides": {"shake.record": str(record)}}
+    run_batch(QUICK, tmp_path / "here", jobs=1, **asked)
+
+    def meddle(done, total):
+        if done == 0:
+            record.unlink()
+        elif done == 1:
+            cluster.add_worker()
+        elif done == 4:
+            first.kill()
+
+    summary = run_batch(QUICK, tmp_path / "there", scheduler=cluster.address, progress=meddle, **asked)
+    assert first.poll() is not None
+    assert summary.rows == 16
+    assert timeless(tmp_path / "there") == timeless(tmp_path / "here")
+
+
+def test_failures_cost_the_cluster_no_worker_and_a_lost_scheduler_is_reported(cluster):
+    notes, workers = [], []
+
+    def on_note(note):
+        notes.append(note)
+        workers.append(cluster.add_worker())
+
+    tasks = ["crash", "hang", "raise", (len, "not a call")]
+    found = dict(run_tasks(misbehave, tasks, scheduler=cluster.address, timeout=1, on_note=on_note))
+    assert [found[task].kind for task in tasks[:3]] == ["crashed", "hung", "raised"]
+    assert found[tasks[3]] == tasks[3]
+    assert "has no workers" in notes[0]
+    assert workers[0].poll() is None
+
+    with closing(run_tasks(misbehave, range(10_000), scheduler=cluster.address)) as results:
+        next(results)
+        cluster.scheduler.kill()
+        with pytest.raises(InputError, match="connection to the scheduler was lost"):
+            list(results)
