@@ -28,6 +28,10 @@ _HOMES = {
     "read_batch": "batch.summary",
     "Result": "simulation.results",
     "Verdict": "simulation.results",
+    "Game": "games.game",
+    "load_variant": "games.variants",
+    "match": "games.match",
+    "score": "games.appraisal",
 }
 __all__ = sorted(_HOMES)
 

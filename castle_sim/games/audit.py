@@ -46,8 +46,9 @@ def _heap_discrepancy(state: State) -> str | None:
         return f"the table does not hold a heap of {heap} Heki and {karigoya} Karigoya."
     if heki_values(cards[:heap]) != deck or not state.absent <= set(range(len(cards))):
         return "the Heki of the heap are not those of the deck."
-    if Counter(value for side in state.sides for value in side.hand) - (deck - heki_values(state.heap)):
-        return "a player holds a Heki that is still in the heap."
+    held, gone = Counter(value for side in state.sides for value in side.hand), deck - heki_values(state.heap)
+    if held - gone or (gone - held and state.variant.house_rules.toppling_card_stays):
+        return "the Heki that the players hold are not those that have left the heap."
     toppled = [number for number in range(karigoya) if heap + number in state.absent]
     walls = {heap + karigoya + 2 * number + wall for number in toppled for wall in range(2)}
     if walls != {card for card in state.absent if card >= heap + karigoya} or len(toppled) != sum(

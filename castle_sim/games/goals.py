@@ -45,7 +45,7 @@ def goal_problems(castle: Castle, goal: Goal, kit: Mapping[Kind, int]) -> list[s
 
 
 def round_goal(goal: Goal, round_number: int) -> Goal:
-    """What must stand before the carry of a round, counted from 1: an Antei more each round, then the rest."""
+    """What must stand before a round's carry: an Antei more each round from the first, then the rest."""
     return Goal(antei=round_number) if round_number <= goal.antei else goal
 
 

@@ -91,11 +91,11 @@ class Deck(Section):
 class Goal(Section):
     """What a castle must be before it can be called finished."""
 
-    antei: Count = Field(0, description="A stack of at least this many.")
-    cap: Flag = Field(False, description="A Karigoya on top of that stack.")
-    flank_karigoya: Count = Field(0, description="The height of two side towers, bridged by Gamen.")
-    levels: Count = Field(0, description="At least this many, built in any way.")
-    every_card: Flag = Field(False, description="The whole kit, in one connected castle.")
+    antei: Count = 0  # A stack of at least this many.
+    cap: Flag = False  # A Karigoya on top of that stack.
+    flank_karigoya: Count = 0  # The height of two side towers, bridged by Gamen.
+    levels: Count = 0  # At least this many, built in any way.
+    every_card: Flag = False  # The whole kit, in one connected castle.
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -129,10 +129,10 @@ class Careful(Section):
 class Hasty(Careful):
     """A placement in full haste."""
 
-    tent_s: Seconds = 3.0
-    floor_s: Seconds = 1.5
-    shift_mm: Slip = 0.7
-    turn_deg: Slip = 1.5
+    tent_s: Seconds = 4.0
+    floor_s: Seconds = 2.0
+    shift_mm: Slip = 0.9
+    turn_deg: Slip = 2.0
     lean_deg: Slip = 0.3
 
 

@@ -189,6 +189,9 @@ class Variant(Section):
                     raise KeyProblem(
                         blamed, f"the goal takes {least} {kind.label}, but the kit has {held[kind]}."
                     )
+        floors = sum(kit.values()) - kit[Kind.HEKI]
+        if self.goal.antei and not self.goal.cap and floors <= self.goal.antei + 4 * self.goal.flank_karigoya:
+            raise KeyProblem(key, "the goal takes one more Yanegae or Gamen, as the top Antei's ceiling.")
         walls, least_walls = kit[Kind.HEKI] + kit[Kind.GAMEN], 2 * max(self.goal.levels, 1)
         if self.mechanism in ("race", "survival") and walls < least_walls:
             raise KeyProblem(key, f"the goal takes {least_walls} Heki or Gamen, but the kit has {walls}.")
@@ -252,7 +255,7 @@ def _read(path: Path, extending: tuple[Path, ...]) -> Document:
 
 
 def _merged(base: Any, changes: Any) -> Any:
-    """Sections are changed key by key. None removes a key that is there, and is left for validation if not."""
+    """Sections change key by key. None removes a key that is there, and else is left for validation."""
     if not isinstance(base, dict) or not isinstance(changes, dict):
         return changes
     merged = base | {key: _merged(base.get(key), value) for key, value in changes.items()}

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice, product
 
+from castle_sim.cards.simegu import seats
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.plan import QUARTER_TURN, Floor, Heap, Tent, Tower, antei, pieces
 from castle_sim.games.moves import Placeable
@@ -23,11 +24,11 @@ WING_GAP = 2 * MM  # Between the two floors of a hall's storey.
 FLANK_GAP = 2 * MM  # Between a side tower's floor and the centre's.
 BRIDGE_OVERLAP = 1 * MM  # Short of the middle of the centre, where a Gamen bridge begins.
 YARD_PITCH = 1.1  # Of the longest side of a small Yanegae or a Heki.
-HIGHEST_TOWER = 17  # Storeys that a careful hand can be trusted with.
+HUMBLED = 0.8  # The share of its design that a bot building for size still attempts after each collapse.
 
 
 def design_for(state: State) -> Design:
-    """What the side to move is building. It depends on nothing that changes during a game."""
+    """What the side to move is building. It changes only after a collapse, when the table is empty."""
     side, variant = state.side_of(state.seat), state.variant
     kit, goal, stock = state.dealt(side), state.goal(side), state.castle.stock
     is_wide = state.players[side].shape == "wide"
@@ -40,7 +41,7 @@ def design_for(state: State) -> Design:
     elif variant.end == "shake":
         design = _low(goal.levels, kit, stock, is_wide)
     else:
-        design = _affordable(tower(_floors(kit)[:HIGHEST_TOWER], stock, kit[Kind.SMALL_YANEGAE] > 0), kit)
+        design = _biggest(kit, stock, is_wide, HUMBLED**state.side.collapses)
     return (*_plinth(Counter(kit) - cards_of(design)), *design) if goal.every_card else design
 
 
@@ -95,9 +96,7 @@ def _for_antei(goal: Goal, kit: Kit, stock: Stock) -> Design:
 
 
 def _flank_storey(stock: Stock) -> Design:
-    """A Karigoya on either side, in its floor's narrow span so as to be as high as an Antei, and the bridges."""
-    from castle_sim.cards.simegu import seats
-
+    """A Karigoya on either side, in the narrow span that makes it as high as an Antei, and the bridges."""
     floor = (stock.size(Kind.LARGE_YANEGAE)[0] + stock.size(Kind.SMALL_YANEGAE)[0]) / 2 + FLANK_GAP
     tent = floor - seats(Kind.SMALL_YANEGAE, stock)[1].x
     bridge = stock.size(Kind.GAMEN)[0] / 2 + BRIDGE_OVERLAP
@@ -116,6 +115,17 @@ def _low(levels: int, kit: Kit, stock: Stock, is_wide: bool) -> Design:
     if is_wide and len(floors) >= 2 * levels and _affordable(wide, kit) == wide:
         return wide
     return _affordable(tower(floors[:levels], stock, is_capped=True), kit)
+
+
+def _biggest(kit: Kit, stock: Stock, is_wide: bool, ambition: float) -> Design:
+    design = _preset("keudzyou" if is_wide else "yakata")
+    if cards_of(design) - Counter(kit):
+        design = _affordable(tower(_floors(kit), stock, kit[Kind.SMALL_YANEGAE] > 0), kit)
+    return design[: max(round(ambition * len(design)), 2)] if len(design) > 1 else (Tent(_wall(kit)),)
+
+
+def _wall(kit: Kit) -> Kind:
+    return Kind.HEKI if kit[Kind.HEKI] >= 2 else Kind.GAMEN
 
 
 def _for_piles(state: State, kit: Kit, is_wide: bool) -> Design:

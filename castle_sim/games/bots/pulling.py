@@ -21,7 +21,7 @@ CAUTION = {"careful": 1.0, "hasty": 0.1}  # How much the penalty weighs against 
 
 @dataclass(frozen=True)
 class Sight:
-    """What shows of the heap: an entry for each Heki that is not wholly hidden, and where the Karigoya are."""
+    """What shows of the heap: each Heki that is not wholly hidden, and where the Karigoya are."""
 
     cards: Ints
     values: Ints
@@ -66,7 +66,7 @@ def pulling_move(state: State, rng: np.random.Generator) -> Pull:
 
 
 def _risks(sight: Sight) -> Floats:
-    """(cards, directions): roughly how many Karigoya a pull would topple. A buried card drags others along."""
+    """(cards, directions): about how many Karigoya a pull would topple. A buried card drags others."""
     ahead = np.column_stack([np.cos(DIRECTIONS), np.sin(DIRECTIONS)])
     towards = sight.karigoya - sight.places[:, None]
     along = np.maximum(towards @ ahead.T, 0.0)

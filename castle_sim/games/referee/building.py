@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
+from castle_sim.building.builder import drawn
 from castle_sim.cards.stock import Kind, Stock
-from castle_sim.castle.model import Card, Castle
+from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Floor, Heap, Single, Tent, card_count, pieces
 from castle_sim.castle.rules import Rule, broken_rules
 from castle_sim.errors import InputError
@@ -84,18 +85,9 @@ def position_refusal(state: State, part: Placeable) -> str | None:
     except InputError as error:
         return str(error)
     # A base is judged on the finished castle, since it takes three moves to build.
-    return next(
-        (
-            rule.text
-            for rule in broken_rules(castle)
-            if rule.card >= len(state.castle.cards)
-            and (
-                rule.rule is Rule.THIRD_SIMEGU
-                or (state.variant.enforces_antei and rule.rule is not Rule.ANTEI_BASE)
-            )
-        ),
-        None,
-    )
+    binding = {Rule.THIRD_SIMEGU, Rule.QUARTER_TURN} if state.variant.enforces_antei else {Rule.THIRD_SIMEGU}
+    new = (rule for rule in broken_rules(castle) if rule.card >= len(state.castle.cards))
+    return next((rule.text for rule in new if rule.rule in binding), None)
 
 
 def goal_refusal(state: State, goal: Goal) -> str | None:
@@ -115,7 +107,13 @@ def bring_refusal(state: State, move: Bring) -> str | None:
     if not parts or any(isinstance(part, Heap) for part in move.plan):
         return "A saved castle is made of floors, tents and single cards, with no heap."
     malformed = next(filter(None, (form_refusal(Place(part)) for part in parts)), None)
-    return malformed or kit_refusal(state, cards_of(parts))
+    if reason := malformed or kit_refusal(state, cards_of(parts)):
+        return reason
+    try:
+        drawn(move.plan, state.castle.stock)
+    except InputError as error:
+        return str(error)
+    return None
 
 
 def after_building(state: State, move: Move, built: Built) -> State:
@@ -137,8 +135,7 @@ def with_part(state: State, part: Placeable) -> Castle:
 
 
 def last_part(castle: Castle) -> list[int]:
-    last: Card = castle.cards[-1]
-    return [card.id for card in castle.cards[-2:] if card.piece == last.piece]
+    return [card.id for card in castle.cards[-2:] if card.piece == castle.cards[-1].piece]
 
 
 def parts_of(move: Move, stock: Stock) -> list[Placeable]:

@@ -49,7 +49,7 @@ class Pulling(Mechanism):
 
     def goal_text(self, state: State) -> str:
         cost = 2 * state.variant.penalty
-        return f"Slide one Heki out of the heap, and score its value. Each Karigoya that you topple costs {cost}."
+        return f"Slide a Heki out of the heap, and score its value. Each Karigoya you topple costs {cost}."
 
     def score(self, state: State, side: int) -> float:
         return pulling_score(state.sides[side].hand, state.sides[side].collapses, state.variant)

@@ -41,7 +41,7 @@ class Tables:
             case Pull():
                 heap, self._heap = self._heap, None
                 if heap is None or heap.stage.castle is not state.castle:
-                    heap = HeapTable.resumed(state, self.engine)
+                    heap = HeapTable.of(state.castle, state.absent, self.engine)
                 pulled, self._heap = heap.pull(move, state.variant, record), heap
                 return pulled
         site = self._sites.pop(state.table, None)

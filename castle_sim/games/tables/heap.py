@@ -7,6 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from castle_sim.building.lowering import lowered
+from castle_sim.cards.boxes import Boxes
+from castle_sim.cards.poses import Floats, Poses
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Floor, Heap, Plan, Tent
@@ -14,7 +17,6 @@ from castle_sim.castle.structure import NONE, is_upright
 from castle_sim.errors import InputError
 from castle_sim.games.moves import Pull, Pulled
 from castle_sim.games.placing import hand_at
-from castle_sim.games.state import State
 from castle_sim.games.tables.site import builder_in_a_world, stage_of
 from castle_sim.games.variants import Variant
 from castle_sim.physics.world import DivergedError
@@ -33,11 +35,12 @@ class HeapTable:
         self.stage = replace(stage, castle=_with_karigoya_numbered(stage.castle, stage.absent))
 
     @classmethod
-    def resumed(cls, state: State, engine: str) -> "HeapTable":
-        builder = builder_in_a_world(state.castle.stock, engine)
-        builder.adopt(state.castle.cards, state.castle.poses)
-        stage = replace(stage_of(builder, state.castle, engine), absent=state.absent)
-        for card in sorted(state.absent):
+    def of(cls, castle: Castle, absent: frozenset[int], engine: str) -> "HeapTable":
+        """A new world, with the cards at rest where they were."""
+        builder = builder_in_a_world(castle.stock, engine)
+        builder.adopt(castle.cards, castle.poses)
+        stage = replace(stage_of(builder, castle, engine), absent=absent)
+        for card in sorted(absent):
             stage.world.remove(card)
         return cls(stage)
 
@@ -46,19 +49,33 @@ class HeapTable:
         result = pull_card(before, move.card, move.direction, move.speed, record=record)
         if result.verdict is Verdict.DIVERGED:
             raise DivergedError(result.notes[-1])
-        is_discarded = bool(result.toppled) and not variant.house_rules.toppling_card_stays
-        if is_discarded and not result.freed:
-            before.world.remove(move.card)
-        self.stage = after_pull(before, replace(result, freed=result.freed or is_discarded))
+        let_go_at = before.world.poses().position[move.card]
+        self.stage = after_pull(before, result)
         # Clearing one ruin away can bring down a neighbour that leant on it.
         while late := self._fallen_karigoya():
             self.stage = after_pull(self.stage, replace(result, freed=False, toppled=late))
+        if self.stage.absent - before.absent - {move.card}:
+            stays = variant.house_rules.toppling_card_stays
+            if stays and result.freed:  # The Karigoya fell just after the card came clear.
+                self._put_back(move.card, let_go_at)
+            elif not stays and not result.freed:
+                self.stage.world.remove(move.card)
+                self.stage = after_pull(self.stage, replace(result, freed=True, toppled=()))
         removed = tuple(before.castle.cards[card] for card in sorted(self.stage.absent - before.absent))
         return Pulled(self.stage.castle, removed, result.freed), result.replay
 
+    def _put_back(self, card: int, place: Floats) -> None:
+        """Lay a card flat again, on top of whatever is at a place."""
+        castle, absent = self.stage.castle, self.stage.absent
+        boxes = Boxes.of(castle.shapes, castle.poses)
+        in_play = boxes[~np.isin(boxes.owners, list(absent))]
+        laid = lowered(castle.shapes[card], Poses.at(place)[None], in_play)[0]
+        poses = Poses.concatenate([castle.poses[:card], laid, castle.poses[card + 1 :]])
+        self.stage = HeapTable.of(replace(castle, poses=poses), absent - {card}, self.stage.engine).stage
+
     def _fallen_karigoya(self) -> tuple[int, ...]:
         castle = self.stage.castle
-        down = castle.structure.upright & ~is_upright(castle.poses)
+        down = np.array([card.kind is Kind.HEKI for card in castle.cards]) & ~is_upright(castle.poses)
         return tuple(sorted(set(castle.structure.castle_of[down].tolist()) - {NONE}))
 
 

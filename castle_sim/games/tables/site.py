@@ -32,6 +32,9 @@ LATEST_FALL = 0.999  # Of a carry: a castle that falls after it is set down has 
 class Site:
     """Every move ends with a wait for the cards to be still. Whatever has fallen is then picked up."""
 
+    castle: Castle
+    _builder: GameBuilder
+
     def __init__(self, castle: Castle, engine: str) -> None:
         self.engine = engine
         self._stand(castle)

@@ -1,0 +1,167 @@
+"""`match` and `score`."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from castle_sim.cli.options import json_option, load_scenario, scenario_options
+from castle_sim.cli.terminal import console, load_solver, print_json, printable, say
+
+if TYPE_CHECKING:
+    from rich.table import Table
+
+    from castle_sim.games.appraisal import Appraisal
+    from castle_sim.games.match import MatchResult, Standings
+
+DIVERGED = 3
+
+
+@click.command()
+@click.argument("variant")
+@click.option(
+    "--players",
+    metavar="P",
+    help="A count, or a list such as bot:careful,bot:hasty,bot:wide. By default the variant's fewest.",
+)
+@click.option("--games", type=int, default=10, metavar="N", help="How many to play; 10 by default.")
+@click.option("--castle", "castles", multiple=True, metavar="FILE", help="Namatsu: the next player's castle.")
+@click.option("--keep-seats", is_flag=True, help="Do not move everyone up one seat after each game.")
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Change a key of the variant, as in deck.fours=8. Repeatable.",
+)
+@click.option("--engine", default="native", metavar="NAME", help="native (the card solver) or bullet.")
+@click.option("--seed", type=int, default=0, metavar="N", help="The first game's; each next game adds 1.")
+@click.option("--jobs", type=int, metavar="J", help="Worker processes; by default one for each core.")
+@click.option("--scheduler", metavar="ADDRESS", help="Play on a Dask cluster.")
+@json_option
+def match(
+    variant: str,
+    players: str | None,
+    games: int,
+    castles: tuple[str, ...],
+    keep_seats: bool,
+    settings: tuple[str, ...],
+    engine: str,
+    seed: int,
+    jobs: int | None,
+    scheduler: str | None,
+    as_json: bool,
+) -> None:
+    """Let bots play a variant, and report who wins.
+
+    VARIANT is a name, such as siote, or a variant file.
+    """
+    from rich.progress import Progress
+
+    from castle_sim.games import match as matches
+    from castle_sim.games.players import seat_players
+    from castle_sim.games.variants import load_variant
+    from castle_sim.scenario import parse_setting
+
+    rules = load_variant(variant, dict(map(parse_setting, settings)))
+    seated = seat_players(players, rules)
+    if people := [player.name for player in seated if not player.is_bot]:
+        say(f"Only bots play a match, so a careful one stands in for {' and for '.join(people)}.")
+    brought = [load_scenario(file) for file in castles]
+    load_solver()
+    errors = console(stderr=True)
+    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        task = bar.add_task("Playing", total=games)
+        result = matches.match(
+            rules,
+            seated,
+            games,
+            seed=seed,
+            engine=engine,
+            castles=brought,
+            rotate=not keep_seats,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=lambda done: bar.update(task, completed=done),
+        )
+    for error in result.errors:
+        say(error)
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        _print_match(result)
+
+
+@click.command()
+@click.argument("file")
+@click.option("--variant", required=True, metavar="NAME", help="A name, such as idzzi, or a variant file.")
+@scenario_options
+@json_option
+def score(
+    file: str, variant: str, settings: tuple[str, ...], engine: str | None, seed: int | None, as_json: bool
+) -> None:
+    """Build a castle, and explain its score card by card."""
+    from castle_sim.games import appraisal
+    from castle_sim.games.variants import load_variant
+    from castle_sim.simulation.results import Verdict
+
+    rules, scenario = load_variant(variant), load_scenario(file, settings, engine, seed)
+    load_solver()
+    result = appraisal.score(scenario, rules)
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        _print_score(result)
+    if result.verdict is Verdict.DIVERGED:
+        click.get_current_context().exit(DIVERGED)
+
+
+def _print_match(result: "MatchResult") -> None:
+    out, count = console(), len(result.games)
+    players = ", ".join(f"{player.name} ({player.style})" for player in result.players)
+    out.print(printable(f"{result.variant}, {count} game{'s' * (count != 1)}: {players}"))
+    if not count:
+        return
+    seats = ((f"Seat {seat}", standings) for seat, standings in enumerate(result.by_seat, 1))
+    rows = [_standings_row(*row) for row in (*seats, *result.by_style.items())]
+    out.print(
+        _table(("", "Wins", "Win rate", "95% interval", "Mean score", "Mean collapses"), rows, left={0})
+    )
+    out.print("Turns: median {median:g}, from {min:g} to {max:g}.".format(**result.turns))
+    out.print(f"Ended by: {', '.join(f'{ending} {games}' for ending, games in result.endings.items())}.")
+
+
+def _standings_row(label: str, standings: "Standings") -> tuple[object, ...]:
+    low, high = standings.interval
+    return (
+        label,
+        standings.wins,
+        f"{standings.win_rate:.0%}",
+        f"{low:.0%} to {high:.0%}",
+        f"{standings.mean_score:.1f}",
+        f"{standings.mean_collapses:.2f}",
+    )
+
+
+def _print_score(result: "Appraisal") -> None:
+    out = console()
+    rows = [
+        (card.id, card.kind.label, card.value or "", line.card.level, line.points, line.reason)
+        for card, line in zip(result.cards, result.sheet.lines, strict=True)
+    ]
+    if rows:
+        out.print(_table(("Id", "Card", "Value", "Level", "Points", "Why"), rows, left={1, 5}))
+    out.print(printable(f"{result.variant} score: {result.sheet.working}"))
+    for problem in result.problems:
+        out.print(printable(f"Against the rules: {problem}"))
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: set[int]) -> "Table":
+    from rich.table import Table
+
+    table = Table(box=None, pad_edge=False)
+    for index, heading in enumerate(headings):
+        table.add_column(heading, justify="left" if index in left else "right")
+    for row in rows:
+        table.add_row(*map(str, row))
+    return table

@@ -1,0 +1,64 @@
+"""A scenario's castle, built, left to stand, and scored by a variant's rules."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from castle_sim.castle.model import Card
+from castle_sim.games.goals import variant_problems
+from castle_sim.games.scoring import Score, score_cards, score_castle
+from castle_sim.games.variants import Variant, load_variant
+from castle_sim.motion.signals import Still
+from castle_sim.scenario import load
+from castle_sim.simulation.events import Source, run_script
+from castle_sim.simulation.loop import Script
+from castle_sim.simulation.results import Verdict
+from castle_sim.simulation.stage import set_up
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Appraisal:
+    """The lines of `sheet` go with `cards`. A castle that does not stand has none, and scores 0."""
+
+    variant: str
+    verdict: Verdict
+    cards: tuple[Card, ...]
+    sheet: Score
+    problems: tuple[str, ...]  # With the variant's kit and goal.
+
+    @property
+    def score(self) -> float:
+        return self.sheet.total
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, as `--json` prints it."""
+        cards = [
+            {"card": card.id, "kind": card.kind.value, "value": card.value, "level": line.card.level}
+            | {"posture": line.card.posture, "points": line.points, "reason": line.reason}
+            for card, line in zip(self.cards, self.sheet.lines, strict=True)
+        ]
+        return {
+            "format": FORMAT,
+            "variant": self.variant.lower(),
+            "verdict": self.verdict.value,
+            "score": self.score,
+            "working": self.sheet.working,
+            "problems": list(self.problems),
+            "cards": cards,
+        }
+
+
+def score(scenario: Source, variant: str | os.PathLike[str] | Variant) -> Appraisal:
+    """Build a castle and score it, card by card."""
+    rules = load_variant(variant)
+    score_cards([], rules)  # Refuses a variant that gives castles no points, before anything is built.
+    stage = set_up(load(scenario))
+    verdict = run_script(stage, Script("stand", Still(rules.house_rules.stand_s)), until_verdict=True).verdict
+    if verdict is not Verdict.STANDS:
+        why = "the solver failed" if verdict is Verdict.DIVERGED else "the castle does not stand"
+        return Appraisal(rules.name, verdict, (), Score(0, f"{why} = 0", ()), ())
+    castle = stage.castle
+    problems = tuple(variant_problems(castle, rules))
+    return Appraisal(rules.name, verdict, castle.cards, score_castle(castle, rules), problems)
