@@ -36,6 +36,10 @@ void main() {
     // Card lets a little of the lamp through, so a side that faces away is lit from behind.
     float slant = dot(facing, lamp);
     direct = LAMP_COLOUR * max(slant, -0.14 * slant);
+
+    // A tint carries a meaning, so it glows a little, and looks alike in light and in shade.
+    ambient = mix(ambient, vec3(0.95), 0.55 * tint.a);
+    direct *= 1.0 - 0.55 * tint.a;
     vec3 lifted = point + facing * sign(slant) * shadow_bias;
     in_shadow_map = (shadow_projection * vec4(lifted, 1.0)).xyz * 0.5 + 0.5;
 }

@@ -22,5 +22,6 @@ void main() {
     float weave = (abs(fract(place.y * 30.0) - 0.5) - 0.25) * max(0.22 - 14.0 * pixel.y, 0.0);
     vec3 mat = mix(RUSH * (1.0 + weave), BINDING, max(0.5 * seam.x, seam.y));
     mat *= 0.45 + 0.55 * smoothstep(0.7 * table.z, table.z + 0.35, away);
-    colour = vec4(mix(mat, DUSK, smoothstep(0.0, 1.7 + 1.5 * table.z, away)), 1.0);
+    vec3 dusk = DUSK * (0.9 - 0.9 * clamp(ray.z, -0.2, 0.3));
+    colour = vec4(mix(mat, dusk, smoothstep(0.0, 1.7 + 1.5 * table.z, away)), 1.0);
 }

@@ -8,7 +8,7 @@ in vec3 ambient;
 in vec3 direct;
 out vec4 colour;
 
-const vec2 WOOD_SIZE = vec2(1.4, 0.7);  // m
+const vec2 WOOD_SIZE = vec2(1.2, 0.52);  // m
 
 void main() {
     vec2 shade = textureLod(shade_map, in_shade_map, 0.0).rg;

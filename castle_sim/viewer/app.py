@@ -24,7 +24,8 @@ def open_viewer(
 ) -> None:
     """Show a scenario, a replay, the file of either, or an empty table, until the window is closed.
 
-    `path` is the name that Save offers for a scenario. An empty table takes its stock, hand and events from `base`.
+    `path` is the name that Save offers for a scenario.
+    An empty table takes its stock, hand and events from `base`.
     """
     require_display()
     show(make_viewer(source, path, base), size)

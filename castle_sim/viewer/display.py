@@ -78,7 +78,7 @@ def _configured(headless: bool) -> Any:
 def _hidden_window() -> Any:
     import pyglet.window
 
-    window = pyglet.window.Window(16, 16, visible=False, config=gl_config())  # type: ignore[abstract]
+    window = pyglet.window.Window(16, 16, visible=False, config=gl_config())
     if not window.context.get_info().have_version(3, 3):
         version = window.context.get_info().get_version_string()
         window.close()

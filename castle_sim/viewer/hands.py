@@ -132,5 +132,5 @@ class HandsOn(Script):
         self.table.decide_until(run.time + seconds)
         if self.fingers is not None:
             run.detector.ignore([self.fingers.card])
-        run.world.hold(self.fingers and self.fingers.grip(seconds))
+        run.world.hold(self.fingers.grip(seconds) if self.fingers else None)
         return run.time < self.table.duration

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from castle_sim.cards.poses import Floats, Poses
-from castle_sim.castle.model import Card
+from castle_sim.castle.model import Castle
 from castle_sim.physics.world import Contacts
 from castle_sim.simulation.strength import Strength
 from castle_sim.units import GRAM, G
@@ -66,5 +66,6 @@ def load_legend(heaviest: float) -> Legend:
     return Legend("Carries nothing", f"{heaviest / G / GRAM:.1f} grams")
 
 
-def short_name(card: Card, level: int) -> str:
+def short_name(castle: Castle, number: int) -> str:
+    card, level = castle.cards[number], castle.structure.level[number]
     return f"{card.kind.label} #{card.id}" + ("" if card.loose else f", level {level}")

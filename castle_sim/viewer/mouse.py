@@ -1,4 +1,4 @@
-"""Who gets a press and its drag: a control, the mode or the camera. Positions are pixels from the top left."""
+"""Who gets a press and its drag: a control, the mode or the camera. In pixels from the top left."""
 
 import math
 from collections.abc import Callable

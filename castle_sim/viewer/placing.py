@@ -15,7 +15,7 @@ from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Card, Castle
 from castle_sim.castle.plan import QUARTER_TURN, Floor, Piece, Tent, Tower, antei
 from castle_sim.errors import InputError
-from castle_sim.units import DEG
+from castle_sim.units import DEG, MM
 from castle_sim.viewer import snapping
 from castle_sim.viewer.camera import Ray
 from castle_sim.viewer.leaning import foot_at, leaning
@@ -23,7 +23,8 @@ from castle_sim.viewer.picking import Hit, pick
 from castle_sim.viewer.scene import Cards
 from castle_sim.viewer.snapping import Place
 
-FITS, MISFITS = (0.35, 0.95, 0.6, 0.45), (1.0, 0.2, 0.14, 0.72)
+STRANDED = 5 * MM
+FITS, MISFITS = (0.4, 1.0, 0.66, 0.42), (1.0, 0.2, 0.14, 0.72)
 
 
 class Tool(StrEnum):
@@ -85,7 +86,7 @@ class Site:
 
 
 class Placer:
-    """The part in hand. `veto` may refuse parts that would fit, with the reason; a game's rules go there."""
+    """The part in hand. `veto` may give a reason to refuse parts that fit; a game's rules go there."""
 
     def __init__(self, veto: Callable[[tuple[Piece, ...]], str | None] = lambda parts: None) -> None:
         self.tool = Tool.ANTEI
@@ -112,7 +113,7 @@ class Placer:
         self.turn = round((self.turn + angle) / DEG) % 360 * DEG
 
     def ghost(self, site: Site, ray: Ray, radius: float, snaps: bool = True) -> Ghost | None:
-        """What would be placed with the pointer on this ray: the first choice that fits, or else the first."""
+        """What would be placed with the pointer on this ray: the best choice that fits, if any does."""
         if site is not self._site or len(self._tried) > 200:
             self._site, self._tried = site, {}
         first = None
@@ -128,22 +129,33 @@ class Placer:
         if self.tool is Tool.CARD:
             yield from [self._leaning(site, hit, snaps)] if hit else []
             return
-        if self.tool is Tool.TENT:
-            seats = snapping.seat_places(hit, site.castle, site.seats, self.turn) if hit and snaps else []
-            snapped = [(place, "Against the Simegu") for place in seats if self.kind is Kind.HEKI]
-        else:
-            perch = snapping.floor_place(ray, hit, site.perches, self.turn) if snaps else None
-            snapped = [(perch, "On the ridges")] if perch else []
-        if hit and not snapped:
-            remark = "Held by friction alone" if self.tool is Tool.TENT else "It fits"
-            snapped = [(snapping.free_place(hit, self.turn, snaps), remark)]
-        for place, remark in snapped:
+        for place in self._places(site, ray, hit, snaps):
             parts = self._parts(place, site)
             if parts not in self._tried:
                 cards, poses, fault = site.tried(parts)
                 shown = Cards(site.castle.stock, _valued(cards, place.storey + 1), poses)
-                self._tried[parts] = _ghost(parts, shown, remark, fault and _plain(fault, parts))
+                problem = _plain(fault, parts) if fault else self._stranded(shown, place)
+                self._tried[parts] = _ghost(parts, shown, place.remark, problem)
             yield self._tried[parts]
+
+    def _places(self, site: Site, ray: Ray, hit: Hit | None, snaps: bool) -> list[Place]:
+        if self.tool is not Tool.TENT:
+            if snaps and (perch := snapping.floor_place(ray, hit, site.perches, self.turn)):
+                return [perch]
+            return [snapping.free_place(hit, site.castle, self.turn, snaps)] if hit else []
+        if hit is None:
+            return []
+        has_seats = snaps and self.kind is Kind.HEKI
+        seats = snapping.seat_places(hit, site.castle, site.seats, self.turn) if has_seats else []
+        return seats or [
+            snapping.free_place(hit, site.castle, self.turn, snaps)._replace(remark="Held by friction alone")
+        ]
+
+    def _stranded(self, cards: Cards, place: Place) -> str | None:
+        """A tent that comes to rest far above where it was aimed is astride other walls."""
+        if self.tool is Tool.TENT and cards.corners()[:, 2].min() > place.height + STRANDED:
+            return "Other cards are in the way: parts are lowered from above."
+        return None
 
     def _parts(self, place: Place, site: Site) -> tuple[Piece, ...]:
         value = self.value if self.kind is Kind.HEKI else None

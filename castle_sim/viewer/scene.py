@@ -13,6 +13,7 @@ from castle_sim.castle.model import Card
 from castle_sim.viewer.ui.theme import Colour
 
 SMALLEST_TABLE = 0.45  # m, in radius.
+LOWEST_HEADROOM = 0.28  # m, so that the camera keeps still while the first two storeys go up.
 _CORNERS = np.array([(x, y, 0.0) for x, y in product((-1, 1), repeat=2)])
 
 
@@ -89,10 +90,11 @@ def radius_under(poses: Poses, at_least: float) -> float:
 
 
 def framing_points(standing: Cards, headroom: float = 0.0, spill: float = 0.0) -> Floats:
-    """What a camera should take in: the cards, room above them, and table around them for `spill` × height."""
+    """What a camera should take in: the cards, room above them, and table for `spill` × their height."""
     corners = standing.corners() if len(standing.cards) else _CORNERS * 0.08
     low, high = corners.min(axis=0), corners.max(axis=0)
     middle = np.array([*(low + high)[:2] / 2, 0.0])
+    top = max(high[2] + headroom, LOWEST_HEADROOM) if headroom else high[2]
     angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
     ring = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]) * max(0.11, spill * high[2])
-    return np.concatenate([corners, middle + ring, [middle + np.array([0, 0, high[2] + headroom])]])
+    return np.concatenate([corners, middle + ring, [middle + np.array([0, 0, top])]])

@@ -8,6 +8,7 @@ from castle_sim.viewer.ui.layout import GAP, Layout
 from castle_sim.viewer.ui.panels import PANEL_WIDTH, Label, Panel, Toolbar
 from castle_sim.viewer.ui.rows import Keys, Note, Title
 
+SMALLEST_WINDOW = (640, 440)
 FULL_SIZE = (960, 620)  # Points. Panels shrink in a smaller window,
 ROOMY_SIZE = (1440, 860)  # and grow in a larger one.
 CAMERA_GESTURES = (

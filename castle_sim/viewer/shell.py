@@ -1,4 +1,4 @@
-"""The viewer without its window: modes, the camera, dialogs and commands. `mouse.Mouse` feeds it the pointer."""
+"""The viewer without its window: modes, the camera, dialogs and commands."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ from castle_sim.units import DEG
 from castle_sim.viewer import screen
 from castle_sim.viewer.camera import Camera
 from castle_sim.viewer.dialogs import Dialog, Saver
-from castle_sim.viewer.modes.base import Hud, Mode
+from castle_sim.viewer.modes.base import Mode
 from castle_sim.viewer.mouse import Mouse
 from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.ui import theme
@@ -97,9 +97,19 @@ class Viewer:
         elif self.shows_help:
             self.shows_help, buttons = False, ()
         else:
-            buttons = _commands(self.mode.hud(), self._chrome())
+            buttons = self.commands()
         if button := next((button for button in buttons if button.key == key), None):
             self.do(button)
+
+    def commands(self) -> list[Button]:
+        """All that a key can do now."""
+        hud, chrome = self.mode.hud(), self._chrome()
+        return [
+            *(button for group in hud.tools for button in group),
+            *hud.keys,
+            *chrome.buttons,
+            *chrome.keys,
+        ]
 
     def do(self, button: Button) -> None:
         if button.is_enabled:
@@ -191,7 +201,3 @@ class Viewer:
             ),
         )
         return screen.Chrome(tabs, buttons, keys)
-
-
-def _commands(hud: Hud, chrome: screen.Chrome) -> list[Button]:
-    return [*(button for group in hud.tools for button in group), *hud.keys, *chrome.buttons, *chrome.keys]

@@ -30,6 +30,8 @@ class Place(NamedTuple):
     at: Point
     turn: float
     storey: int = 0
+    height: float = 0.0  # Of what it is meant to rest on.
+    remark: str = "It fits"
 
 
 class Perch(NamedTuple):
@@ -50,7 +52,10 @@ def perches(castle: Castle) -> list[Perch]:
     for floor, walls in on_floor.items():
         if floor != NONE:
             top = np.mean([ridges[wall] for wall in walls], axis=0)
-            place = Place(_point(top), heading(castle.poses[floor]), int(structure.level[walls[0]]))
+            remark = "On the ridges" if len(walls) > 1 else "Balanced on a single ridge"
+            place = Place(
+                _point(top), heading(castle.poses[floor]), int(structure.level[walls[0]]), top[2], remark
+            )
             handles = np.linspace(top, (*top[:2], castle.poses.position[floor, 2]), 4)
             found.append(Perch(place, handles, STOREY_PULL))
     for one, other in combinations(ridges, 2):
@@ -58,13 +63,15 @@ def perches(castle: Castle) -> list[Perch]:
         is_one_floor = structure.supports[one] == structure.supports[other] != {NONE}
         if not is_one_floor and abs(z) < SAME_HEIGHT and 20 * MM < math.hypot(x, y) < LONGEST_BRIDGE:
             top = (ridges[one] + ridges[other]) / 2
-            place = Place(_point(top), math.atan2(y, x), int(structure.level[one]))
+            place = Place(
+                _point(top), math.atan2(y, x), int(structure.level[one]), top[2], "Bridging two tents"
+            )
             found.append(Perch(place, top[None], BRIDGE_PULL))
     return found
 
 
 def floor_place(ray: Ray, hit: Hit | None, known: list[Perch], turn: float) -> Place | None:
-    """The perch that the ray passes nearest, if any. The floor lies along it, or across it if `turn` says so."""
+    """The perch that the ray passes nearest, if any. The floor lies along it, or across if `turn` says so."""
     best, least = None, 1.0
     for perch in known:
         along, miss = passing(ray, perch.handles)
@@ -89,14 +96,23 @@ def seat_places(hit: Hit, castle: Castle, seats: list[Seating], turn: float) -> 
     own = [seating for seating in seats if seating.floor in floors]
     reach = min(map(away, own), default=0.0) + SAME_SEAT
     near = sorted((seating for seating in own if away(seating) <= reach), key=rank)
-    return [Place(_point(seating.frame.position), heading(seating.frame)) for seating in near]
+    return [
+        Place(
+            _point(frame.position),
+            heading(frame),
+            _levels_under(castle, frame.position[2]),
+            frame.position[2],
+            "Against the Simegu",
+        )
+        for _, _, frame in near
+    ]
 
 
-def free_place(hit: Hit, turn: float, snaps: bool) -> Place:
+def free_place(hit: Hit, castle: Castle, turn: float, snaps: bool) -> Place:
     """To the nearest millimetre, or in the middle of the table."""
     x, y = (np.round(hit.point[:2] / GRID) * GRID).tolist()
     is_middle = snaps and hit.card is None and math.hypot(x, y) < MIDDLE_PULL
-    return Place((0.0, 0.0) if is_middle else (x, y), turn)
+    return Place((0.0, 0.0) if is_middle else (x, y), turn, _levels_under(castle, hit.point[2]), hit.point[2])
 
 
 def _bare_ridges(castle: Castle) -> dict[int, Floats]:
@@ -111,6 +127,11 @@ def _bare_ridges(castle: Castle) -> dict[int, Floats]:
             rise = castle.stock.wall_size(one.kind)[0] / 2 * math.hypot(*castle.poses.rotation[one.id, :2, 2])
             ridges[one.id] = middle + np.array([0.0, 0.0, rise])
     return ridges
+
+
+def _levels_under(castle: Castle, height: float) -> int:
+    is_under = castle.structure.upright & (castle.poses.position[:, 2] < height)
+    return int(castle.structure.level[is_under].max(initial=0))
 
 
 def _point(position: Floats) -> Point:

@@ -1,14 +1,14 @@
 """Building a draft for real and measuring its strength, in the background, so that the window never waits."""
 
 import threading
-from collections.abc import Callable
 
 from castle_sim.errors import InputError
 from castle_sim.simulation.stage import Stage, set_up
 from castle_sim.simulation.strength import Strength, strength
 from castle_sim.viewer.document import Draft
 
-_ONE_AT_A_TIME = threading.Lock()
+# One of each at a time. They are separate, so that a slow, outdated measurement holds up no building.
+_BUILDING, _MEASURING = threading.Lock(), threading.Lock()
 
 
 class Study:
@@ -39,10 +39,10 @@ class Study:
         return self.stage
 
     def _work(self) -> None:
-        steps: tuple[Callable[[], None], ...] = (self._build, self._measure) if self.draft.plan else ()
+        steps = [(_BUILDING, self._build), (_MEASURING, self._measure)] if self.draft.plan else []
         try:
-            for step in steps:
-                with _ONE_AT_A_TIME:
+            for turn, step in steps:
+                with turn:
                     if self.is_wanted:
                         step()
         except (InputError, ArithmeticError) as error:
@@ -54,8 +54,8 @@ class Study:
         self.stage = stage
 
     def _measure(self) -> None:
-        assert self.stage is not None
-        self.strength = strength(self.stage.castle)
+        if self.stage is not None:
+            self.strength = strength(self.stage.castle)
 
 
 class Studies:

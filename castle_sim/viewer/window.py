@@ -8,9 +8,10 @@ from pyglet.window import key, mouse
 from castle_sim.viewer.display import gl_config
 from castle_sim.viewer.drawing.painter import Painter
 from castle_sim.viewer.mouse import MouseButton
+from castle_sim.viewer.screen import SMALLEST_WINDOW
 from castle_sim.viewer.shell import Viewer
 
-SIZE, SMALLEST = (1280, 800), (640, 440)
+SIZE = (1280, 800)
 TICK = 1 / 60
 _BUTTONS: dict[int, MouseButton] = {mouse.LEFT: "left", mouse.MIDDLE: "middle", mouse.RIGHT: "right"}
 _KEYS = {key.ESCAPE: "escape", key.ENTER: "enter", key.NUM_ENTER: "enter", key.TAB: "tab", key.F1: "f1"}
@@ -33,9 +34,13 @@ class Window:
     def __init__(self, viewer: Viewer, size: tuple[int, int] | None = None) -> None:
         self.viewer = viewer
         screen = pyglet.display.get_display().get_default_screen()
-        size = size or (min(SIZE[0], screen.width - 40), min(SIZE[1], screen.height - 80))
-        self._window = pyglet.window.Window(*size, viewer.title, resizable=True, config=gl_config())  # type: ignore[abstract]
-        self._window.set_minimum_size(*SMALLEST)
+        width, height = size or (SIZE[0], min(SIZE[1], screen.height - 80))
+        size = (
+            max(min(width, screen.width), SMALLEST_WINDOW[0]),
+            max(min(height, screen.height), SMALLEST_WINDOW[1]),
+        )
+        self._window = pyglet.window.Window(*size, viewer.title, resizable=True, config=gl_config())
+        self._window.set_minimum_size(*SMALLEST_WINDOW)
         self._painter = Painter()
         self._ticked_at = time.perf_counter()
         self._window.push_handlers(self)

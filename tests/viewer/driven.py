@@ -22,7 +22,7 @@ def plain(value):
 
 
 def answer(viewer):
-    while not questions.empty():
+    if not questions.empty():
         try:
             reply = {"value": eval(questions.get(), {"viewer": viewer, "mode": viewer.mode, "np": np})}
         except Exception as error:

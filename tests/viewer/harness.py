@@ -17,13 +17,71 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import ImageGrab
 
 PATIENCE = 120  # s: the first run may compile the solver, on a busy machine.
 
 
-def missing_tools():
-    return [tool for tool in ("Xvfb", "xdotool") if shutil.which(tool) is None]
+def opengl_screen():
+    """For a fixture to yield from: a screen, or a skip that says what this machine lacks."""
+    if missing := [tool for tool in ("Xvfb", "xdotool") if shutil.which(tool) is None]:
+        pytest.skip(f"no OpenGL screen to test on: {' and '.join(missing)} not installed")
+    with Screen() as screen:
+        # Asked of pyglet itself, so that a fault of ours cannot turn into a skip.
+        probe = "import pyglet.window as w, pyglet.gl as g; w.Window(); assert g.gl_info.have_version(3, 3)"
+        done = subprocess.run(
+            [sys.executable, "-c", probe], env=screen.environment, capture_output=True, text=True
+        )
+        if done.returncode:
+            pytest.skip(f"no OpenGL 3.3 on this machine: {done.stderr.strip().splitlines()[-1]}")
+        yield screen
+
+
+class Hands:
+    """The same gestures on a viewer with no window. They are much quicker, and time passes only in `wait`."""
+
+    def __init__(self, viewer):
+        self.viewer, self.mouse = viewer, viewer.mouse
+        self.wait(0.02)
+
+    @property
+    def mode(self):
+        return self.viewer.mode
+
+    def wait(self, seconds, tick=0.02):
+        for _ in range(round(seconds / tick)):
+            self.viewer.tick(tick)
+        self.viewer.picture()
+
+    def wait_until(self, condition, ticks=3000):
+        for _ in range(ticks):
+            if condition():
+                return
+            self.viewer.tick(0.02)
+        raise AssertionError("it never happened")
+
+    def key(self, *keys):
+        for key in keys:
+            self.viewer.key(key)
+            self.wait(0.02)
+
+    def point_at(self, point):
+        self.mouse.move(*self.viewer.pixel_of(np.array(point, float)))
+        self.mode.tick(0.0, self.mouse.on_scene())
+
+    def click(self, x, y):
+        self.mouse.press(x, y)
+        self.mouse.release()
+
+    def click_point(self, point):
+        self.click(*self.viewer.pixel_of(np.array(point, float)))
+        self.viewer.resize(self.viewer.camera.size)  # Which ends the camera's glide at once.
+
+    def click_button(self, label, share=0.5):
+        self.viewer.picture()
+        x, y, width, height = self.viewer.layout.spot(label).box
+        self.click(x + share * width, y + height / 2)
 
 
 class Screen:

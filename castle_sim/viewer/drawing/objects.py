@@ -14,7 +14,7 @@ from castle_sim.files import bundled
 
 FLOAT_BYTES = 4
 SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)])
-_VECTOR_SETTERS = {1: gl.glUniform1f, 2: gl.glUniform2f, 3: gl.glUniform3f, 4: gl.glUniform4f}
+_VECTOR_SETTERS: dict[int, Any] = {1: gl.glUniform1f, 2: gl.glUniform2f, 3: gl.glUniform3f, 4: gl.glUniform4f}
 
 
 def new(generate: Callable[..., Any]) -> int:
@@ -108,7 +108,7 @@ class Texture:
     def load(self, pixels: ArrayLike) -> None:
         """Take RGBA bytes: (rows, columns, 4), or (layers, rows, columns, 4) for an array texture."""
         array = np.ascontiguousarray(pixels, np.uint8)
-        upload = gl.glTexImage3D if array.ndim == 4 else gl.glTexImage2D
+        upload: Any = gl.glTexImage3D if array.ndim == 4 else gl.glTexImage2D
         self.bind()
         size = array.shape[-2::-1]
         upload(self.kind, 0, gl.GL_RGBA8, *size, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, array.ctypes.data)

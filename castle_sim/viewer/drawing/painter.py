@@ -1,5 +1,6 @@
 """Deciding how much of the window to draw again, and how finely."""
 
+import math
 import time
 
 from pyglet import gl
@@ -9,6 +10,7 @@ from castle_sim.viewer.shell import Picture
 
 SLOW_PICTURE = 0.04  # s. A driver that takes longer draws roughly while things move,
 STILL_AFTER = 0.25  # s: and finely once they have stopped for this long.
+FEWEST_PIXELS = 400_000  # Below this, pixels are not what takes the time.
 SHARES = (1.0, 1.0, 0.75, 0.55)  # Of the window's resolution, at each roughness.
 
 
@@ -46,7 +48,7 @@ class Painter:
         return True
 
     def _draw(self, picture: Picture, roughness: int) -> None:
-        share = SHARES[roughness]
+        share = max(SHARES[roughness], min(math.sqrt(FEWEST_PIXELS / math.prod(picture.camera.size)), 1.0))
         width, height = (round(side * share) for side in picture.camera.size)
         self.renderer.draw(picture.scene, picture.camera, (width, height), is_smooth=roughness == 0)
         gl.glFinish()

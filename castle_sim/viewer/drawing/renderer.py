@@ -20,12 +20,12 @@ from castle_sim.viewer.ui.layout import Sheet
 
 LAMP = np.array([-0.30, -0.66, 0.69]) / np.linalg.norm([-0.30, -0.66, 0.69])  # Towards it, in the room.
 SAMPLES = 4
-GHOST_OPACITY = 0.66
+GHOST_OPACITY = 0.72
 SOFTWARE_DRIVERS = ("llvmpipe", "softpipe", "swrast", "swiftshader", "software")
 
 
 class Renderer:
-    """Needs a current OpenGL context. `draw` the scene whenever it changes, then `show` it or take its `image`."""
+    """Needs a current OpenGL context. `draw` a scene, then `show` it or take its `image`."""
 
     def __init__(self) -> None:
         self.is_software = any(name in gl.gl_info.get_renderer().lower() for name in SOFTWARE_DRIVERS)

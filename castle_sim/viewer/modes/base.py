@@ -27,7 +27,7 @@ class Pointer(NamedTuple):
 
 @dataclass(frozen=True)
 class Hud:
-    """A mode's part of the screen. It is described afresh for each frame, and repainted only if it differs."""
+    """A mode's part of the screen. It is described for each frame, and repainted only if it differs."""
 
     rows: tuple[Row, ...] = ()  # The panel on the right.
     tools: tuple[tuple[Button, ...], ...] = ()  # The toolbar's groups.
@@ -40,7 +40,10 @@ class Hud:
 
 
 class Mode(ABC):
-    """One use of the window. `viewer` is set when the mode is given to one. An InputError is shown as a message."""
+    """One use of the window.
+
+    `viewer` is set when the mode is given to one. It shows any InputError from a handler as a message.
+    """
 
     title: str
     tip = ""  # Shown when the pointer is on its tab.

@@ -1,4 +1,4 @@
-"""Building a castle by hand. It is shown as planned, while the real one is built and measured behind the scenes."""
+"""Building by hand. The castle is shown as planned, while the real one is built and measured unseen."""
 
 from pathlib import Path
 
@@ -38,6 +38,7 @@ class BuildMode(Mode):
         self.document, self._studies = document, studies
         self.placer = Placer()
         self.is_removing = self.shows_loads = False
+        self.snaps = True
         self.ghost: Ghost | None = None
         self.hovered: int | None = None
         self._site = Site(document.draft.castle)
@@ -61,7 +62,7 @@ class BuildMode(Mode):
 
     def tick(self, seconds: float, pointer: Pointer | None) -> None:
         site, placer = self.site, self.placer
-        aim = pointer and (np.concatenate(pointer.ray).tobytes(), pointer.alt)
+        aim = pointer and (np.concatenate(pointer.ray).tobytes(), pointer.alt, self.snaps)
         if (
             aimed := (aim, site, self.is_removing, placer.tool, placer.kind, placer.turn, placer.value)
         ) == self._aimed:
@@ -71,7 +72,9 @@ class BuildMode(Mode):
             hit = pick(pointer.ray, site.cards)
             self.hovered = hit.card if hit else None
             if not self.is_removing:
-                self.ghost = placer.ghost(site, pointer.ray, table_radius(site.cards), snaps=not pointer.alt)
+                self.ghost = placer.ghost(
+                    site, pointer.ray, table_radius(site.cards), snaps=self.snaps != pointer.alt
+                )
 
     def click(self, pointer: Pointer) -> None:
         self.tick(0.0, pointer)
@@ -91,9 +94,6 @@ class BuildMode(Mode):
         if self.site and self.hovered is not None:
             self.document.remove(self.hovered)
 
-    def toggle_loads(self) -> None:
-        self.shows_loads = not self.shows_loads
-
     def scene(self) -> Scene:
         cards, study = self.site.cards, self.study
         marks = Marks(cards.poses)
@@ -106,7 +106,9 @@ class BuildMode(Mode):
         if self.is_removing and self.hovered is not None:
             marks.tint(self.document.draft.resting_on(self.hovered), ALARM)
         solid = Cards(cards.stock, cards.cards, cards.poses, marks.tints)
-        return Scene(solid, table_radius(cards), ghost=self.ghost and self.ghost.cards, pins=marks.pins)
+        return Scene(
+            solid, table_radius(cards), ghost=self.ghost.cards if self.ghost else None, pins=marks.pins
+        )
 
     def hud(self) -> Hud:
         document, site = self.document, self.site
@@ -115,21 +117,15 @@ class BuildMode(Mode):
         )
         tools = (
             (*parts.tool_buttons(None if self.is_removing else self.placer.tool, self.choose), remove),
-            (parts.turn_button(self.placer),),
+            (
+                parts.turn_button(self.placer),
+                parts.toggle(self, "snaps", "Snap", "snap", "g", "Snap to Simegu and ridges"),
+            ),
             (
                 Button("Undo", document.undo, "undo", "ctrl+z", "Undo", is_enabled=document.can_undo),
                 Button("Redo", document.redo, "redo", "ctrl+y", "Redo", is_enabled=document.can_redo),
             ),
-            (
-                Button(
-                    "Loads",
-                    self.toggle_loads,
-                    "loads",
-                    "l",
-                    "Show loads and the weak point",
-                    self.shows_loads,
-                ),
-            ),
+            (parts.loads_button(self),),
         )
         keys = (
             *parts.placer_keys(self.placer),
@@ -158,7 +154,7 @@ class BuildMode(Mode):
 
     def _hint(self, site: Site) -> tuple[str, theme.Colour | None]:
         if self.is_removing and self.hovered is not None:
-            name = short_name(site.castle.cards[self.hovered], site.castle.structure.level[self.hovered])
+            name = short_name(site.castle, self.hovered)
             count = len(self.document.draft.resting_on(self.hovered))
             return (
                 f"{name}. Click to remove {'it' if count == 1 else f'these {count} cards'}.",

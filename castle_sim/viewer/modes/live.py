@@ -145,10 +145,6 @@ class LiveMode(Mode):
         return Scene(cards, radius, self.trial.table_pose, run.script.event == "carry", pins=marks.pins)
 
     def hud(self) -> Hud:
-        def toggle(name: str, label: str, icon: str, key: str, tip: str) -> Button:
-            is_on = getattr(self, name)
-            return Button(label, partial(setattr, self, name, not is_on), icon, key, tip, is_on)
-
         def event(name: str, label: str, icon: str, key: str, tip: str) -> Button:
             return Button(
                 label, partial(self.play, name), icon, key, tip, self._is_playing(name), bool(self.trial)
@@ -156,8 +152,10 @@ class LiveMode(Mode):
 
         tools = (
             (
-                toggle("is_shaking", "Shake", "shake", "s", "Start or stop shaking the table"),
-                toggle("drags_table", "Drag table", "table", "t", "Move the table with the mouse"),
+                parts.toggle(self, "is_shaking", "Shake", "shake", "s", "Start or stop shaking the table"),
+                parts.toggle(
+                    self, "drags_table", "Drag table", "table", "t", "Move the table with the mouse"
+                ),
                 event("shake", "Namatsu", "quake", "n", "Reset, and run the scenario's shake"),
                 event("carry", "Carry", "carry", "c", "Reset, and carry the castle"),
             ),
@@ -167,7 +165,7 @@ class LiveMode(Mode):
                 parts.slow_button(self.pacer.speed, self.pacer.next_speed),
                 Button("Reset", self.reset, "reset", "r", "Stand the castle up again"),
             ),
-            (toggle("shows_loads", "Loads", "loads", "l", "Show loads and the weak point"),),
+            (parts.loads_button(self),),
         )
         keys = (
             Button("Harder", partial(self.strengthen, STRENGTH_STEP_G), key="]", tip="Shake harder"),
@@ -200,8 +198,8 @@ class LiveMode(Mode):
         run, pacer = self.trial.run, self.pacer
         speed = "paused" if pacer.is_paused else "at rest" if self.trial.is_at_rest else ""
         is_behind = not speed and pacer.achieved < 0.85 * pacer.speed
-        first_fall, collapse = (fall and asdict(fall) for fall in self.trial.falls())
-        rows = [
+        first_fall, collapse = (asdict(fall) if fall else None for fall in self.trial.falls())
+        rows: list[Row] = [
             parts.verdict_title(run.verdict),
             Figure("Time", f"{run.time:.2f} s"),
             Figure("Acceleration", f"{math.hypot(*run.acceleration[:2]) / G:.2f} g"),
@@ -237,14 +235,15 @@ class LiveMode(Mode):
         if run.verdict == "unbuildable":
             return "It fell while it was being built. Go back to Build, and mend it."
         if self.pacer.is_paused:
-            return "Paused. Press Space to go on, or the full stop for one step."
+            return "Paused. Space goes on, and Step moves by 10 ms."
         if self.trial.is_playing_event:
             phase = self.trial.table.phase(run.time)
             text = self.trial.table.event.describe() + (f": {phase.replace('_', ' ')}" if phase else "")
             return text[0].upper() + text[1:]
+        if isinstance(self._dragging, CardDrag):
+            return "Drag up to lift it, or down and sideways to slide it out."
         if self.hovered is not None:
-            castle = run.stage.castle
-            return f"{short_name(castle.cards[self.hovered], castle.structure.level[self.hovered])}. Drag to pull it."
+            return f"{short_name(run.stage.castle, self.hovered)}. Drag to pull it."
         if run.detector.fallen.any():
             return "Reset stands it up again. Replay shows how it fell."
         if self.drags_table:

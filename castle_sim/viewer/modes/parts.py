@@ -123,3 +123,13 @@ def slow_button(speed: float, next_speed: Callable[[], object]) -> Button:
 def pause_button(is_paused: bool, toggle: Callable[[], object]) -> Button:
     label = "Play" if is_paused else "Pause"
     return Button(label, toggle, label.lower(), "space", "Pause or play")
+
+
+def toggle(owner: object, flag: str, label: str, icon: str, key: str, tip: str) -> Button:
+    """A button that turns an attribute on and off."""
+    is_on = getattr(owner, flag)
+    return Button(label, partial(setattr, owner, flag, not is_on), icon, key, tip, is_on)
+
+
+def loads_button(mode: object) -> Button:
+    return toggle(mode, "shows_loads", "Loads", "loads", "l", "Show loads and the weak point")

@@ -11,7 +11,7 @@ from castle_sim.viewer.ui.theme import Colour
 
 @dataclass(frozen=True)
 class Button:
-    """A command. Its `key`, such as "r", "space" or "ctrl+z", works while it is on screen, and is in the help."""
+    """A command. Its `key`, such as "r", "space" or "ctrl+z", works too, and is listed in the help."""
 
     label: str
     action: Callable[[], object] = field(compare=False)

@@ -20,7 +20,7 @@ _SPARE_FONTS: dict[Face, tuple[str, float]] = {
     "bold": ("DejaVuSans-Bold.ttf", 0.85),
     "title": ("STIXGeneral.ttf", 1.0),
 }
-_MEASURING_SIZE = 100
+_MEASURING_SIZE = 400
 
 
 @lru_cache(maxsize=4096)
@@ -31,12 +31,13 @@ def text_width(text: str, size: float, face: Face = "plain") -> float:
 
 @lru_cache(maxsize=1024)
 def text_mask(text: str, size: float, face: Face) -> Image.Image:
-    """One line, with the middle of its capitals half way up. It is drawn large and reduced, to space it evenly."""
+    """One line, with the middle of its capitals half way up. Drawn large and reduced, to space it evenly."""
     font = _font(face, 3 * size)
-    width, height = int(font.getlength(text) / 3) + 2, 2 * int(0.9 * size)
-    mask = Image.new("L", (3 * width, 3 * height))
+    drawn, height = font.getlength(text), 2 * int(0.9 * size)
+    mask = Image.new("L", (int(drawn) + 6, 3 * height))
     ImageDraw.Draw(mask).text((0, 3 * (height // 2 + round(0.35 * size))), text, 255, font, anchor="ls")
-    return mask.reduce(3)
+    width = round(text_width(text, size, face) * mask.width / drawn) if drawn else 1
+    return mask.resize((max(width, 1), height), Image.Resampling.HAMMING)
 
 
 def wrapped(text: str, width: float, size: float) -> list[str]:

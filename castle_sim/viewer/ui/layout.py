@@ -1,4 +1,4 @@
-"""Placing painted widgets in the window, and finding the control under the pointer. Positions are in pixels."""
+"""Placing painted widgets in the window, and finding the control under the pointer. All in pixels."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from castle_sim.viewer.ui.controls import Control
 from castle_sim.viewer.ui.panels import Label, Marker, Panel, Toolbar, Widget
 
 GAP = 12  # Points between panels, and round the window's edge.
-LEADER = 46
+LEADER = 70
 _VEIL = Image.new("RGBA", (1, 1), (12, 12, 18, 150))
 
 
@@ -49,7 +49,7 @@ class Layout:
     def place(
         self, widget: Widget, x: float, y: float, align: tuple[float, float] = (0, 0), tallest: float = 1e9
     ) -> Box:
-        """Put a widget's point `align`, in shares of its size, at (x, y). It shrinks to fit `tallest` and the width."""
+        """Put a widget's point `align`, in shares of its size, at (x, y). It shrinks if it must."""
         scale = self.scale
         image, boxes = _painted(widget, scale, None)
         if (fit := min(tallest / image.height, (self.size[0] - 2 * self.gap) / image.width)) < 1:

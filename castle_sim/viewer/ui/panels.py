@@ -12,7 +12,7 @@ from castle_sim.viewer.ui.fonts import text_width, wrapped
 from castle_sim.viewer.ui.rows import Choice, Row
 from castle_sim.viewer.ui.theme import Colour
 
-PANEL_WIDTH = 232
+PANEL_WIDTH = 239
 
 
 @dataclass(frozen=True)

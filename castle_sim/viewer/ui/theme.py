@@ -15,7 +15,7 @@ VERMILION = (244, 98, 72)
 JADE = (112, 208, 156)
 SKY = (128, 184, 240)
 
-PANEL_OPACITY = 240
+PANEL_OPACITY = 246
 VERDICT_COLOURS = {
     "stands": JADE,
     "damaged": GOLD,
@@ -24,8 +24,8 @@ VERDICT_COLOURS = {
     "diverged": SKY,
 }
 LOAD_COLOURS = (
-    (58, 84, 168),
-    (60, 168, 190),
+    (126, 150, 240),
+    (64, 196, 208),
     (150, 214, 130),
     (250, 214, 90),
     (240, 84, 52),

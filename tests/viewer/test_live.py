@@ -1,0 +1,116 @@
+import itertools
+
+import numpy as np
+import pytest
+
+import castle_sim
+from castle_sim.motion.signals import Still
+from castle_sim.simulation.loop import Run, Script
+from castle_sim.simulation.stage import set_up
+from castle_sim.units import G
+from castle_sim.viewer.hands import KNOT, LiveTable
+from castle_sim.viewer.marks import live_loads
+from castle_sim.viewer.pacing import BUDGET, Pacer
+
+
+def test_namatsu_in_the_viewer_is_the_shake_command(testing):
+    hands = testing(shake={"rate_g_per_s": 0.5})
+    expected = castle_sim.shake(hands.mode.document.draft.scenario)
+    hands.key("s", "n")
+    hands.wait_until(lambda: hands.mode.trial.is_at_rest)
+    assert hands.mode.trial.falls() == (expected.first_fall, expected.collapse)
+    scene = hands.mode.scene()
+    assert np.flatnonzero(scene.solid.tints[:, 3]).tolist() == [expected.first_fall.card]
+    hands.click_button("Replay")
+    assert hands.mode.timeline.replay.result["collapse"] == expected.to_dict()["collapse"]
+
+
+def test_gentle_shaking_is_borne_and_hard_shaking_is_not(testing, engine):
+    hands = testing(engine=engine, castle={"storeys": 1})
+    hands.key("[", "[", "s")
+    hands.wait_until(lambda: hands.mode.trial.run.time > 0.7)
+    run = hands.mode.trial.run
+    assert run.verdict == "stands" and run.peak / G == pytest.approx(0.05, rel=0.01)
+    hands.click_button("How hard", share=0.99)
+    hands.wait_until(lambda: run.verdict != "stands")
+    hands.key("r")
+    assert hands.mode.trial.run.verdict == "stands" and not hands.mode.is_shaking
+
+
+def test_pause_step_and_slow_motion(testing):
+    hands = testing()
+    hands.key("space", "s")
+    run = hands.mode.trial.run
+    hands.wait(0.2)
+    assert run.time == 0
+    hands.key(".", ".")
+    assert run.time == pytest.approx(0.02)
+    hands.key("m", "m", "space")
+    hands.wait(0.98)
+    assert run.time == pytest.approx(0.12)
+
+
+def test_a_carry_moves_the_table_and_the_camera_goes_with_it(testing):
+    hands = testing(carry={"distance_m": 0.3, "turn_deg": 0})
+    hands.key("c")
+    hands.wait_until(lambda: not hands.mode.trial.is_playing_event)
+    scene = hands.mode.scene()
+    assert scene.table.position[0] == pytest.approx(0.3, abs=0.02)
+    assert np.allclose(scene.seen_table.position, 0)
+
+
+def test_a_card_follows_the_fingers_and_drops_when_let_go(testing):
+    hands = testing()
+    run = hands.mode.trial.run
+    x, y = hands.viewer.pixel_of(run.poses.position[12])
+    hands.mouse.press(x, y)
+    card = hands.mode.trial.script.fingers.card
+    hands.mouse.move(x + 200, y - 40)
+    hands.wait_until(lambda: run.time > 0.8)
+    held = run.poses[card].apply(hands.mode.trial.script.fingers.point)
+    assert hands.viewer.pixel_of(held) == pytest.approx((x + 200, y - 40), abs=3)
+    hands.mouse.release()
+    hands.wait_until(lambda: hands.mode.trial.is_at_rest)
+    assert run.poses.position[card, 2] < 0.02 and not run.detector.fallen[card]
+
+
+def test_a_dragged_table_feels_the_acceleration_that_is_drawn():
+    table = LiveTable()
+    table.drag_goal = np.array([0.05, -0.02])
+    table.decide_until(1.5)
+    times = np.arange(300) * KNOT
+    path = table.track(times).position
+    assert path[-1] == pytest.approx((0.05, -0.02, 0), abs=1e-5)
+    assert np.diff(path, 2, axis=0) / KNOT**2 == pytest.approx(table.acceleration(times[2:]), abs=1e-6)
+    assert table.support(times).gravity == pytest.approx((0, 0, -G) - table.acceleration(times))
+
+
+def test_live_loads_agree_with_the_statics(testing):
+    hands = testing(hand="perfect")
+    run, strength = hands.mode.trial.run, hands.mode.study.strength
+    loads = live_loads(run.world.contacts(), len(run.poses))
+    # What each floor carries is fixed by the weights; how its walls share that is not.
+    assert loads[[0, 5, 10]] == pytest.approx(strength.loads[[0, 5, 10]], rel=0.03)
+    hands.key("l")
+    assert hands.mode.scene().pins[0].text.startswith("Weak point")
+
+
+def test_a_castle_that_cannot_stand_says_so(testing):
+    hands = testing(castle={"parts": [{"tent": {"lean_deg": 70}}]})
+    hands.key("s", ".", "n", "l")
+    assert hands.mode.hud().rows[0].text == "Unbuildable"
+    hands.click_button("Build")
+    assert hands.mode.scene().pins[0].text == "This falls"
+
+
+@pytest.mark.parametrize(("frame_cost", "speed"), [(0.0001, 1.0), (0.015, 0.4), (0.2, 0.2)])
+def test_time_slows_when_physics_cannot_keep_up(frame_cost, speed):
+    run = Run(set_up(castle_sim.load("karigoya")), Script("stand", Still(100)))
+    pacer = Pacer(clock=lambda: run.time / run.frame_s * frame_cost)
+    times = [0.0]
+    for _ in range(30):
+        pacer.tick(run, 0.05)
+        times.append(run.time)
+    assert pacer.achieved == pytest.approx(speed, rel=0.05)
+    longest = max(after - before for before, after in itertools.pairwise(times)) / run.frame_s * frame_cost
+    assert longest <= BUDGET + frame_cost * 1.001

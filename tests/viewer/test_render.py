@@ -1,0 +1,137 @@
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+import castle_sim
+from castle_sim.building.builder import drawn
+from castle_sim.cli import main
+from castle_sim.simulation.replay_file import save_replay
+from castle_sim.viewer.camera import Camera
+from castle_sim.viewer.film import Shot, render
+from castle_sim.viewer.scene import Cards, Scene, framing_points
+
+SMALL = Shot(size=(160, 120))
+
+
+@pytest.fixture
+def renderer(opengl):
+    from castle_sim.viewer.drawing.renderer import shared_renderer
+
+    return shared_renderer()
+
+
+def scene_of(name):
+    scenario = castle_sim.load(name)
+    castle = drawn(scenario.to_plan(), scenario.to_stock()).castle()
+    return Scene(Cards(castle.stock, castle.cards, castle.poses), radius=0.6)
+
+
+def pixels(renderer, scene, camera, is_smooth=True):
+    renderer.draw(scene, camera, camera.size, is_smooth)
+    return np.asarray(renderer.image(), float)
+
+
+def test_draw_calls_do_not_grow_with_the_cards(renderer):
+    from castle_sim.viewer.drawing.objects import Mesh
+
+    def calls(scene):
+        before = Mesh.draw_calls
+        renderer.draw(scene, Camera((64, 64)), (64, 64))
+        return Mesh.draw_calls - before
+
+    whole = scene_of("keudzyou")
+    one_of_each = list({card.kind: card.id for card in whole.solid.cards}.values())
+    few = Cards(
+        whole.solid.stock, [whole.solid.cards[card] for card in one_of_each], whole.solid.poses[one_of_each]
+    )
+    assert (len(whole.solid.cards), len(few.cards)) == (150, 4)
+    assert calls(whole) == calls(Scene(few, 0.6)) > 0
+
+
+def test_cards_are_drawn_where_they_are_picked_and_cast_shadows(renderer):
+    from castle_sim.viewer.drawing.renderer import LAMP
+    from castle_sim.viewer.picking import pick
+
+    scene = scene_of("karigoya")
+    camera = Camera((240, 180), pitch=0.6).framing(framing_points(scene.solid))
+    blue = replace(scene.solid, tints=np.tile((0.0, 0.0, 1.0, 1.0), (3, 1)))
+    picture = pixels(renderer, replace(scene, solid=blue), camera)
+    grid = [(x, y) for x in range(2, 240, 6) for y in range(2, 180, 6)]
+    picked = np.array([pick(camera.ray(x + 0.5, y + 0.5), blue).card is not None for x, y in grid])
+    drawn_blue = np.array([picture[y, x, 2] > 2 * picture[y, x, 0] + 20 for x, y in grid])
+    assert picked.sum() > 50 and (picked != drawn_blue).sum() < 0.12 * picked.sum()
+
+    above = Camera((240, 180), target=(0, 0, 0), pitch=1.5, distance=0.6)
+    high = np.array([0.0, 0.0, 0.068])
+    x, y = above.project(high - LAMP * high[2] / LAMP[2]).astype(int)
+    bare = replace(scene, solid=Cards(blue.stock, [], blue.poses[:0]))
+    assert pixels(renderer, scene, above)[y, x].sum() < 0.85 * pixels(renderer, bare, above)[y, x].sum()
+
+
+def test_edges_are_smoothed_and_refused_samples_are_survived(renderer):
+    from castle_sim.viewer.drawing.targets import Target
+
+    scene = scene_of("karigoya")
+    blue = replace(scene, solid=replace(scene.solid, tints=np.tile((0.0, 0.0, 1.0, 1.0), (3, 1))))
+    camera = Camera((240, 180)).framing(framing_points(scene.solid))
+    smooth, rough = (
+        np.diff(pixels(renderer, blue, camera, is_smooth), axis=1) for is_smooth in (True, False)
+    )
+    assert (smooth**2).sum() < 0.9 * (rough**2).sum()
+    target = Target.picture((8, 8), samples=1024)
+    target.clear()
+    assert target.image().size == (8, 8)
+
+
+def test_a_gif_has_the_frames_and_timing_asked_for(opengl, fall, tmp_path):
+    shot = replace(SMALL, fps=10, speed=0.5, start=fall.result["collapse"]["time_s"] - 0.2)
+    assert render(fall, tmp_path / "fall.gif", replace(shot, end=shot.start + 0.4)) == 9
+    with Image.open(tmp_path / "fall.gif") as gif:
+        assert (gif.size, gif.n_frames, gif.info["duration"]) == ((160, 120), 9, 100)
+
+
+def test_an_mp4_goes_round_a_scenario(opengl, tmp_path):
+    ffmpeg = pytest.importorskip("imageio_ffmpeg")
+    render("karigoya", tmp_path / "round.MP4", Shot(size=(161, 119), fps=1))
+    details, *frames = ffmpeg.read_frames(str(tmp_path / "round.MP4"))
+    assert (details["size"], len(set(frames))) == ((162, 120), 6)
+
+
+def test_the_command_needs_no_display(opengl, tmp_path):
+    environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
+    arguments = ["render", "antei", "--event", "stand", "-o", "a.png", "--size", "200x100"]
+    command = [sys.executable, "-c", "from castle_sim.cli import main; main()", *arguments]
+    done = subprocess.run(command, env=environment, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    with Image.open(tmp_path / "a.png") as picture:
+        assert picture.size == (200, 100) and np.asarray(picture).std() > 20
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("-o a.jpeg", "Allowed: .png, .gif, .mp4"),
+        ("-o nowhere/a.png", "does not exist"),
+        ("-o a.png --size 10x10", "from 64 to 4096"),
+        ("-o a.png --size big", "such as 800x600"),
+        ("-o a.png --zoom nan", "zoom is nan"),
+        ("-o a.gif --fps 0", "fps is 0"),
+        ("-o a.png --at 500", "after the end"),
+        ("-o a.gif --start 1 --end 0.5", "must be after the start"),
+        ("-o a.gif --speed 0.01", "write an MP4"),
+        ("-o a.png --event shake", "goes with a scenario"),
+        ("-o a.png --seed 2", "go with a scenario"),
+    ],
+)
+def test_bad_input_is_refused_and_leaves_nothing(opengl, fall, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    save_replay(fall, "run.replay")
+    result = CliRunner().invoke(main, ["render", "run.replay", *arguments.split()])
+    assert result.exit_code == 2 and message in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["run.replay"]
