@@ -12,7 +12,12 @@ from numba.core import event
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they need no reference counts. NaN keeps its meaning, to detect divergence.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract", "nsz", "arcp"}}
+_OPTIONS = {
+    "_nrt": False,
+    "no_rewrites": True,
+    "error_model": "numpy",
+    "fastmath": {"contract", "nsz", "arcp"},
+}
 _INNER = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
@@ -23,7 +28,7 @@ def inline(function: Function) -> Function:
 
 def kernel(function: Function) -> Function:
     """A kernel that only other kernels can call."""
-    return njit(**_INNER)(function)
+    return njit(forceinline=False, **_INNER)(function)  # Unless told, it inherits its caller's choice.
 
 
 def entry_point(function: Function) -> Function:

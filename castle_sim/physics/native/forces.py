@@ -66,7 +66,8 @@ def update_forces(pair: Record, bodies: Table, contacts: Table, step: float) -> 
         changes |= regime ^ contact.regime
         contact.regime = regime
     pair.loaded = regimes != 0
-    if changes:
+    # A slip's stiffness turns with its direction, so its factor is outdated even with no change of regime.
+    if changes or regimes & SLIPPING:
         a.factor = b.factor = 0
     wrench = six(scale(step, total), scale(step, torque))
     change = plus(wrench, -1.0, load(pair.wrench, 0))

@@ -2,11 +2,11 @@
 
 STEP = 1e-3  # s
 
-# A card sinks about 1 µm under its own weight, and rings far above any frequency of a castle.
-STIFFNESS = 2e4  # N/m, along the normal and, until it slips, across it
+# A card sinks 0.1 µm under its own weight. At 2e4 a nine-storey tower bends enough to tip 5% early.
+STIFFNESS = 5e4  # N/m, along the normal and, until it slips, across it
 # Without a second, stiffer spring a fast impact sinks through the first.
 HARD_DEPTH = 50e-6  # m
-HARD_STIFFNESS = 100 * STIFFNESS  # N/m
+HARD_STIFFNESS = 2e6  # N/m
 
 # Contacts must be known before they close: this much of the last step's travel, and a floor for gravity.
 MARGIN_FACTOR = 1.3
@@ -27,7 +27,8 @@ SKIM_TOLERANCE = 10e-6  # m
 # Edges nearer to parallel have no well-defined closest points; their vertices make the contact.
 PARALLEL_SINE_SQUARED = 1e-6
 
-RESIDUAL = 0.01  # of each body's weight
+# At 1% a sliding card falls short by 1%. The last digit costs little, since Newton converges fast.
+RESIDUAL = 0.001  # of each body's weight
 MAX_ITERATIONS = 30
 SEARCH_TOLERANCE = 0.1  # of the starting slope
 MAX_SEARCH_STEPS = 20

@@ -8,7 +8,7 @@ from castle_sim.errors import InputError
 from castle_sim.motion.readers import read_record
 from castle_sim.motion.record import Record
 from castle_sim.physics.engines import installed_engines
-from castle_sim.simulation.validation import castles, single_bodies
+from castle_sim.simulation.validation import castles, collapses, single_bodies
 from castle_sim.simulation.validation.case import Case, Outcome
 from castle_sim.units import G
 
@@ -22,7 +22,7 @@ _KNOWN_RECORDS = (
 def all_cases(records: Iterable[str | PathLike[str]] = ()) -> list[Case]:
     """The cases that need no file, then those of each given record."""
     recorded = [case for path in records for case in _record_cases(read_record([Path(path)]), path)]
-    return [*single_bodies.cases(), *castles.cases(), *recorded]
+    return [*single_bodies.cases(), *castles.cases(), *collapses.cases(), *recorded]
 
 
 def validate(

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
-from castle_sim.cards.stock import Stock
+from castle_sim.cards.shapes import card_shape
+from castle_sim.cards.stock import Kind, Stock
 from castle_sim.motion.record import Record, Recorded
+from castle_sim.physics.engines import ENGINES
 from castle_sim.physics.world import SupportMotion, World
 from castle_sim.scenario import load
 from castle_sim.simulation.events import run_script, shake, stand
@@ -21,16 +23,37 @@ from castle_sim.units import DEG, MM, G
 # Seconds at which four roofed storeys fall in El Centro 1940 (180°), by its peak in g.
 EL_CENTRO_FALLS = {0.3: 5.0, 0.4: 2.5, 0.5: 2.3}
 
+_SQUARE_EDGES = "its boxes meet edge to edge at the ridge, where the normal flips from one face to the other."
+_FIRST_STOREY_GIVES = (
+    "the formula takes the first storey for rigid. With four storeys it is not: its tents tip on their feet "
+    "8% sooner, as the next case works out."
+)
+_ON_A_KNIFE_EDGE = (
+    "this peak is on a knife edge. The tower falls to the pulse at 2.9 s from about 0.29 g up, "
+    "and below that rocks on until the pulse at 5 s."
+)
+
 
 def cases() -> Iterator[Case]:
     stock = Stock.of()
     least = math.tan(stock.lean) / 2
     yield Case("Bare tent: least friction", least, 0.03 * least, "", _least_friction)
     slipping = stock.friction * math.tan(stock.karigoya_lean) ** 2
-    yield Case("Free ridge slips", slipping, 0.05 * slipping, "g", partial(_ridge_slip, near=slipping))
+    yield Case(
+        "Free ridge slips",
+        slipping,
+        0.05 * slipping,
+        "g",
+        partial(_ridge_slip, near=slipping),
+        (("bullet", _SQUARE_EDGES),),
+    )
     yield Case("Slippery Antei stands with tabs", 1, 0, "yes", partial(_slippery_antei_stands, tab_mm=4))
     yield Case("Slippery Antei stands without tabs", 0, 0, "yes", partial(_slippery_antei_stands, tab_mm=0))
-    for storeys in (4, 6, 9):
+    four, tipping = partial(_tipping, storeys=4), tipping_g(4)
+    yield Case("Roofed 4 tips", tipping, 0.05 * tipping, "g", four, _on_both(_FIRST_STOREY_GIVES))
+    tipping = _tipping_on_feet_g(stock, storeys=4)
+    yield Case("Roofed 4 tips on its tents' feet", tipping, 0.05 * tipping, "g", four)
+    for storeys in (5, 9):
         tipping = tipping_g(storeys)
         yield Case(f"Roofed {storeys} tips", tipping, 0.05 * tipping, "g", partial(_tipping, storeys=storeys))
     yield Case("Nine storeys at rest drift", 0.0, 0.1, "mm", partial(_drift, castle={"storeys": 9}))
@@ -48,13 +71,33 @@ def el_centro_cases(record: Record) -> Iterator[Case]:
 
     yield Case("Roofed 4 stands in El Centro at 0.2 g", 1, 0, "yes", stands)
     for peak_g, seconds in EL_CENTRO_FALLS.items():
+        known = _on_both(_ON_A_KNIFE_EDGE) if peak_g == 0.3 else ()
         name = f"Roofed 4 falls in El Centro at {peak_g:g} g"
-        yield Case(name, seconds, 0.1 * seconds, "s", partial(fall_time, peak_g=peak_g))
+        yield Case(name, seconds, 0.1 * seconds, "s", partial(fall_time, peak_g=peak_g), known)
 
 
 def tipping_g(storeys: int) -> float:
     """The first storey's ridges give a lever arm of 20.5 mm, and the mass above is 42 mm higher each storey."""
     return 0.488 / (storeys - 1)
+
+
+def _tipping_on_feet_g(stock: Stock, storeys: int) -> float:
+    """By virtual work, for a small turn about x of everything that the first storey carries.
+
+    The tent whose ridge runs along y tips on the ends of its feet. The other tent's leading wall turns on its
+    foot and lifts the floor, while its second wall follows it down. Friction at that ridge is left out.
+    """
+    slope, ridge = stock.wall_size(Kind.HEKI)
+    height, reach = slope * math.cos(stock.lean), slope * math.sin(stock.lean)
+    bay = stock.size(Kind.LARGE_YANEGAE)[0] / 4
+    wall, floor = (card_shape(kind, stock).mass for kind in (Kind.HEKI, Kind.LARGE_YANEGAE))
+    above = storeys * floor + 4 * (storeys - 1) * wall
+    rise = ridge / 2 + (reach - ridge / 2) * bay / (2 * bay + ridge / 2)
+    return (above * rise + wall * ridge) / (above * height * (storeys + 1) / 2 + 2 * wall * height)
+
+
+def _on_both(reason: str) -> tuple[tuple[str, str], ...]:
+    return tuple((engine, reason) for engine in ENGINES)
 
 
 def _built(engine: str, castle: dict[str, Any], **stock: float) -> Stage:
@@ -108,16 +151,17 @@ def _slippery_antei_stands(engine: str, tab_mm: float) -> float:
     )
 
 
+@cache
 def _tipping(engine: str, storeys: int) -> float:
     stage = _built(engine, _roofed(storeys))
     world, saved = stage.world, stage.world.save()
 
     def tips(g: float) -> bool:
         world.restore(saved)
-        _lean_on(world, g, direction=1, ramp=0.4)
-        for _ in range(8):
+        _lean_on(world, g, direction=1, ramp=0.8)
+        for _ in range(12):
             _lean_on(world, g, direction=1, seconds=0.1)
-            if abs(world.poses().position[-1, 1] - stage.castle.poses.position[-1, 1]) > 2 * MM:
+            if abs(world.poses().position[-1, 1] - stage.castle.poses.position[-1, 1]) > 10 * MM:
                 return True
         return False
 

@@ -1,0 +1,89 @@
+"""What must never happen, however violent the fall: cards through each other, or energy from nowhere."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from castle_sim.building.settling import movement, rest
+from castle_sim.cards.boxes import Boxes, deepest_overlap
+from castle_sim.cards.poses import Poses, turned
+from castle_sim.cards.shapes import Shape, card_shape
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.physics.engines import make_world
+from castle_sim.physics.world import SupportMotion, World
+from castle_sim.scenario import load
+from castle_sim.simulation.stage import set_up
+from castle_sim.simulation.validation.case import Case
+from castle_sim.units import MM, G
+
+
+class Aftermath(NamedTuple):
+    """Of a nine-storey tower that was pushed over."""
+
+    crossed: int
+    energy_gain: float  # The largest rise over any earlier moment, in percent of the energy at the start.
+    last_movement_mm: float  # In the last 0.1 s.
+
+
+def cases() -> Iterator[Case]:
+    def found(engine: str, field: str) -> float:
+        return getattr(topple(engine), field)
+
+    yield Case("Toppled nine storeys: cards crossed", 0, 0, "", partial(found, field="crossed"))
+    yield Case("Toppled nine storeys: energy gained", 0, 0.1, "%", partial(found, field="energy_gain"))
+    yield Case("Toppled nine storeys: still moving", 0, 0.1, "mm", partial(found, field="last_movement_mm"))
+    yield Case("Edge-on drop at 6 m/s: cards crossed", 0, 0, "", _edge_on_drop)
+
+
+def crossed_cards(shapes: Sequence[Shape], poses: Poses) -> int:
+    """How many cards have their middle plane through that of an earlier card or tab, or through the table."""
+    boxes = Boxes.of(shapes, poses)
+    inset = boxes.halves[:, 2:]
+    sheets = Boxes(boxes.poses, np.maximum(boxes.halves - inset, 1e-9), boxes.owners)
+    return sum(
+        deepest_overlap(sheets[sheets.owners == card], sheets[sheets.owners < card])[1] is not None
+        or bool(sheets.bounds[0][sheets.owners == card, 2].min() < 0)
+        for card in range(len(shapes))
+    )
+
+
+def energy(shapes: Sequence[Shape], world: World) -> float:
+    """Kinetic and gravitational, in joules."""
+    poses, twists = world.poses(), world.velocities()
+    masses = np.array([shape.mass for shape in shapes])
+    heights = poses.apply([shape.centre_of_mass for shape in shapes])[:, 2]
+    spins = np.einsum("nji,nj->ni", poses.rotation, twists[:, 3:])
+    turning = np.einsum("ni,nij,nj->", spins, [shape.inertia for shape in shapes], spins)
+    return float(masses @ (G * heights + (twists[:, :3] ** 2).sum(axis=1) / 2) + turning / 2)
+
+
+@cache
+def topple(engine: str, seed: int = 0) -> Aftermath:
+    stage = set_up(load({"engine": engine, "seed": seed, "castle": {"storeys": 9}}))
+    world, shapes = stage.world, stage.castle.shapes
+    push = 0.3 * G * turned(math.pi / 2 + seed)[:, 0]
+    world.step(SupportMotion.accelerating(np.tile(push, (round(0.4 / world.step_s), 1))))
+    energies = [energy(shapes, world)]
+    for _ in range(300):
+        rest(world, 0.01)
+        energies.append(energy(shapes, world))
+    gain = (energies - np.minimum.accumulate(energies)).max() / energies[0]
+    last = rest(world, 0.1, frames=5)
+    return Aftermath(crossed_cards(shapes, last[-1]), 100 * gain, movement(last) / MM)
+
+
+def _edge_on_drop(engine: str) -> float:
+    """A wall thrown down, corner first, on a floor that lies on another floor's tabs."""
+    stock = Stock.of()
+    floor, wall = card_shape(Kind.LARGE_YANEGAE, stock), card_shape(Kind.HEKI, stock)
+    world, shapes = make_world(engine, stock.friction, stock.table_friction), [floor, floor, wall]
+    world.add(floor, Poses.at((0, 0, stock.thickness / 2)))
+    world.add(floor, Poses.at((0, 0, stock.simegu_height + 1.5 * stock.thickness)))
+    rest(world, 0.05)
+    above = Poses.at((15 * MM, 10 * MM, 0.1), turned(math.pi / 2, axis=0) @ turned(0.3))
+    world.move(world.add(wall, above), above, np.array([0, 0, -6.0, 0, 0, 0]))
+    frames = rest(world, 0.2, frames=100)
+    return max(crossed_cards(shapes, frames[index]) for index in range(len(frames)))
