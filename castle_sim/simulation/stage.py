@@ -9,6 +9,7 @@ from castle_sim.building.builder import Builder, drawn
 from castle_sim.cards.poses import Bools
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Single
+from castle_sim.errors import InputError
 from castle_sim.physics.engines import make_world
 from castle_sim.physics.world import DivergedError, World
 from castle_sim.scenario import Scenario
@@ -51,7 +52,10 @@ def set_up(scenario: Scenario) -> Stage:
     """Build a scenario's castle with its hand, and let it settle."""
     stock, plan = scenario.to_stock(), scenario.to_plan()
     if any(isinstance(part, Single) for part in plan):
-        drawn(plan, stock)
+        try:
+            drawn(plan, stock)
+        except InputError as error:
+            raise InputError(f"{scenario.name}: {error}") from error
     step_s = scenario.step_ms and scenario.step_ms / 1000
     world = make_world(scenario.engine, stock.friction, stock.table_friction, step_s)
     builder = Builder(stock, world, scenario.to_hand(), Stream.HAND.of(scenario.seed))
