@@ -23,6 +23,7 @@ from castle_sim.units import G
 
 TIME_TARGETS = {"siote": 1.0, "kentikussi": 10.0, "yakata": 10.0, "keudzyou": 10.0}  # s
 AGREEMENT = 0.05
+CLOSED_FORM_FROM = 5  # Storeys. With fewer, the first storey's own walls tip before its ceiling does.
 EASING, HOLD = 2.0, 3.0  # s: the acceleration comes on gently, so that nothing overshoots, and then stays.
 BISECTIONS = 8
 OTHERS = (
@@ -84,8 +85,11 @@ def towers(out):
     for storeys in range(4, 10):
         static, dynamic = limits({"storeys": storeys, "cap": "roof"}, 90)
         cells = [str(storeys), f"{static:.4f}"]
-        for reference in (0.488 / (storeys - 1), dynamic):
-            met &= abs(static / reference - 1) < AGREEMENT
+        closed_form = 0.488 / (storeys - 1)
+        # The closed form knows one way to fall. Where the cards find an earlier one, it is no target.
+        met &= abs(static / dynamic - 1) < AGREEMENT
+        met &= abs(static / closed_form - 1) < AGREEMENT or storeys < CLOSED_FORM_FROM
+        for reference in (closed_form, dynamic):
             cells += [f"{reference:.4f}", f"{static / reference - 1:+.1%}"]
         table.add_row(*cells)
     out.print(table)

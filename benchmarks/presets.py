@@ -54,7 +54,7 @@ def on_bullet(out, _seeds):
 
 
 def tilt_at_first_fall(name, hand, seed):
-    """In g, on a table that accelerates along y, a little more all the time. None if it could not be built."""
+    """In g, under a slowly growing acceleration along y. None if it could not be built."""
     result = castle_sim.shake(
         scenario(name, hand=hand, seed=seed, shake={"motion": "tilt"}), until_verdict=True
     )

@@ -29,7 +29,8 @@ class Equilibrium:
     unit: float  # N
     first: Ints  # (contacts,): the body that each contact's force acts on,
     second: Ints  # and the one that takes its reaction, or `TABLE` for anything fixed.
-    edges: Floats  # (contacts, PYRAMID_EDGES, 3)
+    edges: Floats  # (columns, 3)
+    contact_of: Ints  # (columns,)
 
     def body_force(self, per_weight: Sequence[float]) -> Floats:
         """(6 × bodies,): a force at each centre of mass, in proportion to its weight."""
@@ -37,7 +38,9 @@ class Equilibrium:
 
     def forces(self, multiples: Floats) -> Floats:
         """(contacts, 3), in newtons."""
-        return np.einsum("ce,cek->ck", multiples.reshape(-1, PYRAMID_EDGES), self.edges) * self.unit
+        forces = np.zeros((len(self.first), 3))
+        np.add.at(forces, self.contact_of, multiples[:, None] * self.edges * self.unit)
+        return forces
 
 
 def distinct(contacts: Contacts) -> Contacts:
@@ -63,17 +66,21 @@ def equilibrium(
     involved = (numbers[contacts.first] != TABLE) | (numbers[contacts.second] != TABLE)
     contacts = contacts.where(involved)
     first, second = numbers[contacts.first], numbers[contacts.second]
-    edges = _pyramids(contacts.normal, poses.rotation[contacts.first], friction[involved])
+    pyramids = _pyramids(contacts.normal, poses.rotation[contacts.first], friction[involved])
+    # Without friction all the edges are the normal, and one will do.
+    contact_of, edge = np.nonzero((friction[involved, None] > 0) | (np.arange(PYRAMID_EDGES) == 0))
+    edges, points = pyramids[contact_of, edge], contacts.point[contact_of]
 
     own = [shapes[body] for body in bodies]
     centres = poses[bodies].apply([shape.centre_of_mass for shape in own])
     size = float(np.mean([shape.radius for shape in own]))
     weights = np.array([shape.mass for shape in own]) * G
     action, reaction = (
-        _wrenches(body, (contacts.point - centres[body]) / size, edges, len(own)) for body in (first, second)
+        _wrenches(body, (points - centres[body]) / size, edges, len(own))
+        for body in (first[contact_of], second[contact_of])
     )
     unit = float(weights.mean())
-    return Equilibrium(csc_array(action - reaction), weights / unit, unit, first, second, edges)
+    return Equilibrium(csc_array(action - reaction), weights / unit, unit, first, second, edges, contact_of)
 
 
 def _pyramids(normals: Floats, rotations: Floats, friction: Floats) -> Floats:
@@ -91,9 +98,7 @@ def _pyramids(normals: Floats, rotations: Floats, friction: Floats) -> Floats:
 
 def _wrenches(body: Ints, arms: Floats, edges: Floats, bodies: int) -> coo_array:
     """What each edge does to the body on one side of its contact."""
-    wrenches = np.concatenate([edges, np.cross(arms[:, None], edges)], axis=2)
-    contact, edge, component = np.nonzero((np.abs(wrenches) > 1e-12) & (body != TABLE)[:, None, None])
-    return coo_array(
-        (wrenches[contact, edge, component], (6 * body[contact] + component, PYRAMID_EDGES * contact + edge)),
-        shape=(6 * bodies, PYRAMID_EDGES * len(body)),
-    )
+    wrenches = np.concatenate([edges, np.cross(arms, edges)], axis=1)
+    column, component = np.nonzero((np.abs(wrenches) > 1e-12) & (body != TABLE)[:, None])
+    rows = 6 * body[column] + component
+    return coo_array((wrenches[column, component], (rows, column)), shape=(6 * bodies, len(body)))

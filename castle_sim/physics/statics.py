@@ -12,8 +12,8 @@ from scipy.sparse import csc_array, eye_array, hstack
 from scipy.sparse.linalg import spsolve
 
 from castle_sim.cards.poses import Bools, Floats
-from castle_sim.physics.equilibrium import PYRAMID_EDGES, Equilibrium
-from castle_sim.physics.world import TABLE, DivergedError
+from castle_sim.physics.equilibrium import Equilibrium
+from castle_sim.physics.world import DivergedError
 
 UP = (0.0, 0.0, 1.0)
 HELD = 0.999  # Of a body's weight. Less than all of it allows for the solver's tolerance.
@@ -48,12 +48,10 @@ def limit(balance: Equilibrium, direction: float, most: float) -> Limit:
     # The dual variables are the bodies' velocities as they give way.
     velocities = solution.eqlin.marginals
     speeds = np.abs(velocities).reshape(-1, 6).max(axis=1)
-    parting = np.abs(balance.matrix.T @ velocities).reshape(-1, PYRAMID_EDGES).max(axis=1)
     moving = speeds > MOVING * speeds.max()
-    sides = np.stack([balance.first, balance.second])[:, parting > MOVING * speeds.max()]
-    return Limit(
-        float(solution.x[-1]), moving, moving & np.isin(np.arange(len(speeds)), sides[sides != TABLE])
-    )
+    parting = balance.contact_of[np.abs(balance.matrix.T @ velocities) > MOVING * speeds.max()]
+    is_parting = np.isin(np.arange(len(speeds)), [balance.first[parting], balance.second[parting]])
+    return Limit(max(0.0, float(solution.x[-1])), moving, moving & is_parting)
 
 
 def resting_forces(balance: Equilibrium) -> Floats:

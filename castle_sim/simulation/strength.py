@@ -73,10 +73,18 @@ def _contacts(castle: Castle) -> Contacts:
     return distinct(found.where((found.gap < near) | (np.abs(found.normal[:, 2]) < BEARING_NORMAL)))
 
 
+def _friction(castle: Castle, contacts: Contacts) -> Floats:
+    """A Simegu is only a stop. With friction, the programme would wedge a tent between two and hang on it."""
+    upright, on_table = castle.structure.upright, contacts.second == TABLE
+    is_stop = (np.abs(contacts.normal[:, 2]) < BEARING_NORMAL) & (contacts.gap > 0)
+    is_stop &= upright[contacts.first] != upright[contacts.second]
+    return np.select([on_table, is_stop], [castle.stock.table_friction, 0.0], castle.stock.friction)
+
+
 def _groups(castle: Castle) -> Iterator[tuple[Ints, Equilibrium]]:
     """Each set of cards that touch, with its equations. Many small programmes are quicker than one large."""
-    contacts, stock = _contacts(castle), castle.stock
-    friction = np.where(contacts.second == TABLE, stock.table_friction, stock.friction)
+    contacts = _contacts(castle)
+    friction = _friction(castle, contacts)
     free: Bools = np.array([not card.loose for card in castle.cards], bool)
     joins = contacts.where((contacts.second != TABLE) & free[contacts.first] & free[contacts.second])
     graph = coo_array((np.ones(len(joins.first)), (joins.first, joins.second)), shape=(len(free),) * 2)

@@ -1,0 +1,22 @@
+import pytest
+
+import castle_sim
+from castle_sim.output.strength_plot import plot_strength, strength_figure
+
+
+def test_the_figure_shows_the_limits_the_loads_and_what_gives_way():
+    found = castle_sim.check("antei")
+    directions, bars, castle, _ = strength_figure(found).axes
+    assert list(directions.lines[0].get_ydata()[:-1]) == list(found.strength.by_direction.values())
+    assert [bar.get_height() for bar in bars.patches] == pytest.approx(found.strength.loads)
+    assert [len(cards.get_paths()) for cards in castle.collections] == [6, len(found.strength.gives_way)]
+
+
+@pytest.mark.parametrize(
+    "part", [{"heap": {"count": 2}}, {"floor": {}}, {"card": {"position_mm": [0, 0, 99]}}]
+)
+def test_what_is_no_castle_can_be_drawn_under_any_name(part, tmp_path):
+    plot_strength(
+        castle_sim.check({"castle": {"parts": [part]}}, directions=1), tmp_path / "a.svg", "城 $\\x$"
+    )
+    assert (tmp_path / "a.svg").read_text().startswith("<?xml")
