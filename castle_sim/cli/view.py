@@ -79,7 +79,7 @@ def view(
 @click.option(
     "--yaw", "yaw_deg", type=float, metavar="DEG", help="The camera's side, from +x. By default -56."
 )
-@click.option("--pitch", "pitch_deg", type=float, metavar="DEG", help="How far it looks down. By default 19.")
+@click.option("--pitch", "pitch_deg", type=float, metavar="DEG", help="How far it looks down, from 1 to 89.")
 @click.option("--zoom", default=1.0, metavar="X", help="Over 1 is nearer.")
 @click.option("--orbit", "orbit_deg", type=float, metavar="DEG", help="How far it goes round during a film.")
 @click.option("--follow", is_flag=True, help="Move the camera with the table.")

@@ -85,6 +85,11 @@ class Camera:
     def zoomed(self, factor: float) -> "Camera":
         return replace(self, distance=float(np.clip(self.distance / factor, *DISTANCES)))
 
+    def facing(self, points: Floats) -> "Camera":
+        """Pitched to suit the points: it looks down more on what is low and wide."""
+        x, y, height = np.ptp(points, axis=0)
+        return replace(self, pitch=float(np.interp(height / max(x, y), (0.3, 0.8), (34 * DEG, 19 * DEG))))
+
     def framing(self, points: Floats) -> "Camera":
         """Moved, without turning, until the points just fill the part of the picture that panels leave."""
         left, top, right, bottom = self.margins

@@ -9,11 +9,12 @@ from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Piece, pieces
 from castle_sim.errors import InputError
+from castle_sim.games.settings import Box, Deck
 from castle_sim.limits import MAX_CARDS
 from castle_sim.scenario import Scenario, save
 from castle_sim.simulation.stage import Stream
 
-BOX = {Kind.LARGE_YANEGAE: 18, Kind.SMALL_YANEGAE: 18, Kind.GAMEN: 12, Kind.HEKI: 102}
+BOX = {Kind(name): count for name, count in Box()} | {Kind.HEKI: sum(count for _, count in Deck())}
 
 
 class Draft:

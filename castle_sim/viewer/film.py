@@ -43,7 +43,7 @@ class Shot:
     start: float | None = None  # For a still, its moment.
     end: float | None = None
     yaw_deg: float = Camera.yaw / DEG
-    pitch_deg: float = Camera.pitch / DEG
+    pitch_deg: float | None = None
     zoom: float = 1.0
     orbit_deg: float | None = None  # How far the camera travels round during a film.
     follow: bool = False
@@ -164,8 +164,9 @@ class _Operator:
         self._subject, self._shot, self._orbit, self._fineness = subject, shot, orbit, fineness
         points = subject.framing_points()
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
-        camera = Camera(
-            (size[0] * fineness, size[1] * fineness), yaw=shot.yaw_deg * DEG, pitch=shot.pitch_deg * DEG
+        camera = Camera((size[0] * fineness, size[1] * fineness), yaw=shot.yaw_deg * DEG)
+        camera = (
+            camera.facing(points) if shot.pitch_deg is None else replace(camera, pitch=shot.pitch_deg * DEG)
         )
         if orbit:  # Frame all that the points sweep out, so that the camera keeps its distance.
             away = np.hypot(*(points - middle)[:, :2].T)

@@ -7,7 +7,9 @@ from collections.abc import Callable
 from castle_sim.simulation.loop import Run
 
 SPEEDS = (1.0, 1 / 4, 1 / 10)
-BUDGET = 0.025  # s of physics between two pictures. Time that does not fit is dropped, so it runs slow.
+# Between two pictures, physics may take as long as the rest of the work does, within these limits in seconds.
+# Time that does not fit is dropped, so the run slows.
+BUDGETS = (0.025, 0.08)
 LONGEST_TICK = 0.25  # s. A longer pause is not made up for.
 MOST_FRAMES = 10  # At once.
 MEASURED_OVER = 0.8  # s
@@ -21,7 +23,7 @@ class Pacer:
         self.speed = SPEEDS[0]
         self._clock = clock
         self._owed = 0.0
-        self._frame_cost = BUDGET
+        self._frame_cost, self._spent = BUDGETS[0], 0.0
         self._lately: deque[tuple[float, float]] = deque()  # Real and simulated seconds of each tick.
 
     @property
@@ -43,15 +45,17 @@ class Pacer:
             return
         self._owed += min(seconds, LONGEST_TICK) * self.speed
         started, before = self._clock(), run.time
+        budget = min(max(seconds - self._spent, BUDGETS[0]), BUDGETS[1])
         while (due := int(self._owed / run.frame_s + 1e-6)) and not run.is_done:
             now = self._clock()
-            if now - started >= BUDGET:
+            if now - started >= budget:
                 self._owed = 0.0
                 break
-            frames = min(due, MOST_FRAMES, max(int((BUDGET - now + started) / 2 / self._frame_cost), 1))
+            frames = min(due, MOST_FRAMES, max(int((budget - now + started) / 2 / self._frame_cost), 1))
             (advance or run.advance)(frames)
             self._frame_cost = max(self._clock() - now, 1e-6) / frames
             self._owed -= frames * run.frame_s
+        self._spent = self._clock() - started
         self._lately.append((seconds, run.time - before))
         while sum(real for real, _ in self._lately) - self._lately[0][0] > MEASURED_OVER:
             self._lately.popleft()

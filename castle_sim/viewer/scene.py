@@ -94,7 +94,7 @@ def framing_points(standing: Cards, headroom: float = 0.0, spill: float = 0.0) -
     corners = standing.corners() if len(standing.cards) else _CORNERS * 0.08
     low, high = corners.min(axis=0), corners.max(axis=0)
     middle = np.array([*(low + high)[:2] / 2, 0.0])
-    top = max(high[2] + headroom, LOWEST_HEADROOM) if headroom else high[2]
+    top = max(high[2] + headroom, LOWEST_HEADROOM) if headroom else max(high[2], 0.13)
     angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
-    ring = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]) * max(0.11, spill * high[2])
+    ring = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]) * max(0.11, 0.06 + spill * high[2])
     return np.concatenate([corners, middle + ring, [middle + np.array([0, 0, top])]])

@@ -51,6 +51,7 @@ class Viewer:
         for mode in self.modes:
             mode.viewer = self
         self.mode.enter()
+        self.camera = self.camera.facing(self.mode.framing_points())
         self.resize(self.camera.size)
 
     def resize(self, size: tuple[int, int], pixel_ratio: float = 1.0) -> None:

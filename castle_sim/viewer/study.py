@@ -3,8 +3,9 @@
 import threading
 
 from castle_sim.errors import InputError
+from castle_sim.simulation.check import check_design
 from castle_sim.simulation.stage import Stage, set_up
-from castle_sim.simulation.strength import Strength, strength
+from castle_sim.simulation.strength import Strength
 from castle_sim.viewer.document import Draft
 
 # One of each at a time. They are separate, so that a slow, outdated measurement holds up no building.
@@ -54,8 +55,8 @@ class Study:
         self.stage = stage
 
     def _measure(self) -> None:
-        if self.stage is not None:
-            self.strength = strength(self.stage.castle)
+        """As `check` does: the strength of the design, whatever the seed."""
+        self.strength = check_design(self.draft.scenario).strength
 
 
 class Studies:

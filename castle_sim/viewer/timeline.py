@@ -8,7 +8,7 @@ from castle_sim.units import G
 from castle_sim.viewer.marks import Marks
 from castle_sim.viewer.scene import Cards, Scene, framing_points, radius_under, table_radius
 
-SPILL = 0.45
+SPILL = 0.34
 FOLLOWED_BEYOND = 0.25  # m: the camera goes with a table that travels farther.
 
 

@@ -140,6 +140,7 @@ class Window:
         return self
 
     def __exit__(self, *error):
+        self.xdotool("mouseup", 1)  # The screen outlives the window.
         self.process.kill()
         self.process.communicate()
 

@@ -10,7 +10,7 @@ from castle_sim.simulation.stage import set_up
 from castle_sim.units import G
 from castle_sim.viewer.hands import KNOT, LiveTable
 from castle_sim.viewer.marks import live_loads
-from castle_sim.viewer.pacing import BUDGET, Pacer
+from castle_sim.viewer.pacing import BUDGETS, Pacer
 
 
 def test_namatsu_in_the_viewer_is_the_shake_command(testing):
@@ -96,7 +96,7 @@ def test_live_loads_agree_with_the_statics(testing):
 
 
 def test_a_castle_that_cannot_stand_says_so(testing):
-    hands = testing(castle={"parts": [{"tent": {"lean_deg": 70}}]})
+    hands = testing(castle={"parts": [{"tent": {"lean_deg": 40}}]}, stock={"table_friction": 0.1})
     hands.key("s", ".", "n", "l")
     assert hands.mode.hud().rows[0].text == "Unbuildable"
     hands.click_button("Build")
@@ -113,4 +113,4 @@ def test_time_slows_when_physics_cannot_keep_up(frame_cost, speed):
         times.append(run.time)
     assert pacer.achieved == pytest.approx(speed, rel=0.05)
     longest = max(after - before for before, after in itertools.pairwise(times)) / run.frame_s * frame_cost
-    assert longest <= BUDGET + frame_cost * 1.001
+    assert longest <= BUDGETS[1] + frame_cost * 1.001

@@ -25,7 +25,8 @@ def change(one, other, pixel):
 
 
 def count(picture, colour):
-    return int((np.abs(np.asarray(picture.convert("RGB"), int) - colour).max(axis=2) < 14).sum())
+    panel = np.asarray(picture.convert("RGB"), int)[60:200, -200:-20]
+    return int((np.abs(panel - colour).max(axis=2) < 14).sum())
 
 
 def test_build_undo_save_and_shake_down(screen, tmp_path):
@@ -64,7 +65,7 @@ def test_build_undo_save_and_shake_down(screen, tmp_path):
         window.key("space")
         fallen = window.screenshot()
         assert change(standing, fallen, upstairs) > 25
-        assert count(standing, theme.VERMILION) < 40 < count(fallen, theme.VERMILION), "the verdict's colour"
+        assert count(standing, theme.VERMILION) == 0 < count(fallen, theme.VERMILION), "the verdict's colour"
 
         window.key("r")
         assert change(standing, window.screenshot(), upstairs) < 8

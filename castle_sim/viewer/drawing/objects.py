@@ -31,13 +31,13 @@ def shader_source(name: str) -> str:
 
 
 class Program:
-    """The shaders NAME.vert and NAME.frag."""
+    """The shaders NAME.vert and NAME.frag, or another's fragment shader."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, fragment: str | None = None) -> None:
         self._id = gl.glCreateProgram()
         self._shaders = [
             Shader("#version 330 core\n" + shader_source(f"{name}.vert"), "vertex"),
-            Shader("#version 330 core\n" + shader_source(f"{name}.frag"), "fragment"),
+            Shader("#version 330 core\n" + shader_source(f"{fragment or name}.frag"), "fragment"),
         ]
         for shader in self._shaders:
             gl.glAttachShader(self._id, shader.id)

@@ -35,20 +35,17 @@ class Renderer:
         self._wood.load(wood_grain())
         self._wood.add_mipmaps(self.is_software)
         self._shadows = Shadows(self.is_software)
-        self._shadows_of: object = None
         self._decks: dict[Stock, Deck] = {}
         self._targets: dict[str, Target] = {}
         self._sheets: list[tuple[Image.Image | None, Texture]] = []
 
     def draw(self, scene: Scene, camera: Camera, size: tuple[int, int], is_smooth: bool = True) -> None:
-        """Draw at `size` pixels, with anti-aliasing if `is_smooth`."""
+        """Draw at `size` pixels, with anti-aliasing and the finest shadows if `is_smooth`."""
         if scene.solid.stock not in self._decks:
             self._decks[scene.solid.stock] = Deck(scene.solid.stock, self.is_software)
         deck, solid = self._decks[scene.solid.stock], Instances(scene.solid)
         lamp = scene.table.rotation.T @ LAMP
-        if (casters := (solid.rows[:, :16].tobytes(), lamp.tobytes())) != self._shadows_of:
-            self._shadows.cast(deck, solid, scene.solid.corners(), lamp)
-            self._shadows_of = casters
+        self._shadows.cast(deck, solid, scene.solid.corners(), lamp, is_smooth)
         picture = self._target("picture", size)
         canvas = self._target("smooth", size, SAMPLES) if is_smooth else picture
         canvas.clear()

@@ -13,6 +13,7 @@ LAMP_BLUR = (1.0 * MM, 0.055)  # The width of a shadow's edge at the table, and 
 ROOM_BLUR = (4 * MM, 0.55)
 LAMP_REACH, ROOM_REACH = 6.0, 0.11  # m: the heights at which cards stop shading the table.
 CARD_PENUMBRA = 0.9 * MM
+UNSEEN_MOVE = 0.6 * MM  # A rough picture keeps its shadows until a card has moved this far.
 
 
 class Shadows:
@@ -21,18 +22,25 @@ class Shadows:
     def __init__(self, is_software: bool) -> None:
         self._depth_target, self.depth_map = Target.of_texture(1024 if is_software else 2048, is_depth=True)
         self._shade_target, self.shade_map = Target.of_texture(512 if is_software else 1024, is_depth=False)
-        self._depth, self._shade = Program("depth"), Program("shade")
+        self._depth, self._plate, self._shade = Program("depth"), Program("plate", "depth"), Program("shade")
+        self._corners, self._key = np.empty((0, 3)), (b"", False)
         self._patch = Mesh(SQUARE, (2,), INSTANCE_WIDTHS)
         self.projection, self.region = np.eye(4), np.ones(4)
         self.penumbra = self.bias = 0.0
 
-    def cast(self, deck: Deck, instances: Instances, corners: Floats, lamp: Floats) -> None:
-        """Redraw both maps, each fitted round the cards' corners."""
+    def cast(self, deck: Deck, instances: Instances, corners: Floats, lamp: Floats, is_fine: bool) -> None:
+        """Bring both maps up to date, each fitted round the cards' corners."""
+        key, allowed = (lamp.tobytes(), is_fine), 0.0 if is_fine else UNSEEN_MOVE
+        is_alike = key == self._key and corners.shape == self._corners.shape
+        if is_alike and np.abs(corners - self._corners).max(initial=0.0) <= allowed:
+            return
+        self._corners, self._key = corners, key
         corners = corners if len(corners) else np.zeros((1, 3))
-        self._on_cards(deck, instances, corners, lamp)
+        self._fit(corners, lamp)
+        self._on_cards(deck, instances, is_fine)
         self._on_table(instances, corners, lamp)
 
-    def _on_cards(self, deck: Deck, instances: Instances, corners: Floats, lamp: Floats) -> None:
+    def _fit(self, corners: Floats, lamp: Floats) -> None:
         right = np.cross((0.0, 0.0, 1.0), lamp) / np.hypot(lamp[0], lamp[1])
         axes = np.array([right, np.cross(lamp, right), -lamp])
         low, high = (corners @ axes.T).min(axis=0), (corners @ axes.T).max(axis=0)
@@ -42,10 +50,16 @@ class Shadows:
         texel = 2 * half / self._depth_target.size[0]
         width = max(CARD_PENUMBRA, texel)
         self.penumbra, self.bias = width / (2 * half), 1.1 * (width + texel)
+
+    def _on_cards(self, deck: Deck, instances: Instances, is_fine: bool) -> None:
         self._depth_target.clear()
         gl.glEnable(gl.GL_DEPTH_TEST)
-        self._depth.use(projection=self.projection)
-        deck.draw(instances)
+        if is_fine:
+            self._depth.use(projection=self.projection)
+            deck.draw(instances)
+        else:
+            self._plate.use(projection=self.projection)
+            self._patch.draw(instances.rows)
 
     def _on_table(self, instances: Instances, corners: Floats, lamp: Floats) -> None:
         points = np.concatenate([corners[:, :2], corners[:, :2] - lamp[:2] * corners[:, 2:] / lamp[2]])

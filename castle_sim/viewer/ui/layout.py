@@ -14,7 +14,7 @@ from castle_sim.viewer.ui.controls import Control
 from castle_sim.viewer.ui.panels import Label, Marker, Panel, Toolbar, Widget
 
 GAP = 12  # Points between panels, and round the window's edge.
-LEADER = 70
+LEADER, LABEL_ROOM = 70, 240
 _VEIL = Image.new("RGBA", (1, 1), (12, 12, 18, 150))
 
 
@@ -71,19 +71,18 @@ class Layout:
 
     def pin(self, scene: Scene, camera: Camera) -> None:
         """Add a scene's pins. Call it first, so that they lie under the panels."""
-        taken: list[Box] = []
-        for pin in scene.pins:
+        for pin in sorted(scene.pins, key=lambda pin: bool(pin.text)):
             x, y = camera.project(scene.seen_table.apply(pin.point))
             if not Box(0, 0, *self.size).holds(x, y):
                 continue
-            marker = self.place(
-                Marker(pin.colour, LEADER if pin.text else 0), x - 6 * self.scale, y, (0, 0.5)
+            # A label points away from the middle, where the castle is, if there is room.
+            side = -1 if LABEL_ROOM * self.scale < x < camera.middle[0] - 30 * self.scale else 1
+            align = ((1 - side) / 2, 0.5)
+            self.place(
+                Marker(pin.colour, side * LEADER * bool(pin.text)), x - side * 6 * self.scale, y, align
             )
             if pin.text:
-                for other in taken:
-                    if abs(other.middle[1] - y) < other.height and abs(other.x - marker.x) < 2 * other.width:
-                        y = other.middle[1] + (other.height + 2) * (1 if y > other.middle[1] else -1)
-                taken.append(self.place(Label(pin.text), marker.x + marker.width, y, (0, 0.5)))
+                self.place(Label(pin.text), x + side * (LEADER + 5) * self.scale, y, align)
 
     def veil(self) -> None:
         """Dim all that has been placed, and put it out of reach."""

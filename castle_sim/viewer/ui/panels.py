@@ -79,7 +79,7 @@ class Label:
 
 @dataclass(frozen=True)
 class Marker:
-    """A ringed dot, with a leader of some length to its right."""
+    """A ringed dot, with a leader of some length to its right, or to its left if that is negative."""
 
     colour: Colour
     leader: float = 0
@@ -89,12 +89,12 @@ class Marker:
 
     def paint(self, canvas: Canvas) -> Image.Image:
         side, line = 2 * round(6 * canvas.scale), max(round(1.5 * canvas.scale), 1)
-        image = Image.new("RGBA", (side + round(self.leader * canvas.scale), side), (*theme.PAPER, 0))
+        image = Image.new("RGBA", (side + round(abs(self.leader) * canvas.scale), side), (*theme.PAPER, 0))
         image.paste((*theme.PAPER, 230), (side // 2, (side - line) // 2, image.width, (side + line) // 2))
         for inset, colour in ((0, theme.PAPER), (line, self.colour)):
             across = side - 2 * inset
             image.paste((*colour, 255), (inset, inset), rounded_mask((across, across), across // 2))
-        return image
+        return image if self.leader >= 0 else image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
 
 
 Widget: TypeAlias = Panel | Toolbar | Label | Marker
