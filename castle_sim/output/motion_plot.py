@@ -1,6 +1,5 @@
 """A picture of a record: a trace for each component, and the spectrum."""
 
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -8,29 +7,25 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from castle_sim.cards.poses import Floats, Ints
-from castle_sim.errors import InputError
-from castle_sim.files import writing
 from castle_sim.motion.measures import spectrum
 from castle_sim.motion.record import Record
 from castle_sim.motion.summary import Summary
+from castle_sim.output.plotting import (
+    AXIS_COLOURS,
+    AXIS_NAMES,
+    MOST_POINTS,
+    extremes,
+    one_line,
+    save_plot,
+    tidy_axes,
+)
+from castle_sim.output.plotting import SUFFIXES as SUFFIXES
 from castle_sim.units import G
-
-SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
-_COLOURS = {"x": "#0072b2", "y": "#d55e00", "z": "#009e73"}
-_NAMES = {"x": "x", "y": "y", "z": "z (up)"}
-_MOST_POINTS = 20_000  # Of a line. More would take time and show nothing.
-_TITLE_LENGTH = 100
 
 
 def plot_motion(record: Record, path: Path) -> None:
     """Write the picture, in the format that the suffix names."""
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"{path}: a plot's name must end in one of {', '.join(SUFFIXES)}.")
-    figure = motion_figure(record)
-    with writing(path) as scratch, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # A file's name may be in any script.
-        figure.savefig(scratch, dpi=130)
+    save_plot(motion_figure(record), path)
 
 
 def motion_figure(record: Record) -> Figure:
@@ -44,16 +39,13 @@ def motion_figure(record: Record) -> Figure:
     figure.axes[0].set_title("Acceleration; strong motion shaded", loc="left", fontsize=10)
     figure.axes[-1].set_xlabel("Time (s)")
     _draw_spectrum(figure.add_subplot(grid[:, 1]), record, summary)
-    for axes in figure.axes:
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(alpha=0.25, linewidth=0.6)
+    tidy_axes(figure)
     figure.suptitle(_title(summary), fontweight="bold", parse_math=False)
     return figure
 
 
 def _title(summary: Summary) -> str:
-    names = "".join(character if character.isprintable() else "?" for character in ", ".join(summary.files))
-    names = names if len(names) <= _TITLE_LENGTH else names[: _TITLE_LENGTH - 1] + "…"
+    names = one_line(", ".join(summary.files))
     return names if summary.shindo is None else f"{names}: shindo {summary.shindo:.1f}"
 
 
@@ -62,31 +54,25 @@ def _draw_trace(axes: Axes, record: Record, axis: str, summary: Summary) -> None
     if summary.strong_motion_s is not None and summary.strong_motion_start_s is not None:
         start = summary.strong_motion_start_s
         axes.axvspan(start, start + summary.strong_motion_s, color="0.94", linewidth=0)
-    shown, peak = _extremes(values), np.argmax(np.abs(values))
-    axes.plot(times[shown], values[shown], color=_COLOURS[axis], linewidth=0.7)
-    axes.plot(times[peak], values[peak], "o", color=_COLOURS[axis], markersize=4)
+    shown, peak = extremes(values), np.argmax(np.abs(values))
+    axes.plot(times[shown], values[shown], color=AXIS_COLOURS[axis], linewidth=0.7)
+    axes.plot(times[peak], values[peak], "o", color=AXIS_COLOURS[axis], markersize=4)
     label = f"peak {abs(values[peak]):.3f} g at {times[peak]:.2f} s"
     axes.text(0.995, 0.98, label, transform=axes.transAxes, ha="right", va="top", fontsize=9)
     height = 1.25 * (max(summary.peak_g.values()) or 1.0)
-    axes.set(xlim=(0, record.duration), ylim=(-height, height), ylabel=f"{_NAMES[axis]}, g")
-
-
-def _extremes(values: Floats) -> Ints:
-    """The samples to draw: all of a short record, or the lowest and highest of each stretch."""
-    stride = -(-2 * len(values) // _MOST_POINTS)
-    stretches = np.pad(values, (0, -len(values) % stride), "edge").reshape(-1, stride)
-    starts = np.arange(len(stretches)) * stride
-    return np.union1d(starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1))
+    axes.set(xlim=(0, record.duration), ylim=(-height, height), ylabel=f"{AXIS_NAMES[axis]}, g")
 
 
 def _draw_spectrum(axes: Axes, record: Record, summary: Summary) -> None:
     hz, amplitudes = spectrum(record)
     lowest = min(0.1, hz[-1] / 100, (summary.main_frequency_hz or 1.0) / 2)
     shown = np.unique(
-        np.searchsorted(hz, np.geomspace(lowest, hz[-1], _MOST_POINTS // 10)).clip(0, len(hz) - 1)
+        np.searchsorted(hz, np.geomspace(lowest, hz[-1], MOST_POINTS // 10)).clip(0, len(hz) - 1)
     )
     for axis, amplitude in amplitudes.items():
-        axes.plot(hz[shown], amplitude[shown] / G, color=_COLOURS[axis], linewidth=1.1, label=_NAMES[axis])
+        axes.plot(
+            hz[shown], amplitude[shown] / G, color=AXIS_COLOURS[axis], linewidth=1.1, label=AXIS_NAMES[axis]
+        )
     if summary.main_frequency_hz is not None:
         label = f"main: {summary.main_frequency_hz:g} Hz"
         axes.axvline(summary.main_frequency_hz, color="0.3", linestyle=":", linewidth=1, label=label)
