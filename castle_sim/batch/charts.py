@@ -26,6 +26,7 @@ def fragility_svg(curves: Sequence[Curve], colours: Sequence[str], chance_of: st
     for curve, colour in zip(curves, colours, strict=True):
         _draw_fit(axes, curve, colour)
     axes.set(xlabel=_AXIS_LABELS[curves[0].axis], ylabel=f"Chance of {chance_of}", ylim=(-0.03, 1.03))
+    axes.locator_params(axis="x", nbins=7)
     axes.yaxis.set_major_formatter(PercentFormatter(1.0))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25, linewidth=0.6)

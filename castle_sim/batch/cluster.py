@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+from distributed.comm import get_address_host_port
 
 from castle_sim import __version__
 from castle_sim.batch.crew import Crew
@@ -110,10 +111,11 @@ class ClusterPool:
 
 def _connect(address: str) -> Any:
     try:
+        get_address_host_port(address.strip())  # A Client that fails on this hangs when it is freed.
         return Client(address.strip(), timeout=CONNECT_WITHIN, set_as_default=False)
     except OSError as error:
         raise InputError(f"{address}: no Dask scheduler answered within {CONNECT_WITHIN:g} s.") from error
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, NotImplementedError) as error:
         raise InputError(
             f"'{address}' is not a scheduler's address. It looks like tcp://HOST:8786."
         ) from error

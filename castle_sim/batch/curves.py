@@ -166,7 +166,7 @@ def _in_one_step(curve: Curve, low: Floats, high: Floats) -> str | None:
     if stood != fell:
         return f"No curve: none had {happened} at {stood}, and all had at {fell}."
     if curve.is_ramp:
-        return f"No curve: every trial that {happened} did so within a step of {fell}. {_FINER}"
+        return f"No curve: every trial that {happened} did so at {fell} or the next step. {_FINER}"
     return f"No curve: only {fell} gave mixed results. Try more intensities near it."
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from castle_sim.batch.manifest import Design, Event, Ramp
-from castle_sim.batch.vary import MAX_DESIGNS, design_name
+from castle_sim.batch.vary import MAX_DESIGNS, design_name, labels_of
 from castle_sim.building.builder import drawn
 from castle_sim.castle.plan import Single
 from castle_sim.errors import InputError
@@ -36,16 +36,19 @@ def load_designs(
         raise InputError(f"The limit is {MAX_DESIGNS:,} designs, and this batch has {count:,}.")
     designs: list[Design] = []
     scenarios: list[Scenario] = []
+    choices = [list(zip(values, labels_of(key, values), strict=True)) for key, values in vary.items()]
     for source, file in zip(sources, _file_labels(sources), strict=True):
         shelf = _RecordShelf(event)
-        for values in itertools.product(*vary.values()):
-            varied = dict(zip(vary, values, strict=True))
+        for chosen in itertools.product(*choices):
+            varied = {key: value for key, (value, _) in zip(vary, chosen, strict=True)}
+            labels = {key: _encodable(label) for key, (_, label) in zip(vary, chosen, strict=True)}
             common_seed = {"seed": scenarios[0].seed} if scenarios else {}
             scenario = _for_event(load(source, {**overrides, **varied, **common_seed}), event)
             scenario, records = shelf.loaded(scenario, varied)
             _check_castle(scenario)
-            name = design_name(file, varied, has_peers=len(sources) > 1)
-            designs.append(_design(name, file, varied, scenario, event, records))
+            name = design_name(file, list(labels.values()), has_peers=len(sources) > 1)
+            facts = _facts(scenario, event, records)
+            designs.append(Design(name=name, file=file, varied=varied, labels=labels, **facts))
             scenarios.append(scenario)
     return designs, scenarios
 
@@ -120,23 +123,19 @@ def _check_castle(scenario: Scenario) -> None:
             raise scenario.error("pull.card", f"there is no card {card}: the ids run from 0 to {cards - 1}.")
 
 
-def _design(
-    name: str, file: str, varied: dict[str, Any], scenario: Scenario, event: Event, records: list[str]
-) -> Design:
+def _facts(scenario: Scenario, event: Event, records: list[str]) -> dict[str, Any]:
+    """The fields of a design that follow from its scenario."""
     motion = _motion(scenario, event)
     # A record counts by its content, so that a project may move; defaults, so that new keys change nothing.
     decisive = scenario.model_dump(mode="json", exclude_defaults=True, exclude={str(event): {"record"}})
     decisive = {key: value for key, value in decisive.items() if value != {} or key == "hand"}
-    return Design(
-        name=_encodable(name),
-        file=file,
-        varied=varied,
-        motion=motion.describe() if motion and event == "shake" else None,
-        ramp=_ramp(motion),
-        records=records,
-        scenario=scenario.to_dict(),
-        fingerprint=hashlib.sha256(json.dumps([decisive, records], sort_keys=True).encode()).hexdigest(),
-    )
+    return {
+        "motion": motion.describe() if motion and event == "shake" else None,
+        "ramp": _ramp(motion),
+        "records": records,
+        "scenario": scenario.to_dict(),
+        "fingerprint": hashlib.sha256(json.dumps([decisive, records], sort_keys=True).encode()).hexdigest(),
+    }
 
 
 def _motion(scenario: Scenario, event: Event) -> Motion | None:

@@ -37,6 +37,7 @@ class Design(_Frozen):
     name: str
     file: str
     varied: dict[str, Any]
+    labels: dict[str, str]  # What the name says of each varied key.
     motion: str | None  # In words.
     ramp: Ramp | None
     records: list[str]  # The SHA-256 of each record file.

@@ -56,7 +56,8 @@ def _grouped(designs: Sequence[Design], tallies: Sequence[Tally], pooled: Collec
     for factors, members in groups.values():
         own = [designs[index] for index in members]
         axis = _axis(own[0]) if len({json.dumps(d.varied.get(str(_axis(d)))) for d in own}) > 1 else None
-        name = _name(factors, has_files) + (", all records" if pooled else "") if axis else own[0].name
+        labels = [label for key, label in own[0].labels.items() if key in factors or not axis]
+        name = design_name(own[0].file, labels, has_files) + (", all records" if pooled else "")
         found.append(Subject(name, factors, own, [tallies[index] for index in members], axis))
     return found
 
@@ -65,7 +66,3 @@ def _axis(design: Design) -> str | None:
     """A ramp's peak is only where it gives up, and no measure of its strength."""
     keys = [key for key in INTENSITY_KEYS if design.varied.get(key) is not None]
     return keys[0] if keys and design.ramp is None else None
-
-
-def _name(factors: dict[str, Any], has_files: bool) -> str:
-    return design_name(factors[FILE], {key: factors[key] for key in factors if key != FILE}, has_files)

@@ -3,9 +3,10 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from castle_sim.errors import InputError
@@ -61,10 +62,19 @@ def as_text(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=_from_python)
 
 
-def design_name(file: str, varied: Mapping[str, object], has_peers: bool) -> str:
+def labels_of(key: str, values: Sequence[Any]) -> list[str]:
+    """A short KEY=VALUE for each value. Records go without their folders, unless that confuses them."""
+    texts = [as_text(value) for value in values]
+    if key.endswith(".record"):
+        files = (value if isinstance(value, list) else [value] for value in values)
+        names = ["+".join(Path(str(file)).name for file in record) for record in files]
+        texts = names if len(set(names)) == len(names) and None not in values else texts
+    return [f"{_SECTION.sub('', key)}={text}" for text in texts]
+
+
+def design_name(file: str, labels: Sequence[str], has_peers: bool) -> str:
     """Its values, after its file if that is one of several."""
-    settings = [f"{_SECTION.sub('', key)}={as_text(value)}" for key, value in varied.items()]
-    return " ".join([file, *settings] if has_peers or not settings else settings)
+    return " ".join([file, *labels] if has_peers or not labels else labels)
 
 
 def _parsed(key: str, text: str) -> Iterator[object]:

@@ -10,8 +10,6 @@ from castle_sim.batch.medians import Median
 from castle_sim.batch.summary import DesignSummary, Share, Summary
 from castle_sim.batch.tally import JUDGED, VERDICTS
 
-NONE = "–"
-
 
 @dataclass(frozen=True)
 class Figure:
@@ -22,6 +20,7 @@ class Figure:
 
 
 Cell = str | int | Figure
+NONE = Figure("–")
 
 
 @dataclass(frozen=True)
@@ -154,8 +153,10 @@ def _between(interval: Interval | None, form: str, scale: float = 1.0) -> str:
 
 def _change(comparison: Comparison) -> Figure:
     if comparison.measure == "collapse_g":
-        return Figure(f"{comparison.difference:+.3f} g", _between(comparison.interval, "{:+.3f}"))
-    return Figure(f"{100 * comparison.difference:+.0f} points", _between(comparison.interval, "{:+.0f}", 100))
+        return Figure(f"{comparison.difference:+z.3f} g", _between(comparison.interval, "{:+z.3f}"))
+    return Figure(
+        f"{100 * comparison.difference:+z.0f} points", _between(comparison.interval, "{:+z.0f}", 100)
+    )
 
 
 def _p_value(p_value: float) -> Figure:

@@ -75,6 +75,11 @@ def test_the_rows_are_the_same_though_a_worker_is_killed_and_the_record_is_gone(
     assert timeless(tmp_path / "there") == timeless(tmp_path / "here")
 
 
+def test_a_mistyped_address_is_refused():
+    with pytest.raises(InputError, match="not a scheduler's address"):
+        list(run_tasks(misbehave, [1], scheduler="tpc://127.0.0.1:port"))
+
+
 def test_failures_cost_the_cluster_no_worker_and_a_lost_scheduler_is_reported(cluster):
     notes, workers = [], []
 

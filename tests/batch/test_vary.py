@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from castle_sim.batch.vary import as_text, parse_vary, values_of
+from castle_sim.batch.vary import as_text, labels_of, parse_vary, values_of
 from castle_sim.errors import InputError
 
 
@@ -55,6 +55,11 @@ def test_bad_values(given, message):
 def test_bad_options(texts, message):
     with pytest.raises(InputError, match=message):
         parse_vary(texts)
+
+
+def test_records_are_named_without_their_folders_where_that_is_clear():
+    assert labels_of("shake.record", ["x/a.AT2", ["x/b", "x/c"]]) == ["record=a.AT2", "record=b+c"]
+    assert labels_of("shake.record", ["x/a", "y/a"]) == ["record=x/a", "record=y/a"]
 
 
 @given(st.text("ab ,:'\"[]#1.城", min_size=1) | st.integers(-999, 999) | st.floats(-9, 9) | st.booleans())
