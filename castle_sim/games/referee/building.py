@@ -86,8 +86,9 @@ def position_refusal(state: State, part: Placeable) -> str | None:
         return str(error)
     # A base is judged on the finished castle, since it takes three moves to build.
     binding = {Rule.THIRD_SIMEGU, Rule.QUARTER_TURN} if state.variant.enforces_antei else {Rule.THIRD_SIMEGU}
-    new = (rule for rule in broken_rules(castle) if rule.card >= len(state.castle.cards))
-    return next((rule.text for rule in new if rule.rule in binding), None)
+    broken = [rule for rule in broken_rules(castle) if rule.rule in binding]
+    already = broken_rules(state.castle) if broken else []
+    return next((rule.text for rule in broken if rule not in already), None)
 
 
 def goal_refusal(state: State, goal: Goal) -> str | None:

@@ -1,0 +1,83 @@
+"""How long bot games take, and studies of them that are too slow for the tests.
+
+    python benchmarks/games.py [times] [haste] [levels] [variants]
+
+With no argument it runs all four, which takes some minutes. It exits with 1 if a target is missed.
+"""
+
+import sys
+import time
+from collections.abc import Iterator
+
+from castle_sim.games.game import Game
+from castle_sim.games.match import match
+from castle_sim.games.variants import load_variant, variant_names
+from castle_sim.physics.engines import prepare
+
+SEEDS = 20
+TIME_TARGETS = {"siote": 10.0, "kitzune": 180.0}  # s for one game.
+TIMED_SEEDS = 3
+
+Finding = tuple[str, bool]  # A line to print, and whether its target is met.
+
+
+def timed(name: str, players: int | None = None, seed: int = 0) -> tuple[Game, float]:
+    started = time.perf_counter()
+    return Game.new(name, players, seed=seed).play_out(), time.perf_counter() - started
+
+
+def times() -> Iterator[Finding]:
+    for name, target in TIME_TARGETS.items():
+        games = [timed(name, seed=seed) for seed in range(TIMED_SEEDS)]
+        each = ", ".join(f"{seconds:.1f} s for {game.state.turns} turns" for game, seconds in games)
+        yield f"{name}: {each}; target {target:g} s", max(seconds for _, seconds in games) < target
+
+
+def haste() -> Iterator[Finding]:
+    for name in ("siote", "nanatsu"):
+        styles = match(name, "bot:careful,bot:hasty", SEEDS).by_style
+        careful, hasty = styles["careful tall"], styles["hasty tall"]
+        collapses = f"{careful.mean_collapses * SEEDS:.0f} against {hasty.mean_collapses * SEEDS:.0f}"
+        yield (
+            f"{name}, careful against hasty over {SEEDS} seeds: collapses {collapses}, "
+            f"wins {careful.wins} against {hasty.wins}",
+            hasty.mean_collapses > careful.mean_collapses,
+        )
+
+
+def levels() -> Iterator[Finding]:
+    for name in ("idzzi", "saiten"):
+        games = match(name, "bot:tall,bot:wide,bot:hasty", SEEDS).games
+        reached = [game.levels[winner] for game in games for winner in game.winners]
+        text = f"{name}: the winners of {len(games)} games have {min(reached)} to {max(reached)} levels"
+        yield f"{text}; target 4", min(reached) >= 4 and len(games) == SEEDS
+
+
+def variants() -> Iterator[Finding]:
+    for name in variant_names():
+        counts = load_variant(name).players.counts
+        for players in sorted({counts[0], counts[-1]}):
+            game, seconds = timed(name, players)
+            text = (
+                f"{name}, {players} playing: {game.ended_by} after {game.state.turns} turns, {seconds:.1f} s"
+            )
+            yield text, game.ended_by != "turn_limit"
+
+
+STUDIES = {study.__name__: study for study in (times, haste, levels, variants)}
+
+
+def main(names: list[str]) -> int:
+    if not set(names) <= STUDIES.keys():
+        sys.exit(__doc__)
+    prepare()
+    missed = 0
+    for name in names or STUDIES:
+        for text, is_met in STUDIES[name]():
+            print(f"{'ok    ' if is_met else 'MISSED'} {text}", flush=True)
+            missed += not is_met
+    return int(missed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

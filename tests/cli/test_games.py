@@ -1,0 +1,83 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from castle_sim.cli import main
+from castle_sim.games.game import Game
+from castle_sim.games.variants import load_variant
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, list(arguments))
+
+
+def test_a_match_is_the_seeded_games_with_the_seats_rotated():
+    players = "Ann,bot:hasty"
+    result = run(
+        "match",
+        "siote",
+        "--set",
+        "goal.antei=1",
+        "--players",
+        players,
+        "--games",
+        "3",
+        "--seed",
+        "7",
+        "--jobs",
+        "2",
+        "--json",
+    )
+    assert result.exit_code == 0
+    assert "a careful one stands in for Ann" in result.stderr
+    data = json.loads(result.stdout)
+    games = data["games"]
+    assert data["variant"] == "siote"
+    assert [(game["seed"], game["seats"][0]) for game in games] == [(7, "Ann"), (8, "Bot 2"), (9, "Ann")]
+    alone = Game.new(load_variant("siote", {"goal.antei": 1}), players, seed=9).play_out()
+    assert (games[2]["turns"], tuple(games[2]["scores"].values())) == (alone.state.turns, alone.scores)
+    assert {game["ended_by"] for game in games} == {"goal"}
+    assert data["by_style"]["hasty tall"]["wins"] == sum("Bot 2" in game["winners"] for game in games)
+    first = data["by_seat"][0]
+    assert first["wins"] == sum(game["seats"][0] in game["winners"] for game in games)
+    assert first["interval"][0] <= first["win_rate"] <= first["interval"][1]
+
+
+def test_a_match_of_saved_castles_prints_a_table():
+    result = run("match", "namatsu", "--castle", "nanatsu", "--castle", "siote", "--games", "1")
+    assert result.exit_code == 0
+    for text in ("Namatsu, 1 game", "95% interval", "Seat 2", "Turns: median 5", "last_standing 1"):
+        assert text in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["match", "siot"], "Did you mean siote?"),
+        (["match", "siote", "--players", "1"], "Siote is for 2, 3 or 4 players, not 1"),
+        (["match", "siote", "--games", "0"], "games: 0 is not allowed"),
+        (["match", "siote", "--seed", "-1"], "seed: -1 is not allowed"),
+        (["match", "siote", "--engine", "bulet"], "Did you mean bullet?"),
+        (["match", "siote", "--set", "kit.heki=40"], "18 Heki short"),
+        (["match", "siote", "--castle", "siote"], "takes no saved castles"),
+        (["score", "siote", "--variant", "kitzune"], "gives a castle no points"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message(arguments, message):
+    result = run(*arguments)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
+def test_score_explains_every_card():
+    result = run("score", "siote", "--variant", "saiten")
+    assert result.exit_code == 0
+    assert result.stdout.count("upright on the top two levels") == 6
+    assert "24 on the top two levels × 5 levels = 120" in result.stdout
+
+
+def test_score_as_json_adds_up():
+    data = json.loads(run("score", "nanatsu", "--variant", "idzzi", "--json").stdout)
+    assert data["score"] == sum(card["points"] for card in data["cards"]) == 18
+    assert data["problems"] == ["It uses 14 fours, and the deck has 12."]
