@@ -13,7 +13,8 @@ from castle_sim.files import require_writable, writing
 
 MOST_GIF_PIXELS = 200_000_000  # Over all frames, since a GIF is put together in memory.
 PALETTE_FRAMES = 8
-UNSEEN_CHANGE = 9  # Of 255. A GIF's pixel keeps its colour until it is this wrong, which halves the file.
+UNSEEN_CHANGE = 6  # Of 255. A GIF's pixel keeps its colour until it is this wrong, to keep the file small.
+DITHER = np.array([[0, 3], [4, 1]]) - 2  # Added in tiles, to hide the bands in smooth shading.
 
 
 @dataclass(frozen=True)
@@ -72,18 +73,27 @@ def _png(frames: Iterator[Image.Image], path: Path, size: tuple[int, int], fps: 
 
 
 def _gif(frames: Iterator[Image.Image], path: Path, size: tuple[int, int], fps: float) -> None:
-    """One palette for the whole film, and no dithering, so that nothing flickers."""
+    """One palette for the whole film, and a fixed dither, so that nothing flickers."""
     pictures = [np.asarray(frame) for frame in frames]
-    sample = np.concatenate(
+    palette = _palette(
         [pictures[index] for index in np.linspace(0, len(pictures) - 1, PALETTE_FRAMES, dtype=int)]
     )
-    palette = Image.fromarray(sample[::2, ::2]).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=3)
+    dither = np.tile(DITHER, (size[1], size[0]))[: size[1], : size[0], None]
     shown, indexed = pictures[0], []
     for picture in pictures:
         has_changed = np.abs(picture.astype(np.int16) - shown).max(axis=2, keepdims=True) > UNSEEN_CHANGE
         shown = np.where(has_changed, picture, shown)
-        indexed.append(Image.fromarray(shown).quantize(palette=palette, dither=Image.Dither.NONE))
+        dithered = Image.fromarray((shown + dither).clip(0, 255).astype(np.uint8))
+        indexed.append(dithered.quantize(palette=palette, dither=Image.Dither.NONE))
     indexed[0].save(path, "GIF", save_all=True, append_images=indexed[1:], duration=round(1000 / fps), loop=0)
+
+
+def _palette(pictures: list[np.ndarray]) -> Image.Image:
+    """Half for the commonest colours, which keeps shading smooth; half for the rare ones of the cards' art."""
+    sample = Image.fromarray(np.concatenate(pictures)[::2, ::2])
+    common, rare = sample.quantize(110), sample.quantize(144, Image.Quantize.MAXCOVERAGE, kmeans=2)
+    common.putpalette([*(common.getpalette() or ()), *(rare.getpalette() or ())])
+    return common
 
 
 def _mp4(frames: Iterator[Image.Image], path: Path, size: tuple[int, int], fps: float) -> None:

@@ -30,7 +30,7 @@ SIDES = (64, 4096)  # Pixels.
 MOST_FRAMES = 20_000
 TURNTABLE_SECONDS = 6.0
 AFTER_THE_FALL = 0.08  # s: a still shows the cards in the air.
-FINE_UP_TO = 2048  # A still no larger is drawn at twice its size, and reduced.
+FINE_STILL, FINE_FILM = 2048, 800  # Pixels. A picture no larger is drawn at twice its size, and reduced.
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ def render(
     times = _times(subject, shot, fps if form.is_film else None)
     form.require_room(size, len(times))
     orbit = (subject.orbit_deg if shot.orbit_deg is None else shot.orbit_deg) * DEG * form.is_film
-    fineness = 2 if not form.is_film and max(size) <= FINE_UP_TO else 1
+    fineness = 2 if max(size) <= (FINE_FILM if form.is_film else FINE_STILL) else 1
     shoot = _Operator(subject, shot, size, orbit, fineness)
 
     def frames() -> Iterator[Image.Image]:

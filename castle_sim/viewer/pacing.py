@@ -48,7 +48,7 @@ class Pacer:
         budget = min(max(seconds - self._spent, BUDGETS[0]), BUDGETS[1])
         while (due := int(self._owed / run.frame_s + 1e-6)) and not run.is_done:
             now = self._clock()
-            if now - started >= budget:
+            if run.time > before and now - started >= budget:
                 self._owed = 0.0
                 break
             frames = min(due, MOST_FRAMES, max(int((budget - now + started) / 2 / self._frame_cost), 1))

@@ -89,6 +89,20 @@ def test_edges_are_smoothed_and_refused_samples_are_survived(renderer):
     assert target.image().size == (8, 8)
 
 
+def test_a_graphics_card_s_settings_give_the_same_picture_and_no_errors(renderer, monkeypatch):
+    from pyglet import gl
+
+    from castle_sim.viewer.drawing import renderer as module
+
+    while gl.glGetError():
+        pass
+    monkeypatch.setattr(module, "SOFTWARE_DRIVERS", ())
+    scene = scene_of("antei")
+    camera = Camera((240, 180)).framing(framing_points(scene.solid))
+    assert np.abs(pixels(module.Renderer(), scene, camera) - pixels(renderer, scene, camera)).mean() < 4
+    assert gl.glGetError() == gl.GL_NO_ERROR
+
+
 def test_a_gif_has_the_frames_and_timing_asked_for(opengl, fall, tmp_path):
     shot = replace(SMALL, fps=10, speed=0.5, start=fall.result["collapse"]["time_s"] - 0.2)
     assert render(fall, tmp_path / "fall.gif", replace(shot, end=shot.start + 0.4)) == 9

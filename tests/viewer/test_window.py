@@ -118,6 +118,13 @@ def test_view_flag_opens_the_run_with_a_timeline(screen, tmp_path):
         assert change(start, window.screenshot(), middle) > 20
 
 
+def test_quitting_while_the_strength_is_being_measured(screen, tmp_path):
+    with screen.open("view", "keudzyou", "--size", "640x440", cwd=tmp_path) as window:
+        window.wait_for("mode.trial is not None")
+        window.key("ctrl+q", sync=False)
+        assert window.wait_for_exit() == 0
+
+
 def test_a_display_without_opengl_says_what_to_install(screen, tmp_path, fall):
     save_replay(fall, tmp_path / "run.replay")
     with Screen(options=("-extension", "GLX")) as plain:

@@ -16,7 +16,7 @@ INSTANCE_WIDTHS = (4, 4, 4, 4, 4)  # As in instance.glsl.
 ART_SIDE = 512  # Pixels.
 PICTURES = [(kind, value) for kind in Kind for value in ((1, 2, 3, 4) if kind is Kind.HEKI else (0,))]
 _LAYERS = {picture: 2 * index for index, picture in enumerate(PICTURES)}
-_LAYERS[Kind.HEKI, 0] = _LAYERS[Kind.HEKI, 1]
+_PLAIN = {kind: layer for (kind, _), layer in reversed(_LAYERS.items())}  # For a value with no picture.
 
 
 class Instances:
@@ -27,7 +27,7 @@ class Instances:
         rows[:, :3, :3] = cards.poses.rotation.swapaxes(1, 2)
         rows[:, :2, 3] = cards.half_sizes()
         rows[:, 3, :3] = cards.poses.position
-        rows[:, 3, 3] = [_LAYERS[card.kind, card.value] for card in cards.cards]
+        rows[:, 3, 3] = [_LAYERS.get((card.kind, card.value), _PLAIN[card.kind]) for card in cards.cards]
         rows[:, 4] = 0.0 if cards.tints is None else cards.tints
         self.rows = rows.reshape(-1, sum(INSTANCE_WIDTHS))
         self.by_kind = {kind: self.rows[[card.kind is kind for card in cards.cards]] for kind in Kind}

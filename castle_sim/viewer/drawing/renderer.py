@@ -19,6 +19,7 @@ from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.ui.layout import Sheet
 
 LAMP = np.array([-0.30, -0.66, 0.69]) / np.linalg.norm([-0.30, -0.66, 0.69])  # Towards it, in the room.
+LOWEST_LAMP = 0.3
 SAMPLES = 4
 GHOST_OPACITY = 0.72
 SOFTWARE_DRIVERS = ("llvmpipe", "softpipe", "swrast", "swiftshader", "software")
@@ -44,7 +45,7 @@ class Renderer:
         if scene.solid.stock not in self._decks:
             self._decks[scene.solid.stock] = Deck(scene.solid.stock, self.is_software)
         deck, solid = self._decks[scene.solid.stock], Instances(scene.solid)
-        lamp = scene.table.rotation.T @ LAMP
+        lamp = _lamp_over(scene.table)
         self._shadows.cast(deck, solid, scene.solid.corners(), lamp, is_smooth)
         picture = self._target("picture", size)
         canvas = self._target("smooth", size, SAMPLES) if is_smooth else picture
@@ -131,6 +132,12 @@ class Renderer:
             self._sheet.use(sheet=texture, box=(x, -y, *half))
             self._square.draw()
         gl.glDisable(gl.GL_BLEND)
+
+
+def _lamp_over(table: Poses) -> Floats:
+    """In the table's frame. It never sets, however steeply the table tilts, or shadows would be endless."""
+    lamp = np.maximum(table.rotation.T @ LAMP, (-1.0, -1.0, LOWEST_LAMP))
+    return lamp / np.linalg.norm(lamp)
 
 
 def _blend() -> None:

@@ -11,10 +11,11 @@ from castle_sim.viewer.camera import Camera
 from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.ui.canvas import Box, Canvas
 from castle_sim.viewer.ui.controls import Control
+from castle_sim.viewer.ui.fonts import text_width
 from castle_sim.viewer.ui.panels import Label, Marker, Panel, Toolbar, Widget
 
 GAP = 12  # Points between panels, and round the window's edge.
-LEADER, LABEL_ROOM = 70, 240
+LEADER = 70
 _VEIL = Image.new("RGBA", (1, 1), (12, 12, 18, 150))
 
 
@@ -76,7 +77,8 @@ class Layout:
             if not Box(0, 0, *self.size).holds(x, y):
                 continue
             # A label points away from the middle, where the castle is, if there is room.
-            side = -1 if LABEL_ROOM * self.scale < x < camera.middle[0] - 30 * self.scale else 1
+            room = LEADER + text_width(pin.text, 12.5) + 34
+            side = -1 if room * self.scale < x < camera.middle[0] - 30 * self.scale else 1
             align = ((1 - side) / 2, 0.5)
             self.place(
                 Marker(pin.colour, side * LEADER * bool(pin.text)), x - side * 6 * self.scale, y, align
