@@ -8,6 +8,8 @@ from castle_sim.castle.plan import Floor, Plan, Single, Tent
 
 Placeable: TypeAlias = Floor | Tent | Single
 
+BROUGHT = "saved castle"  # The label of the cards that `Bring` places.
+
 
 @dataclass(frozen=True)
 class Place:

@@ -36,11 +36,14 @@ WHOLE_GAMES = [
 
 
 @pytest.mark.parametrize(("name", "players"), WHOLE_GAMES)
-def test_bots_play_a_variant_to_its_proper_end(name, players):
+def test_bots_play_a_variant_to_its_proper_end(name, players, tmp_path):
     game = Game.new(name, players).play_out()
     assert game.ended_by in ENDINGS[game.variant.mechanism]
     assert discrepancy(game.state) is None
     assert game.state.players[game.winners[0]].name in game.end_text
+    game.save(tmp_path / "over.json")
+    kept = Game.load(tmp_path / "over.json")
+    assert (kept.ended_by, kept.winners, kept.scores) == (game.ended_by, game.winners, game.scores)
     if game.variant.mechanism == "piles":
         assert min(game.tables[seat].levels for seat in game.winners) >= 4
 

@@ -8,6 +8,7 @@ from castle_sim.castle.plan import QUARTER_TURN, Floor, Heap, Single, Tent, Towe
 from castle_sim.games import referee
 from castle_sim.games.game import Game
 from castle_sim.games.moves import (
+    BROUGHT,
     Bring,
     Carry,
     Draw,
@@ -151,6 +152,19 @@ def test_namatsu_is_shaken_once_every_castle_is_finished(paper_game):
     assert game.refusal(Shake()) is None
     last_to_fall = referee.after(state, Shake(), Shaken(state.tables, (True, True), (3.1, 3.2)))
     assert (last_to_fall.ended_by, referee.winners(last_to_fall)) == ("last_standing", (1,))
+
+
+def test_a_bot_adds_nothing_to_a_saved_castle(paper_game):
+    game = paper_game("namatsu", "bot:wide,bot")
+    game.play(Bring((Tower(2),)))
+    castle = game.state.castle
+    cards = tuple(replace(card, part=BROUGHT) for card in castle.cards)
+    game.state = game.state.with_castle(replace(castle, cards=cards))
+    assert game.suggestion() == Finish()
+
+
+def test_a_place_may_be_given_as_a_list(paper_game):
+    assert paper_game("idzzi").refusal(Place(Tent(at=[0.1, 0.0], values=[1, 1]))) is None
 
 
 def test_idzzi_ties_each_value_to_its_level(paper_game):

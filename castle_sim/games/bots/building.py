@@ -14,7 +14,18 @@ from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Floor, Single, card_count
 from castle_sim.games import referee
 from castle_sim.games.bots.designs import Design, design_for
-from castle_sim.games.moves import Carry, Draw, Finish, Move, Pass, Place, Placeable, Shake, StartAgain
+from castle_sim.games.moves import (
+    BROUGHT,
+    Carry,
+    Draw,
+    Finish,
+    Move,
+    Pass,
+    Place,
+    Placeable,
+    Shake,
+    StartAgain,
+)
 from castle_sim.games.referee.piles import FOUR, lowest_left
 from castle_sim.games.state import State
 from castle_sim.units import MM
@@ -32,6 +43,8 @@ def _wishes(state: State) -> Iterator[Move]:
     haste = CHASTENED**state.side.collapses if state.players[state.seat].pace == "hasty" else 0.0
     if state.variant.mechanism == "survival":
         yield Carry() if state.variant.end == "carry" else Shake()
+    if any(card.part == BROUGHT for card in state.castle.cards):
+        yield from (Finish(), StartAgain())  # It is not this bot's design, so there is nothing to add.
     if part := next_part(design_for(state), state.castle):
         yield Place(part, haste)
     if state.variant.mechanism == "piles":

@@ -4,6 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any, cast
+
+import numpy as np
 
 from castle_sim.building.builder import drawn
 from castle_sim.cards.stock import Kind, Stock
@@ -132,7 +135,11 @@ def after_building(state: State, move: Move, built: Built) -> State:
 
 def with_part(state: State, part: Placeable) -> Castle:
     """The castle of the side to move, with a part added exactly as aimed."""
-    return preview(state.castle, part, state.variant.house_rules.slack_deg * DEG)
+    # The preview is cached, so a point that was given as a list or an array must become a tuple.
+    points = {key: tuple(value) for key, value in vars(part).items() if isinstance(value, list | np.ndarray)}
+    return preview(
+        state.castle, replace(part, **cast(Any, points)), state.variant.house_rules.slack_deg * DEG
+    )
 
 
 def last_part(castle: Castle) -> list[int]:

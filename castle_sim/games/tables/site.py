@@ -9,7 +9,7 @@ from castle_sim.cards.stock import Stock
 from castle_sim.castle.falling import has_fallen
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Tent
-from castle_sim.games.moves import Bring, Built, Carry, Finish, Move, Place, TakeBack
+from castle_sim.games.moves import BROUGHT, Bring, Built, Carry, Finish, Move, Place, TakeBack
 from castle_sim.games.placing import GameBuilder, castle_of, hand_at, seconds_to_place
 from castle_sim.games.referee.building import last_part
 from castle_sim.games.settings import HouseRules
@@ -63,7 +63,7 @@ class Site:
             part = replace(move.part, label=f"turn {state.turns + 1}")
             self._builder.place_one(part, state.variant.house_rules.slack_deg * DEG)
         elif isinstance(move, Bring):
-            self._builder.place(tuple(replace(part, label="saved castle") for part in move.plan))
+            self._builder.place(tuple(replace(part, label=BROUGHT) for part in move.plan))
         else:
             lifted = last_part(self.castle) if isinstance(move, TakeBack) else range(len(self.castle.cards))
             self._take_off(lifted)
