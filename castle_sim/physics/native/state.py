@@ -136,7 +136,10 @@ SCENE = _record(
     CACHE_LINE,
     stiffness=_BLOCK,  # Scratch blocks for the pair being assembled.
     shifted=_BLOCK,
-    step=_REAL,
+    whole_step=_REAL,
+    step=_REAL,  # Of the part of it being taken.
+    parts_left=_COUNTER,
+    passing_speed=_REAL,  # The fastest that any two near bodies move, one against the other.
     friction=_REAL,
     table_friction=_REAL,
     least_reach=_REAL,  # Widens every list of contacts, for a survey.

@@ -16,12 +16,13 @@ from castle_sim.physics.native.state import (
     CONTACTS_FULL,
     DIVERGED,
     DONE,
+    GROUND,
     PAIRS_FULL,
     Record,
     State,
     Table,
 )
-from castle_sim.physics.native.vectors import add_scaled, put, row, sub, vec
+from castle_sim.physics.native.vectors import add_scaled, clamp, put, row, sub, vec
 
 UNCHANGED = -1
 
@@ -68,15 +69,28 @@ def _detect(state: State, retry: bool) -> int:
 
 @kernel
 def _move(scene: Record, bodies: Table, pairs: Table, contacts: Table) -> None:
+    scene.passing_speed = 0.0
     for index in range(scene.pairs):
         pair = pairs[index]
         pair.slack -= pair.travel
+        speed = pair.travel / scene.step
+        is_near = pair.b != GROUND and pair.slack < tuning.LOOK_AHEAD * speed * scene.whole_step
+        if is_near and speed > scene.passing_speed:
+            scene.passing_speed = speed
         remember_forces(scene, pair, contacts)
     for index in range(1, scene.bodies):
         if bodies[index].present:
             finish_step(bodies[index], scene.step)
     put(scene.grip_target, add_scaled(vec(scene.grip_target), scene.step, vec(scene.grip_velocity)))
     scene.steps += 1
+    scene.parts_left -= 1
+
+
+@inline
+def _divide_step(scene: Record) -> None:
+    parts = scene.passing_speed * scene.whole_step / tuning.MAX_PASSING
+    scene.parts_left = 1 + int(clamp(parts, 0.0, tuning.MAX_PARTS - 1.0))
+    scene.step = scene.whole_step / scene.parts_left
 
 
 @kernel
@@ -111,12 +125,15 @@ def advance(
     while True:
         for index in range(1, scene.bodies):
             place(bodies[index], state.rectangles)
-        if step > start and step * len(positions) % steps == 0:
+        is_between_steps = scene.parts_left == 0 and steps > 0
+        if is_between_steps and step > start and step * len(positions) % steps == 0:
             frame = step * len(positions) // steps - 1
             _record(bodies, positions, rotations, frame)
             grip_forces[frame], scene.grip_force = scene.grip_force, 0.0
-        if step == steps and steps > 0:
-            return DONE, step
+        if is_between_steps:
+            if step == steps:
+                return DONE, step
+            _divide_step(scene)
         for index in range(1, scene.bodies if steps else 0):
             if bodies[index].present:
                 start_step(
@@ -132,4 +149,4 @@ def advance(
             if not solve(state, attempt > 0):
                 return BLOCKS_FULL, step
         _move(scene, bodies, state.pairs, state.contacts)
-        step += 1
+        step += scene.parts_left == 0

@@ -15,6 +15,12 @@ MARGIN_FLOOR = 20e-6  # m
 MARGIN_OVERRUN = 50e-6  # m
 MAX_RETRIES = 3
 
+# Contacts are linear in the motion. When spinning cards pass each other at over 4 m/s, what that leaves
+# out in a millisecond is as much as their thickness, and they cross. So such steps are taken in parts.
+MAX_PASSING = 2e-3  # m, in one part
+MAX_PARTS = 8
+LOOK_AHEAD = 3.0  # steps: bodies that could meet this soon count as near.
+
 # Lists reach farther than the margin, so that they last for several steps.
 PAIR_SKIN = 0.1e-3  # m
 PAIR_SKIN_STEPS = 4.0

@@ -19,7 +19,9 @@ class NativeWorld:
         self.step_s = step_s or tuning.STEP
         self._state = tables.empty_state()
         self._own_frames = Poses.stack([])  # Each body's own frame, seen from its principal frame.
-        self._set_scene(step=self.step_s, friction=friction, table_friction=table_friction)
+        self._set_scene(
+            whole_step=self.step_s, step=self.step_s, friction=friction, table_friction=table_friction
+        )
 
     def add(self, shape: Shape, pose: Poses) -> int:
         body = len(self._own_frames)
