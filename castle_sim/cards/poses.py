@@ -5,7 +5,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.spatial.transform import Rotation
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
@@ -79,12 +78,16 @@ def turned(angle: float, axis: int = 2) -> Floats:
 
 def quaternions(rotations: Floats) -> Floats:
     """Rotation matrices (..., 3, 3) as quaternions (..., 4), in the order x, y, z, w."""
+    from scipy.spatial.transform import Rotation  # Slow to import, and reading a scenario does not need it.
+
     flat = Rotation.from_matrix(rotations.reshape(-1, 3, 3)).as_quat() if rotations.size else np.empty(0)
     return flat.reshape(*rotations.shape[:-2], 4)
 
 
 def matrices(quaternions: ArrayLike) -> Floats:
     """The inverse of `quaternions`."""
+    from scipy.spatial.transform import Rotation
+
     array = np.array(quaternions, float)
     flat = Rotation.from_quat(array.reshape(-1, 4)).as_matrix() if array.size else np.empty(0)
     return flat.reshape(*array.shape[:-1], 3, 3)

@@ -182,6 +182,10 @@ def _run(
 
     scenario = load_scenario(file, settings, engine, seed, first, flags)
     require_distinct([file, *(scenario.shake.record or ()), *(scenario.carry.record or ())], [save, plot])
+    if plot:
+        from castle_sim.output.plotting import require_plot_name
+
+        require_plot_name(plot)
     if view:
         from castle_sim.viewer.app import require_display
 

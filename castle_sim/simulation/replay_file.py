@@ -145,6 +145,8 @@ def _header(archive: zipfile.ZipFile) -> _Header:
             f"this replay is version {data['version']}, and this castle-sim reads up to version {VERSION}. Upgrade castle-sim."
         )
     header = _Header.model_validate(data)
+    if any((card.kind is Kind.HEKI) != (card.value > 0) for card in header.cards):
+        raise ValueError("only a Heki has a value, and it always has one")
     summary = _Summary.model_validate(header.result)
     if any(
         fall and not 0 <= fall.card < len(header.cards) for fall in (summary.first_fall, summary.collapse)

@@ -44,12 +44,12 @@ class Outcome:
         return asdict(self)
 
 
-def threshold(is_over: Callable[[float], bool], near: float, halvings: int = 6) -> float:
-    """Where `is_over` turns true, by bisection within 20% of `near`; six halvings find it to 0.3%.
+def threshold(is_over: Callable[[float], bool], near: float, halvings: int = 6, span: float = 0.2) -> float:
+    """Where `is_over` turns true, by bisection within a fraction `span` of `near`; by default to 0.3%.
 
     A threshold outside that range gives its nearer end, which is outside every tolerance.
     """
-    low, high = 0.8 * near, 1.2 * near
+    low, high = (1 - span) * near, (1 + span) * near
     for _ in range(halvings):
         middle = (low + high) / 2
         low, high = (low, middle) if is_over(middle) else (middle, high)

@@ -23,11 +23,15 @@ from castle_sim.units import DEG, MM, G
 # Seconds at which four roofed storeys fall in El Centro 1940 (180°), by its peak in g.
 EL_CENTRO_FALLS = {0.3: 5.0, 0.4: 2.5, 0.5: 2.3}
 
-_SQUARE_EDGES = "its boxes meet edge to edge at the ridge, where the normal flips from one face to the other."
+_SQUARE_EDGES = (
+    "the formula needs a level contact at the ridge. Boxes meet there edge to edge, "
+    "and one wall rides over the other sooner than a rounded edge does."
+)
 _FIRST_STOREY_GIVES = (
     "the formula takes the first storey for rigid. With four storeys it is not: its tents tip on their feet "
     "8% sooner, as the next case works out."
 )
+_SPRINGY = "its contacts give a little, so a tall tower leans by a millimetre or two before it tips."
 _ON_A_KNIFE_EDGE = (
     "this peak is on a knife edge. The tower falls to the pulse at 2.9 s from about 0.29 g up, "
     "and below that rocks on until the pulse at 5 s."
@@ -55,7 +59,10 @@ def cases() -> Iterator[Case]:
     yield Case("Roofed 4 tips on its tents' feet", tipping, 0.05 * tipping, "g", four)
     for storeys in (5, 9):
         tipping = tipping_g(storeys)
-        yield Case(f"Roofed {storeys} tips", tipping, 0.05 * tipping, "g", partial(_tipping, storeys=storeys))
+        known = (("bullet", _SPRINGY),) if storeys == 9 else ()
+        yield Case(
+            f"Roofed {storeys} tips", tipping, 0.05 * tipping, "g", partial(_tipping, storeys=storeys), known
+        )
     yield Case("Nine storeys at rest drift", 0.0, 0.1, "mm", partial(_drift, castle={"storeys": 9}))
     yield Case("Kentikussi at rest drifts", 0.0, 0.1, "mm", partial(_drift, castle={"preset": "kentikussi"}))
     yield Case("Siote collapses in a rising shake", 0.27, 0.2 * 0.27, "g", _siote_collapse)
@@ -140,7 +147,7 @@ def _ridge_slip(engine: str, near: float) -> float:
         rise = 2 * (world.poses().position - before)[1:, 2]
         return bool(abs(rise[0] - rise[1]) > 0.01 * MM)
 
-    return threshold(slips, near)
+    return threshold(slips, near, halvings=8, span=0.8)
 
 
 def _slippery_antei_stands(engine: str, tab_mm: float) -> float:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from castle_sim.building.settling import movement, rest
+from castle_sim.building.settling import movement, rest, settle
 from castle_sim.cards.boxes import Boxes, deepest_overlap
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape, card_shape
@@ -71,8 +71,9 @@ def topple(engine: str, seed: int = 0) -> Aftermath:
         rest(world, 0.01)
         energies.append(energy(shapes, world))
     gain = (energies - np.minimum.accumulate(energies)).max() / energies[0]
+    settle(world, 3.0)
     last = rest(world, 0.1, frames=5)
-    return Aftermath(crossed_cards(shapes, last[-1]), 100 * gain, movement(last) / MM)
+    return Aftermath(crossed_cards(shapes, last[-1]), float(100 * gain), movement(last) / MM)
 
 
 def _edge_on_drop(engine: str) -> float:

@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+
+import castle_sim
+from castle_sim.errors import InputError
+from castle_sim.simulation.pull import after_pull, pull_card
+from castle_sim.simulation.stage import set_up
+from castle_sim.simulation.validation.collapses import crossed_cards
+from castle_sim.units import MM
+
+TWO_FLAT_CARDS = {
+    "hand": "perfect",
+    "castle": {"parts": [{"floor": {"card": "heki"}}, {"floor": {"card": "heki"}}]},
+}
+
+
+def rider_travel(engine, speed_mm_s):
+    pull = {"card": 0, "direction_deg": 0, "speed_mm_s": speed_mm_s}
+    result = castle_sim.pull(TWO_FLAT_CARDS | {"engine": engine, "pull": pull}, record=True)
+    assert result.freed
+    return result.replay.poses.position[-1, 1, 0] / MM
+
+
+def test_a_slow_pull_takes_the_card_above_along(engine):
+    assert rider_travel(engine, 100) > 85
+
+
+def test_a_fast_pull_leaves_it_behind(engine):
+    assert abs(rider_travel(engine, 3000)) < 5
+
+
+def test_pulling_a_wall_brings_its_tower_down(engine):
+    result = castle_sim.pull({"engine": engine, "castle": {"storeys": 2}, "pull": {"speed_mm_s": 300}})
+    assert (result.card, result.verdict, result.toppled) == (1, "collapsed", (0,))
+    assert 1 not in (result.first_fall.card, result.collapse.card)
+    assert 0 < result.peak_force_n <= 0.5
+
+
+def test_a_small_heap_can_be_pulled_on_either_engine(engine):
+    parts = [
+        {"heap": {"count": 6, "size_mm": [160, 120]}},
+        {"floor": {"card": "small_yanegae"}},
+        {"tent": {}},
+    ]
+    result = castle_sim.pull({"engine": engine, "castle": {"parts": parts}, "pull": {"speed_mm_s": 200}})
+    assert result.card < 6
+    assert result.freed != bool(result.toppled)
+    assert [castle.cards for castle in result.castles] == [3]
+
+
+def test_a_grip_too_weak_leaves_the_card_where_it_is():
+    result = castle_sim.pull(TWO_FLAT_CARDS | {"pull": {"card": 0, "max_force_n": 0.01}})
+    assert (result.freed, result.peak_force_n, result.verdict) == (False, 0.01, "stands")
+
+
+def test_pulls_from_the_heap_go_both_ways_and_cross_no_cards():
+    toppled = []
+    for seed in range(8):
+        stage = set_up(castle_sim.load("kitzune", {"seed": seed}))
+        result = pull_card(stage, 11 * seed + 5)
+        assert (len(result.castles), result.cards) == (6, 108)
+        assert result.first_fall is None or result.first_fall.card >= 90
+        in_play = np.delete(np.arange(108), [result.card] if result.freed else [])
+        assert (
+            crossed_cards([stage.castle.shapes[card] for card in in_play], stage.world.poses()[in_play]) == 0
+        )
+        toppled.append(bool(result.toppled))
+    assert 2 <= sum(toppled) <= 6
+
+
+def test_a_toppled_karigoya_leaves_and_the_others_keep_their_numbers():
+    stage = set_up(castle_sim.load("kitzune"))
+    first = pull_card(stage, 96, direction=np.pi, speed=1.0)
+    left = sorted(set(range(6)) - set(first.toppled))
+    assert 0 in first.toppled
+    assert left
+    stage = after_pull(stage, first)
+    assert stage.absent == {
+        card for gone in first.toppled for card in (90 + gone, 96 + 2 * gone, 97 + 2 * gone)
+    }
+    assert [castle.number for castle in pull_card(stage, 89).castles] == left
+
+
+def test_a_card_cannot_be_pulled_twice_or_if_it_is_not_there():
+    with pytest.raises(InputError, match="card 1 has already been taken"):
+        list(castle_sim.pulls(TWO_FLAT_CARDS, [1, 1]))
+    with pytest.raises(InputError, match=r"pull\.card.*run from 0 to 1"):
+        castle_sim.pull(TWO_FLAT_CARDS | {"pull": {"card": 2}})
