@@ -1,19 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint wheel-check
 
 demo: .venv/installed
 	$(BIN)/castle-sim shake scenarios/tower.yaml
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto
+	$(BIN)/python -c 'from castle_sim.physics.engines import prepare; prepare()'
+	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+wheel-check: .venv/installed-dev
+	rm -rf dist
+	$(BIN)/python -m build --wheel
+	.ci/check-wheel dist/*.whl $(PYTHON)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
