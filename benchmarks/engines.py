@@ -2,7 +2,7 @@
 
     python benchmarks/engines.py [--record elcentro-180.AT2] [--engine NAME]... [--scene NAME]...
 
-Each engine builds the castle itself and runs the same loop, collapse detector included. Only the event is timed.
+Each engine builds the castle itself, and runs the same loop and collapse detector. Only the event is timed.
 """
 
 import statistics

@@ -1,4 +1,4 @@
-"""MuJoCo behind the `World` protocol, as far as the benchmarks need it. A peer, not an engine of the product."""
+"""MuJoCo behind the `World` protocol, as far as the benchmarks need it. It is no engine of the product."""
 
 import mujoco
 import numpy as np

@@ -85,9 +85,8 @@ def deepest_overlap(one: Boxes, other: Boxes) -> tuple[float, int | None]:
 
 def points_under(boxes: Boxes, low: Floats, high: Floats) -> Floats:
     """(n, 3): the corners of what is left of the boxes, and of the table, when cut to a range of x and y."""
-    under = boxes[
-        ((boxes.bounds[0][:, :2] < high - GRAZE) & (boxes.bounds[1][:, :2] > low + GRAZE)).all(axis=1)
-    ]
+    within = (boxes.bounds[0][:, :2] < high - GRAZE) & (boxes.bounds[1][:, :2] > low + GRAZE)
+    under = boxes[np.flatnonzero(within.all(axis=1))]
     starts = under.corners[:, _EDGES[:, 0]].reshape(-1, 3)
     runs = under.corners[:, _EDGES[:, 1]].reshape(-1, 3) - starts
     enter, leave = _clip(starts[:, :2], runs[:, :2], low, high)

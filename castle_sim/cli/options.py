@@ -65,9 +65,7 @@ def load_scenario(
     from castle_sim.scenario import find, load, parse_setting
 
     if find(file)[1]:
-        say(
-            f"There is no {file} here, so this is the bundled one; `castle-sim init {Path(file).stem}` makes a copy."
-        )
+        say(f"Using the bundled {Path(file).stem}.yaml. To edit a copy: castle-sim init {Path(file).stem}")
     given = {
         key: value
         for key, value in {"engine": engine, "seed": seed, **(flags or {})}.items()

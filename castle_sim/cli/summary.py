@@ -107,10 +107,11 @@ def _rows(result: Result) -> Iterator[tuple[str, str]]:
     if len(result.castles) > 1:
         for castle in result.castles:
             fall = castle.collapse or castle.first_fall
+            left = f"; {castle.levels_standing} of {castle.levels} levels left" if castle.levels > 1 else ""
             when = "" if fall is None else f" at {_moment(fall, result)}"
             yield (
                 f"Castle {castle.number}",
-                f"{castle.verdict}{when}; {castle.levels_standing} of {_count(castle.levels, 'level')} left",
+                f"{castle.verdict}{when}{left}",
             )
     else:
         yield "Standing", f"{result.levels_standing} of {_count(result.levels, 'level')}"
@@ -120,9 +121,10 @@ def _rows(result: Result) -> Iterator[tuple[str, str]]:
         yield "Peak", f"{result.peak_g:.2f} g sideways"
     if result.verdict is Verdict.STANDS:
         yield "Drift", f"{result.max_drift_mm:.3f} mm at most"
+    speed = f"{result.simulated_s:.1f} s simulated in {result.wall_s:.2f} s"
     yield (
         "Run",
-        f"{result.simulated_s:.1f} s simulated in {result.wall_s:.2f} s; engine {result.engine}, seed {result.seed}",
+        f"{speed}; engine {result.engine}, seed {result.seed}",
     )
     for index, note in enumerate(result.notes):
         yield "" if index else "Notes", note

@@ -202,7 +202,7 @@ class BulletWorld:
         self._handles: dict[int, int] = {}
         self._last_places: dict[int, Any] = {}
         self._collision_shapes: dict[Shape, int] = {}
-        self._own_frames = Poses.stack([])
+        self._own_frames: Poses = Poses.stack([])
         self.hold(None)
 
     def _collision_shape(self, shape: Shape) -> int:

@@ -142,7 +142,8 @@ def _header(archive: zipfile.ZipFile) -> _Header:
         raise ValueError("not a replay's header")
     if data["version"] > VERSION:
         raise InputError(
-            f"this replay is version {data['version']}, and this castle-sim reads up to version {VERSION}. Upgrade castle-sim."
+            f"this replay is version {data['version']}, and this castle-sim reads up to version {VERSION}. "
+            "Upgrade castle-sim to open it."
         )
     header = _Header.model_validate(data)
     if any((card.kind is Kind.HEKI) != (card.value > 0) for card in header.cards):

@@ -64,7 +64,7 @@ def set_up(scenario: Scenario) -> Stage:
         stage = Stage.of(builder, scenario.engine, scenario.seed)
     except DivergedError as error:
         castle = drawn(plan, stock).castle()
-        notes = (f"The solver failed while building: {error}.",)
+        notes: tuple[str, ...] = (f"The solver failed while building: {error}.",)
         return Stage(
             world, castle, np.zeros(len(castle.cards), bool), scenario.engine, scenario.seed, notes, True
         )

@@ -1,4 +1,4 @@
-"""Which bodies are near each other: sweep and prune on padded bounds, redone when a body may leave its own."""
+"""Which bodies are near each other: sweep and prune on padded bounds, redone when one may be left."""
 
 from castle_sim.physics.native import tuning
 from castle_sim.physics.native.compiling import inline, kernel

@@ -200,8 +200,11 @@ def empty_state() -> State:
         table(CONTACT, 1024),
         table(BLOCK, 256),
         table(PROBE, 1024),
-        *(table(_INDEX, size) for size in (1, 1, 128, 1)),
-        table("u8", 1),
+        sweep_order=table(_INDEX, 1),
+        members=table(_INDEX, 1),
+        group_pairs=table(_INDEX, 128),
+        degrees=table(_INDEX, 1),
+        graph=table("u8", 1),
     )
     state.scene["bodies"] = 1
     return state

@@ -84,7 +84,7 @@ def el_centro_cases(record: Record) -> Iterator[Case]:
 
 
 def tipping_g(storeys: int) -> float:
-    """The first storey's ridges give a lever arm of 20.5 mm, and the mass above is 42 mm higher each storey."""
+    """The first storey's ridges give an arm of 20.5 mm, and each storey lifts the mass above by 42 mm."""
     return 0.488 / (storeys - 1)
 
 
@@ -126,7 +126,7 @@ def _lean_on(world: World, g: float, direction: int, ramp: float = 0.0, seconds:
 
 def _least_friction(engine: str) -> float:
     def holds(friction: float) -> bool:
-        tent = {"parts": [{"tent": {}}]}
+        tent: dict[str, Any] = {"parts": [{"tent": {}}]}
         scenario = {
             "engine": engine,
             "hand": "perfect",

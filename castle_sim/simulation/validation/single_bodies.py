@@ -17,7 +17,7 @@ from castle_sim.simulation.validation.case import Case, threshold
 from castle_sim.units import DEG, MM, G
 
 BLOCK = (20 * MM, 120 * MM)  # Width and height.
-# Displacements in cm that SLAMMER gives for Kobe 1995, Takatori 090, scaled to 0.4 g: by yield in g, and sign.
+# SLAMMER's displacements in cm for Kobe 1995, Takatori 090, scaled to 0.4 g: by yield in g, and sign.
 SLAMMER = {(0.1, 1): 72.42, (0.1, -1): 62.86, (0.2, 1): 12.86, (0.2, -1): 6.66}
 
 
@@ -106,7 +106,7 @@ def _overturning(engine: str, seconds: float) -> float:
 
 
 def _downhill(engine: str, record: Record, yield_g: float) -> float:
-    """Slope the table so that the card slides at `yield_g` downhill, and never uphill; shake along the slope."""
+    """Slope the table so that the card slides downhill at `yield_g`, and never up; shake along it."""
     friction = 0.6
     slope = math.acos(yield_g / math.hypot(friction, 1)) - math.atan2(1, friction)
     world, motion = _flat_card(engine, friction), Recorded(record, 0.0, peak=0.4 * G)

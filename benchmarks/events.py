@@ -1,0 +1,62 @@
+"""Seeded pulls from the Kitzune heap, and how survival of a carry falls with height and with haste.
+
+python benchmarks/events.py [--seeds N]
+"""
+
+from collections import Counter
+
+import click
+import numpy as np
+
+import castle_sim
+from castle_sim.motion.carry import STYLES
+from castle_sim.physics.engines import prepare
+from castle_sim.simulation.pull import pull_card
+from castle_sim.simulation.stage import set_up
+from castle_sim.simulation.validation.collapses import crossed_cards
+
+
+def pulls(seeds):
+    outcomes, speeds, crossed = Counter(), [], 0
+    for seed in range(seeds):
+        stage = set_up(castle_sim.load("kitzune", {"seed": seed}))
+        result = pull_card(stage, int(np.random.default_rng(seed).integers(90)))
+        if not result.simulated_s:
+            outcomes[result.verdict] += 1
+            continue
+        outcomes["toppled a Karigoya" if result.toppled else "came free" if result.freed else "stuck"] += 1
+        speeds.append(result.simulated_s / result.wall_s)
+        in_play = np.delete(np.arange(result.cards), [result.card] if result.freed else [])
+        crossed += crossed_cards(
+            [stage.castle.shapes[card] for card in in_play], stage.world.poses()[in_play]
+        )
+    print(f"{seeds} pulls: " + ", ".join(f"{count} {name}" for name, count in outcomes.most_common()))
+    print(f"{crossed} cards crossed; median {np.median(speeds):.1f}× real time, slowest {min(speeds):.1f}×\n")
+
+
+def carries(seeds):
+    heights = (1, 2, 3, 4, 6, 8)
+    print(
+        f"Roofed towers that survive a carry, of {seeds}\n{'storeys':8}" + "".join(f"{n:4}" for n in heights)
+    )
+    for style in STYLES:
+        row = f"{style:8}"
+        for storeys in heights:
+            scenario = {"castle": {"storeys": storeys, "cap": "roof"}, "carry": {"style": style}}
+            results = (
+                castle_sim.carry(scenario | {"seed": seed}, until_verdict=True) for seed in range(seeds)
+            )
+            row += f"{sum(result.verdict in ('stands', 'damaged') for result in results):4}"
+        print(row, flush=True)
+
+
+@click.command(help=__doc__)
+@click.option("--seeds", default=20)
+def main(seeds):
+    prepare()
+    pulls(2 * seeds)
+    carries(seeds)
+
+
+if __name__ == "__main__":
+    main()
