@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from castle_sim.scenario import Scenario
     from castle_sim.simulation.replay import Replay
 
+SOLVER_DIVERGED = 3
 EVENTS = ("stand", "shake", "carry", "pull")
 
 
@@ -128,6 +129,8 @@ def render(
         )
     length = f"{frames:,} frames, " if frames > 1 else ""
     click.echo(printable(f"Wrote {out} ({length}{out.stat().st_size / 1e6:.2f} MB)."))
+    if event is not None and result.verdict == "diverged":
+        click.get_current_context().exit(SOLVER_DIVERGED)
 
 
 def _source(file: str, settings: Iterable[str], engine: str | None, seed: int | None) -> "Scenario | Replay":

@@ -3,6 +3,7 @@
 import ctypes.util
 import os
 import sys
+import warnings
 from functools import cache
 from typing import Any
 
@@ -50,7 +51,8 @@ def offscreen_context() -> Any:
     has_only_a_display = bool(os.environ.get("DISPLAY")) and not ctypes.util.find_library("EGL")
     _configured(headless=_IS_LINUX and not has_only_a_display)
     try:
-        return _hidden_window()
+        with warnings.catch_warnings(action="ignore"):  # pyglet warns of what the error below explains.
+            return _hidden_window()
     except Exception as error:
         raise InputError(
             f"Rendering needs OpenGL 3.3, which was not found ({_why(error)}). {_HEADLESS_CURE} "

@@ -89,7 +89,7 @@ def _gif(frames: Iterator[Image.Image], path: Path, size: tuple[int, int], fps: 
 
 
 def _palette(pictures: list[np.ndarray]) -> Image.Image:
-    """Half for the commonest colours, which keeps shading smooth; half for the rare ones of the cards' art."""
+    """Half for the commonest colours, to keep shading smooth, and half for the cards' rare ones."""
     sample = Image.fromarray(np.concatenate(pictures)[::2, ::2])
     common, rare = sample.quantize(110), sample.quantize(144, Image.Quantize.MAXCOVERAGE, kmeans=2)
     common.putpalette([*(common.getpalette() or ()), *(rare.getpalette() or ())])

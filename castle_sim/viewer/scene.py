@@ -13,6 +13,7 @@ from castle_sim.castle.model import Card
 from castle_sim.viewer.ui.theme import Colour
 
 SMALLEST_TABLE = 0.45  # m, in radius.
+TRAY = 0.14  # m. A carried castle is drawn on a tray, so that the room is seen to pass.
 LOWEST_HEADROOM = 0.28  # m, so that the camera keeps still while the first two storeys go up.
 _CORNERS = np.array([(x, y, 0.0) for x, y in product((-1, 1), repeat=2)])
 

@@ -6,7 +6,7 @@ from castle_sim.cards.poses import Floats, Poses
 from castle_sim.simulation.replay import Replay
 from castle_sim.units import G
 from castle_sim.viewer.marks import Marks
-from castle_sim.viewer.scene import Cards, Scene, framing_points, radius_under, table_radius
+from castle_sim.viewer.scene import TRAY, Cards, Scene, framing_points, radius_under, table_radius
 
 SPILL = 0.34
 FOLLOWED_BEYOND = 0.25  # m: the camera goes with a table that travels farther.
@@ -21,9 +21,9 @@ class Timeline:
         self.duration = float(replay.times[-1])
         self.sideways_g = np.hypot(*replay.acceleration[:, :2].T) / G
         self._start = Cards(replay.stock, replay.cards, replay.poses[0])
-        self._radius = radius_under(replay.poses, table_radius(self._start))
-        self._is_followed = bool(np.abs(replay.table.position).max() > FOLLOWED_BEYOND)
-        self._is_followed |= replay.result["event"] == "carry"
+        is_carried = replay.result["event"] == "carry"
+        self._radius = radius_under(replay.poses, TRAY if is_carried else table_radius(self._start))
+        self._is_followed = is_carried or bool(np.abs(replay.table.position).max() > FOLLOWED_BEYOND)
 
     @property
     def frame(self) -> int:

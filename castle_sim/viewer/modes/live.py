@@ -16,7 +16,7 @@ from castle_sim.viewer.modes.base import Hud, Mode, Pointer
 from castle_sim.viewer.modes.build import castle_file
 from castle_sim.viewer.pacing import Pacer
 from castle_sim.viewer.picking import Hit, pick
-from castle_sim.viewer.scene import Cards, Scene, framing_points, radius_under, table_radius
+from castle_sim.viewer.scene import TRAY, Cards, Scene, framing_points, radius_under, table_radius
 from castle_sim.viewer.study import Studies, Study
 from castle_sim.viewer.timeline import SPILL
 from castle_sim.viewer.trial import Trial
@@ -141,8 +141,9 @@ class LiveMode(Mode):
         elif self.hovered is not None:
             marks.tint([self.hovered], theme.SKY, 0.35)
         cards = replace(standing, poses=run.poses, tints=marks.tints)
-        radius = radius_under(run.poses, table_radius(standing))
-        return Scene(cards, radius, self.trial.table_pose, run.script.event == "carry", pins=marks.pins)
+        is_carried = run.script.event == "carry"
+        radius = radius_under(run.poses, TRAY if is_carried else table_radius(standing))
+        return Scene(cards, radius, self.trial.table_pose, is_carried, pins=marks.pins)
 
     def hud(self) -> Hud:
         def event(name: str, label: str, icon: str, key: str, tip: str) -> Button:
