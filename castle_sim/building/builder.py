@@ -80,7 +80,7 @@ class Builder:
                 self._place_piece(piece)
             if kind is Single:
                 self._note_airborne(before)
-            if self.world is not None and kind is Heap:
+            if self.world is not None and self._loose().any():
                 settling.settle(self.world, HEAP_SETTLE)
             elif self.world is not None:
                 settling.rest(self.world, BRIEF_SETTLE)

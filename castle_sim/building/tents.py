@@ -21,6 +21,8 @@ SEAT_TURN = 15 * DEG  # turned this little from it, is put into it.
 SEAT_SLOPE = 15 * DEG  # A floor that slopes more seats nothing.
 PERCHED = 2 * MM  # Feet this far above the floor are not on it. A tent nested on another is lower.
 NARROWEST = 1 * DEG
+LEVEL = 0.2 * DEG  # On a floor that slopes more, a ridge is moved uphill
+TUCK = 0.1  # by this much of a card's thickness.
 
 
 class Seating(NamedTuple):
@@ -128,17 +130,26 @@ def stood(stance: Stance, below: Boxes, stock: Stock) -> tuple[Poses, float, int
 def _walls(stance: Stance, stock: Stock) -> Poses:
     """The two walls in the stance's frame, faces outward, with their inner top edges meeting."""
     slope_length = stock.wall_size(stance.tent.kind)[0]
-    sine, cosine = math.sin(stance.lean), math.cos(stance.lean)
+    spread, tuck = slope_length * math.sin(stance.lean), _tuck(stance, stock)
     poses = []
     for side in (-1.0, 1.0):
+        sine = (spread - side * tuck) / slope_length
+        cosine = math.sqrt(1 - sine**2)
         up, outward = np.array([-side * sine, 0.0, cosine]), np.array([side * cosine, 0.0, sine])
-        centre = (
-            (side * slope_length * sine, 0.0, 0.0) + up * slope_length / 2 + outward * stock.thickness / 2
-        )
+        centre = (side * spread, 0.0, 0.0) + up * slope_length / 2 + outward * stock.thickness / 2
         across = np.array([0.0, -side, 0.0])
         axes = (up, across, outward) if stance.tent.kind is Kind.HEKI else (-across, up, outward)
         poses.append(Poses(centre, np.column_stack(axes)))
     return Poses.stack(poses)
+
+
+def _tuck(stance: Stance, stock: Stock) -> float:
+    """How far uphill, along its own x, a tent's ridge is put.
+
+    That leaves the uphill wall's top just over the other's, on which it has to bear. Under it, it would slip.
+    """
+    rise = float(stance.frame.rotation[2, 0])
+    return 0.0 if abs(rise) < LEVEL else math.copysign(TUCK * stock.thickness, rise)
 
 
 def _fits(seating: Seating, tent: Tent) -> bool:

@@ -124,7 +124,8 @@ def test_a_restored_builder_forgets_what_came_after():
 
 def test_a_floor_off_its_ridge_is_named():
     assert faults(Tent(label="the tent"), Floor(at=mm(20, 0), label="the deck")) == [
-        "the deck: the large Yanegae is not balanced: its middle is off the ridge or edge of Heki #0 (the tent)."
+        "the deck: the large Yanegae is not balanced: "
+        "its middle is off the ridge or edge of Heki #0 (the tent)."
     ]
 
 
@@ -167,3 +168,10 @@ def test_cards_inside_each_other_are_refused_by_file_and_line(tmp_path):
 def test_a_card_inside_the_table_is_refused():
     with pytest.raises(InputError, match=r"0\.15 mm inside the table"):
         drawn((Single(),), STOCK)
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_karigoya_stands_on_a_sloping_floor(engine, side):
+    shims = [{"floor": {"card": "heki", "at_mm": [80 * side, 10]}}] * 10
+    result = stand(*shims, {"tower": {"storeys": 0}}, seconds=0.3, engine=engine)
+    assert result.verdict == "stands" and result.max_drift_mm < 0.1

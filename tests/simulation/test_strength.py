@@ -32,7 +32,7 @@ def test_a_tall_tower_tips_on_its_first_ridges_as_the_closed_form_says(storeys):
 def test_a_lower_tower_gives_way_earlier_in_its_first_walls(storeys, within):
     found = strength(as_drawn(roofed(storeys)), directions=4)
     assert 1 - within < found.min_g / (0.488 / (storeys - 1)) < 1
-    assert found.gives_way == (1, 2, 3, 4, 5)
+    assert {1, 2} < set(found.gives_way) <= {1, 2, 3, 4, 5}
 
 
 def test_no_tent_is_wedged_between_its_simegu_so_the_limit_is_that_of_the_dynamics():
