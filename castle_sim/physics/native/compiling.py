@@ -1,5 +1,6 @@
 """How kernels are compiled and cached."""
 
+import gc
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from typing import Any, TypeVar
 
 from numba import njit
 from numba.core import event
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -23,12 +25,13 @@ _INNER = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 def inline(function: Function) -> Function:
     """A small kernel, merged into its callers. Only other kernels can call it."""
-    return njit(forceinline=True, **_INNER)(function)
+    return register_jitable(forceinline=True, **_INNER)(function)
 
 
 def kernel(function: Function) -> Function:
     """A kernel that only other kernels can call."""
-    return njit(forceinline=False, **_INNER)(function)  # Unless told, it inherits its caller's choice.
+    # Unless it is told, a kernel inherits its caller's choice of inlining.
+    return register_jitable(forceinline=False, **_INNER)(function)
 
 
 def entry_point(function: Function) -> Function:
@@ -52,5 +55,12 @@ def announcing(on_compile: Callable[[], object]) -> Iterator[None]:
         def on_end(self, _event: object) -> None:
             return
 
-    with event.install_listener("numba:compile", Announcer()):
-        yield
+    # Compiling makes millions of short-lived objects, and collecting them adds a sixth to its time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        with event.install_listener("numba:compile", Announcer()):
+            yield
+    finally:
+        if was_collecting:
+            gc.enable()

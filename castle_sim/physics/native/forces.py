@@ -5,7 +5,16 @@ import math
 from castle_sim.physics.native import tuning
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import Six, angular, linear, load, plus, six, store
-from castle_sim.physics.native.state import GRIP, PRESSED, PRESSED_HARD, SLIPPING, STUCK, Record, Table
+from castle_sim.physics.native.state import (
+    GRIP,
+    GROUND,
+    PRESSED,
+    PRESSED_HARD,
+    SLIPPING,
+    STUCK,
+    Record,
+    Table,
+)
 from castle_sim.physics.native.vectors import ZERO, Vec, add, add_scaled, cross, dot, norm, put, scale, vec
 
 
@@ -65,10 +74,12 @@ def update_forces(pair: Record, bodies: Table, contacts: Table, step: float) -> 
         regimes |= regime
         changes |= regime ^ contact.regime
         contact.regime = regime
+    if regimes and not pair.loaded and pair.b != GROUND:
+        a.layout = b.layout = 0
     pair.loaded = regimes != 0
     # A slip's stiffness turns with its direction, so its factor is outdated even with no change of regime.
     if changes or regimes & SLIPPING:
-        a.factor = b.factor = 0
+        a.factor_expiry = b.factor_expiry = 0
     wrench = six(scale(step, total), scale(step, torque))
     change = plus(wrench, -1.0, load(pair.wrench, 0))
     store(pair.wrench, 0, wrench)

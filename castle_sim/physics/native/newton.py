@@ -48,24 +48,20 @@ def _gather(
 
 
 @inline
-def _has_factor(scene: Record, bodies: Table, members: Table, size: int) -> bool:
-    """Whether these very bodies were factorised together lately, with no change of regime since."""
+def _reusable(scene: Record, bodies: Table, members: Table, size: int) -> tuple[bool, bool]:
+    """Whether these very bodies were ordered together, and whether their factor is still good too."""
     first = bodies[members[0]]
-    if (
-        first.factor == 0
-        or first.factor_size != size
-        or scene.steps - first.factor_step > tuning.MAX_FACTOR_AGE
-    ):
-        return False
-    same = True
-    for slot in range(1, size):
-        same &= bodies[members[slot]].factor == first.factor
-    return same
+    has_layout, has_factor = first.layout != 0 and first.layout_size == size, True
+    for slot in range(size):
+        body = bodies[members[slot]]
+        has_layout &= body.layout == first.layout
+        has_factor &= body.factor_expiry > scene.steps and body.tries == 0
+    return has_layout, has_layout and has_factor
 
 
 @inline
-def _refactorise(state: State, size: int, pair_count: int) -> bool:
-    """False if the table of blocks is too small for this one group."""
+def _lay_out(state: State, size: int) -> bool:
+    """Order the group, and give it columns. False if the table of blocks is too small for it."""
     scene, bodies, blocks, members = state.scene[0], state.bodies, state.blocks, state.members
     while True:
         head, end = order_group(
@@ -73,29 +69,33 @@ def _refactorise(state: State, size: int, pair_count: int) -> bool:
         )
         if end >= 0:
             break
-        # The table is full of factors, mostly dead. Drop them all.
+        # The table is full of columns, mostly dead. Drop them all.
         for index in range(scene.bodies):
-            bodies[index].factor = 0
+            bodies[index].layout = 0
         if scene.blocks < len(blocks) // 2:
             return False
         scene.blocks = 0
     scene.blocks = end
-    scene.factors += 1
+    scene.layouts += 1
     for slot in range(size):
         body = bodies[members[slot]]
-        body.factor, body.factor_step, body.factor_size, body.factor_head = (
-            scene.factors,
-            scene.steps,
-            size,
-            head,
-        )
-        start_column(body, blocks)
+        body.layout, body.layout_size, body.layout_head = scene.layouts, size, head
+    return True
+
+
+@inline
+def _refactorise(state: State, size: int, pair_count: int) -> None:
+    scene, bodies = state.scene[0], state.bodies
+    for slot in range(size):
+        body = bodies[state.members[slot]]
+        body.factor_expiry = scene.steps + tuning.MAX_FACTOR_AGE
+        start_column(body, state.blocks)
     for index in range(pair_count):
         pair = state.pairs[state.group_pairs[index]]
         if pair.loaded:
-            add_pair(scene, pair, bodies, state.contacts, blocks)
-    factorise(scene, head, bodies, blocks)
-    return True
+            add_pair(scene, pair, bodies, state.contacts, state.blocks)
+    factorise(scene, int(bodies[state.members[0]].layout_head), bodies, state.blocks)
+    scene.factors += 1
 
 
 @kernel
@@ -104,7 +104,7 @@ def _find_direction(bodies: Table, members: Table, size: int, blocks: Table) -> 
     for slot in range(size):
         body = bodies[members[slot]]
         store(body.direction, 0, plus(zeros(), -1.0, load(body.residual, 0)))
-    substitute(int(bodies[members[0]].factor_head), bodies, blocks)
+    substitute(int(bodies[members[0]].layout_head), bodies, blocks)
     slope = inertia = 0.0
     for slot in range(size):
         body = bodies[members[slot]]
@@ -131,8 +131,34 @@ def _improve(state: State, size: int, pair_count: int) -> None:
         store(body.velocity, 0, plus(load(body.velocity, 0), length, direction))
         store(body.residual, 0, plus(load(body.residual, 0), length, momentum(body, direction)))
         store(body.direction, 0, zeros())
+        body.tries += 1
     for index in range(pair_count):
         update_forces(pairs[state.group_pairs[index]], bodies, contacts, step)
+
+
+@inline
+def _needs_work(body: Record, step: float) -> bool:
+    return body.tries < tuning.MAX_ITERATIONS and not _is_balanced(body, step)
+
+
+@inline
+def _balance_group(state: State, seed: int) -> bool:
+    """Work on one group until it is in balance, while its data is in the cache. False if blocks run out."""
+    scene, bodies, members = state.scene[0], state.bodies, state.members
+    while seed != GROUND:
+        size, pair_count = _gather(scene, seed, bodies, state.pairs, state.links, members, state.group_pairs)
+        has_layout, has_factor = _reusable(scene, bodies, members, size)
+        if not has_layout and not _lay_out(state, size):
+            return False
+        if not has_factor:
+            _refactorise(state, size, pair_count)
+        _improve(state, size, pair_count)
+        seed = GROUND
+        for slot in range(size):
+            if _needs_work(bodies[members[slot]], scene.step):
+                seed = int(members[slot])
+                break
+    return True
 
 
 @inline
@@ -143,25 +169,18 @@ def solve(state: State, retry: bool) -> bool:
     a kind of friction, and hold up a castle that is only just tipping.
     """
     scene, bodies = state.scene[0], state.bodies
-    for iteration in range(tuning.MAX_ITERATIONS):
-        is_first = iteration == 0 and not retry
+    for index in range(1, scene.bodies):
+        bodies[index].tries = retry
+    # A group that moves may upset one that was already balanced, so go round until none needs work.
+    groups_before = -1
+    while scene.groups != groups_before:
         groups_before = scene.groups
         for seed in range(1, scene.bodies):
             body = bodies[seed]
-            if (
-                not body.present
-                or body.group > groups_before
-                or (not is_first and _is_balanced(body, scene.step))
-            ):
-                continue
-            size, pair_count = _gather(
-                scene, seed, bodies, state.pairs, state.links, state.members, state.group_pairs
-            )
-            is_factorised = is_first and _has_factor(scene, bodies, state.members, size)
-            if not is_factorised and not _refactorise(state, size, pair_count):
+            is_due = body.present and (body.tries == 0 or _needs_work(body, scene.step))
+            if is_due and not _balance_group(state, seed):
                 return False
-            _improve(state, size, pair_count)
-        if scene.groups == groups_before:
-            return True
-    scene.unconverged += 1
+    for index in range(1, scene.bodies):
+        body = bodies[index]
+        scene.unconverged += body.tries >= tuning.MAX_ITERATIONS and not _is_balanced(body, scene.step)
     return True

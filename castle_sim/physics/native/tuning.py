@@ -35,7 +35,7 @@ PARALLEL_SINE_SQUARED = 1e-6
 
 # At 1% a sliding card falls short by 1%. The last digit costs little, since Newton converges fast.
 RESIDUAL = 0.001  # of each body's weight
-MAX_ITERATIONS = 30
+MAX_ITERATIONS = 60  # for any one body
 SEARCH_TOLERANCE = 0.1  # of the starting slope
 MAX_SEARCH_STEPS = 20
 # An old factor describes old geometry, and would stiffen a slow rocking motion.
