@@ -1,9 +1,16 @@
 """`play`: a game in the viewer."""
 
+import secrets
+from pathlib import Path
+
 import click
 
-from castle_sim.cli.view import _size
+from castle_sim.cli.options import load_scenario
+from castle_sim.cli.terminal import load_solver, say
+from castle_sim.cli.view import parse_size
 from castle_sim.errors import InputError
+
+SEEDS = 1_000_000  # To choose from: few enough to type again.
 
 
 @click.command()
@@ -22,8 +29,10 @@ from castle_sim.errors import InputError
     help="Change a key of the variant, as in deck.fours=8. Repeatable.",
 )
 @click.option("--engine", metavar="NAME", help="native (the card solver) or bullet.")
-@click.option("--seed", type=int, metavar="N", help="Fixes the hands' errors and the heap.")
-@click.option("--size", callback=_size, metavar="WxH", help="The window's size at first.")
+@click.option(
+    "--seed", type=int, metavar="N", help="Fixes the hands' errors and the heap. By default a new one."
+)
+@click.option("--size", callback=parse_size, metavar="WxH", help="The window's size at first.")
 def play(
     variant: str,
     players: str | None,
@@ -37,4 +46,41 @@ def play(
 
     VARIANT is a name, such as siote, or a variant file. A saved game goes on where it stopped.
     """
-    raise InputError("The game window is not there yet.")
+    from castle_sim.games.game import Game
+    from castle_sim.games.players import seat_players
+    from castle_sim.games.variants import load_variant
+    from castle_sim.scenario import parse_setting
+    from castle_sim.viewer import app
+    from castle_sim.viewer.playing.mode import game_viewer
+
+    if path := _saved_game(variant):
+        given = {"players": players, "castle": castles or None, "set": settings or None}
+        _refuse_for_a_saved_game(path, given | {"engine": engine, "seed": seed})
+        load_solver()
+        game, brought = Game.load(path), []
+    else:
+        rules = load_variant(variant, dict(map(parse_setting, settings)))
+        seated, brought = seat_players(players, rules, people=1), [load_scenario(file) for file in castles]
+        seed = secrets.randbelow(SEEDS) if seed is None else seed
+        load_solver()
+        game = Game.new(rules, seated, seed=seed, engine=engine or "native", castles=brought)
+    app.require_display()
+    say(f"{game.variant.name}, with seed {game.seed}. Press H in the window for the keys.")
+    app.show(game_viewer(game, path, lambda last: last.rematch(brought)), size)
+
+
+def _saved_game(name: str) -> Path | None:
+    """A variant's bare name always means the variant, whatever files there are."""
+    from castle_sim.games.saving import SUFFIX, is_saved_game
+    from castle_sim.games.variants import variant_names
+
+    if name.strip().lower() in variant_names():
+        return None
+    return Path(name) if name.lower().endswith(SUFFIX) or is_saved_game(Path(name)) else None
+
+
+def _refuse_for_a_saved_game(path: Path, options: dict[str, object]) -> None:
+    if given := [f"--{name}" for name, value in options.items() if value is not None]:
+        raise InputError(
+            f"{path}: a saved game has its own rules, players and seed. Leave out {' and '.join(given)}."
+        )

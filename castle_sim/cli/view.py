@@ -19,7 +19,7 @@ SOLVER_DIVERGED = 3
 EVENTS = ("stand", "shake", "carry", "pull")
 
 
-def _size(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
+def parse_size(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
     if text is None:
         return None
     found = re.fullmatch(r"\s*(\d{1,6})\s*[x×X,]\s*(\d{1,6})\s*", text)
@@ -33,7 +33,7 @@ def _size(_context: click.Context, _option: click.Parameter, text: str | None) -
 @click.command()
 @click.argument("file", required=False, metavar="[FILE or REPLAY]")
 @scenario_options
-@click.option("--size", callback=_size, metavar="WxH", help="The window's size at first.")
+@click.option("--size", callback=parse_size, metavar="WxH", help="The window's size at first.")
 def view(
     file: str | None,
     settings: tuple[str, ...],
@@ -71,7 +71,7 @@ def view(
 )
 @scenario_options
 @click.option(
-    "--size", callback=_size, metavar="WxH", help="In pixels. By default 1280x960, 640x480 or 1280x720."
+    "--size", callback=parse_size, metavar="WxH", help="In pixels. By default 1280x960, 640x480 or 1280x720."
 )
 @click.option("--fps", type=float, metavar="N", help="Frames a second: 25 for a GIF, 30 for an MP4.")
 @click.option("--speed", default=1.0, metavar="X", help="Against real time: 0.25 is slow motion.")

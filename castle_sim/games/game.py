@@ -106,6 +106,15 @@ class Game:
         """Resume a saved game."""
         return cls(*read_game(Path(path)))
 
+    def copy(self) -> "Game":
+        """The game as it is now, to play or ask about apart from this one."""
+        return Game(self.state, self.seed, self.engine)
+
+    def rematch(self, castles: Sequence[Source | None] = ()) -> "Game":
+        """A new game of the same variant and players, with the next seed."""
+        seed = (self.seed + 1) % (MOST_SEED + 1)
+        return Game.new(self.variant, self.state.players, seed=seed, engine=self.engine, castles=castles)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         write_game(Path(path), self.state, self.seed, self.engine)
 
@@ -126,6 +135,10 @@ class Game:
     @property
     def goal_text(self) -> str:
         return referee.goal_text(self.state)
+
+    def goal_text_for(self, seat: int) -> str:
+        """As `goal_text`, whoever's turn it is: an expert's goal differs."""
+        return referee.goal_text(replace(self.state, seat=seat))
 
     @property
     def scores(self) -> tuple[float, ...]:
@@ -168,6 +181,10 @@ class Game:
         """Why the player whose turn it is may not make a move; None if it is legal."""
         return referee.refusal(self.state, move)
 
+    def spelt_out(self, move: Move) -> Move:
+        """A legal move with the values of the Heki that it would take from the hand or the piles."""
+        return referee.spelt_out(self.state, move)
+
     def plain_moves(self) -> list[Move]:
         """The moves that need no place, card or value, and are legal now."""
         plain: list[Move] = [Finish(), Carry(), Shake(), TakeBack(), StartAgain(), Pass()]
@@ -187,7 +204,7 @@ class Game:
         """Make a move for the player whose turn it is. Raises `IllegalMoveError` if it is refused."""
         if reason := self.refusal(move):
             raise IllegalMoveError(reason)
-        before, move = self.state, referee.spelt_out(self.state, move)
+        before, move = self.state, self.spelt_out(move)
         table = None if isinstance(move, Shake) else before.table
         try:
             outcome, replay = self._tables.play(before, move, self._rng(_Stream.PHYSICS), record)

@@ -32,8 +32,16 @@ ENDINGS = {
 
 def tell_move(before: State, move: Move, outcome: Outcome, after: State) -> str:
     """A sentence for the move, and one for what came of it if that is news."""
-    name = before.players[before.seat].name
-    return f"{name} {_deed(before, move)}. {_news(before, move, outcome, after)}".strip()
+    return f"{tell_deed(before, move)} {_news(before, move, outcome, after)}".strip()
+
+
+def tell_deed(state: State, move: Move) -> str:
+    """A move that is being made, with nothing of its outcome."""
+    return f"{state.players[state.seat].name} {_deed(state, move)}."
+
+
+def tell_advice(state: State, move: Move) -> str:
+    return f"In your place, a bot {_deed(state, move)}."
 
 
 def tell_end(state: State) -> str:

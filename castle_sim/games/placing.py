@@ -69,9 +69,13 @@ def hand_at(haste: float, rules: HouseRules) -> Hand:
     return Hand(shift * MM, turn * DEG, lean * DEG)
 
 
+def usual_seconds(is_tent: bool, haste: float, rules: HouseRules) -> float:
+    return _between(rules, "tent_s" if is_tent else "floor_s", haste)
+
+
 def seconds_to_place(is_tent: bool, haste: float, rules: HouseRules, rng: np.random.Generator) -> float:
     """How long one placement takes. It varies, or else equal players would always tie."""
-    usual = _between(rules, "tent_s" if is_tent else "floor_s", haste)
+    usual = usual_seconds(is_tent, haste, rules)
     return usual * float(rng.lognormal(-(rules.time_spread**2) / 2, rules.time_spread))
 
 

@@ -27,6 +27,7 @@ from castle_sim.scenario.values import KeyProblem, Section, refuse_newer_version
 from castle_sim.units import MM
 
 FORMAT = "castle-sim game"
+SUFFIX = ".game"
 VERSION = 1
 MAX_GAME_BYTES = 5_000_000
 

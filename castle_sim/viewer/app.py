@@ -34,13 +34,13 @@ def open_viewer(
 def show(viewer: "Viewer", size: tuple[int, int] | None = None) -> None:
     """Put any viewer in a window, until that is closed."""
     require_display()
-    from castle_sim.viewer.study import abandon_studies
+    from castle_sim.viewer.background import abandon_background
     from castle_sim.viewer.window import Window
 
     try:
         Window(viewer, size).run()
     finally:
-        abandon_studies()
+        abandon_background()
 
 
 def read_source(source: "Scenario | Replay | str | os.PathLike[str]") -> "Scenario | Replay":

@@ -24,6 +24,7 @@ class Pin(NamedTuple):
     point: Floats
     text: str
     colour: Colour
+    is_tag: bool = False  # It lies on the point, with no leader.
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,8 +52,10 @@ def arrange(layout: Layout, hud: Hud, chrome: Chrome, message: Label | None) -> 
     if hud.strip is not None:
         strip = Panel((hud.strip,), min(width / layout.scale - 2 * GAP, 900), padding=10)
         bottom = layout.place(strip, width / 2, bottom, (0.5, 1)).y - gap / 1.5
+    left = 0.0
     if hud.extra is not None:
-        layout.place(hud.extra, gap, top, tallest=bottom - top)
+        start = top if len(chrome.tabs) > 1 else gap
+        left = gap + layout.place(hud.extra, gap, start, tallest=bottom - start).width
     right = float(width)
     if hud.rows:
         panel = layout.place(Panel(hud.rows), width - gap, top, (1, 0), tallest=bottom - top)
@@ -62,10 +64,9 @@ def arrange(layout: Layout, hud: Hud, chrome: Chrome, message: Label | None) -> 
     if hint := _tip(layout) or (hud.hint and Label(hud.hint, hud.hint_colour)):
         layout.place(Label(hint.text, hint.colour, widest), right / 2, bottom, (0.5, 1))
     if message is not None:
-        free = width - (PANEL_WIDTH + GAP) * layout.scale
-        layout.place(
-            Label(message.text, message.colour, free / layout.scale - 2 * GAP), free / 2, top, (0.5, 0)
-        )
+        free = width - left - (PANEL_WIDTH + GAP) * layout.scale
+        label = Label(message.text, message.colour, free / layout.scale - 2 * GAP)
+        layout.place(label, left + free / 2, top, (0.5, 0))
 
 
 def cover(layout: Layout, panel: Panel) -> None:

@@ -1,15 +1,14 @@
 """Building a draft for real and measuring its strength, in the background, so that the window never waits."""
 
-import ctypes
 import threading
 
 from castle_sim.errors import InputError
 from castle_sim.simulation.check import check_design
 from castle_sim.simulation.stage import Stage, set_up
 from castle_sim.simulation.strength import Strength
+from castle_sim.viewer.background import start_thread
 from castle_sim.viewer.document import Draft
 
-_THREAD_NAME = "castle study"
 # One of each at a time. They are separate, so that a slow, outdated measurement holds up no building.
 _BUILDING, _MEASURING = threading.Lock(), threading.Lock()
 
@@ -24,9 +23,7 @@ class Study:
         self.problem: str | None = None
         self.is_wanted = True
         self._settled: object = None
-        # Not a daemon: Python aborts if it exits while one is inside the linear programme's solver.
-        self._thread = threading.Thread(target=self._work, name=_THREAD_NAME)
-        self._thread.start()
+        self._thread = start_thread(self._work)
 
     @property
     def is_busy(self) -> bool:
@@ -73,12 +70,3 @@ class Studies:
                 self._latest.is_wanted = False
             self._latest = Study(draft)
         return self._latest
-
-
-def abandon_studies() -> None:
-    """End each study as soon as it is back in Python code, so that a closed viewer does not linger."""
-    for thread in threading.enumerate():
-        if thread.name == _THREAD_NAME and thread.ident is not None:
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                ctypes.c_ulong(thread.ident), ctypes.py_object(SystemExit)
-            )

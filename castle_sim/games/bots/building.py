@@ -1,8 +1,9 @@
 """Bots that build: each looks for the first part of its design that is not yet on the table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import groupby
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from castle_sim.building.builder import drawn
 from castle_sim.building.tents import heading
 from castle_sim.cards.poses import Floats, Poses, turned
 from castle_sim.cards.stock import Stock
-from castle_sim.castle.model import Castle
-from castle_sim.castle.plan import Floor, Single, card_count
+from castle_sim.castle.model import Card, Castle
+from castle_sim.castle.plan import QUARTER_TURN, Floor, Single, Tent
 from castle_sim.games import referee
 from castle_sim.games.bots.designs import Design, design_for
 from castle_sim.games.moves import (
@@ -31,7 +32,7 @@ from castle_sim.games.state import State
 from castle_sim.units import MM
 
 CHASTENED = 0.6  # A hasty bot keeps this share of its haste after each collapse.
-NEAR = np.array([12 * MM, 12 * MM, 40 * MM])  # A card this near where the design has one is that card.
+NEAR = np.array([12 * MM, 12 * MM, 40 * MM])  # A part this near where the design has one is that part.
 
 
 def building_move(state: State) -> Move:
@@ -47,6 +48,8 @@ def _wishes(state: State) -> Iterator[Move]:
         yield from (Finish(), StartAgain())  # It is not this bot's design, so there is nothing to add.
     if part := next_part(design_for(state), state.castle):
         yield Place(part, haste)
+        if isinstance(part, Tent):  # A team mate may have stood the tent below it the other way round.
+            yield Place(replace(part, turn=part.turn + QUARTER_TURN), haste)
     if state.variant.mechanism == "piles":
         yield from _draws(state)
         yield Pass()
@@ -68,22 +71,28 @@ def next_part(design: Design, castle: Castle) -> Placeable | None:
     if not design:
         return None
     frame = _frame(design, castle)
-    found = frame.inverse().apply(castle.poses.position)
-    unclaimed = np.array([card.kind.value for card in castle.cards], object)
-    places = iter(_card_places(design, castle.stock))
-    for part in design:
-        for _ in range(card_count(part)):
-            misses = np.abs((found - next(places)) / NEAR).max(axis=1, initial=0.0)
-            misses[unclaimed != part.kind.value] = np.inf
-            if misses.min(initial=np.inf) > 1:
-                return _moved(part, frame)
-            unclaimed[misses.argmin()] = None
+    names, middles = _parts_in(castle.cards, frame.inverse().apply(castle.poses.position))
+    unclaimed = np.array(names, object)
+    for part, name, place in zip(design, *_design_parts(design, castle.stock), strict=True):
+        misses = np.abs((middles - place) / NEAR).max(axis=1, initial=0.0)
+        misses[unclaimed != name] = np.inf
+        if misses.min(initial=np.inf) > 1:
+            return _moved(part, frame)
+        unclaimed[misses.argmin()] = None
     return None
 
 
+def _parts_in(cards: Sequence[Card], positions: Floats) -> tuple[list[str], Floats]:
+    """What each part is made of, and its middle: the same whichever way a person has turned it."""
+    parts = [list(group) for _, group in groupby(cards, lambda card: card.piece)]
+    middles = [positions[[card.id for card in part]].mean(axis=0) for part in parts]
+    return [f"{len(part)} {part[0].kind}" for part in parts], np.reshape(middles, (-1, 3))
+
+
 @lru_cache(maxsize=16)
-def _card_places(design: Design, stock: Stock) -> Floats:
-    return drawn(design, stock).poses().position
+def _design_parts(design: Design, stock: Stock) -> tuple[list[str], Floats]:
+    builder = drawn(design, stock)
+    return _parts_in(builder.cards, builder.poses().position)
 
 
 def _frame(design: Design, castle: Castle) -> Poses:

@@ -23,12 +23,12 @@ GAP = 300 * MM  # Between neighbours.
 LEAST_HALF_WIDTH = 70 * MM  # An empty place is as wide as a tower's.
 
 
-def offsets(castles: Sequence[Castle]) -> Floats:
+def offsets(castles: Sequence[Castle], gap: float = GAP) -> Floats:
     """(castles, 3): how far each is moved to stand in one row along x, centred on the origin."""
     bounds = [Boxes.of(castle.shapes, castle.poses).bounds for castle in castles]
     left = np.array([low[:, 0].min(initial=-LEAST_HALF_WIDTH) for low, _ in bounds])
     right = np.array([high[:, 0].max(initial=LEAST_HALF_WIDTH) for _, high in bounds])
-    ends = np.cumsum(right - left + GAP) - GAP
+    ends = np.cumsum(right - left + gap) - gap
     return np.outer(ends - right - ends[-1] / 2, (1.0, 0.0, 0.0))
 
 

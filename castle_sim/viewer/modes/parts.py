@@ -1,6 +1,6 @@
 """Pieces of screen that several modes share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -20,7 +20,7 @@ _TOOL_TIPS = {
     Tool.FLOOR: "A card laid flat",
     Tool.CARD: "One card, tipped until it touches",
 }
-_KIND_NAMES = {
+KIND_NAMES = {
     Kind.LARGE_YANEGAE: "Large",
     Kind.SMALL_YANEGAE: "Small",
     Kind.GAMEN: "Gamen",
@@ -28,12 +28,14 @@ _KIND_NAMES = {
 }
 
 
-def tool_buttons(chosen: Tool | None, choose: Callable[[Tool], object]) -> tuple[Button, ...]:
+def tool_buttons(
+    chosen: Tool | None, choose: Callable[[Tool], object], tools: Iterable[Tool] = Tool
+) -> tuple[Button, ...]:
     return tuple(
         Button(
             tool.capitalize(), partial(choose, tool), tool, str(key), _TOOL_TIPS[tool], is_on=tool is chosen
         )
-        for key, tool in enumerate(Tool, 1)
+        for key, tool in enumerate(tools, 1)
     )
 
 
@@ -52,7 +54,7 @@ def placer_rows(placer: Placer) -> list[Row]:
     """Which card the tool uses, and the value of its Heki."""
     kinds = tuple(
         Button(
-            _KIND_NAMES[kind],
+            KIND_NAMES[kind],
             partial(placer.choose, placer.tool, kind),
             tip=f"Use: {kind.label}",
             is_on=kind is placer.kind,

@@ -16,6 +16,7 @@ from castle_sim.viewer.ui.panels import Label, Marker, Panel, Toolbar, Widget
 
 GAP = 12  # Points between panels, and round the window's edge.
 LEADER = 70
+TAG_WIDTH = 170
 _VEIL = Image.new("RGBA", (1, 1), (12, 12, 18, 150))
 
 
@@ -75,6 +76,9 @@ class Layout:
         for pin in sorted(scene.pins, key=lambda pin: bool(pin.text)):
             x, y = camera.project(scene.seen_table.apply(pin.point))
             if not Box(0, 0, *self.size).holds(x, y):
+                continue
+            if pin.is_tag:
+                self.place(Label(pin.text, pin.colour, TAG_WIDTH), x, y, (0.5, 0))
                 continue
             # A label points away from the middle, where the castle is, if there is room.
             room = LEADER + text_width(pin.text, 12.5) + 34

@@ -1,0 +1,1 @@
+"""A game in the viewer, for people at one screen and bots."""

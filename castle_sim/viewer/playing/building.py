@@ -1,0 +1,214 @@
+"""Building with the ghost: the tools, the kit, and haste."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import cast
+
+import numpy as np
+
+from castle_sim.cards.stock import Kind
+from castle_sim.castle.plan import Piece
+from castle_sim.games.game import IllegalMoveError
+from castle_sim.games.moves import Move, Place, Placeable
+from castle_sim.games.narration import tell_advice
+from castle_sim.games.placing import hand_at, usual_seconds
+from castle_sim.games.referee.building import values_of
+from castle_sim.units import MM
+from castle_sim.viewer.modes import parts
+from castle_sim.viewer.modes.base import Pointer
+from castle_sim.viewer.placing import KINDS, MISFITS, Ghost, Placer, Tool
+from castle_sim.viewer.playing.calls import call_buttons, ready_call
+from castle_sim.viewer.playing.controls import Controls, Prompt
+from castle_sim.viewer.playing.session import Session
+from castle_sim.viewer.playing.table import Table, tint, without
+from castle_sim.viewer.playing.widgets import Stacks
+from castle_sim.viewer.scene import Cards, Scene
+from castle_sim.viewer.ui import theme
+from castle_sim.viewer.ui.controls import Button, Slider
+from castle_sim.viewer.ui.rows import Heading, Note, Row
+
+TOOLS = (Tool.FLOOR, Tool.TENT, Tool.CARD)
+REACH = 1.0  # m from the middle of one's place.
+HASTE_STEP = 0.1
+
+
+class Building(Controls):
+    gestures = (("Click", "Place the ghost"), ("Hold Alt", "Place it with no snapping"))
+
+    def __init__(self, session: Session, table: Table, seat: int) -> None:
+        super().__init__(session, table, seat)
+        self.placer = Placer(self._veto)
+        self.placer.choose(Tool.FLOOR)
+        self.haste, self.snaps = 0.0, True
+        self.ghost: Ghost | None = None
+        self.advice: Move | None = None
+        self._aimed: object = None
+        self._cards_seen = -1
+
+    def begin_turn(self) -> None:
+        """Take up what is most likely wanted next, unless the castle is as it was."""
+        self.ghost = self.advice = self._aimed = None
+        state = self.session.position.state
+        upright = state.castle.structure.upright
+        seen, self._cards_seen = self._cards_seen, len(upright)
+        if seen == len(upright):
+            return
+        if not len(upright):
+            self.placer.choose(Tool.FLOOR, Kind.LARGE_YANEGAE)
+        elif not upright[-1]:
+            self.placer.choose(Tool.TENT)
+        elif state.variant.enforces_antei:
+            self.placer.choose(Tool.FLOOR if len(upright) > 4 and upright[-4:].all() else Tool.TENT)
+        held = [kind for kind in KINDS[self.placer.tool] if self._count(kind)]
+        if held and self.placer.kind not in held:
+            self.placer.choose(self.placer.tool, held[0])
+
+    def aim(self, pointer: Pointer | None) -> None:
+        placer, ray = self.placer, pointer and pointer.ray._replace(origin=pointer.ray.origin - self._place)
+        aim = pointer and ray and (np.concatenate(ray).tobytes(), self.snaps != pointer.alt)
+        if (aimed := (aim, placer.tool, placer.kind, placer.turn, placer.value)) == self._aimed:
+            return
+        self._aimed, self.ghost = aimed, None
+        if ray and aim and (ghost := placer.ghost(self.session.position.site, ray, REACH, aim[1])):
+            self.ghost = self._judged(ghost)
+
+    def click(self, pointer: Pointer) -> None:
+        self.aim(pointer)
+        if self.advice is not None:
+            self.advice = None
+        elif self.ghost is not None:
+            if self.ghost.problem:
+                raise IllegalMoveError(f"Not placed. {self.ghost.problem}")
+            self.session.play(self._move(self.ghost.parts))
+
+    def prompt(self) -> Prompt:
+        if self.advice is not None:
+            advice = tell_advice(self.session.position.state, self.advice)
+            return Prompt(f"{advice} Press T again to do so, or Esc to go your own way.", theme.SKY)
+        if self.ghost is not None and not self.ghost.problem:
+            return Prompt(f"{self.ghost.remark}. Click to place it; R turns it.", theme.JADE)
+        if ready := ready_call(self.session.position):
+            return Prompt(ready, theme.GOLD)
+        if self.ghost is not None and self.ghost.problem:
+            return Prompt(self.ghost.problem, theme.VERMILION)
+        if self.session.position.state.castle.cards:
+            return Prompt(
+                f"Point at your castle, and click to add a {self.placer.tool}. Drag to look around."
+            )
+        return Prompt("Point at your place on the table, and click to lay a floor. Drag to look around.")
+
+    def marked(self, scene: Scene, pending: Move | None) -> Scene:
+        cards = self.ghost.cards if self.ghost and (pending is None or isinstance(pending, Place)) else None
+        if isinstance(self.advice, Place):
+            added, poses, _ = self.session.position.site.tried([self.advice.part])
+            cards = Cards(scene.solid.stock, added, poses, np.tile(tint(theme.SKY), (len(added), 1)))
+        return replace(scene, ghost=cards and without(cards, (), self._place))
+
+    def tools(self) -> Sequence[tuple[Button, ...]]:
+        snap = parts.toggle(self, "snaps", "Snap", "snap", "g", "Snap to Simegu and ridges")
+        tip = "Show what a bot would do; again, do it"
+        hint = Button("Hint", self._hint, "hint", "t", tip, self.is_on_turn and self.advice is not None)
+        return [
+            parts.tool_buttons(self.placer.tool, self._take, TOOLS),
+            (parts.turn_button(self.placer), snap, hint),
+            call_buttons(self.session, self.is_on_turn),
+        ]
+
+    def keys(self) -> tuple[Button, ...]:
+        return (
+            *parts.placer_keys(self.placer),
+            Button("Slower", lambda: self._set_haste(self.haste - HASTE_STEP), key="[", tip="Less haste"),
+            Button("Faster", lambda: self._set_haste(self.haste + HASTE_STEP), key="]", tip="More haste"),
+            Button("Never mind", self._never_mind, key="escape"),
+        )
+
+    def rows(self) -> list[Row]:
+        state = self.session.position.state
+        is_bot = state.players[self.seat].is_bot
+        kinds = [kind for kind in Kind if self._count(kind) or state.dealt(state.side_of(self.seat))[kind]]
+        buttons = tuple(
+            Button(
+                parts.KIND_NAMES[kind],
+                partial(self._take_kind, kind),
+                tip=f"Take a {kind.label}",
+                is_on=kind is self.placer.kind and not is_bot,
+            )
+            for kind in kinds
+        )
+        rows: list[Row] = [Stacks(buttons, counts=tuple(str(self._count(kind)) for kind in kinds))]
+        return rows if is_bot or state.variant.mechanism != "race" else [*rows, *self._haste_rows()]
+
+    def _count(self, kind: Kind) -> int:
+        """How many cards of a kind this person could place."""
+        state = self.session.position.state
+        side = state.sides[state.side_of(self.seat)]
+        return side.kit[kind] + (len(side.hand) + sum(state.piles.values())) * (kind is Kind.HEKI)
+
+    def _haste_rows(self) -> list[Row]:
+        rules, haste = self.session.position.state.variant.house_rules, self.haste
+        seconds, slip = usual_seconds(True, haste, rules), hand_at(haste, rules).shift / MM
+        tip = "Haste saves time on your clock, but the hand is less exact"
+        return [
+            Heading("Hand"),
+            Slider(
+                "Haste", f"{haste:.0%}" if haste else "None", haste, 0, 1, HASTE_STEP, self._set_haste, tip
+            ),
+            Note(f"A tent takes about {seconds:.1f} s, and lands about {slip:.2f} mm off."),
+        ]
+
+    @property
+    def _place(self) -> np.ndarray:
+        return self.table.places[self.seat % len(self.table.places)]
+
+    def _move(self, placed: tuple[Piece, ...]) -> Place:
+        return Place(cast(Placeable, placed[0]), self.haste)
+
+    def _veto(self, placed: tuple[Piece, ...]) -> str | None:
+        return self.session.position.refusal(self._move(placed))
+
+    def _judged(self, ghost: Ghost) -> Ghost:
+        """The ghost, refused if it is in a neighbour's place, and else with the Heki that it would take."""
+        position, cards = self.session.position, ghost.cards
+        other = self.table.neighbour_under(without(cards, (), self._place), position.state.table)
+        if other is not None:
+            red = replace(cards, tints=np.tile(MISFITS, (len(cards.cards), 1)))
+            return replace(
+                ghost, cards=red, problem=f"That is the place of {position.state.side_name(other)}."
+            )
+        if ghost.problem:
+            return ghost
+        move = cast(Place, position.game.spelt_out(self._move(ghost.parts)))
+        if values := values_of(move.part):
+            valued = [replace(card, value=value) for card, value in zip(cards.cards, values, strict=True)]
+            return replace(ghost, cards=replace(cards, cards=valued))
+        return ghost
+
+    def _take(self, tool: Tool, kind: Kind | None = None) -> None:
+        self.advice = None
+        self.placer.choose(tool, kind)
+
+    def _take_kind(self, kind: Kind) -> None:
+        """With the tool that it is usually for, unless the one in hand suits it as well."""
+        tool = self.placer.tool
+        if kind not in KINDS[tool]:
+            tool = Tool.FLOOR
+        elif kind is Kind.HEKI and tool is Tool.FLOOR:
+            tool = Tool.TENT
+        self._take(tool, kind)
+
+    def _set_haste(self, haste: float) -> None:
+        if self.session.position.state.variant.mechanism != "race":
+            raise IllegalMoveError("There is no clock in this game, so there is no need for haste.")
+        self.haste = min(max(round(haste, 2), 0.0), 1.0)
+
+    def _never_mind(self) -> None:
+        self.advice = None
+
+    def _hint(self) -> None:
+        self.require_turn()
+        move = self.advice
+        if move is None:
+            self.advice = self.session.position.suggestion
+        else:
+            self.session.play(replace(move, haste=self.haste) if isinstance(move, Place) else move)

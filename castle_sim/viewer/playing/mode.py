@@ -1,0 +1,219 @@
+"""The viewer's mode for a game. It runs with no window too."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from castle_sim.cards.poses import Floats
+from castle_sim.games.game import Game, IllegalMoveError
+from castle_sim.games.moves import Pull, StartAgain
+from castle_sim.games.narration import tell_deed
+from castle_sim.games.saving import SUFFIX
+from castle_sim.units import DEG
+from castle_sim.viewer.dialogs import Dialog, Saveable
+from castle_sim.viewer.modes import parts
+from castle_sim.viewer.modes.base import Hud, Mode, Pointer
+from castle_sim.viewer.playing import scoreboard
+from castle_sim.viewer.playing.building import Building
+from castle_sim.viewer.playing.controls import Controls, Prompt
+from castle_sim.viewer.playing.drawing import Drawing
+from castle_sim.viewer.playing.position import Position
+from castle_sim.viewer.playing.pulling import Pulling
+from castle_sim.viewer.playing.session import Session
+from castle_sim.viewer.playing.table import Table
+from castle_sim.viewer.playing.widgets import side_colour
+from castle_sim.viewer.scene import Scene
+from castle_sim.viewer.shell import Viewer
+from castle_sim.viewer.ui import theme
+from castle_sim.viewer.ui.controls import Button
+from castle_sim.viewer.ui.panels import Panel
+from castle_sim.viewer.ui.rows import Heading, Row, Title
+
+TWO_PANELS_FROM = 1050  # Points of window.
+WIDEST_ROW = 0.75  # m between the end places. A wider one is shown a castle at a time, at first.
+ROW_VIEW, HEAP_VIEW = (-76 * DEG, 22 * DEG), (-82 * DEG, 50 * DEG)  # Yaw and pitch.
+_CONTROLS: dict[str, type[Controls]] = {"piles": Drawing, "pulling": Pulling}
+
+
+def game_viewer(game: Game, path: Path | None = None, deal: Callable[[Game], Game] = Game.rematch) -> Viewer:
+    """A game's whole viewer, with no window. Save offers `path`; `deal` makes the next game from the last."""
+    viewer = Viewer([PlayMode(game, path, deal)], title=f"castle-sim: {game.variant.name}")
+    yaw, pitch = HEAP_VIEW if game.variant.mechanism == "pulling" else ROW_VIEW
+    viewer.camera = replace(viewer.camera, yaw=yaw, pitch=pitch)
+    viewer.resize(viewer.camera.size)
+    return viewer
+
+
+class PlayMode(Mode):
+    title = "Playing"
+
+    def __init__(self, game: Game, path: Path | None, deal: Callable[[Game], Game]) -> None:
+        state = game.state
+        self.session, self.table = Session(game), Table(state)
+        kind = _CONTROLS.get(game.variant.mechanism, Building)
+        self._controls = [kind(self.session, self.table, seat) for seat in range(len(state.players))]
+        self._people = [seat for seat, player in enumerate(state.players) if not player.is_bot]
+        # Whose controls are shown: the person who is to move, or who moved last.
+        self.seat = self._people[0] if self._people else state.seat
+        self.is_close_up = bool(self._people) and bool(np.ptp(self.table.places[:, 0]) > WIDEST_ROW)
+        name = "".join(letter if letter.isalnum() else "-" for letter in game.variant.name.lower())
+        self._path, self._deal = path or Path(name + SUFFIX), deal
+        self._begun: Position | None = None
+        self._follow_the_turn()
+
+    @property
+    def controls(self) -> Controls:
+        return self._controls[self.seat]
+
+    def saveable(self) -> Saveable:
+        return Saveable("game", self._path, self._save, self.session.is_unsaved)
+
+    def tick(self, seconds: float, pointer: Pointer | None) -> None:
+        watched = self.session.tick(seconds)
+        if watched is not None and watched.is_news and not self.session.position.game.is_over:
+            self.viewer.tell(watched.played.text, theme.VERMILION if watched.has_fall else None)
+        self._follow_the_turn()
+        self.table.tick(self.session.shown, seconds)
+        if self.controls.is_on_turn:
+            self.controls.aim(pointer)
+
+    def click(self, pointer: Pointer) -> None:
+        if self._people and not self.session.position.game.is_over:
+            self.controls.require_turn()
+            self.controls.click(pointer)
+
+    def scene(self) -> Scene:
+        session = self.session
+        scene = self.table.scene(session.playback)
+        is_own = session.position.is_a_persons_turn and session.playback is None
+        return (
+            self.controls.marked(scene, session.pending)
+            if is_own or isinstance(session.pending, Pull)
+            else scene
+        )
+
+    def framing_points(self) -> Floats:
+        state = self.session.shown
+        # In a race the turn changes too often for the camera to follow the bots.
+        seat = self.seat if state.variant.mechanism == "race" else state.seat
+        is_close_up = self.is_close_up and state.ended_by is None
+        return self.table.framing_points(
+            seat % len(state.tables) if is_close_up else None, self.session.playback
+        )
+
+    def hud(self) -> Hud:
+        session, controls = self.session, self.controls
+        rows, extra = self._panels()
+        if session.position.game.is_over and not session.is_busy:
+            again = Button(
+                "Play again", self._play_again, "play", "n", "The same players, with the next seed"
+            )
+            ending = (
+                self._replay_button(),
+                again,
+                Button("Quit", self.viewer.close, "quit", tip="Close the window"),
+            )
+            return Hud(rows, (ending,), strip=scoreboard.banner(session.position), extra=extra)
+        tools, keys = [*controls.tools()], controls.keys()
+        if StartAgain in session.position.game.move_kinds:
+            clear = Button("Clear", self._ask_to_clear, "remove", "delete", "Take the castle down, as a move")
+            tools[-1] = (tools[-1][0], clear, *tools[-1][1:])
+        if not self._people:
+            tools, keys = [], ()
+        prompt = self._prompt()
+        gestures = controls.gestures if self._people else ()
+        return Hud(rows, (*tools, self._watching()), *prompt, keys=keys, gestures=gestures, extra=extra)
+
+    def _follow_the_turn(self) -> None:
+        position = self.session.position
+        if position is self._begun:
+            return
+        self._begun = position
+        if position.is_a_persons_turn or not self._people:
+            self.seat = position.state.seat
+        if position.is_a_persons_turn:
+            self.controls.begin_turn()
+
+    def _panels(self) -> tuple[tuple[Row, ...], Panel | None]:
+        """The right panel's rows, and the left panel if there is room for one."""
+        position = self.session.position
+        name, goal = position.state.variant.name, scoreboard.goal_note(position, self.seat)
+        scores, log = scoreboard.score_rows(position), scoreboard.log_rows(self.session.told)
+        if position.game.is_over:
+            return (Title(name), *scores, *log[:2]), None
+        is_heap = position.state.variant.mechanism == "pulling"
+        owner = position.state.players[self.seat].name
+        own = [Heading("On the table" if is_heap else f"Kit of {owner}"), *self.controls.rows()]
+        turn = scoreboard.turn_title(position)
+        if self.viewer.camera.size[0] / self.viewer.scale < TWO_PANELS_FROM:
+            return (turn, goal, *scores, *own), None
+        return (turn, *own, *log), Panel((Title(name), goal, *scores))
+
+    def _prompt(self) -> Prompt:
+        session, state = self.session, self.session.shown
+        colour = side_colour(state.side_of(state.seat))
+        if session.is_dealing:
+            return Prompt("Setting out the next game…")
+        if session.awaits_a_person:
+            return self.controls.prompt()
+        if session.is_paused:
+            return Prompt("Paused. Press Space to go on.")
+        if session.playback is not None:
+            return Prompt(session.playback.caption, colour)
+        move = session.pending or session.position.suggestion
+        return Prompt(tell_deed(state, move), colour) if move else Prompt("")
+
+    def _watching(self) -> tuple[Button, ...]:
+        session = self.session
+        pause = parts.pause_button(
+            session.is_paused, partial(setattr, session, "is_paused", not session.is_paused)
+        )
+        tip = "Watch moves at 1, 4 or 16 times their speed"
+        speed = Button(f"{session.speed} ×", session.next_speed, "fast", "m", tip, session.speed != 1)
+        buttons = (pause, speed, self._replay_button())
+        if len(self.table.places) == 1:
+            return buttons
+        tip = "Look at one castle, or at them all"
+        return (*buttons, Button("Close up", self._toggle_close_up, "magnify", "v", tip, self.is_close_up))
+
+    def _replay_button(self) -> Button:
+        session = self.session
+        tip, can_replay = "Watch the last fall, pull, carry or shake again", session.highlight is not None
+        return Button(
+            "Replay", session.watch_again, "reset", "j", tip, is_enabled=can_replay and not session.is_busy
+        )
+
+    def _toggle_close_up(self) -> None:
+        self.is_close_up = not self.is_close_up
+        self.viewer.frame()
+
+    def _save(self, path: Path) -> None:
+        self.session.save(path)
+        self._path = path
+
+    def _ask_to_clear(self) -> None:
+        def clear() -> None:
+            self.viewer.dismiss()
+            self.session.play(StartAgain())
+
+        if reason := self.session.wait_reason() or self.session.position.refusal(StartAgain()):
+            raise IllegalMoveError(reason)
+        buttons = (
+            Button("Keep it", self.viewer.dismiss, key="escape", is_on=True),
+            Button("Take it down", clear),
+        )
+        self.viewer.dialog = Dialog("Take the castle down?", "All its cards go back to your kit.", buttons)
+
+    def _play_again(self) -> None:
+        def begin() -> None:
+            self.viewer.dismiss()
+            self.session.begin_again(self._deal)
+            self.viewer.frame()
+
+        if self.session.is_unsaved:
+            self.viewer.saver.ask_before_leaving(self.saveable(), begin)
+        else:
+            begin()

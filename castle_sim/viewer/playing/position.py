@@ -1,0 +1,35 @@
+"""A game between two moves, with the referee's answers kept: the window asks for them in every frame."""
+
+from functools import cached_property
+
+from castle_sim.games.game import Game
+from castle_sim.games.moves import Move
+from castle_sim.viewer.placing import Site
+
+MOST_ANSWERS = 500
+
+
+class Position:
+    """It never changes, so the window can show it while the next move is simulated."""
+
+    def __init__(self, game: Game) -> None:
+        self.game, self.state = game.copy(), game.state
+        self.scores, self.winners, self.end_text = game.scores, game.winners, game.end_text
+        self.suggestion = None if game.is_over else game.suggestion()
+        self._refusals: dict[Move, str | None] = {}
+
+    @property
+    def is_a_persons_turn(self) -> bool:
+        return not self.game.is_over and not self.game.player.is_bot
+
+    @cached_property
+    def site(self) -> Site:
+        """The mover's castle, to try ghosts against."""
+        return Site(self.state.castle)
+
+    def refusal(self, move: Move) -> str | None:
+        if len(self._refusals) > MOST_ANSWERS:
+            self._refusals.clear()
+        if move not in self._refusals:
+            self._refusals[move] = self.game.refusal(move)
+        return self._refusals[move]

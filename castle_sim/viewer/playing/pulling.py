@@ -1,0 +1,154 @@
+"""Kitzune: one click chooses a Heki, and a second says which way it goes. A drag only ever looks around."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from castle_sim.cards.poses import Poses
+from castle_sim.games.game import IllegalMoveError
+from castle_sim.games.moves import Move, Pull
+from castle_sim.units import DEG, MM
+from castle_sim.viewer.modes.base import Pointer
+from castle_sim.viewer.picking import pick
+from castle_sim.viewer.playing.controls import Controls, Prompt
+from castle_sim.viewer.playing.table import tint
+from castle_sim.viewer.scene import Cards, Pin, Scene
+from castle_sim.viewer.ui import theme
+from castle_sim.viewer.ui.controls import Button, Slider
+from castle_sim.viewer.ui.rows import Figure, Heading, Row
+
+TRAIL = np.arange(1, 8) * 22 * MM  # The dots that show the way out.
+GHOST_AHEAD = 200 * MM
+DEAD_ZONE = 12 * MM  # Round a card's middle, where the pointer gives no direction.
+TURN = 15 * DEG
+
+
+class Pulling(Controls):
+    gestures = (("Click", "Choose a Heki"), ("Click again", "Pull it towards the pointer"))
+    speed_mm_s = 100.0
+    hovered: int | None = None
+    chosen: int | None = None
+    direction = 0.0
+    _pointed: bytes | None = None
+
+    def begin_turn(self) -> None:
+        self.hovered = self.chosen = None
+
+    def choose(self, card: int | None, direction: float | None = None) -> None:
+        """By default it will go straight out from the middle of the heap."""
+        self.require_turn()
+        if card is not None:
+            if reason := self.session.position.refusal(Pull(card)):
+                raise IllegalMoveError(reason)
+            x, y, _ = self._poses.position[card]
+            self.direction = math.atan2(y, x) if direction is None else direction
+        self.chosen = card
+
+    def pull(self) -> None:
+        self.require_turn()
+        if self.chosen is None:
+            raise IllegalMoveError("Click a Heki of the heap first.")
+        self.session.play(Pull(self.chosen, self.direction, self.speed_mm_s * MM))
+
+    def aim(self, pointer: Pointer | None) -> None:
+        cards = self.table.cards(0)
+        hit = pointer and pick(pointer.ray, cards)
+        self.hovered = cards.cards[hit.card].id if hit and hit.card is not None else None
+        # A pointer at rest must not undo what the keys have set.
+        pointed, self._pointed = self._pointed, pointer and pointer.ray.direction.tobytes()
+        if pointer and pointed != self._pointed:
+            self._point(pointer)
+
+    def click(self, pointer: Pointer) -> None:
+        self.aim(pointer)
+        if self.chosen is None:
+            self.choose(self.hovered)
+        elif self.hovered == self.chosen:
+            self.choose(None)
+        else:
+            self._point(pointer)
+            self.pull()
+
+    def prompt(self) -> Prompt:
+        cards = self.session.position.state.castle.cards
+        if self.chosen is not None:
+            text = f"Point the way out for this {cards[self.chosen].value}, and click to pull. Esc lets go."
+            return Prompt(text, theme.JADE)
+        if self.hovered is None:
+            return Prompt("Click a Heki of the heap. Drag to look around.")
+        if not cards[self.hovered].loose:
+            return Prompt("That is part of a Karigoya: choose a Heki of the heap.", theme.VERMILION)
+        return Prompt(f"A Heki worth {cards[self.hovered].value}. Click to choose it.", theme.JADE)
+
+    def marked(self, scene: Scene, pending: Move | None) -> Scene:
+        card, direction = self.chosen, self.direction
+        if isinstance(pending, Pull):
+            card, direction = pending.card, pending.direction or 0.0
+        solid, lit = scene.solid, self.hovered if card is None else card
+        is_lit = np.array([one.id == lit and one.loose for one in solid.cards])
+        scene = replace(scene, solid=replace(solid, tints=np.outer(is_lit, tint(theme.GOLD))))
+        if card is None:
+            return scene
+        pose, ahead = self._poses[[card]], np.array([math.cos(direction), math.sin(direction), 0.0])
+        top = max(one[2] for one, shown in zip(solid.poses.position, solid.cards, strict=True) if shown.loose)
+        out = pose.shifted(GHOST_AHEAD * ahead + (0.0, 0.0, top - pose.position[0, 2] + 2 * MM))
+        ghost = Cards(solid.stock, [solid.cards[is_lit.argmax()]], out, np.array([tint(theme.GOLD)]))
+        dots = [Pin(pose.position[0] + along * ahead, "", theme.GOLD) for along in TRAIL]
+        return replace(scene, ghost=ghost, pins=dots)
+
+    def tools(self) -> Sequence[tuple[Button, ...]]:
+        has_card = self.is_on_turn and self.chosen is not None
+        let_go = partial(self.choose, None)
+        return [
+            (
+                Button("Next card", self._next_card, "card", "n", "Choose the next Heki, even a hidden one"),
+                Button("Turn", partial(self._turn, TURN), "turn", "r", "Turn the way out by 15°"),
+                Button("Let go", let_go, "undo", "escape", "Choose another Heki", is_enabled=has_card),
+            ),
+            (
+                Button("Hint", self._hint, "hint", "t", "Choose the Heki and the way that a bot would"),
+                Button("Pull", self.pull, "pull", "enter", "Pull the chosen Heki", is_on=has_card),
+            ),
+        ]
+
+    def keys(self) -> tuple[Button, ...]:
+        return (Button("Turn back", partial(self._turn, -TURN), key="shift+r", tip="Turn it back"),)
+
+    def rows(self) -> list[Row]:
+        state = self.session.position.state
+        rows: list[Row] = [
+            Figure("Heki in the heap", str(len(state.heap))),
+            Figure("Karigoya standing", f"{len(state.karigoya)} of {state.variant.karigoya}"),
+        ]
+        if state.players[self.seat].is_bot:
+            return rows
+        speed, change = self.speed_mm_s, partial(setattr, self, "speed_mm_s")
+        tip = "How fast the hand pulls"
+        return [*rows, Heading("Hand"), Slider("Speed", f"{speed:g} mm/s", speed, 20, 600, 10, change, tip)]
+
+    @property
+    def _poses(self) -> Poses:
+        return self.session.position.state.castle.poses
+
+    def _point(self, pointer: Pointer) -> None:
+        if self.chosen is None:
+            return
+        middle = self._poses.position[self.chosen]
+        if math.isfinite(distance := pointer.ray.to_height(middle[2])):
+            x, y, _ = pointer.ray.at(distance) - middle
+            self.direction = math.atan2(y, x) if math.hypot(x, y) > DEAD_ZONE else self.direction
+
+    def _turn(self, angle: float) -> None:
+        self.direction += angle
+
+    def _next_card(self) -> None:
+        self.require_turn()
+        heap = [card.id for card in reversed(self.session.position.state.heap)]
+        self.choose(heap[(heap.index(self.chosen) + 1) % len(heap) if self.chosen in heap else 0])
+
+    def _hint(self) -> None:
+        if isinstance(move := self.session.position.suggestion, Pull):
+            self.choose(move.card, move.direction)

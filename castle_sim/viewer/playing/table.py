@@ -1,0 +1,140 @@
+"""Every side's castle on the one table that is drawn, each at a place of its own."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from castle_sim.cards.poses import Floats, Poses
+from castle_sim.castle.model import Castle
+from castle_sim.games.moves import Carry, Pull, Shake
+from castle_sim.games.state import State
+from castle_sim.games.tables.shared import GAP, offsets
+from castle_sim.units import MM
+from castle_sim.viewer.marks import ALARM
+from castle_sim.viewer.playing.playback import Playback
+from castle_sim.viewer.playing.widgets import side_colour
+from castle_sim.viewer.scene import Cards, Pin, Scene, framing_points, radius_under, table_radius
+from castle_sim.viewer.ui import theme
+
+ELBOW_ROOM = 190 * MM  # Between castles that are never shaken together.
+HEADROOM = 100 * MM  # For the next storey.
+TAG_GAP = 45 * MM  # From a castle to its owner's name.
+LEAST_HALF = np.array([70 * MM, 50 * MM])  # Of an empty place.
+SLIDE_SECONDS = 0.15
+
+
+class Table:
+    """The places slide apart as the castles widen."""
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self.places = self._goal = _places(state)
+
+    def tick(self, state: State, seconds: float) -> None:
+        if state.tables is not self.state.tables and state.ended_by is None:
+            self._goal = _places(state)  # Ruins stay where they fell.
+        self.state, gap = state, self._goal - self.places
+        is_there = np.abs(gap).max() < 0.5 * MM
+        self.places = self._goal if is_there else self._goal - gap * np.exp(-seconds / SLIDE_SECONDS)
+
+    def cards(self, table: int) -> Cards:
+        """One table's cards in play, at their place."""
+        castle = self.state.tables[table]
+        return without(Cards(castle.stock, castle.cards, castle.poses), self.state.absent, self.places[table])
+
+    def extent(self, table: int) -> tuple[Floats, Floats]:
+        """The low and the high x and y of a place, with all that is on it."""
+        corners, middle = self.cards(table).corners()[:, :2], self.places[table, :2]
+        points = np.vstack([corners, middle - LEAST_HALF, middle + LEAST_HALF])
+        return points.min(axis=0), points.max(axis=0)
+
+    def neighbour_under(self, cards: Cards, own: int) -> int | None:
+        """The other place, if any, that some cards reach into or beyond."""
+        x = cards.corners()[:, 0]
+        if own > 0 and x.min(initial=np.inf) < self.extent(own - 1)[1][0]:
+            return own - 1
+        if own + 1 < len(self.places) and x.max(initial=-np.inf) > self.extent(own + 1)[0][0]:
+            return own + 1
+        return None
+
+    def scene(self, playback: Playback | None) -> Scene:
+        tables = [self.cards(table) for table in range(len(self.places))]
+        standing = joined(tables)
+        radius = radius_under(standing.poses, table_radius(standing))
+        moving = playback and playback.scene()
+        if playback is None or moving is None:
+            return Scene(standing, radius, pins=self._tags())
+        move, table = playback.played.move, playback.played.table
+        if isinstance(move, Carry):
+            return moving
+        if table is None:
+            return replace(moving, radius=max(radius, moving.radius), pins=self._tags())
+        place = self.places[table]
+        tables[table] = without(_marked(moving.solid, playback), self.state.absent, place)
+        pins = (
+            [] if isinstance(move, Pull) else [pin._replace(point=pin.point + place) for pin in moving.pins]
+        )
+        solid = joined(tables)
+        return Scene(solid, radius_under(solid.poses, radius), pins=[*self._tags(), *pins])
+
+    def framing_points(self, table: int | None, playback: Playback | None) -> Floats:
+        """Of one place, or with None of them all."""
+        if playback and playback.timeline and isinstance(playback.played.move, Carry):
+            return playback.timeline.framing_points()
+        if self.state.variant.mechanism == "pulling":
+            reach = np.array([*self.state.variant.house_rules.heap_mm, 0.0]) * MM / 2 + 45 * MM
+            return np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (0, 1)]) * reach
+        is_shaken = playback is not None and isinstance(playback.played.move, Shake)
+        tables = range(len(self.places)) if table is None or is_shaken else [table]
+        return np.vstack([self._room_of(table) for table in tables])
+
+    def _room_of(self, table: int) -> Floats:
+        castle: Castle = self.state.tables[table]
+        headroom = HEADROOM if self.state.ended_by is None else 10 * MM
+        points = framing_points(Cards(castle.stock, castle.cards, castle.poses), headroom)
+        return np.vstack([points + self.places[table], self._tag_point(table) - (0.0, TAG_GAP, 0.0)])
+
+    def _tag_point(self, table: int) -> Floats:
+        return np.array([self.places[table, 0], self.extent(table)[0][1] - TAG_GAP, 0.0])
+
+    def _tags(self) -> list[Pin]:
+        state = self.state
+        return [
+            Pin(self._tag_point(side), state.side_name(side), side_colour(side), is_tag=True)
+            for side in range(len(self.places) if len(self.places) > 1 else 0)
+        ]
+
+
+def without(cards: Cards, absent: Collection[int], place: Floats) -> Cards:
+    """The cards that are still in play, moved to a place."""
+    kept = [index for index, card in enumerate(cards.cards) if card.id not in absent]
+    tints = np.zeros((len(kept), 4)) if cards.tints is None else cards.tints[kept]
+    return Cards(cards.stock, [cards.cards[index] for index in kept], cards.poses[kept].shifted(place), tints)
+
+
+def joined(groups: Sequence[Cards]) -> Cards:
+    tints = [np.zeros((len(one.cards), 4)) if one.tints is None else one.tints for one in groups]
+    cards = [card for one in groups for card in one.cards]
+    return Cards(groups[0].stock, cards, Poses.concatenate([one.poses for one in groups]), np.vstack(tints))
+
+
+def tint(colour: theme.Colour, strength: float = 0.55) -> tuple[float, ...]:
+    return (*(part / 255 for part in colour), strength)
+
+
+def _marked(cards: Cards, playback: Playback) -> Cards:
+    """In a pull, the card in the hand is gold, and those that have toppled are red."""
+    move, replay = playback.played.move, playback.played.replay
+    if not isinstance(move, Pull) or replay is None:
+        return cards
+    tints = np.zeros((len(cards.cards), 4))
+    tints[replay.fall_times <= playback.time] = tint(ALARM)
+    tints[move.card] = tint(theme.GOLD)
+    return replace(cards, tints=tints)
+
+
+def _places(state: State) -> Floats:
+    if len(state.tables) == 1:
+        return np.zeros((1, 3))
+    return offsets(state.tables, GAP if state.variant.end == "shake" else ELBOW_ROOM)
