@@ -78,7 +78,7 @@ def recognise(castle: Castle) -> Constructions:
     tents = find_tents(castle)
     finder = _Finder(castle, tents)
     karigoya = [found for floor in finder.floors(Kind.SMALL_YANEGAE) if (found := finder.karigoya(floor))]
-    antei = [found for floor in finder.floors(Kind.LARGE_YANEGAE) if (found := finder.antei(floor))]
+    antei = [pair for floor in finder.floors(Kind.LARGE_YANEGAE) if (pair := finder.antei(floor))]
     stacks = [Stack(chain, _cap(chain[-1], karigoya)) for chain in _chains(antei)]
     tallest = (
         max(
