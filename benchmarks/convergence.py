@@ -33,14 +33,13 @@ def change(base, other, axis=-1):
 
 
 def report(name, found, base):
-    peaks, envelopes = found.T
-    line = f"{name:16} {len(found):4} seeds  peak {np.median(peaks):.3f} g  envelope {np.median(envelopes):.3f} g"
+    peak, envelope = np.median(found, axis=0)
+    line = f"{name:16} {len(found):4} seeds  peak {peak:.3f} g  envelope {envelope:.3f} g"
     if found is not base:
-        pair = base[:, 1], envelopes
-        low, high = bootstrap(
-            pair, change, method="percentile", rng=np.random.default_rng(0)
-        ).confidence_interval
-        line += f"  change: peak {change(base[:, 0], peaks):+.1%}, envelope {change(*pair):+.1%} ({low:+.1%} to {high:+.1%})"
+        pair, rng = (base[:, 1], found[:, 1]), np.random.default_rng(0)
+        low, high = bootstrap(pair, change, method="percentile", rng=rng).confidence_interval
+        line += f"  change: peak {change(base[:, 0], found[:, 0]):+.1%},"
+        line += f" envelope {change(*pair):+.1%} ({low:+.1%} to {high:+.1%})"
     print(line, flush=True)
 
 

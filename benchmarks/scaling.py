@@ -30,7 +30,7 @@ def shaking(scenario):
 
 
 def costs(run, seconds=float("inf")):
-    """The CPU seconds for each simulated second, a tenth of a second at a time, and whether it had collapsed."""
+    """For each tenth of a second: the CPU seconds for a simulated one, and whether it had collapsed."""
     while not run.is_done and run.time < seconds - 1e-9:
         started, before = time.process_time(), run.time
         run.advance()
@@ -48,7 +48,7 @@ def whole_box():
         every = [cost for cost, _ in measured]
         worst_second = max(mean(every[start : start + 10]) for start in range(len(every) - 9))
         print(
-            f"Whole box, seed {seed}: {1 / mean(standing):.1f}× real time for the {len(standing) / 10:.1f} s until it falls; "
+            f"Whole box, seed {seed}: {1 / mean(standing):.1f}× real time until it falls; "
             f"{1 / worst_second:.2f}× in the slowest second of its collapse"
         )
 
@@ -63,7 +63,8 @@ def for_each_card(count):
     tracemalloc.stop()
     cards = len(run.poses)
     print(
-        f"{cards:5} cards: {1e3 * cost / cards:.2f} ms for each card and simulated second; {memory / cards / 1e3:.1f} kB a card"
+        f"{cards:5} cards: {1e3 * cost / cards:.2f} ms for each card and simulated second; "
+        f"{memory / cards / 1e3:.1f} kB a card"
     )
     return cost / cards, memory / cards
 
@@ -73,5 +74,5 @@ if __name__ == "__main__":
     whole_box()
     (small_cost, small_memory), (cost, memory) = for_each_card(1), for_each_card(10)
     print(
-        f"At ten times the cards, each costs {cost / small_cost:.2f}× the time and {memory / small_memory:.2f}× the memory"
+        f"Each of 1,500 takes {cost / small_cost:.2f}× the time and {memory / small_memory:.2f}× the memory"
     )

@@ -115,7 +115,7 @@ class NativeWorld:
         return listed.where(listed.gap < within)
 
     def effort(self) -> dict[str, int]:
-        """Running totals: steps, Newton steps of one group, factorisations, and bodies left out of balance."""
+        """Running totals: steps, Newton steps of a group, factorisations, and bodies left unbalanced."""
         return {
             name: int(self._state.scene[name][0]) for name in ("steps", "groups", "factors", "unconverged")
         }
