@@ -12,7 +12,8 @@ from castle_sim.castle.structure import NONE
 from castle_sim.simulation.results import CastleResult, Fall, Verdict
 from castle_sim.units import G
 
-HINGE_TURN = math.radians(5)
+# Walls that have turned less may only be rocking. A tall tower drops its top sooner, so it needs less.
+HINGE_TURN = math.radians(15)
 
 
 class Detector:
@@ -96,7 +97,9 @@ class Detector:
     def _fall(self, card: int, poses: Poses, time: float, peak: float) -> Fall:
         structure = self.castle.structure
         traces = np.einsum("cij,cij->c", self.castle.poses.rotation, poses.rotation)
-        tipped = (traces < 1 + 2 * math.cos(HINGE_TURN)) & structure.upright & ~structure.expendable
+        turns = np.arccos(np.clip((traces - 1) / 2, -1.0, 1.0))
+        limit = np.clip(turns[card] / 2, HINGE_TURN / 3, HINGE_TURN)
+        tipped = (turns > limit) & structure.upright & ~structure.expendable
         own = self._watched & (structure.castle_of == structure.castle_of[card])
         level = int(structure.level[card])
         return Fall(

@@ -67,6 +67,15 @@ def test_a_toppling_tower_names_the_level_that_it_hinged_on():
     assert (result.collapse.level, result.collapse.hinge_level) == (4, 2)
 
 
+def test_storeys_that_only_rock_are_no_hinge():
+    detector = watching(Tower(3))
+    start = dropped(detector, [11])
+    rocked = turned(7 * DEG, axis=0) @ start.rotation
+    rocked[11] = turned(50 * DEG, axis=1) @ rocked[11]
+    (result,) = show(detector, Poses(start.position, rocked))
+    assert (result.collapse.level, result.collapse.hinge_level) == (3, 3)
+
+
 def test_each_castle_has_its_own_verdict():
     detector = watching(Tower(1), Tower(1, at=(0.3, 0)))
     assert [castle.verdict for castle in show(detector, dropped(detector, [9]))] == ["stands", "collapsed"]
