@@ -30,7 +30,8 @@ class StockSection(Section):
 
     friction: Friction = _stock_key("friction", "The coefficient of friction of card on card.")
     table_friction: Friction = _stock_key("table_friction", "The coefficient of friction of card on table.")
-    thickness_mm: Annotated[float, Field(ge=0.05, le=5), AS_NUMBER] = _stock_key(
+    # Anything thinner than paper is within a contact's own depth, and could pass through another card.
+    thickness_mm: Annotated[float, Field(ge=0.1, le=5), AS_NUMBER] = _stock_key(
         "thickness_mm", "The thickness of every card."
     )
     grammage_gsm: Annotated[float, Field(ge=10, le=10_000), AS_NUMBER] = _stock_key(

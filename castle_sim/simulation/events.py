@@ -7,6 +7,7 @@ from typing import Any, TypeAlias, TypedDict, Unpack, cast
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.base import Motion
+from castle_sim.motion.record import Recorded
 from castle_sim.motion.signals import Still
 from castle_sim.scenario import Scenario, load
 from castle_sim.simulation.loop import Run, Script
@@ -24,6 +25,19 @@ class RunOptions(TypedDict, total=False):
     record: bool  # Keep the frames, as `result.replay`.
     until_verdict: bool  # Stop as soon as every castle has collapsed.
     progress: Callable[[Run], object] | None  # Called about ten times a simulated second.
+
+
+class Shake(Script):
+    """Namatsu."""
+
+    def __init__(self, motion: Motion) -> None:
+        super().__init__("shake", motion)
+
+    def result(self, run: Run, **found: Any) -> Result:
+        stopped = run.ended_at
+        if isinstance(self.motion, Recorded) and stopped is not None and stopped < self.motion.duration:
+            found["notes"] += (f"The record was stopped at {stopped:.1f} s, with no castle left to shake.",)
+        return Result(**found)
 
 
 class Carry(Script):
@@ -55,7 +69,7 @@ def stand(scenario: Source, seconds: float = STAND_SECONDS, **options: Unpack[Ru
 def shake(scenario: Source, **options: Unpack[RunOptions]) -> Result:
     """Namatsu: shake the table under the castle."""
     loaded = load(scenario)
-    script = Script("shake", loaded.shake_motion(Stream.MOTION.of(loaded.seed)))
+    script = Shake(loaded.shake_motion(Stream.MOTION.of(loaded.seed)))
     return run_script(set_up(loaded), script, **options)
 
 

@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 
 import castle_sim
+from castle_sim.cards.shapes import card_shape
 from castle_sim.errors import InputError
 from castle_sim.motion.signals import Still
 from castle_sim.physics.world import DivergedError
 from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.stage import set_up
+from castle_sim.simulation.validation.collapses import crossed_cards
 
 SHORT_SHAKE = {"castle": {"storeys": 2}, "shake": {"motion": "sine", "peak_g": 0.45, "duration_s": 0.5}}
 
@@ -114,6 +116,22 @@ def test_a_run_goes_on_until_the_cards_are_still():
     )
     assert result.collapse.time_s > 0.3
     assert result.peak_g == pytest.approx(0.6, rel=1e-3)
+
+
+def test_a_quake_that_outlasts_the_castle_is_stopped_and_says_so():
+    result = castle_sim.shake({"castle": {"storeys": 6}, "shake": {"motion": "quake", "peak_g": 1}})
+    assert result.simulated_s < result.collapse.time_s + 3.3
+    assert result.notes[-1].startswith("The record was stopped at")
+
+
+def test_the_thinnest_stock_does_not_cross_when_it_falls():
+    shake = {"motion": "sine", "peak_g": 0.8, "frequency_hz": 1}
+    scenario = {"stock": {"thickness_mm": 0.1}, "castle": {"storeys": 8}, "shake": shake}
+    replay = castle_sim.shake(scenario, record=True).replay
+    assert replay.result["verdict"] == "collapsed"
+    assert (
+        crossed_cards([card_shape(card.kind, replay.stock) for card in replay.cards], replay.poses[-1]) == 0
+    )
 
 
 @pytest.mark.parametrize("seconds", [0, -1, 3601, float("nan")])

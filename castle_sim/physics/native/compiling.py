@@ -3,7 +3,7 @@
 import gc
 import hashlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -39,7 +39,10 @@ def entry_point(function: Function) -> Function:
     # Numba watches only the entry point's own file, so the cache is named after all of the sources.
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
     function.__qualname__ += "_" + hashlib.sha256(sources).hexdigest()[:12]
-    return njit(cache=True, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    compiled = njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # No folder can be written to: compile in every run, rather than fail.
+        compiled.enable_caching()
+    return compiled
 
 
 @contextmanager
