@@ -23,6 +23,7 @@ MOTION_KEYS = {
     "tilt": ("rate_g_per_s",),
     "record": RECORD_KEYS,
 }
+IMPLIED_MOTIONS = {"record": "record", "shindo": "quake"}  # By a key, where no motion is named.
 WALK_KEYS = ("distance_m", "turn_deg")
 
 RAMP_RATES_G_PER_S = {"rising": 0.1, "tilt": 0.02}
@@ -65,7 +66,7 @@ class ShakeSection(RecordKeys):
     @classmethod
     def _implied_motion(cls, data: Any) -> Any:
         if isinstance(data, dict) and "motion" not in data:
-            for key, motion in (("record", "record"), ("shindo", "quake")):
+            for key, motion in IMPLIED_MOTIONS.items():
                 if data.get(key) is not None:
                     return {**data, "motion": motion}
         return data

@@ -16,7 +16,7 @@ from castle_sim.castle.plan import HANDS
 from castle_sim.errors import InputError
 from castle_sim.scenario.castle import FORMS, PresetFile, preset_castle
 from castle_sim.scenario.document import Document, Key, Origin, dotted, printable
-from castle_sim.scenario.events import MOTION_KEYS, WALK_KEYS, keys_unused_by
+from castle_sim.scenario.events import IMPLIED_MOTIONS, MOTION_KEYS, WALK_KEYS, keys_unused_by
 from castle_sim.scenario.materials import hand_data
 from castle_sim.scenario.records import RECORD_KEYS, RECORD_SECTIONS, located
 from castle_sim.scenario.validation import schemas_at, shown, validate
@@ -133,7 +133,8 @@ def _drop_other_forms(castle: dict[str, Any], given: dict[Any, Any]) -> None:
 def _drop_other_motions(shake: dict[str, Any], given: dict[Any, Any]) -> None:
     if "record" in given and "motion" in given and "record" in shake:
         _drop(shake, RECORD_KEYS)  # They say how to read the file's own record.
-    motion = as_name(given.get("motion", "record" if "record" in given else None))
+    implied = next((motion for key, motion in IMPLIED_MOTIONS.items() if key in given), None)
+    motion = as_name(given.get("motion", implied))
     if isinstance(motion, str) and motion in MOTION_KEYS:
         _drop(shake, ["motion", *keys_unused_by(motion)])
     for chosen, other in (("peak_g", "shindo"), ("shindo", "peak_g")):

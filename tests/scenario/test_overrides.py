@@ -40,6 +40,7 @@ RECORDED = {"shake": {"record": "a.csv", "unit": "gal", "peak_g": 0.2, "duration
         ({"shake": {"frequency_hz": 3}}, {"shake.motion": "Tilt"}, {"shake": {"motion": "tilt"}}),
         ({"shake": {"shindo": 5}}, {"shake.peak_g": 0.4}, {"shake": {"motion": "quake", "peak_g": 0.4}}),
         ({"shake": {"motion": "quake", "peak_g": 0.4}}, {"shake.shindo": 5}, {"shake": {"shindo": 5}}),
+        ({"shake": {"motion": "rising", "frequency_hz": 3}}, {"shake.shindo": 5}, {"shake": {"shindo": 5}}),
         ({"shake": {"motion": "sine"}}, {"shake.record": "a"}, {"shake": {"record": "a"}}),
         (RECORDED, {"shake.record": "b"}, {"shake": {**RECORDED["shake"], "record": "b"}}),
         (RECORDED, {"shake.motion": "record"}, RECORDED),
