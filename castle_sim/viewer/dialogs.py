@@ -85,6 +85,10 @@ class Saver:
         text = "Type a file name. It goes in the folder that you started from, unless you give another."
         self._viewer.dialog = dialog = Dialog(f"Save the {work.what}", text, buttons, str(work.suggestion))
 
+    def forget(self) -> None:
+        """The work is now another, so the files that hold the old one must not be replaced unasked."""
+        self._written.clear()
+
     def ask_before_leaving(self, work: Saveable, leave: Callable[[], object]) -> None:
         buttons = (
             Button("Don't save", leave),

@@ -92,6 +92,7 @@ class Placer:
         self.tool = Tool.ANTEI
         self.turn = 0.0
         self.value: int | None = None  # Of Heki. None takes the level's.
+        self.squares_tents = False  # A seated tent faces as in an Antei, until it is turned.
         self.veto = veto
         self._kinds = {tool: kinds[0] for tool, kinds in KINDS.items()}
         self._tried: dict[tuple[Piece, ...], Ghost] = {}
@@ -146,7 +147,11 @@ class Placer:
         if hit is None:
             return []
         has_seats = snaps and self.kind is Kind.HEKI
-        seats = snapping.seat_places(hit, site.castle, site.seats, self.turn) if has_seats else []
+        seats = (
+            snapping.seat_places(hit, site.castle, site.seats, self.turn, self.squares_tents)
+            if has_seats
+            else []
+        )
         return seats or [
             snapping.free_place(hit, site.castle, self.turn, snaps)._replace(remark="Held by friction alone")
         ]

@@ -37,7 +37,7 @@ def ui_scale(size: tuple[int, int], pixel_ratio: float) -> float:
 
 def margins(hud: Hud, scale: float) -> tuple[float, float, float, float]:
     """What the camera should keep clear of. It is steady, so that a growing panel does not move the view."""
-    side, bottom = PANEL_WIDTH + GAP, 80 + (56 if hud.strip else 26)
+    side, bottom = PANEL_WIDTH + GAP, 80 + (96 if hud.banner else 56 if hud.strip else 26)
     return (side if hud.extra else 0) * scale, 44 * scale, (side if hud.rows else 0) * scale, bottom * scale
 
 
@@ -52,6 +52,8 @@ def arrange(layout: Layout, hud: Hud, chrome: Chrome, message: Label | None) -> 
     if hud.strip is not None:
         strip = Panel((hud.strip,), min(width / layout.scale - 2 * GAP, 900), padding=10)
         bottom = layout.place(strip, width / 2, bottom, (0.5, 1)).y - gap / 1.5
+    if hud.banner is not None:
+        bottom = layout.place(hud.banner, width / 2, bottom, (0.5, 1)).y - gap / 1.5
     left = 0.0
     if hud.extra is not None:
         start = top if len(chrome.tabs) > 1 else gap

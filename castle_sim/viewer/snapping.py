@@ -81,8 +81,13 @@ def floor_place(ray: Ray, hit: Hit | None, known: list[Perch], turn: float) -> P
     return best and best._replace(turn=best.turn + QUARTER_TURN * round(turn / QUARTER_TURN))
 
 
-def seat_places(hit: Hit, castle: Castle, seats: list[Seating], turn: float) -> list[Place]:
-    """The seats near the pointer, on the floor that it is on or under the wall that it is on; best first."""
+def seat_places(
+    hit: Hit, castle: Castle, seats: list[Seating], turn: float, squares: bool = False
+) -> list[Place]:
+    """The seats near the pointer, on the floor that it is on or under the wall that it is on; best first.
+
+    With `squares`, `turn` counts from the way that an Antei's tent would face there.
+    """
     if hit.card is None:
         return []
     floors = castle.structure.supports[hit.card] if castle.structure.upright[hit.card] else {hit.card}
@@ -91,7 +96,8 @@ def seat_places(hit: Hit, castle: Castle, seats: list[Seating], turn: float) -> 
         return math.dist(seating.frame.position[:2], hit.point[:2])
 
     def rank(seating: Seating) -> tuple[bool, float]:
-        return abs(math.remainder(heading(seating.frame) - turn, math.pi)) > QUARTER_TURN / 2, away(seating)
+        wanted = turn + (_antei_turn(castle, seating) if squares else 0.0)
+        return abs(math.remainder(heading(seating.frame) - wanted, math.pi)) > QUARTER_TURN / 2, away(seating)
 
     own = [seating for seating in seats if seating.floor in floors]
     reach = min(map(away, own), default=0.0) + SAME_SEAT
@@ -113,6 +119,17 @@ def free_place(hit: Hit, castle: Castle, turn: float, snaps: bool) -> Place:
     x, y = (np.round(hit.point[:2] / GRID) * GRID).tolist()
     is_middle = snaps and hit.card is None and math.hypot(x, y) < MIDDLE_PULL
     return Place((0.0, 0.0) if is_middle else (x, y), turn, _levels_under(castle, hit.point[2]), hit.point[2])
+
+
+def _antei_turn(castle: Castle, seating: Seating) -> float:
+    """Square to the nearest tent under the floor, or else to the nearest on it, or else along the floor."""
+    structure, places = castle.structure, castle.poses.position[:, :2]
+    for cards in (structure.supports[seating.floor], structure.loads[seating.floor]):
+        if walls := [card for card in cards if card != NONE and structure.upright[card]]:
+            nearest = min(walls, key=lambda wall: math.dist(places[wall], seating.frame.position[:2]))
+            x, y, _ = castle.poses.rotation[nearest, :, 2]
+            return math.atan2(y, x) + QUARTER_TURN
+    return heading(castle.poses[seating.floor])
 
 
 def _bare_ridges(castle: Castle) -> dict[int, Floats]:

@@ -1,18 +1,18 @@
 """Bots that build: each looks for the first part of its design that is not yet on the table."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
-
-import numpy as np
+from typing import NamedTuple
 
 from castle_sim.building.builder import drawn
 from castle_sim.building.tents import heading
 from castle_sim.cards.poses import Floats, Poses, turned
-from castle_sim.cards.stock import Stock
+from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card, Castle
-from castle_sim.castle.plan import QUARTER_TURN, Floor, Single, Tent
+from castle_sim.castle.plan import QUARTER_TURN, Floor, Single, Tent, Vector
 from castle_sim.games import referee
 from castle_sim.games.bots.designs import Design, design_for
 from castle_sim.games.moves import (
@@ -32,7 +32,7 @@ from castle_sim.games.state import State
 from castle_sim.units import MM
 
 CHASTENED = 0.6  # A hasty bot keeps this share of its haste after each collapse.
-NEAR = np.array([12 * MM, 12 * MM, 40 * MM])  # A part this near where the design has one is that part.
+NEAR = (12 * MM, 12 * MM, 40 * MM)  # A part this near where the design has one is that part.
 
 
 def building_move(state: State) -> Move:
@@ -48,8 +48,6 @@ def _wishes(state: State) -> Iterator[Move]:
         yield from (Finish(), StartAgain())  # It is not this bot's design, so there is nothing to add.
     if part := next_part(design_for(state), state.castle):
         yield Place(part, haste)
-        if isinstance(part, Tent):  # A team mate may have stood the tent below it the other way round.
-            yield Place(replace(part, turn=part.turn + QUARTER_TURN), haste)
     if state.variant.mechanism == "piles":
         yield from _draws(state)
         yield Pass()
@@ -71,28 +69,52 @@ def next_part(design: Design, castle: Castle) -> Placeable | None:
     if not design:
         return None
     frame = _frame(design, castle)
-    names, middles = _parts_in(castle.cards, frame.inverse().apply(castle.poses.position))
-    unclaimed = np.array(names, object)
-    for part, name, place in zip(design, *_design_parts(design, castle.stock), strict=True):
-        misses = np.abs((middles - place) / NEAR).max(axis=1, initial=0.0)
-        misses[unclaimed != name] = np.inf
-        if misses.min(initial=np.inf) > 1:
+    unclaimed = _parts_in(castle.cards, frame.inverse().apply(castle.poses.position))
+    is_on_a_large_floor = is_mirrored = False
+    for part, wanted in zip(design, _design_parts(design, castle.stock), strict=True):
+        if isinstance(part, Floor):
+            is_on_a_large_floor = part.kind is Kind.LARGE_YANEGAE
+        is_in_an_antei = isinstance(part, Tent) and is_on_a_large_floor
+        found = min(unclaimed, key=wanted.miss, default=None)
+        if found is None or wanted.miss(found) > 1:
+            # A team mate may have stood the tents the other way round.
+            if isinstance(part, Tent) and is_in_an_antei and is_mirrored:
+                part = replace(part, turn=part.turn + QUARTER_TURN)
             return _moved(part, frame)
-        unclaimed[misses.argmin()] = None
+        unclaimed.remove(found)
+        if is_in_an_antei:
+            is_mirrored = abs(math.sin(found.spread - wanted.spread)) > math.sin(QUARTER_TURN / 2)
     return None
 
 
-def _parts_in(cards: Sequence[Card], positions: Floats) -> tuple[list[str], Floats]:
-    """What each part is made of, and its middle: the same whichever way a person has turned it."""
-    parts = [list(group) for _, group in groupby(cards, lambda card: card.piece)]
-    middles = [positions[[card.id for card in part]].mean(axis=0) for part in parts]
-    return [f"{len(part)} {part[0].kind}" for part in parts], np.reshape(middles, (-1, 3))
+class _Part(NamedTuple):
+    """A floor, a tent or a card as it stands. Its middle is the same whichever way it is turned."""
+
+    kinds: tuple[Kind, ...]
+    middle: Vector
+    spread: float  # The direction from one wall of a tent to the other.
+
+    def miss(self, other: "_Part") -> float:
+        """Under 1 for the same cards in about the same place."""
+        if self.kinds != other.kinds:
+            return math.inf
+        return max(abs(a - b) / near for a, b, near in zip(self.middle, other.middle, NEAR, strict=True))
+
+
+def _parts_in(cards: Sequence[Card], positions: Floats) -> list[_Part]:
+    parts = []
+    for _, group in groupby(cards, lambda card: card.piece):
+        own = list(group)
+        first, last = positions[own[0].id], positions[own[-1].id]
+        (x, y, z), (across, along, _) = ((first + last) / 2).tolist(), last - first
+        parts.append(_Part(tuple(card.kind for card in own), (x, y, z), math.atan2(along, across)))
+    return parts
 
 
 @lru_cache(maxsize=16)
-def _design_parts(design: Design, stock: Stock) -> tuple[list[str], Floats]:
+def _design_parts(design: Design, stock: Stock) -> tuple[_Part, ...]:
     builder = drawn(design, stock)
-    return _parts_in(builder.cards, builder.poses().position)
+    return tuple(_parts_in(builder.cards, builder.poses().position))
 
 
 def _frame(design: Design, castle: Castle) -> Poses:

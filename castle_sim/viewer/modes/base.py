@@ -37,6 +37,7 @@ class Hud:
     keys: tuple[Button, ...] = ()  # Commands with a key but no button.
     gestures: tuple[tuple[str, str], ...] = ()  # For the help: what the mouse does.
     extra: Panel | None = None  # On the left.
+    banner: Panel | None = None  # In the middle, over the toolbar.
 
 
 class Mode(ABC):

@@ -7,6 +7,7 @@ from typing import cast
 
 import numpy as np
 
+from castle_sim.cards.poses import Floats
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import Piece
 from castle_sim.games.game import IllegalMoveError
@@ -18,7 +19,7 @@ from castle_sim.units import MM
 from castle_sim.viewer.modes import parts
 from castle_sim.viewer.modes.base import Pointer
 from castle_sim.viewer.placing import KINDS, MISFITS, Ghost, Placer, Tool
-from castle_sim.viewer.playing.calls import call_buttons, ready_call
+from castle_sim.viewer.playing.calls import all_built, call_buttons, ready_call
 from castle_sim.viewer.playing.controls import Controls, Prompt
 from castle_sim.viewer.playing.session import Session
 from castle_sim.viewer.playing.table import Table, tint, without
@@ -40,6 +41,7 @@ class Building(Controls):
         super().__init__(session, table, seat)
         self.placer = Placer(self._veto)
         self.placer.choose(Tool.FLOOR)
+        self.placer.squares_tents = True
         self.haste, self.snaps = 0.0, True
         self.ghost: Ghost | None = None
         self.advice: Move | None = None
@@ -54,12 +56,13 @@ class Building(Controls):
         seen, self._cards_seen = self._cards_seen, len(upright)
         if seen == len(upright):
             return
+        self.placer.turn = 0.0
         if not len(upright):
             self.placer.choose(Tool.FLOOR, Kind.LARGE_YANEGAE)
-        elif not upright[-1]:
+        elif state.variant.enforces_antei and len(upright) > 4 and upright[-4:].all():
+            self.placer.choose(Tool.FLOOR)
+        elif state.variant.enforces_antei or not upright[-1] or seen < 0:
             self.placer.choose(Tool.TENT)
-        elif state.variant.enforces_antei:
-            self.placer.choose(Tool.FLOOR if len(upright) > 4 and upright[-4:].all() else Tool.TENT)
         held = [kind for kind in KINDS[self.placer.tool] if self._count(kind)]
         if held and self.placer.kind not in held:
             self.placer.choose(self.placer.tool, held[0])
@@ -70,6 +73,8 @@ class Building(Controls):
         if (aimed := (aim, placer.tool, placer.kind, placer.turn, placer.value)) == self._aimed:
             return
         self._aimed, self.ghost = aimed, None
+        if all_built(self.session.position):
+            return
         if ray and aim and (ghost := placer.ghost(self.session.position.site, ray, REACH, aim[1])):
             self.ghost = self._judged(ghost)
 
@@ -106,6 +111,8 @@ class Building(Controls):
         return replace(scene, ghost=cards and without(cards, (), self._place))
 
     def tools(self) -> Sequence[tuple[Button, ...]]:
+        if all_built(self.session.position):
+            return [call_buttons(self.session, self.is_on_turn)]
         snap = parts.toggle(self, "snaps", "Snap", "snap", "g", "Snap to Simegu and ridges")
         tip = "Show what a bot would do; again, do it"
         hint = Button("Hint", self._hint, "hint", "t", tip, self.is_on_turn and self.advice is not None)
@@ -126,7 +133,10 @@ class Building(Controls):
     def rows(self) -> list[Row]:
         state = self.session.position.state
         is_bot = state.players[self.seat].is_bot
-        kinds = [kind for kind in Kind if self._count(kind) or state.dealt(state.side_of(self.seat))[kind]]
+        side = state.side_of(self.seat)
+        kit, hand = state.sides[side].kit, state.sides[side].hand
+        kinds = [kind for kind in Kind if state.dealt(side)[kind] or kind is Kind.HEKI]
+        counts = tuple(str(kit[kind] + len(hand) * (kind is Kind.HEKI)) for kind in kinds)
         buttons = tuple(
             Button(
                 parts.KIND_NAMES[kind],
@@ -136,7 +146,7 @@ class Building(Controls):
             )
             for kind in kinds
         )
-        rows: list[Row] = [Stacks(buttons, counts=tuple(str(self._count(kind)) for kind in kinds))]
+        rows: list[Row] = [Stacks(buttons, counts=counts)]
         return rows if is_bot or state.variant.mechanism != "race" else [*rows, *self._haste_rows()]
 
     def _count(self, kind: Kind) -> int:
@@ -158,7 +168,7 @@ class Building(Controls):
         ]
 
     @property
-    def _place(self) -> np.ndarray:
+    def _place(self) -> Floats:
         return self.table.places[self.seat % len(self.table.places)]
 
     def _move(self, placed: tuple[Piece, ...]) -> Place:
@@ -207,8 +217,10 @@ class Building(Controls):
 
     def _hint(self) -> None:
         self.require_turn()
-        move = self.advice
+        position, move = self.session.position, self.advice
         if move is None:
-            self.advice = self.session.position.suggestion
+            if isinstance(position.suggestion, Place) and position.site.tried([position.suggestion.part])[2]:
+                raise IllegalMoveError("No hint: bots know only their own designs, and this is yours.")
+            self.advice = position.suggestion
         else:
             self.session.play(replace(move, haste=self.haste) if isinstance(move, Place) else move)

@@ -17,20 +17,24 @@ _READY: dict[Move, str] = {
 def call_buttons(session: Session, is_on_turn: bool) -> tuple[Button, ...]:
     """One that would be refused still works, and gives the reason. One that ends the building lights up."""
     position = session.position
-    is_built = not any(side.is_building for side in position.state.sides)
     calls: list[tuple[Move, str, str, str, str]] = [
         (TakeBack(), "Take back", "undo", "ctrl+z", "Lift off the last part, as a move"),
         (Pass(), "Pass", "step", "p", "End the turn with no Heki"),
         (Carry(), "Carry", "carry", "enter", "Carry the castle to the next seat"),
-        (Shake(), "Shake", "quake", "enter", "Shake the table under every castle")
-        if is_built and Shake in position.game.move_kinds
-        else (Finish(), "Finish", "flag", "enter", "Call the castle finished, and let it stand"),
+        (Finish(), "Finish", "flag", "enter", "Call the castle finished"),
     ]
+    if all_built(position):
+        calls = [(Shake(), "Shake", "quake", "enter", "Shake the table under every castle")]
     return tuple(
         Button(label, partial(session.play, move), icon, key, tip, is_on_turn and _is_ready(position, move))
         for move, label, icon, key, tip in calls
         if type(move) in position.game.move_kinds
     )
+
+
+def all_built(position: Position) -> bool:
+    """Whether all that is left to do is to shake the table."""
+    return position.refusal(Shake()) is None
 
 
 def ready_call(position: Position) -> str | None:

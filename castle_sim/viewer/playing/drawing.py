@@ -46,7 +46,7 @@ class Drawing(Building):
 
     def tools(self) -> Sequence[tuple[Button, ...]]:
         *others, calls = super().tools()
-        tip = "Take the Heki picked from the piles into the hand"
+        tip = "Take the picked Heki into the hand"
         return [*others, (Button("Draw", self.draw, "draw", "enter", tip, bool(self._picked)), *calls)]
 
     def rows(self) -> list[Row]:

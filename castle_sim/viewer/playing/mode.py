@@ -12,12 +12,14 @@ from castle_sim.games.game import Game, IllegalMoveError
 from castle_sim.games.moves import Pull, StartAgain
 from castle_sim.games.narration import tell_deed
 from castle_sim.games.saving import SUFFIX
+from castle_sim.games.state import State
 from castle_sim.units import DEG
 from castle_sim.viewer.dialogs import Dialog, Saveable
 from castle_sim.viewer.modes import parts
 from castle_sim.viewer.modes.base import Hud, Mode, Pointer
 from castle_sim.viewer.playing import scoreboard
 from castle_sim.viewer.playing.building import Building
+from castle_sim.viewer.playing.calls import all_built
 from castle_sim.viewer.playing.controls import Controls, Prompt
 from castle_sim.viewer.playing.drawing import Drawing
 from castle_sim.viewer.playing.position import Position
@@ -97,9 +99,9 @@ class PlayMode(Mode):
 
     def framing_points(self) -> Floats:
         state = self.session.shown
-        # In a race the turn changes too often for the camera to follow the bots.
-        seat = self.seat if state.variant.mechanism == "race" else state.seat
-        is_close_up = self.is_close_up and state.ended_by is None
+        seat = self._watched_seat(state)
+        is_building = state.ended_by is None and any(side.is_building for side in state.sides)
+        is_close_up = self.is_close_up and is_building
         return self.table.framing_points(
             seat % len(state.tables) if is_close_up else None, self.session.playback
         )
@@ -116,9 +118,9 @@ class PlayMode(Mode):
                 again,
                 Button("Quit", self.viewer.close, "quit", tip="Close the window"),
             )
-            return Hud(rows, (ending,), strip=scoreboard.banner(session.position), extra=extra)
+            return Hud(rows, (ending,), extra=extra, banner=scoreboard.banner(session.position))
         tools, keys = [*controls.tools()], controls.keys()
-        if StartAgain in session.position.game.move_kinds:
+        if StartAgain in session.position.game.move_kinds and not all_built(session.position):
             clear = Button("Clear", self._ask_to_clear, "remove", "delete", "Take the castle down, as a move")
             tools[-1] = (tools[-1][0], clear, *tools[-1][1:])
         if not self._people:
@@ -142,15 +144,27 @@ class PlayMode(Mode):
         position = self.session.position
         name, goal = position.state.variant.name, scoreboard.goal_note(position, self.seat)
         scores, log = scoreboard.score_rows(position), scoreboard.log_rows(self.session.told)
-        if position.game.is_over:
-            return (Title(name), *scores, *log[:2]), None
-        is_heap = position.state.variant.mechanism == "pulling"
-        owner = position.state.players[self.seat].name
-        own = [Heading("On the table" if is_heap else f"Kit of {owner}"), *self.controls.rows()]
         turn = scoreboard.turn_title(position)
-        if self.viewer.camera.size[0] / self.viewer.scale < TWO_PANELS_FROM:
-            return (turn, goal, *scores, *own), None
-        return (turn, *own, *log), Panel((Title(name), goal, *scores))
+        is_narrow = self.viewer.camera.size[0] / self.viewer.scale < TWO_PANELS_FROM
+        if position.game.is_over:
+            return (
+                ((Title(name), *scores), None) if is_narrow else ((turn, *log), Panel((Title(name), *scores)))
+            )
+        if is_narrow:
+            return (turn, goal, *scores, *self._kit_rows()), None
+        return (turn, *self._kit_rows(), *log), Panel((Title(name), goal, *scores))
+
+    def _kit_rows(self) -> list[Row]:
+        state = self.session.position.state
+        if state.variant.mechanism == "pulling":
+            return [Heading("On the table"), *self.controls.rows()]
+        seat = self._watched_seat(state)
+        whose = "The team" if len(state.sides) < len(state.players) else state.players[seat].name
+        return [Heading(f"{whose}'s kit"), *self._controls[seat].rows()]
+
+    def _watched_seat(self, state: State) -> int:
+        """In a race the turn changes too often to follow the bots."""
+        return self.seat if state.variant.mechanism == "race" else state.seat
 
     def _prompt(self) -> Prompt:
         session, state = self.session, self.session.shown
@@ -171,7 +185,7 @@ class PlayMode(Mode):
         pause = parts.pause_button(
             session.is_paused, partial(setattr, session, "is_paused", not session.is_paused)
         )
-        tip = "Watch moves at 1, 4 or 16 times their speed"
+        tip = "Watch at 1, 4 or 16 times the speed"
         speed = Button(f"{session.speed} ×", session.next_speed, "fast", "m", tip, session.speed != 1)
         buttons = (pause, speed, self._replay_button())
         if len(self.table.places) == 1:
@@ -181,7 +195,7 @@ class PlayMode(Mode):
 
     def _replay_button(self) -> Button:
         session = self.session
-        tip, can_replay = "Watch the last fall, pull, carry or shake again", session.highlight is not None
+        tip, can_replay = "Watch the last event or fall again", session.highlight is not None
         return Button(
             "Replay", session.watch_again, "reset", "j", tip, is_enabled=can_replay and not session.is_busy
         )
@@ -210,6 +224,7 @@ class PlayMode(Mode):
     def _play_again(self) -> None:
         def begin() -> None:
             self.viewer.dismiss()
+            self.viewer.saver.forget()
             self.session.begin_again(self._deal)
             self.viewer.frame()
 

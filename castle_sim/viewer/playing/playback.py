@@ -24,7 +24,7 @@ class Playback:
 
     def __init__(self, before: State, played: Played) -> None:
         self.before, self.played = before, played
-        self.timeline = played.replay and Timeline(played.replay)
+        self.timeline = Timeline(played.replay) if played.replay else None
         self.is_event = isinstance(played.move, Pull | Carry | Shake)
         self.time = -DRAWING_BREATH if self.is_event else -LOWERING
         self._length = self.timeline.duration if self.timeline else 0.0

@@ -8,20 +8,21 @@ from functools import partial
 import numpy as np
 
 from castle_sim.cards.poses import Poses
+from castle_sim.games.bots.pulling import look
 from castle_sim.games.game import IllegalMoveError
 from castle_sim.games.moves import Move, Pull
 from castle_sim.units import DEG, MM
 from castle_sim.viewer.modes.base import Pointer
 from castle_sim.viewer.picking import pick
 from castle_sim.viewer.playing.controls import Controls, Prompt
-from castle_sim.viewer.playing.table import tint
+from castle_sim.viewer.playing.table import HELD
 from castle_sim.viewer.scene import Cards, Pin, Scene
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button, Slider
 from castle_sim.viewer.ui.rows import Figure, Heading, Row
 
-TRAIL = np.arange(1, 8) * 22 * MM  # The dots that show the way out.
-GHOST_AHEAD = 200 * MM
+TRAIL = np.arange(1, 6) * 22 * MM  # The dots that show the way out.
+GHOST_AHEAD = 160 * MM
 DEAD_ZONE = 12 * MM  # Round a card's middle, where the pointer gives no direction.
 TURN = 15 * DEG
 
@@ -89,14 +90,14 @@ class Pulling(Controls):
             card, direction = pending.card, pending.direction or 0.0
         solid, lit = scene.solid, self.hovered if card is None else card
         is_lit = np.array([one.id == lit and one.loose for one in solid.cards])
-        scene = replace(scene, solid=replace(solid, tints=np.outer(is_lit, tint(theme.GOLD))))
+        scene = replace(scene, solid=replace(solid, tints=np.outer(is_lit, HELD)))
         if card is None:
             return scene
         pose, ahead = self._poses[[card]], np.array([math.cos(direction), math.sin(direction), 0.0])
         top = max(one[2] for one, shown in zip(solid.poses.position, solid.cards, strict=True) if shown.loose)
         out = pose.shifted(GHOST_AHEAD * ahead + (0.0, 0.0, top - pose.position[0, 2] + 2 * MM))
-        ghost = Cards(solid.stock, [solid.cards[is_lit.argmax()]], out, np.array([tint(theme.GOLD)]))
-        dots = [Pin(pose.position[0] + along * ahead, "", theme.GOLD) for along in TRAIL]
+        ghost = Cards(solid.stock, [solid.cards[int(is_lit.argmax())]], out, np.array([HELD]))
+        dots = [Pin(pose.position[0] + along * ahead, "", theme.JADE) for along in TRAIL]
         return replace(scene, ghost=ghost, pins=dots)
 
     def tools(self) -> Sequence[tuple[Button, ...]]:
@@ -104,12 +105,12 @@ class Pulling(Controls):
         let_go = partial(self.choose, None)
         return [
             (
-                Button("Next card", self._next_card, "card", "n", "Choose the next Heki, even a hidden one"),
+                Button("Next card", self._next_card, "card", "n", "Choose the next Heki that shows"),
                 Button("Turn", partial(self._turn, TURN), "turn", "r", "Turn the way out by 15°"),
                 Button("Let go", let_go, "undo", "escape", "Choose another Heki", is_enabled=has_card),
             ),
             (
-                Button("Hint", self._hint, "hint", "t", "Choose the Heki and the way that a bot would"),
+                Button("Hint", self._hint, "hint", "t", "Choose as a bot would"),
                 Button("Pull", self.pull, "pull", "enter", "Pull the chosen Heki", is_on=has_card),
             ),
         ]
@@ -146,7 +147,8 @@ class Pulling(Controls):
 
     def _next_card(self) -> None:
         self.require_turn()
-        heap = [card.id for card in reversed(self.session.position.state.heap)]
+        state = self.session.position.state
+        heap = look(state).cards.tolist()[::-1] or [card.id for card in state.heap]
         self.choose(heap[(heap.index(self.chosen) + 1) % len(heap) if self.chosen in heap else 0])
 
     def _hint(self) -> None:

@@ -8,8 +8,10 @@ from castle_sim.games.state import State
 from castle_sim.viewer.playing.position import Position
 from castle_sim.viewer.playing.widgets import Banner, Standing, side_colour
 from castle_sim.viewer.ui import theme
+from castle_sim.viewer.ui.panels import Panel
 from castle_sim.viewer.ui.rows import Heading, Note, Row, Title
 
+BANNER_WIDTH = 480
 _SCORED = {
     "cards": "Cards standing",
     "size": "Height in mm",
@@ -50,23 +52,35 @@ def log_rows(told: Iterable[Played]) -> list[Row]:
     return [Heading("Last moves"), *notes] if notes else []
 
 
-def banner(position: Position) -> Banner | None:
+def banner(position: Position) -> Panel | None:
     state = position.state
     if state.ended_by is None:
         return None
     names = [state.players[seat].name for seat in position.winners]
-    reason = ENDINGS[state.ended_by]
     if len(state.sides) == 1:
         unit = {"size": "mm high", "cards": "cards"}.get(state.variant.scoring, "points")
         text = f"{state.side_name(0)}: {_figure(position.scores[0])} {unit}"
     else:
         text = f"{' and '.join(names)} {'wins' if len(names) == 1 else 'win'}"
     colour = side_colour(state.side_of(position.winners[0]))
-    return Banner(text, f"{reason[0].upper()}{reason[1:]}, after {_counted(state.turns, 'move')}.", colour)
+    return Panel((Banner(text, _reason(position), colour),), BANNER_WIDTH, padding=12)
+
+
+def _reason(position: Position) -> str:
+    state = position.state
+    assert state.ended_by is not None
+    winner, reason = state.sides[state.side_of(position.winners[0])], ENDINGS[state.ended_by]
+    if state.ended_by == "goal" and state.variant.end == "first_finished" and len(state.sides) > 1:
+        return f"The first to finish, at {winner.finished_at:.1f} s."
+    if state.ended_by == "last_standing" and winner.is_out:
+        return "Every castle fell, and this one lasted the longest."
+    if state.ended_by == "last_standing" and sum(not side.is_out for side in state.sides) > 1:
+        return "More than one castle outlasted the hardest shake."
+    return f"{reason[0].upper()}{reason[1:]}, after {_counted(state.turns, 'move')}."
 
 
 def _figure(score: float) -> str:
-    return f"{round(score, 2):g}".replace("-", "−")
+    return f"{score:.{0 if score == round(score) else 2}f}".replace("-", "−")
 
 
 def _counted(count: int, noun: str) -> str:
@@ -79,10 +93,11 @@ def _detail(state: State, number: int) -> str:
         return f"{len(side.hand)} taken · {side.collapses} toppled"
     left = f"{sum(side.kit.values())} in kit"
     if side.is_out:
-        return "Out: the castle fell"
+        return "The castle fell"
     if mechanism == "race":
         clock = " / ".join(f"{state.clocks[seat]:.1f}" for seat in state.seats_of(number))
-        facts = [f"{clock} s", left if side.is_building else "finished"]
+        status = "finished" if not side.is_building else "too late" if state.ended_by == "goal" else left
+        facts = [f"{clock} s", status]
     elif mechanism == "piles":
         facts = [_counted(state.tables[number].levels, "level"), left]
         facts += [f"holds {len(side.hand)}"] * bool(side.hand)

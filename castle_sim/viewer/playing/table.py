@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from castle_sim.cards.poses import Floats, Poses
-from castle_sim.castle.model import Castle
-from castle_sim.games.moves import Carry, Pull, Shake
+from castle_sim.games.moves import Carry, Pull
 from castle_sim.games.state import State
 from castle_sim.games.tables.shared import GAP, offsets
 from castle_sim.units import MM
@@ -22,6 +21,7 @@ HEADROOM = 100 * MM  # For the next storey.
 TAG_GAP = 45 * MM  # From a castle to its owner's name.
 LEAST_HALF = np.array([70 * MM, 50 * MM])  # Of an empty place.
 SLIDE_SECONDS = 0.15
+HELD = (0.1, 1.0, 0.5, 0.6)  # The tint of the card that is to be pulled.
 
 
 class Table:
@@ -32,8 +32,9 @@ class Table:
         self.places = self._goal = _places(state)
 
     def tick(self, state: State, seconds: float) -> None:
-        if state.tables is not self.state.tables and state.ended_by is None:
-            self._goal = _places(state)  # Ruins stay where they fell.
+        is_shaken = state.variant.end == "shake" and state.ended_by is not None  # Ruins stay where they fell.
+        if state.tables is not self.state.tables and not is_shaken:
+            self._goal = _places(state)
         self.state, gap = state, self._goal - self.places
         is_there = np.abs(gap).max() < 0.5 * MM
         self.places = self._goal if is_there else self._goal - gap * np.exp(-seconds / SLIDE_SECONDS)
@@ -62,7 +63,7 @@ class Table:
         tables = [self.cards(table) for table in range(len(self.places))]
         standing = joined(tables)
         radius = radius_under(standing.poses, table_radius(standing))
-        moving = playback and playback.scene()
+        moving = playback.scene() if playback else None
         if playback is None or moving is None:
             return Scene(standing, radius, pins=self._tags())
         move, table = playback.played.move, playback.played.table
@@ -80,17 +81,15 @@ class Table:
 
     def framing_points(self, table: int | None, playback: Playback | None) -> Floats:
         """Of one place, or with None of them all."""
-        if playback and playback.timeline and isinstance(playback.played.move, Carry):
-            return playback.timeline.framing_points()
+        if playback is not None and isinstance(playback.played.move, Carry):
+            return self._room_of(self.state.table) - self.places[self.state.table]
         if self.state.variant.mechanism == "pulling":
-            reach = np.array([*self.state.variant.house_rules.heap_mm, 0.0]) * MM / 2 + 45 * MM
-            return np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (0, 1)]) * reach
-        is_shaken = playback is not None and isinstance(playback.played.move, Shake)
-        tables = range(len(self.places)) if table is None or is_shaken else [table]
+            return _room_of_the_heap(self.state)
+        tables = range(len(self.places)) if table is None else [table]
         return np.vstack([self._room_of(table) for table in tables])
 
     def _room_of(self, table: int) -> Floats:
-        castle: Castle = self.state.tables[table]
+        castle = self.state.tables[table]
         headroom = HEADROOM if self.state.ended_by is None else 10 * MM
         points = framing_points(Cards(castle.stock, castle.cards, castle.poses), headroom)
         return np.vstack([points + self.places[table], self._tag_point(table) - (0.0, TAG_GAP, 0.0)])
@@ -124,14 +123,22 @@ def tint(colour: theme.Colour, strength: float = 0.55) -> tuple[float, ...]:
 
 
 def _marked(cards: Cards, playback: Playback) -> Cards:
-    """In a pull, the card in the hand is gold, and those that have toppled are red."""
+    """In a pull, the card in the hand is green, and those that have toppled are red."""
     move, replay = playback.played.move, playback.played.replay
     if not isinstance(move, Pull) or replay is None:
         return cards
     tints = np.zeros((len(cards.cards), 4))
     tints[replay.fall_times <= playback.time] = tint(ALARM)
-    tints[move.card] = tint(theme.GOLD)
+    tints[move.card] = HELD
     return replace(cards, tints=tints)
+
+
+def _room_of_the_heap(state: State) -> Floats:
+    """It is steady, so that a card which is dragged out does not move the view."""
+    half = np.array([*state.variant.house_rules.heap_mm, 0.0]) * MM / 2
+    angles = np.linspace(0, 2 * np.pi, 16, endpoint=False)
+    ring = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]) * (half + TAG_GAP)
+    return np.vstack([ring, 0.7 * ring + (0.0, 0.0, HEADROOM)])
 
 
 def _places(state: State) -> Floats:

@@ -41,7 +41,7 @@ class Heading:
 
     def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
         canvas.box(Box(x, y + 7, width, 1), theme.RAISED)
-        canvas.text(self.text.upper(), x, y + 22, 10.5, theme.GOLD, "bold")
+        canvas.text(shortened(self.text.upper(), width, 10.5, "bold"), x, y + 22, 10.5, theme.GOLD, "bold")
         return 32
 
 
