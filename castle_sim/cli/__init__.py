@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import sys
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ from castle_sim import __version__
 from castle_sim.errors import InputError
 
 BAD_INPUT = 2
+INTERRUPTED, PIPE_CLOSED = 130, 141  # As a shell reports SIGINT and SIGPIPE.
 
 # Each command's module, in the order that the help lists them.
 COMMANDS = {
@@ -55,6 +57,24 @@ class _Commands(click.Group):
 
             click.echo("Error: " + "\n".join(map(printable, str(error).split("\n"))), err=True)
             ctx.exit(BAD_INPUT)
+        # click would exit with 1 for these, which a script would take for a fault found by `check`.
+        except KeyboardInterrupt:
+            click.echo("Stopped.", err=True)
+            ctx.exit(INTERRUPTED)
+        except OSError as error:
+            _discard_unwritten_output()
+            if isinstance(error, BrokenPipeError):
+                ctx.exit(PIPE_CLOSED)
+            click.echo(f"Error: {error}.", err=True)
+            ctx.exit(BAD_INPUT)
+
+
+def _discard_unwritten_output() -> None:
+    """Python flushes stdout as it exits, and would report the same failure again."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(

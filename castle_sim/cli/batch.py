@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from castle_sim.cli import INTERRUPTED
 from castle_sim.cli.events import record_options
 from castle_sim.cli.options import json_option, scenario_options
 from castle_sim.cli.terminal import console, print_json, printable, say
@@ -15,7 +16,6 @@ from castle_sim.errors import InputError
 if TYPE_CHECKING:
     from castle_sim.batch.summary import Summary
 
-INTERRUPTED = 130
 LOG_EVERY = 30.0  # s between lines of progress, where there is no terminal to draw a bar on.
 
 # The key that each flag sets, in the event's own section.

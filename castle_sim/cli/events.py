@@ -178,7 +178,7 @@ def _run(
     plot: Path | None,
     view: bool,
 ) -> None:
-    from castle_sim.cli.summary import progress_bar, show
+    from castle_sim.cli.summary import progress_bar
 
     scenario = load_scenario(file, settings, engine, seed, first, flags)
     require_distinct([file, *(scenario.shake.record or ()), *(scenario.carry.record or ())], [save, plot])
@@ -194,20 +194,31 @@ def _run(
     with progress_bar() as progress:
         results = event(scenario, record=bool(save or plot or view), progress=progress)
     last = results[-1]
-    if as_json:
-        print_json(
-            last.to_dict() | ({"pulls": [result.to_dict() for result in results]} if results[1:] else {})
-        )
-    else:
-        for index, result in enumerate(results):
-            click.echo("\n" * (index > 0), nl=False)
-            show(result, scenario.name)
-    _deliver(last, save, plot, view)
+    try:
+        _report(results, scenario.name, as_json)
+    finally:  # The files are still wanted if the reader of stdout has gone, as `head` does.
+        _write(last, save, plot)
+    if view and last.replay is not None:
+        from castle_sim.viewer.app import open_viewer
+
+        open_viewer(last.replay)
     if last.verdict == "diverged":
         raise click.exceptions.Exit(DIVERGED)
 
 
-def _deliver(result: "Result", save: Path | None, plot: Path | None, view: bool) -> None:
+def _report(results: "list[Result]", name: str, as_json: bool) -> None:
+    from castle_sim.cli.summary import show
+
+    if as_json:
+        every = {"pulls": [result.to_dict() for result in results]} if results[1:] else {}
+        print_json(results[-1].to_dict() | every)
+        return
+    for index, result in enumerate(results):
+        click.echo("\n" * (index > 0), nl=False)
+        show(result, name)
+
+
+def _write(result: "Result", save: Path | None, plot: Path | None) -> None:
     if result.replay is None:
         return
     if save:
@@ -220,7 +231,3 @@ def _deliver(result: "Result", save: Path | None, plot: Path | None, view: bool)
 
         plot_run(result.replay, plot)
         say(f"Wrote {plot}")
-    if view:
-        from castle_sim.viewer.app import open_viewer
-
-        open_viewer(result.replay)

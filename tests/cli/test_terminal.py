@@ -1,0 +1,49 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import castle_sim
+from castle_sim.cli import main
+from castle_sim.simulation.loop import Run
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(line, stdout=subprocess.PIPE, **environment):
+    command = [sys.executable, "-m", "castle_sim", *line.split()]
+    return subprocess.run(
+        command, stdout=stdout, stderr=subprocess.PIPE, text=True, env=os.environ | environment, check=False
+    )
+
+
+@pytest.mark.parametrize("flag", ["", "--json"])
+def test_a_pipe_that_closes_early_loses_no_file(flag):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "w") as pipe:
+        done = run(f"stand antei --save run.replay {flag}", pipe)
+    assert (done.returncode, done.stderr.splitlines()[1:]) == (141, ["Wrote run.replay"])
+    assert castle_sim.load_replay("run.replay").result["verdict"] == "stands"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_under_stdout_gets_one_message():
+    with Path("/dev/full").open("w") as full:
+        done = run("init", full)
+    assert (done.returncode, done.stderr) == (2, "Error: [Errno 28] No space left on device.\n")
+
+
+def test_ctrl_c_is_not_mistaken_for_a_fault(monkeypatch):
+    def interrupt(run):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Run, "advance", interrupt)
+    done = CliRunner().invoke(main, ["stand", "antei", "--save", "run.replay"])
+    assert (done.exit_code, list(Path().iterdir())) == (130, [])
