@@ -1,5 +1,6 @@
 """Talking to the terminal: results on stdout, everything else on stderr, and users' text only as text."""
 
+import codecs
 import json
 import sys
 from typing import TYPE_CHECKING, Any
@@ -8,6 +9,28 @@ import click
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+_IN_ASCII = {
+    "°": " deg",
+    "→": "->",
+    "–": "-",
+    "−": "-",
+    "×": "x",
+    "±": "+/-",
+    "…": "...",
+    "²": "2",
+    "≥": ">=",
+    "≤": "<=",
+}
+
+
+def _spell(error: UnicodeError) -> tuple[str, int]:
+    """What to print for characters that a terminal cannot encode."""
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(_IN_ASCII.get(one, "?") for one in error.object[error.start : error.end]), error.end
+
+
+codecs.register_error("castle_sim.spell", _spell)
 
 
 def console(stderr: bool = False) -> "Console":
@@ -20,7 +43,7 @@ def console(stderr: bool = False) -> "Console":
 
     stream = sys.stderr if stderr else sys.stdout
     if hasattr(stream, "reconfigure"):
-        stream.reconfigure(errors="replace")
+        stream.reconfigure(errors="castle_sim.spell")
     return Plain(stderr=stderr, highlight=False, markup=False, emoji=False)
 
 

@@ -47,3 +47,7 @@ def test_ctrl_c_is_not_mistaken_for_a_fault(monkeypatch):
     monkeypatch.setattr(Run, "advance", interrupt)
     done = CliRunner().invoke(main, ["stand", "antei", "--save", "run.replay"])
     assert (done.exit_code, list(Path().iterdir())) == (130, [])
+
+
+def test_an_ascii_terminal_gets_symbols_spelt_out():
+    assert "towards 90 deg" in run("shake antei --duration 0.1", PYTHONIOENCODING="ascii").stdout
