@@ -77,15 +77,15 @@ class CastleSection(Section):
     def unused_keys(self) -> list[str]:
         return [key for form, keys in FORMS.items() if form != self.form for key in keys]
 
-    def to_plan(self, origin: Origin, thickness: float = 0.0, prefix: str = "") -> Plan:
-        """The plan, with each part labelled by its place in `origin`."""
+    def to_plan(self, origin: Origin, thickness: float = 0.0) -> Plan:
+        """The plan, with each part labelled by its key, and by its line if `origin` has one."""
         if self.preset is not None:
-            castle, origin = preset_castle(self.preset)
-            return castle.to_plan(origin, thickness, f"{self.preset}.yaml's ")
+            # A preset's lines are in a file that the user has not seen.
+            return preset_castle(self.preset).to_plan(Origin(), thickness)
         if self.storeys is not None:
             return (Tower(self.storeys, self.cap, self.quarter_turn, self.layout),)
         entries = enumerate(self.parts or ())
-        return tuple(entry.to_part(prefix + _label(index, origin), thickness) for index, entry in entries)
+        return tuple(entry.to_part(_label(index, origin), thickness) for index, entry in entries)
 
 
 class PresetFile(Section):
@@ -95,13 +95,13 @@ class PresetFile(Section):
 
 
 @cache
-def preset_castle(name: str) -> tuple[CastleSection, Origin]:
-    """The castle of a bundled scenario, and the lines that it is on."""
+def preset_castle(name: str) -> CastleSection:
+    """The castle of a bundled scenario."""
     data, origin = read_yaml(bundled_path(name), "preset")
-    return validate(PresetFile, Document({"castle": data["castle"]}, origin)).castle, origin
+    return validate(PresetFile, Document({"castle": data["castle"]}, origin)).castle
 
 
 def _label(index: int, origin: Origin) -> str:
     key = ("castle", "parts", index)
     line = origin.line(key)
-    return f"{dotted(key)} (line {line})" if line else dotted(key)
+    return f"{dotted(key)}, line {line}" if line else dotted(key)

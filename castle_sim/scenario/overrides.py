@@ -116,7 +116,7 @@ def _write_out_names(data: dict[str, Any], origin: Origin, changes: Changes) -> 
         named = Origin() if "preset" in inside else origin
         name = _preset_name(preset, named)
         changes.pop(("castle", "preset"), None)
-        data["castle"] = Document.of(preset_castle(name)[0].model_dump(exclude_unset=True)).data
+        data["castle"] = Document.of(preset_castle(name).model_dump(exclude_unset=True)).data
         rewritten.append(("castle",))
     return rewritten
 

@@ -160,7 +160,7 @@ def test_an_event_notes_a_card_in_mid_air_that_lands_safely():
 
 def test_cards_inside_each_other_are_refused_by_file_and_line(tmp_path):
     (tmp_path / "two.yaml").write_text("castle:\n  parts:\n    - card: {}\n    - card: {card: gamen}\n")
-    said = r"two\.yaml: castle\.parts\[1\] \(line 4\): this Gamen starts 0\.30 mm inside Heki #0 .*line 3"
+    said = r"two\.yaml: castle\.parts\[1\], line 4: this Gamen starts 0\.30 mm inside Heki #0 .*line 3"
     with pytest.raises(InputError, match=said):
         castle_sim.stand(tmp_path / "two.yaml")
 

@@ -45,7 +45,7 @@ def test_advice_is_no_fault_until_a_variant_enforces_it(run):
 def test_a_fault_names_its_line_and_each_castle_has_its_own_fate(run):
     result = run("two.yaml")
     assert result.exit_code == 1
-    for said in ("castle.parts[2] (line 5)", "1 Antei and a cap; bears 0.17", "1 level; does not stand"):
+    for said in ("castle.parts[2], line 5", "1 Antei and a cap; bears 0.17", "1 level; does not stand"):
         assert said in result.stdout
 
 

@@ -48,11 +48,11 @@ def test_every_key_has_a_default():
 def test_the_version_1_sample_opens_and_means_the_same(sample):
     scenario = load(sample)
     assert scenario.to_plan() == (
-        Tower(2, "none", False, "parallel", (0, 10 * MM), 45 * DEG, "castle.parts[0] (line 22)"),
-        Floor(Kind.SMALL_YANEGAE, (200 * MM, 0), 90 * DEG, None, "castle.parts[1] (line 23)"),
-        Tent(Kind.HEKI, (200 * MM, 0), 90 * DEG, 20 * DEG, (3, 4), "castle.parts[2] (line 24)"),
-        Single(Kind.HEKI, (0, 190 * MM, 0.16 * MM), (0, 0, 30 * DEG), 2, "castle.parts[3] (line 25)"),
-        Heap(5, (-400 * MM, 0), (200 * MM, 150 * MM), "castle.parts[4] (line 26)"),
+        Tower(2, "none", False, "parallel", (0, 10 * MM), 45 * DEG, "castle.parts[0], line 22"),
+        Floor(Kind.SMALL_YANEGAE, (200 * MM, 0), 90 * DEG, None, "castle.parts[1], line 23"),
+        Tent(Kind.HEKI, (200 * MM, 0), 90 * DEG, 20 * DEG, (3, 4), "castle.parts[2], line 24"),
+        Single(Kind.HEKI, (0, 190 * MM, 0.16 * MM), (0, 0, 30 * DEG), 2, "castle.parts[3], line 25"),
+        Heap(5, (-400 * MM, 0), (200 * MM, 150 * MM), "castle.parts[4], line 26"),
     )
     assert scenario.to_hand() == Hand(1 * MM, 2 * DEG, 4 * DEG)
     stock = scenario.to_stock()

@@ -76,7 +76,7 @@ def test_record_replaces_the_motion_and_other_flags_then_apply(write):
 
 def test_changes_keep_the_name_and_the_lines(sample):
     scenario = load(sample).changed({"seed": 1}).changed({"castle.parts.1.floor.turn_deg": 0})
-    assert (scenario.name, scenario.to_plan()[1].label) == ("version-1.yaml", "castle.parts[1] (line 23)")
+    assert (scenario.name, scenario.to_plan()[1].label) == ("version-1.yaml", "castle.parts[1], line 23")
     assert "version-1.yaml, line 35: pull.card: no" in str(scenario.error("pull.card", "no"))
 
 

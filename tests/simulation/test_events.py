@@ -144,3 +144,10 @@ def test_importing_prints_nothing_and_loads_nothing_heavy():
     program = "import sys, castle_sim; sys.exit(bool({'numba', 'numpy', 'pyglet'} & set(sys.modules)))"
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
     assert done.stdout + done.stderr == b""
+
+
+def test_a_card_is_named_by_its_part_in_one_pair_of_brackets(tmp_path):
+    (tmp_path / "own.yaml").write_text("castle:\n  parts:\n    - tower: {storeys: 0}\n")
+    own = set_up(castle_sim.load(tmp_path / "own.yaml")).castle
+    assert own.cards[1].name == "Heki #1 (castle.parts[0], line 3, cap)"
+    assert castle_sim.load({"castle": {"preset": "kitzune"}}).to_plan()[0].label == "castle.parts[0]"
