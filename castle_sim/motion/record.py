@@ -87,7 +87,7 @@ class Recorded(Motion):
     def describe(self) -> str:
         how = "peaking at" if self.peak is None else "scaled to"
         size = f"{how} {self.scale * self._unscaled_peak / G:.3g} g"
-        return f"{self._title}, {size}, for {self.duration:.4g} s, {towards(self.direction)}"
+        return f"{self.duration:.4g} s of {self._title}, {size}, {towards(self.direction)}"
 
     def acceleration(self, times: Floats) -> Floats:
         times = np.asarray(times, float)

@@ -153,3 +153,8 @@ sys.exit(", ".join({"numpy", "numba", "pydantic", "pyglet", "rich"} & set(sys.mo
 """
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert all(f"  {command} " in printed for command in COMMANDS)
+
+
+def test_a_records_name_keeps_its_letter_case():
+    Path("up.csv").write_text("time,vertical (g)\n0,0\n0.1,0.2\n0.2,0\n")
+    assert "0.2 s of up.csv, peaking at 0.2 g" in run("shake antei --record up.csv").stdout
