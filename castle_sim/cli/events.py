@@ -150,7 +150,11 @@ def pull(
     import castle_sim
 
     def run(scenario: "Scenario", **options: Any) -> "list[Result]":
-        return list(castle_sim.pulls(scenario, cards or [scenario.pull.card], **options))
+        results = list(castle_sim.pulls(scenario, cards or [scenario.pull.card], **options))
+        if left := cards[len(results) :]:
+            reason = "the solver failed" if results[-1].verdict == "diverged" else "a castle had fallen"
+            say(f"The pulls stopped before card {left[0]}, because {reason}.")
+        return results
 
     flags = {"card": cards[0] if cards else None, "direction_deg": direction, "speed_mm_s": speed}
     _run(run, file, {}, _within("pull", flags), **shared)

@@ -166,14 +166,21 @@ def pull(scenario: Source, **options: Unpack[RunOptions]) -> PullResult:
 def pulls(
     scenario: Source, cards: Iterable[int | None], **options: Unpack[RunOptions]
 ) -> Iterator[PullResult]:
-    """Pull cards one after another from the same castle or heap. None chooses a card, as `pull` does."""
+    """Pull cards one after another from the same castle or heap. None chooses a card, as `pull` does.
+
+    The pulls end early at a card whose castle has fallen, or if the run was unbuildable or diverged.
+    """
     loaded = load(scenario)
     stage, rng, last = set_up(loaded), Stream.MOTION.of(loaded.seed), None
+    freed: set[int] = set()
     for card in cards:
         if last is not None:
             if last.verdict in (Verdict.UNBUILDABLE, Verdict.DIVERGED):
                 return
             stage = after_pull(stage, last)
+            freed |= {last.card} if last.freed else set()
+            if card in stage.absent - freed:
+                return
         script = _script(loaded, stage, _chosen_card(stage, rng) if card is None else card)
         yield (last := cast(PullResult, run_script(stage, script, **options)))
 

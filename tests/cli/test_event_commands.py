@@ -158,3 +158,23 @@ sys.exit(", ".join({"numpy", "numba", "pydantic", "pyglet", "rich"} & set(sys.mo
 def test_a_records_name_keeps_its_letter_case():
     Path("up.csv").write_text("time,vertical (g)\n0,0\n0.1,0.2\n0.2,0\n")
     assert "0.2 s of up.csv, peaking at 0.2 g" in run("shake antei --record up.csv").stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "said", "unsaid"),
+    [
+        ("pull antei --card 1 --speed 500", "and the castle fell.", "1 of 1 castle"),
+        ("shake antei --motion sine --peak 0.05 --duration 1", "It took 0.05 g sideways", "sliding"),
+        ("stand antei --set stock.friction=0", "fell before the event began", "First fall"),
+    ],
+)
+def test_a_summary_says_only_what_is_known(line, said, unsaid):
+    printed = run(line).stdout
+    assert said in printed
+    assert unsaid not in printed
+
+
+def test_a_pull_that_fells_the_next_card_is_still_reported():
+    done = run("pull antei --card 1 --card 2 --speed 500 --json")
+    assert (done.exit_code, json.loads(done.stdout)["toppled"]) == (0, [0])
+    assert "stopped before card 2" in done.stderr
