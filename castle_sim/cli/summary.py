@@ -76,7 +76,9 @@ def _headline(result: Result) -> str:
     if result.verdict is Verdict.UNBUILDABLE:
         return "It fell before the event began."
     if isinstance(result, PullResult):
-        fate = f"{len(result.toppled)} of {_count(len(result.castles), 'castle')} fell"
+        fate = f"{len(result.toppled)} of {len(result.castles)} castles fell"
+        if len(result.castles) == 1:
+            fate = "the castle fell"
         if not result.toppled:
             fate = "nothing fell" if result.first_fall is None else "no castle collapsed"
         return f"The card {'came free' if result.freed else 'did not come free'}, and {fate}."
@@ -85,7 +87,7 @@ def _headline(result: Result) -> str:
         return {
             "stand": f"No card fell in {result.simulated_s:.1f} s.",
             "carry": "It arrived with every card in place.",
-        }.get(result.event, f"It took {result.peak_g:.2f} g, and no card fell.")
+        }.get(result.event, f"It took {result.peak_g:.2f} g sideways, and no card fell.")
     fate = "fell" if result.collapse else "lost cards"
     if isinstance(result, CarryResult):
         return f"It {fate} {_PHASES.get(result.phase or '', '')}, after {fall.time_s:.1f} s."
@@ -97,13 +99,18 @@ def _headline(result: Result) -> str:
     return f"{subject} took {fall.peak_g:.2f} g, and fell after {fall.time_s:.1f} s."
 
 
-def _rows(result: Result) -> Iterator[tuple[str, str]]:
+def _falls(result: Result) -> Iterator[tuple[str, str]]:
     if result.first_fall is not None:
         yield "First fall", _fall(result.first_fall, result)
     if result.collapse is not None and result.collapse != result.first_fall:
         yield "Collapse", _fall(result.collapse, result)
     if result.collapse is not None and result.collapse.hinge_level < result.collapse.level:
         yield "Gave way", f"from level {result.collapse.hinge_level} up"
+
+
+def _rows(result: Result) -> Iterator[tuple[str, str]]:
+    if result.verdict is not Verdict.UNBUILDABLE:  # Nothing watched the order in which those cards fell.
+        yield from _falls(result)
     if len(result.castles) > 1:
         for castle in result.castles:
             fall = castle.collapse or castle.first_fall

@@ -165,7 +165,7 @@ def test_a_records_name_keeps_its_letter_case():
     [
         ("pull antei --card 1 --speed 500", "and the castle fell.", "1 of 1 castle"),
         ("shake antei --motion sine --peak 0.05 --duration 1", "It took 0.05 g sideways", "sliding"),
-        ("stand antei --set stock.friction=0", "fell before the event began", "First fall"),
+        ("stand tower --set stock.friction=0", "fell before the event began", "First fall"),
     ],
 )
 def test_a_summary_says_only_what_is_known(line, said, unsaid):
