@@ -10,10 +10,12 @@ from castle_sim.castle.falling import has_fallen
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
 from castle_sim.simulation.results import CastleResult, Fall, Verdict
-from castle_sim.units import G
+from castle_sim.units import MM, G
 
 # Walls that have turned less may only be rocking. A tall tower drops its top sooner, so it needs less.
 HINGE_TURN = math.radians(15)
+# A castle has slid once every card that it has on the table has moved this far, and tipped less than this.
+SLID, SLID_TIP = 5 * MM, math.radians(2)
 
 
 class Detector:
@@ -23,6 +25,8 @@ class Detector:
         self.castle = castle
         self.fall_times = np.full(len(castle.cards), np.inf)
         self.max_drift = 0.0
+        self.slides: dict[int, float] = {}  # By castle: the peak acceleration by which it had slid.
+        self._on_table = np.array([NONE in under for under in castle.structure.supports], bool)
         self._watched = castle.structure.castle_of != NONE
         self._numbers: list[int] = np.unique(castle.structure.castle_of[self._watched]).tolist()
         self._first_falls: dict[int, Fall] = {}
@@ -53,6 +57,8 @@ class Detector:
         self.max_drift = max(
             self.max_drift, math.sqrt(np.einsum("fci,fci->fc", moved, moved).max(initial=0.0))
         )
+        if self.max_drift > SLID:
+            self._note_slides(frames[-1], float(peaks[-1]))
         down = has_fallen(start, frames, self.castle.structure.base) & (self._watched & ~self.fallen)
         for frame in np.flatnonzero(down.any(axis=1)):
             new = np.flatnonzero(down[frame] & ~self.fallen)
@@ -89,6 +95,15 @@ class Detector:
             levels_standing=self._levels_standing(own),
             number=number,
         )
+
+    def _note_slides(self, poses: Poses, peak: float) -> None:
+        start = self.castle.poses
+        for number in set(self._numbers) - self.slides.keys() - self._collapses.keys():
+            feet = self._on_table & self._watched & (self.castle.structure.castle_of == number)
+            shifts = np.linalg.norm((poses.position - start.position)[feet, :2], axis=1)
+            tips = np.linalg.norm((poses.rotation - start.rotation)[feet, 2], axis=1)  # Whatever its spin.
+            if feet.any() and shifts.min() > SLID and tips.max() < SLID_TIP:
+                self.slides[number] = peak
 
     def _levels_standing(self, own: Bools) -> int:
         structure = self.castle.structure

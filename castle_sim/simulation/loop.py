@@ -1,7 +1,7 @@
 """The one stepping loop, for commands, batches, games and the viewer alike."""
 
 import time as clock
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -134,7 +134,7 @@ class Run:
             simulated_s=round(self.time, 6),
             wall_s=round(self.wall_s, 4),
             motion=self.script.motion.describe(),
-            notes=tuple(self.notes),
+            notes=(*self.notes, *self._caveats()),
         )
         if self._recorder is None:
             return result
@@ -142,6 +142,15 @@ class Run:
             self.stage.castle, self.table_poses, self.detector.fall_times, result.to_dict()
         )
         return replace(result, replay=replay)
+
+    def _caveats(self) -> Iterator[str]:
+        """What would make a verdict look better than it is."""
+        castle = self.stage.castle
+        if castle.cards and all(card.loose for card in castle.cards):
+            yield "There is no castle, only a heap, whose cards never count as fallen."
+        if (peak := min(self.detector.slides.values(), default=0.0)) > 0:
+            subject = "It" if castle.structure.castles == 1 else "A castle"
+            yield f"{subject} was sliding whole by {peak / G:.2f} g, so it felt less than the table did."
 
     def _step(self, frames: int) -> None:
         steps = frames * self._steps_per_frame
