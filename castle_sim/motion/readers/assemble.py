@@ -90,6 +90,8 @@ def _assign_axes(components: list[_Component], names: str, notes: list[str]) -> 
             "A record has at most two and one."
         )
     by_axis = dict(zip("xy", level, strict=False)) | dict(zip("z", vertical, strict=False))
+    if len(level) == 2 and level[0].values.any() and np.array_equal(level[0].values, level[1].values):
+        notes.append("Its x and y are identical, so it shakes along their diagonal, 1.41 times as hard.")
     several = len({id(component.reading) for component in components}) > 1
     sources = {axis: _source(component, several) for axis, component in by_axis.items()}
     if any(source not in ("", repr(axis)) for axis, source in sources.items()):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from castle_sim.errors import InputError
-from castle_sim.motion.readers import UNITS, unit_named
+from castle_sim.motion.readers import UNITS, parse_record, unit_named
 from castle_sim.units import G
 from tests.motion.samples import (
     DT,
@@ -257,3 +257,11 @@ def test_a_pause_can_be_cut_away():
 def test_bad_options_are_named(options, message):
     with pytest.raises(InputError, match=message):
         read(at2(), **options)
+
+
+def test_one_component_given_twice_is_pointed_out():
+    file = ("a.csv", b"time,acc (g)\n0,0\n0.1,0.2\n0.2,0\n")
+    assert "x and y are identical" in " ".join(parse_record([file, file]).notes)
+    assert "identical" not in " ".join(
+        parse_record([file, ("b.csv", file[1].replace(b",0.2", b",0.1"))]).notes
+    )
