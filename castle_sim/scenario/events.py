@@ -12,7 +12,8 @@ from castle_sim.motion.record import Recorded
 from castle_sim.motion.signals import Rising, Sine, Tilt
 from castle_sim.scenario.parts import Angle
 from castle_sim.scenario.records import RECORD_KEYS, RecordKeys
-from castle_sim.scenario.values import AS_NAME, AS_NUMBER, KeyProblem, Section
+from castle_sim.scenario.validation import shown
+from castle_sim.scenario.values import AS_NAME, AS_NUMBER, KeyProblem, Section, as_name
 from castle_sim.units import DEG, G
 
 # Every motion also takes direction_deg, peak_g and duration_s.
@@ -127,6 +128,15 @@ class CarrySection(RecordKeys):
         1.0, description="How far to walk."
     )
     turn_deg: Angle = Field(90.0, description="How far the carrier turns on the way, anticlockwise.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_file_is_no_style(cls, data: Any) -> Any:
+        style = data.get("style") if isinstance(data, dict) else None
+        if isinstance(style, str) and (as_name(style) == "record" or "." in style.strip(". ")):
+            advice = "Allowed: careful, normal, hurried. A recorded walk goes under carry.record."
+            raise KeyProblem("style", f"{shown(style)} is not allowed. {advice}")
+        return data
 
     @model_validator(mode="after")
     def _check(self) -> Self:

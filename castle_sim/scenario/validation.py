@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from castle_sim.errors import choices_hint
 from castle_sim.scenario.document import Document, Key, dotted, printable
-from castle_sim.scenario.values import KeyProblem
+from castle_sim.scenario.values import KeyProblem, as_name
 
 Model = TypeVar("Model", bound=BaseModel)
 Schema: TypeAlias = dict[str, Any]
@@ -127,9 +127,22 @@ def _bad_value(forms: list[Schema], value: Any, fault: Mapping[str, Any]) -> str
         return f"{verdict}. {choices_hint(value, names)}"
     if isinstance(value, str) and ":" in value and any("properties" in form for form in forms):
         return f"{verdict}. Put a space after each colon."
+    if key := _key_that_takes(value, forms):
+        return f"{verdict}. Did you mean {{{key}: {printable(str(value))}}}?"
     if not forms or fault["type"] == "string_pattern_mismatch":
         return f"{verdict}. {fault['msg']}."
     return f"{verdict}. Allowed: {'; or '.join(map(_allowed, forms))}."
+
+
+def _key_that_takes(value: Any, forms: list[Schema]) -> str | None:
+    """Where a name stands in place of a section, the one key of that section that allows the name."""
+    keys = [
+        key
+        for form in forms
+        for key, inner in form.get("properties", {}).items()
+        if any(as_name(value) in option.get("enum", ()) for option in inner.get("anyOf", [inner]))
+    ]
+    return keys[0] if len(keys) == 1 else None
 
 
 def _allowed(form: Schema) -> str:

@@ -55,6 +55,13 @@ def refusal(source):
         ("castle: {storeys: 0, cap: none}", 1, "castle.storeys: 0 storeys with no cap leave nothing"),
         ("castle: {parts: []}", 1, "castle.parts: [] is not allowed."),
         ("castle:\n  preset: siote\n  cap: roof", 3, "castle.cap: roof cannot be used with preset"),
+        ("castle: siote", 1, "castle: 'siote' is not allowed. Did you mean {preset: siote}?"),
+        ("shake: tilt", 1, "shake: 'tilt' is not allowed. Did you mean {motion: tilt}?"),
+        (
+            "carry: {style: walk.csv}",
+            1,
+            "carry.style: 'walk.csv' is not allowed. Allowed: careful, normal, hurried. A rec",
+        ),
         ("castle: {preset: Namatsu}", 1, "castle.preset: Namatsu has no set castle"),
         (
             "castle:\n  parts:\n  - floor\n  - tnet: {}",
