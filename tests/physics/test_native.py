@@ -111,8 +111,15 @@ def test_the_crossing_check_sees_cards_that_cross():
     assert crossed_cards([HEKI], Poses.at((0, 0, 0.02), on_edge)[None]) == 1
 
 
-def test_compiling_is_announced_once_and_then_cached(tmp_path):
-    program = "from castle_sim.physics.engines import prepare; prepare(lambda: print('compiling'))"
+def test_compiling_is_announced_once_and_cached_code_gives_the_same_bits(tmp_path):
+    program = """
+import castle_sim
+from castle_sim.physics.engines import prepare
+prepare(lambda: print("compiling"))
+print(castle_sim.shake("tower.yaml").max_drift_mm)
+"""
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    printed = [subprocess.check_output([sys.executable, "-c", program], env=environment) for _ in range(2)]
-    assert printed == [b"compiling\n", b""]
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", program], env=environment) for _ in range(2)
+    )
+    assert first == b"compiling\n" + second

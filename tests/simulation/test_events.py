@@ -52,14 +52,6 @@ def test_the_same_seed_gives_the_same_bits(engine):
     assert not np.array_equal(one.replay.poses.position[0], other.replay.poses.position[0])
 
 
-def test_another_process_gives_the_same_result():
-    program = "import castle_sim; print(castle_sim.shake('tower.yaml').max_drift_mm)"
-    assert (
-        float(subprocess.check_output([sys.executable, "-c", program]))
-        == castle_sim.shake("tower.yaml").max_drift_mm
-    )
-
-
 def test_sliding_whole_is_not_a_fall(engine):
     scenario = {"engine": engine, "stock": {"table_friction": 0.02}, "castle": {"storeys": 1, "cap": "roof"}}
     result = castle_sim.shake(scenario | {"shake": {"motion": "sine", "peak_g": 0.3, "duration_s": 0.25}})

@@ -13,13 +13,9 @@ from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Kernels allocate nothing, so they need no reference counts. NaN keeps its meaning, to detect divergence.
-_OPTIONS = {
-    "_nrt": False,
-    "no_rewrites": True,
-    "error_model": "numpy",
-    "fastmath": {"contract", "nsz", "arcp"},
-}
+# Kernels allocate nothing, so they need no reference counts. There is no fast-math: with it, freshly
+# compiled and cached code round differently, and one seed gives two results.
+_OPTIONS = {"_nrt": False, "no_rewrites": True, "error_model": "numpy"}
 _INNER = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 

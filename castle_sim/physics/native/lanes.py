@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 WIDTH = 8
@@ -16,7 +17,6 @@ Six: TypeAlias = Any
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _ZEROS = ir.Constant(_VECTOR, [0.0] * WIDTH)
 _VEC = types.UniTuple(types.float64, 3)
-_FUSED = ("contract",)
 
 
 class _SixType(types.Type):
@@ -46,6 +46,20 @@ def _part(builder: Any, context: Any, value: Any, start: int) -> Any:
     return context.make_tuple(
         builder, _VEC, [builder.extract_element(value, _lane(start + i)) for i in range(3)]
     )
+
+
+def _multiply_add(builder: Any, suffix: str, *operands: Any) -> Any:
+    kind = ir.FunctionType(operands[0].type, [operands[0].type] * 3)
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, f"llvm.fmuladd.{suffix}"), operands
+    )
+
+
+@intrinsic
+def fused(_typing: Any, first: Any, second: Any, base: Any) -> Any:
+    """`fused(first, second, base)`: first × second + base for numbers, in one instruction if there is one."""
+    real = types.float64
+    return real(real, real, real), lambda _context, builder, _, args: _multiply_add(builder, "f64", *args)
 
 
 @intrinsic
@@ -120,7 +134,7 @@ def plus(_typing: Any, base: Any, factor: Any, value: Any) -> Any:
         factors = builder.shuffle_vector(
             builder.insert_element(_ZEROS, args[1], _lane(0)), _ZEROS, first_lane
         )
-        return builder.fadd(args[0], builder.fmul(factors, args[2], flags=_FUSED), flags=(*_FUSED, "nsz"))
+        return _multiply_add(builder, f"v{WIDTH}f64", factors, args[2], args[0])
 
     return _SIX(_SIX, types.float64, _SIX), emit
 

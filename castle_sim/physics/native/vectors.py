@@ -4,6 +4,7 @@ import math
 from typing import Any, TypeAlias
 
 from castle_sim.physics.native.compiling import inline
+from castle_sim.physics.native.lanes import fused
 
 Vec: TypeAlias = tuple[float, float, float]
 Axes: TypeAlias = tuple[Vec, Vec, Vec]
@@ -53,7 +54,7 @@ def scale(factor: float, a: Vec) -> Vec:
 
 @inline
 def add_scaled(a: Vec, factor: float, b: Vec) -> Vec:
-    return a[0] + factor * b[0], a[1] + factor * b[1], a[2] + factor * b[2]
+    return fused(factor, b[0], a[0]), fused(factor, b[1], a[1]), fused(factor, b[2], a[2])
 
 
 @inline
@@ -63,12 +64,12 @@ def times(a: Vec, b: Vec) -> Vec:
 
 @inline
 def dot(a: Vec, b: Vec) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+    return fused(a[2], b[2], fused(a[1], b[1], a[0] * b[0]))
 
 
 @inline
 def cross(a: Vec, b: Vec) -> Vec:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+    return fused(a[1], b[2], -a[2] * b[1]), fused(a[2], b[0], -a[0] * b[2]), fused(a[0], b[1], -a[1] * b[0])
 
 
 @inline
