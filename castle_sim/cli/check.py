@@ -50,9 +50,9 @@ def check(
     rules = None if variant is None else load_variant(variant)
     require_distinct([file, variant or file], [plot])
     if plot:
-        from castle_sim.output import strength_plot
+        from castle_sim.output import plotting, strength_plot
 
-        strength_plot.require_format(plot)
+        plotting.require_plot_name(plot)
     load_solver()
     try:
         found = checking.check(scenario, rules, directions=directions, own_hand=own_hand)

@@ -19,7 +19,6 @@ from castle_sim.output.plotting import (
     save_plot,
     tidy_axes,
 )
-from castle_sim.output.plotting import SUFFIXES as SUFFIXES
 from castle_sim.units import G
 
 

@@ -1,7 +1,6 @@
 """A picture of a check: the strength by direction, and the load on each card."""
 
 import math
-import warnings
 from pathlib import Path
 from typing import cast
 
@@ -16,9 +15,7 @@ from matplotlib.ticker import MaxNLocator
 
 from castle_sim.cards.poses import Floats, Ints, turned
 from castle_sim.castle.model import Castle
-from castle_sim.errors import InputError
-from castle_sim.files import writing
-from castle_sim.output.motion_plot import SUFFIXES
+from castle_sim.output.plotting import one_line, save_plot
 from castle_sim.simulation.check import Check
 from castle_sim.simulation.strength import Strength
 from castle_sim.units import DEG, MM
@@ -29,18 +26,9 @@ _VIEW = turned(-70 * DEG, axis=0) @ turned(-25 * DEG)
 _CORNERS = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
 
 
-def require_format(path: Path) -> None:
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"{path}: a plot's name must end in one of {', '.join(SUFFIXES)}.")
-
-
 def plot_strength(found: Check, path: Path, name: str = "The castle") -> None:
     """Write the picture, in the format that the suffix names."""
-    require_format(path)
-    figure = strength_figure(found, name)
-    with writing(path) as scratch, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # A file's name may be in any script.
-        figure.savefig(scratch, dpi=130)
+    save_plot(strength_figure(found, name), path)
 
 
 def strength_figure(found: Check, name: str = "The castle") -> Figure:
@@ -50,8 +38,7 @@ def strength_figure(found: Check, name: str = "The castle") -> Figure:
     _draw_bars(figure.add_subplot(grid[1, 0]), found)
     _draw_castle(figure.add_subplot(grid[:, 1]), found)
     fate = f"bears a steady {found.strength.min_g:.3f} g" if found.stands else "does not stand"
-    shown = "".join(character if character.isprintable() else "?" for character in name[:80])
-    figure.suptitle(f"{shown} {fate}", fontweight="bold", parse_math=False)
+    figure.suptitle(f"{one_line(name, 80)} {fate}", fontweight="bold", parse_math=False)
     return figure
 
 
