@@ -11,6 +11,8 @@ from castle_sim.units import MM
 DROP = 20 * MM  # Of a card's centre, relative to its castle's base.
 GONE_FLAT = math.radians(70)  # An upright this far from the vertical.
 TIPPED = math.radians(60)  # A flat card this far from the horizontal.
+# A card propped at a shallow slope has too little height to drop by DROP. It has fallen once it lies down.
+PROPPED, LYING, PROPPED_DROP = math.radians(8), math.radians(1), 5 * MM
 
 
 def has_fallen(before: Poses, now: Poses, base: Ints | None = None) -> Bools:
@@ -20,4 +22,6 @@ def has_fallen(before: Poses, now: Poses, base: Ints | None = None) -> Bools:
         drop = drop - np.where(base == NONE, 0.0, np.maximum(drop[..., base], 0.0))
     flatness = np.abs(now.rotation[..., 2, 2])
     tipped = np.where(is_upright(before), flatness > math.sin(GONE_FLAT), flatness < math.cos(TIPPED))
-    return (drop > DROP) | tipped
+    was_propped = np.abs(before.rotation[:, 2, 2]) < math.cos(PROPPED)
+    lies_down = was_propped & (flatness > math.cos(LYING)) & (drop > PROPPED_DROP)
+    return (drop > DROP) | tipped | lies_down

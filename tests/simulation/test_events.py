@@ -162,3 +162,12 @@ def test_toppling_is_not_sliding(castle):
 def test_a_heap_alone_is_said_to_be_no_castle():
     result = castle_sim.stand({"castle": {"parts": [{"heap": {"count": 3}}]}}, seconds=0.1)
     assert result.notes == ("There is no castle, only a heap, whose cards never count as fallen.",)
+
+
+@pytest.mark.parametrize(
+    ("lean", "friction", "verdict"), [(65, 0.5, "unbuildable"), (80, 0.5, "unbuildable"), (65, 2, "stands")]
+)
+def test_a_wide_tent_that_slides_flat_has_fallen(lean, friction, verdict):
+    # Its feet need a friction of tan(lean) / 2: 1.07 at 65°.
+    scenario = {"castle": {"parts": [{"tent": {"lean_deg": lean}}]}, "stock": {"table_friction": friction}}
+    assert castle_sim.stand(scenario, seconds=0.5).verdict == verdict
