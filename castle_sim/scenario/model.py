@@ -26,6 +26,7 @@ from castle_sim.scenario.values import AS_NAME, AS_NUMBER, Section, refuse_newer
 from castle_sim.units import MM
 
 VERSION = 1
+STEPS_PER_CYCLE = 10  # Of a sine, at least. With one, every step would land on a zero.
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,10 @@ class Scenario(Section):
 
     def shake_motion(self, rng: Generator) -> Motion:
         """How the table moves in `shake`. A record is read now."""
+        longest_ms = 1000 / self.shake.frequency_hz / STEPS_PER_CYCLE
+        if "frequency_hz" not in self.shake.unused_keys() and (self.step_ms or 0) > longest_ms:
+            problem = f"{self.step_ms:g} is too long to follow a shake of {self.shake.frequency_hz:g} Hz"
+            raise self.error("step_ms", f"{problem}. Allowed: up to {longest_ms:.4g}.")
         return self._motion("shake", rng)
 
     def carry_motion(self, rng: Generator) -> Motion:

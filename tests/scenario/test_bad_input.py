@@ -235,3 +235,10 @@ def test_any_overrides_give_a_scenario_or_an_input_error(source, overrides):
 def test_any_setting_is_parsed_or_refused(value):
     with suppress(InputError):
         assert parse_setting(f"seed={value}")[0] == "seed"
+
+
+def test_a_step_too_long_for_the_sine_is_refused():
+    scenario = load({"step_ms": 10, "shake": {"motion": "sine", "frequency_hz": 100}})
+    with pytest.raises(InputError, match=r"step_ms: 10 is too long .* 100 Hz\. Allowed: up to 1\."):
+        scenario.shake_motion(None)
+    assert scenario.changed({"step_ms": 1}).shake_motion(None).duration == 10
