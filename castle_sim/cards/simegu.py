@@ -73,10 +73,13 @@ def folded_tabs(kind: Kind, stock: Stock) -> list[Tab]:
     for tab in tabs:
         x0, x1, y0, y1 = tab.footprint(stock, -stock.thickness, stock.simegu_height)
         if max(-x0, x1) > length / 2 or max(-y0, y1) > width / 2:
-            lean = stock.lean if kind is Kind.LARGE_YANEGAE else max(stock.lean, stock.karigoya_lean)
+            is_karigoya = kind is Kind.SMALL_YANEGAE and stock.karigoya_lean > stock.lean
+            key, lean = (
+                ("karigoya_lean_deg", stock.karigoya_lean) if is_karigoya else ("lean_deg", stock.lean)
+            )
             raise InputError(
                 f"a lean of {lean / DEG:g}° puts a Simegu off the {kind.label} "
-                f"({length / MM:g} × {width / MM:g} mm): use a smaller lean or a larger card."
+                f"({length / MM:g} × {width / MM:g} mm): use a smaller {key} or a larger {kind.value}_mm."
             )
     return tabs if stock.simegu_height > 0 else []
 

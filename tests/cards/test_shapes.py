@@ -44,5 +44,11 @@ def test_a_lean_that_puts_a_tab_off_its_card_is_refused():
         card_shape(Kind.LARGE_YANEGAE, Stock.of(lean_deg=22))
 
 
+def test_the_refusal_names_the_keys_that_cure_it():
+    with pytest.raises(InputError, match="a smaller karigoya_lean_deg or a larger small_yanegae_mm"):
+        card_shape(Kind.SMALL_YANEGAE, Stock.of(thickness_mm=2))
+    assert folded_tabs(Kind.SMALL_YANEGAE, Stock.of(thickness_mm=2, karigoya_lean_deg=25))
+
+
 def test_unfolded_tabs_leave_a_plain_card():
     assert len(card_shape(Kind.LARGE_YANEGAE, Stock.of(simegu_height_mm=0)).masses) == 1
