@@ -32,7 +32,7 @@ def read_bytes(path: Path, limit: int, what: str) -> bytes:
         with path.open("rb") as stream:
             data = stream.read(limit + 1)
     except (OSError, ValueError) as error:
-        raise InputError(f"{path}: cannot read this {what}: {_reason(error)}.") from error
+        raise InputError(f"{path}: cannot read this {what}: {reason_for(error)}.") from error
     if len(data) > limit:
         raise InputError(f"{path}: a {what} may be at most {limit / 1e6:g} MB, and this one is larger.")
     return data
@@ -63,7 +63,7 @@ def writing(path: Path) -> Iterator[Path]:
         yield scratch
         scratch.replace(path)
     except OSError as error:
-        raise InputError(f"{path}: cannot write this file: {_reason(error)}.") from error
+        raise InputError(f"{path}: cannot write this file: {reason_for(error)}.") from error
     finally:
         if os.path.lexists(scratch):
             scratch.unlink()
@@ -90,5 +90,6 @@ def _likely_encodings(data: bytes) -> tuple[str, ...]:
     return ("utf-8", "cp1252", "cp932")
 
 
-def _reason(error: Exception) -> str:
+def reason_for(error: Exception) -> str:
+    """Why a file could not be used, to end a sentence."""
     return (getattr(error, "strerror", None) or str(error)).lower()

@@ -1,4 +1,5 @@
 import importlib.util
+import os
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,7 @@ def engine(request):
 @pytest.fixture(scope="session")
 def records():
     """Real earthquakes. They are other people's data, so they are kept outside the project."""
-    folder = Path(__file__).parents[2] / "shared" / "records"
+    folder = Path(os.environ.get("CASTLE_SIM_RECORDS", Path(__file__).parents[2] / "shared" / "records"))
     if not folder.is_dir():
-        pytest.skip(f"no real records at {folder}")
+        pytest.skip(f"no real records at {folder}; CASTLE_SIM_RECORDS names their folder")
     return folder

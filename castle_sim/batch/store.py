@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from castle_sim.errors import InputError
+from castle_sim.files import reason_for
 
 MANIFEST = "batch.json"
 ROWS = "trials.jsonl"
@@ -44,14 +45,14 @@ def claimed(folder: Path) -> Iterator[None]:
         folder.mkdir(parents=True, exist_ok=True)
         lock = (folder / LOCK).open("ab")
     except OSError as error:
-        raise InputError(f"{folder}: cannot write to this folder: {_reason(error)}.") from error
+        raise InputError(f"{folder}: cannot write to this folder: {reason_for(error)}.") from error
     with lock:
         try:
             _lock(lock.fileno())
         except (BlockingIOError, PermissionError) as error:
             raise InputError(f"{folder}: another batch is running in this folder.") from error
         except OSError as error:
-            raise InputError(f"{folder}: cannot lock this folder: {_reason(error)}.") from error
+            raise InputError(f"{folder}: cannot lock this folder: {reason_for(error)}.") from error
         yield
 
 
@@ -78,7 +79,7 @@ def read_lines(path: Path) -> Iterator[tuple[int, int, bytes]]:
                     yield number, offset, line
                 offset += len(line)
     except OSError as error:
-        raise InputError(f"{path}: cannot read this file: {_reason(error)}.") from error
+        raise InputError(f"{path}: cannot read this file: {reason_for(error)}.") from error
 
 
 def _is_whole(line: bytes) -> bool:
@@ -129,10 +130,6 @@ class RowWriter:
             yield
         except OSError as error:
             raise InputError(
-                f"{self._path}: cannot write this file: {_reason(error)}. The trials so far are kept; "
+                f"{self._path}: cannot write this file: {reason_for(error)}. The trials so far are kept; "
                 "put that right, and the same command goes on from there."
             ) from error
-
-
-def _reason(error: OSError) -> str:
-    return (error.strerror or str(error)).lower()
