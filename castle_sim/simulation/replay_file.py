@@ -74,6 +74,8 @@ class _Header(BaseModel):
 def is_replay(path: str | PathLike[str]) -> bool:
     """Whether a file begins as a replay does, whatever its name."""
     try:
+        if not Path(path).is_file():  # To look into a pipe would empty it.
+            return False
         with Path(path).open("rb") as stream:
             return stream.read(4) == b"PK\x03\x04"
     except (OSError, ValueError):

@@ -51,3 +51,13 @@ def test_ctrl_c_is_not_mistaken_for_a_fault(monkeypatch):
 
 def test_an_ascii_terminal_gets_symbols_spelt_out():
     assert "towards 90 deg" in run("shake antei --duration 0.1", PYTHONIOENCODING="ascii").stdout
+
+
+@pytest.mark.parametrize("line", ["stand {} --seconds 0.1", "export {} -o castle.stl"])
+def test_a_scenario_can_come_down_a_pipe(line):
+    reader, writer = os.pipe()
+    with os.fdopen(writer, "w") as pipe:
+        pipe.write("castle: {storeys: 0}")
+    with os.fdopen(reader):
+        done = CliRunner().invoke(main, line.format(f"/dev/fd/{reader}").split())
+    assert "3 cards" in done.output
