@@ -63,7 +63,12 @@ def load_scenario(
 ) -> "Scenario":
     """A scenario after `first`, then `--set`, then those `flags` that are not None."""
     from castle_sim.scenario import find, load, parse_setting
+    from castle_sim.simulation.replay_file import is_replay
 
+    if is_replay(file):
+        raise InputError(
+            f"{file}: this looks like a replay, not a scenario. Give it to view, render or export."
+        )
     if find(file)[1]:
         say(f"Using the bundled {Path(file).stem}.yaml. To edit a copy: castle-sim init {Path(file).stem}")
     given = {

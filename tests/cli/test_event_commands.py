@@ -178,3 +178,8 @@ def test_a_pull_that_fells_the_next_card_is_still_reported():
     done = run("pull antei --card 1 --card 2 --speed 500 --json")
     assert (done.exit_code, json.loads(done.stdout)["toppled"]) == (0, [0])
     assert "stopped before card 2" in done.stderr
+
+
+def test_a_replay_given_as_a_scenario_is_recognised():
+    run("stand antei --seconds 0.1 --save run.replay")
+    assert "run.replay: this looks like a replay" in run("shake run.replay").stderr
