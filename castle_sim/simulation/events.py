@@ -55,6 +55,11 @@ class Carry(Script):
 
 def run_script(stage: Stage, script: Script, **options: Unpack[RunOptions]) -> Result:
     """Play any script on a stage, to the end."""
+    if unknown := sorted(options.keys() - RunOptions.__optional_keys__):
+        raise TypeError(
+            f"{unknown[0]!r} is not an option of a run: those are {', '.join(RunOptions.__annotations__)}. "
+            "To change the scenario, use castle_sim.load(source, {'seed': 3, 'shake.peak_g': 0.4})."
+        )
     progress = options.pop("progress", None)
     return Run(stage, script, **cast(Any, options)).finish(progress)
 

@@ -171,3 +171,8 @@ def test_a_wide_tent_that_slides_flat_has_fallen(lean, friction, verdict):
     # Its feet need a friction of tan(lean) / 2: 1.07 at 65°.
     scenario = {"castle": {"parts": [{"tent": {"lean_deg": lean}}]}, "stock": {"table_friction": friction}}
     assert castle_sim.stand(scenario, seconds=0.5).verdict == verdict
+
+
+def test_a_scenarios_key_given_as_an_option_is_pointed_to_load():
+    with pytest.raises(TypeError, match=r"'seed' is not an option.*until_verdict.*castle_sim\.load"):
+        castle_sim.shake("karigoya", seed=3)
