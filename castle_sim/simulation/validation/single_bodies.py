@@ -31,7 +31,7 @@ def cases() -> Iterator[Case]:
             name, slide, 0.01 * slide, "mm", partial(_slide, direction=degrees * DEG, g=0.6, seconds=0.3)
         )
     yield Case(
-        "Flat card sticks at 0.95 μg",
+        "Flat card sticks at 0.95 of its limit",
         0.0,
         0.001,
         "mm",
