@@ -57,7 +57,7 @@ def show(result: Result, name: str) -> None:
     out, colour = console(), _COLOURS[result.verdict]
     size = f"{_count(result.cards, 'card')}, {_count(result.levels, 'level')}"
     out.print(Text.assemble((printable(name), "bold"), (f"  {size}", "dim")))
-    out.print(printable(result.motion), style="dim", end="\n\n")
+    out.print(printable(result.motion[:1].upper() + result.motion[1:]), style="dim", end="\n\n")
     out.print(
         Text.assemble((result.verdict.upper(), f"bold {colour}"), "  ", (_headline(result), "bold")),
         end="\n\n",

@@ -163,6 +163,7 @@ def test_a_records_name_keeps_its_letter_case():
 @pytest.mark.parametrize(
     ("line", "said", "unsaid"),
     [
+        ("stand antei --seconds 1", "Left alone for 1 s", "Notes"),
         ("pull antei --card 1 --speed 500", "and the castle fell.", "1 of 1 castle"),
         ("shake antei --motion sine --peak 0.05 --duration 1", "It took 0.05 g sideways", "sliding"),
         ("stand tower --set stock.friction=0", "fell before the event began", "First fall"),
