@@ -59,12 +59,14 @@ def check(
     except DivergedError as error:
         say(f"{scenario.name}: {error}")
         raise click.exceptions.Exit(DIVERGED) from error
-    if as_json:
-        print_json(found.to_dict())
-    else:
-        show(found, scenario.name)
-    if plot:
-        strength_plot.plot_strength(found, plot, scenario.name)
-        say(f"Wrote {plot}")
+    try:
+        if as_json:
+            print_json(found.to_dict())
+        else:
+            show(found, scenario.name)
+    finally:  # The plot is still wanted if the reader of stdout has gone.
+        if plot:
+            strength_plot.plot_strength(found, plot, scenario.name)
+            say(f"Wrote {plot}")
     if not found.ok:
         raise click.exceptions.Exit(FOUND_A_FAULT)

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-import castle_sim
 from castle_sim.cli import main
 from castle_sim.simulation.loop import Run
 
@@ -23,14 +22,18 @@ def run(line, stdout=subprocess.PIPE, **environment):
     )
 
 
-@pytest.mark.parametrize("flag", ["", "--json"])
-def test_a_pipe_that_closes_early_loses_no_file(flag):
+@pytest.mark.parametrize(
+    "line",
+    ["stand antei --save run.replay", "stand antei --json --save run.replay", "check antei --plot a.png"],
+)
+def test_a_pipe_that_closes_early_loses_no_file(line):
     reader, writer = os.pipe()
     os.close(reader)
     with os.fdopen(writer, "w") as pipe:
-        done = run(f"stand antei --save run.replay {flag}", pipe)
-    assert (done.returncode, done.stderr.splitlines()[1:]) == (141, ["Wrote run.replay"])
-    assert castle_sim.load_replay("run.replay").result["verdict"] == "stands"
+        done = run(line, pipe)
+    name = line.split()[-1]
+    assert (done.returncode, done.stderr.splitlines()[1:]) == (141, [f"Wrote {name}"])
+    assert Path(name).stat().st_size > 1000
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
