@@ -18,6 +18,7 @@ from castle_sim.games.referee.building import values_of
 from castle_sim.units import MM
 from castle_sim.viewer.modes import parts
 from castle_sim.viewer.modes.base import Pointer
+from castle_sim.viewer.picking import pick
 from castle_sim.viewer.placing import KINDS, MISFITS, Ghost, Placer, Tool
 from castle_sim.viewer.playing.calls import all_built, call_buttons, ready_call
 from castle_sim.viewer.playing.controls import Controls, Prompt
@@ -81,6 +82,10 @@ class Building(Controls):
     def click(self, pointer: Pointer) -> None:
         self.aim(pointer)
         if self.advice is not None:
+            advised = self._advised_cards()
+            hit = pick(pointer.ray, without(advised, (), self._place)) if advised else None
+            if hit and hit.card is not None:
+                self._hint()
             self.advice = None
         elif self.ghost is not None:
             if self.ghost.problem:
@@ -90,7 +95,7 @@ class Building(Controls):
     def prompt(self) -> Prompt:
         if self.advice is not None:
             advice = tell_advice(self.session.position.state, self.advice)
-            return Prompt(f"{advice} Press T again to do so, or Esc to go your own way.", theme.SKY)
+            return Prompt(f"{advice} Press T again to do so, or Esc not to.", theme.SKY)
         if self.ghost is not None and not self.ghost.problem:
             return Prompt(f"{self.ghost.remark}. Click to place it; R turns it.", theme.JADE)
         if ready := ready_call(self.session.position):
@@ -105,9 +110,7 @@ class Building(Controls):
 
     def marked(self, scene: Scene, pending: Move | None) -> Scene:
         cards = self.ghost.cards if self.ghost and (pending is None or isinstance(pending, Place)) else None
-        if isinstance(self.advice, Place):
-            added, poses, _ = self.session.position.site.tried([self.advice.part])
-            cards = Cards(scene.solid.stock, added, poses, np.tile(tint(theme.SKY), (len(added), 1)))
+        cards = self._advised_cards() or cards
         return replace(scene, ghost=cards and without(cards, (), self._place))
 
     def tools(self) -> Sequence[tuple[Button, ...]]:
@@ -194,6 +197,13 @@ class Building(Controls):
             return replace(ghost, cards=replace(cards, cards=valued))
         return ghost
 
+    def _advised_cards(self) -> Cards | None:
+        if not isinstance(self.advice, Place):
+            return None
+        site = self.session.position.site
+        added, poses, _ = site.tried([self.advice.part])
+        return Cards(site.castle.stock, added, poses, np.tile(tint(theme.SKY), (len(added), 1)))
+
     def _take(self, tool: Tool, kind: Kind | None = None) -> None:
         self.advice = None
         self.placer.choose(tool, kind)
@@ -219,8 +229,8 @@ class Building(Controls):
         self.require_turn()
         position, move = self.session.position, self.advice
         if move is None:
-            if isinstance(position.suggestion, Place) and position.site.tried([position.suggestion.part])[2]:
+            if isinstance(position.advice, Place) and position.site.tried([position.advice.part])[2]:
                 raise IllegalMoveError("No hint: bots know only their own designs, and this is yours.")
-            self.advice = position.suggestion
+            self.advice = position.advice
         else:
             self.session.play(replace(move, haste=self.haste) if isinstance(move, Place) else move)

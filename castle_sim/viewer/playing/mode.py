@@ -177,7 +177,7 @@ class PlayMode(Mode):
             return Prompt("Paused. Press Space to go on.")
         if session.playback is not None:
             return Prompt(session.playback.caption, colour)
-        move = session.pending or session.position.suggestion
+        move = session.pending or session.position.bots_move
         return Prompt(tell_deed(state, move), colour) if move else Prompt("")
 
     def _watching(self) -> tuple[Button, ...]:

@@ -15,12 +15,17 @@ class Position:
     def __init__(self, game: Game) -> None:
         self.game, self.state = game.copy(), game.state
         self.scores, self.winners, self.end_text = game.scores, game.winners, game.end_text
-        self.suggestion = None if game.is_over else game.suggestion()
+        self.bots_move = None if game.is_over or self.is_a_persons_turn else game.suggestion()
         self._refusals: dict[Move, str | None] = {}
 
     @property
     def is_a_persons_turn(self) -> bool:
         return not self.game.is_over and not self.game.player.is_bot
+
+    @cached_property
+    def advice(self) -> Move:
+        """What a bot would do in the mover's place."""
+        return self.game.suggestion()
 
     @cached_property
     def site(self) -> Site:

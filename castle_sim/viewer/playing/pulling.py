@@ -152,5 +152,6 @@ class Pulling(Controls):
         self.choose(heap[(heap.index(self.chosen) + 1) % len(heap) if self.chosen in heap else 0])
 
     def _hint(self) -> None:
-        if isinstance(move := self.session.position.suggestion, Pull):
+        self.require_turn()
+        if isinstance(move := self.session.position.advice, Pull):
             self.choose(move.card, move.direction)

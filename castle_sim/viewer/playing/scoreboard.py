@@ -96,8 +96,9 @@ def _detail(state: State, number: int) -> str:
         return "The castle fell"
     if mechanism == "race":
         clock = " / ".join(f"{state.clocks[seat]:.1f}" for seat in state.seats_of(number))
-        status = "finished" if not side.is_building else "too late" if state.ended_by == "goal" else left
-        facts = [f"{clock} s", status]
+        facts = [f"{clock} s", left if side.is_building else "finished"]
+        if side.is_building and state.ended_by == "goal":
+            facts = ["Too late to finish"]
     elif mechanism == "piles":
         facts = [_counted(state.tables[number].levels, "level"), left]
         facts += [f"holds {len(side.hand)}"] * bool(side.hand)

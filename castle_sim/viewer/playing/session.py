@@ -75,8 +75,8 @@ class Session:
             self.playback.tick(min(seconds, LONGEST_TICK) * self.speed)
             if self.playback.is_over:
                 return self._take_in(self.playback)
-        elif self.position.suggestion is not None and not self.position.is_a_persons_turn:
-            self._start(self.position.suggestion)
+        elif self.position.bots_move is not None:
+            self._start(self.position.bots_move)
         return None
 
     def wait(self) -> None:

@@ -203,4 +203,8 @@ def test_a_hint_shows_a_move_and_then_makes_it():
     assert seat.mode.hud().hint.startswith("In your place, a bot lays a large Yanegae.")
     assert len(seat.mode.scene().ghost.cards) == 1 and not seat.session.is_busy
     seat.click_button("Hint")
-    assert seat.session.pending == seat.session.position.suggestion
+    assert seat.session.pending == seat.session.position.advice
+    seat.wait_for_turn()
+    seat.key("t")
+    seat.click_point(seat.mode.table.places[1] + (0.05, 0.02, 0))  # On the hint's ghost.
+    assert seat.session.pending == seat.session.position.advice

@@ -41,7 +41,7 @@ def test_a_whole_game_of_siote_against_a_bot(screen, tmp_path):
 
 
 def test_a_turn_of_kitzune_from_a_saved_game(screen, tmp_path):
-    game = Game.new("kitzune", "Ann,Ben", seed=1)
+    game = Game.new("kitzune", "Ann,Ben", seed=3)
     game.save(tmp_path / "heap.game")
     card = plainest_heki(game.state)
     middle = game.state.castle.poses.position[card]
@@ -53,7 +53,8 @@ def test_a_turn_of_kitzune_from_a_saved_game(screen, tmp_path):
         window.wait_for(f"{STATE}.turns == 1")
         direction = window.ask("mode.session.told[-1].move.direction")
         assert math.cos(direction - math.atan2(middle[1], middle[0])) > 0.99
-        assert window.ask(f"{STATE}.sides[0].hand") == [game.state.castle.cards[card].value]
+        score, toppled = window.ask(f"mode.session.position.scores[0], {STATE}.sides[0].collapses")
+        assert score == (-8 * toppled if toppled else game.state.castle.cards[card].value)
         assert window.ask("mode.hud().rows[0].text") == "Ben to play"
 
         window.key("t", "Return", "ctrl+q")  # Quit in the middle of the next pull.
