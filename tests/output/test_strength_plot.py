@@ -20,3 +20,9 @@ def test_what_is_no_castle_can_be_drawn_under_any_name(part, tmp_path):
         castle_sim.check({"castle": {"parts": [part]}}, directions=1), tmp_path / "a.svg", "城 $\\x$"
     )
     assert (tmp_path / "a.svg").read_text().startswith("<?xml")
+
+
+def test_a_heap_is_drawn_under_the_castles_on_it():
+    found = castle_sim.check("kitzune", directions=1)
+    loads_as_drawn = strength_figure(found).axes[2].collections[0].get_array()
+    assert sorted(loads_as_drawn[:90]) == sorted(found.strength.loads[:90])
