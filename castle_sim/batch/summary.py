@@ -179,6 +179,11 @@ def _notes(
                 f"Verdict {verdict} in {count:,} of the trials, which no estimate counts as standing or "
                 f"falling. One of them: {str(first.note).rstrip('.')}. To run it again: {first.command}"
             )
+    if slid := sum(tally.slid for tally in tallies):
+        yield (
+            f"In {slid:,} of the trials a castle slid whole, and so felt less than the table did. "
+            "A higher stock.table_friction holds it."
+        )
     repeats = [
         d.design for d, t in zip(designs, tallies, strict=True) if t.judged.sum() > 1 and not t.is_random
     ]

@@ -11,6 +11,7 @@ from castle_sim.batch.store import ROWS, Row, read_lines
 from castle_sim.cards.poses import Bools, Floats
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_TRIALS
+from castle_sim.simulation.results import SLIDING
 
 VERDICTS = ("stands", "damaged", "collapsed", "unbuildable", "diverged", "error")
 JUDGED = VERDICTS[:3]  # The others say nothing about the event, and are in no estimate.
@@ -30,7 +31,7 @@ class Tally:
         self.first_fall_levels: Counter[int] = Counter()
         self.hinge_levels: Counter[int] = Counter()
         self.phases: Counter[str] = Counter()
-        self.freed = 0
+        self.freed = self.slid = 0
         self.reasons: dict[
             str, tuple[int, str]
         ] = {}  # By verdict: its first trial, and that one's last note.
@@ -55,6 +56,7 @@ class Tally:
         if row.get("phase"):
             self.phases[str(row["phase"])] += 1
         self.freed += bool(row.get("freed"))
+        self.slid += any(SLIDING in note for note in row["notes"])
         outcome = [row[key] for key in _VARYING]
         self._first_outcome = self._first_outcome or outcome
         self.is_random |= outcome != self._first_outcome

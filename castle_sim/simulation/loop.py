@@ -13,7 +13,7 @@ from castle_sim.motion.base import Motion
 from castle_sim.physics.world import DivergedError, SupportMotion
 from castle_sim.simulation.collapse import Detector
 from castle_sim.simulation.replay import Recorder
-from castle_sim.simulation.results import CastleResult, Fall, Result, Verdict
+from castle_sim.simulation.results import SLIDING, CastleResult, Fall, Result, Verdict
 from castle_sim.simulation.stage import Stage
 from castle_sim.units import MM, G
 
@@ -134,7 +134,7 @@ class Run:
             simulated_s=round(self.time, 6),
             wall_s=round(self.wall_s, 4),
             motion=self.script.motion.describe(),
-            notes=(*self.notes, *self._caveats()),
+            notes=(*self._caveats(), *self.notes),
         )
         if self._recorder is None:
             return result
@@ -150,7 +150,7 @@ class Run:
             yield "There is no castle, only a heap, whose cards never count as fallen."
         if (peak := min(self.detector.slides.values(), default=0.0)) > 0:
             subject = "It" if castle.structure.castles == 1 else "A castle"
-            yield f"{subject} was sliding whole by {peak / G:.2f} g, so it felt less than the table did."
+            yield f"{subject} {SLIDING} by {peak / G:.2f} g, so it felt less than the table did."
 
     def _step(self, frames: int) -> None:
         steps = frames * self._steps_per_frame

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from castle_sim.simulation.replay import Replay
 
 FORMAT = 1
+SLIDING = "was sliding whole"  # In the note on a castle that slid, by which a batch counts them.
 
 
 class Verdict(StrEnum):

@@ -190,6 +190,11 @@ def test_every_event(tmp_path, in_process, event, key):
     assert summary.designs[0].survival.trials == 2
 
 
+def test_survival_by_sliding_is_pointed_out(tmp_path, in_process):
+    (note,) = run_batch("karigoya", tmp_path, trials=2).notes
+    assert note.startswith("In 2 of the trials a castle slid whole")
+
+
 def test_identical_trials_are_pointed_out(tmp_path, in_process, finished):
     assert "Nothing is random" in run_batch(QUICK | {"hand": "perfect"}, tmp_path, trials=2).notes[0]
     assert not any("Nothing is random" in note for note in read_batch(finished).notes)
