@@ -1,5 +1,6 @@
 """A summary's tables as text, worded once for the terminal and the report."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -93,8 +94,8 @@ def comparison_table(comparisons: Sequence[Comparison]) -> Table:
 
 def _split_names(first: str, second: str) -> tuple[str, str, str]:
     """What two names have in common, and what each has of its own."""
-    ones, others = first.split(" "), second.split(" ")
-    if len(ones) != len(others) or not all("=" in word for word in ones[1:] + others[1:]):
+    ones, others = (re.split(r" (?=[\w.]+=)", name) for name in (first, second))  # A value may hold spaces.
+    if len(ones) != len(others):
         return "", first, second
     pairs = list(zip(ones, others, strict=True))
     return (

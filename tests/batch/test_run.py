@@ -7,6 +7,7 @@ import pytest
 
 import castle_sim
 from castle_sim.batch import Interrupted, read_batch, run_batch, store
+from castle_sim.batch.wording import comparison_table
 from castle_sim.batch.workers import Failure
 from castle_sim.errors import InputError
 from tests.batch.helpers import QUICK, read_rows, timeless, write_record
@@ -193,6 +194,13 @@ def test_every_event(tmp_path, in_process, event, key):
 def test_survival_by_sliding_is_pointed_out(tmp_path, in_process):
     (note,) = run_batch("karigoya", tmp_path, trials=2).notes
     assert note.startswith("In 2 of the trials a castle slid whole")
+
+
+def test_designs_with_lists_are_compared_by_what_differs(tmp_path, in_process):
+    vary = {"stock.heki_mm": [[80, 60], [88, 62]], "stock.friction": [0.5, 0.7]}
+    summary = run_batch(QUICK, tmp_path, event="stand", seconds=0.1, trials=2, vary=vary)
+    compared = [row[0] for row in comparison_table(summary.comparisons).rows]
+    assert "heki_mm=[80, 60] → [88, 62], with friction=0.5" in compared
 
 
 def test_identical_trials_are_pointed_out(tmp_path, in_process, finished):
