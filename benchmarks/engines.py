@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import click
+import numpy as np
 from rich.console import Console
 from rich.table import Table
 
@@ -67,12 +68,18 @@ def measure(scene, engine):
     builder.place(scenario.to_plan())
     # Peers never quite stop trembling, and waiting for them is not what is measured.
     fallen = builder.settle(0.3)
-    stage = Stage(builder.world, builder.castle(), fallen, engine)
+    # A peer that drops a card while building is timed on what it has built, and the table says so.
+    notes = (f"dropped {fallen.sum()} in building",) * bool(fallen.any())
+    stage = Stage(builder.world, builder.castle(), np.zeros_like(fallen), engine, notes=notes)
     run = Run(stage, scene.script(scenario, stage), until_verdict=scene.until_verdict)
     started = time.process_time()
     while not run.is_done and run.time < scene.seconds - 1e-9:
         run.advance()
-    return (time.process_time() - started) / run.time if run.time else None, run
+    return (time.process_time() - started) / run.time, run
+
+
+def outcome(run):
+    return ", ".join([run.verdict, f"{run.time:.1f} s", *run.stage.notes])
 
 
 @click.command(help=__doc__)
@@ -88,14 +95,11 @@ def main(record, peers, names):
         if names and name not in names:
             continue
         native, run = min((measure(scene, "native") for _ in range(3)), key=lambda measured: measured[0])
-        row = [name, str(len(run.poses)), f"{native:.4f} ({run.verdict}, {run.time:.1f} s)"]
+        row = [name, str(len(run.poses)), f"{native:.4f} ({outcome(run)})"]
         for peer in peers:
             cost, run = measure(scene, peer)
-            if cost is None:
-                row.append(f"{run.verdict}")
-                continue
             ratios[peer].append(cost / native)
-            row.append(f"{cost:.2f} = {cost / native:.0f}× ({run.verdict}, {run.time:.1f} s)")
+            row.append(f"{cost:.2f} = {cost / native:.0f}× ({outcome(run)})")
         table.add_row(*row)
         click.echo("  ".join(row), err=True)
     means = [f"{statistics.geometric_mean(found):.0f}×" if found else "" for found in ratios.values()]
