@@ -86,6 +86,16 @@ class Builder:
                 settling.rest(self.world, BRIEF_SETTLE)
         return range(first, len(self.cards))
 
+    def adopt(self, cards: Sequence[Card], poses: Poses) -> None:
+        """Add cards at rest, exactly where they are. They are numbered on from those already here."""
+        for index, card in enumerate(cards):
+            shape = card_shape(card.kind, self.stock)
+            self.cards.append(replace(card, id=len(self.cards)))
+            self._shapes.append(shape)
+            self._placed.append(poses[index])
+            if self.world is not None:
+                self.world.add(shape, poses[index])
+
     def settle(self, longest: float = FINAL_SETTLE) -> Bools:
         """Wait until the cards are still. Returns which have fallen since they were placed."""
         if self.world is not None:
@@ -140,15 +150,8 @@ class Builder:
         self, kind: Kind, poses: Poses, values: Sequence[int | None], piece: Piece, follows: bool = False
     ) -> None:
         number = self.cards[-1].piece + (not follows) if self.cards else 0
-        shape = card_shape(kind, self.stock)
-        for index, value in enumerate(values):
-            self.cards.append(
-                Card(len(self.cards), kind, value or 0, piece.label, number, isinstance(piece, Heap))
-            )
-            self._shapes.append(shape)
-            self._placed.append(poses[index])
-            if self.world is not None:
-                self.world.add(shape, poses[index])
+        is_loose = isinstance(piece, Heap)
+        self.adopt([Card(0, kind, value or 0, piece.label, number, is_loose) for value in values], poses)
 
     def _fault(self, piece: Piece, text: str) -> None:
         self.faults.append(Fault(len(self.cards), f"{piece.label}: {text}"))

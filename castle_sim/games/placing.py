@@ -9,7 +9,6 @@ import numpy as np
 from castle_sim.building import tents
 from castle_sim.building.builder import Builder
 from castle_sim.cards.poses import Poses
-from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card, Castle
 from castle_sim.castle.plan import Hand, Tent
@@ -19,17 +18,7 @@ from castle_sim.units import DEG, MM
 
 
 class GameBuilder(Builder):
-    """A builder that can take over cards which are already standing, and that stands tents one by one."""
-
-    def adopt(self, cards: Sequence[Card], poses: Poses) -> None:
-        """Add cards at rest, exactly where they were. They are numbered on from those already here."""
-        for index, card in enumerate(cards):
-            shape = card_shape(card.kind, self.stock)
-            self.cards.append(replace(card, id=len(self.cards)))
-            self._shapes.append(shape)
-            self._placed.append(poses[index])
-            if self.world is not None:
-                self.world.add(shape, poses[index])
+    """A builder that stands tents one by one."""
 
     def place_one(self, part: Placeable, slack: float) -> range:
         """Place a part by itself. A tent is set `slack` steeper than it could be.
@@ -49,7 +38,7 @@ class GameBuilder(Builder):
 
 def castle_of(stock: Stock, cards: Sequence[Card] = (), poses: Poses | None = None) -> Castle:
     """The castle that cards make at given poses; with none, an empty table."""
-    builder = GameBuilder(stock)
+    builder = Builder(stock)
     builder.adopt(cards, Poses.stack([]) if poses is None else poses)
     return builder.castle()
 

@@ -52,15 +52,6 @@ class Ghost:
     problem: str | None
 
 
-class _Copy(Builder):
-    """A builder with no world, which starts from cards that are already there."""
-
-    def __init__(self, castle: Castle) -> None:
-        super().__init__(castle.stock)
-        self.cards, self._shapes = list(castle.cards), list(castle.shapes)
-        self._placed = [castle.poses[card.id] for card in castle.cards]
-
-
 class Site:
     """Cards to build on: a copy of a castle that ghosts can be tried against, and its places to snap to."""
 
@@ -69,7 +60,8 @@ class Site:
         self.cards = Cards(castle.stock, castle.cards, castle.poses)
         self.boxes = Boxes.of(castle.shapes, castle.poses)
         self.perches = snapping.perches(castle)
-        self._builder = _Copy(castle)
+        self._builder = Builder(castle.stock)
+        self._builder.adopt(castle.cards, castle.poses)
         self.seats = self._builder.seats()
 
     def tried(self, parts: Sequence[Piece]) -> tuple[list[Card], Poses, str | None]:
