@@ -18,7 +18,7 @@ SEEDS = 1_000_000  # To choose from: few enough to type again.
 @click.option(
     "--players",
     metavar="P",
-    help="A list such as Ann,Ben,bot:hasty, or a count: you and bots. By default the variant's fewest.",
+    help="A list such as West,East,bot:hasty, or a count: you and bots. By default the variant's fewest.",
 )
 @click.option("--castle", "castles", multiple=True, metavar="FILE", help="Namatsu: the next player's castle.")
 @click.option(

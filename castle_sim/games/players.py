@@ -36,7 +36,7 @@ Players: TypeAlias = int | str | Sequence[str | Player] | None
 
 
 def seat_players(players: Players, variant: Variant, people: int = 0) -> tuple[Player, ...]:
-    """The players of a game, from a count or a list such as "Ann,bot:hasty,bot:wide:expert".
+    """The players of a game, from a count or a list such as "West,bot:hasty,bot:wide:expert".
 
     With a count, by default the variant's fewest, the first `people` seats go to people and the rest to bots.
     """

@@ -107,5 +107,5 @@ def _back_to_front(castle: Castle, nearness: Floats) -> Ints:
     walls_from = np.full(structure.level.max(initial=0) + 1, np.inf)
     np.minimum.at(walls_from, structure.level[structure.upright], heights[structure.upright])
     layer = np.where(structure.upright, 1, np.where(heights < walls_from[structure.level], 0, 2))
-    is_built = [not card.loose for card in castle.cards]  # A heap lies under whatever stands on it.
+    is_built = np.array([not card.loose for card in castle.cards])  # A heap lies under what stands on it.
     return np.lexsort((np.where(structure.upright, nearness, heights), layer, structure.level, is_built))

@@ -68,6 +68,8 @@ class _Client:
 class BulletWorld:
     """See `World`. PyBullet moves each body's principal frame."""
 
+    _own_frames: Poses  # Each body's own frame, seen from its principal frame.
+
     def __init__(self, friction: float, table_friction: float, step_s: float | None = None) -> None:
         self.step_s = step_s or STEP
         self._friction = math.sqrt(max(friction, LEAST_FRICTION))
@@ -202,7 +204,7 @@ class BulletWorld:
         self._handles: dict[int, int] = {}
         self._last_places: dict[int, Any] = {}
         self._collision_shapes: dict[Shape, int] = {}
-        self._own_frames: Poses = Poses.stack([])
+        self._own_frames = Poses.stack([])
         self.hold(None)
 
     def _collision_shape(self, shape: Shape) -> int:

@@ -19,7 +19,7 @@ from castle_sim.errors import InputError
         ("true, false", [True, False]),
         ("steady,{shift_mm: 1, turn_deg: 2}", ["steady", {"shift_mm": 1, "turn_deg": 2}]),
         ("[a.AT2, b.AT2],C:\\c.AT2", [["a.AT2", "b.AT2"], "C:\\c.AT2"]),
-        ("'a,b',it's,ann's", ["a,b", "it's", "ann's"]),
+        ("'a,b',it's,west's", ["a,b", "it's", "west's"]),
     ],
 )
 def test_values(text, values):

@@ -13,7 +13,7 @@ def run(*arguments):
 
 
 def test_a_match_is_the_seeded_games_with_the_seats_rotated():
-    players = "Ann,bot:hasty"
+    players = "West,bot:hasty"
     result = run(
         "match",
         "siote",
@@ -30,11 +30,11 @@ def test_a_match_is_the_seeded_games_with_the_seats_rotated():
         "--json",
     )
     assert result.exit_code == 0
-    assert "a careful one stands in for Ann" in result.stderr
+    assert "a careful one stands in for West" in result.stderr
     data = json.loads(result.stdout)
     games = data["games"]
     assert data["variant"] == "siote"
-    assert [(game["seed"], game["seats"][0]) for game in games] == [(7, "Ann"), (8, "Bot 2"), (9, "Ann")]
+    assert [(game["seed"], game["seats"][0]) for game in games] == [(7, "West"), (8, "Bot 2"), (9, "West")]
     alone = Game.new(load_variant("siote", {"goal.antei": 1}), players, seed=9).play_out()
     assert (games[2]["turns"], tuple(games[2]["scores"].values())) == (alone.state.turns, alone.scores)
     assert {game["ended_by"] for game in games} == {"goal"}

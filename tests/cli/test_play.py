@@ -28,14 +28,14 @@ def test_by_default_one_person_meets_bots_and_the_seed_is_told(play):
 
 
 def test_namatsu_takes_saved_castles(play):
-    _, mode = play("namatsu", "--castle", "siote", "--players", "Ann,Ben", "--seed", "0")
+    _, mode = play("namatsu", "--castle", "siote", "--players", "West,East", "--seed", "0")
     state = mode.session.position.state
     assert ([len(castle.cards) for castle in state.tables], state.seat) == ([23, 0], 1)
 
 
 def test_a_saved_game_is_known_by_its_content_but_never_hides_a_variant(play):
     for name in ("kept.json", "siote"):
-        Game.new("idzzi", "Ann,Ben", seed=7).save(name)
+        Game.new("idzzi", "West,East", seed=7).save(name)
     _, mode = play("kept.json")
     assert (mode.session.position.game.seed, mode.saveable().suggestion.name) == (7, "kept.json")
     assert play("siote")[1].session.position.game.variant.name == "Siote"

@@ -133,12 +133,12 @@ def test_a_move_in_which_the_solver_fails_is_void(monkeypatch):
 
 
 def test_namatsu_shakes_saved_castles_on_one_table():
-    game = Game.new("namatsu", "Ann,Ben", castles=["nanatsu", {"castle": {"storeys": 3, "cap": "roof"}}])
+    game = Game.new("namatsu", "West,East", castles=["nanatsu", {"castle": {"storeys": 3, "cap": "roof"}}])
     assert game.plain_moves() == [Shake()]
     assert game.one_table().structure.castles == 2
     played = game.play(Shake(), record=True)
     assert len(played.replay.cards) == 33 + 16
-    assert game.end_text == "Ben wins: no rival was left standing."
+    assert game.end_text == "East wins: no rival was left standing."
     assert game.state.sides[0].is_out
 
 

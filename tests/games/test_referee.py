@@ -107,7 +107,7 @@ def test_a_team_shares_a_castle_and_finishes_when_both_have_let_go(paper_game):
 
 
 def test_an_expert_builds_a_storey_more(paper_game):
-    game = paper_game("siote", "Ann:expert,Ben")
+    game = paper_game("siote", "West:expert,East")
     game.build(*tower(4))
     assert "The goal is 5 Antei" in game.refusal(Finish())
 

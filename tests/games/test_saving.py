@@ -21,7 +21,7 @@ def scratch(tmp_path_factory):
 
 def test_the_kept_saiten_of_version_1_opens_and_plays_on():
     game = Game.load(SAMPLES / "saiten-version-1.json")
-    assert (game.variant.name, game.player.name, game.state.turns) == ("Saiten", "Ann", 12)
+    assert (game.variant.name, game.player.name, game.state.turns) == ("Saiten", "West", 12)
     assert (game.scores, game.state.sides[1].hand) == ((20, 0), (1, 1, 1, 1, 2, 2))
     assert game.play_out().ended_by == "pile_empty"
 
@@ -65,7 +65,7 @@ def changed(name, path, value):
         ("saiten", ["version"], 2, "version 2 is too new: this castle-sim reads saved games up to version 1"),
         ("saiten", ["format"], "other", "not a saved game"),
         ("saiten", ["piles", "fours"], 1, "damaged: the Heki in the piles, hands and castles"),
-        ("saiten", ["sides", 0, "kit", "gamen"], 9, "the kit and the castle of Ann"),
+        ("saiten", ["sides", 0, "kit", "gamen"], 9, "the kit and the castle of West"),
         ("saiten", ["seat"], 2, "no such seat"),
         ("saiten", ["tables", 0, 0, "quaternion"], [0, 0, 0, 0], r"tables\[0\]\[0\].quaternion"),
         ("kitzune", ["absent"], [], "damaged"),

@@ -111,8 +111,8 @@ def test_any_change_gives_a_variant_that_the_box_can_supply_or_an_input_error(na
 
 def test_players_are_a_list_or_a_count():
     siote = load_variant("siote")
-    assert seat_players(" Ann:Expert , BOT:hasty:wide", siote) == (
-        Player("Ann", is_expert=True),
+    assert seat_players(" West:Expert , BOT:hasty:wide", siote) == (
+        Player("West", is_expert=True),
         Player("Bot 2", is_bot=True, pace="hasty", shape="wide"),
     )
     counted = seat_players("3", siote, people=1)
@@ -136,13 +136,13 @@ def test_a_box_allows_two_experts_among_four_players():
     [
         ("siote", "5", "Siote is for 2, 3 or 4 players, not 5"),
         ("keudzyou", 3, "for 2 or 4 players, not 3"),
-        ("siote", "Ann,ann", "2 players are called"),
-        ("siote", "Ann,", "the name '' is not allowed"),
-        ("siote", "Ann,B\x1bb", "is not allowed"),
-        ("siote", "Ann,bot:hasy", "Did you mean hasty"),
-        ("siote", "Ann:hasty,bot", "A bot is written bot:STYLE"),
-        ("siote", "Ann,bot:tall:wide", "cannot be both tall and wide"),
-        ("nanatsu", "Ann:expert,bot", "no handicap"),
+        ("siote", "West,west", "2 players are called"),
+        ("siote", "West,", "the name '' is not allowed"),
+        ("siote", "West,B\x1bb", "is not allowed"),
+        ("siote", "West,bot:hasy", "Did you mean hasty"),
+        ("siote", "West:hasty,bot", "A bot is written bot:STYLE"),
+        ("siote", "West,bot:tall:wide", "cannot be both tall and wide"),
+        ("nanatsu", "West:expert,bot", "no handicap"),
     ],
 )
 def test_bad_players_are_refused(name, players, message):

@@ -39,7 +39,7 @@ def outside(middle):
 
 class Seat(Hands):
     @classmethod
-    def at(cls, variant, players="Ann,Ben", changes=None, **options):
+    def at(cls, variant, players="West,East", changes=None, **options):
         return cls(game_viewer(Game.new(load_variant(variant, changes), players, **options)))
 
     @property

@@ -55,7 +55,7 @@ def test_a_part_is_seen_to_come_down_and_speed_shortens_that():
 
 
 def test_a_collapse_is_shown_and_then_cleared_away():
-    seat = Seat.at("yakata", "Ann", {"stock.table_friction": 0.01, "stock.friction": 0.01})
+    seat = Seat.at("yakata", "West", {"stock.table_friction": 0.01, "stock.friction": 0.01})
     seat.key("2")
     seat.click_point((0, 0, 0))
     seat.until(lambda: seat.session.playback and seat.session.playback.shows_outcome)
@@ -81,14 +81,14 @@ def test_a_move_that_fails_pauses_the_game_with_the_reason(monkeypatch):
         raise InputError("No room.")
 
     monkeypatch.setattr(Game, "play", fail)
-    seat = Seat.at("siote", "bot,Ann")
+    seat = Seat.at("siote", "bot,West")
     seat.until(lambda: seat.session.is_paused)
     assert (seat.message, seat.state.turns) == ("No room.", 0)
 
 
 def test_a_game_is_saved_and_resumed_and_nothing_is_lost_unasked(tmp_path):
     (tmp_path / "idzzi.game").write_text("mine")
-    seat = Seat.at("idzzi", "Ann,bot")
+    seat = Seat.at("idzzi", "West,bot")
     assert not seat.session.is_unsaved
     seat.build((0, 0, 0), (BAY, 0, 0))
     seat.key("ctrl+q", "enter", "enter", "enter")

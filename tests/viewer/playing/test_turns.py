@@ -47,13 +47,13 @@ def test_a_person_can_complete_a_turn_in_every_variant(name):
 def test_a_variant_file_is_played_to_the_winners_screen_and_again(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "low.yaml").write_text("extends: siote\ngoal: {antei: 1}\nkit: {large_yanegae: 1, heki: 6}\n")
-    seat = Seat.at("low.yaml", "Ann,bot")
+    seat = Seat.at("low.yaml", "West,bot")
     seat.click_button("Haste", 0.99)
     seat.build(*tower_clicks(1))
     assert "meets the goal" in seat.mode.hud().hint
     seat.click_button("Finish")
     seat.wait_for_turn()
-    assert seat.mode.hud().banner.rows[0].text == "Ann wins"
+    assert seat.mode.hud().banner.rows[0].text == "West wins"
     assert seat.state.clocks[0] < 5 * 4, "haste"
 
     seat.click_button("Play again")
@@ -65,7 +65,7 @@ def test_a_variant_file_is_played_to_the_winners_screen_and_again(tmp_path, monk
 
 
 def test_refusals_give_the_reason_and_cost_nothing():
-    seat = Seat.at("siote", "Ann,bot")
+    seat = Seat.at("siote", "West,bot")
     seat.click_button("Finish")
     assert seat.message.startswith("The goal is 4 Antei")
     seat.click_point(seat.mode.table.places[1])
@@ -94,7 +94,7 @@ def test_each_person_keeps_their_own_haste_and_clock():
 
 def test_a_bot_carries_on_a_team_mates_tower_however_its_tents_are_turned():
     changes = {"goal.antei": 2, "players.fewest": 2, "players.most": 2, "players.teams": 1}
-    seat = Seat.at("issyo", "Ann,Ben", changes)
+    seat = Seat.at("issyo", "West,East", changes)
     seat.build((0, 0, 0), (BAY, 0, 0))  # Begun from this bay, it is the mirror image of the bots' design.
     game = seat.session.position.game.copy().play_out()
     assert (game.ended_by, game.state.sides[0].collapses, len(game.tables[0].cards)) == ("goal", 0, 13)
@@ -105,7 +105,7 @@ def test_tents_face_as_in_an_antei_until_they_are_turned():
         walls = castle.poses.rotation[castle.structure.upright][::2]
         return "".join("xy"[np.abs(wall[:2, 2]).argmax()] for wall in walls)
 
-    seat = Seat.at("issyo", "Ann", {"players.fewest": 1, "players.most": 1, "players.teams": 1})
+    seat = Seat.at("issyo", "West", {"players.fewest": 1, "players.most": 1, "players.teams": 1})
     seat.build(*list(tower_clicks(3))[:7])
     assert facings(seat.state.castle) == "xyyx"
     seat.key("r")
@@ -114,7 +114,7 @@ def test_tents_face_as_in_an_antei_until_they_are_turned():
 
 
 def test_taking_back_and_clearing():
-    seat = Seat.at("yakata", "Ann")
+    seat = Seat.at("yakata", "West")
     seat.build(*STOREY_CLICKS)
     seat.key("ctrl+z")
     seat.wait_for_turn()
@@ -152,7 +152,7 @@ def test_a_carry_is_watched_before_its_outcome_is_told():
     assert np.linalg.norm(seat.mode.scene().table.position) > 0.05
     assert "stands" not in seat.mode.hud().hint and standings(seat)[0].score == "0"
     seat.wait_for_turn()
-    assert (seat.message, standings(seat)[0].score) == ("Ann carries the castle. It stands.", "1")
+    assert (seat.message, standings(seat)[0].score) == ("West carries the castle. It stands.", "1")
 
     seat.key("j")
     assert isinstance(seat.session.playback.played.move, Carry)

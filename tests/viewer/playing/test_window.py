@@ -8,7 +8,7 @@ from castle_sim.games.game import Game
 from castle_sim.viewer.ui import theme
 from tests.viewer.playing.seats import outside, plainest_heki, tower_clicks
 
-OPTIONS = ("--size", "640x440", "--seed", 1, "--players", "Ann,bot")
+OPTIONS = ("--size", "640x440", "--seed", 1, "--players", "West,bot")
 STATE = "mode.session.position.state"
 
 
@@ -28,7 +28,7 @@ def test_a_whole_game_of_siote_against_a_bot(screen, tmp_path):
         assert window.ask(f"{STATE}.tables[0].levels") == 5
         window.click_button("Finish")
         window.wait_for("mode.hud().banner is not None")
-        assert window.ask("mode.hud().banner.rows[0].text") == "Ann wins"
+        assert window.ask("mode.hud().banner.rows[0].text") == "West wins"
         assert window.ask(f"len({STATE}.tables[1].cards)") > 10, "the bot has been building"
         assert pixels_of(theme.GOLD, window.screenshot(), (250, 310, 390, 355)) > 50, "the banner"
 
@@ -41,7 +41,7 @@ def test_a_whole_game_of_siote_against_a_bot(screen, tmp_path):
 
 
 def test_a_turn_of_kitzune_from_a_saved_game(screen, tmp_path):
-    game = Game.new("kitzune", "Ann,Ben", seed=3)
+    game = Game.new("kitzune", "West,East", seed=3)
     game.save(tmp_path / "heap.game")
     card = plainest_heki(game.state)
     middle = game.state.castle.poses.position[card]
@@ -55,7 +55,7 @@ def test_a_turn_of_kitzune_from_a_saved_game(screen, tmp_path):
         assert math.cos(direction - math.atan2(middle[1], middle[0])) > 0.99
         score, toppled = window.ask(f"mode.session.position.scores[0], {STATE}.sides[0].collapses")
         assert score == (-8 * toppled if toppled else game.state.castle.cards[card].value)
-        assert window.ask("mode.hud().rows[0].text") == "Ben to play"
+        assert window.ask("mode.hud().rows[0].text") == "East to play"
 
         window.key("t", "Return", "ctrl+q")  # Quit in the middle of the next pull.
         window.click_button("Don't save", sync=False)
