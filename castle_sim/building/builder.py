@@ -10,7 +10,7 @@ import numpy as np
 from castle_sim.building import settling, tents
 from castle_sim.building.airborne import airborne
 from castle_sim.building.heap import scatter
-from castle_sim.building.lowering import aimed_rest, lowered
+from castle_sim.building.lowering import aimed_rest, lapped, lowered
 from castle_sim.cards.boxes import Boxes, deepest_overlap, first_touch
 from castle_sim.cards.poses import Bools, Poses, turned
 from castle_sim.cards.shapes import Shape, card_shape
@@ -186,6 +186,7 @@ class Builder:
         x, y, z = single.rotation
         pose = Poses.at(single.position, turned(z) @ turned(y, axis=1) @ turned(x, axis=0))[None]
         shape, below = card_shape(single.kind, self.stock), self.boxes()
+        pose = lapped(shape, pose, below)
         while (obstacle := self._obstacle(Boxes.of([shape], pose), below)) is not None:
             if self.world is None:
                 raise InputError(

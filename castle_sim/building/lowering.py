@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linprog
 
-from castle_sim.cards.boxes import Boxes, first_touch, points_under
+from castle_sim.cards.boxes import Boxes, deepest_overlap, first_touch, points_under
 from castle_sim.cards.poses import Floats, Poses, turned
 from castle_sim.cards.shapes import Shape
 from castle_sim.castle.plan import Point
@@ -17,6 +17,7 @@ CLEARANCE = 0.002 * MM  # A part is let go this far above what it lands on.
 STEEPEST = 0.2  # A part that would have to slope more than this to rest is not balanced.
 LEVEL_PREFERENCE = 0.01 * MM  # Of height, per unit of slope: on one ridge, any slope is as low as another.
 SNAGGED = 1 * MM  # A part that a slip of the hand leaves this much higher has landed on an obstacle.
+LAP = 5 * MM  # A flat card that reaches no farther into its neighbour is meant to lie over its edge.
 
 
 class Rest(NamedTuple):
@@ -72,6 +73,17 @@ def lowered(shape: Shape, poses: Poses, below: Boxes) -> tuple[Poses, float, int
     """
     lift, touched = first_touch(Boxes.of([shape] * len(poses), poses), below)
     return poses.shifted((0.0, 0.0, lift + CLEARANCE)), lift, touched
+
+
+def lapped(shape: Shape, pose: Poses, below: Boxes) -> Poses:
+    """A card at an exact pose; one thickness higher if it only clips the edge of a card level with it."""
+    plate = Boxes.of([shape], pose)[:1]
+    if deepest_overlap(plate, below)[0] < shape.thickness / 2:
+        return pose
+    middle = Boxes(plate.poses, np.maximum(plate.halves - (LAP, LAP, 0.0), 0.0), plate.owners)
+    raised = pose.shifted((0.0, 0.0, shape.thickness + CLEARANCE))
+    is_clear = all(deepest_overlap(part, below)[1] is None for part in (middle, Boxes.of([shape], raised)))
+    return raised if is_clear else pose
 
 
 def _lowest_plane(points: Floats) -> tuple[float, float, float]:

@@ -175,3 +175,12 @@ def test_a_karigoya_stands_on_a_sloping_floor(engine, side):
     shims = [{"floor": {"card": "heki", "at_mm": [80 * side, 10]}}] * 10
     result = stand(*shims, {"tower": {"storeys": 0}}, seconds=0.3, engine=engine)
     assert result.verdict == "stands" and result.max_drift_mm < 0.1
+
+
+def test_a_card_that_clips_a_floors_edge_lies_over_it_but_a_deeper_one_is_refused():
+    clipping = Single(position=mm(0, 90, 0.15), rotation=(0, 0, 30 * DEG))
+    assert drawn((Floor(), clipping), STOCK).poses().position[1] / MM == pytest.approx(
+        (0, 90, 0.45), abs=0.01
+    )
+    with pytest.raises(InputError, match="inside large Yanegae #0"):
+        drawn((Floor(), Single(position=mm(0, 68, 0.15))), STOCK)
