@@ -34,7 +34,15 @@ def cases() -> Iterator[Case]:
 
     yield Case("Toppled nine storeys: cards crossed", 0, 0, "", partial(found, field="crossed"))
     yield Case("Toppled nine storeys: energy gained", 0, 0.1, "%", partial(found, field="energy_gain"))
-    yield Case("Toppled nine storeys: still moving", 0, 0.1, "mm", partial(found, field="last_movement_mm"))
+    trembling = (("bullet", "a pile of thin boxes never quite stops trembling on it."),)
+    yield Case(
+        "Toppled nine storeys: still moving",
+        0,
+        0.1,
+        "mm",
+        partial(found, field="last_movement_mm"),
+        trembling,
+    )
     yield Case("Edge-on drop at 6 m/s: cards crossed", 0, 0, "", _edge_on_drop)
 
 
