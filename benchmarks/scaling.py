@@ -13,6 +13,10 @@ from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.stage import set_up
 
 SPACING = 1.2  # m between castles, so that they fall clear of each other.
+SHAKES = {
+    "Rocking": {"motion": "sine", "peak_g": 0.1},
+    "Collapsing": {"motion": "sine", "peak_g": 1.0, "frequency_hz": 1},
+}
 
 
 def boxes(count):
@@ -53,26 +57,33 @@ def whole_box():
         )
 
 
-def for_each_card(count):
-    scenario = boxes(count).changed({"shake": {"motion": "sine", "peak_g": 0.15}})
-    run = shaking(scenario)
-    cost = mean([cost for cost, _ in costs(run, 1.0)])
+def cost_per_card(count, shake):
+    run = shaking(boxes(count).changed({"shake": shake}))
+    return mean([cost for cost, _ in costs(run, 1.0)]) / len(run.poses), run.verdict
+
+
+def memory_per_card(count):
+    """The most that Python and numpy hold at once, through building and shaking."""
     tracemalloc.start()
-    list(costs(shaking(scenario), 0.3))
+    run = shaking(boxes(count))
+    list(costs(run, 0.3))
     memory = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    cards = len(run.poses)
-    print(
-        f"{cards:5} cards: {1e3 * cost / cards:.2f} ms for each card and simulated second; "
-        f"{memory / cards / 1e3:.1f} kB a card"
-    )
-    return cost / cards, memory / cards
+    return memory / len(run.poses)
+
+
+def for_each_card():
+    for name, shake in SHAKES.items():
+        (small, verdict), (large, large_verdict) = cost_per_card(1, shake), cost_per_card(10, shake)
+        print(
+            f"{name}: {1e3 * small:.2f} ms for each card and simulated second at 150 cards ({verdict}), "
+            f"{1e3 * large:.2f} ms at 1,500 ({large_verdict}): {large / small:.2f}×"
+        )
+    small, large = memory_per_card(1), memory_per_card(10)
+    print(f"Memory: {small / 1e3:.1f} kB a card at 150, {large / 1e3:.1f} kB at 1,500: {large / small:.2f}×")
 
 
 if __name__ == "__main__":
     prepare()
     whole_box()
-    (small_cost, small_memory), (cost, memory) = for_each_card(1), for_each_card(10)
-    print(
-        f"Each of 1,500 takes {cost / small_cost:.2f}× the time and {memory / small_memory:.2f}× the memory"
-    )
+    for_each_card()

@@ -15,6 +15,7 @@ Table: TypeAlias = Any
 
 GROUND = 0
 CACHE_LINE = 64
+BLOCKS_PER_BODY = 6  # Room for the factors of every group at once, so that they can be reused.
 
 # What a kernel returns.
 DONE, DIVERGED, PAIRS_FULL, CONTACTS_FULL, BLOCKS_FULL = range(5)
@@ -220,6 +221,8 @@ def with_room_for_body(state: State, rectangles_in_use: int) -> State:
     """The state, with room for one more body, and for so many rectangles in all."""
     if rectangles_in_use > len(state.rectangles):
         state = _resized(state, rectangles=2 * rectangles_in_use)
+    if BLOCKS_PER_BODY * state.scene["bodies"][0] > len(state.blocks):
+        state = _resized(state, blocks=len(state.blocks) * 3 // 2)
     if state.scene["bodies"][0] == len(state.bodies):
         size = max(32, len(state.bodies) * 3 // 2)
         state = _resized(
