@@ -1,5 +1,7 @@
 """The `castle-sim` command: a thin layer over the Python API. Heavy libraries are imported only when used."""
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -88,3 +90,6 @@ def main() -> None:
     """
     # Every array here is small, and idle BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing makes a great many objects and no garbage. Searching them takes a fifth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
