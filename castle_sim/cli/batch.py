@@ -9,7 +9,7 @@ import click
 
 from castle_sim.cli import INTERRUPTED
 from castle_sim.cli.events import record_options
-from castle_sim.cli.options import json_option, scenario_options
+from castle_sim.cli.options import json_option, say_if_bundled, scenario_options
 from castle_sim.cli.terminal import console, print_json, printable, say
 from castle_sim.errors import InputError
 
@@ -87,12 +87,11 @@ def batch(
     """
     from castle_sim.batch import Interrupted, run_batch
     from castle_sim.batch.vary import parse_vary
-    from castle_sim.scenario import find
 
     if not out.strip():
         raise InputError("--out is empty; give the name of a folder.")
-    for file in (file for file in files if find(file)[1]):
-        say(f"There is no {file} here, so this is the bundled one.")
+    for file in files:
+        say_if_bundled(file)
     try:
         with _progress() as (progress, note):
             summary = run_batch(

@@ -53,6 +53,13 @@ scenario_options = together(
 )
 
 
+def say_if_bundled(file: str | Path) -> None:
+    from castle_sim.scenario import find
+
+    if find(file)[1]:
+        say(f"Using the bundled {Path(file).stem}.yaml. To edit a copy: castle-sim init {Path(file).stem}")
+
+
 def load_scenario(
     file: str | Path,
     settings: Iterable[str] = (),
@@ -62,15 +69,14 @@ def load_scenario(
     flags: Mapping[str, object] | None = None,
 ) -> "Scenario":
     """A scenario after `first`, then `--set`, then those `flags` that are not None."""
-    from castle_sim.scenario import find, load, parse_setting
+    from castle_sim.scenario import load, parse_setting
     from castle_sim.simulation.replay_file import is_replay
 
     if is_replay(file):
         raise InputError(
             f"{file}: this looks like a replay, not a scenario. Give it to view, render or export."
         )
-    if find(file)[1]:
-        say(f"Using the bundled {Path(file).stem}.yaml. To edit a copy: castle-sim init {Path(file).stem}")
+    say_if_bundled(file)
     given = {
         key: value
         for key, value in {"engine": engine, "seed": seed, **(flags or {})}.items()
