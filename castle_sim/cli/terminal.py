@@ -63,6 +63,8 @@ def print_json(data: Any) -> None:
 
 def load_solver() -> None:
     """Load the card solver, and say so if that means compiling it."""
-    from castle_sim.physics.engines import prepare
+    from castle_sim.physics.engines import announcing, prepare
 
     prepare(lambda: say("Compiling the card solver. This takes about 20 s, and only the first time."))
+    again = "Compiling the card solver for very light cards. This takes about 20 s, and only the first time."
+    click.get_current_context().with_resource(announcing(lambda: say(again)))

@@ -1,7 +1,9 @@
 """The engines by name. Each is imported only when it is asked for."""
 
+import gc
 import importlib.util
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
@@ -38,9 +40,21 @@ def touching(shapes: Sequence[Shape], poses: Poses, within: float) -> Contacts:
     return world.survey(within)
 
 
+def announcing(on_compile: Callable[[], object]) -> AbstractContextManager[None]:
+    """A block that calls `on_compile` once, if the card solver has to be compiled in it."""
+    from castle_sim.physics.native import compiling
+
+    return compiling.announcing(on_compile)
+
+
 def prepare(on_compile: Callable[[], object] = lambda: None) -> None:
     """Load the card solver now rather than in the first step. Calls `on_compile` if it is not cached."""
-    from castle_sim.physics.native.compiling import announcing
-
-    with announcing(on_compile):
-        make_world("native", 0.0, 0.0).step(SupportMotion.at_rest(1))
+    # Compiling makes millions of short-lived objects, and collecting them adds a sixth to its time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        with announcing(on_compile):
+            make_world("native", 0.0, 0.0).step(SupportMotion.at_rest(1))
+    finally:
+        if was_collecting:
+            gc.enable()

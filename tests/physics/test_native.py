@@ -84,6 +84,36 @@ def test_newton_needs_one_step_and_hardly_any_factors_at_rest():
     assert spent["factors"] < 50
 
 
+@pytest.mark.parametrize(
+    "stock",
+    [
+        {"grammage_gsm": 50},  # About the lightest that is factorised in single precision.
+        {"grammage_gsm": 10, "thickness_mm": 0.1},
+        {"grammage_gsm": 10, "heki_mm": [88, 10], "large_yanegae_mm": [1000, 900]},
+    ],
+    ids=["paper", "tissue", "slivers under sheets"],
+)
+def test_the_lightest_cards_stay_in_balance_through_a_collapse(stock):
+    stage = set_up(load({"castle": {"storeys": 7}, "stock": stock}))
+    stage.world.step(SupportMotion.accelerating(np.tile([0, 0.4 * G, 0], (600, 1))))
+    rest(stage.world, 2.0)
+    assert stage.world.poses().position[:, 2].max() < 0.3
+    assert stage.world.effort()["unconverged"] == 0
+    assert crossed_cards(stage.castle.shapes, stage.world.poses()) == 0
+
+
+def test_a_very_light_card_can_join_a_castle_that_is_already_standing():
+    stage = set_up(load({"castle": {"storeys": 3}}))
+    world, before = stage.world, stage.world.poses().position
+    tissue = world.add(
+        card_shape(Kind.HEKI, load({"castle": {"storeys": 1}, "stock": {"grammage_gsm": 10}}).to_stock()),
+        Poses.at((1, 0, 0.01)),
+    )
+    rest(world, 0.5)
+    assert world.poses().position[:tissue] == pytest.approx(before, abs=0.01 * MM)
+    assert world.poses().position[tissue, 2] == pytest.approx(STOCK.thickness / 2, abs=0.001 * MM)
+
+
 def test_the_way_that_steps_are_batched_changes_no_bit():
     whole, piecemeal = toppling().world, toppling().world
     rest(whole, 0.7)

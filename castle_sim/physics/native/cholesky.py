@@ -1,24 +1,26 @@
 """Sparse LDLᵀ on 6 × 6 blocks, in place: a column ends up as D⁻¹, then D⁻¹ times each of its couplings."""
 
-from typing import TypeAlias
-
+from castle_sim.physics.native.blocks import Rows, diagonal_of, rows_of
 from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.lanes import Six, inner, load, plus, six, store, with_lane, zeros
+from castle_sim.physics.native.lanes import (
+    Six,
+    lane,
+    load,
+    plus,
+    reciprocal,
+    scaled,
+    store,
+    transposed,
+    with_lane,
+)
 from castle_sim.physics.native.state import GROUND, Record, Table
 
-Rows: TypeAlias = tuple[Six, Six, Six, Six, Six, Six]
-
 
 @inline
-def _rows(block: Table) -> Rows:
-    return load(block, 0), load(block, 1), load(block, 2), load(block, 3), load(block, 4), load(block, 5)
-
-
-@inline
-def _mix(weights: Table, rows: Rows) -> Six:
+def _mix(weights: tuple[float, ...], rows: Rows) -> Six:
     """The sum of the rows, each times its weight."""
-    first = plus(plus(plus(zeros(), weights[0], rows[0]), weights[1], rows[1]), weights[2], rows[2])
-    second = plus(plus(plus(zeros(), weights[3], rows[3]), weights[4], rows[4]), weights[5], rows[5])
+    first = plus(plus(scaled(weights[0], rows[0]), weights[1], rows[1]), weights[2], rows[2])
+    second = plus(plus(scaled(weights[3], rows[3]), weights[4], rows[4]), weights[5], rows[5])
     return plus(first, 1.0, second)
 
 
@@ -33,14 +35,37 @@ def _column(block: Table, k: int) -> tuple[float, ...]:
 
 
 @inline
+def _lanes(value: Six) -> tuple[float, ...]:
+    return lane(value, 0), lane(value, 1), lane(value, 2), lane(value, 3), lane(value, 4), lane(value, 5)
+
+
+@inline
+def _cleared(row: Six, k: int, pivot_row: Six) -> Six:
+    return plus(with_lane(row, k, 0.0), -lane(row, k), pivot_row)
+
+
+@inline
+def _pivot(rows: Rows, k: int) -> Rows:
+    """Clear column k with the first row, which then goes last. The inverse's column takes its place."""
+    pivot_row = scaled(reciprocal(lane(rows[0], k)), with_lane(rows[0], k, 1.0))
+    return (
+        _cleared(rows[1], k, pivot_row),
+        _cleared(rows[2], k, pivot_row),
+        _cleared(rows[3], k, pivot_row),
+        _cleared(rows[4], k, pivot_row),
+        _cleared(rows[5], k, pivot_row),
+        pivot_row,
+    )
+
+
+@inline
 def _invert(block: Table) -> None:
-    """Gauss-Jordan in place. The block is positive definite, so it needs no pivoting."""
+    """Gauss-Jordan. The block is positive definite, so it needs no search for pivots."""
+    rows = rows_of(block)
     for k in range(6):
-        # Column k of the inverse takes the place of the column being cleared.
-        pivot_row = plus(zeros(), 1.0 / block[k, k], with_lane(load(block, k), k, 1.0))
-        for other in range(6):
-            store(block, other, plus(with_lane(load(block, other), k, 0.0), -block[other, k], pivot_row))
-        store(block, k, pivot_row)
+        rows = _pivot(rows, k)
+    for k in range(6):
+        store(block, k, rows[k])
 
 
 @inline
@@ -50,7 +75,7 @@ def _eliminate(body: Record, bodies: Table, blocks: Table, undivided: Table) -> 
     # From the last coupling back, so that each meets only couplings that are already divided by D.
     for left in range(body.end_block - 1, body.first_block, -1):
         coupling = blocks[left].rows
-        rows = _rows(coupling)
+        rows = rows_of(coupling)
         for k in range(6):
             store(undivided, k, load(coupling, k))
             store(coupling, k, _mix(_row(diagonal, k), rows))
@@ -58,35 +83,36 @@ def _eliminate(body: Record, bodies: Table, blocks: Table, undivided: Table) -> 
         for right in range(left, body.end_block):
             while blocks[target].body != blocks[right].body:
                 target += 1
-            divided, result = _rows(blocks[right].rows), blocks[target].rows
+            divided, result = rows_of(blocks[right].rows), blocks[target].rows
             for k in range(6):
                 store(result, k, plus(load(result, k), -1.0, _mix(_column(undivided, k), divided)))
 
 
 @kernel
-def factorise(scene: Record, head: int, bodies: Table, blocks: Table) -> None:
+def factorise(head: int, bodies: Table, blocks: Table, scratch: Record) -> None:
     while head != GROUND:
-        _eliminate(bodies[head], bodies, blocks, scene.stiffness)
+        _eliminate(bodies[head], bodies, blocks, scratch.rows)
         head = bodies[head].later
 
 
 @kernel
 def substitute(head: int, bodies: Table, blocks: Table) -> None:
-    """Solve in place: the bodies' `direction` holds the right-hand side, and then the solution."""
+    """Solve in place: each diagonal block's `side` holds the right-hand side, and then the solution."""
     last = head
     while head != GROUND:
         body = bodies[head]
+        diagonal = blocks[body.first_block]
+        known = _lanes(load(diagonal.side, 0))
         for index in range(body.first_block + 1, body.end_block):
-            other = bodies[blocks[index].body].direction
-            store(other, 0, plus(load(other, 0), -1.0, _mix(body.direction, _rows(blocks[index].rows))))
+            other = diagonal_of(bodies[blocks[index].body], blocks).side
+            store(other, 0, plus(load(other, 0), -1.0, _mix(known, rows_of(blocks[index].rows))))
+        store(diagonal.side, 0, _mix(known, rows_of(diagonal.rows)))
         last, head = head, body.later
     while last != GROUND:
         body = bodies[last]
-        solution = _mix(body.direction, _rows(blocks[body.first_block].rows))
+        solution = load(diagonal_of(body, blocks).side, 0)
         for index in range(body.first_block + 1, body.end_block):
-            rows, known = _rows(blocks[index].rows), load(bodies[blocks[index].body].direction, 0)
-            moved = inner(rows[0], known), inner(rows[1], known), inner(rows[2], known)
-            turned = inner(rows[3], known), inner(rows[4], known), inner(rows[5], known)
-            solution = plus(solution, -1.0, six(moved, turned))
-        store(body.direction, 0, solution)
+            known = _lanes(load(diagonal_of(bodies[blocks[index].body], blocks).side, 0))
+            solution = plus(solution, -1.0, _mix(known, transposed(rows_of(blocks[index].rows))))
+        store(diagonal_of(body, blocks).side, 0, solution)
         last = body.earlier

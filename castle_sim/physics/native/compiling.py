@@ -1,6 +1,5 @@
 """How kernels are compiled and cached."""
 
-import gc
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -54,12 +53,5 @@ def announcing(on_compile: Callable[[], object]) -> Iterator[None]:
         def on_end(self, _event: object) -> None:
             return
 
-    # Compiling makes millions of short-lived objects, and collecting them adds a sixth to its time.
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        with event.install_listener("numba:compile", Announcer()):
-            yield
-    finally:
-        if was_collecting:
-            gc.enable()
+    with event.install_listener("numba:compile", Announcer()):
+        yield

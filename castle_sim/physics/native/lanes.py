@@ -1,7 +1,7 @@
 """6-vectors (twists, wrenches, rows of 6 × 6 blocks) as one SIMD value, padded to eight lanes.
 
 Numba does not vectorise loops this short, so these few operations are given to LLVM directly.
-It lowers them to whatever the processor has.
+It lowers them to whatever the processor has. A value has the precision of the table that it came from.
 """
 
 from typing import Any, TypeAlias
@@ -14,32 +14,45 @@ from numba.extending import intrinsic, models, register_model
 WIDTH = 8
 Six: TypeAlias = Any
 
-_VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
-_ZEROS = ir.Constant(_VECTOR, [0.0] * WIDTH)
 _VEC = types.UniTuple(types.float64, 3)
 
 
 class _SixType(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="Six")
+    def __init__(self, number: Any, element: Any) -> None:
+        super().__init__(name=f"Six{number.bitwidth}")
+        self.number, self.vector = number, ir.VectorType(element, WIDTH)
+
+    @property
+    def zeros(self) -> Any:
+        return ir.Constant(self.vector, [0.0] * WIDTH)
 
 
 @register_model(_SixType)
 class _SixModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+        super().__init__(manager, numba_type, numba_type.vector)
 
 
-_SIX = _SixType()
+_DOUBLE, _SINGLE = _SixType(types.float64, ir.DoubleType()), _SixType(types.float32, ir.FloatType())
+_ROW_OF = {kind.number: kind for kind in (_DOUBLE, _SINGLE)}
 
 
 def _lane(index: int) -> Any:
     return ir.Constant(ir.IntType(32), index)
 
 
+def _pick(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
+    """Lanes of two values, numbered on from the first into the second."""
+    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), lanes))
+
+
+def _spread(builder: Any, kind: _SixType, number: Any) -> Any:
+    return _pick(builder, builder.insert_element(kind.zeros, number, _lane(0)), kind.zeros, [0] * WIDTH)
+
+
 def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
     data = context.make_array(array_type)(context, builder, array).data
-    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [index])
+    return builder.gep(builder.bitcast(data, _ROW_OF[array_type.dtype].vector.as_pointer()), [index])
 
 
 def _part(builder: Any, context: Any, value: Any, start: int) -> Any:
@@ -69,7 +82,7 @@ def load(_typing: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, array, *args), align=8)
 
-    return _SIX(array, types.intp), emit
+    return _ROW_OF[array.dtype](array, types.intp), emit
 
 
 @intrinsic
@@ -79,13 +92,31 @@ def store(_typing: Any, array: Any, index: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
         builder.store(args[2], _address(context, builder, array, *args[:2]), align=8)
 
-    return types.none(array, types.intp, _SIX), emit
+    return types.none(array, types.intp, _ROW_OF[array.dtype]), emit
 
 
 @intrinsic
 def zeros(_typing: Any) -> Any:
     """`zeros()`."""
-    return _SIX(), lambda *_: _ZEROS
+    return _DOUBLE(), lambda *_: _DOUBLE.zeros
+
+
+@intrinsic
+def like(_typing: Any, example: Any, value: Any) -> Any:
+    """`like(example, value)`: the value in the precision of the example."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        if value == example:
+            return args[1]
+        return (builder.fpext if example == _DOUBLE else builder.fptrunc)(args[1], example.vector)
+
+    return example(example, value), emit
+
+
+@intrinsic
+def reciprocal(_typing: Any, number: Any) -> Any:
+    """`reciprocal(number)`: 1 / number, in its own precision."""
+    return number(number), lambda _context, builder, _, args: builder.fdiv(args[0].type(1.0), args[0])
 
 
 @intrinsic
@@ -93,26 +124,30 @@ def six(_typing: Any, first: Any, second: Any) -> Any:
     """`six(linear, angular)`: two 3-vectors joined."""
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        joined = _ZEROS
-        for lane in range(6):
-            joined = builder.insert_element(
-                joined, builder.extract_value(args[lane // 3], lane % 3), _lane(lane)
-            )
+        joined = _DOUBLE.zeros
+        for k in range(6):
+            joined = builder.insert_element(joined, builder.extract_value(args[k // 3], k % 3), _lane(k))
         return joined
 
-    return _SIX(_VEC, _VEC), emit
+    return _DOUBLE(_VEC, _VEC), emit
 
 
 @intrinsic
 def linear(_typing: Any, value: Any) -> Any:
     """`linear(value)`: the first three lanes."""
-    return _VEC(_SIX), lambda context, builder, _, args: _part(builder, context, args[0], 0)
+    return _VEC(_DOUBLE), lambda context, builder, _, args: _part(builder, context, args[0], 0)
 
 
 @intrinsic
 def angular(_typing: Any, value: Any) -> Any:
     """`angular(value)`: the next three lanes."""
-    return _VEC(_SIX), lambda context, builder, _, args: _part(builder, context, args[0], 3)
+    return _VEC(_DOUBLE), lambda context, builder, _, args: _part(builder, context, args[0], 3)
+
+
+@intrinsic
+def lane(_typing: Any, value: Any, index: Any) -> Any:
+    """`lane(value, index)`: one number."""
+    return value.number(value, types.intp), lambda _context, builder, _, args: builder.extract_element(*args)
 
 
 @intrinsic
@@ -122,7 +157,17 @@ def with_lane(_typing: Any, value: Any, index: Any, number: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         return builder.insert_element(args[0], args[2], args[1])
 
-    return _SIX(_SIX, types.intp, types.float64), emit
+    return value(value, types.intp, value.number), emit
+
+
+@intrinsic
+def scaled(_typing: Any, factor: Any, value: Any) -> Any:
+    """`scaled(factor, value)`: factor × value."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.fmul(_spread(builder, value, args[0]), args[1])
+
+    return value(value.number, value), emit
 
 
 @intrinsic
@@ -130,13 +175,10 @@ def plus(_typing: Any, base: Any, factor: Any, value: Any) -> Any:
     """`plus(base, factor, value)`: base + factor × value."""
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        first_lane = ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), [0] * WIDTH)
-        factors = builder.shuffle_vector(
-            builder.insert_element(_ZEROS, args[1], _lane(0)), _ZEROS, first_lane
-        )
-        return _multiply_add(builder, f"v{WIDTH}f64", factors, args[2], args[0])
+        suffix = f"v{WIDTH}f{value.number.bitwidth}"
+        return _multiply_add(builder, suffix, _spread(builder, value, args[1]), args[2], args[0])
 
-    return _SIX(_SIX, types.float64, _SIX), emit
+    return value(value, value.number, value), emit
 
 
 @intrinsic
@@ -146,10 +188,25 @@ def inner(_typing: Any, first: Any, second: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         products = builder.fmul(*args)
         for half in (4, 2, 1):
-            swapped = ir.Constant(
-                ir.VectorType(ir.IntType(32), WIDTH), [lane ^ half for lane in range(WIDTH)]
-            )
-            products = builder.fadd(products, builder.shuffle_vector(products, products, swapped))
+            swapped = _pick(builder, products, products, [k ^ half for k in range(WIDTH)])
+            products = builder.fadd(products, swapped)
         return builder.extract_element(products, _lane(0))
 
-    return types.float64(_SIX, _SIX), emit
+    return first.number(first, first), emit
+
+
+@intrinsic
+def transposed(_typing: Any, rows: Any) -> Any:
+    """`transposed(rows)`: the six columns of six rows."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        values = [*cgutils.unpack_tuple(builder, args[0]), rows.dtype.zeros, rows.dtype.zeros]
+        # Swap the off-diagonal quarters of every square of side 2, then 4, then 8.
+        for size in (1, 2, 4):
+            for low in (index for index in range(WIDTH) if not index & size):
+                pair = builder, values[low], values[low + size]
+                values[low] = _pick(*pair, [k + (WIDTH - size) * bool(k & size) for k in range(WIDTH)])
+                values[low + size] = _pick(*pair, [k + (WIDTH if k & size else size) for k in range(WIDTH)])
+        return context.make_tuple(builder, rows, values[:6])
+
+    return rows(rows), emit

@@ -1,12 +1,13 @@
 """Newton's method on the step's convex cost, one group of bodies that press on each other at a time."""
 
 from castle_sim.physics.native import tuning
+from castle_sim.physics.native.blocks import diagonal_of
 from castle_sim.physics.native.bodies import momentum
 from castle_sim.physics.native.cholesky import factorise, substitute
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.forces import update_forces
 from castle_sim.physics.native.hessian import add_pair, start_column
-from castle_sim.physics.native.lanes import angular, inner, linear, load, plus, store, zeros
+from castle_sim.physics.native.lanes import angular, inner, like, linear, load, plus, scaled, store, zeros
 from castle_sim.physics.native.line_search import add_probes, step_length
 from castle_sim.physics.native.ordering import order_group
 from castle_sim.physics.native.state import GROUND, Record, State, Table
@@ -94,7 +95,7 @@ def _refactorise(state: State, size: int, pair_count: int) -> None:
         pair = state.pairs[state.group_pairs[index]]
         if pair.loaded:
             add_pair(scene, pair, bodies, state.contacts, state.blocks)
-    factorise(scene, int(bodies[state.members[0]].layout_head), bodies, state.blocks)
+    factorise(int(bodies[state.members[0]].layout_head), bodies, state.blocks, state.scratch[0])
     scene.factors += 1
 
 
@@ -103,12 +104,14 @@ def _find_direction(bodies: Table, members: Table, size: int, blocks: Table) -> 
     """Returns the cost's slope along the Newton direction, and its curvature from inertia alone."""
     for slot in range(size):
         body = bodies[members[slot]]
-        store(body.direction, 0, plus(zeros(), -1.0, load(body.residual, 0)))
+        side = diagonal_of(body, blocks).side
+        store(side, 0, like(load(side, 0), scaled(-1.0, load(body.residual, 0))))
     substitute(int(bodies[members[0]].layout_head), bodies, blocks)
     slope = inertia = 0.0
     for slot in range(size):
         body = bodies[members[slot]]
-        direction = load(body.direction, 0)
+        direction = like(zeros(), load(diagonal_of(body, blocks).side, 0))
+        store(body.direction, 0, direction)
         slope += inner(direction, load(body.residual, 0))
         inertia += inner(direction, momentum(body, direction))
     return slope, inertia

@@ -25,7 +25,7 @@ VERTEX_OF_A, VERTEX_OF_B, EDGES, ON_TABLE, GRIP = range(5)
 PRESSED, PRESSED_HARD, STUCK, SLIPPING = 1, 2, 4, 8
 
 _REAL, _INDEX, _COUNTER, _FLAG = "f8", "u4", "i8", "?"
-_VEC, _AXES, _SIX, _BLOCK = ("f8", (3,)), ("f8", (3, 3)), ("f8", (WIDTH,)), ("f8", (6, WIDTH))
+_VEC, _AXES, _SIX = ("f8", (3,)), ("f8", (3, 3)), ("f8", (WIDTH,))
 
 
 def _record(pad_to: int = 8, **fields: Any) -> np.dtype:
@@ -119,7 +119,10 @@ CONTACT = _record(
     regime="u1",
 )
 
-BLOCK = _record(CACHE_LINE, rows=_BLOCK, body=_INDEX)
+# A diagonal block's `side` is its body's part of the linear system: the right-hand side, then the solution.
+SINGLE_BLOCK, DOUBLE_BLOCK = (
+    _record(CACHE_LINE, rows=(real, (6, WIDTH)), side=(real, (WIDTH,)), body=_INDEX) for real in ("f4", "f8")
+)
 
 # One contact along a line search: its depth, and the square of its trial force, as polynomials.
 PROBE = _record(
@@ -136,8 +139,6 @@ LINK = _record(pair=_INDEX, other=_INDEX)
 
 SCENE = _record(
     CACHE_LINE,
-    stiffness=_BLOCK,  # Scratch blocks for the pair being assembled.
-    shifted=_BLOCK,
     whole_step=_REAL,
     step=_REAL,  # Of the part of it being taken.
     parts_left=_COUNTER,
@@ -174,6 +175,7 @@ class State(NamedTuple):
     links: Table  # Each body's pairs, body after body.
     contacts: Table
     blocks: Table
+    scratch: Table  # One block.
     probes: Table
     sweep_order: Table  # Bodies by the low x of their bounds.
     members: Table  # The bodies of the group being solved.
@@ -201,7 +203,8 @@ def empty_state() -> State:
         table(PAIR, 128),
         table(LINK, 256),
         table(CONTACT, 1024),
-        table(BLOCK, 256),
+        table(SINGLE_BLOCK, 256),
+        table(SINGLE_BLOCK, 1),
         table(PROBE, 1024),
         sweep_order=table(_INDEX, 1),
         members=table(_INDEX, 1),
@@ -229,6 +232,12 @@ def with_room_for_body(state: State, rectangles_in_use: int) -> State:
             state, bodies=size, sweep_order=size, members=size, degrees=size, graph=size * (size // 64 + 1)
         )
     return state
+
+
+def in_double_precision(state: State) -> State:
+    """The state, with its factors forgotten, and to be kept in double precision from now on."""
+    state.bodies["layout"] = state.scene["blocks"] = 0
+    return state._replace(blocks=table(DOUBLE_BLOCK, len(state.blocks)), scratch=table(DOUBLE_BLOCK, 1))
 
 
 def relieved(state: State, status: int) -> State:

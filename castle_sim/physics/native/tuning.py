@@ -40,6 +40,9 @@ SEARCH_TOLERANCE = 0.1  # of the starting slope
 MAX_SEARCH_STEPS = 20
 # An old factor describes old geometry, and would stiffen a slow rocking motion.
 MAX_FACTOR_AGE = 32  # steps
+# A hard contact's stiffness over the least inertia. Playing cards give 2e4. From about 5e5, as for tissue
+# paper, a single-precision factor loses the inertia in rounding, and Newton stalls.
+MAX_SINGLE_CONDITION = 1.5e5
 
 # A tab lower than it is thick still needs edges with a direction.
 SMALLEST_CORE = 1e-6  # m

@@ -37,6 +37,7 @@ class NativeWorld:
         record["first_rectangle"], record["end_rectangle"] = first, end
         self._state.sweep_order[body + 1] = body + 1
         self._set_scene(bodies=body + 2)
+        self._choose_precision()
         self.move(body, pose)
         return body
 
@@ -122,6 +123,13 @@ class NativeWorld:
 
     def _bodies(self) -> tables.Table:
         return self._state.bodies[1 : len(self._own_frames) + 1]
+
+    def _choose_precision(self) -> None:
+        bodies = self._bodies()
+        turning_stiffness = tuning.HARD_STIFFNESS * (self.step_s * bodies["radius"].max()) ** 2
+        is_ill_conditioned = turning_stiffness > tuning.MAX_SINGLE_CONDITION * bodies["principal"].min()
+        if is_ill_conditioned and self._state.blocks.dtype == tables.SINGLE_BLOCK:
+            self._state = tables.in_double_precision(self._state)
 
     def _set_scene(self, **values: object) -> None:
         for name, value in values.items():
