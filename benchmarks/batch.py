@@ -1,11 +1,13 @@
 """A batch's throughput on one and two cores, and its memory as it grows. Run it on an idle machine.
 
 Run: python benchmarks/batch.py [TRIALS]
-It shakes the default Siote TRIALS times (200) on one core and on two, then ten times as often on two.
+It shakes the default Siote TRIALS times (200) on one core and on two, by turns, since a machine's speed
+drifts. The medians of three rounds are compared. Then it shakes it ten times as often on two.
 It exits with status 1 if a target is missed.
 """
 
 import multiprocessing
+import statistics
 import sys
 import tempfile
 import time
@@ -17,6 +19,7 @@ import psutil
 LEAST_SPEED_UP = 1.8
 LEAST_A_MINUTE = 200
 MOST_GROWTH = 1.1
+ROUNDS = 3
 MB = 1e6
 
 
@@ -53,16 +56,20 @@ def in_a_new_process(trials: int, jobs: int) -> Measured:
         return pool.submit(measure, trials, jobs).result()
 
 
+def median(runs: list[Measured]) -> Measured:
+    return Measured(*map(statistics.median, zip(*runs, strict=True)))
+
+
 def main() -> int:
     few = max(2, int(sys.argv[1])) if sys.argv[1:] else 200
     in_a_new_process(2, 1)  # Compiles the solver, if that is needed.
     print(f"| Trials | Jobs | Whole run (s) | Shakes a minute | Parent (MB) | Worker (MB) |\n{'|---' * 6}|")
     runs = []
-    for trials, jobs in ((few, 1), (few, 2), (10 * few, 2)):
+    for trials, jobs in (*ROUNDS * ((few, 1), (few, 2)), (10 * few, 2)):
         runs.append(run := in_a_new_process(trials, jobs))
         figures = f"{run.seconds:.1f} | {run.a_minute:.0f} | {run.parent_mb:.0f} | {run.worker_mb:.0f}"
         print(f"| {trials:,} | {jobs} | {figures} |", flush=True)
-    one, two, long = runs
+    one, two, long = median(runs[0:-1:2]), median(runs[1:-1:2]), runs[-1]
     speed_up, overall = two.a_minute / one.a_minute, 60 * few / two.seconds
     growth = max(long.parent_mb / two.parent_mb, long.worker_mb / two.worker_mb)
     with_start = f"{one.seconds / two.seconds:.2f} with start-up"
