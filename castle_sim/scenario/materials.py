@@ -93,6 +93,8 @@ def hand_data(name: str) -> dict[str, float]:
 
 
 def _as_hand(value: Any) -> Any:
+    if value is None:  # As an empty section it would be the perfect hand, which is not the default.
+        raise ValueError(f"this has no value. Allowed: {', '.join(HANDS)}.")
     # Choosing the form here keeps the other form's complaint out of the message.
     return HandSection.model_validate(value) if isinstance(value, Mapping) else as_name(value)
 

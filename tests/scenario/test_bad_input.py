@@ -25,6 +25,11 @@ def refusal(source):
     return str(error.value)
 
 
+def test_a_blank_hand_is_not_taken_for_a_perfect_one():
+    Path("blank.yaml").write_text("castle: {storeys: 2}\nhand:\n")
+    assert "line 2: hand: this has no value. Allowed: perfect, steady, shaky." in refusal("blank.yaml")
+
+
 @pytest.mark.parametrize(
     ("text", "line", "message"),
     [
