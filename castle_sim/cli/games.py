@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from castle_sim.cli.options import json_option, load_scenario, scenario_options
+from castle_sim.cli.options import json_option, load_scenario, scenario_options, variant_options
 from castle_sim.cli.terminal import console, load_solver, print_json, printable, say
 
 if TYPE_CHECKING:
@@ -25,15 +25,8 @@ DIVERGED = 3
     help="A count, or a list such as bot:careful,bot:hasty,bot:wide. By default the variant's fewest.",
 )
 @click.option("--games", type=int, default=10, metavar="N", help="How many to play; 10 by default.")
-@click.option("--castle", "castles", multiple=True, metavar="FILE", help="Namatsu: the next player's castle.")
 @click.option("--keep-seats", is_flag=True, help="Do not move everyone up one seat after each game.")
-@click.option(
-    "--set",
-    "settings",
-    multiple=True,
-    metavar="KEY=VALUE",
-    help="Change a key of the variant, as in deck.fours=8. Repeatable.",
-)
+@variant_options
 @click.option("--engine", default="native", metavar="NAME", help="native (the card solver) or bullet.")
 @click.option("--seed", type=int, default=0, metavar="N", help="The first game's; each next game adds 1.")
 @click.option("--jobs", type=int, metavar="J", help="Worker processes; by default one for each core.")

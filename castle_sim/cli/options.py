@@ -52,6 +52,20 @@ scenario_options = together(
     click.option("--seed", type=int, metavar="N", help="Fixes the hand's errors and anything else random."),
 )
 
+# The command receives `castles` and `settings`.
+variant_options = together(
+    click.option(
+        "--castle", "castles", multiple=True, metavar="FILE", help="Namatsu: the next player's castle."
+    ),
+    click.option(
+        "--set",
+        "settings",
+        multiple=True,
+        metavar="KEY=VALUE",
+        help="Change a key of the variant, as in deck.fours=8. Repeatable.",
+    ),
+)
+
 
 def say_if_bundled(file: str | Path) -> None:
     from castle_sim.scenario import find

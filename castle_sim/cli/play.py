@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from castle_sim.cli.options import load_scenario
+from castle_sim.cli.options import load_scenario, variant_options
 from castle_sim.cli.terminal import load_solver, say
 from castle_sim.cli.view import parse_size
 from castle_sim.errors import InputError
@@ -20,14 +20,7 @@ SEEDS = 1_000_000  # To choose from: few enough to type again.
     metavar="P",
     help="A list such as West,East,bot:hasty, or a count: you and bots. By default the variant's fewest.",
 )
-@click.option("--castle", "castles", multiple=True, metavar="FILE", help="Namatsu: the next player's castle.")
-@click.option(
-    "--set",
-    "settings",
-    multiple=True,
-    metavar="KEY=VALUE",
-    help="Change a key of the variant, as in deck.fours=8. Repeatable.",
-)
+@variant_options
 @click.option("--engine", metavar="NAME", help="native (the card solver) or bullet.")
 @click.option(
     "--seed", type=int, metavar="N", help="Fixes the hands' errors and the heap. By default a new one."
