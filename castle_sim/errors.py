@@ -22,6 +22,11 @@ def choices_hint(name: str, choices: Iterable[str]) -> str:
     return f"{suggestion}Allowed: {', '.join(valid)}."
 
 
+def counted(number: int, noun: str) -> str:
+    """A number with its noun: 1 card, 2 cards."""
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
 def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
     """Import an optional dependency, or say how to install it."""
     try:

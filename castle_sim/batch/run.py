@@ -15,7 +15,7 @@ from castle_sim.batch.tally import Tally, read_tallies
 from castle_sim.batch.trials import Trial, TrialRunner, row_of
 from castle_sim.batch.workers import TIMEOUT, check_settings, run_tasks
 from castle_sim.errors import InputError
-from castle_sim.files import writing
+from castle_sim.files import reason_for, writing
 from castle_sim.physics.engines import prepare
 from castle_sim.scenario import Scenario, save
 from castle_sim.simulation.events import Source
@@ -113,7 +113,7 @@ def _create(path: Path, is_folder: bool) -> None:
     try:
         path.mkdir(exist_ok=True) if is_folder else path.touch()
     except OSError as error:
-        raise InputError(f"{path}: cannot create this: {str(error.strerror).lower()}.") from error
+        raise InputError(f"{path}: cannot create this: {reason_for(error)}.") from error
 
 
 def _done(manifest: Manifest, tallies: Sequence[Tally]) -> int:

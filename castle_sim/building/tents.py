@@ -14,6 +14,7 @@ from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.simegu import FOOT_CLEARANCE, Seat, foot_reach, lean_for_reach, seats
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.plan import Tent
+from castle_sim.castle.walls import angle_between
 from castle_sim.units import DEG, MM
 
 SEAT_RANGE = 6 * MM  # A tent this near a seat, and
@@ -153,7 +154,7 @@ def _tuck(stance: Stance, stock: Stock) -> float:
 
 
 def _fits(seating: Seating, tent: Tent) -> bool:
-    askew = abs(math.remainder(heading(seating.frame) - tent.turn, math.pi))
+    askew = angle_between(heading(seating.frame), tent.turn)
     return askew < SEAT_TURN and math.dist(seating.frame.position[:2], tent.at) < SEAT_RANGE
 
 

@@ -12,7 +12,8 @@ import click
 from castle_sim import __version__
 from castle_sim.errors import InputError
 
-BAD_INPUT = 2
+# Exit statuses.
+FOUND_A_FAULT, BAD_INPUT, DIVERGED = 1, 2, 3
 INTERRUPTED, PIPE_CLOSED = 130, 141  # As a shell reports SIGINT and SIGPIPE.
 
 # Each command's module, in the order that the help lists them.

@@ -4,11 +4,9 @@ from pathlib import Path
 
 import click
 
+from castle_sim.cli import DIVERGED, FOUND_A_FAULT
 from castle_sim.cli.options import json_option, load_scenario, output_path, require_distinct, scenario_options
 from castle_sim.cli.terminal import load_solver, print_json, say
-
-FOUND_A_FAULT = 1
-DIVERGED = 3
 
 
 @click.command()

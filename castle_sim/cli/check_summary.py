@@ -6,6 +6,7 @@ from rich.table import Table
 from rich.text import Text
 
 from castle_sim.cli.terminal import console, printable
+from castle_sim.errors import counted
 from castle_sim.simulation.check import Check
 
 MOST_NAMED = 4  # Of the cards that give way.
@@ -14,12 +15,12 @@ BAR_WIDTH = 24
 
 def show(found: Check, name: str) -> None:
     out = console()
-    size = f"{_count(len(found.castle.cards), 'card')}, {_count(found.levels, 'level')}"
+    size = f"{counted(len(found.castle.cards), 'card')}, {counted(found.levels, 'level')}"
     out.print(Text.assemble((printable(name), "bold"), (f"  {size}, {found.height_mm:.0f} mm high", "dim")))
     rules = f", and held to the rules of {printable(found.variant)}" if found.variant else ""
     out.print(f"As built by a {found.hand} hand{rules}", style="dim", end="\n\n")
     status = (
-        ("OK", "bold green") if found.ok else (_count(len(found.problems), "problem").upper(), "bold red")
+        ("OK", "bold green") if found.ok else (counted(len(found.problems), "problem").upper(), "bold red")
     )
     out.print(Text.assemble(status, "  ", (_headline(found), "bold")), end="\n\n")
     table = Table.grid(padding=(0, 2))
@@ -59,7 +60,7 @@ def _castles(found: Check) -> Iterator[tuple[str, Sequence[str]]]:
         if len(separate) == 1:
             yield "Tower", tower
             continue
-        size = ", ".join([_count(castle["cards"], "card"), _count(castle["levels"], "level"), *tower])
+        size = ", ".join([counted(castle["cards"], "card"), counted(castle["levels"], "level"), *tower])
         fate = f"bears {castle['limit_g']['min']:.3f} g" if castle["stands"] else "does not stand"
         yield f"Castle {number}", [f"{size}; {fate}"]
 
@@ -79,7 +80,7 @@ def _giving_way(found: Check) -> Iterator[str]:
     for card in strength.gives_way[:MOST_NAMED]:
         yield f"level {found.castle.structure.level[card]}, {cards[card].name}"
     if others := len(strength.moves) - len(strength.gives_way[:MOST_NAMED]):
-        yield f"and {_count(others, 'more card')} with {'it' if len(strength.gives_way) == 1 else 'them'}"
+        yield f"and {counted(others, 'more card')} with {'it' if len(strength.gives_way) == 1 else 'them'}"
 
 
 def _most_loaded_wall(found: Check) -> list[str]:
@@ -87,7 +88,3 @@ def _most_loaded_wall(found: Check) -> list[str]:
     walls = [card for card in found.castle.cards if structure.upright[card.id] and structure.loads[card.id]]
     wall = max(walls, key=lambda card: loads[card.id], default=None)
     return [] if wall is None else [f"{wall.name}, under {loads[wall.id]:.3f} N"]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

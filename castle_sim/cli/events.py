@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from castle_sim.cli import DIVERGED
 from castle_sim.cli.options import (
     json_option,
     load_scenario,
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from castle_sim.scenario import Scenario
     from castle_sim.simulation.results import Result
 
-DIVERGED = 3
 
 event_options = together(
     scenario_options,

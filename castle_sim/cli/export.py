@@ -7,7 +7,7 @@ import click
 
 from castle_sim.cli.options import load_scenario, output_path, require_distinct, scenario_options
 from castle_sim.cli.terminal import load_solver, say
-from castle_sim.errors import InputError
+from castle_sim.errors import InputError, counted
 
 
 @click.command(short_help="Write a 3D model, or a PDF of the cards to cut out.")
@@ -45,4 +45,4 @@ def export(
     written = exports.export(source, out, **options)
     for note in written.notes:
         say(note)
-    say(f"Wrote {out}: {written.cards} card{'s' * (written.cards != 1)} {written.description}.")
+    say(f"Wrote {out}: {counted(written.cards, 'card')} {written.description}.")

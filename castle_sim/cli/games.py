@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING
 
 import click
 
+from castle_sim.cli import DIVERGED
 from castle_sim.cli.options import json_option, load_scenario, scenario_options, variant_options
 from castle_sim.cli.terminal import console, load_solver, print_json, printable, say
+from castle_sim.errors import counted
 
 if TYPE_CHECKING:
     from rich.table import Table
 
     from castle_sim.games.appraisal import Appraisal
     from castle_sim.games.match import MatchResult, Standings
-
-DIVERGED = 3
 
 
 @click.command()
@@ -112,7 +112,7 @@ def score(
 def _print_match(result: "MatchResult") -> None:
     out, count = console(), len(result.games)
     players = ", ".join(f"{player.name} ({player.style})" for player in result.players)
-    out.print(printable(f"{result.variant}, {count} game{'s' * (count != 1)}: {players}"))
+    out.print(printable(f"{result.variant}, {counted(count, 'game')}: {players}"))
     if not count:
         return
     seats = ((f"Seat {seat}", standings) for seat, standings in enumerate(result.by_seat, 1))

@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from castle_sim.cli.terminal import console, printable
+from castle_sim.errors import counted
 from castle_sim.simulation.loop import Run
 from castle_sim.simulation.results import CarryResult, Fall, PullResult, Result, Verdict
 from castle_sim.units import G
@@ -55,7 +56,7 @@ def progress_bar() -> Iterator[Callable[[Run], None]]:
 
 def show(result: Result, name: str) -> None:
     out, colour = console(), _COLOURS[result.verdict]
-    size = f"{_count(result.cards, 'card')}, {_count(result.levels, 'level')}"
+    size = f"{counted(result.cards, 'card')}, {counted(result.levels, 'level')}"
     out.print(Text.assemble((printable(name), "bold"), (f"  {size}", "dim")))
     out.print(printable(result.motion[:1].upper() + result.motion[1:]), style="dim", end="\n\n")
     out.print(
@@ -121,7 +122,7 @@ def _rows(result: Result) -> Iterator[tuple[str, str]]:
                 f"{castle.verdict}{when}{left}",
             )
     else:
-        yield "Standing", f"{result.levels_standing} of {_count(result.levels, 'level')}"
+        yield "Standing", f"{result.levels_standing} of {counted(result.levels, 'level')}"
     if isinstance(result, PullResult):
         yield "Peak force", f"{result.peak_force_n:.3f} N"
     if isinstance(result, CarryResult):
@@ -143,7 +144,3 @@ def _fall(fall: Fall, result: Result) -> str:
 
 def _moment(fall: Fall, result: Result) -> str:
     return f"{fall.time_s:.2f} s" + (f", {fall.peak_g:.2f} g" if result.peak_g > 0 else "")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

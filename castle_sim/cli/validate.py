@@ -4,14 +4,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from castle_sim.cli import FOUND_A_FAULT
 from castle_sim.cli.options import json_option
 from castle_sim.cli.terminal import console, load_solver, print_json
 from castle_sim.errors import InputError
 
 if TYPE_CHECKING:
     from castle_sim.simulation.validation import Outcome
-
-FAULT = 1
 
 
 @click.command()
@@ -48,7 +47,7 @@ def validate(engine: str | None, records: tuple[str, ...], only: str | None, as_
     else:
         _show(outcomes, has_records=bool(records or only))
     if any(outcome.is_fault for outcome in outcomes):
-        raise click.exceptions.Exit(FAULT)
+        raise click.exceptions.Exit(FOUND_A_FAULT)
 
 
 def _show(outcomes: "list[Outcome]", has_records: bool) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from castle_sim.cli import DIVERGED
 from castle_sim.cli.options import load_scenario, output_path, require_distinct, scenario_options
 from castle_sim.cli.terminal import console, load_solver, printable, say
 from castle_sim.errors import InputError
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from castle_sim.scenario import Scenario
     from castle_sim.simulation.replay import Replay
 
-SOLVER_DIVERGED = 3
 EVENTS = ("stand", "shake", "carry", "pull")
 
 
@@ -130,7 +130,7 @@ def render(
     length = f"{frames:,} frames, " if frames > 1 else ""
     click.echo(printable(f"Wrote {out} ({length}{out.stat().st_size / 1e6:.2f} MB)."))
     if event is not None and result.verdict == "diverged":
-        click.get_current_context().exit(SOLVER_DIVERGED)
+        click.get_current_context().exit(DIVERGED)
 
 
 def _source(file: str, settings: Iterable[str], engine: str | None, seed: int | None) -> "Scenario | Replay":

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats
 from castle_sim.castle.model import Castle
 from castle_sim.errors import InputError, choices_hint
 from castle_sim.games import referee
@@ -31,7 +30,7 @@ from castle_sim.games.referee.building import with_part
 from castle_sim.games.saving import read_game, write_game
 from castle_sim.games.state import Ending, State
 from castle_sim.games.tables import Tables
-from castle_sim.games.tables.shared import offsets, on_one_table
+from castle_sim.games.tables.shared import on_one_table
 from castle_sim.games.variants import Variant, load_variant
 from castle_sim.physics.engines import ENGINES
 from castle_sim.physics.world import DivergedError
@@ -172,10 +171,6 @@ class Game:
     def one_table(self) -> Castle:
         """Every castle in one row, as they stand for a shake."""
         return on_one_table(self.tables)
-
-    def table_offsets(self) -> Floats:
-        """(tables, 3): where each table's origin is in `one_table`."""
-        return offsets(self.tables)
 
     def refusal(self, move: Move) -> str | None:
         """Why the player whose turn it is may not make a move; None if it is legal."""

@@ -9,6 +9,7 @@ from castle_sim.cards.stock import Kind
 from castle_sim.castle.constructions import Constructions, Stack, bridges, recognise
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
+from castle_sim.errors import counted
 from castle_sim.games.settings import VALUE_NAMES, Goal
 from castle_sim.games.variants import Variant
 
@@ -38,7 +39,9 @@ def goal_problems(castle: Castle, goal: Goal, kit: Mapping[Kind, int]) -> list[s
     """What the castle lacks. `kit` is all that its builder was dealt."""
     problems = list(_tower_problems(castle, goal)) if goal.antei else []
     if castle.levels < (levels := max(goal.levels, not goal.antei)):
-        problems.append(f"The goal is at least {_levels(levels)}, and the castle has {castle.levels}.")
+        problems.append(
+            f"The goal is at least {counted(levels, 'level')}, and the castle has {castle.levels}."
+        )
     if goal.every_card:
         problems.extend(_every_card_problems(castle, kit))
     return problems
@@ -57,7 +60,7 @@ def describe_goal(goal: Goal) -> str:
     if goal.flank_karigoya:
         parts.append(f"with a tower of {goal.flank_karigoya} Karigoya on either side, joined to it by Gamen")
     if goal.levels or not (goal.antei or goal.every_card):
-        parts.append(f"at least {_levels(max(goal.levels, 1))}")
+        parts.append(f"at least {counted(max(goal.levels, 1), 'level')}")
     if goal.every_card:
         parts.append("one connected castle of every card")
     return ", ".join(parts)
@@ -70,10 +73,6 @@ def value_for_level(level: int) -> int:
 
 def home_of_value(value: int) -> str:
     return f"{VALUE_NAMES[value]} go only on level {value}{' and up' * (value == max(VALUE_NAMES))}"
-
-
-def _levels(count: int) -> str:
-    return f"{count} level{'s' * (count != 1)}"
 
 
 def _tower_problems(castle: Castle, goal: Goal) -> Iterator[str]:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from castle_sim.cards.stock import Kind
-from castle_sim.errors import InputError, choices_hint
+from castle_sim.errors import InputError, choices_hint, counted
 from castle_sim.files import bundled
 from castle_sim.games.settings import (
     VALUE_NAMES,
@@ -181,7 +181,7 @@ class Variant(Section):
             raise KeyProblem((key, "heki"), "Heki come from the shared piles; change the deck instead.")
         if shortfall := self.shortfall([kit] * self.players.sides(players)):
             cure = "Use a smaller kit, fewer players or more boxes."
-            raise KeyProblem(key, f"for {players} player{'s' * (players > 1)} {shortfall}. {cure}")
+            raise KeyProblem(key, f"for {counted(players, 'player')} {shortfall}. {cure}")
         for is_expert, blamed in ((False, key), (True, "expert")):
             held, goal = self.kit_for(players, is_expert), self.goal_for(is_expert)
             for kind, least in goal.least_kit().items():

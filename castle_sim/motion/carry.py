@@ -27,7 +27,6 @@ STYLES = {
         Style("hurried", peak=0.18 * G, tilt=3.6 * DEG, speed=1.0),
     )
 }
-PHASES = ("lift", "walk", "turn", "set_down")
 DT = 0.004  # Of a carry's tables: ten samples to the bump, its quickest part.
 
 

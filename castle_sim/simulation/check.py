@@ -9,6 +9,7 @@ import numpy as np
 from castle_sim.building.builder import drawn
 from castle_sim.castle.model import Castle
 from castle_sim.castle.rules import Constructions, broken_rules, recognise
+from castle_sim.errors import counted
 from castle_sim.physics.world import DivergedError
 from castle_sim.scenario import Scenario
 from castle_sim.simulation.results import FORMAT
@@ -146,7 +147,7 @@ def _after_falls(found: Strength, stage: Stage) -> Strength:
 
 def _why_it_falls(castle: Castle, found: Strength) -> str:
     first, *others = found.gives_way
-    more = f", and {len(others)} more card{'s' * (len(others) > 1)}" if others else ""
+    more = f", and {counted(len(others), 'more card')}" if others else ""
     return f"It does not stand: {castle.cards[first].name} falls{more}."
 
 

@@ -12,6 +12,7 @@ from castle_sim.cards.poses import Floats
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import QUARTER_TURN, Point
 from castle_sim.castle.structure import NONE
+from castle_sim.castle.walls import angle_between
 from castle_sim.units import MM
 from castle_sim.viewer.camera import Ray
 from castle_sim.viewer.picking import Hit, passing
@@ -97,7 +98,7 @@ def seat_places(
 
     def rank(seating: Seating) -> tuple[bool, float]:
         wanted = turn + (_antei_turn(castle, seating) if squares else 0.0)
-        return abs(math.remainder(heading(seating.frame) - wanted, math.pi)) > QUARTER_TURN / 2, away(seating)
+        return angle_between(heading(seating.frame), wanted) > QUARTER_TURN / 2, away(seating)
 
     own = [seating for seating in seats if seating.floor in floors]
     reach = min(map(away, own), default=0.0) + SAME_SEAT

@@ -13,6 +13,7 @@ from castle_sim.cards.poses import Floats, Poses, turned
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card, Castle
 from castle_sim.castle.plan import QUARTER_TURN, Floor, Single, Tent, Vector
+from castle_sim.castle.walls import angle_between
 from castle_sim.games import referee
 from castle_sim.games.bots.designs import Design, design_for
 from castle_sim.games.moves import (
@@ -83,7 +84,7 @@ def next_part(design: Design, castle: Castle) -> Placeable | None:
             return _moved(part, frame)
         unclaimed.remove(found)
         if is_in_an_antei:
-            is_mirrored = abs(math.sin(found.spread - wanted.spread)) > math.sin(QUARTER_TURN / 2)
+            is_mirrored = angle_between(found.spread, wanted.spread) > QUARTER_TURN / 2
     return None
 
 

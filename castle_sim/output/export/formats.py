@@ -10,7 +10,7 @@ from castle_sim.building.builder import drawn
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card, Castle
-from castle_sim.errors import InputError, choices_hint
+from castle_sim.errors import InputError, choices_hint, counted
 from castle_sim.files import require_writable, writing
 from castle_sim.output.export.gltf import castle_gltf, replay_gltf
 from castle_sim.output.export.sheets import PAPERS
@@ -146,7 +146,7 @@ def _export_cards(subject: Replay | Castle | Scenario, path: Path, paper: str, b
     kit = drawn(subject.to_plan(), subject.to_stock()).castle() if isinstance(subject, Scenario) else subject
     with writing(path) as scratch:
         pages = write_pdf(kit.stock, kit.cards, scratch, PAPERS[paper], backs)
-    count = f"{pages} {PAPERS[paper].name} page{'s' * (pages != 1)}"
+    count = counted(pages, f"{PAPERS[paper].name} page")
     return Exported(path, len(kit.cards), f"on {count}; print at 100%")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from castle_sim.errors import counted
 from castle_sim.games.game import Played
 from castle_sim.games.narration import ENDINGS
 from castle_sim.games.state import State
@@ -76,15 +77,11 @@ def _reason(position: Position) -> str:
         return "Every castle fell, and this one lasted the longest."
     if state.ended_by == "last_standing" and sum(not side.is_out for side in state.sides) > 1:
         return "More than one castle outlasted the hardest shake."
-    return f"{reason[0].upper()}{reason[1:]}, after {_counted(state.turns, 'move')}."
+    return f"{reason[0].upper()}{reason[1:]}, after {counted(state.turns, 'move')}."
 
 
 def _figure(score: float) -> str:
     return f"{score:.{0 if score == round(score) else 2}f}".replace("-", "−")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _detail(state: State, number: int) -> str:
@@ -100,9 +97,9 @@ def _detail(state: State, number: int) -> str:
         if side.is_building and state.ended_by == "goal":
             facts = ["Too late to finish"]
     elif mechanism == "piles":
-        facts = [_counted(state.tables[number].levels, "level"), left]
+        facts = [counted(state.tables[number].levels, "level"), left]
         facts += [f"holds {len(side.hand)}"] * bool(side.hand)
     else:
         done = "carried" if state.variant.end == "carry" else "standing" if state.ended_by else "ready"
-        facts = [_counted(state.tables[number].levels, "level"), left if side.is_building else done]
-    return " · ".join(facts + [_counted(side.collapses, "fall")] * bool(side.collapses))
+        facts = [counted(state.tables[number].levels, "level"), left if side.is_building else done]
+    return " · ".join(facts + [counted(side.collapses, "fall")] * bool(side.collapses))
