@@ -38,7 +38,7 @@ def kit_problems(castle: Castle, kit: Mapping[Kind, int], name: str) -> list[str
 def goal_problems(castle: Castle, goal: Goal, kit: Mapping[Kind, int]) -> list[str]:
     """What the castle lacks. `kit` is all that its builder was dealt."""
     problems = list(_tower_problems(castle, goal)) if goal.antei else []
-    if castle.levels < (levels := max(goal.levels, not goal.antei)):
+    if castle.levels < (levels := max(goal.levels, 0 if goal.antei else 1)):
         problems.append(
             f"The goal is at least {counted(levels, 'level')}, and the castle has {castle.levels}."
         )

@@ -48,3 +48,8 @@ def test_side_towers_must_be_bridged():
 
 def test_one_roofed_antei_may_be_carried():
     assert problems("hakkobu", {"storeys": 1, "cap": "roof"}) == ""
+
+
+def test_a_goal_that_names_no_height_still_asks_for_one_level():
+    bare_floor = {"parts": [{"floor": {}}]}
+    assert "The goal is at least 1 level, and the castle has 0." in problems("keudzyou", bare_floor)
