@@ -13,7 +13,7 @@ from castle_sim.motion.carry import STYLES
 from castle_sim.physics.engines import prepare
 from castle_sim.simulation.pull import pull_card
 from castle_sim.simulation.stage import set_up
-from castle_sim.simulation.validation.collapses import crossed_cards
+from castle_sim.validation.collapses import crossed_cards
 
 
 def pulls(seeds):

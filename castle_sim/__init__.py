@@ -26,7 +26,7 @@ _HOMES = {
     "Check": "simulation.check",
     "run_batch": "batch.run",
     "read_batch": "batch.summary",
-    "validate": "simulation.validation",
+    "validate": "validation",
     "Result": "simulation.results",
     "Verdict": "simulation.results",
     "open_viewer": "viewer.app",

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg, special
 
+from castle_sim.arrays import Floats, Ints
 from castle_sim.batch.intervals import CONFIDENCE
-from castle_sim.cards.poses import Floats, Ints
 
 FEWEST_SEEDS = 5  # With fewer, the intervals cannot keep their promise.
 NEWTON_STEPS = 100

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from castle_sim.arrays import Floats
 from castle_sim.batch.intervals import normal_quantile
-from castle_sim.cards.poses import Floats
 
 
 class Difference(NamedTuple):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from castle_sim.arrays import Bools, Floats
 from castle_sim.batch.manifest import Manifest
 from castle_sim.batch.store import ROWS, Row, read_lines
-from castle_sim.cards.poses import Bools, Floats
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_TRIALS
 from castle_sim.simulation.results import SLIDING

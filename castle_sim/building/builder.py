@@ -7,12 +7,13 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from castle_sim.arrays import Bools
 from castle_sim.building import settling, tents
 from castle_sim.building.airborne import airborne
 from castle_sim.building.heap import scatter
 from castle_sim.building.lowering import aimed_rest, lapped, lowered
 from castle_sim.cards.boxes import Boxes, deepest_overlap, first_touch
-from castle_sim.cards.poses import Bools, Poses, turned
+from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.falling import has_fallen

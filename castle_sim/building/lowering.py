@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linprog
 
+from castle_sim.arrays import Floats
 from castle_sim.cards.boxes import Boxes, deepest_overlap, first_touch, points_under
-from castle_sim.cards.poses import Floats, Poses, turned
+from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape
 from castle_sim.castle.plan import Point
 from castle_sim.units import MM

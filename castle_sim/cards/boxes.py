@@ -7,7 +7,8 @@ from itertools import product
 
 import numpy as np
 
-from castle_sim.cards.poses import Bools, Floats, Ints, Poses
+from castle_sim.arrays import Bools, Floats, Ints
+from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
 
 GRAZE = 1e-7  # m: boxes that overlap by less slide past each other.

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from castle_sim.cards.poses import Bools, Floats, Ints
+from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.stock import Kind, Stock
 

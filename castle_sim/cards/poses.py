@@ -1,14 +1,12 @@
 """Where rigid bodies are: one pose, or any array of them."""
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.int64]
-Bools: TypeAlias = NDArray[np.bool_]
+from castle_sim.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

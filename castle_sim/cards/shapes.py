@@ -5,7 +5,8 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from castle_sim.cards.poses import Bools, Floats, Poses, turned
+from castle_sim.arrays import Bools, Floats
+from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.simegu import Tab, folded_tabs
 from castle_sim.cards.stock import Kind, Stock
 

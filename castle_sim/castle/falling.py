@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from castle_sim.cards.poses import Bools, Ints, Poses
+from castle_sim.arrays import Bools, Ints
+from castle_sim.cards.poses import Poses
 from castle_sim.castle.structure import NONE, is_upright
 from castle_sim.units import MM
 

@@ -9,7 +9,8 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from castle_sim.cards.poses import Bools, Floats, Ints, Poses
+from castle_sim.arrays import Bools, Floats, Ints
+from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind
 
 NONE = -1  # No card: the table, where a support is expected. No castle, where a castle is.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats
+from castle_sim.arrays import Floats
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
 from castle_sim.units import DEG, MM

@@ -41,8 +41,8 @@ def motion(
     A record is one file, or one file for each of up to three components: PEER AT2, USGS SMC,
     K-NET or KiK-net, JMA CSV, a phone app's export, or any columns of time and acceleration.
     """
-    from castle_sim.motion.readers import read_record
     from castle_sim.motion.summary import Summary
+    from castle_sim.records import read_record
 
     if plot is not None:
         require_writable(plot)

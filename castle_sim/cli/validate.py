@@ -10,7 +10,7 @@ from castle_sim.cli.terminal import console, load_solver, print_json
 from castle_sim.errors import InputError
 
 if TYPE_CHECKING:
-    from castle_sim.simulation.validation import Outcome
+    from castle_sim.validation import Outcome
 
 
 @click.command()
@@ -32,7 +32,7 @@ def validate(engine: str | None, records: tuple[str, ...], only: str | None, as_
     from rich.progress import track
 
     from castle_sim.physics.engines import installed_engines
-    from castle_sim.simulation.validation import all_cases
+    from castle_sim.validation import all_cases
 
     engines = [engine.strip().lower()] if engine else installed_engines()
     cases = [case for case in all_cases(records) if (only or "").lower() in case.name.lower()]

@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats, Poses
+from castle_sim.arrays import Floats
+from castle_sim.cards.poses import Poses
 from castle_sim.physics.world import SupportMotion
 from castle_sim.units import DEG
 

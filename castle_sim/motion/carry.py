@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from castle_sim.cards.poses import Floats, Poses
+from castle_sim.arrays import Floats
+from castle_sim.cards.poses import Poses
 from castle_sim.errors import InputError, choices_hint
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion import gait

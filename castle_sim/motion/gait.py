@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats
+from castle_sim.arrays import Floats
 from castle_sim.motion.series import integral
 
 LIFT_HEIGHT = 0.1

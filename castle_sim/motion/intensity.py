@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats
+from castle_sim.arrays import Floats
 from castle_sim.motion.record import Record
 from castle_sim.motion.series import filtered
 

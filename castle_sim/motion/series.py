@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats
+from castle_sim.arrays import Floats
 
 # Slower motion than this is mostly a sensor's bias, which integration would blow up into metres.
 DRIFT_HZ = 0.2

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats, Poses, turned
+from castle_sim.arrays import Floats
+from castle_sim.cards.poses import Poses, turned
 from castle_sim.motion.base import Motion, level_track, towards
 from castle_sim.units import G
 

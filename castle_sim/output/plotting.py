@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from castle_sim.cards.poses import Floats, Ints
+from castle_sim.arrays import Floats, Ints
 from castle_sim.errors import InputError
 from castle_sim.files import writing
 

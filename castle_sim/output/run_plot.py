@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.typing import ColorType
 
-from castle_sim.cards.poses import Bools, Floats
+from castle_sim.arrays import Bools, Floats
 from castle_sim.castle.structure import is_upright
 from castle_sim.output.plotting import AXIS_COLOURS, AXIS_NAMES, extremes, one_line, save_plot, tidy_axes
 from castle_sim.simulation.replay import Replay

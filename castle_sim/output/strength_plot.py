@@ -13,7 +13,8 @@ from matplotlib.patches import Patch
 from matplotlib.projections.polar import PolarAxes
 from matplotlib.ticker import MaxNLocator
 
-from castle_sim.cards.poses import Floats, Ints, turned
+from castle_sim.arrays import Floats, Ints
+from castle_sim.cards.poses import turned
 from castle_sim.castle.model import Castle
 from castle_sim.output.plotting import one_line, save_plot
 from castle_sim.simulation.check import Check

@@ -11,7 +11,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats, Poses, matrices, quaternions
+from castle_sim.arrays import Floats
+from castle_sim.cards.poses import Poses, matrices, quaternions
 from castle_sim.cards.shapes import Shape
 from castle_sim.errors import import_extra
 from castle_sim.physics.world import TABLE, Contacts, DivergedError, Frames, Grip, SupportMotion
@@ -68,6 +69,8 @@ class _Client:
 class BulletWorld:
     """See `World`. PyBullet moves each body's principal frame."""
 
+    own_step_s = STEP
+    unconverged_steps = 0  # It takes a fixed number of iterations, and does not say how well they did.
     _own_frames: Poses  # Each body's own frame, seen from its principal frame.
 
     def __init__(self, friction: float, table_friction: float, step_s: float | None = None) -> None:

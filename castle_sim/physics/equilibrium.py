@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import coo_array, csc_array
 
-from castle_sim.cards.poses import Floats, Ints, Poses
+from castle_sim.arrays import Floats, Ints
+from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
 from castle_sim.physics.world import TABLE, Contacts
 from castle_sim.units import MM, G

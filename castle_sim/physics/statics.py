@@ -11,7 +11,7 @@ from scipy.optimize import brentq, linprog
 from scipy.sparse import csc_array, eye_array, hstack
 from scipy.sparse.linalg import spsolve
 
-from castle_sim.cards.poses import Bools, Floats
+from castle_sim.arrays import Bools, Floats
 from castle_sim.physics.equilibrium import Equilibrium
 from castle_sim.physics.world import DivergedError
 

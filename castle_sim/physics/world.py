@@ -5,7 +5,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from castle_sim.cards.poses import Bools, Floats, Ints, Poses
+from castle_sim.arrays import Bools, Floats, Ints
+from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
 from castle_sim.units import G
 
@@ -79,6 +80,11 @@ class World(Protocol):
     """
 
     step_s: float
+    own_step_s: float  # The step that the engine takes unless it is told another, and is validated at.
+
+    @property
+    def unconverged_steps(self) -> int:
+        """How many steps so far have left a body out of balance. 0 from an engine that cannot tell."""
 
     def add(self, shape: Shape, pose: Poses) -> int:
         """Add a body at rest, and return its number."""

@@ -107,6 +107,6 @@ def _parsed(
     end: float | None,
     time_scale: float,
 ) -> "Record":
-    from castle_sim.motion.readers import parse_record
+    from castle_sim.records import parse_record
 
     return parse_record(files, unit=unit, dt=dt, start=start, end=end, time_scale=time_scale)

@@ -5,7 +5,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from castle_sim.cards.poses import Bools, Floats, Ints, Poses
+from castle_sim.arrays import Bools, Floats, Ints
+from castle_sim.cards.poses import Poses
 from castle_sim.castle.falling import has_fallen
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from castle_sim.arrays import Floats
 from castle_sim.building.settling import STILL_WINDOW, STILL_WITHIN, movement
-from castle_sim.cards.poses import Floats, Poses
+from castle_sim.cards.poses import Poses
 from castle_sim.motion.base import Motion
 from castle_sim.physics.world import DivergedError, SupportMotion
 from castle_sim.simulation.collapse import Detector

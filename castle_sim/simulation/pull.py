@@ -7,9 +7,10 @@ from typing import Any, Unpack, cast
 
 import numpy as np
 
+from castle_sim.arrays import Floats
 from castle_sim.building.settling import settle
 from castle_sim.cards.boxes import Boxes
-from castle_sim.cards.poses import Floats, Poses, turned
+from castle_sim.cards.poses import Poses, turned
 from castle_sim.castle.structure import NONE
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS

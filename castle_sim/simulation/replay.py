@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats, Ints, Poses
+from castle_sim.arrays import Floats, Ints
+from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card, Castle
 

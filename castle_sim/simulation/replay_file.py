@@ -12,7 +12,8 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from castle_sim.cards.poses import Floats, Poses, matrices, quaternions
+from castle_sim.arrays import Floats
+from castle_sim.cards.poses import Poses, matrices, quaternions
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card

@@ -5,8 +5,8 @@ from enum import IntEnum
 
 import numpy as np
 
+from castle_sim.arrays import Bools
 from castle_sim.building.builder import Builder, drawn
-from castle_sim.cards.poses import Bools
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Single
 from castle_sim.errors import InputError

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.building.builder import TOUCHING
-from castle_sim.cards.poses import Bools, Floats, Ints
 from castle_sim.cards.simegu import FOOT_CLEARANCE
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import BEARING_NORMAL

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats, Poses
+from castle_sim.arrays import Floats
+from castle_sim.cards.poses import Poses
 from castle_sim.units import DEG
 
 HALF_VIEW = math.tan(16 * DEG)  # Half the height of the picture, a metre away.

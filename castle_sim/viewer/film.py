@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from castle_sim.cards.poses import Floats
+from castle_sim.arrays import Floats
 from castle_sim.errors import InputError
 from castle_sim.scenario import Scenario
 from castle_sim.simulation.replay import Replay

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats, Poses, turned
+from castle_sim.arrays import Floats
+from castle_sim.cards.poses import Poses, turned
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.base import Motion
 from castle_sim.motion.signals import Still

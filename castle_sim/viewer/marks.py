@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats, Poses
+from castle_sim.arrays import Floats
+from castle_sim.cards.poses import Poses
 from castle_sim.castle.model import Castle
 from castle_sim.physics.world import Contacts
 from castle_sim.simulation.strength import Strength

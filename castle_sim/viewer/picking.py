@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats
+from castle_sim.arrays import Floats
 from castle_sim.viewer.camera import Ray
 from castle_sim.viewer.scene import Cards
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats, Poses
+from castle_sim.arrays import Floats
+from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
 from castle_sim.viewer.ui.theme import Colour

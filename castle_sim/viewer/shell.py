@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats
+from castle_sim.arrays import Floats
 from castle_sim.errors import InputError
 from castle_sim.units import DEG
 from castle_sim.viewer import screen

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from castle_sim.arrays import Floats
 from castle_sim.building.tents import Seating, heading
-from castle_sim.cards.poses import Floats
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import QUARTER_TURN, Point
 from castle_sim.castle.structure import NONE

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats, Poses
+from castle_sim.arrays import Floats
+from castle_sim.cards.poses import Poses
 from castle_sim.simulation.replay import Replay
 from castle_sim.units import G
 from castle_sim.viewer.marks import Marks

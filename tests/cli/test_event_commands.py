@@ -11,7 +11,7 @@ import castle_sim
 from castle_sim.cli import COMMANDS, main
 from castle_sim.physics.native.world import NativeWorld
 from castle_sim.physics.world import DivergedError
-from castle_sim.simulation.validation import single_bodies
+from castle_sim.validation import single_bodies
 
 RESULT_KEYS = {
     *("format", "event", "engine", "seed", "verdict", "cards", "levels", "levels_standing", "first_fall"),

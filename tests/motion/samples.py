@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from castle_sim.motion.readers import parse_record
+from castle_sim.records import parse_record
 from castle_sim.units import G
 
 DT = 0.01

@@ -59,7 +59,7 @@ def test_it_pickles():
 def test_playing_a_file_does_not_import_scipy_signal(tmp_path):
     (tmp_path / "a.AT2").write_text(at2())
     script = (
-        "import sys; from castle_sim.motion.readers import read_record;"
+        "import sys; from castle_sim.records import read_record;"
         "from castle_sim.motion.record import Recorded;"
         "record = read_record(sys.argv[1]); motion = Recorded(record, 0);"
         "motion.support(record.times); motion.track(record.times); print('scipy.signal' in sys.modules)"

@@ -18,8 +18,8 @@ from castle_sim.physics.engines import make_world, touching
 from castle_sim.physics.world import TABLE, SupportMotion
 from castle_sim.scenario import load
 from castle_sim.simulation.stage import set_up
-from castle_sim.simulation.validation.collapses import crossed_cards
 from castle_sim.units import MM, G
+from castle_sim.validation.collapses import crossed_cards
 
 STOCK = Stock.of()
 HEKI = card_shape(Kind.HEKI, STOCK)

@@ -12,7 +12,7 @@ from castle_sim.motion.signals import Still
 from castle_sim.physics.world import DivergedError
 from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.stage import set_up
-from castle_sim.simulation.validation.collapses import crossed_cards
+from castle_sim.validation.collapses import crossed_cards
 
 SHORT_SHAKE = {"castle": {"storeys": 2}, "shake": {"motion": "sine", "peak_g": 0.45, "duration_s": 0.5}}
 

@@ -5,8 +5,8 @@ import castle_sim
 from castle_sim.errors import InputError
 from castle_sim.simulation.pull import after_pull, pull_card
 from castle_sim.simulation.stage import set_up
-from castle_sim.simulation.validation.collapses import crossed_cards
 from castle_sim.units import MM
+from castle_sim.validation.collapses import crossed_cards
 
 TWO_FLAT_CARDS = {
     "hand": "perfect",

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 
-from castle_sim.cards.poses import Floats
+from castle_sim.arrays import Floats
 
 Colour: TypeAlias = tuple[int, ...]  # Red, green, blue, and perhaps opacity, each 0 to 255.
 Box: TypeAlias = tuple[float, float, float, float]  # Left, top, right, bottom.

@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image
 
+from castle_sim.arrays import Floats
 from castle_sim.cards.art import motifs
 from castle_sim.cards.art.canvas import Box, Canvas, Colour, shade, spaced, thin
 from castle_sim.cards.art.motifs import GOLD, INK, PLASTER, SLATE, VERDIGRIS, VERMILION
-from castle_sim.cards.poses import Floats
 
 RIB_PITCH = 5.0
 COURSE = 3.4

@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image
 
+from castle_sim.arrays import Floats
 from castle_sim.cards.art import motifs
 from castle_sim.cards.art.canvas import Box, Canvas, Colour, centred, mirrored, rounded, shade, spaced, thin
 from castle_sim.cards.art.motifs import GOLD, INDIGO, INK, PINE, PLASTER, SLATE, TIMBER, VERDIGRIS, VERMILION
-from castle_sim.cards.poses import Floats
 from castle_sim.errors import InputError
 
 EAVES = 12.0  # From the top of the card, like the next.

@@ -7,9 +7,10 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
+from castle_sim.arrays import Floats
 from castle_sim.building.builder import drawn
 from castle_sim.building.tents import heading
-from castle_sim.cards.poses import Floats, Poses, turned
+from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card, Castle
 from castle_sim.castle.plan import QUARTER_TURN, Floor, Single, Tent, Vector

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats, Ints
+from castle_sim.arrays import Floats, Ints
 from castle_sim.cards.stock import Kind
 from castle_sim.games.moves import Pull
 from castle_sim.games.state import State

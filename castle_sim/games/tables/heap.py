@@ -7,9 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from castle_sim.arrays import Floats
 from castle_sim.building.lowering import lowered
 from castle_sim.cards.boxes import Boxes
-from castle_sim.cards.poses import Floats, Poses
+from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Floor, Heap, Plan, Tent

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from castle_sim.arrays import Floats, Ints
 from castle_sim.cards.boxes import Boxes
-from castle_sim.cards.poses import Floats, Ints, Poses
+from castle_sim.cards.poses import Poses
 from castle_sim.castle.model import Castle
 from castle_sim.games.moves import Shaken
 from castle_sim.games.placing import castle_of

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats, Poses, quaternions, turned
+from castle_sim.arrays import Floats
+from castle_sim.cards.poses import Poses, quaternions, turned
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
 from castle_sim.output.export.gltf_file import VERTEX_DATA, Gltf

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from castle_sim.arrays import Floats, Ints
 from castle_sim.cards.art import EDGE_COLOUR, card_face
 from castle_sim.cards.mesh import SAME_PLANE, card_mesh
-from castle_sim.cards.poses import Floats, Ints
 from castle_sim.cards.simegu import Tab, folded_tabs
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.units import MM

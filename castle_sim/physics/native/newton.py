@@ -183,7 +183,9 @@ def solve(state: State, retry: bool) -> bool:
             is_due = body.present and (body.tries == 0 or _needs_work(body, scene.step))
             if is_due and not _balance_group(state, seed):
                 return False
+    has_failed = False
     for index in range(1, scene.bodies):
         body = bodies[index]
-        scene.unconverged += body.tries >= tuning.MAX_ITERATIONS and not _is_balanced(body, scene.step)
+        has_failed |= body.tries >= tuning.MAX_ITERATIONS and not _is_balanced(body, scene.step)
+    scene.unconverged += has_failed
     return True

@@ -4,7 +4,8 @@ from typing import cast
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats, Poses, quaternions
+from castle_sim.arrays import Floats
+from castle_sim.cards.poses import Poses, quaternions
 from castle_sim.cards.shapes import Shape
 from castle_sim.physics.native import state as tables
 from castle_sim.physics.native import tuning
@@ -15,6 +16,8 @@ from castle_sim.physics.world import Contacts, DivergedError, Frames, Grip, Supp
 class NativeWorld:
     """See `World`. Body n is record n + 1 of the state, whose record 0 is the table."""
 
+    own_step_s = tuning.STEP
+
     def __init__(self, friction: float, table_friction: float, step_s: float | None = None) -> None:
         self.step_s = step_s or tuning.STEP
         self._state = tables.empty_state()
@@ -22,6 +25,10 @@ class NativeWorld:
         self._set_scene(
             whole_step=self.step_s, step=self.step_s, friction=friction, table_friction=table_friction
         )
+
+    @property
+    def unconverged_steps(self) -> int:
+        return int(self._state.scene["unconverged"][0])
 
     def add(self, shape: Shape, pose: Poses) -> int:
         body = len(self._own_frames)

@@ -4,9 +4,9 @@ import numpy as np
 from PIL import Image
 from pyglet import gl
 
+from castle_sim.arrays import Floats
 from castle_sim.cards.art import card_face
 from castle_sim.cards.mesh import card_mesh
-from castle_sim.cards.poses import Floats
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.units import MM
 from castle_sim.viewer.drawing.objects import Mesh, Texture

@@ -7,7 +7,8 @@ import numpy as np
 from PIL import Image
 from pyglet import gl
 
-from castle_sim.cards.poses import Floats, Poses
+from castle_sim.arrays import Floats
+from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Stock
 from castle_sim.viewer.camera import Camera
 from castle_sim.viewer.drawing.deck import Deck, Instances

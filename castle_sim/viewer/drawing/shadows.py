@@ -3,7 +3,7 @@
 import numpy as np
 from pyglet import gl
 
-from castle_sim.cards.poses import Floats
+from castle_sim.arrays import Floats
 from castle_sim.units import MM
 from castle_sim.viewer.drawing.deck import INSTANCE_WIDTHS, Deck, Instances
 from castle_sim.viewer.drawing.objects import SQUARE, Mesh, Program

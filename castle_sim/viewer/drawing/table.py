@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from castle_sim.cards.poses import Floats
+from castle_sim.arrays import Floats
 from castle_sim.units import MM
 
 SEGMENTS = 128

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from castle_sim.cards.poses import Floats
+from castle_sim.arrays import Floats
 from castle_sim.viewer.camera import Ray
 from castle_sim.viewer.dialogs import Saveable
 from castle_sim.viewer.scene import Scene, framing_points

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats
+from castle_sim.arrays import Floats
 from castle_sim.errors import InputError
 from castle_sim.units import MM
 from castle_sim.viewer.dialogs import Saveable

@@ -4,7 +4,7 @@ import math
 from dataclasses import asdict, replace
 from functools import partial
 
-from castle_sim.cards.poses import Floats
+from castle_sim.arrays import Floats
 from castle_sim.simulation.stage import Stream
 from castle_sim.units import DEG, G
 from castle_sim.viewer.dialogs import Saveable

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from castle_sim.cards.poses import Floats
+from castle_sim.arrays import Floats
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.replay_file import save_replay
 from castle_sim.viewer.dialogs import Saveable

@@ -7,7 +7,7 @@ from typing import cast
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats
+from castle_sim.arrays import Floats
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import Piece
 from castle_sim.games.game import IllegalMoveError

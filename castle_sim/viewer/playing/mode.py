@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats
+from castle_sim.arrays import Floats
 from castle_sim.games.game import Game, IllegalMoveError
 from castle_sim.games.moves import Pull, StartAgain
 from castle_sim.games.narration import tell_deed

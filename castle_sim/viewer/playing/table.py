@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats, Poses
+from castle_sim.arrays import Floats
+from castle_sim.cards.poses import Poses
 from castle_sim.games.moves import Carry, Pull
 from castle_sim.games.state import State
 from castle_sim.games.tables.shared import GAP, offsets

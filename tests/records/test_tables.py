@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from castle_sim.errors import InputError
-from castle_sim.motion.readers import UNITS, parse_record, unit_named
+from castle_sim.records import UNITS, parse_record, unit_named
 from castle_sim.units import G
 from tests.motion.samples import (
     DT,

@@ -6,15 +6,15 @@ from pathlib import Path
 from castle_sim.errors import InputError
 from castle_sim.files import read_bytes
 from castle_sim.limits import MAX_RECORD_BYTES
-from castle_sim.motion.readers.assemble import assemble
-from castle_sim.motion.readers.knet import read_knet
-from castle_sim.motion.readers.peer import read_peer
-from castle_sim.motion.readers.reading import Options, Reading
-from castle_sim.motion.readers.smc import read_smc
-from castle_sim.motion.readers.table import read_table
-from castle_sim.motion.readers.text import Text
-from castle_sim.motion.readers.units import UNITS, unit_named
 from castle_sim.motion.record import AXES, Record
+from castle_sim.records.assemble import assemble
+from castle_sim.records.knet import read_knet
+from castle_sim.records.peer import read_peer
+from castle_sim.records.reading import Options, Reading
+from castle_sim.records.smc import read_smc
+from castle_sim.records.table import read_table
+from castle_sim.records.text import Text
+from castle_sim.records.units import UNITS, unit_named
 
 __all__ = ["UNITS", "parse_record", "read_record", "unit_named"]
 

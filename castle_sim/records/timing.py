@@ -5,9 +5,9 @@ import re
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats
-from castle_sim.motion.readers.numbers import NUMBER, to_number
-from castle_sim.motion.readers.reading import MAX_DT, MAX_SAMPLES, MIN_DT, Options, Reading
+from castle_sim.arrays import Floats
+from castle_sim.records.numbers import NUMBER, to_number
+from castle_sim.records.reading import MAX_DT, MAX_SAMPLES, MIN_DT, Options, Reading
 
 LONGEST_GAP = 0.5  # Seconds. Across a longer pause, a straight line would be an invention.
 _SAME = 0.01  # Steps that differ by a smaller share than this are the same step, rounded.

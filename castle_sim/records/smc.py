@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from castle_sim.motion.readers.numbers import counted, read_run, to_number
-from castle_sim.motion.readers.reading import Channel, Reading
-from castle_sim.motion.readers.text import Line, Text
-from castle_sim.motion.readers.units import not_acceleration
+from castle_sim.records.numbers import counted, read_run, to_number
+from castle_sim.records.reading import Channel, Reading
+from castle_sim.records.text import Line, Text
+from castle_sim.records.units import not_acceleration
 
 _KIND = re.compile(
     r"\s*\d\s+((?:un)?corrected accelerogram|velocity|displacement|response spectra|fourier|unknown)\b", re.I

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats
-from castle_sim.motion.readers.reading import Channel, Reading
-from castle_sim.motion.readers.units import UNITS
+from castle_sim.arrays import Floats
+from castle_sim.records.reading import Channel, Reading
+from castle_sim.records.units import UNITS
 from castle_sim.units import DEG, G
 
 _STEADY_SECONDS = 2.0  # Shaking and walking average out over this long.

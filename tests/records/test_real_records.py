@@ -1,7 +1,7 @@
 import pytest
 
 from castle_sim.motion.intensity import GAL, shindo, sustained_acceleration
-from castle_sim.motion.readers import read_record
+from castle_sim.records import read_record
 from castle_sim.units import G
 
 

@@ -17,8 +17,8 @@ from castle_sim.simulation.events import run_script, shake, stand
 from castle_sim.simulation.loop import Script
 from castle_sim.simulation.results import Result, Verdict
 from castle_sim.simulation.stage import Stage, set_up
-from castle_sim.simulation.validation.case import Case, threshold
 from castle_sim.units import DEG, MM, G
+from castle_sim.validation.case import Case, threshold
 
 # Seconds at which four roofed storeys fall in El Centro 1940 (180°), by its peak in g.
 EL_CENTRO_FALLS = {0.3: 5.0, 0.4: 2.5, 0.5: 2.3}

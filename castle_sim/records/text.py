@@ -9,7 +9,7 @@ from typing import NamedTuple
 from castle_sim.errors import InputError
 from castle_sim.files import decode
 from castle_sim.limits import MAX_RECORD_BYTES
-from castle_sim.motion.readers.reading import MAX_SAMPLES
+from castle_sim.records.reading import MAX_SAMPLES
 
 MAX_LINE_LENGTH = 10_000
 HEAD_LINES = 300  # A header must end within this many lines, not counting blank ones.

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats
+from castle_sim.arrays import Floats
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS
-from castle_sim.motion.readers.gravity import remove_gravity, unit_from_gravity
-from castle_sim.motion.readers.reading import MAX_DT, MAX_SAMPLES, MIN_DT, Channel, Options, Reading
-from castle_sim.motion.readers.timing import make_even
-from castle_sim.motion.readers.units import UNITS
 from castle_sim.motion.record import AXES, Record
+from castle_sim.records.gravity import remove_gravity, unit_from_gravity
+from castle_sim.records.reading import MAX_DT, MAX_SAMPLES, MIN_DT, Channel, Options, Reading
+from castle_sim.records.timing import make_even
+from castle_sim.records.units import UNITS
 from castle_sim.units import G
 
 MAX_PEAK = 50 * G  # Past any earthquake, and past the range of a phone: the unit must be wrong.

@@ -2,9 +2,9 @@
 
 import re
 
-from castle_sim.motion.readers.numbers import NUMBER, counted, read_run, to_number
-from castle_sim.motion.readers.reading import Channel, Reading
-from castle_sim.motion.readers.text import Line, Text
+from castle_sim.records.numbers import NUMBER, counted, read_run, to_number
+from castle_sim.records.reading import Channel, Reading
+from castle_sim.records.text import Line, Text
 
 # KiK-net numbers its channels: three down the borehole, then three at the surface.
 _KIK_NET = {

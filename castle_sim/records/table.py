@@ -7,15 +7,15 @@ from pathlib import PurePath
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats, Ints
-from castle_sim.motion.readers import choose, timing
-from castle_sim.motion.readers.labels import Column, Kind
-from castle_sim.motion.readers.layout import Layout
-from castle_sim.motion.readers.numbers import check_last_number, to_number
-from castle_sim.motion.readers.reading import Channel, Reading
-from castle_sim.motion.readers.text import Text, quoted
-from castle_sim.motion.readers.units import unit_in_prose
+from castle_sim.arrays import Floats, Ints
 from castle_sim.motion.record import AXES
+from castle_sim.records import choose, timing
+from castle_sim.records.labels import Column, Kind
+from castle_sim.records.layout import Layout
+from castle_sim.records.numbers import check_last_number, to_number
+from castle_sim.records.reading import Channel, Reading
+from castle_sim.records.text import Text, quoted
+from castle_sim.records.units import unit_in_prose
 
 _OTHER_SENSORS = re.compile(r"gyroscope|magnetometer|orientation|^gravity\.", re.I)
 _SAID_VERTICAL = re.compile(

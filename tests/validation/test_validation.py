@@ -3,9 +3,9 @@
 import pytest
 
 from castle_sim.errors import InputError
-from castle_sim.motion.readers import read_record
-from castle_sim.simulation.validation import all_cases, castles, single_bodies
-from castle_sim.simulation.validation.case import Case, threshold
+from castle_sim.records import read_record
+from castle_sim.validation import all_cases, castles, single_bodies
+from castle_sim.validation.case import Case, threshold
 
 # Where an engine is known to miss a case, the range that it must keep to instead.
 KNOWN_MISSES = {

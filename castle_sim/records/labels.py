@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from castle_sim.motion.readers.units import other_quantity, unit_in_label
+from castle_sim.records.units import other_quantity, unit_in_label
 
 
 class Kind(Enum):

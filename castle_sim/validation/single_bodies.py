@@ -6,15 +6,16 @@ from functools import partial
 
 import numpy as np
 
+from castle_sim.arrays import Floats
 from castle_sim.building.settling import rest
-from castle_sim.cards.poses import Floats, Poses, turned
+from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.motion.record import Record, Recorded
 from castle_sim.physics.engines import make_world
 from castle_sim.physics.world import SupportMotion, World
-from castle_sim.simulation.validation.case import Case, threshold
 from castle_sim.units import DEG, MM, G
+from castle_sim.validation.case import Case, threshold
 
 BLOCK = (20 * MM, 120 * MM)  # Width and height.
 # SLAMMER's displacements in cm for Kobe 1995, Takatori 090, scaled to 0.4 g: by yield in g, and sign.

@@ -5,12 +5,12 @@ from os import PathLike
 from pathlib import Path
 
 from castle_sim.errors import InputError
-from castle_sim.motion.readers import read_record
 from castle_sim.motion.record import Record
 from castle_sim.physics.engines import installed_engines
-from castle_sim.simulation.validation import castles, collapses, single_bodies
-from castle_sim.simulation.validation.case import Case, Outcome
+from castle_sim.records import read_record
 from castle_sim.units import G
+from castle_sim.validation import castles, collapses, single_bodies
+from castle_sim.validation.case import Case, Outcome
 
 # The records that have reference results, known by their samples and their peak in g.
 _KNOWN_RECORDS = (

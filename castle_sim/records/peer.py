@@ -2,10 +2,10 @@
 
 import re
 
-from castle_sim.motion.readers.numbers import NUMBER, counted, read_run, to_number
-from castle_sim.motion.readers.reading import Channel, Reading
-from castle_sim.motion.readers.text import Line, Text, quoted
-from castle_sim.motion.readers.units import not_acceleration, other_quantity, unit_in_prose
+from castle_sim.records.numbers import NUMBER, counted, read_run, to_number
+from castle_sim.records.reading import Channel, Reading
+from castle_sim.records.text import Line, Text, quoted
+from castle_sim.records.units import not_acceleration, other_quantity, unit_in_prose
 
 _COUNT_LINE = re.compile(r"^[^#%]*\bNPTS\b", re.I)
 _COUNT = re.compile(r"\bNPTS[\s=:]{1,20}(\d{1,12})\b", re.I)

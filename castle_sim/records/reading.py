@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
-from castle_sim.cards.poses import Floats, Ints
+from castle_sim.arrays import Floats, Ints
 from castle_sim.errors import InputError
 
 MAX_SAMPLES = 2_000_000  # Of each component: an hour at over 500 Hz.

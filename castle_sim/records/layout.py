@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from castle_sim.motion.readers.labels import Column, Kind
-from castle_sim.motion.readers.numbers import to_number
-from castle_sim.motion.readers.text import HEAD_LINES, Line, Text, quoted
-from castle_sim.motion.readers.timing import clock_seconds
-from castle_sim.motion.readers.units import other_quantity, unit_in_label
+from castle_sim.records.labels import Column, Kind
+from castle_sim.records.numbers import to_number
+from castle_sim.records.text import HEAD_LINES, Line, Text, quoted
+from castle_sim.records.timing import clock_seconds
+from castle_sim.records.units import other_quantity, unit_in_label
 
 SPACES = " "
 _SEPARATORS = (";", "\t", "|", ",", SPACES)

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats
-from castle_sim.motion.readers.labels import Column, Kind
-from castle_sim.motion.readers.layout import Layout
-from castle_sim.motion.readers.text import Text, quoted
-from castle_sim.motion.readers.units import not_acceleration, other_quantity, unit_in_prose
+from castle_sim.arrays import Floats
 from castle_sim.motion.record import AXES
+from castle_sim.records.labels import Column, Kind
+from castle_sim.records.layout import Layout
+from castle_sim.records.text import Text, quoted
+from castle_sim.records.units import not_acceleration, other_quantity, unit_in_prose
 
 # A line with one of these words speaks of the site, the device or a peak, and not of the data.
 _ASIDE = re.compile(r"accel|position|speed|wave|vs30|peak|pg[vd]|depth|height|elevation|distance", re.I)

@@ -16,8 +16,8 @@ from castle_sim.physics.engines import make_world
 from castle_sim.physics.world import SupportMotion, World
 from castle_sim.scenario import load
 from castle_sim.simulation.stage import set_up
-from castle_sim.simulation.validation.case import Case
 from castle_sim.units import MM, G
+from castle_sim.validation.case import Case
 
 
 class Aftermath(NamedTuple):

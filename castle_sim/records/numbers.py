@@ -5,9 +5,9 @@ from array import array
 
 import numpy as np
 
-from castle_sim.cards.poses import Floats
-from castle_sim.motion.readers.reading import MAX_SAMPLES
-from castle_sim.motion.readers.text import Line, Text, quoted
+from castle_sim.arrays import Floats
+from castle_sim.records.reading import MAX_SAMPLES
+from castle_sim.records.text import Line, Text, quoted
 
 # For headers. A comma is a decimal mark only between digits.
 NUMBER = r"(?:\d{1,12}(?:\.\d{0,20}|,\d{1,20})?|[.,]\d{1,20})(?:[eE][-+]?\d{1,2})?"
