@@ -79,20 +79,20 @@ def main(size, seconds):
 
     window = pyglet.window.Window(*size, visible=False, config=gl_config())
     painter, is_met = Painter(), True
-    table = Table("Shaking", "× real time", "Pictures/s", "Longest wait, ms", "Verdict", "Target")
+    report = Table("Shaking", "× real time", "Pictures/s", "Longest wait, ms", "Verdict", "Target")
     for name, scenario, g, must_keep_up in SHAKES:
         viewer = opened(scenario, size)
         speed, waits = shake(viewer, painter, window, g, seconds)
         meets = waits.max() < ANSWERS_WITHIN and (speed > REAL_TIME or not must_keep_up)
         is_met &= meets
         figures = (f"{speed:.2f}", f"{1 / waits.mean():.0f}", f"{1000 * waits.max():.0f}")
-        table.add_row(name, *figures, viewer.mode.trial.run.verdict, "met" if meets else "MISSED")
+        report.add_row(name, *figures, viewer.mode.trial.run.verdict, "met" if meets else "MISSED")
 
     scene, camera, _ = opened({"castle": {"preset": "keudzyou"}}, size).picture()
     calls = {count: draw_calls(painter.renderer, scene, camera, count) for count in (4, 25, 75, 150)}
     is_met &= len(set(calls.values())) == 1
     console = Console()
-    console.print(f"{pyglet.gl.gl_info.get_renderer()}, {size[0]}x{size[1]}", table, markup=False)
+    console.print(f"{pyglet.gl.gl_info.get_renderer()}, {size[0]}x{size[1]}", report, markup=False)
     console.print(
         "Draw calls for the scene: " + ", ".join(f"{n} for {cards} cards" for cards, n in calls.items())
     )

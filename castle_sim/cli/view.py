@@ -106,7 +106,7 @@ def render(
     from castle_sim.scenario import Scenario
     from castle_sim.viewer import film
     from castle_sim.viewer.display import offscreen_context
-    from castle_sim.viewer.encoding import format_of
+    from castle_sim.viewer.film.encoding import format_of
 
     require_distinct([file], [out])
     format_of(out)

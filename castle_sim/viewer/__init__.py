@@ -1,1 +1,1 @@
-"""The 3D viewer. Only `drawing`, `display` and `window` touch OpenGL; the rest runs without a window."""
+"""The 3D viewer. Only `drawing`, `display` and `shell.window` touch OpenGL; the rest needs no window."""

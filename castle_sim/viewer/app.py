@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from castle_sim.viewer.display import require_display
+from castle_sim.viewer.source import read_source
 
 if TYPE_CHECKING:
     from castle_sim.scenario import Scenario
@@ -35,7 +36,7 @@ def show(viewer: "Viewer", size: tuple[int, int] | None = None) -> None:
     """Put any viewer in a window, until that is closed."""
     require_display()
     from castle_sim.viewer.background import abandon_background
-    from castle_sim.viewer.window import Window
+    from castle_sim.viewer.shell.window import Window
 
     try:
         Window(viewer, size).run()
@@ -43,33 +44,23 @@ def show(viewer: "Viewer", size: tuple[int, int] | None = None) -> None:
         abandon_background()
 
 
-def read_source(source: "Scenario | Replay | str | os.PathLike[str]") -> "Scenario | Replay":
-    from castle_sim.scenario import load
-    from castle_sim.simulation.replay import Replay
-    from castle_sim.simulation.replay_file import is_replay, load_replay
-
-    if isinstance(source, str | os.PathLike) and is_replay(source):
-        return load_replay(source)
-    return source if isinstance(source, Replay) else load(source)
-
-
 def make_viewer(source: Source = None, path: Path | None = None, base: "Scenario | None" = None) -> "Viewer":
     """The viewer's whole state, with no window."""
     from castle_sim.scenario import load
     from castle_sim.simulation.replay import Replay
-    from castle_sim.viewer.document import Document
+    from castle_sim.viewer.editing.document import CastleDocument
+    from castle_sim.viewer.editing.study import Studies
     from castle_sim.viewer.modes.build import BuildMode
     from castle_sim.viewer.modes.live import LiveMode
     from castle_sim.viewer.modes.replay import ReplayMode
     from castle_sim.viewer.shell import Viewer
-    from castle_sim.viewer.study import Studies
 
     content = None if source is None else read_source(source)
     if isinstance(content, Replay):
         return Viewer([ReplayMode(content)])
     if isinstance(source, str | os.PathLike) and Path(source).is_file():
         path = path or Path(source)
-    document = Document(content, path) if content else Document(base or load({}), is_empty=True)
+    document = CastleDocument(content, path) if content else CastleDocument(base or load({}), is_empty=True)
     studies = Studies()
     build, live = BuildMode(document, studies), LiveMode(document, studies)
     return Viewer([build, live, ReplayMode(live.last_run)], build if content is None else live)

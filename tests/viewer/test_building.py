@@ -7,7 +7,7 @@ from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import Single, Tower
 from castle_sim.units import DEG
 from castle_sim.viewer.app import make_viewer
-from castle_sim.viewer.placing import Tool
+from castle_sim.viewer.editing.placing import Tool
 from tests.viewer.harness import Hands
 
 STOREY = 0.084  # m

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from castle_sim.viewer.camera import FRAME_FILL, Camera
+from castle_sim.viewer.scene.camera import FRAME_FILL, Camera
 
 cameras = st.builds(
     Camera,

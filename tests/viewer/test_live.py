@@ -8,9 +8,9 @@ from castle_sim.motion.signals import Still
 from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.stage import set_up
 from castle_sim.units import G
-from castle_sim.viewer.hands import KNOT, LiveTable
-from castle_sim.viewer.marks import live_loads
-from castle_sim.viewer.pacing import BUDGETS, Pacer
+from castle_sim.viewer.live.handling import KNOT, LiveTable
+from castle_sim.viewer.live.pacing import BUDGETS, Pacer
+from castle_sim.viewer.scene.marks import live_loads
 
 
 def test_namatsu_in_the_viewer_is_the_shake_command(testing):

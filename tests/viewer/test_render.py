@@ -12,9 +12,9 @@ import castle_sim
 from castle_sim.building.builder import drawn
 from castle_sim.cli import main
 from castle_sim.simulation.replay_file import save_replay
-from castle_sim.viewer.camera import Camera
 from castle_sim.viewer.film import Shot, render
 from castle_sim.viewer.scene import Cards, Scene, framing_points
+from castle_sim.viewer.scene.camera import Camera
 
 SMALL = Shot(size=(160, 120))
 
@@ -56,7 +56,7 @@ def test_draw_calls_do_not_grow_with_the_cards(renderer):
 
 def test_cards_are_drawn_where_they_are_picked_and_cast_shadows(renderer):
     from castle_sim.viewer.drawing.renderer import LAMP
-    from castle_sim.viewer.picking import pick
+    from castle_sim.viewer.scene.picking import pick
 
     scene = scene_of("karigoya")
     camera = Camera((240, 180), pitch=0.6).framing(framing_points(scene.solid))

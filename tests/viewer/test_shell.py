@@ -5,8 +5,8 @@ import pytest
 
 from castle_sim.simulation.replay_file import load_replay
 from castle_sim.viewer.app import make_viewer
-from castle_sim.viewer.screen import SMALLEST_WINDOW
-from castle_sim.viewer.timeline import Timeline
+from castle_sim.viewer.scene.timeline import Timeline
+from castle_sim.viewer.shell.screen import SMALLEST_WINDOW
 from tests.viewer.harness import Hands
 
 

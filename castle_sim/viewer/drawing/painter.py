@@ -6,7 +6,7 @@ import time
 from pyglet import gl
 
 from castle_sim.viewer.drawing.renderer import Renderer
-from castle_sim.viewer.shell import Picture
+from castle_sim.viewer.scene.picture import Picture
 
 SLOW_PICTURE = 0.04  # s. A driver that takes longer draws roughly while things move,
 STILL_AFTER = 0.25  # s: and finely once they have stopped for this long.

@@ -10,13 +10,13 @@ from pyglet import gl
 from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Stock
-from castle_sim.viewer.camera import Camera
-from castle_sim.viewer.drawing.deck import Deck, Instances
+from castle_sim.viewer.drawing.card_meshes import CardMeshes, Instances
 from castle_sim.viewer.drawing.objects import SQUARE, Mesh, Program, Texture
 from castle_sim.viewer.drawing.shadows import Shadows
 from castle_sim.viewer.drawing.table import table_vertices, wood_grain
 from castle_sim.viewer.drawing.targets import Target, limit
 from castle_sim.viewer.scene import Scene
+from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.ui.layout import Sheet
 
 LAMP = np.array([-0.30, -0.66, 0.69]) / np.linalg.norm([-0.30, -0.66, 0.69])  # Towards it, in the room.
@@ -37,17 +37,17 @@ class Renderer:
         self._wood.load(wood_grain())
         self._wood.add_mipmaps(self.is_software)
         self._shadows = Shadows(self.is_software)
-        self._decks: dict[Stock, Deck] = {}
+        self._meshes: dict[Stock, CardMeshes] = {}
         self._targets: dict[str, Target] = {}
         self._sheets: list[tuple[Image.Image | None, Texture]] = []
 
     def draw(self, scene: Scene, camera: Camera, size: tuple[int, int], is_smooth: bool = True) -> None:
         """Draw at `size` pixels, with anti-aliasing and the finest shadows if `is_smooth`."""
-        if scene.solid.stock not in self._decks:
-            self._decks[scene.solid.stock] = Deck(scene.solid.stock, self.is_software)
-        deck, solid = self._decks[scene.solid.stock], Instances(scene.solid)
+        if scene.solid.stock not in self._meshes:
+            self._meshes[scene.solid.stock] = CardMeshes(scene.solid.stock, self.is_software)
+        meshes, solid = self._meshes[scene.solid.stock], Instances(scene.solid)
         lamp = _lamp_over(scene.table)
-        self._shadows.cast(deck, solid, scene.solid.corners(), lamp, is_smooth)
+        self._shadows.cast(meshes, solid, scene.solid.corners(), lamp, is_smooth)
         picture = self._target("picture", size)
         canvas = self._target("smooth", size, SAMPLES) if is_smooth else picture
         canvas.clear()
@@ -56,12 +56,12 @@ class Renderer:
         eye = scene.seen_table.inverse() @ camera.pose
         projection = camera.lens() @ _matrix(eye.inverse())
         # Nearest first, so that hidden pixels are never shaded.
-        self._draw_cards(deck, solid, projection, eye, lamp, opacity=1.0)
+        self._draw_cards(meshes, solid, projection, eye, lamp, opacity=1.0)
         self._draw_table(scene, projection, lamp)
         self._draw_room(scene, camera)
         if scene.ghost is not None:
             _blend()
-            self._draw_cards(deck, Instances(scene.ghost), projection, eye, lamp, GHOST_OPACITY)
+            self._draw_cards(meshes, Instances(scene.ghost), projection, eye, lamp, GHOST_OPACITY)
         for feature in (gl.GL_BLEND, gl.GL_DEPTH_TEST, gl.GL_CULL_FACE):
             gl.glDisable(feature)
         if is_smooth:
@@ -85,10 +85,16 @@ class Renderer:
         return self._targets[name]
 
     def _draw_cards(
-        self, deck: Deck, instances: Instances, projection: Floats, eye: Poses, lamp: Floats, opacity: float
+        self,
+        meshes: CardMeshes,
+        instances: Instances,
+        projection: Floats,
+        eye: Poses,
+        lamp: Floats,
+        opacity: float,
     ) -> None:
         self._card.use(
-            faces=deck.faces,
+            faces=meshes.faces,
             shadow_map=self._shadows.depth_map,
             shadow_projection=self._shadows.projection,
             shadow_bias=self._shadows.bias,
@@ -98,7 +104,7 @@ class Renderer:
             lamp=lamp,
             opacity=opacity,
         )
-        deck.draw(instances)
+        meshes.draw(instances)
 
     def _draw_table(self, scene: Scene, projection: Floats, lamp: Floats) -> None:
         self._table.use(

@@ -5,7 +5,7 @@ from pyglet import gl
 
 from castle_sim.arrays import Floats
 from castle_sim.units import MM
-from castle_sim.viewer.drawing.deck import INSTANCE_WIDTHS, Deck, Instances
+from castle_sim.viewer.drawing.card_meshes import INSTANCE_WIDTHS, CardMeshes, Instances
 from castle_sim.viewer.drawing.objects import SQUARE, Mesh, Program
 from castle_sim.viewer.drawing.targets import Target
 
@@ -28,7 +28,9 @@ class Shadows:
         self.projection, self.region = np.eye(4), np.ones(4)
         self.penumbra = self.bias = 0.0
 
-    def cast(self, deck: Deck, instances: Instances, corners: Floats, lamp: Floats, is_fine: bool) -> None:
+    def cast(
+        self, meshes: CardMeshes, instances: Instances, corners: Floats, lamp: Floats, is_fine: bool
+    ) -> None:
         """Bring both maps up to date, each fitted round the cards' corners."""
         key, allowed = (lamp.tobytes(), is_fine), 0.0 if is_fine else UNSEEN_MOVE
         is_alike = key == self._key and corners.shape == self._corners.shape
@@ -37,7 +39,7 @@ class Shadows:
         self._corners, self._key = corners, key
         corners = corners if len(corners) else np.zeros((1, 3))
         self._fit(corners, lamp)
-        self._on_cards(deck, instances, is_fine)
+        self._on_cards(meshes, instances, is_fine)
         self._on_table(instances, corners, lamp)
 
     def _fit(self, corners: Floats, lamp: Floats) -> None:
@@ -51,12 +53,12 @@ class Shadows:
         width = max(CARD_PENUMBRA, texel)
         self.penumbra, self.bias = width / (2 * half), 1.1 * (width + texel)
 
-    def _on_cards(self, deck: Deck, instances: Instances, is_fine: bool) -> None:
+    def _on_cards(self, meshes: CardMeshes, instances: Instances, is_fine: bool) -> None:
         self._depth_target.clear()
         gl.glEnable(gl.GL_DEPTH_TEST)
         if is_fine:
             self._depth.use(projection=self.projection)
-            deck.draw(instances)
+            meshes.draw(instances)
         else:
             self._plate.use(projection=self.projection)
             self._patch.draw(instances.rows)

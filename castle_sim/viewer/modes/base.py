@@ -2,19 +2,17 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from castle_sim.arrays import Floats
-from castle_sim.viewer.camera import Ray
-from castle_sim.viewer.dialogs import Saveable
+from castle_sim.viewer.modes.host import Host
 from castle_sim.viewer.scene import Scene, framing_points
+from castle_sim.viewer.scene.camera import Ray
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.panels import Panel
 from castle_sim.viewer.ui.rows import Row
+from castle_sim.viewer.ui.saving import Saveable
 from castle_sim.viewer.ui.theme import Colour
-
-if TYPE_CHECKING:
-    from castle_sim.viewer.shell import Viewer
 
 
 class Pointer(NamedTuple):
@@ -48,7 +46,7 @@ class Mode(ABC):
 
     title: str
     tip = ""  # Shown when the pointer is on its tab.
-    viewer: "Viewer"
+    viewer: Host
 
     @abstractmethod
     def scene(self) -> Scene:

@@ -7,24 +7,24 @@ import numpy as np
 from castle_sim.arrays import Floats
 from castle_sim.errors import InputError
 from castle_sim.units import MM
-from castle_sim.viewer.dialogs import Saveable
-from castle_sim.viewer.document import Document
-from castle_sim.viewer.marks import ALARM, Marks, load_legend, short_name
-from castle_sim.viewer.modes import parts
+from castle_sim.viewer.editing.document import CastleDocument
+from castle_sim.viewer.editing.placing import Ghost, Placer, PlacingSite, Tool
+from castle_sim.viewer.editing.study import Studies, Study
+from castle_sim.viewer.modes import common
 from castle_sim.viewer.modes.base import Hud, Mode, Pointer
-from castle_sim.viewer.picking import pick
-from castle_sim.viewer.placing import Ghost, Placer, Site, Tool
 from castle_sim.viewer.scene import Cards, Scene, framing_points, table_radius
-from castle_sim.viewer.study import Studies, Study
+from castle_sim.viewer.scene.marks import ALARM, Marks, load_legend, short_name
+from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.rows import Figure, Heading, Note, Row, Title
+from castle_sim.viewer.ui.saving import Saveable
 
 HEADROOM = 100 * MM  # For the next storey.
 GESTURES = (("Click", "Place the ghost"), ("Hold Alt", "Place it with no snapping"))
 
 
-def castle_file(document: Document) -> Saveable | None:
+def castle_file(document: CastleDocument) -> Saveable | None:
     if not document.draft.plan:
         return None
     return Saveable("castle", document.path or Path("castle.yaml"), document.save, document.is_unsaved)
@@ -34,14 +34,14 @@ class BuildMode(Mode):
     title = "Build"
     tip = "Add and remove parts"
 
-    def __init__(self, document: Document, studies: Studies) -> None:
+    def __init__(self, document: CastleDocument, studies: Studies) -> None:
         self.document, self._studies = document, studies
         self.placer = Placer()
         self.is_removing = self.shows_loads = False
         self.snaps = True
         self.ghost: Ghost | None = None
         self.hovered: int | None = None
-        self._site = Site(document.draft.castle)
+        self._site = PlacingSite(document.draft.castle)
         self._aimed: object = None
 
     @property
@@ -49,9 +49,9 @@ class BuildMode(Mode):
         return self._studies.of(self.document.draft)
 
     @property
-    def site(self) -> Site:
+    def site(self) -> PlacingSite:
         if self._site.castle is not self.document.draft.castle:
-            self._site, self.ghost, self.hovered = Site(self.document.draft.castle), None, None
+            self._site, self.ghost, self.hovered = PlacingSite(self.document.draft.castle), None, None
         return self._site
 
     def saveable(self) -> Saveable | None:
@@ -116,19 +116,19 @@ class BuildMode(Mode):
             "Remove", lambda: self.choose(None), "remove", "5", "Take parts away", self.is_removing
         )
         tools = (
-            (*parts.tool_buttons(None if self.is_removing else self.placer.tool, self.choose), remove),
+            (*common.tool_buttons(None if self.is_removing else self.placer.tool, self.choose), remove),
             (
-                parts.turn_button(self.placer),
-                parts.toggle(self, "snaps", "Snap", "snap", "g", "Snap to Simegu and ridges"),
+                common.turn_button(self.placer),
+                common.toggle(self, "snaps", "Snap", "snap", "g", "Snap to Simegu and ridges"),
             ),
             (
                 Button("Undo", document.undo, "undo", "ctrl+z", "Undo", is_enabled=document.can_undo),
                 Button("Redo", document.redo, "redo", "ctrl+y", "Redo", is_enabled=document.can_redo),
             ),
-            (parts.loads_button(self),),
+            (common.loads_button(self),),
         )
         keys = (
-            *parts.placer_keys(self.placer),
+            *common.placer_keys(self.placer),
             Button("Delete", self.remove_hovered, key="delete", tip="Remove the part under the pointer"),
             Button("Delete", self.remove_hovered, key="backspace"),
             Button("Redo", document.redo, key="ctrl+shift+z"),
@@ -136,23 +136,23 @@ class BuildMode(Mode):
         hint, colour = self._hint(site)
         return Hud(tuple(self._rows(site)), tools, hint, colour, keys=keys, gestures=GESTURES)
 
-    def _rows(self, site: Site) -> list[Row]:
+    def _rows(self, site: PlacingSite) -> list[Row]:
         castle, study = site.castle, self.study
         rows: list[Row] = [
             Title(self.document.name if castle.cards else "Empty table"),
             Figure("Cards", str(len(castle.cards))),
             Figure("Levels", str(castle.levels)),
             Figure("Height", f"{castle.height / MM:.0f} mm"),
-            *parts.strength_rows(study),
+            *common.strength_rows(study),
         ]
         rows += [Note("Not saved yet.", theme.GOLD)] if self.document.is_unsaved else []
-        rows += [Heading("Left in the box"), *parts.kit_rows(self.document.cards_left())]
-        rows += [] if self.is_removing else parts.placer_rows(self.placer)
+        rows += [Heading("Left in the box"), *common.kit_rows(self.document.cards_left())]
+        rows += [] if self.is_removing else common.placer_rows(self.placer)
         if self.shows_loads and study.strength is not None:
             rows += [Heading("Load"), load_legend(study.strength.loads.max())]
         return rows
 
-    def _hint(self, site: Site) -> tuple[str, theme.Colour | None]:
+    def _hint(self, site: PlacingSite) -> tuple[str, theme.Colour | None]:
         if self.is_removing and self.hovered is not None:
             name = short_name(site.castle, self.hovered)
             count = len(self.document.draft.resting_on(self.hovered))

@@ -7,22 +7,22 @@ from functools import partial
 from castle_sim.arrays import Floats
 from castle_sim.simulation.stage import Stream
 from castle_sim.units import DEG, G
-from castle_sim.viewer.dialogs import Saveable
-from castle_sim.viewer.document import Document
-from castle_sim.viewer.dragging import CardDrag, TableDrag
-from castle_sim.viewer.marks import Marks, live_loads, load_legend, short_name
-from castle_sim.viewer.modes import parts
+from castle_sim.viewer.editing.document import CastleDocument
+from castle_sim.viewer.editing.study import Studies, Study
+from castle_sim.viewer.live.dragging import CardDrag, TableDrag
+from castle_sim.viewer.live.pacing import Pacer
+from castle_sim.viewer.live.trial import LiveTrial
+from castle_sim.viewer.modes import common
 from castle_sim.viewer.modes.base import Hud, Mode, Pointer
 from castle_sim.viewer.modes.build import castle_file
-from castle_sim.viewer.pacing import Pacer
-from castle_sim.viewer.picking import Hit, pick
 from castle_sim.viewer.scene import TRAY, Cards, Scene, framing_points, radius_under, table_radius
-from castle_sim.viewer.study import Studies, Study
-from castle_sim.viewer.timeline import SPILL
-from castle_sim.viewer.trial import Trial
+from castle_sim.viewer.scene.marks import Marks, live_loads, load_legend, short_name
+from castle_sim.viewer.scene.picking import Hit, pick
+from castle_sim.viewer.scene.timeline import SPILL
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button, Slider
 from castle_sim.viewer.ui.rows import Figure, Heading, Note, Row, Title
+from castle_sim.viewer.ui.saving import Saveable
 
 STRONGEST_G, STRENGTH_STEP_G = 1.0, 0.05
 
@@ -31,13 +31,13 @@ class LiveMode(Mode):
     title = "Test"
     tip = "Shake, carry and pull the castle, once there is one"
 
-    def __init__(self, document: Document, studies: Studies) -> None:
+    def __init__(self, document: CastleDocument, studies: Studies) -> None:
         self.document, self._studies = document, studies
         shake = document.draft.base.shake
         self.strength_g, self.frequency, self.direction_deg = 0.15, 2.0, shake.direction_deg % 180
         self.is_shaking = self.drags_table = self.shows_loads = False
         self.pacer = Pacer()
-        self.trial: Trial | None = None
+        self.trial: LiveTrial | None = None
         self.hovered: int | None = None
         self._dragging: CardDrag | TableDrag | None = None
         self._tried: Study | None = None
@@ -53,7 +53,7 @@ class LiveMode(Mode):
     def saveable(self) -> Saveable | None:
         return castle_file(self.document)
 
-    def last_run(self) -> Trial | None:
+    def last_run(self) -> LiveTrial | None:
         """The trial, once there is something in it to replay."""
         return self.trial if self.trial is not None and self.trial.run.time > 0 else None
 
@@ -70,7 +70,7 @@ class LiveMode(Mode):
         if event is not None:
             make = scenario.shake_motion if event == "shake" else scenario.carry_motion
             motion = make(Stream.MOTION.of(scenario.seed))
-        self.trial, self._tried = Trial(self.study.fresh_stage(), event or "live", motion), self.study
+        self.trial, self._tried = LiveTrial(self.study.fresh_stage(), event or "live", motion), self.study
         self.is_shaking = self.pacer.is_paused = False
         self._dragging = None
 
@@ -153,20 +153,20 @@ class LiveMode(Mode):
 
         tools = (
             (
-                parts.toggle(self, "is_shaking", "Shake", "shake", "s", "Start or stop shaking the table"),
-                parts.toggle(
+                common.toggle(self, "is_shaking", "Shake", "shake", "s", "Start or stop shaking the table"),
+                common.toggle(
                     self, "drags_table", "Drag table", "table", "t", "Move the table with the mouse"
                 ),
                 event("shake", "Namatsu", "quake", "n", "Reset, and run the scenario's shake"),
                 event("carry", "Carry", "carry", "c", "Reset, and carry the castle"),
             ),
             (
-                parts.pause_button(self.pacer.is_paused, self.pacer.toggle_pause),
+                common.pause_button(self.pacer.is_paused, self.pacer.toggle_pause),
                 Button("Step", self.step, "step", ".", "One step of 10 ms"),
-                parts.slow_button(self.pacer.speed, self.pacer.next_speed),
+                common.slow_button(self.pacer.speed, self.pacer.next_speed),
                 Button("Reset", self.reset, "reset", "r", "Stand the castle up again"),
             ),
-            (parts.loads_button(self),),
+            (common.loads_button(self),),
         )
         keys = (
             Button("Harder", partial(self.strengthen, STRENGTH_STEP_G), key="]", tip="Shake harder"),
@@ -201,7 +201,7 @@ class LiveMode(Mode):
         is_behind = not speed and pacer.achieved < 0.85 * pacer.speed
         first_fall, collapse = (asdict(fall) if fall else None for fall in self.trial.falls())
         rows: list[Row] = [
-            parts.verdict_title(run.verdict),
+            common.verdict_title(run.verdict),
             Figure("Time", f"{run.time:.2f} s"),
             Figure("Acceleration", f"{math.hypot(*run.acceleration[:2]) / G:.2f} g"),
             Figure("Peak", f"{run.peak / G:.2f} g"),
@@ -210,10 +210,10 @@ class LiveMode(Mode):
                 speed or f"{pacer.achieved:.2g} × real time",
                 theme.GOLD if is_behind else theme.PAPER,
             ),
-            *parts.strength_rows(self.study),
+            *common.strength_rows(self.study),
         ]
         return rows + (
-            [Note(run.notes[-1])] if run.is_done and run.notes else parts.fall_rows(first_fall, collapse)
+            [Note(run.notes[-1])] if run.is_done and run.notes else common.fall_rows(first_fall, collapse)
         )
 
     def _controls(self) -> list[Row]:

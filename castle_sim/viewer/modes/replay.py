@@ -7,16 +7,16 @@ from pathlib import Path
 from castle_sim.arrays import Floats
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.replay_file import save_replay
-from castle_sim.viewer.dialogs import Saveable
-from castle_sim.viewer.modes import parts
+from castle_sim.viewer.live.pacing import SPEEDS
+from castle_sim.viewer.live.trial import LiveTrial
+from castle_sim.viewer.modes import common
 from castle_sim.viewer.modes.base import Hud, Mode, Pointer
-from castle_sim.viewer.pacing import SPEEDS
 from castle_sim.viewer.scene import Scene
-from castle_sim.viewer.timeline import Timeline
-from castle_sim.viewer.trial import Trial
+from castle_sim.viewer.scene.timeline import Timeline
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button, Scrubber
 from castle_sim.viewer.ui.rows import Figure, Heading, Note, Row
+from castle_sim.viewer.ui.saving import Saveable
 
 BEFORE_THE_FALL = 0.6  # s
 
@@ -28,7 +28,7 @@ class ReplayMode(Mode):
     tip = "Watch the last test again"
     timeline: Timeline
 
-    def __init__(self, source: Replay | Callable[[], Trial | None]) -> None:
+    def __init__(self, source: Replay | Callable[[], LiveTrial | None]) -> None:
         self._source = source
         self.speed = SPEEDS[0]
         self._chart: tuple[float, ...] = ()
@@ -76,11 +76,11 @@ class ReplayMode(Mode):
         tools = (
             (
                 Button("Back", partial(timeline.step, -1), "back", ",", "One frame back"),
-                parts.pause_button(not timeline.is_playing, timeline.toggle),
+                common.pause_button(not timeline.is_playing, timeline.toggle),
                 Button("Step", partial(timeline.step, 1), "step", ".", "One frame on"),
             ),
             (
-                parts.slow_button(self.speed, self.next_speed),
+                common.slow_button(self.speed, self.next_speed),
                 Button("Start", partial(timeline.seek, 0.0), "reset", "r", "Back to the start"),
                 Button(
                     "The fall",
@@ -112,7 +112,7 @@ class ReplayMode(Mode):
         timeline, result = self.timeline, self.timeline.replay.result
         motion = str(result["motion"])
         return [
-            parts.verdict_title(timeline.verdict),
+            common.verdict_title(timeline.verdict),
             Figure("Time", f"{timeline.time:.2f} s"),
             Figure("Acceleration", f"{timeline.sideways_g[timeline.frame]:.2f} g"),
             Figure("Peak", f"{timeline.sideways_g[: timeline.frame + 1].max():.2f} g"),
@@ -120,5 +120,5 @@ class ReplayMode(Mode):
             Heading("The whole run"),
             Note(motion[:1].upper() + motion[1:200] + ".", theme.PAPER),
             Figure("Levels left", f"{result['levels_standing']} of {result['levels']}"),
-            *parts.fall_rows(result["first_fall"], result["collapse"]),
+            *common.fall_rows(result["first_fall"], result["collapse"]),
         ]

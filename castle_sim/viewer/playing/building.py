@@ -16,16 +16,16 @@ from castle_sim.games.narration import tell_advice
 from castle_sim.games.placing import hand_at, usual_seconds
 from castle_sim.games.referee.building import values_of
 from castle_sim.units import MM
-from castle_sim.viewer.modes import parts
+from castle_sim.viewer.editing.placing import KINDS, MISFITS, Ghost, Placer, Tool
+from castle_sim.viewer.modes import common
 from castle_sim.viewer.modes.base import Pointer
-from castle_sim.viewer.picking import pick
-from castle_sim.viewer.placing import KINDS, MISFITS, Ghost, Placer, Tool
+from castle_sim.viewer.playing.area import PlayArea, tint, without
 from castle_sim.viewer.playing.calls import all_built, call_buttons, ready_call
 from castle_sim.viewer.playing.controls import Controls, Prompt
 from castle_sim.viewer.playing.session import Session
-from castle_sim.viewer.playing.table import Table, tint, without
 from castle_sim.viewer.playing.widgets import Stacks
 from castle_sim.viewer.scene import Cards, Scene
+from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button, Slider
 from castle_sim.viewer.ui.rows import Heading, Note, Row
@@ -35,11 +35,11 @@ REACH = 1.0  # m from the middle of one's place.
 HASTE_STEP = 0.1
 
 
-class Building(Controls):
+class BuildControls(Controls):
     gestures = (("Click", "Place the ghost"), ("Hold Alt", "Place it with no snapping"))
 
-    def __init__(self, session: Session, table: Table, seat: int) -> None:
-        super().__init__(session, table, seat)
+    def __init__(self, session: Session, area: PlayArea, seat: int) -> None:
+        super().__init__(session, area, seat)
         self.placer = Placer(self._veto)
         self.placer.choose(Tool.FLOOR)
         self.placer.squares_tents = True
@@ -116,18 +116,18 @@ class Building(Controls):
     def tools(self) -> Sequence[tuple[Button, ...]]:
         if all_built(self.session.position):
             return [call_buttons(self.session, self.is_on_turn)]
-        snap = parts.toggle(self, "snaps", "Snap", "snap", "g", "Snap to Simegu and ridges")
+        snap = common.toggle(self, "snaps", "Snap", "snap", "g", "Snap to Simegu and ridges")
         tip = "Show what a bot would do; again, do it"
         hint = Button("Hint", self._hint, "hint", "t", tip, self.is_on_turn and self.advice is not None)
         return [
-            parts.tool_buttons(self.placer.tool, self._take, TOOLS),
-            (parts.turn_button(self.placer), snap, hint),
+            common.tool_buttons(self.placer.tool, self._take, TOOLS),
+            (common.turn_button(self.placer), snap, hint),
             call_buttons(self.session, self.is_on_turn),
         ]
 
     def keys(self) -> tuple[Button, ...]:
         return (
-            *parts.placer_keys(self.placer),
+            *common.placer_keys(self.placer),
             Button("Slower", lambda: self._set_haste(self.haste - HASTE_STEP), key="[", tip="Less haste"),
             Button("Faster", lambda: self._set_haste(self.haste + HASTE_STEP), key="]", tip="More haste"),
             Button("Never mind", self._never_mind, key="escape"),
@@ -142,7 +142,7 @@ class Building(Controls):
         counts = tuple(str(kit[kind] + len(hand) * (kind is Kind.HEKI)) for kind in kinds)
         buttons = tuple(
             Button(
-                parts.KIND_NAMES[kind],
+                common.KIND_NAMES[kind],
                 partial(self._take_kind, kind),
                 tip=f"Take a {kind.label}",
                 is_on=kind is self.placer.kind and not is_bot,
@@ -172,7 +172,7 @@ class Building(Controls):
 
     @property
     def _place(self) -> Floats:
-        return self.table.places[self.seat % len(self.table.places)]
+        return self.area.places[self.seat % len(self.area.places)]
 
     def _move(self, placed: tuple[Piece, ...]) -> Place:
         return Place(cast(Placeable, placed[0]), self.haste)
@@ -183,7 +183,7 @@ class Building(Controls):
     def _judged(self, ghost: Ghost) -> Ghost:
         """The ghost, refused if it is in a neighbour's place, and else with the Heki that it would take."""
         position, cards = self.session.position, ghost.cards
-        other = self.table.neighbour_under(without(cards, (), self._place), position.state.table)
+        other = self.area.neighbour_under(without(cards, (), self._place), position.state.table)
         if other is not None:
             red = replace(cards, tints=np.tile(MISFITS, (len(cards.cards), 1)))
             return replace(

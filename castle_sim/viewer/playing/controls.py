@@ -7,8 +7,8 @@ from typing import NamedTuple
 from castle_sim.games.game import IllegalMoveError
 from castle_sim.games.moves import Move
 from castle_sim.viewer.modes.base import Pointer
+from castle_sim.viewer.playing.area import PlayArea
 from castle_sim.viewer.playing.session import Session
-from castle_sim.viewer.playing.table import Table
 from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.rows import Row
@@ -27,8 +27,8 @@ class Controls(ABC):
 
     gestures: tuple[tuple[str, str], ...]
 
-    def __init__(self, session: Session, table: Table, seat: int) -> None:
-        self.session, self.table, self.seat = session, table, seat
+    def __init__(self, session: Session, area: PlayArea, seat: int) -> None:
+        self.session, self.area, self.seat = session, area, seat
 
     @property
     def is_on_turn(self) -> bool:

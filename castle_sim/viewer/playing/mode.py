@@ -14,30 +14,31 @@ from castle_sim.games.narration import tell_deed
 from castle_sim.games.saving import SUFFIX
 from castle_sim.games.state import State
 from castle_sim.units import DEG
-from castle_sim.viewer.dialogs import Dialog, Saveable
-from castle_sim.viewer.modes import parts
+from castle_sim.viewer.modes import common
 from castle_sim.viewer.modes.base import Hud, Mode, Pointer
 from castle_sim.viewer.playing import scoreboard
-from castle_sim.viewer.playing.building import Building
+from castle_sim.viewer.playing.area import PlayArea
+from castle_sim.viewer.playing.building import BuildControls
 from castle_sim.viewer.playing.calls import all_built
 from castle_sim.viewer.playing.controls import Controls, Prompt
-from castle_sim.viewer.playing.drawing import Drawing
+from castle_sim.viewer.playing.piles import PileControls
 from castle_sim.viewer.playing.position import Position
-from castle_sim.viewer.playing.pulling import Pulling
+from castle_sim.viewer.playing.pulling import PullControls
 from castle_sim.viewer.playing.session import Session
-from castle_sim.viewer.playing.table import Table
 from castle_sim.viewer.playing.widgets import side_colour
 from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.shell import Viewer
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
+from castle_sim.viewer.ui.dialogs import Dialog
 from castle_sim.viewer.ui.panels import Panel
 from castle_sim.viewer.ui.rows import Heading, Row, Title
+from castle_sim.viewer.ui.saving import Saveable
 
 TWO_PANELS_FROM = 1050  # Points of window.
 WIDEST_ROW = 0.75  # m between the end places. A wider one is shown a castle at a time, at first.
 ROW_VIEW, HEAP_VIEW = (-76 * DEG, 22 * DEG), (-82 * DEG, 50 * DEG)  # Yaw and pitch.
-_CONTROLS: dict[str, type[Controls]] = {"piles": Drawing, "pulling": Pulling}
+_CONTROLS: dict[str, type[Controls]] = {"piles": PileControls, "pulling": PullControls}
 
 
 def game_viewer(game: Game, path: Path | None = None, deal: Callable[[Game], Game] = Game.rematch) -> Viewer:
@@ -54,13 +55,13 @@ class PlayMode(Mode):
 
     def __init__(self, game: Game, path: Path | None, deal: Callable[[Game], Game]) -> None:
         state = game.state
-        self.session, self.table = Session(game), Table(state)
-        kind = _CONTROLS.get(game.variant.mechanism, Building)
-        self._controls = [kind(self.session, self.table, seat) for seat in range(len(state.players))]
+        self.session, self.area = Session(game), PlayArea(state)
+        kind = _CONTROLS.get(game.variant.mechanism, BuildControls)
+        self._controls = [kind(self.session, self.area, seat) for seat in range(len(state.players))]
         self._people = [seat for seat, player in enumerate(state.players) if not player.is_bot]
         # Whose controls are shown: the person who is to move, or who moved last.
         self.seat = self._people[0] if self._people else state.seat
-        self.is_close_up = bool(self._people) and bool(np.ptp(self.table.places[:, 0]) > WIDEST_ROW)
+        self.is_close_up = bool(self._people) and bool(np.ptp(self.area.places[:, 0]) > WIDEST_ROW)
         name = "".join(letter if letter.isalnum() else "-" for letter in game.variant.name.lower())
         self._path, self._deal = path or Path(name + SUFFIX), deal
         self._begun: Position | None = None
@@ -78,7 +79,7 @@ class PlayMode(Mode):
         if watched is not None and watched.is_news and not self.session.position.game.is_over:
             self.viewer.tell(watched.played.text, theme.VERMILION if watched.has_fall else None)
         self._follow_the_turn()
-        self.table.tick(self.session.shown, seconds)
+        self.area.tick(self.session.shown, seconds)
         if self.controls.is_on_turn:
             self.controls.aim(pointer)
 
@@ -89,7 +90,7 @@ class PlayMode(Mode):
 
     def scene(self) -> Scene:
         session = self.session
-        scene = self.table.scene(session.playback)
+        scene = self.area.scene(session.playback)
         is_own = session.position.is_a_persons_turn and session.playback is None
         return (
             self.controls.marked(scene, session.pending)
@@ -102,7 +103,7 @@ class PlayMode(Mode):
         seat = self._watched_seat(state)
         is_building = state.ended_by is None and any(side.is_building for side in state.sides)
         is_close_up = self.is_close_up and is_building
-        return self.table.framing_points(
+        return self.area.framing_points(
             seat % len(state.tables) if is_close_up else None, self.session.playback
         )
 
@@ -182,13 +183,13 @@ class PlayMode(Mode):
 
     def _watching(self) -> tuple[Button, ...]:
         session = self.session
-        pause = parts.pause_button(
+        pause = common.pause_button(
             session.is_paused, partial(setattr, session, "is_paused", not session.is_paused)
         )
         tip = "Watch at 1, 4 or 16 times the speed"
         speed = Button(f"{session.speed} ×", session.next_speed, "fast", "m", tip, session.speed != 1)
         buttons = (pause, speed, self._replay_button())
-        if len(self.table.places) == 1:
+        if len(self.area.places) == 1:
             return buttons
         tip = "Look at one castle, or at them all"
         return (*buttons, Button("Close up", self._toggle_close_up, "magnify", "v", tip, self.is_close_up))

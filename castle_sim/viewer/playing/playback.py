@@ -12,7 +12,7 @@ from castle_sim.games.narration import tell_deed
 from castle_sim.games.state import State
 from castle_sim.units import MM
 from castle_sim.viewer.scene import Scene
-from castle_sim.viewer.timeline import Timeline
+from castle_sim.viewer.scene.timeline import Timeline
 
 LOWERED_FROM = 45 * MM
 LOWERING, DRAWING_BREATH = 0.35, 0.8  # s before the physics: of a placement; of a pull, carry or shake.
@@ -68,7 +68,7 @@ class Playback:
             self.timeline.seek(self.time)
 
     def scene(self) -> Scene | None:
-        """The table that the move was made on; None if it touched no card."""
+        """The place at which the move was made; None if it touched no card."""
         if self.timeline is None:
             return None
         scene = self.timeline.scene()

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from castle_sim.games.game import Game
 from castle_sim.games.moves import Move
-from castle_sim.viewer.placing import Site
+from castle_sim.viewer.editing.placing import PlacingSite
 
 MOST_ANSWERS = 500
 
@@ -28,9 +28,9 @@ class Position:
         return self.game.suggestion()
 
     @cached_property
-    def site(self) -> Site:
+    def site(self) -> PlacingSite:
         """The mover's castle, to try ghosts against."""
-        return Site(self.state.castle)
+        return PlacingSite(self.state.castle)
 
     def refusal(self, move: Move) -> str | None:
         if len(self._refusals) > MOST_ANSWERS:

@@ -13,10 +13,10 @@ from castle_sim.games.game import IllegalMoveError
 from castle_sim.games.moves import Move, Pull
 from castle_sim.units import DEG, MM
 from castle_sim.viewer.modes.base import Pointer
-from castle_sim.viewer.picking import pick
+from castle_sim.viewer.playing.area import HELD
 from castle_sim.viewer.playing.controls import Controls, Prompt
-from castle_sim.viewer.playing.table import HELD
 from castle_sim.viewer.scene import Cards, Pin, Scene
+from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button, Slider
 from castle_sim.viewer.ui.rows import Figure, Heading, Row
@@ -27,7 +27,7 @@ DEAD_ZONE = 12 * MM  # Round a card's middle, where the pointer gives no directi
 TURN = 15 * DEG
 
 
-class Pulling(Controls):
+class PullControls(Controls):
     gestures = (("Click", "Choose a Heki"), ("Click again", "Pull it towards the pointer"))
     speed_mm_s = 100.0
     hovered: int | None = None
@@ -55,7 +55,7 @@ class Pulling(Controls):
         self.session.play(Pull(self.chosen, self.direction, self.speed_mm_s * MM))
 
     def aim(self, pointer: Pointer | None) -> None:
-        cards = self.table.cards(0)
+        cards = self.area.cards(0)
         hit = pointer and pick(pointer.ray, cards)
         self.hovered = cards.cards[hit.card].id if hit and hit.card is not None else None
         # A pointer at rest must not undo what the keys have set.

@@ -7,7 +7,7 @@ from castle_sim.games.game import Played
 from castle_sim.games.narration import ENDINGS
 from castle_sim.games.state import State
 from castle_sim.viewer.playing.position import Position
-from castle_sim.viewer.playing.widgets import Banner, Standing, side_colour
+from castle_sim.viewer.playing.widgets import Banner, ScoreLine, side_colour
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.panels import Panel
 from castle_sim.viewer.ui.rows import Heading, Note, Row, Title
@@ -38,7 +38,7 @@ def score_rows(position: Position) -> list[Row]:
     raised = {state.side_of(seat) for seat in (position.winners if state.ended_by else [state.seat])}
     heading = _SCORED.get(variant.scoring) or _SCORED.get(variant.end, "Points")
     lines = (
-        Standing(
+        ScoreLine(
             state.side_name(side), side_colour(side), _figure(score), _detail(state, side), side in raised
         )
         for side, score in enumerate(position.scores)

@@ -26,7 +26,7 @@ def side_colour(side: int) -> Colour:
 
 
 @dataclass(frozen=True)
-class Standing:
+class ScoreLine:
     """A side's line of the scores, raised while it is on the move."""
 
     name: str

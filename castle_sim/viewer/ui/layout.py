@@ -7,16 +7,11 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from castle_sim.viewer.camera import Camera
-from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.ui.canvas import Box, Canvas
 from castle_sim.viewer.ui.controls import Control
-from castle_sim.viewer.ui.fonts import text_width
-from castle_sim.viewer.ui.panels import Label, Marker, Panel, Toolbar, Widget
+from castle_sim.viewer.ui.panels import Panel, Toolbar, Widget
 
 GAP = 12  # Points between panels, and round the window's edge.
-LEADER = 70
-TAG_WIDTH = 170
 _VEIL = Image.new("RGBA", (1, 1), (12, 12, 18, 150))
 
 
@@ -70,25 +65,6 @@ class Layout:
         if isinstance(widget, Panel | Toolbar):
             self._solid.append(whole)
         return whole
-
-    def pin(self, scene: Scene, camera: Camera) -> None:
-        """Add a scene's pins. Call it first, so that they lie under the panels."""
-        for pin in sorted(scene.pins, key=lambda pin: bool(pin.text)):
-            x, y = camera.project(scene.seen_table.apply(pin.point))
-            if not Box(0, 0, *self.size).holds(x, y):
-                continue
-            if pin.is_tag:
-                self.place(Label(pin.text, pin.colour, TAG_WIDTH), x, y, (0.5, 0))
-                continue
-            # A label points away from the middle, where the castle is, if there is room.
-            room = LEADER + text_width(pin.text, 12.5) + 34
-            side = -1 if room * self.scale < x < camera.middle[0] - 30 * self.scale else 1
-            align = ((1 - side) / 2, 0.5)
-            self.place(
-                Marker(pin.colour, side * LEADER * bool(pin.text)), x - side * 6 * self.scale, y, align
-            )
-            if pin.text:
-                self.place(Label(pin.text), x + side * (LEADER + 5) * self.scale, y, align)
 
     def veil(self) -> None:
         """Dim all that has been placed, and put it out of reach."""

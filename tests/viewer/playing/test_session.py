@@ -43,7 +43,7 @@ def test_a_part_is_seen_to_come_down_and_speed_shortens_that():
     def heights(speed_keys):
         seat = Seat.at("siote")
         seat.key(*speed_keys)
-        seat.click_point(seat.mode.table.places[0])
+        seat.click_point(seat.mode.area.places[0])
         seat.until(lambda: seat.session.playback)
         while seat.session.playback:
             yield seat.mode.scene().solid.poses.position[0, 2]
@@ -66,7 +66,7 @@ def test_a_collapse_is_shown_and_then_cleared_away():
 
 def test_the_window_answers_while_the_physics_works(held_physics):
     seat = Seat.at("siote")
-    seat.click_point(seat.mode.table.places[0])
+    seat.click_point(seat.mode.area.places[0])
     yaw = seat.viewer.camera.yaw
     seat.key("left", "ctrl+q")
     assert seat.viewer.camera.yaw != yaw and isinstance(seat.session.pending, Place)
@@ -107,7 +107,7 @@ def test_a_game_is_saved_and_resumed_and_nothing_is_lost_unasked(tmp_path):
 
 
 @pytest.mark.parametrize("size", [(640, 440), (1280, 800)])
-def test_no_panel_covers_another_at_the_fullest_table(size):
+def test_no_panel_covers_another_at_the_fullest_game(size):
     names = ",".join(letter * 40 for letter in "WMA")
     seat = Seat.at("saiten", names)
     seat.viewer.resize(size)

@@ -8,14 +8,14 @@ import pytest
 from castle_sim.cards.stock import Kind
 from castle_sim.games.moves import Carry, Pull
 from castle_sim.games.variants import load_variant, variant_names
-from castle_sim.viewer.playing.widgets import Standing
+from castle_sim.viewer.playing.widgets import ScoreLine
 from tests.viewer.playing.seats import BAY, SMALL_HEAP, STOREY, Seat, outside, plainest_heki, tower_clicks
 
 STOREY_CLICKS = list(tower_clicks(1))[:3]
 
 
 def standings(seat):
-    return [row for row in seat.mode.hud().extra.rows if isinstance(row, Standing)]
+    return [row for row in seat.mode.hud().extra.rows if isinstance(row, ScoreLine)]
 
 
 def pull(seat, card, towards):
@@ -68,16 +68,16 @@ def test_refusals_give_the_reason_and_cost_nothing():
     seat = Seat.at("siote", "West,bot")
     seat.click_button("Finish")
     assert seat.message.startswith("The goal is 4 Antei")
-    seat.click_point(seat.mode.table.places[1])
+    seat.click_point(seat.mode.area.places[1])
     assert seat.message == "Not placed. That is the place of Bot 2."
     seat.mode.controls.placer.choose(seat.mode.controls.placer.tool, Kind.GAMEN)
-    seat.click_point(seat.mode.table.places[0])
+    seat.click_point(seat.mode.area.places[0])
     assert "your kit has none left" in seat.message
     assert not seat.session.is_busy and seat.state.turns == 0
 
     seat.click_button("Large")
-    seat.click_point(seat.mode.table.places[0])
-    seat.click_point(seat.mode.table.places[0])
+    seat.click_point(seat.mode.area.places[0])
+    seat.click_point(seat.mode.area.places[0])
     assert seat.message == "Wait for the cards to be still."
     seat.until(lambda: seat.state.turns == 1)
     seat.key("enter")
@@ -138,7 +138,7 @@ def test_drawing_from_the_piles_and_placing_what_is_held():
     assert (seat.state.sides[0].hand, seat.state.seat) == ((1, 2), 1)
     seat.key("p")
     seat.build((0, 0, 0))
-    seat.point_at(seat.mode.table.places[0] + (BAY, 0, 0))
+    seat.point_at(seat.mode.area.places[0] + (BAY, 0, 0))
     assert [card.value for card in seat.mode.scene().ghost.cards] == [1, 2]
     seat.build((BAY, 0, 0))
     assert (seat.state.sides[0].hand, standings(seat)[0].score) == ((), "3")
@@ -206,5 +206,5 @@ def test_a_hint_shows_a_move_and_then_makes_it():
     assert seat.session.pending == seat.session.position.advice
     seat.wait_for_turn()
     seat.key("t")
-    seat.click_point(seat.mode.table.places[1] + (0.05, 0.02, 0))  # On the hint's ghost.
+    seat.click_point(seat.mode.area.places[1] + (0.05, 0.02, 0))  # On the hint's ghost.
     assert seat.session.pending == seat.session.position.advice

@@ -23,7 +23,7 @@ def test_a_whole_game_of_siote_against_a_bot(screen, tmp_path):
         window.click(*window.control("Haste", 0.4))
         for point in tower_clicks(4):
             window.wait_for("mode.session.awaits_a_person")
-            window.click_point(np.add(window.ask("mode.table.places[0]"), point))
+            window.click_point(np.add(window.ask("mode.area.places[0]"), point))
         window.wait_for("mode.session.awaits_a_person")
         assert window.ask(f"{STATE}.tables[0].levels") == 5
         window.click_button("Finish")

@@ -1,45 +1,14 @@
-"""Questions that must be answered before anything else is done, and saving, which asks them."""
+"""Saving, and the questions that it asks."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from castle_sim.errors import InputError
 from castle_sim.files import require_writable
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.panels import Panel
-from castle_sim.viewer.ui.rows import Choice, Field, Note, Row, Title
-
-if TYPE_CHECKING:
-    from castle_sim.viewer.shell import Viewer
-
-
-@dataclass
-class Dialog:
-    """A question. With `typed`, it has a line to type in, which the first letter typed replaces."""
-
-    title: str
-    text: str
-    buttons: tuple[Button, ...]
-    typed: str | None = None
-    problem: str = ""
-    is_selected: bool = True
-
-    def type(self, text: str) -> None:
-        if self.typed is not None and text.isprintable():
-            self.typed, self.is_selected = ("" if self.is_selected else self.typed) + text, False
-
-    def rub_out(self) -> None:
-        if self.typed is not None:
-            self.typed, self.is_selected = "" if self.is_selected else self.typed[:-1], False
-
-    def panel(self) -> Panel:
-        rows: list[Row] = [Title(self.title), Note(self.text, size=13)]
-        rows += [Field(self.typed, self.is_selected)] if self.typed is not None else []
-        rows += [Note(self.problem, theme.VERMILION)] if self.problem else []
-        return Panel((*rows, Choice(self.buttons, height=34)), width=420, padding=20)
+from castle_sim.viewer.ui.dialogs import Dialog, DialogHost
 
 
 @dataclass(frozen=True)
@@ -55,8 +24,8 @@ class Saveable:
 class Saver:
     """Asks for a name, and before replacing any file that it did not itself leave as it is."""
 
-    def __init__(self, viewer: "Viewer") -> None:
-        self._viewer = viewer
+    def __init__(self, host: DialogHost) -> None:
+        self._host = host
         self._written: dict[Path, tuple[int, int]] = {}
 
     def ask(self, work: Saveable, then: Callable[[], object] = lambda: None) -> None:
@@ -74,16 +43,16 @@ class Saver:
         def write(path: Path) -> None:
             work.write(path)
             self._written[path.resolve()] = _stamp(path)
-            self._viewer.dismiss()
-            self._viewer.tell(f"Saved {path}", theme.JADE)
+            self._host.dismiss()
+            self._host.tell(f"Saved {path}", theme.JADE)
             then()
 
         buttons = (
-            Button("Cancel", self._viewer.dismiss, key="escape"),
+            Button("Cancel", self._host.dismiss, key="escape"),
             Button("Save", submit, key="enter", is_on=True),
         )
         text = "Type a file name. It goes in the folder that you started from, unless you give another."
-        self._viewer.dialog = dialog = Dialog(f"Save the {work.what}", text, buttons, str(work.suggestion))
+        self._host.dialog = dialog = Dialog(f"Save the {work.what}", text, buttons, str(work.suggestion))
 
     def forget(self) -> None:
         """The work is now another, so the files that hold the old one must not be replaced unasked."""
@@ -92,16 +61,16 @@ class Saver:
     def ask_before_leaving(self, work: Saveable, leave: Callable[[], object]) -> None:
         buttons = (
             Button("Don't save", leave),
-            Button("Cancel", self._viewer.dismiss, key="escape"),
+            Button("Cancel", self._host.dismiss, key="escape"),
             Button("Save", lambda: self.ask(work, leave), key="enter", is_on=True),
         )
-        self._viewer.dialog = Dialog(
+        self._host.dialog = Dialog(
             f"Save the {work.what} first?", "Its latest changes will be lost otherwise.", buttons
         )
 
     def _confirm(self, path: Path, naming: Dialog, replace: Callable[[], object]) -> None:
         def back() -> None:
-            self._viewer.dialog = naming
+            self._host.dialog = naming
 
         def go_on() -> None:
             back()
@@ -113,7 +82,7 @@ class Saver:
         # Enter does not replace, so that pressing it twice cannot lose a file.
         buttons = (Button("Choose another name", back, key="escape", is_on=True), Button("Replace", go_on))
         text = f"{path} already exists. All that it holds, comments included, will be lost."
-        self._viewer.dialog = Dialog("Replace the file?", text, buttons)
+        self._host.dialog = Dialog("Replace the file?", text, buttons)
 
 
 def _named(typed: str, suffix: str) -> Path:

@@ -4,35 +4,27 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.errors import InputError
 from castle_sim.units import DEG
-from castle_sim.viewer import screen
-from castle_sim.viewer.camera import Camera
-from castle_sim.viewer.dialogs import Dialog, Saver
 from castle_sim.viewer.modes.base import Mode
-from castle_sim.viewer.mouse import Mouse
-from castle_sim.viewer.scene import Scene
+from castle_sim.viewer.scene.camera import Camera
+from castle_sim.viewer.scene.picture import Picture, place_pins
+from castle_sim.viewer.shell import screen
+from castle_sim.viewer.shell.mouse import Mouse
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.layout import Layout, Sheet
+from castle_sim.viewer.ui.dialogs import Dialog
+from castle_sim.viewer.ui.layout import Layout
 from castle_sim.viewer.ui.panels import Label
+from castle_sim.viewer.ui.saving import Saver
 
 MESSAGE_SECONDS = 5.0
 GLIDE_SECONDS = 0.12
 KEY_ORBIT, KEY_ZOOM = 10 * DEG, 1.2
-
-
-class Picture(NamedTuple):
-    """All that the window shows."""
-
-    scene: Scene
-    camera: Camera
-    sheets: list[Sheet]
 
 
 class Viewer:
@@ -77,7 +69,7 @@ class Viewer:
         over = self.dialog.panel() if self.dialog else None
         over = over or (screen.help_panel(self.mode.title, hud, chrome) if self.shows_help else None)
         self.layout = Layout(self.camera.size, self.scale, None if over else self.mouse.position)
-        self.layout.pin(scene, self.camera)
+        place_pins(self.layout, scene, self.camera)
         screen.arrange(self.layout, hud, chrome, self.message)
         if over is not None:
             self.layout.pointer = self.mouse.position

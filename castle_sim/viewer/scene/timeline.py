@@ -6,8 +6,8 @@ from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
 from castle_sim.simulation.replay import Replay
 from castle_sim.units import G
-from castle_sim.viewer.marks import Marks
-from castle_sim.viewer.scene import TRAY, Cards, Scene, framing_points, radius_under, table_radius
+from castle_sim.viewer.scene.marks import Marks
+from castle_sim.viewer.scene.model import TRAY, Cards, Scene, framing_points, radius_under, table_radius
 
 SPILL = 0.34
 FOLLOWED_BEYOND = 0.25  # m: the camera goes with a table that travels farther.

@@ -9,12 +9,12 @@ from castle_sim.simulation.loop import Run
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.results import Fall
 from castle_sim.simulation.stage import Stage
-from castle_sim.viewer.hands import HandsOn, LiveTable
+from castle_sim.viewer.live.handling import HandsOn, LiveTable
 
 STILL_FOR = 0.5  # s
 
 
-class Trial:
+class LiveTrial:
     """A recorded run that a person can interfere with. `event` is a motion to play from its start."""
 
     def __init__(self, stage: Stage, name: str = "live", event: Motion | None = None) -> None:

@@ -33,7 +33,7 @@ class Instances:
         self.by_kind = {kind: self.rows[[card.kind is kind for card in cards.cards]] for kind in Kind}
 
 
-class Deck:
+class CardMeshes:
     """Draws any number of cards in one call for each kind."""
 
     def __init__(self, stock: Stock, is_software: bool) -> None:

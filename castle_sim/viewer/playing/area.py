@@ -11,10 +11,10 @@ from castle_sim.games.moves import Carry, Pull
 from castle_sim.games.state import State
 from castle_sim.games.tables.shared import GAP, offsets
 from castle_sim.units import MM
-from castle_sim.viewer.marks import ALARM
 from castle_sim.viewer.playing.playback import Playback
 from castle_sim.viewer.playing.widgets import side_colour
 from castle_sim.viewer.scene import Cards, Pin, Scene, framing_points, radius_under, table_radius
+from castle_sim.viewer.scene.marks import ALARM
 from castle_sim.viewer.ui import theme
 
 ELBOW_ROOM = 190 * MM  # Between castles that are never shaken together.
@@ -25,7 +25,7 @@ SLIDE_SECONDS = 0.15
 HELD = (0.1, 1.0, 0.5, 0.6)  # The tint of the card that is to be pulled.
 
 
-class Table:
+class PlayArea:
     """The places slide apart as the castles widen."""
 
     def __init__(self, state: State) -> None:
@@ -40,14 +40,14 @@ class Table:
         is_there = np.abs(gap).max() < 0.5 * MM
         self.places = self._goal if is_there else self._goal - gap * np.exp(-seconds / SLIDE_SECONDS)
 
-    def cards(self, table: int) -> Cards:
-        """One table's cards in play, at their place."""
-        castle = self.state.tables[table]
-        return without(Cards(castle.stock, castle.cards, castle.poses), self.state.absent, self.places[table])
+    def cards(self, place: int) -> Cards:
+        """The cards in play at one place."""
+        castle = self.state.tables[place]
+        return without(Cards(castle.stock, castle.cards, castle.poses), self.state.absent, self.places[place])
 
-    def extent(self, table: int) -> tuple[Floats, Floats]:
+    def extent(self, place: int) -> tuple[Floats, Floats]:
         """The low and the high x and y of a place, with all that is on it."""
-        corners, middle = self.cards(table).corners()[:, :2], self.places[table, :2]
+        corners, middle = self.cards(place).corners()[:, :2], self.places[place, :2]
         points = np.vstack([corners, middle - LEAST_HALF, middle + LEAST_HALF])
         return points.min(axis=0), points.max(axis=0)
 
@@ -61,42 +61,42 @@ class Table:
         return None
 
     def scene(self, playback: Playback | None) -> Scene:
-        tables = [self.cards(table) for table in range(len(self.places))]
-        standing = joined(tables)
+        groups = [self.cards(place) for place in range(len(self.places))]
+        standing = joined(groups)
         radius = radius_under(standing.poses, table_radius(standing))
         moving = playback.scene() if playback else None
         if playback is None or moving is None:
             return Scene(standing, radius, pins=self._tags())
-        move, table = playback.played.move, playback.played.table
+        move, place = playback.played.move, playback.played.table
         if isinstance(move, Carry):
             return moving
-        if table is None:
+        if place is None:
             return replace(moving, radius=max(radius, moving.radius), pins=self._tags())
-        place = self.places[table]
-        tables[table] = without(_marked(moving.solid, playback), self.state.absent, place)
+        centre = self.places[place]
+        groups[place] = without(_marked(moving.solid, playback), self.state.absent, centre)
         pins = (
-            [] if isinstance(move, Pull) else [pin._replace(point=pin.point + place) for pin in moving.pins]
+            [] if isinstance(move, Pull) else [pin._replace(point=pin.point + centre) for pin in moving.pins]
         )
-        solid = joined(tables)
+        solid = joined(groups)
         return Scene(solid, radius_under(solid.poses, radius), pins=[*self._tags(), *pins])
 
-    def framing_points(self, table: int | None, playback: Playback | None) -> Floats:
+    def framing_points(self, place: int | None, playback: Playback | None) -> Floats:
         """Of one place, or with None of them all."""
         if playback is not None and isinstance(playback.played.move, Carry):
             return self._room_of(self.state.table) - self.places[self.state.table]
         if self.state.variant.mechanism == "pulling":
             return _room_of_the_heap(self.state)
-        tables = range(len(self.places)) if table is None else [table]
-        return np.vstack([self._room_of(table) for table in tables])
+        places = range(len(self.places)) if place is None else [place]
+        return np.vstack([self._room_of(place) for place in places])
 
-    def _room_of(self, table: int) -> Floats:
-        castle = self.state.tables[table]
+    def _room_of(self, place: int) -> Floats:
+        castle = self.state.tables[place]
         headroom = HEADROOM if self.state.ended_by is None else 10 * MM
         points = framing_points(Cards(castle.stock, castle.cards, castle.poses), headroom)
-        return np.vstack([points + self.places[table], self._tag_point(table) - (0.0, TAG_GAP, 0.0)])
+        return np.vstack([points + self.places[place], self._tag_point(place) - (0.0, TAG_GAP, 0.0)])
 
-    def _tag_point(self, table: int) -> Floats:
-        return np.array([self.places[table, 0], self.extent(table)[0][1] - TAG_GAP, 0.0])
+    def _tag_point(self, place: int) -> Floats:
+        return np.array([self.places[place, 0], self.extent(place)[0][1] - TAG_GAP, 0.0])
 
     def _tags(self) -> list[Pin]:
         state = self.state
@@ -106,11 +106,13 @@ class Table:
         ]
 
 
-def without(cards: Cards, absent: Collection[int], place: Floats) -> Cards:
+def without(cards: Cards, absent: Collection[int], centre: Floats) -> Cards:
     """The cards that are still in play, moved to a place."""
     kept = [index for index, card in enumerate(cards.cards) if card.id not in absent]
     tints = np.zeros((len(kept), 4)) if cards.tints is None else cards.tints[kept]
-    return Cards(cards.stock, [cards.cards[index] for index in kept], cards.poses[kept].shifted(place), tints)
+    return Cards(
+        cards.stock, [cards.cards[index] for index in kept], cards.poses[kept].shifted(centre), tints
+    )
 
 
 def joined(groups: Sequence[Cards]) -> Cards:

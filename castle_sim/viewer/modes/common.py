@@ -1,4 +1,4 @@
-"""Pieces of screen that several modes share."""
+"""The buttons and rows that several modes share."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -6,9 +6,9 @@ from typing import Any
 
 from castle_sim.cards.stock import Kind
 from castle_sim.units import DEG
-from castle_sim.viewer.pacing import speed_name
-from castle_sim.viewer.placing import KINDS, Placer, Tool
-from castle_sim.viewer.study import Study
+from castle_sim.viewer.editing.placing import KINDS, Placer, Tool
+from castle_sim.viewer.editing.study import Study
+from castle_sim.viewer.live.pacing import speed_name
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.rows import Choice, Figure, Heading, Note, Row, Title

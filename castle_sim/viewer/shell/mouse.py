@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from contextlib import AbstractContextManager
+from typing import Literal, Protocol, TypeAlias
 
 from castle_sim.units import DEG
-from castle_sim.viewer.modes.base import Pointer
+from castle_sim.viewer.modes.base import Mode, Pointer
+from castle_sim.viewer.modes.host import Host
 from castle_sim.viewer.ui.canvas import Box
 from castle_sim.viewer.ui.controls import Button, Slider
-
-if TYPE_CHECKING:
-    from castle_sim.viewer.shell import Viewer
+from castle_sim.viewer.ui.layout import Layout
 
 MouseButton: TypeAlias = Literal["left", "middle", "right"]
 
@@ -19,10 +19,26 @@ ORBIT_PER_POINT = 0.3 * DEG
 SCROLL_ZOOM, SCROLL_ORBIT = 1.12, 4 * DEG
 
 
+class MouseHost(Host, Protocol):
+    """A `Viewer`, as its mouse sees it."""
+
+    layout: Layout
+    shows_help: bool
+
+    @property
+    def mode(self) -> Mode: ...
+    def picture(self) -> object: ...
+    def reporting(self) -> AbstractContextManager[None]: ...
+    def do(self, button: Button) -> None: ...
+    def orbit(self, yaw: float, pitch: float) -> None: ...
+    def pan(self, right: float, down: float) -> None: ...
+    def zoom(self, factor: float) -> None: ...
+
+
 class Mouse:
     """The pointer's state, and the handlers of the drag under way."""
 
-    def __init__(self, viewer: "Viewer") -> None:
+    def __init__(self, viewer: MouseHost) -> None:
         self._viewer = viewer
         self.position: tuple[float, float] | None = None
         self.alt = self.shift = self.is_down = False

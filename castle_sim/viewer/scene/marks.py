@@ -10,7 +10,7 @@ from castle_sim.castle.model import Castle
 from castle_sim.physics.world import Contacts
 from castle_sim.simulation.strength import Strength
 from castle_sim.units import GRAM, G
-from castle_sim.viewer.scene import Pin
+from castle_sim.viewer.scene.model import Pin
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.rows import Legend, load_colours
 from castle_sim.viewer.ui.theme import Colour

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.viewer.camera import Ray
-from castle_sim.viewer.scene import Cards
+from castle_sim.viewer.scene.camera import Ray
+from castle_sim.viewer.scene.model import Cards
 
 
 class Hit(NamedTuple):

@@ -16,12 +16,12 @@ from castle_sim.castle.model import Card, Castle
 from castle_sim.castle.plan import QUARTER_TURN, Floor, Piece, Tent, Tower, antei
 from castle_sim.errors import InputError
 from castle_sim.units import DEG, MM
-from castle_sim.viewer import snapping
-from castle_sim.viewer.camera import Ray
-from castle_sim.viewer.leaning import foot_at, leaning
-from castle_sim.viewer.picking import Hit, pick
+from castle_sim.viewer.editing import snapping
+from castle_sim.viewer.editing.leaning import foot_at, leaning
+from castle_sim.viewer.editing.snapping import Placement
 from castle_sim.viewer.scene import Cards
-from castle_sim.viewer.snapping import Place
+from castle_sim.viewer.scene.camera import Ray
+from castle_sim.viewer.scene.picking import Hit, pick
 
 STRANDED = 5 * MM
 FITS, MISFITS = (0.4, 1.0, 0.66, 0.42), (1.0, 0.2, 0.14, 0.72)
@@ -52,7 +52,7 @@ class Ghost:
     problem: str | None
 
 
-class Site:
+class PlacingSite:
     """Cards to build on: a copy of a castle that ghosts can be tried against, and its places to snap to."""
 
     def __init__(self, castle: Castle) -> None:
@@ -88,7 +88,7 @@ class Placer:
         self.veto = veto
         self._kinds = {tool: kinds[0] for tool, kinds in KINDS.items()}
         self._tried: dict[tuple[Piece, ...], Ghost] = {}
-        self._site: Site | None = None
+        self._site: PlacingSite | None = None
 
     @property
     def kind(self) -> Kind:
@@ -105,7 +105,7 @@ class Placer:
     def rotate(self, angle: float = QUARTER_TURN) -> None:
         self.turn = round((self.turn + angle) / DEG) % 360 * DEG
 
-    def ghost(self, site: Site, ray: Ray, radius: float, snaps: bool = True) -> Ghost | None:
+    def ghost(self, site: PlacingSite, ray: Ray, radius: float, snaps: bool = True) -> Ghost | None:
         """What would be placed with the pointer on this ray: the best choice that fits, if any does."""
         if site is not self._site or len(self._tried) > 200:
             self._site, self._tried = site, {}
@@ -118,7 +118,7 @@ class Placer:
             first = first or ghost
         return first
 
-    def _choices(self, site: Site, ray: Ray, hit: Hit | None, snaps: bool) -> Iterator[Ghost]:
+    def _choices(self, site: PlacingSite, ray: Ray, hit: Hit | None, snaps: bool) -> Iterator[Ghost]:
         if self.tool is Tool.CARD:
             yield from [self._leaning(site, hit, snaps)] if hit else []
             return
@@ -131,7 +131,7 @@ class Placer:
                 self._tried[parts] = _ghost(parts, shown, place.remark, problem)
             yield self._tried[parts]
 
-    def _places(self, site: Site, ray: Ray, hit: Hit | None, snaps: bool) -> list[Place]:
+    def _places(self, site: PlacingSite, ray: Ray, hit: Hit | None, snaps: bool) -> list[Placement]:
         if self.tool is not Tool.TENT:
             if snaps and (perch := snapping.floor_place(ray, hit, site.perches, self.turn)):
                 return [perch]
@@ -148,13 +148,13 @@ class Placer:
             snapping.free_place(hit, site.castle, self.turn, snaps)._replace(remark="Held by friction alone")
         ]
 
-    def _stranded(self, cards: Cards, place: Place) -> str | None:
+    def _stranded(self, cards: Cards, place: Placement) -> str | None:
         """A tent that comes to rest far above where it was aimed is astride other walls."""
         if self.tool is Tool.TENT and cards.corners()[:, 2].min() > place.height + STRANDED:
             return "Other cards are in the way: parts are lowered from above."
         return None
 
-    def _parts(self, place: Place, site: Site) -> tuple[Piece, ...]:
+    def _parts(self, place: Placement, site: PlacingSite) -> tuple[Piece, ...]:
         value = self.value if self.kind is Kind.HEKI else None
         values = None if value is None else (value, value)
         turn = round(place.turn / DEG, 2) % 360 * DEG
@@ -168,7 +168,7 @@ class Placer:
             *(replace(tent, values=values, label="tent") for tent in tents),
         )
 
-    def _leaning(self, site: Site, hit: Hit, snaps: bool) -> Ghost:
+    def _leaning(self, site: PlacingSite, hit: Hit, snaps: bool) -> Ghost:
         castle, value = site.castle, self.value if self.kind is Kind.HEKI else None
         single, lean = leaning(
             self.kind, value, foot_at(hit, castle, self.turn, snaps), site.boxes, castle.stock

@@ -16,8 +16,8 @@ from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import QUARTER_TURN, Single
 from castle_sim.units import DEG, MM
-from castle_sim.viewer.picking import Hit
-from castle_sim.viewer.snapping import GRID
+from castle_sim.viewer.editing.snapping import GRID
+from castle_sim.viewer.scene.picking import Hit
 
 TAB_PULL = 9 * MM
 ABOVE_THE_FLOOR = 0.01 * MM

@@ -7,7 +7,7 @@ from functools import partial
 from castle_sim.games.game import IllegalMoveError
 from castle_sim.games.moves import Draw
 from castle_sim.games.settings import VALUE_NAMES
-from castle_sim.viewer.playing.building import Building
+from castle_sim.viewer.playing.building import BuildControls
 from castle_sim.viewer.playing.controls import Prompt
 from castle_sim.viewer.playing.widgets import Stacks
 from castle_sim.viewer.ui import theme
@@ -15,7 +15,7 @@ from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.rows import Choice, Heading, Note, Row
 
 
-class Drawing(Building):
+class PileControls(BuildControls):
     picked: tuple[int, ...] = ()  # From the piles, and not yet drawn.
 
     def begin_turn(self) -> None:

@@ -14,8 +14,8 @@ from castle_sim.castle.plan import QUARTER_TURN, Point
 from castle_sim.castle.structure import NONE
 from castle_sim.castle.walls import angle_between
 from castle_sim.units import MM
-from castle_sim.viewer.camera import Ray
-from castle_sim.viewer.picking import Hit, passing
+from castle_sim.viewer.scene.camera import Ray
+from castle_sim.viewer.scene.picking import Hit, passing
 
 STOREY_PULL, BRIDGE_PULL, MIDDLE_PULL = 58 * MM, 22 * MM, 25 * MM
 SAME_SEAT = 1 * MM  # Seats whose middles are this close differ only in their turn.
@@ -25,7 +25,7 @@ SAME_HEIGHT = 1.5 * MM
 GRID = 1 * MM
 
 
-class Place(NamedTuple):
+class Placement(NamedTuple):
     """Somewhere to lower a part. `storey` counts the levels beneath it."""
 
     at: Point
@@ -38,7 +38,7 @@ class Place(NamedTuple):
 class Perch(NamedTuple):
     """A place for a floor, and the points near which the pointer chooses it."""
 
-    place: Place
+    place: Placement
     handles: Floats
     pull: float
 
@@ -54,7 +54,7 @@ def perches(castle: Castle) -> list[Perch]:
         if floor != NONE:
             top = np.mean([ridges[wall] for wall in walls], axis=0)
             remark = "On the ridges" if len(walls) > 1 else "Balanced on a single ridge"
-            place = Place(
+            place = Placement(
                 _point(top), heading(castle.poses[floor]), int(structure.level[walls[0]]), top[2], remark
             )
             handles = np.linspace(top, (*top[:2], castle.poses.position[floor, 2]), 4)
@@ -64,14 +64,14 @@ def perches(castle: Castle) -> list[Perch]:
         is_one_floor = structure.supports[one] == structure.supports[other] != {NONE}
         if not is_one_floor and abs(z) < SAME_HEIGHT and 20 * MM < math.hypot(x, y) < LONGEST_BRIDGE:
             top = (ridges[one] + ridges[other]) / 2
-            place = Place(
+            place = Placement(
                 _point(top), math.atan2(y, x), int(structure.level[one]), top[2], "Bridging two tents"
             )
             found.append(Perch(place, top[None], BRIDGE_PULL))
     return found
 
 
-def floor_place(ray: Ray, hit: Hit | None, known: list[Perch], turn: float) -> Place | None:
+def floor_place(ray: Ray, hit: Hit | None, known: list[Perch], turn: float) -> Placement | None:
     """The perch that the ray passes nearest, if any. The floor lies along it, or across if `turn` says so."""
     best, least = None, 1.0
     for perch in known:
@@ -84,7 +84,7 @@ def floor_place(ray: Ray, hit: Hit | None, known: list[Perch], turn: float) -> P
 
 def seat_places(
     hit: Hit, castle: Castle, seats: list[Seating], turn: float, squares: bool = False
-) -> list[Place]:
+) -> list[Placement]:
     """The seats near the pointer, on the floor that it is on or under the wall that it is on; best first.
 
     With `squares`, `turn` counts from the way that an Antei's tent would face there.
@@ -104,7 +104,7 @@ def seat_places(
     reach = min(map(away, own), default=0.0) + SAME_SEAT
     near = sorted((seating for seating in own if away(seating) <= reach), key=rank)
     return [
-        Place(
+        Placement(
             _point(frame.position),
             heading(frame),
             _levels_under(castle, frame.position[2]),
@@ -115,11 +115,13 @@ def seat_places(
     ]
 
 
-def free_place(hit: Hit, castle: Castle, turn: float, snaps: bool) -> Place:
+def free_place(hit: Hit, castle: Castle, turn: float, snaps: bool) -> Placement:
     """To the nearest millimetre, or in the middle of the table."""
     x, y = (np.round(hit.point[:2] / GRID) * GRID).tolist()
     is_middle = snaps and hit.card is None and math.hypot(x, y) < MIDDLE_PULL
-    return Place((0.0, 0.0) if is_middle else (x, y), turn, _levels_under(castle, hit.point[2]), hit.point[2])
+    return Placement(
+        (0.0, 0.0) if is_middle else (x, y), turn, _levels_under(castle, hit.point[2]), hit.point[2]
+    )
 
 
 def _antei_turn(castle: Castle, seating: Seating) -> float:

@@ -7,7 +7,7 @@ from castle_sim.simulation.check import check_design
 from castle_sim.simulation.stage import Stage, set_up
 from castle_sim.simulation.strength import Strength
 from castle_sim.viewer.background import start_thread
-from castle_sim.viewer.document import Draft
+from castle_sim.viewer.editing.document import Draft
 
 # One of each at a time. They are separate, so that a slow, outdated measurement holds up no building.
 _BUILDING, _MEASURING = threading.Lock(), threading.Lock()

@@ -47,7 +47,7 @@ class Draft:
         return found
 
 
-class Document:
+class CastleDocument:
     """A scenario under edit. If `is_empty`, it starts without the scenario's castle."""
 
     def __init__(self, base: Scenario, path: Path | None = None, is_empty: bool = False) -> None:

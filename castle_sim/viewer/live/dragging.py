@@ -3,12 +3,12 @@
 import numpy as np
 
 from castle_sim.cards.poses import Poses
-from castle_sim.viewer.camera import Ray
-from castle_sim.viewer.hands import Fingers, LiveTable
-from castle_sim.viewer.marks import Marks
-from castle_sim.viewer.picking import Hit
+from castle_sim.viewer.live.handling import Fingers, LiveTable
+from castle_sim.viewer.live.trial import LiveTrial
 from castle_sim.viewer.scene import Pin
-from castle_sim.viewer.trial import Trial
+from castle_sim.viewer.scene.camera import Ray
+from castle_sim.viewer.scene.marks import Marks
+from castle_sim.viewer.scene.picking import Hit
 from castle_sim.viewer.ui import theme
 
 FARTHEST_DRAG = 0.4  # m. Near the horizon, a pixel is a long way.
@@ -17,7 +17,7 @@ FARTHEST_DRAG = 0.4  # m. Near the horizon, a pixel is a long way.
 class CardDrag:
     """Dragging up the picture lifts the card; dragging down it slides the card out level, towards the eye."""
 
-    def __init__(self, trial: Trial, hit: Hit, ray: Ray) -> None:
+    def __init__(self, trial: LiveTrial, hit: Hit, ray: Ray) -> None:
         assert hit.card is not None
         self._script, self._start, self._facing = trial.script, hit.point, ray.direction
         self.fingers = self._script.fingers = Fingers(hit.card, trial.run.poses[hit.card], hit.point)

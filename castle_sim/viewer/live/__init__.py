@@ -1,0 +1,1 @@
+"""A castle under live physics, and what a person can do to it."""
