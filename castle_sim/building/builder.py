@@ -12,6 +12,7 @@ from castle_sim.building import settling, tents
 from castle_sim.building.airborne import airborne
 from castle_sim.building.heap import scatter
 from castle_sim.building.lowering import aimed_rest, lapped, lowered
+from castle_sim.building.misplacing import cleared, misplaced
 from castle_sim.cards.boxes import Boxes, deepest_overlap, first_touch
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape, card_shape
@@ -67,6 +68,7 @@ class Builder:
         self.faults: list[Fault] = []
         self._shapes: list[Shape] = []
         self._placed: list[Poses] = []
+        self._misplaced: list[int] = []  # The single cards that were given the hand's errors.
 
     def place(self, plan: Plan) -> range:
         """Place more parts, and return their cards' ids. Tents that follow each other go up together."""
@@ -135,7 +137,7 @@ class Builder:
             self.world.restore(snapshot.world)
 
     def _lists(self) -> tuple[list[Any], ...]:
-        return self.cards, self.faults, self._shapes, self._placed
+        return self.cards, self.faults, self._shapes, self._placed, self._misplaced
 
     def _kinds(self) -> list[Kind]:
         return [card.kind for card in self.cards]
@@ -187,6 +189,11 @@ class Builder:
         x, y, z = single.rotation
         pose = Poses.at(single.position, turned(z) @ turned(y, axis=1) @ turned(x, axis=0))[None]
         shape, below = card_shape(single.kind, self.stock), self.boxes()
+        if single.hand_errors and self.hand != HANDS["perfect"]:
+            pose = misplaced(shape, pose, self._slip(), self.rng.standard_normal() * self.hand.lean, below)
+            self._misplaced.append(len(self.cards))
+        elif deepest_overlap(Boxes.of([shape], pose), below)[1] in self._misplaced:
+            pose = cleared(shape, pose, below)  # Raising it would put a wall on top of its neighbour.
         pose = lapped(shape, pose, below)
         while (obstacle := self._obstacle(Boxes.of([shape], pose), below)) is not None:
             if self.world is None:

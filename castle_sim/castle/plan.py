@@ -53,6 +53,7 @@ class Single:
     rotation: Vector = (0.0, 0.0, 0.0)
     value: int | None = None
     label: str = "card"
+    hand_errors: bool = False  # Whether the hand misplaces it, as it does a floor or a tent.
 
 
 @dataclass(frozen=True)

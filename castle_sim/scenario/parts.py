@@ -83,7 +83,7 @@ class TentPart(Section):
 
 
 class CardPart(Section):
-    """One card at an exact pose."""
+    """One card at a given pose, which is exact unless it asks for the hand's errors."""
 
     card: Card = Field("heki", description="The kind of card.")
     position_mm: tuple[Coordinate, Coordinate, Coordinate] | None = Field(
@@ -93,6 +93,7 @@ class CardPart(Section):
         (0.0, 0.0, 0.0), description="Turns from flat about the fixed x, y and z axes, in that order."
     )
     value: FaceValue = None
+    hand_errors: Flag = Field(False, description="Whether the hand's errors shift, turn and lean it.")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -102,7 +103,7 @@ class CardPart(Section):
     def to_part(self, label: str, thickness: float) -> plan.Single:
         position = _metres(self.position_mm) if self.position_mm else (0.0, 0.0, thickness / 2)
         x, y, z = (angle * DEG for angle in self.rotation_deg)
-        return plan.Single(Kind(self.card), position, (x, y, z), self.value, label)
+        return plan.Single(Kind(self.card), position, (x, y, z), self.value, label, self.hand_errors)
 
 
 class HeapPart(Section):
@@ -162,7 +163,8 @@ def part_data(part: plan.Part) -> dict[str, Any]:
     """A part of a plan, as a scenario writes it."""
     if isinstance(part, plan.Single):
         pose = {"position_mm": _in(MM, *part.position), "rotation_deg": _in(DEG, *part.rotation)}
-        return {"card": {"card": part.kind.value, **pose, "value": part.value}}
+        errors = {"hand_errors": True} if part.hand_errors else {}
+        return {"card": {"card": part.kind.value, **pose, "value": part.value, **errors}}
     if isinstance(part, plan.Heap):
         return {"heap": {"count": part.count, "at_mm": _in(MM, *part.at), "size_mm": _in(MM, *part.size)}}
     place = {"at_mm": _in(MM, *part.at), "turn_deg": _in(DEG, part.turn)[0]}
