@@ -14,6 +14,7 @@ GONE_FLAT = math.radians(70)  # An upright this far from the vertical.
 TIPPED = math.radians(60)  # A flat card this far from the horizontal.
 # A card propped at a shallow slope has too little height to drop by DROP. It has fallen once it lies down.
 PROPPED, LYING, PROPPED_DROP = math.radians(8), math.radians(1), 5 * MM
+SLIDE_LIMIT = 300 * MM  # The table has no edge, so a castle that has slid this far is taken to have left it.
 
 
 def has_fallen(before: Poses, now: Poses, base: Ints | None = None) -> Bools:

@@ -39,6 +39,10 @@ class Motion(ABC):
         """The motion as a world feels it. A motion that tilts or turns overrides this."""
         return SupportMotion.accelerating(self.acceleration(times))
 
+    def slope(self, time: float) -> float | None:
+        """The table's angle in radians, for motions that stand for a tilting table."""
+        return None
+
     def phase(self, time: float) -> str | None:
         """The name of the stage under way, for motions that have stages."""
         return None

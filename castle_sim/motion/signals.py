@@ -101,6 +101,9 @@ class Tilt(_Straight):
     def _acceleration_along(self, times: Floats) -> Floats:
         return self.rate * times
 
+    def slope(self, time: float) -> float:
+        return math.atan(self.rate * min(time, self.duration) / G)
+
     def track(self, times: Floats) -> Poses:
         """Drawn as the tilting table that the cards could not tell it from: its leading side rises."""
         heading = turned(self.direction)

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from pydantic import Field, PrivateAttr, model_validator
 
 from castle_sim.cards.stock import Stock
+from castle_sim.castle.falling import SLIDE_LIMIT
 from castle_sim.castle.plan import HANDS, Hand, Plan
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS
@@ -18,7 +19,7 @@ from castle_sim.scenario.castle import CastleSection
 from castle_sim.scenario.document import Document, Origin
 from castle_sim.scenario.events import CarrySection, PullSection, ShakeSection
 from castle_sim.scenario.materials import HandChoice, StockSection
-from castle_sim.scenario.overrides import overridden
+from castle_sim.scenario.overrides import KEYS_THAT_KEEP_NULL, overridden
 from castle_sim.scenario.parts import part_data
 from castle_sim.scenario.records import RECORD_SECTIONS
 from castle_sim.scenario.validation import validate
@@ -49,6 +50,9 @@ class Scenario(Section):
     )
     step_ms: Annotated[float, Field(ge=0.01, le=10), AS_NUMBER] | None = Field(
         None, description="The time step, in place of the engine's own."
+    )
+    slide_limit_mm: Annotated[float, Field(ge=1, le=1_000_000), AS_NUMBER] | None = Field(
+        SLIDE_LIMIT / MM, description="A castle that has slid this far has left the table; null for no limit."
     )
     hand: HandChoice = Field("steady", description="How carefully the castle is built.")
     stock: StockSection = Field(default_factory=lambda: StockSection.model_validate({}))
@@ -106,7 +110,7 @@ class Scenario(Section):
         return self._motion("carry", rng)
 
     def changed(self, overrides: Mapping[str, object]) -> "Scenario":
-        """A copy with dotted keys changed, as by `--set`. None removes a key."""
+        """A copy with dotted keys changed, as by `--set`. None removes a key, or lifts the slide limit."""
         data = Document.of(self.model_dump(exclude_unset=True)).data
         scenario = Scenario.of(Document(data, self._source.origin), overrides)
         scenario._source = replace(scenario._source, records=self._source.records)
@@ -129,7 +133,8 @@ class Scenario(Section):
     def to_dict(self) -> dict[str, Any]:
         """Every key that applies, defaults included, ready for JSON. It loads back as an equal scenario."""
         unused: Any = {name: set(value.unused_keys()) for name, value in self if isinstance(value, Section)}
-        return self.model_dump(mode="json", exclude=unused, exclude_none=True)
+        data = self.model_dump(mode="json", exclude=unused, exclude_none=True)
+        return data | {key: getattr(self, key) for key in KEYS_THAT_KEEP_NULL}
 
     def _motion(self, name: str, rng: Generator) -> Motion:
         section: ShakeSection | CarrySection = getattr(self, name)

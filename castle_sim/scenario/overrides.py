@@ -25,6 +25,8 @@ from castle_sim.scenario.yaml_reader import parse_yaml
 
 Changes = dict[Key, Any]
 
+KEYS_THAT_KEEP_NULL = ("slide_limit_mm",)  # Null means "no limit" here. Elsewhere it removes the key.
+
 
 def parse_setting(text: str) -> tuple[str, object]:
     """KEY=VALUE as an override. The value is YAML, so `[1, 2]` is a list, and `null` removes the key."""
@@ -156,14 +158,14 @@ def _assign(data: Any, key: Key, value: object, model: type[BaseModel]) -> None:
         outer, inner = key[:depth], key[: depth + 1]
         _require_step(data, outer, step, key)
         is_there = step in data if isinstance(data, dict) else int(step) < len(data)
-        if inner == key and value is None:
+        if inner == key and value is None and dotted(key) not in KEYS_THAT_KEEP_NULL:
             if is_there:
                 del data[step]
             elif isinstance(data, dict) and not schemas_at(model, key):
                 data[step] = None  # A misspelt key, for validation to name.
             return
         is_blank = not is_there or data[step] is None
-        if is_blank and value is None and schemas_at(model, key):
+        if inner != key and is_blank and value is None and schemas_at(model, key):
             return
         if not is_there and isinstance(data, list):
             data.append(None)

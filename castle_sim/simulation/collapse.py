@@ -1,35 +1,44 @@
 """The collapse detector: which cards have fallen, and what that means for each castle."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from dataclasses import replace
 
 import numpy as np
 
 from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.cards.poses import Poses
-from castle_sim.castle.falling import has_fallen
+from castle_sim.castle.falling import SLIDE_LIMIT, has_fallen
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
-from castle_sim.simulation.results import CastleResult, Fall, Verdict
-from castle_sim.units import MM, G
+from castle_sim.simulation.results import CastleResult, Cause, Fall, Verdict
+from castle_sim.simulation.sliding import ONSET, Moment, Slide
+from castle_sim.units import DEG, G
 
 # Walls that have turned less may only be rocking. A tall tower drops its top sooner, so it needs less.
 HINGE_TURN = math.radians(15)
-# A castle has slid once every card that it has on the table has moved this far, and tipped less than this.
-SLID, SLID_TIP = 5 * MM, math.radians(2)
 
 
 class Detector:
-    """Watches frames of a run. Cards are compared with their poses in `castle`; `ignored` ones never fall."""
+    """Watches frames of a run. Cards are compared with their poses in `castle`; `ignored` ones never fall.
 
-    def __init__(self, castle: Castle, ignored: Collection[int] = ()) -> None:
+    A castle that slides `slide_limit` has left the table. `slope` gives a tilting table's angle at a time.
+    """
+
+    def __init__(
+        self,
+        castle: Castle,
+        ignored: Collection[int] = (),
+        slide_limit: float = SLIDE_LIMIT,
+        slope: Callable[[float], float | None] = lambda time: None,
+    ) -> None:
         self.castle = castle
         self.fall_times = np.full(len(castle.cards), np.inf)
         self.max_drift = 0.0
-        self.slides: dict[int, float] = {}  # By castle: the peak acceleration by which it had slid.
-        self._on_table = np.array([NONE in under for under in castle.structure.supports], bool)
+        self._slope = slope
         self._watched = castle.structure.castle_of != NONE
         self._numbers: list[int] = np.unique(castle.structure.castle_of[self._watched]).tolist()
+        self._slides = {number: Slide(castle, number, slide_limit) for number in self._numbers}
         self._first_falls: dict[int, Fall] = {}
         self._collapses: dict[int, Fall] = {}
         self.ignore(ignored)
@@ -53,17 +62,23 @@ class Detector:
 
     def observe(self, frames: Poses, times: Floats, peaks: Floats) -> None:
         """Take in frames (frames, cards), with their times and the peak acceleration up to each."""
-        start = self.castle.poses
+        start, in_place = self.castle.poses, self._watched & ~self.fallen
         moved = (frames.position - start.position)[:, self._watched]
         self.max_drift = max(
             self.max_drift, math.sqrt(np.einsum("fci,fci->fc", moved, moved).max(initial=0.0))
         )
-        if self.max_drift > SLID:
-            self._note_slides(frames[-1], float(peaks[-1]))
-        down = has_fallen(start, frames, self.castle.structure.base) & (self._watched & ~self.fallen)
-        for frame in np.flatnonzero(down.any(axis=1)):
-            new = np.flatnonzero(down[frame] & ~self.fallen)
-            self.note_falls(new, frames[frame], float(times[frame]), float(peaks[frame]))
+        down = has_fallen(start, frames, self.castle.structure.base) & in_place
+        is_eventful = down.any(axis=1)
+        distances = {}
+        if self.max_drift > ONSET:
+            for number in self._slides.keys() - self._collapses.keys():
+                distances[number] = self._slides[number].distances(frames, in_place)
+                is_eventful |= distances[number] > self._slides[number].next_mark
+        for frame in np.flatnonzero(is_eventful):
+            moment = Moment(float(times[frame]), float(peaks[frame]))
+            self.note_falls(np.flatnonzero(down[frame] & ~self.fallen), frames[frame], *moment)
+            for number in distances.keys() - self._collapses.keys():
+                self._note_slide(number, float(distances[number][frame]), frames[frame], moment)
 
     def note_falls(self, cards: Ints, poses: Poses, time: float, peak: float) -> None:
         """Count cards as fallen at one moment. The lowest of them is taken to be the first."""
@@ -73,12 +88,11 @@ class Detector:
             own = cards[structure.castle_of[cards] == number]
             own = own[np.argsort(structure.level[own], kind="stable")]
             if number not in self._first_falls:
-                self._first_falls[number] = self._fall(int(own[0]), poses, time, peak)
+                self._first_falls[number] = self._fall(int(own[0]), poses, Moment(time, peak))
             vital = own[~structure.expendable[own]]
-            if len(vital) or not self._levels_standing(structure.castle_of == number):
-                self._collapses[number] = self._fall(
-                    int(vital[0] if len(vital) else own[0]), poses, time, peak
-                )
+            if len(vital) or not self._highest_wall(structure.castle_of == number):
+                card = int(vital[0] if len(vital) else own[0])
+                self._collapses[number] = self._fall(card, poses, Moment(time, peak))
 
     def results(self) -> tuple[CastleResult, ...]:
         return tuple(self._result(number) for number in self._numbers)
@@ -87,42 +101,59 @@ class Detector:
         structure = self.castle.structure
         own = structure.castle_of == number
         first_fall, collapse = self._first_falls.get(number), self._collapses.get(number)
+        levels, began = (
+            int(structure.level[own & structure.upright].max(initial=0)),
+            self._slides[number].began,
+        )
         return CastleResult(
             verdict=Verdict.COLLAPSED if collapse else Verdict.DAMAGED if first_fall else Verdict.STANDS,
             first_fall=first_fall,
             collapse=collapse,
             cards=int(own.sum()),
-            levels=int(structure.level[own & structure.upright].max(initial=0)),
-            levels_standing=self._levels_standing(own),
+            levels=levels,
+            levels_standing=self._levels_standing(own) if first_fall else levels,
             number=number,
+            slid_at_g=None if began is None else round(began.peak / G, 6),
         )
 
-    def _note_slides(self, poses: Poses, peak: float) -> None:
-        start = self.castle.poses
-        for number in set(self._numbers) - self.slides.keys() - self._collapses.keys():
-            feet = self._on_table & self._watched & (self.castle.structure.castle_of == number)
-            shifts = np.linalg.norm((poses.position - start.position)[feet, :2], axis=1)
-            tips = np.linalg.norm((poses.rotation - start.rotation)[feet, 2], axis=1)  # Whatever its spin.
-            if feet.any() and shifts.min() > SLID and tips.max() < SLID_TIP:
-                self.slides[number] = peak
+    def _note_slide(self, number: int, distance: float, poses: Poses, moment: Moment) -> None:
+        slide = self._slides[number]
+        if distance > slide.next_mark:
+            slide.note(distance, poses, moment)
+        if slide.began is None or distance <= slide.limit:
+            return
+        # It bore only what set it sliding. How much more the table reached by now depends on the ramp.
+        fall = self._fall(int(slide.feet[0]), self.castle.poses, slide.began)
+        self._collapses[number] = replace(fall, time_s=round(moment.time, 6), cause=Cause.SLID)
+        self._first_falls.setdefault(number, self._collapses[number])
+        self.fall_times[(self.castle.structure.castle_of == number) & self._watched & ~self.fallen] = (
+            moment.time
+        )
 
-    def _levels_standing(self, own: Bools) -> int:
+    def _highest_wall(self, own: Bools) -> int:
         structure = self.castle.structure
         return int(structure.level[own & structure.upright & self._watched & ~self.fallen].max(initial=0))
 
-    def _fall(self, card: int, poses: Poses, time: float, peak: float) -> Fall:
+    def _levels_standing(self, own: Bools) -> int:
+        """A level stands if it still has a wall, and nothing that bore a load has fallen at or below it."""
+        structure = self.castle.structure
+        broken = structure.level[own & self.fallen & ~structure.expendable]
+        return int((broken - 1).min(initial=self._highest_wall(own)))
+
+    def _fall(self, card: int, poses: Poses, moment: Moment) -> Fall:
         structure = self.castle.structure
         traces = np.einsum("cij,cij->c", self.castle.poses.rotation, poses.rotation)
         turns = np.arccos(np.clip((traces - 1) / 2, -1.0, 1.0))
         limit = np.clip(turns[card] / 2, HINGE_TURN / 3, HINGE_TURN)
         tipped = (turns > limit) & structure.upright & ~structure.expendable
         own = self._watched & (structure.castle_of == structure.castle_of[card])
-        level = int(structure.level[card])
+        level, slope = int(structure.level[card]), self._slope(moment.time)
         return Fall(
-            time_s=round(time, 6),
-            peak_g=round(peak / G, 6),
+            time_s=round(moment.time, 6),
+            peak_g=round(moment.peak / G, 6),
             level=level,
             card=card,
             card_name=self.castle.cards[card].name,
             hinge_level=int(structure.level[tipped & own].min(initial=level)),
+            tilt_deg=None if slope is None else round(slope / DEG, 3),
         )

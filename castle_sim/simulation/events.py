@@ -27,7 +27,7 @@ class RunOptions(TypedDict, total=False):
     progress: Callable[[Run], object] | None  # Called about ten times a simulated second.
 
 
-class Shake(Script):
+class ShakeScript(Script):
     """Namatsu."""
 
     def __init__(self, motion: Motion) -> None:
@@ -40,7 +40,7 @@ class Shake(Script):
         return Result(**found)
 
 
-class Carry(Script):
+class CarryScript(Script):
     """Hakkobu. The support is the hand under the bottom floor."""
 
     def __init__(self, motion: Motion) -> None:
@@ -74,12 +74,12 @@ def stand(scenario: Source, seconds: float = STAND_SECONDS, **options: Unpack[Ru
 def shake(scenario: Source, **options: Unpack[RunOptions]) -> Result:
     """Namatsu: shake the table under the castle."""
     loaded = load(scenario)
-    script = Shake(loaded.shake_motion(Stream.MOTION.of(loaded.seed)))
+    script = ShakeScript(loaded.shake_motion(Stream.MOTION.of(loaded.seed)))
     return run_script(set_up(loaded), script, **options)
 
 
 def carry(scenario: Source, **options: Unpack[RunOptions]) -> CarryResult:
     """Hakkobu: lift the castle, walk with it, and set it down."""
     loaded = load(scenario)
-    script = Carry(loaded.carry_motion(Stream.MOTION.of(loaded.seed)))
+    script = CarryScript(loaded.carry_motion(Stream.MOTION.of(loaded.seed)))
     return cast(CarryResult, run_script(set_up(loaded), script, **options))

@@ -54,7 +54,7 @@ class Run:
         self, stage: Stage, script: Script, *, record: bool = False, until_verdict: bool = False
     ) -> None:
         self.stage, self.world, self.script = stage, stage.world, script
-        self.detector = Detector(stage.castle)
+        self.detector = Detector(stage.castle, slide_limit=stage.slide_limit, slope=script.motion.slope)
         self.poses = stage.castle.poses
         self.acceleration = np.zeros(3)  # As felt on the support, in its own frame.
         self.peak = self.peak_grip_force = self.wall_s = 0.0
@@ -136,6 +136,8 @@ class Run:
             wall_s=round(self.wall_s, 4),
             motion=self.script.motion.describe(),
             notes=(*self._caveats(), *self.notes),
+            slid_at_g=min((one.slid_at_g for one in castles if one.slid_at_g is not None), default=None),
+            unconverged_steps=self.world.unconverged_steps - self.stage.unconverged_before,
         )
         if self._recorder is None:
             return result
@@ -149,9 +151,9 @@ class Run:
         castle = self.stage.castle
         if castle.cards and all(card.loose for card in castle.cards):
             yield "There is no castle, only a heap, whose cards never count as fallen."
-        if (peak := min(self.detector.slides.values(), default=0.0)) > 0:
+        if peak := min((one.slid_at_g for one in self.detector.results() if one.slid_at_g), default=0.0):
             subject = "It" if castle.structure.castles == 1 else "A castle"
-            yield f"{subject} {SLIDING} by {peak / G:.2f} g, so it felt less than the table did."
+            yield f"{subject} {SLIDING} by {peak:.2f} g, so it felt less than the table did."
 
     def _step(self, frames: int) -> None:
         steps = frames * self._steps_per_frame

@@ -155,7 +155,8 @@ def after_pull(stage: Stage, result: PullResult) -> Stage:
     castle_of = structure.castle_of.copy()
     castle_of[list(absent)] = NONE
     castle = replace(stage.castle, poses=world.poses(), structure=replace(structure, castle_of=castle_of))
-    return replace(stage, castle=castle, absent=frozenset(absent), notes=())
+    reported = stage.unconverged_before + result.unconverged_steps
+    return replace(stage, castle=castle, absent=frozenset(absent), notes=(), unconverged_before=reported)
 
 
 def pull(scenario: Source, **options: Unpack[RunOptions]) -> PullResult:

@@ -8,7 +8,9 @@ if TYPE_CHECKING:
     from castle_sim.simulation.replay import Replay
 
 FORMAT = 1
-SLIDING = "was sliding whole"  # In the note on a castle that slid, by which a batch counts them.
+SLIDING = (
+    "was sliding whole"  # In the note on a castle that slid. Results without `slid_at_g` have only this.
+)
 
 
 class Verdict(StrEnum):
@@ -25,17 +27,24 @@ class Verdict(StrEnum):
         return list(Verdict).index(self)
 
 
+class Cause(StrEnum):
+    FELL = "fell"
+    SLID = "slid"  # Off the table, whole.
+
+
 @dataclass(frozen=True)
 class Fall:
-    """The moment at which a card passed the limit for having fallen."""
+    """The moment at which a card passed the limit for having fallen, or its castle that for sliding."""
 
     time_s: float
-    peak_g: float  # The largest horizontal acceleration until then.
+    peak_g: float  # The largest horizontal acceleration until then; for a slide, until the slide began.
     level: int
     card: int
     card_name: str
     # When a tower topples, its top drops first. This is the lowest level whose walls had tipped by then.
     hinge_level: int
+    cause: Cause = Cause.FELL
+    tilt_deg: float | None = None  # In a tilt, the slope that goes with `peak_g`.
 
 
 @dataclass(frozen=True)
@@ -49,6 +58,7 @@ class CastleResult:
     levels: int
     levels_standing: int
     number: int  # From 0, in building order. It keeps this when others leave the table.
+    slid_at_g: float | None = None  # The peak acceleration at which it began to slide, if it did.
 
 
 @dataclass(frozen=True)
@@ -71,6 +81,8 @@ class Result:
     wall_s: float
     motion: str
     notes: tuple[str, ...]
+    slid_at_g: float | None = field(default=None, kw_only=True)  # The lowest of `castles`.
+    unconverged_steps: int = field(default=0, kw_only=True)  # In building and in the event.
     replay: "Replay | None" = field(default=None, repr=False, compare=False, kw_only=True)
 
     def to_dict(self) -> dict[str, Any]:
@@ -105,7 +117,7 @@ def _plain(value: Any) -> Any:
             return {key: _plain(item) for key, item in value.items()}
         case tuple():
             return [_plain(item) for item in value]
-        case Verdict():
+        case StrEnum():
             return value.value
         case _:
             return value

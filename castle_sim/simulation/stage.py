@@ -1,18 +1,21 @@
 """A scenario's castle, built in its world and ready for an event."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
 
 from castle_sim.arrays import Bools
 from castle_sim.building.builder import Builder, drawn
+from castle_sim.castle.falling import SLIDE_LIMIT
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Single
 from castle_sim.errors import InputError
 from castle_sim.physics.engines import make_world
 from castle_sim.physics.world import DivergedError, World
 from castle_sim.scenario import Scenario
+from castle_sim.units import MM
 
 
 class Stream(IntEnum):
@@ -37,6 +40,9 @@ class Stage:
     notes: tuple[str, ...] = ()
     has_diverged: bool = False
     absent: frozenset[int] = frozenset()  # Cards that earlier pulls took out of play.
+    slide_limit: float = SLIDE_LIMIT
+    unconverged_before: int = 0  # The world's unconverged steps that earlier results have reported.
+    scenario: Scenario | None = None  # What it was built from, if that can be built again.
 
     @classmethod
     def of(cls, builder: Builder, engine: str = "native", seed: int = 0) -> "Stage":
@@ -47,9 +53,34 @@ class Stage:
         notes = tuple(fault.text for fault in builder.faults)
         return cls(builder.world, builder.castle(), fallen, engine, seed, notes)
 
+    @property
+    def has_long_step(self) -> bool:
+        """Whether the world's step is longer than the one at which its engine is validated."""
+        return self.world.step_s > self.world.own_step_s * (1 + 1e-9)
+
+    def blame_step(self, when: str) -> str:
+        """The note for cards that fell by themselves at a long step, and do not at the engine's own."""
+        return (
+            f"Cards fell {when} with step_ms at {self.world.step_s * 1000:g}, "
+            f"and do not at the engine's own {self.world.own_step_s * 1000:g}."
+        )
+
 
 def set_up(scenario: Scenario) -> Stage:
     """Build a scenario's castle with its hand, and let it settle."""
+    stage = _built(scenario)
+    if stage.fallen.any() and stage.has_long_step:
+        control = _built(scenario.changed({"step_ms": None}))
+        if not control.fallen.any() and not control.has_diverged:
+            nothing = np.zeros_like(stage.fallen)
+            stage = replace(
+                stage, fallen=nothing, notes=(stage.blame_step("in building"),), has_diverged=True
+            )
+    limit = math.inf if scenario.slide_limit_mm is None else scenario.slide_limit_mm * MM
+    return replace(stage, slide_limit=limit, scenario=scenario)
+
+
+def _built(scenario: Scenario) -> Stage:
     stock, plan = scenario.to_stock(), scenario.to_plan()
     if any(isinstance(part, Single) for part in plan):
         try:

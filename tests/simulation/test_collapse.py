@@ -31,11 +31,11 @@ def dropped(detector, cards, mm=25):
     [
         ("karigoya", [11, 12], "damaged", 2),
         ("karigoya", [10, 11, 12], "damaged", 2),
-        ("karigoya", [9], "collapsed", 3),
+        ("karigoya", [9], "collapsed", 1),
         ("roof", [10], "damaged", 2),
         ("roof", [6, 7, 8, 9, 10], "collapsed", 1),
         ("none", [6, 7, 8, 9], "damaged", 1),
-        ("none", [5], "collapsed", 2),
+        ("none", [5], "collapsed", 1),
     ],
 )
 def test_the_verdict_depends_on_what_the_fallen_cards_carried(cap, cards, verdict, standing):
@@ -46,9 +46,9 @@ def test_the_verdict_depends_on_what_the_fallen_cards_carried(cap, cards, verdic
 
 def test_rocking_sliding_and_a_small_drop_are_not_falls():
     detector = watching(Tower(4))
-    rocked = Poses.at((0.3, 0, 0), turned(8 * DEG, axis=0)) @ dropped(detector, [22], mm=12)
+    rocked = Poses.at((0.25, 0, 0), turned(8 * DEG, axis=0)) @ dropped(detector, [22], mm=12)
     assert show(detector, rocked)[0].verdict == "stands"
-    assert detector.max_drift > 0.3
+    assert detector.max_drift > 0.25
 
 
 def test_the_first_fall_and_the_collapse_keep_their_own_moments():

@@ -145,14 +145,6 @@ def test_a_card_is_named_by_its_part_in_one_pair_of_brackets(tmp_path):
     assert castle_sim.load({"castle": {"preset": "kitzune"}}).to_plan()[0].label == "castle.parts[0]"
 
 
-def test_a_castle_that_survives_by_sliding_is_said_to():
-    tilt = {"motion": "tilt", "peak_g": 0.3}
-    result = castle_sim.shake({"castle": {"storeys": 0}, "stock": {"table_friction": 0.2}, "shake": tilt})
-    assert result.verdict == "stands"
-    # Past 0.2 g it slips by 0.02 g/s * t**3 / 6, which is 5 mm after 0.53 s.
-    assert result.notes[0] == "It was sliding whole by 0.21 g, so it felt less than the table did."
-
-
 @pytest.mark.parametrize("castle", [{"storeys": 4}, {"parts": [{"tent": {"turn_deg": 90}}]}])
 def test_toppling_is_not_sliding(castle):
     result = castle_sim.shake({"castle": castle, "shake": {"motion": "tilt", "rate_g_per_s": 0.1}})

@@ -47,7 +47,7 @@ class Site:
             built, replay = self._watch(Script("stand", Still(rules.stand_s)), rules, record)
             return replace(built, seconds=rules.stand_s), replay
         if isinstance(move, Carry):
-            return self._watch(events.Carry(_carry_of_the_round(state, rng)), rules, record)
+            return self._watch(events.CarryScript(_carry_of_the_round(state, rng)), rules, record)
         is_tent = isinstance(move, Place) and isinstance(move.part, Tent)
         haste = move.haste if isinstance(move, Place) else 0.0
         seconds = seconds_to_place(is_tent, haste, rules, rng)
