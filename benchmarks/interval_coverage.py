@@ -11,9 +11,9 @@ import numpy as np
 from scipy.special import ndtr
 
 from castle_sim.arrays import Floats, Ints
-from castle_sim.batch.curves import ramp_brackets
-from castle_sim.batch.fragility import NoFitError, fit_lognormal
-from castle_sim.batch.manifest import Ramp
+from castle_sim.batch.stats.curves import ramp_brackets
+from castle_sim.batch.stats.fragility import NoFitError, fit_lognormal
+from castle_sim.batch.storage.manifest import Ramp
 from castle_sim.motion.signals import Rising
 
 MEDIAN, BETA = 0.3, 0.2

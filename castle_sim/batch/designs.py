@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from castle_sim.batch.manifest import Design, Event, Ramp
-from castle_sim.batch.vary import MAX_DESIGNS, design_name, labels_of
+from castle_sim.batch.storage.manifest import Design, Event, Ramp, design_name
+from castle_sim.batch.vary import MAX_DESIGNS, labels_of
 from castle_sim.building.builder import drawn
 from castle_sim.castle.plan import Single
 from castle_sim.errors import InputError
@@ -38,13 +38,13 @@ def load_designs(
     scenarios: list[Scenario] = []
     choices = [list(zip(values, labels_of(key, values), strict=True)) for key, values in vary.items()]
     for source, file in zip(sources, _file_labels(sources), strict=True):
-        shelf = _RecordShelf(event)
+        cache = _RecordCache(event)
         for chosen in itertools.product(*choices):
             varied = {key: value for key, (value, _) in zip(vary, chosen, strict=True)}
             labels = {key: _encodable(label) for key, (_, label) in zip(vary, chosen, strict=True)}
             common_seed = {"seed": scenarios[0].seed} if scenarios else {}
             scenario = _for_event(load(source, {**overrides, **varied, **common_seed}), event)
-            scenario, records = shelf.loaded(scenario, varied)
+            scenario, records = cache.loaded(scenario, varied)
             _check_castle(scenario)
             name = design_name(file, list(labels.values()), has_peers=len(sources) > 1)
             facts = _facts(scenario, event, records)
@@ -53,7 +53,7 @@ def load_designs(
     return designs, scenarios
 
 
-class _RecordShelf:
+class _RecordCache:
     """Lets the designs of a file share one copy of each record, in memory and on the way to workers."""
 
     def __init__(self, event: Event) -> None:

@@ -10,9 +10,9 @@ from typing import Any, cast, get_args
 
 from castle_sim import __version__
 from castle_sim.batch.designs import load_designs
-from castle_sim.batch.manifest import Event, Manifest
-from castle_sim.batch.summary import command_line
-from castle_sim.batch.vary import as_text, values_of
+from castle_sim.batch.quoting import as_text, command_line
+from castle_sim.batch.storage.manifest import Event, Manifest
+from castle_sim.batch.vary import values_of
 from castle_sim.errors import InputError, choices_hint
 from castle_sim.limits import MAX_SECONDS, MAX_TRIALS
 from castle_sim.physics.engines import make_world

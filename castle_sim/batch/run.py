@@ -6,16 +6,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from castle_sim.batch import store
-from castle_sim.batch.manifest import Manifest
 from castle_sim.batch.request import Vary, checked_request
+from castle_sim.batch.storage import layout
+from castle_sim.batch.storage.manifest import Manifest
+from castle_sim.batch.storage.rows import RowWriter
+from castle_sim.batch.storage.tally import Tally, read_tallies
+from castle_sim.batch.storage.trials_csv import write_csv
 from castle_sim.batch.summary import Summary, summarise
-from castle_sim.batch.table import write_table
-from castle_sim.batch.tally import Tally, read_tallies
 from castle_sim.batch.trials import Trial, TrialRunner, row_of
-from castle_sim.batch.workers import TIMEOUT, check_settings, run_tasks
 from castle_sim.errors import InputError
 from castle_sim.files import reason_for, writing
+from castle_sim.parallel.tasks import TIMEOUT, check_settings, run_tasks
 from castle_sim.physics.engines import prepare
 from castle_sim.scenario import Scenario, save
 from castle_sim.simulation.events import Source
@@ -56,7 +57,7 @@ def run_batch(
     sources: list[Source] = [scenarios] if is_one else list(scenarios)  # type: ignore[list-item, arg-type]
     overrides = {**(overrides or {}), **({} if seed is None else {"seed": seed})}
     manifest, loaded = checked_request(sources, folder, event, trials, vary or {}, overrides, seconds)
-    with store.claimed(folder):
+    with layout.claimed(folder):
         manifest, tallies = _open(folder, manifest, loaded, on_note)
         total, done = manifest.trials * len(tallies), _done(manifest, tallies)
         try:
@@ -71,7 +72,7 @@ def run_batch(
                 prepare=prepare,
                 on_note=on_note,
             )
-            with closing(store.RowWriter(folder / store.ROWS)) as rows, closing(outcomes):
+            with closing(RowWriter(folder / layout.ROWS)) as rows, closing(outcomes):
                 progress(done, total)
                 for count, (trial, outcome) in enumerate(outcomes, done + 1):
                     rows.append(row_of(manifest, trial, outcome))
@@ -85,7 +86,7 @@ def _open(
     folder: Path, asked: Manifest, scenarios: Sequence[Scenario], on_note: Callable[[str], object]
 ) -> tuple[Manifest, list[Tally]]:
     """Make the folder this batch's. One with no rows has nothing to lose, so any batch may have it."""
-    path = folder / store.MANIFEST
+    path = folder / layout.MANIFEST
     stored = Manifest.read(path) if path.exists() else asked
     tallies = read_tallies(folder, stored)
     if not any(tally.present.any() for tally in tallies):
@@ -102,10 +103,10 @@ def _open(
         )
     manifest = asked.model_copy(update={"versions": stored.versions})
     _write_text(path, manifest.model_dump_json(indent=1) + "\n")
-    for name in (store.DESIGNS, store.ROWS):
-        _create(folder / name, is_folder=name == store.DESIGNS)
+    for name in (layout.DESIGNS, layout.ROWS):
+        _create(folder / name, is_folder=name == layout.DESIGNS)
     for index, scenario in enumerate(scenarios):
-        save(scenario, store.design_path(folder, index))
+        save(scenario, layout.design_path(folder, index))
     return manifest, tallies
 
 
@@ -127,13 +128,13 @@ def _missing(manifest: Manifest, tallies: Sequence[Tally]) -> Iterator[Trial]:
 
 
 def _write_outputs(folder: Path, manifest: Manifest) -> Summary:
-    from castle_sim.batch.report import report_html
+    from castle_sim.batch.report.page import report_html
 
     tallies = read_tallies(folder, manifest)
     summary = summarise(folder, manifest, tallies)
-    write_table(folder, manifest, tallies)
-    _write_text(folder / store.SUMMARY, json.dumps(summary.to_dict(), indent=1) + "\n")
-    _write_text(folder / store.REPORT, report_html(summary))
+    write_csv(folder, manifest, tallies)
+    _write_text(folder / layout.SUMMARY, json.dumps(summary.to_dict(), indent=1) + "\n")
+    _write_text(folder / layout.REPORT, report_html(summary))
     return summary
 
 

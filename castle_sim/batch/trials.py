@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from castle_sim.batch.manifest import Event, Manifest, trial_seed
-from castle_sim.batch.process import Failure, heartbeat
-from castle_sim.batch.store import Row
+from castle_sim.batch.storage.manifest import Event, Manifest, trial_seed
+from castle_sim.batch.storage.rows import Row
+from castle_sim.parallel.process import Failure, heartbeat
 from castle_sim.scenario import Scenario
 from castle_sim.simulation import events, pull, results
 

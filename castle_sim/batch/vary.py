@@ -1,7 +1,6 @@
 """The values of `--vary`: a list such as A,B,C, in which any item may be a range FROM:TO:STEP."""
 
 import json
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
@@ -9,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from castle_sim.batch.quoting import as_text, json_value
 from castle_sim.errors import InputError
 from castle_sim.scenario import parse_setting
 from castle_sim.scenario.document import printable
@@ -55,13 +55,6 @@ def values_of(key: str, given: str | Iterable[object]) -> list[Any]:
     return values
 
 
-def as_text(value: object) -> str:
-    """A value as a user would type it after KEY=."""
-    if isinstance(value, str) and re.fullmatch(r"(?!true$|false$|null$)[^\W\d][\w./-]*", value, re.I):
-        return value
-    return json.dumps(value, ensure_ascii=False, default=_from_python)
-
-
 def labels_of(key: str, values: Sequence[Any]) -> list[str]:
     """A short KEY=VALUE for each value. Records go without their folders, unless that confuses them."""
     texts = [as_text(value) for value in values]
@@ -70,11 +63,6 @@ def labels_of(key: str, values: Sequence[Any]) -> list[str]:
         names = ["+".join(Path(str(file)).name for file in record) for record in files]
         texts = names if len(set(names)) == len(names) and None not in values else texts
     return [f"{_SECTION.sub('', key)}={text}" for text in texts]
-
-
-def design_name(file: str, labels: Sequence[str], has_peers: bool) -> str:
-    """Its values, after its file if that is one of several."""
-    return " ".join([file, *labels] if has_peers or not labels else labels)
 
 
 def _parsed(key: str, text: str) -> Iterator[object]:
@@ -111,14 +99,9 @@ def _range(key: str, text: str) -> Iterator[float]:
 
 def _plain(key: str, value: object) -> Any:
     try:
-        return json.loads(json.dumps(value, allow_nan=False, default=_from_python))
+        return json.loads(json.dumps(value, allow_nan=False, default=json_value))
     except (TypeError, ValueError, RecursionError) as error:
         raise _error(key, f"{printable(str(value))} is not a value that a scenario can hold") from error
-
-
-def _from_python(value: Any) -> object:
-    """Paths, and numpy's numbers and arrays."""
-    return value.tolist() if hasattr(value, "tolist") else os.fspath(value)
 
 
 def _error(key: str, problem: str) -> InputError:

@@ -159,7 +159,7 @@ def _progress() -> Iterator[tuple[Callable[[int, int], None], Callable[[str], No
 
 
 def _deliver(summary: "Summary", folder: Path, as_json: bool) -> None:
-    from castle_sim.batch.store import REPORT
+    from castle_sim.batch.storage.layout import REPORT
     from castle_sim.cli.batch_summary import show
 
     if as_json:

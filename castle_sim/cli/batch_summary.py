@@ -5,14 +5,14 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from castle_sim.batch import wording
-from castle_sim.batch.summary import Summary
+from castle_sim.batch.report import wording
+from castle_sim.batch.stats.findings import Findings
 from castle_sim.cli.terminal import console, printable
 
 PIPED_WIDTH = 200  # A file or a pager has no edge to wrap at.
 
 
-def show(summary: Summary) -> None:
+def show(summary: Findings) -> None:
     out = console()
     if not out.is_terminal:
         out.width = PIPED_WIDTH

@@ -9,13 +9,14 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
-from castle_sim.batch.intervals import wilson
-from castle_sim.batch.workers import Failure, heartbeat, run_tasks, usable_cores
+from castle_sim.batch.stats.intervals import wilson
 from castle_sim.errors import InputError
 from castle_sim.games.game import Game, check_seed, checked_engine
 from castle_sim.games.players import Player, Players, seat_players
 from castle_sim.games.state import Ending
 from castle_sim.games.variants import Variant, load_variant
+from castle_sim.parallel.process import Failure, heartbeat
+from castle_sim.parallel.tasks import run_tasks, usable_cores
 from castle_sim.physics.engines import prepare
 from castle_sim.scenario import Scenario, load
 from castle_sim.simulation.events import Source
@@ -137,7 +138,7 @@ class MatchResult:
 
 
 @dataclass(frozen=True)
-class _Fixture:
+class _MatchSettings:
     """What every game of a match has in common."""
 
     variant: Variant
@@ -173,11 +174,11 @@ def match(
     seated = tuple(replace(player, is_bot=True) for player in seat_players(players, rules))
     brought = [None if castle is None else load(castle) for castle in castles]
     brought += [None] * (rules.players.sides(len(seated)) - len(brought))
-    fixture = _Fixture(rules, seated, tuple(brought), seed, checked_engine(engine), rotate)
+    settings = _MatchSettings(rules, seated, tuple(brought), seed, checked_engine(engine), rotate)
     if jobs is None and scheduler is None:
         jobs = min(usable_cores(), games)
     records, errors = [], []
-    play = partial(_play, fixture)
+    play = partial(_play, settings)
     with closing(run_tasks(play, range(games), jobs=jobs, scheduler=scheduler, prepare=prepare)) as finished:
         for number, outcome in finished:
             if not isinstance(outcome, Failure):
@@ -191,14 +192,14 @@ def match(
     return MatchResult(rules.name, seated, tuple(records), tuple(sorted(errors)))
 
 
-def _play(fixture: _Fixture, number: int) -> GameRecord:
-    places = number * fixture.rotates
+def _play(settings: _MatchSettings, number: int) -> GameRecord:
+    places = number * settings.rotates
     game = Game.new(
-        fixture.variant,
-        _rotated(fixture.players, places),
-        seed=fixture.seed + number,
-        engine=fixture.engine,
-        castles=_rotated(fixture.castles, places),
+        settings.variant,
+        _rotated(settings.players, places),
+        seed=settings.seed + number,
+        engine=settings.engine,
+        castles=_rotated(settings.castles, places),
     )
     return GameRecord.of(game.play_out(lambda played: heartbeat()))
 

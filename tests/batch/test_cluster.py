@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from castle_sim.batch import run_batch
-from castle_sim.batch.workers import run_tasks
 from castle_sim.errors import InputError
-from tests.batch.chores import misbehave
+from castle_sim.parallel.tasks import run_tasks
 from tests.batch.helpers import QUICK, timeless, write_record
+from tests.parallel.chores import misbehave
 
 pytest.importorskip("distributed")
 

@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 import castle_sim
-from castle_sim.batch import Interrupted, read_batch, run_batch, store
-from castle_sim.batch.wording import comparison_table
-from castle_sim.batch.workers import Failure
+from castle_sim.batch import Interrupted, read_batch, run_batch
+from castle_sim.batch.report.wording import comparison_table
+from castle_sim.batch.storage import layout
 from castle_sim.errors import InputError
+from castle_sim.parallel.process import Failure
 from tests.batch.helpers import QUICK, read_rows, timeless, write_record
 
 ASKED = {"trials": 4, "vary": {"stock.friction": [0.5, 0.7]}, "seed": 3}
@@ -46,7 +47,7 @@ def test_two_jobs_give_the_rows_and_summary_of_one(finished, tmp_path):
     summary = run_batch(QUICK, tmp_path, jobs=2, **ASKED)
     assert timeless(tmp_path) == timeless(finished)
     assert summary.curves == read_batch(finished).curves
-    assert summary.to_dict() == json.loads((tmp_path / store.SUMMARY).read_text())
+    assert summary.to_dict() == json.loads((tmp_path / layout.SUMMARY).read_text())
 
 
 def test_designs_share_their_seeds(finished):
@@ -62,14 +63,14 @@ def test_designs_share_their_seeds(finished):
 
 def test_any_trial_runs_alone_from_its_design_file(finished):
     for index, row in enumerate(timeless(finished)):
-        scenario = castle_sim.load(store.design_path(finished, index // 4), {"seed": row["seed"]})
+        scenario = castle_sim.load(layout.design_path(finished, index // 4), {"seed": row["seed"]})
         alone = castle_sim.shake(scenario).to_dict()
         assert [alone[key] for key in ("verdict", "collapse")] == [row["verdict"], row["collapse"]]
         assert row["collapse"] is None or row["simulated_s"] < alone["simulated_s"]
 
 
 def test_the_csv_has_every_row_in_order(finished):
-    with (finished / store.TABLE).open(newline="") as stream:
+    with (finished / layout.CSV).open(newline="") as stream:
         lines = list(csv.DictReader(stream))
     assert [(line["stock.friction"], line["trial"], line["verdict"], line["peak_g"]) for line in lines] == [
         (str(row["varied"]["stock.friction"]), str(row["trial"]), row["verdict"], str(row["peak_g"]))
@@ -79,8 +80,8 @@ def test_the_csv_has_every_row_in_order(finished):
 
 @pytest.mark.parametrize(("cut", "repeated"), [(0, 0), (1, 0), (2, 1), (200, 1), (10**6, 8)])
 def test_a_torn_file_is_mended(finished, copy, in_process, cut, repeated):
-    data = (copy / store.ROWS).read_bytes()
-    (copy / store.ROWS).write_bytes(data[: max(5, len(data) - cut)])
+    data = (copy / layout.ROWS).read_bytes()
+    (copy / layout.ROWS).write_bytes(data[: max(5, len(data) - cut)])
     run_batch(QUICK, copy, **ASKED)
     assert timeless(copy) == timeless(finished)
     assert len(in_process) == repeated
@@ -88,7 +89,7 @@ def test_a_torn_file_is_mended(finished, copy, in_process, cut, repeated):
 
 def test_more_trials_extend_it_and_fewer_lose_nothing(finished, copy, in_process):
     assert run_batch(QUICK, copy, **ASKED | {"trials": 5}).rows == 10
-    assert (copy / store.ROWS).read_bytes().startswith((finished / store.ROWS).read_bytes())
+    assert (copy / layout.ROWS).read_bytes().startswith((finished / layout.ROWS).read_bytes())
     assert run_batch(QUICK, copy, **ASKED | {"trials": 2}).rows == 10
     assert in_process == [(0, 4), (1, 4)]
 
@@ -101,7 +102,7 @@ def test_ctrl_c_leaves_a_report_and_goes_on(finished, tmp_path, in_process):
     with pytest.raises(Interrupted) as stop:
         run_batch(QUICK, tmp_path, progress=interrupt, **ASKED)
     assert (stop.value.summary.rows, stop.value.summary.missing) == (3, 5)
-    assert "Unfinished: 5 of 8" in (tmp_path / store.REPORT).read_text("utf-8")
+    assert "Unfinished: 5 of 8" in (tmp_path / layout.REPORT).read_text("utf-8")
     run_batch(QUICK, tmp_path, **ASKED)
     assert timeless(tmp_path) == timeless(finished)
     assert len(in_process) == 8
@@ -141,12 +142,12 @@ def test_a_record_counts_by_its_content(tmp_path, in_process):
 
 
 def test_a_folder_in_use_is_refused(copy):
-    with store.claimed(copy), pytest.raises(InputError, match="another batch is running"):
+    with layout.claimed(copy), pytest.raises(InputError, match="another batch is running"):
         run_batch(QUICK, copy, **ASKED)
 
 
 def test_other_files_are_never_overwritten(tmp_path):
-    (tmp_path / store.REPORT).write_text("mine")
+    (tmp_path / layout.REPORT).write_text("mine")
     with pytest.raises(InputError, match="not a batch's"):
         run_batch(QUICK, tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
@@ -155,12 +156,12 @@ def test_other_files_are_never_overwritten(tmp_path):
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        (store.MANIFEST, '"format": 1', '"format": 2', "format 2 is too new"),
-        (store.MANIFEST, '"designs"', "designs", "damaged"),
-        (store.MANIFEST, '"castle-sim": "', '"castle-sim": "0.', "must not be mixed"),
-        (store.ROWS, '"trial": 1', '"trial": ', "line 3: this is not a row"),
-        (store.ROWS, '"trial": 1', '"trial": -1', "line 3: this is not a row"),
-        (store.ROWS, '"trial": 1', '"trial": 0', "line 3: an earlier line has this trial"),
+        (layout.MANIFEST, '"format": 1', '"format": 2', "format 2 is too new"),
+        (layout.MANIFEST, '"designs"', "designs", "damaged"),
+        (layout.MANIFEST, '"castle-sim": "', '"castle-sim": "0.', "must not be mixed"),
+        (layout.ROWS, '"trial": 1', '"trial": ', "line 3: this is not a row"),
+        (layout.ROWS, '"trial": 1', '"trial": -1', "line 3: this is not a row"),
+        (layout.ROWS, '"trial": 1', '"trial": 0', "line 3: an earlier line has this trial"),
     ],
 )
 def test_changed_files_are_refused_by_name(copy, name, old, new, message):
@@ -187,7 +188,7 @@ def test_every_event(tmp_path, in_process, event, key):
     row = read_rows(tmp_path)[1]
     alone = getattr(castle_sim, event)({"castle": {"storeys": 1}, "seed": 1}).to_dict()
     assert (row["event"], row["verdict"], row[key]) == (event, alone["verdict"], alone[key])
-    assert key in (tmp_path / store.TABLE).read_text("utf-8").splitlines()[0]
+    assert key in (tmp_path / layout.CSV).read_text("utf-8").splitlines()[0]
     assert summary.designs[0].survival.trials == 2
 
 

@@ -5,10 +5,10 @@ import pytest
 from scipy import stats
 
 from benchmarks.interval_coverage import BETA, CASES, MEDIAN, coverage
-from castle_sim.batch.fragility import NoFitError, fit_lognormal
-from castle_sim.batch.intervals import wilson
-from castle_sim.batch.medians import censored_median
-from castle_sim.batch.paired import paired_amounts, paired_outcomes
+from castle_sim.batch.stats.fragility import NoFitError, fit_lognormal
+from castle_sim.batch.stats.intervals import wilson
+from castle_sim.batch.stats.medians import censored_median
+from castle_sim.batch.stats.paired import paired_amounts, paired_outcomes
 
 INF = math.inf
 

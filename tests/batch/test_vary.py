@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from castle_sim.batch.vary import as_text, labels_of, parse_vary, values_of
+from castle_sim.batch.quoting import as_text
+from castle_sim.batch.vary import labels_of, parse_vary, values_of
 from castle_sim.errors import InputError
 
 

@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from castle_sim.batch.workers import Failure, run_tasks
+from castle_sim.batch.workers import Failure, run_tasks  # The released names.
 from castle_sim.errors import InputError
-from tests.batch.chores import fail_to_prepare, misbehave
+from tests.parallel.chores import fail_to_prepare, misbehave
 
 
 def test_failures_are_reported_and_the_rest_go_on():

@@ -5,9 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from castle_sim.batch.manifest import Design, Ramp
-from castle_sim.batch.tally import Tally
-from castle_sim.batch.vary import design_name
+from castle_sim.batch.storage.manifest import Design, Ramp, design_name
+from castle_sim.batch.storage.tally import Tally
 
 INTENSITY_KEYS = ("shake.peak_g", "shake.shindo")
 RECORD_KEY = "shake.record"

@@ -9,10 +9,10 @@ from typing import Literal
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.batch.intervals import CONFIDENCE
-from castle_sim.batch.paired import paired_amounts, paired_outcomes
-from castle_sim.batch.subjects import Subject
-from castle_sim.batch.tally import Tally
+from castle_sim.batch.stats.intervals import CONFIDENCE
+from castle_sim.batch.stats.paired import paired_amounts, paired_outcomes
+from castle_sim.batch.stats.subjects import Subject
+from castle_sim.batch.storage.tally import Tally
 
 NO_DIFFERENCE = "no detectable difference"
 MOST_FOR_ALL_PAIRS = 4  # Values of one key. With more, each is compared with the first.

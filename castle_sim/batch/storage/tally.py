@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from castle_sim.arrays import Bools, Floats
-from castle_sim.batch.manifest import Manifest
-from castle_sim.batch.store import ROWS, Row, read_lines
+from castle_sim.batch.storage.layout import ROWS
+from castle_sim.batch.storage.manifest import Manifest
+from castle_sim.batch.storage.rows import Row, read_lines
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_TRIALS
 from castle_sim.simulation.results import SLIDING

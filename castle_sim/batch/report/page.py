@@ -6,19 +6,19 @@ from collections.abc import Iterator, Sequence
 from string import Template
 from typing import Any
 
-from castle_sim.batch import wording
-from castle_sim.batch.charts import COLOURS, STATE_COLOURS, fragility_svg
-from castle_sim.batch.curves import Curve
-from castle_sim.batch.markup import Content, Html, joined, table, tag
-from castle_sim.batch.summary import DesignSummary, Summary
-from castle_sim.batch.vary import as_text
+from castle_sim.batch.quoting import as_text
+from castle_sim.batch.report import wording
+from castle_sim.batch.report.charts import COLOURS, STATE_COLOURS, fragility_svg
+from castle_sim.batch.report.markup import Content, Html, joined, table, tag
+from castle_sim.batch.stats.curves import Curve
+from castle_sim.batch.stats.findings import DesignSummary, Findings
 from castle_sim.files import bundled
 
 MOST_CHARTS = 24
 _CHANCE_OF = {"collapsed": "collapse", "damaged": "losing a card"}
 
 
-def report_html(summary: Summary) -> str:
+def report_html(summary: Findings) -> str:
     title, motion = wording.headline(summary), wording.common_motion(summary)
     body = joined(
         tag("header", tag("h1", title), motion and tag("p", motion[:1].upper() + motion[1:])),
@@ -41,7 +41,7 @@ def _aside(*sentences: str) -> Html:
     return tag("p", " ".join(filter(None, sentences)), class_="aside")
 
 
-def _outcomes(summary: Summary) -> Iterator[Html]:
+def _outcomes(summary: Findings) -> Iterator[Html]:
     yield table(wording.outcome_table(summary))
     has_ramp = any(design.collapse_g for design in summary.designs)
     yield _aside(
@@ -52,7 +52,7 @@ def _outcomes(summary: Summary) -> Iterator[Html]:
     )
 
 
-def _comparisons(summary: Summary) -> Iterator[Html]:
+def _comparisons(summary: Findings) -> Iterator[Html]:
     if not (comparisons := summary.comparisons):
         return
     measures = {comparison.measure for comparison in comparisons}
@@ -114,7 +114,7 @@ def _chart(
     )
 
 
-def _failures(summary: Summary) -> Iterator[Html]:
+def _failures(summary: Findings) -> Iterator[Html]:
     level = "Level {}".format
     for field, heading, title in (
         ("first_fall_levels", level, "The level of the first card to fall"),
@@ -125,7 +125,7 @@ def _failures(summary: Summary) -> Iterator[Html]:
             yield joined(tag("h3", title), table(counts, is_shaded=True))
 
 
-def _reproduction(summary: Summary) -> Iterator[Html]:
+def _reproduction(summary: Findings) -> Iterator[Html]:
     if summary.command:
         yield tag("pre", summary.command)
     versions = ", ".join(f"{name} {version}" for name, version in summary.versions.items())

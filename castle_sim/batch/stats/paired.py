@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from castle_sim.arrays import Floats
-from castle_sim.batch.intervals import normal_quantile
+from castle_sim.batch.stats.intervals import normal_quantile
 
 
 class Difference(NamedTuple):

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from castle_sim.arrays import Floats, Ints
-from castle_sim.batch.fragility import FEWEST_SEEDS, Fit, NoFitError, fit_lognormal
-from castle_sim.batch.intervals import wilson
-from castle_sim.batch.manifest import Ramp
-from castle_sim.batch.subjects import Subject
-from castle_sim.batch.tally import STATES
+from castle_sim.batch.stats.fragility import FEWEST_SEEDS, Fit, NoFitError, fit_lognormal
+from castle_sim.batch.stats.intervals import wilson
+from castle_sim.batch.stats.subjects import Subject
+from castle_sim.batch.storage.manifest import Ramp
+from castle_sim.batch.storage.tally import STATES
 from castle_sim.simulation.loop import FRAME
 
 SAMPLES = 60  # Of a fitted curve.

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Iterable
 
-from castle_sim.batch.wording import Cell, Figure, Table
+from castle_sim.batch.report.wording import Cell, Figure, Table
 
 
 class Html(str):

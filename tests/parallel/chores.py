@@ -5,8 +5,8 @@ import signal
 import time
 from pathlib import Path
 
-from castle_sim.batch.workers import heartbeat
 from castle_sim.errors import InputError
+from castle_sim.parallel.process import heartbeat
 
 
 def misbehave(task):

@@ -1,6 +1,6 @@
 """Tasks on a dask.distributed cluster.
 
-Each thread of a Dask worker hands its task to a process of a `Crew`, so that a crash or a hang is
+Each thread of a Dask worker hands its task to a process of a `WorkerPool`, so that a crash or a hang is
 handled as it is on one machine, and costs the cluster no worker.
 """
 
@@ -17,9 +17,9 @@ from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 from distributed.comm import get_address_host_port
 
 from castle_sim import __version__
-from castle_sim.batch.crew import Crew
-from castle_sim.batch.process import Failure
 from castle_sim.errors import InputError
+from castle_sim.parallel.pool import WorkerPool
+from castle_sim.parallel.process import Failure
 
 CONNECT_WITHIN = 10.0  # s
 RECOUNT_EVERY = 2.0  # s: workers come and go.
@@ -27,7 +27,7 @@ DISMISS_AFTER = 60.0  # s without work, in case the client was killed and cannot
 QUEUED_PER_THREAD = 3
 
 
-class ClusterPool:
+class ClusterExecutor:
     """The client's side."""
 
     def __init__(
@@ -45,7 +45,7 @@ class ClusterPool:
         self._threads, self._counted_at = -1, -RECOUNT_EVERY
         self._client = _connect(address)
         try:
-            self._client.register_plugin(_CrewPlugin(setup, timeout), name=self._name)
+            self._client.register_plugin(_PoolPlugin(setup, timeout), name=self._name)
         except Exception as error:
             self._client.close()
             raise self._unfit(error) from error
@@ -62,7 +62,7 @@ class ClusterPool:
     def submit(self, task: Any) -> None:
         with self._connected():
             # The task goes inside an object, so that Dask does not read its lists and tuples as a graph.
-            future = self._client.submit(_Errand(self._name, task), key=f"castle_sim-{uuid.uuid4().hex}")
+            future = self._client.submit(_Call(self._name, task), key=f"castle_sim-{uuid.uuid4().hex}")
         self._in_flight[future] = task
         future.add_done_callback(self._finished.put)
 
@@ -121,34 +121,34 @@ def _connect(address: str) -> Any:
         ) from error
 
 
-class _CrewPlugin(WorkerPlugin):
-    """Gives each Dask worker a crew, including those that join later."""
+class _PoolPlugin(WorkerPlugin):
+    """Gives each Dask worker a pool of processes, including those that join later."""
 
     def __init__(self, setup: bytes, timeout: float | None) -> None:
         self._setup, self._timeout, self._version = setup, timeout, __version__
 
     def setup(self, worker: Any) -> None:
-        self._crew = Crew(self._setup, self._timeout)
+        self._pool = WorkerPool(self._setup, self._timeout)
         self._dismissal: threading.Timer | None = None
 
     def teardown(self, worker: Any) -> None:
-        self._crew.close()
+        self._pool.close()
 
     def run(self, task: Any) -> Any:
         if self._version != __version__:
             raise InputError(f"A Dask worker has castle-sim {__version__}, but this is {self._version}.")
         try:
-            return self._crew.run(task)
+            return self._pool.run(task)
         finally:
             if self._dismissal is not None:
                 self._dismissal.cancel()
-            timer = threading.Timer(DISMISS_AFTER, self._crew.dismiss_idle)
+            timer = threading.Timer(DISMISS_AFTER, self._pool.dismiss_idle)
             timer.daemon = True
             timer.start()
             self._dismissal = timer
 
 
-class _Errand:
+class _Call:
     def __init__(self, plugin: str, task: Any) -> None:
         self._plugin, self._task = plugin, task
 

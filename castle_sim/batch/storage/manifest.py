@@ -1,5 +1,6 @@
 """batch.json: what a folder's trials are trials of. With the rows, it is all that a summary needs."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -18,6 +19,11 @@ Event = Literal["stand", "shake", "carry", "pull"]
 def trial_seed(batch_seed: int, trial: int) -> int:
     """No two batches share a seed, and in batch 0 a trial's seed is its number."""
     return batch_seed * MAX_TRIALS + trial
+
+
+def design_name(file: str, labels: Sequence[str], has_peers: bool) -> str:
+    """Its values, after its file if that is one of several."""
+    return " ".join([file, *labels] if has_peers or not labels else labels)
 
 
 class _Frozen(BaseModel):

@@ -4,11 +4,11 @@ import pickle
 import threading
 from typing import Any
 
-from castle_sim.batch.process import Failure, Worker
 from castle_sim.errors import InputError
+from castle_sim.parallel.process import Failure, Worker
 
 
-class Crew:
+class WorkerPool:
     """Runs one function for any number of threads, each in a process of its own."""
 
     def __init__(self, setup: bytes, timeout: float | None) -> None:

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from castle_sim.batch.comparisons import Comparison
-from castle_sim.batch.curves import Curve, Fitted, Interval
-from castle_sim.batch.medians import Median
-from castle_sim.batch.summary import DesignSummary, Share, Summary
-from castle_sim.batch.tally import JUDGED, VERDICTS
+from castle_sim.batch.stats.comparisons import Comparison
+from castle_sim.batch.stats.curves import Curve, Fitted, Interval
+from castle_sim.batch.stats.findings import DesignSummary, Findings, Share
+from castle_sim.batch.stats.medians import Median
+from castle_sim.batch.storage.tally import JUDGED, VERDICTS
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Table:
     rows: Sequence[Sequence[Cell]]
 
 
-def headline(summary: Summary) -> str:
+def headline(summary: Findings) -> str:
     designs, files = len(summary.designs), {design.file for design in summary.designs}
     of = f"{designs:,} designs"
     if len(files) == 1:
@@ -38,12 +38,12 @@ def headline(summary: Summary) -> str:
     return f"{summary.rows:,} {summary.event} trial{'s' * (summary.rows != 1)} of {of}"
 
 
-def common_motion(summary: Summary) -> str | None:
+def common_motion(summary: Findings) -> str | None:
     motions = {design.motion for design in summary.designs}
     return motions.pop() if len(motions) == 1 else None
 
 
-def outcome_table(summary: Summary) -> Table:
+def outcome_table(summary: Findings) -> Table:
     """A column is left out if no design has anything for it."""
     designs = summary.designs
     columns: dict[str, Callable[[DesignSummary], Cell]] = {"Design": lambda design: design.design}
@@ -105,7 +105,7 @@ def _split_names(first: str, second: str) -> tuple[str, str, str]:
     )
 
 
-def count_table(summary: Summary, field: str, heading: Callable[[Any], str]) -> Table | None:
+def count_table(summary: Findings, field: str, heading: Callable[[Any], str]) -> Table | None:
     """One of the designs' tallies, such as `hinge_levels`, with a column for each of its keys."""
     counts = [getattr(design, field) for design in summary.designs]
     keys = sorted({key for count in counts for key in count})

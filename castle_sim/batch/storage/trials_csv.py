@@ -5,9 +5,10 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from castle_sim.batch.manifest import Manifest
-from castle_sim.batch.store import ROWS, TABLE, Row
-from castle_sim.batch.tally import Tally
+from castle_sim.batch.storage.layout import CSV, ROWS
+from castle_sim.batch.storage.manifest import Manifest
+from castle_sim.batch.storage.rows import Row
+from castle_sim.batch.storage.tally import Tally
 from castle_sim.files import writing
 
 _FALL = ("time_s", "peak_g", "level", "hinge_level", "card", "card_name")
@@ -20,11 +21,11 @@ _EVENT_COLUMNS = {"carry": ("phase",), "pull": ("card", "direction_deg", "freed"
 _FORMULA_MARKS = ("=", "+", "-", "@")
 
 
-def write_table(folder: Path, manifest: Manifest, tallies: Sequence[Tally]) -> None:
+def write_csv(folder: Path, manifest: Manifest, tallies: Sequence[Tally]) -> None:
     # A varied `engine` is a column already.
     varied = [key for key in manifest.designs[0].varied if key not in _COLUMNS]
     columns = ["design", *varied, *_COLUMNS, *_EVENT_COLUMNS.get(manifest.event, ()), "error", "notes"]
-    with writing(folder / TABLE) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
+    with writing(folder / CSV) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream)
         writer.writerow(map(_cell, columns))
         for row in _in_order(folder / ROWS, tallies):

@@ -1,0 +1,1 @@
+"""What the rows mean: estimates, fragility curves and comparisons."""

@@ -1,0 +1,1 @@
+"""Tasks in worker processes, on this machine or on a Dask cluster."""
