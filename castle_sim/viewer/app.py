@@ -35,13 +35,13 @@ def open_viewer(
 def show(viewer: "Viewer", size: tuple[int, int] | None = None) -> None:
     """Put any viewer in a window, until that is closed."""
     require_display()
-    from castle_sim.viewer.background import abandon_background
+    from castle_sim.viewer.background import cancel_jobs
     from castle_sim.viewer.shell.window import Window
 
     try:
         Window(viewer, size).run()
     finally:
-        abandon_background()
+        cancel_jobs()
 
 
 def make_viewer(source: Source = None, path: Path | None = None, base: "Scenario | None" = None) -> "Viewer":

@@ -1,40 +1,48 @@
 """Work that goes on behind the window, so that the window never waits."""
 
-import ctypes
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
+from typing import Generic, TypeVar
 
-_THREAD_NAME = "castle-sim background"
+from castle_sim.cancelling import Cancelled, cancelled_by, stop_if_cancelled
+
 Result = TypeVar("Result")
 
 
-def start_thread(work: Callable[[], object]) -> threading.Thread:
-    # Not a daemon: Python aborts if it exits while one is inside the linear programme's solver.
-    thread = threading.Thread(target=work, name=_THREAD_NAME)
-    thread.start()
-    return thread
+class Job(threading.Thread, Generic[Result]):
+    """Work in a thread of its own, which starts at once."""
 
+    def __init__(self, work: Callable[[], Result]) -> None:
+        # Not a daemon: Python aborts if it exits while one is inside the linear programme's solver.
+        super().__init__(name="castle-sim background", daemon=False)
+        self._work, self._cancel_flag = work, threading.Event()
+        self._outcome: Future[Result] = Future()
+        self.start()
 
-def in_background(work: Callable[[], Result]) -> Future[Result]:
-    """What the work will return, or raise."""
-    future: Future[Result] = Future()
+    @property
+    def is_done(self) -> bool:
+        return self._outcome.done()
 
-    def run() -> None:
+    def result(self) -> Result:
+        """Wait for what the work returns, or raises. That is `Cancelled`, if it was stopped."""
+        return self._outcome.result()
+
+    def cancel(self) -> None:
+        """Ask the work to end at its next `stop_if_cancelled`."""
+        self._cancel_flag.set()
+
+    def run(self) -> None:
         try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
+            with cancelled_by(self._cancel_flag):
+                stop_if_cancelled()
+                self._outcome.set_result(self._work())
+        except (Exception, Cancelled) as error:
+            self._outcome.set_exception(error)
 
-    start_thread(run)
-    return future
 
-
-def abandon_background() -> None:
-    """End all such work as soon as it is back in Python code, so that a closed viewer does not linger."""
+def cancel_jobs() -> None:
+    """Cancel every job, so that a closed viewer does not linger."""
     for thread in threading.enumerate():
-        if thread.name == _THREAD_NAME and thread.ident is not None:
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                ctypes.c_ulong(thread.ident), ctypes.py_object(SystemExit)
-            )
+        if isinstance(thread, Job):
+            thread.cancel()

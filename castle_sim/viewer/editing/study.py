@@ -1,12 +1,14 @@
 """Building a draft for real and measuring its strength, in the background, so that the window never waits."""
 
 import threading
+import traceback
 
+from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.errors import InputError
 from castle_sim.simulation.check import check_design
 from castle_sim.simulation.stage import Stage, set_up
 from castle_sim.simulation.strength import Strength
-from castle_sim.viewer.background import start_thread
+from castle_sim.viewer.background import Job
 from castle_sim.viewer.editing.document import Draft
 
 # One of each at a time. They are separate, so that a slow, outdated measurement holds up no building.
@@ -21,16 +23,18 @@ class Study:
         self.stage: Stage | None = None
         self.strength: Strength | None = None
         self.problem: str | None = None
-        self.is_wanted = True
         self._settled: object = None
-        self._thread = start_thread(self._work)
+        self._job = Job(self._work)
 
     @property
     def is_busy(self) -> bool:
-        return self._thread.is_alive()
+        return not self._job.is_done
 
     def wait(self) -> None:
-        self._thread.join()
+        self._job.join()
+
+    def cancel(self) -> None:
+        self._job.cancel()
 
     def fresh_stage(self) -> Stage:
         """The stage, with its world put back as it was when the castle had just settled."""
@@ -43,10 +47,13 @@ class Study:
         try:
             for turn, step in steps:
                 with turn:
-                    if self.is_wanted:
-                        step()
+                    stop_if_cancelled()
+                    step()
         except (InputError, ArithmeticError) as error:
             self.problem = str(error)
+        except Exception:  # A fault of ours. Nobody asks for this job's result, so it would go unseen.
+            traceback.print_exc()
+            self.problem = "The castle could not be studied. The terminal shows why."
 
     def _build(self) -> None:
         stage = set_up(self.draft.scenario)
@@ -67,6 +74,6 @@ class Studies:
     def of(self, draft: Draft) -> Study:
         if self._latest is None or self._latest.draft is not draft:
             if self._latest is not None:
-                self._latest.is_wanted = False
+                self._latest.cancel()
             self._latest = Study(draft)
         return self._latest

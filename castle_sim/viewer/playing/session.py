@@ -2,14 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future
 from pathlib import Path
 
 from castle_sim.errors import InputError
 from castle_sim.games.game import Game, IllegalMoveError, Played
 from castle_sim.games.moves import Move
 from castle_sim.games.state import State
-from castle_sim.viewer.background import in_background
+from castle_sim.viewer.background import Job
 from castle_sim.viewer.playing.playback import Playback
 from castle_sim.viewer.playing.position import Position
 
@@ -29,7 +28,7 @@ class Session:
         self.highlight: Playback | None = None  # The last fall, pull, carry or shake.
         self.told: deque[Played] = deque(maxlen=MOVES_TOLD)
         self.is_paused, self.speed = False, SPEEDS[0]
-        self._job: Future[tuple[Played | None, Position]] | None = None
+        self._job: Job[tuple[Played | None, Position]] | None = None
         self._next, self._saved = self.position, game.state
 
     @property
@@ -67,7 +66,7 @@ class Session:
     def tick(self, seconds: float) -> Playback | None:
         """Let time pass. Returns a move that has just been watched to its end, for the first time."""
         if self._job is not None:
-            if self._job.done():
+            if self._job.is_done:
                 self._collect(self._job)
         elif self.is_paused:
             pass
@@ -82,7 +81,7 @@ class Session:
     def wait(self) -> None:
         """Block until the move in hand has been simulated."""
         if self._job is not None:
-            self._job.exception()
+            self._job.join()
 
     def next_speed(self) -> None:
         self.speed = SPEEDS[(SPEEDS.index(self.speed) + 1) % len(SPEEDS)]
@@ -107,7 +106,7 @@ class Session:
             return None, Position(self._game)
 
         if not self.is_busy:
-            self._job = in_background(work)
+            self._job = Job(work)
 
     @property
     def shown(self) -> State:
@@ -117,13 +116,13 @@ class Session:
     @property
     def _has_a_persons_move(self) -> bool:
         job = self._job
-        return job is not None and not job.done() and self.position.is_a_persons_turn
+        return job is not None and not job.is_done and self.position.is_a_persons_turn
 
     def _start(self, move: Move) -> None:
         self.pending = move
-        self._job = in_background(lambda: (self._game.play(move, record=True), Position(self._game)))
+        self._job = Job(lambda: (self._game.play(move, record=True), Position(self._game)))
 
-    def _collect(self, job: Future[tuple[Played | None, Position]]) -> None:
+    def _collect(self, job: Job[tuple[Played | None, Position]]) -> None:
         self._job = self.pending = None
         try:
             played, self._next = job.result()
