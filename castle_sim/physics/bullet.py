@@ -4,7 +4,7 @@ import math
 import os
 import sys
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, cast
@@ -12,10 +12,11 @@ from typing import Any, cast
 import numpy as np
 
 from castle_sim.arrays import Floats
+from castle_sim.cards.material import Material
 from castle_sim.cards.poses import Poses, matrices, quaternions
 from castle_sim.cards.shapes import Shape
 from castle_sim.errors import import_extra
-from castle_sim.physics.world import TABLE, Contacts, DivergedError, Frames, Grip, SupportMotion
+from castle_sim.physics.world import TABLE, Contacts, DivergedError, Frames, Grip, Load, SupportMotion
 
 STEP = 1 / 4000  # s
 # Bullet's tolerances suit objects of about one unit, so it works in centimetres and grams.
@@ -24,6 +25,11 @@ FORCE = LENGTH * MASS
 MOST_RECTANGLES = 16  # PyBullet silently drops the rest of a compound shape.
 TABLE_HALF_SIZE = (1e5, 1e5, 10.0)  # A box, because a plane gives only one new contact a step.
 LEAST_FRICTION = 1e-9  # Frictions multiply, so a card's must not be zero if the table is to grip.
+# Boxes have contacts only while they overlap, so a card that gains a whole thickness on another in one step
+# comes out on its far side. Such steps are taken in parts.
+MAX_PASSING = 0.7  # of the thickness, in one part
+MAX_PARTS = 16
+LOOK_EVERY = 20  # steps, since reading every velocity costs as much as a step
 SOLVER = {
     "numSolverIterations": 40,
     "solverResidualThreshold": 0,
@@ -66,6 +72,10 @@ class _Client:
         return function
 
 
+def _own_friction(material: Material) -> float:
+    return math.sqrt(max(material.friction, LEAST_FRICTION))
+
+
 class BulletWorld:
     """See `World`. PyBullet moves each body's principal frame."""
 
@@ -75,12 +85,13 @@ class BulletWorld:
 
     def __init__(self, friction: float, table_friction: float, step_s: float | None = None) -> None:
         self.step_s = step_s or STEP
-        self._friction = math.sqrt(max(friction, LEAST_FRICTION))
-        self._table_friction = table_friction / self._friction
+        self._material = Material(friction, table_friction)
         self._client = _Client()
         self._clear()
 
-    def add(self, shape: Shape, pose: Poses) -> int:
+    def add(self, shape: Shape, pose: Poses, material: Material | None = None) -> int:
+        material = material or self._material
+        slab = self._slab_for(material)
         if shape not in self._collision_shapes:
             self._collision_shapes[shape] = self._collision_shape(shape)
         handle = self._client.createMultiBody(
@@ -91,7 +102,7 @@ class BulletWorld:
             -1,
             mass=shape.mass * MASS,  # Without it, a new inertia gives NaN.
             localInertiaDiagonal=shape.principal_inertia * MASS * LENGTH**2,
-            lateralFriction=self._friction,
+            lateralFriction=_own_friction(material),
             frictionAnchor=1,  # Without anchors a stuck contact creeps.
             linearDamping=0,
             angularDamping=0,
@@ -99,14 +110,17 @@ class BulletWorld:
         )
         body = len(self._shapes)
         self._shapes.append(shape)
+        self._materials.append(material)
         self._handles[body] = handle
+        for other in set(self._slabs.values()) - {slab}:
+            self._client.setCollisionFilterPair(other, handle, -1, -1, 0)
         self._own_frames = Poses.concatenate([self._own_frames, shape.principal_frame.inverse()[None]])
         self.move(body, pose)
         return body
 
     def remove(self, body: int) -> None:
-        if self._grip is not None and self._grip.body == body:
-            self.hold(None)
+        self._grips = {hand: grip for hand, grip in self._grips.items() if grip.body != body}
+        self._loads = [load for load in self._loads if load.body != body]
         self._last_places[body] = self._client.getBasePositionAndOrientation(self._handles[body])
         self._client.removeBody(self._handles.pop(body))
 
@@ -120,9 +134,15 @@ class BulletWorld:
         self._client.resetBasePositionAndOrientation(handle, *place)
         twist = np.zeros(6) if velocity is None else np.asarray(velocity, float)
         self._client.resetBaseVelocity(handle, twist[:3] * LENGTH, twist[3:])
+        self._steps_until_look = 0
 
-    def hold(self, grip: Grip | None) -> None:
-        self._grip, self._held_s = grip, 0.0
+    def hold(self, grip: Grip | None, hand: int = 0) -> None:
+        self._grips.pop(hand, None)
+        if grip is not None:
+            self._grips[hand], self._held_s[hand] = grip, 0.0
+
+    def push(self, loads: Sequence[Load]) -> None:
+        self._loads = [load for load in loads if load.body in self._handles]
 
     def step(self, support: SupportMotion, frames: int = 1) -> Frames:
         steps_per_frame, left_over = divmod(len(support.gravity), frames)
@@ -133,11 +153,17 @@ class BulletWorld:
         for step, gravity in enumerate((support.gravity * LENGTH).tolist()):
             frame, into_frame = divmod(step, steps_per_frame)
             self._client.setGravity(*gravity)
-            if is_turning:
-                self._apply_turning(support.spin[step], support.spin_rate[step])
-            if self._grip is not None:
-                grip_force[frame] = max(grip_force[frame], self._apply_grip(self._grip))
-            self._client.stepSimulation()
+            if self._steps_until_look == 0:
+                self._divide_steps()
+            self._steps_until_look -= 1
+            for _ in range(self._parts):
+                if is_turning:
+                    self._apply_turning(support.spin[step], support.spin_rate[step])
+                for hand in self._grips:
+                    grip_force[frame] = max(grip_force[frame], self._apply_grip(hand))
+                for load in self._loads:
+                    self._apply_load(load)
+                self._client.stepSimulation()
             if into_frame == steps_per_frame - 1:
                 seen.append(self.poses())
         return Frames(Poses.stack(seen), grip_force)
@@ -154,12 +180,13 @@ class BulletWorld:
         return twists
 
     def contacts(self) -> Contacts:
-        bodies = {handle: body for body, handle in self._handles.items()} | {self._table: TABLE}
+        bodies = {handle: body for body, handle in self._handles.items()}
+        bodies |= dict.fromkeys(self._slabs.values(), TABLE)
         first, second, points, normals, gaps, forces = [], [], [], [], [], []
         for found in self._client.getContactPoints():
             _, a, b, _, _, point, _, normal, gap, push, drag_1, along_1, drag_2, along_2 = found
             if push > 0 and a in bodies and b in bodies:
-                sign, (one, two) = (-1, (b, a)) if a == self._table else (1, (a, b))
+                sign, (one, two) = (-1, (b, a)) if bodies[a] == TABLE else (1, (a, b))
                 first.append(bodies[one])
                 second.append(bodies[two])
                 points.append(point)
@@ -176,39 +203,67 @@ class BulletWorld:
         )
 
     def save(self) -> object:
-        return (
-            list(self._shapes),
-            set(self._last_places),
-            self.poses(),
-            self.velocities(),
-            self._grip,
-            self._held_s,
-        )
+        bodies = list(zip(self._shapes, self._materials, strict=True))
+        forces = dict(self._grips), dict(self._held_s), self._loads
+        return bodies, set(self._last_places), self.poses(), self.velocities(), forces
 
     def restore(self, state: object) -> None:
         # PyBullet's own saved states do not hold compound shapes exactly, and its shapes leak until a reset.
-        shapes, removed, poses, velocities, grip, held_s = cast(Any, state)
+        bodies, removed, poses, velocities, (grips, held_s, loads) = cast(Any, state)
         self._clear()
-        for body, shape in enumerate(shapes):
-            self.move(self.add(shape, poses[body]), poses[body], velocities[body])
+        for body, (shape, material) in enumerate(bodies):
+            self.move(self.add(shape, poses[body], material), poses[body], velocities[body])
             if body in removed:
                 self.remove(body)
-        self._grip, self._held_s = grip, held_s
+        self._grips, self._held_s, self._loads = dict(grips), dict(held_s), loads
 
     def _clear(self) -> None:
         self._client.resetSimulation()
         self._client.setPhysicsEngineParameter(fixedTimeStep=self.step_s, **SOLVER)
-        slab = self._client.createCollisionShape(pybullet.GEOM_BOX, halfExtents=TABLE_HALF_SIZE)
-        self._table = self._client.createMultiBody(
-            0, slab, basePosition=(0, 0, -TABLE_HALF_SIZE[2]), useMaximalCoordinates=True
-        )
-        self._client.changeDynamics(self._table, -1, lateralFriction=self._table_friction, frictionAnchor=1)
+        self._parts, self._steps_until_look = 1, 0
+        self._slabs: dict[float, int] = {}  # The table, once for each friction that a body needs of it.
         self._shapes: list[Shape] = []
+        self._materials: list[Material] = []
         self._handles: dict[int, int] = {}
         self._last_places: dict[int, Any] = {}
         self._collision_shapes: dict[Shape, int] = {}
         self._own_frames = Poses.stack([])
-        self.hold(None)
+        self._grips: dict[int, Grip] = {}
+        self._held_s: dict[int, float] = {}
+        self._loads: list[Load] = []
+
+    def _slab_for(self, material: Material) -> int:
+        """The table as this material meets it. PyBullet multiplies the slab's friction by the body's."""
+        friction = material.table_friction / _own_friction(material)
+        if friction not in self._slabs:
+            box = self._client.createCollisionShape(pybullet.GEOM_BOX, halfExtents=TABLE_HALF_SIZE)
+            slab = self._slabs[friction] = self._client.createMultiBody(
+                0, box, basePosition=(0, 0, -TABLE_HALF_SIZE[2]), useMaximalCoordinates=True
+            )
+            self._client.changeDynamics(slab, -1, lateralFriction=friction, frictionAnchor=1)
+            for other in self._handles.values():
+                self._client.setCollisionFilterPair(slab, other, -1, -1, 0)
+        return self._slabs[friction]
+
+    def _divide_steps(self) -> None:
+        """Choose the parts of the next steps, from how fast any two bodies that may meet pass each other."""
+        present = list(self._handles)
+        twists, self._steps_until_look = self.velocities()[present], LOOK_EVERY
+        radii = np.array([self._shapes[body].radius for body in present])
+        allowed = MAX_PASSING * min((self._shapes[body].thickness for body in present), default=1.0)
+        speeds = np.linalg.norm(twists[:, :3], axis=1) + np.linalg.norm(twists[:, 3:], axis=1) * radii
+        fast, parts = np.flatnonzero(2 * speeds * self.step_s > allowed), 1
+        if len(fast):
+            centres = self._principal_frames().position[present]
+            offsets, relative = centres[fast, None] - centres, twists[fast, None] - twists
+            passing = np.linalg.norm(relative[..., :3] - np.cross(twists[:, 3:], offsets), axis=2)
+            passing += np.linalg.norm(relative[..., 3:], axis=2) * radii[fast, None]
+            gaps = np.linalg.norm(offsets, axis=2) - radii[fast, None] - radii
+            travel = self.step_s * passing[gaps < 2 * LOOK_EVERY * self.step_s * passing].max(initial=0.0)
+            parts = 1 + int(min(travel / allowed, MAX_PARTS - 1))
+        if parts != self._parts:
+            self._parts = parts
+            self._client.setPhysicsEngineParameter(fixedTimeStep=self.step_s / parts)
 
     def _collision_shape(self, shape: Shape) -> int:
         boxes, halves = shape.principal_frame.inverse() @ shape.rectangles, shape.half_extents * LENGTH
@@ -238,13 +293,24 @@ class BulletWorld:
             raise DivergedError("a card's pose is no longer a finite number")
         return Poses(positions / LENGTH, matrices(turns))
 
-    def _apply_grip(self, grip: Grip) -> float:
-        self._held_s += self.step_s
-        handle = self._handles[grip.body]
-        position, turn = self._client.getBasePositionAndOrientation(handle)
+    def _point_on(self, body: int, point: Floats) -> Floats:
+        """A point in a body's own frame, as seen from the support."""
+        position, turn = self._client.getBasePositionAndOrientation(self._handles[body])
         axes = np.reshape(pybullet.getMatrixFromQuaternion(turn), (3, 3))
-        point = np.array(position) / LENGTH + axes @ self._own_frames[grip.body].apply(grip.point)
-        force = grip.stiffness * (grip.target + self._held_s * grip.velocity - point)
+        return np.array(position) / LENGTH + axes @ self._own_frames[body].apply(point)
+
+    def _apply_load(self, load: Load) -> None:
+        handle, own = self._handles[load.body], self._shapes[load.body].centre_of_mass
+        point = self._point_on(load.body, own if load.point is None else load.point)
+        self._client.applyExternalForce(handle, -1, load.force * FORCE, point * LENGTH, pybullet.WORLD_FRAME)
+        if load.torque is not None:
+            self._client.applyExternalTorque(handle, -1, load.torque * FORCE * LENGTH, pybullet.WORLD_FRAME)
+
+    def _apply_grip(self, hand: int) -> float:
+        self._held_s[hand] += self.step_s / self._parts
+        grip = self._grips[hand]
+        handle, point = self._handles[grip.body], self._point_on(grip.body, grip.point)
+        force = grip.stiffness * (grip.target + self._held_s[hand] * grip.velocity - point)
         size = math.hypot(*force)
         if size > grip.max_force:
             force, size = force * grip.max_force / size, grip.max_force

@@ -1,11 +1,13 @@
 """The narrow interface that every engine offers. Nothing outside `physics` knows which one runs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from castle_sim.arrays import Bools, Floats, Ints
+from castle_sim.cards.material import Material
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
 from castle_sim.units import G
@@ -51,11 +53,21 @@ class Grip:
     max_force: float = 0.5  # N
 
 
+@dataclass(frozen=True, eq=False)
+class Load:
+    """A steady force and torque on one body, in the support's frame."""
+
+    body: int
+    force: Floats
+    point: Floats | None = None  # Where the force acts, in the body's own frame. None: at its centre of mass.
+    torque: Floats | None = None
+
+
 class Frames(NamedTuple):
     """What a run of steps looked like, at regular intervals."""
 
     poses: Poses  # (frames, bodies)
-    grip_force: Floats  # (frames,): the largest since the frame before.
+    grip_force: Floats  # (frames,): the largest of any grip since the frame before.
 
 
 class Contacts(NamedTuple):
@@ -86,17 +98,20 @@ class World(Protocol):
     def unconverged_steps(self) -> int:
         """How many steps so far have left a body out of balance. 0 from an engine that cannot tell."""
 
-    def add(self, shape: Shape, pose: Poses) -> int:
-        """Add a body at rest, and return its number."""
+    def add(self, shape: Shape, pose: Poses, material: Material | None = None) -> int:
+        """Add a body at rest, and return its number. With no material, it has the world's own frictions."""
 
     def remove(self, body: int) -> None:
-        """Take a body out of play."""
+        """Take a body out of play, with its grips and loads."""
 
     def move(self, body: int, pose: Poses, velocity: Floats | None = None) -> None:
         """Set a body's pose, and its velocities (6,) or rest. For builders: an event never does this."""
 
-    def hold(self, grip: Grip | None) -> None:
-        """Set the one grip, or let go."""
+    def hold(self, grip: Grip | None, hand: int = 0) -> None:
+        """Set the grip of one of any number of hands, or let that hand go."""
+
+    def push(self, loads: Sequence[Load]) -> None:
+        """Replace all the loads."""
 
     def step(self, support: SupportMotion, frames: int = 1) -> Frames:
         """Take one step for each row of `support`, whose length `frames` must divide.

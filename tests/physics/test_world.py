@@ -5,12 +5,13 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from castle_sim.building.settling import rest
+from castle_sim.cards.material import Material
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.errors import InputError
 from castle_sim.physics.engines import make_world
-from castle_sim.physics.world import TABLE, DivergedError, Grip, SupportMotion
+from castle_sim.physics.world import TABLE, DivergedError, Grip, Load, SupportMotion
 from castle_sim.units import MM, G
 
 STOCK = Stock.of()
@@ -90,6 +91,50 @@ def test_a_grip_never_exceeds_its_limit(engine):
     world.hold(Grip(0, np.zeros(3), world.poses().position[0], np.array([0.1, 0, 0]), max_force=limit))
     assert push(world, 0, 0.2).grip_force[0] == pytest.approx(limit)
     assert abs(world.poses().position[0, 0]) < 0.001 * MM
+
+
+def test_two_hands_lift_a_card_and_let_go_one_at_a_time(engine):
+    world, ends = pile(engine, 1), np.array([(-44 * MM, 0, 0), (44 * MM, 0, 0)])
+    for hand, end in zip((3, 7), ends, strict=True):
+        world.hold(Grip(0, end, world.poses()[0].apply(end), np.array([0, 0, 0.02])), hand)
+    rest(world, 0.5)
+    assert world.poses()[0].apply(ends)[:, 2] == pytest.approx([10 * MM, 10 * MM], abs=0.4 * MM)
+    world.hold(None, 3)
+    rest(world, 0.5)
+    assert world.poses()[0].apply(ends)[:, 2] == pytest.approx([0, 20 * MM], abs=0.4 * MM)
+
+
+def test_loads_add_up_and_turn_a_body_about_its_centre_of_mass(engine):
+    world, pose, seconds = make_world(engine, 0.6, 0.5), Poses.at((0, 0, 1), turned(0.7)), 0.02
+    world.add(SMALL, pose)
+    force, point, torque = np.array([0.01, 0.02, 0.0]), np.array([0.03, 0.0, 0.0]), np.array([0, 0, -2e-4])
+    world.push([Load(0, force, point), Load(0, np.array([0, 0, SMALL.mass * G]), torque=torque)])
+    rest(world, seconds)
+    turning = torque + np.cross(pose.rotation @ (point - SMALL.centre_of_mass), force)
+    spin = np.linalg.solve(pose.rotation @ SMALL.inertia @ pose.rotation.T, turning * seconds)
+    assert world.velocities()[0, :3] == pytest.approx(force / SMALL.mass * seconds, abs=1e-6)
+    assert world.velocities()[0, 3:] == pytest.approx(spin, abs=0.05 * np.linalg.norm(spin))
+    world.push([])
+    rest(world, seconds)
+    assert world.velocities()[0, 2] == pytest.approx(-G * seconds)
+
+
+def test_each_body_has_its_own_material(engine):
+    world = make_world(engine, 0.9, 0.9)
+    for x, layer, material in [(0, 0, None), (1, 0, Material(0.9, 0.2)), (0, 1, Material(0.1, 0.9))]:
+        world.add(HEKI, Poses.at((x, 0, (layer + 0.5) * STOCK.thickness)), material)
+    rest(world, 0.05)
+    world.restore(world.save())
+    push(world, 0.5, 0.1)
+    assert world.velocities()[:, 0] / (G * 0.1) == pytest.approx([0, 0.2 - 0.5, 0.3 - 0.5], abs=0.01)
+
+
+@pytest.mark.parametrize("height", [0.1, 0.31, 0.5, 0.77, 2.0])
+def test_a_card_dropped_flat_on_another_stays_on_top(engine, height):
+    world = pile(engine, 1)
+    world.add(HEKI, Poses.at((0, 0, height)))
+    rest(world, 1.2)
+    assert world.poses().position[:, 2] / STOCK.thickness == pytest.approx([0.5, 1.5], abs=0.1)
 
 
 def test_a_restored_world_runs_as_it_did(engine):

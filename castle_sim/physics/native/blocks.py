@@ -7,29 +7,29 @@ only chooses Newton's direction: forces and residuals are in double precision, s
 from typing import TypeAlias
 
 from castle_sim.physics.native.compiling import inline
-from castle_sim.physics.native.lanes import Six, like, load, plus, store, zeros
-from castle_sim.physics.native.state import Record, Table
+from castle_sim.physics.native.lanes import Vec6, like, load, plus, store, zeros
+from castle_sim.physics.native.state import Array, Record
 
-Rows: TypeAlias = tuple[Six, Six, Six, Six, Six, Six]
+Rows: TypeAlias = tuple[Vec6, Vec6, Vec6, Vec6, Vec6, Vec6]
 
 
 @inline
-def rows_of(block: Table) -> Rows:
+def rows_of(block: Array) -> Rows:
     return load(block, 0), load(block, 1), load(block, 2), load(block, 3), load(block, 4), load(block, 5)
 
 
 @inline
-def empty_row(blocks: Table) -> Six:
+def empty_row(blocks: Array) -> Vec6:
     return like(load(blocks[0].side, 0), zeros())
 
 
 @inline
-def diagonal_of(body: Record, blocks: Table) -> Record:
+def diagonal_of(body: Record, blocks: Array) -> Record:
     return blocks[body.first_block]
 
 
 @inline
-def add_to(block: Table, factor: float, rows: Rows) -> None:
+def add_to(block: Array, factor: float, rows: Rows) -> None:
     store(block, 0, plus(load(block, 0), factor, rows[0]))
     store(block, 1, plus(load(block, 1), factor, rows[1]))
     store(block, 2, plus(load(block, 2), factor, rows[2]))

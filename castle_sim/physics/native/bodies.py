@@ -3,8 +3,8 @@
 import math
 
 from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.lanes import Six, angular, linear, load, six, store
-from castle_sim.physics.native.state import Record, Table
+from castle_sim.physics.native.lanes import Vec6, angular, linear, load, plus, store, vec6
+from castle_sim.physics.native.state import Array, Record
 from castle_sim.physics.native.vectors import (
     Vec,
     add,
@@ -26,12 +26,12 @@ from castle_sim.physics.native.vectors import (
 
 
 @inline
-def momentum(body: Record, twist: Six) -> Six:
-    return six(scale(body.mass, linear(twist)), along(rows(body.inertia), angular(twist)))
+def momentum(body: Record, twist: Vec6) -> Vec6:
+    return vec6(scale(body.mass, linear(twist)), along(rows(body.inertia), angular(twist)))
 
 
 @inline
-def travel(twist: Six, radius: float, step: float) -> float:
+def travel(twist: Vec6, radius: float, step: float) -> float:
     """The farthest that a point within `radius` of the centre moves in one step."""
     return step * (norm(linear(twist)) + norm(angular(twist)) * radius)
 
@@ -54,9 +54,17 @@ def _tumbled(body: Record, spin: Vec, step: float) -> Vec:
     return combine(axes, scale(correction, after))
 
 
+@inline
+def _load_wrench(body: Record) -> Vec6:
+    torque = vec(body.load_torque)
+    for k in range(3):
+        torque = add(torque, cross(row(body.axes, k), row(body.load_levers, k)))
+    return vec6(vec(body.load_force), torque)
+
+
 @kernel
 def start_step(body: Record, gravity: Vec, frame_spin: Vec, frame_spin_rate: Vec, step: float) -> None:
-    """Take last step's velocity as the first guess, and find its residual under inertial forces alone."""
+    """Take last step's velocity as the first guess, and find its residual with no contacts."""
     twist = load(body.last_velocity, 0)
     store(body.velocity, 0, twist)
     position, spin = vec(body.position), angular(twist)
@@ -66,7 +74,8 @@ def start_step(body: Record, gravity: Vec, frame_spin: Vec, frame_spin_rate: Vec
     absolute = add(spin, frame_spin)
     spin_lost = sub(absolute, _tumbled(body, absolute, step))
     spin_lost = add_scaled(spin_lost, step, add(frame_spin_rate, cross(frame_spin, spin)))
-    store(body.residual, 0, momentum(body, six(scale(-step, acceleration), spin_lost)))
+    residual = momentum(body, vec6(scale(-step, acceleration), spin_lost))
+    store(body.residual, 0, plus(residual, -step, _load_wrench(body)) if body.pushed else residual)
 
 
 @kernel
@@ -96,7 +105,7 @@ def _orient(body: Record) -> None:
 
 
 @kernel
-def place(body: Record, rectangles: Table) -> None:
+def place(body: Record, rectangles: Array) -> None:
     """Bring a body's axes, inertia and rectangles into line with its position and quaternion."""
     _orient(body)
     axes, position = rows(body.axes), vec(body.position)

@@ -1,9 +1,11 @@
 """Which bodies are near each other: sweep and prune on padded bounds, redone when one may be left."""
 
+import math
+
 from castle_sim.physics.native import tuning
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import store, zeros
-from castle_sim.physics.native.state import GROUND, Record, Table
+from castle_sim.physics.native.state import GROUND, Array, Record
 from castle_sim.physics.native.vectors import UP, Vec, add, combine, extent, put, rows, sub, vec
 
 
@@ -26,7 +28,7 @@ def _pad_bounds(body: Record, least_reach: float, keep_slack: bool) -> None:
 
 
 @inline
-def _sort_by_low_x(order: Table, count: int, bodies: Table) -> None:
+def _sort_by_low_x(order: Array, count: int, bodies: Array) -> None:
     """Insertion sort, because the order barely changes from one sweep to the next."""
     for end in range(2, count):
         moving, place = order[end], end
@@ -36,9 +38,20 @@ def _sort_by_low_x(order: Table, count: int, bodies: Table) -> None:
         order[place] = moving
 
 
+@inline
+def _mix_materials(pair: Record, a: Record, b: Record) -> None:
+    if pair.b == GROUND:
+        pair.stiffness, pair.friction, thickness = a.stiffness, a.table_friction, a.thickness
+    else:
+        pair.stiffness, pair.friction = (a.stiffness + b.stiffness) / 2, math.sqrt(a.friction * b.friction)
+        thickness = (a.thickness + b.thickness) / 2
+    pair.hard_depth = tuning.HARD_DEPTH * thickness
+
+
 @kernel
-def _note_pair(scene: Record, body: Record, a: int, b: int, pairs: Table, links: Table) -> bool:
-    """Keep or add the pair of `body`, numbered `a`, with `b`. False if the table is full."""
+def _note_pair(scene: Record, bodies: Array, a: int, b: int, pairs: Array, links: Array) -> bool:
+    """Keep or add the pair of two bodies. False if the array is full."""
+    body = bodies[a]
     for link in range(body.first_link, body.end_link):
         if links[link].other == b:
             pairs[links[link].pair].near = True
@@ -50,20 +63,21 @@ def _note_pair(scene: Record, body: Record, a: int, b: int, pairs: Table, links:
     pair.a, pair.b, pair.near, pair.loaded = a, b, True, False
     pair.first_contact = pair.end_contact = pair.end_room = 0
     pair.slack = -1.0
+    _mix_materials(pair, body, bodies[b])
     store(pair.wrench, 0, zeros())
     return True
 
 
 @kernel
-def _sweep(scene: Record, bodies: Table, order: Table, pairs: Table, links: Table) -> bool:
+def _sweep(scene: Record, bodies: Array, order: Array, pairs: Array, links: Array) -> bool:
     fits = True
     for place in range(1, scene.bodies):
         one = int(order[place])
         body = bodies[one]
         if not body.present:
             continue
-        if body.low[2] < 0.0 or one == scene.grip_body:
-            fits &= _note_pair(scene, body, one, int(order[GROUND]), pairs, links)
+        if body.low[2] < 0.0 or body.gripped:
+            fits &= _note_pair(scene, bodies, one, int(order[GROUND]), pairs, links)
         for later in range(place + 1, scene.bodies):
             two = int(order[later])
             other = bodies[two]
@@ -73,18 +87,18 @@ def _sweep(scene: Record, bodies: Table, order: Table, pairs: Table, links: Tabl
             apart |= (other.low[2] > body.high[2]) | (body.low[2] > other.high[2])
             if other.present and not apart:
                 a, b = (one, two) if one > two else (two, one)
-                fits &= _note_pair(scene, bodies[a], a, b, pairs, links)
+                fits &= _note_pair(scene, bodies, a, b, pairs, links)
     return fits
 
 
 @inline
-def _add_link(body: Record, links: Table, pair: int, other: int) -> None:
+def _add_link(body: Record, links: Array, pair: int, other: int) -> None:
     links[body.end_link].pair, links[body.end_link].other = pair, other
     body.end_link += 1
 
 
 @kernel
-def _relink(scene: Record, bodies: Table, pairs: Table, links: Table) -> None:
+def _relink(scene: Record, bodies: Array, pairs: Array, links: Array) -> None:
     """List each body's pairs, by a counting sort."""
     for index in range(scene.bodies):
         bodies[index].end_link = 0
@@ -104,8 +118,8 @@ def _relink(scene: Record, bodies: Table, pairs: Table, links: Table) -> None:
 
 
 @kernel
-def find_pairs(scene: Record, bodies: Table, order: Table, pairs: Table, links: Table, retry: bool) -> bool:
-    """Renew the list of pairs, keeping what is known of those that last. False if the table is full.
+def find_pairs(scene: Record, bodies: Array, order: Array, pairs: Array, links: Array, retry: bool) -> bool:
+    """Renew the list of pairs, keeping what is known of those that last. False if the array is full.
 
     Within a step (`retry`) no pair is dropped, since it may be what is slowing a body down.
     """

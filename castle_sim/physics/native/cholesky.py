@@ -3,7 +3,7 @@
 from castle_sim.physics.native.blocks import Rows, diagonal_of, rows_of
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import (
-    Six,
+    Vec6,
     lane,
     load,
     plus,
@@ -13,11 +13,11 @@ from castle_sim.physics.native.lanes import (
     transposed,
     with_lane,
 )
-from castle_sim.physics.native.state import GROUND, Record, Table
+from castle_sim.physics.native.state import GROUND, Array, Record
 
 
 @inline
-def _mix(weights: tuple[float, ...], rows: Rows) -> Six:
+def _mix(weights: tuple[float, ...], rows: Rows) -> Vec6:
     """The sum of the rows, each times its weight."""
     first = plus(plus(scaled(weights[0], rows[0]), weights[1], rows[1]), weights[2], rows[2])
     second = plus(plus(scaled(weights[3], rows[3]), weights[4], rows[4]), weights[5], rows[5])
@@ -25,22 +25,22 @@ def _mix(weights: tuple[float, ...], rows: Rows) -> Six:
 
 
 @inline
-def _row(block: Table, k: int) -> tuple[float, ...]:
+def _row(block: Array, k: int) -> tuple[float, ...]:
     return block[k, 0], block[k, 1], block[k, 2], block[k, 3], block[k, 4], block[k, 5]
 
 
 @inline
-def _column(block: Table, k: int) -> tuple[float, ...]:
+def _column(block: Array, k: int) -> tuple[float, ...]:
     return block[0, k], block[1, k], block[2, k], block[3, k], block[4, k], block[5, k]
 
 
 @inline
-def _lanes(value: Six) -> tuple[float, ...]:
+def _lanes(value: Vec6) -> tuple[float, ...]:
     return lane(value, 0), lane(value, 1), lane(value, 2), lane(value, 3), lane(value, 4), lane(value, 5)
 
 
 @inline
-def _cleared(row: Six, k: int, pivot_row: Six) -> Six:
+def _cleared(row: Vec6, k: int, pivot_row: Vec6) -> Vec6:
     return plus(with_lane(row, k, 0.0), -lane(row, k), pivot_row)
 
 
@@ -59,7 +59,7 @@ def _pivot(rows: Rows, k: int) -> Rows:
 
 
 @inline
-def _invert(block: Table) -> None:
+def _invert(block: Array) -> None:
     """Gauss-Jordan. The block is positive definite, so it needs no search for pivots."""
     rows = rows_of(block)
     for k in range(6):
@@ -69,7 +69,7 @@ def _invert(block: Table) -> None:
 
 
 @inline
-def _eliminate(body: Record, bodies: Table, blocks: Table, undivided: Table) -> None:
+def _eliminate(body: Record, bodies: Array, blocks: Array, undivided: Array) -> None:
     diagonal = blocks[body.first_block].rows
     _invert(diagonal)
     # From the last coupling back, so that each meets only couplings that are already divided by D.
@@ -89,14 +89,14 @@ def _eliminate(body: Record, bodies: Table, blocks: Table, undivided: Table) -> 
 
 
 @kernel
-def factorise(head: int, bodies: Table, blocks: Table, scratch: Record) -> None:
+def factorise(head: int, bodies: Array, blocks: Array, scratch: Record) -> None:
     while head != GROUND:
         _eliminate(bodies[head], bodies, blocks, scratch.rows)
         head = bodies[head].later
 
 
 @kernel
-def substitute(head: int, bodies: Table, blocks: Table) -> None:
+def substitute(head: int, bodies: Array, blocks: Array) -> None:
     """Solve in place: each diagonal block's `side` holds the right-hand side, and then the solution."""
     last = head
     while head != GROUND:

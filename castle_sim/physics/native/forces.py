@@ -4,7 +4,7 @@ import math
 
 from castle_sim.physics.native import tuning
 from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.lanes import Six, angular, linear, load, plus, six, store
+from castle_sim.physics.native.lanes import Vec6, angular, linear, load, plus, store, vec6
 from castle_sim.physics.native.state import (
     GRIP,
     GROUND,
@@ -12,29 +12,31 @@ from castle_sim.physics.native.state import (
     PRESSED_HARD,
     SLIPPING,
     STUCK,
+    Array,
     Record,
-    Table,
 )
 from castle_sim.physics.native.vectors import ZERO, Vec, add, add_scaled, cross, dot, norm, put, scale, vec
 
 
 @inline
-def relative_twist(pair: Record, twist_a: Table, twist_b: Table) -> Six:
+def relative_twist(pair: Record, twist_a: Array, twist_b: Array) -> Vec6:
     """The motion of `a` less that of `b`, at the centre of `a`."""
     other = load(twist_b, 0)
-    swing = six(cross(angular(other), vec(pair.offset)), ZERO)
+    swing = vec6(cross(angular(other), vec(pair.offset)), ZERO)
     return plus(load(twist_a, 0), -1.0, plus(other, 1.0, swing))
 
 
 @inline
-def point_velocity(twist: Six, arm: Vec) -> Vec:
+def point_velocity(twist: Vec6, arm: Vec) -> Vec:
     return add(linear(twist), cross(angular(twist), arm))
 
 
 @inline
-def normal_force(depth: float) -> float:
-    soft = tuning.STIFFNESS * depth if depth > 0.0 else 0.0
-    return soft + (tuning.HARD_STIFFNESS * (depth - tuning.HARD_DEPTH) if depth > tuning.HARD_DEPTH else 0.0)
+def normal_force(spring: Record, depth: float) -> float:
+    """`spring` is a pair, or a probe."""
+    soft = depth if depth > 0.0 else 0.0
+    hard = depth - spring.hard_depth if depth > spring.hard_depth else 0.0
+    return spring.stiffness * (soft + tuning.HARD_STIFFNESS * hard)
 
 
 @inline
@@ -44,13 +46,13 @@ def capped(trial_squared: float, cap: float) -> float:
 
 
 @inline
-def _contact_force(contact: Record, twist: Six, step: float) -> tuple[Vec, int]:
+def contact_force(pair: Record, contact: Record, velocity: Vec, step: float) -> tuple[Vec, int]:
     """The force on `a` and the regime. Notes the contact's depth and trial force."""
-    normal, velocity = vec(contact.normal), point_velocity(twist, vec(contact.arm))
+    normal = vec(contact.normal)
     parting = dot(normal, velocity)
     contact.depth = depth = -(contact.gap + step * parting)
-    force = scale(normal_force(depth), normal)
-    regime = PRESSED * (depth > 0.0) + PRESSED_HARD * (depth > tuning.HARD_DEPTH)
+    force = scale(normal_force(pair, depth), normal)
+    regime = PRESSED * (depth > 0.0) + PRESSED_HARD * (depth > pair.hard_depth)
     if contact.cap > 0.0:
         sliding = add_scaled(velocity, -parting, normal)
         trial = add_scaled(vec(contact.preload), -contact.shear_stiffness * step, sliding)
@@ -62,14 +64,14 @@ def _contact_force(contact: Record, twist: Six, step: float) -> tuple[Vec, int]:
 
 
 @kernel
-def update_forces(pair: Record, bodies: Table, contacts: Table, step: float) -> None:
+def update_forces(pair: Record, bodies: Array, contacts: Array, step: float) -> None:
     """Work out a pair's forces at the current velocities, and correct both bodies' residuals."""
     a, b = bodies[pair.a], bodies[pair.b]
     twist = relative_twist(pair, a.velocity, b.velocity)
     total, torque, regimes, changes = ZERO, ZERO, 0, 0
     for index in range(pair.first_contact, pair.end_contact):
         contact = contacts[index]
-        force, regime = _contact_force(contact, twist, step)
+        force, regime = contact_force(pair, contact, point_velocity(twist, vec(contact.arm)), step)
         total, torque = add(total, force), add(torque, cross(vec(contact.arm), force))
         regimes |= regime
         changes |= regime ^ contact.regime
@@ -80,20 +82,20 @@ def update_forces(pair: Record, bodies: Table, contacts: Table, step: float) -> 
     # A slip's stiffness turns with its direction, so its factor is outdated even with no change of regime.
     if changes or regimes & SLIPPING:
         a.factor_expiry = b.factor_expiry = 0
-    wrench = six(scale(step, total), scale(step, torque))
+    wrench = vec6(scale(step, total), scale(step, torque))
     change = plus(wrench, -1.0, load(pair.wrench, 0))
     store(pair.wrench, 0, wrench)
     store(a.residual, 0, plus(load(a.residual, 0), -1.0, change))
-    reaction = plus(change, 1.0, six(ZERO, cross(vec(pair.offset), linear(change))))
+    reaction = plus(change, 1.0, vec6(ZERO, cross(vec(pair.offset), linear(change))))
     store(b.residual, 0, plus(load(b.residual, 0), 1.0, reaction))
 
 
 @kernel
-def remember_forces(scene: Record, pair: Record, contacts: Table) -> None:
+def remember_forces(scene: Record, pair: Record, contacts: Array) -> None:
     """Keep the solved forces, which set the next step's friction."""
     for index in range(pair.first_contact, pair.end_contact):
         contact = contacts[index]
-        contact.push = normal_force(contact.depth)
+        contact.push = normal_force(pair, contact.depth)
         trial = vec(contact.trial)
         shear = scale(capped(dot(trial, trial), contact.cap), trial) if contact.cap > 0.0 else ZERO
         put(contact.shear, shear)

@@ -6,8 +6,8 @@ from castle_sim.physics.native import tuning
 from castle_sim.physics.native.closest import edge, line_crossing, local_point, offset_from
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.forces import point_velocity, relative_twist
-from castle_sim.physics.native.lanes import Six
-from castle_sim.physics.native.state import EDGES, GRIP, GROUND, ON_TABLE, VERTEX_OF_A, Record, Table
+from castle_sim.physics.native.lanes import Vec6
+from castle_sim.physics.native.state import EDGES, GRIP, ON_TABLE, VERTEX_OF_A, Array, Record
 from castle_sim.physics.native.vectors import (
     UP,
     ZERO,
@@ -31,7 +31,7 @@ TOUCHING_CORES = 1e-9  # m: any closer, and the line between two points gives no
 
 @inline
 def _vertex_contact(
-    vertex: Vec, face: Record, thickness: float, sign: float, twist: Six, centre: Vec, step: float
+    vertex: Vec, face: Record, thickness: float, sign: float, twist: Vec6, centre: Vec, step: float
 ) -> tuple[Vec, Vec, float]:
     """Point, normal and gap. `sign` is +1 for a vertex of `a` and -1 for one of `b`."""
     offset = offset_from(face, local_point(face, vertex))
@@ -65,7 +65,7 @@ def _edge_contact(one: Record, two: Record, contact: Record, thickness: float) -
 
 @inline
 def _measure(
-    contact: Record, rectangles: Table, twist: Six, centre: Vec, step: float
+    contact: Record, rectangles: Array, twist: Vec6, centre: Vec, step: float
 ) -> tuple[Vec, Vec, float]:
     one, two = rectangles[contact.rectangle_a], rectangles[contact.rectangle_b]
     if contact.feature == ON_TABLE:
@@ -79,31 +79,32 @@ def _measure(
 
 
 @inline
-def _aim_grip(scene: Record, body: Record, contact: Record) -> None:
+def _aim_grip(hand: Record, body: Record, contact: Record, step: float) -> None:
     """A grip is friction with no normal: a spring in all three directions, with a cap on its force."""
-    arm = combine(rows(body.axes), vec(scene.grip_point))
-    target = add_scaled(vec(scene.grip_target), scene.step, vec(scene.grip_velocity))
+    arm = combine(rows(body.axes), vec(hand.point))
+    target = add_scaled(vec(hand.target), step, vec(hand.velocity))
     put(contact.arm, arm)
     put(contact.normal, ZERO)
-    put(contact.preload, scale(scene.grip_stiffness, sub(target, add(vec(body.position), arm))))
-    contact.gap, contact.cap, contact.shear_stiffness = NO_CONTACT, scene.grip_cap, scene.grip_stiffness
+    put(contact.preload, scale(hand.stiffness, sub(target, add(vec(body.position), arm))))
+    contact.gap, contact.cap, contact.shear_stiffness = NO_CONTACT, hand.cap, hand.stiffness
 
 
 @kernel
-def measure_contacts(scene: Record, pair: Record, bodies: Table, rectangles: Table, contacts: Table) -> None:
+def measure_contacts(
+    scene: Record, pair: Record, bodies: Array, rectangles: Array, hands: Array, contacts: Array
+) -> None:
     a, b = bodies[pair.a], bodies[pair.b]
     centre, twist = vec(a.position), relative_twist(pair, a.velocity, b.velocity)
-    friction = scene.table_friction if pair.b == GROUND else scene.friction
     for index in range(pair.first_contact, pair.end_contact):
         contact = contacts[index]
         if contact.feature == GRIP:
-            _aim_grip(scene, a, contact)
+            _aim_grip(hands[contact.rectangle_a], a, contact, scene.step)
         else:
             point, normal, contact.gap = _measure(contact, rectangles, twist, centre, scene.step)
             put(contact.arm, sub(point, centre))
             put(contact.normal, normal)
-            contact.cap = friction * contact.push if contact.gap < NO_CONTACT else 0.0
-            contact.shear_stiffness = tuning.STIFFNESS
+            contact.cap = pair.friction * contact.push if contact.gap < NO_CONTACT else 0.0
+            contact.shear_stiffness = pair.stiffness
             put(contact.preload, add_scaled(vec(contact.shear), -dot(vec(contact.shear), normal), normal))
         if contact.cap > 0.0:
             size = norm(vec(contact.preload))

@@ -5,15 +5,15 @@ import math
 from castle_sim.physics.native import tuning
 from castle_sim.physics.native.blocks import Rows, add_to, empty_row
 from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.lanes import Six, like, plus, scaled, six, store, transposed, with_lane
-from castle_sim.physics.native.state import PRESSED, PRESSED_HARD, SLIPPING, STUCK, Record, Table
+from castle_sim.physics.native.lanes import Vec6, like, plus, scaled, store, transposed, vec6, with_lane
+from castle_sim.physics.native.state import PRESSED, PRESSED_HARD, SLIPPING, STUCK, Array, Record
 from castle_sim.physics.native.vectors import ZERO, Vec, dot, row, scale, vec
 
-Triple = tuple[Six, Six, Six]
+Triple = tuple[Vec6, Vec6, Vec6]
 
 
 @inline
-def start_column(body: Record, blocks: Table) -> None:
+def start_column(body: Record, blocks: Array) -> None:
     """Clear a body's column, and put its mass on the diagonal."""
     diagonal, nothing = blocks[body.first_block].rows, empty_row(blocks)
     for index in range(body.first_block + 1, body.end_block):
@@ -21,7 +21,7 @@ def start_column(body: Record, blocks: Table) -> None:
             store(blocks[index].rows, k, nothing)
     for k in range(3):
         store(diagonal, k, with_lane(nothing, k, body.mass))
-        store(diagonal, 3 + k, like(nothing, six(ZERO, row(body.inertia, k))))
+        store(diagonal, 3 + k, like(nothing, vec6(ZERO, row(body.inertia, k))))
 
 
 @inline
@@ -35,21 +35,21 @@ def _plus_cross(base: Triple, arm: Vec, rows: Triple) -> Triple:
 
 
 @inline
-def _plus_outer(base: Triple, left: Vec, right: Six) -> Triple:
+def _plus_outer(base: Triple, left: Vec, right: Vec6) -> Triple:
     return plus(base[0], left[0], right), plus(base[1], left[1], right), plus(base[2], left[2], right)
 
 
 @inline
-def _along(direction: Vec, rows: Triple) -> Six:
+def _along(direction: Vec, rows: Triple) -> Vec6:
     return plus(plus(scaled(direction[0], rows[0]), direction[1], rows[1]), direction[2], rows[2])
 
 
 @inline
-def _point_stiffness(contact: Record, nothing: Six) -> Triple:
+def _point_stiffness(pair: Record, contact: Record, nothing: Vec6) -> Triple:
     """How each component of a contact's force changes with the relative twist."""
     normal, regime = vec(contact.normal), contact.regime
-    pressing = tuning.STIFFNESS if regime & PRESSED else 0.0
-    pressing += tuning.HARD_STIFFNESS if regime & PRESSED_HARD else 0.0
+    pressing = pair.stiffness if regime & PRESSED else 0.0
+    pressing += tuning.HARD_STIFFNESS * pair.stiffness if regime & PRESSED_HARD else 0.0
     shearing = contact.shear_stiffness if regime & STUCK else 0.0
     trial, inverse_size = vec(contact.trial), 0.0
     if regime & SLIPPING:
@@ -69,13 +69,13 @@ def _point_stiffness(contact: Record, nothing: Six) -> Triple:
 
 
 @inline
-def _pair_stiffness(pair: Record, contacts: Table, nothing: Six) -> Rows:
+def _pair_stiffness(pair: Record, contacts: Array, nothing: Vec6) -> Rows:
     """The stiffness of a pair against the relative twist at the centre of `a`."""
     forces = torques = nothing, nothing, nothing
     for index in range(pair.first_contact, pair.end_contact):
         contact = contacts[index]
         if contact.regime:
-            x, y, z = rows = _point_stiffness(contact, nothing)
+            x, y, z = rows = _point_stiffness(pair, contact, nothing)
             forces = plus(forces[0], 1.0, x), plus(forces[1], 1.0, y), plus(forces[2], 1.0, z)
             torques = _plus_cross(torques, vec(contact.arm), rows)
     return forces[0], forces[1], forces[2], torques[0], torques[1], torques[2]
@@ -89,7 +89,7 @@ def _shifted(rows: Rows, offset: Vec) -> Rows:
 
 
 @inline
-def _coupling(body: Record, other: int, blocks: Table) -> Record:
+def _coupling(body: Record, other: int, blocks: Array) -> Record:
     index = body.first_block + 1
     while blocks[index].body != other:
         index += 1
@@ -97,10 +97,10 @@ def _coupling(body: Record, other: int, blocks: Table) -> Record:
 
 
 @kernel
-def add_pair(scene: Record, pair: Record, bodies: Table, contacts: Table, blocks: Table) -> None:
-    """Add a loaded pair. A body outside the group counts as held still."""
+def add_pair(scene: Record, pair: Record, bodies: Array, contacts: Array, blocks: Array) -> None:
+    """Add a loaded pair. A body outside the island counts as held still."""
     a, b = bodies[pair.a], bodies[pair.b]
-    has_a, has_b = a.group == pair.group, b.group == pair.group
+    has_a, has_b = a.island == pair.island, b.island == pair.island
     weight = scene.step * scene.step
     stiffness = _pair_stiffness(pair, contacts, empty_row(blocks))
     if has_a:

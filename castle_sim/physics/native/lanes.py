@@ -1,7 +1,7 @@
 """6-vectors (twists, wrenches, rows of 6 × 6 blocks) as one SIMD value, padded to eight lanes.
 
 Numba does not vectorise loops this short, so these few operations are given to LLVM directly.
-It lowers them to whatever the processor has. A value has the precision of the table that it came from.
+It lowers them to whatever the processor has. A value has the precision of the array that it came from.
 """
 
 from typing import Any, TypeAlias
@@ -12,14 +12,14 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 WIDTH = 8
-Six: TypeAlias = Any
+Vec6: TypeAlias = Any
 
 _VEC = types.UniTuple(types.float64, 3)
 
 
-class _SixType(types.Type):
+class _Vec6Type(types.Type):
     def __init__(self, number: Any, element: Any) -> None:
-        super().__init__(name=f"Six{number.bitwidth}")
+        super().__init__(name=f"Vec6{number.bitwidth}")
         self.number, self.vector = number, ir.VectorType(element, WIDTH)
 
     @property
@@ -27,13 +27,13 @@ class _SixType(types.Type):
         return ir.Constant(self.vector, [0.0] * WIDTH)
 
 
-@register_model(_SixType)
-class _SixModel(models.PrimitiveModel):
+@register_model(_Vec6Type)
+class _Vec6Model(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, numba_type.vector)
 
 
-_DOUBLE, _SINGLE = _SixType(types.float64, ir.DoubleType()), _SixType(types.float32, ir.FloatType())
+_DOUBLE, _SINGLE = _Vec6Type(types.float64, ir.DoubleType()), _Vec6Type(types.float32, ir.FloatType())
 _ROW_OF = {kind.number: kind for kind in (_DOUBLE, _SINGLE)}
 
 
@@ -46,7 +46,7 @@ def _pick(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
     return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), lanes))
 
 
-def _spread(builder: Any, kind: _SixType, number: Any) -> Any:
+def _spread(builder: Any, kind: _Vec6Type, number: Any) -> Any:
     return _pick(builder, builder.insert_element(kind.zeros, number, _lane(0)), kind.zeros, [0] * WIDTH)
 
 
@@ -120,8 +120,8 @@ def reciprocal(_typing: Any, number: Any) -> Any:
 
 
 @intrinsic
-def six(_typing: Any, first: Any, second: Any) -> Any:
-    """`six(linear, angular)`: two 3-vectors joined."""
+def vec6(_typing: Any, first: Any, second: Any) -> Any:
+    """`vec6(linear, angular)`: two 3-vectors joined."""
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         joined = _DOUBLE.zeros

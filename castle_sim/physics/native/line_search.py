@@ -3,7 +3,7 @@
 from castle_sim.physics.native import tuning
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.forces import capped, normal_force, point_velocity, relative_twist
-from castle_sim.physics.native.state import SLIPPING, Record, Table
+from castle_sim.physics.native.state import SLIPPING, Array, Record
 from castle_sim.physics.native.vectors import Vec, add, add_scaled, dot, norm, put, scale, vec
 
 
@@ -19,7 +19,7 @@ def _update_estimate(contact: Record, change: Vec) -> None:
 
 
 @kernel
-def add_probes(pair: Record, bodies: Table, contacts: Table, step: float, probes: Table, count: int) -> int:
+def add_probes(pair: Record, bodies: Array, contacts: Array, step: float, probes: Array, count: int) -> int:
     """Reduce each contact that can act along the direction to a few numbers. Returns the new count."""
     twist = relative_twist(pair, bodies[pair.a].direction, bodies[pair.b].direction)
     for index in range(pair.first_contact, pair.end_contact):
@@ -27,6 +27,7 @@ def add_probes(pair: Record, bodies: Table, contacts: Table, step: float, probes
         normal, velocity = vec(contact.normal), point_velocity(twist, vec(contact.arm))
         parting = dot(normal, velocity)
         probe.depth, probe.depth_rate, probe.cap = contact.depth, -step * parting, contact.cap
+        probe.stiffness, probe.hard_depth = pair.stiffness, pair.hard_depth
         if contact.cap > 0.0:
             trial = vec(contact.trial)
             change = scale(-contact.shear_stiffness * step, add_scaled(velocity, -parting, normal))
@@ -38,11 +39,11 @@ def add_probes(pair: Record, bodies: Table, contacts: Table, step: float, probes
 
 
 @kernel
-def _contact_slope(probes: Table, count: int, length: float) -> float:
+def _contact_slope(probes: Array, count: int, length: float) -> float:
     slope = 0.0
     for index in range(count):
         probe = probes[index]
-        slope += normal_force(probe.depth + length * probe.depth_rate) * probe.depth_rate
+        slope += normal_force(probe, probe.depth + length * probe.depth_rate) * probe.depth_rate
         if probe.cap > 0.0:
             rate = probe.trial_rate + length * probe.rate_squared
             slope += (
@@ -54,7 +55,7 @@ def _contact_slope(probes: Table, count: int, length: float) -> float:
 
 
 @kernel
-def step_length(probes: Table, count: int, start_slope: float, inertia: float) -> float:
+def step_length(probes: Array, count: int, start_slope: float, inertia: float) -> float:
     """The fraction of the step at which the slope has nearly vanished, by the Illinois rule."""
     base = start_slope - _contact_slope(probes, count, 0.0)
     good_enough = -tuning.SEARCH_TOLERANCE * start_slope

@@ -17,8 +17,8 @@ from castle_sim.physics.native.state import (
     ON_TABLE,
     VERTEX_OF_A,
     VERTEX_OF_B,
+    Array,
     Record,
-    Table,
 )
 from castle_sim.physics.native.vectors import UP, ZERO, clamp, dot, extent, put, row, rows, sub, vec
 
@@ -53,7 +53,7 @@ def _near_features(rectangle: Record, other: Record, reach: float) -> tuple[int,
 
 
 @kernel
-def _list_features(rectangles: Table, a: int, b: int, reach: float, contacts: Table, end: int) -> int:
+def _list_features(rectangles: Array, a: int, b: int, reach: float, contacts: Array, end: int) -> int:
     """Write the contacts of two rectangles from `end` on, and return the new end."""
     one, two = rectangles[a], rectangles[b]
     vertices_a, edges_a = _near_features(one, two, reach)
@@ -85,7 +85,7 @@ def _may_reach(one: Record, two: Record, reach: float) -> bool:
 
 
 @kernel
-def _list_between(a: Record, b: Record, rectangles: Table, reach: float, contacts: Table, end: int) -> int:
+def _list_between(a: Record, b: Record, rectangles: Array, reach: float, contacts: Array, end: int) -> int:
     for one in range(a.first_rectangle, a.end_rectangle):
         for two in range(b.first_rectangle, b.end_rectangle):
             core_reach = reach + rectangles[one].rounding + rectangles[two].rounding
@@ -97,10 +97,8 @@ def _list_between(a: Record, b: Record, rectangles: Table, reach: float, contact
 
 
 @kernel
-def _list_on_table(
-    a: Record, gripped: bool, rectangles: Table, reach: float, contacts: Table, end: int
-) -> int:
-    if end + 4 * (a.end_rectangle - a.first_rectangle) + 1 > len(contacts):
+def _list_on_table(a: Record, rectangles: Array, reach: float, contacts: Array, end: int) -> int:
+    if end + 4 * (a.end_rectangle - a.first_rectangle) > len(contacts):
         return -1
     for index in range(a.first_rectangle, a.end_rectangle):
         rectangle = rectangles[index]
@@ -108,9 +106,17 @@ def _list_on_table(
             if rectangle.corners[corner, 2] - rectangle.rounding < reach:
                 _describe(contacts[end], ON_TABLE, index, corner, index, corner)
                 end += 1
-    if gripped:
-        _describe(contacts[end], GRIP, 0, 0, 0, 0)
-        end += 1
+    return end
+
+
+@kernel
+def _list_grips(body: int, hands: Array, contacts: Array, end: int) -> int:
+    if end + len(hands) > len(contacts):
+        return -1
+    for hand in range(len(hands)):
+        if hands[hand].body == body:
+            _describe(contacts[end], GRIP, hand, 0, 0, 0)
+            end += 1
     return end
 
 
@@ -134,8 +140,8 @@ def _same_features(old: Record, new: Record) -> bool:
 
 
 @kernel
-def _adopt(scene: Record, pair: Record, contacts: Table, end: int) -> None:
-    """Make the list at the end of the table the pair's own. Contacts that last keep their forces."""
+def _adopt(scene: Record, pair: Record, contacts: Array, end: int) -> None:
+    """Make the list at the end of the array the pair's own. Contacts that last keep their forces."""
     start = scene.contacts
     for old in range(pair.first_contact, pair.end_contact):
         if contacts[old].regime or contacts[old].push > 0.0:
@@ -153,21 +159,25 @@ def _adopt(scene: Record, pair: Record, contacts: Table, end: int) -> None:
 
 
 @kernel
-def find_features(scene: Record, pair: Record, bodies: Table, rectangles: Table, contacts: Table) -> bool:
-    """Renew a pair's contacts. False if the table of contacts is full."""
+def find_features(
+    scene: Record, pair: Record, bodies: Array, rectangles: Array, hands: Array, contacts: Array
+) -> bool:
+    """Renew a pair's contacts. False if the array of contacts is full."""
     a, b = bodies[pair.a], bodies[pair.b]
     skin = tuning.PAIR_SKIN + clamp(tuning.PAIR_SKIN_STEPS * pair.travel, 0.0, tuning.PAIR_SKIN_MAX)
     reach = tuning.MARGIN_FACTOR * pair.travel + skin + scene.least_reach
     on_table = pair.b == GROUND
-    gripped = on_table and pair.a == scene.grip_body
+    gripped = on_table and a.gripped
     clearance = _clearance(a, b, on_table)
     if clearance > reach and not gripped:
         pair.end_contact, pair.slack = pair.first_contact, clearance
         return True
     if on_table:
-        end = _list_on_table(a, gripped, rectangles, reach, contacts, scene.contacts)
+        end = _list_on_table(a, rectangles, reach, contacts, scene.contacts)
     else:
         end = _list_between(a, b, rectangles, reach, contacts, scene.contacts)
+    if gripped and end >= 0:
+        end = _list_grips(pair.a, hands, contacts, end)
     if end < 0:
         return False
     _adopt(scene, pair, contacts, end)

@@ -1,4 +1,4 @@
-"""Newton's method on the step's convex cost, one group of bodies that press on each other at a time."""
+"""Newton's method on the step's convex cost, one island of bodies that press on each other at a time."""
 
 from castle_sim.physics.native import tuning
 from castle_sim.physics.native.blocks import diagonal_of
@@ -9,8 +9,8 @@ from castle_sim.physics.native.forces import update_forces
 from castle_sim.physics.native.hessian import add_pair, start_column
 from castle_sim.physics.native.lanes import angular, inner, like, linear, load, plus, scaled, store, zeros
 from castle_sim.physics.native.line_search import add_probes, step_length
-from castle_sim.physics.native.ordering import order_group
-from castle_sim.physics.native.state import GROUND, Record, State, Table
+from castle_sim.physics.native.ordering import order_island
+from castle_sim.physics.native.state import GROUND, Array, Record, State
 from castle_sim.physics.native.vectors import dot
 from castle_sim.units import G
 
@@ -25,11 +25,11 @@ def _is_balanced(body: Record, step: float) -> bool:
 
 @kernel
 def _gather(
-    scene: Record, seed: int, bodies: Table, pairs: Table, links: Table, members: Table, group_pairs: Table
+    scene: Record, seed: int, bodies: Array, pairs: Array, links: Array, members: Array, island_pairs: Array
 ) -> tuple[int, int]:
     """List the bodies joined to `seed` by forces, and the pairs that they are in. Returns both counts."""
-    scene.groups += 1
-    members[0], bodies[seed].group, bodies[seed].slot = seed, scene.groups, 0
+    scene.islands += 1
+    members[0], bodies[seed].island, bodies[seed].slot = seed, scene.islands, 0
     size, pair_count, visited = 1, 0, 0
     while visited < size:
         body = bodies[members[visited]]
@@ -37,19 +37,19 @@ def _gather(
         for index in range(body.first_link, body.end_link):
             link = links[index]
             pair = pairs[link.pair]
-            if pair.first_contact == pair.end_contact or pair.group == scene.groups:
+            if pair.first_contact == pair.end_contact or pair.island == scene.islands:
                 continue
-            pair.group, group_pairs[pair_count] = scene.groups, link.pair
+            pair.island, island_pairs[pair_count] = scene.islands, link.pair
             pair_count += 1
             other = bodies[link.other]
-            if pair.loaded and link.other != GROUND and other.group != scene.groups:
-                members[size], other.group, other.slot = link.other, scene.groups, size
+            if pair.loaded and link.other != GROUND and other.island != scene.islands:
+                members[size], other.island, other.slot = link.other, scene.islands, size
                 size += 1
     return size, pair_count
 
 
 @inline
-def _reusable(scene: Record, bodies: Table, members: Table, size: int) -> tuple[bool, bool]:
+def _reusable(scene: Record, bodies: Array, members: Array, size: int) -> tuple[bool, bool]:
     """Whether these very bodies were ordered together, and whether their factor is still good too."""
     first = bodies[members[0]]
     has_layout, has_factor = first.layout != 0 and first.layout_size == size, True
@@ -62,15 +62,15 @@ def _reusable(scene: Record, bodies: Table, members: Table, size: int) -> tuple[
 
 @inline
 def _lay_out(state: State, size: int) -> bool:
-    """Order the group, and give it columns. False if the table of blocks is too small for it."""
+    """Order the island, and give it columns. False if the array of blocks is too small for it."""
     scene, bodies, blocks, members = state.scene[0], state.bodies, state.blocks, state.members
     while True:
-        head, end = order_group(
+        head, end = order_island(
             bodies, members, size, state.pairs, state.links, state.degrees, state.graph, blocks, scene.blocks
         )
         if end >= 0:
             break
-        # The table is full of columns, mostly dead. Drop them all.
+        # The array is full of columns, mostly dead. Drop them all.
         for index in range(scene.bodies):
             bodies[index].layout = 0
         if scene.blocks < len(blocks) // 2:
@@ -92,7 +92,7 @@ def _refactorise(state: State, size: int, pair_count: int) -> None:
         body.factor_expiry = scene.steps + tuning.MAX_FACTOR_AGE
         start_column(body, state.blocks)
     for index in range(pair_count):
-        pair = state.pairs[state.group_pairs[index]]
+        pair = state.pairs[state.island_pairs[index]]
         if pair.loaded:
             add_pair(scene, pair, bodies, state.contacts, state.blocks)
     factorise(int(bodies[state.members[0]].layout_head), bodies, state.blocks, state.scratch[0])
@@ -100,7 +100,7 @@ def _refactorise(state: State, size: int, pair_count: int) -> None:
 
 
 @kernel
-def _find_direction(bodies: Table, members: Table, size: int, blocks: Table) -> tuple[float, float]:
+def _find_direction(bodies: Array, members: Array, size: int, blocks: Array) -> tuple[float, float]:
     """Returns the cost's slope along the Newton direction, and its curvature from inertia alone."""
     for slot in range(size):
         body = bodies[members[slot]]
@@ -119,13 +119,13 @@ def _find_direction(bodies: Table, members: Table, size: int, blocks: Table) -> 
 
 @inline
 def _improve(state: State, size: int, pair_count: int) -> None:
-    """One Newton step for the gathered group."""
+    """One Newton step for the gathered island."""
     bodies, pairs, contacts, step = state.bodies, state.pairs, state.contacts, state.scene[0].step
     slope, inertia = _find_direction(bodies, state.members, size, state.blocks)
     probe_count = 0
     for index in range(pair_count):
         probe_count = add_probes(
-            pairs[state.group_pairs[index]], bodies, contacts, step, state.probes, probe_count
+            pairs[state.island_pairs[index]], bodies, contacts, step, state.probes, probe_count
         )
     length = step_length(state.probes, probe_count, slope, inertia)
     for slot in range(size):
@@ -136,7 +136,7 @@ def _improve(state: State, size: int, pair_count: int) -> None:
         store(body.direction, 0, zeros())
         body.tries += 1
     for index in range(pair_count):
-        update_forces(pairs[state.group_pairs[index]], bodies, contacts, step)
+        update_forces(pairs[state.island_pairs[index]], bodies, contacts, step)
 
 
 @inline
@@ -145,11 +145,11 @@ def _needs_work(body: Record, step: float) -> bool:
 
 
 @inline
-def _balance_group(state: State, seed: int) -> bool:
-    """Work on one group until it is in balance, while its data is in the cache. False if blocks run out."""
+def _balance_island(state: State, seed: int) -> bool:
+    """Work on one island until it is in balance, while its data is in the cache. False if blocks run out."""
     scene, bodies, members = state.scene[0], state.bodies, state.members
     while seed != GROUND:
-        size, pair_count = _gather(scene, seed, bodies, state.pairs, state.links, members, state.group_pairs)
+        size, pair_count = _gather(scene, seed, bodies, state.pairs, state.links, members, state.island_pairs)
         has_layout, has_factor = _reusable(scene, bodies, members, size)
         if not has_layout and not _lay_out(state, size):
             return False
@@ -166,7 +166,7 @@ def _balance_group(state: State, seed: int) -> bool:
 
 @inline
 def solve(state: State, retry: bool) -> bool:
-    """Balance every body. False if the table of blocks is full.
+    """Balance every body. False if the array of blocks is full.
 
     Each body gets one Newton step even if it starts in balance: otherwise the tolerance would act as
     a kind of friction, and hold up a castle that is only just tipping.
@@ -174,14 +174,14 @@ def solve(state: State, retry: bool) -> bool:
     scene, bodies = state.scene[0], state.bodies
     for index in range(1, scene.bodies):
         bodies[index].tries = retry
-    # A group that moves may upset one that was already balanced, so go round until none needs work.
-    groups_before = -1
-    while scene.groups != groups_before:
-        groups_before = scene.groups
+    # An island that moves may upset one that was already balanced, so go round until none needs work.
+    islands_before = -1
+    while scene.islands != islands_before:
+        islands_before = scene.islands
         for seed in range(1, scene.bodies):
             body = bodies[seed]
             is_due = body.present and (body.tries == 0 or _needs_work(body, scene.step))
-            if is_due and not _balance_group(state, seed):
+            if is_due and not _balance_island(state, seed):
                 return False
     has_failed = False
     for index in range(1, scene.bodies):

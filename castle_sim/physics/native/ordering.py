@@ -1,4 +1,4 @@
-"""The order in which a group's bodies are eliminated, and the blocks that this fills in."""
+"""The order in which an island's bodies are eliminated, and the blocks that this fills in."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from numba import types, uint64
 from numba.extending import intrinsic
 
 from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.state import GROUND, Record, Table
+from castle_sim.physics.native.state import GROUND, Array, Record
 
 ELIMINATED = 2**30  # In place of a degree.
 
@@ -23,7 +23,7 @@ def _bit(slot: int) -> int:
 
 @inline
 def _connect(
-    bodies: Table, members: Table, size: int, pairs: Table, links: Table, degrees: Table, graph: Table
+    bodies: Array, members: Array, size: int, pairs: Array, links: Array, degrees: Array, graph: Array
 ) -> None:
     words = size // 64 + 1
     for index in range(size * words):
@@ -33,13 +33,13 @@ def _connect(
         degrees[slot] = 0
         for link in range(body.first_link, body.end_link):
             other = bodies[links[link].other]
-            if other.group == body.group and pairs[links[link].pair].loaded:
+            if other.island == body.island and pairs[links[link].pair].loaded:
                 graph[slot * words + (other.slot >> 6)] |= _bit(other.slot)
                 degrees[slot] += 1
 
 
 @inline
-def _least_connected(degrees: Table, size: int) -> int:
+def _least_connected(degrees: Array, size: int) -> int:
     # Degree and slot in one number, so that the loop is a plain minimum and vectorises.
     least = ELIMINATED << 32
     for slot in range(size):
@@ -50,7 +50,7 @@ def _least_connected(degrees: Table, size: int) -> int:
 
 @inline
 def _eliminate(
-    slot: int, words: int, members: Table, degrees: Table, graph: Table, blocks: Table, end: int
+    slot: int, words: int, members: Array, degrees: Array, graph: Array, blocks: Array, end: int
 ) -> int:
     """Give a member a block for each of its neighbours, and join them all to each other."""
     for word in range(words):
@@ -73,7 +73,7 @@ def _eliminate(
 
 
 @inline
-def _sort_column(body: Record, bodies: Table, blocks: Table) -> None:
+def _sort_column(body: Record, bodies: Array, blocks: Array) -> None:
     for end in range(body.first_block + 2, body.end_block):
         moving, place = blocks[end].body, end
         while bodies[blocks[place - 1].body].rank > bodies[moving].rank:
@@ -83,15 +83,15 @@ def _sort_column(body: Record, bodies: Table, blocks: Table) -> None:
 
 
 @kernel
-def order_group(
-    bodies: Table,
-    members: Table,
+def order_island(
+    bodies: Array,
+    members: Array,
     size: int,
-    pairs: Table,
-    links: Table,
-    degrees: Table,
-    graph: Table,
-    blocks: Table,
+    pairs: Array,
+    links: Array,
+    degrees: Array,
+    graph: Array,
+    blocks: Array,
     start: int,
 ) -> tuple[int, int]:
     """Order by minimum degree, and lay out the columns from block `start` on.

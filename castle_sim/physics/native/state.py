@@ -1,4 +1,4 @@
-"""The solver's state: tables of records with named fields, all allocated by Python.
+"""The solver's state: arrays of records with named fields, all allocated by Python.
 
 Records keep what one contact or body needs on the same cache lines, and pass to kernels as one pointer.
 Body 0 is the table. A body's frame is its principal frame, and matrices hold one axis a row.
@@ -11,11 +11,11 @@ import numpy as np
 from castle_sim.physics.native.lanes import WIDTH
 
 Record: TypeAlias = Any
-Table: TypeAlias = Any
+Array: TypeAlias = Any
 
 GROUND = 0
 CACHE_LINE = 64
-BLOCKS_PER_BODY = 6  # Room for the factors of every group at once, so that they can be reused.
+BLOCKS_PER_BODY = 6  # Room for the factors of every island at once, so that they can be reused.
 
 # What a kernel returns.
 DONE, DIVERGED, PAIRS_FULL, CONTACTS_FULL, BLOCKS_FULL = range(5)
@@ -25,7 +25,7 @@ VERTEX_OF_A, VERTEX_OF_B, EDGES, ON_TABLE, GRIP = range(5)
 PRESSED, PRESSED_HARD, STUCK, SLIPPING = 1, 2, 4, 8
 
 _REAL, _INDEX, _COUNTER, _FLAG = "f8", "u4", "i8", "?"
-_VEC, _AXES, _SIX = ("f8", (3,)), ("f8", (3, 3)), ("f8", (WIDTH,))
+_VEC, _AXES, _VEC6 = ("f8", (3,)), ("f8", (3, 3)), ("f8", (WIDTH,))
 
 
 def _record(pad_to: int = 8, **fields: Any) -> np.dtype:
@@ -36,16 +36,23 @@ def _record(pad_to: int = 8, **fields: Any) -> np.dtype:
 
 BODY = _record(
     CACHE_LINE,
-    velocity=_SIX,  # The current estimate for the end of this step.
-    last_velocity=_SIX,
-    residual=_SIX,  # Momentum that the forces do not account for.
-    direction=_SIX,  # Of the Newton step; zero outside the group being solved.
+    velocity=_VEC6,  # The current estimate for the end of this step.
+    last_velocity=_VEC6,
+    residual=_VEC6,  # Momentum that the forces do not account for.
+    direction=_VEC6,  # Of the Newton step; zero outside the island being solved.
     position=_VEC,
     mass=_REAL,
     inertia=_AXES,  # In the support's frame.
     axes=_AXES,
     quaternion=("f8", (4,)),  # x, y, z, w
     principal=_VEC,
+    stiffness=_REAL,  # Of its contacts.
+    thickness=_REAL,
+    friction=_REAL,
+    table_friction=_REAL,
+    load_force=_VEC,  # The sums of its loads.
+    load_torque=_VEC,
+    load_levers=_AXES,  # For each of its axes: the forces, each times its point's distance along that axis.
     radius=_REAL,
     box_centre=_VEC,  # The bounding box, in the body's frame.
     box_half=_VEC,
@@ -53,7 +60,7 @@ BODY = _record(
     high=_VEC,
     slack=_REAL,  # How much farther it may move inside those bounds.
     travel=_REAL,  # How far any of its points moves in a step.
-    group=_COUNTER,  # The last group that it was solved in.
+    island=_COUNTER,  # The last island that it was solved in.
     layout=_COUNTER,  # The ordering that its column belongs to; 0 for none, or an outdated one.
     factor_expiry=_COUNTER,  # The step from which the numbers in that column are outdated.
     tries=_INDEX,  # Newton steps in this solve.
@@ -62,7 +69,7 @@ BODY = _record(
     later=_INDEX,  # The bodies eliminated just after and just before it; GROUND ends the list.
     earlier=_INDEX,
     rank=_INDEX,
-    slot=_INDEX,  # Its place in its group.
+    slot=_INDEX,  # Its place in its island.
     first_block=_INDEX,  # Its column: the diagonal block, then one for each later neighbour.
     end_block=_INDEX,
     first_rectangle=_INDEX,
@@ -70,6 +77,8 @@ BODY = _record(
     first_link=_INDEX,
     end_link=_INDEX,
     present=_FLAG,
+    gripped=_FLAG,
+    pushed=_FLAG,
 )
 
 RECTANGLE = _record(
@@ -85,11 +94,14 @@ RECTANGLE = _record(
 )
 
 PAIR = _record(
-    wrench=_SIX,  # The impulse on `a`, about its centre.
+    wrench=_VEC6,  # The impulse on `a`, about its centre.
     offset=_VEC,  # From the centre of `b` to that of `a`.
     slack=_REAL,  # How much farther they may move, one against the other, on this list of contacts.
     travel=_REAL,
-    group=_COUNTER,
+    stiffness=_REAL,  # Of each of its contacts.
+    hard_depth=_REAL,
+    friction=_REAL,
+    island=_COUNTER,
     a=_INDEX,
     b=_INDEX,  # The lower number, so the table is always `b`.
     first_contact=_INDEX,
@@ -111,7 +123,7 @@ CONTACT = _record(
     estimate=_VEC,  # Newton's own estimate of friction, as a fraction of the cap.
     shear=_VEC,  # The forces of the last finished step.
     push=_REAL,
-    rectangle_a=_INDEX,
+    rectangle_a=_INDEX,  # For a grip, its hand.
     rectangle_b=_INDEX,
     feature="u1",
     corner_a="u1",
@@ -128,6 +140,8 @@ SINGLE_BLOCK, DOUBLE_BLOCK = (
 PROBE = _record(
     depth=_REAL,
     depth_rate=_REAL,
+    stiffness=_REAL,
+    hard_depth=_REAL,
     trial_squared=_REAL,
     trial_rate=_REAL,
     rate_squared=_REAL,
@@ -137,28 +151,23 @@ PROBE = _record(
 
 LINK = _record(pair=_INDEX, other=_INDEX)
 
+# `body` is GROUND while the hand holds nothing.
+HAND = _record(point=_VEC, target=_VEC, velocity=_VEC, stiffness=_REAL, cap=_REAL, body=_COUNTER)
+
 SCENE = _record(
     CACHE_LINE,
     whole_step=_REAL,
     step=_REAL,  # Of the part of it being taken.
     parts_left=_COUNTER,
     passing_speed=_REAL,  # The fastest that any two near bodies move, one against the other.
-    friction=_REAL,
-    table_friction=_REAL,
     least_reach=_REAL,  # Widens every list of contacts, for a survey.
-    grip_point=_VEC,
-    grip_target=_VEC,
-    grip_velocity=_VEC,
-    grip_stiffness=_REAL,
-    grip_cap=_REAL,
     grip_force=_REAL,
-    grip_body=_COUNTER,  # GROUND for no grip.
-    bodies=_COUNTER,  # How much of each table is in use.
+    bodies=_COUNTER,  # How much of each array is in use.
     pairs=_COUNTER,
     contacts=_COUNTER,
     blocks=_COUNTER,
     steps=_COUNTER,  # Running totals. The first three also serve as serial numbers.
-    groups=_COUNTER,
+    islands=_COUNTER,
     layouts=_COUNTER,
     factors=_COUNTER,
     unconverged=_COUNTER,
@@ -168,24 +177,25 @@ SCENE = _record(
 class State(NamedTuple):
     """Everything that the kernels read and write."""
 
-    scene: Table  # One record.
-    bodies: Table
-    rectangles: Table
-    pairs: Table
-    links: Table  # Each body's pairs, body after body.
-    contacts: Table
-    blocks: Table
-    scratch: Table  # One block.
-    probes: Table
-    sweep_order: Table  # Bodies by the low x of their bounds.
-    members: Table  # The bodies of the group being solved.
-    group_pairs: Table  # The pairs that touch it.
-    degrees: Table
-    graph: Table  # Who is coupled to whom in that group, one row of bits for each member.
+    scene: Array  # One record.
+    bodies: Array
+    rectangles: Array
+    pairs: Array
+    links: Array  # Each body's pairs, body after body.
+    contacts: Array
+    blocks: Array
+    scratch: Array  # One block.
+    probes: Array
+    hands: Array
+    sweep_order: Array  # Bodies by the low x of their bounds.
+    members: Array  # The bodies of the island being solved.
+    island_pairs: Array  # The pairs that touch it.
+    degrees: Array
+    graph: Array  # Who is coupled to whom in that island, one row of bits for each member.
 
 
-def table(dtype: Any, size: int, old: Table | None = None) -> Table:
-    """A zeroed table that starts on a cache line, and begins with the rows of `old`."""
+def allocate(dtype: Any, size: int, old: Array | None = None) -> Array:
+    """A zeroed array that starts on a cache line, and begins with the rows of `old`."""
     length = size * np.dtype(dtype).itemsize
     memory = np.zeros(length + CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % CACHE_LINE
@@ -197,27 +207,28 @@ def table(dtype: Any, size: int, old: Table | None = None) -> Table:
 def empty_state() -> State:
     """A table top with nothing on it."""
     state = State(
-        table(SCENE, 1),
-        table(BODY, 1),
-        table(RECTANGLE, 1),
-        table(PAIR, 128),
-        table(LINK, 256),
-        table(CONTACT, 1024),
-        table(SINGLE_BLOCK, 256),
-        table(SINGLE_BLOCK, 1),
-        table(PROBE, 1024),
-        sweep_order=table(_INDEX, 1),
-        members=table(_INDEX, 1),
-        group_pairs=table(_INDEX, 128),
-        degrees=table(_INDEX, 1),
-        graph=table("u8", 1),
+        allocate(SCENE, 1),
+        allocate(BODY, 1),
+        allocate(RECTANGLE, 1),
+        allocate(PAIR, 128),
+        allocate(LINK, 256),
+        allocate(CONTACT, 1024),
+        allocate(SINGLE_BLOCK, 256),
+        allocate(SINGLE_BLOCK, 1),
+        allocate(PROBE, 1024),
+        hands=allocate(HAND, 0),
+        sweep_order=allocate(_INDEX, 1),
+        members=allocate(_INDEX, 1),
+        island_pairs=allocate(_INDEX, 128),
+        degrees=allocate(_INDEX, 1),
+        graph=allocate("u8", 1),
     )
     state.scene["bodies"] = 1
     return state
 
 
 def copied(state: State) -> State:
-    return State(*(table(array.dtype, len(array), array) for array in state))
+    return State(*(allocate(array.dtype, len(array), array) for array in state))
 
 
 def with_room_for_body(state: State, rectangles_in_use: int) -> State:
@@ -234,17 +245,21 @@ def with_room_for_body(state: State, rectangles_in_use: int) -> State:
     return state
 
 
+def with_another_hand(state: State) -> State:
+    return _resized(state, hands=len(state.hands) + 1)
+
+
 def in_double_precision(state: State) -> State:
     """The state, with its factors forgotten, and to be kept in double precision from now on."""
     state.bodies["layout"] = state.scene["blocks"] = 0
-    return state._replace(blocks=table(DOUBLE_BLOCK, len(state.blocks)), scratch=table(DOUBLE_BLOCK, 1))
+    return state._replace(blocks=allocate(DOUBLE_BLOCK, len(state.blocks)), scratch=allocate(DOUBLE_BLOCK, 1))
 
 
-def relieved(state: State, status: int) -> State:
-    """The state, with more room in the table that a kernel found full."""
+def grow(state: State, status: int) -> State:
+    """The state, with more room in the array that a kernel found full."""
     if status == PAIRS_FULL:
         size = 2 * len(state.pairs)
-        return _resized(state, pairs=size, group_pairs=size, links=2 * size)
+        return _resized(state, pairs=size, island_pairs=size, links=2 * size)
     if status == BLOCKS_FULL:
         return _resized(state, blocks=2 * len(state.blocks))
     free_before = len(state.contacts) - state.scene["contacts"][0]
@@ -255,7 +270,7 @@ def relieved(state: State, status: int) -> State:
     return state
 
 
-def live_contacts(state: State) -> tuple[Table, Table]:
+def live_contacts(state: State) -> tuple[Array, Array]:
     """The index of every contact in use, and of its pair."""
     pairs = state.pairs[: state.scene["pairs"][0]]
     first = pairs["first_contact"].astype(np.int64)
@@ -278,4 +293,6 @@ def _pack_contacts(state: State) -> None:
 
 def _resized(state: State, **sizes: int) -> State:
     old = {name: getattr(state, name) for name in sizes}
-    return state._replace(**{name: table(old[name].dtype, size, old[name]) for name, size in sizes.items()})
+    return state._replace(
+        **{name: allocate(old[name].dtype, size, old[name]) for name, size in sizes.items()}
+    )

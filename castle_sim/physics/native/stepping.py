@@ -18,9 +18,9 @@ from castle_sim.physics.native.state import (
     DONE,
     GROUND,
     PAIRS_FULL,
+    Array,
     Record,
     State,
-    Table,
 )
 from castle_sim.physics.native.vectors import add_scaled, clamp, put, row, sub, vec
 
@@ -56,19 +56,19 @@ def _detect(state: State, retry: bool) -> int:
         put(pair.offset, sub(vec(a.position), vec(b.position)))
         pair.travel = travel(relative_twist(pair, a.velocity, b.velocity), a.radius, scene.step)
         outrun = _is_outrun(pair.slack, pair.travel, retry)
-        if outrun and not find_features(scene, pair, bodies, state.rectangles, state.contacts):
+        if outrun and not find_features(scene, pair, bodies, state.rectangles, state.hands, state.contacts):
             return CONTACTS_FULL
         if not retry:
             store(pair.wrench, 0, zeros())
         if (outrun or not retry) and (pair.loaded or pair.end_contact > pair.first_contact):
-            measure_contacts(scene, pair, bodies, state.rectangles, state.contacts)
+            measure_contacts(scene, pair, bodies, state.rectangles, state.hands, state.contacts)
             update_forces(pair, bodies, state.contacts, scene.step)
             status = DONE
     return status
 
 
 @kernel
-def _move(scene: Record, bodies: Table, pairs: Table, contacts: Table) -> None:
+def _move(scene: Record, bodies: Array, pairs: Array, hands: Array, contacts: Array) -> None:
     scene.passing_speed = 0.0
     for index in range(scene.pairs):
         pair = pairs[index]
@@ -81,7 +81,9 @@ def _move(scene: Record, bodies: Table, pairs: Table, contacts: Table) -> None:
     for index in range(1, scene.bodies):
         if bodies[index].present:
             finish_step(bodies[index], scene.step)
-    put(scene.grip_target, add_scaled(vec(scene.grip_target), scene.step, vec(scene.grip_velocity)))
+    for index in range(len(hands)):
+        hand = hands[index]
+        put(hand.target, add_scaled(vec(hand.target), scene.step, vec(hand.velocity)))
     scene.steps += 1
     scene.parts_left -= 1
 
@@ -94,7 +96,7 @@ def _divide_step(scene: Record) -> None:
 
 
 @kernel
-def _record(bodies: Table, positions: Table, rotations: Table, frame: int) -> None:
+def _record(bodies: Array, positions: Array, rotations: Array, frame: int) -> None:
     for index in range(positions.shape[1]):
         body = bodies[index + 1]
         for k in range(3):
@@ -106,17 +108,17 @@ def _record(bodies: Table, positions: Table, rotations: Table, frame: int) -> No
 @entry_point
 def advance(
     state: State,
-    gravity: Table,
-    spin: Table,
-    spin_rate: Table,
+    gravity: Array,
+    spin: Array,
+    spin_rate: Array,
     start: int,
-    positions: Table,
-    rotations: Table,
-    grip_forces: Table,
+    positions: Array,
+    rotations: Array,
+    grip_forces: Array,
 ) -> tuple[int, int]:
     """Take the steps from `start` on, filling in frames at equal intervals.
 
-    Returns a status and the step reached. After a table has been enlarged, call again from that step.
+    Returns a status and the step reached. After an array has been enlarged, call again from that step.
     With no steps at all, it only finds the contacts.
     """
     scene, bodies = state.scene[0], state.bodies
@@ -148,5 +150,5 @@ def advance(
                 break
             if not solve(state, attempt > 0):
                 return BLOCKS_FULL, step
-        _move(scene, bodies, state.pairs, state.contacts)
+        _move(scene, bodies, state.pairs, state.hands, state.contacts)
         step += scene.parts_left == 0

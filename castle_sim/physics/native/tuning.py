@@ -2,11 +2,12 @@
 
 STEP = 1e-3  # s
 
-# A card sinks 0.1 µm under its own weight. At 2e4 a nine-storey tower bends enough to tip 5% early.
-STIFFNESS = 5e4  # N/m, along the normal and, until it slips, across it
+# A contact is a spring, along its normal and, until it slips, across it. Its stiffness follows the weight
+# and size of its bodies, so that neither changes the result. Ten times softer, a tower takes 13% too much.
+SINK = 6e-7  # of a body's radius, under its whole weight on one contact: 0.03 µm for a Heki
 # Without a second, stiffer spring a fast impact sinks through the first.
-HARD_DEPTH = 50e-6  # m
-HARD_STIFFNESS = 2e6  # N/m
+HARD_DEPTH = 1 / 6  # of the thickness
+HARD_STIFFNESS = 4.0  # times the first
 
 # Contacts must be known before they close: this much of the last step's travel, and a floor for gravity.
 MARGIN_FACTOR = 1.3

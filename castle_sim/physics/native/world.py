@@ -1,16 +1,19 @@
 """The card solver as a `World`."""
 
+from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
 
 from castle_sim.arrays import Floats
+from castle_sim.cards.material import Material
 from castle_sim.cards.poses import Poses, quaternions
 from castle_sim.cards.shapes import Shape
-from castle_sim.physics.native import state as tables
+from castle_sim.physics.native import state as arrays
 from castle_sim.physics.native import tuning
 from castle_sim.physics.native.stepping import advance
-from castle_sim.physics.world import Contacts, DivergedError, Frames, Grip, SupportMotion
+from castle_sim.physics.world import Contacts, DivergedError, Frames, Grip, Load, SupportMotion
+from castle_sim.units import G
 
 
 class NativeWorld:
@@ -20,27 +23,27 @@ class NativeWorld:
 
     def __init__(self, friction: float, table_friction: float, step_s: float | None = None) -> None:
         self.step_s = step_s or tuning.STEP
-        self._state = tables.empty_state()
+        self._state = arrays.empty_state()
         self._own_frames = Poses.stack([])  # Each body's own frame, seen from its principal frame.
-        self._set_scene(
-            whole_step=self.step_s, step=self.step_s, friction=friction, table_friction=table_friction
-        )
+        self._material = Material(friction, table_friction)
+        self._hands: dict[int, int] = {}  # The record of each hand that has been used.
+        self._set_scene(whole_step=self.step_s, step=self.step_s)
 
     @property
     def unconverged_steps(self) -> int:
         return int(self._state.scene["unconverged"][0])
 
-    def add(self, shape: Shape, pose: Poses) -> int:
+    def add(self, shape: Shape, pose: Poses, material: Material | None = None) -> int:
         body = len(self._own_frames)
         first = int(self._state.bodies["end_rectangle"][body])
         end = first + len(shape.masses)
-        self._state = tables.with_room_for_body(self._state, end)
+        self._state = arrays.with_room_for_body(self._state, end)
         own_frame = shape.principal_frame.inverse()
         self._own_frames = Poses.concatenate([self._own_frames, own_frame[None]])
         local = own_frame @ shape.rectangles
         _describe_rectangles(self._state.rectangles[first:end], shape, local)
         record = self._state.bodies[body + 1]
-        _describe_body(record, shape, local)
+        _describe_body(record, shape, local, material or self._material)
         record["first_rectangle"], record["end_rectangle"] = first, end
         self._state.sweep_order[body + 1] = body + 1
         self._set_scene(bodies=body + 2)
@@ -52,8 +55,8 @@ class NativeWorld:
         record = self._state.bodies[body + 1]
         record["present"] = False
         record["velocity"] = record["last_velocity"] = 0.0
-        if self._state.scene["grip_body"][0] == body + 1:
-            self.hold(None)
+        record["gripped"] = record["pushed"] = False
+        self._state.hands["body"][self._state.hands["body"] == body + 1] = arrays.GROUND
         self._forget_surroundings(body + 1)
 
     def move(self, body: int, pose: Poses, velocity: Floats | None = None) -> None:
@@ -64,21 +67,33 @@ class NativeWorld:
         record["velocity"][:6] = record["last_velocity"][:6] = 0.0 if velocity is None else velocity
         self._forget_surroundings(body + 1)
 
-    def hold(self, grip: Grip | None) -> None:
-        before = int(self._state.scene["grip_body"][0])
-        after = tables.GROUND if grip is None else grip.body + 1
+    def hold(self, grip: Grip | None, hand: int = 0) -> None:
+        if self._hands.setdefault(hand, len(self._hands)) == len(self._state.hands):
+            self._state = arrays.with_another_hand(self._state)
+        record = self._state.hands[self._hands[hand]]
+        before, after = int(record["body"]), arrays.GROUND if grip is None else grip.body + 1
+        record["body"] = after
         if after != before:
-            for record in {before, after} - {tables.GROUND}:
-                self._forget_surroundings(record)
-        self._set_scene(grip_body=after)
+            for body in {before, after} - {arrays.GROUND}:
+                self._state.bodies["gripped"][body] = body in self._state.hands["body"]
+                self._forget_surroundings(body)
         if grip is not None:
-            self._set_scene(
-                grip_point=self._own_frames[grip.body].apply(grip.point),
-                grip_target=grip.target,
-                grip_velocity=grip.velocity,
-                grip_stiffness=grip.stiffness,
-                grip_cap=grip.max_force,
-            )
+            record["point"] = self._own_frames[grip.body].apply(grip.point)
+            record["target"], record["velocity"] = grip.target, grip.velocity
+            record["stiffness"], record["cap"] = grip.stiffness, grip.max_force
+
+    def push(self, loads: Sequence[Load]) -> None:
+        bodies = self._bodies()
+        for name in ("load_force", "load_torque", "load_levers", "pushed"):
+            bodies[name] = 0
+        for load in loads:
+            record = bodies[load.body]
+            record["pushed"] = True
+            record["load_force"] += load.force
+            if load.torque is not None:
+                record["load_torque"] += load.torque
+            if load.point is not None:
+                record["load_levers"] += np.outer(self._own_frames[load.body].apply(load.point), load.force)
 
     def step(self, support: SupportMotion, frames: int = 1) -> Frames:
         if len(support.gravity) % frames:
@@ -89,11 +104,11 @@ class NativeWorld:
         reached = 0
         while True:
             status, reached = advance(self._state, motion[0], motion[1], motion[2], reached, *seen)
-            if status == tables.DONE:
+            if status == arrays.DONE:
                 return Frames(Poses(seen[0], seen[1]) @ self._own_frames, seen[2])
-            if status == tables.DIVERGED:
+            if status == arrays.DIVERGED:
                 raise DivergedError("a card's velocity is no longer a finite number")
-            self._state = tables.relieved(self._state, status)
+            self._state = arrays.grow(self._state, status)
 
     def poses(self) -> Poses:
         bodies = self._bodies()
@@ -107,11 +122,11 @@ class NativeWorld:
         return listed.where(np.einsum("ij,ij->i", listed.force, listed.normal) > 0)
 
     def save(self) -> object:
-        return tables.copied(self._state), self._own_frames
+        return arrays.copied(self._state), self._own_frames, dict(self._hands)
 
     def restore(self, state: object) -> None:
-        saved, self._own_frames = cast(tuple[tables.State, Poses], state)
-        self._state = tables.copied(saved)
+        saved, self._own_frames, hands = cast(tuple[arrays.State, Poses, dict[int, int]], state)
+        self._state, self._hands = arrays.copied(saved), dict(hands)
 
     def survey(self, within: float) -> Contacts:
         """Every pair of features with a gap under `within`, at the present poses."""
@@ -123,20 +138,21 @@ class NativeWorld:
         return listed.where(listed.gap < within)
 
     def effort(self) -> dict[str, int]:
-        """Running totals: steps, Newton steps of a group, factorisations, and bodies left unbalanced."""
+        """Running totals: steps, Newton steps of an island, factorisations, and unconverged steps."""
         return {
-            name: int(self._state.scene[name][0]) for name in ("steps", "groups", "factors", "unconverged")
+            name: int(self._state.scene[name][0]) for name in ("steps", "islands", "factors", "unconverged")
         }
 
-    def _bodies(self) -> tables.Table:
+    def _bodies(self) -> arrays.Array:
         return self._state.bodies[1 : len(self._own_frames) + 1]
 
     def _choose_precision(self) -> None:
         bodies = self._bodies()
-        turning_stiffness = tuning.HARD_STIFFNESS * (self.step_s * bodies["radius"].max()) ** 2
+        hardest = (1 + tuning.HARD_STIFFNESS) * bodies["stiffness"].max()
+        turning_stiffness = hardest * (self.step_s * bodies["radius"].max()) ** 2
         is_ill_conditioned = turning_stiffness > tuning.MAX_SINGLE_CONDITION * bodies["principal"].min()
-        if is_ill_conditioned and self._state.blocks.dtype == tables.SINGLE_BLOCK:
-            self._state = tables.in_double_precision(self._state)
+        if is_ill_conditioned and self._state.blocks.dtype == arrays.SINGLE_BLOCK:
+            self._state = arrays.in_double_precision(self._state)
 
     def _set_scene(self, **values: object) -> None:
         for name, value in values.items():
@@ -149,7 +165,7 @@ class NativeWorld:
         self._state.bodies["slack"][record] = -1.0
 
     def _listed_contacts(self) -> Contacts:
-        indices, owners = tables.live_contacts(self._state)
+        indices, owners = arrays.live_contacts(self._state)
         contacts, bodies = self._state.contacts[indices], self._state.bodies
         a, b = (self._state.pairs[side][owners].astype(np.int64) for side in "ab")
         listed = Contacts(
@@ -160,10 +176,10 @@ class NativeWorld:
             gap=contacts["gap"],
             force=contacts["push"][:, None] * contacts["normal"] + contacts["shear"],
         )
-        return listed.where(bodies["present"][a] & (bodies["present"][b] | (b == tables.GROUND)))
+        return listed.where(bodies["present"][a] & (bodies["present"][b] | (b == arrays.GROUND)))
 
 
-def _describe_rectangles(records: tables.Table, shape: Shape, local: Poses) -> None:
+def _describe_rectangles(records: arrays.Array, shape: Shape, local: Poses) -> None:
     # The sphere sweeps a core that is smaller by its radius, so the card keeps its true size.
     cores = shape.half_extents - shape.thickness / 2
     cores[:, :2] = np.maximum(cores[:, :2], tuning.SMALLEST_CORE)
@@ -172,9 +188,11 @@ def _describe_rectangles(records: tables.Table, shape: Shape, local: Poses) -> N
     records["rounding"], records["rooted"] = shape.thickness / 2, shape.rooted
 
 
-def _describe_body(record: tables.Record, shape: Shape, local: Poses) -> None:
+def _describe_body(record: arrays.Record, shape: Shape, local: Poses, material: Material) -> None:
     reach = np.einsum("nij,nj->ni", np.abs(local.rotation), shape.half_extents)
     low, high = (local.position - reach).min(axis=0), (local.position + reach).max(axis=0)
     record["box_centre"], record["box_half"] = (low + high) / 2, (high - low) / 2
     record["mass"], record["principal"], record["radius"] = shape.mass, shape.principal_inertia, shape.radius
+    record["stiffness"], record["thickness"] = shape.mass * G / (tuning.SINK * shape.radius), shape.thickness
+    record["friction"], record["table_friction"] = material.friction, material.table_friction
     record["present"] = True
