@@ -22,7 +22,7 @@ _HOMES = {
     "save_replay": "simulation.replay_file",
     "load_replay": "simulation.replay_file",
     "export": "output.export",
-    "check": "checking",
+    "check": "games.checking",
     "Check": "simulation.check",
     "run_batch": "batch.run",
     "read_batch": "batch.summary",

@@ -1,27 +1,5 @@
-"""`check`, which joins the simulation's findings to the rules of a game."""
+"""A released name for `castle_sim.check`, which nothing inside the package imports."""
 
-from os import PathLike
+from castle_sim.games.checking import check
 
-from castle_sim.games.goals import variant_problems
-from castle_sim.games.variants import Variant, load_variant
-from castle_sim.scenario import load
-from castle_sim.simulation.check import Check, check_design
-from castle_sim.simulation.events import Source
-
-
-def check(
-    scenario: Source,
-    variant: Variant | str | PathLike[str] | None = None,
-    *,
-    directions: int = 8,
-    own_hand: bool = False,
-) -> Check:
-    """A castle's kit, faults, broken rules and static strength; with a variant, also its kit and goal.
-
-    The castle is built by a perfect hand, or with `own_hand` by the scenario's.
-    """
-    rules = variant if variant is None or isinstance(variant, Variant) else load_variant(variant)
-    found = check_design(load(scenario), directions, own_hand)
-    if rules is None:
-        return found
-    return found.under_variant(rules.name, variant_problems(found.castle, rules), rules.enforces_antei)
+__all__ = ["check"]

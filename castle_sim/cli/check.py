@@ -21,6 +21,9 @@ from castle_sim.cli.terminal import load_solver, print_json, say
     help="How many directions to try.",
 )
 @click.option("--own-hand", is_flag=True, help="Build with the scenario's hand and seed, not a perfect hand.")
+@click.option(
+    "--statics-only", is_flag=True, help="Skip the tilts. This is quicker, but only an upper bound."
+)
 @scenario_options
 @json_option
 @click.option("--plot", type=output_path, metavar="PNG", help="Draw the strength and the load on each card.")
@@ -29,18 +32,20 @@ def check(
     variant: str | None,
     directions: int,
     own_hand: bool,
+    statics_only: bool,
     settings: tuple[str, ...],
     engine: str | None,
     seed: int | None,
     as_json: bool,
     plot: Path | None,
 ) -> None:
-    """Check a castle's kit, rules and static strength.
+    """Check a castle's kit, rules and strength.
 
-    It runs no event. The exit status is 1 if there is a problem; advice is not one.
+    The strength comes from the statics and a slow tilt in each direction.
+    The exit status is 1 if there is a problem; advice is not one.
     """
-    from castle_sim import checking
     from castle_sim.cli.check_summary import show
+    from castle_sim.games import checking
     from castle_sim.games.variants import load_variant
     from castle_sim.physics.world import DivergedError
 
@@ -53,7 +58,9 @@ def check(
         plotting.require_plot_name(plot)
     load_solver()
     try:
-        found = checking.check(scenario, rules, directions=directions, own_hand=own_hand)
+        found = checking.check(
+            scenario, rules, directions=directions, own_hand=own_hand, statics_only=statics_only
+        )
     except DivergedError as error:
         say(f"{scenario.name}: {error}")
         raise click.exceptions.Exit(DIVERGED) from error

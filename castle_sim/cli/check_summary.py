@@ -8,9 +8,10 @@ from rich.text import Text
 from castle_sim.cli.terminal import console, printable
 from castle_sim.errors import counted
 from castle_sim.simulation.check import Check
+from castle_sim.simulation.strength import Strength
 
 MOST_NAMED = 4  # Of the cards that give way.
-BAR_WIDTH = 24
+BAR_WIDTH = 16
 
 
 def show(found: Check, name: str) -> None:
@@ -33,12 +34,18 @@ def show(found: Check, name: str) -> None:
 
 
 def _headline(found: Check) -> str:
+    strength = found.strength
     if not found.stands:
         return "It does not stand."
-    subject = (
-        "It stands, and bears" if len(found.strength.castles) < 2 else "They stand, and the weakest bears"
-    )
-    return f"{subject} a steady {found.strength.min_g:.3f} g in its weakest direction."
+    if strength.knife_edge:
+        return "It stands only in exact balance."
+    subject = "It stands, and" if len(strength.castles) < 2 else "They stand, and the weakest"
+    tried = len(strength.by_direction)
+    which = "the only direction tried" if tried == 1 else f"the lowest of {tried} directions tried"
+    limit = f"{strength.castle_min_g:.3f} g towards {strength.castle_direction_deg:.4g}°, {which}"
+    if strength.is_tilted:
+        return f"{subject} bears a steady {limit}."
+    return f"{subject} keeps still under at most {limit}."
 
 
 def _sections(found: Check, block: str) -> Iterator[tuple[str, Sequence[str]]]:
@@ -46,9 +53,12 @@ def _sections(found: Check, block: str) -> Iterator[tuple[str, Sequence[str]]]:
     yield from (("Advice", [text]) for text in found.advice)
     yield "Kit", [", ".join(f"{count} {kind.label}" for kind, count in found.castle.kit.items() if count)]
     yield from _castles(found)
-    if found.stands and found.strength.gives_way:
-        yield "Limit", list(_bars(found, block))
-        yield "Gives way", list(_giving_way(found))
+    strength = found.strength
+    if found.stands and strength.gives_way and not strength.knife_edge:
+        yield "Limit", list(_bars(strength, block))
+        if strength.is_tilted:
+            yield "Gives way", list(_giving_way(found, strength.castle_min_g, strength.castle_gives_way))
+        yield "Moves first", list(_giving_way(found, strength.min_g, strength.gives_way))
         yield "Busiest wall", _most_loaded_wall(found)
 
 
@@ -61,26 +71,47 @@ def _castles(found: Check) -> Iterator[tuple[str, Sequence[str]]]:
             yield "Tower", tower
             continue
         size = ", ".join([counted(castle["cards"], "card"), counted(castle["levels"], "level"), *tower])
-        fate = f"bears {castle['limit_g']['min']:.3f} g" if castle["stands"] else "does not stand"
-        yield f"Castle {number}", [f"{size}; {fate}"]
+        yield f"Castle {number}", [f"{size}; {_fate(found.strength.castles[number])}"]
 
 
-def _bars(found: Check, block: str) -> Iterator[str]:
-    limits = found.strength.by_direction
-    longest = max(limits.values()) or 1.0
-    yield "by the direction in which the table accelerates"
-    for heading, limit in limits.items():
-        bar = block * round(BAR_WIDTH * limit / longest)
-        mark = "  weakest" if heading == found.strength.direction_deg else ""
-        yield f"{heading:5.4g}°  {limit:.3f} g  {bar}{mark}"
+def _fate(strength: Strength) -> str:
+    if not strength.stands:
+        return "does not stand"
+    if strength.knife_edge:
+        return "stands on a knife edge"
+    if strength.is_tilted:
+        return f"bears {strength.castle_min_g:.3f} g, and keeps still under {strength.min_g:.3f} g"
+    return f"keeps still under at most {strength.min_g:.3f} g"
 
 
-def _giving_way(found: Check) -> Iterator[str]:
-    cards, strength = found.castle.cards, found.strength
-    for card in strength.gives_way[:MOST_NAMED]:
-        yield f"level {found.castle.structure.level[card]}, {cards[card].name}"
-    if others := len(strength.moves) - len(strength.gives_way[:MOST_NAMED]):
-        yield f"and {counted(others, 'more card')} with {'it' if len(strength.gives_way) == 1 else 'them'}"
+def _bars(strength: Strength, block: str) -> Iterator[str]:
+    columns = {"Statics": strength.static_by_direction}
+    if strength.is_tilted:
+        columns = {"Castle": strength.castle_by_direction, "First card": strength.by_direction, **columns}
+    leading = next(iter(columns.values()))
+    longest = max(leading.values()) or 1.0
+    yield "in g, by the direction in which the table accelerates"
+    yield " " * 6 + "".join(f"  {name}" for name in columns)
+    for heading, limit in leading.items():
+        figures = "".join(f"  {limits[heading]:{len(name)}.3f}" for name, limits in columns.items())
+        mark = "  lowest" if heading == strength.castle_direction_deg and len(leading) > 1 else ""
+        yield f"{heading:5.4g}°{figures}  {block * round(BAR_WIDTH * limit / longest)}{mark}"
+    if strength.is_tilted:
+        yield "Castle: a slow tilt makes it collapse."
+        yield "First card: one moves, though it may be only a loose tent."
+    yield "Statics: an upper bound for the first card to move."
+
+
+def _giving_way(found: Check, limit: float, cards: Sequence[int]) -> Iterator[str]:
+    castle = found.castle
+    if limit >= castle.stock.table_friction:
+        yield f"at {limit:.3f} g, where it slides whole"
+        return
+    yield f"at {limit:.3f} g"
+    for card in cards[:MOST_NAMED]:
+        yield f"level {castle.structure.level[card]}, {castle.cards[card].name}"
+    if others := len(cards[MOST_NAMED:]):
+        yield f"and {counted(others, 'more card')}"
 
 
 def _most_loaded_wall(found: Check) -> list[str]:

@@ -1,6 +1,5 @@
 """A picture of a check: the strength by direction, and the load on each card."""
 
-import math
 from pathlib import Path
 from typing import cast
 
@@ -16,12 +15,14 @@ from matplotlib.ticker import MaxNLocator
 from castle_sim.arrays import Floats, Ints
 from castle_sim.cards.poses import turned
 from castle_sim.castle.model import Castle
+from castle_sim.errors import counted
 from castle_sim.output.plotting import one_line, save_plot
 from castle_sim.simulation.check import Check
-from castle_sim.simulation.strength import Strength
+from castle_sim.simulation.strength import Strength, weakest_direction
 from castle_sim.units import DEG, MM
 
-_BLUE, _RED, _GREY = "#0072b2", "#d62728", "0.65"
+_BLUE, _RED, _ORANGE, _GREY = "#0072b2", "#c1121f", "#f0a202", "0.65"
+_FEWEST_JOINED = 8  # Lines between fewer directions would show limits that nobody looked for.
 # From the front, a little to the right and above. Its rows are right, up and towards the eye.
 _VIEW = turned(-70 * DEG, axis=0) @ turned(-25 * DEG)
 _CORNERS = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
@@ -38,21 +39,44 @@ def strength_figure(found: Check, name: str = "The castle") -> Figure:
     _draw_directions(cast(PolarAxes, figure.add_subplot(grid[0, 0], projection="polar")), found.strength)
     _draw_bars(figure.add_subplot(grid[1, 0]), found)
     _draw_castle(figure.add_subplot(grid[:, 1]), found)
-    fate = f"bears a steady {found.strength.min_g:.3f} g" if found.stands else "does not stand"
-    figure.suptitle(f"{one_line(name, 80)} {fate}", fontweight="bold", parse_math=False)
+    figure.suptitle(f"{one_line(name, 80)} {_fate(found.strength)}", fontweight="bold", parse_math=False)
     return figure
 
 
+def _fate(strength: Strength) -> str:
+    if not strength.stands:
+        return "does not stand"
+    if strength.knife_edge:
+        return "stands on a knife edge"
+    tried = f"in the {counted(len(strength.by_direction), 'direction')} tried"
+    if strength.is_tilted:
+        return f"bears a steady {strength.castle_min_g:.3f} g {tried}"
+    return f"keeps still under at most {strength.min_g:.3f} g {tried}"
+
+
 def _draw_directions(axes: PolarAxes, strength: Strength) -> None:
+    curves = [("the statics' bound for the first card", strength.static_by_direction, _GREY, "--")]
+    if strength.is_tilted:
+        curves += [
+            ("the castle collapses", strength.castle_by_direction, _RED, "-"),
+            ("the first card moves", strength.by_direction, _ORANGE, "-"),
+        ]
     headings = np.radians([*strength.by_direction, 0.0])
-    limits = [*strength.by_direction.values(), strength.by_direction[0.0]]
-    axes.fill(headings, limits, color=_BLUE, alpha=0.15)
-    axes.plot(headings, limits, "o-", color=_BLUE, markersize=4 if len(limits) < 40 else 0)
+    is_outlined = len(strength.by_direction) >= _FEWEST_JOINED
+    for name, limits, colour, dashes in curves:
+        least = weakest_direction(limits)
+        axes.plot(
+            headings,
+            [*limits.values(), limits[0.0]],
+            color=colour,
+            linestyle=dashes if is_outlined else "none",
+            marker="o" if len(limits) < 40 else "",
+            markersize=6 if colour == _RED else 3.5,  # So that both show where they agree.
+            label=f"{name}: {limits[least]:.3f} g at {least:.4g}°",
+        )
     if strength.stands:
-        label = f"weakest: {strength.min_g:.3f} g at {strength.direction_deg:g}°"
-        axes.plot(math.radians(strength.direction_deg), strength.min_g, "o", color=_RED, label=label)
-        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.07), frameon=False, fontsize=9)
-    axes.set_ylim(0, 1.1 * max(limits) or 0.1)
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.07), frameon=False, fontsize=9, reverse=True)
+    axes.set_ylim(0, 1.1 * max(max(limits.values()) for _, limits, _, _ in curves) or 0.1)
     axes.yaxis.set_major_locator(MaxNLocator(4))
     axes.set_thetagrids(range(0, 360, 45), ["+x", "45°", "+y", "135°", "−x", "225°", "−y", "315°"])
     axes.tick_params(labelsize=8)
@@ -83,17 +107,32 @@ def _draw_castle(axes: Axes, found: Check) -> None:
         linewidths=0.5,
     )
     axes.add_collection(cards)
-    if strength.gives_way:
+    keys = []
+    for label, ids, colour, width in _marks(strength):
         # Drawn over everything, so that a card behind others still shows.
-        label = "gives way first" if found.stands else "falls"
-        marked = list(seen[list(strength.gives_way), :, :2])
-        axes.add_collection(PolyCollection(marked, facecolors="none", edgecolors=_RED, linewidths=1.8))
-        axes.legend(handles=[Patch(fill=False, color=_RED, label=label)], loc="upper right", frameon=False)
+        marked = list(seen[list(ids), :, :2])
+        axes.add_collection(PolyCollection(marked, facecolors="none", edgecolors=colour, linewidths=width))
+        keys.append(Patch(fill=False, color=colour, label=label))
+    if keys:
+        axes.legend(handles=keys, loc="upper right", frameon=False)
     axes.set_aspect("equal", adjustable="datalim")
     axes.autoscale_view()
     axes.set_axis_off()
     axes.set_title("The load on each card, seen from the front (−y)", fontsize=10)
     axes.figure.colorbar(cards, ax=axes, shrink=0.6, label="Load at rest (N)")
+
+
+def _marks(strength: Strength) -> list[tuple[str, tuple[int, ...], str, float]]:
+    """The cards to outline, with a label, a colour and a line's width."""
+    if not strength.stands:
+        return [("falls", strength.gives_way, _RED, 1.8)]
+    if strength.knife_edge:
+        return [("on a knife edge", strength.knife_edge, _RED, 1.8)]
+    marks = [
+        ("gives way in the collapse", strength.castle_gives_way, _RED, 2.8),
+        ("moves first", strength.gives_way, _ORANGE, 1.3),
+    ]
+    return [mark for mark in marks if mark[1]]
 
 
 def _outlines(castle: Castle) -> Floats:

@@ -32,10 +32,15 @@ class Equilibrium:
     second: Ints  # and the one that takes its reaction, or `TABLE` for anything fixed.
     edges: Floats  # (columns, 3)
     contact_of: Ints  # (columns,)
+    arm: float = 1.0  # m: the unit of the moments' arms.
 
     def body_force(self, per_weight: Sequence[float]) -> Floats:
         """(6 × bodies,): a force at each centre of mass, in proportion to its weight."""
         return np.outer(self.weights, [*per_weight, 0.0, 0.0, 0.0]).ravel()
+
+    def body_moment(self, per_weight: Sequence[float]) -> Floats:
+        """(6 × bodies,): a moment on each body, given in metres times its weight."""
+        return np.outer(self.weights / self.arm, [0.0, 0.0, 0.0, *per_weight]).ravel()
 
     def forces(self, multiples: Floats) -> Floats:
         """(contacts, 3), in newtons."""
@@ -81,7 +86,8 @@ def equilibrium(
         for body in (first[contact_of], second[contact_of])
     )
     unit = float(weights.mean())
-    return Equilibrium(csc_array(action - reaction), weights / unit, unit, first, second, edges, contact_of)
+    matrix = csc_array(action - reaction)
+    return Equilibrium(matrix, weights / unit, unit, first, second, edges, contact_of, size)
 
 
 def _pyramids(normals: Floats, rotations: Floats, friction: Floats) -> Floats:

@@ -1,6 +1,6 @@
-"""Checking a design without running an event: its kit, its faults, the rules, and its static strength."""
+"""Checking a design before any event: its kit, its faults, the rules, and its strength."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,10 +12,14 @@ from castle_sim.castle.rules import Constructions, broken_rules, recognise
 from castle_sim.errors import counted
 from castle_sim.physics.world import DivergedError
 from castle_sim.scenario import Scenario
+from castle_sim.simulation.loop import Run
 from castle_sim.simulation.results import FORMAT
 from castle_sim.simulation.stage import Stage, set_up
-from castle_sim.simulation.strength import Strength, lowest_first, strength
-from castle_sim.units import MM
+from castle_sim.simulation.strength import DIGITS, Strength, lowest_first, strength, weakest_direction
+from castle_sim.simulation.tilting import Tilted, tilt_limits
+from castle_sim.units import DEG, MM
+
+FIRST_TRY = 0.6  # Of the static limit: where a tilt starts.
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +56,13 @@ class Check:
 
     @property
     def limit_g(self) -> dict[str, Any]:
-        return _limits(self.strength)
+        """For the first card to move."""
+        return _limits(self.strength.by_direction)
+
+    @property
+    def castle_limit_g(self) -> dict[str, Any] | None:
+        """For a collapse. None if the castle was not tilted."""
+        return _limits(self.strength.castle_by_direction) if self.strength.is_tilted else None
 
     def under_variant(self, name: str, problems: Sequence[str], enforces_antei: bool) -> "Check":
         """This check, with what a variant adds to it."""
@@ -78,16 +88,20 @@ class Check:
         }
 
     def _strength(self, found: Strength) -> dict[str, Any]:
-        cards, level = self.castle.cards, self.castle.structure.level
         return {
             "stands": found.stands,
-            "limit_g": _limits(found),
-            "gives_way": [
-                {"card": card, "card_name": cards[card].name, "level": int(level[card])}
-                for card in found.gives_way
-            ],
+            "limit_g": _limits(found.by_direction),
+            "gives_way": self._named(found.gives_way),
             "moves": list(found.moves),
+            "static_limit_g": _limits(found.static_by_direction),
+            "castle_limit_g": _limits(found.castle_by_direction) if found.is_tilted else None,
+            "castle_gives_way": self._named(found.castle_gives_way),
+            "knife_edge": self._named(found.knife_edge),
         }
+
+    def _named(self, ids: Sequence[int]) -> list[dict[str, Any]]:
+        cards, level = self.castle.cards, self.castle.structure.level
+        return [{"card": card, "card_name": cards[card].name, "level": int(level[card])} for card in ids]
 
     def _separate(self, number: int) -> dict[str, Any]:
         structure, stack = self.castle.structure, self.constructions.stacks[number]
@@ -101,8 +115,18 @@ class Check:
         }
 
 
-def check_design(scenario: Scenario, directions: int = 8, own_hand: bool = False) -> Check:
-    """Check a castle as a perfect hand builds it, so that the answer is about the design and not the seed."""
+def check_design(
+    scenario: Scenario,
+    directions: int = 8,
+    own_hand: bool = False,
+    *,
+    statics_only: bool = False,
+    progress: Callable[[Run], object] | None = None,
+) -> Check:
+    """Check a castle as a perfect hand builds it, so that the answer is about the design and not the seed.
+
+    `progress` is called often during the tilts, and may raise an exception to give up.
+    """
     scenario = scenario if own_hand else scenario.changed({"hand": "perfect"})
     stage = set_up(scenario)
     if stage.has_diverged:
@@ -111,9 +135,14 @@ def check_design(scenario: Scenario, directions: int = 8, own_hand: bool = False
     constructions = recognise(castle)
     broken = broken_rules(castle, constructions)
     found = _after_falls(strength(castle, directions), stage)
+    if found.stands and not statics_only:
+        found = _after_tilts(found, stage, progress)
     problems = [*_faults(scenario, stage), *(rule.text for rule in broken if not rule.is_about_antei)]
     if not found.stands:
-        problems.append(_why_it_falls(castle, found))
+        problems.append(f"It does not stand: {_naming(castle, found.gives_way, 'falls')}.")
+    elif found.knife_edge:
+        tips = _naming(castle, found.knife_edge, "tips at the least error or draught")
+        problems.append(f"It stands on a knife edge: {tips}.")
     advice = tuple(rule.text for rule in broken if rule.is_about_antei)
     hand = scenario.hand if isinstance(scenario.hand, str) else "custom"
     return Check(castle, constructions, found, tuple(problems), advice, hand)
@@ -129,10 +158,12 @@ def _after_falls(found: Strength, stage: Stage) -> Strength:
     """The statics can only say that a castle might stand. One that fell while being built does not."""
 
     def felled(one: Strength, cards: Sequence[int]) -> Strength:
-        if not cards or not one.stands:
+        if one.stands and not cards:
             return one
-        nothing = dict.fromkeys(one.by_direction, 0.0)
-        return replace(one, stands=False, by_direction=nothing, gives_way=tuple(cards), moves=tuple(cards))
+        nothing, falling = dict.fromkeys(one.by_direction, 0.0), tuple(cards) if one.stands else one.gives_way
+        return Strength(
+            False, nothing, falling, falling, one.loads, castle_by_direction=nothing, castle_gives_way=falling
+        )
 
     fallen, castle_of = (
         lowest_first(stage.castle, np.flatnonzero(stage.fallen)),
@@ -145,15 +176,47 @@ def _after_falls(found: Strength, stage: Stage) -> Strength:
     return replace(felled(found, fallen), castles=castles)
 
 
-def _why_it_falls(castle: Castle, found: Strength) -> str:
-    first, *others = found.gives_way
+def _after_tilts(found: Strength, stage: Stage, progress: Callable[[Run], object] | None) -> Strength:
+    """The statics take the most helpful forces, which real cards may not find. A tilt shows what they do."""
+    if not found.castles:
+        return replace(found, castle_by_direction=found.by_direction)
+    tilts = {
+        heading: tilt_limits(stage, heading * DEG, FIRST_TRY * limit, progress)
+        for heading, limit in found.by_direction.items()
+    }
+    castles = tuple(
+        _tilted(one, {heading: [each[number]] for heading, each in tilts.items()})
+        for number, one in enumerate(found.castles)
+    )
+    return replace(_tilted(found, tilts), castles=castles)
+
+
+def _tilted(static: Strength, tilts: Mapping[float, Sequence[Tilted]]) -> Strength:
+    """A static strength, with what the tilt in each direction did to the castles that it is about."""
+    falls = {heading: min(one.first_fall for one in each) for heading, each in tilts.items()}
+    collapses = {heading: min(one.collapse for one in each) for heading, each in tilts.items()}
+    found = replace(
+        static,
+        by_direction={way: min(g, round(falls[way].g, DIGITS)) for way, g in static.by_direction.items()},
+        castle_by_direction={way: round(collapse.g, DIGITS) for way, collapse in collapses.items()},
+    )
+    found = replace(found, castle_gives_way=collapses[found.castle_direction_deg].gives_way)
+    if found.min_g == static.min_g:
+        return found
+    first = falls[found.direction_deg]
+    balanced = static.knife_edge or (first.gives_way if first.g == 0 else ())
+    return replace(found, gives_way=first.gives_way, moves=first.moves, knife_edge=balanced)
+
+
+def _naming(castle: Castle, cards: Sequence[int], does: str) -> str:
+    first, *others = cards
     more = f", and {counted(len(others), 'more card')}" if others else ""
-    return f"It does not stand: {castle.cards[first].name} falls{more}."
+    return f"{castle.cards[first].name} {does}{more}"
 
 
-def _limits(found: Strength) -> dict[str, Any]:
+def _limits(by_direction: Mapping[float, float]) -> dict[str, Any]:
     return {
-        "min": found.min_g,
-        "direction_deg": found.direction_deg,
-        "by_direction": {f"{heading:g}": limit for heading, limit in found.by_direction.items()},
+        "min": min(by_direction.values()),
+        "direction_deg": weakest_direction(by_direction),
+        "by_direction": {f"{heading:g}": limit for heading, limit in by_direction.items()},
     }

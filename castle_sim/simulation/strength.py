@@ -1,7 +1,7 @@
-"""A built castle's static strength: the steady acceleration that it bears, and where it gives way."""
+"""A built castle's strength: the steady acceleration that it bears, and what the statics say of that."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -17,11 +17,12 @@ from castle_sim.physics import statics
 from castle_sim.physics.engines import touching
 from castle_sim.physics.equilibrium import Equilibrium, distinct, equilibrium
 from castle_sim.physics.world import TABLE, Contacts
-from castle_sim.units import DEG
+from castle_sim.units import DEG, MM
 
 MOST_DIRECTIONS = 360
 DIGITS = 4  # Of a limit in g. Directions that agree so far are equally weak, and the first is named.
 LEEWAY = 1e-5  # g: a bound on the limit is this much too high, so that sliding is found as a mechanism.
+KNIFE_EDGE = 0.5 * MM  # What tips if its weight is this far aside, or a card's thickness, is only balanced.
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +30,29 @@ class Strength:
     """Of everything on the table, so of its weakest castle. One that cannot stand bears 0 g.
 
     A direction is that of the table's acceleration, in degrees from +x: the castle falls the other way.
+    The plain names are for the first card to move. Those that begin with `castle_` are for a collapse, in
+    which a cap or a loose tent does not count. They come from tilting the castle; where `is_tilted` is
+    false there is no such figure, and `castle_min_g` and `castle_direction_deg` repeat the first card's.
     """
 
     stands: bool
-    by_direction: Mapping[float, float]  # The limit in g.
+    by_direction: Mapping[float, float]  # The limit in g: the statics', or a tilt's where that is lower.
     gives_way: tuple[int, ...]  # Lowest first: cards that slip or tip at `min_g`, or that nothing holds up.
     moves: tuple[int, ...]  # Those, and the cards that they take with them.
     loads: Floats  # (cards,): the newtons that press down on each card at rest, its own weight aside.
     castles: tuple["Strength", ...] = ()  # Of each separate castle, numbered as in `Structure.castle_of`.
+    static_by_direction: Mapping[float, float] = field(default_factory=dict)  # An upper bound, in g.
+    castle_by_direction: Mapping[float, float] = field(default_factory=dict)  # The limit in g.
+    castle_gives_way: tuple[int, ...] = ()  # The lowest cards to move in the collapse at `castle_min_g`.
+    knife_edge: tuple[int, ...] = ()  # Lowest first: cards that stand only in exact balance.
+
+    def __post_init__(self) -> None:
+        if not self.static_by_direction:
+            object.__setattr__(self, "static_by_direction", self.by_direction)
+
+    @property
+    def is_tilted(self) -> bool:
+        return bool(self.castle_by_direction)
 
     @property
     def min_g(self) -> float:
@@ -44,12 +60,24 @@ class Strength:
 
     @property
     def direction_deg(self) -> float:
-        """The weakest direction."""
-        return min(self.by_direction, key=self.by_direction.__getitem__)
+        """The weakest of the directions that were tried."""
+        return weakest_direction(self.by_direction)
+
+    @property
+    def castle_min_g(self) -> float:
+        return min((self.castle_by_direction or self.by_direction).values())
+
+    @property
+    def castle_direction_deg(self) -> float:
+        return weakest_direction(self.castle_by_direction or self.by_direction)
+
+
+def weakest_direction(limits: Mapping[float, float]) -> float:
+    return min(limits, key=limits.__getitem__)
 
 
 def strength(castle: Castle, directions: int = 8) -> Strength:
-    """The strength of cards at rest, in evenly spaced directions from 0°. A heap is taken to be fixed."""
+    """The statics of cards at rest, in evenly spaced directions from 0°. A heap is taken to be fixed."""
     if not 1 <= directions <= MOST_DIRECTIONS:
         raise InputError(f"directions is {directions}; it must be from 1 to {MOST_DIRECTIONS}.")
     headings = [360 * index / directions for index in range(directions)]
@@ -103,9 +131,10 @@ def _of_group(castle: Castle, cards: Ints, balance: Equilibrium, headings: list[
     most = castle.stock.table_friction + LEEWAY
     limits = {heading: statics.limit(balance, heading * DEG, most) for heading in headings}
     by_direction = {heading: round(limit.g, DIGITS) for heading, limit in limits.items()}
-    least = limits[min(headings, key=by_direction.__getitem__)]
+    least = limits[weakest_direction(by_direction)]
     gives_way, moves = (lowest_first(castle, cards[way]) for way in (least.giving_way, least.moving))
-    return Strength(True, by_direction, gives_way, moves, loads)
+    balanced = cards[statics.on_a_knife_edge(balance, max(KNIFE_EDGE, castle.stock.thickness))]
+    return Strength(True, by_direction, gives_way, moves, loads, knife_edge=lowest_first(castle, balanced))
 
 
 def _weakest(castle: Castle, groups: list[Strength], headings: list[float]) -> Strength:
@@ -117,7 +146,8 @@ def _weakest(castle: Castle, groups: list[Strength], headings: list[float]) -> S
     if falling := lowest_first(castle, (card for one in groups if not one.stands for card in one.moves)):
         return Strength(False, limits, falling, falling, loads)
     least = min(groups, key=lambda group: (group.min_g, group.direction_deg))
-    return Strength(True, limits, least.gives_way, least.moves, loads)
+    balanced = lowest_first(castle, (card for group in groups for card in group.knife_edge))
+    return Strength(True, limits, least.gives_way, least.moves, loads, knife_edge=balanced)
 
 
 def _loads(balance: Equilibrium) -> Floats:

@@ -30,7 +30,7 @@ def test_a_sound_castle_is_summed_up(run):
         "perfect hand",
         "OK",
         "4 Antei and a cap",
-        "weakest",
+        "lowest of 8 directions",
         "Heki #1",
     ):
         assert said in result.stdout
@@ -45,7 +45,11 @@ def test_advice_is_no_fault_until_a_variant_enforces_it(run):
 def test_a_fault_names_its_line_and_each_castle_has_its_own_fate(run):
     result = run("two.yaml")
     assert result.exit_code == 1
-    for said in ("castle.parts[2], line 5", "1 Antei and a cap; bears 0.17", "1 level; does not stand"):
+    for said in (
+        "castle.parts[2], line 5",
+        "1 Antei and a cap; keeps still under at most 0.17",
+        "1 level; does not stand",
+    ):
         assert said in result.stdout
 
 

@@ -7,9 +7,17 @@ from castle_sim.output.strength_plot import plot_strength, strength_figure
 def test_the_figure_shows_the_limits_the_loads_and_what_gives_way():
     found = castle_sim.check("antei")
     directions, bars, castle, _ = strength_figure(found).axes
-    assert list(directions.lines[0].get_ydata()[:-1]) == list(found.strength.by_direction.values())
+    strength = found.strength
+    assert [list(line.get_ydata()[:-1]) for line in directions.lines] == [
+        list(limits.values())
+        for limits in (strength.static_by_direction, strength.castle_by_direction, strength.by_direction)
+    ]
     assert [bar.get_height() for bar in bars.patches] == pytest.approx(found.strength.loads)
-    assert [len(cards.get_paths()) for cards in castle.collections] == [6, len(found.strength.gives_way)]
+    assert [len(cards.get_paths()) for cards in castle.collections] == [
+        6,
+        len(strength.castle_gives_way),
+        len(strength.gives_way),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -23,6 +31,6 @@ def test_what_is_no_castle_can_be_drawn_under_any_name(part, tmp_path):
 
 
 def test_a_heap_is_drawn_under_the_castles_on_it():
-    found = castle_sim.check("kitzune", directions=1)
+    found = castle_sim.check("kitzune", directions=1, statics_only=True)
     loads_as_drawn = strength_figure(found).axes[2].collections[0].get_array()
     assert sorted(loads_as_drawn[:90]) == sorted(found.strength.loads[:90])

@@ -23,7 +23,7 @@ def test_siote_meets_its_goal():
 
 @pytest.mark.parametrize("name", ["kentikussi", "keudzyou", "yakata", "kitzune"])
 def test_a_preset_meets_the_goal_of_its_variant(name):
-    found = castle_sim.check(name, name, directions=1)
+    found = castle_sim.check(name, name, directions=1, statics_only=True)
     assert (found.problems, found.advice) == ((), ())
 
 
