@@ -1,7 +1,9 @@
 import os
+import runpy
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from PIL import Image
 
 import castle_sim
 from castle_sim.building.builder import drawn
+from castle_sim.cards.stock import Kind
 from castle_sim.cli import main
 from castle_sim.simulation.replay_file import save_replay
 from castle_sim.viewer.film import Shot, render
@@ -149,3 +152,11 @@ def test_bad_input_is_refused_and_leaves_nothing(opengl, fall, tmp_path, monkeyp
     result = CliRunner().invoke(main, ["render", "run.replay", *arguments.split()])
     assert result.exit_code == 2 and message in result.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["run.replay"]
+
+
+def test_the_glossarys_picture_can_be_drawn_again_and_names_every_kind_of_card(opengl, tmp_path):
+    script = runpy.run_path(str(Path(__file__).parents[2] / "docs" / "draw_parts.py"))
+    labels = " ".join(pin.text for pin in script["labelled_scene"]().pins).lower()
+    assert all(kind.label.lower() in labels for kind in Kind)
+    script["draw"](tmp_path / "parts.png")
+    assert Image.open(tmp_path / "parts.png").size == script["SIZE"]
