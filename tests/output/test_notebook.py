@@ -1,0 +1,91 @@
+"""What a notebook shows."""
+
+import base64
+import io
+import re
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import castle_sim
+from castle_sim.cards.poses import Poses
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.castle.model import Card
+from castle_sim.output.notebook import result_html, scenario_html
+from castle_sim.output.sketch import sketches
+
+MARKUP = '<img src=x onerror="alert(1)">'
+
+
+def pictures(page):
+    return [Image.open(io.BytesIO(base64.b64decode(data))) for data in re.findall(r'base64,([^"]*)', page)]
+
+
+def facts(page):
+    return dict(re.findall(r"<th[^>]*>(.*?)</th><td[^>]*>(.*?)</td>", page))
+
+
+def red_pixels(picture):
+    red, green, _ = np.array(picture, int).transpose(2, 0, 1)
+    return int(((red > 180) & (green < 110)).sum())
+
+
+@pytest.fixture(scope="module")
+def fall():
+    return castle_sim.shake({"castle": {"storeys": 2}, "shake": {"rate_g_per_s": 0.5}}, record=True)
+
+
+def test_a_scenario_shows_its_castle_and_its_facts():
+    low, high = (scenario_html(castle_sim.load({"castle": {"storeys": n}, "seed": 7})) for n in (1, 6))
+    assert facts(high)["Kit"] == "6 large Yanegae, 1 small Yanegae, 26 Heki"
+    assert facts(high)["Size"].startswith("33 cards, 7 levels") and facts(high)["Run"].endswith("seed 7")
+    (squat,), (tall,) = pictures(low), pictures(high)
+    assert tall.height / tall.width > 2 * squat.height / squat.width
+
+
+def test_a_scenario_that_cannot_be_drawn_says_why():
+    page = scenario_html(castle_sim.load({"castle": {"parts": [{"card": {"position_mm": [0, 0, -5]}}]}}))
+    assert "table" in facts(page)["Problem"] and not pictures(page)
+
+
+def test_a_result_has_pictures_only_with_a_replay(fall):
+    page = result_html(fall)
+    assert "Shake: collapsed" in page and f"{fall.collapse.peak_g:.2f} g" in facts(page)["Collapse"]
+    assert len(pictures(page)) == 3
+    plain = result_html(replace(fall, replay=None))
+    assert facts(plain) == facts(page) and not pictures(plain)
+
+
+def test_a_slide_is_not_told_as_a_fall():
+    scenario = castle_sim.load("karigoya", {"stock.table_friction": 0.05, "shake.motion": "tilt"})
+    told = facts(result_html(castle_sim.shake(scenario)))
+    assert told["Collapse"].startswith("slid off the table") and not {"First fall", "Standing"} & told.keys()
+
+
+def test_users_text_stays_text(fall, tmp_path):
+    (path := tmp_path / "a&b.yaml").write_text("castle: {storeys: 1}")
+    assert "a&amp;b.yaml" in scenario_html(castle_sim.load(path))
+    page = result_html(replace(fall, replay=None, motion=MARKUP, notes=(MARKUP,)))
+    assert "<img" not in page and page.count("&lt;img") == 2
+
+
+@pytest.mark.parametrize("heights", [(0.0, 0.0003), (0.0003, 0.0)])
+def test_the_upper_of_two_cards_hides_the_lower_in_either_order(heights):
+    cards = [Card(number, Kind.HEKI, 0, "floor", number) for number in range(2)]
+    poses = Poses.stack([Poses.at((0, 0, height)) for height in heights])
+    upper, lower = (
+        red_pixels(sketches(Stock.of(), cards, [poses], [card])[0]) for card in np.argsort(heights)[::-1]
+    )
+    assert upper > 0 and lower < 0.05 * upper
+
+
+def test_it_needs_no_opengl():
+    program = (
+        "import sys; sys.modules['pyglet'] = None; import castle_sim\n"
+        "from castle_sim.output.notebook import scenario_html; print(scenario_html(castle_sim.load({})))"
+    )
+    assert pictures(subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout)
