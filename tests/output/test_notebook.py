@@ -75,7 +75,7 @@ def test_users_text_stays_text(fall, tmp_path):
 
 @pytest.mark.parametrize("heights", [(0.0, 0.0003), (0.0003, 0.0)])
 def test_the_upper_of_two_cards_hides_the_lower_in_either_order(heights):
-    cards = [Card(number, Kind.HEKI, 0, "floor", number) for number in range(2)]
+    cards = [Card(number, Kind.HEKI, 1, "floor", number) for number in range(2)]
     poses = Poses.stack([Poses.at((0, 0, height)) for height in heights])
     upper, lower = (
         red_pixels(sketches(Stock.of(), cards, [poses], [card])[0]) for card in np.argsort(heights)[::-1]
