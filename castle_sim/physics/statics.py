@@ -66,7 +66,9 @@ def _greatest(balance: Equilibrium, load: Floats, most: float) -> Limit:
     moving = speeds > MOVING * speeds.max()
     parting = balance.contact_of[np.abs(balance.matrix.T @ velocities) > MOVING * speeds.max()]
     is_parting = np.isin(np.arange(len(speeds)), [balance.first[parting], balance.second[parting]])
-    return Limit(max(0.0, float(solution.x[-1])), moving, moving & is_parting)
+    # A card that turns on a rounded edge parts from nothing.
+    giving_way = moving & is_parting if (moving & is_parting).any() else moving
+    return Limit(max(0.0, float(solution.x[-1])), moving, giving_way)
 
 
 def resting_forces(balance: Equilibrium) -> Floats:
@@ -98,15 +100,17 @@ def _step_length(squeeze: Floats, change: Floats, work: float) -> float:
 
 def _maximise(balance: Equilibrium, loads: csc_array, wanted: Floats, most: float) -> Any:
     """The greatest sum of multiples y of the columns of `loads`, with `matrix @ x + loads @ y = wanted`."""
-    is_load = np.arange(balance.matrix.shape[1] + loads.shape[1]) >= balance.matrix.shape[1]
-    problem = {
-        "c": -is_load.astype(float),
-        "A_eq": hstack([balance.matrix, loads], format="csc"),
-        "b_eq": wanted,
-        "bounds": np.column_stack([np.zeros(len(is_load)), np.where(is_load, most, np.inf)]),
-    }
-    for method in ("highs-ipm", "highs-ds"):
-        solution = linprog(**problem, method=method, options={"presolve": False})
-        if solution.success:
-            return solution
+    # Bodies in exact balance leave the equations no room for rounding. A second try gives them some.
+    for slack in (eye_array(len(wanted), format="csc")[:, :columns] for columns in (0, len(wanted))):
+        counts = balance.matrix.shape[1], slack.shape[1], loads.shape[1]
+        problem = {
+            "c": np.repeat([0.0, 0.0, -1.0], counts),
+            "A_eq": hstack([balance.matrix, slack, loads], format="csc"),
+            "b_eq": wanted,
+            "bounds": np.repeat([(0.0, np.inf), (HELD - 1, 1 - HELD), (0.0, most)], counts, axis=0),
+        }
+        for method in ("highs-ipm", "highs-ds"):
+            solution = linprog(**problem, method=method, options={"presolve": False})
+            if solution.success:
+                return solution
     raise DivergedError(f"the statics could not be solved: {solution.message}")
