@@ -26,6 +26,8 @@ _HOMES = {
     "Check": "simulation.check",
     "run_batch": "batch.run",
     "read_batch": "batch.summary",
+    "evaluate": "batch.evaluation",
+    "Evaluation": "batch.evaluation",
     "validate": "validation",
     "Result": "simulation.results",
     "Verdict": "simulation.results",

@@ -5,14 +5,34 @@
 """
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from castle_sim.batch.evaluation import Evaluation, EvaluationError, evaluate
+    from castle_sim.batch.run import Interrupted, report_batch, run_batch
+    from castle_sim.batch.summary import Summary, read_batch
+
+__all__ = [
+    "Evaluation",
+    "EvaluationError",
+    "Interrupted",
+    "Summary",
+    "evaluate",
+    "read_batch",
+    "report_batch",
+    "run_batch",
+]
 
 # Imported on first use, so that a worker does not load the statistics.
-_HOMES = {"run_batch": "run", "read_batch": "summary", "Summary": "summary", "Interrupted": "run"}
-__all__ = sorted(_HOMES)
+_HOMES = {
+    **dict.fromkeys(("Evaluation", "EvaluationError", "evaluate"), "evaluation"),
+    **dict.fromkeys(("Interrupted", "report_batch", "run_batch"), "run"),
+    **dict.fromkeys(("Summary", "read_batch"), "summary"),
+}
 
+if not TYPE_CHECKING:  # So that a type checker refuses a mistyped name.
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+        return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

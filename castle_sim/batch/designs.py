@@ -38,14 +38,14 @@ def load_designs(
     scenarios: list[Scenario] = []
     choices = [list(zip(values, labels_of(key, values), strict=True)) for key, values in vary.items()]
     for source, file in zip(sources, _file_labels(sources), strict=True):
-        cache = _RecordCache(event)
+        cache = RecordCache(event)
         for chosen in itertools.product(*choices):
             varied = {key: value for key, (value, _) in zip(vary, chosen, strict=True)}
             labels = {key: _encodable(label) for key, (_, label) in zip(vary, chosen, strict=True)}
             common_seed = {"seed": scenarios[0].seed} if scenarios else {}
-            scenario = _for_event(load(source, {**overrides, **varied, **common_seed}), event)
+            scenario = for_event(load(source, {**overrides, **varied, **common_seed}), event)
             scenario, records = cache.loaded(scenario, varied)
-            _check_castle(scenario)
+            check_castle(scenario)
             name = design_name(file, list(labels.values()), has_peers=len(sources) > 1)
             facts = _facts(scenario, event, records)
             designs.append(Design(name=name, file=file, varied=varied, labels=labels, **facts))
@@ -53,7 +53,7 @@ def load_designs(
     return designs, scenarios
 
 
-class _RecordCache:
+class RecordCache:
     """Lets the designs of a file share one copy of each record, in memory and on the way to workers."""
 
     def __init__(self, event: Event) -> None:
@@ -67,7 +67,7 @@ class _RecordCache:
             return scenario, []
         if section.record in self._known:
             holder, hashes = self._known[section.record]
-            if (sharing := _for_event(holder.changed(varied), self._event)) == scenario:
+            if (sharing := for_event(holder.changed(varied), self._event)) == scenario:
                 return sharing, hashes
         holder = scenario.with_records_loaded()
         hashes = [hashlib.sha256(content).hexdigest() for content in section.record_files({}).values()]
@@ -109,12 +109,12 @@ def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _for_event(scenario: Scenario, event: Event) -> Scenario:
+def for_event(scenario: Scenario, event: Event) -> Scenario:
     """Without the other events' sections, whose records need not be found, sent or kept the same."""
     return scenario.changed({section: None for section in ("shake", "carry", "pull") if section != event})
 
 
-def _check_castle(scenario: Scenario) -> None:
+def check_castle(scenario: Scenario) -> None:
     """Find now what would otherwise refuse every trial."""
     plan, card = scenario.to_plan(), scenario.pull.card
     if card is not None or any(isinstance(part, Single) for part in plan):

@@ -16,6 +16,7 @@ from castle_sim.batch.vary import values_of
 from castle_sim.errors import InputError, choices_hint
 from castle_sim.limits import MAX_SECONDS, MAX_TRIALS
 from castle_sim.physics.engines import make_world
+from castle_sim.physics.revision import PHYSICS_REVISION
 from castle_sim.scenario import Scenario
 from castle_sim.scenario.document import printable
 from castle_sim.simulation.events import STAND_SECONDS, Source
@@ -34,19 +35,19 @@ def checked_request(
     overrides: Mapping[str, object],
     seconds: float | None,
 ) -> tuple[Manifest, list[Scenario]]:
-    event = _event(event_name)
-    seconds = _seconds(event, seconds)
+    event = checked_event(event_name)
+    seconds = checked_seconds(event, seconds)
     if not sources:
         raise InputError("A batch needs at least one scenario.")
     vary = {key.strip().lower(): given for key, given in vary.items()}
     values = {key: values_of(key, given) for key, given in vary.items()}
     designs, scenarios = load_designs(sources, event, overrides, values)
     _check_trials(trials, len(designs))
-    for engine in {scenario.engine for scenario in scenarios} - {"native"}:
-        make_world(engine, 0.0, 0.0)  # Says so now, if it is not installed.
+    require_engines(scenarios)
     options = {"--out": out, "--event": event, "--trials": trials, "--seconds": seconds}
     typed = {key: vary[key] if isinstance(vary[key], str) else _listed(values[key]) for key in vary}
     manifest = Manifest(
+        physics_revision=PHYSICS_REVISION,
         event=event,
         seed=scenarios[0].seed,
         seconds=seconds,
@@ -58,13 +59,19 @@ def checked_request(
     return manifest, scenarios
 
 
-def _event(name: str) -> Event:
+def listed_sources(scenarios: Source | Iterable[Source]) -> list[Source]:
+    """One scenario or many, as a list."""
+    is_many = isinstance(scenarios, Iterable) and not isinstance(scenarios, str | Mapping | Scenario)
+    return list(cast(Iterable[Source], scenarios)) if is_many else [cast(Source, scenarios)]
+
+
+def checked_event(name: str) -> Event:
     if name.strip().lower() not in get_args(Event):
         raise InputError(f"There is no event '{printable(name)}'. {choices_hint(name, get_args(Event))}")
     return cast(Event, name.strip().lower())
 
 
-def _seconds(event: Event, seconds: float | None) -> float | None:
+def checked_seconds(event: Event, seconds: float | None) -> float | None:
     if seconds is None:
         return STAND_SECONDS if event == "stand" else None
     if event != "stand":
@@ -72,6 +79,12 @@ def _seconds(event: Event, seconds: float | None) -> float | None:
     if not 0 < seconds <= MAX_SECONDS:
         raise InputError(f"seconds is {seconds:g}; it must be over 0 and at most {MAX_SECONDS:,g}.")
     return seconds
+
+
+def require_engines(scenarios: Iterable[Scenario]) -> None:
+    """Say so now, if an engine is not installed."""
+    for engine in {scenario.engine for scenario in scenarios} - {"native"}:
+        make_world(engine, 0.0, 0.0)
 
 
 def _check_trials(trials: int, designs: int) -> None:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from castle_sim.batch.request import Vary, checked_request
+from castle_sim.batch.quoting import command_line
+from castle_sim.batch.request import Vary, checked_request, listed_sources
 from castle_sim.batch.storage import layout
 from castle_sim.batch.storage.manifest import Manifest
 from castle_sim.batch.storage.rows import RowWriter
@@ -52,20 +53,19 @@ def run_batch(
     `seed`, or else the first scenario's. `progress` is called before the first trial and after each.
     """
     check_settings(jobs, scheduler, timeout)
-    folder = Path(out)
-    is_one = isinstance(scenarios, str | os.PathLike | Mapping | Scenario)
-    sources: list[Source] = [scenarios] if is_one else list(scenarios)  # type: ignore[list-item, arg-type]
+    folder, sources = Path(out), listed_sources(scenarios)
     overrides = {**(overrides or {}), **({} if seed is None else {"seed": seed})}
     manifest, loaded = checked_request(sources, folder, event, trials, vary or {}, overrides, seconds)
+    trials = manifest.trials
     with layout.claimed(folder):
         manifest, tallies = _open(folder, manifest, loaded, on_note)
-        total, done = manifest.trials * len(tallies), _done(manifest, tallies)
+        total, done = trials * len(tallies), _done(trials, tallies)
         try:
             if scheduler is None and done < total:  # Once here, rather than in every worker.
                 prepare(lambda: on_note("Compiling the card solver. This is needed only the first time."))
             outcomes = run_tasks(
                 TrialRunner(manifest.event, manifest.seconds, loaded),
-                _missing(manifest, tallies),
+                _missing(trials, tallies),
                 jobs=jobs,
                 scheduler=scheduler if done < total else None,
                 timeout=timeout,
@@ -82,6 +82,14 @@ def run_batch(
         return _write_outputs(folder, manifest)
 
 
+def report_batch(folder: str | os.PathLike[str]) -> Summary:
+    """Write the report, the summary and the CSV file of the trials that a folder has. Nothing is run."""
+    manifest = Manifest.read(Path(folder) / layout.MANIFEST)
+    with layout.claimed(Path(folder)):
+        _create(Path(folder) / layout.ROWS, is_folder=False)
+        return _write_outputs(Path(folder), manifest)
+
+
 def _open(
     folder: Path, asked: Manifest, scenarios: Sequence[Scenario], on_note: Callable[[str], object]
 ) -> tuple[Manifest, list[Tally]]:
@@ -91,12 +99,16 @@ def _open(
     tallies = read_tallies(folder, stored)
     if not any(tally.present.any() for tally in tallies):
         stored, tallies = asked, [Tally() for _ in asked.designs]
+    elif stored.physics_revision != asked.physics_revision:
+        if stored.difference(asked) or any(_missing(asked.trials, tallies)):
+            raise _other_physics(folder, stored, asked)
+        return stored, tallies  # There is nothing to run, and the folder stays as its physics made it.
     elif difference := stored.difference(asked):
         raise InputError(f"{folder}: this folder holds another batch: {difference}. Give another folder.")
-    elif done := _done(asked, tallies):
+    elif done := _done(asked.trials, tallies):
         on_note(f"{folder} already has {done:,} of the {asked.trials * len(tallies):,} trials.")
     made_by, running = stored.versions.get("castle-sim"), asked.versions["castle-sim"]
-    if made_by != running and any(_missing(asked, tallies)):
+    if made_by != running and any(_missing(asked.trials, tallies)):
         raise InputError(
             f"{folder}: its trials are from castle-sim {made_by}, and must not be mixed with those of "
             f"{running}. Give another folder."
@@ -110,6 +122,15 @@ def _open(
     return manifest, tallies
 
 
+def _other_physics(folder: Path, stored: Manifest, asked: Manifest) -> InputError:
+    report = command_line(["castle-sim", "batch", "--report", "--out", str(folder)])
+    return InputError(
+        f"{folder}: its trials are from physics revision {stored.physics_revision}, and must not be mixed "
+        f"with those of revision {asked.physics_revision}, which this castle-sim runs. Give another folder, "
+        f"to run them all again. This one is unchanged, and to report on what it has, run: {report}"
+    )
+
+
 def _create(path: Path, is_folder: bool) -> None:
     try:
         path.mkdir(exist_ok=True) if is_folder else path.touch()
@@ -117,13 +138,13 @@ def _create(path: Path, is_folder: bool) -> None:
         raise InputError(f"{path}: cannot create this: {reason_for(error)}.") from error
 
 
-def _done(manifest: Manifest, tallies: Sequence[Tally]) -> int:
-    return sum(int(tally.present[: manifest.trials].sum()) for tally in tallies)
+def _done(trials: int, tallies: Sequence[Tally]) -> int:
+    return sum(int(tally.present[:trials].sum()) for tally in tallies)
 
 
-def _missing(manifest: Manifest, tallies: Sequence[Tally]) -> Iterator[Trial]:
+def _missing(trials: int, tallies: Sequence[Tally]) -> Iterator[Trial]:
     """Seed by seed, so that a batch stopped early still compares its designs."""
-    for number in range(manifest.trials):
+    for number in range(trials):
         yield from (Trial(index, number) for index, tally in enumerate(tallies) if not tally.has(number))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from castle_sim.batch.report.notebook import summary_html
 from castle_sim.batch.stats.findings import Findings, analyse
 from castle_sim.batch.storage.layout import MANIFEST
 from castle_sim.batch.storage.manifest import Manifest
@@ -14,6 +15,9 @@ from castle_sim.batch.storage.tally import Tally, read_tallies
 @dataclass(frozen=True)
 class Summary(Findings):
     """What a batch found. Field names are the keys of summary.json."""
+
+    def _repr_html_(self) -> str:
+        return str(summary_html(self))
 
 
 def read_batch(folder: str | os.PathLike[str]) -> Summary:

@@ -30,20 +30,25 @@ class TrialRunner:
     def __call__(self, trial: Trial) -> Row:
         design = self.scenarios[trial.design]
         scenario = design.model_copy(update={"seed": trial_seed(design.seed, trial.number)})
-        found = self._play(scenario, {"until_verdict": True, "progress": heartbeat}).to_dict()
+        found = run_event(scenario, self.event, self.seconds, until_verdict=True).to_dict()
         json.dumps(found, allow_nan=False)  # A result that cannot be stored fails here, by itself.
         return found
 
-    def _play(self, scenario: Scenario, options: events.RunOptions) -> results.Result:
-        match self.event:
-            case "stand":
-                return events.stand(scenario, self.seconds or events.STAND_SECONDS, **options)
-            case "shake":
-                return events.shake(scenario, **options)
-            case "carry":
-                return events.carry(scenario, **options)
-            case "pull":
-                return pull.pull(scenario, **options)
+
+def run_event(
+    scenario: Scenario, event: Event, seconds: float | None, *, until_verdict: bool, record: bool = False
+) -> results.Result:
+    """One run in a worker, which shows as it goes that it has not hung."""
+    options: events.RunOptions = {"until_verdict": until_verdict, "record": record, "progress": heartbeat}
+    match event:
+        case "stand":
+            return events.stand(scenario, seconds or events.STAND_SECONDS, **options)
+        case "shake":
+            return events.shake(scenario, **options)
+        case "carry":
+            return events.carry(scenario, **options)
+        case "pull":
+            return pull.pull(scenario, **options)
 
 
 def row_of(manifest: Manifest, trial: Trial, outcome: Row | Failure) -> Row:

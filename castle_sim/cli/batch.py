@@ -31,7 +31,7 @@ _FLAG_KEYS = {
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.argument("files", nargs=-1, metavar="FILE...")
 @click.option("--out", required=True, metavar="DIR", help="The folder for the rows and the report.")
 @click.option(
     "--event",
@@ -56,6 +56,9 @@ _FLAG_KEYS = {
     metavar="S",
     help="A trial has hung after this long with no progress.",
 )
+@click.option(
+    "--report", is_flag=True, help="Run nothing, and report on the trials that DIR has. Give no FILE."
+)
 @click.option("--seconds", type=float, metavar="S", help="How long to watch, in stand; 3 by default.")
 @click.option("--peak", type=float, metavar="G", help="The peak acceleration; a record is scaled to it.")
 @click.option("--direction", type=float, metavar="DEG", help="Of the shake or the pull.")
@@ -71,6 +74,7 @@ def batch(
     jobs: int | None,
     scheduler: str | None,
     timeout: float,
+    report: bool,
     seconds: float | None,
     seed: int | None,
     as_json: bool,
@@ -85,11 +89,15 @@ def batch(
     castle-sim batch siote --out grip --vary stock.friction=0.4,0.6
     castle-sim batch siote --out quakes --set shake.motion=quake --vary shake.peak_g=0.1:0.5:0.1
     """
-    from castle_sim.batch import Interrupted, run_batch
+    from castle_sim.batch import Interrupted, report_batch, run_batch
     from castle_sim.batch.vary import parse_vary
 
     if not out.strip():
         raise InputError("--out is empty; give the name of a folder.")
+    _check_report(report, files)
+    if report:
+        _deliver(report_batch(out), Path(out), as_json)
+        return
     for file in files:
         say_if_bundled(file)
     try:
@@ -114,6 +122,18 @@ def batch(
         say("Stopped. The same command goes on from here.")
         raise click.exceptions.Exit(INTERRUPTED) from None
     _deliver(summary, Path(out), as_json)
+
+
+def _check_report(report: bool, files: tuple[str, ...]) -> None:
+    """A report takes only --out and --json, and anything else needs a file."""
+    context = click.get_current_context()
+    for option in context.command.params:
+        if not report and option.name == "files" and not files:
+            raise click.MissingParameter(ctx=context, param=option)
+        is_given = context.get_parameter_source(str(option.name)) == click.core.ParameterSource.COMMANDLINE
+        if report and is_given and option.name not in ("report", "out", "as_json"):
+            given = "a FILE" if option.name == "files" else option.opts[0]
+            raise InputError(f"--report runs nothing, so {given} has no effect. Give only --out DIR.")
 
 
 def _overrides(

@@ -20,6 +20,8 @@ def show(summary: Findings) -> None:
     if motion := wording.common_motion(summary):
         out.print(printable(motion[:1].upper() + motion[1:]), style="dim")
     _print_table(out, wording.outcome_table(summary))
+    if slides := wording.sliding_table(summary):
+        _print_table(out, slides)
     # A ramp's median is in the table above; a series has only its curve's.
     series = [curve for curve in summary.curves if not curve.is_ramp]
     if fitted := [curve for curve in series if curve.fit]:

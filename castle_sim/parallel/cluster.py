@@ -16,14 +16,13 @@ from typing import Any
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 from distributed.comm import get_address_host_port
 
-from castle_sim import __version__
 from castle_sim.errors import InputError
 from castle_sim.parallel.pool import WorkerPool
-from castle_sim.parallel.process import Failure
+from castle_sim.parallel.process import Failure, software
 
 CONNECT_WITHIN = 10.0  # s
 RECOUNT_EVERY = 2.0  # s: workers come and go.
-DISMISS_AFTER = 60.0  # s without work, in case the client was killed and cannot say that it is done.
+STOP_IDLE_AFTER = 60.0  # s without work, in case the client was killed and cannot say that it is done.
 QUEUED_PER_THREAD = 3
 
 
@@ -35,6 +34,7 @@ class ClusterExecutor:
         address: str,
         setup: bytes,
         timeout: float | None,
+        stay_warm: bool,
         jobs: int | None,
         on_note: Callable[[str], object],
     ) -> None:
@@ -45,7 +45,7 @@ class ClusterExecutor:
         self._threads, self._counted_at = -1, -RECOUNT_EVERY
         self._client = _connect(address)
         try:
-            self._client.register_plugin(_PoolPlugin(setup, timeout), name=self._name)
+            self._client.register_plugin(_PoolPlugin(setup, timeout, stay_warm), name=self._name)
         except Exception as error:
             self._client.close()
             raise self._unfit(error) from error
@@ -105,7 +105,7 @@ class ClusterExecutor:
     def _unfit(self, error: Exception) -> InputError:
         return InputError(
             f"{self._address}: this cluster cannot run the tasks. The scheduler and every worker need "
-            f"castle-sim {__version__}. ({type(error).__name__}: {error})"
+            f"{software()}. ({type(error).__name__}: {error})"
         )
 
 
@@ -124,28 +124,26 @@ def _connect(address: str) -> Any:
 class _PoolPlugin(WorkerPlugin):
     """Gives each Dask worker a pool of processes, including those that join later."""
 
-    def __init__(self, setup: bytes, timeout: float | None) -> None:
-        self._setup, self._timeout, self._version = setup, timeout, __version__
+    def __init__(self, setup: bytes, timeout: float | None, stay_warm: bool) -> None:
+        self._setup, self._timeout, self._stay_warm = setup, timeout, stay_warm
 
     def setup(self, worker: Any) -> None:
-        self._pool = WorkerPool(self._setup, self._timeout)
-        self._dismissal: threading.Timer | None = None
+        self._pool = WorkerPool(self._setup, self._timeout, self._stay_warm)
+        self._idle_timer: threading.Timer | None = None
 
     def teardown(self, worker: Any) -> None:
         self._pool.close()
 
     def run(self, task: Any) -> Any:
-        if self._version != __version__:
-            raise InputError(f"A Dask worker has castle-sim {__version__}, but this is {self._version}.")
         try:
             return self._pool.run(task)
         finally:
-            if self._dismissal is not None:
-                self._dismissal.cancel()
-            timer = threading.Timer(DISMISS_AFTER, self._pool.dismiss_idle)
+            if self._idle_timer is not None:
+                self._idle_timer.cancel()
+            timer = threading.Timer(STOP_IDLE_AFTER, self._pool.stop_idle)
             timer.daemon = True
             timer.start()
-            self._dismissal = timer
+            self._idle_timer = timer
 
 
 class _Call:

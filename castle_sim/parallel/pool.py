@@ -6,13 +6,17 @@ from typing import Any
 
 from castle_sim.errors import InputError
 from castle_sim.parallel.process import Failure, Worker
+from castle_sim.parallel.warm import WARM
 
 
 class WorkerPool:
-    """Runs one function for any number of threads, each in a process of its own."""
+    """Runs one function for any number of threads, each in a process of its own.
 
-    def __init__(self, setup: bytes, timeout: float | None) -> None:
-        self._setup, self._timeout = setup, timeout
+    With `stay_warm` it prefers the processes that an earlier pool left, and leaves its idle ones to the next.
+    """
+
+    def __init__(self, setup: bytes, timeout: float | None, stay_warm: bool = False) -> None:
+        self._setup, self._timeout, self._stay_warm = setup, timeout, stay_warm
         self._lock = threading.Lock()
         self._idle: list[Worker] = []
         self._busy: set[Worker] = set()
@@ -25,16 +29,19 @@ class WorkerPool:
         is_crash = isinstance(outcome, Failure) and outcome.kind == "crashed"
         return self._attempt(request) if is_crash else outcome
 
-    def dismiss_idle(self) -> None:
+    def stop_idle(self) -> None:
         with self._lock:
-            dismissed, self._idle = self._idle, []
-        for worker in dismissed:
+            idle, self._idle = self._idle, []
+        for worker in idle:
             worker.stop()
 
     def close(self) -> None:
-        """Stop every process, busy or not."""
+        """Stop every process, busy or not, but for those that stay warm."""
         with self._lock:
             self._is_closed = True
+            if self._stay_warm:
+                WARM.keep(self._idle)
+                self._idle = []
             workers = [*self._idle, *self._busy]
         for worker in workers:
             worker.stop()
@@ -53,7 +60,7 @@ class WorkerPool:
             if self._is_closed:
                 raise InputError("The workers have been stopped.")
             is_new = not self._idle
-            worker = _started() if is_new else self._idle.pop()
+            worker = self._new_worker() if is_new else self._idle.pop()
             self._busy.add(worker)
         # No time limit, since a worker on a new machine has the solver to compile.
         failure = worker.ask(self._setup, None) if is_new else None
@@ -64,9 +71,8 @@ class WorkerPool:
             return self._ready_worker(may_retry=False)
         raise InputError(f"A worker could not start: {failure.message.rstrip('.')}.")
 
-
-def _started() -> Worker:
-    try:
-        return Worker()
-    except OSError as error:
-        raise InputError(f"A worker could not start: {error}. Try fewer jobs.") from error
+    def _new_worker(self) -> Worker:
+        try:
+            return (WARM.take() if self._stay_warm else None) or Worker()
+        except OSError as error:
+            raise InputError(f"A worker could not start: {error}. Try fewer jobs.") from error

@@ -18,7 +18,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Literal, cast
 
+from castle_sim import __version__
 from castle_sim.errors import InputError
+from castle_sim.physics.revision import PHYSICS_REVISION
 
 THREAD_SETTINGS = (
     "OMP_NUM_THREADS",
@@ -39,8 +41,37 @@ class Failure:
     message: str
 
 
+def software() -> str:
+    """What a worker must have in common with its caller."""
+    return f"castle-sim {__version__} with physics revision {PHYSICS_REVISION}"
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The request that gives a worker the function for the tasks that follow."""
+
+    software: str
+    functions: bytes  # Unpickled only if the software is the same, since they may not exist otherwise.
+
+    @classmethod
+    def pickled(cls, function: Callable[[Any], Any], prepare: Callable[[], object] | None) -> bytes:
+        return pickle.dumps(cls(software(), pickle.dumps((function, prepare))))
+
+    def apply(self) -> Callable[[Any], Any]:
+        """In the worker: prepare, and return the function."""
+        if self.software != software():
+            raise InputError(
+                f"it has {software()}, and the caller has {self.software}. Their results must not be mixed: "
+                "install the same castle-sim everywhere, and start both again."
+            )
+        function, prepare = pickle.loads(self.functions)
+        if prepare is not None:
+            prepare()
+        return function
+
+
 class Worker:
-    """The parent's end of one process. Its first request is the function, and the rest are tasks."""
+    """The parent's end of one process. Each request is a Setup or a task."""
 
     def __init__(self) -> None:
         search_path = os.pathsep.join(str(Path(folder).absolute()) for folder in sys.path)
@@ -118,11 +149,9 @@ def serve() -> None:
 
     def answer(request: Any) -> Any:
         nonlocal function
-        if function is not None:
+        if not isinstance(request, Setup):
             return function(request)
-        function, prepare = request
-        if prepare is not None:
-            prepare()
+        function = request.apply()
         return None
 
     with contextlib.suppress(BrokenPipeError):

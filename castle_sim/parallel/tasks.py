@@ -1,7 +1,6 @@
 """One function over a stream of tasks, on this machine's cores or on a Dask cluster."""
 
 import os
-import pickle
 import queue
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,7 +10,7 @@ from typing import Any, Protocol, TypeVar
 
 from castle_sim.errors import InputError, import_extra
 from castle_sim.parallel.pool import WorkerPool
-from castle_sim.parallel.process import Failure
+from castle_sim.parallel.process import Failure, Setup
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -41,8 +40,8 @@ def usable_cores() -> int:
 
 def check_settings(jobs: int | None, scheduler: str | None, timeout: float | None) -> None:
     """Refuse what `run_tasks` cannot do."""
-    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
-        raise InputError(f"jobs is {jobs}; it must be from 1 to {MAX_JOBS:,}.")
+    if jobs is not None and not (hasattr(jobs, "__index__") and 1 <= jobs <= MAX_JOBS):
+        raise InputError(f"jobs is {jobs!r}; it must be a whole number from 1 to {MAX_JOBS:,}.")
     if scheduler is not None and not scheduler.strip():
         raise InputError("The scheduler's address is empty. It looks like tcp://HOST:8786.")
     if timeout is not None and not timeout > 0:
@@ -60,23 +59,25 @@ def run_tasks(
     timeout: float | None = TIMEOUT,
     prepare: Callable[[], object] | None = None,
     on_note: Callable[[str], object] = lambda note: None,
+    stay_warm: bool = False,
 ) -> Generator[tuple[Task, Outcome | Failure], None, None]:
     """Yield each task with its result or its Failure, in the order in which they finish.
 
     `function` and `prepare` must be importable, not defined in the main script. Each worker receives them
     once, so bind large shared data to `function`, and calls `prepare` before its first task. A task has hung
-    after `timeout` seconds with no `heartbeat()`. Closing the generator stops the workers.
-    With a scheduler, `jobs` is the most tasks that it is given at once.
+    after `timeout` seconds with no `heartbeat()`. Closing the generator stops the workers; with `stay_warm`,
+    the idle ones wait for the next such call. With a scheduler, `jobs` is the most tasks that it is given
+    at once.
     """
     check_settings(jobs, scheduler, timeout)
-    setup, waiting = pickle.dumps((function, prepare)), iter(tasks)
+    setup, waiting = Setup.pickled(function, prepare), iter(tasks)
     executor: Executor
     if scheduler is None:
-        executor = _LocalExecutor(WorkerPool(setup, timeout), jobs or usable_cores())
+        executor = _LocalExecutor(WorkerPool(setup, timeout, stay_warm), jobs or usable_cores())
     else:
         from castle_sim.parallel.cluster import ClusterExecutor
 
-        executor = ClusterExecutor(scheduler, setup, timeout, jobs, on_note)
+        executor = ClusterExecutor(scheduler, setup, timeout, stay_warm, jobs, on_note)
     with closing(executor):
         in_flight = 0
         while True:

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from castle_sim.batch import run_batch
+import castle_sim
+from castle_sim.batch import evaluate, run_batch
 from castle_sim.errors import InputError
 from castle_sim.parallel.tasks import run_tasks
 from tests.batch.helpers import QUICK, timeless, write_record
@@ -99,3 +100,17 @@ def test_failures_cost_the_cluster_no_worker_and_a_lost_scheduler_is_reported(cl
         cluster.scheduler.kill()
         with pytest.raises(InputError, match="connection to the scheduler was lost"):
             list(results)
+
+
+def test_evaluate_on_warm_workers_of_the_same_physics_only(cluster, monkeypatch):
+    cluster.add_worker()
+    (result,) = evaluate(QUICK, [4], scheduler=cluster.address)
+    assert result.collapse == castle_sim.shake(QUICK | {"seed": 4}).collapse
+    first, second = (
+        dict(run_tasks(misbehave, ["pid"], scheduler=cluster.address, stay_warm=True)) for _ in "ab"
+    )
+    assert first == second
+
+    monkeypatch.setattr("castle_sim.parallel.process.PHYSICS_REVISION", 99)
+    with pytest.raises(InputError, match=r"physics revision 99\. Their results must not be mixed"):
+        evaluate(QUICK, scheduler=cluster.address)

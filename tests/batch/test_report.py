@@ -92,3 +92,10 @@ def test_it_fits_a_real_browser(folder, tmp_path, width):
         "pictures": [True] * 4,
         "headings": ["Outcomes", "Comparisons", "Fragility curves", "Where it fails", "Run it again"],
     }
+
+
+def test_a_notebook_shows_tables_in_which_text_stays_text(folder):
+    markup = read_batch(folder)._repr_html_()
+    assert (markup.count("<table>"), "<b>城" in markup) == (2, False)
+    for text in (AWKWARD, "0.380 g", "storeys=1 takes more to collapse"):
+        assert text in Page(markup).text

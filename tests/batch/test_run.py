@@ -1,7 +1,7 @@
 import csv
 import json
+import re
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -14,7 +14,6 @@ from castle_sim.parallel.process import Failure
 from tests.batch.helpers import QUICK, read_rows, timeless, write_record
 
 ASKED = {"trials": 4, "vary": {"stock.friction": [0.5, 0.7]}, "seed": 3}
-SAMPLE = Path(__file__).parent / "samples" / "format-1"
 
 
 @pytest.fixture(scope="module")
@@ -27,20 +26,6 @@ def finished(tmp_path_factory):
 @pytest.fixture
 def copy(finished, tmp_path):
     return shutil.copytree(finished, tmp_path / "copy")
-
-
-@pytest.fixture
-def in_process(monkeypatch):
-    """Trials run here, which saves starting workers. Lists the trials that ran."""
-    ran = []
-
-    def run_tasks(function, tasks, **_):
-        for task in tasks:
-            ran.append(task)
-            yield task, function(task)
-
-    monkeypatch.setattr("castle_sim.batch.run.run_tasks", run_tasks)
-    return ran
 
 
 def test_two_jobs_give_the_rows_and_summary_of_one(finished, tmp_path):
@@ -156,7 +141,7 @@ def test_other_files_are_never_overwritten(tmp_path):
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        (layout.MANIFEST, '"format": 1', '"format": 2', "format 2 is too new"),
+        (layout.MANIFEST, '"format": 2', '"format": 3', "format 3 is too new"),
         (layout.MANIFEST, '"designs"', "designs", "damaged"),
         (layout.MANIFEST, '"castle-sim": "', '"castle-sim": "0.', "must not be mixed"),
         (layout.ROWS, '"trial": 1', '"trial": ', "line 3: this is not a row"),
@@ -193,7 +178,7 @@ def test_every_event(tmp_path, in_process, event, key):
 
 
 def test_survival_by_sliding_is_pointed_out(tmp_path, in_process):
-    (note,) = run_batch("karigoya", tmp_path, trials=2).notes
+    (note,) = run_batch("karigoya", tmp_path, trials=2, overrides={"slide_limit_mm": None}).notes
     assert note.startswith("In 2 of the trials a castle slid whole")
 
 
@@ -234,10 +219,39 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, asked, messag
     assert not (tmp_path / "out").exists()
 
 
-def test_a_batch_of_format_1_always_opens(tmp_path, in_process):
-    summary = read_batch(SAMPLE)
-    assert [design.trials for design in summary.designs] == [3, 3]
-    assert summary.comparisons[0].pairs == 3
-    folder = shutil.copytree(SAMPLE, tmp_path / "sample")
-    again = run_batch(QUICK, folder, trials=3, vary={"stock.friction": [0.5, 0.7]})
-    assert (again.curves, in_process) == (summary.curves, [])
+def test_a_slippery_table_does_not_beat_felt(tmp_path, in_process):
+    tilt = {"shake.motion": "tilt", "shake.rate_g_per_s": 0.05}
+    summary = run_batch(
+        "karigoya", tmp_path, trials=6, overrides=tilt, vary={"stock.table_friction": [0.2, 0.9]}
+    )
+    slippery, felt = summary.designs
+    assert summary.comparisons[0].stronger == "table_friction=0.9"
+    assert (slippery.collapse_causes, felt.collapse_causes) == ({"slid": 6}, {"fell": 6})
+    assert (slippery.slid.count, slippery.hinge_levels, felt.slid_at_g) == (6, {}, None)
+    assert slippery.slid_at_g == pytest.approx(0.2, abs=0.015)
+    assert slippery.collapse_tilt_deg == pytest.approx(11.3, abs=0.8)  # The arctangent of 0.2.
+    with (tmp_path / layout.CSV).open(newline="") as stream:
+        line = next(csv.DictReader(stream))
+    assert (line["collapse_cause"], line["unconverged_steps"]) == ("slid", "0")
+    assert float(line["collapse_tilt_deg"]) == pytest.approx(11.3, abs=0.8)
+    assert float(line["slid_at_g"]) == pytest.approx(0.2, abs=0.015)
+    assert "Left the table" in (tmp_path / layout.REPORT).read_text("utf-8")
+
+
+ON_EDGE = {"position_mm": [200, 0, 31], "rotation_deg": [90, 0, 0]}
+
+
+@pytest.mark.parametrize(
+    ("hand", "parts", "said", "unsaid"),
+    [
+        ("shaky", [{"card": ON_EDGE}], "Nothing is random.*hand_errors: true", "other than perfect"),
+        ("perfect", [{"card": ON_EDGE}], "other than perfect.*hand_errors: true", "vary less"),
+        ("shaky", [{"card": ON_EDGE}, {"tent": {}}], "vary less.*hand_errors: true", "Nothing is random"),
+        ("shaky", [{"card": {"hand_errors": True}}, {"tent": {}}], "", "hand_errors"),
+    ],
+)
+def test_the_advice_on_cards_that_the_hand_leaves_exact(tmp_path, in_process, hand, parts, said, unsaid):
+    scenario = QUICK | {"hand": hand, "castle": {"parts": parts}, "stock": {"heki_mm": [88, 62]}}
+    notes = " ".join(run_batch(scenario, tmp_path, trials=3).notes)
+    assert re.search(said, notes)
+    assert unsaid not in notes

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from castle_sim.batch import read_batch
+from castle_sim.batch.report.page import report_html
 from tests.batch.helpers import made_up, outcome, write_record
 
 SINE = {"shake": {"motion": "sine"}}
@@ -159,3 +160,33 @@ def test_survivors_of_a_ramp_cap_the_comparison(tmp_path):
     (found,) = read_batch(made_up(tmp_path, TILT, {"castle.storeys": "1,2"}, 11, tilted)).comparisons
     assert (found.capped_at_g, found.stronger) == (0.5, "storeys=1")
     assert found.difference == pytest.approx(-0.25)
+
+
+def test_sliding_is_read_from_its_field_and_not_from_the_notes(tmp_path):
+    def shaken(_, trial):
+        return outcome("stands") | {
+            "slid_at_g": [0.4, None, 0.6][trial],
+            "notes": ["It was sliding whole by 9.00 g"],
+        }
+
+    (design,) = read_batch(made_up(tmp_path, SINE, {}, 3, shaken)).designs
+    assert (design.slid.count, design.slid_at_g) == (2, 0.5)
+
+
+def test_a_card_is_lost_no_later_than_its_castle(tmp_path):
+    row = outcome("collapsed", 0.5)
+    row["collapse"] = row["collapse"] | {"cause": "slid", "peak_g": 0.3}
+    (design,) = read_batch(made_up(tmp_path, TILT, {}, 3, lambda *_: row)).designs
+    assert design.damage_g.median == design.collapse_g.median == 0.3
+
+
+def test_unconverged_steps_are_reported(tmp_path):
+    def shaken(_, trial):
+        return outcome("stands") | {"unconverged_steps": [2, 0, 7, 1][trial]}
+
+    summary = read_batch(made_up(tmp_path, SINE, {}, 4, shaken))
+    assert (summary.designs[0].unconverged_trials, summary.designs[0].unconverged_steps) == (3, 10)
+    (note,) = summary.notes
+    assert note.startswith("In 3 of the trials the solver did not converge")
+    assert "7 such steps" in note and note.endswith("--seed 2")
+    assert "Steps that did not converge" in report_html(summary)

@@ -1,11 +1,13 @@
 import itertools
 import os
+import signal
 from contextlib import closing
 
 import pytest
 
 from castle_sim.batch.workers import Failure, run_tasks  # The released names.
 from castle_sim.errors import InputError
+from castle_sim.parallel.warm import WARM
 from tests.parallel.chores import fail_to_prepare, misbehave
 
 
@@ -54,3 +56,18 @@ def test_a_worker_that_cannot_start_stops_the_run():
 def test_bad_settings(settings, message):
     with pytest.raises(InputError, match=message):
         list(run_tasks(misbehave, [1], **settings))
+
+
+def test_a_warm_worker_takes_another_function_and_a_dead_one_is_replaced():
+    def run(function, task):
+        return dict(run_tasks(function, [task], jobs=1, stay_warm=True))[task]
+
+    WARM.stop()
+    pid = run(misbehave, "pid")
+    assert (run(len, "pid"), run(misbehave, "pid")) == (3, pid)
+    os.kill(pid, signal.SIGKILL)
+    replacement = run(misbehave, "pid")
+    assert replacement != pid
+    WARM.stop()
+    with pytest.raises(ProcessLookupError):
+        os.kill(replacement, 0)

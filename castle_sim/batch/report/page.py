@@ -24,9 +24,11 @@ def report_html(summary: Findings) -> str:
         tag("header", tag("h1", title), motion and tag("p", motion[:1].upper() + motion[1:])),
         (tag("p", note, class_="note") for note in summary.notes),
         _section("Outcomes", _outcomes(summary)),
+        _section("Sliding", _sliding(summary)),
         _section("Comparisons", _comparisons(summary)),
         _section("Fragility curves", _fragility(summary.curves)),
         _section("Where it fails", _failures(summary)),
+        _section("Steps that did not converge", _unconverged(summary)),
         _section("Run it again", _reproduction(summary)),
     )
     page = Template((bundled("assets") / "report.html").read_text("utf-8"))
@@ -50,6 +52,16 @@ def _outcomes(summary: Findings) -> Iterator[Html]:
         * has_ramp,
         "The cards are rigid and meet no air, and nothing here has been compared with a real castle.",
     )
+
+
+def _sliding(summary: Findings) -> Iterator[Html]:
+    if slides := wording.sliding_table(summary):
+        yield table(slides)
+        yield _aside(
+            "The start is the acceleration at which a castle began to slide whole.",
+            "One that slides further than slide_limit_mm has left the table, and counts as collapsed."
+            * (summary.physics_revision > 1),
+        )
 
 
 def _comparisons(summary: Findings) -> Iterator[Html]:
@@ -125,11 +137,16 @@ def _failures(summary: Findings) -> Iterator[Html]:
             yield joined(tag("h3", title), table(counts, is_shaded=True))
 
 
+def _unconverged(summary: Findings) -> Iterator[Html]:
+    if steps := wording.unconverged_table(summary):
+        yield table(steps)
+
+
 def _reproduction(summary: Findings) -> Iterator[Html]:
     if summary.command:
         yield tag("pre", summary.command)
     versions = ", ".join(f"{name} {version}" for name, version in summary.versions.items())
-    yield _aside(f"Seed {summary.seed}. Made with {versions}.")
+    yield _aside(f"Seed {summary.seed}. Physics revision {summary.physics_revision}. Made with {versions}.")
     yield tag("p", "Any trial runs alone from its design's file and the seed in its row:")
     for index, design in enumerate(summary.designs):
         unfolded = {"open": ""} if index == 0 else {}

@@ -55,7 +55,31 @@ def outcome_table(summary: Findings) -> Table:
         columns["Card freed"] = lambda design: _share(design.freed)
     if any(design.collapse_g for design in designs):
         columns["Median collapse"] = lambda design: _median(design.collapse_g)
+    if any(design.collapse_tilt_deg is not None for design in designs):
+        columns["As a tilt"] = lambda design: _amount(design.collapse_tilt_deg, "{:.1f}°")
     return Table(list(columns), [[cell(design) for cell in columns.values()] for design in designs])
+
+
+def sliding_table(summary: Findings) -> Table | None:
+    """None if no castle slid."""
+    rows: list[list[Cell]] = [
+        [
+            design.design,
+            design.slid.count if design.slid else 0,
+            _amount(design.slid_at_g, "{:.2f} g"),
+            design.collapse_causes.get("slid", 0),
+            design.collapse_causes.get("fell", 0),
+        ]
+        for design in summary.designs
+    ]
+    headings = ["Design", "Slid whole", "Median start", "Left the table", "Fell down"]
+    return Table(headings, rows) if any(row[1] or row[3] for row in rows) else None
+
+
+def unconverged_table(summary: Findings) -> Table | None:
+    """None if the solver finished every step."""
+    rows: list[list[Cell]] = [[d.design, d.unconverged_trials, d.unconverged_steps] for d in summary.designs]
+    return Table(["Design", "Trials with any", "Steps in all"], rows) if any(row[1] for row in rows) else None
 
 
 def curve_table(curves: Sequence[Curve]) -> Table:
@@ -118,6 +142,10 @@ def count_table(summary: Findings, field: str, heading: Callable[[Any], str]) ->
 
 def _counter(verdict: str) -> Callable[[DesignSummary], Cell]:
     return lambda design: design.verdicts[verdict]
+
+
+def _amount(value: float | None, form: str) -> Figure:
+    return NONE if value is None else Figure(form.format(value))
 
 
 def _share(share: Share | None) -> Cell:

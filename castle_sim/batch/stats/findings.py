@@ -1,22 +1,24 @@
 """What a batch found. Field names are the keys of summary.json."""
 
 import json
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from castle_sim.batch.quoting import command_line
 from castle_sim.batch.stats.comparisons import Comparison, compare
 from castle_sim.batch.stats.curves import Curve, curves_of
 from castle_sim.batch.stats.intervals import CONFIDENCE, wilson
 from castle_sim.batch.stats.medians import Median, censored_median
+from castle_sim.batch.stats.notes import notes_on, trial_command
 from castle_sim.batch.stats.subjects import subjects_of, suites_of
-from castle_sim.batch.storage.layout import design_path
-from castle_sim.batch.storage.manifest import FORMAT, Manifest, trial_seed
+from castle_sim.batch.storage.manifest import Design, Manifest
 from castle_sim.batch.storage.tally import JUDGED, VERDICTS, Tally
+
+FORMAT = 1  # Of summary.json.
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,12 @@ class DesignSummary:
     examples: list[Example]
     scenario: dict[str, Any]
     records: list[str]
+    collapse_causes: dict[str, int] = field(default_factory=dict)  # `fell` or `slid`.
+    collapse_tilt_deg: float | None = None  # In a tilt: the median collapse, as the table's slope.
+    slid: Share | None = None  # Slid whole, however far.
+    slid_at_g: float | None = None  # The median of those.
+    unconverged_trials: int = 0  # With a step that the solver did not finish.
+    unconverged_steps: int = 0
 
 
 @dataclass(frozen=True)
@@ -79,6 +87,7 @@ class Findings:
     notes: list[str]
     command: str | None
     versions: dict[str, str]
+    physics_revision: int = 1  # Of the trials.
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as in summary.json."""
@@ -100,25 +109,24 @@ def analyse(folder: Path, manifest: Manifest, tallies: Sequence[Tally]) -> Findi
         designs=designs,
         curves=[c for s in (*suites_of(manifest.designs, tallies), *subjects) for c in curves_of(s)],
         comparisons=compare(subjects),
-        notes=list(_notes(manifest, designs, tallies, missing)),
+        notes=list(notes_on(folder, manifest, tallies, missing)),
         command=manifest.command,
         versions=manifest.versions,
+        physics_revision=manifest.physics_revision,
     )
 
 
 def _design_summary(folder: Path, manifest: Manifest, index: int, tally: Tally) -> DesignSummary:
     design, judged = manifest.designs[index], int(tally.judged.sum())
     verdicts = {verdict: int(tally.ended(verdict).sum()) for verdict in VERDICTS}
+    slides = tally.slid_at_g[tally.judged & np.isfinite(tally.slid_at_g)]
 
     def median(state: str) -> Median | None:
         took, peaks = tally.took_g(state)[tally.judged], tally.peak_g[tally.judged]
         return censored_median(took, peaks) if design.ramp and judged else None
 
     def example(what: str, trial: int, note: str | None) -> Example:
-        seconds = [] if manifest.seconds is None else ["--seconds", str(manifest.seconds)]
-        words = [manifest.event, str(design_path(folder, index)), *seconds]
-        seed = str(trial_seed(manifest.seed, trial))
-        return Example(what, trial, command_line(["castle-sim", *words, "--seed", seed]), note)
+        return Example(what, trial, trial_command(folder, manifest, index, trial), note)
 
     return DesignSummary(
         design=design.name,
@@ -138,7 +146,19 @@ def _design_summary(folder: Path, manifest: Manifest, index: int, tally: Tally) 
         examples=[example(*found) for found in _examples(tally, design.ramp is not None)],
         scenario=design.scenario,
         records=design.records,
+        collapse_causes=dict(sorted(tally.causes.items())),
+        collapse_tilt_deg=_tilt_deg(design, median("collapsed")),
+        slid=Share.of(len(slides), judged),
+        slid_at_g=round(float(np.median(slides)), 6) if len(slides) else None,
+        unconverged_trials=tally.unconverged_trials,
+        unconverged_steps=tally.unconverged_steps,
     )
+
+
+def _tilt_deg(design: Design, collapse: Median | None) -> float | None:
+    if design.ramp is None or design.ramp.frequency_hz or collapse is None or collapse.median is None:
+        return None
+    return round(math.degrees(math.atan(collapse.median)), 2)
 
 
 def _examples(tally: Tally, is_ramp: bool) -> Iterator[tuple[str, int, str | None]]:
@@ -152,31 +172,3 @@ def _examples(tally: Tally, is_ramp: bool) -> Iterator[tuple[str, int, str | Non
             yield verdict, int(trials[0]), None
     for verdict, (trial, note) in sorted(tally.reasons.items()):
         yield verdict, trial, note
-
-
-def _notes(
-    manifest: Manifest, designs: Sequence[DesignSummary], tallies: Sequence[Tally], missing: int
-) -> Iterator[str]:
-    if missing:
-        yield f"Unfinished: {missing:,} of {manifest.trials * len(designs):,} trials have yet to run."
-    for verdict in VERDICTS[len(JUDGED) :]:
-        if count := sum(design.verdicts[verdict] for design in designs):
-            first = next(each for design in designs for each in design.examples if each.what == verdict)
-            yield (
-                f"Verdict {verdict} in {count:,} of the trials, which no estimate counts as standing or "
-                f"falling. One of them: {str(first.note).rstrip('.')}. To run it again: {first.command}"
-            )
-    if slid := sum(tally.slid for tally in tallies):
-        yield (
-            f"In {slid:,} of the trials a castle slid whole, and so felt less than the table did. "
-            "A higher stock.table_friction holds it."
-        )
-    repeats = [
-        d.design for d, t in zip(designs, tallies, strict=True) if t.judged.sum() > 1 and not t.is_random
-    ]
-    if repeats:
-        others = f" and {len(repeats) - 1:,} more" if repeats[1:] else ""
-        yield (
-            f"Nothing is random in {repeats[0]}{others}: every trial gave the same result, so the intervals "
-            "mean nothing. A hand other than perfect makes trials differ."
-        )

@@ -1,6 +1,6 @@
 """batch.json: what a folder's trials are trials of. With the rows, it is all that a summary needs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -10,7 +10,7 @@ from castle_sim.errors import InputError
 from castle_sim.files import read_text
 from castle_sim.limits import MAX_TRIALS
 
-FORMAT = 1
+FORMAT = 2  # Format 1 has no physics revision. Its readers must refuse 2, or they would add trials to it.
 MAX_BYTES = 1_000_000_000
 
 Event = Literal["stand", "shake", "carry", "pull"]
@@ -54,7 +54,8 @@ class Design(_Frozen):
 class Manifest(_Frozen):
     """A batch. Only `trials`, `command` and `versions` may differ when it goes on."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
+    physics_revision: int = 1
     event: Event
     seed: int
     seconds: float | None  # Of `stand`.
@@ -95,11 +96,16 @@ class Manifest(_Frozen):
 
 
 def _changed_key(old: dict[str, Any], new: dict[str, Any]) -> str | None:
+    """A key that the old scenario lacks is blamed last: it may be a default that did not exist then."""
+    return min(_changes(old, new), key=lambda change: change[0], default=(False, None))[1]
+
+
+def _changes(old: dict[str, Any], new: dict[str, Any]) -> Iterator[tuple[bool, str]]:
     for key in {**old, **new}:
         before, after = old.get(key), new.get(key)
         if isinstance(before, dict) and isinstance(after, dict):
-            if inner := _changed_key(before, after):
-                return f"{key}.{inner}"
+            yield from ((is_new, f"{key}.{inner}") for is_new, inner in _changes(before, after))
+        elif key == "parts" and before != after:
+            yield False, f"{key} otherwise"
         elif before != after and key != "record":
-            return f"{key} otherwise" if key == "parts" else f"{key} {before}, not {after}"
-    return None
+            yield key not in old, f"{key} {before}, not {after}"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,7 +14,20 @@ from castle_sim.files import reason_for
 
 SYNC_EVERY = 2.0  # s: the most work that a power cut can cost.
 
+_SLIDING_NOTE = re.compile(r"was sliding whole by (\d+\.\d+) g")
+
 Row = dict[str, Any]
+
+
+def parse_row(line: bytes) -> Row:
+    """A stored line, with the fields that today's results have."""
+    row = json.loads(line)
+    if "slid_at_g" not in row:  # Format 1 told of sliding only in a note, and never ended a trial for it.
+        slide = _SLIDING_NOTE.search(" ".join(row["notes"]))
+        row["slid_at_g"] = float(slide[1]) if slide else None
+        if row["collapse"]:
+            row["collapse"] = {"cause": "fell", **row["collapse"]}
+    return row
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, int, bytes]]:

@@ -1,6 +1,5 @@
 """The rows of a folder, boiled down to a few numbers a trial."""
 
-import json
 from collections import Counter
 from pathlib import Path
 
@@ -9,18 +8,17 @@ import numpy as np
 from castle_sim.arrays import Bools, Floats
 from castle_sim.batch.storage.layout import ROWS
 from castle_sim.batch.storage.manifest import Manifest
-from castle_sim.batch.storage.rows import Row, read_lines
+from castle_sim.batch.storage.rows import Row, parse_row, read_lines
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_TRIALS
-from castle_sim.simulation.results import SLIDING
 
 VERDICTS = ("stands", "damaged", "collapsed", "unbuildable", "diverged", "error")
 JUDGED = VERDICTS[:3]  # The others say nothing about the event, and are in no estimate.
 STATES = ("damaged", "collapsed")  # As a limit state, "damaged" includes every collapse.
 ABSENT = -1
 
-_FIELDS = [("verdict", "i1"), ("offset", "i8"), ("peak", "f8"), ("damaged", "f8"), ("collapsed", "f8")]
-_BLANK = np.array((ABSENT, 0, 0.0, np.inf, np.inf), _FIELDS)
+_FIELDS = [("verdict", "i1"), ("offset", "i8"), *((name, "f8") for name in ("peak", *STATES, "slid"))]
+_BLANK = np.array((ABSENT, 0, 0.0, np.inf, np.inf, np.inf), _FIELDS)
 _VARYING = ("verdict", "first_fall", "collapse", "max_drift_mm", "peak_g")
 
 
@@ -32,10 +30,11 @@ class Tally:
         self.first_fall_levels: Counter[int] = Counter()
         self.hinge_levels: Counter[int] = Counter()
         self.phases: Counter[str] = Counter()
-        self.freed = self.slid = 0
-        self.reasons: dict[
-            str, tuple[int, str]
-        ] = {}  # By verdict: its first trial, and that one's last note.
+        self.causes: Counter[str] = Counter()  # Of the collapses.
+        self.freed = self.unconverged_trials = self.unconverged_steps = 0
+        self.most_unconverged = (0, 0)  # The most steps in one trial, and that trial.
+        # By verdict: its first trial, and that one's last note.
+        self.reasons: dict[str, tuple[int, str]] = {}
         self.is_random = False
         self._first_outcome: list[object] | None = None
 
@@ -45,19 +44,26 @@ class Tally:
             self.resize(2 * trial + 1)
         first_fall, collapse = (row["first_fall"], row["collapse"]) if verdict in JUDGED else (None, None)
         took = [float(fall["peak_g"]) if fall else np.inf for fall in (first_fall, collapse)]
-        self._trials[trial] = (VERDICTS.index(verdict), offset, float(row.get("peak_g", 0.0)), *took)
+        took[0] = min(took)  # A slide counts from its start, which may be before the first card fell.
+        slid = np.inf if row["slid_at_g"] is None else float(row["slid_at_g"])
+        self._trials[trial] = (VERDICTS.index(verdict), offset, float(row.get("peak_g", 0.0)), *took, slid)
+        if steps := int(row.get("unconverged_steps") or 0):
+            self.unconverged_trials += 1
+            self.unconverged_steps += steps
+            self.most_unconverged = max(self.most_unconverged, (steps, trial))
         if verdict not in JUDGED:
             reason = (trial, str((row["notes"] or [""])[-1]))
             self.reasons[verdict] = min(self.reasons.get(verdict, reason), reason)
             return
-        if first_fall:
+        if first_fall and first_fall.get("cause") != "slid":
             self.first_fall_levels[int(first_fall["level"])] += 1
         if collapse:
+            self.causes[str(collapse["cause"])] += 1
+        if collapse and collapse["cause"] == "fell":  # No level gives way in a castle that slides off whole.
             self.hinge_levels[int(collapse["hinge_level"])] += 1
         if row.get("phase"):
             self.phases[str(row["phase"])] += 1
         self.freed += bool(row.get("freed"))
-        self.slid += any(SLIDING in note for note in row["notes"])
         outcome = [row[key] for key in _VARYING]
         self._first_outcome = self._first_outcome or outcome
         self.is_random |= outcome != self._first_outcome
@@ -90,6 +96,11 @@ class Tally:
         """The largest acceleration that each trial met."""
         return self._trials["peak"]
 
+    @property
+    def slid_at_g(self) -> Floats:
+        """The acceleration at which each castle began to slide whole; infinite if it never did."""
+        return self._trials["slid"]
+
     def took_g(self, state: str) -> Floats:
         """The largest acceleration until each trial reached a limit state; infinite if it never did."""
         return self._trials[state]
@@ -103,7 +114,7 @@ def read_tallies(folder: Path, manifest: Manifest) -> list[Tally]:
     length = 0
     for number, offset, line in read_lines(path):
         try:
-            row = json.loads(line)
+            row = parse_row(line)
             tally, trial = tallies[row["design"]], range(MAX_TRIALS).index(row["trial"])
             is_repeat = tally.has(trial)
             tally.add(row, offset)

@@ -5,31 +5,25 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from castle_sim.batch.storage.columns import LATER_COLUMNS, flattened, result_columns
 from castle_sim.batch.storage.layout import CSV, ROWS
 from castle_sim.batch.storage.manifest import Manifest
-from castle_sim.batch.storage.rows import Row
+from castle_sim.batch.storage.rows import Row, parse_row
 from castle_sim.batch.storage.tally import Tally
 from castle_sim.files import writing
 
-_FALL = ("time_s", "peak_g", "level", "hinge_level", "card", "card_name")
-_COLUMNS = (
-    *("trial", "seed", "event", "engine", "verdict", "cards", "levels", "levels_standing"),
-    *(f"{fall}_{key}" for fall in ("first_fall", "collapse") for key in _FALL),
-    *("peak_g", "max_drift_mm", "simulated_s", "wall_s"),
-)
-_EVENT_COLUMNS = {"carry": ("phase",), "pull": ("card", "direction_deg", "freed", "peak_force_n", "toppled")}
 _FORMULA_MARKS = ("=", "+", "-", "@")
 
 
 def write_csv(folder: Path, manifest: Manifest, tallies: Sequence[Tally]) -> None:
     # A varied `engine` is a column already.
-    varied = [key for key in manifest.designs[0].varied if key not in _COLUMNS]
-    columns = ["design", *varied, *_COLUMNS, *_EVENT_COLUMNS.get(manifest.event, ()), "error", "notes"]
+    varied = [key for key in manifest.designs[0].varied if key not in result_columns(manifest.event)]
+    columns = ["design", *varied, "trial", *result_columns(manifest.event), "error", "notes", *LATER_COLUMNS]
     with writing(folder / CSV) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream)
         writer.writerow(map(_cell, columns))
         for row in _in_order(folder / ROWS, tallies):
-            flat = _flattened(row)
+            flat = row["varied"] | flattened(row)
             writer.writerow(_cell(flat.get(column)) for column in columns)
 
 
@@ -37,16 +31,7 @@ def _in_order(path: Path, tallies: Sequence[Tally]) -> Iterator[Row]:
     with path.open("rb") as stream:
         for offset in (offset for tally in tallies for offset in tally.offsets):
             stream.seek(offset)
-            yield json.loads(stream.readline())
-
-
-def _flattened(row: Row) -> Row:
-    falls = {
-        f"{fall}_{key}": value
-        for fall in ("first_fall", "collapse")
-        for key, value in (row[fall] or {}).items()
-    }
-    return {**row["varied"], **row, **falls, "notes": " ".join(row["notes"])}
+            yield parse_row(stream.readline())
 
 
 def _cell(value: object) -> str:

@@ -1,0 +1,212 @@
+"""Many scenarios and seeds, in memory: a batch with no folder and no statistics, for scripts."""
+
+import itertools
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, NamedTuple, overload
+
+from castle_sim.batch.designs import RecordCache, check_castle, for_event
+from castle_sim.batch.request import checked_event, checked_seconds, listed_sources, require_engines
+from castle_sim.batch.storage.columns import LATER_COLUMNS, flattened, result_columns
+from castle_sim.batch.storage.manifest import Event
+from castle_sim.batch.trials import run_event
+from castle_sim.errors import InputError, counted
+from castle_sim.limits import MAX_TRIALS
+from castle_sim.parallel.process import Failure
+from castle_sim.parallel.tasks import TIMEOUT, check_settings, run_tasks
+from castle_sim.parallel.warm import WARM
+from castle_sim.physics.engines import prepare
+from castle_sim.scenario import Scenario, load
+from castle_sim.scenario.document import printable
+from castle_sim.simulation.events import Source
+from castle_sim.simulation.results import Result
+
+
+class Evaluation(Sequence[Result]):
+    """The results of `evaluate`: scenario by scenario, and within each in the order of the seeds."""
+
+    def __init__(self, event: str, by_scenario: dict[str, dict[int, Result]]) -> None:
+        self.event = event
+        self.by_scenario = by_scenario  # By the scenario's name, and then by seed.
+        self._results = [result for by_seed in by_scenario.values() for result in by_seed.values()]
+
+    def __len__(self) -> int:
+        return len(self._results)
+
+    @overload
+    def __getitem__(self, index: int) -> Result: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Result]: ...
+
+    def __getitem__(self, index: int | slice) -> Result | list[Result]:
+        return self._results[index]
+
+    def columns(self) -> dict[str, list[Any]]:
+        """A list for each field, ready for `pandas.DataFrame`. What did not happen is None."""
+        rows = [flattened(result.to_dict()) for result in self]
+        keys = (*result_columns(self.event), *LATER_COLUMNS, "notes")
+        names = [name for name, by_seed in self.by_scenario.items() for _ in by_seed]
+        return {"scenario": names, **{key: [row.get(key) for row in rows] for key in keys}}
+
+    def __repr__(self) -> str:
+        return f"<Evaluation: {self._title()}>"
+
+    def _repr_html_(self) -> str:
+        from castle_sim.batch.report.notebook import evaluation_html  # Workers need no statistics.
+
+        return str(evaluation_html(self._title(), self.by_scenario))
+
+    def _title(self) -> str:
+        return f"{counted(len(self), f'{self.event} run')} of {counted(len(self.by_scenario), 'scenario')}"
+
+
+class EvaluationError(RuntimeError):
+    """Some runs raised an error, crashed or hung. `finished` has the results of all the others."""
+
+    def __init__(self, message: str, finished: Evaluation) -> None:
+        super().__init__(message)
+        self.finished = finished
+
+
+class _Task(NamedTuple):
+    name: str
+    seed: int
+
+
+@dataclass(frozen=True)
+class _Runner:
+    """All that a worker needs, records included."""
+
+    scenarios: Mapping[str, Scenario]
+    event: Event
+    seconds: float | None
+    until_verdict: bool
+    record: bool
+
+    def __call__(self, task: _Task) -> Result:
+        scenario = self.scenarios[task.name].model_copy(update={"seed": task.seed})
+        return run_event(
+            scenario, self.event, self.seconds, until_verdict=self.until_verdict, record=self.record
+        )
+
+
+def evaluate(
+    scenarios: Source | Iterable[Source],
+    seeds: Iterable[int] | None = None,
+    *,
+    event: str = "shake",
+    overrides: Mapping[str, object] | None = None,
+    seconds: float | None = None,
+    until_verdict: bool = False,
+    record: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    timeout: float = TIMEOUT,
+    progress: Callable[[int, int], object] = lambda done, total: None,
+) -> Evaluation:
+    """Run every scenario with every seed, on every core or on a Dask `scheduler`. Nothing is written.
+
+    `scenarios` is one, a list, or a dict of loaded Scenarios by name. Without `seeds`, each runs with
+    its own. Each result is the one that the event gives alone. The workers stay warm for the next call.
+    """
+    check_settings(jobs, scheduler, timeout)
+    kind = checked_event(event)
+    runner = _Runner(
+        _loaded(scenarios, kind, overrides), kind, checked_seconds(kind, seconds), until_verdict, record
+    )
+    tasks = _tasks(runner.scenarios, seeds)
+    if scheduler is None:  # Compile once here, rather than in every worker.
+        prepare()
+    outcomes: dict[_Task, Result | Failure] = {}
+    finishing = run_tasks(
+        runner, tasks, jobs=jobs, scheduler=scheduler, timeout=timeout, prepare=prepare, stay_warm=True
+    )
+    try:
+        with closing(finishing):
+            progress(0, len(tasks))
+            for task, outcome in finishing:
+                if isinstance(outcome, Failure) and outcome.kind == "refused":
+                    raise InputError(_blamed(task, outcome))
+                outcomes[task] = outcome
+                progress(len(outcomes), len(tasks))
+    except KeyboardInterrupt:
+        WARM.stop()
+        raise
+    return _gathered(runner, {task: outcomes[task] for task in tasks})
+
+
+def _loaded(
+    scenarios: Source | Iterable[Source], event: Event, overrides: Mapping[str, object] | None
+) -> dict[str, Scenario]:
+    """By name, each checked, and with its records inside it."""
+    is_named = isinstance(scenarios, Mapping) and {type(value) for value in scenarios.values()} == {Scenario}
+    named = dict(scenarios) if isinstance(scenarios, Mapping) and is_named else {}
+    sources = list(named.values()) or listed_sources(scenarios)
+    loaded: list[Scenario] = []
+    records = RecordCache(event)
+    for number, source in enumerate(sources, 1):
+        try:
+            scenario = for_event(load(source, overrides), event)
+            check_castle(scenario)
+            loaded.append(records.loaded(scenario, {})[0])
+        except InputError as error:
+            if len(sources) == 1 or isinstance(source, str | os.PathLike):
+                raise
+            raise InputError(f"Scenario {number} of {len(sources)}: {error}") from error
+    require_engines(loaded)
+    return dict(zip(named or _names(loaded), loaded, strict=True))
+
+
+def _names(scenarios: Sequence[Scenario]) -> list[str]:
+    """Those of their files; where any two are the same, each is followed by its place in the list."""
+    names = [scenario.name for scenario in scenarios]
+    return names if len(set(names)) == len(names) else [f"{name} {n}" for n, name in enumerate(names, 1)]
+
+
+def _tasks(scenarios: Mapping[str, Scenario], seeds: Iterable[int] | None) -> list[_Task]:
+    if seeds is None:
+        return [_Task(name, scenario.seed) for name, scenario in scenarios.items()]
+    if isinstance(seeds, str) or not isinstance(seeds, Iterable):
+        raise InputError(f"seeds is {printable(repr(seeds))}; give a list of them, such as range(20) or [7].")
+    most = MAX_TRIALS // max(1, len(scenarios))
+    is_too_long = isinstance(seeds, range) and bool(seeds[most:])  # Known without listing it.
+    if is_too_long or len(given := list(itertools.islice(seeds, most + 1))) > most:
+        raise InputError(f"The limit is {MAX_TRIALS:,} runs, and these scenarios and seeds make more.")
+    counts = Counter(map(_checked_seed, given))
+    if not counts:
+        raise InputError("seeds is empty; give at least one, or leave it out to use each scenario's own.")
+    if len(counts) < len(given):
+        raise InputError(
+            f"seeds: {counts.most_common(1)[0][0]} is listed twice, and would give the same result."
+        )
+    return [_Task(name, seed) for name in scenarios for seed in counts]
+
+
+def _checked_seed(seed: Any) -> int:
+    if isinstance(seed, bool) or not isinstance(seed, Integral) or int(seed) < 0:
+        raise InputError(f"seeds: {printable(repr(seed))} is not allowed. Allowed: whole numbers from 0.")
+    return int(seed)
+
+
+def _gathered(runner: _Runner, outcomes: Mapping[_Task, Result | Failure]) -> Evaluation:
+    by_scenario: dict[str, dict[int, Result]] = {name: {} for name in runner.scenarios}
+    failures = []
+    for task, outcome in outcomes.items():
+        if isinstance(outcome, Failure):
+            failures.append(_blamed(task, outcome))
+        else:
+            by_scenario[task.name][task.seed] = outcome
+    evaluation = Evaluation(runner.event, by_scenario)
+    if failures:
+        message = f"{len(failures):,} of {counted(len(outcomes), 'run')} failed. The first was {failures[0]}"
+        raise EvaluationError(message, evaluation)
+    return evaluation
+
+
+def _blamed(task: _Task, failure: Failure) -> str:
+    return f"{task.name}, seed {task.seed}: {failure.message}"

@@ -1,0 +1,65 @@
+"""Fragments of HTML for a notebook, which styles tables by itself."""
+
+import statistics
+from collections.abc import Collection, Mapping
+
+from castle_sim.batch.report import wording
+from castle_sim.batch.report.markup import Html, table, tag
+from castle_sim.batch.stats.findings import Findings
+from castle_sim.simulation.results import Result, Verdict
+
+MOST_ROWS = 40
+
+
+def summary_html(summary: Findings) -> Html:
+    fitted = [curve for curve in summary.curves if curve.fit and not curve.is_ramp]
+    tables = [
+        wording.outcome_table(summary),
+        wording.sliding_table(summary),
+        wording.curve_table(fitted),
+        wording.comparison_table(summary.comparisons),
+    ]
+    remarks = ["Small figures are 95% intervals.", *summary.notes]
+    return _fragment(wording.headline(summary), [each for each in tables if each and each.rows], remarks)
+
+
+def evaluation_html(title: str, by_scenario: Mapping[str, Mapping[int, Result]]) -> Html:
+    """A row for each scenario, with a column for each verdict that any run had."""
+    seen = {result.verdict for by_seed in by_scenario.values() for result in by_seed.values()}
+    verdicts = [verdict for verdict in Verdict if verdict in seen]
+    rows: list[list[wording.Cell]] = [
+        [
+            str(name),
+            len(by_seed),
+            *(sum(result.verdict == verdict for result in by_seed.values()) for verdict in verdicts),
+            _mean_collapse(by_seed.values()),
+        ]
+        for name, by_seed in by_scenario.items()
+    ]
+    headings = ["Scenario", "Runs", *map(str.capitalize, verdicts), "Mean collapse"]
+    remark = "The mean is of the runs that collapsed, and the small figures are their least and greatest."
+    return _fragment(title, [wording.Table(headings, rows)], [remark] * (Verdict.COLLAPSED in seen))
+
+
+def _mean_collapse(results: Collection[Result]) -> wording.Figure:
+    took = [each.collapse.peak_g for each in results if each.collapse and each.verdict == Verdict.COLLAPSED]
+    if not took:
+        return wording.NONE
+    return wording.Figure(f"{statistics.fmean(took):.3f} g", f"{min(took):.3f} to {max(took):.3f}")
+
+
+def _fragment(title: str, tables: list[wording.Table], remarks: list[str]) -> Html:
+    # The classes keep a notebook from reading a user's dollar signs as mathematics.
+    return tag(
+        "div",
+        tag("p", tag("b", title)),
+        map(_shortened, tables),
+        (tag("p", remark) for remark in remarks),
+        class_="tex2jax_ignore mathjax_ignore",
+    )
+
+
+def _shortened(content: wording.Table) -> Html:
+    if (more := len(content.rows) - MOST_ROWS) > 0:
+        content = wording.Table(content.headings, [*content.rows[:MOST_ROWS], [f"and {more:,} more"]])
+    return table(content)
