@@ -1,13 +1,18 @@
 """Reading users' files as they are saved, and writing ours whole or not at all."""
 
 import codecs
+import errno
 import os
+import shutil
+import stat
+import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from castle_sim.errors import InputError
+from castle_sim.file_kinds import FOREIGN_KINDS, HEAD_BYTES, KINDS_BY_SUFFIX, FileKind, binary_kind, text_kind
 
 # UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
 _BYTE_ORDER_MARKS = (
@@ -55,28 +60,107 @@ def read_text(path: Path, limit: int, what: str) -> str:
     return decode(read_bytes(path, limit, what), str(path))
 
 
+def kind_of(path: Path) -> FileKind | None:
+    """What a file holds, judged by its content. None if it is empty."""
+    with path.open("rb") as stream:
+        head = stream.read(HEAD_BYTES)
+    if not head:
+        return None
+    if kind := binary_kind(head, path.stat().st_size):
+        return kind
+    text = head.decode(_likely_encodings(head)[0], errors="replace")  # The head may end inside a character.
+    return FileKind.UNKNOWN if "\0" in text else text_kind(text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
 @contextmanager
-def writing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path with the same suffix, which replaces `path` only if the block succeeds."""
-    scratch = path.parent / f".castle-sim-{uuid.uuid4().hex[:12]}{path.suffix}"
+def writing(path: Path, also_replaces: FileKind | None = None) -> Iterator[Path]:
+    """Yield a scratch path with the same suffix, whose content goes to `path` only if the block succeeds.
+
+    It replaces only a file of its own kind, or of `also_replaces`. A link is followed, and a pipe or a
+    device is written to.
+    """
+    with _reporting(path):
+        is_stream = _is_stream(path)
+        target = Path(os.path.realpath(path))
+        folder = Path(tempfile.gettempdir()) if is_stream else target.parent
+        scratch = folder / f".castle-sim-{uuid.uuid4().hex[:12]}{path.suffix}"
+        try:
+            yield scratch
+            if _is_stream(path):
+                _pour(scratch, path)
+                return
+            if target.exists():
+                _require_replaceable(path, kind_of(scratch) or FileKind.UNKNOWN, also_replaces)
+                with suppress(OSError):  # Some file systems have no permissions.
+                    shutil.copymode(target, scratch)
+            scratch.replace(target)
+        finally:
+            if os.path.lexists(scratch):
+                scratch.unlink()
+
+
+def require_writable(path: Path, kind: FileKind | None = None) -> None:
+    """Refuse an output path now, rather than after a long run. By default its suffix gives its `kind`."""
+    with _reporting(path):
+        if _is_stream(path):
+            return
+        folder = Path(os.path.realpath(path)).parent if path.is_symlink() else path.parent
+        if not folder.is_dir():
+            raise InputError(f"{path}: the folder {folder} does not exist.")
+        if not os.access(folder, os.W_OK):
+            raise InputError(f"{path}: the folder {folder} is read-only.")
+        if path.exists():
+            _require_replaceable(path, kind or KINDS_BY_SUFFIX.get(path.suffix.lower()))
+
+
+@contextmanager
+def _reporting(path: Path) -> Iterator[None]:
     try:
-        yield scratch
-        scratch.replace(path)
+        yield
     except OSError as error:
         raise InputError(f"{path}: cannot write this file: {reason_for(error)}.") from error
-    finally:
-        if os.path.lexists(scratch):
-            scratch.unlink()
 
 
-def require_writable(path: Path) -> None:
-    """Refuse an output path now, rather than after a long run."""
-    if path.is_dir():
-        raise InputError(f"{path}: this is a folder; give the name of a file.")
-    if not path.parent.is_dir():
-        raise InputError(f"{path}: the folder {path.parent} does not exist.")
-    if not os.access(path.parent, os.W_OK):
-        raise InputError(f"{path}: the folder {path.parent} is read-only.")
+def _is_stream(path: Path) -> bool:
+    """Whether a path is a pipe or a device such as a terminal. Refuses whatever else is not a file."""
+    try:
+        mode = path.stat().st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    if stat.S_ISFIFO(mode) or stat.S_ISCHR(mode):
+        return True
+    if not stat.S_ISREG(mode):
+        what = "a folder" if stat.S_ISDIR(mode) else "a disk or a socket"
+        raise InputError(f"{path}: this is {what}; give the name of a file.")
+    return False
+
+
+def _pour(scratch: Path, path: Path) -> None:
+    # Opening a pipe would otherwise wait for ever for a reader.
+    no_waiting = getattr(os, "O_NONBLOCK", 0)
+    try:
+        descriptor = os.open(path, os.O_WRONLY | no_waiting)
+    except OSError as error:
+        if error.errno == errno.ENXIO and path.is_fifo():
+            raise InputError(f"{path}: this is a pipe, and nothing is reading from it.") from error
+        raise
+    with os.fdopen(descriptor, "wb") as stream, scratch.open("rb") as source:
+        if no_waiting:
+            os.set_blocking(descriptor, True)
+        shutil.copyfileobj(source, stream)
+
+
+def _require_replaceable(path: Path, kind: FileKind | None, also_replaces: FileKind | None = None) -> None:
+    """A `kind` of None is one that is not known yet: any that castle-sim writes."""
+    held = kind_of(path)
+    if held not in (None, also_replaces) and (held in FOREIGN_KINDS or kind not in (None, held)):
+        output = "the output" if kind is None or kind in FOREIGN_KINDS else kind
+        raise InputError(
+            f"{path}: this file holds {held}, which {output} must not replace. "
+            "Give another name, or delete the file first."
+        )
+    if not os.access(path, os.W_OK):
+        raise InputError(f"{path}: this file is read-only.")
 
 
 def _likely_encodings(data: bytes) -> tuple[str, ...]:

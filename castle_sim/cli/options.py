@@ -8,6 +8,7 @@ import click
 
 from castle_sim.cli.terminal import say
 from castle_sim.errors import InputError
+from castle_sim.file_kinds import FileKind
 from castle_sim.files import require_writable
 
 if TYPE_CHECKING:
@@ -16,9 +17,13 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
+# The options whose output is of one kind, whatever the file is called.
+_KINDS_BY_OPTION = {"save": FileKind.REPLAY, "history": FileKind.HISTORY}
+
+
 class _OutputPath(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        require_writable(Path(value))
+        require_writable(Path(value), _KINDS_BY_OPTION.get(getattr(param, "name", "")))
         return Path(value)
 
 

@@ -43,10 +43,10 @@ def test_a_result_is_exported_only_if_it_was_recorded(tmp_path):
 
 def test_a_failed_export_keeps_the_old_file(tmp_path):
     path = tmp_path / "cards.pdf"
-    path.write_text("old")
+    path.write_text("%PDF-old")
     with pytest.raises(InputError, match="does not fit"):
         export({**KARIGOYA, "stock": {"small_yanegae_mm": [400, 300]}}, path)
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["%PDF-old"]
 
 
 def test_the_source_is_never_overwritten(replay, tmp_path):

@@ -87,13 +87,14 @@ def test_a_move_that_fails_pauses_the_game_with_the_reason(monkeypatch):
 
 
 def test_a_game_is_saved_and_resumed_and_nothing_is_lost_unasked(tmp_path):
-    (tmp_path / "idzzi.game").write_text("mine")
+    earlier = '{"format": "castle-sim game"}'
+    (tmp_path / "idzzi.game").write_text(earlier)
     seat = Seat.at("idzzi", "West,bot")
     assert not seat.session.is_unsaved
     seat.build((0, 0, 0), (BAY, 0, 0))
     seat.key("ctrl+q", "enter", "enter", "enter")
     assert seat.viewer.dialog.title == "Replace the file?" and not seat.viewer.is_closed
-    assert (tmp_path / "idzzi.game").read_text() == "mine"
+    assert (tmp_path / "idzzi.game").read_text() == earlier
     seat.key("escape")
     seat.viewer.dialog.type("evening")
     seat.key("enter")
