@@ -66,5 +66,5 @@ def load_solver() -> None:
     from castle_sim.physics.engines import announcing, prepare
 
     prepare(lambda: say("Compiling the card solver. This takes about 20 s, and only the first time."))
-    again = "Compiling the card solver for very light cards. This takes about 20 s, and only the first time."
+    again = "Compiling more of the card solver for this run. This takes about 20 s, and only the first time."
     click.get_current_context().with_resource(announcing(lambda: say(again)))

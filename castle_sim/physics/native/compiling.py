@@ -1,14 +1,14 @@
-"""How kernels are compiled and cached."""
+"""How kernels are compiled."""
 
-import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any, TypeVar
 
 from numba import njit
 from numba.core import event
 from numba.extending import register_jitable
+
+from castle_sim.physics.native.caching import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -31,12 +31,9 @@ def kernel(function: Function) -> Function:
 
 def entry_point(function: Function) -> Function:
     """A kernel that Python calls. It is cached beside the package, or else in the user's cache folder."""
-    # Numba watches only the entry point's own file, so the cache is named after all of the sources.
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    function.__qualname__ += "_" + hashlib.sha256(sources).hexdigest()[:12]
     compiled = njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # No folder can be written to: compile in every run, rather than fail.
-        compiled.enable_caching()
+        compiled._cache = KernelCache(function)
     return compiled
 
 

@@ -1,0 +1,117 @@
+"""The store of compiled code.
+
+Numba's own watches only an entry point's file, trusts whatever it finds on disk, and can mix up two entries
+that are saved at once. Here each entry is one file with a checksum, named after all that went into it.
+"""
+
+import hashlib
+import importlib.util
+import pickle
+import re
+import sys
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import numba
+import numpy as np
+from numba.core.caching import FunctionCache
+from numba.core.serialize import dumps
+
+# Parsing the sources instead would add a twentieth of a second to every start.
+_IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|.*)", re.MULTILINE)
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+
+class KernelCache(FunctionCache):
+    """Numba's choice of folder and its way of packing code, with our own files."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        name = f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
+        sources = (path.read_bytes() for path in sources_of(function.__module__))
+        tools = f"{numba.__version__} {llvmlite.__version__} {np.__version__}".encode()
+        self._cache_file = _Entries(Path(self.cache_path), name, _label(b"\0".join([tools, *sources])))
+
+
+def sources_of(module: str) -> list[Path]:
+    """The files of a module and of all that it imports from its own top package, however indirectly."""
+    package = module.partition(".")[0]
+    own_file = Path(sys.modules[module].__file__ or "")
+    root = own_file.parents[module.count(".") + (own_file.stem == "__init__")]
+    found, waiting = {own_file}, [own_file]
+    while waiting:
+        path = waiting.pop()
+        for name in _imported_names(path.read_text("utf-8"), ".".join(path.parent.relative_to(root).parts)):
+            if name.partition(".")[0] == package:
+                stem = root.joinpath(*name.split("."))
+                files = {file for file in (stem.with_suffix(".py"), stem / "__init__.py") if file.is_file()}
+                waiting += files - found
+                found |= files
+    return sorted(found)
+
+
+def _imported_names(source: str, package: str) -> Iterator[str]:
+    """Every name that may be a module, in the import statements of a file in `package`."""
+    for origin, listed in _IMPORT.findall(re.sub(r"#.*", "", source)):
+        names = re.findall(r"\w[\w.]*", listed)
+        if origin:
+            origin = importlib.util.resolve_name(origin, package)
+            names = [origin, *(f"{origin}.{name}" for name in names)]
+        yield from names
+
+
+class _Entries:
+    """One entry point's compiled code: a file for each processor and each set of argument types."""
+
+    def __init__(self, folder: Path, name: str, build: str) -> None:
+        self._folder = folder
+        python = sys.implementation.cache_tag
+        self._prefix = f"{name}.{python}.{build}."
+        # Another Python's entries are left alone, because two may share one clone. Version 0.1.0 named
+        # its files in the second way.
+        self._any_build = re.compile(rf"{re.escape(name)}(\.{python}\.|_[0-9a-f]{{12}}-)")
+
+    def load(self, key: object) -> Any:
+        """None if the entry is missing or damaged, which has it compiled again."""
+        path = self._path(key)
+        try:
+            content = path.read_bytes()
+        except OSError:
+            return None
+        checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+        return pickle.loads(code) if checksum == _checksum(path, code) else None
+
+    def save(self, key: object, data: object) -> None:
+        path, code = self._path(key), dumps(data)
+        scratch = path.with_suffix(f".{uuid.uuid4().hex[:12]}")
+        with suppress(OSError):  # A full disk costs a compilation in the next run, and not this run's result.
+            try:
+                scratch.write_bytes(_checksum(path, code) + code)
+                scratch.replace(path)
+            finally:
+                scratch.unlink(missing_ok=True)
+        self._remove(lambda name: not name.startswith(self._prefix))
+
+    def flush(self) -> None:
+        self._remove(lambda name: True)
+
+    def _path(self, key: object) -> Path:
+        return self._folder / f"{self._prefix}{_label(repr(key).encode())}.nbc"
+
+    def _remove(self, is_unwanted: Callable[[str], bool]) -> None:
+        for path in self._folder.glob("*"):
+            if self._any_build.match(path.name) and is_unwanted(path.name):
+                with suppress(OSError):
+                    path.unlink()
+
+
+def _label(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def _checksum(path: Path, code: bytes) -> bytes:
+    return hashlib.sha256(path.name.encode() + code).digest()
