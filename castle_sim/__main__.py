@@ -1,6 +1,25 @@
-"""`python -m castle_sim` is the same as `castle-sim`."""
+"""Where `castle-sim` and `python -m castle_sim` start. Nothing slow is imported until Ctrl-C is handled."""
 
-from castle_sim.cli import main
+import sys
+
+
+def run() -> None:
+    try:
+        from castle_sim import interrupts
+
+        interrupts.deliver_safely()
+        try:
+            from castle_sim.cli import main
+
+            main(prog_name="castle-sim")
+        finally:
+            interrupts.end_at_once()
+    except KeyboardInterrupt:
+        from castle_sim.interrupts import INTERRUPTED, STOPPED
+
+        print(STOPPED, file=sys.stderr)
+        sys.exit(INTERRUPTED)
+
 
 if __name__ == "__main__":
-    main(prog_name="castle-sim")
+    run()

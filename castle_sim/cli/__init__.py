@@ -5,16 +5,17 @@ import gc
 import importlib
 import os
 import sys
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 from castle_sim import __version__
 from castle_sim.errors import InputError
+from castle_sim.interrupts import INTERRUPTED, STOPPED
 
 # Exit statuses.
 FOUND_A_FAULT, BAD_INPUT, DIVERGED = 1, 2, 3
-INTERRUPTED, PIPE_CLOSED = 130, 141  # As a shell reports SIGINT and SIGPIPE.
+PIPE_CLOSED = 141  # As a shell reports SIGPIPE.
 
 # Each command's module, in the order that the help lists them.
 COMMANDS = {
@@ -52,6 +53,12 @@ class _Commands(click.Group):
             ctx.fail(f"There is no command {args[0]!r}. {choices_hint(args[0], COMMANDS)}")
         return super().resolve_command(ctx, args)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except KeyboardInterrupt:  # `--help` imports every command here.
+            _stop(ctx)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -62,14 +69,18 @@ class _Commands(click.Group):
             ctx.exit(BAD_INPUT)
         # click would exit with 1 for these, which a script would take for a fault found by `check`.
         except KeyboardInterrupt:
-            click.echo("Stopped.", err=True)
-            ctx.exit(INTERRUPTED)
+            _stop(ctx)
         except OSError as error:
             _discard_unwritten_output()
             if isinstance(error, BrokenPipeError):
                 ctx.exit(PIPE_CLOSED)
             click.echo(f"Error: {error}.", err=True)
             ctx.exit(BAD_INPUT)
+
+
+def _stop(ctx: click.Context) -> NoReturn:
+    click.echo(STOPPED, err=True)
+    ctx.exit(INTERRUPTED)
 
 
 def _discard_unwritten_output() -> None:

@@ -1,0 +1,51 @@
+"""Ctrl-C at chosen points of start-up, where Python's own handling would print a traceback."""
+
+import subprocess
+import sys
+
+import pytest
+
+START = """
+import signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def press(): signal.raise_signal(signal.SIGINT)
+{setting_up}
+from castle_sim.__main__ import run
+run()
+"""
+IN_AN_IMPORT = """
+class Finder:
+    def find_spec(self, name, *_):
+        if name == {module!r}:
+            sys.meta_path.remove(self)
+            {action}
+sys.meta_path.insert(0, Finder())
+"""
+# A compiled extension does this to whatever is raised while it loads.
+DISGUISED = "try: press()\n            except KeyboardInterrupt: raise ImportError"
+IN_A_FINALISER = """
+import castle_sim.cli.events as events
+class Doomed:
+    def __del__(self): press()
+load_solver = events.load_solver
+events.load_solver = lambda: (Doomed() and None, load_solver())
+"""
+
+
+@pytest.mark.parametrize(
+    "setting_up",
+    [
+        IN_AN_IMPORT.format(module="castle_sim.interrupts", action="press()"),
+        IN_AN_IMPORT.format(module="click", action="press()"),
+        IN_AN_IMPORT.format(module="numpy", action=DISGUISED),
+        IN_A_FINALISER,
+    ],
+    ids=["first import", "click", "extension", "finaliser"],
+)
+def test_ctrl_c_stops_the_command_quietly(setting_up, tmp_path):
+    (scenario := tmp_path / "own.yaml").write_text("castle: {storeys: 9}")
+    program = START.format(setting_up=setting_up)
+    command = [sys.executable, "-c", program, "stand", str(scenario), "--seconds", "60"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout, done.stderr.splitlines()[-1]) == (130, "", "Stopped.")
+    assert "Traceback" not in done.stderr
