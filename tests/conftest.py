@@ -18,10 +18,21 @@ def engine(request):
     return request.param
 
 
+def outside_data(variable, usual_place):
+    """Other people's data is kept outside the project, where an environment variable says or beside it."""
+    path = Path(os.environ.get(variable, Path(__file__).parents[2] / "shared" / usual_place))
+    if not path.exists():
+        pytest.skip(f"nothing at {path}; {variable} names another place")
+    return path
+
+
 @pytest.fixture(scope="session")
 def records():
-    """Real earthquakes. They are other people's data, so they are kept outside the project."""
-    folder = Path(os.environ.get("CASTLE_SIM_RECORDS", Path(__file__).parents[2] / "shared" / "records"))
-    if not folder.is_dir():
-        pytest.skip(f"no real records at {folder}; CASTLE_SIM_RECORDS names their folder")
-    return folder
+    """The folder of real earthquakes."""
+    return outside_data("CASTLE_SIM_RECORDS", "records")
+
+
+@pytest.fixture(scope="session")
+def tosses():
+    """The file of real cube tosses."""
+    return outside_data("CASTLE_SIM_TOSSES", "measurements/cube-tosses.npz")
