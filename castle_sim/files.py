@@ -154,9 +154,8 @@ def _require_replaceable(path: Path, kind: FileKind | None, also_replaces: FileK
     """A `kind` of None is one that is not known yet: any that castle-sim writes."""
     held = kind_of(path)
     if held not in (None, also_replaces) and (held in FOREIGN_KINDS or kind not in (None, held)):
-        output = "the output" if kind is None or kind in FOREIGN_KINDS else kind
         raise InputError(
-            f"{path}: this file holds {held}, which {output} must not replace. "
+            f"{path}: this file holds {held}, and an output replaces only its own kind. "
             "Give another name, or delete the file first."
         )
     if not os.access(path, os.W_OK):

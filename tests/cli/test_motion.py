@@ -59,7 +59,7 @@ def test_a_still_record_has_a_summary_and_a_plot(path, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("plot.txt", "must end in"), ("no/plot.png", "does not exist"), ("shake.csv", "itself")],
+    [("plot.txt", "must end in"), ("no/plot.png", "does not exist"), ("shake.csv", "record")],
 )
 def test_a_bad_plot_name_writes_nothing(path, tmp_path, name, message):
     with pytest.raises(InputError, match=message):
