@@ -1,4 +1,4 @@
-"""Each engine beside theory: the cases behind `castle-sim validate`, which the tests run too."""
+"""Each engine beside theory and measurement: the cases behind `castle-sim validate`, and the tests."""
 
 from collections.abc import Iterable, Iterator
 from os import PathLike
@@ -9,28 +9,38 @@ from castle_sim.motion.record import Record
 from castle_sim.physics.engines import installed_engines
 from castle_sim.records import read_record
 from castle_sim.units import G
-from castle_sim.validation import castles, collapses, single_bodies
-from castle_sim.validation.case import Case, Outcome
+from castle_sim.validation import castles, collapses, regressions, single_bodies
+from castle_sim.validation.case import Basis, Case, Outcome
+from castle_sim.validation.toss_file import read_tosses
+from castle_sim.validation.tosses import cases as toss_cases
 
 # The records that have reference results, known by their samples and their peak in g.
 _KNOWN_RECORDS = (
-    ("El Centro 1940, Array #9, 180° (PEER)", 5372, 0.2808, castles.el_centro_cases),
+    ("El Centro 1940, Array #9, 180° (PEER)", 5372, 0.2808, regressions.el_centro_cases),
     ("Kobe 1995, Takatori, 090° (USGS SLAMMER)", 4015, 0.6155, single_bodies.slammer_cases),
 )
 
 
-def all_cases(records: Iterable[str | PathLike[str]] = ()) -> list[Case]:
-    """The cases that need no file, then those of each given record."""
-    recorded = [case for path in records for case in _record_cases(read_record([Path(path)]), path)]
-    return [*single_bodies.cases(), *castles.cases(), *collapses.cases(), *recorded]
+def all_cases(
+    records: Iterable[str | PathLike[str]] = (), tosses: str | PathLike[str] | None = None
+) -> list[Case]:
+    """The cases that need no file and those of the given files: theory, measurements, regression checks."""
+    cases = [*single_bodies.cases(), *castles.cases(), *collapses.cases(), *regressions.cases()]
+    for path in records:
+        cases += _record_cases(read_record([Path(path)]), path)
+    if tosses is not None:
+        cases += toss_cases(read_tosses(Path(tosses)))
+    return sorted(cases, key=lambda case: list(Basis).index(case.basis))
 
 
 def validate(
-    records: Iterable[str | PathLike[str]] = (), engines: Iterable[str] | None = None
+    records: Iterable[str | PathLike[str]] = (),
+    engines: Iterable[str] | None = None,
+    tosses: str | PathLike[str] | None = None,
 ) -> Iterator[Outcome]:
     """Run every case on the given engines; by default, on all that are installed."""
     chosen = tuple(engines or installed_engines())
-    return (case.run(engine) for case in all_cases(records) for engine in chosen)
+    return (case.run(engine) for case in all_cases(records, tosses) for engine in chosen)
 
 
 def _record_cases(record: Record, path: object) -> Iterator[Case]:

@@ -1,31 +1,55 @@
-"""One comparison of an engine with theory, and the search that several of them share."""
+"""One comparison of an engine with a reference, and the search that several of them share."""
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from typing import Any
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+
+class Basis(StrEnum):
+    """Where a case's expected value comes from."""
+
+    THEORY = "theory"  # A closed form, a law of mechanics, or a published program that solves one.
+    MEASUREMENT = "measurement"
+    REGRESSION = "regression"  # An earlier run of the card solver. To meet it shows no change, not truth.
+
+
+class KnownMiss(NamedTuple):
+    """Why an engine cannot meet a case, and the range that it must keep to instead."""
+
+    engine: str
+    reason: str
+    bounds: tuple[float, float]  # In the case's unit.
 
 
 @dataclass(frozen=True)
 class Case:
-    """What theory expects of one quantity, and how to measure it on an engine."""
+    """What is expected of one quantity, and how to measure it on an engine."""
 
     name: str
     expected: float
     tolerance: float  # In the same unit.
     unit: str
     measure: Callable[[str], float]
-    limitations: tuple[tuple[str, str], ...] = ()  # An engine, and why it cannot meet the case.
+    limitations: tuple[KnownMiss, ...] = ()
+    basis: Basis = Basis.THEORY
 
     def run(self, engine: str) -> "Outcome":
         measured = float(self.measure(engine))
         ok = abs(measured - self.expected) <= self.tolerance
-        limitation = None if ok else dict(self.limitations).get(engine)
-        return Outcome(self.name, engine, self.expected, measured, self.tolerance, self.unit, ok, limitation)
+        known = next((miss for miss in self.limitations if miss.engine == engine), None)
+        limitation = None
+        if known and not ok and known.bounds[0] <= measured <= known.bounds[1]:
+            limitation = known.reason
+        figures = self.expected, measured, self.tolerance, self.unit
+        return Outcome(
+            self.name, engine, *figures, ok, limitation, known.bounds if known else None, self.basis
+        )
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """A case as one engine met it. A miss with a `limitation` is known, and is no fault."""
+    """A case as one engine met it. A miss with a `limitation` is known, within its bounds, and no fault."""
 
     name: str
     engine: str
@@ -35,6 +59,8 @@ class Outcome:
     unit: str
     ok: bool
     limitation: str | None
+    miss_bounds: tuple[float, float] | None = None  # If the engine is known to miss this case.
+    basis: Basis = Basis.THEORY
 
     @property
     def is_fault(self) -> bool:

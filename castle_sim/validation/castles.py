@@ -1,4 +1,4 @@
-"""Tents and towers, against closed forms and against what two independent engines agreed on."""
+"""Tents and towers, against closed forms and the laws of similarity."""
 
 import math
 from collections.abc import Iterator
@@ -8,34 +8,21 @@ from typing import Any
 import numpy as np
 
 from castle_sim.cards.shapes import card_shape
-from castle_sim.cards.stock import Kind, Stock
-from castle_sim.motion.record import Record, Recorded
-from castle_sim.physics.engines import ENGINES
+from castle_sim.cards.stock import Kind, Stock, default_settings
 from castle_sim.physics.world import SupportMotion, World
 from castle_sim.scenario import load
-from castle_sim.simulation.events import run_script, shake, stand
-from castle_sim.simulation.loop import Script
-from castle_sim.simulation.results import Result, Verdict
+from castle_sim.simulation.events import stand
+from castle_sim.simulation.results import Verdict
 from castle_sim.simulation.stage import Stage, set_up
-from castle_sim.units import DEG, MM, G
-from castle_sim.validation.case import Case, threshold
-
-# Seconds at which four roofed storeys fall in El Centro 1940 (180°), by its peak in g.
-EL_CENTRO_FALLS = {0.3: 5.0, 0.4: 2.5, 0.5: 2.3}
+from castle_sim.units import MM, G
+from castle_sim.validation.case import Case, KnownMiss, threshold
 
 _SQUARE_EDGES = (
     "the formula needs a level contact at the ridge. Boxes meet there edge to edge, "
     "and one wall rides over the other sooner than a rounded edge does."
 )
-_FIRST_STOREY_GIVES = (
-    "the formula takes the first storey for rigid. With four storeys it is not: its tents tip on their feet "
-    "8% sooner, as the next case works out."
-)
 _SPRINGY = "its contacts give a little, so a tall tower leans by a millimetre or two before it tips."
-_ON_A_KNIFE_EDGE = (
-    "this peak is on a knife edge. The tower falls to the pulse at 2.9 s from about 0.29 g up, "
-    "and below that rocks on until the pulse at 5 s."
-)
+_LENGTH_KEYS = tuple(key for key in default_settings() if key.endswith("_mm"))
 
 
 def cases() -> Iterator[Case]:
@@ -49,43 +36,45 @@ def cases() -> Iterator[Case]:
         0.05 * slipping,
         "g",
         partial(_ridge_slip, near=slipping),
-        (("bullet", _SQUARE_EDGES),),
+        (KnownMiss("bullet", _SQUARE_EDGES, (0.036, 0.06)),),
     )
     yield Case("Slippery Antei stands with tabs", 1, 0, "yes", partial(_slippery_antei_stands, tab_mm=4))
     yield Case("Slippery Antei stands without tabs", 0, 0, "yes", partial(_slippery_antei_stands, tab_mm=0))
-    four, tipping = partial(_tipping, storeys=4), tipping_g(4)
-    yield Case("Roofed 4 tips", tipping, 0.05 * tipping, "g", four, _on_both(_FIRST_STOREY_GIVES))
-    tipping = _tipping_on_feet_g(stock, storeys=4)
-    yield Case("Roofed 4 tips on its tents' feet", tipping, 0.05 * tipping, "g", four)
+    tipping = tipping_g(4)
+    yield Case("Roofed 4 tips on its tents' feet", tipping, 0.05 * tipping, "g", partial(_tipping, storeys=4))
     for storeys in (5, 9):
         tipping = tipping_g(storeys)
-        known = (("bullet", _SPRINGY),) if storeys == 9 else ()
+        known = (KnownMiss("bullet", _SPRINGY, (0.056, 0.061)),) if storeys == 9 else ()
         yield Case(
             f"Roofed {storeys} tips", tipping, 0.05 * tipping, "g", partial(_tipping, storeys=storeys), known
         )
+    for grammage in (100, 1000):
+        name = f"Roofed 5 tips alike at {grammage:,} g/m²"
+        yield Case(name, 1, 0.01, "×", partial(_relative_tipping, grammage_gsm=grammage))
+    for scale, size in ((0.5, "half"), (2, "twice")):
+        yield Case(
+            f"Roofed 5 tips alike at {size} the size", 1, 0.01, "×", partial(_relative_tipping, scale=scale)
+        )
     yield Case("Nine storeys at rest drift", 0.0, 0.1, "mm", partial(_drift, castle={"storeys": 9}))
     yield Case("Kentikussi at rest drifts", 0.0, 0.1, "mm", partial(_drift, castle={"preset": "kentikussi"}))
-    yield Case("Siote collapses in a rising shake", 0.27, 0.2 * 0.27, "g", _siote_collapse)
-
-
-def el_centro_cases(record: Record) -> Iterator[Case]:
-    def stands(engine: str) -> float:
-        return _el_centro(engine, record, 0.2).verdict is Verdict.STANDS
-
-    def fall_time(engine: str, peak_g: float) -> float:
-        result = _el_centro(engine, record, peak_g)
-        return result.collapse.time_s if result.collapse else result.simulated_s
-
-    yield Case("Roofed 4 stands in El Centro at 0.2 g", 1, 0, "yes", stands)
-    for peak_g, seconds in EL_CENTRO_FALLS.items():
-        known = _on_both(_ON_A_KNIFE_EDGE) if peak_g == 0.3 else ()
-        name = f"Roofed 4 falls in El Centro at {peak_g:g} g"
-        yield Case(name, seconds, 0.1 * seconds, "s", partial(fall_time, peak_g=peak_g), known)
 
 
 def tipping_g(storeys: int) -> float:
-    """The first storey's ridges give an arm of 20.5 mm, and each storey lifts the mass above by 42 mm."""
-    return 0.488 / (storeys - 1)
+    """The steady acceleration along y that tips a roofed tower: the lesser of its two ways to go."""
+    stock = Stock.of()
+    return min(tipping_on_ridges_g(stock, storeys), _tipping_on_feet_g(stock, storeys))
+
+
+def tipping_on_ridges_g(stock: Stock, storeys: int) -> float:
+    """All that the first storey carries tips as one block: 0.488 / (storeys − 1) for the default stock.
+
+    It turns about the line from the end of the ridge that runs along y to the far end of the other ridge.
+    """
+    slope, ridge = stock.wall_size(Kind.HEKI)
+    bay = stock.size(Kind.LARGE_YANEGAE)[0] / 4
+    arm = ridge / 2 * (bay + ridge / 2) / (2 * bay + ridge / 2)  # Along y, from the middle to that line.
+    storey_height = slope * math.cos(stock.lean) + stock.thickness
+    return arm / ((storeys - 1) * storey_height / 2)
 
 
 def _tipping_on_feet_g(stock: Stock, storeys: int) -> float:
@@ -103,11 +92,7 @@ def _tipping_on_feet_g(stock: Stock, storeys: int) -> float:
     return (above * rise + wall * ridge) / (above * height * (storeys + 1) / 2 + 2 * wall * height)
 
 
-def _on_both(reason: str) -> tuple[tuple[str, str], ...]:
-    return tuple((engine, reason) for engine in ENGINES)
-
-
-def _built(engine: str, castle: dict[str, Any], **stock: float) -> Stage:
+def _built(engine: str, castle: dict[str, Any], **stock: object) -> Stage:
     return set_up(load({"engine": engine, "hand": "perfect", "castle": castle, "stock": stock}))
 
 
@@ -159,33 +144,30 @@ def _slippery_antei_stands(engine: str, tab_mm: float) -> float:
 
 
 @cache
-def _tipping(engine: str, storeys: int) -> float:
-    stage = _built(engine, _roofed(storeys))
+def _tipping(engine: str, storeys: int, scale: float = 1.0, **stock: float) -> float:
+    """With every length `scale` times the default's, and so every time √`scale` times as long."""
+    sizes = {key: np.multiply(default_settings()[key], scale).tolist() for key in _LENGTH_KEYS}
+    stage, slower = _built(engine, _roofed(storeys), **sizes, **stock), math.sqrt(scale)
     world, saved = stage.world, stage.world.save()
 
     def tips(g: float) -> bool:
         world.restore(saved)
-        _lean_on(world, g, direction=1, ramp=0.8)
+        _lean_on(world, g, direction=1, ramp=0.8 * slower)
         for _ in range(12):
-            _lean_on(world, g, direction=1, seconds=0.1)
-            if abs(world.poses().position[-1, 1] - stage.castle.poses.position[-1, 1]) > 10 * MM:
+            _lean_on(world, g, direction=1, seconds=0.1 * slower)
+            if abs(world.poses().position[-1, 1] - stage.castle.poses.position[-1, 1]) > 10 * MM * scale:
                 return True
         return False
 
-    return threshold(tips, tipping_g(storeys), halvings=5)
+    return threshold(tips, tipping_g(storeys), halvings=6, span=0.1)
+
+
+def _relative_tipping(engine: str, **changes: float) -> float:
+    """Rigid cards tip at the same acceleration whatever their mass and size."""
+    return _tipping(engine, storeys=5, **changes) / _tipping(engine, storeys=5)
 
 
 def _drift(engine: str, castle: dict[str, Any]) -> float:
     result = stand({"engine": engine, "castle": castle}, 2.0)
     # A castle that fell while it was being built has not drifted, but has failed: report its whole height.
     return result.max_drift_mm if result.simulated_s else _built(engine, castle).castle.height / MM
-
-
-def _siote_collapse(engine: str) -> float:
-    result = shake({"engine": engine, "hand": "perfect", "castle": {"preset": "siote"}}, until_verdict=True)
-    return result.collapse.peak_g if result.collapse else result.peak_g
-
-
-def _el_centro(engine: str, record: Record, peak_g: float) -> Result:
-    script = Script("shake", Recorded(record, 90 * DEG, peak_g * G))
-    return run_script(_built(engine, _roofed(4)), script, until_verdict=True)

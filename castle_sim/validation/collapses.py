@@ -17,7 +17,7 @@ from castle_sim.physics.world import SupportMotion, World
 from castle_sim.scenario import load
 from castle_sim.simulation.stage import set_up
 from castle_sim.units import MM, G
-from castle_sim.validation.case import Case
+from castle_sim.validation.case import Case, KnownMiss
 
 
 class Aftermath(NamedTuple):
@@ -34,7 +34,7 @@ def cases() -> Iterator[Case]:
 
     yield Case("Toppled nine storeys: cards crossed", 0, 0, "", partial(found, field="crossed"))
     yield Case("Toppled nine storeys: energy gained", 0, 0.1, "%", partial(found, field="energy_gain"))
-    trembling = (("bullet", "a pile of thin boxes never quite stops trembling on it."),)
+    trembling = (KnownMiss("bullet", "a pile of thin boxes never quite stops trembling on it.", (0, 1)),)
     yield Case(
         "Toppled nine storeys: still moving",
         0,

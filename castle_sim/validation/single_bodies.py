@@ -44,6 +44,9 @@ def cases() -> Iterator[Case]:
         expected = housner_threshold(seconds)
         name = f"Housner's block overturns, {seconds:g} s pulse"
         yield Case(name, expected, 0.03 * expected, "g", partial(_overturning, seconds=seconds))
+    # With lengths times s and times by √s, the accelerations are the same.
+    expected, measure = housner_threshold(0.1), partial(_overturning, seconds=0.1, scale=4.0)
+    yield Case("Housner's block, 4 times the size, 0.2 s pulse", expected, 0.03 * expected, "g", measure)
 
 
 def slammer_cases(takatori: Record) -> Iterator[Case]:
@@ -90,18 +93,20 @@ def _tablecloth(engine: str) -> float:
     return -moved[0] / MM
 
 
-def _overturning(engine: str, seconds: float) -> float:
+def _overturning(engine: str, seconds: float, scale: float = 1.0) -> float:
     # Two side plates have the same inertia about the rocking edge, for their mass, as a solid block.
-    sides = Poses.stack([Poses.at((0, y, 0), turned(math.pi / 2, axis=0)) for y in (-30 * MM, 30 * MM)])
-    stock = Stock.of()
-    block = Shape.of(sides, np.array([BLOCK, BLOCK]) / 2, stock.thickness, stock.areal_density)
+    upright, stock, slower = turned(math.pi / 2, axis=0), Stock.of(), math.sqrt(scale)
+    sides = Poses.stack([Poses.at((0, y * scale, 0), upright) for y in (-30 * MM, 30 * MM)])
+    block = Shape.of(
+        sides, scale * np.array([BLOCK, BLOCK]) / 2, scale * stock.thickness, stock.areal_density
+    )
 
     def overturns(g: float) -> bool:
         world = make_world(engine, 1.0, 1.0)
-        world.add(block, Poses.at((0, 0, BLOCK[1] / 2)))
+        world.add(block, Poses.at((0, 0, scale * BLOCK[1] / 2)))
         rest(world, 0.05)
-        _accelerate(world, np.array([g * G, 0, 0]), seconds)
-        return bool(rest(world, 1.0).rotation[-1, 0, 2, 2] < math.cos(2 * math.atan2(*BLOCK)))
+        _accelerate(world, np.array([g * G, 0, 0]), seconds * slower)
+        return bool(rest(world, slower).rotation[-1, 0, 2, 2] < math.cos(2 * math.atan2(*BLOCK)))
 
     return threshold(overturns, housner_threshold(seconds))
 
