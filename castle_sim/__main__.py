@@ -5,20 +5,20 @@ import sys
 
 def run() -> None:
     try:
-        from castle_sim import interrupts
+        from castle_sim.interrupts import run_interruptibly
 
-        interrupts.deliver_safely()
-        try:
-            from castle_sim.cli import main
-
-            main(prog_name="castle-sim")
-        finally:
-            interrupts.end_at_once()
+        run_interruptibly(_command)
     except KeyboardInterrupt:
         from castle_sim.interrupts import INTERRUPTED, STOPPED
 
         print(STOPPED, file=sys.stderr)
         sys.exit(INTERRUPTED)
+
+
+def _command() -> None:
+    from castle_sim.cli import main
+
+    main(prog_name="castle-sim")
 
 
 if __name__ == "__main__":

@@ -70,8 +70,8 @@ _TEXT_SIGNATURES = (
     ),
     (r"(?:<[?!][^>]*>\s*)*<svg\b", FileKind.PICTURE),
     (r"(?i:<!doctype html|<html\b)", FileKind.PAGE),
-    # A record's first column may be time_s too, but it has no column about a castle.
-    (r'"?time_s"?[,;][^\n]*(?:level|fallen)', FileKind.HISTORY),
+    # A record's first column may be time_s too, but it does not go on as a history does.
+    (r'"?time_s"?[,;][^\n]*\btable_displacement_x_mm\b[^\n]*\btable_turn_deg\b', FileKind.HISTORY),
     (r'"?design"?[,;][^\n]*\btrial\b[^\n]*\bverdict\b', FileKind.TRIALS),
     (r"(?:[^\n]*\n){0,200}?(?:[-+.\d][-+.\deE,;\t ]*(?:\n|$)){2}", FileKind.NUMBERS),
 )

@@ -4,20 +4,29 @@ import _thread
 import signal
 import sys
 import time
+from collections.abc import Callable
+from importlib.machinery import ExtensionFileLoader
 from types import FrameType
 
 INTERRUPTED = 130  # The exit status, as a shell reports SIGINT.
 STOPPED = "Stopped."
 _RETRY_S = 0.02
-# An exception in an import may come out as an ImportError, and one in LLVM's callbacks may crash it.
-_FRAGILE_MODULES = ("importlib._bootstrap", "_frozen_importlib", "llvmlite.")
+_LOADING_AN_EXTENSION = (ExtensionFileLoader.create_module.__code__, ExtensionFileLoader.exec_module.__code__)
 
 
-def deliver_safely() -> None:
-    """From here on, Ctrl-C raises `KeyboardInterrupt` only where that can reach the command's handler."""
+def run_interruptibly(command: Callable[[], object]) -> None:
+    """Run a whole program, out of which Ctrl-C comes as `KeyboardInterrupt`, with nothing printed."""
     if signal.getsignal(signal.SIGINT) is not signal.default_int_handler:  # As in a background job.
+        command()
         return
-    report = sys.unraisablehook
+    was_pressed, report = False, sys.unraisablehook
+
+    def on_interrupt(_number: int, frame: FrameType | None) -> None:
+        nonlocal was_pressed
+        was_pressed = True
+        if not _is_under_compiled_code(frame):
+            raise KeyboardInterrupt
+        _interrupt_later()
 
     def on_unraisable(lost: "sys.UnraisableHookArgs") -> None:
         """Python prints and drops whatever a finaliser raises."""
@@ -27,33 +36,33 @@ def deliver_safely() -> None:
             report(lost)
 
     sys.unraisablehook = on_unraisable
-    signal.signal(signal.SIGINT, _on_interrupt)
+    signal.signal(signal.SIGINT, on_interrupt)
+    try:
+        command()
+    except Exception:
+        if was_pressed:  # Libraries pass it on as an ImportError or a RuntimeError.
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Nothing is left to tidy.
 
 
-def end_at_once() -> None:
-    """From here on there is nothing to tidy, so Ctrl-C simply ends the process."""
-    if signal.getsignal(signal.SIGINT) in (_on_interrupt, signal.default_int_handler):
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-
-def _on_interrupt(_number: int, frame: FrameType | None) -> None:
+def _is_under_compiled_code(frame: FrameType | None) -> bool:
+    """An extension that is loading would print the exception, and LLVM would go on without its answer."""
     while frame is not None:
-        if frame.f_globals.get("__name__", "").startswith(_FRAGILE_MODULES):
-            _interrupt_later()
-            return
+        if frame.f_code in _LOADING_AN_EXTENSION or frame.f_globals.get("__package__") == "llvmlite.binding":
+            return True
         frame = frame.f_back
-    raise KeyboardInterrupt
+    return False
 
 
 def _interrupt_later() -> None:
-    interrupted = _thread.get_ident()
+    main_thread = _thread.get_ident()
 
     def wait_and_interrupt() -> None:
         time.sleep(_RETRY_S)
-        if hasattr(
-            signal, "pthread_kill"
-        ):  # Only a real signal ends a wait, such as a batch's for its trials.
-            signal.pthread_kill(interrupted, signal.SIGINT)
+        if hasattr(signal, "pthread_kill"):  # Only a real signal ends a wait, such as a batch's.
+            signal.pthread_kill(main_thread, signal.SIGINT)
         else:
             _thread.interrupt_main()
 

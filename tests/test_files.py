@@ -43,7 +43,7 @@ SAMPLES = {
     "replay cut short": (FileKind.REPLAY, REPLAY.read_bytes()[:100]),
     "game": (FileKind.GAME, GAME.read_bytes()),
     "manifest": (FileKind.JSON, (TESTS / "batch/samples/format-1/batch.json").read_bytes()),
-    "record": (FileKind.NUMBERS, b"time_s,x_g,y_g\n0,0,0\n0.01,0.2,-1e-3\n"),
+    "record": (FileKind.NUMBERS, b"time_s,table_acceleration_x_g,level_1\n0,0,0\n0.01,0.2,-1e-3\n"),
     "other settings": (FileKind.SETTINGS, b"version: 3\nservices: {castle: {}}\n"),
     "notes": (FileKind.TEXT, b"Buy more cards.\n"),
     "workbook": (FileKind.UNKNOWN, workbook()),

@@ -19,7 +19,7 @@ from castle_sim.validation.case import Case, KnownMiss, threshold
 
 _SQUARE_EDGES = (
     "the formula needs a level contact at the ridge. Boxes meet there edge to edge, "
-    "and one wall rides over the other sooner than a rounded edge does."
+    "and one wall rides over the other early, at no sharp threshold."
 )
 _SPRINGY = "its contacts give a little, so a tall tower leans by a millimetre or two before it tips."
 _LENGTH_KEYS = tuple(key for key in default_settings() if key.endswith("_mm"))
@@ -36,7 +36,7 @@ def cases() -> Iterator[Case]:
         0.05 * slipping,
         "g",
         partial(_ridge_slip, near=slipping),
-        (KnownMiss("bullet", _SQUARE_EDGES, (0.036, 0.06)),),
+        (KnownMiss("bullet", _SQUARE_EDGES, (0.018, 0.06)),),
     )
     yield Case("Slippery Antei stands with tabs", 1, 0, "yes", partial(_slippery_antei_stands, tab_mm=4))
     yield Case("Slippery Antei stands without tabs", 0, 0, "yes", partial(_slippery_antei_stands, tab_mm=0))
@@ -132,7 +132,7 @@ def _ridge_slip(engine: str, near: float) -> float:
         rise = 2 * (world.poses().position - before)[1:, 2]
         return bool(abs(rise[0] - rise[1]) > 0.01 * MM)
 
-    return threshold(slips, near, halvings=8, span=0.8)
+    return threshold(slips, near, halvings=9, span=0.9)
 
 
 def _slippery_antei_stands(engine: str, tab_mm: float) -> float:

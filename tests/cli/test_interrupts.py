@@ -21,7 +21,7 @@ class Finder:
             {action}
 sys.meta_path.insert(0, Finder())
 """
-# A compiled extension does this to whatever is raised while it loads.
+# Some libraries do this to whatever is raised while they load.
 DISGUISED = "try: press()\n            except KeyboardInterrupt: raise ImportError"
 IN_A_FINALISER = """
 import castle_sim.cli.events as events
@@ -38,9 +38,11 @@ events.load_solver = lambda: (Doomed() and None, load_solver())
         IN_AN_IMPORT.format(module="castle_sim.interrupts", action="press()"),
         IN_AN_IMPORT.format(module="click", action="press()"),
         IN_AN_IMPORT.format(module="numpy", action=DISGUISED),
+        # NumPy's own extension imports this while it loads.
+        IN_AN_IMPORT.format(module="numpy.exceptions", action="press()"),
         IN_A_FINALISER,
     ],
-    ids=["first import", "click", "extension", "finaliser"],
+    ids=["first import", "click", "disguised", "extension", "finaliser"],
 )
 def test_ctrl_c_stops_the_command_quietly(setting_up, tmp_path):
     (scenario := tmp_path / "own.yaml").write_text("castle: {storeys: 9}")
