@@ -4,6 +4,7 @@ import castle_sim
 from castle_sim.errors import InputError
 from castle_sim.viewer.app import make_viewer
 from castle_sim.viewer.display import offscreen_context
+from castle_sim.viewer.editing import study
 from tests.viewer.harness import Hands, opengl_screen
 
 
@@ -25,6 +26,18 @@ def fall():
     """The replay of two storeys and a cap, shaken down."""
     scenario = {"castle": {"storeys": 2}, "shake": {"rate_g_per_s": 0.5}}
     return castle_sim.shake(scenario, record=True).replay
+
+
+@pytest.fixture(autouse=True)
+def no_tilts(request, monkeypatch):
+    """The tilts that find a castle's own limit take seconds, so a test must ask for them."""
+    if "tilts" not in request.fixturenames:
+        monkeypatch.setattr(study, "TILTED_ENGINES", ())
+
+
+@pytest.fixture
+def tilts():
+    """Leaves the tilts on."""
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import castle_sim
 from castle_sim.building.builder import drawn
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import Single, Tower
+from castle_sim.simulation.check import check_design
 from castle_sim.units import DEG
 from castle_sim.viewer.app import make_viewer
 from castle_sim.viewer.editing.placing import Tool
@@ -35,10 +36,8 @@ def test_rough_clicks_build_exactly_the_standard_tower(empty):
         Kind.HEKI: 88,
     }
     empty.mode.study.wait()
-    assert (
-        empty.mode.study.strength.min_g
-        == castle_sim.check(document.draft.scenario).to_dict()["limit_g"]["min"]
-    )
+    statics = check_design(document.draft.scenario, statics_only=True).strength
+    assert empty.mode.study.strength.min_g == statics.min_g
 
 
 def test_a_tent_snaps_to_the_simegu_in_the_direction_chosen(empty):

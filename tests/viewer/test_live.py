@@ -11,6 +11,7 @@ from castle_sim.units import G
 from castle_sim.viewer.live.handling import KNOT, LiveTable
 from castle_sim.viewer.live.pacing import BUDGETS, Pacer
 from castle_sim.viewer.scene.marks import live_loads
+from castle_sim.viewer.ui.rows import Figure
 
 
 def test_namatsu_in_the_viewer_is_the_shake_command(testing):
@@ -92,7 +93,56 @@ def test_live_loads_agree_with_the_statics(testing):
     # What each floor carries is fixed by the weights; how its walls share that is not.
     assert loads[[0, 5, 10]] == pytest.approx(strength.loads[[0, 5, 10]], rel=0.03)
     hands.key("l")
-    assert hands.mode.scene().pins[0].text.startswith("Weak point")
+    assert hands.mode.scene().pins[0].text.startswith("Moves first")
+
+
+def figures(hands):
+    return {row.label: row.value for row in hands.mode.hud().rows if isinstance(row, Figure)}
+
+
+def test_the_castles_limit_and_the_first_cards_are_those_of_check(testing, tilts):
+    hands = testing(castle={"storeys": 1, "cap": "none"})
+    found = castle_sim.check(hands.mode.document.draft.scenario)
+    assert found.castle_limit_g["min"] > 1.2 * found.limit_g["min"]
+    for label, limit in (("Strength", found.castle_limit_g), ("First card", found.limit_g)):
+        assert figures(hands)[label] == f"{limit['min']:.3f} g towards {limit['direction_deg']:g}°"
+    hands.key("l")
+    assert hands.mode.scene().pins[0].text == f"Weak point: gives way at {found.castle_limit_g['min']:.3f} g"
+
+
+def test_with_no_tilt_the_statics_are_shown_as_a_bound(testing, tilts):
+    pytest.importorskip("pybullet")
+    shown = figures(testing(castle={"storeys": 0}, engine="bullet"))
+    assert shown["Strength"] == "run check" and shown["First card"].startswith("at most")
+
+
+def test_a_knife_edge_is_given_no_figure(testing):
+    hands = testing(castle={"parts": [{"card": {"position_mm": [0, 0, 31], "rotation_deg": [90, 0, 0]}}]})
+    hands.key("l")
+    assert figures(hands)["Strength"] == "A knife edge" and "First card" not in figures(hands)
+    assert [pin.text for pin in hands.mode.scene().pins] == ["On a knife edge"]
+
+
+@pytest.mark.parametrize(("limit_mm", "title"), [(20, "Slid away"), (None, "Stands")])
+def test_a_slide_is_told_from_a_fall_at_the_scenarios_limit(testing, limit_mm, title):
+    hands = testing(
+        castle={"storeys": 0},
+        stock={"table_friction": 0.05},
+        shake={"motion": "tilt", "rate_g_per_s": 0.1, "duration_s": 1.5},
+        slide_limit_mm=limit_mm,
+    )
+    expected = castle_sim.shake(hands.mode.document.draft.scenario)
+    hands.key("n")
+    hands.wait_until(lambda: hands.mode.trial.is_at_rest)
+    assert hands.mode.trial.falls()[1] == expected.collapse
+    for mode in ("Test", "Replay"):
+        hands.click_button(mode)
+        if mode == "Replay":
+            hands.mode.scrub(hands.mode.timeline.duration)
+        assert hands.mode.hud().rows[0].text == title
+        assert not {"First fall", "Collapse"} & figures(hands).keys()
+        assert ("Slid from" in figures(hands)) == (limit_mm is not None)
+        assert "First to fall" not in [pin.text for pin in hands.mode.scene().pins]
 
 
 def test_a_castle_that_cannot_stand_says_so(testing):

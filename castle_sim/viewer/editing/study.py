@@ -13,10 +13,14 @@ from castle_sim.viewer.editing.document import Draft
 
 # One of each at a time. They are separate, so that a slow, outdated measurement holds up no building.
 _BUILDING, _MEASURING = threading.Lock(), threading.Lock()
+TILTED_ENGINES = ("native",)  # PyBullet would take minutes after every edit.
 
 
 class Study:
-    """`stage`, and later `strength`, are None until they are ready. `problem` says why they never will be."""
+    """`stage`, and later `strength`, are None until they are ready. `problem` says why they never will be.
+
+    The strength is that of the statics alone until the tilts, which take much longer, are done.
+    """
 
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
@@ -62,7 +66,11 @@ class Study:
 
     def _measure(self) -> None:
         """As `check` does: the strength of the design, whatever the seed."""
-        self.strength = check_design(self.draft.scenario).strength
+        scenario = self.draft.scenario
+        self.strength = check_design(scenario, statics_only=True).strength
+        stop_if_cancelled()
+        if self.strength.stands and scenario.engine in TILTED_ENGINES:
+            self.strength = check_design(scenario, progress=lambda run: stop_if_cancelled()).strength
 
 
 class Studies:

@@ -9,6 +9,7 @@ from castle_sim.scenario import Scenario
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.stage import set_up
 from castle_sim.viewer.scene import Cards, Scene, framing_points, table_radius
+from castle_sim.viewer.scene.falls import verdict_name
 from castle_sim.viewer.scene.marks import Marks
 from castle_sim.viewer.scene.timeline import Timeline
 from castle_sim.viewer.ui import theme
@@ -54,7 +55,8 @@ class ReplayedRun:
         timeline = self._timeline
         timeline.seek(time)
         peak = timeline.sideways_g[: timeline.frame + 1].max()
-        text = f"{timeline.verdict.capitalize()} · {timeline.time:.2f} s · peak {peak:.2f} g"
+        verdict = verdict_name(timeline.verdict, timeline.replay.result["collapse"])
+        text = f"{verdict} · {timeline.time:.2f} s · peak {peak:.2f} g"
         return timeline.scene(), Label(text, theme.VERDICT_COLOURS[timeline.verdict])
 
 

@@ -52,6 +52,9 @@ class LiveTable(Motion):
             return "moved by hand"
         return self.event.describe() + (", and moved by hand" if self._knots.any() else "")
 
+    def slope(self, time: float) -> float | None:
+        return self.event.slope(time) if time <= self.event_ends else None
+
     def phase(self, time: float) -> str | None:
         return self.event.phase(time) if time < self.event_ends else None
 

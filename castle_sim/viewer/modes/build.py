@@ -99,7 +99,7 @@ class BuildMode(Mode):
         marks = Marks(cards.poses)
         if self.shows_loads and study.strength is not None:
             marks.loads(study.strength.loads, study.strength.loads.max())
-            marks.weak_point(study.strength)
+            marks.weak_point(study.strength, cards.stock.table_friction)
         if study.stage is not None and (falling := np.flatnonzero(study.stage.fallen).tolist()):
             marks.tint(falling, theme.GOLD)
             marks.label(falling[0], "This falls", theme.GOLD)

@@ -9,6 +9,7 @@ from castle_sim.units import DEG
 from castle_sim.viewer.editing.placing import KINDS, Placer, Tool
 from castle_sim.viewer.editing.study import Study
 from castle_sim.viewer.live.pacing import speed_name
+from castle_sim.viewer.scene.falls import is_slide, verdict_name
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.rows import Choice, Figure, Heading, Note, Row, Title
@@ -96,11 +97,28 @@ def strength_rows(study: Study) -> list[Row]:
         return [Figure("Strength", "working…" if study.draft.plan else "–", theme.MUTED)]
     if not strength.stands:
         return [Figure("Strength", "None", theme.VERMILION)]
-    return [Figure("Strength", f"{strength.min_g:.2f} g towards {strength.direction_deg:g}°", theme.JADE)]
+    if strength.knife_edge:
+        return [
+            Figure("Strength", "A knife edge", theme.VERMILION),
+            Note("It stands only in exact balance, and tips at the least error or draught."),
+        ]
+    if not strength.is_tilted:
+        return [
+            Figure("Strength", "tilting…" if study.is_busy else "run check", theme.MUTED),
+            Figure("First card", f"at most {strength.min_g:.3f} g", theme.MUTED),
+        ]
+    return [
+        Figure("Strength", _limit(strength.castle_min_g, strength.castle_direction_deg), theme.JADE),
+        Figure("First card", _limit(strength.min_g, strength.direction_deg)),
+    ]
 
 
-def verdict_title(verdict: str) -> Title:
-    return Title(verdict.capitalize(), theme.VERDICT_COLOURS[verdict])
+def _limit(g: float, direction_deg: float) -> str:
+    return f"{g:.3f} g towards {direction_deg:g}°"
+
+
+def verdict_title(verdict: str, collapse: Mapping[str, Any] | None) -> Title:
+    return Title(verdict_name(verdict, collapse), theme.VERDICT_COLOURS[verdict])
 
 
 def fall_rows(first_fall: Mapping[str, Any] | None, collapse: Mapping[str, Any] | None) -> list[Row]:
@@ -110,9 +128,12 @@ def fall_rows(first_fall: Mapping[str, Any] | None, collapse: Mapping[str, Any] 
         ("First fall", first_fall, theme.GOLD),
         ("Collapse", collapse, theme.VERMILION),
     ):
-        if fall is not None:
+        if fall is not None and not is_slide(fall):
             rows.append(Figure(name, f"{fall['time_s']:.2f} s, {fall['peak_g']:.2f} g", colour))
-    if first_fall is not None:
+    if collapse is not None and is_slide(collapse):
+        rows.append(Figure("Slid from", f"{collapse['peak_g']:.2f} g", theme.GOLD))
+        rows.append(Figure("Past the slide limit", f"{collapse['time_s']:.2f} s", theme.VERMILION))
+    if first_fall is not None and not is_slide(first_fall):
         card = first_fall["card_name"].partition(" (")[0]
         rows.append(Note(f"{card}, on level {first_fall['level']}, fell first."))
     return rows

@@ -5,8 +5,9 @@ from dataclasses import asdict, replace
 from functools import partial
 
 from castle_sim.arrays import Floats
+from castle_sim.simulation.results import Cause
 from castle_sim.simulation.stage import Stream
-from castle_sim.units import DEG, G
+from castle_sim.units import DEG, MM, G
 from castle_sim.viewer.editing.document import CastleDocument
 from castle_sim.viewer.editing.study import Studies, Study
 from castle_sim.viewer.live.dragging import CardDrag, TableDrag
@@ -133,9 +134,9 @@ class LiveMode(Mode):
         if self.shows_loads:
             marks.loads(live_loads(run.world.contacts(), len(run.poses)), self._heaviest())
             if strength is not None and first_fall is None:
-                marks.weak_point(strength)
+                marks.weak_point(strength, standing.stock.table_friction)
         if first_fall is not None:
-            marks.first_fall(first_fall.card)
+            marks.first_fall(asdict(first_fall))
         if isinstance(self._dragging, CardDrag):
             self._dragging.mark(marks)
         elif self.hovered is not None:
@@ -201,7 +202,7 @@ class LiveMode(Mode):
         is_behind = not speed and pacer.achieved < 0.85 * pacer.speed
         first_fall, collapse = (asdict(fall) if fall else None for fall in self.trial.falls())
         rows: list[Row] = [
-            common.verdict_title(run.verdict),
+            common.verdict_title(run.verdict, collapse),
             Figure("Time", f"{run.time:.2f} s"),
             Figure("Acceleration", f"{math.hypot(*run.acceleration[:2]) / G:.2f} g"),
             Figure("Peak", f"{run.peak / G:.2f} g"),
@@ -245,6 +246,9 @@ class LiveMode(Mode):
             return "Drag up to lift it, or down and sideways to slide it out."
         if self.hovered is not None:
             return f"{short_name(run.stage.castle, self.hovered)}. Drag to pull it."
+        if (collapse := self.trial.falls()[1]) is not None and collapse.cause is Cause.SLID:
+            limit = run.stage.slide_limit / MM
+            return f"It slid over {limit:g} mm, which counts as leaving the table. Reset puts it back."
         if run.detector.fallen.any():
             return "Reset stands it up again. Replay shows how it fell."
         if self.drags_table:

@@ -112,7 +112,7 @@ class ReplayMode(Mode):
         timeline, result = self.timeline, self.timeline.replay.result
         motion = str(result["motion"])
         return [
-            common.verdict_title(timeline.verdict),
+            common.verdict_title(timeline.verdict, result["collapse"]),
             Figure("Time", f"{timeline.time:.2f} s"),
             Figure("Acceleration", f"{timeline.sideways_g[timeline.frame]:.2f} g"),
             Figure("Peak", f"{timeline.sideways_g[: timeline.frame + 1].max():.2f} g"),

@@ -1,6 +1,7 @@
 """Tints and pins: the first card to fall, the loads, and the weak point."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from castle_sim.castle.model import Castle
 from castle_sim.physics.world import Contacts
 from castle_sim.simulation.strength import Strength
 from castle_sim.units import GRAM, G
+from castle_sim.viewer.scene.falls import is_slide
 from castle_sim.viewer.scene.model import Pin
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.rows import Legend, load_colours
@@ -17,6 +19,7 @@ from castle_sim.viewer.ui.theme import Colour
 
 ALARM = (255, 56, 36)
 LOAD_COVER = 0.9
+MOST_PINS = 4  # For one weak point.
 
 
 class Marks:
@@ -33,25 +36,33 @@ class Marks:
     def label(self, card: int, text: str, colour: Colour) -> None:
         self.pins.append(Pin(self.poses.position[card], text, colour))
 
-    def first_fall(self, card: int) -> None:
-        self.tint([card], ALARM, 0.68)
-        self.label(card, "First to fall", ALARM)
+    def first_fall(self, fall: Mapping[str, Any]) -> None:
+        self.tint([fall["card"]], ALARM, 0.68)
+        self.label(fall["card"], "Slid past the limit" if is_slide(fall) else "First to fall", ALARM)
 
     def loads(self, loads: Floats, heaviest: float) -> None:
         self.tints[:, :3] = load_colours(loads / max(heaviest, 1e-9)) / 255
         self.tints[:, 3] = LOAD_COVER
 
-    def weak_point(self, strength: Strength) -> None:
-        if strength.gives_way:
-            text = (
-                f"Weak point: gives way at {strength.min_g:.2f} g"
-                if strength.stands
-                else "Nothing holds this up"
-            )
-            self.label(strength.gives_way[0], text, theme.VERMILION)
-            self.pins += [
-                Pin(self.poses.position[card], "", theme.VERMILION) for card in strength.gives_way[1:4]
-            ]
+    def weak_point(self, strength: Strength, table_friction: float) -> None:
+        """Where the castle gives way, and the first card to move if that is another."""
+        if not strength.stands:
+            self._point_out(strength.gives_way, "Nothing holds this up", theme.VERMILION)
+        elif strength.knife_edge:
+            self._point_out(strength.knife_edge, "On a knife edge", theme.VERMILION)
+        elif not strength.is_tilted:
+            self._point_out(strength.gives_way, f"Moves first, by {strength.min_g:.3f} g", theme.GOLD)
+        else:
+            weak, limit = strength.castle_gives_way, strength.castle_min_g
+            fate = "Slides whole" if limit >= table_friction else "Weak point: gives way"
+            self._point_out(weak, f"{fate} at {limit:.3f} g", theme.VERMILION)
+            if strength.min_g < limit and not set(weak) & set(strength.gives_way):
+                self._point_out(strength.gives_way, f"Moves first, at {strength.min_g:.3f} g", theme.GOLD)
+
+    def _point_out(self, cards: Sequence[int], text: str, colour: Colour) -> None:
+        """The first card gets the text, and the next few a dot."""
+        for index, card in enumerate(cards[:MOST_PINS]):
+            self.label(card, "" if index else text, colour)
 
 
 def live_loads(contacts: Contacts, count: int) -> Floats:

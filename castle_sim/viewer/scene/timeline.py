@@ -70,7 +70,7 @@ class Timeline:
         poses, table = self._between(self.replay.poses), self._between(self.replay.table)
         marks = Marks(poses)
         if self.has_passed("first_fall"):
-            marks.first_fall(self.replay.result["first_fall"]["card"])
+            marks.first_fall(self.replay.result["first_fall"])
         cards = Cards(self.replay.stock, self.replay.cards, poses, marks.tints)
         return Scene(cards, self._radius, table, self._is_followed, pins=marks.pins)
 
