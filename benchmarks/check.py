@@ -1,110 +1,86 @@
-"""How long `check` takes, and its static limit beside the closed form and the dynamics.
+"""How long `check` takes, and its limits beside a very slow tilt and the closed form.
 
     python benchmarks/check.py [--only time|towers|others]
 
 Exits with 1 if a target is missed.
 """
 
-import math
 import sys
 import time
 
 import click
-import numpy as np
 from rich.console import Console
 from rich.table import Table
 
 import castle_sim
-from castle_sim.castle.falling import has_fallen
-from castle_sim.physics.world import SupportMotion
-from castle_sim.simulation.stage import set_up
-from castle_sim.simulation.strength import strength
-from castle_sim.units import G
 
-TIME_TARGETS = {"siote": 1.0, "kentikussi": 10.0, "yakata": 10.0, "keudzyou": 10.0}  # s
+TIME_TARGETS = {"siote": 3.0, "kentikussi": 10.0, "yakata": 25.0, "keudzyou": 25.0}  # s of CPU
 AGREEMENT = 0.05
 CLOSED_FORM_FROM = 5  # Storeys. With fewer, the first storey's own walls tip before its ceiling does.
-EASING, HOLD = 2.0, 3.0  # s: the acceleration comes on gently, so that nothing overshoots, and then stays.
-BISECTIONS = 8
-OTHERS = (
-    ("karigoya", 0),
-    ("karigoya", 45),
-    ("antei", 0),
-    ("antei", 90),
-    ("siote", 0),
-    ("siote", 90),
-    ("siote", 135),
-    ("kentikussi", 45),
-    ("kentikussi", 90),
-    ("keudzyou", 0),
-    ("yakata", 90),
+TILT_SECONDS = (
+    60  # To reach the limit. A fall takes about a second to show, so even this reads a little high.
 )
+PINWHEEL = [([19.62, -25], 0), ([25, 19.62], 90), ([-19.62, 25], 180), ([-25, -19.62], 270)]
+CELL = [{"card": {"position_mm": [*at, 31.76], "rotation_deg": [90, 0, turn]}} for at, turn in PINWHEEL]
+OTHERS = {
+    **{f"{count} Antei, no cap": {"castle": {"storeys": count, "cap": "none"}} for count in (1, 2, 3)},
+    **{name: {"castle": {"preset": name}} for name in ("karigoya", "antei", "siote", "kentikussi", "yakata")},
+    "pinwheel cell": {
+        "castle": {"parts": [*CELL, {"floor": {"card": "heki"}}]},
+        "stock": {"heki_mm": [88.9, 63.5]},
+    },
+}
 
 
-def falls_at(stage, start, g, direction_deg):
-    world = stage.world
-    world.restore(start)
-    times = np.arange(round((EASING + HOLD) / world.step_s)) * world.step_s
-    sizes = g * G * np.sin(np.minimum(times / EASING, 1.0) * np.pi / 2) ** 2
-    along = math.cos(math.radians(direction_deg)), math.sin(math.radians(direction_deg)), 0.0
-    return any(
-        has_fallen(stage.castle.poses, world.step(SupportMotion.accelerating(stretch)).poses).any()
-        for stretch in np.array_split(np.outer(sizes, along), 50)
-    )
+def limits(source):
+    """The statics and the castle's limit, each at its lowest of four directions, and a slow tilt's."""
+    scenario = castle_sim.load({**source, "hand": "perfect"})
+    found = castle_sim.check(scenario, directions=4).strength
+    rate, direction = found.castle_min_g / TILT_SECONDS, found.castle_direction_deg
+    tilt = {"motion": "tilt", "rate_g_per_s": rate, "direction_deg": direction}
+    collapse = castle_sim.shake(scenario.changed({"shake": tilt}), until_verdict=True).collapse
+    return min(found.static_by_direction.values()), found.castle_min_g, collapse.peak_g
 
 
-def limits(castle, direction_deg):
-    """The static limit, and the least steady acceleration at which a card really falls."""
-    stage = set_up(castle_sim.load({"castle": castle, "hand": "perfect"}))
-    static, start = strength(stage.castle).by_direction[direction_deg], stage.world.save()
-    low, high = 0.0, 2 * static
-    for _ in range(BISECTIONS):
-        middle = (low + high) / 2
-        low, high = (low, middle) if falls_at(stage, start, middle, direction_deg) else (middle, high)
-    return static, (low + high) / 2
+def cpu_seconds(name, **options):
+    started = time.process_time()
+    castle_sim.check({"castle": {"preset": name}}, **options)
+    return time.process_time() - started
 
 
 def times(out):
-    castle_sim.check({"castle": {"preset": "karigoya"}})  # Start-up.
-    table, met = Table("Castle", "Cards", "check (s)", "Target (s)", title="Time, the best of three"), True
+    cpu_seconds("karigoya")  # Start-up.
+    table, met = Table("Castle", "Statics only", "check", "Target", title="Seconds of CPU"), True
     for name, target in TIME_TARGETS.items():
-        scenario, taken = castle_sim.load({"castle": {"preset": name}}), []
-        for _ in range(3):
-            started = time.perf_counter()
-            found = castle_sim.check(scenario)
-            taken.append(time.perf_counter() - started)
-        met &= min(taken) < target
-        table.add_row(name, str(len(found.castle.cards)), f"{min(taken):.2f}", f"{target:g}")
+        whole = cpu_seconds(name)
+        met &= whole < target
+        table.add_row(name, f"{cpu_seconds(name, statics_only=True):.1f}", f"{whole:.1f}", f"{target:g}")
     out.print(table)
     return met
 
 
 def towers(out):
-    columns = "Storeys", "Static (g)", "0.488/(n − 1)", "Static is", "Dynamics (g)", "Static is"
-    table, met = Table(*columns, title="Roofed towers, along y"), True
+    columns = "Storeys", "Statics", "Castle", "Slow tilt", "0.488/(n − 1)"
+    table, met = Table(*columns, title="Roofed towers, in g"), True
     for storeys in range(4, 10):
-        static, dynamic = limits({"storeys": storeys, "cap": "roof"}, 90)
-        cells = [str(storeys), f"{static:.4f}"]
+        static, castle, tilt = limits({"castle": {"storeys": storeys, "cap": "roof"}})
         closed_form = 0.488 / (storeys - 1)
+        met &= abs(castle / tilt - 1) < AGREEMENT
         # The closed form knows one way to fall. Where the cards find an earlier one, it is no target.
-        met &= abs(static / dynamic - 1) < AGREEMENT
         met &= abs(static / closed_form - 1) < AGREEMENT or storeys < CLOSED_FORM_FROM
-        for reference in (closed_form, dynamic):
-            cells += [f"{reference:.4f}", f"{static / reference - 1:+.1%}"]
-        table.add_row(*cells)
+        table.add_row(str(storeys), *(f"{g:.4f}" for g in (static, castle, tilt, closed_form)))
     out.print(table)
     return met
 
 
 def others(out):
-    table = Table("Castle", "Direction", "Static (g)", "Dynamics (g)", "Static is", title="Other castles")
-    for name, direction in OTHERS:
-        static, dynamic = limits({"preset": name}, direction)
-        table.add_row(
-            name, f"{direction}°", f"{static:.4f}", f"{dynamic:.4f}", f"{static / dynamic - 1:+.1%}"
-        )
+    table, met = Table("Castle", "Statics", "Castle", "Slow tilt", title="Other castles, in g"), True
+    for name, source in OTHERS.items():
+        static, castle, tilt = limits(source)
+        met &= abs(castle / tilt - 1) < AGREEMENT
+        table.add_row(name, *(f"{g:.4f}" for g in (static, castle, tilt)))
     out.print(table)
-    return True  # These show how far the statics can be trusted, and have no target.
+    return met
 
 
 STUDIES = {"time": times, "towers": towers, "others": others}

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.cards.poses import Poses
 from castle_sim.physics.world import SupportMotion, World
 from castle_sim.units import MM
@@ -23,6 +24,7 @@ def movement(frames: Poses) -> float:
 
 def rest(world: World, seconds: float, frames: int = 1) -> Poses:
     """Leave the table still for a time. Returns frames at equal intervals."""
+    stop_if_cancelled()
     steps = frames * max(1, round(seconds / frames / world.step_s))
     return world.step(SupportMotion.at_rest(steps), frames).poses
 

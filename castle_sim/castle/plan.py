@@ -122,6 +122,11 @@ def pieces(plan: Plan, stock: Stock) -> list[Piece]:
     ]
 
 
+def kinds_used(plan: Plan, stock: Stock) -> set[Kind]:
+    """The kinds of card that a plan takes."""
+    return {Kind.HEKI if isinstance(piece, Heap) else piece.kind for piece in pieces(plan, stock)}
+
+
 def antei(tower: Tower, storey: int, stock: Stock) -> tuple[Floor, Tent, Tent]:
     """The floor and the two tents of one storey of a tower, counted from 0."""
     label = f"{tower.label}, storey {storey + 1}"

@@ -6,7 +6,7 @@ import click
 
 from castle_sim.cli import DIVERGED, FOUND_A_FAULT
 from castle_sim.cli.options import json_option, load_scenario, output_path, require_distinct, scenario_options
-from castle_sim.cli.terminal import load_solver, print_json, say
+from castle_sim.cli.terminal import console, load_solver, print_json, say
 
 
 @click.command()
@@ -58,9 +58,10 @@ def check(
         plotting.require_plot_name(plot)
     load_solver()
     try:
-        found = checking.check(
-            scenario, rules, directions=directions, own_hand=own_hand, statics_only=statics_only
-        )
+        with console(stderr=True).status("Checking"):
+            found = checking.check(
+                scenario, rules, directions=directions, own_hand=own_hand, statics_only=statics_only
+            )
     except DivergedError as error:
         say(f"{scenario.name}: {error}")
         raise click.exceptions.Exit(DIVERGED) from error

@@ -12,6 +12,7 @@ from scipy.sparse import csc_array, eye_array, hstack
 from scipy.sparse.linalg import spsolve
 
 from castle_sim.arrays import Bools, Floats
+from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.physics.equilibrium import Equilibrium
 from castle_sim.physics.world import DivergedError
 
@@ -110,6 +111,7 @@ def _maximise(balance: Equilibrium, loads: csc_array, wanted: Floats, most: floa
             "bounds": np.repeat([(0.0, np.inf), (HELD - 1, 1 - HELD), (0.0, most)], counts, axis=0),
         }
         for method in ("highs-ipm", "highs-ds"):
+            stop_if_cancelled()
             solution = linprog(**problem, method=method, options={"presolve": False})
             if solution.success:
                 return solution

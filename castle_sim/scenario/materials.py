@@ -1,6 +1,6 @@
 """The `stock` and `hand` sections: what a castle is made of, and how carefully it is built."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -9,6 +9,7 @@ from castle_sim.cards.simegu import folded_tabs
 from castle_sim.cards.stock import Kind, Stock, default_settings
 from castle_sim.castle.plan import HANDS, Hand
 from castle_sim.errors import InputError
+from castle_sim.scenario.document import Key
 from castle_sim.scenario.parts import Lean
 from castle_sim.scenario.validation import shown
 from castle_sim.scenario.values import AS_NUMBER, KeyProblem, Section, as_name
@@ -56,15 +57,18 @@ class StockSection(Section):
 
     @model_validator(mode="after")
     def _can_be_cut(self) -> Self:
-        given = {name: value for name, value in self if name in self.model_fields_set}
-        if problem := _cutting_problem(given):
-            cures = (
-                name for name in given if not _cutting_problem({**given, name: default_settings()[name]})
-            )
-            culprits = (name for name in given if _cutting_problem({name: given[name]}))
-            key = next(cures, None) or next(culprits, None) or list(given)[-1]
-            raise KeyProblem(key, f"{shown(given[key])} is not possible: {problem}")
+        self.require_cuttable(list(Kind), at=())
         return self
+
+    def require_cuttable(self, kinds: Collection[Kind], at: Key = ("stock",)) -> None:
+        """Raise a KeyProblem for the key at fault, if one of these kinds has a Simegu off its card."""
+        given = {name: value for name, value in self if name in self.model_fields_set}
+        if problem := _cutting_problem(given, kinds):
+            defaults = default_settings()
+            cures = (name for name in given if not _cutting_problem({**given, name: defaults[name]}, kinds))
+            culprits = (name for name in given if _cutting_problem({name: given[name]}, kinds))
+            key = next(cures, None) or next(culprits, None) or list(given)[-1]
+            raise KeyProblem((*at, key), f"{shown(given[key])} is not possible: {problem}")
 
     def to_stock(self) -> Stock:
         return Stock.of(**dict(self))
@@ -99,10 +103,10 @@ def _as_hand(value: Any) -> Any:
     return HandSection.model_validate(value) if isinstance(value, Mapping) else as_name(value)
 
 
-def _cutting_problem(settings: Mapping[str, Any]) -> str | None:
+def _cutting_problem(settings: Mapping[str, Any], kinds: Collection[Kind]) -> str | None:
     stock = Stock.of(**settings)
     try:
-        for kind in Kind:
+        for kind in sorted(kinds):
             folded_tabs(kind, stock)
     except InputError as error:
         return str(error)

@@ -141,8 +141,8 @@ def check_design(
     if not found.stands:
         problems.append(f"It does not stand: {_naming(castle, found.gives_way, 'falls')}.")
     elif found.knife_edge:
-        tips = _naming(castle, found.knife_edge, "tips at the least error or draught")
-        problems.append(f"It stands on a knife edge: {tips}.")
+        tips = _naming(castle, found.knife_edge, "tips")
+        problems.append(f"It stands on a knife edge: at the least error or draught, {tips}.")
     advice = tuple(rule.text for rule in broken if rule.is_about_antei)
     hand = scenario.hand if isinstance(scenario.hand, str) else "custom"
     return Check(castle, constructions, found, tuple(problems), advice, hand)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from castle_sim.arrays import Bools, Floats
-from castle_sim.building.settling import CARD_REACH
+from castle_sim.building.settling import CARD_REACH, STILL_WITHIN
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.castle.model import Castle
 from castle_sim.limits import MAX_SECONDS
@@ -22,8 +22,8 @@ from castle_sim.simulation.results import Fall
 from castle_sim.simulation.stage import Stage
 from castle_sim.units import MM, G
 
-QUICKEST, SLOWEST = 0.25, 0.01  # The growth of the acceleration each second, as a share of itself.
-CREEP = 0.5 * MM  # Each second. Cards that move this fast halve the rate.
+QUICKEST, SLOWEST = 0.4, 0.01  # The growth of the acceleration each second, as a share of itself.
+CREEP = 0.1 * MM  # Each second. Cards that move this fast halve the rate.
 EASING = 0.6  # s, to bring on the first acceleration without a jolt.
 LEAST_G = 0.002  # A ramp starts no lower, and what falls there bears nothing.
 CLEARLY_HELD = 1.1  # A fall before this multiple of the start may have begun below it.
@@ -93,7 +93,7 @@ class _Growing(Motion):
 class _Ramp(Script):
     """Sets the rate by how fast the cards that still stand are moving, and keeps what it saw."""
 
-    frames_per_act = 5
+    frames_per_act = 3
 
     def __init__(self, direction: float, start: float) -> None:
         self._growing = _Growing(direction, start)
@@ -151,8 +151,8 @@ def _failure(castle: Castle, g: float, moving: Bools) -> Failure:
 def _moving(seen: Poses, among: Bools) -> Bools:
     """Which of some cards take part in the start of the movement with which the frames end."""
     strides = _travel(seen[:-1], seen[1:])[:, among].max(axis=1)
-    # Back from the fall, to the last time that they moved by far less than ONSET.
-    start = int(np.flatnonzero(strides[:-1] < ONSET / 20).max(initial=0))
+    # Back from the fall, to the last time that they were all but still.
+    start = int(np.flatnonzero(strides[:-1] < STILL_WITHIN).max(initial=0))
     gone = _travel(seen[start], seen[start:])[:, among].max(axis=1)
     onset = seen[start + int(np.argmax(gone >= min(ONSET, gone.max())))]
     shifts, turns = (np.where(among, size, 0.0) for size in _shifts_and_turns(seen[start], onset))

@@ -69,3 +69,16 @@ def test_bad_options_are_refused_before_any_work(run, options, said):
     result = run(f"two.yaml {options}")
     assert (result.exit_code, result.stdout) == (2, "")
     assert said in result.stderr and Path("two.yaml").read_text() == TWO_CASTLES
+
+
+def test_one_direction_is_not_called_the_weakest(run):
+    said = run("antei --directions 1").stdout
+    assert "the only direction tried" in said and "weakest" not in said and "lowest" not in said
+
+
+def test_a_knife_edge_is_not_ok(run):
+    Path("edge.yaml").write_text(
+        "castle: {parts: [card: {position_mm: [0, 0, 31], rotation_deg: [90, 0, 0]}]}"
+    )
+    result = run("edge.yaml")
+    assert result.exit_code == 1 and "knife edge" in result.stdout and "bears" not in result.stdout
