@@ -5,7 +5,6 @@ handled as it is on one machine, and costs the cluster no worker.
 """
 
 import queue
-import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -13,17 +12,19 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+import cloudpickle  # type: ignore[import-untyped]
+from distributed import Client, KilledWorker
 from distributed.comm import get_address_host_port
 
 from castle_sim.errors import InputError
-from castle_sim.parallel.pool import WorkerPool
+from castle_sim.parallel import dask_worker
 from castle_sim.parallel.process import Failure, software
 
 CONNECT_WITHIN = 10.0  # s
 RECOUNT_EVERY = 2.0  # s: workers come and go.
-STOP_IDLE_AFTER = 60.0  # s without work, in case the client was killed and cannot say that it is done.
 QUEUED_PER_THREAD = 3
+
+cloudpickle.register_pickle_by_value(dask_worker)
 
 
 class ClusterExecutor:
@@ -45,7 +46,7 @@ class ClusterExecutor:
         self._threads, self._counted_at = -1, -RECOUNT_EVERY
         self._client = _connect(address)
         try:
-            self._client.register_plugin(_PoolPlugin(setup, timeout, stay_warm), name=self._name)
+            self._client.register_plugin(dask_worker.PoolPlugin(setup, timeout, stay_warm), name=self._name)
         except Exception as error:
             self._client.close()
             raise self._unfit(error) from error
@@ -62,7 +63,9 @@ class ClusterExecutor:
     def submit(self, task: Any) -> None:
         with self._connected():
             # The task goes inside an object, so that Dask does not read its lists and tuples as a graph.
-            future = self._client.submit(_Call(self._name, task), key=f"castle_sim-{uuid.uuid4().hex}")
+            future = self._client.submit(
+                dask_worker.Call(self._name, task), key=f"castle_sim-{uuid.uuid4().hex}"
+            )
         self._in_flight[future] = task
         future.add_done_callback(self._finished.put)
 
@@ -119,36 +122,3 @@ def _connect(address: str) -> Any:
         raise InputError(
             f"'{address}' is not a scheduler's address. It looks like tcp://HOST:8786."
         ) from error
-
-
-class _PoolPlugin(WorkerPlugin):
-    """Gives each Dask worker a pool of processes, including those that join later."""
-
-    def __init__(self, setup: bytes, timeout: float | None, stay_warm: bool) -> None:
-        self._setup, self._timeout, self._stay_warm = setup, timeout, stay_warm
-
-    def setup(self, worker: Any) -> None:
-        self._pool = WorkerPool(self._setup, self._timeout, self._stay_warm)
-        self._idle_timer: threading.Timer | None = None
-
-    def teardown(self, worker: Any) -> None:
-        self._pool.close()
-
-    def run(self, task: Any) -> Any:
-        try:
-            return self._pool.run(task)
-        finally:
-            if self._idle_timer is not None:
-                self._idle_timer.cancel()
-            timer = threading.Timer(STOP_IDLE_AFTER, self._pool.stop_idle)
-            timer.daemon = True
-            timer.start()
-            self._idle_timer = timer
-
-
-class _Call:
-    def __init__(self, plugin: str, task: Any) -> None:
-        self._plugin, self._task = plugin, task
-
-    def __call__(self) -> Any:
-        return get_worker().plugins[self._plugin].run(self._task)

@@ -114,3 +114,13 @@ def test_evaluate_on_warm_workers_of_the_same_physics_only(cluster, monkeypatch)
     monkeypatch.setattr("castle_sim.parallel.process.PHYSICS_REVISION", 99)
     with pytest.raises(InputError, match=r"physics revision 99\. Their results must not be mixed"):
         evaluate(QUICK, scheduler=cluster.address)
+
+
+def test_a_worker_with_an_older_package_is_reported_when_it_joins(cluster):
+    def add_older_worker(note):
+        (cluster.folder / "castle_sim").mkdir()  # A worker looks in its own folder first.
+        (cluster.folder / "castle_sim" / "__init__.py").touch()
+        cluster.add_worker()
+
+    with pytest.raises(InputError, match=r"every worker need castle-sim .* with physics revision"):
+        list(run_tasks(misbehave, [1], scheduler=cluster.address, on_note=add_older_worker))

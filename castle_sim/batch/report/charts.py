@@ -16,6 +16,7 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#0
 STATE_COLOURS = {"damaged": "#e69f00", "collapsed": "#a4262c"}
 _AXIS_LABELS = {"peak_g": "Peak acceleration (g)", "shindo": "JMA intensity (shindo)"}
 _MOST_ERROR_BARS = 25
+_NARROWEST = 0.05  # The axis's span, as a share of its end, so that one step of a ramp looks like a step.
 
 
 def fragility_svg(curves: Sequence[Curve], colours: Sequence[str], chance_of: str) -> bytes:
@@ -26,6 +27,9 @@ def fragility_svg(curves: Sequence[Curve], colours: Sequence[str], chance_of: st
     for curve, colour in zip(curves, colours, strict=True):
         _draw_fit(axes, curve, colour)
     axes.set(xlabel=_AXIS_LABELS[curves[0].axis], ylabel=f"Chance of {chance_of}", ylim=(-0.03, 1.03))
+    low, high = axes.get_xlim()
+    margin = max(0.0, _NARROWEST * high - (high - low)) / 2
+    axes.set_xlim(low - margin, high + margin)
     axes.locator_params(axis="x", nbins=7)
     axes.yaxis.set_major_formatter(PercentFormatter(1.0))
     axes.spines[["top", "right"]].set_visible(False)
