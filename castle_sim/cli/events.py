@@ -16,6 +16,7 @@ from castle_sim.cli.options import (
     together,
 )
 from castle_sim.cli.terminal import load_solver, print_json, say
+from castle_sim.errors import InputError
 
 if TYPE_CHECKING:
     from castle_sim.scenario import Scenario
@@ -30,6 +31,9 @@ event_options = together(
     ),
     click.option(
         "--plot", type=output_path, metavar="PNG", help="Draw the acceleration and each level's sway."
+    ),
+    click.option(
+        "--history", type=output_path, metavar="CSV", help="Write each level's motion and the base shear."
     ),
     click.option("--view", is_flag=True, help="Open the run in the 3D viewer."),
 )
@@ -145,7 +149,7 @@ def pull(
 ) -> None:
     """Slide one card out of a heap or a castle (Kitzune).
 
-    After several pulls, --json, --save, --plot and --view give the last; the JSON lists all under "pulls".
+    After several pulls, --json, --view and the files give the last; the JSON lists all under "pulls".
     """
     import castle_sim
 
@@ -180,12 +184,17 @@ def _run(
     as_json: bool,
     save: Path | None,
     plot: Path | None,
+    history: Path | None,
     view: bool,
 ) -> None:
     from castle_sim.cli.summary import progress_bar
 
     scenario = load_scenario(file, settings, engine, seed, first, flags)
-    require_distinct([file, *(scenario.shake.record or ()), *(scenario.carry.record or ())], [save, plot])
+    require_distinct(
+        [file, *(scenario.shake.record or ()), *(scenario.carry.record or ())], [save, plot, history]
+    )
+    if history and history.suffix.lower() != ".csv":
+        raise InputError(f"{history}: a history's name must end in .csv.")
     if plot:
         from castle_sim.output.plotting import require_plot_name
 
@@ -196,12 +205,12 @@ def _run(
         require_display()
     load_solver()
     with progress_bar() as progress:
-        results = event(scenario, record=bool(save or plot or view), progress=progress)
+        results = event(scenario, record=bool(save or plot or history or view), progress=progress)
     last = results[-1]
     try:
         _report(results, scenario.name, as_json)
     finally:  # The files are still wanted if the reader of stdout has gone, as `head` does.
-        _write(last, save, plot)
+        _write(last, save, plot, history)
     if view and last.replay is not None:
         from castle_sim.viewer.app import open_viewer
 
@@ -222,7 +231,7 @@ def _report(results: "list[Result]", name: str, as_json: bool) -> None:
         show(result, name)
 
 
-def _write(result: "Result", save: Path | None, plot: Path | None) -> None:
+def _write(result: "Result", save: Path | None, plot: Path | None, history: Path | None) -> None:
     if result.replay is None:
         return
     if save:
@@ -235,3 +244,8 @@ def _write(result: "Result", save: Path | None, plot: Path | None) -> None:
 
         plot_run(result.replay, plot)
         say(f"Wrote {plot}")
+    if history:
+        from castle_sim.output.export.history_csv import write_history
+
+        write_history(result.history(), history)
+        say(f"Wrote {history}")

@@ -10,10 +10,10 @@ from castle_sim.cli.terminal import load_solver, say
 from castle_sim.errors import InputError, counted
 
 
-@click.command(short_help="Write a 3D model, or a PDF of the cards to cut out.")
+@click.command(short_help="Write a 3D model, cards to cut out, or a replay's history or plot.")
 @click.argument("file", metavar="FILE|REPLAY")
 @click.option(
-    "-o", "--out", required=True, type=output_path, metavar="OUT", help="A .glb, .gltf, .stl, .obj or .pdf."
+    "-o", "--out", required=True, type=output_path, metavar="OUT", help="Its suffix chooses the format."
 )
 @click.option("--time", type=float, metavar="S", help="Write only this moment of a replay.")
 @click.option("--unit", metavar="NAME", help="Of an STL or OBJ: mm (the default), cm, m or in.")
@@ -29,6 +29,8 @@ def export(
     .glb, .gltf  A textured model, in metres with y up; animated for a replay.
     .stl, .obj   The bare shapes, in mm with z up.
     .pdf         The cards at true size, with lines to cut and fold.
+    .csv         A replay's time histories.
+    .png, .svg   A replay's plot.
     """
     from castle_sim.output import export as exports
     from castle_sim.simulation.replay_file import is_replay

@@ -10,7 +10,7 @@ from rich.text import Text
 from castle_sim.cli.terminal import console, printable
 from castle_sim.errors import counted
 from castle_sim.simulation.loop import Run
-from castle_sim.simulation.results import CarryResult, Fall, PullResult, Result, Verdict
+from castle_sim.simulation.results import CarryResult, Cause, Fall, PullResult, Result, Verdict
 from castle_sim.units import G
 
 _COLOURS = {
@@ -75,65 +75,104 @@ def _headline(result: Result) -> str:
     if result.verdict is Verdict.DIVERGED:
         return "The solver failed, which says nothing about the castle. Try a smaller step_ms."
     if result.verdict is Verdict.UNBUILDABLE:
-        return "It fell before the event began."
+        is_down = result.collapse is not None and len(result.castles) == 1
+        return f"{'It' if is_down else 'Cards'} fell before the event began."
     if isinstance(result, PullResult):
-        fate = f"{len(result.toppled)} of {len(result.castles)} castles fell"
-        if len(result.castles) == 1:
-            fate = "the castle fell"
-        if not result.toppled:
-            fate = "nothing fell" if result.first_fall is None else "no castle collapsed"
-        return f"The card {'came free' if result.freed else 'did not come free'}, and {fate}."
+        return f"The card {'came free' if result.freed else 'did not come free'}, and {_pull_fate(result)}."
+    if not result.castles:
+        return "There was no castle to fall."
     fall = result.collapse or result.first_fall
     if fall is None:
-        return {
-            "stand": f"No card fell in {result.simulated_s:.1f} s.",
-            "carry": "It arrived with every card in place.",
-        }.get(result.event, f"It took {result.peak_g:.2f} g sideways, and no card fell.")
-    fate = "fell" if result.collapse else "lost cards"
-    if isinstance(result, CarryResult):
-        return f"It {fate} {_PHASES.get(result.phase or '', '')}, after {fall.time_s:.1f} s."
-    if result.event == "stand":
-        return f"It {fate} by itself, after {fall.time_s:.1f} s."
+        return _survival(result)
+    subject = "It" if len(result.castles) == 1 else "A castle"
+    if isinstance(result, CarryResult) or not result.peak_g:
+        fate = "slid off" if fall.cause is Cause.SLID else "fell" if result.collapse else "lost cards"
+        when = _PHASES.get(result.phase or "", "") if isinstance(result, CarryResult) else "by itself"
+        return f"{subject} {fate} {when}, after {fall.time_s:.1f} s."
     if result.collapse is None:
-        return f"It took {result.peak_g:.2f} g, but lost cards at {fall.peak_g:.2f} g."
-    subject = "It" if len(result.castles) == 1 else "The weakest castle"
-    return f"{subject} took {fall.peak_g:.2f} g, and fell after {fall.time_s:.1f} s."
+        borne = f"took {result.peak_g:.2f} g, but" if result.slid_at_g is None else f"{_sliding(result)}, and"
+        return f"{subject} {borne} lost cards at {_strength(fall)}."
+    if len(result.castles) > 1:
+        subject = "The first castle to go"
+    if fall.cause is Cause.SLID:
+        return f"{subject} took {_strength(fall)}, then slid, and left the table after {fall.time_s:.1f} s."
+    slid_at_g = next(castle.slid_at_g for castle in result.castles if castle.collapse == fall)
+    if slid_at_g is not None:
+        fate = f"fell at {_strength(fall)}, after {fall.time_s:.1f} s"
+        return f"{subject} slid from {slid_at_g:.2f} g, and {fate}."
+    return f"{subject} took {_strength(fall)}, and fell after {fall.time_s:.1f} s."
+
+
+def _survival(result: Result) -> str:
+    if result.slid_at_g is not None:
+        subject = "It" if len(result.castles) == 1 else "A castle"
+        return f"{subject} {_sliding(result)}, but not off its support, and no card fell."
+    return {
+        "stand": f"No card fell in {result.simulated_s:.1f} s.",
+        "carry": "It arrived with every card in place.",
+    }.get(result.event, f"It took {result.peak_g:.2f} g sideways, and no card fell.")
+
+
+def _sliding(result: Result) -> str:
+    return f"slid from {result.slid_at_g:.2f} g"
+
+
+def _pull_fate(result: PullResult) -> str:
+    if not result.toppled:
+        return "nothing fell" if result.first_fall is None else "no castle collapsed"
+    if len(result.castles) > 1:
+        return f"{len(result.toppled)} of {len(result.castles)} castles fell"
+    has_slid = result.collapse is not None and result.collapse.cause is Cause.SLID
+    return "the castle was dragged off the table" if has_slid else "the castle fell"
 
 
 def _falls(result: Result) -> Iterator[tuple[str, str]]:
-    if result.first_fall is not None:
-        yield "First fall", _fall(result.first_fall, result)
-    if result.collapse is not None and result.collapse != result.first_fall:
-        yield "Collapse", _fall(result.collapse, result)
-    if result.collapse is not None and result.collapse.hinge_level < result.collapse.level:
-        yield "Gave way", f"from level {result.collapse.hinge_level} up"
+    first, collapse = result.first_fall, result.collapse
+    if first is not None and first.cause is Cause.FELL:
+        yield "First fall", _fall(first, result)
+    if collapse is None or collapse.cause is Cause.SLID:
+        return
+    if collapse != first:
+        yield "Collapse", _fall(collapse, result)
+    if collapse.hinge_level < collapse.level:
+        standing = next(castle.levels_standing for castle in result.castles if castle.collapse == collapse)
+        # Walls that had tipped when the top fell may have rocked back since.
+        yield (
+            "Gave way" if collapse.hinge_level > standing else "Rocked",
+            f"from level {collapse.hinge_level} up",
+        )
+
+
+def _castles(result: Result) -> Iterator[tuple[str, str]]:
+    if len(result.castles) == 1 and result.levels:
+        yield "Standing", f"{result.levels_standing} of {counted(result.levels, 'level')}"
+    for castle in result.castles if len(result.castles) > 1 else ():
+        fall, fate = castle.collapse or castle.first_fall, str(castle.verdict)
+        if result.verdict is Verdict.UNBUILDABLE:
+            fate += ", untested" if castle.verdict is Verdict.STANDS else ""
+        elif fall is not None and fall.cause is Cause.SLID:
+            fate = f"slid from {_strength(fall)}, and left the table at {fall.time_s:.2f} s"
+        elif fall is not None:
+            fate += f" at {fall.time_s:.2f} s" + (f", {_strength(fall)}" if result.peak_g > 0 else "")
+        elif castle.slid_at_g:
+            fate += f", but slid from {castle.slid_at_g:.2f} g"
+        left = f"; {castle.levels_standing} of {castle.levels} levels left" if castle.levels > 1 else ""
+        yield f"Castle {castle.number}", fate + left
 
 
 def _rows(result: Result) -> Iterator[tuple[str, str]]:
-    if result.verdict is not Verdict.UNBUILDABLE:  # Nothing watched the order in which those cards fell.
+    if result.verdict in (Verdict.DAMAGED, Verdict.COLLAPSED):  # Nothing watches the falls in building.
         yield from _falls(result)
-    if len(result.castles) > 1:
-        for castle in result.castles:
-            fall = castle.collapse or castle.first_fall
-            left = f"; {castle.levels_standing} of {castle.levels} levels left" if castle.levels > 1 else ""
-            when = "" if fall is None else f" at {_moment(fall, result)}"
-            yield (
-                f"Castle {castle.number}",
-                f"{castle.verdict}{when}{left}",
-            )
-    else:
-        yield "Standing", f"{result.levels_standing} of {counted(result.levels, 'level')}"
-    if isinstance(result, PullResult):
+    if result.verdict is not Verdict.DIVERGED:
+        yield from _castles(result)
+    if isinstance(result, PullResult) and result.simulated_s:
         yield "Peak force", f"{result.peak_force_n:.3f} N"
-    if isinstance(result, CarryResult):
-        yield "Peak", f"{result.peak_g:.2f} g sideways"
-    if result.verdict is Verdict.STANDS:
+    if isinstance(result, CarryResult) and result.simulated_s:
+        yield "Peak", f"{result.peak_g:.2f} g sideways in all"
+    if result.verdict is Verdict.STANDS and result.castles:
         yield "Drift", f"{result.max_drift_mm:.3f} mm at most"
     speed = f"{result.simulated_s:.1f} s simulated in {result.wall_s:.2f} s"
-    yield (
-        "Run",
-        f"{speed}; engine {result.engine}, seed {result.seed}",
-    )
+    yield "Run", f"{speed}; engine {result.engine}, seed {result.seed}"
     for index, note in enumerate(result.notes):
         yield "" if index else "Notes", note
 
@@ -144,3 +183,7 @@ def _fall(fall: Fall, result: Result) -> str:
 
 def _moment(fall: Fall, result: Result) -> str:
     return f"{fall.time_s:.2f} s" + (f", {fall.peak_g:.2f} g" if result.peak_g > 0 else "")
+
+
+def _strength(fall: Fall) -> str:
+    return f"{fall.peak_g:.2f} g" + ("" if fall.tilt_deg is None else f" (a tilt of {fall.tilt_deg:.1f}°)")

@@ -39,6 +39,10 @@ class Motion(ABC):
         """The motion as a world feels it. A motion that tilts or turns overrides this."""
         return SupportMotion.accelerating(self.acceleration(times))
 
+    def at_step(self, step_s: float) -> "Motion":
+        """The motion to play at this time step. One that may be too fast for the step overrides this."""
+        return self
+
     def slope(self, time: float) -> float | None:
         """The table's angle in radians, for motions that stand for a tilting table."""
         return None

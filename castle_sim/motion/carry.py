@@ -2,7 +2,7 @@
 
 import bisect
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -40,7 +40,9 @@ class Carry(Motion):
     positions: Floats
     accelerations: Floats  # In the room's frame.
     angles: Floats  # Roll, pitch and heading, applied in that order about the room's axes.
-    remarks: tuple[str, ...] = ()
+    # A recorded walk, which a level carry adds to its tables. They are too coarse to hold it.
+    recorded: Recorded | None = None
+    recorded_from: float = 0.0
 
     @property
     def duration(self) -> float:
@@ -48,18 +50,24 @@ class Carry(Motion):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.remarks
+        return self.recorded.notes if self.recorded else ()
 
     def describe(self) -> str:
-        return self.description
+        return f"{self.description}: {self.recorded.describe()}" if self.recorded else self.description
+
+    def at_step(self, step_s: float) -> "Carry":
+        return replace(self, recorded=self.recorded.at_step(step_s)) if self.recorded else self
 
     def acceleration(self, times: Floats) -> Floats:
-        return sample(self.accelerations, DT, times)
+        tabled = sample(self.accelerations, DT, times)
+        return tabled + self.recorded.acceleration(times - self.recorded_from) if self.recorded else tabled
 
     def track(self, times: Floats) -> Poses:
         return Poses(sample(self.positions, DT, times), _rotations(sample(self.angles, DT, times)))
 
     def support(self, times: Floats) -> SupportMotion:
+        if self.recorded:
+            return super().support(times)
         return SupportMotion(*(sample(table, DT, times) for table in self._felt))
 
     def phase(self, time: float) -> str:
@@ -101,7 +109,9 @@ def walked_carry(
     turning = ((turn_start, "turn"), (turn_start + route.turn_seconds, "walk")) if turn else ()
     stages = ((0.0, "lift"), (lift, "walk"), *turning, (lift + route.seconds, "set_down"))
     shape = f"with a {abs(turn) / DEG:.4g}° turn" if turn else "straight ahead"
-    description = f"{style.name} carry of {distance:g} m {shape}, stepping at up to {style.peak / G:.2g} g"
+    description = (
+        f"{style.name} carry of {distance:g} m {shape}, with steps of {style.peak / G:.2g} g on each axis"
+    )
     return Carry(description, stages, positions, _second_difference(positions), angles)
 
 
@@ -124,12 +134,12 @@ def recorded_carry(
 
     skid = None if rng is None else rng.uniform(0, math.tau)
     handling = gait.lift_and_set_down(style, times, touchdown, skid)
-    accelerations = _second_difference(handling) + walk.acceleration(times - lift)
+    accelerations = _second_difference(handling)
     positions = handling + walk.track(times - lift).position * gait.plateau(times, touchdown, lift)[:, None]
 
     stages = ((0.0, "lift"), (lift, "walk"), (lift + walk.duration, "set_down"))
-    description = f"carry along a recorded walk: {walk.describe()}"
-    return Carry(description, stages, positions, accelerations, np.zeros_like(positions), walk.notes)
+    description = "carry along a recorded walk"
+    return Carry(description, stages, positions, accelerations, np.zeros_like(positions), walk, lift)
 
 
 def _style(style: str | Style) -> Style:

@@ -1,5 +1,7 @@
 """Recorded accelerations, and the motion that plays them on the table."""
 
+import copy
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,10 +12,11 @@ from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.errors import InputError
 from castle_sim.motion.base import Motion, level_track, towards
-from castle_sim.motion.series import displacement, sample
+from castle_sim.motion.series import FOLLOWED, NOT_FOLLOWED, displacement, low_passed, sample
 from castle_sim.units import G
 
 AXES = ("x", "y", "z")
+NEGLIGIBLE = 0.005  # Of a record's peak. If a filter would take less from it, it is played as it is.
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +74,7 @@ class Recorded(Motion):
             raise InputError(f"{self._title}: this record is all zeros, so it cannot be scaled to a peak.")
         self.scale = peak / self._unscaled_peak if peak is not None and self._unscaled_peak else 1.0
         self._table = self.scale * record.vectors() @ turned(direction).T
+        self._filtering: tuple[str, ...] = ()
 
     @property
     def duration(self) -> float:
@@ -83,12 +87,26 @@ class Recorded(Motion):
             notes.append("The record has no horizontal motion, so its vertical was scaled to the peak.")
         if self.duration < self.record.duration - self.record.dt / 2:
             notes.append(f"The record is cut short: {self.duration:g} s of its {self.record.duration:.4g} s.")
-        return tuple(notes)
+        return (*notes, *self._filtering)
 
     def describe(self) -> str:
-        how = "peaking at" if self.peak is None else "scaled to"
-        size = f"{how} {self.scale * self._unscaled_peak / G:.3g} g"
-        return f"{self.duration:.4g} s of {self._title}, {size}, {towards(self.direction)}"
+        return f"{self.duration:.4g} s of {self._title}, {self._size}, {towards(self.direction)}"
+
+    def at_step(self, step_s: float) -> "Recorded":
+        keep_hz = FOLLOWED / step_s
+        if 0.5 / self.record.dt <= keep_hz * (1 + 1e-9):
+            return self
+        table = low_passed(self._table, self.record.dt, keep_hz, NOT_FOLLOWED / step_s)
+        removed = np.linalg.norm((self._table - table)[self._played], axis=1).max()
+        if removed <= NEGLIGIBLE * np.linalg.norm(self._table[self._played], axis=1).max():
+            return self
+        followed = copy.copy(self)
+        followed._table = table
+        followed._filtering = (
+            f"The record was filtered above {keep_hz:.3g} Hz, which a step of {step_s * 1000:g} ms "
+            f"cannot follow. That removed up to {removed / G:.2g} g.",
+        )
+        return followed
 
     def acceleration(self, times: Floats) -> Floats:
         times = np.asarray(times, float)
@@ -101,6 +119,23 @@ class Recorded(Motion):
     @cached_property
     def _travel(self) -> Floats:
         return displacement(self._table, self.record.dt)
+
+    @property
+    def _played(self) -> slice:
+        return slice(math.ceil(self.duration / self.record.dt - 1e-9) + 1)
+
+    @property
+    def _size(self) -> str:
+        """Records are scaled by their larger axis, but a castle feels both horizontal axes together."""
+        played = self._table[self._played]
+        felt = np.linalg.norm(played[:, :2] if self.record.horizontal_peak else played[:, 2:], axis=1).max()
+        reached, nominal = (f"{peak / G:.3g} g" for peak in (felt, self.scale * self._unscaled_peak))
+        is_combined = felt > self.scale * self._unscaled_peak and {"x", "y"} <= self.record.components.keys()
+        if reached == nominal:
+            return f"{'peaking at' if self.peak is None else 'scaled to'} {nominal}"
+        if self.peak is not None:
+            return f"scaled to {nominal}{' along one axis' * bool(is_combined)}, peaking at {reached}"
+        return f"peaking at {reached}" + (f" ({nominal} along one axis)" if is_combined else "")
 
     @property
     def _title(self) -> str:

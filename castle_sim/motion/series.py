@@ -8,6 +8,9 @@ from castle_sim.arrays import Floats
 
 # Slower motion than this is mostly a sensor's bias, which integration would blow up into metres.
 DRIFT_HZ = 0.2
+# In cycles for each time step. A step follows a wave up to the first. Past a half it would see a slower
+# wave that is not there, so nothing beyond the second is played.
+FOLLOWED, NOT_FOLLOWED = 0.2, 0.4
 
 
 def sample(table: Floats, dt: float, times: Floats) -> Floats:
@@ -30,6 +33,15 @@ def filtered(table: Floats, dt: float, gain: Callable[[Floats], Floats]) -> Floa
     spectrum[0] = 0
     spectrum[1:] *= gain(frequencies(length, dt))[:, None]
     return np.fft.irfft(spectrum, length, axis=0)[: len(table)]
+
+
+def low_passed(table: Floats, dt: float, keep_hz: float, stop_hz: float) -> Floats:
+    """All that is slower than `keep_hz` and nothing faster than `stop_hz`, with no shift in time."""
+    from scipy.fft import dct, idct  # A cosine transform mirrors the ends, so it finds no jump there.
+
+    hz = np.arange(len(table)) / (2 * len(table) * dt)
+    gain = (1 + np.cos(np.pi * np.clip((hz - keep_hz) / (stop_hz - keep_hz), 0, 1))) / 2
+    return np.asarray(idct(dct(table, axis=0) * gain[:, None], axis=0))
 
 
 def displacement(acceleration: Floats, dt: float, drift_hz: float = DRIFT_HZ) -> Floats:

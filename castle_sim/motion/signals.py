@@ -8,7 +8,9 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses, turned
+from castle_sim.errors import InputError
 from castle_sim.motion.base import Motion, level_track, towards
+from castle_sim.motion.series import NOT_FOLLOWED
 from castle_sim.units import G
 
 
@@ -30,8 +32,22 @@ class _Straight(Motion):
         return amounts[..., None] * turned(self.direction)[:, 0]
 
 
+class _Wave(_Straight):
+    """A straight motion of one frequency."""
+
+    frequency: float
+
+    def at_step(self, step_s: float) -> Motion:
+        if self.frequency * step_s > NOT_FOLLOWED:
+            raise InputError(
+                f"A step of {step_s * 1000:g} ms cannot follow a shake of {self.frequency:g} Hz. "
+                f"Allowed: up to {NOT_FOLLOWED / step_s:.4g} Hz, or a smaller step_ms."
+            )
+        return self
+
+
 @dataclass(frozen=True)
-class Rising(_Straight):
+class Rising(_Wave):
     """A sine whose amplitude grows by `rate` each second, until `peak` or for `limit` seconds."""
 
     rate: float
@@ -58,7 +74,7 @@ class Rising(_Straight):
 
 
 @dataclass(frozen=True)
-class Sine(_Straight):
+class Sine(_Wave):
     """A sine of constant amplitude."""
 
     peak: float

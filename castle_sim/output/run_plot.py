@@ -84,10 +84,14 @@ def _colours(levels: list[int]) -> dict[int, ColorType]:
 def _title(result: dict[str, Any]) -> str:
     headline = f"{one_line(result['event'], 20).capitalize()}: {result['verdict']}"
     fall = result["collapse"] or result["first_fall"]
-    if fall and fall["time_s"] > 0:
+    if fall and fall.get("cause") == "slid":  # Older replays have no cause.
+        headline += f", sliding from {fall['peak_g']:.2f} g and off the table at {fall['time_s']:.2f} s"
+    elif fall and fall["time_s"] > 0:
         headline += f" at {fall['time_s']:.2f} s" + (f" and {fall['peak_g']:.2f} g" if fall["peak_g"] else "")
     elif result["peak_g"]:
         headline += f" after {result['peak_g']:.2f} g"
+    if result["verdict"] == "diverged":
+        return headline
     if len(castles := result["castles"]) > 1:
         down = sum(castle["verdict"] in ("collapsed", "unbuildable") for castle in castles)
         return f"{headline}; {down} of {len(castles)} castles down"
@@ -163,9 +167,10 @@ def _mark_moments(panels: list[Axes], result: dict[str, Any]) -> None:
     for name, fall, style in moments:
         if fall is None:
             continue
+        label = "left the table" if fall.get("cause") == "slid" else f"{name}, level {fall['level']}"
         for axes in panels:
-            label = f"{name}, level {fall['level']}" if axes is panels[0] else None
-            axes.axvline(fall["time_s"], color=FALL_COLOUR, linestyle=style, linewidth=1, label=label)
+            named = label if axes is panels[0] else None
+            axes.axvline(fall["time_s"], color=FALL_COLOUR, linestyle=style, linewidth=1, label=named)
 
 
 def _caption(axes: Axes, text: str) -> None:

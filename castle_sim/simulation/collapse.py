@@ -1,5 +1,6 @@
 """The collapse detector: which cards have fallen, and what that means for each castle."""
 
+import copy
 import math
 from collections.abc import Callable, Collection
 from dataclasses import replace
@@ -42,6 +43,13 @@ class Detector:
         self._first_falls: dict[int, Fall] = {}
         self._collapses: dict[int, Fall] = {}
         self.ignore(ignored)
+
+    def __copy__(self) -> "Detector":
+        """A detector that goes on by itself from this moment."""
+        twin = object.__new__(Detector)
+        vars(twin).update({name: copy.copy(value) for name, value in vars(self).items()})
+        twin._slides = {number: copy.copy(slide) for number, slide in self._slides.items()}
+        return twin
 
     def ignore(self, cards: Collection[int]) -> None:
         """Stop watching cards that a hand has taken hold of."""

@@ -11,12 +11,13 @@ from castle_sim.motion.record import Recorded
 from castle_sim.motion.signals import Still
 from castle_sim.scenario import Scenario, load
 from castle_sim.simulation.loop import Run, Script
-from castle_sim.simulation.results import CarryResult, Result
+from castle_sim.simulation.results import CarryResult, Result, Verdict
 from castle_sim.simulation.stage import Stage, Stream, set_up
 
 Source: TypeAlias = Scenario | str | PathLike[str] | Mapping[str, Any]
 
 STAND_SECONDS = 3.0
+_FELL = (Verdict.DAMAGED, Verdict.COLLAPSED)
 
 
 class RunOptions(TypedDict, total=False):
@@ -61,7 +62,32 @@ def run_script(stage: Stage, script: Script, **options: Unpack[RunOptions]) -> R
             "To change the scenario, use castle_sim.load(source, {'seed': 3, 'shake.peak_g': 0.4})."
         )
     progress = options.pop("progress", None)
-    return Run(stage, script, **cast(Any, options)).finish(progress)
+    run = Run(stage, script, **cast(Any, options))
+    result = run.finish(progress)
+    if _is_felled_by_its_step(stage, result):
+        run.fail(stage.blame_step("at rest"))
+        return run.result()
+    return result
+
+
+def _is_felled_by_its_step(stage: Stage, result: Result) -> bool:
+    """Whether cards that fell in a run also fall when left alone at its step, but not at the engine's own."""
+    if (
+        not stage.has_long_step
+        or stage.scenario is None
+        or result.verdict not in _FELL
+        or not result.first_fall
+    ):
+        return False
+    seconds = result.first_fall.time_s
+    if result.event != "stand":
+        seconds = min(seconds, STAND_SECONDS)
+
+    def left_alone(scenario: Scenario) -> Verdict:
+        return Run(set_up(scenario), Script("stand", Still(seconds)), until_verdict=True).finish().verdict
+
+    falls_at_rest = result.event == "stand" or left_alone(stage.scenario) in _FELL
+    return falls_at_rest and left_alone(stage.scenario.changed({"step_ms": None})) is Verdict.STANDS
 
 
 def stand(scenario: Source, seconds: float = STAND_SECONDS, **options: Unpack[RunOptions]) -> Result:

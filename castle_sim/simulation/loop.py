@@ -1,20 +1,23 @@
 """The one stepping loop, for commands, batches, games and the viewer alike."""
 
+import copy
 import time as clock
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.building.settling import STILL_WINDOW, STILL_WITHIN, movement
 from castle_sim.cards.poses import Poses
+from castle_sim.castle.structure import NONE
 from castle_sim.motion.base import Motion
 from castle_sim.physics.world import DivergedError, SupportMotion
+from castle_sim.simulation import caveats
 from castle_sim.simulation.collapse import Detector
 from castle_sim.simulation.replay import Recorder
-from castle_sim.simulation.results import SLIDING, CastleResult, Fall, Result, Verdict
+from castle_sim.simulation.results import CastleResult, Fall, Result, Verdict
 from castle_sim.simulation.stage import Stage
 from castle_sim.units import MM, G
 
@@ -43,6 +46,11 @@ class Script:
         return Result(**found)
 
 
+class SavedRun(NamedTuple):
+    run: "Run"
+    world: object
+
+
 class Run:
     """One event on a stage: the script, then a wait for the cards to be still.
 
@@ -54,13 +62,16 @@ class Run:
         self, stage: Stage, script: Script, *, record: bool = False, until_verdict: bool = False
     ) -> None:
         self.stage, self.world, self.script = stage, stage.world, script
-        self.detector = Detector(stage.castle, slide_limit=stage.slide_limit, slope=script.motion.slope)
+        self.motion = script.motion.at_step(self.world.step_s)
+        self.detector = Detector(stage.castle, slide_limit=stage.slide_limit, slope=self.motion.slope)
         self.poses = stage.castle.poses
         self.acceleration = np.zeros(3)  # As felt on the support, in its own frame.
         self.peak = self.peak_grip_force = self.wall_s = 0.0
         self.ended_at: float | None = None  # When the script ended.
         self.has_diverged = stage.has_diverged
-        self.notes = [*stage.notes, *script.motion.notes]
+        self.notes = [*stage.notes, *self.motion.notes]
+        self.out_of_play = set(stage.absent)
+        self.applied: Floats | None = None  # (cards, 3): what a script's hands apply, for the history.
         self._until_verdict = until_verdict
         self._steps = 0
         self._steps_per_frame = max(1, round(FRAME / self.world.step_s))
@@ -90,23 +101,43 @@ class Run:
 
     def table_poses(self, times: Floats) -> Poses:
         """Where to draw the support. It stops where it was when the script ended."""
-        return self.script.motion.track(times if self.ended_at is None else np.minimum(times, self.ended_at))
+        return self.motion.track(times if self.ended_at is None else np.minimum(times, self.ended_at))
 
     def advance(self, frames: int | None = None) -> None:
         """Go on for some frames of about 10 ms; by default, as far as the script may be left alone."""
         if self.is_done:
             return
-        started = clock.perf_counter()
         if self.ended_at is None and not self.script.act(self):
             self.ended_at = self.time
-        try:
-            self._step(frames or self.script.frames_per_act)
-        except DivergedError as error:
-            self.has_diverged = True
-            self.notes.append(f"The solver failed after {self.time:.2f} s: {error}.")
+        self.take_steps((frames or self.script.frames_per_act) * self._steps_per_frame)
         is_certain = self._until_verdict and self.detector.all_collapsed
         self.is_done = self.has_diverged or is_certain or self._has_come_to_rest()
+
+    def take_steps(self, steps: int) -> None:
+        """Go on without asking the script. Steps left over from whole frames make one short frame."""
+        started = clock.perf_counter()
+        frames, left = divmod(steps, self._steps_per_frame)
+        try:
+            if frames:
+                self._step(frames, self._steps_per_frame)
+            if left:
+                self._step(1, left)
+        except DivergedError as error:
+            self.fail(f"The solver failed after {self.time:.2f} s: {error}.")
         self.wall_s += clock.perf_counter() - started
+
+    def fail(self, note: str) -> None:
+        """End the run as the solver's failure."""
+        self.has_diverged = self.is_done = True
+        self.notes.append(note)
+
+    def save(self) -> SavedRun:
+        """The world, the time, the detector and the frames so far. A script's own state is not kept."""
+        return SavedRun(self._copy(), self.world.save())
+
+    def restore(self, saved: SavedRun) -> None:
+        vars(self).update(vars(saved.run._copy()))
+        self.world.restore(saved.world)
 
     def finish(self, progress: Callable[["Run"], object] | None = None) -> Result:
         """Run to the end, calling `progress` along the way."""
@@ -117,7 +148,15 @@ class Run:
         return self.result()
 
     def result(self) -> Result:
-        castles = tuple(self._as_found(castle) for castle in self.detector.results())
+        castles = self._castles()
+        slid_at_g = min((one.slid_at_g for one in castles if one.slid_at_g is not None), default=None)
+        unconverged = self.world.unconverged_steps - self.stage.unconverged_before
+        notes = [
+            *caveats.of_castle(self.stage.castle, slid_at_g),
+            *caveats.of_solver(self.stage, unconverged),
+        ]
+        if not self.has_diverged:
+            notes += caveats.of_crossed_cards(self.stage.castle, self.poses, self.out_of_play)
         result = self.script.result(
             self,
             event=self.script.event,
@@ -125,7 +164,7 @@ class Run:
             seed=self.stage.seed,
             verdict=self.verdict,
             cards=len(self.stage.castle.cards),
-            levels=self.stage.castle.levels,
+            levels=max((castle.levels for castle in castles), default=0),
             levels_standing=max((castle.levels_standing for castle in castles), default=0),
             first_fall=_earliest([castle.first_fall for castle in castles]),
             collapse=_earliest([castle.collapse for castle in castles]),
@@ -134,10 +173,10 @@ class Run:
             max_drift_mm=round(self.detector.max_drift / MM, 6),
             simulated_s=round(self.time, 6),
             wall_s=round(self.wall_s, 4),
-            motion=self.script.motion.describe(),
-            notes=(*self._caveats(), *self.notes),
-            slid_at_g=min((one.slid_at_g for one in castles if one.slid_at_g is not None), default=None),
-            unconverged_steps=self.world.unconverged_steps - self.stage.unconverged_before,
+            motion=self.motion.describe(),
+            notes=(*notes, *self.notes),
+            slid_at_g=slid_at_g,
+            unconverged_steps=unconverged,
         )
         if self._recorder is None:
             return result
@@ -146,24 +185,21 @@ class Run:
         )
         return replace(result, replay=replay)
 
-    def _caveats(self) -> Iterator[str]:
-        """What would make a verdict look better than it is."""
-        castle = self.stage.castle
-        if castle.cards and all(card.loose for card in castle.cards):
-            yield "There is no castle, only a heap, whose cards never count as fallen."
-        if peak := min((one.slid_at_g for one in self.detector.results() if one.slid_at_g), default=0.0):
-            subject = "It" if castle.structure.castles == 1 else "A castle"
-            yield f"{subject} {SLIDING} by {peak:.2f} g, so it felt less than the table did."
+    def _copy(self) -> "Run":
+        twin = copy.copy(self)
+        for name in ("detector", "notes", "out_of_play", "_lately", "_recorder"):
+            setattr(twin, name, copy.copy(getattr(self, name)))
+        return twin
 
-    def _step(self, frames: int) -> None:
-        steps = frames * self._steps_per_frame
+    def _step(self, frames: int, steps_per_frame: int) -> None:
+        steps = frames * steps_per_frame
         if self.ended_at is None:
-            support = self.script.motion.support((self._steps + 0.5 + np.arange(steps)) * self.world.step_s)
+            support = self.motion.support((self._steps + 0.5 + np.arange(steps)) * self.world.step_s)
         else:
             support = SupportMotion.at_rest(steps)
         seen = self.world.step(support, frames)
-        times = self.time + np.arange(1, frames + 1) * self.frame_s
-        frame_ends = slice(self._steps_per_frame - 1, None, self._steps_per_frame)
+        times = self.time + np.arange(1, frames + 1) * (steps_per_frame * self.world.step_s)
+        frame_ends = slice(steps_per_frame - 1, None, steps_per_frame)
         sideways = np.hypot(support.gravity[:, 0], support.gravity[:, 1])
         peaks = np.maximum(np.maximum.accumulate(sideways)[frame_ends], self.peak)
         accelerations = np.array([0.0, 0.0, -G]) - support.gravity[frame_ends]
@@ -172,7 +208,7 @@ class Run:
         self.peak_grip_force = max(self.peak_grip_force, float(seen.grip_force.max()))
         self.detector.observe(seen.poses, times, peaks)
         if self._recorder is not None:
-            self._recorder.add(times, seen.poses, accelerations)
+            self._recorder.add(times, seen.poses, accelerations, self.applied)
         if self.ended_at is not None:
             self._lately.append(seen.poses)
 
@@ -189,12 +225,21 @@ class Run:
             self.notes.append(f"Some cards were still moving {LONGEST_ROCKING:g} s after the event.")
         return waited >= LONGEST_ROCKING
 
-    def _as_found(self, castle: CastleResult) -> CastleResult:
+    def _castles(self) -> tuple[CastleResult, ...]:
+        found = self.detector.results()
         if self.has_diverged:
-            return replace(castle, verdict=Verdict.DIVERGED, collapse=None)
-        if self._is_unbuildable and castle.first_fall is not None:
-            return replace(castle, verdict=Verdict.UNBUILDABLE)
-        return castle
+            return tuple(replace(one, verdict=Verdict.DIVERGED, collapse=None) for one in found)
+        return tuple(map(self._as_built, found)) if self._is_unbuildable else found
+
+    def _as_built(self, castle: CastleResult) -> CastleResult:
+        """A castle that lost a card in building was finished only up to the level below it."""
+        structure, fallen = self.stage.castle.structure, self.stage.fallen
+        # A card that was drawn touching no castle may have been meant for any of them.
+        lost = structure.level[fallen & np.isin(structure.castle_of, (castle.number, NONE))]
+        if not len(lost):
+            return castle
+        standing = min(castle.levels_standing, int(lost.min()) - 1)
+        return replace(castle, verdict=Verdict.UNBUILDABLE, levels_standing=standing)
 
 
 def _earliest(falls: list[Fall | None]) -> Fall | None:

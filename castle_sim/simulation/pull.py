@@ -74,6 +74,7 @@ class Pull(Script):
         self.is_freed = not has_toppled_one and bool(held.bounds[0][:, 0].min() > self._finish_line)
         if self.is_freed:
             run.world.remove(self.card)
+            run.out_of_play.add(self.card)
         elif has_toppled_one or run.time >= self.motion.duration:
             run.world.hold(None)
         else:

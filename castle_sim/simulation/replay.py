@@ -1,5 +1,6 @@
 """A run kept frame by frame, to plot, scrub, render or export."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -7,9 +8,13 @@ from typing import Any
 import numpy as np
 
 from castle_sim.arrays import Floats, Ints
+from castle_sim.building.builder import Builder
 from castle_sim.cards.poses import Poses
+from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card, Castle
+from castle_sim.castle.structure import NONE
+from castle_sim.simulation.history import Cards, History, Support, history
 
 MOST_POSES = 2_000_000  # Frames times cards. A longer run is kept at a lower frame rate.
 
@@ -27,25 +32,59 @@ class Replay:
     table: Poses  # (frames,)
     acceleration: Floats  # (frames, 3): as felt on the support.
     result: dict[str, Any]  # As `Result.to_dict` gives it.
+    castle_of: Ints | None = None  # (cards,): each card's castle, or `NONE`. Not every file has it.
+    applied: Floats | None = None  # (frames, cards, 3): a script's forces on the cards; NaN under a grip.
 
     def frame_at(self, time: float) -> int:
         """The last frame at or before a time."""
         return max(int(np.searchsorted(self.times, time + 1e-9, side="right")) - 1, 0)
+
+    def history(self) -> History:
+        """The table's motion, each level's response and the base shear, as named columns."""
+        support = Support(self.times, self.table, self.acceleration, self.result["event"] == "carry")
+        shapes = [card_shape(card.kind, self.stock) for card in self.cards]
+        applied = self.applied
+        if applied is None:
+            pulled = [[np.nan if card.id == self.result.get("card") else 0.0] for card in self.cards]
+            applied = np.broadcast_to(pulled, self.poses.position.shape)
+        return history(
+            support, Cards(shapes, self.poses, self.levels, self._castles(), self.fall_times, applied)
+        )
+
+    def _castles(self) -> Ints:
+        if self.castle_of is not None:
+            return self.castle_of
+        loose = np.array([card.loose for card in self.cards], bool)
+        if [castle["cards"] for castle in self.result["castles"]] == [(~loose).sum()]:
+            return np.where(loose, NONE, 0)
+        builder = Builder(self.stock)
+        builder.adopt(self.cards, self.poses[0])
+        return builder.castle().structure.castle_of
 
 
 class Recorder:
     """Collects frames, and drops every other one whenever they grow too many."""
 
     def __init__(self, start: Poses) -> None:
-        self._frames = [(0.0, start, np.zeros(3))]
+        self._frames: list[tuple[float, Poses, Floats, Floats | None]] = [(0.0, start, np.zeros(3), None)]
         self._last = self._frames[0]
         self._seen, self._stride = 1, 1
 
-    def add(self, times: Floats, poses: Poses, accelerations: Floats) -> None:
+    def __copy__(self) -> "Recorder":
+        twin = object.__new__(Recorder)
+        vars(twin).update(vars(self), _frames=copy.copy(self._frames))
+        return twin
+
+    def add(self, times: Floats, poses: Poses, accelerations: Floats, applied: Floats | None = None) -> None:
         for index, time in enumerate(times.tolist()):
             pose = poses[index]
             # Copied, so that a kept frame does not keep the dropped ones beside it alive.
-            self._last = (time, Poses(pose.position.copy(), pose.rotation.copy()), accelerations[index])
+            self._last = (
+                time,
+                Poses(pose.position.copy(), pose.rotation.copy()),
+                accelerations[index],
+                applied,
+            )
             if self._seen % self._stride == 0:
                 self._frames.append(self._last)
             self._seen += 1
@@ -56,7 +95,9 @@ class Recorder:
         self, castle: Castle, table: Callable[[Floats], Poses], fall_times: Floats, result: dict[str, Any]
     ) -> Replay:
         frames = self._frames if self._frames[-1] is self._last else [*self._frames, self._last]
-        times, poses, accelerations = zip(*frames, strict=True)
+        times, poses, accelerations, applied = zip(*frames, strict=True)
+        no_force = np.zeros((len(castle.cards), 3))
+        forces = [no_force if force is None else force for force in applied]
         return Replay(
             stock=castle.stock,
             cards=castle.cards,
@@ -67,4 +108,6 @@ class Recorder:
             table=table(np.array(times)),
             acceleration=np.array(accelerations),
             result=result,
+            castle_of=castle.structure.castle_of,
+            applied=np.array(forces) if any(force is not None for force in applied) else None,
         )

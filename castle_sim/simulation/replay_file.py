@@ -17,6 +17,7 @@ from castle_sim.cards.poses import Poses, matrices, quaternions
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
+from castle_sim.castle.structure import NONE
 from castle_sim.errors import InputError
 from castle_sim.files import writing
 from castle_sim.limits import MAX_CARDS
@@ -26,6 +27,7 @@ from castle_sim.simulation.results import CastleResult, Fall, Verdict
 VERSION = 1
 KIND = "castle-sim replay"
 HEADER = "replay.json"
+APPLIED = "applied.f4"  # Only where a script pushed or held cards.
 MAX_HEADER_BYTES = 5_000_000
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -49,6 +51,7 @@ class _CardEntry(BaseModel):
     loose: bool
     level: Annotated[int, Field(ge=0, le=MAX_CARDS)]
     fall_time_s: float | None
+    castle: Annotated[int, Field(ge=NONE, le=MAX_CARDS)] | None = None
 
 
 class _Summary(BaseModel):
@@ -93,6 +96,7 @@ def save_replay(replay: Replay, path: str | PathLike[str]) -> None:
             loose=card.loose,
             level=int(level),
             fall_time_s=float(time) if math.isfinite(time) else None,
+            castle=None if replay.castle_of is None else int(replay.castle_of[card.id]),
         )
         for card, level, time in zip(replay.cards, replay.levels, replay.fall_times, strict=True)
     ]
@@ -104,6 +108,8 @@ def save_replay(replay: Replay, path: str | PathLike[str]) -> None:
         "table.f4": _packed(replay.table),
         "acceleration.f4": replay.acceleration.astype("<f4").tobytes(),
     }
+    if replay.applied is not None:
+        entries[APPLIED] = replay.applied.astype("<f4").tobytes()
     with writing(Path(path)) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         for name, data in entries.items():
             archive.writestr(name, data, zipfile.ZIP_DEFLATED, compresslevel=1)
@@ -179,7 +185,7 @@ def _require_possible(stock: Stock) -> None:
 def _array(archive: zipfile.ZipFile, name: str, *shape: int) -> Floats:
     dtype = np.dtype("<" + name.rpartition(".")[2])
     values = np.frombuffer(_read(archive, name, math.prod(shape) * dtype.itemsize), dtype).reshape(shape)
-    if not np.isfinite(values).all():
+    if np.isinf(values).any() or (name != APPLIED and np.isnan(values).any()):
         raise ValueError(f"{name} holds values that are not numbers")
     return values.astype(float)
 
@@ -193,6 +199,7 @@ def _replay(archive: zipfile.ZipFile, header: _Header) -> Replay:
     times = _array(archive, "times.f8", header.frames)
     if times[0] != 0 or (np.diff(times) <= 0).any():
         raise ValueError("the times do not rise from zero")
+    castles, has_forces = [card.castle for card in header.cards], APPLIED in archive.namelist()
     return Replay(
         stock=header.stock,
         cards=tuple(
@@ -208,4 +215,6 @@ def _replay(archive: zipfile.ZipFile, header: _Header) -> Replay:
         table=_poses(archive, "table.f4", header.frames),
         acceleration=_array(archive, "acceleration.f4", header.frames, 3),
         result=header.result,
+        castle_of=None if None in castles else np.array(castles, np.int64),
+        applied=_array(archive, APPLIED, header.frames, len(header.cards), 3) if has_forces else None,
     )

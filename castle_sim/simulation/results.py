@@ -4,7 +4,10 @@ from dataclasses import asdict, dataclass, field, fields
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
+from castle_sim.errors import InputError
+
 if TYPE_CHECKING:
+    from castle_sim.simulation.history import History
     from castle_sim.simulation.replay import Replay
 
 FORMAT = 1
@@ -84,6 +87,12 @@ class Result:
     slid_at_g: float | None = field(default=None, kw_only=True)  # The lowest of `castles`.
     unconverged_steps: int = field(default=0, kw_only=True)  # In building and in the event.
     replay: "Replay | None" = field(default=None, repr=False, compare=False, kw_only=True)
+
+    def history(self) -> "History":
+        """Time histories as named columns, ready for `pandas.DataFrame`. The run must have been recorded."""
+        if self.replay is None:
+            raise InputError("This result has no history: run the event with record=True.")
+        return self.replay.history()
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as `--json` prints it."""

@@ -13,6 +13,7 @@ from castle_sim.castle.model import Card, Castle
 from castle_sim.errors import InputError, choices_hint, counted
 from castle_sim.files import require_writable, writing
 from castle_sim.output.export.gltf import castle_gltf, replay_gltf
+from castle_sim.output.export.history_csv import write_history
 from castle_sim.output.export.sheets import PAPERS
 from castle_sim.output.export.solids import UNITS, obj_bytes, stl_bytes
 from castle_sim.scenario import Scenario, load
@@ -30,6 +31,10 @@ FORMATS = {
     ".stl": ("time", "unit"),
     ".obj": ("time", "unit"),
     ".pdf": ("paper", "backs"),
+    ".csv": (),
+    ".png": (),
+    ".svg": (),
+    ".jpg": (),
 }
 
 
@@ -63,7 +68,8 @@ def export(
     """Write a scenario's castle, or a replay, in the format that the suffix names.
 
     GLB and glTF are animated for a replay, unless `time` picks one frame. STL and OBJ take `time` and
-    `unit` (mm). A PDF holds the cards at true size, and takes `paper` (a4) and `backs`.
+    `unit` (mm). A PDF holds the cards at true size, and takes `paper` (a4) and `backs`. A CSV holds
+    a replay's time histories, and a PNG, SVG or JPG its plot.
     """
     path = Path(path)
     suffix = path.suffix.lower()
@@ -71,6 +77,8 @@ def export(
     unit, paper = _choice("unit", unit, UNITS), _choice("paper", paper, PAPERS)
     require_writable(path)
     subject = _opened(source, path)
+    if suffix in (".csv", ".png", ".svg", ".jpg"):
+        return _export_run(subject, path)
     if suffix == ".pdf":
         return _export_cards(subject, path, paper, backs)
     if suffix in (".glb", ".gltf") and isinstance(subject, Replay) and time is None:
@@ -90,7 +98,7 @@ def check_options(path: Path, **options: object) -> None:
     """Refuse an unknown format, or an option that it would ignore."""
     suffix = path.suffix.lower()
     if suffix not in FORMATS:
-        pictures = " For a picture or a film, use render." if suffix in (".png", ".gif", ".mp4") else ""
+        pictures = " For a film, use render." if suffix in (".gif", ".mp4") else ""
         raise InputError(f"{path}: an export's name must end in one of {', '.join(FORMATS)}.{pictures}")
     for name, value in options.items():
         if value is not None and value is not False and name not in FORMATS[suffix]:
@@ -138,6 +146,22 @@ def _still(subject: Replay | Castle | Scenario, time: float | None) -> _Still:
     is_as_drawn = stage.has_diverged or stage.fallen.any()
     warning = ("The castle could not be built, so this is its plan as drawn.",) if is_as_drawn else ()
     return _Still(stage.castle.stock, stage.castle.cards, stage.castle.poses, (*stage.notes, *warning))
+
+
+def _export_run(subject: Replay | Castle | Scenario, path: Path) -> Exported:
+    is_history = path.suffix.lower() == ".csv"
+    if not isinstance(subject, Replay):
+        what, other = ("history", "") if is_history else ("plot", " For a picture of the castle, use render.")
+        raise InputError(
+            f"{path}: only a replay has a {what}, and this is not one. Make one with --save.{other}"
+        )
+    if is_history:
+        write_history(subject.history(), path)
+        return Exported(path, len(subject.cards), f"as time histories over {subject.times[-1]:g} s")
+    from castle_sim.output.run_plot import plot_run
+
+    plot_run(subject, path)
+    return Exported(path, len(subject.cards), f"plotted over {subject.times[-1]:g} s")
 
 
 def _export_cards(subject: Replay | Castle | Scenario, path: Path, paper: str, backs: bool) -> Exported:

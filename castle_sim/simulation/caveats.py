@@ -1,0 +1,36 @@
+"""The notes on what would make a verdict look better, or surer, than it is."""
+
+from collections.abc import Collection, Iterator
+
+from castle_sim.cards.crossing import TABLE, crossings
+from castle_sim.cards.poses import Poses
+from castle_sim.castle.model import Castle
+from castle_sim.errors import counted
+from castle_sim.simulation.results import SLIDING
+from castle_sim.simulation.stage import Stage
+
+
+def of_castle(castle: Castle, slid_at_g: float | None) -> Iterator[str]:
+    if castle.cards and all(card.loose for card in castle.cards):
+        yield "There is no castle, only a heap, whose cards never count as fallen."
+    if slid_at_g:
+        subject = "It" if castle.structure.castles == 1 else "A castle"
+        yield f"{subject} {SLIDING} by {slid_at_g:.2f} g, so it felt less than the table did."
+
+
+def of_solver(stage: Stage, unconverged_steps: int) -> Iterator[str]:
+    if stage.has_long_step:
+        step, own = stage.world.step_s * 1000, stage.world.own_step_s * 1000
+        yield f"The step of {step:g} ms is longer than the engine's own {own:g} ms, so it is less accurate."
+    if unconverged_steps:
+        yield f"The solver did not converge in {counted(unconverged_steps, 'step')}."
+
+
+def of_crossed_cards(castle: Castle, poses: Poses, out_of_play: Collection[int]) -> Iterator[str]:
+    ids = [card.id for card in castle.cards if card.id not in out_of_play]
+    if crossed := crossings([castle.shapes[card] for card in ids], poses[ids]):
+        one, other = (
+            "the table" if index == TABLE else castle.cards[ids[index]].name for index in crossed[0]
+        )
+        more = f", and {counted(len(crossed) - 1, 'other crossing')}" if crossed[1:] else ""
+        yield f"The solver left {one} passing through {other}{more}. Real cards cannot do that."
