@@ -12,7 +12,7 @@ KARIGOYA = {"castle": {"storeys": 0}}
     ("name", "options", "message"),
     [
         ("out.fbx", {}, r"must end in one of \.glb"),
-        ("out.png", {}, "use render"),
+        ("out.gif", {}, "use render"),
         ("out.glb", {"unit": "mm"}, r"'unit' is only for \.stl, \.obj"),
         ("out.pdf", {"time": 0.0}, "'time' is only for"),
         ("out.stl", {"backs": True}, r"'backs' is only for \.pdf"),

@@ -1,0 +1,127 @@
+"""A table whose motion is decided as time goes on."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from castle_sim.arrays import Floats
+from castle_sim.cards.poses import Poses, turned
+from castle_sim.limits import MAX_SECONDS
+from castle_sim.motion.base import Motion, level_track
+from castle_sim.physics.world import SupportMotion
+from castle_sim.units import G
+
+MOST_DESCRIBED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Accelerating(Motion):
+    """A level table with a steady acceleration (3,). The velocity that it begins with is only drawn."""
+
+    vector: Floats
+    velocity: Floats = field(default_factory=lambda: np.zeros(3))
+
+    @property
+    def duration(self) -> float:
+        return MAX_SECONDS
+
+    def describe(self) -> str:
+        return "accelerated by a script" if self.vector.any() else "left alone"
+
+    def acceleration(self, times: Floats) -> Floats:
+        return np.tile(self.vector, (len(times), 1))
+
+    def track(self, times: Floats) -> Poses:
+        return level_track(np.outer(times, self.velocity) + np.outer(times**2 / 2, self.vector))
+
+
+@dataclass(frozen=True)
+class Sloping(Motion):
+    """A table held at an angle, with its side towards `direction` raised."""
+
+    angle: float
+    direction: float
+
+    @property
+    def duration(self) -> float:
+        return MAX_SECONDS
+
+    def describe(self) -> str:
+        return "tilted by a script"
+
+    def acceleration(self, times: Floats) -> Floats:
+        return np.zeros((len(times), 3))
+
+    def support(self, times: Floats) -> SupportMotion:
+        still = self.acceleration(times)
+        return SupportMotion(still - G * self._rotation[2], still, still)
+
+    def slope(self, time: float) -> float:
+        return abs(self.angle)
+
+    def track(self, times: Floats) -> Poses:
+        return Poses(np.zeros((len(times), 3)), np.tile(self._rotation, (len(times), 1, 1)))
+
+    @property
+    def _rotation(self) -> Floats:
+        heading = turned(self.direction)
+        return heading @ turned(-self.angle, axis=1) @ heading.T
+
+
+class Leg(NamedTuple):
+    start: float
+    motion: Motion
+    origin: Floats  # Where the table was drawn when it began.
+
+
+class Steered(Motion):
+    """One motion after another. Each runs by its own clock, until it ends or the next begins."""
+
+    def __init__(self) -> None:
+        self.legs = [Leg(0.0, Accelerating(np.zeros(3)), np.zeros(3))]
+
+    def follow(self, motion: Motion, time: float) -> None:
+        """Play a motion from a time that is no earlier than the last one's start."""
+        last = self.legs[-1]
+        origin = last.origin + last.motion.track(np.array([time - last.start])).position[0]
+        if math.isclose(time, last.start):
+            self.legs.pop()
+        self.legs.append(Leg(time, motion, origin))
+
+    def accelerate(self, vector: Floats, time: float) -> None:
+        """Follow a steady acceleration, keeping any speed that steady ones have built up."""
+        start, last, _ = self.legs[-1]
+        velocity = last.velocity + last.vector * (time - start) if isinstance(last, Accelerating) else np.zeros(3)
+        self.follow(Accelerating(vector, velocity), time)
+
+    @property
+    def duration(self) -> float:
+        return MAX_SECONDS
+
+    def describe(self) -> str:
+        kinds = list(dict.fromkeys(leg.motion.describe() for leg in self.legs))
+        return "; ".join(kinds[:MOST_DESCRIBED] + ["and more"] * (len(kinds) > MOST_DESCRIBED))
+
+    def acceleration(self, times: Floats) -> Floats:
+        return np.concatenate([leg.motion.acceleration(own) for leg, own in self._shared_out(times)])
+
+    def support(self, times: Floats) -> SupportMotion:
+        parts = [leg.motion.support(own) for leg, own in self._shared_out(times)]
+        return SupportMotion(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def slope(self, time: float) -> float | None:
+        ((leg, own),) = self._shared_out(np.array([time]))
+        return leg.motion.slope(float(own[0]))
+
+    def track(self, times: Floats) -> Poses:
+        return Poses.concatenate([leg.motion.track(own).shifted(leg.origin) for leg, own in self._shared_out(times)])
+
+    def _shared_out(self, times: Floats) -> list[tuple[Leg, Floats]]:
+        """Rising times, each by the clock of the leg that led up to it."""
+        if times[0] > self.legs[-1].start + 1e-9:  # As in every step, however many legs have gone before.
+            return [(self.legs[-1], times - self.legs[-1].start)]
+        ends = np.searchsorted(times, [leg.start + 1e-9 for leg in self.legs[1:]])
+        shares = zip(self.legs, np.split(times, ends), strict=True)
+        return [(leg, own - leg.start) for leg, own in shares if len(own)]
