@@ -29,6 +29,7 @@ _HOMES = {
     "evaluate": "batch.evaluation",
     "Evaluation": "batch.evaluation",
     "validate": "validation",
+    "Simulation": "simulation.scripted",
     "Result": "simulation.results",
     "Verdict": "simulation.results",
     "open_viewer": "viewer.app",

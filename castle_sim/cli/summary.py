@@ -110,7 +110,7 @@ def _survival(result: Result) -> str:
     return {
         "stand": f"No card fell in {result.simulated_s:.1f} s.",
         "carry": "It arrived with every card in place.",
-    }.get(result.event, f"It took {result.peak_g:.2f} g sideways, and no card fell.")
+    }.get(result.event, f"It took {result.peak_g:.2f} g sideways{_tilt(result.tilt_deg)}, and no card fell.")
 
 
 def _sliding(result: Result) -> str:
@@ -186,4 +186,8 @@ def _moment(fall: Fall, result: Result) -> str:
 
 
 def _strength(fall: Fall) -> str:
-    return f"{fall.peak_g:.2f} g" + ("" if fall.tilt_deg is None else f" (a tilt of {fall.tilt_deg:.1f}°)")
+    return f"{fall.peak_g:.2f} g{_tilt(fall.tilt_deg)}"
+
+
+def _tilt(degrees: float | None) -> str:
+    return "" if degrees is None else f" (a tilt of {degrees:.1f}°)"

@@ -93,7 +93,9 @@ class Steered(Motion):
     def accelerate(self, vector: Floats, time: float) -> None:
         """Follow a steady acceleration, keeping any speed that steady ones have built up."""
         start, last, _ = self.legs[-1]
-        velocity = last.velocity + last.vector * (time - start) if isinstance(last, Accelerating) else np.zeros(3)
+        velocity = (
+            last.velocity + last.vector * (time - start) if isinstance(last, Accelerating) else np.zeros(3)
+        )
         self.follow(Accelerating(vector, velocity), time)
 
     @property
@@ -116,7 +118,9 @@ class Steered(Motion):
         return leg.motion.slope(float(own[0]))
 
     def track(self, times: Floats) -> Poses:
-        return Poses.concatenate([leg.motion.track(own).shifted(leg.origin) for leg, own in self._shared_out(times)])
+        return Poses.concatenate(
+            [leg.motion.track(own).shifted(leg.origin) for leg, own in self._shared_out(times)]
+        )
 
     def _shared_out(self, times: Floats) -> list[tuple[Leg, Floats]]:
         """Rising times, each by the clock of the leg that led up to it."""

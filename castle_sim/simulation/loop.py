@@ -19,7 +19,7 @@ from castle_sim.simulation.collapse import Detector
 from castle_sim.simulation.replay import Recorder
 from castle_sim.simulation.results import CastleResult, Fall, Result, Verdict
 from castle_sim.simulation.stage import Stage
-from castle_sim.units import MM, G
+from castle_sim.units import DEG, MM, G
 
 FRAME = 0.01  # s: how often the cards are looked at.
 LONGEST_ROCKING = 10.0  # s to wait for stillness after the event, while a castle is left,
@@ -62,7 +62,7 @@ class Run:
         self, stage: Stage, script: Script, *, record: bool = False, until_verdict: bool = False
     ) -> None:
         self.stage, self.world, self.script = stage, stage.world, script
-        self.motion = script.motion.at_step(self.world.step_s)
+        self._followed = (script.motion, script.motion.at_step(self.world.step_s))
         self.detector = Detector(stage.castle, slide_limit=stage.slide_limit, slope=self.motion.slope)
         self.poses = stage.castle.poses
         self.acceleration = np.zeros(3)  # As felt on the support, in its own frame.
@@ -82,6 +82,13 @@ class Run:
             self.poses = self.world.poses()
             self.detector.note_falls(np.flatnonzero(stage.fallen), self.poses, 0.0, 0.0)
         self._recorder = Recorder(self.poses) if record else None
+
+    @property
+    def motion(self) -> Motion:
+        """The script's motion, as far as the world's step can follow it."""
+        if self._followed[0] is not self.script.motion:
+            self._followed = (self.script.motion, self.script.motion.at_step(self.world.step_s))
+        return self._followed[1]
 
     @property
     def time(self) -> float:
@@ -157,6 +164,7 @@ class Run:
         ]
         if not self.has_diverged:
             notes += caveats.of_crossed_cards(self.stage.castle, self.poses, self.out_of_play)
+        slope = self.motion.slope(self.time if self.ended_at is None else self.ended_at)
         result = self.script.result(
             self,
             event=self.script.event,
@@ -177,6 +185,7 @@ class Run:
             notes=(*notes, *self.notes),
             slid_at_g=slid_at_g,
             unconverged_steps=unconverged,
+            tilt_deg=None if slope is None else round(slope / DEG, 3),
         )
         if self._recorder is None:
             return result

@@ -86,6 +86,7 @@ class Result:
     notes: tuple[str, ...]
     slid_at_g: float | None = field(default=None, kw_only=True)  # The lowest of `castles`.
     unconverged_steps: int = field(default=0, kw_only=True)  # In building and in the event.
+    tilt_deg: float | None = field(default=None, kw_only=True)  # In a tilt, the slope that it ended at.
     replay: "Replay | None" = field(default=None, repr=False, compare=False, kw_only=True)
 
     def history(self) -> "History":

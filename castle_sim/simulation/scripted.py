@@ -175,9 +175,7 @@ class Simulation:
     def move_table(self, motion: Motion | None) -> None:
         """Play a motion from its start, in place of any other. None leaves the table level and still."""
         if motion is not None and not isinstance(motion, Motion):
-            raise InputError(
-                f"motion is {motion!r:.40}; give a Motion or None, or use accelerate or tilt."
-            )
+            raise InputError(f"motion is {motion!r:.40}; give a Motion or None, or use accelerate or tilt.")
         followed = (motion or Accelerating(np.zeros(3))).at_step(self._world.step_s)
         self._table.follow(followed, self._run.time)
         self._run.notes += [note for note in followed.notes if note not in self._run.notes]

@@ -29,7 +29,9 @@ def random_result(seed):
     rng = np.random.default_rng(seed)
     chosen = [PARTS[index] for index in rng.integers(len(PARTS), size=rng.choice([1, 1, 2]))]
     parts = [
-        {name: keys | {"at_mm": [400 * place, 0]}} for place, part in enumerate(chosen) for name, keys in part.items()
+        {name: keys | {"at_mm": [400 * place, 0]}}
+        for place, part in enumerate(chosen)
+        for name, keys in part.items()
     ]
     if rng.random() < 0.1:
         parts.append({"card": {"card": "heki", "position_mm": [-300, 0, 50]}})
@@ -75,7 +77,7 @@ def test_the_lines_of_a_result_agree(seed, capsys):
         assert float(took[1]) <= result.slid_at_g + 0.005
     if (gave_way := re.search(r"Gave way from level (\d)", text)) and len(result.castles) == 1:
         assert result.levels_standing < int(gave_way[1])
-    if result.collapse and result.verdict == "collapsed":
+    if took:
         assert ("(a tilt of" in text) == result.motion.startswith("steady sideways")
 
 

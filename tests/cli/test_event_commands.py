@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from PIL import Image
@@ -57,6 +58,15 @@ def test_a_real_earthquake_runs_with_nothing_but_json_on_stdout(engine, records)
     assert (result["engine"], result["verdict"]) == (engine, "collapsed")
     assert result["collapse"]["peak_g"] == pytest.approx(0.4, abs=0.001)
     assert b"pybullet" not in done.stderr
+
+
+def test_the_history_of_an_event_is_that_of_its_replay():
+    assert run("shake karigoya --duration 0.2 --history run.csv --save run.replay").exit_code == 0
+    assert run("export run.replay -o again.csv").exit_code == 0
+    first, again = (np.genfromtxt(name, delimiter=",", names=True) for name in ("run.csv", "again.csv"))
+    assert first["table_acceleration_y_g"].max() > 0.01
+    np.testing.assert_allclose(first.tolist(), again.tolist(), atol=1e-3)
+    assert "must end in .csv" in run("stand karigoya --history run.txt").stderr
 
 
 def test_a_carry_runs_on_either_engine(engine):

@@ -31,7 +31,9 @@ def test_a_castle_that_rides_the_table_has_a_base_shear_of_mass_times_accelerati
 
 def test_a_sliding_castle_has_a_base_shear_of_its_friction_and_lags_behind():
     shake = {"motion": "tilt", "rate_g_per_s": 0.2, "peak_g": 0.25, "direction_deg": 180}
-    result = castle_sim.shake({"castle": ANTEI, "stock": {"table_friction": 0.1}, "shake": shake}, record=True)
+    result = castle_sim.shake(
+        {"castle": ANTEI, "stock": {"table_friction": 0.1}, "shake": shake}, record=True
+    )
     history = result.history()
     assert history["base_shear_x_n"][60:120] == pytest.approx(-0.1 * weight(result), rel=0.02)
     for name in ("level_1_displacement_x_mm", "top_displacement_x_mm"):
@@ -46,7 +48,10 @@ def test_lean_is_signed_and_a_turning_hand_flings_the_castle_outward():
     assert (leaning["level_1_lean_x_deg"][-1], leaning["level_1_lean_y_deg"][-1]) == pytest.approx((0, -3))
     spinning = Poses.stack([Poses.at((0, 0, 0), turned(2 * time)) for time in replay.times])
     carried = replace(
-        replay, table=spinning, poses=replay.poses.shifted((0.5, 0, 0)), result=replay.result | {"event": "carry"}
+        replay,
+        table=spinning,
+        poses=replay.poses.shifted((0.5, 0, 0)),
+        result=replay.result | {"event": "carry"},
     )
     assert carried.history()["level_1_acceleration_x_g"][5] == pytest.approx(-(2**2) * 0.5 / G, rel=0.01)
 
@@ -80,7 +85,9 @@ def test_a_version_1_replay_gives_a_history_and_a_plot(tmp_path):
         rows = list(csv.DictReader(stream))
     replay = castle_sim.load_replay(SAMPLE)
     assert [float(row["time_s"]) for row in rows] == pytest.approx(replay.times)
-    assert [float(row["table_acceleration_y_g"]) for row in rows] == pytest.approx(replay.acceleration[:, 1] / G, abs=1e-6)
+    assert [float(row["table_acceleration_y_g"]) for row in rows] == pytest.approx(
+        replay.acceleration[:, 1] / G, abs=1e-6
+    )
     assert "base_shear_y_n" in rows[0]
 
 

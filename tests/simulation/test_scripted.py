@@ -48,7 +48,7 @@ def test_each_held_card_follows_its_own_hand_until_it_is_released(engine):
     for corner in (-0.02, 0.02):
         sim.hold(1, (corner, 0, 0), velocity_m_s=(-0.05, 0, 0))
     sim.step(0.2)
-    assert sim.velocities[:, 0] == pytest.approx((0.05, -0.05), abs=0.005)
+    assert sim.poses.position[:, 0] == pytest.approx((0.01, -0.01), abs=0.001)
     sim.release(1)
     sim.step(0.2)
     assert sim.poses.position[:, 0] == pytest.approx((0.02, -0.01), abs=0.001)
@@ -82,7 +82,9 @@ def test_a_motion_starts_when_it_is_given_and_then_ends():
     sim.step(0.1)
     sim.move_table(Sine(0.2 * G, 2.5, 0.0, seconds=0.2))
     sim.step(0.4)
-    assert sim.result().history()["table_acceleration_x_g"][[5, 20, 40]] == pytest.approx((0, 0.2, 0), abs=1e-3)
+    assert sim.result().history()["table_acceleration_x_g"][[5, 20, 40]] == pytest.approx(
+        (0, 0.2, 0), abs=1e-3
+    )
 
 
 def test_its_shake_is_the_events_shake():

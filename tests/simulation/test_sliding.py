@@ -25,7 +25,9 @@ def test_a_slide_takes_its_friction_whatever_the_ramp(engine, castle, rate):
     assert collapse.peak_g == result.slid_at_g == result.castles[0].slid_at_g == pytest.approx(0.2, abs=slack)
     assert collapse.tilt_deg == pytest.approx(math.degrees(math.atan(collapse.peak_g)), abs=0.01)
     # Past 0.2 g it slips by rate * t**3 / 6.
-    assert collapse.time_s == pytest.approx(0.2 / rate + (6 * 0.3 / (rate * 9.81)) ** (1 / 3), abs=slack / rate)
+    assert collapse.time_s == pytest.approx(
+        0.2 / rate + (6 * 0.3 / (rate * 9.81)) ** (1 / 3), abs=slack / rate
+    )
 
 
 def test_a_shorter_limit_is_passed_sooner_at_the_same_strength():

@@ -39,7 +39,9 @@ def test_the_filter_keeps_slow_motion_in_size_and_phase():
     np.testing.assert_allclose(followed.acceleration(TIMES)[300:-300, 0], slow[300:-300], atol=0.005)
 
 
-@pytest.mark.parametrize(("dt", "values"), [(0.005, np.random.default_rng(0).normal(size=500)), (1e-4, wave(2))])
+@pytest.mark.parametrize(
+    ("dt", "values"), [(0.005, np.random.default_rng(0).normal(size=500)), (1e-4, wave(2))]
+)
 def test_an_ordinary_record_is_played_as_it_is(dt, values):
     motion = Recorded(Record(dt, {"x": values}), 0.0)
     assert motion.at_step(0.001) is motion
@@ -83,7 +85,10 @@ def test_unconverged_steps_are_reported_once(monkeypatch):
     monkeypatch.setattr(NativeWorld, "unconverged_steps", 3)
     parts = [{"floor": {"card": "heki", "at_mm": [x, 0]}} for x in (-100, 100)]
     first, second = castle_sim.pulls({"castle": {"parts": parts}}, [0, 1])
-    assert (first.to_dict()["unconverged_steps"], first.notes) == (3, ("The solver did not converge in 3 steps.",))
+    assert (first.to_dict()["unconverged_steps"], first.notes) == (
+        3,
+        ("The solver did not converge in 3 steps.",),
+    )
     assert (second.unconverged_steps, second.notes) == (0, ())
 
 
