@@ -7,10 +7,18 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.representer import RoundTripRepresenter, SafeRepresenter
 
 from castle_sim.files import writing
 from castle_sim.scenario.model import Scenario
 from castle_sim.scenario.records import RECORD_SECTIONS
+
+
+class _Representer(RoundTripRepresenter):
+    """Writes None as null, since a key with nothing after it looks like a slip."""
+
+
+_Representer.add_representer(type(None), SafeRepresenter.represent_none)
 
 
 def save(scenario: Scenario, path: str | os.PathLike[str]) -> None:
@@ -33,6 +41,7 @@ def to_yaml(scenario: Scenario, folder: Path) -> str:
     yaml, stream = YAML(), io.StringIO()
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.width = 1_000
+    yaml.Representer = _Representer
     yaml.dump(_styled(data, 0), stream)
     return stream.getvalue()
 
