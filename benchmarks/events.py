@@ -9,11 +9,11 @@ import click
 import numpy as np
 
 import castle_sim
+from castle_sim.cards.crossing import crossings
 from castle_sim.motion.carry import STYLES
 from castle_sim.physics.engines import prepare
 from castle_sim.simulation.pull import pull_card
 from castle_sim.simulation.stage import set_up
-from castle_sim.validation.collapses import crossed_cards
 
 
 def pulls(seeds):
@@ -27,8 +27,8 @@ def pulls(seeds):
         outcomes["toppled a Karigoya" if result.toppled else "came free" if result.freed else "stuck"] += 1
         speeds.append(result.simulated_s / result.wall_s)
         in_play = np.delete(np.arange(result.cards), [result.card] if result.freed else [])
-        crossed += crossed_cards(
-            [stage.castle.shapes[card] for card in in_play], stage.world.poses()[in_play]
+        crossed += len(
+            crossings([stage.castle.shapes[card] for card in in_play], stage.world.poses()[in_play])
         )
     print(f"{seeds} pulls: " + ", ".join(f"{count} {name}" for name, count in outcomes.most_common()))
     print(f"{crossed} cards crossed; median {np.median(speeds):.1f}× real time, slowest {min(speeds):.1f}×\n")

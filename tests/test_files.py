@@ -78,7 +78,8 @@ def test_a_file_is_replaced_only_by_its_own_kind(old):
 
 
 @pytest.mark.parametrize(
-    "name", ["a.png", "a.jpg", "a.svg", "a.pdf", "b.glb", "b.gltf", "b.stl", "b.obj", "b.pdf", "c.yaml"]
+    "name",
+    ["a.png", "a.jpg", "a.svg", "a.pdf", "b.glb", "b.gltf", "b.stl", "b.obj", "b.pdf", "b.csv", "c.yaml"],
 )
 def test_every_output_replaces_its_earlier_self_and_not_a_variant(name):
     def make():
@@ -104,6 +105,8 @@ def test_every_output_replaces_its_earlier_self_and_not_a_variant(name):
         ("stand antei --save other.yaml", "scenario"),
         ("stand antei --save other.replay", "workbook"),
         ("stand antei --save other", "game"),
+        ("stand antei --history other.csv", "record"),
+        ("stand antei --history other.csv", "scenario"),
         ("stand antei --plot other.png", "replay"),
         ("render antei -o other.gif", "record"),
         ("export antei -o other.stl", "notes"),

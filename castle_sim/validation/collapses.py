@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from castle_sim.building.settling import movement, rest, settle
-from castle_sim.cards.boxes import Boxes, deepest_overlap
+from castle_sim.cards.crossing import crossings
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.stock import Kind, Stock
@@ -46,18 +46,6 @@ def cases() -> Iterator[Case]:
     yield Case("Edge-on drop at 6 m/s: cards crossed", 0, 0, "", _edge_on_drop)
 
 
-def crossed_cards(shapes: Sequence[Shape], poses: Poses) -> int:
-    """How many cards have their middle plane through that of an earlier card or tab, or through the table."""
-    boxes = Boxes.of(shapes, poses)
-    inset = boxes.halves[:, 2:]
-    sheets = Boxes(boxes.poses, np.maximum(boxes.halves - inset, 1e-9), boxes.owners)
-    return sum(
-        deepest_overlap(sheets[sheets.owners == card], sheets[sheets.owners < card])[1] is not None
-        or bool(sheets.bounds[0][sheets.owners == card, 2].min() < 0)
-        for card in range(len(shapes))
-    )
-
-
 def energy(shapes: Sequence[Shape], world: World) -> float:
     """Kinetic and gravitational, in joules."""
     poses, twists = world.poses(), world.velocities()
@@ -81,7 +69,7 @@ def topple(engine: str, seed: int = 0) -> Aftermath:
     gain = (energies - np.minimum.accumulate(energies)).max() / energies[0]
     settle(world, 3.0)
     last = rest(world, 0.1, frames=5)
-    return Aftermath(crossed_cards(shapes, last[-1]), float(100 * gain), movement(last) / MM)
+    return Aftermath(len(crossings(shapes, last[-1])), float(100 * gain), movement(last) / MM)
 
 
 def _edge_on_drop(engine: str) -> float:
@@ -95,4 +83,4 @@ def _edge_on_drop(engine: str) -> float:
     above = Poses.at((15 * MM, 10 * MM, 0.1), turned(math.pi / 2, axis=0) @ turned(0.3))
     world.move(world.add(wall, above), above, np.array([0, 0, -6.0, 0, 0, 0]))
     frames = rest(world, 0.2, frames=100)
-    return max(crossed_cards(shapes, frames[index]) for index in range(len(frames)))
+    return max(len(crossings(shapes, frames[index])) for index in range(len(frames)))

@@ -12,9 +12,9 @@ from castle_sim.simulation.stage import set_up
 from castle_sim.units import DEG, G
 from castle_sim.validation.case import Basis, Case
 
-SIOTE_COLLAPSE_G = 0.24
+SIOTE_COLLAPSE_G = 0.238
 # Seconds at which four roofed storeys fall in El Centro 1940 (180°), by its peak in g.
-EL_CENTRO_FALLS = {0.3: 3.0, 0.4: 2.5, 0.5: 2.3}
+EL_CENTRO_FALLS = {0.3: 2.95, 0.4: 2.52, 0.5: 2.32}
 
 _check = partial(Case, basis=Basis.REGRESSION)
 

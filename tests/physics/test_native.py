@@ -11,6 +11,7 @@ from scipy.optimize import lsq_linear
 from scipy.spatial.transform import Rotation
 
 from castle_sim.building.settling import rest
+from castle_sim.cards.crossing import crossings
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Kind, Stock
@@ -19,7 +20,6 @@ from castle_sim.physics.world import TABLE, SupportMotion
 from castle_sim.scenario import load
 from castle_sim.simulation.stage import set_up
 from castle_sim.units import MM, G
-from castle_sim.validation.collapses import crossed_cards
 
 STOCK = Stock.of()
 HEKI = card_shape(Kind.HEKI, STOCK)
@@ -99,7 +99,7 @@ def test_the_lightest_cards_stay_in_balance_through_a_collapse(stock):
     rest(stage.world, 2.0)
     assert stage.world.poses().position[:, 2].max() < 0.3
     assert stage.world.effort()["unconverged"] == 0
-    assert crossed_cards(stage.castle.shapes, stage.world.poses()) == 0
+    assert len(crossings(stage.castle.shapes, stage.world.poses())) == 0
 
 
 def test_a_very_light_card_can_join_a_castle_that_is_already_standing():
@@ -130,15 +130,15 @@ def test_no_cards_cross_in_a_rain_at_6_m_per_s():
         world.add(shape, Poses.at(place, Rotation.random(None, rng).as_matrix()))
     rest(world, 1.2)
     assert world.poses().position[:, 2].max() < 0.15
-    assert crossed_cards(shapes, world.poses()) == 0
+    assert len(crossings(shapes, world.poses())) == 0
 
 
 def test_the_crossing_check_sees_cards_that_cross():
     on_edge = Rotation.from_euler("x", 90, degrees=True).as_matrix()
     assert (
-        crossed_cards([HEKI] * 2, Poses.stack([Poses.at((0, 0, 0.1)), Poses.at((0, 0, 0.11), on_edge)])) == 1
+        len(crossings([HEKI] * 2, Poses.stack([Poses.at((0, 0, 0.1)), Poses.at((0, 0, 0.11), on_edge)]))) == 1
     )
-    assert crossed_cards([HEKI], Poses.at((0, 0, 0.02), on_edge)[None]) == 1
+    assert len(crossings([HEKI], Poses.at((0, 0, 0.02), on_edge)[None])) == 1
 
 
 def test_compiling_is_announced_once_and_cached_code_gives_the_same_bits(tmp_path):

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 import castle_sim
+from castle_sim.cards.crossing import crossings
 from castle_sim.cards.shapes import card_shape
 from castle_sim.errors import InputError
 from castle_sim.motion.signals import Still
 from castle_sim.physics.world import DivergedError
 from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.stage import set_up
-from castle_sim.validation.collapses import crossed_cards
 
 SHORT_SHAKE = {"castle": {"storeys": 2}, "shake": {"motion": "sine", "peak_g": 0.45, "duration_s": 0.5}}
 
@@ -123,7 +123,7 @@ def test_the_thinnest_stock_does_not_cross_when_it_falls():
     replay = castle_sim.shake(scenario, record=True).replay
     assert replay.result["verdict"] == "collapsed"
     assert (
-        crossed_cards([card_shape(card.kind, replay.stock) for card in replay.cards], replay.poses[-1]) == 0
+        len(crossings([card_shape(card.kind, replay.stock) for card in replay.cards], replay.poses[-1])) == 0
     )
 
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import castle_sim
+from castle_sim.cards.crossing import crossings
 from castle_sim.errors import InputError
 from castle_sim.simulation.pull import after_pull, pull_card
 from castle_sim.simulation.stage import set_up
 from castle_sim.units import MM
-from castle_sim.validation.collapses import crossed_cards
 
 TWO_FLAT_CARDS = {
     "hand": "perfect",
@@ -62,7 +62,7 @@ def test_pulls_from_the_heap_go_both_ways_and_cross_no_cards():
         assert result.first_fall is None or result.first_fall.card >= 90
         in_play = np.delete(np.arange(108), [result.card] if result.freed else [])
         assert (
-            crossed_cards([stage.castle.shapes[card] for card in in_play], stage.world.poses()[in_play]) == 0
+            len(crossings([stage.castle.shapes[card] for card in in_play], stage.world.poses()[in_play])) == 0
         )
         toppled.append(bool(result.toppled))
     assert 2 <= sum(toppled) <= 6
