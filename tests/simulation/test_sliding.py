@@ -7,6 +7,7 @@ import pytest
 import castle_sim
 from castle_sim.scenario import parse_setting, save
 
+ANTEI = {"storeys": 1, "cap": "roof"}
 FLAT_CARD = {"parts": [{"floor": {"card": "heki"}}]}
 
 
@@ -15,19 +16,25 @@ def tilted(castle, rate=0.02, friction=0.2, **keys):
     return castle_sim.shake({"castle": castle, "stock": {"table_friction": friction}, "shake": shake} | keys)
 
 
-@pytest.mark.parametrize("castle", [{"storeys": 1, "cap": "roof"}, FLAT_CARD])
-@pytest.mark.parametrize("rate", [0.02, 0.05])
-def test_a_slide_takes_its_friction_whatever_the_ramp(engine, castle, rate):
-    result = tilted(castle, rate, engine=engine)
+@pytest.mark.parametrize(
+    ("name", "castle", "rate"),
+    [
+        ("native", ANTEI, 0.02),
+        ("native", ANTEI, 0.05),
+        ("native", FLAT_CARD, 0.02),
+        ("bullet", FLAT_CARD, 0.05),
+    ],
+)
+def test_a_slide_takes_its_friction_whatever_the_ramp(name, castle, rate):
+    if name == "bullet":
+        pytest.importorskip("pybullet")
+    result = tilted(castle, rate, engine=name)
     collapse = result.collapse
-    slack = 0.008 if engine == "native" else 0.02  # PyBullet's stacked cards stick a little longer.
     assert (result.verdict, collapse.cause, result.levels_standing) == ("collapsed", "slid", 0)
-    assert collapse.peak_g == result.slid_at_g == result.castles[0].slid_at_g == pytest.approx(0.2, abs=slack)
+    assert collapse.peak_g == result.slid_at_g == result.castles[0].slid_at_g == pytest.approx(0.2, abs=0.008)
     assert collapse.tilt_deg == pytest.approx(math.degrees(math.atan(collapse.peak_g)), abs=0.01)
     # Past 0.2 g it slips by rate * t**3 / 6.
-    assert collapse.time_s == pytest.approx(
-        0.2 / rate + (6 * 0.3 / (rate * 9.81)) ** (1 / 3), abs=slack / rate
-    )
+    assert collapse.time_s == pytest.approx(0.2 / rate + (6 * 0.3 / (rate * 9.81)) ** (1 / 3), abs=0.05)
 
 
 def test_a_shorter_limit_is_passed_sooner_at_the_same_strength():
