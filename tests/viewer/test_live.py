@@ -11,6 +11,7 @@ from castle_sim.units import G
 from castle_sim.viewer.live.handling import KNOT, LiveTable
 from castle_sim.viewer.live.pacing import BUDGETS, Pacer
 from castle_sim.viewer.scene.marks import live_loads
+from castle_sim.viewer.ui.canvas import Box
 from castle_sim.viewer.ui.rows import Figure
 
 
@@ -143,6 +144,18 @@ def test_a_slide_is_told_from_a_fall_at_the_scenarios_limit(testing, limit_mm, t
         assert not {"First fall", "Collapse"} & figures(hands).keys()
         assert ("Slid from" in figures(hands)) == (limit_mm is not None)
         assert "First to fall" not in [pin.text for pin in hands.mode.scene().pins]
+
+
+def test_a_castle_that_slid_away_is_kept_in_view(testing):
+    tilt = {"motion": "tilt", "rate_g_per_s": 0.1}
+    hands = testing(castle={"storeys": 0}, stock={"table_friction": 0.1}, shake=tilt)
+    hands.key("n")
+    hands.wait_until(lambda: hands.mode.trial.is_at_rest)
+    end = hands.mode.trial.run.poses.position[0]
+    for mode in ("Test", "Replay"):
+        hands.click_button(mode)
+        hands.wait(5)
+        assert Box(0, 0, *hands.viewer.camera.size).holds(*hands.viewer.pixel_of(end))
 
 
 def test_a_castle_that_cannot_stand_says_so(testing):

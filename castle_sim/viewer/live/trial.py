@@ -7,7 +7,7 @@ from castle_sim.cards.poses import Poses
 from castle_sim.motion.base import Motion
 from castle_sim.simulation.loop import Run
 from castle_sim.simulation.replay import Replay
-from castle_sim.simulation.results import Fall
+from castle_sim.simulation.results import Cause, Fall
 from castle_sim.simulation.stage import Stage
 from castle_sim.viewer.live.handling import HandsOn, LiveTable
 
@@ -31,6 +31,11 @@ class LiveTrial:
     def is_at_rest(self) -> bool:
         """Nothing moves and nothing is about to, so the clock may stop."""
         return self.run.is_done or (not self._is_driven and self.run.time - self._still_since >= STILL_FOR)
+
+    @property
+    def has_slid_away(self) -> bool:
+        _, collapse = self.falls()
+        return collapse is not None and collapse.cause is Cause.SLID
 
     @property
     def table_pose(self) -> Poses:

@@ -4,8 +4,9 @@ import math
 from dataclasses import asdict, replace
 from functools import partial
 
+import numpy as np
+
 from castle_sim.arrays import Floats
-from castle_sim.simulation.results import Cause
 from castle_sim.simulation.stage import Stream
 from castle_sim.units import DEG, MM, G
 from castle_sim.viewer.editing.document import CastleDocument
@@ -123,7 +124,11 @@ class LiveMode(Mode):
         self._dragging = None
 
     def framing_points(self) -> Floats:
-        return framing_points(self._standing(), spill=SPILL)
+        points = framing_points(self._standing(), spill=SPILL)
+        if self.trial is None or not self.trial.has_slid_away:
+            return points
+        scene = self.scene()
+        return np.vstack([points, scene.seen_table.apply(scene.solid.corners())])
 
     def scene(self) -> Scene:
         standing = self._standing()
@@ -246,7 +251,7 @@ class LiveMode(Mode):
             return "Drag up to lift it, or down and sideways to slide it out."
         if self.hovered is not None:
             return f"{short_name(run.stage.castle, self.hovered)}. Drag to pull it."
-        if (collapse := self.trial.falls()[1]) is not None and collapse.cause is Cause.SLID:
+        if self.trial.has_slid_away:
             limit = run.stage.slide_limit / MM
             return f"It slid over {limit:g} mm, which counts as leaving the table. Reset puts it back."
         if run.detector.fallen.any():

@@ -51,7 +51,7 @@ class Marks:
         elif strength.knife_edge:
             self._point_out(strength.knife_edge, "On a knife edge", theme.VERMILION)
         elif not strength.is_tilted:
-            self._point_out(strength.gives_way, f"Moves first, by {strength.min_g:.3f} g", theme.GOLD)
+            self._point_out(strength.gives_way, f"Moves first, at {strength.min_g:.3f} g or less", theme.GOLD)
         else:
             weak, limit = strength.castle_gives_way, strength.castle_min_g
             fate = "Slides whole" if limit >= table_friction else "Weak point: gives way"

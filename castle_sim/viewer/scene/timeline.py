@@ -6,6 +6,7 @@ from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
 from castle_sim.simulation.replay import Replay
 from castle_sim.units import G
+from castle_sim.viewer.scene.falls import is_slide
 from castle_sim.viewer.scene.marks import Marks
 from castle_sim.viewer.scene.model import TRAY, Cards, Scene, framing_points, radius_under, table_radius
 
@@ -75,7 +76,13 @@ class Timeline:
         return Scene(cards, self._radius, table, self._is_followed, pins=marks.pins)
 
     def framing_points(self) -> Floats:
-        return framing_points(self._start, spill=SPILL if self.replay.result["first_fall"] else 0.0)
+        replay = self.replay
+        points = framing_points(self._start, spill=SPILL if replay.result["first_fall"] else 0.0)
+        if not is_slide(replay.result["collapse"]):
+            return points
+        cards = Cards(replay.stock, replay.cards, replay.poses[-1])
+        end = Scene(cards, self._radius, replay.table[-1], self._is_followed)
+        return np.vstack([points, end.seen_table.apply(cards.corners())])
 
     def chart(self, columns: int = 240) -> tuple[float, ...]:
         """The largest sideways acceleration in each stretch of the run, as a share of the peak."""
