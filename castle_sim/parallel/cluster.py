@@ -62,9 +62,8 @@ class ClusterExecutor:
 
     def submit(self, task: Any) -> None:
         with self._connected():
-            # The task goes inside an object, so that Dask does not read its lists and tuples as a graph.
             future = self._client.submit(
-                dask_worker.Call(self._name, task), key=f"castle_sim-{uuid.uuid4().hex}"
+                dask_worker.call(self._name, task), key=f"castle_sim-{uuid.uuid4().hex}"
             )
         self._in_flight[future] = task
         future.add_done_callback(self._finished.put)

@@ -6,6 +6,7 @@ none, fails that task and is reported, where it would otherwise die on joining a
 
 import pickle
 import threading
+from collections.abc import Callable
 from typing import Any
 
 from distributed import WorkerPlugin, get_worker
@@ -48,11 +49,7 @@ class PoolPlugin(WorkerPlugin):
             self._idle_timer.start()
 
 
-class Call:
-    """One task, for the plugin of that name."""
-
-    def __init__(self, plugin: str, task: Any) -> None:
-        self._plugin, self._task = plugin, pickle.dumps(task)
-
-    def __call__(self) -> Any:
-        return get_worker().plugins[self._plugin].run(pickle.loads(self._task))
+def call(plugin: str, task: Any) -> Callable[[], Any]:
+    """One task, for the plugin of that name. A closure goes by value even when the scheduler passes it on."""
+    pickled = pickle.dumps(task)
+    return lambda: get_worker().plugins[plugin].run(pickle.loads(pickled))

@@ -36,14 +36,17 @@ class Cluster(ExitStack):
                 time.sleep(0.1)
         raise TimeoutError("the scheduler did not start")
 
-    def add_worker(self):
-        return self._start("worker", self.address, "--nthreads", "1", "--no-nanny", "--local-directory", ".")
+    def add_worker(self, folder=None):
+        options = ["--nthreads", "1", "--no-nanny", "--local-directory", "."]
+        return self._start("worker", self.address, *options, folder=folder)
 
-    def _start(self, role, *arguments):
+    def _start(self, role, *arguments, folder=None):
         root = str(Path(__file__).parents[2])
         main = f"import sys; sys.path.append({root!r}); from distributed.cli.dask_{role} import main; main()"
         process = subprocess.Popen(
-            [sys.executable, "-c", main, *arguments, *LOOPBACK], cwd=self.folder, stderr=subprocess.DEVNULL
+            [sys.executable, "-c", main, *arguments, *LOOPBACK],
+            cwd=folder or self.folder,
+            stderr=subprocess.DEVNULL,
         )
         self.callback(process.wait)
         self.callback(process.kill)
@@ -116,11 +119,11 @@ def test_evaluate_on_warm_workers_of_the_same_physics_only(cluster, monkeypatch)
         evaluate(QUICK, scheduler=cluster.address)
 
 
-def test_a_worker_with_an_older_package_is_reported_when_it_joins(cluster):
+def test_a_worker_with_an_older_package_is_reported_when_it_joins(cluster, tmp_path):
     def add_older_worker(note):
-        (cluster.folder / "castle_sim").mkdir()  # A worker looks in its own folder first.
-        (cluster.folder / "castle_sim" / "__init__.py").touch()
-        cluster.add_worker()
+        (tmp_path / "castle_sim").mkdir()  # A worker looks in its own folder first.
+        (tmp_path / "castle_sim" / "__init__.py").touch()
+        cluster.add_worker(tmp_path)
 
     with pytest.raises(InputError, match=r"every worker need castle-sim .* with physics revision"):
         list(run_tasks(misbehave, [1], scheduler=cluster.address, on_note=add_older_worker))
