@@ -6,6 +6,8 @@ import pytest
 
 import castle_sim
 from castle_sim.cancelling import Cancelled, stop_if_cancelled
+from castle_sim.simulation.stage import set_up
+from castle_sim.simulation.strength import strength
 from castle_sim.viewer.background import Job, cancel_jobs
 from castle_sim.viewer.editing import study
 from castle_sim.viewer.editing.document import CastleDocument
@@ -49,7 +51,7 @@ def test_closing_cancels_every_job():
 
 
 def test_an_outdated_draft_is_not_measured(monkeypatch):
-    go, set_up = threading.Event(), study.set_up
+    go = threading.Event()
     monkeypatch.setattr(study, "set_up", lambda scenario: go.wait(60) and set_up(scenario))
     studies = study.Studies()
     old, new = (studies.of(CastleDocument(castle_sim.load("karigoya")).draft) for _ in range(2))
@@ -57,3 +59,19 @@ def test_an_outdated_draft_is_not_measured(monkeypatch):
     old.wait()
     new.wait()
     assert (old.strength, old.problem) == (None, None) and new.strength.stands
+
+
+@pytest.mark.parametrize("kind", ["building", "strength", "bot's turn"])
+def test_each_kind_of_long_work_looks_at_the_flag(kind):
+    scenario = castle_sim.load("karigoya")
+    stage, game = set_up(scenario), castle_sim.Game.new("siote", "bot,bot")
+    works = {
+        "building": lambda: set_up(scenario),
+        "strength": lambda: strength(stage.castle),
+        "bot's turn": game.play_bot,
+    }
+    job, go = held_job(works[kind])
+    job.cancel()
+    go.set()
+    with pytest.raises(Cancelled):
+        job.result()

@@ -27,6 +27,17 @@ def test_namatsu_in_the_viewer_is_the_shake_command(testing):
     assert hands.mode.timeline.replay.result["collapse"] == expected.to_dict()["collapse"]
 
 
+def test_a_record_is_filtered_to_the_step_as_for_the_shake_command(testing, tmp_path):
+    times = np.arange(3000) / 10_000
+    hum = np.column_stack([times, 0.3 * np.sin(2 * np.pi * 1001 * times)])
+    np.savetxt(tmp_path / "hum.csv", hum, delimiter=",", header="time (s),acceleration (g)", comments="")
+    hands = testing(shake={"record": str(tmp_path / "hum.csv")})
+    expected = castle_sim.shake(hands.mode.document.draft.scenario)
+    hands.key("n")
+    hands.wait_until(lambda: hands.mode.trial.is_at_rest)
+    assert hands.mode.trial.run.peak / G == pytest.approx(expected.peak_g, abs=1e-4) and expected.peak_g < 0.2
+
+
 def test_gentle_shaking_is_borne_and_hard_shaking_is_not(testing, engine):
     hands = testing(engine=engine, castle={"storeys": 1})
     hands.key("[", "[", "s")

@@ -18,7 +18,7 @@ class LiveTrial:
     """A recorded run that a person can interfere with. `event` is a motion to play from its start."""
 
     def __init__(self, stage: Stage, name: str = "live", event: Motion | None = None) -> None:
-        self.table = LiveTable(event)
+        self.table = LiveTable(None if event is None else event.at_step(stage.world.step_s))
         self.script = HandsOn(name, self.table)
         self.run = Run(stage, self.script, record=True)
         self._still_since, self._still_poses = -STILL_FOR, self.run.poses
