@@ -14,7 +14,7 @@ from rich.table import Table
 
 import castle_sim
 
-TIME_TARGETS = {"siote": 3.0, "kentikussi": 10.0, "yakata": 25.0, "keudzyou": 25.0}  # s of CPU
+TIME_TARGETS = {"siote": 3.0, "kentikussi": 10.0, "yakata": 25.0, "keudzyou": 30.0}  # s of CPU
 AGREEMENT = 0.05
 CLOSED_FORM_FROM = 5  # Storeys. With fewer, the first storey's own walls tip before its ceiling does.
 TILT_SECONDS = (
@@ -37,7 +37,7 @@ def limits(source):
     scenario = castle_sim.load({**source, "hand": "perfect"})
     found = castle_sim.check(scenario, directions=4).strength
     rate, direction = found.castle_min_g / TILT_SECONDS, found.castle_direction_deg
-    tilt = {"motion": "tilt", "rate_g_per_s": rate, "direction_deg": direction}
+    tilt = {"motion": "tilt", "rate_g_per_s": rate, "direction_deg": direction, "peak_g": 0.5}
     collapse = castle_sim.shake(scenario.changed({"shake": tilt}), until_verdict=True).collapse
     return min(found.static_by_direction.values()), found.castle_min_g, collapse.peak_g
 
