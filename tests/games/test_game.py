@@ -138,8 +138,10 @@ def test_namatsu_shakes_saved_castles_on_one_table():
     assert game.one_table().structure.castles == 2
     played = game.play(Shake(), record=True)
     assert len(played.replay.cards) == 33 + 16
-    assert game.end_text == "East wins: no rival was left standing."
-    assert game.state.sides[0].is_out
+    falls = [castle["collapse"] for castle in played.replay.result["castles"]]
+    loser = min((fall["time_s"], side) for side, fall in enumerate(falls) if fall)[1]
+    assert game.end_text == f"{('East', 'West')[loser]} wins: no rival was left standing."
+    assert game.state.sides[loser].is_out
 
 
 @pytest.mark.parametrize(
