@@ -1,59 +1,115 @@
-"""Does Siote's median collapse acceleration depend on the time step, or on the engine?
+"""Does a castle's mean collapse acceleration depend on anything but the castle?
 
-    python benchmarks/convergence.py [--seeds N] [--bullet-seeds N]
+    python benchmarks/convergence.py [solver] [engines] [fast] [--seeds N] [--bullet-seeds N] [--workers N]
 
-The peak so far of a rising sine moves in steps of 0.025 g, so the shake's smooth envelope at the moment
-of collapse is given too. Intervals are 95%, by the bootstrap.
+solver   tower.yaml at other masses, sizes, contact stiffnesses and steps
+engines  three castles at 1 and 2 Hz, on both engines
+fast     a tower at 4 Hz, on both engines and with PyBullet's settings changed
+
+Each row is compared with the first of its group, with a 95% interval by the bootstrap.
 """
 
+import math
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+from unittest.mock import patch
 
 import click
 import numpy as np
 from scipy.stats import bootstrap
 
 import castle_sim
+from castle_sim.cards.stock import default_settings
 from castle_sim.physics.engines import prepare
+from castle_sim.physics.native import tuning
+from castle_sim.scenario.materials import hand_data
 
-RATE = 0.1  # g/s
+CASTLES = {
+    "tower.yaml": {"storeys": 4},
+    "roofed 6": {"storeys": 6, "cap": "roof"},
+    "parallel 3": {"storeys": 3, "cap": "roof", "layout": "parallel"},
+}
 
 
-def collapse(scenario):
-    fall = castle_sim.shake(scenario, until_verdict=True).collapse
-    return fall.peak_g, RATE * fall.time_s
+def collapse(keys, stiffening, bullet_settings, seed):
+    with ExitStack() as changes:
+        changes.enter_context(patch.object(tuning, "SINK", tuning.SINK / stiffening))
+        if bullet_settings:
+            changes.enter_context(patch.dict("castle_sim.physics.bullet.SOLVER", bullet_settings))
+        scenario = castle_sim.load("tower.yaml", {**keys, "seed": seed})
+        return castle_sim.shake(scenario, until_verdict=True).collapse.peak_g
 
 
-def trials(pool, seeds, **keys):
-    base = {"castle": {"preset": "siote"}, "shake": {"rate_g_per_s": RATE}, **keys}
-    return np.array(list(pool.map(collapse, [base | {"seed": seed} for seed in range(seeds)])))
+def resized(factor):
+    """Every length times the factor, and every time but the step times its root."""
+    lengths = {f"stock.{key}": value for key, value in default_settings().items() if key.endswith("_mm")}
+    hand = hand_data("steady")
+    return {
+        **{key: (factor * np.array(value)).tolist() for key, value in lengths.items()},
+        "hand": hand | {"shift_mm": factor * hand["shift_mm"]},
+        "shake.frequency_hz": 2 / math.sqrt(factor),
+        "shake.rate_g_per_s": 0.1 / math.sqrt(factor),
+    }
 
 
 def change(base, other, axis=-1):
-    return np.median(other, axis=axis) / np.median(base, axis=axis) - 1
+    return np.mean(other, axis=axis) / np.mean(base, axis=axis) - 1
 
 
-def report(name, found, base):
-    peak, envelope = np.median(found, axis=0)
-    line = f"{name:16} {len(found):4} seeds  peak {peak:.3f} g  envelope {envelope:.3f} g"
-    if found is not base:
-        pair, rng = (base[:, 1], found[:, 1]), np.random.default_rng(0)
-        low, high = bootstrap(pair, change, method="percentile", rng=rng).confidence_interval
-        line += f"  change: peak {change(base[:, 0], found[:, 0]):+.1%},"
-        line += f" envelope {change(*pair):+.1%} ({low:+.1%} to {high:+.1%})"
-    print(line, flush=True)
+class Study:
+    def __init__(self, pool, seeds, bullet_seeds):
+        self.pool, self.seeds = pool, {"native": seeds, "bullet": bullet_seeds}
+
+    def row(self, name, keys, base=None, stiffening=1, bullet_settings=None):
+        seeds = range(self.seeds[keys.get("engine", "native")])
+        found = np.array(list(self.pool.map(partial(collapse, keys, stiffening, bullet_settings), seeds)))
+        error = found.std(ddof=1) / math.sqrt(len(found))
+        line = f"{name:44} {len(found):4} seeds  {found.mean():.4f} ± {error:.4f} g"
+        if base is not None:
+            rng = np.random.default_rng(0)
+            low, high = bootstrap((base, found), change, method="percentile", rng=rng).confidence_interval
+            line += f"  {change(base, found):+.1%} ({low:+.1%} to {high:+.1%})"
+        print(line, flush=True)
+        return found
+
+    def solver(self):
+        base = self.row("tower.yaml", {})
+        for grammage in (100, 1000):
+            self.row(f"  {grammage} g/m²", {"stock.grammage_gsm": grammage}, base)
+        for factor in (0.5, 2, 4):
+            self.row(f"  {factor} times the size", resized(factor), base)
+        for stiffening in (3, 0.1):
+            self.row(f"  contacts {stiffening} times as stiff", {}, base, stiffening)
+        for step in (0.5, 0.25):
+            self.row(f"  a step of {step} ms", {"step_ms": step}, base)
+
+    def engines(self):
+        for name, castle in CASTLES.items():
+            for hertz in (1, 2):
+                keys = {"castle": castle, "shake.frequency_hz": hertz}
+                base = self.row(f"{name} at {hertz} Hz", keys)
+                self.row("  on PyBullet", keys | {"engine": "bullet"}, base)
+
+    def fast(self):
+        keys = {"castle": {"storeys": 3, "cap": "roof"}, "shake.frequency_hz": 4, "shake.rate_g_per_s": 0.15}
+        base, bullet = self.row("roofed 3 at 4 Hz", keys), keys | {"engine": "bullet"}
+        self.row("  contacts 3 times as stiff", keys, base, 3)
+        self.row("  a step of 0.25 ms", keys | {"step_ms": 0.25}, base)
+        self.row("  on PyBullet", bullet, base)
+        self.row("  on PyBullet, contactERP 0.1", bullet, base, bullet_settings={"contactERP": 0.1})
 
 
 @click.command(help=__doc__)
-@click.option("--seeds", default=300)
-@click.option("--bullet-seeds", default=60)
-def main(seeds, bullet_seeds):
+@click.argument("studies", nargs=-1, type=click.Choice(["solver", "engines", "fast"]))
+@click.option("--seeds", default=100)
+@click.option("--bullet-seeds", default=24)
+@click.option("--workers", type=int)
+def main(studies, seeds, bullet_seeds, workers):
     prepare()
-    with ProcessPoolExecutor() as pool:
-        base = trials(pool, seeds)
-        report("native, 1 ms", base, base)
-        report("native, 0.5 ms", trials(pool, seeds, step_ms=0.5), base)
-        if bullet_seeds:
-            report("bullet, 0.25 ms", trials(pool, bullet_seeds, engine="bullet"), base)
+    with ProcessPoolExecutor(workers) as pool:
+        for name in studies or ("solver", "engines", "fast"):
+            getattr(Study(pool, seeds, bullet_seeds), name)()
 
 
 if __name__ == "__main__":
