@@ -9,3 +9,5 @@ class Material:
 
     friction: float  # Against itself.
     table_friction: float
+    # N·m for each unit of width: against bending along the long side, which the grain follows, and across it.
+    stiffness: tuple[float, float] = (13e-3, 6e-3)

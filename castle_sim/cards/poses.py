@@ -1,4 +1,4 @@
-"""Where rigid bodies are: one pose, or any array of them."""
+"""Where bodies are, and how they are bent: one pose, or any array of them."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +19,7 @@ class Poses:
 
     position: Floats
     rotation: Floats
+    bend: Floats | None = None  # (..., 3, terms): see `cards.bends`. None for flat cards.
 
     @classmethod
     def at(cls, position: ArrayLike, rotation: ArrayLike | None = None) -> "Poses":
@@ -30,25 +31,42 @@ class Poses:
         """Equally shaped poses along a new first axis."""
         if not poses:
             return cls(np.empty((0, 3)), np.empty((0, 3, 3)))
-        return cls(np.stack([pose.position for pose in poses]), np.stack([pose.rotation for pose in poses]))
+        return cls.concatenate([pose[None] for pose in poses])
 
     @classmethod
     def concatenate(cls, poses: "list[Poses]") -> "Poses":
         """Poses joined along their first axis."""
+        terms = max((pose.bend.shape[-1] for pose in poses if pose.bend is not None), default=0)
         return cls(
             np.concatenate([pose.position for pose in poses]),
             np.concatenate([pose.rotation for pose in poses]),
+            np.concatenate([pose.bend_in(terms) for pose in poses]) if terms else None,
         )
 
     def __len__(self) -> int:
         return len(self.position)
 
     def __getitem__(self, index: Any) -> "Poses":
-        return Poses(self.position[index], self.rotation[index])
+        return Poses(
+            self.position[index], self.rotation[index], None if self.bend is None else self.bend[index]
+        )
 
     def __matmul__(self, local: "Poses") -> "Poses":
-        """Poses given in this frame, as seen from outside it."""
-        return Poses(self.apply(local.position), self.rotation @ local.rotation)
+        """Poses given in this frame, as seen from outside it. They keep their own bends."""
+        return Poses(self.apply(local.position), self.rotation @ local.rotation).bent_by(local.bend)
+
+    def bent_by(self, bend: Floats | None) -> "Poses":
+        """These poses with other bends, or flat."""
+        if bend is not None:
+            bend = np.broadcast_to(bend, (*self.position.shape, bend.shape[-1]))
+        return Poses(self.position, self.rotation, bend)
+
+    def bend_in(self, terms: int) -> Floats:
+        """The bends, cut or filled with zeros to so many terms."""
+        bend = np.zeros((*self.position.shape, terms))
+        if self.bend is not None:
+            bend[..., : self.bend.shape[-1]] = self.bend[..., :terms]
+        return bend
 
     def apply(self, points: ArrayLike) -> Floats:
         """Points (..., 3) given in this frame, as seen from outside it."""
@@ -61,7 +79,7 @@ class Poses:
 
     def shifted(self, offset: ArrayLike) -> "Poses":
         """These poses, moved without turning."""
-        return Poses(self.position + np.asarray(offset, float), self.rotation)
+        return Poses(self.position + np.asarray(offset, float), self.rotation, self.bend)
 
 
 def turned(angle: float, axis: int = 2) -> Floats:

@@ -104,6 +104,16 @@ def _orient(body: Record) -> None:
         put_row(body.inertia, k, combine(rows(body.axes), times(vec(body.principal), column)))
 
 
+@inline
+def place_corners(rectangle: Record) -> None:
+    centre = vec(rectangle.centre)
+    x, y = scale(rectangle.half[0], row(rectangle.axes, 0)), scale(rectangle.half[1], row(rectangle.axes, 1))
+    put_row(rectangle.corners, 0, sub(sub(centre, y), x))
+    put_row(rectangle.corners, 1, add(sub(centre, y), x))
+    put_row(rectangle.corners, 2, add(add(centre, y), x))
+    put_row(rectangle.corners, 3, sub(add(centre, y), x))
+
+
 @kernel
 def place(body: Record, rectangles: Array) -> None:
     """Bring a body's axes, inertia and rectangles into line with its position and quaternion."""
@@ -111,15 +121,15 @@ def place(body: Record, rectangles: Array) -> None:
     axes, position = rows(body.axes), vec(body.position)
     for index in range(body.first_rectangle, body.end_rectangle):
         rectangle = rectangles[index]
-        centre = add(position, combine(axes, vec(rectangle.local_centre)))
-        put(rectangle.centre, centre)
+        put(rectangle.centre, add(position, combine(axes, vec(rectangle.local_centre))))
         for k in range(3):
             put_row(rectangle.axes, k, combine(axes, row(rectangle.local_axes, k)))
-        x, y = (
-            scale(rectangle.half[0], row(rectangle.axes, 0)),
-            scale(rectangle.half[1], row(rectangle.axes, 1)),
-        )
-        put_row(rectangle.corners, 0, sub(sub(centre, y), x))
-        put_row(rectangle.corners, 1, add(sub(centre, y), x))
-        put_row(rectangle.corners, 2, add(add(centre, y), x))
-        put_row(rectangle.corners, 3, sub(add(centre, y), x))
+        place_corners(rectangle)
+
+
+@kernel
+def record_pose(body: Record, positions: Array, rotations: Array, frame: int, index: int) -> None:
+    for k in range(3):
+        positions[frame, index, k] = body.position[k]
+        for axis in range(3):
+            rotations[frame, index, k, axis] = body.axes[axis, k]

@@ -76,7 +76,7 @@ def _sweep(scene: Record, bodies: Array, order: Array, pairs: Array, links: Arra
         body = bodies[one]
         if not body.present:
             continue
-        if body.low[2] < 0.0 or body.gripped:
+        if body.low[2] < 0.0 or body.tethered:
             fits &= _note_pair(scene, bodies, one, int(order[GROUND]), pairs, links)
         for later in range(place + 1, scene.bodies):
             two = int(order[later])

@@ -63,6 +63,17 @@ def contact_force(pair: Record, contact: Record, velocity: Vec, step: float) -> 
     return force, regime
 
 
+@inline
+def note_regimes(pair: Record, a: Record, b: Record, regimes: int, changes: int) -> None:
+    """Given the bits that any of a pair's contacts has, and those that changed, outdate what they spoil."""
+    if regimes and not pair.loaded and pair.b != GROUND:
+        a.layout = b.layout = 0
+    pair.loaded = regimes != 0
+    # A slip's stiffness turns with its direction, so its factor is outdated even with no change of regime.
+    if changes or regimes & SLIPPING:
+        a.factor_expiry = b.factor_expiry = 0
+
+
 @kernel
 def update_forces(pair: Record, bodies: Array, contacts: Array, step: float) -> None:
     """Work out a pair's forces at the current velocities, and correct both bodies' residuals."""
@@ -76,12 +87,7 @@ def update_forces(pair: Record, bodies: Array, contacts: Array, step: float) -> 
         regimes |= regime
         changes |= regime ^ contact.regime
         contact.regime = regime
-    if regimes and not pair.loaded and pair.b != GROUND:
-        a.layout = b.layout = 0
-    pair.loaded = regimes != 0
-    # A slip's stiffness turns with its direction, so its factor is outdated even with no change of regime.
-    if changes or regimes & SLIPPING:
-        a.factor_expiry = b.factor_expiry = 0
+    note_regimes(pair, a, b, regimes, changes)
     wrench = vec6(scale(step, total), scale(step, torque))
     change = plus(wrench, -1.0, load(pair.wrench, 0))
     store(pair.wrench, 0, wrench)

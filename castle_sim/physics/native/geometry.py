@@ -30,7 +30,18 @@ TOUCHING_CORES = 1e-9  # m: any closer, and the line between two points gives no
 
 
 @inline
-def _vertex_contact(
+def skimming(
+    normal: Vec, distance: float, face_normal: Vec, height: float, thickness: float, move: Vec
+) -> tuple[Vec, float]:
+    """A vertex on its way over an edge must not trip on it: take the normal that hinders it less."""
+    is_clear = height > thickness - tuning.SKIM_TOLERANCE
+    if is_clear and height + dot(face_normal, move) > distance + dot(normal, move):
+        return face_normal, height
+    return normal, distance
+
+
+@inline
+def vertex_contact(
     vertex: Vec, face: Record, thickness: float, sign: float, twist: Vec6, centre: Vec, step: float
 ) -> tuple[Vec, Vec, float]:
     """Point, normal and gap. `sign` is +1 for a vertex of `a` and -1 for one of `b`."""
@@ -41,16 +52,13 @@ def _vertex_contact(
     if offset[0] != 0.0 or offset[1] != 0.0:
         distance = norm(offset)
         normal = combine(rows(face.axes), scale(1.0 / distance, offset))
-        if height > thickness - tuning.SKIM_TOLERANCE:
-            # A vertex on its way over the edge must not trip on it: take the normal that hinders it less.
-            move = scale(sign * step, point_velocity(twist, sub(vertex, centre)))
-            if height + dot(face_normal, move) > distance + dot(normal, move):
-                normal, distance = face_normal, height
+        move = scale(sign * step, point_velocity(twist, sub(vertex, centre)))
+        normal, distance = skimming(normal, distance, face_normal, height, thickness, move)
     return add_scaled(vertex, -distance / 2, normal), scale(sign, normal), distance - thickness
 
 
 @inline
-def _edge_contact(one: Record, two: Record, contact: Record, thickness: float) -> tuple[Vec, Vec, float]:
+def edge_contact(one: Record, two: Record, contact: Record, thickness: float) -> tuple[Vec, Vec, float]:
     start, run = edge(one, contact.corner_a)
     other_start, other_run = edge(two, contact.corner_b)
     fraction, other_fraction = line_crossing(sub(start, other_start), run, other_run)
@@ -64,7 +72,7 @@ def _edge_contact(one: Record, two: Record, contact: Record, thickness: float) -
 
 
 @inline
-def _measure(
+def measure_flat(
     contact: Record, rectangles: Array, twist: Vec6, centre: Vec, step: float
 ) -> tuple[Vec, Vec, float]:
     one, two = rectangles[contact.rectangle_a], rectangles[contact.rectangle_b]
@@ -73,20 +81,38 @@ def _measure(
         return (x, y, z - one.rounding), UP, z - one.rounding
     thickness = one.rounding + two.rounding
     if contact.feature == EDGES:
-        return _edge_contact(one, two, contact, thickness)
+        return edge_contact(one, two, contact, thickness)
     owner, face, sign = (one, two, 1.0) if contact.feature == VERTEX_OF_A else (two, one, -1.0)
-    return _vertex_contact(row(owner.corners, contact.corner_a), face, thickness, sign, twist, centre, step)
+    return vertex_contact(row(owner.corners, contact.corner_a), face, thickness, sign, twist, centre, step)
 
 
 @inline
-def _aim_grip(hand: Record, body: Record, contact: Record, step: float) -> None:
+def aim_grip(hand: Record, point: Vec, contact: Record, step: float) -> None:
     """A grip is friction with no normal: a spring in all three directions, with a cap on its force."""
-    arm = combine(rows(body.axes), vec(hand.point))
     target = add_scaled(vec(hand.target), step, vec(hand.velocity))
-    put(contact.arm, arm)
     put(contact.normal, ZERO)
-    put(contact.preload, scale(hand.stiffness, sub(target, add(vec(body.position), arm))))
+    put(contact.preload, scale(hand.stiffness, sub(target, point)))
     contact.gap, contact.cap, contact.shear_stiffness = NO_CONTACT, hand.cap, hand.stiffness
+    _estimate_friction(contact)
+
+
+@inline
+def carry_friction(pair: Record, contact: Record, normal: Vec, gap: float) -> None:
+    """Give a contact its normal and gap, and turn last step's friction into the new tangent plane."""
+    put(contact.normal, normal)
+    contact.gap, contact.shear_stiffness = gap, pair.stiffness
+    contact.cap = pair.friction * contact.push if gap < NO_CONTACT else 0.0
+    put(contact.preload, add_scaled(vec(contact.shear), -dot(vec(contact.shear), normal), normal))
+    _estimate_friction(contact)
+
+
+@inline
+def _estimate_friction(contact: Record) -> None:
+    if contact.cap > 0.0:
+        size = norm(vec(contact.preload))
+        put(
+            contact.estimate, scale(1.0 / (size if size > contact.cap else contact.cap), vec(contact.preload))
+        )
 
 
 @kernel
@@ -98,17 +124,10 @@ def measure_contacts(
     for index in range(pair.first_contact, pair.end_contact):
         contact = contacts[index]
         if contact.feature == GRIP:
-            _aim_grip(hands[contact.rectangle_a], a, contact, scene.step)
+            hand = hands[contact.rectangle_a]
+            put(contact.arm, combine(rows(a.axes), vec(hand.point)))
+            aim_grip(hand, add(centre, vec(contact.arm)), contact, scene.step)
         else:
-            point, normal, contact.gap = _measure(contact, rectangles, twist, centre, scene.step)
+            point, normal, gap = measure_flat(contact, rectangles, twist, centre, scene.step)
             put(contact.arm, sub(point, centre))
-            put(contact.normal, normal)
-            contact.cap = pair.friction * contact.push if contact.gap < NO_CONTACT else 0.0
-            contact.shear_stiffness = pair.stiffness
-            put(contact.preload, add_scaled(vec(contact.shear), -dot(vec(contact.shear), normal), normal))
-        if contact.cap > 0.0:
-            size = norm(vec(contact.preload))
-            put(
-                contact.estimate,
-                scale(1.0 / (size if size > contact.cap else contact.cap), vec(contact.preload)),
-            )
+            carry_friction(pair, contact, normal, gap)

@@ -45,7 +45,7 @@ def _along(direction: Vec, rows: Triple) -> Vec6:
 
 
 @inline
-def _point_stiffness(pair: Record, contact: Record, nothing: Vec6) -> Triple:
+def point_stiffness(pair: Record, contact: Record, nothing: Vec6) -> Triple:
     """How each component of a contact's force changes with the relative twist."""
     normal, regime = vec(contact.normal), contact.regime
     pressing = pair.stiffness if regime & PRESSED else 0.0
@@ -75,7 +75,7 @@ def _pair_stiffness(pair: Record, contacts: Array, nothing: Vec6) -> Rows:
     for index in range(pair.first_contact, pair.end_contact):
         contact = contacts[index]
         if contact.regime:
-            x, y, z = rows = _point_stiffness(pair, contact, nothing)
+            x, y, z = rows = point_stiffness(pair, contact, nothing)
             forces = plus(forces[0], 1.0, x), plus(forces[1], 1.0, y), plus(forces[2], 1.0, z)
             torques = _plus_cross(torques, vec(contact.arm), rows)
     return forces[0], forces[1], forces[2], torques[0], torques[1], torques[2]
@@ -89,11 +89,11 @@ def _shifted(rows: Rows, offset: Vec) -> Rows:
 
 
 @inline
-def _coupling(body: Record, other: int, blocks: Array) -> Record:
+def coupling_index(body: Record, other: int, blocks: Array) -> int:
     index = body.first_block + 1
     while blocks[index].body != other:
         index += 1
-    return blocks[index]
+    return index
 
 
 @kernel
@@ -110,7 +110,7 @@ def add_pair(scene: Record, pair: Record, bodies: Array, contacts: Array, blocks
     b_by_a = _shifted(stiffness, vec(pair.offset))
     a_by_b = transposed(b_by_a)
     if has_a and a.rank < b.rank:
-        add_to(_coupling(a, pair.b, blocks).rows, -weight, a_by_b)
+        add_to(blocks[coupling_index(a, pair.b, blocks)].rows, -weight, a_by_b)
     elif has_a:
-        add_to(_coupling(b, pair.a, blocks).rows, -weight, b_by_a)
+        add_to(blocks[coupling_index(b, pair.a, blocks)].rows, -weight, b_by_a)
     add_to(blocks[b.first_block].rows, weight, _shifted(a_by_b, vec(pair.offset)))

@@ -61,6 +61,12 @@ def _part(builder: Any, context: Any, value: Any, start: int) -> Any:
     )
 
 
+def _sum(builder: Any, value: Any) -> Any:
+    for half in (4, 2, 1):
+        value = builder.fadd(value, _pick(builder, value, value, [k ^ half for k in range(WIDTH)]))
+    return builder.extract_element(value, _lane(0))
+
+
 def _multiply_add(builder: Any, suffix: str, *operands: Any) -> Any:
     kind = ir.FunctionType(operands[0].type, [operands[0].type] * 3)
     return builder.call(
@@ -182,17 +188,38 @@ def plus(_typing: Any, base: Any, factor: Any, value: Any) -> Any:
 
 
 @intrinsic
-def inner(_typing: Any, first: Any, second: Any) -> Any:
-    """`inner(first, second)`: the dot product."""
+def plus_product(_typing: Any, base: Any, first: Any, second: Any) -> Any:
+    """`plus_product(base, first, second)`: base + first × second, lane by lane."""
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        products = builder.fmul(*args)
-        for half in (4, 2, 1):
-            swapped = _pick(builder, products, products, [k ^ half for k in range(WIDTH)])
-            products = builder.fadd(products, swapped)
-        return builder.extract_element(products, _lane(0))
+        return _multiply_add(builder, f"v{WIDTH}f{base.number.bitwidth}", args[1], args[2], args[0])
 
-    return first.number(first, first), emit
+    return base(base, base, base), emit
+
+
+@intrinsic
+def lane_sum(_typing: Any, value: Any) -> Any:
+    """`lane_sum(value)`."""
+    return value.number(value), lambda _context, builder, _, args: _sum(builder, args[0])
+
+
+@intrinsic
+def number_at(_typing: Any, array: Any, row: Any, index: Any) -> Any:
+    """`number_at(array, row, index)`: the number that is `index` places on from the start of a row."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        start = _address(context, builder, array, *args[:2])
+        return builder.load(
+            builder.gep(builder.bitcast(start, start.type.pointee.element.as_pointer()), [args[2]])
+        )
+
+    return array.dtype(array, types.intp, types.intp), emit
+
+
+@intrinsic
+def inner(_typing: Any, first: Any, second: Any) -> Any:
+    """`inner(first, second)`: the dot product."""
+    return first.number(first, first), lambda _context, builder, _, args: _sum(builder, builder.fmul(*args))
 
 
 @intrinsic

@@ -18,23 +18,29 @@ def _update_estimate(contact: Record, change: Vec) -> None:
     put(contact.estimate, scale(capped(dot(estimate, estimate), size) / size, estimate))
 
 
+@inline
+def write_probe(pair: Record, contact: Record, velocity: Vec, step: float, probe: Record) -> bool:
+    """Reduce a contact to a few numbers, given its velocity along the direction. True if it can act."""
+    normal = vec(contact.normal)
+    parting = dot(normal, velocity)
+    probe.depth, probe.depth_rate, probe.cap = contact.depth, -step * parting, contact.cap
+    probe.stiffness, probe.hard_depth = pair.stiffness, pair.hard_depth
+    if contact.cap > 0.0:
+        trial = vec(contact.trial)
+        change = scale(-contact.shear_stiffness * step, add_scaled(velocity, -parting, normal))
+        probe.trial_squared, probe.trial_rate = dot(trial, trial), dot(trial, change)
+        probe.rate_squared, probe.give = dot(change, change), 1.0 / contact.shear_stiffness
+        _update_estimate(contact, change)
+    return (contact.regime != 0) | (probe.depth + probe.depth_rate > 0.0)
+
+
 @kernel
 def add_probes(pair: Record, bodies: Array, contacts: Array, step: float, probes: Array, count: int) -> int:
-    """Reduce each contact that can act along the direction to a few numbers. Returns the new count."""
+    """Write a probe for each of a pair's contacts that can act. Returns the new count."""
     twist = relative_twist(pair, bodies[pair.a].direction, bodies[pair.b].direction)
     for index in range(pair.first_contact, pair.end_contact):
-        contact, probe = contacts[index], probes[count]
-        normal, velocity = vec(contact.normal), point_velocity(twist, vec(contact.arm))
-        parting = dot(normal, velocity)
-        probe.depth, probe.depth_rate, probe.cap = contact.depth, -step * parting, contact.cap
-        probe.stiffness, probe.hard_depth = pair.stiffness, pair.hard_depth
-        if contact.cap > 0.0:
-            trial = vec(contact.trial)
-            change = scale(-contact.shear_stiffness * step, add_scaled(velocity, -parting, normal))
-            probe.trial_squared, probe.trial_rate = dot(trial, trial), dot(trial, change)
-            probe.rate_squared, probe.give = dot(change, change), 1.0 / contact.shear_stiffness
-            _update_estimate(contact, change)
-        count += (contact.regime != 0) | (probe.depth + probe.depth_rate > 0.0)
+        contact = contacts[index]
+        count += write_probe(pair, contact, point_velocity(twist, vec(contact.arm)), step, probes[count])
     return count
 
 

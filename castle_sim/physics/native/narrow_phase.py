@@ -26,7 +26,7 @@ MOST_FEATURES = 24  # Of two rectangles: 8 vertices, and 16 pairs of edges.
 
 
 @inline
-def _describe(contact: Record, feature: int, a: int, corner_a: int, b: int, corner_b: int) -> None:
+def describe(contact: Record, feature: int, a: int, corner_a: int, b: int, corner_b: int) -> None:
     contact.feature, contact.corner_a, contact.corner_b = feature, corner_a, corner_b
     contact.rectangle_a, contact.rectangle_b = a, b
     contact.push, contact.regime = 0.0, 0
@@ -53,17 +53,17 @@ def _near_features(rectangle: Record, other: Record, reach: float) -> tuple[int,
 
 
 @kernel
-def _list_features(rectangles: Array, a: int, b: int, reach: float, contacts: Array, end: int) -> int:
+def list_features(rectangles: Array, a: int, b: int, reach: float, contacts: Array, end: int) -> int:
     """Write the contacts of two rectangles from `end` on, and return the new end."""
     one, two = rectangles[a], rectangles[b]
     vertices_a, edges_a = _near_features(one, two, reach)
     vertices_b, edges_b = _near_features(two, one, reach)
     for corner in range(4):
         if vertices_a >> corner & 1:
-            _describe(contacts[end], VERTEX_OF_A, a, corner, b, corner)
+            describe(contacts[end], VERTEX_OF_A, a, corner, b, corner)
             end += 1
         if vertices_b >> corner & 1:
-            _describe(contacts[end], VERTEX_OF_B, a, corner, b, corner)
+            describe(contacts[end], VERTEX_OF_B, a, corner, b, corner)
             end += 1
         if edges_a >> corner & 1:
             start, run = edge(one, corner)
@@ -71,13 +71,13 @@ def _list_features(rectangles: Array, a: int, b: int, reach: float, contacts: Ar
                 if edges_b >> other & 1:
                     other_start, other_run = edge(two, other)
                     if segment_distance_squared(sub(start, other_start), run, other_run) < reach * reach:
-                        _describe(contacts[end], EDGES, a, corner, b, other)
+                        describe(contacts[end], EDGES, a, corner, b, other)
                         end += 1
     return end
 
 
 @inline
-def _may_reach(one: Record, two: Record, reach: float) -> bool:
+def may_reach(one: Record, two: Record, reach: float) -> bool:
     """The smaller rectangle as a ball, against the larger. This dismisses most tabs."""
     small, large = (one, two) if one.radius < two.radius else (two, one)
     offset = offset_from(large, local_point(large, vec(small.centre)))
@@ -89,10 +89,10 @@ def _list_between(a: Record, b: Record, rectangles: Array, reach: float, contact
     for one in range(a.first_rectangle, a.end_rectangle):
         for two in range(b.first_rectangle, b.end_rectangle):
             core_reach = reach + rectangles[one].rounding + rectangles[two].rounding
-            if _may_reach(rectangles[one], rectangles[two], core_reach):
+            if may_reach(rectangles[one], rectangles[two], core_reach):
                 if end + MOST_FEATURES > len(contacts):
                     return -1
-                end = _list_features(rectangles, int(one), int(two), core_reach, contacts, end)
+                end = list_features(rectangles, int(one), int(two), core_reach, contacts, end)
     return end
 
 
@@ -104,24 +104,24 @@ def _list_on_table(a: Record, rectangles: Array, reach: float, contacts: Array, 
         rectangle = rectangles[index]
         for corner in range(2 * rectangle.rooted, 4):
             if rectangle.corners[corner, 2] - rectangle.rounding < reach:
-                _describe(contacts[end], ON_TABLE, index, corner, index, corner)
+                describe(contacts[end], ON_TABLE, index, corner, index, corner)
                 end += 1
     return end
 
 
 @kernel
-def _list_grips(body: int, hands: Array, contacts: Array, end: int) -> int:
+def list_grips(body: int, hands: Array, contacts: Array, end: int) -> int:
     if end + len(hands) > len(contacts):
         return -1
     for hand in range(len(hands)):
         if hands[hand].body == body:
-            _describe(contacts[end], GRIP, hand, 0, 0, 0)
+            describe(contacts[end], GRIP, hand, 0, 0, 0)
             end += 1
     return end
 
 
 @inline
-def _clearance(a: Record, b: Record, on_table: bool) -> float:
+def box_clearance(a: Record, b: Record, on_table: bool) -> float:
     """A lower bound on the gap between two bodies, from their boxes."""
     axes, half = rows(a.axes), vec(a.box_half)
     if on_table:
@@ -140,7 +140,7 @@ def _same_features(old: Record, new: Record) -> bool:
 
 
 @kernel
-def _adopt(scene: Record, pair: Record, contacts: Array, end: int) -> None:
+def adopt(scene: Record, pair: Record, contacts: Array, end: int) -> None:
     """Make the list at the end of the array the pair's own. Contacts that last keep their forces."""
     start = scene.contacts
     for old in range(pair.first_contact, pair.end_contact):
@@ -158,28 +158,33 @@ def _adopt(scene: Record, pair: Record, contacts: Array, end: int) -> None:
     pair.end_contact = pair.first_contact + end - start
 
 
+@inline
+def list_reach(scene: Record, pair: Record) -> float:
+    skin = tuning.PAIR_SKIN + clamp(tuning.PAIR_SKIN_STEPS * pair.travel, 0.0, tuning.PAIR_SKIN_MAX)
+    return tuning.MARGIN_FACTOR * pair.travel + skin + scene.least_reach
+
+
 @kernel
 def find_features(
     scene: Record, pair: Record, bodies: Array, rectangles: Array, hands: Array, contacts: Array
 ) -> bool:
     """Renew a pair's contacts. False if the array of contacts is full."""
     a, b = bodies[pair.a], bodies[pair.b]
-    skin = tuning.PAIR_SKIN + clamp(tuning.PAIR_SKIN_STEPS * pair.travel, 0.0, tuning.PAIR_SKIN_MAX)
-    reach = tuning.MARGIN_FACTOR * pair.travel + skin + scene.least_reach
+    reach = list_reach(scene, pair)
     on_table = pair.b == GROUND
-    gripped = on_table and a.gripped
-    clearance = _clearance(a, b, on_table)
-    if clearance > reach and not gripped:
+    tethered = on_table and a.tethered
+    clearance = box_clearance(a, b, on_table)
+    if clearance > reach and not tethered:
         pair.end_contact, pair.slack = pair.first_contact, clearance
         return True
     if on_table:
         end = _list_on_table(a, rectangles, reach, contacts, scene.contacts)
     else:
         end = _list_between(a, b, rectangles, reach, contacts, scene.contacts)
-    if gripped and end >= 0:
-        end = _list_grips(pair.a, hands, contacts, end)
+    if tethered and end >= 0:
+        end = list_grips(pair.a, hands, contacts, end)
     if end < 0:
         return False
-    _adopt(scene, pair, contacts, end)
+    adopt(scene, pair, contacts, end)
     pair.slack = reach
     return True

@@ -5,6 +5,7 @@ from castle_sim.physics.native.blocks import diagonal_of
 from castle_sim.physics.native.bodies import momentum
 from castle_sim.physics.native.cholesky import factorise, substitute
 from castle_sim.physics.native.compiling import inline, kernel
+from castle_sim.physics.native.dispatch import replaceable
 from castle_sim.physics.native.forces import update_forces
 from castle_sim.physics.native.hessian import add_pair, start_column
 from castle_sim.physics.native.lanes import angular, inner, like, linear, load, plus, scaled, store, zeros
@@ -16,11 +17,22 @@ from castle_sim.units import G
 
 
 @inline
-def _is_balanced(body: Record, step: float) -> bool:
+def rigid_imbalance(body: Record) -> float:
     residual = load(body.residual, 0)
     force, torque = linear(residual), angular(residual)
-    allowed = tuning.RESIDUAL * body.mass * G * step
-    return dot(force, force) + 4 * dot(torque, torque) / body.radius**2 <= allowed * allowed
+    return dot(force, force) + 4 * dot(torque, torque) / body.radius**2
+
+
+@replaceable
+def imbalance(state: State, body: Record) -> float:
+    """The square of a body's residual, as an impulse."""
+    return rigid_imbalance(body)
+
+
+@inline
+def _is_balanced(state: State, body: Record) -> bool:
+    allowed = tuning.RESIDUAL * body.mass * G * state.scene[0].step
+    return imbalance(state, body) <= allowed * allowed
 
 
 @kernel
@@ -84,19 +96,16 @@ def _lay_out(state: State, size: int) -> bool:
     return True
 
 
-@inline
-def _refactorise(state: State, size: int, pair_count: int) -> None:
+@replaceable
+def refactorise(state: State, size: int, pair_count: int) -> None:
     scene, bodies = state.scene[0], state.bodies
     for slot in range(size):
-        body = bodies[state.members[slot]]
-        body.factor_expiry = scene.steps + tuning.MAX_FACTOR_AGE
-        start_column(body, state.blocks)
+        start_column(bodies[state.members[slot]], state.blocks)
     for index in range(pair_count):
         pair = state.pairs[state.island_pairs[index]]
         if pair.loaded:
             add_pair(scene, pair, bodies, state.contacts, state.blocks)
     factorise(int(bodies[state.members[0]].layout_head), bodies, state.blocks, state.scratch[0])
-    scene.factors += 1
 
 
 @kernel
@@ -117,8 +126,8 @@ def _find_direction(bodies: Array, members: Array, size: int, blocks: Array) -> 
     return slope, inertia
 
 
-@inline
-def _improve(state: State, size: int, pair_count: int) -> None:
+@replaceable
+def improve(state: State, size: int, pair_count: int) -> None:
     """One Newton step for the gathered island."""
     bodies, pairs, contacts, step = state.bodies, state.pairs, state.contacts, state.scene[0].step
     slope, inertia = _find_direction(bodies, state.members, size, state.blocks)
@@ -134,14 +143,13 @@ def _improve(state: State, size: int, pair_count: int) -> None:
         store(body.velocity, 0, plus(load(body.velocity, 0), length, direction))
         store(body.residual, 0, plus(load(body.residual, 0), length, momentum(body, direction)))
         store(body.direction, 0, zeros())
-        body.tries += 1
     for index in range(pair_count):
         update_forces(pairs[state.island_pairs[index]], bodies, contacts, step)
 
 
 @inline
-def _needs_work(body: Record, step: float) -> bool:
-    return body.tries < tuning.MAX_ITERATIONS and not _is_balanced(body, step)
+def _needs_work(state: State, body: Record) -> bool:
+    return body.tries < tuning.MAX_ITERATIONS and not _is_balanced(state, body)
 
 
 @inline
@@ -154,11 +162,16 @@ def _balance_island(state: State, seed: int) -> bool:
         if not has_layout and not _lay_out(state, size):
             return False
         if not has_factor:
-            _refactorise(state, size, pair_count)
-        _improve(state, size, pair_count)
+            refactorise(state, size, pair_count)
+            scene.factors += 1
+        for slot in range(size):
+            bodies[members[slot]].tries += 1
+            if not has_factor:
+                bodies[members[slot]].factor_expiry = scene.steps + tuning.MAX_FACTOR_AGE
+        improve(state, size, pair_count)
         seed = GROUND
         for slot in range(size):
-            if _needs_work(bodies[members[slot]], scene.step):
+            if _needs_work(state, bodies[members[slot]]):
                 seed = int(members[slot])
                 break
     return True
@@ -180,12 +193,12 @@ def solve(state: State, retry: bool) -> bool:
         islands_before = scene.islands
         for seed in range(1, scene.bodies):
             body = bodies[seed]
-            is_due = body.present and (body.tries == 0 or _needs_work(body, scene.step))
+            is_due = body.present and (body.tries == 0 or _needs_work(state, body))
             if is_due and not _balance_island(state, seed):
                 return False
     has_failed = False
     for index in range(1, scene.bodies):
         body = bodies[index]
-        has_failed |= body.tries >= tuning.MAX_ITERATIONS and not _is_balanced(body, scene.step)
+        has_failed |= body.tries >= tuning.MAX_ITERATIONS and not _is_balanced(state, body)
     scene.unconverged += has_failed
     return True

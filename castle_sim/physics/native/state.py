@@ -18,113 +18,113 @@ CACHE_LINE = 64
 BLOCKS_PER_BODY = 6  # Room for the factors of every island at once, so that they can be reused.
 
 # What a kernel returns.
-DONE, DIVERGED, PAIRS_FULL, CONTACTS_FULL, BLOCKS_FULL = range(5)
+DONE, DIVERGED, PAIRS_FULL, CONTACTS_FULL, BLOCKS_FULL, ROWS_FULL = range(6)
 # The features that a contact joins. `a` and `b` are the bodies of its pair.
-VERTEX_OF_A, VERTEX_OF_B, EDGES, ON_TABLE, GRIP = range(5)
+VERTEX_OF_A, VERTEX_OF_B, EDGES, ON_TABLE, GRIP, CREASE = range(6)
 # The bits of a contact's regime. A change of regime changes the Hessian.
 PRESSED, PRESSED_HARD, STUCK, SLIPPING = 1, 2, 4, 8
 
-_REAL, _INDEX, _COUNTER, _FLAG = "f8", "u4", "i8", "?"
-_VEC, _AXES, _VEC6 = ("f8", (3,)), ("f8", (3, 3)), ("f8", (WIDTH,))
+REAL, INDEX, COUNTER, FLAG = "f8", "u4", "i8", "?"
+VEC, AXES, VEC6 = ("f8", (3,)), ("f8", (3, 3)), ("f8", (WIDTH,))
 
 
-def _record(pad_to: int = 8, **fields: Any) -> np.dtype:
+def record_type(pad_to: int = 8, **fields: Any) -> np.dtype:
     packed = np.dtype(list(fields.items()), align=True)
     spec = {"names": list(fields), "formats": [packed[name] for name in fields]}
     return np.dtype({**spec, "itemsize": -(-packed.itemsize // pad_to) * pad_to}, align=True)  # type: ignore[call-overload]
 
 
-BODY = _record(
+BODY = record_type(
     CACHE_LINE,
-    velocity=_VEC6,  # The current estimate for the end of this step.
-    last_velocity=_VEC6,
-    residual=_VEC6,  # Momentum that the forces do not account for.
-    direction=_VEC6,  # Of the Newton step; zero outside the island being solved.
-    position=_VEC,
-    mass=_REAL,
-    inertia=_AXES,  # In the support's frame.
-    axes=_AXES,
+    velocity=VEC6,  # The current estimate for the end of this step.
+    last_velocity=VEC6,
+    residual=VEC6,  # Momentum that the forces do not account for.
+    direction=VEC6,  # Of the Newton step; zero outside the island being solved.
+    position=VEC,
+    mass=REAL,
+    inertia=AXES,  # In the support's frame.
+    axes=AXES,
     quaternion=("f8", (4,)),  # x, y, z, w
-    principal=_VEC,
-    stiffness=_REAL,  # Of its contacts.
-    thickness=_REAL,
-    friction=_REAL,
-    table_friction=_REAL,
-    load_force=_VEC,  # The sums of its loads.
-    load_torque=_VEC,
-    load_levers=_AXES,  # For each of its axes: the forces, each times its point's distance along that axis.
-    radius=_REAL,
-    box_centre=_VEC,  # The bounding box, in the body's frame.
-    box_half=_VEC,
-    low=_VEC,  # The padded bounds that the pair list was made from.
-    high=_VEC,
-    slack=_REAL,  # How much farther it may move inside those bounds.
-    travel=_REAL,  # How far any of its points moves in a step.
-    island=_COUNTER,  # The last island that it was solved in.
-    layout=_COUNTER,  # The ordering that its column belongs to; 0 for none, or an outdated one.
-    factor_expiry=_COUNTER,  # The step from which the numbers in that column are outdated.
-    tries=_INDEX,  # Newton steps in this solve.
-    layout_size=_INDEX,
-    layout_head=_INDEX,  # The first body eliminated.
-    later=_INDEX,  # The bodies eliminated just after and just before it; GROUND ends the list.
-    earlier=_INDEX,
-    rank=_INDEX,
-    slot=_INDEX,  # Its place in its island.
-    first_block=_INDEX,  # Its column: the diagonal block, then one for each later neighbour.
-    end_block=_INDEX,
-    first_rectangle=_INDEX,
-    end_rectangle=_INDEX,
-    first_link=_INDEX,
-    end_link=_INDEX,
-    present=_FLAG,
-    gripped=_FLAG,
-    pushed=_FLAG,
+    principal=VEC,
+    stiffness=REAL,  # Of its contacts.
+    thickness=REAL,
+    friction=REAL,
+    table_friction=REAL,
+    load_force=VEC,  # The sums of its loads.
+    load_torque=VEC,
+    load_levers=AXES,  # For each of its axes: the forces, each times its point's distance along that axis.
+    radius=REAL,
+    box_centre=VEC,  # The bounding box, in the body's frame.
+    box_half=VEC,
+    low=VEC,  # The padded bounds that the pair list was made from.
+    high=VEC,
+    slack=REAL,  # How much farther it may move inside those bounds.
+    travel=REAL,  # How far any of its points moves in a step.
+    island=COUNTER,  # The last island that it was solved in.
+    layout=COUNTER,  # The ordering that its column belongs to; 0 for none, or an outdated one.
+    factor_expiry=COUNTER,  # The step from which the numbers in that column are outdated.
+    tries=INDEX,  # Newton steps in this solve.
+    layout_size=INDEX,
+    layout_head=INDEX,  # The first body eliminated.
+    later=INDEX,  # The bodies eliminated just after and just before it; GROUND ends the list.
+    earlier=INDEX,
+    rank=INDEX,
+    slot=INDEX,  # Its place in its island.
+    first_block=INDEX,  # Its column: the diagonal block, then one for each later neighbour.
+    end_block=INDEX,
+    first_rectangle=INDEX,
+    end_rectangle=INDEX,
+    first_link=INDEX,
+    end_link=INDEX,
+    present=FLAG,
+    tethered=FLAG,  # It keeps a pair with the table, however high it is: for a grip.
+    pushed=FLAG,
 )
 
-RECTANGLE = _record(
-    centre=_VEC,
-    axes=_AXES,
+RECTANGLE = record_type(
+    centre=VEC,
+    axes=AXES,
     corners=("f8", (4, 3)),  # Anticlockwise from (-x, -y); edge k runs from corner k to the next.
-    half=_VEC,  # Of the core that the sphere sweeps; the third is zero.
-    rounding=_REAL,  # The radius of that sphere.
-    radius=_REAL,
-    local_centre=_VEC,
-    local_axes=_AXES,
-    rooted=_FLAG,
+    half=VEC,  # Of the core that the sphere sweeps; the third is zero.
+    rounding=REAL,  # The radius of that sphere.
+    radius=REAL,
+    local_centre=VEC,
+    local_axes=AXES,
+    rooted=FLAG,
 )
 
-PAIR = _record(
-    wrench=_VEC6,  # The impulse on `a`, about its centre.
-    offset=_VEC,  # From the centre of `b` to that of `a`.
-    slack=_REAL,  # How much farther they may move, one against the other, on this list of contacts.
-    travel=_REAL,
-    stiffness=_REAL,  # Of each of its contacts.
-    hard_depth=_REAL,
-    friction=_REAL,
-    island=_COUNTER,
-    a=_INDEX,
-    b=_INDEX,  # The lower number, so the table is always `b`.
-    first_contact=_INDEX,
-    end_contact=_INDEX,
-    end_room=_INDEX,
-    loaded=_FLAG,
-    near=_FLAG,
+PAIR = record_type(
+    wrench=VEC6,  # The impulse on `a`, about its centre.
+    offset=VEC,  # From the centre of `b` to that of `a`.
+    slack=REAL,  # How much farther they may move, one against the other, on this list of contacts.
+    travel=REAL,
+    stiffness=REAL,  # Of each of its contacts.
+    hard_depth=REAL,
+    friction=REAL,
+    island=COUNTER,
+    a=INDEX,
+    b=INDEX,  # The lower number, so the table is always `b`.
+    first_contact=INDEX,
+    end_contact=INDEX,
+    end_room=INDEX,
+    loaded=FLAG,
+    near=FLAG,
 )
 
-CONTACT = _record(
-    normal=_VEC,  # Towards `a`.
-    arm=_VEC,  # From the centre of `a`.
-    gap=_REAL,
-    depth=_REAL,  # At the end of the step.
-    cap=_REAL,  # The most that friction can give.
-    shear_stiffness=_REAL,
-    preload=_VEC,  # Last step's friction, in this step's tangent plane.
-    trial=_VEC,  # What friction would be with no cap.
-    estimate=_VEC,  # Newton's own estimate of friction, as a fraction of the cap.
-    shear=_VEC,  # The forces of the last finished step.
-    push=_REAL,
-    rectangle_a=_INDEX,  # For a grip, its hand.
-    rectangle_b=_INDEX,
+CONTACT = record_type(
+    normal=VEC,  # Towards `a`.
+    arm=VEC,  # From the centre of `a`.
+    gap=REAL,
+    depth=REAL,  # At the end of the step.
+    cap=REAL,  # The most that friction can give.
+    shear_stiffness=REAL,
+    preload=VEC,  # Last step's friction, in this step's tangent plane.
+    trial=VEC,  # What friction would be with no cap.
+    estimate=VEC,  # Newton's own estimate of friction, as a fraction of the cap.
+    shear=VEC,  # The forces of the last finished step.
+    push=REAL,
+    rectangle_a=INDEX,  # For a grip, its hand.
+    rectangle_b=INDEX,
     feature="u1",
     corner_a="u1",
     corner_b="u1",
@@ -133,44 +133,45 @@ CONTACT = _record(
 
 # A diagonal block's `side` is its body's part of the linear system: the right-hand side, then the solution.
 SINGLE_BLOCK, DOUBLE_BLOCK = (
-    _record(CACHE_LINE, rows=(real, (6, WIDTH)), side=(real, (WIDTH,)), body=_INDEX) for real in ("f4", "f8")
+    record_type(CACHE_LINE, rows=(real, (6, WIDTH)), side=(real, (WIDTH,)), body=INDEX)
+    for real in ("f4", "f8")
 )
 
 # One contact along a line search: its depth, and the square of its trial force, as polynomials.
-PROBE = _record(
-    depth=_REAL,
-    depth_rate=_REAL,
-    stiffness=_REAL,
-    hard_depth=_REAL,
-    trial_squared=_REAL,
-    trial_rate=_REAL,
-    rate_squared=_REAL,
-    cap=_REAL,
-    give=_REAL,
+PROBE = record_type(
+    depth=REAL,
+    depth_rate=REAL,
+    stiffness=REAL,
+    hard_depth=REAL,
+    trial_squared=REAL,
+    trial_rate=REAL,
+    rate_squared=REAL,
+    cap=REAL,
+    give=REAL,
 )
 
-LINK = _record(pair=_INDEX, other=_INDEX)
+LINK = record_type(pair=INDEX, other=INDEX)
 
 # `body` is GROUND while the hand holds nothing.
-HAND = _record(point=_VEC, target=_VEC, velocity=_VEC, stiffness=_REAL, cap=_REAL, body=_COUNTER)
+HAND = record_type(point=VEC, target=VEC, velocity=VEC, stiffness=REAL, cap=REAL, body=COUNTER)
 
-SCENE = _record(
+SCENE = record_type(
     CACHE_LINE,
-    whole_step=_REAL,
-    step=_REAL,  # Of the part of it being taken.
-    parts_left=_COUNTER,
-    passing_speed=_REAL,  # The fastest that any two near bodies move, one against the other.
-    least_reach=_REAL,  # Widens every list of contacts, for a survey.
-    grip_force=_REAL,
-    bodies=_COUNTER,  # How much of each array is in use.
-    pairs=_COUNTER,
-    contacts=_COUNTER,
-    blocks=_COUNTER,
-    steps=_COUNTER,  # Running totals. The first three also serve as serial numbers.
-    islands=_COUNTER,
-    layouts=_COUNTER,
-    factors=_COUNTER,
-    unconverged=_COUNTER,
+    whole_step=REAL,
+    step=REAL,  # Of the part of it being taken.
+    parts_left=COUNTER,
+    passing_speed=REAL,  # The fastest that any two near bodies move, one against the other.
+    least_reach=REAL,  # Widens every list of contacts, for a survey.
+    grip_force=REAL,
+    bodies=COUNTER,  # How much of each array is in use.
+    pairs=COUNTER,
+    contacts=COUNTER,
+    blocks=COUNTER,
+    steps=COUNTER,  # Running totals. The first three also serve as serial numbers.
+    islands=COUNTER,
+    layouts=COUNTER,
+    factors=COUNTER,
+    unconverged=COUNTER,
 )
 
 
@@ -217,10 +218,10 @@ def empty_state() -> State:
         allocate(SINGLE_BLOCK, 1),
         allocate(PROBE, 1024),
         hands=allocate(HAND, 0),
-        sweep_order=allocate(_INDEX, 1),
-        members=allocate(_INDEX, 1),
-        island_pairs=allocate(_INDEX, 128),
-        degrees=allocate(_INDEX, 1),
+        sweep_order=allocate(INDEX, 1),
+        members=allocate(INDEX, 1),
+        island_pairs=allocate(INDEX, 128),
+        degrees=allocate(INDEX, 1),
         graph=allocate("u8", 1),
     )
     state.scene["bodies"] = 1
@@ -228,25 +229,25 @@ def empty_state() -> State:
 
 
 def copied(state: State) -> State:
-    return State(*(allocate(array.dtype, len(array), array) for array in state))
+    return type(state)(*(allocate(array.dtype, len(array), array) for array in state))
 
 
 def with_room_for_body(state: State, rectangles_in_use: int) -> State:
     """The state, with room for one more body, and for so many rectangles in all."""
     if rectangles_in_use > len(state.rectangles):
-        state = _resized(state, rectangles=2 * rectangles_in_use)
+        state = resized(state, rectangles=2 * rectangles_in_use)
     if BLOCKS_PER_BODY * state.scene["bodies"][0] > len(state.blocks):
-        state = _resized(state, blocks=len(state.blocks) * 3 // 2)
+        state = resized(state, blocks=len(state.blocks) * 3 // 2)
     if state.scene["bodies"][0] == len(state.bodies):
         size = max(32, len(state.bodies) * 3 // 2)
-        state = _resized(
+        state = resized(
             state, bodies=size, sweep_order=size, members=size, degrees=size, graph=size * (size // 64 + 1)
         )
     return state
 
 
 def with_another_hand(state: State) -> State:
-    return _resized(state, hands=len(state.hands) + 1)
+    return resized(state, hands=len(state.hands) + 1)
 
 
 def in_double_precision(state: State) -> State:
@@ -259,14 +260,14 @@ def grow(state: State, status: int) -> State:
     """The state, with more room in the array that a kernel found full."""
     if status == PAIRS_FULL:
         size = 2 * len(state.pairs)
-        return _resized(state, pairs=size, island_pairs=size, links=2 * size)
+        return resized(state, pairs=size, island_pairs=size, links=2 * size)
     if status == BLOCKS_FULL:
-        return _resized(state, blocks=2 * len(state.blocks))
+        return resized(state, blocks=2 * len(state.blocks))
     free_before = len(state.contacts) - state.scene["contacts"][0]
     _pack_contacts(state)
     in_use = int(state.scene["contacts"][0])
     if len(state.contacts) - in_use < max(in_use, 2 * free_before):
-        return _resized(state, contacts=2 * len(state.contacts), probes=2 * len(state.contacts))
+        return resized(state, contacts=2 * len(state.contacts), probes=2 * len(state.contacts))
     return state
 
 
@@ -291,7 +292,7 @@ def _pack_contacts(state: State) -> None:
     state.scene["contacts"] = len(indices)
 
 
-def _resized(state: State, **sizes: int) -> State:
+def resized(state: State, **sizes: int) -> State:
     old = {name: getattr(state, name) for name in sizes}
     return state._replace(
         **{name: allocate(old[name].dtype, size, old[name]) for name, size in sizes.items()}

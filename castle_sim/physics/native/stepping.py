@@ -2,14 +2,10 @@
 
 import math
 
-from castle_sim.physics.native import tuning
-from castle_sim.physics.native.bodies import finish_step, place, start_step, travel
+from castle_sim.physics.native import rigid, tuning
 from castle_sim.physics.native.broad_phase import find_pairs
 from castle_sim.physics.native.compiling import entry_point, inline, kernel
-from castle_sim.physics.native.forces import relative_twist, remember_forces, update_forces
-from castle_sim.physics.native.geometry import measure_contacts
-from castle_sim.physics.native.lanes import load, store, zeros
-from castle_sim.physics.native.narrow_phase import find_features
+from castle_sim.physics.native.forces import remember_forces
 from castle_sim.physics.native.newton import solve
 from castle_sim.physics.native.state import (
     BLOCKS_FULL,
@@ -42,7 +38,7 @@ def _detect(state: State, retry: bool) -> int:
     outrun, total_travel = False, 0.0
     for index in range(1, scene.bodies):
         body = bodies[index]
-        body.travel = travel(load(body.velocity, 0), body.radius, scene.step)
+        body.travel = rigid.body_travel(state, body)
         outrun |= _is_outrun(body.slack, body.travel, retry)
         total_travel += body.travel
     if not math.isfinite(total_travel):
@@ -54,21 +50,21 @@ def _detect(state: State, retry: bool) -> int:
         pair = state.pairs[index]
         a, b = bodies[pair.a], bodies[pair.b]
         put(pair.offset, sub(vec(a.position), vec(b.position)))
-        pair.travel = travel(relative_twist(pair, a.velocity, b.velocity), a.radius, scene.step)
+        pair.travel = rigid.pair_travel(state, pair, a, b)
         outrun = _is_outrun(pair.slack, pair.travel, retry)
-        if outrun and not find_features(scene, pair, bodies, state.rectangles, state.hands, state.contacts):
+        if outrun and not rigid.list_contacts(state, pair):
             return CONTACTS_FULL
         if not retry:
-            store(pair.wrench, 0, zeros())
+            rigid.forget_impulse(state, pair)
         if (outrun or not retry) and (pair.loaded or pair.end_contact > pair.first_contact):
-            measure_contacts(scene, pair, bodies, state.rectangles, state.hands, state.contacts)
-            update_forces(pair, bodies, state.contacts, scene.step)
-            status = DONE
+            status = rigid.apply_contacts(state, pair)
+            if status != DONE:
+                break
     return status
 
 
 @kernel
-def _move(scene: Record, bodies: Array, pairs: Array, hands: Array, contacts: Array) -> None:
+def _end_step(scene: Record, pairs: Array, hands: Array, contacts: Array) -> None:
     scene.passing_speed = 0.0
     for index in range(scene.pairs):
         pair = pairs[index]
@@ -78,9 +74,6 @@ def _move(scene: Record, bodies: Array, pairs: Array, hands: Array, contacts: Ar
         if is_near and speed > scene.passing_speed:
             scene.passing_speed = speed
         remember_forces(scene, pair, contacts)
-    for index in range(1, scene.bodies):
-        if bodies[index].present:
-            finish_step(bodies[index], scene.step)
     for index in range(len(hands)):
         hand = hands[index]
         put(hand.target, add_scaled(vec(hand.target), scene.step, vec(hand.velocity)))
@@ -95,42 +88,25 @@ def _divide_step(scene: Record) -> None:
     scene.step = scene.whole_step / scene.parts_left
 
 
-@kernel
-def _record(bodies: Array, positions: Array, rotations: Array, frame: int) -> None:
-    for index in range(positions.shape[1]):
-        body = bodies[index + 1]
-        for k in range(3):
-            positions[frame, index, k] = body.position[k]
-            for axis in range(3):
-                rotations[frame, index, k, axis] = body.axes[axis, k]
-
-
-@entry_point
-def advance(
-    state: State,
-    gravity: Array,
-    spin: Array,
-    spin_rate: Array,
-    start: int,
-    positions: Array,
-    rotations: Array,
-    grip_forces: Array,
-) -> tuple[int, int]:
+@inline
+def take_steps(state: State, support: Array, start: int, seen: Array, grip_forces: Array) -> tuple[int, int]:
     """Take the steps from `start` on, filling in frames at equal intervals.
 
     Returns a status and the step reached. After an array has been enlarged, call again from that step.
     With no steps at all, it only finds the contacts.
     """
     scene, bodies = state.scene[0], state.bodies
+    gravity, spin, spin_rate = support
     steps = len(gravity)
     step = start
     while True:
         for index in range(1, scene.bodies):
-            place(bodies[index], state.rectangles)
+            rigid.place_body(state, bodies[index])
         is_between_steps = scene.parts_left == 0 and steps > 0
-        if is_between_steps and step > start and step * len(positions) % steps == 0:
-            frame = step * len(positions) // steps - 1
-            _record(bodies, positions, rotations, frame)
+        if is_between_steps and step > start and step * len(grip_forces) % steps == 0:
+            frame = step * len(grip_forces) // steps - 1
+            for index in range(1, scene.bodies):
+                rigid.record_body(state, bodies[index], seen, frame, index - 1)
             grip_forces[frame], scene.grip_force = scene.grip_force, 0.0
         if is_between_steps:
             if step == steps:
@@ -138,9 +114,7 @@ def advance(
             _divide_step(scene)
         for index in range(1, scene.bodies if steps else 0):
             if bodies[index].present:
-                start_step(
-                    bodies[index], row(gravity, step), row(spin, step), row(spin_rate, step), scene.step
-                )
+                rigid.start_body(state, index, row(gravity, step), row(spin, step), row(spin_rate, step))
         # A struck card may outrun the contacts listed for it: then list more, and solve again.
         for attempt in range(tuning.MAX_RETRIES + 2):
             status = _detect(state, attempt > 0)
@@ -150,5 +124,14 @@ def advance(
                 break
             if not solve(state, attempt > 0):
                 return BLOCKS_FULL, step
-        _move(scene, bodies, state.pairs, state.hands, state.contacts)
+        _end_step(scene, state.pairs, state.hands, state.contacts)
+        for index in range(1, scene.bodies):
+            if bodies[index].present:
+                rigid.finish_body(state, bodies[index])
         step += scene.parts_left == 0
+
+
+@entry_point
+def advance(state: State, support: Array, start: int, seen: Array, grip_forces: Array) -> tuple[int, int]:
+    """`take_steps` for rigid bodies. `seen` holds their positions and rotations."""
+    return take_steps(state, support, start, seen, grip_forces)

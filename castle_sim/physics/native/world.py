@@ -1,7 +1,7 @@
 """The card solver as a `World`."""
 
 from collections.abc import Sequence
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,10 +20,11 @@ class NativeWorld:
     """See `World`. Body n is record n + 1 of the state, whose record 0 is the table."""
 
     own_step_s = tuning.STEP
+    bends = False
 
     def __init__(self, friction: float, table_friction: float, step_s: float | None = None) -> None:
         self.step_s = step_s or tuning.STEP
-        self._state = arrays.empty_state()
+        self._state = self._empty_state()
         self._own_frames = Poses.stack([])  # Each body's own frame, seen from its principal frame.
         self._material = Material(friction, table_friction)
         self._hands: dict[int, int] = {}  # The record of each hand that has been used.
@@ -47,7 +48,7 @@ class NativeWorld:
         record["first_rectangle"], record["end_rectangle"] = first, end
         self._state.sweep_order[body + 1] = body + 1
         self._set_scene(bodies=body + 2)
-        self._choose_precision()
+        self._finish_adding(body, shape, material or self._material)
         self.move(body, pose)
         return body
 
@@ -55,7 +56,7 @@ class NativeWorld:
         record = self._state.bodies[body + 1]
         record["present"] = False
         record["velocity"] = record["last_velocity"] = 0.0
-        record["gripped"] = record["pushed"] = False
+        record["tethered"] = record["pushed"] = False
         self._state.hands["body"][self._state.hands["body"] == body + 1] = arrays.GROUND
         self._forget_surroundings(body + 1)
 
@@ -64,7 +65,9 @@ class NativeWorld:
         record = self._state.bodies[body + 1]
         record["position"], record["axes"] = principal.position, principal.rotation.T
         record["quaternion"] = quaternions(principal.rotation)
-        record["velocity"][:6] = record["last_velocity"][:6] = 0.0 if velocity is None else velocity
+        record["velocity"] = record["last_velocity"] = 0.0
+        if velocity is not None:
+            record["velocity"][:6] = record["last_velocity"][:6] = velocity
         self._forget_surroundings(body + 1)
 
     def hold(self, grip: Grip | None, hand: int = 0) -> None:
@@ -75,7 +78,7 @@ class NativeWorld:
         record["body"] = after
         if after != before:
             for body in {before, after} - {arrays.GROUND}:
-                self._state.bodies["gripped"][body] = body in self._state.hands["body"]
+                self._state.bodies["tethered"][body] = body in self._state.hands["body"]
                 self._forget_surroundings(body)
         if grip is not None:
             record["point"] = self._own_frames[grip.body].apply(grip.point)
@@ -98,17 +101,16 @@ class NativeWorld:
     def step(self, support: SupportMotion, frames: int = 1) -> Frames:
         if len(support.gravity) % frames:
             raise ValueError(f"{frames} frames do not divide {len(support.gravity)} steps")
-        count = len(self._own_frames)
-        seen = np.zeros((frames, count, 3)), np.zeros((frames, count, 3, 3)), np.zeros(frames)
-        motion = [np.require(rows, float, ("C", "W")) for rows in support]
+        seen, grip_forces = self._blank_frames(frames), np.zeros(frames)
+        motion = tuple(np.require(rows, float, ("C", "W")) for rows in support)
         reached = 0
         while True:
-            status, reached = advance(self._state, motion[0], motion[1], motion[2], reached, *seen)
+            status, reached = self._advance(motion, reached, seen, grip_forces)
             if status == arrays.DONE:
-                return Frames(Poses(seen[0], seen[1]) @ self._own_frames, seen[2])
+                return Frames((seen @ self._own_frames).bent_by(seen.bend), grip_forces)
             if status == arrays.DIVERGED:
                 raise DivergedError("a card's velocity is no longer a finite number")
-            self._state = arrays.grow(self._state, status)
+            self._grow(status)
 
     def poses(self) -> Poses:
         bodies = self._bodies()
@@ -146,7 +148,23 @@ class NativeWorld:
     def _bodies(self) -> arrays.Array:
         return self._state.bodies[1 : len(self._own_frames) + 1]
 
-    def _choose_precision(self) -> None:
+    def _empty_state(self) -> Any:
+        return arrays.empty_state()
+
+    def _advance(
+        self, support: tuple[Floats, ...], start: int, seen: Poses, forces: Floats
+    ) -> tuple[int, int]:
+        return advance(self._state, support, start, (seen.position, seen.rotation), forces)
+
+    def _blank_frames(self, frames: int) -> Poses:
+        count = len(self._own_frames)
+        return Poses(np.zeros((frames, count, 3)), np.zeros((frames, count, 3, 3)))
+
+    def _grow(self, status: int) -> None:
+        self._state = arrays.grow(self._state, status)
+
+    def _finish_adding(self, body: int, shape: Shape, material: Material) -> None:
+        """Choose the precision of the factors."""
         bodies = self._bodies()
         hardest = (1 + tuning.HARD_STIFFNESS) * bodies["stiffness"].max()
         turning_stiffness = hardest * (self.step_s * bodies["radius"].max()) ** 2
@@ -176,7 +194,8 @@ class NativeWorld:
             gap=contacts["gap"],
             force=contacts["push"][:, None] * contacts["normal"] + contacts["shear"],
         )
-        return listed.where(bodies["present"][a] & (bodies["present"][b] | (b == arrays.GROUND)))
+        are_present = bodies["present"][a] & (bodies["present"][b] | (b == arrays.GROUND))
+        return listed.where(are_present & (contacts["feature"] != arrays.CREASE))
 
 
 def _describe_rectangles(records: arrays.Array, shape: Shape, local: Poses) -> None:

@@ -1,0 +1,110 @@
+"""Small dense vectors and matrices, in chunks of eight numbers. Every start and stride counts chunks."""
+
+from castle_sim.physics.native.compiling import inline, kernel
+from castle_sim.physics.native.lanes import (
+    WIDTH,
+    lane_sum,
+    load,
+    number_at,
+    plus,
+    plus_product,
+    store,
+    zeros,
+)
+from castle_sim.physics.native.state import Array
+
+
+@inline
+def clear(vector: Array, start: int, chunks: int) -> None:
+    for chunk in range(start, start + chunks):
+        store(vector, chunk, zeros())
+
+
+@inline
+def copy(target: Array, start: int, source: Array, source_start: int, chunks: int) -> None:
+    for chunk in range(chunks):
+        store(target, start + chunk, load(source, source_start + chunk))
+
+
+@inline
+def add_multiple(target: Array, factor: float, source: Array, source_start: int, chunks: int) -> None:
+    for chunk in range(chunks):
+        store(target, chunk, plus(load(target, chunk), factor, load(source, source_start + chunk)))
+
+
+@inline
+def product(vector: Array, other: Array, other_start: int, chunks: int) -> float:
+    total = zeros()
+    for chunk in range(chunks):
+        total = plus_product(total, load(vector, chunk), load(other, other_start + chunk))
+    return lane_sum(total)
+
+
+@kernel
+def add_rows(
+    target: Array,
+    start: int,
+    factor: float,
+    weights: Array,
+    chunks: int,
+    matrix: Array,
+    first: int,
+    width: int,
+) -> None:
+    """Add the rows of a matrix, each times its weight and the factor. There is a row for each weight."""
+    for chunk in range(width):
+        even, odd, third, fourth = zeros(), zeros(), zeros(), zeros()
+        for row in range(0, chunks * WIDTH, 4):
+            at = first + row * width + chunk
+            even = plus(even, number_at(weights, 0, row), load(matrix, at))
+            odd = plus(odd, number_at(weights, 0, row + 1), load(matrix, at + width))
+            third = plus(third, number_at(weights, 0, row + 2), load(matrix, at + 2 * width))
+            fourth = plus(fourth, number_at(weights, 0, row + 3), load(matrix, at + 3 * width))
+        total = plus(plus(even, 1.0, odd), 1.0, plus(third, 1.0, fourth))
+        store(target, start + chunk, plus(load(target, start + chunk), factor, total))
+
+
+@inline
+def add_tile(
+    target: Array,
+    at: tuple[int, int],
+    sign: float,
+    left: Array,
+    left_at: tuple[int, int],
+    right: Array,
+    right_at: tuple[int, int],
+    depth: int,
+) -> None:
+    """Add sign × leftᵀ · right to 8 × 8 numbers. Each is given by its first chunk and the stride of its rows."""
+    t0 = t1 = t2 = t3 = t4 = t5 = t6 = t7 = zeros()
+    for k in range(depth):
+        row, here = load(right, right_at[0] + k * right_at[1]), left_at[0] + k * left_at[1]
+        t0, t1 = plus(t0, number_at(left, here, 0), row), plus(t1, number_at(left, here, 1), row)
+        t2, t3 = plus(t2, number_at(left, here, 2), row), plus(t3, number_at(left, here, 3), row)
+        t4, t5 = plus(t4, number_at(left, here, 4), row), plus(t5, number_at(left, here, 5), row)
+        t6, t7 = plus(t6, number_at(left, here, 6), row), plus(t7, number_at(left, here, 7), row)
+    totals = t0, t1, t2, t3, t4, t5, t6, t7
+    for k in range(WIDTH):
+        store(target, at[0] + k * at[1], plus(load(target, at[0] + k * at[1]), sign, totals[k]))
+
+
+@kernel
+def add_product(
+    target: Array,
+    start: int,
+    size: tuple[int, int],
+    is_symmetric: bool,
+    sign: float,
+    left: Array,
+    left_at: tuple[int, int],
+    right: Array,
+    right_at: tuple[int, int],
+    depth: int,
+) -> None:
+    """`add_tile` for a matrix of so many chunks down and across. Of a symmetric one, only the upper tiles."""
+    down, across = size
+    for row in range(down):
+        for column in range(row if is_symmetric else 0, across):
+            at = start + row * WIDTH * across + column, across
+            one, other = (left_at[0] + row, left_at[1]), (right_at[0] + column, right_at[1])
+            add_tile(target, at, sign, left, one, right, other, depth)

@@ -1,0 +1,72 @@
+"""The Hessian of the step's cost, assembled into the columns that `native.ordering` laid out."""
+
+from castle_sim.physics.flexible.bodies import inertia_at
+from castle_sim.physics.flexible.dense import add_product, clear, copy
+from castle_sim.physics.flexible.forces import mixed_rows
+from castle_sim.physics.flexible.state import BATCH
+from castle_sim.physics.native.compiling import kernel
+from castle_sim.physics.native.hessian import coupling_index, point_stiffness
+from castle_sim.physics.native.lanes import WIDTH, linear, store, vec6, with_lane, zeros
+from castle_sim.physics.native.state import Array, Record
+from castle_sim.physics.native.vectors import ZERO, row
+
+
+@kernel
+def start_column(
+    scene: Record, body: Record, bodies: Array, blocks: Array, matrices: Array, factors: Array
+) -> None:
+    """Clear a body's column, and put its inertia on the diagonal."""
+    chunks, diagonal = body.chunks, body.first_block * scene.block_size
+    for index in range(body.first_block + 1, body.end_block):
+        clear(factors, index * scene.block_size, WIDTH * chunks * bodies[blocks[index].body].chunks)
+    copy(factors, diagonal, matrices, inertia_at(body, scene), WIDTH * chunks * chunks)
+    for k in range(3):
+        store(factors, diagonal + k * chunks, with_lane(zeros(), k, body.mass))
+        store(factors, diagonal + (3 + k) * chunks, vec6(ZERO, row(body.inertia, k)))
+
+
+@kernel
+def _add_batch(
+    scene: Record, pair: Record, bodies: Array, blocks: Array, factors: Array, scratch: Record, depth: int
+) -> None:
+    """Add leftᵀ · right to the blocks of both bodies. One outside the island counts as held still."""
+    a, b = bodies[pair.a], bodies[pair.b]
+    width, weight = a.chunks + b.chunks, scene.step * scene.step
+    for one, start in ((pair.a, 0), (pair.b, a.chunks)):
+        for two, other_start in ((pair.a, 0), (pair.b, a.chunks)):
+            body, other = bodies[one], bodies[two]
+            if body.island == other.island == pair.island and body.rank <= other.rank:
+                block = int(body.first_block) if one == two else int(coupling_index(body, two, blocks))
+                shape, left, right = (body.chunks, other.chunks), (start, width), (other_start, width)
+                at = block * scene.block_size
+                add_product(
+                    factors, at, shape, one == two, weight, scratch.left, left, scratch.right, right, depth
+                )
+
+
+@kernel
+def add_pair(
+    scene: Record,
+    pair: Record,
+    bodies: Array,
+    contacts: Array,
+    pool: Array,
+    blocks: Array,
+    factors: Array,
+    scratch: Record,
+) -> None:
+    """Add a loaded pair: for each contact, its rows on either side of its 3 × 3 stiffness."""
+    width, depth = bodies[pair.a].chunks + bodies[pair.b].chunks, 0
+    for index in range(pair.first_contact, pair.end_contact):
+        contact = contacts[index]
+        if contact.regime:
+            stiffness = point_stiffness(pair, contact, zeros())
+            copy(scratch.left, depth * width, pool, contact.first_row, 3 * width)
+            for k in range(3):
+                for chunk in range(width):
+                    weighted = mixed_rows(contact, pool, width, linear(stiffness[k]), chunk, zeros())
+                    store(scratch.right, (depth + k) * width + chunk, weighted)
+            depth += 3
+        if depth == 3 * BATCH or (depth and index + 1 == pair.end_contact):
+            _add_batch(scene, pair, bodies, blocks, factors, scratch, depth)
+            depth = 0

@@ -1,0 +1,27 @@
+"""How a card's coordinates lie in a vector, which kernels handle in chunks of eight numbers.
+
+Slots 0 to 5 are its rigid motion, and from slot 6 on each is a term of its deflection. Vectors of terms are
+shifted to match, so the three terms that a deflection lacks (1, x and y) are in slots 3 to 5.
+"""
+
+from castle_sim.cards.bends import term_count
+from castle_sim.physics.flexible import tuning
+from castle_sim.physics.native.lanes import WIDTH
+
+FIRST_TERM, FIRST_MODE = 3, 6
+# Within its plane a card moves by terms up to the third degree, which is exact for an arc.
+PLANE_TERMS = term_count(3)
+
+
+def chunks_for(numbers: int) -> int:
+    return -(-numbers // WIDTH)
+
+
+PLANE_CHUNKS = chunks_for(FIRST_TERM + PLANE_TERMS)
+MOST_CHUNKS = chunks_for(FIRST_TERM + term_count(tuning.FINEST_DEGREE))
+MOST_SLOTS = MOST_CHUNKS * WIDTH
+MOST_NODES = 240
+NODE_CHUNKS = MOST_NODES // WIDTH
+
+# Where a node is. Those of the rim come first, anticlockwise, and stretch k runs from node k to the next.
+CORNER, ON_X_EDGE, ON_Y_EDGE, INSIDE = range(4)

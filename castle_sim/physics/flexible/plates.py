@@ -1,0 +1,143 @@
+"""A card as a thin orthotropic plate, by the Rayleigh-Ritz method: the matrices that the kernels use."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.polynomial.legendre import leggauss
+from scipy.linalg import eigh
+
+from castle_sim.arrays import Floats, Ints
+from castle_sim.cards.bends import term_count, term_degrees, term_values
+from castle_sim.cards.shapes import Shape
+from castle_sim.physics.flexible import layout, tuning
+from castle_sim.physics.native.lanes import WIDTH
+
+FLAT_TERMS = layout.FIRST_MODE - layout.FIRST_TERM  # 1, x and y move a plate without bending it.
+
+
+@dataclass(frozen=True, eq=False)
+class Plate:
+    """Its coordinates q, or modes, are the terms of its deflection from the second degree up.
+
+    The tabs' mass is spread over it, and their cut-outs do not weaken it.
+    """
+
+    shape: Shape
+    stiffness: tuple[float, float]  # Along its long side, and across it.
+    degree: int
+
+    @cached_property
+    def chunks(self) -> int:
+        return layout.chunks_for(layout.FIRST_TERM + term_count(self.degree))
+
+    @cached_property
+    def terms(self) -> int:
+        """Those of its degree, and as many of the next as fill the last chunk."""
+        return self.chunks * WIDTH - layout.FIRST_TERM
+
+    @cached_property
+    def masses(self) -> Floats:
+        """(modes,): the terms are orthogonal, so the mass matrix is diagonal."""
+        x, y = term_degrees(self.terms)
+        return (self.shape.mass / ((2 * x + 1) * (2 * y + 1)))[FLAT_TERMS:]
+
+    @cached_property
+    def rigidity(self) -> Floats:
+        """(3, 3): moments from curvatures (xx, yy, 2xy). The twisting term is Huber's estimate."""
+        length, width = self.shape.half_sizes[0]
+        x, y = self.stiffness if length >= width else self.stiffness[::-1]
+        mean, poisson = math.sqrt(x * y), tuning.POISSON
+        return np.array([[x, poisson * mean, 0], [poisson * mean, y, 0], [0, 0, (1 - poisson) / 2 * mean]])
+
+    @cached_property
+    def stiffness_matrix(self) -> Floats:
+        """(modes, modes)"""
+        curvatures = np.stack([self._modes(2, 0), self._modes(0, 2), 2 * self._modes(1, 1)], axis=1)
+        return self._integral(curvatures, curvatures)
+
+    @cached_property
+    def vibrations(self) -> tuple[Floats, Floats]:
+        """The free plate's angular frequencies, and their shapes as columns of unit modal mass."""
+        squares, shapes = eigh(self.stiffness_matrix, np.diag(self.masses))
+        return np.sqrt(squares), shapes
+
+    @cached_property
+    def shortening(self) -> Floats:
+        """(2 × PLANE_TERMS, modes, modes): term m of the motion along x, then along y, is ½ qᵀ G[m] q.
+
+        A card that bows draws its edges in, in whichever way stretches it least. A load on its edge does
+        work on that motion, which is what makes a wall buckle.
+        """
+        by_x, by_y, value = (
+            self._terms(*order)[:, : layout.PLANE_TERMS] for order in ((1, 0), (0, 1), (0, 0))
+        )
+        none = np.zeros_like(by_x)
+        strains = np.stack([np.hstack(row) for row in ((by_x, none), (none, by_y), (by_y, by_x))], axis=1)
+        x, y = self._modes(1, 0), self._modes(0, 1)
+        xx, yy, xy = (one[:, :, None] * other[:, None] for one, other in ((x, x), (y, y), (x, y)))
+        from_slopes = np.stack([xx, yy, xy + xy.swapaxes(1, 2)], axis=1).reshape(len(x), 3, -1)
+        # It neither shifts nor turns on average, since its pose does that.
+        places, weights = self._quadrature
+        turning = np.hstack([-places[:, 1:] * value, places[:, :1] * value]) / self.shape.radius
+        rigid = (
+            weights @ np.stack([np.hstack([value, none]), np.hstack([none, value]), turning]) / weights.sum()
+        )
+        resistance = self._integral(strains, strains) + self.rigidity[0, 0] * rigid.T @ rigid
+        modes = len(self.masses)
+        return -np.linalg.solve(resistance, self._integral(strains, from_slopes)).reshape(-1, modes, modes)
+
+    def step_matrices(self, step: float) -> tuple[Floats, Floats]:
+        """A and B, such that A·v⁺ − B·v + h·K·q is the impulse on the modes, with q⁺ = q + h·v⁺.
+
+        They make each free vibration exact at the ends of steps, in frequency and in decay. So the step damps
+        none that it can follow, and one that the material stills within a step simply follows its load.
+        """
+        frequencies, shapes = self.vibrations
+        ratios = tuning.RETARDATION * frequencies / 2
+        fast = -frequencies * (ratios + np.sqrt(ratios**2 - 1 + 0j))
+        slow = frequencies**2 / fast
+        inertia = (frequencies * step) ** 2 / (np.expm1(fast * step) * np.expm1(slow * step)).real
+        memory = np.exp(-2 * ratios * frequencies * step)
+        momenta = self.masses[:, None] * shapes
+        return (momenta * inertia) @ momenta.T, (momenta * inertia * memory) @ momenta.T
+
+    @cached_property
+    def nodes(self) -> tuple[Floats, Ints]:
+        """The (x, y) of the points that can touch another card, and where each is. See `layout`."""
+        core = self.shape.half_sizes[0] - self.shape.thickness / 2
+        spread = np.clip(np.sqrt(core / core[::-1]), 0.8, 1.25)
+        along, across = np.round((self.degree + tuning.EXTRA_NODES) * spread).astype(int).tolist()
+        xs, ys = np.linspace(-1, 1, along), np.linspace(-1, 1, across)
+        rim = [(x, -1) for x in xs[:-1]] + [(1, y) for y in ys[:-1]]
+        places = np.array([*rim, *(-np.array(rim)), *((x, y) for x in xs[1:-1] for y in ys[1:-1])])
+        at_end, at_side = (np.abs(places) == 1).T
+        kinds = [layout.CORNER, layout.ON_X_EDGE, layout.ON_Y_EDGE]
+        return places * core, np.select([at_end & at_side, at_side, at_end], kinds, layout.INSIDE)
+
+    @cached_property
+    def _quadrature(self) -> tuple[Floats, Floats]:
+        roots, weights = leggauss(self.degree + 3)
+        half = self.shape.half_sizes[0]
+        places = np.stack(np.meshgrid(roots, roots), axis=-1).reshape(-1, 2) * half
+        return places, np.outer(weights, weights).ravel() * half.prod()
+
+    def _terms(self, by_x: int, by_y: int) -> Floats:
+        return term_values(self._quadrature[0], self.shape.half_sizes[0], self.terms, (by_x, by_y))
+
+    def _modes(self, by_x: int, by_y: int) -> Floats:
+        return self._terms(by_x, by_y)[:, FLAT_TERMS:]
+
+    def _integral(self, left: Floats, right: Floats) -> Floats:
+        """Of leftᵀ · rigidity · right over the plate, for (places, 3, n) arrays."""
+        weighted = self._quadrature[1][:, None, None] * (self.rigidity @ left)
+        return np.tensordot(weighted, right, axes=((0, 1), (0, 1)))
+
+
+@lru_cache(maxsize=64)
+def plate_of(shape: Shape, stiffness: tuple[float, float], refinement: int = 0) -> Plate:
+    """A card's plate, with a degree that suits its size, plus `refinement`."""
+    size = 2 * math.sqrt(shape.half_sizes[0].prod())
+    degree = min(max(round(size / tuning.DEGREE_LENGTH), tuning.LEAST_DEGREE), tuning.MOST_DEGREE)
+    return Plate(shape, stiffness, min(degree + refinement, tuning.FINEST_DEGREE))

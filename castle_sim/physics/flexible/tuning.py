@@ -1,0 +1,30 @@
+"""What is assumed of paper, and every tuned value that bending adds, each with its unit and reason."""
+
+POISSON = 0.3
+# The only damping: stress lags behind strain by this long (Kelvin and Voigt's law). A Heki's slowest
+# vibration, at about 60 Hz, then has 2% of critical damping.
+RETARDATION = 1e-4  # s
+# Past this root-mean-square slope, an arc of 90°, the polynomials would stretch a card and then fold it
+# through itself. It bends no farther, and results say so.
+MOST_SLOPE = 0.45
+
+# A card's polynomials have one degree for each such length of its size. With degree 6 in place of 8, a large
+# Yanegae is too stiff under a tent's feet, and an unturned tower bears 10% too much.
+DEGREE_LENGTH = 14e-3  # m
+LEAST_DEGREE, MOST_DEGREE = 5, 8
+FINEST_DEGREE = 12  # That a study of convergence may ask for.
+# Along each side a card has this many more nodes than its degree, so that it cannot bulge between them.
+EXTRA_NODES = 2
+
+# An edge has several times as many contacts as a rigid one, so each is softer, which Newton finds easier.
+CONTACT_SHARE = 0.25
+# The closest point of a bent face is found by steps along its tangents, until one is this short.
+CLOSE_ENOUGH = 50e-6  # m
+MOST_PROJECTIONS = 5
+# Edges nearer to parallel than this touch at their nodes. At a wider angle a node would only trip an edge
+# that slides past it.
+NODE_SINE = 0.1
+# Edges nearer to parallel than this touch at their nodes alone, since where they cross jumps about.
+CROSSING_SINE = 0.01
+# Neighbouring stretches of an edge overlap by this share, so that a crossing at a node keeps its friction.
+STRETCH_OVERLAP = 0.05

@@ -1,0 +1,158 @@
+"""The card solver as a `World` in which the first rectangle of every body bends."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, cast
+
+import numpy as np
+
+from castle_sim.arrays import Bools, Floats
+from castle_sim.cards.bends import term_degrees, term_values
+from castle_sim.cards.material import Material
+from castle_sim.cards.poses import Poses
+from castle_sim.cards.shapes import Shape
+from castle_sim.physics.flexible import layout, state, tuning
+from castle_sim.physics.flexible.plates import Plate, plate_of
+from castle_sim.physics.flexible.stepping import advance
+from castle_sim.physics.native import state as arrays
+from castle_sim.physics.native.lanes import WIDTH
+from castle_sim.physics.native.tuning import MAX_PARTS
+from castle_sim.physics.native.world import NativeWorld
+from castle_sim.physics.world import Load
+
+
+class FlexibleWorld(NativeWorld):
+    """See `World`. Poses come with bends. `refinement` raises the degree of every card's polynomials."""
+
+    bends = True
+
+    def __init__(
+        self, friction: float, table_friction: float, step_s: float | None = None, refinement: int = 0
+    ) -> None:
+        super().__init__(friction, table_friction, step_s)
+        self._refinement = refinement
+        self._plates: list[Plate] = []
+
+    @property
+    def creased(self) -> Bools:
+        """Which bodies have been bent as far as the model allows."""
+        return self._bodies()["creased"].copy()
+
+    def move(self, body: int, pose: Poses, velocity: Floats | None = None) -> None:
+        super().move(body, pose, velocity)
+        plate = self._plates[body]
+        modes = pose.bend_in(plate.terms)[2, layout.FIRST_MODE - layout.FIRST_TERM :]
+        record = self._state.bodies[body + 1]
+        record["deflection"][layout.FIRST_MODE : plate.chunks * WIDTH] = modes
+        shifts = (plate.shortening @ modes @ modes / 2).reshape(2, -1)
+        for name, terms in zip(("shift_x", "shift_y"), shifts, strict=True):
+            record[name][layout.FIRST_TERM :][: layout.PLANE_TERMS] = terms
+
+    def push(self, loads: Sequence[Load]) -> None:
+        """A load with no point is spread like the body's weight, and so bends nothing."""
+        super().push([load if load.point is None else replace(load, force=np.zeros(3)) for load in loads])
+        at_points = [
+            (self._own_frames[load.body].apply(load.point), load.force, load.body + 1)
+            for load in loads
+            if load.point is not None
+        ]
+        self._state = self._state._replace(point_loads=np.array(at_points, state.POINT_LOAD))
+
+    def poses(self) -> Poses:
+        bodies, bend = self._bodies(), np.zeros((len(self._plates), 3, self._terms()))
+        for axis, name in enumerate(("shift_x", "shift_y", "deflection")):
+            terms = bodies[name][:, layout.FIRST_TERM :][:, : bend.shape[2]]
+            bend[:, axis, : terms.shape[1]] = terms
+        return super().poses().bent_by(bend)
+
+    def internal_energy(self) -> float:
+        """The energy of bending and of vibration, in joules, which poses and velocities leave out."""
+        total = 0.0
+        for record, plate in zip(self._bodies(), self._plates, strict=True):
+            modes = slice(layout.FIRST_MODE, plate.chunks * WIDTH)
+            deflection, speed = record["deflection"][modes], record["last_velocity"][modes]
+            # Velocities belong to the middle of the last step.
+            before = deflection - self._state.scene["step"][0] * speed
+            total += (deflection + before) @ plate.stiffness_matrix @ (deflection + before) / 8
+            total += plate.masses @ speed**2 / 2
+        return total
+
+    def save(self) -> object:
+        return super().save(), list(self._plates)
+
+    def restore(self, state: object) -> None:
+        saved, plates = cast(tuple[object, list[Plate]], state)
+        super().restore(saved)
+        self._plates = list(plates)
+
+    def _terms(self) -> int:
+        return max((plate.terms for plate in self._plates), default=layout.PLANE_TERMS)
+
+    def _empty_state(self) -> Any:
+        return state.empty_state()
+
+    def _advance(
+        self, support: tuple[Floats, ...], start: int, seen: Poses, forces: Floats
+    ) -> tuple[int, int]:
+        return advance(self._state, support, start, (seen.position, seen.rotation, seen.bend), forces)
+
+    def _blank_frames(self, frames: int) -> Poses:
+        return replace(
+            super()._blank_frames(frames), bend=np.zeros((frames, len(self._plates), 3, self._terms()))
+        )
+
+    def _grow(self, status: int) -> None:
+        if status == arrays.ROWS_FULL:
+            self._state = arrays.resized(self._state, rows=2 * len(self._state.rows))
+        else:
+            super()._grow(status)
+        self._fit_factors()
+
+    def _fit_factors(self) -> None:
+        """Give every block room for the two largest bodies."""
+        size = (
+            WIDTH * int(self._bodies()["chunks"].max()) ** 2 + 1
+        )  # Odd, so that blocks share no cache sets.
+        if size != self._state.scene["block_size"][0]:
+            self._state.bodies["layout"] = 0
+            self._set_scene(block_size=size, blocks=0)
+        if (needed := size * WIDTH * len(self._state.blocks)) > len(self._state.factors):
+            self._state = arrays.resized(self._state, factors=needed)
+
+    def _finish_adding(self, body: int, shape: Shape, material: Material) -> None:
+        plate, record = plate_of(shape, material.stiffness, self._refinement), self._state.bodies[body + 1]
+        places, kinds = plate.nodes
+        record["stiffness"] *= tuning.CONTACT_SHARE
+        record["half_size"], record["chunks"] = shape.half_sizes[0], plate.chunks
+        record["degree"] = sum(term_degrees(plate.terms)).max()
+        record["node_count"], record["rim_count"] = len(kinds), np.count_nonzero(kinds != layout.INSIDE)
+        record["places"][:, : len(kinds)], record["node_kinds"][: len(kinds)] = places.T, kinds
+        rectangles = self._state.rectangles[record["first_rectangle"] : record["end_rectangle"]]
+        rectangles["root"] = shape.rectangles.position[:, :2]
+        self._share_matrices(record, plate)
+        self._plates.append(plate)
+        self._fit_factors()
+
+    def _share_matrices(self, record: arrays.Record, plate: Plate) -> None:
+        names = "stiffness_at", "shortening_at", "node_terms_at"
+        if plate in self._plates:
+            twin = self._state.bodies[self._plates.index(plate) + 1]
+            for name in names:
+                record[name] = twin[name]
+            return
+        for name, numbers in zip(names, _matrices(plate, self.step_s), strict=True):
+            start = len(self._state.matrices)
+            self._state = arrays.resized(self._state, matrices=start + numbers.size)
+            self._state.matrices[start:], record[name] = numbers.ravel(), start // WIDTH
+
+
+def _matrices(plate: Plate, step: float) -> tuple[Floats, Floats, Floats]:
+    """Padded to whole chunks, with a row for each slot: K, A and B; the shortening; the terms at the nodes."""
+    rigid = (layout.FIRST_MODE, 0)
+    steps = [matrix for parts in range(1, MAX_PARTS + 1) for matrix in plate.step_matrices(step / parts)]
+    at_nodes = term_values(plate.nodes[0], plate.shape.half_sizes[0], plate.terms).T
+    return (
+        np.pad([plate.stiffness_matrix, *steps], ((0, 0), rigid, rigid)),
+        np.pad(plate.shortening, ((0, 0), rigid, rigid)).swapaxes(0, 1),
+        np.pad(at_nodes, ((layout.FIRST_TERM, 0), (0, -at_nodes.shape[1] % WIDTH))),
+    )
