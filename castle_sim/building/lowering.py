@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -81,7 +82,7 @@ def lapped(shape: Shape, pose: Poses, below: Boxes) -> Poses:
     plate = Boxes.of([shape], pose)[:1]
     if deepest_overlap(plate, below)[0] < shape.thickness / 2:
         return pose
-    middle = Boxes(plate.poses, np.maximum(plate.halves - (LAP, LAP, 0.0), 0.0), plate.owners)
+    middle = replace(plate, halves=np.maximum(plate.halves - (LAP, LAP, 0.0), 0.0))
     raised = pose.shifted((0.0, 0.0, shape.thickness + CLEARANCE))
     is_clear = all(deepest_overlap(part, below)[1] is None for part in (middle, Boxes.of([shape], raised)))
     return raised if is_clear else pose

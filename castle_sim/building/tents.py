@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from castle_sim.building.lowering import aimed_rest, heading, lowered
+from castle_sim.building.lowering import aimed_rest, heading, lowered, resting_plane
 from castle_sim.cards.boxes import Boxes
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.simegu import FOOT_CLEARANCE, Seat, foot_reach, lean_for_reach, seats
 from castle_sim.cards.stock import Kind, Stock
-from castle_sim.castle.plan import Tent
+from castle_sim.castle.plan import Point, Tent
 from castle_sim.castle.walls import angle_between
 from castle_sim.units import DEG, MM
 
@@ -32,6 +32,7 @@ class Seating(NamedTuple):
     floor: int
     seat: Seat
     frame: Poses
+    is_bent: bool = False  # Then the frame is on the floor's mean plane.
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def all_seats(
 ) -> list[Seating]:
     """The seats of every card, or of the given ones, that lies face up."""
     return [
-        Seating(floor, seat, poses[floor] @ Poses.at((seat.x, 0.0, stock.thickness / 2), turned(seat.turn)))
+        Seating(floor, seat, poses[floor] @ Poses.at((seat.x, 0.0, stock.thickness / 2), turned(seat.turn)), poses.bend is not None)
         for floor in (range(len(kinds)) if floors is None else floors)
         if poses.rotation[floor, 2, 2] > math.cos(SEAT_SLOPE)
         for seat in seats(kinds[floor], stock)
@@ -74,7 +75,7 @@ def seated_stance(tent: Tent, seating: Seating, slip: Poses, below: Boxes, stock
     slope_length, ridge_length = stock.wall_size(tent.kind)
     seat_reach = foot_reach(stock.wall_size(Kind.HEKI)[0], stock.thickness, seating.seat.lean)
     planned = min(lean_for_reach(slope_length, stock.thickness, seat_reach), tent.lean or math.inf)
-    tabs = below[below.owners == seating.floor][1:]
+    tabs = below[(below.owners == seating.floor) & below.are_tabs]
     # A hand that meets an obstacle aims again, with less error.
     for frame in (seating.frame @ slip, seating.frame):
         reach = _reach_between_tabs(
@@ -86,6 +87,9 @@ def seated_stance(tent: Tent, seating: Seating, slip: Poses, below: Boxes, stock
             stock,
         )
         lean = max(lean_for_reach(slope_length, stock.thickness, reach), NARROWEST)
+        if seating.is_bent:
+            floor, at = below[(below.owners == seating.floor) & ~below.are_tabs], tuple(frame.position[:2])
+            frame = resting_plane(floor, at, heading(frame), _feet(tent, lean, stock)).frame
         stance = Stance(tent, frame, lean, planned, seating)
         if stood(stance, below, stock)[1] < PERCHED:
             return stance
@@ -94,15 +98,16 @@ def seated_stance(tent: Tent, seating: Seating, slip: Poses, below: Boxes, stock
 
 def free_stance(tent: Tent, slip: Poses, below: Boxes, stock: Stock) -> Stance:
     """A tent that only friction will hold."""
-    slope_length, ridge_length = stock.wall_size(tent.kind)
     lean = tent.lean or stock.lean
-    inner, outer = slope_length * math.sin(lean), foot_reach(slope_length, stock.thickness, lean)
-    feet = [
-        ((near, -ridge_length / 2), (far, ridge_length / 2))
-        for near, far in ((inner, outer), (-outer, -inner))
-    ]
-    rest = aimed_rest(below, Poses.at((*tent.at, 0.0), turned(tent.turn)), slip, feet)
+    rest = aimed_rest(below, Poses.at((*tent.at, 0.0), turned(tent.turn)), slip, _feet(tent, lean, stock))
     return Stance(tent, rest.frame, lean, lean, is_balanced=rest.is_balanced)
+
+
+def _feet(tent: Tent, lean: float, stock: Stock) -> list[tuple[Point, Point]]:
+    """The strips that a tent's feet cover, in its own frame."""
+    slope_length, ridge_length = stock.wall_size(tent.kind)
+    inner, outer = slope_length * math.sin(lean), foot_reach(slope_length, stock.thickness, lean)
+    return [((near, -ridge_length / 2), (far, ridge_length / 2)) for near, far in ((inner, outer), (-outer, -inner))]
 
 
 def equally_high(stances: Sequence[Stance]) -> list[Stance]:

@@ -1,17 +1,20 @@
 """Cards as square-edged boxes: overlaps, and what a card meets on its way down."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
 import numpy as np
 
 from castle_sim.arrays import Bools, Floats, Ints
+from castle_sim.cards.bends import surface_frames
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
 
 GRAZE = 1e-7  # m: boxes that overlap by less slide past each other.
+AS_GOOD_AS_FLAT = 5e-6  # m
+MOSAIC = 8, 6  # Boxes along a bent plate's x and y.
 _TINY = 1e-9
 
 _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
@@ -25,24 +28,27 @@ class Boxes:
     poses: Poses
     halves: Floats  # (n, 3)
     owners: Ints
+    are_tabs: Bools
 
     @classmethod
     def of(cls, shapes: Sequence[Shape], poses: Poses) -> "Boxes":
-        """The plates and tabs of cards at given poses."""
+        """The plates and tabs of cards at given poses. A bent plate is a mosaic of small flat ones."""
         if not shapes:
-            return cls(poses, np.empty((0, 3)), np.empty(0, np.int64))
-        owners = np.repeat(np.arange(len(shapes)), [len(shape.masses) for shape in shapes])
-        local = Poses.concatenate([shape.rectangles for shape in shapes])
-        return cls(poses[owners] @ local, np.concatenate([shape.half_extents for shape in shapes]), owners)
+            return cls(poses.bent_by(None), np.empty((0, 3)), np.empty(0, np.int64), np.empty(0, bool))
+        bends = [None] * len(shapes) if poses.bend is None else poses.bend
+        local, halves, tabs = zip(*map(_pieces, shapes, bends), strict=True)
+        owners = np.repeat(np.arange(len(shapes)), list(map(len, halves)))
+        placed = poses.bent_by(None)[owners] @ Poses.concatenate(list(local))
+        return cls(placed, np.concatenate(halves), owners, np.concatenate(tabs))
 
     def __len__(self) -> int:
         return len(self.owners)
 
     def __getitem__(self, keep: Bools | Ints | slice) -> "Boxes":
-        return Boxes(self.poses[keep], self.halves[keep], self.owners[keep])
+        return Boxes(self.poses[keep], self.halves[keep], self.owners[keep], self.are_tabs[keep])
 
     def seen_from(self, frame: Poses) -> "Boxes":
-        return Boxes(frame.inverse() @ self.poses, self.halves, self.owners)
+        return replace(self, poses=frame.inverse() @ self.poses)
 
     @cached_property
     def bounds(self) -> tuple[Floats, Floats]:
@@ -100,6 +106,22 @@ def points_under(boxes: Boxes, low: Floats, high: Floats) -> Floats:
     bottom, top = _clip(local_posts, under.poses.rotation[:, None, 2], -halves, halves)
     on_faces = np.concatenate([np.broadcast_to(posts[:, :2], (len(under), 4, 2)), top[..., None]], axis=2)
     return np.concatenate([*on_edges, on_faces[bottom <= top], posts])
+
+
+def _pieces(shape: Shape, bend: Floats | None) -> tuple[Poses, Floats, Bools]:
+    """The poses and half extents of a card's boxes in its own frame, and which are tabs."""
+    if bend is None or np.abs(bend).sum() < AS_GOOD_AS_FLAT:
+        return shape.rectangles, shape.half_extents, shape.rooted
+    half = shape.half_sizes[0] / MOSAIC
+    middles = (2 * np.indices(MOSAIC).reshape(2, -1).T + 1 - MOSAIC) * half
+    tabs = shape.rectangles[1:]
+    roots = tabs.position * (1.0, 1.0, 0.0)
+    carried = surface_frames(shape, bend, roots[:, :2]) @ tabs.shifted(-roots)
+    return (
+        Poses.concatenate([surface_frames(shape, bend, middles), carried]),
+        np.concatenate([np.tile([*half, shape.thickness / 2], (len(middles), 1)), shape.half_extents[1:]]),
+        np.concatenate([np.zeros(len(middles), bool), shape.rooted[1:]]),
+    )
 
 
 def _clip(starts: Floats, runs: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:

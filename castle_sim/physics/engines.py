@@ -26,6 +26,12 @@ def make_world(engine: str, friction: float, table_friction: float, step_s: floa
     raise InputError(f"There is no engine '{engine}'. {choices_hint(engine, ENGINES)}")
 
 
+def _flexible_world(friction: float, table_friction: float, step_s: float | None) -> "FlexibleWorld":
+    from castle_sim.physics.flexible.world import FlexibleWorld
+
+    return FlexibleWorld(friction, table_friction, step_s)
+
+
 def installed_engines() -> tuple[str, ...]:
     return ENGINES if importlib.util.find_spec("pybullet") else ("native",)
 
@@ -34,7 +40,7 @@ def touching(shapes: Sequence[Shape], poses: Poses, within: float) -> Contacts:
     """The contacts of bodies at given poses, from geometry alone: those with a gap under `within`."""
     from castle_sim.physics.native.world import NativeWorld
 
-    world = NativeWorld(friction=0.0, table_friction=0.0)
+    world = NativeWorld(0.0, 0.0) if poses.bend is None else _flexible_world(0.0, 0.0, None)
     for index, shape in enumerate(shapes):
         world.add(shape, poses[index])
     return world.survey(within)
