@@ -11,7 +11,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from castle_sim.arrays import Floats
+from castle_sim.arrays import Bools, Floats
 from castle_sim.cards.material import Material
 from castle_sim.cards.poses import Poses, matrices, quaternions
 from castle_sim.cards.shapes import Shape
@@ -80,14 +80,24 @@ class BulletWorld:
     """See `World`. PyBullet moves each body's principal frame."""
 
     own_step_s = STEP
+    bends = False
     unconverged_steps = 0  # It takes a fixed number of iterations, and does not say how well they did.
     _own_frames: Poses  # Each body's own frame, seen from its principal frame.
+    _grips: dict[int, Grip]  # By hand, as is
+    _held_s: dict[int, float]  # the time since each was set.
+    _loads: list[Load]
+    _parts: int
+    _steps_until_look: int
 
     def __init__(self, friction: float, table_friction: float, step_s: float | None = None) -> None:
         self.step_s = step_s or STEP
         self._material = Material(friction, table_friction)
         self._client = _Client()
         self._clear()
+
+    @property
+    def creased(self) -> Bools:
+        return np.zeros(len(self._shapes), bool)
 
     def add(self, shape: Shape, pose: Poses, material: Material | None = None) -> int:
         material = material or self._material
@@ -228,9 +238,7 @@ class BulletWorld:
         self._last_places: dict[int, Any] = {}
         self._collision_shapes: dict[Shape, int] = {}
         self._own_frames = Poses.stack([])
-        self._grips: dict[int, Grip] = {}
-        self._held_s: dict[int, float] = {}
-        self._loads: list[Load] = []
+        self._grips, self._held_s, self._loads = {}, {}, []
 
     def _slab_for(self, material: Material) -> int:
         """The table as this material meets it. PyBullet multiplies the slab's friction by the body's."""

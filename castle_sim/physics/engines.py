@@ -4,32 +4,43 @@ import gc
 import importlib.util
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
 
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
 from castle_sim.errors import InputError, choices_hint
 from castle_sim.physics.world import Contacts, SupportMotion, World
 
+if TYPE_CHECKING:
+    from castle_sim.physics.native.world import NativeWorld
+
 ENGINES = ("native", "bullet")
+ONLY_RIGID = "PyBullet's cards are rigid, so it cannot run with bending. Use the engine native, or turn bending off."
 
 
-def make_world(engine: str, friction: float, table_friction: float, step_s: float | None = None) -> World:
+def make_world(
+    engine: str, friction: float, table_friction: float, step_s: float | None = None, bending: bool = False
+) -> World:
     """An empty table. Without `step_s`, the engine uses its own time step."""
     if engine == "native":
-        from castle_sim.physics.native.world import NativeWorld
+        return _card_solver(bending)(friction, table_friction, step_s)
+    if engine != "bullet":
+        raise InputError(f"There is no engine '{engine}'. {choices_hint(engine, ENGINES)}")
+    if bending:
+        raise InputError(ONLY_RIGID)
+    from castle_sim.physics.bullet import BulletWorld
 
-        return NativeWorld(friction, table_friction, step_s)
-    if engine == "bullet":
-        from castle_sim.physics.bullet import BulletWorld
-
-        return BulletWorld(friction, table_friction, step_s)
-    raise InputError(f"There is no engine '{engine}'. {choices_hint(engine, ENGINES)}")
+    return BulletWorld(friction, table_friction, step_s)
 
 
-def _flexible_world(friction: float, table_friction: float, step_s: float | None) -> "FlexibleWorld":
-    from castle_sim.physics.flexible.world import FlexibleWorld
+def _card_solver(bending: bool) -> "type[NativeWorld]":
+    if bending:
+        from castle_sim.physics.flexible.world import FlexibleWorld
 
-    return FlexibleWorld(friction, table_friction, step_s)
+        return FlexibleWorld
+    from castle_sim.physics.native.world import NativeWorld
+
+    return NativeWorld
 
 
 def installed_engines() -> tuple[str, ...]:
@@ -38,9 +49,7 @@ def installed_engines() -> tuple[str, ...]:
 
 def touching(shapes: Sequence[Shape], poses: Poses, within: float) -> Contacts:
     """The contacts of bodies at given poses, from geometry alone: those with a gap under `within`."""
-    from castle_sim.physics.native.world import NativeWorld
-
-    world = NativeWorld(0.0, 0.0) if poses.bend is None else _flexible_world(0.0, 0.0, None)
+    world = _card_solver(poses.bend is not None)(0.0, 0.0)
     for index, shape in enumerate(shapes):
         world.add(shape, poses[index])
     return world.survey(within)

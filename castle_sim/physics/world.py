@@ -86,13 +86,18 @@ class Contacts(NamedTuple):
 
 
 class World(Protocol):
-    """Rigid bodies on a support plane at z = 0, held up by contact and friction alone.
+    """Bodies on a support plane at z = 0, held up by contact and friction alone.
 
     Bodies are numbered from 0 in the order added. A removed body keeps its number and its last pose.
     """
 
     step_s: float
     own_step_s: float  # The step that the engine takes unless it is told another, and is validated at.
+    bends: bool  # Whether the first rectangle of each body bends. If so, poses come with bends.
+
+    @property
+    def creased(self) -> Bools:
+        """Which bodies have been bent as far as the model allows, and held from bending more."""
 
     @property
     def unconverged_steps(self) -> int:

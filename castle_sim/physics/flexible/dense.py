@@ -75,7 +75,7 @@ def add_tile(
     right_at: tuple[int, int],
     depth: int,
 ) -> None:
-    """Add sign × leftᵀ · right to 8 × 8 numbers. Each is given by its first chunk and the stride of its rows."""
+    """Add sign × leftᵀ · right to 8 × 8 numbers. Each is at a first chunk, with a stride for rows."""
     t0 = t1 = t2 = t3 = t4 = t5 = t6 = t7 = zeros()
     for k in range(depth):
         row, here = load(right, right_at[0] + k * right_at[1]), left_at[0] + k * left_at[1]

@@ -129,7 +129,7 @@ def _list_on_plate(
     contacts: Array,
     end: int,
 ) -> int:
-    """One card's nodes and tabs against another's plate. Notes the `sides` of its box that each node is beyond."""
+    """One card's nodes and tabs against another's plate. Fills in each node's `sides`."""
     first, plate = int(body.first_rectangle), rectangles[other.first_rectangle]
     box_reach = reach - plate.rounding + body.bulge
     for index in range(body.node_count):

@@ -79,7 +79,7 @@ def normal_of(patch: Patch) -> Vec:
 
 @kernel
 def closest_point(body: Record, plate: Record, point: Vec, place: Array, basis: Record) -> tuple[Patch, int]:
-    """Move `place` to the closest point of the card's core. Also returns 1 if x is at an end, plus 2 if y is."""
+    """Move `place` to the closest point of the card's core. Also returns its ends: 1 for x, 2 for y."""
     half_x, half_y = plate.half[0], plate.half[1]
     for _ in range(tuning.MOST_PROJECTIONS):
         x, y = place[0], place[1]

@@ -35,7 +35,6 @@ class FlexibleWorld(NativeWorld):
 
     @property
     def creased(self) -> Bools:
-        """Which bodies have been bent as far as the model allows."""
         return self._bodies()["creased"].copy()
 
     def move(self, body: int, pose: Poses, velocity: Floats | None = None) -> None:
@@ -112,7 +111,7 @@ class FlexibleWorld(NativeWorld):
         """Give every block room for the two largest bodies."""
         size = (
             WIDTH * int(self._bodies()["chunks"].max()) ** 2 + 1
-        )  # Odd, so that blocks share no cache sets.
+        )  # Odd, to share no cache sets.
         if size != self._state.scene["block_size"][0]:
             self._state.bodies["layout"] = 0
             self._set_scene(block_size=size, blocks=0)

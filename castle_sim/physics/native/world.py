@@ -5,7 +5,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from castle_sim.arrays import Floats
+from castle_sim.arrays import Bools, Floats
 from castle_sim.cards.material import Material
 from castle_sim.cards.poses import Poses, quaternions
 from castle_sim.cards.shapes import Shape
@@ -33,6 +33,10 @@ class NativeWorld:
     @property
     def unconverged_steps(self) -> int:
         return int(self._state.scene["unconverged"][0])
+
+    @property
+    def creased(self) -> Bools:
+        return np.zeros(len(self._own_frames), bool)
 
     def add(self, shape: Shape, pose: Poses, material: Material | None = None) -> int:
         body = len(self._own_frames)
