@@ -4,6 +4,7 @@ Spacings are worked out for square-edged cards, in the floor's own frame.
 """
 
 import math
+from contextlib import suppress
 from typing import NamedTuple
 
 from castle_sim.cards.stock import Kind, Stock
@@ -82,6 +83,16 @@ def folded_tabs(kind: Kind, stock: Stock) -> list[Tab]:
                 f"({length / MM:g} × {width / MM:g} mm): use a smaller {key} or a larger {kind.value}_mm."
             )
     return tabs if stock.simegu_height > 0 else []
+
+
+def cuttable_kinds(stock: Stock) -> list[Kind]:
+    """The kinds whose Simegu fit on them."""
+    kinds = []
+    for kind in Kind:
+        with suppress(InputError):
+            folded_tabs(kind, stock)
+            kinds.append(kind)
+    return kinds
 
 
 def _half_span(stock: Stock, lean: float) -> float:

@@ -99,6 +99,7 @@ class Variant(Section):
             raise KeyProblem("name", f"{shown(self.name)} holds a character that cannot be printed.")
         self._check_choices()
         self._check_cards()
+        self.stock.require_cuttable([kind for kind, held in self.supply.items() if held])
         for players in self.players.counts:
             self._check_kit(players)
         return self

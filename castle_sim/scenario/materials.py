@@ -1,15 +1,14 @@
 """The `stock` and `hand` sections: what a castle is made of, and how carefully it is built."""
 
 from collections.abc import Collection, Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field
 
 from castle_sim.cards.simegu import folded_tabs
 from castle_sim.cards.stock import Kind, Stock, default_settings
 from castle_sim.castle.plan import HANDS, Hand
 from castle_sim.errors import InputError
-from castle_sim.scenario.document import Key
 from castle_sim.scenario.parts import Lean
 from castle_sim.scenario.validation import shown
 from castle_sim.scenario.values import AS_NUMBER, KeyProblem, Section, as_name
@@ -55,12 +54,7 @@ class StockSection(Section):
         "small_yanegae_mm", "A small Yanegae's length and width."
     )
 
-    @model_validator(mode="after")
-    def _can_be_cut(self) -> Self:
-        self.require_cuttable(list(Kind), at=())
-        return self
-
-    def require_cuttable(self, kinds: Collection[Kind], at: Key = ("stock",)) -> None:
+    def require_cuttable(self, kinds: Collection[Kind]) -> None:
         """Raise a KeyProblem for the key at fault, if one of these kinds has a Simegu off its card."""
         given = {name: value for name, value in self if name in self.model_fields_set}
         if problem := _cutting_problem(given, kinds):
@@ -68,7 +62,7 @@ class StockSection(Section):
             cures = (name for name in given if not _cutting_problem({**given, name: defaults[name]}, kinds))
             culprits = (name for name in given if _cutting_problem({name: given[name]}, kinds))
             key = next(cures, None) or next(culprits, None) or list(given)[-1]
-            raise KeyProblem((*at, key), f"{shown(given[key])} is not possible: {problem}")
+            raise KeyProblem(("stock", key), f"{shown(given[key])} is not possible: {problem}")
 
     def to_stock(self) -> Stock:
         return Stock.of(**dict(self))

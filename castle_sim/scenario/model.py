@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from numpy.random import Generator
 from pydantic import Field, PrivateAttr, model_validator
 
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.falling import SLIDE_LIMIT
-from castle_sim.castle.plan import HANDS, Hand, Plan
+from castle_sim.castle.plan import HANDS, Hand, Plan, kinds_used
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.base import Motion
@@ -23,7 +23,7 @@ from castle_sim.scenario.overrides import KEYS_THAT_KEEP_NULL, overridden
 from castle_sim.scenario.parts import part_data
 from castle_sim.scenario.records import RECORD_SECTIONS
 from castle_sim.scenario.validation import validate
-from castle_sim.scenario.values import AS_NAME, AS_NUMBER, Section, refuse_newer_version
+from castle_sim.scenario.values import AS_NAME, AS_NUMBER, KeyProblem, Section, refuse_newer_version
 from castle_sim.units import MM
 
 VERSION = 1
@@ -68,6 +68,11 @@ class Scenario(Section):
     def _known_version(cls, data: Any) -> Any:
         return refuse_newer_version(data, VERSION, "scenario")
 
+    @model_validator(mode="after")
+    def _cards_can_be_cut(self) -> Self:
+        self.stock.require_cuttable(kinds_used(self.to_plan(), self.to_stock()))
+        return self
+
     @classmethod
     def of(cls, document: Document, overrides: Mapping[str, object] | None = None) -> "Scenario":
         """The scenario in a document, after overrides."""
@@ -86,6 +91,14 @@ class Scenario(Section):
     def error(self, key: str, problem: str) -> InputError:
         """The error for a fault found later, with the file and line of a key such as "pull.card"."""
         return self._source.origin.error(tuple(key.split(".")), problem)
+
+    def stock_refusal(self, plan: Plan) -> str | None:
+        """Why the stock cannot make the cards of some more parts, with its file, line and key."""
+        try:
+            self.stock.require_cuttable(kinds_used(plan, self.to_stock()))
+        except KeyProblem as problem:
+            return str(self._source.origin.error(problem.key, str(problem)))
+        return None
 
     def to_stock(self) -> Stock:
         return self.stock.to_stock()

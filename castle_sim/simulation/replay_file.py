@@ -164,11 +164,11 @@ def _header(archive: zipfile.ZipFile) -> _Header:
         raise ValueError("a fall names no card")
     if header.frames * len(header.cards) > 2 * MOST_POSES:
         raise InputError(f"this replay claims more than {2 * MOST_POSES:,} poses, which is the limit.")
-    _require_possible(header.stock)
+    _require_possible(header.stock, {card.kind for card in header.cards})
     return header
 
 
-def _require_possible(stock: Stock) -> None:
+def _require_possible(stock: Stock, kinds: set[Kind]) -> None:
     *numbers, sizes = astuple(stock)
     lengths = np.array(sizes)
     if lengths.shape != (len(Kind), 2) or not ((lengths > 0) & (lengths < 10)).all():
@@ -178,7 +178,7 @@ def _require_possible(stock: Stock) -> None:
         or min(stock.thickness, stock.areal_density, stock.simegu_width) <= 0
     ):
         raise ValueError("impossible stock")
-    for kind in Kind:
+    for kind in sorted(kinds):
         card_shape(kind, stock)
 
 

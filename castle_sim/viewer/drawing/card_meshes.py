@@ -7,6 +7,7 @@ from pyglet import gl
 from castle_sim.arrays import Floats
 from castle_sim.cards.art import card_face
 from castle_sim.cards.mesh import card_mesh
+from castle_sim.cards.simegu import cuttable_kinds
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.units import MM
 from castle_sim.viewer.drawing.objects import Mesh, Texture
@@ -37,9 +38,12 @@ class CardMeshes:
     """Draws any number of cards in one call for each kind."""
 
     def __init__(self, stock: Stock, is_software: bool) -> None:
-        self._meshes = {kind: Mesh(_vertices(kind, stock), (3, 3, 1), INSTANCE_WIDTHS) for kind in Kind}
+        kinds = cuttable_kinds(stock)
+        self._meshes = {kind: Mesh(_vertices(kind, stock), (3, 3, 1), INSTANCE_WIDTHS) for kind in kinds}
         self.faces = Texture(gl.GL_TEXTURE_2D_ARRAY)
-        self.faces.load([_art(*picture, stock, back) for picture in PICTURES for back in (False, True)])
+        blank = np.zeros((ART_SIDE, ART_SIDE, 4), np.uint8)  # Keeps the other pictures in their layers.
+        sides = [(*picture, stock, back) for picture in PICTURES for back in (False, True)]
+        self.faces.load([_art(*side) if side[0] in kinds else blank for side in sides])
         self.faces.add_mipmaps(is_software)
 
     def draw(self, instances: Instances) -> None:

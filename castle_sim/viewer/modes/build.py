@@ -82,7 +82,7 @@ class BuildMode(Mode):
             self.remove_hovered()
         elif self.ghost is not None:
             if self.ghost.problem:
-                raise InputError(f"Not placed. {self.ghost.problem}")
+                raise InputError(f"Not placed. {self._problem(self.ghost)}")
             self.document.add(self.ghost.parts)
 
     def choose(self, tool: Tool | None) -> None:
@@ -152,6 +152,9 @@ class BuildMode(Mode):
             rows += [Heading("Load"), load_legend(study.strength.loads.max())]
         return rows
 
+    def _problem(self, ghost: Ghost) -> str:
+        return self.document.draft.base.stock_refusal(ghost.parts) or ghost.problem or ""
+
     def _hint(self, site: PlacingSite) -> tuple[str, theme.Colour | None]:
         if self.is_removing and self.hovered is not None:
             name = short_name(site.castle, self.hovered)
@@ -163,7 +166,7 @@ class BuildMode(Mode):
         if self.is_removing:
             return "Point at a part to remove it, with all that rests on it.", None
         if self.ghost is not None and self.ghost.problem:
-            return self.ghost.problem, theme.VERMILION
+            return self._problem(self.ghost), theme.VERMILION
         if self.ghost is not None:
             return f"{self.ghost.remark}. Click to place it; R turns it.", theme.JADE
         if site.castle.cards:
