@@ -52,7 +52,12 @@ def all_seats(
 ) -> list[Seating]:
     """The seats of every card, or of the given ones, that lies face up."""
     return [
-        Seating(floor, seat, poses[floor] @ Poses.at((seat.x, 0.0, stock.thickness / 2), turned(seat.turn)), poses.bend is not None)
+        Seating(
+            floor,
+            seat,
+            poses[floor] @ Poses.at((seat.x, 0.0, stock.thickness / 2), turned(seat.turn)),
+            poses.bend is not None,
+        )
         for floor in (range(len(kinds)) if floors is None else floors)
         if poses.rotation[floor, 2, 2] > math.cos(SEAT_SLOPE)
         for seat in seats(kinds[floor], stock)
@@ -107,7 +112,10 @@ def _feet(tent: Tent, lean: float, stock: Stock) -> list[tuple[Point, Point]]:
     """The strips that a tent's feet cover, in its own frame."""
     slope_length, ridge_length = stock.wall_size(tent.kind)
     inner, outer = slope_length * math.sin(lean), foot_reach(slope_length, stock.thickness, lean)
-    return [((near, -ridge_length / 2), (far, ridge_length / 2)) for near, far in ((inner, outer), (-outer, -inner))]
+    return [
+        ((near, -ridge_length / 2), (far, ridge_length / 2))
+        for near, far in ((inner, outer), (-outer, -inner))
+    ]
 
 
 def equally_high(stances: Sequence[Stance]) -> list[Stance]:

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from castle_sim.physics.native.world import NativeWorld
 
 ENGINES = ("native", "bullet")
-ONLY_RIGID = "PyBullet's cards are rigid, so it cannot run with bending. Use the engine native, or turn bending off."
+ONLY_RIGID = (
+    "PyBullet's cards are rigid, so it cannot run with bending. Use the engine native, or turn bending off."
+)
 
 
 def make_world(

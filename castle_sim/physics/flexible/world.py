@@ -109,9 +109,7 @@ class FlexibleWorld(NativeWorld):
 
     def _fit_factors(self) -> None:
         """Give every block room for the two largest bodies."""
-        size = (
-            WIDTH * int(self._bodies()["chunks"].max()) ** 2 + 1
-        )  # Odd, to share no cache sets.
+        size = WIDTH * int(self._bodies()["chunks"].max()) ** 2 + 1  # Odd, to share no cache sets.
         if size != self._state.scene["block_size"][0]:
             self._state.bodies["layout"] = 0
             self._set_scene(block_size=size, blocks=0)
@@ -123,7 +121,7 @@ class FlexibleWorld(NativeWorld):
         places, kinds = plate.nodes
         record["stiffness"] *= tuning.CONTACT_SHARE
         record["half_size"], record["chunks"] = shape.half_sizes[0], plate.chunks
-        record["degree"] = sum(term_degrees(plate.terms)).max()
+        record["degree"] = np.add(*term_degrees(plate.terms)).max()
         record["node_count"], record["rim_count"] = len(kinds), np.count_nonzero(kinds != layout.INSIDE)
         record["places"][:, : len(kinds)], record["node_kinds"][: len(kinds)] = places.T, kinds
         rectangles = self._state.rectangles[record["first_rectangle"] : record["end_rectangle"]]
@@ -146,7 +144,7 @@ class FlexibleWorld(NativeWorld):
 
 
 def _matrices(plate: Plate, step: float) -> tuple[Floats, Floats, Floats]:
-    """Padded to whole chunks, with a row for each slot: K, A and B; the shortening; the terms at the nodes."""
+    """In whole chunks, with a row for each slot: K, A and B; the shortening; the terms at the nodes."""
     rigid = (layout.FIRST_MODE, 0)
     steps = [matrix for parts in range(1, MAX_PARTS + 1) for matrix in plate.step_matrices(step / parts)]
     at_nodes = term_values(plate.nodes[0], plate.shape.half_sizes[0], plate.terms).T
