@@ -32,7 +32,6 @@ class Seating(NamedTuple):
     floor: int
     seat: Seat
     frame: Poses
-    is_bent: bool = False  # Then the frame is on the floor's mean plane.
 
 
 @dataclass(frozen=True)
@@ -52,12 +51,7 @@ def all_seats(
 ) -> list[Seating]:
     """The seats of every card, or of the given ones, that lies face up."""
     return [
-        Seating(
-            floor,
-            seat,
-            poses[floor] @ Poses.at((seat.x, 0.0, stock.thickness / 2), turned(seat.turn)),
-            poses.bend is not None,
-        )
+        Seating(floor, seat, poses[floor] @ Poses.at((seat.x, 0.0, stock.thickness / 2), turned(seat.turn)))
         for floor in (range(len(kinds)) if floors is None else floors)
         if poses.rotation[floor, 2, 2] > math.cos(SEAT_SLOPE)
         for seat in seats(kinds[floor], stock)
@@ -80,7 +74,8 @@ def seated_stance(tent: Tent, seating: Seating, slip: Poses, below: Boxes, stock
     slope_length, ridge_length = stock.wall_size(tent.kind)
     seat_reach = foot_reach(stock.wall_size(Kind.HEKI)[0], stock.thickness, seating.seat.lean)
     planned = min(lean_for_reach(slope_length, stock.thickness, seat_reach), tent.lean or math.inf)
-    tabs = below[(below.owners == seating.floor) & below.are_tabs]
+    floor = below[below.owners == seating.floor]
+    plate, tabs = floor[~floor.are_tabs], floor[floor.are_tabs]
     # A hand that meets an obstacle aims again, with less error.
     for frame in (seating.frame @ slip, seating.frame):
         reach = _reach_between_tabs(
@@ -92,9 +87,10 @@ def seated_stance(tent: Tent, seating: Seating, slip: Poses, below: Boxes, stock
             stock,
         )
         lean = max(lean_for_reach(slope_length, stock.thickness, reach), NARROWEST)
-        if seating.is_bent:
-            floor, at = below[(below.owners == seating.floor) & ~below.are_tabs], tuple(frame.position[:2])
-            frame = resting_plane(floor, at, heading(frame), _feet(tent, lean, stock)).frame
+        if len(plate) > 1:  # A bent floor, whose seats are only on its mean plane.
+            frame = resting_plane(
+                plate, tuple(frame.position[:2]), heading(frame), _feet(tent, lean, stock)
+            ).frame
         stance = Stance(tent, frame, lean, planned, seating)
         if stood(stance, below, stock)[1] < PERCHED:
             return stance
