@@ -17,7 +17,8 @@ def place_body(state: State, body: Record) -> None:
 
 @replaceable
 def record_body(state: State, body: Record, seen: Array, frame: int, index: int) -> None:
-    bodies.record_pose(body, seen[0], seen[1], frame, index)
+    positions, rotations = seen
+    bodies.record_pose(body, positions, rotations, frame, index)
 
 
 @replaceable
