@@ -45,7 +45,7 @@ def validate(
 ) -> None:
     """Compare each engine with theory, and with real measurements.
 
-    The card solver takes seconds, and PyBullet a few minutes.
+    The card solver takes seconds, and PyBullet several minutes.
     """
     from rich.progress import track
 

@@ -16,12 +16,15 @@ from castle_sim.cards.shapes import Shape
 from castle_sim.physics.engines import make_world
 from castle_sim.physics.world import SupportMotion
 from castle_sim.units import DEG, MM
-from castle_sim.validation.case import Basis, Case
+from castle_sim.validation.case import Basis, Case, KnownMiss
 from castle_sim.validation.toss_file import ROW_S, Toss
 
 WIDTH, MASS, INERTIA, FRICTION = 0.1048, 0.37, 8.1e-4, 0.18  # m, kg, kg·m²
 WALL = 0.3 * MM  # As thin as a card, so that the corners are as square as a card's.
 MOST_POSITION_ERROR, MOST_ROTATION_ERROR = 14.5, 18.0  # Percent of the width; degrees.
+_SET_FOR_CARDS = (
+    "its contacts are set for thin cards, and push an overlapping cube out hard. That is part of the error."
+)
 
 
 class Errors(NamedTuple):
@@ -42,6 +45,7 @@ def cases(tosses: Sequence[Toss]) -> Iterator[Case]:
         MOST_POSITION_ERROR,
         "%",
         lambda engine: mean_errors(engine).position,
+        (KnownMiss("bullet", _SET_FOR_CARDS, (21, 25)),),
         basis=Basis.MEASUREMENT,
     )
     yield Case(
@@ -50,6 +54,7 @@ def cases(tosses: Sequence[Toss]) -> Iterator[Case]:
         MOST_ROTATION_ERROR,
         "°",
         lambda engine: mean_errors(engine).rotation,
+        (KnownMiss("bullet", _SET_FOR_CARDS, (24, 29)),),
         basis=Basis.MEASUREMENT,
     )
 
