@@ -30,7 +30,7 @@ class MujocoWorld:
         self._places, self._speeds = np.empty((0, 7)), np.empty((0, 6))
         self._data = self._grip = None
 
-    def add(self, shape, pose):
+    def add(self, shape, pose, material=None):
         self._shapes.append(shape)
         self._places = np.vstack([self._places, np.zeros(7)])
         self._speeds = np.vstack([self._speeds, np.zeros(6)])

@@ -24,6 +24,7 @@ from castle_sim.scenario import Scenario, load
 from castle_sim.scenario.document import printable
 from castle_sim.simulation.events import Source
 from castle_sim.simulation.results import Result
+from castle_sim.simulation.solvers import load_solvers
 
 
 class Evaluation(Sequence[Result]):
@@ -121,7 +122,7 @@ def evaluate(
     )
     tasks = _tasks(runner.scenarios, seeds)
     if scheduler is None:  # Compile once here, rather than in every worker.
-        prepare()
+        load_solvers(any(scenario.bending for scenario in runner.scenarios))
     outcomes: dict[_Task, Result | Failure] = {}
     finishing = run_tasks(
         runner, tasks, jobs=jobs, scheduler=scheduler, timeout=timeout, prepare=prepare, stay_warm=True

@@ -21,6 +21,7 @@ from castle_sim.parallel.tasks import TIMEOUT, check_settings, run_tasks
 from castle_sim.physics.engines import prepare
 from castle_sim.scenario import Scenario, save
 from castle_sim.simulation.events import Source
+from castle_sim.simulation.solvers import load_solvers
 
 
 class Interrupted(KeyboardInterrupt):
@@ -62,7 +63,7 @@ def run_batch(
         total, done = trials * len(tallies), _done(trials, tallies)
         try:
             if scheduler is None and done < total:  # Once here, rather than in every worker.
-                prepare(lambda: on_note("Compiling the card solver. This is needed only the first time."))
+                load_solvers(any(scenario.bending for scenario in loaded), on_note)
             outcomes = run_tasks(
                 TrialRunner(manifest.event, manifest.seconds, loaded),
                 _missing(trials, tallies),

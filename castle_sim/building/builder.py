@@ -97,7 +97,7 @@ class Builder:
             self._shapes.append(shape)
             self._placed.append(poses[index])
             if self.world is not None:
-                self.world.add(shape, poses[index])
+                self.world.add(shape, poses[index], self.stock.spec(card.kind).material)
 
     def settle(self, longest: float = FINAL_SETTLE) -> Bools:
         """Wait until the cards are still. Returns which have fallen since they were placed."""

@@ -90,8 +90,8 @@ class Shape:
 @lru_cache(maxsize=256)
 def card_shape(kind: Kind, stock: Stock) -> Shape:
     """A card cut from the stock, with its Simegu folded up."""
-    tabs = folded_tabs(kind, stock)
-    length, width = stock.size(kind)
+    spec, tabs = stock.spec(kind), folded_tabs(kind, stock)
+    length, width = spec.size
     # A tab reaches down to the middle of the plate, so that no groove is left at the fold.
     tab_half_size = (stock.simegu_width / 2, (stock.simegu_height + stock.thickness / 2) / 2)
     areas = [length * width] + [stock.simegu_width * stock.simegu_height] * len(tabs)
@@ -100,8 +100,8 @@ def card_shape(kind: Kind, stock: Stock) -> Shape:
             [Poses.at((0, 0, 0)), *(_tab_pose(tab, stock, tab_half_size[1]) for tab in tabs)]
         ),
         half_sizes=np.array([(length / 2, width / 2)] + [tab_half_size] * len(tabs)),
-        masses=np.array(areas) * stock.areal_density,
-        thickness=stock.thickness,
+        masses=np.array(areas) * spec.areal_density,
+        thickness=spec.thickness,
         rooted=np.arange(len(areas)) > 0,
         cut_outs=np.array([tab.footprint(stock, 0.0, stock.simegu_height) for tab in tabs]).reshape(-1, 4),
     )

@@ -88,7 +88,7 @@ def folded_tabs(kind: Kind, stock: Stock) -> list[Tab]:
 def cuttable_kinds(stock: Stock) -> list[Kind]:
     """The kinds whose Simegu fit on them."""
     kinds = []
-    for kind in Kind:
+    for kind in stock.specs:
         with suppress(InputError):
             folded_tabs(kind, stock)
             kinds.append(kind)

@@ -1,30 +1,87 @@
 """The kinds of card, and the stock that they are cut from."""
 
+import math
+import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cache
+from functools import cache, cached_property
 from types import MappingProxyType
 from typing import Any
 
+from castle_sim.cards.material import Material
+from castle_sim.errors import InputError, choices_hint
 from castle_sim.files import bundled
 from castle_sim.units import DEG, GRAM, MM
 
+MILLINEWTON_METRE = 1e-3
+_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
+
 
 class Kind(StrEnum):
-    """A kind of card, in the order in which kits are written."""
+    """A kind of card. The members are the game's four, in the order in which kits are written.
+
+    Any other kind comes from `named`, and a stock that has a `CardSpec` of that name says what it is.
+    """
 
     LARGE_YANEGAE = "large_yanegae"
     SMALL_YANEGAE = "small_yanegae"
     GAMEN = "gamen"
     HEKI = "heki"
 
+    @staticmethod
+    def named(name: str) -> "Kind":
+        """The one kind of this name, whether or not it is one of the game's."""
+        return _kind_named(str(name))
+
     @property
     def label(self) -> str:
-        """The name as it reads in a sentence: "large Yanegae", "Heki"."""
+        """The name as it reads in a sentence: "large Yanegae", "Heki", "poker card"."""
+        if self.name not in Kind.__members__:
+            return self.value.replace("_", " ").removesuffix(" card") + " card"
         *size, name = self.value.split("_")
         return " ".join([*size, name.capitalize()])
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return Kind.named, (self.value,)
+
+
+@cache
+def _kind_named(name: str) -> Kind:
+    if not _NAME.fullmatch(name):
+        raise InputError(
+            f"{name[:50]!r} cannot name a card. Allowed: up to 40 of a to z, 0 to 9 and _, a letter first."
+        )
+    if name.upper() in Kind.__members__:
+        return Kind(name)
+    kind = str.__new__(Kind, name)
+    kind._name_, kind._value_ = name.upper(), name
+    return kind
+
+
+@dataclass(frozen=True)
+class CardSpec:
+    """One kind of card, in SI units. As a wall, any card but a Heki has its own x along the ridge."""
+
+    name: str
+    size: tuple[float, float]  # Along its own x and y.
+    thickness: float
+    areal_density: float
+    material: Material
+
+    def __post_init__(self) -> None:
+        material = self.material
+        positive = (*self.size, self.thickness, self.areal_density, *material.stiffness)
+        if not all(0 < number < math.inf for number in positive):
+            raise InputError(f"A {self.kind.label}'s size, thickness, weight and stiffness must be over 0.")
+        if not all(0 <= number < math.inf for number in (material.friction, material.table_friction)):
+            raise InputError(f"A {self.kind.label}'s frictions must be 0 or more.")
+        Kind.named(self.name)
+
+    @property
+    def kind(self) -> Kind:
+        return Kind.named(self.name)
 
 
 @cache
@@ -35,7 +92,7 @@ def default_settings() -> Mapping[str, Any]:
 
 @dataclass(frozen=True)
 class Stock:
-    """What the cards are made of, in SI units. Leans are from the vertical."""
+    """What the game's cards are made of, and any other cards, in SI units. Leans are from the vertical."""
 
     friction: float
     table_friction: float
@@ -45,14 +102,16 @@ class Stock:
     karigoya_lean: float
     simegu_height: float
     simegu_width: float
-    sizes: tuple[tuple[float, float], ...]  # In the order of `Kind`.
+    sizes: tuple[tuple[float, float], ...]  # Of the game's cards, in the order of `Kind`.
+    given_stiffness: tuple[float, float] | None = None  # See `stiffness`.
+    other_cards: tuple[CardSpec, ...] = ()
 
     @classmethod
     def of(cls, **changes: Any) -> "Stock":
         """The default stock, with changes given in a scenario's keys and units: `Stock.of(lean_deg=20)`."""
         if unknown := changes.keys() - default_settings().keys():
             raise TypeError(f"Unknown stock keys: {', '.join(sorted(unknown))}")
-        settings = {**default_settings(), **changes}
+        settings, stiffness = {**default_settings(), **changes}, changes.get("stiffness_mnm")
         return cls(
             friction=float(settings["friction"]),
             table_friction=float(settings["table_friction"]),
@@ -63,13 +122,62 @@ class Stock:
             simegu_height=settings["simegu_height_mm"] * MM,
             simegu_width=settings["simegu_width_mm"] * MM,
             sizes=tuple((x * MM, y * MM) for x, y in (settings[f"{kind}_mm"] for kind in Kind)),
+            given_stiffness=None if stiffness is None else _stiffness(stiffness),
         )
+
+    def with_cards(self, *specs: CardSpec) -> "Stock":
+        """This stock with more kinds of card. They have no Simegu."""
+        stock = replace(self, other_cards=(*self.other_cards, *specs))
+        stock.specs  # noqa: B018 (refuses a name that is taken)
+        return stock
+
+    @property
+    def stiffness(self) -> tuple[float, float]:
+        """Of the game's cards, in N·m along the long side and across it: as given, or the default scaled."""
+        defaults = default_settings()
+        return self.given_stiffness or _stiffness(defaults["stiffness_mnm"], self.stiffness_scale)
+
+    @property
+    def stiffness_scale(self) -> float:
+        """What the default stiffness is multiplied by. A plate's is its modulus times its thickness cubed."""
+        if self.given_stiffness:
+            return 1.0
+        defaults = default_settings()
+        thicker = self.thickness / (defaults["thickness_mm"] * MM)
+        heavier = self.areal_density / (defaults["grammage_gsm"] * GRAM)
+        if math.isclose(thicker, 1) or math.isclose(heavier, 1):
+            return (thicker * heavier) ** 3  # More or less of the same paper.
+        return heavier / thicker * thicker**3  # The modulus follows the density.
+
+    @cached_property
+    def specs(self) -> dict[Kind, CardSpec]:
+        """Every kind of card that it makes, the game's first."""
+        material = Material(self.friction, self.table_friction, self.stiffness)
+        specs = {
+            kind: CardSpec(kind.value, size, self.thickness, self.areal_density, material)
+            for kind, size in zip(Kind, self.sizes, strict=True)
+        }
+        for spec in self.other_cards:
+            if spec.kind in specs:
+                raise InputError(f"This stock already has a card named '{spec.name}'; choose another name.")
+            specs[spec.kind] = spec
+        return specs
+
+    def spec(self, kind: Kind) -> CardSpec:
+        if kind not in self.specs:
+            raise InputError(f"This stock has no card '{kind}'. {choices_hint(kind, list(self.specs))}")
+        return self.specs[kind]
 
     def size(self, kind: Kind) -> tuple[float, float]:
         """A card's size along its own x and y."""
-        return self.sizes[list(Kind).index(kind)]
+        return self.spec(kind).size
 
     def wall_size(self, kind: Kind) -> tuple[float, float]:
         """A wall's size up the slope and along the ridge. A Heki stands tall, any other card wide."""
         x, y = self.size(kind)
         return (x, y) if kind is Kind.HEKI else (y, x)
+
+
+def _stiffness(mnm: Any, scale: float = 1.0) -> tuple[float, float]:
+    along, across = (mnm, mnm) if isinstance(mnm, int | float) else mnm
+    return along * scale * MILLINEWTON_METRE, across * scale * MILLINEWTON_METRE

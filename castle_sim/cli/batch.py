@@ -9,7 +9,7 @@ import click
 
 from castle_sim.cli import INTERRUPTED
 from castle_sim.cli.events import record_options
-from castle_sim.cli.options import json_option, say_if_bundled, scenario_options
+from castle_sim.cli.options import bending_option, json_option, say_if_bundled, scenario_options
 from castle_sim.cli.terminal import console, print_json, printable, say
 from castle_sim.errors import InputError
 
@@ -64,6 +64,7 @@ _FLAG_KEYS = {
 @click.option("--direction", type=float, metavar="DEG", help="Of the shake or the pull.")
 @record_options
 @scenario_options
+@bending_option
 @json_option
 def batch(
     files: tuple[str, ...],
@@ -137,7 +138,12 @@ def _check_report(report: bool, files: tuple[str, ...]) -> None:
 
 
 def _overrides(
-    event: str, settings: tuple[str, ...], engine: str | None, records: tuple[str, ...], **flags: object
+    event: str,
+    settings: tuple[str, ...],
+    engine: str | None,
+    bending: bool | None,
+    records: tuple[str, ...],
+    **flags: object,
 ) -> dict[str, object]:
     """In the order of the single events: the record, then --set, then the other flags."""
     from castle_sim.scenario import Scenario, parse_setting, record_overrides
@@ -149,7 +155,10 @@ def _overrides(
             raise InputError(f"--{flag.replace('_', '-')} has no effect on the event {event}.")
     record = record_overrides(records) if event == "shake" or not records else {"carry.record": list(records)}
     keys = {f"{event}.{_FLAG_KEYS[flag]}": value for flag, value in given.items()}
-    return {**record, **dict(map(parse_setting, settings)), **keys, **({"engine": engine} if engine else {})}
+    keys |= {
+        key: value for key, value in (("engine", engine), ("bending", bending)) if value not in (None, "")
+    }
+    return {**record, **dict(map(parse_setting, settings)), **keys}
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import click
 
 from castle_sim.cli import DIVERGED
 from castle_sim.cli.options import (
+    bending_option,
     json_option,
     load_scenario,
     output_path,
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 event_options = together(
     scenario_options,
+    bending_option,
     json_option,
     click.option(
         "--save", type=output_path, metavar="REPLAY", help="Keep the run, to view, render or export."
@@ -181,6 +183,7 @@ def _run(
     settings: tuple[str, ...],
     engine: str | None,
     seed: int | None,
+    bending: bool | None,
     as_json: bool,
     save: Path | None,
     plot: Path | None,
@@ -189,7 +192,7 @@ def _run(
 ) -> None:
     from castle_sim.cli.summary import progress_bar
 
-    scenario = load_scenario(file, settings, engine, seed, first, flags)
+    scenario = load_scenario(file, settings, engine, seed, first, flags, bending)
     require_distinct(
         [file, *(scenario.shake.record or ()), *(scenario.carry.record or ())], [save, plot, history]
     )
@@ -203,7 +206,7 @@ def _run(
         from castle_sim.viewer.app import require_display
 
         require_display()
-    load_solver()
+    load_solver(scenario.bending)
     with progress_bar() as progress:
         results = event(scenario, record=bool(save or plot or history or view), progress=progress)
     last = results[-1]

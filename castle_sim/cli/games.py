@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING
 import click
 
 from castle_sim.cli import DIVERGED
-from castle_sim.cli.options import json_option, load_scenario, scenario_options, variant_options
+from castle_sim.cli.options import (
+    bending_option,
+    json_option,
+    load_scenario,
+    scenario_options,
+    variant_changes,
+    variant_options,
+)
 from castle_sim.cli.terminal import console, load_solver, print_json, printable, say
 from castle_sim.errors import counted
 
@@ -27,6 +34,7 @@ if TYPE_CHECKING:
 @click.option("--games", type=int, default=10, metavar="N", help="How many to play; 10 by default.")
 @click.option("--keep-seats", is_flag=True, help="Do not move everyone up one seat after each game.")
 @variant_options
+@bending_option
 @click.option("--engine", default="native", metavar="NAME", help="native (the card solver) or bullet.")
 @click.option("--seed", type=int, default=0, metavar="N", help="The first game's; each next game adds 1.")
 @click.option("--jobs", type=int, metavar="J", help="Worker processes; by default one for each core.")
@@ -39,6 +47,7 @@ def match(
     castles: tuple[str, ...],
     keep_seats: bool,
     settings: tuple[str, ...],
+    bending: bool | None,
     engine: str,
     seed: int,
     jobs: int | None,
@@ -54,14 +63,13 @@ def match(
     from castle_sim.games import match as matches
     from castle_sim.games.players import seat_players
     from castle_sim.games.variants import load_variant
-    from castle_sim.scenario import parse_setting
 
-    rules = load_variant(variant, dict(map(parse_setting, settings)))
+    rules = load_variant(variant, variant_changes(settings, bending))
     seated = seat_players(players, rules)
     if people := [player.name for player in seated if not player.is_bot]:
         say(f"Only bots play a match, so a careful one stands in for {' and for '.join(people)}.")
     brought = [load_scenario(file) for file in castles]
-    load_solver()
+    load_solver(rules.bending)
     errors = console(stderr=True)
     with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
         task = bar.add_task("Playing", total=games)
@@ -89,17 +97,24 @@ def match(
 @click.argument("file")
 @click.option("--variant", required=True, metavar="NAME", help="A name, such as idzzi, or a variant file.")
 @scenario_options
+@bending_option
 @json_option
 def score(
-    file: str, variant: str, settings: tuple[str, ...], engine: str | None, seed: int | None, as_json: bool
+    file: str,
+    variant: str,
+    settings: tuple[str, ...],
+    engine: str | None,
+    seed: int | None,
+    bending: bool | None,
+    as_json: bool,
 ) -> None:
     """Build a castle, and explain its score card by card."""
     from castle_sim.games import appraisal
     from castle_sim.games.variants import load_variant
     from castle_sim.simulation.results import Verdict
 
-    rules, scenario = load_variant(variant), load_scenario(file, settings, engine, seed)
-    load_solver()
+    rules, scenario = load_variant(variant), load_scenario(file, settings, engine, seed, bending=bending)
+    load_solver(scenario.bending)
     result = appraisal.score(scenario, rules)
     if as_json:
         print_json(result.to_dict())

@@ -57,6 +57,11 @@ scenario_options = together(
     click.option("--seed", type=int, metavar="N", help="Fixes the hand's errors and anything else random."),
 )
 
+# The command receives `bending`, which is None if neither flag is given, to pass on to `load_scenario`.
+bending_option = click.option(
+    "--bending/--no-bending", default=None, help="Let cards sag, bow and buckle. They are rigid by default."
+)
+
 # The command receives `castles` and `settings`.
 variant_options = together(
     click.option(
@@ -70,6 +75,13 @@ variant_options = together(
         help="Change a key of the variant, as in deck.fours=8. Repeatable.",
     ),
 )
+
+
+def variant_changes(settings: Iterable[str], bending: bool | None) -> dict[str, object]:
+    """What `--set` and `--bending` change in a variant."""
+    from castle_sim.scenario import parse_setting
+
+    return dict(map(parse_setting, settings)) | ({} if bending is None else {"bending": bending})
 
 
 def say_if_bundled(file: str | Path) -> None:
@@ -86,6 +98,7 @@ def load_scenario(
     seed: int | None = None,
     first: Mapping[str, object] | None = None,
     flags: Mapping[str, object] | None = None,
+    bending: bool | None = None,
 ) -> "Scenario":
     """A scenario after `first`, then `--set`, then those `flags` that are not None."""
     from castle_sim.scenario import load, parse_setting
@@ -98,7 +111,7 @@ def load_scenario(
     say_if_bundled(file)
     given = {
         key: value
-        for key, value in {"engine": engine, "seed": seed, **(flags or {})}.items()
+        for key, value in {"engine": engine, "seed": seed, "bending": bending, **(flags or {})}.items()
         if value is not None
     }
     return load(file, {**(first or {}), **dict(map(parse_setting, settings)), **given})

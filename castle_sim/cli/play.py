@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from castle_sim.cli.options import load_scenario, variant_options
+from castle_sim.cli.options import bending_option, load_scenario, variant_changes, variant_options
 from castle_sim.cli.terminal import load_solver, say
 from castle_sim.cli.view import parse_size
 from castle_sim.errors import InputError
@@ -21,6 +21,7 @@ SEEDS = 1_000_000  # To choose from: few enough to type again.
     help="A list such as West,East,bot:hasty, or a count: you and bots. By default the variant's fewest.",
 )
 @variant_options
+@bending_option
 @click.option("--engine", metavar="NAME", help="native (the card solver) or bullet.")
 @click.option(
     "--seed", type=int, metavar="N", help="Fixes the hands' errors and the heap. By default a new one."
@@ -31,6 +32,7 @@ def play(
     players: str | None,
     castles: tuple[str, ...],
     settings: tuple[str, ...],
+    bending: bool | None,
     engine: str | None,
     seed: int | None,
     size: tuple[int, int] | None,
@@ -42,20 +44,20 @@ def play(
     from castle_sim.games.game import Game
     from castle_sim.games.players import seat_players
     from castle_sim.games.variants import load_variant
-    from castle_sim.scenario import parse_setting
     from castle_sim.viewer import app
     from castle_sim.viewer.playing.mode import game_viewer
 
     if path := _saved_game(variant):
         given = {"players": players, "castle": castles or None, "set": settings or None}
-        _refuse_for_a_saved_game(path, given | {"engine": engine, "seed": seed})
+        _refuse_for_a_saved_game(path, given | {"engine": engine, "seed": seed, "bending": bending})
         load_solver()
         game, brought = Game.load(path), []
+        load_solver(game.variant.bending)
     else:
-        rules = load_variant(variant, dict(map(parse_setting, settings)))
+        rules = load_variant(variant, variant_changes(settings, bending))
         seated, brought = seat_players(players, rules, people=1), [load_scenario(file) for file in castles]
         seed = secrets.randbelow(SEEDS) if seed is None else seed
-        load_solver()
+        load_solver(rules.bending)
         game = Game.new(rules, seated, seed=seed, engine=engine or "native", castles=brought)
     app.require_display()
     say(f"{game.variant.name}, with seed {game.seed}. Press H in the window for the keys.")

@@ -61,10 +61,11 @@ def print_json(data: Any) -> None:
     click.echo(json.dumps(data, allow_nan=False))
 
 
-def load_solver() -> None:
+def load_solver(bending: bool = False) -> None:
     """Load the card solver, and say so if that means compiling it."""
-    from castle_sim.physics.engines import announcing, prepare
+    from castle_sim.physics.engines import announcing
+    from castle_sim.simulation.solvers import load_solvers
 
-    prepare(lambda: say("Compiling the card solver. This takes about 20 s, and only the first time."))
+    load_solvers(bending, say)
     again = "Compiling more of the card solver for this run. This takes about 20 s, and only the first time."
     click.get_current_context().with_resource(announcing(lambda: say(again)))

@@ -29,7 +29,15 @@ from castle_sim.scenario import read_yaml, validate
 from castle_sim.scenario.document import Document, printable
 from castle_sim.scenario.materials import StockSection
 from castle_sim.scenario.validation import shown
-from castle_sim.scenario.values import AS_NAME, AS_NUMBER, KeyProblem, Section, as_name, refuse_newer_version
+from castle_sim.scenario.values import (
+    AS_NAME,
+    AS_NUMBER,
+    Flag,
+    KeyProblem,
+    Section,
+    as_name,
+    refuse_newer_version,
+)
 
 VERSION = 1
 LONGEST_CHAIN = 10  # Of files that extend one another.
@@ -85,6 +93,7 @@ class Variant(Section):
     end: Annotated[End, AS_NAME]
     scoring: Annotated[Scoring, AS_NAME]
     collapse: Annotated[Collapse, AS_NAME]
+    bending: Flag = False
     stock: StockSection = Field(default_factory=lambda: StockSection.model_validate({}))
     house_rules: HouseRules = HouseRules()
 

@@ -1,9 +1,9 @@
 """The `stock` and `hand` sections: what a castle is made of, and how carefully it is built."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, TypeAdapter, WrapValidator
 
 from castle_sim.cards.simegu import folded_tabs
 from castle_sim.cards.stock import Kind, Stock, default_settings
@@ -15,6 +15,7 @@ from castle_sim.scenario.values import AS_NUMBER, KeyProblem, Section, as_name
 from castle_sim.units import DEG, MM
 
 Friction = Annotated[float, Field(ge=0, le=10), AS_NUMBER]
+Stiffness = Annotated[float, Field(ge=0.001, le=1_000_000), AS_NUMBER]
 Side = Annotated[float, Field(ge=10, le=1_000), AS_NUMBER]
 
 
@@ -23,6 +24,14 @@ def _stock_key(name: str, description: str) -> Any:
     return Field(
         tuple(map(float, default)) if isinstance(default, list) else float(default), description=description
     )
+
+
+def _in_its_form(value: Any, as_either: Callable[[Any], Any]) -> Any:
+    """Choosing the form here keeps the other form's complaint out of the message."""
+    if value is None:
+        return as_either(value)
+    form: Any = tuple[Stiffness, Stiffness] if isinstance(value, list | tuple) else Stiffness
+    return TypeAdapter(form).validate_python(value)
 
 
 class StockSection(Section):
@@ -36,6 +45,13 @@ class StockSection(Section):
     )
     grammage_gsm: Annotated[float, Field(ge=10, le=10_000), AS_NUMBER] = _stock_key(
         "grammage_gsm", "Grams per square metre."
+    )
+    stiffness_mnm: Annotated[tuple[Stiffness, Stiffness] | Stiffness | None, WrapValidator(_in_its_form)] = (
+        Field(
+            None,
+            description="For bending: mN·m along a card's long side and across it, or one number for both. "
+            "If absent it is [13, 6], scaled to the thickness and grammage.",
+        )
     )
     lean_deg: Lean = _stock_key("lean_deg", "A wall's lean from the vertical. It sets the Simegu's spacing.")
     karigoya_lean_deg: Lean = _stock_key("karigoya_lean_deg", "The lean in a small Yanegae's wide span.")

@@ -15,6 +15,7 @@ from castle_sim.castle.plan import HANDS, Hand, Plan, kinds_used
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.base import Motion
+from castle_sim.physics.engines import ONLY_RIGID
 from castle_sim.scenario.castle import CastleSection
 from castle_sim.scenario.document import Document, Origin
 from castle_sim.scenario.events import CarrySection, PullSection, ShakeSection
@@ -23,7 +24,7 @@ from castle_sim.scenario.overrides import KEYS_THAT_KEEP_NULL, overridden
 from castle_sim.scenario.parts import part_data
 from castle_sim.scenario.records import RECORD_SECTIONS
 from castle_sim.scenario.validation import validate
-from castle_sim.scenario.values import AS_NAME, AS_NUMBER, KeyProblem, Section, refuse_newer_version
+from castle_sim.scenario.values import AS_NAME, AS_NUMBER, Flag, KeyProblem, Section, refuse_newer_version
 from castle_sim.units import MM
 
 VERSION = 1
@@ -48,6 +49,7 @@ class Scenario(Section):
     engine: Annotated[Literal["native", "bullet"], AS_NAME] = Field(
         "native", description="The card solver, or PyBullet."
     )
+    bending: Flag = Field(False, description="Whether cards sag, bow and buckle. If not, they are rigid.")
     step_ms: Annotated[float, Field(ge=0.01, le=10), AS_NUMBER] | None = Field(
         None, description="The time step, in place of the engine's own."
     )
@@ -81,6 +83,11 @@ class Scenario(Section):
         # Only parts and records are blamed later, and a batch pickles what is kept.
         lines = {key: line for key, line in document.origin.lines.items() if len(key) <= 3}
         scenario._source = _Source(replace(document.origin, lines=lines))
+        if scenario.bending and scenario.engine == "bullet":
+            # Blame whichever of the two has a line to point at.
+            is_flag = document.origin.is_overridden(("bending",))
+            in_file = is_flag and not document.origin.is_overridden(("engine",))
+            raise scenario.error("engine" if in_file else "bending", ONLY_RIGID)
         return scenario
 
     @property

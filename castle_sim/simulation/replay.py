@@ -1,8 +1,8 @@
 """A run kept frame by frame, to plot, scrub, render or export."""
 
 import copy
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,12 @@ from castle_sim.castle.structure import NONE
 from castle_sim.simulation.history import Cards, History, Support, history
 
 MOST_POSES = 2_000_000  # Frames times cards. A longer run is kept at a lower frame rate.
+TERMS_PER_POSE = 4  # Against that limit, so many terms of a bend count as one more pose.
+
+
+def pose_count(frames: int, cards: int, bend_terms: int) -> float:
+    """The size of a recording, to compare with `MOST_POSES`."""
+    return frames * cards * (1 + bend_terms / TERMS_PER_POSE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +34,7 @@ class Replay:
     levels: Ints  # (cards,)
     fall_times: Floats  # (cards,): infinite for a card that did not fall.
     times: Floats  # (frames,), from 0.
-    poses: Poses  # (frames, cards)
+    poses: Poses  # (frames, cards), with single-precision bends if the cards bent.
     table: Poses  # (frames,)
     acceleration: Floats  # (frames, 3): as felt on the support.
     result: dict[str, Any]  # As `Result.to_dict` gives it.
@@ -77,18 +83,11 @@ class Recorder:
 
     def add(self, times: Floats, poses: Poses, accelerations: Floats, applied: Floats | None = None) -> None:
         for index, time in enumerate(times.tolist()):
-            pose = poses[index]
-            # Copied, so that a kept frame does not keep the dropped ones beside it alive.
-            self._last = (
-                time,
-                Poses(pose.position.copy(), pose.rotation.copy()),
-                accelerations[index],
-                applied,
-            )
+            self._last = (time, _copied(poses[index]), accelerations[index], applied)
             if self._seen % self._stride == 0:
                 self._frames.append(self._last)
             self._seen += 1
-        if len(self._frames) * max(len(poses[0]), 10) >= MOST_POSES:
+        if pose_count(len(self._frames), max(len(poses[0]), 10), bend_terms(poses)) >= MOST_POSES:
             self._frames, self._stride = self._frames[::2], 2 * self._stride
 
     def replay(
@@ -104,10 +103,31 @@ class Recorder:
             levels=castle.structure.level,
             fall_times=fall_times.copy(),
             times=np.array(times),
-            poses=Poses.stack(list(poses)),
+            poses=_stacked(poses),
             table=table(np.array(times)),
             acceleration=np.array(accelerations),
             result=result,
             castle_of=castle.structure.castle_of,
             applied=np.array(forces) if any(force is not None for force in applied) else None,
         )
+
+
+def bend_terms(poses: Poses) -> int:
+    return 0 if poses.bend is None else poses.bend.shape[-1]
+
+
+def _copied(frame: Poses) -> Poses:
+    """A copy, so that a kept frame does not keep the dropped ones beside it alive."""
+    bend: Any = None if frame.bend is None else frame.bend.astype(np.float32)
+    return Poses(frame.position.copy(), frame.rotation.copy(), bend)
+
+
+def _stacked(frames: Sequence[Poses]) -> Poses:
+    """As `Poses.stack`, which would hold the bends twice over in double precision."""
+    flat, terms = Poses.stack([frame.bent_by(None) for frame in frames]), max(map(bend_terms, frames))
+    if not terms:
+        return flat
+    bend: Any = np.empty((*flat.position.shape, terms), np.float32)
+    for index, frame in enumerate(frames):
+        bend[index] = frame.bend_in(terms)
+    return replace(flat, bend=bend)

@@ -4,7 +4,7 @@ import json
 import math
 import zipfile
 import zlib
-from dataclasses import astuple
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
@@ -21,13 +21,15 @@ from castle_sim.castle.structure import NONE
 from castle_sim.errors import InputError
 from castle_sim.files import writing
 from castle_sim.limits import MAX_CARDS
-from castle_sim.simulation.replay import MOST_POSES, Replay
+from castle_sim.simulation.replay import MOST_POSES, Replay, bend_terms, pose_count
 from castle_sim.simulation.results import CastleResult, Fall, Verdict
 
-VERSION = 1
+VERSION = 2  # Version 1 has no bends, no stiffness and no other cards, and reads as their defaults.
 KIND = "castle-sim replay"
 HEADER = "replay.json"
 APPLIED = "applied.f4"  # Only where a script pushed or held cards.
+BENDS = "bends.f4"  # Only where the cards bent.
+MAX_BEND_TERMS = 500
 MAX_HEADER_BYTES = 5_000_000
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -44,7 +46,7 @@ _DAMAGE = (
 class _CardEntry(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
-    kind: Kind
+    kind: str
     value: Annotated[int, Field(ge=0, le=4)]
     part: str
     piece: int
@@ -70,6 +72,7 @@ class _Summary(BaseModel):
 
 class _Header(BaseModel):
     frames: Annotated[int, Field(ge=1, le=MOST_POSES)]
+    bend_terms: Annotated[int, Field(ge=0, le=MAX_BEND_TERMS)] = 0
     stock: Stock
     cards: Annotated[list[_CardEntry], Field(min_length=1, max_length=MAX_CARDS)]
     result: dict[str, Any]
@@ -89,7 +92,7 @@ def is_replay(path: str | PathLike[str]) -> bool:
 def save_replay(replay: Replay, path: str | PathLike[str]) -> None:
     cards = [
         _CardEntry(
-            kind=card.kind,
+            kind=card.kind.value,
             value=card.value,
             part=card.part,
             piece=card.piece,
@@ -100,14 +103,22 @@ def save_replay(replay: Replay, path: str | PathLike[str]) -> None:
         )
         for card, level, time in zip(replay.cards, replay.levels, replay.fall_times, strict=True)
     ]
-    header = _Header(frames=len(replay.times), stock=replay.stock, cards=cards, result=replay.result)
-    entries = {
+    header = _Header(
+        frames=len(replay.times),
+        bend_terms=bend_terms(replay.poses),
+        stock=replay.stock,
+        cards=cards,
+        result=replay.result,
+    )
+    entries: dict[str, bytes | memoryview] = {
         HEADER: json.dumps({"kind": KIND, "version": VERSION, **header.model_dump(mode="json")}).encode(),
         "times.f8": replay.times.astype("<f8").tobytes(),
         "cards.f4": _packed(replay.poses),
         "table.f4": _packed(replay.table),
         "acceleration.f4": replay.acceleration.astype("<f4").tobytes(),
     }
+    if replay.poses.bend is not None:
+        entries[BENDS] = np.ascontiguousarray(replay.poses.bend, "<f4").data.cast("B")
     if replay.applied is not None:
         entries[APPLIED] = replay.applied.astype("<f4").tobytes()
     with writing(Path(path)) as scratch, zipfile.ZipFile(scratch, "w") as archive:
@@ -155,31 +166,33 @@ def _header(archive: zipfile.ZipFile) -> _Header:
             "Upgrade castle-sim to open it."
         )
     header = _Header.model_validate(data)
-    if any((card.kind is Kind.HEKI) != (card.value > 0) for card in header.cards):
+    if any((card.kind == Kind.HEKI) != (card.value > 0) for card in header.cards):
         raise ValueError("only a Heki has a value, and it always has one")
     summary = _Summary.model_validate(header.result)
     if any(
         fall and not 0 <= fall.card < len(header.cards) for fall in (summary.first_fall, summary.collapse)
     ):
         raise ValueError("a fall names no card")
-    if header.frames * len(header.cards) > 2 * MOST_POSES:
-        raise InputError(f"this replay claims more than {2 * MOST_POSES:,} poses, which is the limit.")
-    _require_possible(header.stock, {card.kind for card in header.cards})
+    if pose_count(header.frames, len(header.cards), header.bend_terms) > 2 * MOST_POSES:
+        most = int(2 * MOST_POSES / pose_count(1, 1, header.bend_terms))
+        raise InputError(f"this replay claims more than {most:,} poses, which is the limit.")
+    try:
+        _require_possible(header.stock, {card.kind for card in header.cards})
+    except InputError as error:
+        raise InputError(f"this replay is damaged. {error}") from error
     return header
 
 
-def _require_possible(stock: Stock, kinds: set[Kind]) -> None:
-    *numbers, sizes = astuple(stock)
-    lengths = np.array(sizes)
-    if lengths.shape != (len(Kind), 2) or not ((lengths > 0) & (lengths < 10)).all():
-        raise ValueError("impossible card sizes")
-    if (
-        not all(0 <= number < 1e3 for number in numbers)
-        or min(stock.thickness, stock.areal_density, stock.simegu_width) <= 0
-    ):
+def _require_possible(stock: Stock, names: set[str]) -> None:
+    numbers = [stock.lean, stock.karigoya_lean, stock.simegu_height, stock.simegu_width]
+    for spec in stock.specs.values():
+        numbers += [spec.thickness, spec.areal_density, spec.material.friction, spec.material.table_friction]
+        if max(spec.size) >= 10:
+            raise ValueError("impossible card sizes")
+    if not all(0 <= number < 1e3 for number in numbers) or stock.simegu_width <= 0:
         raise ValueError("impossible stock")
-    for kind in sorted(kinds):
-        card_shape(kind, stock)
+    for name in sorted(names):
+        card_shape(Kind.named(name), stock)
 
 
 def _array(archive: zipfile.ZipFile, name: str, *shape: int) -> Floats:
@@ -187,7 +200,7 @@ def _array(archive: zipfile.ZipFile, name: str, *shape: int) -> Floats:
     values = np.frombuffer(_read(archive, name, math.prod(shape) * dtype.itemsize), dtype).reshape(shape)
     if np.isinf(values).any() or (name != APPLIED and np.isnan(values).any()):
         raise ValueError(f"{name} holds values that are not numbers")
-    return values.astype(float)
+    return values if name == BENDS else values.astype(float)
 
 
 def _poses(archive: zipfile.ZipFile, name: str, *shape: int) -> Poses:
@@ -200,10 +213,13 @@ def _replay(archive: zipfile.ZipFile, header: _Header) -> Replay:
     if times[0] != 0 or (np.diff(times) <= 0).any():
         raise ValueError("the times do not rise from zero")
     castles, has_forces = [card.castle for card in header.cards], APPLIED in archive.namelist()
+    poses = _poses(archive, "cards.f4", header.frames, len(header.cards))
+    if header.bend_terms:
+        poses = replace(poses, bend=_array(archive, BENDS, *poses.position.shape, header.bend_terms))
     return Replay(
         stock=header.stock,
         cards=tuple(
-            Card(number, card.kind, card.value, card.part, card.piece, card.loose)
+            Card(number, Kind.named(card.kind), card.value, card.part, card.piece, card.loose)
             for number, card in enumerate(header.cards)
         ),
         levels=np.array([card.level for card in header.cards], np.int64),
@@ -211,7 +227,7 @@ def _replay(archive: zipfile.ZipFile, header: _Header) -> Replay:
             [math.inf if card.fall_time_s is None else card.fall_time_s for card in header.cards]
         ),
         times=times,
-        poses=_poses(archive, "cards.f4", header.frames, len(header.cards)),
+        poses=poses,
         table=_poses(archive, "table.f4", header.frames),
         acceleration=_array(archive, "acceleration.f4", header.frames, 3),
         result=header.result,

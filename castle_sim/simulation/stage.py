@@ -88,7 +88,7 @@ def _built(scenario: Scenario) -> Stage:
         except InputError as error:
             raise InputError(f"{scenario.name}: {error}") from error
     step_s = scenario.step_ms and scenario.step_ms / 1000
-    world = make_world(scenario.engine, stock.friction, stock.table_friction, step_s)
+    world = make_world(scenario.engine, stock.friction, stock.table_friction, step_s, scenario.bending)
     builder = Builder(stock, world, scenario.to_hand(), Stream.HAND.of(scenario.seed))
     try:
         builder.place(plan)
