@@ -33,8 +33,9 @@ CASTLES = {
 
 
 def collapse(keys, stiffening, bullet_settings, seed):
+    frequency = tuning.CONTACT_FREQUENCY * math.sqrt(stiffening)
     with ExitStack() as changes:
-        changes.enter_context(patch.object(tuning, "SINK", tuning.SINK / stiffening))
+        changes.enter_context(patch.object(tuning, "CONTACT_FREQUENCY", frequency))
         if bullet_settings:
             changes.enter_context(patch.dict("castle_sim.physics.bullet.SOLVER", bullet_settings))
         scenario = castle_sim.load("tower.yaml", {**keys, "seed": seed})

@@ -13,7 +13,6 @@ from castle_sim.physics.native import state as arrays
 from castle_sim.physics.native import tuning
 from castle_sim.physics.native.stepping import advance
 from castle_sim.physics.world import Contacts, DivergedError, Frames, Grip, Load, SupportMotion
-from castle_sim.units import G
 
 
 class NativeWorld:
@@ -49,6 +48,7 @@ class NativeWorld:
         _describe_rectangles(self._state.rectangles[first:end], shape, local)
         record = self._state.bodies[body + 1]
         _describe_body(record, shape, local, material or self._material)
+        record["stiffness"] = shape.mass * (tuning.CONTACT_FREQUENCY / min(self.step_s, tuning.STEP)) ** 2
         record["first_rectangle"], record["end_rectangle"] = first, end
         self._state.sweep_order[body + 1] = body + 1
         self._set_scene(bodies=body + 2)
@@ -216,6 +216,6 @@ def _describe_body(record: arrays.Record, shape: Shape, local: Poses, material: 
     low, high = (local.position - reach).min(axis=0), (local.position + reach).max(axis=0)
     record["box_centre"], record["box_half"] = (low + high) / 2, (high - low) / 2
     record["mass"], record["principal"], record["radius"] = shape.mass, shape.principal_inertia, shape.radius
-    record["stiffness"], record["thickness"] = shape.mass * G / (tuning.SINK * shape.radius), shape.thickness
+    record["thickness"] = shape.thickness
     record["friction"], record["table_friction"] = material.friction, material.table_friction
     record["present"] = True
