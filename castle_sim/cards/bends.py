@@ -34,8 +34,10 @@ def term_values(
     """(places, terms): each term at each (x, y), after so many derivatives along x and along y."""
     factors = []
     for axis, degrees in enumerate(term_degrees(terms)):
-        series = legendre.legder(np.eye(degrees.max() + 1), derivative[axis], 1 / half_size[axis])
-        factors.append(legendre.legval(places[:, axis] / half_size[axis], series)[degrees].T)
+        series = _derivatives(int(degrees.max()), derivative[axis]) / half_size[axis] ** derivative[axis]
+        factors.append(
+            legendre.legvander(places[:, axis] / half_size[axis], len(series) - 1) @ series[:, degrees]
+        )
     return factors[0] * factors[1]
 
 
@@ -55,6 +57,12 @@ def surface_frames(shape: Shape, bend: Floats, places: Floats) -> Poses:
 def bent_points(shape: Shape, bend: Floats, points: Floats) -> Floats:
     """(..., points, 3): where points of the flat card are once it is bent, in its own frame."""
     return surface_frames(shape, bend, points[:, :2]).apply(points * (0.0, 0.0, 1.0))
+
+
+@cache
+def _derivatives(degree: int, order: int) -> Floats:
+    """A column for each Legendre polynomial up to a degree: its derivative, as a Legendre series."""
+    return legendre.legder(np.eye(degree + 1), order)
 
 
 def _unit(vectors: Floats) -> Floats:

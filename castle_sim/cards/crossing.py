@@ -6,11 +6,14 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from castle_sim.arrays import Bools, Floats
+from castle_sim.cards.bends import bent_points, surface_frames
 from castle_sim.cards.boxes import Boxes
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
 
 TABLE = -1
+EDGE_POINTS = 33  # Along a bent edge, so that the lines between them stray by microns.
+CLOSING_IN = 4  # Steps towards the nearest point of a bent plate.
 _ROUND_THE_EDGE = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
 
 
@@ -18,6 +21,8 @@ def crossings(shapes: Sequence[Shape], poses: Poses) -> list[tuple[int, int]]:
     """Each card whose middle plane passes through an earlier card's or tab's, with that card or `TABLE`."""
     if not shapes:
         return []
+    if poses.bend is not None:
+        return _bent_crossings(shapes, poses)
     boxes = Boxes.of(shapes, poses)
     halves = np.maximum(boxes.halves - boxes.halves[:, 2:], 0.0)  # Edges are rounded by half the thickness.
     corners = boxes.poses[:, None].apply(_ROUND_THE_EDGE * halves[:, None])
@@ -36,8 +41,55 @@ def crossings(shapes: Sequence[Shape], poses: Poses) -> list[tuple[int, int]]:
 def _pierces(corners: Floats, faces: Poses, halves: Floats) -> Bools:
     """For pairs of rectangles: whether an edge between `corners` (pairs, 4, 3) goes through the face."""
     starts = faces.inverse()[:, None].apply(corners)
-    ends = np.roll(starts, 1, axis=1)
+    return _meets(starts, np.roll(starts, 1, axis=1), halves[:, None, :2]).any(axis=1)  # type: ignore[return-value]
+
+
+def _meets(starts: Floats, ends: Floats, halves: Floats) -> Bools:
+    """Which straight lines go through a rectangle that lies about the origin in the x-y plane."""
     changes_side = starts[..., 2] * ends[..., 2] < 0
     share = starts[..., 2] / np.where(changes_side, starts[..., 2] - ends[..., 2], 1.0)
     meets = (starts + share[..., None] * (ends - starts))[..., :2]
-    return np.asarray((changes_side & (np.abs(meets) <= halves[:, None, :2]).all(axis=-1)).any(axis=1))
+    return np.asarray(changes_side & (np.abs(meets) <= halves).all(axis=-1))
+
+
+def _bent_crossings(shapes: Sequence[Shape], poses: Poses) -> list[tuple[int, int]]:
+    """Two sheets cross where an edge of one changes sides of the other, within its outline."""
+    bends = poses.bend_in(0 if poses.bend is None else poses.bend.shape[-1])
+    flat = {shape: _edge_points(shape) for shape in set(shapes)}
+    edges = [
+        poses[card]
+        .apply(bent_points(shape, bends[card], flat[shape].reshape(-1, 3)))
+        .reshape(-1, EDGE_POINTS, 3)
+        for card, shape in enumerate(shapes)
+    ]
+    found = {(card, TABLE) for card, points in enumerate(edges) if points[..., 2].min() < 0}
+    reach = 2 * max(shape.radius for shape in shapes)
+    for one, other in KDTree(poses.position).query_pairs(reach):
+        for edged, faced in ((one, other), (other, one)):
+            if _passes_through(poses[faced].inverse().apply(edges[edged]), shapes[faced], bends[faced]):
+                found.add((other, one))
+    return sorted(found)
+
+
+def _edge_points(shape: Shape) -> Floats:
+    """(edges, EDGE_POINTS, 3): along each edge of a flat card's plate and tabs."""
+    halves = np.maximum(shape.half_extents - shape.thickness / 2, 0.0)
+    corners = shape.rectangles[:, None].apply(_ROUND_THE_EDGE * halves[:, None])
+    return np.linspace(corners, np.roll(corners, 1, axis=1), EDGE_POINTS, axis=2).reshape(-1, EDGE_POINTS, 3)
+
+
+def _passes_through(edges: Floats, shape: Shape, bend: Floats) -> bool:
+    """Whether any of the lines of points, given in a bent card's frame, goes through its plate."""
+    half = shape.half_sizes[0] - shape.thickness / 2
+    slab = np.append(half, 0.0) + np.abs(bend).sum(axis=1)
+    edges = edges[((edges.min(axis=1) <= slab) & (edges.max(axis=1) >= -slab)).all(axis=1)]
+    if not len(edges):
+        return False
+    points = edges.reshape(-1, 3)
+    places = points[:, :2]
+    for _ in range(CLOSING_IN):
+        within = np.clip(places, -half, half)
+        offsets = surface_frames(shape, bend, within).inverse().apply(points)
+        places = within + offsets[:, :2]
+    local = np.column_stack([places, offsets[:, 2]]).reshape(edges.shape)
+    return bool(_meets(local[:, :-1], local[:, 1:], half).any())

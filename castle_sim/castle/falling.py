@@ -4,11 +4,13 @@ import math
 
 import numpy as np
 
-from castle_sim.arrays import Bools, Ints
+from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.cards.poses import Poses
+from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.structure import NONE, is_upright
 from castle_sim.units import MM
 
+USUAL_WALL = 88 * MM  # The drops are for a Heki of this height, and in proportion for any other.
 DROP = 20 * MM  # Of a card's centre, relative to its castle's base.
 GONE_FLAT = math.radians(70)  # An upright this far from the vertical.
 TIPPED = math.radians(60)  # A flat card this far from the horizontal.
@@ -17,13 +19,24 @@ PROPPED, LYING, PROPPED_DROP = math.radians(8), math.radians(1), 5 * MM
 SLIDE_LIMIT = 300 * MM  # The table has no edge, so a castle that has slid this far is taken to have left it.
 
 
-def has_fallen(before: Poses, now: Poses, base: Ints | None = None) -> Bools:
+def has_fallen(before: Poses, now: Poses, base: Ints | None = None, stock: Stock | None = None) -> Bools:
     """Which cards have fallen since `before`. `now` may have a leading axis of frames."""
     drop = before.position[:, 2] - now.position[..., 2]
     if base is not None:
         drop = drop - np.where(base == NONE, 0.0, np.maximum(drop[..., base], 0.0))
+    if now.bend is not None:
+        drop = drop - _sag(before, now)
+    if stock is not None:
+        drop = drop * (USUAL_WALL / stock.wall_size(Kind.HEKI)[0])
     flatness = np.abs(now.rotation[..., 2, 2])
     tipped = np.where(is_upright(before), flatness > math.sin(GONE_FLAT), flatness < math.cos(TIPPED))
     was_propped = np.abs(before.rotation[:, 2, 2]) < math.cos(PROPPED)
     lies_down = was_propped & (flatness > math.cos(LYING)) & (drop > PROPPED_DROP)
     return (drop > DROP) | tipped | lies_down
+
+
+def _sag(before: Poses, now: Poses) -> Floats:
+    """The most that bending alone can have lowered each card's centre, with some part of it still in place."""
+    terms = 0 if now.bend is None else now.bend.shape[-1]
+    deflection = now.bend_in(terms)[..., 2, :] - before.bend_in(terms)[..., 2, :]
+    return np.abs(deflection).sum(axis=-1) * np.abs(now.rotation[..., 2, 2])

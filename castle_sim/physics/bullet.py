@@ -271,7 +271,9 @@ class BulletWorld:
             parts = 1 + int(min(travel / allowed, MAX_PARTS - 1))
         if parts != self._parts:
             self._parts = parts
-            self._client.setPhysicsEngineParameter(fixedTimeStep=self.step_s / parts)
+            # Overlaps are undone at the same speed as before, or shorter steps would throw cards apart.
+            rates = {name: SOLVER[name] / parts for name in ("contactERP", "frictionERP")}
+            self._client.setPhysicsEngineParameter(fixedTimeStep=self.step_s / parts, **rates)
 
     def _collision_shape(self, shape: Shape) -> int:
         boxes, halves = shape.principal_frame.inverse() @ shape.rectangles, shape.half_extents * LENGTH

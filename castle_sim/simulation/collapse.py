@@ -75,7 +75,7 @@ class Detector:
         self.max_drift = max(
             self.max_drift, math.sqrt(np.einsum("fci,fci->fc", moved, moved).max(initial=0.0))
         )
-        down = has_fallen(start, frames, self.castle.structure.base) & in_place
+        down = has_fallen(start, frames, self.castle.structure.base, self.castle.stock) & in_place
         is_eventful = down.any(axis=1)
         distances = {}
         if self.max_drift > ONSET:
