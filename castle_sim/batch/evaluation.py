@@ -122,7 +122,7 @@ def evaluate(
     )
     tasks = _tasks(runner.scenarios, seeds)
     if scheduler is None:  # Compile once here, rather than in every worker.
-        load_solvers(any(scenario.bending for scenario in runner.scenarios))
+        load_solvers(any(scenario.bending for scenario in runner.scenarios.values()))
     outcomes: dict[_Task, Result | Failure] = {}
     finishing = run_tasks(
         runner, tasks, jobs=jobs, scheduler=scheduler, timeout=timeout, prepare=prepare, stay_warm=True

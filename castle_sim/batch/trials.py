@@ -58,6 +58,7 @@ def row_of(manifest: Manifest, trial: Trial, outcome: Row | Failure) -> Row:
             "format": results.FORMAT,
             "event": manifest.event,
             "engine": design.scenario["engine"],
+            "bending": design.scenario.get("bending", False),
             "seed": trial_seed(manifest.seed, trial.number),
             "verdict": ERROR,
             "first_fall": None,

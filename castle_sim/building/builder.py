@@ -10,6 +10,7 @@ import numpy as np
 from castle_sim.arrays import Bools
 from castle_sim.building import settling, tents
 from castle_sim.building.airborne import airborne
+from castle_sim.building.bodies import CardBodies
 from castle_sim.building.heap import scatter
 from castle_sim.building.lowering import aimed_rest, lapped, lowered
 from castle_sim.building.misplacing import cleared, misplaced
@@ -47,6 +48,7 @@ class Snapshot:
 
     lists: tuple[list[Any], ...]
     world: object
+    bodies: CardBodies
 
 
 class Builder:
@@ -65,6 +67,7 @@ class Builder:
         self.stock, self.world, self.hand = stock, world, hand
         self.rng = rng or np.random.default_rng(0)
         self.cards: list[Card] = []
+        self.bodies = CardBodies()
         self.faults: list[Fault] = []
         self._shapes: list[Shape] = []
         self._placed: list[Poses] = []
@@ -97,7 +100,8 @@ class Builder:
             self._shapes.append(shape)
             self._placed.append(poses[index])
             if self.world is not None:
-                self.world.add(shape, poses[index], self.stock.spec(card.kind).material)
+                body = self.world.add(shape, poses[index], self.stock.spec(card.kind).material)
+                self.bodies = self.bodies.with_card(body)
 
     def settle(self, longest: float = FINAL_SETTLE) -> Bools:
         """Wait until the cards are still. Returns which have fallen since they were placed."""
@@ -106,7 +110,7 @@ class Builder:
         return has_fallen(Poses.stack(self._placed), self.poses()) & ~self._loose()
 
     def poses(self) -> Poses:
-        return Poses.stack(self._placed) if self.world is None else self.world.poses()
+        return Poses.stack(self._placed) if self.world is None else self.world.poses()[self.bodies.rows]
 
     def boxes(self) -> Boxes:
         return Boxes.of(self._shapes, self.poses())
@@ -118,7 +122,8 @@ class Builder:
     def castle(self) -> Castle:
         """The cards as they are now. A Heki that was given no value takes its level's, up to 4."""
         poses = self.poses()
-        touches = touching(self._shapes, poses, TOUCHING * self.stock.thickness)
+        thickest = max((shape.thickness for shape in self._shapes), default=0.0)
+        touches = touching(self._shapes, poses, TOUCHING * thickest)
         structure = analyse(self._kinds(), self._loose(), poses, touches)
         cards = tuple(
             replace(card, value=min(int(level), 4)) if card.kind is Kind.HEKI and not card.value else card
@@ -127,12 +132,13 @@ class Builder:
         return Castle(self.stock, cards, poses, structure)
 
     def save(self) -> Snapshot:
-        return Snapshot(tuple(map(list, self._lists())), self.world and self.world.save())
+        return Snapshot(tuple(map(list, self._lists())), self.world and self.world.save(), self.bodies)
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot. The random numbers go on, so a second try errs afresh."""
         for current, saved in zip(self._lists(), snapshot.lists, strict=True):
             current[:] = saved
+        self.bodies = snapshot.bodies
         if self.world is not None:
             self.world.restore(snapshot.world)
 
@@ -219,8 +225,14 @@ class Builder:
 
     def _stance(self, tent: Tent, poses: Poses, below: Boxes) -> tents.Stance:
         slip, seating = self._slip(), tents.find_seat(tent, self._kinds(), poses, self.stock)
-        seated = seating and tents.seated_stance(tent, seating, slip, below, self.stock)
-        return seated or tents.free_stance(tent, slip, below, self.stock)
+        stock = self._stock_for(tent)
+        seated = seating and tents.seated_stance(tent, seating, slip, below, stock)
+        return seated or tents.free_stance(tent, slip, below, stock)
+
+    def _stock_for(self, tent: Tent) -> Stock:
+        """A tent is laid out for the stock's thickness, which has to be that of its own walls."""
+        thickness = self.stock.spec(tent.kind).thickness
+        return self.stock if thickness == self.stock.thickness else replace(self.stock, thickness=thickness)
 
     def _place_tents(self, course: list[Tent]) -> None:
         poses, below = self.poses(), self.boxes()
@@ -228,7 +240,9 @@ class Builder:
         for stance in tents.equally_high([self._stance(tent, poses, below) for tent in course]):
             tent = stance.tent
             lean = max(stance.lean - abs(self.rng.standard_normal()) * self.hand.lean, tents.NARROWEST)
-            walls, lift, touched = tents.stood(replace(stance, lean=lean), self.boxes(), self.stock)
+            walls, lift, touched = tents.stood(
+                replace(stance, lean=lean), self.boxes(), self._stock_for(tent)
+            )
             if touched is not None and lift > tents.PERCHED:
                 self._fault(
                     tent, f"the tent cannot reach its floor: {self.cards[touched].name} is in the way."
@@ -240,7 +254,8 @@ class Builder:
             self._add(tent.kind, walls, tent.values or (None, None), tent)
         if self.world is not None:
             if self._loose().any():
-                settling.steady(self.world, floors, HEAP_SETTLE)
+                held = {self.bodies[wall]: self.bodies[floor] for wall, floor in floors.items()}
+                settling.steady(self.world, held, HEAP_SETTLE)
             settling.rest(self.world, BRIEF_SETTLE)
 
 

@@ -44,7 +44,7 @@ class Castle:
     def kit(self) -> dict[Kind, int]:
         """How many cards of each kind it uses."""
         used = Counter(card.kind for card in self.cards)
-        return {kind: used[kind] for kind in Kind}
+        return {kind: used[kind] for kind in self.stock.specs}
 
     @property
     def levels(self) -> int:

@@ -53,7 +53,7 @@ def find_tents(castle: Castle) -> list[BuiltTent]:
     walls = find_walls(castle)
     tops = np.array([wall.top for wall in walls]).reshape(-1, 3)
     apart = np.linalg.norm(tops[:, None] - tops, axis=2)
-    near = np.argwhere(np.triu(apart < min(map(min, castle.stock.sizes)) / 2, 1))
+    near = np.argwhere(np.triu(apart < min(min(spec.size) for spec in castle.stock.specs.values()) / 2, 1))
     free, tents = set(range(len(walls))), []
     for one, other in sorted(near.tolist(), key=lambda pair: apart[pair[0], pair[1]]):
         if {one, other} <= free and _lean_together(walls[one], walls[other]):

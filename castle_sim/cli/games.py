@@ -61,6 +61,7 @@ def match(
     from rich.progress import Progress
 
     from castle_sim.games import match as matches
+    from castle_sim.games.game import checked_engine
     from castle_sim.games.players import seat_players
     from castle_sim.games.variants import load_variant
 
@@ -69,6 +70,7 @@ def match(
     if people := [player.name for player in seated if not player.is_bot]:
         say(f"Only bots play a match, so a careful one stands in for {' and for '.join(people)}.")
     brought = [load_scenario(file) for file in castles]
+    checked_engine(engine, rules)  # Before the wait for a solver.
     load_solver(rules.bending)
     errors = console(stderr=True)
     with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:

@@ -41,7 +41,7 @@ def play(
 
     VARIANT is a name, such as siote, or a variant file. A saved game goes on where it stopped.
     """
-    from castle_sim.games.game import Game
+    from castle_sim.games.game import Game, checked_engine
     from castle_sim.games.players import seat_players
     from castle_sim.games.variants import load_variant
     from castle_sim.viewer import app
@@ -57,8 +57,9 @@ def play(
         rules = load_variant(variant, variant_changes(settings, bending))
         seated, brought = seat_players(players, rules, people=1), [load_scenario(file) for file in castles]
         seed = secrets.randbelow(SEEDS) if seed is None else seed
+        engine = checked_engine(engine or "native", rules)
         load_solver(rules.bending)
-        game = Game.new(rules, seated, seed=seed, engine=engine or "native", castles=brought)
+        game = Game.new(rules, seated, seed=seed, engine=engine, castles=brought)
     app.require_display()
     say(f"{game.variant.name}, with seed {game.seed}. Press H in the window for the keys.")
     app.show(game_viewer(game, path, lambda last: last.rematch(brought)), size)

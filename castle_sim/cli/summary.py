@@ -172,7 +172,8 @@ def _rows(result: Result) -> Iterator[tuple[str, str]]:
     if result.verdict is Verdict.STANDS and result.castles:
         yield "Drift", f"{result.max_drift_mm:.3f} mm at most"
     speed = f"{result.simulated_s:.1f} s simulated in {result.wall_s:.2f} s"
-    yield "Run", f"{speed}; engine {result.engine}, seed {result.seed}"
+    cards = "cards that bend" if result.bending else "rigid cards"
+    yield "Run", f"{speed}; {cards}, engine {result.engine}, seed {result.seed}"
     for index, note in enumerate(result.notes):
         yield "" if index else "Notes", note
 

@@ -1,1 +1,1 @@
-"""The game's variants: their rules as data, a referee, scoring, bots, and the tables that they play on."""
+"""The game's variants: their rules as data, a referee, scoring, bots, and the sites that they play on."""

@@ -11,8 +11,8 @@ def discrepancy(state: State) -> str | None:
     """The first thing that does not add up; None if all does."""
     variant, sides = state.variant, state.variant.players.sides(len(state.players))
     is_pulling = variant.mechanism == "pulling"
-    if len(state.sides) != sides or len(state.tables) != (1 if is_pulling else sides):
-        return "the numbers of players, sides and tables do not agree."
+    if len(state.sides) != sides or len(state.castles) != (1 if is_pulling else sides):
+        return "the numbers of players, sides and castles do not agree."
     if state.seat >= len(state.players):
         return f"it is the turn of seat {state.seat}, and there is no such seat."
     cards = _heap_discrepancy(state) if is_pulling else _kit_discrepancy(state)
@@ -21,10 +21,10 @@ def discrepancy(state: State) -> str | None:
 
 def _kit_discrepancy(state: State) -> str | None:
     has_piles = state.variant.mechanism == "piles"
-    if state.absent or any(card.loose for castle in state.tables for card in castle.cards):
+    if state.absent or any(card.loose for castle in state.castles for card in castle.cards):
         return f"{state.variant.name} has no heap."
     shared = Counter(state.piles)
-    for number, (side, castle) in enumerate(zip(state.sides, state.tables, strict=True)):
+    for number, (side, castle) in enumerate(zip(state.sides, state.castles, strict=True)):
         built = Counter(castle.kit)
         shared.update(side.hand)
         if has_piles:

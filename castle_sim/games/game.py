@@ -1,4 +1,4 @@
-"""A game in play: the referee's state, the tables' physics and the bots, behind one object."""
+"""A game in play: the referee's state, the sites' physics and the bots, behind one object."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -28,11 +28,11 @@ from castle_sim.games.narration import tell_end, tell_move
 from castle_sim.games.players import Player, Players, seat_players
 from castle_sim.games.referee.building import with_part
 from castle_sim.games.saving import read_game, write_game
+from castle_sim.games.sites import Sites
+from castle_sim.games.sites.shared import on_one_table
 from castle_sim.games.state import Ending, State
-from castle_sim.games.tables import Tables
-from castle_sim.games.tables.shared import on_one_table
 from castle_sim.games.variants import Variant, load_variant
-from castle_sim.physics.engines import ENGINES
+from castle_sim.physics.engines import ENGINES, ONLY_RIGID
 from castle_sim.physics.world import DivergedError
 from castle_sim.scenario import Scenario, load
 from castle_sim.scenario.validation import shown
@@ -58,11 +58,16 @@ class Played:
     """One move, and what came of it."""
 
     seat: int
-    table: int | None  # Which of `Game.tables` it was played on; None for a shake, which is on them all.
+    site: int | None  # Which of `Game.castles` it was played on; None for a shake, which is on them all.
     move: Move
     outcome: Outcome
     text: str
     replay: Replay | None  # If it was recorded. Its cards include those that fell and were then picked up.
+
+    @property
+    def table(self) -> int | None:
+        """Another name for `site`."""
+        return self.site
 
 
 class Game:
@@ -72,10 +77,10 @@ class Game:
     """
 
     def __init__(
-        self, state: State, seed: int = 0, engine: str = "native", tables: Tables | None = None
+        self, state: State, seed: int = 0, engine: str = "native", sites: Sites | None = None
     ) -> None:
         self.state, self.seed, self.engine = state, seed, engine
-        self._tables = tables or Tables(engine)
+        self._sites = sites or Sites(engine)
 
     @classmethod
     def new(
@@ -92,11 +97,12 @@ class Game:
 
         `castles` are saved castles for a shake, one for each side in order; with None, that side builds.
         """
-        rules, engine = load_variant(variant), checked_engine(engine)
-        seated, tables = seat_players(players, rules, people), Tables(engine)
+        rules = load_variant(variant)
+        engine = checked_engine(engine, rules)
+        seated, sites = seat_players(players, rules, people), Sites(engine)
         check_seed(seed)
-        laid = tables.lay(rules, len(seated), np.random.default_rng([seed, _Stream.SET_UP]))
-        game = cls(State.start(rules, seated, laid), seed, engine, tables)
+        laid = sites.lay(rules, len(seated), np.random.default_rng([seed, _Stream.SET_UP]))
+        game = cls(State.start(rules, seated, laid), seed, engine, sites)
         game._bring([None if castle is None else load(castle) for castle in castles])
         return game
 
@@ -127,9 +133,14 @@ class Game:
         return self.state.players[self.state.seat]
 
     @property
+    def castles(self) -> tuple[Castle, ...]:
+        """Each side's castle, or the one heap. The player to move plays on `castles[state.site]`."""
+        return self.state.castles
+
+    @property
     def tables(self) -> tuple[Castle, ...]:
-        """Each side's castle, or the one heap. The player to move plays on `tables[state.table]`."""
-        return self.state.tables
+        """Another name for `castles`."""
+        return self.castles
 
     @property
     def goal_text(self) -> str:
@@ -170,7 +181,7 @@ class Game:
 
     def one_table(self) -> Castle:
         """Every castle in one row, as they stand for a shake."""
-        return on_one_table(self.tables)
+        return on_one_table(self.castles)
 
     def refusal(self, move: Move) -> str | None:
         """Why the player whose turn it is may not make a move; None if it is legal."""
@@ -200,14 +211,14 @@ class Game:
         if reason := self.refusal(move):
             raise IllegalMoveError(reason)
         before, move = self.state, self.spelt_out(move)
-        table = None if isinstance(move, Shake) else before.table
+        site = None if isinstance(move, Shake) else before.site
         try:
-            outcome, replay = self._tables.play(before, move, self._rng(_Stream.PHYSICS), record)
+            outcome, replay = self._sites.play(before, move, self._rng(_Stream.PHYSICS), record)
         except DivergedError:
             self.state = referee.next_turn(before)
-            return Played(before.seat, table, move, None, "The solver failed, so that move is void.", None)
+            return Played(before.seat, site, move, None, "The solver failed, so that move is void.", None)
         self.state = referee.after(before, move, outcome)
-        return Played(before.seat, table, move, outcome, tell_move(before, move, outcome, self.state), replay)
+        return Played(before.seat, site, move, outcome, tell_move(before, move, outcome, self.state), replay)
 
     def play_bot(self, *, record: bool = False) -> Played:
         """Make the suggested move."""
@@ -231,9 +242,9 @@ class Game:
             raise InputError(
                 f"{self.variant.name} takes no saved castles; only a shake, as in Namatsu, does."
             )
-        if len(castles) > len(self.tables):
+        if len(castles) > len(self.castles):
             raise InputError(
-                f"There are {len(castles)} saved castles for {len(self.tables)} places at the table."
+                f"There are {len(castles)} saved castles for {len(self.castles)} places at the table."
             )
         for side, scenario in enumerate(castles):
             if scenario is None:
@@ -251,9 +262,11 @@ class Game:
         self.state = replace(self.state, seat=next(building, self.state.seat))
 
 
-def checked_engine(engine: str) -> str:
+def checked_engine(engine: str, variant: Variant) -> str:
     if (name := as_name(engine)) not in ENGINES:
         raise InputError(f"engine: {shown(engine)} is not allowed. {choices_hint(engine, ENGINES)}")
+    if name == "bullet" and variant.bending:
+        raise InputError(f"{variant.name}: bending: {ONLY_RIGID}")
     return name
 
 

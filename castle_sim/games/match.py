@@ -20,6 +20,7 @@ from castle_sim.parallel.tasks import run_tasks, usable_cores
 from castle_sim.physics.engines import prepare
 from castle_sim.scenario import Scenario, load
 from castle_sim.simulation.events import Source
+from castle_sim.simulation.solvers import load_solvers
 
 FORMAT = 1
 MOST_GAMES = 1_000_000
@@ -54,7 +55,7 @@ class GameRecord:
             turns=state.turns,
             ended_by=state.ended_by,
             collapses={name: state.sides[side].collapses for name, side in sides.items()},
-            levels={name: state.tables[side].levels if has_castles else 0 for name, side in sides.items()},
+            levels={name: state.castles[side].levels if has_castles else 0 for name, side in sides.items()},
         )
 
 
@@ -174,7 +175,9 @@ def match(
     seated = tuple(replace(player, is_bot=True) for player in seat_players(players, rules))
     brought = [None if castle is None else load(castle) for castle in castles]
     brought += [None] * (rules.players.sides(len(seated)) - len(brought))
-    settings = _MatchSettings(rules, seated, tuple(brought), seed, checked_engine(engine), rotate)
+    settings = _MatchSettings(rules, seated, tuple(brought), seed, checked_engine(engine, rules), rotate)
+    if scheduler is None:  # Compile once here, rather than in every worker.
+        load_solvers(rules.bending)
     if jobs is None and scheduler is None:
         jobs = min(usable_cores(), games)
     records, errors = [], []

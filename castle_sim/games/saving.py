@@ -1,5 +1,6 @@
 """Saved games: JSON that holds the whole state, so that nothing is simulated again to resume one."""
 
+import base64
 import json
 import math
 from dataclasses import asdict
@@ -9,6 +10,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, model_validator
 
+from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses, matrices, quaternions
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card, Castle
@@ -21,6 +23,7 @@ from castle_sim.games.settings import MOST_PLAYERS, MOST_TURNS, VALUE_NAMES, Cou
 from castle_sim.games.state import Ending, Side, State
 from castle_sim.games.variants import Variant
 from castle_sim.limits import MAX_CARDS
+from castle_sim.physics.engines import ONLY_RIGID
 from castle_sim.scenario import validate
 from castle_sim.scenario.document import Document
 from castle_sim.scenario.values import KeyProblem, Section, refuse_newer_version
@@ -28,8 +31,9 @@ from castle_sim.units import MM
 
 FORMAT = "castle-sim game"
 SUFFIX = ".game"
-VERSION = 1
+VERSION = 2  # Version 1 has no bending, and reads as a game with rigid cards.
 MAX_GAME_BYTES = 5_000_000
+MOST_BEND = 1.0  # m, in any term.
 
 Time = Annotated[float, Field(ge=0, le=1e9)]
 Turns = Annotated[int, Field(ge=0, le=MOST_TURNS)]
@@ -64,6 +68,7 @@ class SavedCard(Section):
     loose: bool
     position_mm: tuple[Length, Length, Length]
     quaternion: tuple[Unit, Unit, Unit, Unit]  # x, y, z, w
+    bend: str | None = None  # See `_bend_text`.
 
     @model_validator(mode="after")
     def _check(self) -> "SavedCard":
@@ -73,12 +78,24 @@ class SavedCard(Section):
             raise KeyProblem("value", "a Heki has a value from 1 to 4, and any other card has 0.")
         if not self.part.isprintable():
             raise KeyProblem("part", "it holds a character that cannot be printed.")
+        self.bend_terms()
         return self
+
+    def bend_terms(self) -> Floats | None:
+        if self.bend is None:
+            return None
+        try:
+            terms = np.frombuffer(base64.b64decode(self.bend, validate=True), "<f4").reshape(3, -1)
+        except ValueError as error:
+            raise KeyProblem("bend", "it must be three rows of 4-byte floats, in base64.") from error
+        if not terms.size or not (np.abs(terms) < MOST_BEND).all():
+            raise KeyProblem("bend", "no card bends like this.")
+        return terms.astype(float)
 
 
 class SavedGame(Section):
     format: Literal["castle-sim game"]
-    version: Literal[1]
+    version: Literal[1, 2]
     seed: Annotated[int, Field(ge=0)]
     engine: Literal["native", "bullet"]
     variant: Variant
@@ -91,7 +108,7 @@ class SavedGame(Section):
     passes: Count
     absent: tuple[Count, ...]
     ended_by: Ending | None
-    tables: Annotated[
+    tables: Annotated[  # Each side's castle, or the one heap.
         tuple[Annotated[tuple[SavedCard, ...], Field(max_length=MAX_CARDS)], ...],
         Field(min_length=1, max_length=MOST_PLAYERS),
     ]
@@ -118,7 +135,7 @@ def write_game(path: Path, state: State, seed: int, engine: str) -> None:
         "piles": {name: state.piles[value] for value, name in VALUE_NAMES.items()},
         **{key: getattr(state, key) for key in ("seat", "turns", "round", "passes", "ended_by")},
         "absent": sorted(state.absent),
-        "tables": [_table_data(castle) for castle in state.tables],
+        "tables": [_castle_data(castle) for castle in state.castles],
     }
     with writing(path) as scratch:
         scratch.write_text(json.dumps(data, allow_nan=False) + "\n", "utf-8")
@@ -161,18 +178,29 @@ def _side_data(side: Side) -> dict[str, Any]:
     return data
 
 
-def _table_data(castle: Castle) -> list[dict[str, Any]]:
+def _castle_data(castle: Castle) -> list[dict[str, Any]]:
     places, turns = (castle.poses.position / MM).tolist(), quaternions(castle.poses.rotation).tolist()
+    bends = castle.poses.bend
     return [
         {key: value for key, value in asdict(card).items() if key != "id"}
         | {"position_mm": places[card.id], "quaternion": turns[card.id]}
+        | ({} if bends is None else {"bend": _bend_text(bends[card.id])})
         for card in castle.cards
     ]
+
+
+def _bend_text(bend: Floats) -> str:
+    """As one text, since a box of cards has tens of thousands of terms."""
+    return base64.b64encode(bend.astype("<f4").tobytes()).decode()
 
 
 def _state(saved: SavedGame) -> State:
     players = tuple(Player(one.name, one.is_bot, one.pace, one.shape, one.is_expert) for one in saved.players)
     check_players(players, saved.variant)
+    if saved.variant.bending and saved.engine == "bullet":
+        raise InputError(ONLY_RIGID)
+    if not saved.variant.bending and any(card.bend for cards in saved.tables for card in cards):
+        raise InputError("a card is bent, in a game without bending.")
     state = State(
         variant=saved.variant,
         players=players,
@@ -180,7 +208,7 @@ def _state(saved: SavedGame) -> State:
             Side(one.kit.counts(), one.hand, one.collapses, one.finished_at_s, one.is_out, one.endured)
             for one in saved.sides
         ),
-        tables=tuple(_castle(cards, saved.variant.stock.to_stock()) for cards in saved.tables),
+        castles=tuple(_castle(cards, saved.variant.stock.to_stock()) for cards in saved.tables),
         piles={value: getattr(saved.piles, name) for value, name in VALUE_NAMES.items()},
         clocks=tuple(player.clock_s for player in saved.players),
         seat=saved.seat,
@@ -205,4 +233,6 @@ def _castle(saved: tuple[SavedCard, ...], stock: Stock) -> Castle:
         Card(index, one.kind, one.value, one.part, one.piece, one.loose) for index, one in enumerate(saved)
     ]
     turns = np.array([card.quaternion for card in saved]).reshape(-1, 4)
-    return castle_of(stock, cards, Poses(places, matrices(turns)))
+    flat = Poses(places, matrices(turns))
+    bent = [flat[index].bent_by(one.bend_terms()) for index, one in enumerate(saved)]
+    return castle_of(stock, cards, Poses.stack(bent))

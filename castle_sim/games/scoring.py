@@ -20,7 +20,7 @@ DOUBLED_ANGLE = 10 * DEG  # Walls this near to parallel,
 DOUBLED_GAP = 3 * MM  # and this near face to face, are doubled if one covers the other's middle.
 
 
-class Standing(NamedTuple):
+class ScoredCard(NamedTuple):
     """How one card takes part in a castle. Of a doubled pair, the later is the `double`."""
 
     kind: Kind
@@ -32,7 +32,7 @@ class Standing(NamedTuple):
 class Line(NamedTuple):
     """What one card adds, and why."""
 
-    card: Standing
+    card: ScoredCard
     points: int
     reason: str
 
@@ -49,10 +49,10 @@ class Score:
 
 def score_castle(castle: Castle, variant: Variant) -> Score:
     """The score of a built castle."""
-    return score_cards(standings(castle), variant, castle.height)
+    return score_cards(scored_cards(castle), variant, castle.height)
 
 
-def score_cards(cards: Sequence[Standing], variant: Variant, height: float = 0.0) -> Score:
+def score_cards(cards: Sequence[ScoredCard], variant: Variant, height: float = 0.0) -> Score:
     """The score of cards that stand as described."""
     levels = max((card.level for card in cards if card.posture not in ("flat", "hand")), default=0)
     match variant.scoring:
@@ -81,7 +81,7 @@ def pulling_score(taken: Sequence[int], toppled: int, variant: Variant) -> int:
     return sum(taken) - 2 * variant.penalty * toppled
 
 
-def standings(castle: Castle) -> list[Standing]:
+def scored_cards(castle: Castle) -> list[ScoredCard]:
     """How each card of a built castle stands."""
     pairs = _doubled_pairs(castle)
     earlier, later = {pair[0] for pair in pairs}, {pair[1] for pair in pairs}
@@ -92,7 +92,7 @@ def standings(castle: Castle) -> list[Standing]:
         return "double" if card in later else "doubled" if card in earlier else "wall"
 
     return [
-        Standing(card.kind, card.value, int(castle.structure.level[card.id]), posture(card.id))
+        ScoredCard(card.kind, card.value, int(castle.structure.level[card.id]), posture(card.id))
         for card in castle.cards
     ]
 
@@ -114,11 +114,11 @@ def _sum(lines: Sequence[Line]) -> int:
     return sum(line.points for line in lines)
 
 
-def _counted(cards: Sequence[Standing]) -> tuple[Line, ...]:
+def _counted(cards: Sequence[ScoredCard]) -> tuple[Line, ...]:
     return tuple(Line(card, 1, "in the castle") for card in cards)
 
 
-def _void(card: Standing, variant: Variant) -> Line | None:
+def _void(card: ScoredCard, variant: Variant) -> Line | None:
     """The line of a card that is no upright, single Heki."""
     if card.kind is not Kind.HEKI:
         return Line(card, 0, "only Heki score")
@@ -128,7 +128,7 @@ def _void(card: Standing, variant: Variant) -> Line | None:
     return Line(card, 0, reasons[card.posture]) if card.posture in reasons else None
 
 
-def _high_value(card: Standing, variant: Variant) -> Line:
+def _high_value(card: ScoredCard, variant: Variant) -> Line:
     if card.value < SCORING_FROM:
         return Line(card, 0, "ones and twos do not score")
     if variant.draw == "by_level" and card.value != value_for_level(card.level):
@@ -136,7 +136,7 @@ def _high_value(card: Standing, variant: Variant) -> Line:
     return Line(card, 1, "an upright three or four")
 
 
-def _top_level(card: Standing, levels: int) -> Line:
+def _top_level(card: ScoredCard, levels: int) -> Line:
     if card.level <= levels - TOP_LEVELS:
         return Line(card, 0, "below the top two levels")
     return Line(card, card.value, "upright on the top two levels")

@@ -37,21 +37,21 @@ class State:
     variant: Variant
     players: tuple[Player, ...]
     sides: tuple[Side, ...]
-    tables: tuple[Castle, ...]  # Each side's castle, or the one heap.
+    castles: tuple[Castle, ...]  # Each side's castle, or the one heap.
     piles: Mapping[int, int]  # The shared Heki by value; all 0 where there are no piles.
     clocks: tuple[float, ...]  # The seconds that each seat has spent.
     seat: int = 0  # Whose move it is.
     turns: int = 0  # Moves so far.
     round: int = 1  # Of carries.
     passes: int = 0  # In a row.
-    absent: frozenset[int] = frozenset()  # The cards that have left the heap's table.
+    absent: frozenset[int] = frozenset()  # The cards that have left the heap.
     ended_by: Ending | None = None
 
     @classmethod
-    def start(cls, variant: Variant, players: tuple[Player, ...], tables: tuple[Castle, ...]) -> "State":
+    def start(cls, variant: Variant, players: tuple[Player, ...], castles: tuple[Castle, ...]) -> "State":
         kits = (variant.kit_for(len(players), expert) for expert in expert_sides(players, variant))
         piles = variant.heki_by_value if variant.mechanism == "piles" else dict.fromkeys(VALUE_NAMES, 0)
-        return cls(variant, players, tuple(map(Side, kits)), tables, piles, (0.0,) * len(players))
+        return cls(variant, players, tuple(map(Side, kits)), castles, piles, (0.0,) * len(players))
 
     def side_of(self, seat: int) -> int:
         return seat % len(self.sides)
@@ -68,13 +68,13 @@ class State:
         return self.sides[self.side_of(self.seat)]
 
     @property
-    def table(self) -> int:
-        """Which of `tables` the move is made on."""
-        return self.seat % len(self.tables)
+    def site(self) -> int:
+        """Which of `castles` the move is made on."""
+        return self.seat % len(self.castles)
 
     @property
     def castle(self) -> Castle:
-        return self.tables[self.table]
+        return self.castles[self.site]
 
     @property
     def heap(self) -> list[Card]:
@@ -86,6 +86,16 @@ class State:
         """The floors of the Karigoya that still stand on the heap."""
         floors = (card for card in self.castle.cards if card.kind is Kind.SMALL_YANEGAE)
         return [card for card in floors if card.id not in self.absent]
+
+    @property
+    def tables(self) -> tuple[Castle, ...]:
+        """Another name for `castles`."""
+        return self.castles
+
+    @property
+    def table(self) -> int:
+        """Another name for `site`."""
+        return self.site
 
     def dealt(self, side: int) -> dict[Kind, int]:
         """The kit that a side began with."""
@@ -101,8 +111,8 @@ class State:
         return replace(self, sides=tuple(sides))
 
     def with_castle(self, castle: Castle) -> "State":
-        """A copy in which the table of the side to move is changed."""
-        return replace(self, tables=(*self.tables[: self.table], castle, *self.tables[self.table + 1 :]))
+        """A copy in which the castle of the side to move is changed."""
+        return replace(self, castles=(*self.castles[: self.site], castle, *self.castles[self.site + 1 :]))
 
 
 def heki_values(cards: tuple[Card, ...] | list[Card]) -> Counter[int]:

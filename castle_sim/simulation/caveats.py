@@ -1,9 +1,11 @@
 """The notes on what would make a verdict look better, or surer, than it is."""
 
+import math
 from collections.abc import Collection, Iterator
 
 from castle_sim.cards.crossing import TABLE, crossings
 from castle_sim.cards.poses import Poses
+from castle_sim.cards.stock import MILLINEWTON_METRE, Stock
 from castle_sim.castle.model import Castle
 from castle_sim.errors import counted
 from castle_sim.simulation.results import SLIDING
@@ -24,6 +26,28 @@ def of_solver(stage: Stage, unconverged_steps: int) -> Iterator[str]:
         yield f"The step of {step:g} ms is longer than the engine's own {own:g} ms, so it is less accurate."
     if unconverged_steps:
         yield f"The solver did not converge in {counted(unconverged_steps, 'step')}."
+
+
+def of_bending(stage: Stage, creased: Collection[int]) -> Iterator[str]:
+    if stage.world.bends and (scaled := of_stiffness(stage.castle.stock)):
+        yield scaled
+    if creased:
+        more = f" and {counted(len(creased) - 1, 'other card')}" if len(creased) > 1 else ""
+        yield (
+            f"{stage.castle.cards[min(creased)].name}{more} bent as far as the model allows before any "
+            "collapse. Real cards would bend further or crease, so the castle may be weaker than this."
+        )
+
+
+def of_stiffness(stock: Stock) -> str | None:
+    """The note for a stiffness that was not given, and is not the default one either."""
+    if math.isclose(stock.stiffness_scale, 1):
+        return None
+    along, across = (f"{float(f'{value / MILLINEWTON_METRE:.3g}'):g}" for value in stock.stiffness)
+    return (
+        f"The stiffness of [{along}, {across}] mN·m is an estimate, scaled from the default card's by "
+        "thickness and grammage. To give your own, set stock.stiffness_mnm."
+    )
 
 
 def of_crossed_cards(castle: Castle, poses: Poses, out_of_play: Collection[int]) -> Iterator[str]:

@@ -72,6 +72,7 @@ class Run:
         self.notes = [*stage.notes, *self.motion.notes]
         self.out_of_play = set(stage.absent)
         self.applied: Floats | None = None  # (cards, 3): what a script's hands apply, for the history.
+        self.creased: frozenset[int] = frozenset()  # Cards bent to the model's limit before any collapse.
         self._until_verdict = until_verdict
         self._steps = 0
         self._steps_per_frame = max(1, round(FRAME / self.world.step_s))
@@ -79,8 +80,10 @@ class Run:
         self._is_unbuildable = bool(stage.fallen.any())
         self.is_done = self._is_unbuildable or self.has_diverged
         if self._is_unbuildable:
-            self.poses = self.world.poses()
+            self.poses = stage.poses()
             self.detector.note_falls(np.flatnonzero(stage.fallen), self.poses, 0.0, 0.0)
+        elif not self.has_diverged:
+            self._note_creases()
         self._recorder = Recorder(self.poses) if record else None
 
     @property
@@ -161,6 +164,7 @@ class Run:
         notes = [
             *caveats.of_castle(self.stage.castle, slid_at_g),
             *caveats.of_solver(self.stage, unconverged),
+            *caveats.of_bending(self.stage, self.creased),
         ]
         if not self.has_diverged:
             notes += caveats.of_crossed_cards(self.stage.castle, self.poses, self.out_of_play)
@@ -185,6 +189,8 @@ class Run:
             notes=(*notes, *self.notes),
             slid_at_g=slid_at_g,
             unconverged_steps=unconverged,
+            bending=self.world.bends,
+            creased=tuple(sorted(self.creased)),
             tilt_deg=None if slope is None else round(slope / DEG, 3),
         )
         if self._recorder is None:
@@ -207,19 +213,29 @@ class Run:
         else:
             support = SupportMotion.at_rest(steps)
         seen = self.world.step(support, frames)
+        poses = seen.poses[:, self.stage.bodies.rows]
         times = self.time + np.arange(1, frames + 1) * (steps_per_frame * self.world.step_s)
         frame_ends = slice(steps_per_frame - 1, None, steps_per_frame)
         sideways = np.hypot(support.gravity[:, 0], support.gravity[:, 1])
         peaks = np.maximum(np.maximum.accumulate(sideways)[frame_ends], self.peak)
         accelerations = np.array([0.0, 0.0, -G]) - support.gravity[frame_ends]
         self._steps += steps
-        self.poses, self.acceleration, self.peak = seen.poses[-1], accelerations[-1], float(peaks[-1])
+        self.poses, self.acceleration, self.peak = poses[-1], accelerations[-1], float(peaks[-1])
         self.peak_grip_force = max(self.peak_grip_force, float(seen.grip_force.max()))
-        self.detector.observe(seen.poses, times, peaks)
+        self.detector.observe(poses, times, peaks)
+        self._note_creases()
         if self._recorder is not None:
-            self._recorder.add(times, seen.poses, accelerations, self.applied)
+            self._recorder.add(times, poses, accelerations, self.applied)
         if self.ended_at is not None:
-            self._lately.append(seen.poses)
+            self._lately.append(poses)
+
+    def _note_creases(self) -> None:
+        """A collapse creases cards anyway, so only those of a castle that still stands count."""
+        if self.world.bends:
+            castle_of = self.stage.castle.structure.castle_of
+            is_standing = ~np.isin(castle_of, [NONE, *self.detector.collapsed])
+            creased = self.world.creased[self.stage.bodies.rows] & is_standing
+            self.creased |= frozenset(np.flatnonzero(creased).tolist())
 
     def _has_come_to_rest(self) -> bool:
         if self.ended_at is None or sum(map(len, self._lately)) * self.frame_s < STILL_WINDOW - 1e-9:

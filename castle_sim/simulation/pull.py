@@ -18,6 +18,7 @@ from castle_sim.motion.signals import Still
 from castle_sim.physics.world import Grip
 from castle_sim.scenario import Scenario, load
 from castle_sim.simulation.events import RunOptions, Source, run_script
+from castle_sim.simulation.hands import place_of
 from castle_sim.simulation.loop import FRAME, Run, Script
 from castle_sim.simulation.results import PullResult, Verdict
 from castle_sim.simulation.stage import Stage, Stream, set_up
@@ -62,7 +63,8 @@ class Pull(Script):
         self.frames_per_act = min(max(int(LOOK_EVERY / speed / FRAME), 1), Script.frames_per_act)
         pose, heading = castle.poses[card], self._ahead.rotation[:, 0]
         point = outermost_point(pose, castle.shapes[card].half_sizes[0], heading)
-        self._grip = Grip(card, point, pose.apply(point), speed * heading, max_force=max_force)
+        start = place_of(castle.shapes[card], pose, point)
+        self._grip = Grip(stage.bodies[card], point, start, speed * heading, max_force=max_force)
 
     def act(self, run: Run) -> bool:
         if run.time == 0:
@@ -73,7 +75,7 @@ class Pull(Script):
         held = Boxes.of([castle.shapes[self.card]], run.poses[[self.card]]).seen_from(self._ahead)
         self.is_freed = not has_toppled_one and bool(held.bounds[0][:, 0].min() > self._finish_line)
         if self.is_freed:
-            run.world.remove(self.card)
+            run.world.remove(self._grip.body)
             run.out_of_play.add(self.card)
         elif has_toppled_one or run.time >= self.motion.duration:
             run.world.hold(None)
@@ -146,16 +148,17 @@ def after_pull(stage: Stage, result: PullResult) -> Stage:
     toppled = set(np.flatnonzero(np.isin(structure.castle_of, result.toppled)).tolist())
     taken = {result.card} if result.freed else set()
     for card in sorted(toppled - taken):
-        world.remove(card)
+        world.remove(stage.bodies[card])
     absent = stage.absent | toppled | taken
-    in_play = np.delete(world.poses().position, list(absent), axis=0)
+    in_play = np.delete(stage.poses().position, list(absent), axis=0)
     pile_x = in_play[:, 0].max(initial=0.0) + DISCARD_OFFSET
+    thickest = max(shape.thickness for shape in stage.castle.shapes)
     for place, card in enumerate(sorted(absent)):
-        world.move(card, Poses.at((pile_x, 0.0, (place + 0.5) * stage.castle.stock.thickness)))
+        world.move(stage.bodies[card], Poses.at((pile_x, 0.0, (place + 0.5) * thickest)))
     settle(world, RESETTLE)
     castle_of = structure.castle_of.copy()
     castle_of[list(absent)] = NONE
-    castle = replace(stage.castle, poses=world.poses(), structure=replace(structure, castle_of=castle_of))
+    castle = replace(stage.castle, poses=stage.poses(), structure=replace(structure, castle_of=castle_of))
     reported = stage.unconverged_before + result.unconverged_steps
     return replace(stage, castle=castle, absent=frozenset(absent), notes=(), unconverged_before=reported)
 

@@ -87,6 +87,8 @@ class Result:
     slid_at_g: float | None = field(default=None, kw_only=True)  # The lowest of `castles`.
     unconverged_steps: int = field(default=0, kw_only=True)  # In building and in the event.
     tilt_deg: float | None = field(default=None, kw_only=True)  # In a tilt, the slope that it ended at.
+    bending: bool = field(default=False, kw_only=True)  # Whether the cards could bend.
+    creased: tuple[int, ...] = field(default=(), kw_only=True)  # Bent to the limit before their castle fell.
     replay: "Replay | None" = field(default=None, repr=False, compare=False, kw_only=True)
 
     def history(self) -> "History":

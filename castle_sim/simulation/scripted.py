@@ -1,5 +1,6 @@
 """A simulation that a program steps, pushes and reads as it goes."""
 
+import copy
 import math
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -18,7 +19,7 @@ from castle_sim.motion.steered import Accelerating, Leg, Sloping, Steered
 from castle_sim.physics.world import Contacts, DivergedError, Grip, Load
 from castle_sim.scenario import load
 from castle_sim.simulation.events import Source
-from castle_sim.simulation.hands import Hands
+from castle_sim.simulation.hands import Hands, place_of
 from castle_sim.simulation.loop import FRAME, Run, SavedRun, Script
 from castle_sim.simulation.results import Result, Verdict
 from castle_sim.simulation.stage import Stream, set_up
@@ -50,9 +51,11 @@ class Simulation:
 
     def __init__(self, scenario: Source, *, record: bool = True) -> None:
         self.scenario = load(scenario)
-        self._table, self._hands, self._asked_s = Steered(), Hands(), 0.0
+        self._table, self._asked_s = Steered(), 0.0
         self._run = Run(set_up(self.scenario), Script("simulation", self._table), record=record)
         self._world, self._castle = self._run.world, self._run.stage.castle
+        self._bodies = self._run.stage.bodies
+        self._hands = Hands(self._bodies)
 
     def __repr__(self) -> str:
         return f"<Simulation of {self.scenario.name} at {self.time:g} s: {self.verdict}>"
@@ -72,14 +75,16 @@ class Simulation:
 
     @property
     def poses(self) -> Poses:
-        """`position` (cards, 3) is the middle of each card, and `rotation` (cards, 3, 3) its axes."""
-        poses = self._run.poses
-        return Poses(poses.position.copy(), poses.rotation.copy())
+        """`position` (cards, 3) is the middle of each card, and `rotation` (cards, 3, 3) its axes.
+
+        With bending, `bend` holds each card's shape.
+        """
+        return copy.deepcopy(self._run.poses)
 
     @property
     def velocities(self) -> Floats:
         """(cards, 6): the velocity of each centre of mass, then the angular velocity."""
-        return self._world.velocities()
+        return self._world.velocities()[self._bodies.rows]
 
     @property
     def fallen(self) -> Bools:
@@ -93,7 +98,7 @@ class Simulation:
 
     def contacts(self) -> Contacts:
         """The contacts that carried force in the last step. `force` acts on `first`; the table is -1."""
-        return self._world.contacts()
+        return self._bodies.between_cards(self._world.contacts())
 
     def step(self, seconds: float = FRAME) -> None:
         """Go on, to the nearest time step. Raises `DivergedError` if the solver has failed."""
@@ -144,7 +149,7 @@ class Simulation:
         """
         card = self._card(card)
         point = self._point(card, point_m)
-        here = self._run.poses[card].apply(point)
+        here = place_of(self._castle.shapes[card], self._run.poses[card], point)
         grip = Grip(
             card,
             point,

@@ -1,13 +1,15 @@
 """A scenario's castle, built in its world and ready for an event."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 import numpy as np
 
 from castle_sim.arrays import Bools
+from castle_sim.building.bodies import CardBodies
 from castle_sim.building.builder import Builder, drawn
+from castle_sim.cards.poses import Poses
 from castle_sim.castle.falling import SLIDE_LIMIT
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Single
@@ -43,6 +45,12 @@ class Stage:
     slide_limit: float = SLIDE_LIMIT
     unconverged_before: int = 0  # The world's unconverged steps that earlier results have reported.
     scenario: Scenario | None = None  # What it was built from, if that can be built again.
+    # If none are given, the cards are the world's first bodies, in order.
+    bodies: CardBodies = field(default_factory=CardBodies)
+
+    def __post_init__(self) -> None:
+        if not self.bodies.numbers:
+            object.__setattr__(self, "bodies", CardBodies(tuple(range(len(self.castle.cards)))))
 
     @classmethod
     def of(cls, builder: Builder, engine: str = "native", seed: int = 0) -> "Stage":
@@ -51,7 +59,11 @@ class Stage:
             raise ValueError("a stage needs a builder with a world")
         fallen = builder.settle()
         notes = tuple(fault.text for fault in builder.faults)
-        return cls(builder.world, builder.castle(), fallen, engine, seed, notes)
+        return cls(builder.world, builder.castle(), fallen, engine, seed, notes, bodies=builder.bodies)
+
+    def poses(self) -> Poses:
+        """Where the cards are now."""
+        return self.world.poses()[self.bodies.rows]
 
     @property
     def has_long_step(self) -> bool:
@@ -104,11 +116,6 @@ def _built(scenario: Scenario) -> Stage:
     as_drawn = drawn(plan, stock)
     notes = tuple(fault.text for fault in as_drawn.faults)
     first = stage.castle.cards[int(stage.fallen.argmax())]
-    return Stage(
-        world,
-        as_drawn.castle(),
-        stage.fallen,
-        stage.engine,
-        stage.seed,
-        (*notes, f"{first.name} fell before the event began."),
+    return replace(
+        stage, castle=as_drawn.castle(), notes=(*notes, f"{first.name} fell before the event began.")
     )

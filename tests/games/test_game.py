@@ -12,7 +12,7 @@ from castle_sim.games.bots.pulling import look, pulling_move
 from castle_sim.games.game import Game
 from castle_sim.games.moves import Finish, Place, Pull, Shake, StartAgain, TakeBack
 from castle_sim.games.placing import castle_of
-from castle_sim.games.tables import heap
+from castle_sim.games.sites import heap
 from castle_sim.games.variants import load_variant
 from castle_sim.physics.native.world import NativeWorld
 from castle_sim.physics.world import DivergedError
@@ -45,7 +45,7 @@ def test_bots_play_a_variant_to_its_proper_end(name, players, tmp_path):
     kept = Game.load(tmp_path / "over.json")
     assert (kept.ended_by, kept.winners, kept.scores) == (game.ended_by, game.winners, game.scores)
     if game.variant.mechanism == "piles":
-        assert min(game.tables[seat].levels for seat in game.winners) >= 4
+        assert min(game.castles[seat].levels for seat in game.winners) >= 4
 
 
 def test_over_20_seeds_hasty_bots_suffer_more_collapses_and_either_style_can_win():
@@ -61,7 +61,7 @@ def test_the_same_seed_gives_the_same_game_whether_or_not_it_is_recorded():
         texts = []
         while not game.is_over:
             texts.append(game.play_bot(record=record).text)
-        return texts, game.state.clocks, [castle.poses.position.tolist() for castle in game.tables]
+        return texts, game.state.clocks, [castle.poses.position.tolist() for castle in game.castles]
 
     assert played(3, record=False) == played(3, record=True) != played(4, record=False)
 
@@ -76,7 +76,7 @@ def test_tents_stood_one_by_one_are_equally_high_only_with_slack():
         game = Game.new(load_variant("yakata", {"house_rules.slack_deg": slack_deg}), seed=seed)
         for _ in range(3):
             game.play_bot()
-        return np.ptp(game.tables[0].poses.position[1:, 2])
+        return np.ptp(game.castles[0].poses.position[1:, 2])
 
     assert (
         max(unevenness(1, seed) for seed in range(5)) < 10e-6 < max(unevenness(0, seed) for seed in range(5))
@@ -88,7 +88,7 @@ def test_the_physics_decides_and_a_fall_is_kept_for_the_window():
     game.play(Place(Tent()))
     played = game.play(Place(Floor(at=(0.04, 0.0))), record=True)  # Off the ridge.
     assert played.text == "Bot 1 lays a large Yanegae. It collapses."
-    assert (game.tables[0].cards, game.state.side.kit) == ((), game.state.dealt(0))
+    assert (game.castles[0].cards, game.state.side.kit) == ((), game.state.dealt(0))
     heights = played.replay.poses.position[:, 2, 2]
     assert heights[0] - heights[-1] > 0.02
 
@@ -98,7 +98,7 @@ def test_in_namatsu_a_card_that_falls_by_itself_is_only_picked_up():
     game.play(Place(Tent()))
     played = game.play(Place(Single(position=(0.2, 0.0, 0.05))))
     assert ([card.id for card in played.outcome.removed], played.outcome.collapsed) == ([2], False)
-    assert (len(game.tables[0].cards), game.state.side.kit[Kind.HEKI]) == (2, 32)
+    assert (len(game.castles[0].cards), game.state.side.kit[Kind.HEKI]) == (2, 32)
 
 
 def test_moves_can_be_taken_back_by_the_rules_or_by_an_earlier_state():
@@ -128,7 +128,7 @@ def test_a_move_in_which_the_solver_fails_is_void(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(NativeWorld, "step", fail)
         assert "void" in game.play(Place(Tent(at=(0.1, 0.0)))).text
-    assert (game.state.sides, game.state.tables) == (before.sides, before.tables)
+    assert (game.state.sides, game.state.castles) == (before.sides, before.castles)
     assert len(game.play(Place(Tent(at=(0.1, 0.0)))).outcome.castle.cards) == 4
 
 
@@ -178,7 +178,7 @@ def laid_out(game, places):
     poses = Poses.concatenate(
         [Poses.stack([Poses.at(place) for place in places]), castle.poses[len(places) :]]
     )
-    game.state = replace(game.state, tables=(castle_of(castle.stock, castle.cards, poses),))
+    game.state = replace(game.state, castles=(castle_of(castle.stock, castle.cards, poses),))
     return game
 
 
@@ -190,7 +190,7 @@ def test_a_kitzune_bot_goes_by_what_shows(small_kitzune):
     assert 0 not in showing
     assert (showing[1], showing[7]) == (pytest.approx(0.5, abs=0.1), 1)
     cards = (replace(state.castle.cards[0], value=99), *state.castle.cards[1:])
-    tempted = replace(state, tables=(replace(state.castle, cards=cards),))
+    tempted = replace(state, castles=(replace(state.castle, cards=cards),))
     assert pulling_move(tempted, np.random.default_rng(0)) == pulling_move(state, np.random.default_rng(0))
 
 

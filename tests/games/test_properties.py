@@ -48,7 +48,7 @@ moves = st.one_of(
 def assert_conserved(state):
     has_piles = state.variant.mechanism == "piles"
     shared = Counter(state.piles)
-    for number, (side, castle) in enumerate(zip(state.sides, state.tables, strict=True)):
+    for number, (side, castle) in enumerate(zip(state.sides, state.castles, strict=True)):
         own = Counter(card.kind for card in castle.cards if not (has_piles and card.kind is Kind.HEKI))
         assert {kind: side.kit[kind] + own[kind] for kind in Kind} == state.dealt(number)
         assert min(side.kit.values()) >= 0
@@ -71,11 +71,11 @@ def assert_was_legal(before, move, after):
     assert before.side.is_building
     assert isinstance(move, (Place, *own_moves.get(name, (Draw, Pass))))
     assert all(
-        before.tables[other] is after.tables[other] for other in range(len(before.tables)) if other != side
+        before.castles[other] is after.castles[other] for other in range(len(before.castles)) if other != side
     )
     if isinstance(move, Place):
         assert 0 <= move.haste <= 1
-        assert abs(after.tables[side].poses.position).max() < 1.1
+        assert abs(after.castles[side].poses.position).max() < 1.1
     if isinstance(move, Finish | Carry):
         assert before.castle.levels >= (2 if name in ("Siote", "Issyo") else 1)
     drawn = Counter(before.piles) - Counter(after.piles)
@@ -84,7 +84,7 @@ def assert_was_legal(before, move, after):
         assert not any(after.piles[value] for value in range(1, max(drawn)))
         assert not before.side.hand or not after.sides[side].hand
     if name == "Idzzi":
-        castle = after.tables[side]
+        castle = after.castles[side]
         new = [card for card in castle.cards[len(before.castle.cards) :] if card.kind is Kind.HEKI]
         assert all(card.value == min(castle.structure.level[card.id], 4) for card in new)
 

@@ -95,14 +95,14 @@ def test_a_castle_that_falls_while_it_is_left_to_stand_is_rebuilt(paper_game):
     game.build(*tower(1))
     state = game.play(Finish(), collapses=True)
     assert state.ended_by is None
-    assert (state.sides[0].kit, state.sides[0].collapses, state.tables[0].cards) == (state.dealt(0), 1, ())
+    assert (state.sides[0].kit, state.sides[0].collapses, state.castles[0].cards) == (state.dealt(0), 1, ())
 
 
 def test_a_team_shares_a_castle_and_finishes_when_both_have_let_go(paper_game):
     game = paper_game("issyo", changes=ONE_STOREY)
     for turn, part in enumerate(tower(1)):
         game.turn_of(2 * (turn % 2)).play(Place(part), seconds=1.0)
-    assert [len(castle.cards) for castle in game.state.tables] == [8, 0]
+    assert [len(castle.cards) for castle in game.state.castles] == [8, 0]
     assert game.turn_of(2).play(Finish(), seconds=3.0).sides[0].finished_at == 3 + 3
 
 
@@ -150,7 +150,7 @@ def test_namatsu_is_shaken_once_every_castle_is_finished(paper_game):
     state = game.play(Bring((Tower(2),)), Finish())
     assert "may not be touched" in game.refusal(TakeBack())
     assert game.refusal(Shake()) is None
-    last_to_fall = referee.after(state, Shake(), Shaken(state.tables, (True, True), (3.1, 3.2)))
+    last_to_fall = referee.after(state, Shake(), Shaken(state.castles, (True, True), (3.1, 3.2)))
     assert (last_to_fall.ended_by, referee.winners(last_to_fall)) == ("last_standing", (1,))
 
 
@@ -196,7 +196,7 @@ def test_saiten_draws_from_the_lowest_pile_up(paper_game):
     assert game.refusal(Place(Tent(values=(1, 2)))) == "No twos may be drawn while ones are left."
     assert "Draw from 1 to 2" in game.refusal(Draw((1, 1, 1)))
     state = game.play(Place(Tent()), Place(Tent()))
-    assert [card.value for card in state.tables[1].cards] == [1, 2]
+    assert [card.value for card in state.castles[1].cards] == [1, 2]
     assert "only one is left" in game.refusal(Place(aside(0)))
     state = game.play(Draw((4,)))
     assert (state.ended_by, referee.scores(state)) == ("pile_empty", (2, 3))

@@ -44,7 +44,7 @@ def test_a_resumed_game_goes_on_as_the_first_does(scratch, name, moves):
     for _ in range(5):
         for key in ("variant", "players", "sides", "piles", "clocks", "seat", "turns", "round"):
             assert getattr(resumed.state, key) == getattr(game.state, key)
-        for one, other in zip(resumed.tables, game.tables, strict=True):
+        for one, other in zip(resumed.castles, game.castles, strict=True):
             assert one.cards == other.cards
             np.testing.assert_allclose(one.poses.position, other.poses.position, atol=2e-4)
         assert resumed.play_bot().text == game.play_bot().text
@@ -62,7 +62,7 @@ def changed(name, path, value):
 @pytest.mark.parametrize(
     ("name", "path", "value", "message"),
     [
-        ("saiten", ["version"], 2, "version 2 is too new: this castle-sim reads saved games up to version 1"),
+        ("saiten", ["version"], 3, "version 3 is too new: this castle-sim reads saved games up to version 2"),
         ("saiten", ["format"], "other", "not a saved game"),
         ("saiten", ["piles", "fours"], 1, "damaged: the Heki in the piles, hands and castles"),
         ("saiten", ["sides", 0, "kit", "gamen"], 9, "the kit and the castle of West"),

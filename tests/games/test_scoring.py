@@ -7,7 +7,7 @@ from castle_sim.errors import InputError
 from castle_sim.games import referee
 from castle_sim.games.appraisal import score
 from castle_sim.games.players import seat_players
-from castle_sim.games.scoring import Standing, score_cards
+from castle_sim.games.scoring import ScoredCard, score_cards
 from castle_sim.games.state import State
 from castle_sim.games.variants import load_variant
 from castle_sim.scenario import read_yaml
@@ -18,15 +18,15 @@ POSTURES = {"flat": "flat", "doubled": "double", "hand": "hand"}
 def cards_of(player):
     """Levels run from the bottom: a digit is an upright Heki, and G a Gamen wall."""
     walls = [
-        Standing(Kind.GAMEN, 0, level, "wall")
+        ScoredCard(Kind.GAMEN, 0, level, "wall")
         if mark == "G"
-        else Standing(Kind.HEKI, int(mark), level, "wall")
+        else ScoredCard(Kind.HEKI, int(mark), level, "wall")
         for level, marks in enumerate(player["levels"], 1)
         for mark in marks
     ]
     top = len(player["levels"])
     spare = [(int(mark), posture) for key, posture in POSTURES.items() for mark in player.get(key, "")]
-    return walls + [Standing(Kind.HEKI, value, top, posture) for value, posture in spare]
+    return walls + [ScoredCard(Kind.HEKI, value, top, posture) for value, posture in spare]
 
 
 def scores_and_winners(name, players):

@@ -9,8 +9,10 @@ from castle_sim.batch.quoting import command_line
 from castle_sim.batch.storage.layout import design_path
 from castle_sim.batch.storage.manifest import Design, Manifest, trial_seed
 from castle_sim.batch.storage.tally import JUDGED, VERDICTS, Tally
+from castle_sim.cards.stock import Stock
 from castle_sim.errors import counted
 from castle_sim.physics.revision import PHYSICS_REVISION
+from castle_sim.simulation.caveats import of_stiffness
 
 _ASK_FOR_ERRORS = "A `card` part keeps its exact pose, whatever the hand, unless it has `hand_errors: true`."
 
@@ -32,6 +34,7 @@ def notes_on(folder: Path, manifest: Manifest, tallies: Sequence[Tally], missing
     yield from _unjudged(folder, manifest, tallies)
     yield from _unconverged(folder, manifest, tallies)
     yield from _sliding(tallies)
+    yield from _bending(manifest.designs, tallies)
     yield from _sameness(manifest.designs, tallies)
 
 
@@ -78,6 +81,37 @@ def _sliding(tallies: Sequence[Tally]) -> Iterator[str]:
             f"In {stayed:,} {'more ' * bool(left)}of the trials a castle slid whole, and so felt less than "
             "the table did. A higher stock.table_friction holds it."
         )
+
+
+def _bending(designs: Sequence[Design], tallies: Sequence[Tally]) -> Iterator[str]:
+    advised = [
+        (design, tally.bending_advice[1])
+        for design, tally in zip(designs, tallies, strict=True)
+        if tally.bending_advice
+    ]
+    if advised:
+        others = (
+            f" The like holds for {_named([design for design, _ in advised[1:]])}." if advised[1:] else ""
+        )
+        yield f"{advised[0][0].name}: {advised[0][1]}{others}"
+    bent = (design for design in designs if design.scenario.get("bending"))
+    if scaled := [(design, note) for design in bent if (note := _stiffness_note(design))]:
+        others = (
+            f" It is scaled for {_named([design for design, _ in scaled[1:]])} too." if scaled[1:] else ""
+        )
+        yield f"{scaled[0][0].name}: {scaled[0][1]}{others}"
+    if creased := sum(tally.creased_trials for tally in tallies):
+        yield (
+            f"In {creased:,} of the trials a card bent as far as the model allows before any collapse. Real "
+            "cards would bend further or crease, so those castles may be weaker than they seem."
+        )
+
+
+def _stiffness_note(design: Design) -> str | None:
+    keys = ("thickness_mm", "grammage_gsm", "stiffness_mnm")
+    return of_stiffness(
+        Stock.of(**{key: value for key, value in design.scenario["stock"].items() if key in keys})
+    )
 
 
 def _sameness(designs: Sequence[Design], tallies: Sequence[Tally]) -> Iterator[str]:

@@ -11,7 +11,7 @@ _COLUMNS = (
 )
 _EVENT_COLUMNS = {"carry": ("phase",), "pull": ("card", "direction_deg", "freed", "peak_force_n", "toppled")}
 # These come last in trials.csv, so that a spreadsheet finds the released columns in their places.
-LATER_COLUMNS = ("collapse_cause", "collapse_tilt_deg", "slid_at_g", "unconverged_steps")
+LATER_COLUMNS = ("collapse_cause", "collapse_tilt_deg", "slid_at_g", "unconverged_steps", "bending")
 
 
 def result_columns(event: str) -> tuple[str, ...]:

@@ -27,6 +27,7 @@ def parse_row(line: bytes) -> Row:
         row["slid_at_g"] = float(slide[1]) if slide else None
         if row["collapse"]:
             row["collapse"] = {"cause": "fell", **row["collapse"]}
+    row.setdefault("bending", False)
     return row
 
 

@@ -16,8 +16,12 @@ _FORMULA_MARKS = ("=", "+", "-", "@")
 
 
 def write_csv(folder: Path, manifest: Manifest, tallies: Sequence[Tally]) -> None:
-    # A varied `engine` is a column already.
-    varied = [key for key in manifest.designs[0].varied if key not in result_columns(manifest.event)]
+    # A varied `engine` is a column already, and so is `bending`.
+    varied = [
+        key
+        for key in manifest.designs[0].varied
+        if key not in (*result_columns(manifest.event), *LATER_COLUMNS)
+    ]
     columns = ["design", *varied, "trial", *result_columns(manifest.event), "error", "notes", *LATER_COLUMNS]
     with writing(folder / CSV) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream)

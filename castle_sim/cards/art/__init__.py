@@ -34,6 +34,9 @@ def card_face(
     if kind is Kind.GAMEN:
         return paint_screen(Canvas(pixels, least=(124, 88)))
     canvas = Canvas(pixels, least=(length, width))
+    if kind not in (Kind.LARGE_YANEGAE, Kind.SMALL_YANEGAE):
+        canvas.fill(EDGE_COLOUR)  # Not one of the game's cards, so it has no picture.
+        return canvas.finish()
     tabs = [
         (length / 2 + x0, width / 2 - y1, length / 2 + x1, width / 2 - y0)
         for x0, x1, y0, y1 in (card_shape(kind, stock).cut_outs / MM).tolist()

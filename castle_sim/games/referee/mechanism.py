@@ -29,9 +29,9 @@ class Mechanism(ABC):
         return move
 
     def score(self, state: State, side: int) -> float:
-        return score_castle(state.tables[side], state.variant).total
+        return score_castle(state.castles[side], state.variant).total
 
     def rank(self, state: State, side: int) -> tuple[float, ...]:
         """The highest rank wins."""
-        score = score_castle(state.tables[side], state.variant)
+        score = score_castle(state.castles[side], state.variant)
         return (score.total, *score.tie_breaks)

@@ -39,7 +39,7 @@ class Pulling(Mechanism):
         taken = (state.castle.cards[move.card].value,) if outcome.freed and not toppled else ()
         state = replace(
             state.with_side(hand=(*state.side.hand, *taken), collapses=state.side.collapses + toppled),
-            tables=(outcome.heap,),
+            castles=(outcome.heap,),
             absent=state.absent.union(card.id for card in outcome.removed),
             seat=(state.seat + 1) % len(state.players),
         )

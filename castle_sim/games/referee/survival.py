@@ -82,7 +82,7 @@ def _after_shake(state: State, shaken: Shaken) -> State:
         replace(side, is_out=side.is_out or fell, collapses=side.collapses + fell, endured=seconds)
         for side, fell, seconds in zip(state.sides, shaken.collapsed, shaken.seconds, strict=True)
     )
-    return replace(state, sides=sides, tables=shaken.castles, ended_by="last_standing")
+    return replace(state, sides=sides, castles=shaken.castles, ended_by="last_standing")
 
 
 def _passed_on(state: State) -> State:

@@ -18,7 +18,7 @@ from castle_sim.castle.structure import NONE, is_upright
 from castle_sim.errors import InputError
 from castle_sim.games.moves import Pull, Pulled
 from castle_sim.games.placing import hand_at
-from castle_sim.games.tables.site import builder_in_a_world, stage_of
+from castle_sim.games.sites.site import builder_in_a_world, stage_of
 from castle_sim.games.variants import Variant
 from castle_sim.physics.world import DivergedError
 from castle_sim.simulation.pull import after_pull, pull_card
@@ -31,18 +31,18 @@ SPACING = (125 * MM, 130 * MM)  # Of the Karigoya, along x and y.
 ATTEMPTS = 10  # To lay a heap on which every Karigoya stands.
 
 
-class HeapTable:
+class HeapSite:
     def __init__(self, stage: Stage) -> None:
         self.stage = replace(stage, castle=_with_karigoya_numbered(stage.castle, stage.absent))
 
     @classmethod
-    def of(cls, castle: Castle, absent: frozenset[int], engine: str) -> "HeapTable":
+    def of(cls, castle: Castle, absent: frozenset[int], engine: str, bending: bool) -> "HeapSite":
         """A new world, with the cards at rest where they were."""
-        builder = builder_in_a_world(castle.stock, engine)
+        builder = builder_in_a_world(castle.stock, engine, bending)
         builder.adopt(castle.cards, castle.poses)
         stage = replace(stage_of(builder, castle, engine), absent=absent)
         for card in sorted(absent):
-            stage.world.remove(card)
+            stage.world.remove(stage.bodies[card])
         return cls(stage)
 
     def pull(self, move: Pull, variant: Variant, record: bool) -> tuple[Pulled, Replay | None]:
@@ -50,7 +50,7 @@ class HeapTable:
         result = pull_card(before, move.card, move.direction, move.speed, record=record)
         if result.verdict is Verdict.DIVERGED:
             raise DivergedError(result.notes[-1])
-        let_go_at = before.world.poses().position[move.card]
+        let_go_at = before.poses().position[move.card]
         self.stage = after_pull(before, result)
         # Clearing one ruin away can bring down a neighbour that leant on it.
         while late := self._fallen_karigoya():
@@ -60,7 +60,7 @@ class HeapTable:
             if stays and result.freed:  # The Karigoya fell just after the card came clear.
                 self._put_back(move.card, let_go_at)
             elif not stays and not result.freed:
-                self.stage.world.remove(move.card)
+                self.stage.world.remove(self.stage.bodies[move.card])
                 self.stage = after_pull(self.stage, replace(result, freed=True, toppled=()))
         removed = tuple(before.castle.cards[card] for card in sorted(self.stage.absent - before.absent))
         return Pulled(self.stage.castle, removed, result.freed), result.replay
@@ -72,7 +72,8 @@ class HeapTable:
         in_play = boxes[~np.isin(boxes.owners, list(absent))]
         laid = lowered(castle.shapes[card], Poses.at(place)[None], in_play)[0]
         poses = Poses.concatenate([castle.poses[:card], laid, castle.poses[card + 1 :]])
-        self.stage = HeapTable.of(replace(castle, poses=poses), absent - {card}, self.stage.engine).stage
+        engine, bending = self.stage.engine, self.stage.world.bends
+        self.stage = HeapSite.of(replace(castle, poses=poses), absent - {card}, engine, bending).stage
 
     def _fallen_karigoya(self) -> tuple[int, ...]:
         castle = self.stage.castle
@@ -80,11 +81,11 @@ class HeapTable:
         return tuple(sorted(set(castle.structure.castle_of[down].tolist()) - {NONE}))
 
 
-def lay_heap(variant: Variant, engine: str, rng: np.random.Generator) -> HeapTable:
+def lay_heap(variant: Variant, engine: str, rng: np.random.Generator) -> HeapSite:
     """Shuffle the ones, twos and threes into a heap and stand the Karigoya on it, again if one falls."""
     values = list(Counter({**variant.heki_by_value, 4: 0}).elements())
     for _ in range(ATTEMPTS):
-        builder = builder_in_a_world(variant.stock.to_stock(), engine)
+        builder = builder_in_a_world(variant.stock.to_stock(), engine, variant.bending)
         builder.hand, builder.rng = hand_at(0.0, variant.house_rules), rng
         try:
             builder.place(_plan(variant, len(values)))
@@ -94,7 +95,7 @@ def lay_heap(variant: Variant, engine: str, rng: np.random.Generator) -> HeapTab
         except DivergedError:
             continue
         if not stage.fallen.any():
-            return HeapTable(stage)
+            return HeapSite(stage)
     raise InputError(
         f"{variant.name}: in {ATTEMPTS} tries the Karigoya never all stood on the heap. "
         "Try fewer of them, a wider house_rules.heap_mm, or more friction."

@@ -35,8 +35,8 @@ class Site:
     castle: Castle
     _builder: GameBuilder
 
-    def __init__(self, castle: Castle, engine: str) -> None:
-        self.engine = engine
+    def __init__(self, castle: Castle, engine: str, bending: bool) -> None:
+        self.engine, self.bending = engine, bending
         self._stand(castle)
 
     def play(
@@ -100,18 +100,18 @@ class Site:
         self._stand(castle_of(self.castle.stock, kept, self.castle.poses[[card.id for card in kept]]))
 
     def _stand(self, castle: Castle) -> None:
-        self.castle, self._builder = castle, builder_in_a_world(castle.stock, self.engine)
+        self.castle, self._builder = castle, builder_in_a_world(castle.stock, self.engine, self.bending)
         self._builder.adopt(castle.cards, castle.poses)
 
 
-def builder_in_a_world(stock: Stock, engine: str) -> GameBuilder:
-    return GameBuilder(stock, make_world(engine, stock.friction, stock.table_friction))
+def builder_in_a_world(stock: Stock, engine: str, bending: bool) -> GameBuilder:
+    return GameBuilder(stock, make_world(engine, stock.friction, stock.table_friction, bending=bending))
 
 
 def stage_of(builder: GameBuilder, castle: Castle, engine: str) -> Stage:
     """A builder's cards, ready for an event just as they are, with no wait for them to be still."""
     assert builder.world is not None
-    return Stage(builder.world, castle, np.zeros(len(castle.cards), bool), engine)
+    return Stage(builder.world, castle, np.zeros(len(castle.cards), bool), engine, bodies=builder.bodies)
 
 
 def _carry_of_the_round(state: State, rng: np.random.Generator) -> Motion:

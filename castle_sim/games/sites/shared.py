@@ -1,0 +1,94 @@
+"""Every castle on one table, and the shake that they all feel."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from castle_sim.arrays import Floats, Ints
+from castle_sim.cards.boxes import Boxes
+from castle_sim.cards.poses import Poses
+from castle_sim.castle.model import Castle
+from castle_sim.games.moves import Shaken
+from castle_sim.games.placing import castle_of
+from castle_sim.games.sites.site import builder_in_a_world, stage_of
+from castle_sim.games.state import State
+from castle_sim.motion.signals import Rising
+from castle_sim.physics.world import DivergedError
+from castle_sim.simulation.loop import Run, Script
+from castle_sim.simulation.replay import Replay
+from castle_sim.units import DEG, MM, G
+
+GAP = 300 * MM  # Between neighbours.
+LEAST_HALF_WIDTH = 70 * MM  # An empty place is as wide as a tower's.
+
+
+def offsets(castles: Sequence[Castle], gap: float = GAP) -> Floats:
+    """(castles, 3): how far each is moved to stand in one row along x, centred on the origin."""
+    bounds = [Boxes.of(castle.shapes, castle.poses).bounds for castle in castles]
+    left = np.array([low[:, 0].min(initial=-LEAST_HALF_WIDTH) for low, _ in bounds])
+    right = np.array([high[:, 0].max(initial=LEAST_HALF_WIDTH) for _, high in bounds])
+    ends = np.cumsum(right - left + gap) - gap
+    return np.outer(ends - right - ends[-1] / 2, (1.0, 0.0, 0.0))
+
+
+def on_one_table(castles: Sequence[Castle]) -> Castle:
+    """The castles in a row, with their cards numbered on from one to the next."""
+    poses = [castle.poses.shifted(offset) for castle, offset in zip(castles, offsets(castles), strict=True)]
+    cards = [card for castle in castles for card in castle.cards]
+    return castle_of(castles[0].stock, cards, Poses.concatenate(poses))
+
+
+class LastStanding(Script):
+    """A rising shake that stops once only one side's castle is left, or none of a lone player's."""
+
+    def __init__(self, state: State, row: Castle, owners: Ints) -> None:
+        rules = state.variant.house_rules
+        rate, peak = rules.shake_rate_g_per_s * G, rules.shake_peak_g * G
+        super().__init__("shake", Rising(rate, rules.shake_hz, peak, rules.shake_direction_deg * DEG))
+        # A side stands or falls with its tallest building, and any as tall.
+        structure = row.structure
+        self._keeps: dict[int, set[int]] = {}
+        for side in np.unique(owners).tolist():
+            walls = structure.upright & (owners == side)
+            top = walls & (structure.level == structure.level[walls].max(initial=0))
+            self._keeps[side] = set(structure.castle_of[top].tolist())
+
+    def fall_times(self, run: Run) -> dict[int, float]:
+        """When each side's castle collapsed; infinite for one that stands."""
+        times = {
+            castle.number: castle.collapse.time_s for castle in run.detector.results() if castle.collapse
+        }
+        return {
+            side: min((times.get(number, math.inf) for number in keeps), default=0.0)
+            for side, keeps in self._keeps.items()
+        }
+
+    def act(self, run: Run) -> bool:
+        standing = sum(not keeps & run.detector.collapsed for keeps in self._keeps.values())
+        return standing >= min(len(self._keeps), 2) and super().act(run)
+
+
+def shake_together(state: State, engine: str, record: bool) -> tuple[Shaken, Replay | None]:
+    castles = state.castles
+    row = on_one_table(castles)
+    owners = np.repeat(np.arange(len(castles)), [len(castle.cards) for castle in castles])
+    builder = builder_in_a_world(row.stock, engine, state.variant.bending)
+    builder.adopt(row.cards, row.poses)
+    builder.settle()
+    script = LastStanding(state, row, owners)
+    run = Run(stage_of(builder, row, engine), script, record=record)
+    result = run.finish()
+    if run.has_diverged:
+        raise DivergedError(result.notes[-1])
+    falls, sides = script.fall_times(run), range(len(castles))
+    shaken = Shaken(
+        castles=tuple(
+            replace(castles[side], poses=run.poses[owners == side].shifted(-offset))
+            for side, offset in enumerate(offsets(castles))
+        ),
+        collapsed=tuple(math.isfinite(falls.get(side, math.inf)) for side in sides),
+        seconds=tuple(min(falls.get(side, 0.0), result.simulated_s) for side in sides),
+    )
+    return shaken, result.replay
