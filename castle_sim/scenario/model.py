@@ -25,6 +25,7 @@ from castle_sim.scenario.parts import part_data
 from castle_sim.scenario.records import RECORD_SECTIONS
 from castle_sim.scenario.validation import validate
 from castle_sim.scenario.values import AS_NAME, AS_NUMBER, Flag, KeyProblem, Section, refuse_newer_version
+from castle_sim.showing import as_html
 from castle_sim.units import MM
 
 VERSION = 1
@@ -155,6 +156,9 @@ class Scenario(Section):
         unused: Any = {name: set(value.unused_keys()) for name, value in self if isinstance(value, Section)}
         data = self.model_dump(mode="json", exclude=unused, exclude_none=True)
         return data | {key: getattr(self, key) for key in KEYS_THAT_KEEP_NULL}
+
+    def _repr_html_(self) -> str:
+        return as_html("scenario", self)
 
     def _motion(self, name: str, rng: Generator) -> Motion:
         section: ShakeSection | CarrySection = getattr(self, name)

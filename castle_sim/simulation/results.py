@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 from castle_sim.errors import InputError
+from castle_sim.showing import as_html
 
 if TYPE_CHECKING:
     from castle_sim.simulation.history import History
@@ -101,6 +102,9 @@ class Result:
         """Plain data, as `--json` prints it."""
         kept = {item.name: getattr(self, item.name) for item in fields(self) if item.name != "replay"}
         return {"format": FORMAT, **_plain(kept)}
+
+    def _repr_html_(self) -> str:
+        return as_html("result", self)
 
 
 @dataclass(frozen=True)
