@@ -2,52 +2,44 @@
 
 >>> result = castle_sim.shake(castle_sim.load("tower.yaml"))
 >>> result.verdict, result.collapse.peak_g
+
+The public names are listed once, in `__init__.pyi`, which type checkers read too. Each is imported on first
+use, so that `castle-sim --help` does not wait for numba.
 """
 
+import functools
 import importlib
-from typing import Any
+
+from castle_sim.released import serve_released_names
 
 __version__ = "0.1.0"
 
-# Each name is imported on first use, so that `castle-sim --help` does not wait for numba.
-_HOMES = {
-    "InputError": "errors",
-    "load": "scenario",
-    "Scenario": "scenario",
-    "stand": "simulation.events",
-    "shake": "simulation.events",
-    "carry": "simulation.events",
-    "pull": "simulation.pull",
-    "pulls": "simulation.pull",
-    "save_replay": "simulation.replay_file",
-    "load_replay": "simulation.replay_file",
-    "export": "output.export",
-    "check": "games.checking",
-    "Check": "simulation.check",
-    "run_batch": "batch.run",
-    "read_batch": "batch.summary",
-    "evaluate": "batch.evaluation",
-    "Evaluation": "batch.evaluation",
-    "validate": "validation",
-    "Simulation": "simulation.scripted",
-    "Result": "simulation.results",
-    "Verdict": "simulation.results",
-    "open_viewer": "viewer.app",
-    "render": "viewer.film",
-    "Shot": "viewer.film",
-    "Game": "games.game",
-    "load_variant": "games.variants",
-    "match": "games.match",
-    "score": "games.appraisal",
-}
-__all__ = sorted(_HOMES)
+serve_released_names()
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+@functools.cache
+def _homes() -> dict[str, tuple[str, str]]:
+    """For each public name, its module and its name there."""
+    import ast
+    import pkgutil
+
+    stub = ast.parse(pkgutil.get_data(__name__, "__init__.pyi"))
+    return {
+        alias.asname or alias.name: (line.module, alias.name)
+        for line in stub.body
+        if isinstance(line, ast.ImportFrom)
+        for alias in line.names
+    }
+
+
+def __getattr__(name: str) -> object:
+    if name == "__all__":
+        return sorted(_homes())
+    if name not in _homes():
         raise AttributeError(f"module 'castle_sim' has no attribute '{name}'")
-    return getattr(importlib.import_module(f"castle_sim.{_HOMES[name]}"), name)
+    module, name_there = _homes()[name]
+    return getattr(importlib.import_module(module), name_there)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*_homes(), "__version__"]

@@ -5,8 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from castle_sim.batch.workers import Failure, run_tasks  # The released names.
 from castle_sim.errors import InputError
+from castle_sim.parallel.process import Failure
+from castle_sim.parallel.tasks import run_tasks
 from castle_sim.parallel.warm import WARM
 from tests.parallel.chores import fail_to_prepare, misbehave
 
