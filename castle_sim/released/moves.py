@@ -16,6 +16,7 @@ MODULES = {
     "batch.table": "batch.storage.trials_csv",
     "batch.workers": "parallel.tasks",
     "checking": "games.checking",
+    **_moved("games.tables", "games.sites", "heap site"),
     "motion.readers": "records",
     **_moved("motion.readers", "records", "assemble choose gravity knet labels layout numbers peer"),
     **_moved("motion.readers", "records", "reading smc table text timing units"),
@@ -55,6 +56,12 @@ NAMES = {
     "batch.vary": {"batch.storage.manifest": "design_name"},
     "batch.workers": {"parallel.process": "Failure, heartbeat", "parallel.tasks": "Executor as Pool"},
     "cards.poses": {"arrays": "Bools, Floats, Ints"},
+    "games.scoring": {"games.scoring": "ScoredCard as Standing, scored_cards as standings"},
+    "games.tables": {"games.sites": "Sites as Tables"},
+    "games.tables.heap": {"games.sites.heap": "HeapSite as HeapTable"},
+    "games.tables.shared": {
+        "games.sites.shared": "LEAST_HALF_WIDTH, LastStanding, on_one_table, shake_together"
+    },
     "simulation.collapse": {"simulation.sliding": "SLID, SLID_TIP"},
     "simulation.events": {"simulation.events": "CarryScript as Carry, ShakeScript as Shake"},
     "simulation.validation.castles": {"validation.regressions": "EL_CENTRO_FALLS, el_centro_cases"},
