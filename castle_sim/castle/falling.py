@@ -36,7 +36,7 @@ def has_fallen(before: Poses, now: Poses, base: Ints | None = None, stock: Stock
 
 
 def _sag(before: Poses, now: Poses) -> Floats:
-    """The most that bending alone can have lowered each card's centre, with some part of it still in place."""
+    """The most that bending can have lowered each card's centre while part of it stays in place."""
     terms = 0 if now.bend is None else now.bend.shape[-1]
     deflection = now.bend_in(terms)[..., 2, :] - before.bend_in(terms)[..., 2, :]
     return np.abs(deflection).sum(axis=-1) * np.abs(now.rotation[..., 2, 2])

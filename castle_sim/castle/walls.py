@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from castle_sim.arrays import Floats
+from castle_sim.cards.poses import Poses
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
 from castle_sim.units import DEG, MM
@@ -44,6 +45,11 @@ def angle_between(one: float, other: float) -> float:
     return abs(math.remainder(one - other, math.pi))
 
 
+def steeper_axis(pose: Poses) -> int:
+    """Which of a wall's own x and y runs from its foot to its top."""
+    return int(np.abs(pose.rotation[2, :2]).argmax())
+
+
 def find_walls(castle: Castle) -> list[Wall]:
     return [_wall(castle, card) for card in np.flatnonzero(castle.structure.upright).tolist()]
 
@@ -65,7 +71,7 @@ def find_tents(castle: Castle) -> list[BuiltTent]:
 def _wall(castle: Castle, card: int) -> Wall:
     pose = castle.poses[card]
     halves = pose.rotation[:, :2].T * castle.shapes[card].half_sizes[0][:, None]
-    steeper = int(np.abs(pose.rotation[2, :2]).argmax())
+    steeper = steeper_axis(pose)
     up = halves[steeper] * np.sign(halves[steeper, 2])
     return Wall(card, pose.position + up, pose.position - up, halves[1 - steeper])
 

@@ -5,7 +5,14 @@ from pathlib import Path
 import click
 
 from castle_sim.cli import DIVERGED, FOUND_A_FAULT
-from castle_sim.cli.options import json_option, load_scenario, output_path, require_distinct, scenario_options
+from castle_sim.cli.options import (
+    bending_option,
+    json_option,
+    load_scenario,
+    output_path,
+    require_distinct,
+    scenario_options,
+)
 from castle_sim.cli.terminal import console, load_solver, print_json, say
 
 
@@ -25,6 +32,7 @@ from castle_sim.cli.terminal import console, load_solver, print_json, say
     "--statics-only", is_flag=True, help="Skip the tilts. This is quicker, but only an upper bound."
 )
 @scenario_options
+@bending_option
 @json_option
 @click.option("--plot", type=output_path, metavar="PNG", help="Draw the strength and the load on each card.")
 def check(
@@ -36,12 +44,14 @@ def check(
     settings: tuple[str, ...],
     engine: str | None,
     seed: int | None,
+    bending: bool | None,
     as_json: bool,
     plot: Path | None,
 ) -> None:
     """Check a castle's kit, rules and strength.
 
     The strength comes from the statics and a slow tilt in each direction.
+    With --bending it also gives the sag of the floors, and the walls' margins against buckling.
     The exit status is 1 if there is a problem; advice is not one.
     """
     from castle_sim.cli.check_summary import show
@@ -49,14 +59,14 @@ def check(
     from castle_sim.games.variants import load_variant
     from castle_sim.physics.world import DivergedError
 
-    scenario = load_scenario(file, settings, engine, seed)
+    scenario = load_scenario(file, settings, engine, seed, bending=bending)
     rules = None if variant is None else load_variant(variant)
     require_distinct([file, variant or file], [plot])
     if plot:
         from castle_sim.output import plotting, strength_plot
 
         plotting.require_plot_name(plot)
-    load_solver()
+    load_solver(scenario.bending)
     try:
         with console(stderr=True).status("Checking"):
             found = checking.check(

@@ -12,6 +12,7 @@ from castle_sim.simulation.strength import Strength
 
 MOST_NAMED = 4  # Of the cards that give way.
 BAR_WIDTH = 16
+AMPLE_MARGIN = 50  # Against buckling: a wall with more is not listed.
 
 
 def show(found: Check, name: str) -> None:
@@ -19,7 +20,8 @@ def show(found: Check, name: str) -> None:
     size = f"{counted(len(found.castle.cards), 'card')}, {counted(found.levels, 'level')}"
     out.print(Text.assemble((printable(name), "bold"), (f"  {size}, {found.height_mm:.0f} mm high", "dim")))
     rules = f", and held to the rules of {printable(found.variant)}" if found.variant else ""
-    out.print(f"As built by a {found.hand} hand{rules}", style="dim", end="\n\n")
+    cards = ", with cards that bend" * found.bending
+    out.print(f"As built by a {found.hand} hand{cards}{rules}", style="dim", end="\n\n")
     status = (
         ("OK", "bold green") if found.ok else (counted(len(found.problems), "problem").upper(), "bold red")
     )
@@ -55,11 +57,34 @@ def _sections(found: Check, block: str) -> Iterator[tuple[str, Sequence[str]]]:
     yield from _castles(found)
     strength = found.strength
     if found.stands and strength.gives_way and not strength.knife_edge:
-        yield "Limit", list(_bars(strength, block))
+        yield "Limit", list(_bars(strength, block, found.bending))
         if strength.is_tilted:
             yield "Gives way", list(_giving_way(found, strength.castle_min_g, strength.castle_gives_way))
         yield "Moves first", list(_giving_way(found, strength.min_g, strength.gives_way))
         yield "Busiest wall", _most_loaded_wall(found)
+    yield from _flexing(found)
+    yield from (("Note", [text]) for text in found.notes)
+
+
+def _flexing(found: Check) -> Iterator[tuple[str, Sequence[str]]]:
+    if found.flexing is None:
+        return
+    cards, sags, margins = found.castle.cards, found.flexing.sags, found.flexing.buckling_margins
+    if sags:
+        worst = max(sags, key=sags.__getitem__)
+        yield "Sag", [f"{found.sag_mm:.2f} mm out of level at worst: {cards[worst].name}"]
+    weakest = {}  # By level.
+    for wall in sorted(margins, key=margins.__getitem__, reverse=True):
+        weakest[int(found.castle.structure.level[wall])] = wall
+    lines = [
+        f"level {level}: {margins[wall]:.1f} times, {cards[wall].name}"
+        for level, wall in sorted(weakest.items())
+        if margins[wall] < AMPLE_MARGIN
+    ]
+    if lines:
+        yield "Buckling", ["how many times its load the weakest wall could take", *lines]
+    elif margins:
+        yield "Buckling", [f"every wall could take over {AMPLE_MARGIN} times its load"]
 
 
 def _castles(found: Check) -> Iterator[tuple[str, Sequence[str]]]:
@@ -84,7 +109,7 @@ def _fate(strength: Strength) -> str:
     return f"keeps still under at most {strength.min_g:.3f} g"
 
 
-def _bars(strength: Strength, block: str) -> Iterator[str]:
+def _bars(strength: Strength, block: str, bending: bool) -> Iterator[str]:
     columns = {"Statics": strength.static_by_direction}
     if strength.is_tilted:
         columns = {"Castle": strength.castle_by_direction, "First card": strength.by_direction, **columns}
@@ -99,7 +124,7 @@ def _bars(strength: Strength, block: str) -> Iterator[str]:
     if strength.is_tilted:
         yield "Castle: a slow tilt makes it collapse."
         yield "First card: one moves, though it may be only a loose tent."
-    yield "Statics: an upper bound for the first card to move."
+    yield f"Statics: an upper bound for the first card to move{', if cards were rigid' * bending}."
 
 
 def _giving_way(found: Check, limit: float, cards: Sequence[int]) -> Iterator[str]:

@@ -45,11 +45,11 @@ def validate(
 ) -> None:
     """Compare each engine with theory, and with real measurements.
 
-    The card solver takes seconds, and PyBullet several minutes.
+    The card solver takes about a minute, and PyBullet several minutes.
     """
     from rich.progress import track
 
-    from castle_sim.physics.engines import installed_engines
+    from castle_sim.physics.engines import ONLY_RIGID, installed_engines
     from castle_sim.validation import all_cases
 
     engines = [engine.strip().lower()] if engine else installed_engines()
@@ -58,8 +58,13 @@ def validate(
         raise InputError(
             f"No case has '{only}' in its name. Leave out --only to see them. Some need --record or --tosses."
         )
-    load_solver()
-    work, stderr = [(case, name) for case in cases for name in engines], console(stderr=True)
+    work, stderr = (
+        [(case, name) for case in cases for name in engines if case.suits(name)],
+        console(stderr=True),
+    )
+    if not work:
+        raise InputError(ONLY_RIGID)
+    load_solver(any(case.needs_bending for case, _ in work))
     shown = track(work, "Measuring", console=stderr, transient=True, disable=not stderr.is_terminal)
     outcomes = [case.run(name) for case, name in shown]
     if as_json:

@@ -212,6 +212,9 @@ class BulletWorld:
             np.reshape(forces, (-1, 3)) / FORCE,
         )
 
+    def internal_energy(self) -> float:
+        return 0.0
+
     def save(self) -> object:
         bodies = list(zip(self._shapes, self._materials, strict=True))
         forces = dict(self._grips), dict(self._held_s), self._loads

@@ -133,6 +133,9 @@ class World(Protocol):
     def contacts(self) -> Contacts:
         """The contacts that carried force in the last step."""
 
+    def internal_energy(self) -> float:
+        """The joules of bending and vibration, which positions and velocities leave out."""
+
     def save(self) -> object:
         """The whole state, for `restore`."""
 

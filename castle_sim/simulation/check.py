@@ -1,5 +1,6 @@
 """Checking a design before any event: its kit, its faults, the rules, and its strength."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,14 +13,23 @@ from castle_sim.castle.rules import Constructions, broken_rules, recognise
 from castle_sim.errors import counted
 from castle_sim.physics.world import DivergedError
 from castle_sim.scenario import Scenario
+from castle_sim.simulation.flexibility import Flexing, bending_advice, flexing
 from castle_sim.simulation.loop import Run
 from castle_sim.simulation.results import FORMAT
 from castle_sim.simulation.stage import Stage, set_up
-from castle_sim.simulation.strength import DIGITS, Strength, lowest_first, strength, weakest_direction
+from castle_sim.simulation.strength import (
+    DIGITS,
+    Strength,
+    lowest_first,
+    net_loads,
+    strength,
+    weakest_direction,
+)
 from castle_sim.simulation.tilting import Tilted, tilt_limits
 from castle_sim.units import DEG, MM
 
 FIRST_TRY = 0.6  # Of the static limit: where a tilt starts.
+FIRST_BENDING_TRY = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +43,9 @@ class Check:
     advice: tuple[str, ...]  # Antei rules that are broken, where no goal enforces them.
     hand: str  # That built it: a name, or "custom".
     variant: str | None = None
+    bending: bool = False
+    flexing: Flexing | None = None  # If its cards bend, and it stands.
+    notes: tuple[str, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -64,6 +77,16 @@ class Check:
         """For a collapse. None if the castle was not tilted."""
         return _limits(self.strength.castle_by_direction) if self.strength.is_tilted else None
 
+    @property
+    def sag_mm(self) -> float | None:
+        """How far the worst floor is out of level. None unless cards bend, and the castle stands."""
+        return self.flexing and round(max(self.flexing.sags.values(), default=0.0) / MM, 3)
+
+    @property
+    def buckling_margin(self) -> float | None:
+        """The least multiple of its load at which a wall buckles. None if there is no such figure."""
+        return self.flexing and _finite(min(self.flexing.buckling_margins.values(), default=math.inf))
+
     def under_variant(self, name: str, problems: Sequence[str], enforces_antei: bool) -> "Check":
         """This check, with what a variant adds to it."""
         enforced, advice = (self.advice, ()) if enforces_antei else ((), self.advice)
@@ -84,6 +107,11 @@ class Check:
             "height_mm": self.height_mm,
             **self._strength(self.strength),
             "loads_n": self.strength.loads.round(5).tolist(),
+            "bending": self.bending,
+            "sag_mm": self.sag_mm,
+            "buckling_margin": self.buckling_margin,
+            **self._floors_and_walls(),
+            "notes": list(self.notes),
             "castles": [self._separate(number) for number in range(self.castle.structure.castles)],
         }
 
@@ -97,6 +125,15 @@ class Check:
             "castle_limit_g": _limits(found.castle_by_direction) if found.is_tilted else None,
             "castle_gives_way": self._named(found.castle_gives_way),
             "knife_edge": self._named(found.knife_edge),
+        }
+
+    def _floors_and_walls(self) -> dict[str, Any]:
+        sags, margins = (self.flexing.sags, self.flexing.buckling_margins) if self.flexing else ({}, {})
+        return {
+            "floors": [one | {"sag_mm": round(sags[one["card"]] / MM, 3)} for one in self._named(list(sags))],
+            "walls": [
+                one | {"buckling_margin": _finite(margins[one["card"]])} for one in self._named(list(margins))
+            ],
         }
 
     def _named(self, ids: Sequence[int]) -> list[dict[str, Any]]:
@@ -134,7 +171,8 @@ def check_design(
     castle = stage.castle
     constructions = recognise(castle)
     broken = broken_rules(castle, constructions)
-    found = _after_falls(strength(castle, directions), stage)
+    found = _rigid_bound(scenario, stage, directions) if scenario.bending else strength(castle, directions)
+    found = _after_falls(found, stage)
     if found.stands and not statics_only:
         found = _after_tilts(found, stage, progress)
     problems = [*_faults(scenario, stage), *(rule.text for rule in broken if not rule.is_about_antei)]
@@ -145,7 +183,21 @@ def check_design(
         problems.append(f"It stands on a knife edge: at the least error or draught, {tips}.")
     advice = tuple(rule.text for rule in broken if rule.is_about_antei)
     hand = scenario.hand if isinstance(scenario.hand, str) else "custom"
-    return Check(castle, constructions, found, tuple(problems), advice, hand)
+    bent = flexing(castle, stage.world.contacts()) if scenario.bending and found.stands else None
+    notes = tuple(filter(None, [bending_advice(stage) if found.stands else None]))
+    return Check(
+        castle, constructions, found, tuple(problems), advice, hand, None, scenario.bending, bent, notes
+    )
+
+
+def _rigid_bound(scenario: Scenario, stage: Stage, directions: int) -> Strength:
+    """For cards that bend: the statics of the same castle in rigid cards, with the loads that it has."""
+    rigid = strength(set_up(scenario.changed({"bending": False})).castle, directions)
+    contacts, count = stage.world.contacts(), stage.castle.structure.castles
+    loads = net_loads(contacts.first, contacts.second, contacts.force, len(stage.fallen))
+    each = rigid.castles if len(rigid.castles) == count else (rigid,) * count
+    castles = tuple(replace(one, stands=True, loads=loads, castles=()) for one in each)
+    return replace(rigid, stands=True, loads=loads, castles=castles)
 
 
 def _faults(scenario: Scenario, stage: Stage) -> Sequence[str]:
@@ -180,38 +232,50 @@ def _after_tilts(found: Strength, stage: Stage, progress: Callable[[Run], object
     """The statics take the most helpful forces, which real cards may not find. A tilt shows what they do."""
     if not found.castles:
         return replace(found, castle_by_direction=found.by_direction)
+    bends = stage.world.bends
     tilts = {
-        heading: tilt_limits(stage, heading * DEG, FIRST_TRY * limit, progress)
+        heading: tilt_limits(
+            stage, heading * DEG, (FIRST_BENDING_TRY if bends else FIRST_TRY) * limit, progress
+        )
         for heading, limit in found.by_direction.items()
     }
     castles = tuple(
-        _tilted(one, {heading: [each[number]] for heading, each in tilts.items()})
+        _tilted(one, {heading: [each[number]] for heading, each in tilts.items()}, bends)
         for number, one in enumerate(found.castles)
     )
-    return replace(_tilted(found, tilts), castles=castles)
+    return replace(_tilted(found, tilts, bends), castles=castles)
 
 
-def _tilted(static: Strength, tilts: Mapping[float, Sequence[Tilted]]) -> Strength:
+def _tilted(static: Strength, tilts: Mapping[float, Sequence[Tilted]], bends: bool) -> Strength:
     """A static strength, with what the tilt in each direction did to the castles that it is about."""
     falls = {heading: min(one.first_fall for one in each) for heading, each in tilts.items()}
     collapses = {heading: min(one.collapse for one in each) for heading, each in tilts.items()}
+    # The statics know nothing of cards that bend, which move from the first.
+    bounds = dict.fromkeys(falls, math.inf) if bends else static.by_direction
     found = replace(
         static,
-        by_direction={way: min(g, round(falls[way].g, DIGITS)) for way, g in static.by_direction.items()},
+        by_direction={way: min(g, round(falls[way].g, DIGITS)) for way, g in bounds.items()},
         castle_by_direction={way: round(collapse.g, DIGITS) for way, collapse in collapses.items()},
     )
     found = replace(found, castle_gives_way=collapses[found.castle_direction_deg].gives_way)
-    if found.min_g == static.min_g:
+    if found.min_g == static.min_g and not bends:
         return found
     first = falls[found.direction_deg]
     balanced = static.knife_edge or (first.gives_way if first.g == 0 else ())
-    return replace(found, gives_way=first.gives_way, moves=first.moves, knife_edge=balanced)
+    found = replace(found, gives_way=first.gives_way, moves=first.moves, knife_edge=balanced)
+    if bends and not static.knife_edge and not any(found.castle_by_direction.values()):
+        return replace(found, stands=False, knife_edge=())  # It was only falling too slowly to be seen.
+    return found
 
 
 def _naming(castle: Castle, cards: Sequence[int], does: str) -> str:
     first, *others = cards
     more = f", and {counted(len(others), 'more card')}" if others else ""
     return f"{castle.cards[first].name} {does}{more}"
+
+
+def _finite(margin: float) -> float | None:
+    return round(margin, 2) if math.isfinite(margin) else None
 
 
 def _limits(by_direction: Mapping[float, float]) -> dict[str, Any]:

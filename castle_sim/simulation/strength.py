@@ -126,7 +126,7 @@ def _of_group(castle: Castle, cards: Ints, balance: Equilibrium, headings: list[
     loads = np.zeros(len(castle.cards))
     if falling := lowest_first(castle, cards[statics.unsupported(balance)]):
         return Strength(False, dict.fromkeys(headings, 0.0), falling, falling, loads)
-    loads[cards] = _loads(balance)
+    loads[cards] = net_loads(balance.first, balance.second, statics.resting_forces(balance), len(cards))
     # Past the table's friction everything slides, even a heap that is taken to be fixed.
     most = castle.stock.table_friction + LEEWAY
     limits = {heading: statics.limit(balance, heading * DEG, most) for heading in headings}
@@ -150,9 +150,8 @@ def _weakest(castle: Castle, groups: list[Strength], headings: list[float]) -> S
     return Strength(True, limits, least.gives_way, least.moves, loads, knife_edge=balanced)
 
 
-def _loads(balance: Equilibrium) -> Floats:
+def net_loads(first: Ints, second: Ints, forces: Floats, cards: int) -> Floats:
     """For each card, the sum of the net downward forces of the cards that press on it."""
-    rise = statics.resting_forces(balance)[:, 2]
-    size = len(balance.weights) + 1  # The last row and column are the table's.
-    lifts = coo_array((rise, (balance.first % size, balance.second % size)), shape=(size, size)).tocsr()
+    size = cards + 1  # The last row and column are the table's.
+    lifts = coo_array((forces[:, 2], (first % size, second % size)), shape=(size, size)).tocsr()
     return (lifts.T - lifts).maximum(0.0).sum(axis=1)[:-1]

@@ -24,6 +24,8 @@ from castle_sim.units import MM, G
 
 QUICKEST, SLOWEST = 0.4, 0.01  # The growth of the acceleration each second, as a share of itself.
 CREEP = 0.1 * MM  # Each second. Cards that move this fast halve the rate.
+# Cards that bend sway by centimetres before they fall, which would take minutes at that pace.
+BENDING_CREEP, BENDING_SLOWEST = 2 * MM, 0.03
 EASING = 0.6  # s, to bring on the first acceleration without a jolt.
 LEAST_G = 0.002  # A ramp starts no lower, and what falls there bears nothing.
 CLEARLY_HELD = 1.1  # A fall before this multiple of the start may have begun below it.
@@ -106,7 +108,8 @@ class _Ramp(Script):
             castle_of = run.stage.castle.structure.castle_of
             standing = ~run.detector.fallen & ~np.isin(castle_of, list(run.detector.collapsed))
             speed = _travel(self.seen[-1], run.poses)[standing].max(initial=0.0) / (run.time - self.times[-1])
-            self._growing.set_rate(run.time, max(QUICKEST / (1 + (speed / CREEP) ** 2), SLOWEST))
+            creep, slowest = (BENDING_CREEP, BENDING_SLOWEST) if run.world.bends else (CREEP, SLOWEST)
+            self._growing.set_rate(run.time, max(QUICKEST / (1 + (speed / creep) ** 2), slowest))
         self.times.append(run.time)
         self.seen.append(run.poses)
         return True

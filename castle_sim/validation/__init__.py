@@ -9,7 +9,7 @@ from castle_sim.motion.record import Record
 from castle_sim.physics.engines import installed_engines
 from castle_sim.records import read_record
 from castle_sim.units import G
-from castle_sim.validation import castles, collapses, regressions, single_bodies
+from castle_sim.validation import bending, castles, collapses, regressions, single_bodies
 from castle_sim.validation.case import Basis, Case, Outcome
 from castle_sim.validation.toss_file import read_tosses
 from castle_sim.validation.tosses import cases as toss_cases
@@ -25,7 +25,13 @@ def all_cases(
     records: Iterable[str | PathLike[str]] = (), tosses: str | PathLike[str] | None = None
 ) -> list[Case]:
     """The cases that need no file and those of the given files: theory, measurements, regression checks."""
-    cases = [*single_bodies.cases(), *castles.cases(), *collapses.cases(), *regressions.cases()]
+    cases = [
+        *single_bodies.cases(),
+        *castles.cases(),
+        *collapses.cases(),
+        *bending.cases(),
+        *regressions.cases(),
+    ]
     for path in records:
         cases += _record_cases(read_record([Path(path)]), path)
     if tosses is not None:
@@ -40,7 +46,9 @@ def validate(
 ) -> Iterator[Outcome]:
     """Run every case on the given engines; by default, on all that are installed."""
     chosen = tuple(engines or installed_engines())
-    return (case.run(engine) for case in all_cases(records, tosses) for engine in chosen)
+    return (
+        case.run(engine) for case in all_cases(records, tosses) for engine in chosen if case.suits(engine)
+    )
 
 
 def _record_cases(record: Record, path: object) -> Iterator[Case]:

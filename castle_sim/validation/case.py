@@ -33,6 +33,10 @@ class Case:
     measure: Callable[[str], float]
     limitations: tuple[KnownMiss, ...] = ()
     basis: Basis = Basis.THEORY
+    needs_bending: bool = False
+
+    def suits(self, engine: str) -> bool:
+        return engine == "native" or not self.needs_bending
 
     def run(self, engine: str) -> "Outcome":
         measured = float(self.measure(engine))

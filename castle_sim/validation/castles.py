@@ -40,13 +40,13 @@ def cases() -> Iterator[Case]:
     )
     yield Case("Slippery Antei stands with tabs", 1, 0, "yes", partial(_slippery_antei_stands, tab_mm=4))
     yield Case("Slippery Antei stands without tabs", 0, 0, "yes", partial(_slippery_antei_stands, tab_mm=0))
-    tipping = tipping_g(4)
-    yield Case("Roofed 4 tips on its tents' feet", tipping, 0.05 * tipping, "g", partial(_tipping, storeys=4))
+    limit = tipping_g(4)
+    yield Case("Roofed 4 tips on its tents' feet", limit, 0.05 * limit, "g", partial(tipping, storeys=4))
     for storeys in (5, 9):
-        tipping = tipping_g(storeys)
+        limit = tipping_g(storeys)
         known = (KnownMiss("bullet", _SPRINGY, (0.056, 0.061)),) if storeys == 9 else ()
         yield Case(
-            f"Roofed {storeys} tips", tipping, 0.05 * tipping, "g", partial(_tipping, storeys=storeys), known
+            f"Roofed {storeys} tips", limit, 0.05 * limit, "g", partial(tipping, storeys=storeys), known
         )
     for grammage in (100, 1000):
         name = f"Roofed 5 tips alike at {grammage:,} g/m²"
@@ -92,8 +92,10 @@ def _tipping_on_feet_g(stock: Stock, storeys: int) -> float:
     return (above * rise + wall * ridge) / (above * height * (storeys + 1) / 2 + 2 * wall * height)
 
 
-def _built(engine: str, castle: dict[str, Any], **stock: object) -> Stage:
-    return set_up(load({"engine": engine, "hand": "perfect", "castle": castle, "stock": stock}))
+def _built(engine: str, castle: dict[str, Any], bending: bool = False, **stock: object) -> Stage:
+    return set_up(
+        load({"engine": engine, "hand": "perfect", "castle": castle, "stock": stock, "bending": bending})
+    )
 
 
 def _roofed(storeys: int) -> dict[str, Any]:
@@ -144,10 +146,12 @@ def _slippery_antei_stands(engine: str, tab_mm: float) -> float:
 
 
 @cache
-def _tipping(engine: str, storeys: int, scale: float = 1.0, **stock: float) -> float:
+def tipping(
+    engine: str, storeys: int, scale: float = 1.0, bending: bool = False, halvings: int = 6, **stock: object
+) -> float:
     """With every length `scale` times the default's, and so every time √`scale` times as long."""
     sizes = {key: np.multiply(default_settings()[key], scale).tolist() for key in _LENGTH_KEYS}
-    stage, slower = _built(engine, _roofed(storeys), **sizes, **stock), math.sqrt(scale)
+    stage, slower = _built(engine, _roofed(storeys), bending, **sizes, **stock), math.sqrt(scale)
     world, saved = stage.world, stage.world.save()
 
     def tips(g: float) -> bool:
@@ -159,12 +163,12 @@ def _tipping(engine: str, storeys: int, scale: float = 1.0, **stock: float) -> f
                 return True
         return False
 
-    return threshold(tips, tipping_g(storeys), halvings=6, span=0.1)
+    return threshold(tips, tipping_g(storeys), halvings, span=0.1)
 
 
-def _relative_tipping(engine: str, **changes: float) -> float:
+def _relative_tipping(engine: str, **changes: Any) -> float:
     """Rigid cards tip at the same acceleration whatever their mass and size."""
-    return _tipping(engine, storeys=5, **changes) / _tipping(engine, storeys=5)
+    return tipping(engine, storeys=5, **changes) / tipping(engine, storeys=5)
 
 
 def _drift(engine: str, castle: dict[str, Any]) -> float:

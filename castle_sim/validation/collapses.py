@@ -21,7 +21,7 @@ from castle_sim.validation.case import Case, KnownMiss
 
 
 class Aftermath(NamedTuple):
-    """Of a nine-storey tower that was pushed over."""
+    """Of a tower that was pushed over."""
 
     crossed: int
     energy_gain: float  # The largest rise over any earlier moment, in percent of the energy at the start.
@@ -47,18 +47,20 @@ def cases() -> Iterator[Case]:
 
 
 def energy(shapes: Sequence[Shape], world: World) -> float:
-    """Kinetic and gravitational, in joules."""
+    """Kinetic, gravitational and elastic, in joules."""
     poses, twists = world.poses(), world.velocities()
     masses = np.array([shape.mass for shape in shapes])
     heights = poses.apply([shape.centre_of_mass for shape in shapes])[:, 2]
     spins = np.einsum("nji,nj->ni", poses.rotation, twists[:, 3:])
     turning = np.einsum("ni,nij,nj->", spins, [shape.inertia for shape in shapes], spins)
-    return float(masses @ (G * heights + (twists[:, :3] ** 2).sum(axis=1) / 2) + turning / 2)
+    return float(
+        masses @ (G * heights + (twists[:, :3] ** 2).sum(axis=1) / 2) + turning / 2 + world.internal_energy()
+    )
 
 
 @cache
-def topple(engine: str, seed: int = 0) -> Aftermath:
-    stage = set_up(load({"engine": engine, "seed": seed, "castle": {"storeys": 9}}))
+def topple(engine: str, seed: int = 0, storeys: int = 9, bending: bool = False) -> Aftermath:
+    stage = set_up(load({"engine": engine, "seed": seed, "castle": {"storeys": storeys}, "bending": bending}))
     world, shapes = stage.world, stage.castle.shapes
     push = 0.3 * G * turned(math.pi / 2 + seed)[:, 0]
     world.step(SupportMotion.accelerating(np.tile(push, (round(0.4 / world.step_s), 1))))

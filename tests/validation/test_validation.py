@@ -20,6 +20,8 @@ def assert_met(case, engine):
 
 @pytest.mark.parametrize("case", all_cases(), ids=lambda case: case.name)
 def test_reference(case, engine):
+    if not case.suits(engine):
+        pytest.skip("its cards are rigid")
     assert_met(case, engine)
 
 

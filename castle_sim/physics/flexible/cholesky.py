@@ -43,11 +43,20 @@ def _invert_tile(factors: Array, start: int, stride: int, inverse: Array) -> Non
 
 @inline
 def _divide_tile(factors: Array, start: int, stride: int, inverse: Array) -> None:
-    """From the last row up, since each needs only those before it."""
-    for step in range(WIDTH):
-        row, total = WIDTH - 1 - step, zeros()
-        for k in range(row + 1):
-            total = plus(total, number_at(inverse, row, k), load(factors, start + k * stride))
+    tile = (
+        load(factors, start),
+        load(factors, start + stride),
+        load(factors, start + 2 * stride),
+        load(factors, start + 3 * stride),
+        load(factors, start + 4 * stride),
+        load(factors, start + 5 * stride),
+        load(factors, start + 6 * stride),
+        load(factors, start + 7 * stride),
+    )
+    for row in range(WIDTH):
+        total = zeros()
+        for k in range(WIDTH):
+            total = plus(total, number_at(inverse, row, k), tile[k])
         store(factors, start + row * stride, total)
 
 

@@ -206,6 +206,7 @@ def measure_contacts(
         a.chunks + b.chunks,
         rectangles[a.first_rectangle],
     )
+    pair.row_reach, pair.row_step = 2 * pair.travel + tuning.ROW_MARGIN, scene.steps
     for index in range(pair.first_contact, pair.end_contact):
         contact = contacts[index]
         start, point = scene.rows, vec(a.position)
@@ -222,7 +223,8 @@ def measure_contacts(
         else:
             point, normal, gap, root, other_root = _touch(contact, a, b, rectangles, bases, twist, scene.step)
             carry_friction(pair, contact, normal, gap)
-            if gap == NO_CONTACT:
+            if gap > pair.row_reach and contact.cap == 0.0:
+                put(contact.arm, sub(point, vec(a.position)))
                 contact.first_row = NO_ROWS
                 continue
             write_rows(a, plate, bases[0], root, point, 1.0, pool, (start, width))

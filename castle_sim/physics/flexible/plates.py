@@ -65,7 +65,12 @@ class Plate:
 
     @cached_property
     def shortening(self) -> Floats:
-        """(2 × PLANE_TERMS, modes, modes): term m of the motion along x, then along y, is ½ qᵀ G[m] q.
+        """(2 × PLANE_TERMS, modes, modes): term m of the motion along x, then along y, is ½ qᵀ G[m] q."""
+        return self.shortening_by_term[:, FLAT_TERMS:, FLAT_TERMS:]
+
+    @cached_property
+    def shortening_by_term(self) -> Floats:
+        """The same over all the terms, so that the plate may also tilt.
 
         A card that bows draws its edges in, in whichever way stretches it least. A load on its edge does
         work on that motion, which is what makes a wall buckle.
@@ -75,7 +80,7 @@ class Plate:
         )
         none = np.zeros_like(by_x)
         strains = np.stack([np.hstack(row) for row in ((by_x, none), (none, by_y), (by_y, by_x))], axis=1)
-        x, y = self._modes(1, 0), self._modes(0, 1)
+        x, y = self._terms(1, 0), self._terms(0, 1)
         xx, yy, xy = (one[:, :, None] * other[:, None] for one, other in ((x, x), (y, y), (x, y)))
         from_slopes = np.stack([xx, yy, xy + xy.swapaxes(1, 2)], axis=1).reshape(len(x), 3, -1)
         # It neither shifts nor turns on average, since its pose does that.
@@ -85,8 +90,9 @@ class Plate:
             weights @ np.stack([np.hstack([value, none]), np.hstack([none, value]), turning]) / weights.sum()
         )
         resistance = self._integral(strains, strains) + self.rigidity[0, 0] * rigid.T @ rigid
-        modes = len(self.masses)
-        return -np.linalg.solve(resistance, self._integral(strains, from_slopes)).reshape(-1, modes, modes)
+        return -np.linalg.solve(resistance, self._integral(strains, from_slopes)).reshape(
+            -1, self.terms, self.terms
+        )
 
     def step_matrices(self, step: float) -> tuple[Floats, Floats]:
         """A and B, such that A·v⁺ − B·v + h·K·q is the impulse on the modes, with q⁺ = q + h·v⁺.

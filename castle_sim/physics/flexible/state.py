@@ -64,7 +64,13 @@ BODY = _extended(
 
 RECTANGLE = _extended(rigid.RECTANGLE, root=_reals(2))  # The x and y at which a tab stands on its card.
 
-PAIR = _extended(rigid.PAIR, CACHE_LINE, impulse=_reals(2 * MOST_SLOTS))  # On `a`, then on `b`.
+PAIR = _extended(
+    rigid.PAIR,
+    CACHE_LINE,
+    impulse=_reals(2 * MOST_SLOTS),  # On `a`, then on `b`.
+    row_reach=REAL,  # Contacts with a wider gap got no rows
+    row_step=COUNTER,  # in this step.
+)
 
 CONTACT = _extended(
     rigid.CONTACT,

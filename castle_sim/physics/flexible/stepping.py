@@ -60,7 +60,10 @@ def _body_travel(state: FlexibleState, body: Record) -> float:
 @replaces(rigid.pair_travel, FlexibleState)
 def _pair_travel(state: FlexibleState, pair: Record, a: Record, b: Record) -> float:
     twist = relative_twist(pair, a.velocity, b.velocity)
-    return rigid_bodies.travel(twist, a.radius, state.scene[0].step) + a.flex_travel + b.flex_travel
+    travel = rigid_bodies.travel(twist, a.radius, state.scene[0].step) + a.flex_travel + b.flex_travel
+    if pair.row_step == state.scene[0].steps and travel > pair.row_reach:
+        pair.slack = -1.0  # It may reach a contact that has no rows.
+    return travel
 
 
 @replaces(rigid.list_contacts, FlexibleState)

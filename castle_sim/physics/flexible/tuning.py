@@ -16,8 +16,12 @@ FINEST_DEGREE = 12  # That a study of convergence may ask for.
 # Along each side a card has this many more nodes than its degree, so that it cannot bulge between them.
 EXTRA_NODES = 2
 
-# An edge has several times as many contacts as a rigid one, so each is softer, which Newton finds easier.
-CONTACT_SHARE = 0.25
+# A contact need only be far stiffer than the plate that it presses on, and Newton's method takes half as
+# many steps with it as with a rigid card's. It stays within these shares of that, whose edge has fewer.
+CONTACT_RATIO = 3000.0  # times the plate's stiffness over its radius squared: 10⁴ N/m for a Heki
+LEAST_SHARE, MOST_SHARE = 0.01, 0.25
+# A contact that is farther off than twice the step's travel, and this, gets no rows.
+ROW_MARGIN = 40e-6  # m
 # The closest point of a bent face is found by steps along its tangents, until one is this short.
 CLOSE_ENOUGH = 50e-6  # m
 MOST_PROJECTIONS = 5

@@ -1,5 +1,6 @@
 """The card solver as a `World` in which the first rectangle of every body bends."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, cast
@@ -65,7 +66,6 @@ class FlexibleWorld(NativeWorld):
         return super().poses().bent_by(bend)
 
     def internal_energy(self) -> float:
-        """The energy of bending and of vibration, in joules, which poses and velocities leave out."""
         total = 0.0
         for record, plate in zip(self._bodies(), self._plates, strict=True):
             modes = slice(layout.FIRST_MODE, plate.chunks * WIDTH)
@@ -119,7 +119,9 @@ class FlexibleWorld(NativeWorld):
     def _finish_adding(self, body: int, shape: Shape, material: Material) -> None:
         plate, record = plate_of(shape, material.stiffness, self._refinement), self._state.bodies[body + 1]
         places, kinds = plate.nodes
-        record["stiffness"] *= tuning.CONTACT_SHARE
+        wanted = tuning.CONTACT_RATIO * math.sqrt(math.prod(material.stiffness)) / shape.radius**2
+        record["stiffness"] *= np.clip(wanted / record["stiffness"], tuning.LEAST_SHARE, tuning.MOST_SHARE)
+        record["hard_stiffness"] *= tuning.MOST_SHARE
         record["half_size"], record["chunks"] = shape.half_sizes[0], plate.chunks
         record["degree"] = np.add(*term_degrees(plate.terms)).max()
         record["node_count"], record["rim_count"] = len(kinds), np.count_nonzero(kinds != layout.INSIDE)

@@ -40,12 +40,11 @@ def _sort_by_low_x(order: Array, count: int, bodies: Array) -> None:
 
 @inline
 def _mix_materials(pair: Record, a: Record, b: Record) -> None:
-    if pair.b == GROUND:
-        pair.stiffness, pair.friction, thickness = a.stiffness, a.table_friction, a.thickness
-    else:
-        pair.stiffness, pair.friction = (a.stiffness + b.stiffness) / 2, math.sqrt(a.friction * b.friction)
-        thickness = (a.thickness + b.thickness) / 2
-    pair.hard_depth = tuning.HARD_DEPTH * thickness
+    other = a if pair.b == GROUND else b
+    pair.friction = a.table_friction if pair.b == GROUND else math.sqrt(a.friction * b.friction)
+    pair.stiffness = (a.stiffness + other.stiffness) / 2
+    pair.hard_stiffness = (a.hard_stiffness + other.hard_stiffness) / 2
+    pair.hard_depth = tuning.HARD_DEPTH * (a.thickness + other.thickness) / 2
 
 
 @kernel

@@ -2,7 +2,6 @@
 
 import math
 
-from castle_sim.physics.native import tuning
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import Vec6, angular, linear, load, plus, store, vec6
 from castle_sim.physics.native.state import (
@@ -36,7 +35,7 @@ def normal_force(spring: Record, depth: float) -> float:
     """`spring` is a pair, or a probe."""
     soft = depth if depth > 0.0 else 0.0
     hard = depth - spring.hard_depth if depth > spring.hard_depth else 0.0
-    return spring.stiffness * (soft + tuning.HARD_STIFFNESS * hard)
+    return spring.stiffness * soft + spring.hard_stiffness * hard
 
 
 @inline

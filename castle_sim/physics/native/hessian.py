@@ -2,7 +2,6 @@
 
 import math
 
-from castle_sim.physics.native import tuning
 from castle_sim.physics.native.blocks import Rows, add_to, empty_row
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import Vec6, like, plus, scaled, store, transposed, vec6, with_lane
@@ -49,7 +48,7 @@ def point_stiffness(pair: Record, contact: Record, nothing: Vec6) -> Triple:
     """How each component of a contact's force changes with the relative twist."""
     normal, regime = vec(contact.normal), contact.regime
     pressing = pair.stiffness if regime & PRESSED else 0.0
-    pressing += tuning.HARD_STIFFNESS * pair.stiffness if regime & PRESSED_HARD else 0.0
+    pressing += pair.hard_stiffness if regime & PRESSED_HARD else 0.0
     shearing = contact.shear_stiffness if regime & STUCK else 0.0
     trial, inverse_size = vec(contact.trial), 0.0
     if regime & SLIPPING:

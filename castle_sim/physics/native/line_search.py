@@ -24,7 +24,8 @@ def write_probe(pair: Record, contact: Record, velocity: Vec, step: float, probe
     normal = vec(contact.normal)
     parting = dot(normal, velocity)
     probe.depth, probe.depth_rate, probe.cap = contact.depth, -step * parting, contact.cap
-    probe.stiffness, probe.hard_depth = pair.stiffness, pair.hard_depth
+    probe.stiffness, probe.hard_stiffness = pair.stiffness, pair.hard_stiffness
+    probe.hard_depth = pair.hard_depth
     if contact.cap > 0.0:
         trial = vec(contact.trial)
         change = scale(-contact.shear_stiffness * step, add_scaled(velocity, -parting, normal))

@@ -49,6 +49,7 @@ class NativeWorld:
         record = self._state.bodies[body + 1]
         _describe_body(record, shape, local, material or self._material)
         record["stiffness"] = shape.mass * (tuning.CONTACT_FREQUENCY / min(self.step_s, tuning.STEP)) ** 2
+        record["hard_stiffness"] = tuning.HARD_STIFFNESS * record["stiffness"]
         record["first_rectangle"], record["end_rectangle"] = first, end
         self._state.sweep_order[body + 1] = body + 1
         self._set_scene(bodies=body + 2)
@@ -127,6 +128,9 @@ class NativeWorld:
         listed = self._listed_contacts()
         return listed.where(np.einsum("ij,ij->i", listed.force, listed.normal) > 0)
 
+    def internal_energy(self) -> float:
+        return 0.0
+
     def save(self) -> object:
         return arrays.copied(self._state), self._own_frames, dict(self._hands)
 
@@ -170,7 +174,7 @@ class NativeWorld:
     def _finish_adding(self, body: int, shape: Shape, material: Material) -> None:
         """Choose the precision of the factors."""
         bodies = self._bodies()
-        hardest = (1 + tuning.HARD_STIFFNESS) * bodies["stiffness"].max()
+        hardest = (bodies["stiffness"] + bodies["hard_stiffness"]).max()
         turning_stiffness = hardest * (self.step_s * bodies["radius"].max()) ** 2
         is_ill_conditioned = turning_stiffness > tuning.MAX_SINGLE_CONDITION * bodies["principal"].min()
         if is_ill_conditioned and self._state.blocks.dtype == arrays.SINGLE_BLOCK:
