@@ -8,6 +8,7 @@ from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import MILLINEWTON_METRE, Stock
 from castle_sim.castle.model import Castle
 from castle_sim.errors import counted
+from castle_sim.simulation.flexibility import bending_advice
 from castle_sim.simulation.results import SLIDING
 from castle_sim.simulation.stage import Stage
 
@@ -31,6 +32,10 @@ def of_solver(stage: Stage, unconverged_steps: int) -> Iterator[str]:
 def of_bending(stage: Stage, creased: Collection[int]) -> Iterator[str]:
     if stage.world.bends and (scaled := of_stiffness(stage.castle.stock)):
         yield scaled
+    # Not for a game's moves, whose notes nobody reads, nor again for each pull after the first.
+    is_as_built = stage.scenario and not (stage.absent or stage.has_diverged or stage.fallen.any())
+    if is_as_built and (advice := bending_advice(stage)):
+        yield advice
     if creased:
         more = f" and {counted(len(creased) - 1, 'other card')}" if len(creased) > 1 else ""
         yield (

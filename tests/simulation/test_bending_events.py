@@ -30,6 +30,16 @@ def test_a_scaled_stiffness_is_named_only_where_it_matters():
     assert "estimate, scaled" not in " ".join(castle_sim.stand(light | {"bending": False}, 0.1).notes)
 
 
+def test_a_rigid_result_and_a_batch_say_when_bending_would_matter(tmp_path):
+    paper = {"castle": {"storeys": 0}, "stock": {"grammage_gsm": 80}}
+    assert castle_sim.stand({"castle": {"storeys": 0}}, 0.1).notes == ()
+    assert "--bending" in castle_sim.stand(paper, 0.1).notes[0]
+    vary = {"stock.grammage_gsm": [300, 80, 70]}
+    summary = castle_sim.run_batch(paper, tmp_path, event="stand", seconds=0.1, trials=2, vary=vary, jobs=1)
+    [advice] = [note for note in summary.notes if "--bending" in note]
+    assert advice.startswith("grammage_gsm=80: These cards are rigid") and "grammage_gsm=70" in advice
+
+
 def test_a_replay_keeps_the_bends(tmp_path):
     replay = castle_sim.stand(KARIGOYA | {"stock": {"stiffness_mnm": 5}}, 0.1, record=True).replay
     castle_sim.save_replay(replay, tmp_path / "bent.replay")

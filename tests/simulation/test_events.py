@@ -149,7 +149,8 @@ def test_a_card_is_named_by_its_part_in_one_pair_of_brackets(tmp_path):
 @pytest.mark.parametrize("castle", [{"storeys": 4}, {"parts": [{"tent": {"turn_deg": 90}}]}])
 def test_toppling_is_not_sliding(castle):
     result = castle_sim.shake({"castle": castle, "shake": {"motion": "tilt", "rate_g_per_s": 0.1}})
-    assert (result.verdict, result.notes) == ("collapsed", ())
+    assert (result.verdict, result.slid_at_g) == ("collapsed", None)
+    assert not [note for note in result.notes if "--bending" not in note]
 
 
 def test_a_heap_alone_is_said_to_be_no_castle():
