@@ -156,7 +156,7 @@ def pull(
     import castle_sim
 
     def run(scenario: "Scenario", **options: Any) -> "list[Result]":
-        results = list(castle_sim.pulls(scenario, cards or [scenario.pull.card], **options))
+        results: list[Result] = list(castle_sim.pulls(scenario, cards or [scenario.pull.card], **options))
         if left := cards[len(results) :]:
             reason = "the solver failed" if results[-1].verdict == "diverged" else "a castle had fallen"
             say(f"The pulls stopped before card {left[0]}, because {reason}.")
