@@ -9,6 +9,7 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from unittest.mock import patch
 
 import click
 import numpy as np
@@ -57,9 +58,13 @@ def world_of(engine, stock):
         from mujoco_world import MujocoWorld
 
         return MujocoWorld(stock.friction, stock.table_friction)
+    if engine == "bending":
+        return make_world("native", stock.friction, stock.table_friction, bending=True)
     return make_world(engine, stock.friction, stock.table_friction)
 
 
+# PyBullet is timed at its quickest, without the shorter steps that keep its cards from crossing.
+@patch("castle_sim.physics.bullet.MAX_PARTS", 1)
 def measure(scene, engine):
     """CPU seconds for each simulated second, and the run."""
     scenario = castle_sim.load(scene.scenario)

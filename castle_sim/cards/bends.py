@@ -62,7 +62,7 @@ def bent_points(shape: Shape, bend: Floats, points: Floats) -> Floats:
 @cache
 def _derivatives(degree: int, order: int) -> Floats:
     """A column for each Legendre polynomial up to a degree: its derivative, as a Legendre series."""
-    return legendre.legder(np.eye(degree + 1), order)
+    return np.asarray(legendre.legder(np.eye(degree + 1), order), float)
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """Cards as square-edged boxes: overlaps, and what a card meets on its way down."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
 
@@ -28,7 +28,11 @@ class Boxes:
     poses: Poses
     halves: Floats  # (n, 3)
     owners: Ints
-    are_tabs: Bools
+    are_tabs: Bools = field(default_factory=lambda: np.empty(0, bool))  # By default, none is.
+
+    def __post_init__(self) -> None:
+        if not len(self.are_tabs):
+            object.__setattr__(self, "are_tabs", np.zeros(len(self.owners), bool))
 
     @classmethod
     def of(cls, shapes: Sequence[Shape], poses: Poses) -> "Boxes":

@@ -41,7 +41,7 @@ def crossings(shapes: Sequence[Shape], poses: Poses) -> list[tuple[int, int]]:
 def _pierces(corners: Floats, faces: Poses, halves: Floats) -> Bools:
     """For pairs of rectangles: whether an edge between `corners` (pairs, 4, 3) goes through the face."""
     starts = faces.inverse()[:, None].apply(corners)
-    return _meets(starts, np.roll(starts, 1, axis=1), halves[:, None, :2]).any(axis=1)  # type: ignore[return-value]
+    return np.asarray(_meets(starts, np.roll(starts, 1, axis=1), halves[:, None, :2]).any(axis=1))
 
 
 def _meets(starts: Floats, ends: Floats, halves: Floats) -> Bools:

@@ -80,12 +80,13 @@ class Check:
     @property
     def sag_mm(self) -> float | None:
         """How far the worst floor is out of level. None unless cards bend, and the castle stands."""
-        return self.flexing and round(max(self.flexing.sags.values(), default=0.0) / MM, 3)
+        return None if self.flexing is None else round(max(self.flexing.sags.values(), default=0.0) / MM, 3)
 
     @property
     def buckling_margin(self) -> float | None:
         """The least multiple of its load at which a wall buckles. None if there is no such figure."""
-        return self.flexing and _finite(min(self.flexing.buckling_margins.values(), default=math.inf))
+        margins = self.flexing.buckling_margins if self.flexing else {}
+        return _finite(min(margins.values(), default=math.inf))
 
     def under_variant(self, name: str, problems: Sequence[str], enforces_antei: bool) -> "Check":
         """This check, with what a variant adds to it."""

@@ -1,0 +1,88 @@
+"""Castles of cards that bend: their check, their sag, and the advice given for rigid ones."""
+
+import json
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import castle_sim
+from castle_sim.cards.poses import Poses
+from castle_sim.cards.stock import Stock
+from castle_sim.castle.falling import has_fallen
+from castle_sim.cli import main
+from castle_sim.simulation.flexibility import bending_advice
+from castle_sim.simulation.stage import set_up
+from castle_sim.units import MM
+
+
+def roofed(storeys, turned=True, **keys):
+    return {"hand": "perfect", "castle": {"storeys": storeys, "cap": "roof", "quarter_turn": turned}, **keys}
+
+
+def at_rest(storeys, turned):
+    scenario = roofed(storeys, turned, bending=True, stock={"stiffness_mnm": 10})
+    return castle_sim.check(scenario, directions=1, statics_only=True).to_dict()
+
+
+def test_the_quarter_turn_keeps_the_floors_level():
+    turned, unturned = at_rest(4, True), at_rest(4, False)
+    # An independent plate model gives at most 0.25 mm and 1.0 mm for the first ceiling.
+    assert turned["floors"][1]["sag_mm"] == pytest.approx(0.24, abs=0.04)
+    assert unturned["floors"][1]["sag_mm"] == pytest.approx(1.0, abs=0.1)
+    assert unturned["sag_mm"] > 3 * turned["sag_mm"]
+    # The four lowest walls share 0.33 N, and each buckles at about 0.74 N.
+    assert 5 < turned["buckling_margin"] < 9
+    assert len(turned["walls"]) == 16
+
+
+def test_check_agrees_with_a_slow_tilt_and_is_below_rigid_cards():
+    scenario = roofed(
+        2, bending=True, stock={"stiffness_mnm": 4}, shake={"motion": "tilt", "direction_deg": 0}
+    )
+    found = castle_sim.check(scenario, directions=1)
+    tilted = castle_sim.shake(scenario, until_verdict=True)
+    assert found.strength.castle_min_g == pytest.approx(tilted.collapse.peak_g, rel=0.1)
+    assert found.strength.castle_min_g < found.strength.static_by_direction[0.0]
+
+
+def test_a_tower_of_thin_paper_does_not_stand():
+    line = "check tower --bending --json --set stock.grammage_gsm=60 --set castle.storeys=2"
+    done = CliRunner().invoke(main, line.split())
+    found = json.loads(done.stdout)
+    assert (done.exit_code, found["ok"], found["sag_mm"]) == (1, False, None)
+    assert set(found["limit_g"]["by_direction"].values()) == {0}
+
+
+@pytest.mark.parametrize(
+    ("scenario", "reason"),
+    [
+        ({"castle": {"storeys": 0}}, None),
+        (roofed(1), None),
+        (roofed(4), "floors would twist"),
+        (roofed(4, stock={"stiffness_mnm": [13_000, 6_000]}), None),
+        (roofed(1, stock={"grammage_gsm": 80}), "droop"),
+        (roofed(12), "buckling load"),
+        ({"castle": {"parts": [{"floor": {}}]}, "stock": {"grammage_gsm": 80}}, None),
+    ],
+)
+def test_rigid_cards_are_told_when_bending_would_matter(scenario, reason):
+    advice = bending_advice(set_up(castle_sim.load(scenario)))
+    assert advice is None if reason is None else reason in advice and "--bending" in advice
+
+
+def test_a_sag_is_not_a_fall():
+    before, bend = Poses.at((0, 0, 0.1))[None], np.zeros((3, 6))
+    bend[2, 3] = 22 * MM  # Its ends are that far above its centre, and so still where they were.
+    assert not has_fallen(before, before.shifted((0, 0, -22 * MM)).bent_by(bend))[0]
+    assert has_fallen(before, before.shifted((0, 0, -22 * MM)))[0]
+    assert has_fallen(before, before.shifted((0, 0, -45 * MM)).bent_by(bend))[0]
+
+
+def test_the_drop_that_is_a_fall_follows_the_size_of_the_cards():
+    before = Poses.at((0, 0, 0.1))[None]
+    now = before.shifted((0, 0, -15 * MM))
+    assert [has_fallen(before, now, stock=Stock.of(heki_mm=[side, 31]))[0] for side in (88, 44)] == [
+        False,
+        True,
+    ]
