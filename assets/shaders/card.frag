@@ -1,3 +1,4 @@
+#include shading.glsl
 uniform sampler2DArray faces;
 uniform sampler2DShadow shadow_map;
 uniform float penumbra;  // In the shadow map's coordinates.
@@ -6,8 +7,8 @@ uniform float opacity;
 in vec3 art;
 in vec3 in_shadow_map;
 flat in vec4 paint;
-flat in vec3 ambient;
-flat in vec3 direct;
+SHADING in vec3 ambient;
+SHADING in vec3 direct;
 out vec4 colour;
 
 float lit(float x, float y) {

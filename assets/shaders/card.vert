@@ -1,5 +1,7 @@
 #include instance.glsl
+#include bend.glsl
 #include light.glsl
+#include shading.glsl
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
 layout(location = 2) in float is_tab;
@@ -12,15 +14,17 @@ uniform vec3 eye;
 out vec3 art;
 out vec3 in_shadow_map;
 flat out vec4 paint;
-flat out vec3 ambient;
-flat out vec3 direct;
+SHADING out vec3 ambient;
+SHADING out vec3 direct;
 
 const vec3 CUT_EDGE = vec3(0.93, 0.90, 0.82);
 const vec3 SIMEGU = vec3(0.95, 0.72, 0.28);
 
 void main() {
-    vec3 point = centre.xyz + turned(position);
-    vec3 facing = turned(normal);
+    vec3 point = position, facing = normal;
+    bend(point, facing);
+    point = centre.xyz + turned(point);
+    facing = turned(facing);
     gl_Position = projection * vec4(point, 1.0);
     art = vec3(0.5 + vec2(0.5, -0.5) * position.xy / vec2(axis_x.w, axis_y.w), centre.w + step(normal.z, -0.5));
 

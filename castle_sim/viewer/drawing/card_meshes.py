@@ -1,59 +1,116 @@
 """One stock's cards on the graphics card: a mesh for each kind, and every picture in one texture."""
 
+from functools import cached_property
+
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image
 from pyglet import gl
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.art import card_face
+from castle_sim.cards.bent_surfaces import divided_mesh, grid_terms, tiles
 from castle_sim.cards.mesh import card_mesh
-from castle_sim.cards.simegu import cuttable_kinds
 from castle_sim.cards.stock import Kind, Stock
+from castle_sim.castle.model import Card
 from castle_sim.units import MM
 from castle_sim.viewer.drawing.objects import Mesh, Texture
 from castle_sim.viewer.scene import Cards
 
 INSTANCE_WIDTHS = (4, 4, 4, 4, 4)  # As in instance.glsl.
 ART_SIDE = 512  # Pixels.
-PICTURES = [(kind, value) for kind in Kind for value in ((1, 2, 3, 4) if kind is Kind.HEKI else (0,))]
-_LAYERS = {picture: 2 * index for index, picture in enumerate(PICTURES)}
-_PLAIN = {kind: layer for (kind, _), layer in reversed(_LAYERS.items())}  # For a value with no picture.
-
-
-class Instances:
-    """Cards as the rows that the shaders read."""
-
-    def __init__(self, cards: Cards) -> None:
-        rows = np.zeros((len(cards.cards), 5, 4), np.float32)
-        rows[:, :3, :3] = cards.poses.rotation.swapaxes(1, 2)
-        rows[:, :2, 3] = cards.half_sizes()
-        rows[:, 3, :3] = cards.poses.position
-        rows[:, 3, 3] = [_LAYERS.get((card.kind, card.value), _PLAIN[card.kind]) for card in cards.cards]
-        rows[:, 4] = 0.0 if cards.tints is None else cards.tints
-        self.rows = rows.reshape(-1, sum(INSTANCE_WIDTHS))
-        self.by_kind = {kind: self.rows[[card.kind is kind for card in cards.cards]] for kind in Kind}
+HEKI_VALUES = (1, 2, 3, 4)
+BEND_SAMPLES = 25  # Along each side of a card. The shader interpolates between them.
+BENDS_IN_A_ROW = 24  # So that 2,000 cards fit in a texture 2,048 texels square.
+SHADOW_TILES = (4, 3)
 
 
 class CardMeshes:
-    """Draws any number of cards in one call for each kind."""
+    """Draws any number of cards in one call for each kind. It makes a kind ready when it first meets one."""
 
     def __init__(self, stock: Stock, is_software: bool) -> None:
-        kinds = cuttable_kinds(stock)
-        self._meshes = {kind: Mesh(_vertices(kind, stock), (3, 3, 1), INSTANCE_WIDTHS) for kind in kinds}
+        self._stock, self._is_software = stock, is_software
+        self._meshes: dict[tuple[Kind, bool], Mesh] = {}
+        self._layers: dict[tuple[Kind, int], int] = {}
+        self._art: list[Floats] = []
         self.faces = Texture(gl.GL_TEXTURE_2D_ARRAY)
-        blank = np.zeros((ART_SIDE, ART_SIDE, 4), np.uint8)  # Keeps the other pictures in their layers.
-        sides = [(*picture, stock, back) for picture in PICTURES for back in (False, True)]
-        self.faces.load([_art(*side) if side[0] in kinds else blank for side in sides])
-        self.faces.add_mipmaps(is_software)
+        self._bends, self._bends_of = Texture(), np.empty(0)
 
-    def draw(self, instances: Instances) -> None:
-        for kind, mesh in self._meshes.items():
-            mesh.draw(instances.by_kind[kind])
+    def instances(self, cards: Cards) -> "Instances":
+        if new := dict.fromkeys(card.kind for card in cards.cards if _picture(card) not in self._layers):
+            self._add_art(list(new))
+        return Instances(cards, [self._layers[_picture(card)] for card in cards.cards])
+
+    def bend_uniforms(self, instances: "Instances") -> dict[str, ArrayLike | Texture]:
+        """What bend.glsl needs to draw these cards next; nothing if they are flat."""
+        if instances.bend is None:
+            return {}
+        if instances.bend is not self._bends_of:
+            self._bends.load_vectors(_bend_texels(instances.bend))
+            self._bends_of = instances.bend
+        return {"bends": self._bends, "bend_layout": (BEND_SAMPLES, BENDS_IN_A_ROW)}
+
+    def draw(self, instances: "Instances") -> None:
+        for kind, rows in instances.by_kind.items():
+            if (key := (kind, instances.bend is not None)) not in self._meshes:
+                self._meshes[key] = Mesh(_vertices(*key, self._stock), (3, 3, 1), INSTANCE_WIDTHS)
+            self._meshes[key].draw(rows)
+
+    def _add_art(self, kinds: list[Kind]) -> None:
+        for kind in kinds:
+            for value in HEKI_VALUES if kind == Kind.HEKI else (0,):
+                self._layers[kind, value] = len(self._art)
+                self._art += [_art(kind, value, self._stock, back) for back in (False, True)]
+        self.faces.load(self._art)
+        self.faces.add_mipmaps(self._is_software)
 
 
-def _vertices(kind: Kind, stock: Stock) -> Floats:
+class Instances:
+    """Cards as the rows that the shaders read. `layers` are those of their faces."""
+
+    def __init__(self, cards: Cards, layers: list[int]) -> None:
+        self._cards, self.bend = cards, cards.poses.bend if cards.cards else None
+        rows = np.zeros((len(cards.cards), 5, 4), np.float32)
+        rows[:, :3, :3] = cards.poses.rotation.swapaxes(1, 2)
+        rows[:, :2, 3], rows[:, 2, 3] = cards.half_sizes(), np.arange(len(rows))
+        rows[:, 3, :3], rows[:, 3, 3] = cards.poses.position, layers
+        rows[:, 4] = 0.0 if cards.tints is None else cards.tints
+        self.rows = rows.reshape(-1, sum(INSTANCE_WIDTHS))
+        kinds = [card.kind for card in cards.cards]
+        # In a fixed order, which decides the pixels where two cards meet.
+        order = [kind for kind in dict.fromkeys([*Kind, *kinds]) if kind in kinds]
+        self.by_kind = {kind: self.rows[[other == kind for other in kinds]] for kind in order}
+
+    @cached_property
+    def flat_pieces(self) -> Floats:
+        """Rows for what casts shadows: whole cards, or the tiles of bent ones."""
+        if self.bend is None:
+            return self.rows
+        middles, along_x, along_y = tiles(self._cards.half_sizes(), self._cards.poses, SHADOW_TILES)
+        rows = np.zeros((*middles.shape[:3], 5, 4))
+        rows[..., 0, :3], rows[..., 1, :3], rows[..., 3, :3], rows[..., :2, 3] = along_x, along_y, middles, 1
+        return rows.reshape(-1, sum(INSTANCE_WIDTHS))
+
+
+def _picture(card: Card) -> tuple[Kind, int]:
+    """A value that has no picture gets the first."""
+    values = HEKI_VALUES if card.kind == Kind.HEKI else (0,)
+    return card.kind, card.value if card.value in values else values[0]
+
+
+def _bend_texels(bend: Floats) -> Floats:
+    """(rows, columns, 3), as bend.glsl reads them."""
+    cells, terms = (BEND_SAMPLES - 1,) * 2, bend.shape[-1]
+    values = np.concatenate([grid_terms(cells, terms, order) for order in ((0, 0), (1, 0), (0, 1))])
+    filled = np.pad(bend, ((0, -len(bend) % BENDS_IN_A_ROW), (0, 0), (0, 0))).astype(np.float32)
+    texels = filled.reshape(-1, terms) @ values.T.astype(np.float32)
+    by_row = texels.reshape(-1, BENDS_IN_A_ROW, 3, 3 * BEND_SAMPLES, BEND_SAMPLES).transpose(0, 4, 1, 3, 2)
+    return by_row.reshape(-1, BENDS_IN_A_ROW * 3 * BEND_SAMPLES, 3)
+
+
+def _vertices(kind: Kind, is_bent: bool, stock: Stock) -> Floats:
     """Position, normal, and whether it is on a Simegu; three rows for each triangle."""
-    mesh = card_mesh(kind, stock)
+    mesh = (divided_mesh if is_bent else card_mesh)(kind, stock)
     is_tab = mesh.triangles[:, :, 2].max(axis=1) > 0.51 * stock.thickness
     per_face = np.column_stack([mesh.face_normals, is_tab])
     return np.column_stack([mesh.triangles.reshape(-1, 3), np.repeat(per_face, 3, axis=0)])

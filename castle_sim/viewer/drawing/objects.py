@@ -2,7 +2,8 @@
 
 import ctypes
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -31,13 +32,14 @@ def shader_source(name: str) -> str:
 
 
 class Program:
-    """The shaders NAME.vert and NAME.frag, or another's fragment shader."""
+    """The shaders NAME.vert and NAME.frag, or another's fragment shader. `is_bent` defines BENT in them."""
 
-    def __init__(self, name: str, fragment: str | None = None) -> None:
+    def __init__(self, name: str, fragment: str | None = None, is_bent: bool = False) -> None:
+        header = "#version 330 core\n" + "#define BENT\n" * is_bent
         self._id = gl.glCreateProgram()
         self._shaders = [
-            Shader("#version 330 core\n" + shader_source(f"{name}.vert"), "vertex"),
-            Shader("#version 330 core\n" + shader_source(f"{fragment or name}.frag"), "fragment"),
+            Shader(header + shader_source(f"{name}.vert"), "vertex"),
+            Shader(header + shader_source(f"{fragment or name}.frag"), "fragment"),
         ]
         for shader in self._shaders:
             gl.glAttachShader(self._id, shader.id)
@@ -61,6 +63,17 @@ class Program:
                 gl.glUniformMatrix4fv(location, 1, True, array.ctypes.data_as(ctypes.POINTER(gl.GLfloat)))
             else:
                 _VECTOR_SETTERS[array.size](location, *array.ravel().tolist())
+
+
+class CardProgram:
+    """Shaders that draw cards. Those for bent cards are made only when there are some."""
+
+    def __init__(self, name: str) -> None:
+        self._variant = cache(lambda is_bent: Program(name, is_bent=is_bent))
+
+    def use(self, bends: "Mapping[str, ArrayLike | Texture]", **uniforms: "ArrayLike | Texture") -> None:
+        """`bends` are the uniforms of bend.glsl, or empty for flat cards."""
+        self._variant(bool(bends)).use(**uniforms, **bends)
 
 
 class Mesh:
@@ -112,6 +125,13 @@ class Texture:
         self.bind()
         size = array.shape[-2::-1]
         upload(self.kind, 0, gl.GL_RGBA8, *size, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, array.ctypes.data)
+
+    def load_vectors(self, vectors: ArrayLike) -> None:
+        """Take numbers of any size: (rows, columns, 3)."""
+        array = np.ascontiguousarray(vectors, np.float32)
+        self.bind()
+        size = array.shape[-2::-1]
+        gl.glTexImage2D(self.kind, 0, gl.GL_RGBA32F, *size, 0, gl.GL_RGB, gl.GL_FLOAT, array.ctypes.data)
 
     def add_mipmaps(self, is_software: bool) -> None:
         """Keep it smooth from afar. The better filters cost a processor too much."""

@@ -11,7 +11,7 @@ from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Stock
 from castle_sim.viewer.drawing.card_meshes import CardMeshes, Instances
-from castle_sim.viewer.drawing.objects import SQUARE, Mesh, Program, Texture
+from castle_sim.viewer.drawing.objects import SQUARE, CardProgram, Mesh, Program, Texture
 from castle_sim.viewer.drawing.shadows import Shadows
 from castle_sim.viewer.drawing.table import table_vertices, wood_grain
 from castle_sim.viewer.drawing.targets import Target, limit
@@ -31,7 +31,8 @@ class Renderer:
 
     def __init__(self) -> None:
         self.is_software = any(name in gl.gl_info.get_renderer().lower() for name in SOFTWARE_DRIVERS)
-        self._card, self._table, self._room, self._sheet = map(Program, ("card", "table", "room", "sheet"))
+        self._card = CardProgram("card")
+        self._table, self._room, self._sheet = map(Program, ("table", "room", "sheet"))
         self._square, self._table_top = Mesh(SQUARE, (2,)), Mesh(table_vertices(), (4, 3))
         self._wood = Texture(wrap=gl.GL_REPEAT)
         self._wood.load(wood_grain())
@@ -45,9 +46,10 @@ class Renderer:
         """Draw at `size` pixels, with anti-aliasing and the finest shadows if `is_smooth`."""
         if scene.solid.stock not in self._meshes:
             self._meshes[scene.solid.stock] = CardMeshes(scene.solid.stock, self.is_software)
-        meshes, solid = self._meshes[scene.solid.stock], Instances(scene.solid)
+        meshes = self._meshes[scene.solid.stock]
+        solid = meshes.instances(scene.solid)
         lamp = _lamp_over(scene.table)
-        self._shadows.cast(meshes, solid, scene.solid.corners(), lamp, is_smooth)
+        self._shadows.cast(meshes, solid, scene.solid.outline(), lamp, is_smooth)
         picture = self._target("picture", size)
         canvas = self._target("smooth", size, SAMPLES) if is_smooth else picture
         canvas.clear()
@@ -61,7 +63,7 @@ class Renderer:
         self._draw_room(scene, camera)
         if scene.ghost is not None:
             _blend()
-            self._draw_cards(meshes, Instances(scene.ghost), projection, eye, lamp, GHOST_OPACITY)
+            self._draw_cards(meshes, meshes.instances(scene.ghost), projection, eye, lamp, GHOST_OPACITY)
         for feature in (gl.GL_BLEND, gl.GL_DEPTH_TEST, gl.GL_CULL_FACE):
             gl.glDisable(feature)
         if is_smooth:
@@ -94,6 +96,7 @@ class Renderer:
         opacity: float,
     ) -> None:
         self._card.use(
+            meshes.bend_uniforms(instances),
             faces=meshes.faces,
             shadow_map=self._shadows.depth_map,
             shadow_projection=self._shadows.projection,

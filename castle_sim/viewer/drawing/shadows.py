@@ -6,7 +6,7 @@ from pyglet import gl
 from castle_sim.arrays import Floats
 from castle_sim.units import MM
 from castle_sim.viewer.drawing.card_meshes import INSTANCE_WIDTHS, CardMeshes, Instances
-from castle_sim.viewer.drawing.objects import SQUARE, Mesh, Program
+from castle_sim.viewer.drawing.objects import SQUARE, CardProgram, Mesh, Program
 from castle_sim.viewer.drawing.targets import Target
 
 LAMP_BLUR = (1.0 * MM, 0.055)  # The width of a shadow's edge at the table, and its growth with height.
@@ -22,7 +22,8 @@ class Shadows:
     def __init__(self, is_software: bool) -> None:
         self._depth_target, self.depth_map = Target.of_texture(1024 if is_software else 2048, is_depth=True)
         self._shade_target, self.shade_map = Target.of_texture(512 if is_software else 1024, is_depth=False)
-        self._depth, self._plate, self._shade = Program("depth"), Program("plate", "depth"), Program("shade")
+        self._depth = CardProgram("depth")
+        self._plate, self._shade = Program("plate", "depth"), Program("shade")
         self._corners, self._key = np.empty((0, 3)), (b"", False)
         self._patch = Mesh(SQUARE, (2,), INSTANCE_WIDTHS)
         self.projection, self.region = np.eye(4), np.ones(4)
@@ -31,7 +32,7 @@ class Shadows:
     def cast(
         self, meshes: CardMeshes, instances: Instances, corners: Floats, lamp: Floats, is_fine: bool
     ) -> None:
-        """Bring both maps up to date, each fitted round the cards' corners."""
+        """Bring both maps up to date, each fitted round the cards' corners, and more points of bent ones."""
         key, allowed = (lamp.tobytes(), is_fine), 0.0 if is_fine else UNSEEN_MOVE
         is_alike = key == self._key and corners.shape == self._corners.shape
         if is_alike and np.abs(corners - self._corners).max(initial=0.0) <= allowed:
@@ -57,11 +58,11 @@ class Shadows:
         self._depth_target.clear()
         gl.glEnable(gl.GL_DEPTH_TEST)
         if is_fine:
-            self._depth.use(projection=self.projection)
+            self._depth.use(meshes.bend_uniforms(instances), projection=self.projection)
             meshes.draw(instances)
         else:
             self._plate.use(projection=self.projection)
-            self._patch.draw(instances.rows)
+            self._patch.draw(instances.flat_pieces)
 
     def _on_table(self, instances: Instances, corners: Floats, lamp: Floats) -> None:
         points = np.concatenate([corners[:, :2], corners[:, :2] - lamp[:2] * corners[:, 2:] / lamp[2]])
@@ -76,7 +77,7 @@ class Shadows:
         self._shade.use(
             source=lamp, blur=LAMP_BLUR, reach=LAMP_REACH, region=self.region, channel=(1, 0, 0, 0)
         )
-        self._patch.draw(instances.rows)
+        self._patch.draw(instances.flat_pieces)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_COLOR)
         self._shade.use(source=(0, 0, 1), blur=ROOM_BLUR, reach=ROOM_REACH, channel=(0, 0.8, 0, 0))
         self._patch.draw(instances.rows)

@@ -11,6 +11,7 @@ from PIL import Image
 
 from castle_sim.arrays import Floats
 from castle_sim.errors import InputError
+from castle_sim.output.bends_shown import require_bends
 from castle_sim.scenario import Scenario
 from castle_sim.simulation.replay import Replay
 from castle_sim.units import DEG
@@ -19,6 +20,7 @@ from castle_sim.viewer.film import encoding
 from castle_sim.viewer.film.shot import Shot
 from castle_sim.viewer.film.subjects import BuiltCastle, ReplayedRun, Subject
 from castle_sim.viewer.scene.camera import Camera
+from castle_sim.viewer.scene.exaggerating import Exaggerator
 from castle_sim.viewer.scene.picture import place_pins
 from castle_sim.viewer.source import read_source
 from castle_sim.viewer.ui.layout import Layout
@@ -37,6 +39,7 @@ def render(
     shot, form = shot or Shot(), encoding.format_of(Path(path))
     size, fps = form.exact_size(shot.size or form.size), form.exact_fps(shot.fps or form.fps)
     content = read_source(source)
+    require_bends(content, shot.exaggerate)
     subject = ReplayedRun(content) if isinstance(content, Replay) else BuiltCastle(content)
     times = _times(subject, shot, fps if form.is_film else None)
     form.require_room(size, len(times))
@@ -82,6 +85,7 @@ class _FrameMaker:
 
         self._renderer = shared_renderer()
         self._subject, self._shot, self._orbit, self._fineness = subject, shot, orbit, fineness
+        self._exaggerator = Exaggerator(shot.exaggerate)
         points = subject.framing_points()
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
         camera = Camera((size[0] * fineness, size[1] * fineness), yaw=shot.yaw_deg * DEG)
@@ -103,6 +107,7 @@ class _FrameMaker:
 
     def __call__(self, time: float, share: float) -> Image.Image:
         scene, caption = self._subject.at(time)
+        warning, scene = self._exaggerator.label(scene), self._exaggerator.shown(scene)
         scene = replace(scene, is_followed=scene.is_followed or self._shot.follow)
         camera = self._camera.orbited(self._orbit * share, 0.0)
         layout = Layout(camera.size, max(min(camera.size) / 560, self._fineness))
@@ -110,5 +115,7 @@ class _FrameMaker:
             place_pins(layout, scene, camera)
             if caption is not None:
                 layout.place(caption, layout.gap, layout.gap)
+        if warning is not None:
+            layout.place(warning, layout.gap, camera.size[1] - layout.gap, (0, 1))
         self._renderer.draw(scene, camera, camera.size)
         return self._renderer.image(layout.sheets).reduce(self._fineness)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from castle_sim.cards.exaggeration import require_exaggeration
 from castle_sim.errors import InputError
 from castle_sim.units import DEG
 from castle_sim.viewer.scene.camera import Camera
@@ -24,8 +25,10 @@ class Shot:
     orbit_deg: float | None = None  # How far the camera travels round during a film.
     follow: bool = False
     labels: bool = True
+    exaggerate: float = 1.0  # Bends are drawn this many times as large; with 0, cards are flat.
 
     def __post_init__(self) -> None:
+        require_exaggeration(self.exaggerate)
         ranges = {"fps": (1, 120), "speed": (0.01, 100), "pitch_deg": (1, 89), "zoom": (0.1, 20)}
         ranges |= {
             "start": (0, 10_000),

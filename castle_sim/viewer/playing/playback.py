@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from castle_sim.cards.poses import Poses
 from castle_sim.castle.plan import card_count
 from castle_sim.games.game import Played
 from castle_sim.games.moves import Built, Carry, Place, Pull, Pulled, Shake, StartAgain, TakeBack
@@ -77,4 +76,4 @@ class Playback:
         poses = scene.solid.poses
         lifts = np.zeros_like(poses.position)
         lifts[-card_count(self.played.move.part) :, 2] = LOWERED_FROM * (self.time / LOWERING) ** 2
-        return replace(scene, solid=replace(scene.solid, poses=Poses(poses.position + lifts, poses.rotation)))
+        return replace(scene, solid=replace(scene.solid, poses=poses.shifted(lifts)))

@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from castle_sim.arrays import Floats
+from castle_sim.cards.bent_surfaces import grid_points
 from castle_sim.cards.poses import Poses
-from castle_sim.cards.stock import Kind, Stock
+from castle_sim.cards.shapes import Shape, card_shape
+from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card
 from castle_sim.viewer.ui.theme import Colour
 
@@ -39,7 +41,7 @@ class Cards:
 
     def half_sizes(self) -> Floats:
         """(cards, 2)"""
-        sizes = dict(zip(Kind, self.stock.sizes, strict=True))
+        sizes = {kind: self.stock.size(kind) for kind in {card.kind for card in self.cards}}
         return np.array([sizes[card.kind] for card in self.cards]).reshape(-1, 2) / 2
 
     def corners(self) -> Floats:
@@ -47,10 +49,20 @@ class Cards:
         halves = np.pad(self.half_sizes(), ((0, 0), (0, 1)))
         return self.poses[:, None].apply(halves[:, None] * _CORNERS).reshape(-1, 3)
 
+    def outline(self) -> Floats:
+        """(points, 3): the corners, and enough of a bent card's surface to tell its shape."""
+        if self.poses.bend is None:
+            return self.corners()
+        return grid_points(self.half_sizes(), self.poses, (4, 4)).reshape(-1, 3)
+
+    def shapes(self) -> list[Shape]:
+        shapes = {kind: card_shape(kind, self.stock) for kind in {card.kind for card in self.cards}}
+        return [shapes[card.kind] for card in self.cards]
+
     def fingerprint(self) -> tuple[object, ...]:
         """Equal for two sets of cards that look the same."""
-        arrays = (self.poses.position, self.poses.rotation, np.empty(0) if self.tints is None else self.tints)
-        return self.stock, tuple(self.cards), *(array.tobytes() for array in arrays)
+        arrays = (self.poses.position, self.poses.rotation, self.poses.bend, self.tints)
+        return self.stock, tuple(self.cards), *(b"" if array is None else array.tobytes() for array in arrays)
 
 
 @dataclass(frozen=True, eq=False)

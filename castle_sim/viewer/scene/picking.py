@@ -6,8 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from castle_sim.arrays import Floats
+from castle_sim.cards.bent_surfaces import TILE_OVERLAP, tiles
 from castle_sim.viewer.scene.camera import Ray
 from castle_sim.viewer.scene.model import Cards
+
+TILES = (10, 8)  # Along a bent card's x and y.
 
 
 class Hit(NamedTuple):
@@ -16,24 +19,46 @@ class Hit(NamedTuple):
     card: int | None
     point: Floats
     distance: float
+    place: Floats | None = None  # On a card: that point of it, in its own frame and as if it were flat.
 
 
 def pick(ray: Ray, cards: Cards, radius: float = math.inf) -> Hit | None:
     """The nearest card on a ray, or else the table; None if it misses both."""
+    distances, places = (_meet_flat if cards.poses.bend is None else _meet_bent)(ray, cards)
+    if np.isfinite(distances).any():
+        card = int(distances.argmin())
+        return Hit(card, ray.at(distances[card]), float(distances[card]), np.append(places[card], 0.0))
+    distance = ray.to_height(0.0)
+    if math.isinf(distance) or math.hypot(*ray.at(distance)[:2]) > radius:
+        return None
+    return Hit(None, ray.at(distance), distance)
+
+
+def _meet_flat(ray: Ray, cards: Cards) -> tuple[Floats, Floats]:
+    """For each card: how far along the ray it is met, or infinity; and at which x and y of its own."""
     rotation = cards.poses.rotation
     origins = np.einsum("nji,nj->ni", rotation, ray.origin - cards.poses.position)
     directions = np.einsum("nji,j->ni", rotation, ray.direction)
     with np.errstate(divide="ignore", invalid="ignore"):  # A card seen edge on is never hit.
         distances = -origins[:, 2] / directions[:, 2]
-        on_plate = np.abs(origins + distances[:, None] * directions)[:, :2] <= cards.half_sizes()
-    distances[~(on_plate.all(axis=1) & (distances > 0))] = np.inf
-    if np.isfinite(distances).any():
-        card = int(distances.argmin())
-        return Hit(card, ray.at(distances[card]), float(distances[card]))
-    distance = ray.to_height(0.0)
-    if math.isinf(distance) or math.hypot(*ray.at(distance)[:2]) > radius:
-        return None
-    return Hit(None, ray.at(distance), distance)
+        places = (origins + distances[:, None] * directions)[:, :2]
+    distances[~((np.abs(places) <= cards.half_sizes()).all(axis=1) & (distances > 0))] = np.inf
+    return distances, places
+
+
+def _meet_bent(ray: Ray, cards: Cards) -> tuple[Floats, Floats]:
+    """As `_meet_flat`, by Cramer's rule on each tile."""
+    halves = cards.half_sizes()
+    middles, x, y = (part.reshape(len(halves), math.prod(TILES), 3) for part in tiles(halves, cards.poses, TILES))
+    away, normals = middles - ray.origin, np.cross(x, y)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        closing = normals @ ray.direction
+        distances = (away * normals).sum(axis=-1) / closing
+        shares = np.stack([np.cross(y, away), np.cross(away, x)], axis=2) @ ray.direction / closing[..., None]
+    distances[~((np.abs(shares) <= 1 + TILE_OVERLAP).all(axis=-1) & (distances > 0))] = np.inf
+    each, nearest = np.arange(len(halves)), distances.argmin(axis=1)
+    tile = np.column_stack(np.unravel_index(nearest, TILES))
+    return distances[each, nearest], halves * ((2 * tile + 1 + shares[each, nearest]) / TILES - 1).clip(-1, 1)
 
 
 def passing(ray: Ray, points: Floats) -> tuple[Floats, Floats]:

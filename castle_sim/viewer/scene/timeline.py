@@ -98,4 +98,5 @@ class Timeline:
         share = (self.time - times[before]) / (times[before + 1] - times[before])
         one, other = frames[before], frames[before + 1]
         left, _, right = np.linalg.svd((1 - share) * one.rotation + share * other.rotation)
-        return Poses((1 - share) * one.position + share * other.position, left @ right)
+        bend = None if one.bend is None or other.bend is None else (1 - share) * one.bend + share * other.bend
+        return Poses((1 - share) * one.position + share * other.position, left @ right, bend)

@@ -1,0 +1,146 @@
+"""Showing bends larger than they are, with the cards still resting on one another.
+
+Scaling each card's own bend would leave a tent in the air over its sagging floor. So the places where cards
+touch are found first, and afterwards each card is moved as a whole, by least squares, to touch there again.
+It needs only the one moment, so it suits a heap or a collapse as well as a standing castle.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from castle_sim.arrays import Floats, Ints
+from castle_sim.cards.bends import term_values
+from castle_sim.cards.bent_surfaces import grid_places, grid_points, grid_terms
+from castle_sim.cards.poses import Poses
+from castle_sim.cards.shapes import Shape
+from castle_sim.errors import InputError
+from castle_sim.units import MM
+
+MOST_EXAGGERATION = 100
+STEEPEST = 0.3  # No bend is enlarged past this root-mean-square slope, or a falling card would fold up.
+CELLS = (6, 6)  # The corners of these are the points of a card that may touch.
+NEAR = 1.5 * MM  # A touch fades out over this gap, so that nothing jumps as cards part.
+# The weights of the fit, against 1 for sinking into a card: parting, sliding, and moving at all.
+PARTING, SLIDING, MOVING = 0.01, 0.003, 1e-7
+ROUNDS = 7
+TABLE = -1
+
+
+class _Touches(NamedTuple):
+    """Points of cards that lie on other cards, or on the table."""
+
+    cards: Ints  # (touches, 2): the one whose point it is, and the one that it lies on.
+    places: Floats  # (touches, 2, 2): where on each, from -1 to 1.
+    sides: Floats  # (touches,): 1 if it is on the side of the other's normal, else -1.
+    gaps: Floats  # (touches,)
+
+
+def require_exaggeration(factor: float) -> None:
+    if not 0 <= factor <= MOST_EXAGGERATION:
+        raise InputError(f"exaggerate is {factor:g}; it must be from 0 (flat) to {MOST_EXAGGERATION}.")
+
+
+def describe_exaggeration(factor: float) -> str:
+    return f"Bending exaggerated × {factor:g}" if factor else "Bent cards drawn flat"
+
+
+def exaggerated(shapes: Sequence[Shape], poses: Poses, factor: float) -> Poses:
+    """The cards of one moment, bent `factor` times as much. With 0 they are flat."""
+    if poses.bend is None or factor == 1 or not len(poses):
+        return poses
+    halves = np.array([shape.half_sizes[0] for shape in shapes])
+    factors = np.minimum(factor, np.maximum(STEEPEST / np.maximum(_slopes(halves, poses.bend), 1e-12), 1.0))
+    # A card's edges draw in with the square of its deflection.
+    enlarged = poses.bent_by(poses.bend * factors[:, None, None] ** np.array([[2], [2], [1]]))
+    touches = _touches(halves, np.array([shape.thickness for shape in shapes]), poses)
+    shown = _rejoined(halves, poses, enlarged, touches) if len(touches.gaps) else enlarged
+    return shown if factor else shown.bent_by(None)
+
+
+def _slopes(halves: Floats, bend: Floats) -> Floats:
+    """Each card's root-mean-square slope."""
+    slopes = [
+        bend[:, 2] @ grid_terms(CELLS, bend.shape[-1], order).T / halves[:, axis, None]
+        for axis, order in enumerate(((1, 0), (0, 1)))
+    ]
+    return np.sqrt(np.square(slopes).sum(axis=0).mean(axis=1))
+
+
+def _surface(halves: Floats, poses: Poses, cards: Ints, places: Floats) -> Floats:
+    """(n, 3): a point of each of some cards, in its own frame."""
+    assert poses.bend is not None
+    terms = term_values(places, np.ones(2), poses.bend.shape[-1])
+    return np.pad(places * halves[cards], ((0, 0), (0, 1))) + np.einsum(
+        "nit,nt->ni", poses.bend[cards], terms
+    )
+
+
+def _touches(halves: Floats, thicknesses: Floats, poses: Poses) -> _Touches:
+    """Any point may lie on the table, and those of a card's rim on another card."""
+    assert poses.bend is not None
+    places = grid_places(CELLS).reshape(-1, 2)
+    points = grid_points(halves, poses, CELLS).reshape(len(poses), -1, 3)
+    low, high = points.min(axis=1) - NEAR, points.max(axis=1) + NEAR
+    ones, others = np.nonzero((low[:, None] < high).all(axis=2) & (high[:, None] > low).all(axis=2))
+    ones, others = ones[ones != others], others[ones != others]
+    rim = np.flatnonzero(np.abs(places).max(axis=1) == 1)
+    local = (points[:, rim][ones] - poses.position[others, None]) @ poses.rotation[others]
+    reach = np.column_stack([halves, np.abs(poses.bend[:, 2]).sum(axis=1) + thicknesses]) + NEAR
+    pair, point = np.nonzero((np.abs(local) < reach[others, None]).all(axis=2))
+    ones, others, local = ones[pair], others[pair], local[pair, point]
+    under = np.clip(local[:, :2] / halves[others], -1, 1)
+    apart = local - _surface(halves, poses, others, under)
+    card, lowest = np.nonzero(points[..., 2] < NEAR)
+    found = _Touches(
+        np.concatenate([np.column_stack([ones, others]), np.column_stack([card, np.full_like(card, TABLE)])]),
+        np.concatenate([np.stack([places[rim[point]], under], axis=1), places[lowest, None].repeat(2, 1)]),
+        np.concatenate([np.where(apart[:, 2] < 0, -1.0, 1.0), np.ones(len(card))]),
+        np.concatenate(
+            [
+                np.linalg.norm(apart, axis=1) - (thicknesses[ones] + thicknesses[others]) / 2,
+                points[card, lowest, 2] - thicknesses[card] / 2,
+            ]
+        ).clip(min=0.0),
+    )
+    return _Touches(*(column[found.gaps < NEAR] for column in found))
+
+
+def _rejoined(halves: Floats, true: Poses, enlarged: Poses, touches: _Touches) -> Poses:
+    """Gauss and Newton's method. Each round weighs a touch by whether it has sunk in or parted."""
+    from scipy.sparse import csr_array, diags_array
+    from scipy.sparse.linalg import spsolve
+    from scipy.spatial.transform import Rotation
+
+    cards, count = touches.cards, len(touches.gaps)
+    is_card = cards != TABLE
+    true_arms, arms = (
+        _surface(halves, poses, cards.ravel(), touches.places.reshape(-1, 2)).reshape(-1, 2, 3)
+        for poses in (true, enlarged)
+    )
+    true_points = true[cards].apply(true_arms)
+    firmness = (1 - touches.gaps / NEAR) ** 2
+    columns = (6 * cards.clip(min=0)[:, None, :, None] + np.arange(6)).repeat(3, axis=1).ravel()
+    reluctance = MOVING * np.where(np.arange(6) < 3, 1.0, np.square(halves).sum(axis=1)[:, None]).ravel()
+    shown = enlarged.bent_by(None)
+    for step in range(ROUNDS):
+        points = shown[cards].apply(arms)
+        moved = (points - true_points) * is_card[..., None]
+        axes = np.where(is_card[:, 1, None, None], shown.rotation[cards[:, 1]].swapaxes(1, 2), np.eye(3))
+        errors = np.einsum("nij,nj->ni", axes, moved[:, 0] - moved[:, 1])
+        weights = firmness[:, None] * (SLIDING, SLIDING, PARTING)
+        has_sunk = (errors[:, 2] * touches.sides < -touches.gaps) & (step > 0)
+        errors[has_sunk, 2] += (touches.gaps * touches.sides)[has_sunk]
+        weights[has_sunk, 2] = firmness[has_sunk]
+        directions = axes[:, :, None] * (is_card * (1, -1))[:, None, :, None]
+        levers = np.cross((points - shown.position[cards])[:, None], directions)
+        entries = np.concatenate([directions, levers], axis=-1) * np.sqrt(weights)[..., None, None]
+        rows = csr_array((entries.ravel(), columns, 12 * np.arange(3 * count + 1)), (3 * count, 6 * len(true)))
+        moves = spsolve(
+            rows.T @ rows + diags_array(reluctance), -rows.T @ (errors * np.sqrt(weights)).ravel()
+        ).reshape(-1, 6)
+        shown = Poses(
+            shown.position + moves[:, :3], Rotation.from_rotvec(moves[:, 3:]).as_matrix() @ shown.rotation
+        )
+    return shown.bent_by(enlarged.bend)
