@@ -42,8 +42,12 @@ def require_exaggeration(factor: float) -> None:
         raise InputError(f"exaggerate is {factor:g}; it must be from 0 (flat) to {MOST_EXAGGERATION}.")
 
 
-def describe_exaggeration(factor: float) -> str:
-    return f"Bending exaggerated × {factor:g}" if factor else "Bent cards drawn flat"
+def describe_exaggeration(shapes: Sequence[Shape], poses: Poses, factor: float) -> str:
+    """For one moment, or for all the frames of a run."""
+    if not factor:
+        return "Bent cards drawn flat"
+    is_limited = (_factors(shapes, poses, factor) < factor).any()
+    return f"Bending exaggerated {'up to ' if is_limited else ''}× {factor:g}"
 
 
 def exaggerated(shapes: Sequence[Shape], poses: Poses, factor: float) -> Poses:
@@ -51,7 +55,7 @@ def exaggerated(shapes: Sequence[Shape], poses: Poses, factor: float) -> Poses:
     if poses.bend is None or factor == 1 or not len(poses):
         return poses
     halves = np.array([shape.half_sizes[0] for shape in shapes])
-    factors = np.minimum(factor, np.maximum(STEEPEST / np.maximum(_slopes(halves, poses.bend), 1e-12), 1.0))
+    factors = _factors(shapes, poses, factor)
     # A card's edges draw in with the square of its deflection.
     enlarged = poses.bent_by(poses.bend * factors[:, None, None] ** np.array([[2], [2], [1]]))
     touches = _touches(halves, np.array([shape.thickness for shape in shapes]), poses)
@@ -59,13 +63,16 @@ def exaggerated(shapes: Sequence[Shape], poses: Poses, factor: float) -> Poses:
     return shown if factor else shown.bent_by(None)
 
 
-def _slopes(halves: Floats, bend: Floats) -> Floats:
-    """Each card's root-mean-square slope."""
+def _factors(shapes: Sequence[Shape], poses: Poses, factor: float) -> Floats:
+    """(..., cards): by how much each card's bend is enlarged."""
+    assert poses.bend is not None
+    halves, deflection = np.array([shape.half_sizes[0] for shape in shapes]), poses.bend[..., 2, :]
     slopes = [
-        bend[:, 2] @ grid_terms(CELLS, bend.shape[-1], order).T / halves[:, axis, None]
+        deflection @ grid_terms(CELLS, deflection.shape[-1], order).T / halves[:, axis, None]
         for axis, order in enumerate(((1, 0), (0, 1)))
     ]
-    return np.sqrt(np.square(slopes).sum(axis=0).mean(axis=1))
+    steepness = np.sqrt(np.square(slopes).sum(axis=0).mean(axis=-1))
+    return np.minimum(factor, STEEPEST / steepness.clip(1e-12, STEEPEST))
 
 
 def _surface(halves: Floats, poses: Poses, cards: Ints, places: Floats) -> Floats:
@@ -136,7 +143,9 @@ def _rejoined(halves: Floats, true: Poses, enlarged: Poses, touches: _Touches) -
         directions = axes[:, :, None] * (is_card * (1, -1))[:, None, :, None]
         levers = np.cross((points - shown.position[cards])[:, None], directions)
         entries = np.concatenate([directions, levers], axis=-1) * np.sqrt(weights)[..., None, None]
-        rows = csr_array((entries.ravel(), columns, 12 * np.arange(3 * count + 1)), (3 * count, 6 * len(true)))
+        rows = csr_array(
+            (entries.ravel(), columns, 12 * np.arange(3 * count + 1)), (3 * count, 6 * len(true))
+        )
         moves = spsolve(
             rows.T @ rows + diags_array(reluctance), -rows.T @ (errors * np.sqrt(weights)).ravel()
         ).reshape(-1, 6)

@@ -1,6 +1,6 @@
 """A small picture of some cards, drawn with no OpenGL. A depth buffer keeps even a ruin in order."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.art import card_face
+from castle_sim.cards.bent_surfaces import TILE_OVERLAP, tiles
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
@@ -17,6 +18,7 @@ SIDE = 320  # Pixels: the most that the cards take up, either way.
 MARGIN = 12
 FINENESS = 2  # It is drawn at twice its size, and reduced.
 SMALLEST_SPAN = 160 * MM  # So that one card does not fill the picture.
+TILES = (6, 4)  # A bent card is drawn as so many flat pieces.
 TABLE, SHADOW, MARK = (232, 216, 190), (200, 182, 154), (255, 40, 24)
 # From the front, to the right and above. Its rows are right, down and towards the eye.
 _VIEW = np.diag([1, -1, 1]) @ turned(-66 * DEG, axis=0) @ turned(-32 * DEG)
@@ -43,10 +45,26 @@ def sketches(
         pixels = _table_under(shadows @ to_pixels + shift, (width, height))
         nearness = np.full((height, width), -np.inf)
         for index, card in enumerate(cards):
-            face = _lit_face(stock, card, poses.rotation[index, :, 2], index in marked)
-            _draw_card(pixels, nearness, points[index] @ to_pixels + shift, face)
+            for corners_seen, normal, window in _pieces(halves[index], poses[index : index + 1]):
+                face = _lit_face(stock, card, normal, index in marked)
+                _draw_piece(pixels, nearness, corners_seen @ to_pixels + shift, face, window)
         pictures.append(Image.fromarray(pixels.astype(np.uint8)).reduce(FINENESS))
     return pictures
+
+
+def _pieces(halves: Floats, pose: Poses) -> Iterator[tuple[Floats, Floats, Floats]]:
+    """One card's flat pieces: the corners, the normal, and the top left and size of that part of its face."""
+    if pose.bend is None:
+        yield pose.apply(_CORNERS * halves), pose.rotation[0, :, 2], np.array([(0.0, 0.0), (1.0, 1.0)])
+        return
+    middles, along_x, along_y = (part[0] for part in tiles(halves[:, :2], pose, TILES))
+    size = (1 + TILE_OVERLAP) / np.array(TILES)
+    for tile in np.ndindex(TILES):
+        sides = (1 + TILE_OVERLAP) * np.array([along_x[tile], along_y[tile]])
+        normal = np.cross(*sides)
+        middle = np.array([tile[0] + 0.5, TILES[1] - tile[1] - 0.5]) / TILES
+        window = np.array([middle - size / 2, size])
+        yield middles[tile] + _CORNERS[:, :2] @ sides, normal / np.linalg.norm(normal), window
 
 
 def _table_under(shadows: Floats, size: tuple[int, int]) -> Floats:
@@ -73,8 +91,8 @@ def _face(kind: Kind, value: int, stock: Stock, is_back: bool) -> Floats:
     return face
 
 
-def _draw_card(pixels: Floats, nearness: Floats, corners: Floats, face: Floats) -> None:
-    """Paint a face wherever it is the nearest so far. `corners` is (4, 3), in pixels."""
+def _draw_piece(pixels: Floats, nearness: Floats, corners: Floats, face: Floats, window: Floats) -> None:
+    """Paint part of a face wherever it is the nearest so far. `corners` is (4, 3), in pixels."""
     origin = corners[3]  # The face's top left.
     sides = corners[[2, 0]] - origin
     if abs(np.linalg.det(sides[:, :2])) < 1e-6:  # Edge on.
@@ -84,5 +102,6 @@ def _draw_card(pixels: Floats, nearness: Floats, corners: Floats, face: Floats) 
     shares = (np.stack([x, y], axis=-1) + 0.5 - origin[:2]) @ np.linalg.inv(sides[:, :2])
     near = origin[2] + shares @ sides[:, 2]
     shows = ((shares >= 0) & (shares < 1)).all(axis=-1) & (near > nearness[y, x])
-    column, row = (shares[shows] * face.shape[1::-1]).astype(int).T
+    on_face = (window[0] + shares[shows] * window[1]).clip(0, 1 - 1e-9)
+    column, row = (on_face * face.shape[1::-1]).astype(int).T
     pixels[y[shows], x[shows]], nearness[y[shows], x[shows]] = face[row, column], near[shows]

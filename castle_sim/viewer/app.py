@@ -22,14 +22,16 @@ def open_viewer(
     size: tuple[int, int] | None = None,
     path: Path | None = None,
     base: "Scenario | None" = None,
+    exaggerate: float = 1.0,
 ) -> None:
     """Show a scenario, a replay, the file of either, or an empty table, until the window is closed.
 
     `path` is the name that Save offers for a scenario.
     An empty table takes its stock, hand and events from `base`.
+    Bends are drawn `exaggerate` times as large at first.
     """
     require_display()
-    show(make_viewer(source, path, base), size)
+    show(make_viewer(source, path, base, exaggerate), size)
 
 
 def show(viewer: "Viewer", size: tuple[int, int] | None = None) -> None:
@@ -44,8 +46,11 @@ def show(viewer: "Viewer", size: tuple[int, int] | None = None) -> None:
         cancel_jobs()
 
 
-def make_viewer(source: Source = None, path: Path | None = None, base: "Scenario | None" = None) -> "Viewer":
+def make_viewer(
+    source: Source = None, path: Path | None = None, base: "Scenario | None" = None, exaggerate: float = 1.0
+) -> "Viewer":
     """The viewer's whole state, with no window."""
+    from castle_sim.output.bends_shown import require_bends
     from castle_sim.scenario import load
     from castle_sim.simulation.replay import Replay
     from castle_sim.viewer.editing.document import CastleDocument
@@ -56,11 +61,14 @@ def make_viewer(source: Source = None, path: Path | None = None, base: "Scenario
     from castle_sim.viewer.shell import Viewer
 
     content = None if source is None else read_source(source)
+    base = base or load({})
+    require_bends(content or base, exaggerate)
     if isinstance(content, Replay):
-        return Viewer([ReplayMode(content)])
+        return Viewer([ReplayMode(content)], exaggerate=exaggerate)
     if isinstance(source, str | os.PathLike) and Path(source).is_file():
         path = path or Path(source)
-    document = CastleDocument(content, path) if content else CastleDocument(base or load({}), is_empty=True)
+    document = CastleDocument(content, path) if content else CastleDocument(base, is_empty=True)
     studies = Studies()
     build, live = BuildMode(document, studies), LiveMode(document, studies)
-    return Viewer([build, live, ReplayMode(live.last_run)], build if content is None else live)
+    modes = [build, live, ReplayMode(live.last_run)]
+    return Viewer(modes, build if content is None else live, exaggerate=exaggerate)

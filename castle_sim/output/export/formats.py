@@ -1,18 +1,22 @@
 """Works out what to export, and in which format."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from castle_sim.building.builder import drawn
+from castle_sim.cards.exaggeration import describe_exaggeration, exaggerated
 from castle_sim.cards.poses import Poses
+from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card, Castle
 from castle_sim.errors import InputError, choices_hint, counted
 from castle_sim.files import require_writable, writing
+from castle_sim.output.bends_shown import require_bends
 from castle_sim.output.export.gltf import castle_gltf, replay_gltf
+from castle_sim.output.export.gltf_file import Gltf
 from castle_sim.output.export.history_csv import write_history
 from castle_sim.output.export.sheets import PAPERS
 from castle_sim.output.export.solids import UNITS, obj_bytes, stl_bytes
@@ -26,10 +30,10 @@ Source: TypeAlias = Replay | Result | Castle | Scenario | str | os.PathLike[str]
 
 # Each format, and the options that it takes.
 FORMATS = {
-    ".glb": ("time",),
-    ".gltf": ("time",),
-    ".stl": ("time", "unit"),
-    ".obj": ("time", "unit"),
+    ".glb": ("time", "exaggerate"),
+    ".gltf": ("time", "exaggerate"),
+    ".stl": ("time", "unit", "exaggerate"),
+    ".obj": ("time", "unit", "exaggerate"),
     ".pdf": ("paper", "backs"),
     ".csv": (),
     ".png": (),
@@ -64,16 +68,18 @@ def export(
     unit: str | None = None,
     paper: str | None = None,
     backs: bool = False,
+    exaggerate: float | None = None,
 ) -> Exported:
     """Write a scenario's castle, or a replay, in the format that the suffix names.
 
     GLB and glTF are animated for a replay, unless `time` picks one frame. STL and OBJ take `time` and
     `unit` (mm). A PDF holds the cards at true size, and takes `paper` (a4) and `backs`. A CSV holds
-    a replay's time histories, and a PNG, SVG or JPG its plot.
+    a replay's time histories, and a PNG, SVG or JPG its plot. In a model, `exaggerate` enlarges
+    the bends of cards, and 0 makes them flat.
     """
     path = Path(path)
     suffix = path.suffix.lower()
-    check_options(path, time=time, unit=unit, paper=paper, backs=backs)
+    check_options(path, time=time, unit=unit, paper=paper, backs=backs, exaggerate=exaggerate)
     unit, paper = _choice("unit", unit, UNITS), _choice("paper", paper, PAPERS)
     require_writable(path)
     subject = _opened(source, path)
@@ -81,17 +87,11 @@ def export(
         return _export_run(subject, path)
     if suffix == ".pdf":
         return _export_cards(subject, path, paper, backs)
+    factor = 1.0 if exaggerate is None else exaggerate
+    require_bends(subject, factor)
     if suffix in (".glb", ".gltf") and isinstance(subject, Replay) and time is None:
-        _write(path, replay_gltf(subject).encode(binary=suffix == ".glb"))
-        motion = f", animated over {subject.times[-1]:g} s" if len(subject.times) > 1 else ""
-        return Exported(path, len(subject.cards), f"in metres, y up{motion}")
-    still = _still(subject, time)
-    if suffix in (".stl", ".obj"):
-        encode = stl_bytes if suffix == ".stl" else obj_bytes
-        _write(path, encode(still.stock, still.cards, still.poses, unit))
-        return Exported(path, len(still.cards), f"in {unit}, z up", still.notes)
-    _write(path, castle_gltf(still.stock, still.cards, still.poses).encode(binary=suffix == ".glb"))
-    return Exported(path, len(still.cards), "in metres, y up", still.notes)
+        return _export_animation(subject, path, factor)
+    return _export_still(_still(subject, time), path, unit, factor)
 
 
 def check_options(path: Path, **options: object) -> None:
@@ -148,6 +148,32 @@ def _still(subject: Replay | Castle | Scenario, time: float | None) -> _Still:
     return _Still(stage.castle.stock, stage.castle.cards, stage.castle.poses, (*stage.notes, *warning))
 
 
+def _export_animation(replay: Replay, path: Path, factor: float) -> Exported:
+    poses, remarks = _as_shown(replay.stock, replay.cards, replay.poses, factor)
+    _write_gltf(path, replay_gltf(replace(replay, poses=poses)), remarks)
+    motion = f", animated over {replay.times[-1]:g} s" if len(replay.times) > 1 else ""
+    return Exported(path, len(replay.cards), f"in metres, y up{motion}", tuple(f"{one}." for one in remarks))
+
+
+def _export_still(still: _Still, path: Path, unit: str, factor: float) -> Exported:
+    frames, remarks = _as_shown(still.stock, still.cards, still.poses[None], factor)
+    notes = (*still.notes, *(f"{one}." for one in remarks))
+    if encode := {".stl": stl_bytes, ".obj": obj_bytes}.get(path.suffix.lower()):
+        _write(path, encode(still.stock, still.cards, frames[0], unit, *remarks))
+        return Exported(path, len(still.cards), f"in {unit}, z up", notes)
+    _write_gltf(path, castle_gltf(still.stock, still.cards, frames[0]), remarks)
+    return Exported(path, len(still.cards), "in metres, y up", notes)
+
+
+def _as_shown(stock: Stock, cards: Sequence[Card], frames: Poses, factor: float) -> tuple[Poses, list[str]]:
+    """Frames with their bends exaggerated, and a remark if that changes them."""
+    if frames.bend is None or factor == 1:
+        return frames, []
+    shapes = [card_shape(card.kind, stock) for card in cards]
+    shown = Poses.stack([exaggerated(shapes, frames[index], factor) for index in range(len(frames))])
+    return shown, [describe_exaggeration(shapes, frames, factor)]
+
+
 def _export_run(subject: Replay | Castle | Scenario, path: Path) -> Exported:
     is_history = path.suffix.lower() == ".csv"
     if not isinstance(subject, Replay):
@@ -172,6 +198,12 @@ def _export_cards(subject: Replay | Castle | Scenario, path: Path, paper: str, b
         pages = write_pdf(kit.stock, kit.cards, scratch, PAPERS[paper], backs)
     count = counted(pages, f"{PAPERS[paper].name} page")
     return Exported(path, len(kit.cards), f"on {count}; print at 100%")
+
+
+def _write_gltf(path: Path, file: Gltf, remarks: Sequence[str]) -> None:
+    for remark in remarks:
+        file.remark(remark)
+    _write(path, file.encode(binary=path.suffix.lower() == ".glb"))
 
 
 def _write(path: Path, data: bytes) -> None:

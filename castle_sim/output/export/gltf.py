@@ -7,6 +7,7 @@ are the table's children: so every pose and keyframe in the file is the simulati
 import io
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,24 +17,35 @@ from castle_sim.cards.poses import Poses, quaternions, turned
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
 from castle_sim.output.export.gltf_file import VERTEX_DATA, Gltf
+from castle_sim.output.export.morphing import Morph, bent_skins, morphs_of, shared_skin
 from castle_sim.output.export.solids import object_name
 from castle_sim.output.export.texturing import atlas, skin
 from castle_sim.simulation.replay import Replay
+from castle_sim.units import MM
 
 Y_UP = Poses.at((0, 0, 0), turned(-math.pi / 2, axis=0))
 # Smooth when near or far, and no wrapping round at a card's edge.
 _SAMPLER = {"magFilter": 9729, "minFilter": 9987, "wrapS": 33071, "wrapT": 33071}
 
 
-def castle_gltf(stock: Stock, cards: Sequence[Card], poses: Poses, table: Poses | None = None) -> Gltf:
-    """Node n is card n, and the next is the table."""
+def castle_gltf(
+    stock: Stock,
+    cards: Sequence[Card],
+    poses: Poses,
+    table: Poses | None = None,
+    morphs: Sequence[Morph] = (),
+) -> Gltf:
+    """Node n is card n, and the next is the table. Flat cards of one design share a mesh."""
     file = Gltf()
     file.add("samplers", **_SAMPLER)
-    designs = dict.fromkeys((card.kind, card.value) for card in cards)
-    meshes = {design: _add_mesh(file, *design, stock) for design in designs}
-    for index, card in enumerate(cards):
+    if poses.bend is None:
+        designs = dict.fromkeys((card.kind, card.value) for card in cards)
+        shared = {design: _add_mesh(file, *design, stock) for design in designs}
+        meshes = [shared[card.kind, card.value] for card in cards]
+    else:
+        meshes = _add_bent_meshes(file, stock, cards, morphs or morphs_of(poses[None]))
+    for index, (card, mesh) in enumerate(zip(cards, meshes, strict=True)):
         about = {"id": card.id, "kind": card.kind.value, "value": card.value, "part": card.part}
-        mesh = meshes[card.kind, card.value]
         file.add("nodes", name=object_name(card), mesh=mesh, extras=about, **_placement(poses[index]))
     placement = {} if table is None else _placement(table)
     carrier = file.add("nodes", name="table", children=list(range(len(cards))), **placement)
@@ -44,7 +56,8 @@ def castle_gltf(stock: Stock, cards: Sequence[Card], poses: Poses, table: Poses 
 
 def replay_gltf(replay: Replay) -> Gltf:
     """The first frame, and an animation with a keyframe for every frame."""
-    file = castle_gltf(replay.stock, replay.cards, replay.poses[0], replay.table[0])
+    morphs = morphs_of(replay.poses)
+    file = castle_gltf(replay.stock, replay.cards, replay.poses[0], replay.table[0], morphs)
     if len(replay.times) < 2:
         return file
     times = file.add_floats(replay.times)
@@ -52,7 +65,10 @@ def replay_gltf(replay: Replay) -> Gltf:
     samplers: list[dict[str, Any]] = []
     channels = []
     for node, track in enumerate(tracks):
-        for path, values in (("translation", track.position), ("rotation", _steady_quaternions(track))):
+        paths = {"translation": track.position, "rotation": _steady_quaternions(track)}
+        if node < len(morphs) and len(morphs[node].changes):
+            paths["weights"] = morphs[node].weights.ravel()
+        for path, values in paths.items():
             channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
             samplers.append({"input": times, "output": file.add_floats(values), "interpolation": "LINEAR"})
     file.add("animations", name=replay.result["event"], samplers=samplers, channels=channels)
@@ -72,7 +88,48 @@ def _steady_quaternions(track: Poses) -> Floats:
 
 
 def _add_mesh(file: Gltf, kind: Kind, value: int, stock: Stock) -> int:
-    name = f"{kind}_{value}" if value else str(kind)
+    material = _add_material(file, kind, value, stock)
+    arrays = zip(("POSITION", "NORMAL", "TEXCOORD_0"), skin(kind, stock), strict=True)
+    attributes = {key: file.add_floats(array, target=VERTEX_DATA) for key, array in arrays}
+    primitive = {"attributes": attributes, "material": material}
+    return file.add("meshes", name=_design_name(kind, value), primitives=[primitive])
+
+
+def _add_bent_meshes(file: Gltf, stock: Stock, cards: Sequence[Card], morphs: Sequence[Morph]) -> list[int]:
+    """A mesh for each card. Those of one design share all but their shape."""
+
+    @cache
+    def shared(kind: Kind, value: int) -> tuple[int, dict[str, int]]:
+        flat, corners = shared_skin(kind, stock)
+        keys = {"indices": file.add_indices(corners), "material": _add_material(file, kind, value, stock)}
+        return file.add_floats(flat.uv, target=VERTEX_DATA), keys
+
+    def add(card: Card, own: Morph) -> int:
+        uv, keys = shared(card.kind, card.value)
+        first, *targets = (
+            {
+                "POSITION": file.add_floats(positions, target=VERTEX_DATA),
+                "NORMAL": file.add_floats(normals, target=VERTEX_DATA),
+            }
+            for positions, normals in zip(*bent_skins(card.kind, stock, own), strict=True)
+        )
+        primitive = {
+            "attributes": {**first, "TEXCOORD_0": uv},
+            **keys,
+            **({"targets": targets} if targets else {}),
+        }
+        about = {"extras": {"morph_error_mm": round(own.error / MM, 3)}} if targets else {}
+        return file.add("meshes", name=object_name(card), primitives=[primitive], **about)
+
+    return [add(card, own) for card, own in zip(cards, morphs, strict=True)]
+
+
+def _design_name(kind: Kind, value: int) -> str:
+    return f"{kind}_{value}" if value else str(kind)
+
+
+def _add_material(file: Gltf, kind: Kind, value: int, stock: Stock) -> int:
+    name = _design_name(kind, value)
     picture = io.BytesIO()
     atlas(kind, value, stock).save(picture, "JPEG", quality=90, subsampling=0)
     image = file.add(
@@ -80,7 +137,4 @@ def _add_mesh(file: Gltf, kind: Kind, value: int, stock: Stock) -> int:
     )
     texture = file.add("textures", source=image, sampler=0)
     paper = {"baseColorTexture": {"index": texture}, "metallicFactor": 0.0, "roughnessFactor": 0.8}
-    material = file.add("materials", name=name, pbrMetallicRoughness=paper)
-    arrays = zip(("POSITION", "NORMAL", "TEXCOORD_0"), skin(kind, stock), strict=True)
-    attributes = {key: file.add_floats(array, target=VERTEX_DATA) for key, array in arrays}
-    return file.add("meshes", name=name, primitives=[{"attributes": attributes, "material": material}])
+    return file.add("materials", name=name, pbrMetallicRoughness=paper)

@@ -12,7 +12,8 @@ from castle_sim import __version__
 
 # Numbers from the specification.
 FLOAT = 5126
-VERTEX_DATA = 34962
+UNSIGNED_SHORT = 5123
+VERTEX_DATA, INDEX_DATA = 34962, 34963
 _TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4"}
 
 
@@ -48,6 +49,18 @@ class Gltf:
             min=rows.min(axis=0).tolist(),
             max=rows.max(axis=0).tolist(),
         )
+
+    def add_indices(self, indices: ArrayLike) -> int:
+        """An accessor for the corners of triangles."""
+        array = np.asarray(indices, "<u2")
+        view = self.add_bytes(array.tobytes(), target=INDEX_DATA)
+        return self.add(
+            "accessors", bufferView=view, componentType=UNSIGNED_SHORT, count=len(array), type="SCALAR"
+        )
+
+    def remark(self, text: str) -> None:
+        """Say something about the whole file."""
+        self._tree["asset"]["extras"] = {"note": text}
 
     def encode(self, binary: bool) -> bytes:
         """A GLB, or else JSON with the buffer inside it. Either is one whole file."""

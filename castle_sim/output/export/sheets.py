@@ -40,8 +40,8 @@ def lay_out(stock: Stock, cards: Sequence[Card], paper: Paper) -> list[list[Slot
     """Rows of cards of one kind, each on the first sheet that still has room for it."""
     sheets: list[list[Slot]] = []
     free: list[float] = []  # The height left on each sheet.
-    for kind in Kind:
-        waiting = sorted((card for card in cards if card.kind is kind), key=lambda card: card.value)
+    for kind in dict.fromkeys([*Kind, *(card.kind for card in cards)]):
+        waiting = sorted((card for card in cards if card.kind == kind), key=lambda card: card.value)
         while waiting:
             is_turned = _best_turn(kind, stock, paper)
             width, height = _size(kind, stock, is_turned)

@@ -7,6 +7,7 @@ from PIL import Image
 
 from castle_sim.arrays import Floats, Ints
 from castle_sim.cards.art import EDGE_COLOUR, card_face
+from castle_sim.cards.bent_surfaces import divided_mesh
 from castle_sim.cards.mesh import SAME_PLANE, card_mesh
 from castle_sim.cards.simegu import Tab, folded_tabs
 from castle_sim.cards.stock import Kind, Stock
@@ -35,8 +36,9 @@ def atlas(kind: Kind, value: int, stock: Stock) -> Image.Image:
     return picture
 
 
-def skin(kind: Kind, stock: Stock) -> Skin:
-    mesh = card_mesh(kind, stock)
+def skin(kind: Kind, stock: Stock, is_divided: bool = False) -> Skin:
+    """Of a flat card. A divided one has enough triangles to be bent."""
+    mesh = (divided_mesh if is_divided else card_mesh)(kind, stock)
     corners, normals = np.array(mesh.triangles), np.array(mesh.face_normals)
     on_plate = np.abs(corners[..., 2]).max(axis=1) < stock.thickness / 2 + SAME_PLANE
     sides = np.where(on_plate, normals[:, 2].round(), EDGE).astype(np.int64)

@@ -21,7 +21,7 @@ class Draft:
     """One state of the plan, laid out exactly and with no physics."""
 
     def __init__(self, base: Scenario, plan: Iterable[Piece], is_original: bool = False) -> None:
-        self.base, self.plan, self._is_original = base, tuple(plan), is_original
+        self.base, self.plan, self.is_original = base, tuple(plan), is_original
         self.builder = Builder(base.to_stock(), rng=Stream.HAND.of(base.seed))
         self.builder.place(self.plan)
 
@@ -32,7 +32,7 @@ class Draft:
     @cached_property
     def scenario(self) -> Scenario:
         """What the other commands would run. The plan must not be empty."""
-        return self.base if self._is_original else self.base.with_plan(self.plan)
+        return self.base if self.is_original else self.base.with_plan(self.plan)
 
     def resting_on(self, card: int) -> set[int]:
         """The ids of a card's whole piece, and of every piece that would lose a support without it."""
@@ -55,13 +55,14 @@ class CastleDocument:
         self.name = "New castle" if is_empty else base.name
         self.path = path
         self.draft = Draft(base, plan, is_original=not is_empty)
-        self._saved_plan = self.draft.plan
+        self._saved = self.draft
         self._past: list[Draft] = []
         self._future: list[Draft] = []
 
     @property
     def is_unsaved(self) -> bool:
-        return bool(self.draft.plan) and self.draft.plan != self._saved_plan
+        now, saved = self.draft, self._saved
+        return bool(now.plan) and (now.plan, now.base.bending) != (saved.plan, saved.base.bending)
 
     @property
     def can_undo(self) -> bool:
@@ -83,6 +84,15 @@ class CastleDocument:
         gone = {self.draft.castle.cards[one].piece for one in self.draft.resting_on(card)}
         self._become(piece for number, piece in enumerate(self.draft.plan) if number not in gone)
 
+    def set_bending(self, is_on: bool) -> None:
+        """An edit like any other: it can be undone, and is saved."""
+        draft = self.draft
+        if is_on and draft.base.engine != "native":
+            raise InputError(
+                "PyBullet's cards are rigid. To bend them, open the viewer with --engine native."
+            )
+        self._go_to(Draft(draft.base.changed({"bending": is_on}), draft.plan, draft.is_original))
+
     def undo(self) -> None:
         if self._past:
             self._future.append(self.draft)
@@ -97,11 +107,14 @@ class CastleDocument:
         if not self.draft.plan:
             raise InputError("There is nothing to save: the table is empty.")
         save(self.draft.scenario, path)
-        self.name, self.path, self._saved_plan = path.name, path, self.draft.plan
+        self.name, self.path, self._saved = path.name, path, self.draft
 
     def _become(self, plan: Iterable[Piece]) -> None:
         draft = Draft(self.draft.base, plan)
         if len(draft.builder.cards) > MAX_CARDS:
             raise InputError(f"The limit is {MAX_CARDS:,} cards.")
+        self._go_to(draft)
+
+    def _go_to(self, draft: Draft) -> None:
         self._past.append(self.draft)
         self.draft, self._future = draft, []

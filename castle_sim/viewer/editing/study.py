@@ -5,6 +5,7 @@ import traceback
 
 from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.errors import InputError
+from castle_sim.physics.engines import prepare
 from castle_sim.simulation.check import check_design
 from castle_sim.simulation.stage import Stage, set_up
 from castle_sim.simulation.strength import Strength
@@ -13,6 +14,7 @@ from castle_sim.viewer.editing.document import Draft
 
 # One of each at a time. They are separate, so that a slow, outdated measurement holds up no building.
 _BUILDING, _MEASURING = threading.Lock(), threading.Lock()
+_COMPILING = threading.Event()  # A study is held up by this even if an outdated one began it.
 TILTED_ENGINES = ("native",)  # PyBullet would take minutes after every edit.
 
 
@@ -33,6 +35,10 @@ class Study:
     @property
     def is_busy(self) -> bool:
         return not self._job.is_done
+
+    @property
+    def awaits_the_compiler(self) -> bool:
+        return bool(self.draft.plan) and self.stage is None and _COMPILING.is_set()
 
     def wait(self) -> None:
         self._job.join()
@@ -60,6 +66,8 @@ class Study:
             self.problem = "The castle could not be studied. The terminal shows why."
 
     def _build(self) -> None:
+        if self.draft.base.bending:
+            _load_bending_solver()
         stage = set_up(self.draft.scenario)
         self._settled = stage.world.save()
         self.stage = stage
@@ -71,6 +79,13 @@ class Study:
         stop_if_cancelled()
         if self.strength.stands and scenario.engine in TILTED_ENGINES:
             self.strength = check_design(scenario, progress=lambda run: stop_if_cancelled()).strength
+
+
+def _load_bending_solver() -> None:
+    try:
+        prepare(_COMPILING.set, bending=True)
+    finally:
+        _COMPILING.clear()
 
 
 class Studies:

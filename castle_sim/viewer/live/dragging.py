@@ -1,12 +1,15 @@
 """Turning a drag of the pointer into a goal for the fingers on a card, or for the table."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from castle_sim.cards.poses import Poses
 from castle_sim.viewer.live.handling import Fingers, LiveTable
 from castle_sim.viewer.live.trial import LiveTrial
-from castle_sim.viewer.scene import Pin
+from castle_sim.viewer.scene import Cards, Pin
 from castle_sim.viewer.scene.camera import Ray
+from castle_sim.viewer.scene.exaggerating import surface_point
 from castle_sim.viewer.scene.marks import Marks
 from castle_sim.viewer.scene.picking import Hit
 from castle_sim.viewer.ui import theme
@@ -18,9 +21,14 @@ class CardDrag:
     """Dragging up the picture lifts the card; dragging down it slides the card out level, towards the eye."""
 
     def __init__(self, trial: LiveTrial, hit: Hit, ray: Ray) -> None:
-        assert hit.card is not None
+        assert hit.card is not None and hit.place is not None
+        castle = trial.run.stage.castle
+        self._cards = Cards(castle.stock, castle.cards, trial.run.poses)
+        # With the bends exaggerated, the point that was pressed is not where it is drawn.
+        point = surface_point(self._cards, hit.card, hit.place)
+        self._to_true = point - hit.point
         self._script, self._start, self._facing = trial.script, hit.point, ray.direction
-        self.fingers = self._script.fingers = Fingers(hit.card, trial.run.poses[hit.card], hit.point)
+        self.fingers = self._script.fingers = Fingers(hit.card, hit.place, point)
 
     def follow(self, ray: Ray, table: Poses) -> None:
         ray = ray.seen_from(table)
@@ -28,14 +36,15 @@ class CardDrag:
         if np.isfinite(distance) and ray.at(distance)[2] < self._start[2]:
             distance = min(distance, ray.to_height(self._start[2]))
         if np.isfinite(distance):
-            self.fingers.goal = ray.at(distance)
+            self.fingers.goal = ray.at(distance) + self._to_true
 
     def let_go(self) -> None:
         self._script.fingers = None
 
     def mark(self, marks: Marks) -> None:
         marks.tint([self.fingers.card], theme.SKY, 0.5)
-        marks.pins.append(Pin(marks.poses[self.fingers.card].apply(self.fingers.point), "", theme.SKY))
+        point = surface_point(replace(self._cards, poses=marks.poses), self.fingers.card, self.fingers.point)
+        marks.pins.append(Pin(point, "", theme.SKY))
 
 
 class TableDrag:

@@ -104,11 +104,11 @@ class LiveTable(Motion):
 
 
 class Fingers:
-    """A grip on a point of one card. It heads for `goal`, which is in the table's frame."""
+    """A grip on a `point` in one card's own frame. It heads from `start` for `goal`, in the table's."""
 
-    def __init__(self, card: int, pose: Poses, point: Floats) -> None:
-        self.card, self.point = card, pose.inverse().apply(point)
-        self.goal = self._target = point
+    def __init__(self, card: int, point: Floats, start: Floats) -> None:
+        self.card, self.point = card, point
+        self.goal = self._target = start
 
     def grip(self, seconds: float) -> Grip:
         """The grip for the next stretch of time."""

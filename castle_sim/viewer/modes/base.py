@@ -64,6 +64,11 @@ class Mode(ABC):
         """Whether its tab can be chosen."""
         return True
 
+    @property
+    def can_exaggerate(self) -> bool:
+        """False while the user is placing parts, which must be aimed at the cards' true places."""
+        return True
+
     def saveable(self) -> Saveable | None:
         """What Save writes. The viewer asks before closing while any mode's is unsaved."""
         return None

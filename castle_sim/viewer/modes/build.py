@@ -1,4 +1,4 @@
-"""Building by hand. The castle is shown as planned, while the real one is built and measured unseen."""
+"""Building by hand. The castle is shown as planned while the real one is built, and then bent if it bends."""
 
 from pathlib import Path
 
@@ -54,6 +54,10 @@ class BuildMode(Mode):
             self._site, self.ghost, self.hovered = PlacingSite(self.document.draft.castle), None, None
         return self._site
 
+    @property
+    def can_exaggerate(self) -> bool:
+        return False
+
     def saveable(self) -> Saveable | None:
         return castle_file(self.document)
 
@@ -96,7 +100,9 @@ class BuildMode(Mode):
 
     def scene(self) -> Scene:
         cards, study = self.site.cards, self.study
-        marks = Marks(cards.poses)
+        is_bent = study.stage is not None and study.stage.castle.poses.bend is not None
+        poses = study.stage.castle.poses if study.stage is not None and is_bent else cards.poses
+        marks = Marks(poses)
         if self.shows_loads and study.strength is not None:
             marks.loads(study.strength.loads, study.strength.loads.max())
             marks.weak_point(study.strength, cards.stock.table_friction)
@@ -105,7 +111,7 @@ class BuildMode(Mode):
             marks.label(falling[0], "This falls", theme.GOLD)
         if self.is_removing and self.hovered is not None:
             marks.tint(self.document.draft.resting_on(self.hovered), ALARM)
-        solid = Cards(cards.stock, cards.cards, cards.poses, marks.tints)
+        solid = Cards(cards.stock, cards.cards, poses, marks.tints)
         return Scene(
             solid, table_radius(cards), ghost=self.ghost.cards if self.ghost else None, pins=marks.pins
         )
@@ -125,7 +131,7 @@ class BuildMode(Mode):
                 Button("Undo", document.undo, "undo", "ctrl+z", "Undo", is_enabled=document.can_undo),
                 Button("Redo", document.redo, "redo", "ctrl+y", "Redo", is_enabled=document.can_redo),
             ),
-            (common.loads_button(self),),
+            (common.loads_button(self), common.bending_button(document)),
         )
         keys = (
             *common.placer_keys(self.placer),

@@ -5,15 +5,19 @@ from functools import partial
 from typing import Any
 
 from castle_sim.cards.stock import Kind
+from castle_sim.simulation.results import Verdict
 from castle_sim.units import DEG
+from castle_sim.viewer.editing.document import CastleDocument
 from castle_sim.viewer.editing.placing import KINDS, Placer, Tool
 from castle_sim.viewer.editing.study import Study
 from castle_sim.viewer.live.pacing import speed_name
+from castle_sim.viewer.scene.exaggerating import Exaggerator
 from castle_sim.viewer.scene.falls import is_slide, verdict_name
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.rows import Choice, Figure, Heading, Note, Row, Title
 
+COMPILING = "Compiling the solver. This takes a minute or so, and only the first time."
 FINE_TURN = 15 * DEG
 _TOOL_TIPS = {
     Tool.ANTEI: "A whole storey: a floor and two tents",
@@ -91,6 +95,8 @@ def kit_rows(left: Mapping[Kind, int]) -> list[Row]:
 def strength_rows(study: Study) -> list[Row]:
     if study.problem:
         return [Note(study.problem, theme.VERMILION)]
+    if study.awaits_the_compiler:
+        return [Note(COMPILING, theme.GOLD)]
     if study.stage is not None and study.stage.fallen.any():
         return [Figure("Strength", "It falls", theme.VERMILION)]
     if (strength := study.strength) is None:
@@ -119,6 +125,16 @@ def _limit(g: float, direction_deg: float) -> str:
 
 def verdict_title(verdict: str, collapse: Mapping[str, Any] | None) -> Title:
     return Title(verdict_name(verdict, collapse), theme.VERDICT_COLOURS[verdict])
+
+
+def levels_row(result: Mapping[str, Any]) -> Row:
+    """A result's own levels are the most of any castle, which says little once there are several."""
+    if len(castles := result["castles"]) > 1:
+        left = sum(castle["verdict"] not in (Verdict.COLLAPSED, Verdict.UNBUILDABLE) for castle in castles)
+        return Figure("Castles left", f"{left} of {len(castles)}")
+    if is_slide(result["collapse"]):
+        return Figure("Levels left", "slid off the table")
+    return Figure("Levels left", f"{result['levels_standing']} of {result['levels']}")
 
 
 def fall_rows(first_fall: Mapping[str, Any] | None, collapse: Mapping[str, Any] | None) -> list[Row]:
@@ -152,6 +168,19 @@ def toggle(owner: object, flag: str, label: str, icon: str, key: str, tip: str) 
     """A button that turns an attribute on and off."""
     is_on = getattr(owner, flag)
     return Button(label, partial(setattr, owner, flag, not is_on), icon, key, tip, is_on)
+
+
+def bending_button(document: CastleDocument) -> Button:
+    is_on = document.draft.base.bending
+    return Button("Bend", partial(document.set_bending, not is_on), "bend", "b", "Let the cards bend", is_on)
+
+
+def exaggeration_button(exaggerator: Exaggerator, is_enabled: bool = True) -> Button:
+    factor, tip = exaggerator.factor, "Enlarge the bends: 3, 10, 30, off"
+    is_on = is_enabled and factor not in (0, 1)
+    return Button(
+        f"× {factor:g}" if is_on else "Enlarge", exaggerator.step, "exaggerate", "x", tip, is_on, is_enabled
+    )
 
 
 def loads_button(mode: object) -> Button:

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from castle_sim.viewer.scene.camera import Camera
+from castle_sim.viewer.scene.exaggerating import Exaggerator
 from castle_sim.viewer.ui.dialogs import DialogHost
 from castle_sim.viewer.ui.saving import Saver
 
@@ -13,6 +14,7 @@ class Host(DialogHost, Protocol):
     camera: Camera
     scale: float  # Pixels to the point.
     saver: Saver
+    exaggerator: Exaggerator
 
     @property
     def mode(self) -> object:

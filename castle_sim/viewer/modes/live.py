@@ -61,8 +61,7 @@ class LiveMode(Mode):
 
     def enter(self) -> None:
         self.hovered = None
-        if self._tried is not self.study:
-            self.trial, self.is_shaking = None, False
+        self._drop_outdated_trial()
 
     def reset(self, event: str | None = None) -> None:
         """Stand the castle up again, and perhaps play the scenario's "shake" or "carry" on it."""
@@ -92,6 +91,8 @@ class LiveMode(Mode):
         self.strength_g = min(max(round(self.strength_g + by_g, 2), 0.0), STRONGEST_G)
 
     def tick(self, seconds: float, pointer: Pointer | None) -> None:
+        if self.trial is not None:
+            self._drop_outdated_trial()
         if self.trial is None:
             was_shaking = self.is_shaking
             self.reset()
@@ -172,7 +173,11 @@ class LiveMode(Mode):
                 common.slow_button(self.pacer.speed, self.pacer.next_speed),
                 Button("Reset", self.reset, "reset", "r", "Stand the castle up again"),
             ),
-            (common.loads_button(self),),
+            (
+                common.loads_button(self),
+                common.bending_button(self.document),
+                common.exaggeration_button(self.viewer.exaggerator, self.document.draft.base.bending),
+            ),
         )
         keys = (
             Button("Harder", partial(self.strengthen, STRENGTH_STEP_G), key="]", tip="Shake harder"),
@@ -181,13 +186,18 @@ class LiveMode(Mode):
         gestures = (("Drag a card", "Pull it"),)
         return Hud((*self._status(), *self._controls()), tools, self._hint(), keys=keys, gestures=gestures)
 
+    def _drop_outdated_trial(self) -> None:
+        if self._tried is not self.study:
+            self.trial, self.is_shaking = None, False
+            self.hovered = self._dragging = None
+
     def _standing(self) -> Cards:
         castle = self.document.draft.castle if self.trial is None else self.trial.run.stage.castle
         return Cards(castle.stock, castle.cards, castle.poses)
 
     def _hit(self, pointer: Pointer) -> Hit | None:
         assert self.trial is not None
-        scene = self.scene()
+        scene = self.viewer.exaggerator.shown(self.scene())
         return pick(pointer.ray.seen_from(scene.seen_table), scene.solid, scene.radius)
 
     def _is_playing(self, event: str) -> bool:
@@ -201,6 +211,8 @@ class LiveMode(Mode):
 
     def _status(self) -> list[Row]:
         if self.trial is None:
+            if self.study.awaits_the_compiler:
+                return [Title("Compiling…"), Note(common.COMPILING)]
             return [Title("Building…"), Note(self.study.problem or "The cards are being placed, one by one.")]
         run, pacer = self.trial.run, self.pacer
         speed = "paused" if pacer.is_paused else "at rest" if self.trial.is_at_rest else ""

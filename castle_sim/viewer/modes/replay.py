@@ -73,7 +73,7 @@ class ReplayMode(Mode):
     def hud(self) -> Hud:
         timeline, result = self.timeline, self.timeline.replay.result
         has_fall = result["first_fall"] is not None
-        tools = (
+        tools: tuple[tuple[Button, ...], ...] = (
             (
                 Button("Back", partial(timeline.step, -1), "back", ",", "One frame back"),
                 common.pause_button(not timeline.is_playing, timeline.toggle),
@@ -92,6 +92,11 @@ class ReplayMode(Mode):
                 ),
             ),
         )
+        if timeline.replay.poses.bend is not None:
+            exaggerator = self.viewer.exaggerator
+            tip, is_bent = "Draw the cards bent, or flat", exaggerator.factor != 0
+            bend = Button("Bend", exaggerator.toggle_flat, "bend", "b", tip, is_bent)
+            tools += ((bend, common.exaggeration_button(exaggerator, is_bent)),)
         return Hud(
             tuple(self._rows()), tools, strip=self._scrubber(), gestures=(("Drag the timeline", "Scrub"),)
         )
@@ -119,6 +124,6 @@ class ReplayMode(Mode):
             Figure("Speed", f"{self.speed:g} × real time" if timeline.is_playing else "paused"),
             Heading("The whole run"),
             Note(motion[:1].upper() + motion[1:200] + ".", theme.PAPER),
-            Figure("Levels left", f"{result['levels_standing']} of {result['levels']}"),
+            common.levels_row(result),
             *common.fall_rows(result["first_fall"], result["collapse"]),
         ]

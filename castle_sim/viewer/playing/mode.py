@@ -71,6 +71,10 @@ class PlayMode(Mode):
     def controls(self) -> Controls:
         return self._controls[self.seat]
 
+    @property
+    def can_exaggerate(self) -> bool:
+        return not self.session.awaits_a_person
+
     def saveable(self) -> Saveable:
         return Saveable("game", self._path, self._save, self.session.is_unsaved)
 
@@ -115,7 +119,7 @@ class PlayMode(Mode):
                 "Play again", self._play_again, "play", "n", "The same players, with the next seed"
             )
             ending = (
-                self._replay_button(),
+                *self._reviewing(),
                 again,
                 Button("Quit", self.viewer.close, "quit", tip="Close the window"),
             )
@@ -188,11 +192,16 @@ class PlayMode(Mode):
         )
         tip = "Watch at 1, 4 or 16 times the speed"
         speed = Button(f"{session.speed} ×", session.next_speed, "fast", "m", tip, session.speed != 1)
-        buttons = (pause, speed, self._replay_button())
+        buttons = (pause, speed, *self._reviewing())
         if len(self.area.places) == 1:
             return buttons
         tip = "Look at one castle, or at them all"
         return (*buttons, Button("Close up", self._toggle_close_up, "magnify", "v", tip, self.is_close_up))
+
+    def _reviewing(self) -> tuple[Button, ...]:
+        if all(table.poses.bend is None for table in self.session.shown.tables):
+            return (self._replay_button(),)
+        return self._replay_button(), common.exaggeration_button(self.viewer.exaggerator)
 
     def _replay_button(self) -> Button:
         session = self.session

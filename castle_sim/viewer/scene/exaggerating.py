@@ -12,6 +12,8 @@ from castle_sim.viewer.scene.model import Cards, Scene
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.panels import Label
 
+STEPS = (1.0, 3.0, 10.0, 30.0)
+
 
 class Exaggerator:
     """Keeps its last answer, since a castle at rest is asked for in every frame."""
@@ -20,9 +22,18 @@ class Exaggerator:
         self.factor = factor
         self._last: tuple[object, Poses] | None = None
 
+    def step(self) -> None:
+        """On to the next of `STEPS`, and round again."""
+        self.factor = next((step for step in STEPS if step > self.factor), STEPS[0])
+
+    def toggle_flat(self) -> None:
+        self.factor = 0.0 if self.factor else 1.0
+
     def label(self, scene: Scene) -> Label | None:
         """What must be written over the scene, if `shown` changes it."""
-        return Label(describe_exaggeration(self.factor), theme.GOLD) if self._changes(scene) else None
+        if not self._changes(scene):
+            return None
+        return Label(describe_exaggeration(scene.solid.shapes(), scene.solid.poses, self.factor), theme.GOLD)
 
     def shown(self, scene: Scene) -> Scene:
         """Pins go with their cards."""
@@ -33,7 +44,9 @@ class Exaggerator:
         if self._last is None or self._last[0] != key:
             self._last = key, exaggerated(true.shapes(), true.poses, self.factor)
         solid = replace(true, poses=self._last[1])
-        pins = [pin if pin.is_tag else pin._replace(point=_carried(pin.point, true, solid)) for pin in scene.pins]
+        pins = [
+            pin if pin.is_tag else pin._replace(point=_carried(pin.point, true, solid)) for pin in scene.pins
+        ]
         return replace(scene, solid=solid, pins=pins)
 
     def _changes(self, scene: Scene) -> bool:
@@ -43,7 +56,9 @@ class Exaggerator:
 def surface_point(cards: Cards, card: int, place: Floats) -> Floats:
     """Where a point of one flat card is, in the table's frame."""
     pose = cards.poses[card]
-    return pose.apply(place if pose.bend is None else bent_points(cards.shapes()[card], pose.bend, place[None])[0])
+    return pose.apply(
+        place if pose.bend is None else bent_points(cards.shapes()[card], pose.bend, place[None])[0]
+    )
 
 
 def _carried(point: Floats, true: Cards, shown: Cards) -> Floats:

@@ -49,7 +49,9 @@ def _meet_flat(ray: Ray, cards: Cards) -> tuple[Floats, Floats]:
 def _meet_bent(ray: Ray, cards: Cards) -> tuple[Floats, Floats]:
     """As `_meet_flat`, by Cramer's rule on each tile."""
     halves = cards.half_sizes()
-    middles, x, y = (part.reshape(len(halves), math.prod(TILES), 3) for part in tiles(halves, cards.poses, TILES))
+    middles, x, y = (
+        part.reshape(len(halves), math.prod(TILES), 3) for part in tiles(halves, cards.poses, TILES)
+    )
     away, normals = middles - ray.origin, np.cross(x, y)
     with np.errstate(divide="ignore", invalid="ignore"):
         closing = normals @ ray.direction

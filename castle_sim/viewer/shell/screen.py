@@ -41,12 +41,16 @@ def margins(hud: Hud, scale: float) -> tuple[float, float, float, float]:
     return (side if hud.extra else 0) * scale, 44 * scale, (side if hud.rows else 0) * scale, bottom * scale
 
 
-def arrange(layout: Layout, hud: Hud, chrome: Chrome, message: Label | None) -> None:
+def arrange(
+    layout: Layout, hud: Hud, chrome: Chrome, message: Label | None, warning: Label | None = None
+) -> None:
     (width, height), gap = layout.size, layout.gap
     if len(chrome.tabs) > 1:
         layout.place(Toolbar((chrome.tabs,), is_slim=True), gap, gap)
     bar = layout.place(Toolbar((chrome.buttons,), is_slim=True), width - gap, gap, (1, 0))
     top, bottom = bar.y + bar.height + gap / 1.5, float(height - gap)
+    if warning is not None:
+        layout.place(warning, width / 2, bar.y + bar.height / 2, (0.5, 0.5))
     if hud.tools:
         bottom = layout.place(Toolbar(hud.tools), width / 2, bottom, (0.5, 1)).y - gap / 1.5
     if hud.strip is not None:

@@ -11,7 +11,9 @@ from castle_sim.arrays import Floats
 from castle_sim.errors import InputError
 from castle_sim.units import DEG
 from castle_sim.viewer.modes.base import Mode
+from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.scene.camera import Camera
+from castle_sim.viewer.scene.exaggerating import Exaggerator
 from castle_sim.viewer.scene.picture import Picture, place_pins
 from castle_sim.viewer.shell import screen
 from castle_sim.viewer.shell.mouse import Mouse
@@ -30,9 +32,16 @@ KEY_ORBIT, KEY_ZOOM = 10 * DEG, 1.2
 class Viewer:
     """Feed it keys, `mouse` events and ticks, and draw its `picture`. Sizes and positions are in pixels."""
 
-    def __init__(self, modes: Sequence[Mode], first: Mode | None = None, title: str = "castle-sim") -> None:
+    def __init__(
+        self,
+        modes: Sequence[Mode],
+        first: Mode | None = None,
+        title: str = "castle-sim",
+        exaggerate: float = 1.0,
+    ) -> None:
         self.modes, self.mode, self.title = tuple(modes), first or modes[0], title
         self.camera, self.scale = Camera(), 1.0
+        self.exaggerator = Exaggerator(exaggerate)
         self.is_framing = True  # Until the user pans or zooms.
         self.dialog: Dialog | None = None
         self.shows_help = self.is_closed = False
@@ -64,13 +73,13 @@ class Viewer:
                 self.mode.tick(seconds, self.mouse.on_scene())
 
     def picture(self) -> Picture:
-        scene, hud, chrome = self.mode.scene(), self.mode.hud(), self._chrome()
+        (scene, warning), hud, chrome = self._shown(), self.mode.hud(), self._chrome()
         self.camera = replace(self.camera, margins=screen.margins(hud, self.scale))
         over = self.dialog.panel() if self.dialog else None
         over = over or (screen.help_panel(self.mode.title, hud, chrome) if self.shows_help else None)
         self.layout = Layout(self.camera.size, self.scale, None if over else self.mouse.position)
         place_pins(self.layout, scene, self.camera)
-        screen.arrange(self.layout, hud, chrome, self.message)
+        screen.arrange(self.layout, hud, chrome, self.message, warning)
         if over is not None:
             self.layout.pointer = self.mouse.position
             screen.cover(self.layout, over)
@@ -159,6 +168,13 @@ class Viewer:
         else:
             self.shows_help = False
             self.saver.ask_before_leaving(unsaved, leave)
+
+    def _shown(self) -> tuple[Scene, Label | None]:
+        """The mode's scene as it is drawn, and a warning if that is not true to scale."""
+        scene = self.mode.scene()
+        if not self.mode.can_exaggerate:
+            return scene, None
+        return self.exaggerator.shown(scene), self.exaggerator.label(scene)
 
     def _chrome(self) -> screen.Chrome:
         show_help = partial(setattr, self, "shows_help", True)

@@ -1,0 +1,76 @@
+"""A card's bends through a run, as one shape and a few changes to it that glTF can blend."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from castle_sim.arrays import Floats, Ints
+from castle_sim.cards.bends import surface_frames
+from castle_sim.cards.bent_surfaces import grid_terms
+from castle_sim.cards.poses import Poses
+from castle_sim.cards.shapes import card_shape
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.output.export.texturing import Skin, skin
+from castle_sim.units import MM
+
+MOST_TARGETS = 8  # The least that the specification asks players to blend.
+CLOSE_ENOUGH = 0.05 * MM
+CELLS = (10, 10)  # The error is measured at the corners of these.
+
+
+class Morph(NamedTuple):
+    """In each frame, the bend is about `first + weights @ changes`."""
+
+    first: Floats  # (3, terms)
+    changes: Floats  # (targets, 3, terms)
+    weights: Floats  # (frames, targets), from -1 to 1.
+    error: float  # The farthest that this leaves the surface from its true place.
+
+
+def morphs_of(frames: Poses) -> list[Morph]:
+    """One for each card of (frames, cards), or none if the cards are flat."""
+    return [] if frames.bend is None else [_morph(bends) for bends in frames.bend.swapaxes(0, 1)]
+
+
+def _morph(bends: Floats) -> Morph:
+    """The fewest principal components of (frames, 3, terms) that are close enough."""
+    # In the triangular factor's terms, lengths are those of the surface's movement.
+    basis, factor = np.linalg.qr(grid_terms(CELLS, bends.shape[-1]))
+    since = bends - bends[0]
+    left = since @ factor.T
+    flat = left.reshape(len(bends), -1)
+    components = np.linalg.svd(flat, full_matrices=False)[0].T[:MOST_TARGETS]
+    kept = 0
+    while (error := float(np.linalg.norm(left @ basis.T, axis=1).max())) > CLOSE_ENOUGH and kept < len(
+        components
+    ):
+        left = left - np.multiply.outer(components[kept], np.tensordot(components[kept], left, 1))
+        kept += 1
+    peaks = np.abs(components[:kept]).max(axis=1, keepdims=True)
+    return Morph(
+        bends[0], np.tensordot(components[:kept] * peaks, since, 1), (components[:kept] / peaks).T, error
+    )
+
+
+@lru_cache(maxsize=16)
+def shared_skin(kind: Kind, stock: Stock) -> tuple[Skin, Ints]:
+    """A divided skin with each vertex once, and the corners of its triangles."""
+    rows = np.column_stack(skin(kind, stock, is_divided=True)).round(9) + 0.0  # Without any -0.
+    rows, corners = np.unique(rows, axis=0, return_inverse=True)
+    return Skin(*np.split(rows, (3, 6), axis=1)), corners.ravel()
+
+
+def bent_skins(kind: Kind, stock: Stock, card: Morph) -> tuple[Floats, Floats]:
+    """Positions and normals, each (1 + targets, vertices, 3): those of the first frame, then the changes."""
+    flat, _ = shared_skin(kind, stock)
+    bends = card.first + np.concatenate([[0 * card.first], card.changes, -card.changes])
+    frames = surface_frames(card_shape(kind, stock), bends, flat.positions[:, :2])
+    positions = frames.apply(flat.positions * (0.0, 0.0, 1.0))
+    normals = np.einsum("...ij,...j->...i", frames.rotation, flat.normals)
+
+    def with_changes(values: Floats) -> Floats:
+        more, less = np.split(values[1:], 2)
+        return np.concatenate([values[:1], (more - less) / 2])
+
+    return with_changes(positions), with_changes(normals)
