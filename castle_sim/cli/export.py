@@ -5,9 +5,12 @@ from typing import Any
 
 import click
 
-from castle_sim.cli.options import load_scenario, output_path, require_distinct, scenario_options
+from castle_sim.cli.options import output_path, require_distinct
+from castle_sim.cli.showing import load_subject, subject_options
 from castle_sim.cli.terminal import load_solver, say
-from castle_sim.errors import InputError, counted
+from castle_sim.errors import counted
+
+FORMAT_OPTIONS = ("time", "unit", "paper", "backs", "exaggerate")
 
 
 @click.command(short_help="Write a 3D model, cards to cut out, or a replay's history or plot.")
@@ -19,10 +22,8 @@ from castle_sim.errors import InputError, counted
 @click.option("--unit", metavar="NAME", help="Of an STL or OBJ: mm (the default), cm, m or in.")
 @click.option("--paper", metavar="NAME", help="Of a PDF: a4 (the default), letter or a3.")
 @click.option("--backs", is_flag=True, help="Add the cards' backs to a PDF, to print on both sides.")
-@scenario_options
-def export(
-    file: str, out: Path, settings: tuple[str, ...], engine: str | None, seed: int | None, **options: Any
-) -> None:
+@subject_options
+def export(file: str, out: Path, **options: Any) -> None:
     """Write a castle or a replay for other programs. The suffix of OUT chooses the format.
 
     \b
@@ -33,18 +34,16 @@ def export(
     .png, .svg   A replay's plot.
     """
     from castle_sim.output import export as exports
-    from castle_sim.simulation.replay_file import is_replay
+    from castle_sim.output.export.formats import FORMATS
+    from castle_sim.scenario import Scenario
 
     require_distinct([file], [out])
-    exports.check_options(out, **options)
-    source: exports.Source = file
-    if not is_replay(file):
-        source = load_scenario(file, settings, engine, seed)
-        if out.suffix.lower() != ".pdf":
-            load_solver()
-    elif settings or engine is not None or seed is not None:
-        raise InputError(f"{file}: --set, --engine and --seed change a scenario, and this is a replay.")
-    written = exports.export(source, out, **options)
+    exports.check_options(out, **{name: options[name] for name in FORMAT_OPTIONS})
+    source, exaggerate = load_subject(file, options)
+    is_model = "exaggerate" in FORMATS[out.suffix.lower()]
+    if isinstance(source, Scenario) and is_model:
+        load_solver(source.bending)
+    written = exports.export(source, out, exaggerate=exaggerate if is_model else None, **options)
     for note in written.notes:
         say(note)
     say(f"Wrote {out}: {counted(written.cards, 'card')} {written.description}.")

@@ -1,20 +1,16 @@
 """`view` and `render`: the 3D viewer, and the same pictures as files."""
 
 import re
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from castle_sim.cli import DIVERGED
-from castle_sim.cli.options import load_scenario, output_path, require_distinct, scenario_options
+from castle_sim.cli.options import output_path, require_distinct
+from castle_sim.cli.showing import load_subject, subject_options
 from castle_sim.cli.terminal import console, load_solver, printable, say
 from castle_sim.errors import InputError
-
-if TYPE_CHECKING:
-    from castle_sim.scenario import Scenario
-    from castle_sim.simulation.replay import Replay
 
 EVENTS = ("stand", "shake", "carry", "pull")
 
@@ -32,15 +28,9 @@ def parse_size(_context: click.Context, _option: click.Parameter, text: str | No
 
 @click.command()
 @click.argument("file", required=False, metavar="[FILE or REPLAY]")
-@scenario_options
+@subject_options
 @click.option("--size", callback=parse_size, metavar="WxH", help="The window's size at first.")
-def view(
-    file: str | None,
-    settings: tuple[str, ...],
-    engine: str | None,
-    seed: int | None,
-    size: tuple[int, int] | None,
-) -> None:
+def view(file: str | None, size: tuple[int, int] | None, **options: Any) -> None:
     """Open the 3D viewer: build a castle, shake it, replay its fall.
 
     With no file it opens an empty table. Press H in the window for the keys.
@@ -48,17 +38,23 @@ def view(
     from castle_sim.scenario import Scenario, find, load, parse_setting
     from castle_sim.viewer.app import open_viewer, require_display
 
-    source = None if file is None else _source(file, settings, engine, seed)
     base = None
+    source, exaggerate = (None, options["exaggerate"]) if file is None else load_subject(file, options)
     if file is None:
-        flags = {key: value for key, value in (("engine", engine), ("seed", seed)) if value is not None}
-        base = load({}, dict(map(parse_setting, settings)) | flags)
+        flags = {key: options[key] for key in ("engine", "seed", "bending") if options[key] is not None}
+        base = load({}, dict(map(parse_setting, options["settings"])) | flags)
         source = base if "castle" in base.model_fields_set else None
     require_display()
     if source is None or isinstance(source, Scenario):
-        load_solver()
+        load_solver()  # That for bending is compiled behind the open window.
     path, is_bundled = find(file) if file is not None else (None, False)
-    open_viewer(source, size, Path(path.name) if path and is_bundled else path, base)
+    open_viewer(
+        source,
+        size,
+        Path(path.name) if path and is_bundled else path,
+        base,
+        1.0 if exaggerate is None else exaggerate,
+    )
 
 
 @click.command()
@@ -69,7 +65,7 @@ def view(
 @click.option(
     "--event", type=click.Choice(EVENTS, case_sensitive=False), help="Run this event, and show the run."
 )
-@scenario_options
+@subject_options
 @click.option(
     "--size", callback=parse_size, metavar="WxH", help="In pixels. By default 1280x960, 640x480 or 1280x720."
 )
@@ -85,15 +81,7 @@ def view(
 @click.option("--orbit", "orbit_deg", type=float, metavar="DEG", help="How far it goes round during a film.")
 @click.option("--follow", is_flag=True, help="Move the camera with the table.")
 @click.option("--labels/--no-labels", default=True, help="Write the time, the verdict and the first fall.")
-def render(
-    file: str,
-    out: Path,
-    event: str | None,
-    settings: tuple[str, ...],
-    engine: str | None,
-    seed: int | None,
-    **shot: Any,
-) -> None:
+def render(file: str, out: Path, event: str | None, **options: Any) -> None:
     """Make a picture or a film, with no window.
 
     A scenario is shown standing, and a film goes once round it. For its fall, add --event:
@@ -110,13 +98,13 @@ def render(
 
     require_distinct([file], [out])
     format_of(out)
-    chosen = film.Shot(**{name: value for name, value in shot.items() if value is not None})
-    source = _source(file, settings, engine, seed)
+    source, options["exaggerate"] = load_subject(file, options)
+    chosen = film.Shot(**{name: value for name, value in options.items() if value is not None})
     if event is not None and not isinstance(source, Scenario):
         raise InputError(f"{file}: this is a replay, which has had its event; --event goes with a scenario.")
     offscreen_context()
     if isinstance(source, Scenario):
-        load_solver()
+        load_solver(source.bending)
     if event is not None:
         result = getattr(castle_sim, event)(source, record=True)
         say(f"{event.capitalize()}: {result.verdict}, after {result.simulated_s:.2f} s.")
@@ -131,15 +119,3 @@ def render(
     click.echo(printable(f"Wrote {out} ({length}{out.stat().st_size / 1e6:.2f} MB)."))
     if event is not None and result.verdict == "diverged":
         click.get_current_context().exit(DIVERGED)
-
-
-def _source(file: str, settings: Iterable[str], engine: str | None, seed: int | None) -> "Scenario | Replay":
-    from castle_sim.simulation.replay_file import is_replay, load_replay
-
-    if not is_replay(file):
-        return load_scenario(file, settings, engine, seed)
-    if settings or engine is not None or seed is not None:
-        raise InputError(
-            f"{file}: this is a replay, which has already run; --set, --engine and --seed go with a scenario."
-        )
-    return load_replay(file)

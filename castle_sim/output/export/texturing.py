@@ -40,7 +40,7 @@ def skin(kind: Kind, stock: Stock, is_divided: bool = False) -> Skin:
     """Of a flat card. A divided one has enough triangles to be bent."""
     mesh = (divided_mesh if is_divided else card_mesh)(kind, stock)
     corners, normals = np.array(mesh.triangles), np.array(mesh.face_normals)
-    on_plate = np.abs(corners[..., 2]).max(axis=1) < stock.thickness / 2 + SAME_PLANE
+    on_plate = np.abs(corners[..., 2]).max(axis=1) < stock.spec(kind).thickness / 2 + SAME_PLANE
     sides = np.where(on_plate, normals[:, 2].round(), EDGE).astype(np.int64)
     flat = corners[..., :2].copy()
     for tab in folded_tabs(kind, stock):

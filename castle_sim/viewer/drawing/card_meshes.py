@@ -111,7 +111,7 @@ def _bend_texels(bend: Floats) -> Floats:
 def _vertices(kind: Kind, is_bent: bool, stock: Stock) -> Floats:
     """Position, normal, and whether it is on a Simegu; three rows for each triangle."""
     mesh = (divided_mesh if is_bent else card_mesh)(kind, stock)
-    is_tab = mesh.triangles[:, :, 2].max(axis=1) > 0.51 * stock.thickness
+    is_tab = mesh.triangles[:, :, 2].max(axis=1) > 0.51 * stock.spec(kind).thickness
     per_face = np.column_stack([mesh.face_normals, is_tab])
     return np.column_stack([mesh.triangles.reshape(-1, 3), np.repeat(per_face, 3, axis=0)])
 

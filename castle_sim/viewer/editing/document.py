@@ -73,8 +73,8 @@ class CastleDocument:
         return bool(self._future)
 
     def cards_left(self) -> dict[Kind, int]:
-        """In one box; negative where the castle uses more."""
-        return {kind: BOX[kind] - used for kind, used in self.draft.castle.kit.items()}
+        """In one box; negative where the castle uses more. Other kinds of card are not counted."""
+        return {kind: BOX[kind] - used for kind, used in self.draft.castle.kit.items() if kind in BOX}
 
     def add(self, parts: Iterable[Piece]) -> None:
         self._become((*self.draft.plan, *parts))

@@ -5,8 +5,8 @@ import traceback
 
 from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.errors import InputError
-from castle_sim.physics.engines import prepare
 from castle_sim.simulation.check import check_design
+from castle_sim.simulation.solvers import load_solvers
 from castle_sim.simulation.stage import Stage, set_up
 from castle_sim.simulation.strength import Strength
 from castle_sim.viewer.background import Job
@@ -83,7 +83,7 @@ class Study:
 
 def _load_bending_solver() -> None:
     try:
-        prepare(_COMPILING.set, bending=True)
+        load_solvers(bending=True, on_note=lambda note: _COMPILING.set())
     finally:
         _COMPILING.clear()
 
