@@ -19,13 +19,20 @@ from castle_sim.errors import InputError
 from castle_sim.units import MM
 
 MOST_EXAGGERATION = 100
-STEEPEST = 0.3  # No bend is enlarged past this root-mean-square slope, or a falling card would fold up.
+STEEPEST = 0.45  # No bend is enlarged past this root-mean-square slope, or a falling card would fold up.
+# Nor so much that a card is shifted farther than this, or than this share of the castle's height.
+FARTHEST_SHIFT, FARTHEST_SHARE = 40 * MM, 0.15
 CELLS = (6, 6)  # The corners of these are the points of a card that may touch.
 NEAR = 1.5 * MM  # A touch fades out over this gap, so that nothing jumps as cards part.
 # The weights of the fit, against 1 for sinking into a card: parting, sliding, and moving at all.
 PARTING, SLIDING, MOVING = 0.01, 0.003, 1e-7
 ROUNDS = 7
 TABLE = -1
+
+
+class Exaggerated(NamedTuple):
+    poses: Poses
+    is_limited: bool  # Some bends were enlarged by less than was asked.
 
 
 class _Touches(NamedTuple):
@@ -42,37 +49,38 @@ def require_exaggeration(factor: float) -> None:
         raise InputError(f"exaggerate is {factor:g}; it must be from 0 (flat) to {MOST_EXAGGERATION}.")
 
 
-def describe_exaggeration(shapes: Sequence[Shape], poses: Poses, factor: float) -> str:
-    """For one moment, or for all the frames of a run."""
-    if not factor:
-        return "Bent cards drawn flat"
-    is_limited = (_factors(shapes, poses, factor) < factor).any()
-    return f"Bending exaggerated {'up to ' if is_limited else ''}× {factor:g}"
+def describe_exaggeration(factor: float, is_limited: bool) -> str:
+    return f"Bending exaggerated {'up to ' * is_limited}× {factor:g}" if factor else "Bent cards drawn flat"
 
 
-def exaggerated(shapes: Sequence[Shape], poses: Poses, factor: float) -> Poses:
+def exaggerated(shapes: Sequence[Shape], poses: Poses, factor: float) -> Exaggerated:
     """The cards of one moment, bent `factor` times as much. With 0 they are flat."""
     if poses.bend is None or factor == 1 or not len(poses):
-        return poses
+        return Exaggerated(poses, False)
     halves = np.array([shape.half_sizes[0] for shape in shapes])
-    factors = _factors(shapes, poses, factor)
-    # A card's edges draw in with the square of its deflection.
-    enlarged = poses.bent_by(poses.bend * factors[:, None, None] ** np.array([[2], [2], [1]]))
     touches = _touches(halves, np.array([shape.thickness for shape in shapes]), poses)
-    shown = _rejoined(halves, poses, enlarged, touches) if len(touches.gaps) else enlarged
-    return shown if factor else shown.bent_by(None)
+    # How far cards move for each unit of exaggeration tells how much of it there is room for.
+    doubled = _rejoined(halves, poses, _enlarged(poses, np.full(len(poses), 2.0)), touches, ROUNDS // 2)
+    shift = np.linalg.norm(doubled.position - poses.position, axis=1).max()
+    room = max(FARTHEST_SHIFT, FARTHEST_SHARE * poses.position[:, 2].max()) / max(shift, 1e-12)
+    factors = np.minimum(min(factor, 1 + room), STEEPEST / _slopes(halves, poses.bend).clip(1e-12, STEEPEST))
+    shown = _rejoined(halves, poses, _enlarged(poses, factors), touches, ROUNDS)
+    return Exaggerated(shown if factor else shown.bent_by(None), bool((factors < factor).any()))
 
 
-def _factors(shapes: Sequence[Shape], poses: Poses, factor: float) -> Floats:
-    """(..., cards): by how much each card's bend is enlarged."""
+def _enlarged(poses: Poses, factors: Floats) -> Poses:
+    """A card's edges draw in with the square of its deflection."""
     assert poses.bend is not None
-    halves, deflection = np.array([shape.half_sizes[0] for shape in shapes]), poses.bend[..., 2, :]
+    return poses.bent_by(poses.bend * factors[:, None, None] ** np.array([[2], [2], [1]]))
+
+
+def _slopes(halves: Floats, bend: Floats) -> Floats:
+    """Each card's root-mean-square slope."""
     slopes = [
-        deflection @ grid_terms(CELLS, deflection.shape[-1], order).T / halves[:, axis, None]
+        bend[:, 2] @ grid_terms(CELLS, bend.shape[-1], order).T / halves[:, axis, None]
         for axis, order in enumerate(((1, 0), (0, 1)))
     ]
-    steepness = np.sqrt(np.square(slopes).sum(axis=0).mean(axis=-1))
-    return np.minimum(factor, STEEPEST / steepness.clip(1e-12, STEEPEST))
+    return np.sqrt(np.square(slopes).sum(axis=0).mean(axis=1))
 
 
 def _surface(halves: Floats, poses: Poses, cards: Ints, places: Floats) -> Floats:
@@ -114,7 +122,7 @@ def _touches(halves: Floats, thicknesses: Floats, poses: Poses) -> _Touches:
     return _Touches(*(column[found.gaps < NEAR] for column in found))
 
 
-def _rejoined(halves: Floats, true: Poses, enlarged: Poses, touches: _Touches) -> Poses:
+def _rejoined(halves: Floats, true: Poses, enlarged: Poses, touches: _Touches, rounds: int) -> Poses:
     """Gauss and Newton's method. Each round weighs a touch by whether it has sunk in or parted."""
     from scipy.sparse import csr_array, diags_array
     from scipy.sparse.linalg import spsolve
@@ -131,7 +139,7 @@ def _rejoined(halves: Floats, true: Poses, enlarged: Poses, touches: _Touches) -
     columns = (6 * cards.clip(min=0)[:, None, :, None] + np.arange(6)).repeat(3, axis=1).ravel()
     reluctance = MOVING * np.where(np.arange(6) < 3, 1.0, np.square(halves).sum(axis=1)[:, None]).ravel()
     shown = enlarged.bent_by(None)
-    for step in range(ROUNDS):
+    for step in range(rounds if count else 0):
         points = shown[cards].apply(arms)
         moved = (points - true_points) * is_card[..., None]
         axes = np.where(is_card[:, 1, None, None], shown.rotation[cards[:, 1]].swapaxes(1, 2), np.eye(3))

@@ -21,6 +21,13 @@ def opengl():
         pytest.skip(str(error))
 
 
+@pytest.fixture
+def renderer(opengl):
+    from castle_sim.viewer.drawing.renderer import shared_renderer
+
+    return shared_renderer()
+
+
 @pytest.fixture(scope="session")
 def fall():
     """The replay of two storeys and a cap, shaken down."""

@@ -8,11 +8,13 @@ from castle_sim.motion.signals import Still
 from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.stage import set_up
 from castle_sim.units import G
+from castle_sim.viewer.app import make_viewer
 from castle_sim.viewer.live.handling import KNOT, LiveTable
 from castle_sim.viewer.live.pacing import BUDGETS, Pacer
 from castle_sim.viewer.scene.marks import live_loads
 from castle_sim.viewer.ui.canvas import Box
 from castle_sim.viewer.ui.rows import Figure
+from tests.viewer.harness import Hands
 
 
 def test_namatsu_in_the_viewer_is_the_shake_command(testing):
@@ -188,3 +190,11 @@ def test_time_slows_when_physics_cannot_keep_up(frame_cost, speed):
     assert pacer.achieved == pytest.approx(speed, rel=0.05)
     longest = max(after - before for before, after in itertools.pairwise(times)) / run.frame_s * frame_cost
     assert longest <= BUDGETS[1] + frame_cost * 1.001
+
+
+def test_a_replay_of_several_castles_counts_the_castles_left():
+    towers = [{"tower": {"storeys": 1, "at_mm": [-200, 0]}}, {"tent": {"at_mm": [200, 0]}}]
+    replay = castle_sim.pull({"castle": {"parts": towers}, "pull": {"card": 9}}, record=True).replay
+    shown = figures(Hands(make_viewer(replay)))
+    assert replay.result["verdict"] == "collapsed"
+    assert shown["Castles left"] == "1 of 2" and "Levels left" not in shown

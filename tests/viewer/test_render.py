@@ -22,13 +22,6 @@ from castle_sim.viewer.scene.camera import Camera
 SMALL = Shot(size=(160, 120))
 
 
-@pytest.fixture
-def renderer(opengl):
-    from castle_sim.viewer.drawing.renderer import shared_renderer
-
-    return shared_renderer()
-
-
 def scene_of(name):
     scenario = castle_sim.load(name)
     castle = drawn(scenario.to_plan(), scenario.to_stock()).castle()

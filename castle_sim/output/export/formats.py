@@ -170,8 +170,9 @@ def _as_shown(stock: Stock, cards: Sequence[Card], frames: Poses, factor: float)
     if frames.bend is None or factor == 1:
         return frames, []
     shapes = [card_shape(card.kind, stock) for card in cards]
-    shown = Poses.stack([exaggerated(shapes, frames[index], factor) for index in range(len(frames))])
-    return shown, [describe_exaggeration(shapes, frames, factor)]
+    shown = [exaggerated(shapes, frames[index], factor) for index in range(len(frames))]
+    remark = describe_exaggeration(factor, any(one.is_limited for one in shown))
+    return Poses.stack([one.poses for one in shown]), [remark]
 
 
 def _export_run(subject: Replay | Castle | Scenario, path: Path) -> Exported:

@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from castle_sim.cards.art import card_face
 from castle_sim.cards.simegu import Tab, folded_tabs
-from castle_sim.cards.stock import Kind, Stock
+from castle_sim.cards.stock import CardSpec, Kind, Stock
 from castle_sim.castle.model import Card
 from castle_sim.output.export.sheets import MARGIN, Paper, Slot, lay_out
 from castle_sim.units import GRAM, MM
@@ -86,7 +86,8 @@ def write_pdf(stock: Stock, cards: Sequence[Card], path: Path, paper: Paper, bac
                 if backs:
                     behind = back.frame_of(slot._replace(x=paper.width - slot.x))
                     back.picture(pixels(kind, 0, True), stock.size(kind), behind)
-            _draw_footer(front, paper, stock, f"Sheet {number} of {len(sheets)}", backs)
+            spec = stock.spec(slots[0].card.kind)
+            _draw_footer(front, paper, spec, f"Sheet {number} of {len(sheets)}", backs)
             for page in (front, back) if backs else (front,):
                 document.savefig(page.figure)
         return document.get_pagecount()
@@ -111,12 +112,12 @@ def _outline(tab: Tab, stock: Stock) -> NDArray[np.float64]:
     return ((corners if tab.axis == 0 else corners[:, ::-1]) + np.array([tab.x, tab.y])) / MM
 
 
-def _draw_footer(page: _Page, paper: Paper, stock: Stock, sheet: str, backs: bool) -> None:
+def _draw_footer(page: _Page, paper: Paper, spec: CardSpec, sheet: str, backs: bool) -> None:
     left, right, base = MARGIN + 3, paper.width - MARGIN - 3, MARGIN + 14
     _draw_ruler(page, left, base)
     sides = ", on both sides (flip on the long edge)" if backs else ""
     page.text(left, base - 7, f"Print at 100% (actual size){sides}: the ruler must measure {RULER} mm.")
-    weight = f"{stock.areal_density / GRAM:g} g/m², {stock.thickness / MM:g} mm thick"
+    weight = f"{spec.areal_density / GRAM:g} g/m², {spec.thickness / MM:g} mm thick"
     page.text(
         left,
         base - 11.5,

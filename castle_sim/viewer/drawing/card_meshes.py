@@ -78,7 +78,7 @@ class Instances:
         self.rows = rows.reshape(-1, sum(INSTANCE_WIDTHS))
         kinds = [card.kind for card in cards.cards]
         # In a fixed order, which decides the pixels where two cards meet.
-        order = [kind for kind in dict.fromkeys([*Kind, *kinds]) if kind in kinds]
+        order = [kind for kind in cards.stock.specs if kind in kinds]
         self.by_kind = {kind: self.rows[[other == kind for other in kinds]] for kind in order}
 
     @cached_property

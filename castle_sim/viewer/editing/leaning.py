@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from castle_sim.building.tents import heading
+from castle_sim.cards.bends import surface_frames
 from castle_sim.cards.boxes import Boxes, deepest_overlap
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import card_shape
@@ -37,16 +38,19 @@ def foot_at(hit: Hit, castle: Castle, turn: float, snaps: bool) -> Poses:
     stock = castle.stock
     if hit.card is None:
         return Poses.at((*np.round(hit.point[:2] / GRID) * GRID, 0.0), turned(turn))
-    floor = castle.poses[hit.card]
+    floor, shape = castle.poses[hit.card], castle.shapes[hit.card]
     x, y, _ = floor.inverse().apply(hit.point)
     is_face_up = floor.rotation[2, 2] > 0
     tabs = folded_tabs(castle.cards[hit.card].kind, stock) if snaps and is_face_up else []
     tab = min(tabs, key=lambda tab: math.dist(tab[:2], (x, y)), default=None)
     if tab is None or math.dist(tab[:2], (x, y)) > TAB_PULL:
-        top = hit.point + np.array([0.0, 0.0, stock.thickness / 2])
+        top = hit.point + np.array([0.0, 0.0, shape.thickness / 2])
         return Poses.at(top, turned(turn))
     facing = QUARTER_TURN * (tab.axis + 1 - tab.facing)
-    face = floor @ Poses.at((tab.x, tab.y, stock.thickness / 2), turned(facing))
+    root = Poses.at((tab.x, tab.y, 0.0))
+    if floor.bend is not None:
+        root = surface_frames(shape, floor.bend, root.position[None, :2])[0]
+    face = floor @ root @ Poses.at((0.0, 0.0, stock.thickness / 2), turned(facing))
     return Poses.at(face.apply((stock.thickness + FOOT_CLEARANCE, 0.0, 0.0)), turned(heading(face)))
 
 

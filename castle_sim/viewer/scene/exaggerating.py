@@ -6,8 +6,7 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.bends import bent_points
-from castle_sim.cards.exaggeration import describe_exaggeration, exaggerated
-from castle_sim.cards.poses import Poses
+from castle_sim.cards.exaggeration import Exaggerated, describe_exaggeration, exaggerated
 from castle_sim.viewer.scene.model import Cards, Scene
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.panels import Label
@@ -20,7 +19,7 @@ class Exaggerator:
 
     def __init__(self, factor: float = 1.0) -> None:
         self.factor = factor
-        self._last: tuple[object, Poses] | None = None
+        self._last: tuple[object, Exaggerated] | None = None
 
     def step(self) -> None:
         """On to the next of `STEPS`, and round again."""
@@ -33,21 +32,24 @@ class Exaggerator:
         """What must be written over the scene, if `shown` changes it."""
         if not self._changes(scene):
             return None
-        return Label(describe_exaggeration(scene.solid.shapes(), scene.solid.poses, self.factor), theme.GOLD)
+        return Label(describe_exaggeration(self.factor, self._of(scene.solid).is_limited), theme.GOLD)
 
     def shown(self, scene: Scene) -> Scene:
         """Pins go with their cards."""
         if not self._changes(scene):
             return scene
         true = scene.solid
-        key = (self.factor, replace(true, tints=None).fingerprint())
-        if self._last is None or self._last[0] != key:
-            self._last = key, exaggerated(true.shapes(), true.poses, self.factor)
-        solid = replace(true, poses=self._last[1])
+        solid = replace(true, poses=self._of(true).poses)
         pins = [
             pin if pin.is_tag else pin._replace(point=_carried(pin.point, true, solid)) for pin in scene.pins
         ]
         return replace(scene, solid=solid, pins=pins)
+
+    def _of(self, cards: Cards) -> Exaggerated:
+        key = (self.factor, replace(cards, tints=None).fingerprint())
+        if self._last is None or self._last[0] != key:
+            self._last = key, exaggerated(cards.shapes(), cards.poses, self.factor)
+        return self._last[1]
 
     def _changes(self, scene: Scene) -> bool:
         return self.factor != 1 and scene.solid.poses.bend is not None and len(scene.solid.cards) > 0

@@ -34,9 +34,11 @@ def read(path):
     for accessor in tree["accessors"]:
         view = tree["bufferViews"][accessor["bufferView"]]
         assert view["byteOffset"] % 4 == 0
-        array = np.frombuffer(buffer, "<f4", view["byteLength"] // 4, view["byteOffset"])
+        kind = np.dtype({5126: "<f4", 5123: "<u2"}[accessor["componentType"]])
+        array = np.frombuffer(buffer, kind, view["byteLength"] // kind.itemsize, view["byteOffset"])
         arrays.append(array.reshape(accessor["count"], WIDTHS[accessor["type"]]))
-        assert [accessor["min"], accessor["max"]] == [arrays[-1].min(0).tolist(), arrays[-1].max(0).tolist()]
+        bounds = [arrays[-1].min(0).tolist(), arrays[-1].max(0).tolist()]
+        assert kind != "<f4" or [accessor["min"], accessor["max"]] == bounds
     return tree, arrays
 
 
