@@ -2,7 +2,7 @@
 
 Scaling each card's own bend would leave a tent in the air over its sagging floor. So the places where cards
 touch are found first, and afterwards each card is moved as a whole, by least squares, to touch there again.
-It needs only the one moment, so it suits a heap or a collapse as well as a standing castle.
+It needs only the one moment, so it suits a heap or a ruin as well as a standing castle.
 """
 
 from collections.abc import Sequence
@@ -22,10 +22,12 @@ MOST_EXAGGERATION = 100
 STEEPEST = 0.45  # No bend is enlarged past this root-mean-square slope, or a falling card would fold up.
 # Nor so much that a card is shifted farther than this, or than this share of the castle's height.
 FARTHEST_SHIFT, FARTHEST_SHARE = 40 * MM, 0.15
+# m/s. Tumbling cards touch too briefly to follow, so between these speeds exaggeration fades out.
+CALM, TUMBLING = 0.15, 0.45
 CELLS = (6, 6)  # The corners of these are the points of a card that may touch.
 NEAR = 1.5 * MM  # A touch fades out over this gap, so that nothing jumps as cards part.
 # The weights of the fit, against 1 for sinking into a card: parting, sliding, and moving at all.
-PARTING, SLIDING, MOVING = 0.01, 0.003, 1e-7
+PARTING, SLIDING, MOVING = 0.01, 0.003, 1e-4
 ROUNDS = 7
 TABLE = -1
 
@@ -53,19 +55,33 @@ def describe_exaggeration(factor: float, is_limited: bool) -> str:
     return f"Bending exaggerated {'up to ' * is_limited}× {factor:g}" if factor else "Bent cards drawn flat"
 
 
-def exaggerated(shapes: Sequence[Shape], poses: Poses, factor: float) -> Exaggerated:
-    """The cards of one moment, bent `factor` times as much. With 0 they are flat."""
+def exaggerated(shapes: Sequence[Shape], poses: Poses, factor: float, speed: float = 0.0) -> Exaggerated:
+    """The cards of one moment, bent `factor` times as much. With 0 they are flat.
+
+    `speed` is that of the fastest card.
+    """
     if poses.bend is None or factor == 1 or not len(poses):
         return Exaggerated(poses, False)
+    if speed >= TUMBLING:
+        return Exaggerated(poses if factor else poses.bent_by(None), factor > 1)
+    faded = float(np.interp(speed, (CALM, TUMBLING), (1.0, 0.0)))
     halves = np.array([shape.half_sizes[0] for shape in shapes])
     touches = _touches(halves, np.array([shape.thickness for shape in shapes]), poses)
     # How far cards move for each unit of exaggeration tells how much of it there is room for.
     doubled = _rejoined(halves, poses, _enlarged(poses, np.full(len(poses), 2.0)), touches, ROUNDS // 2)
     shift = np.linalg.norm(doubled.position - poses.position, axis=1).max()
     room = max(FARTHEST_SHIFT, FARTHEST_SHARE * poses.position[:, 2].max()) / max(shift, 1e-12)
-    factors = np.minimum(min(factor, 1 + room), STEEPEST / _slopes(halves, poses.bend).clip(1e-12, STEEPEST))
+    overall = min(factor, 1 + room) * faded + (1 - faded)
+    factors = np.minimum(overall, STEEPEST / _slopes(halves, poses.bend).clip(1e-12, STEEPEST))
     shown = _rejoined(halves, poses, _enlarged(poses, factors), touches, ROUNDS)
     return Exaggerated(shown if factor else shown.bent_by(None), bool((factors < factor).any()))
+
+
+def fastest_speeds(times: Floats, frames: Poses) -> Floats:
+    """(frames,): of the fastest card, from each frame's neighbours."""
+    if len(times) < 2:
+        return np.zeros(len(times))
+    return np.linalg.norm(np.gradient(frames.position, times, axis=0), axis=-1).max(axis=1, initial=0.0)
 
 
 def _enlarged(poses: Poses, factors: Floats) -> Poses:

@@ -4,7 +4,7 @@ import pytest
 from castle_sim.cards.bends import bent_points
 from castle_sim.cards.bent_surfaces import divided_mesh, grid_places, grid_points
 from castle_sim.cards.boxes import Boxes, first_touch
-from castle_sim.cards.exaggeration import describe_exaggeration, exaggerated
+from castle_sim.cards.exaggeration import describe_exaggeration, exaggerated, fastest_speeds
 from castle_sim.cards.mesh import card_mesh
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import card_shape
@@ -76,6 +76,9 @@ def test_a_card_in_the_air_keeps_its_place_and_a_limited_bend_is_owned_up_to():
 
 
 def test_no_card_is_thrown_far_from_its_place(tower):
-    shapes, frames = tower[0], bent_fall().poses[::8]
-    shown = Poses.stack([exaggerated(shapes, frames[index], 100).poses for index in range(len(frames))])
-    assert np.linalg.norm(shown.position - frames.position, axis=-1).max() < 60 * MM
+    shapes, frames = tower[0], bent_fall().poses
+    speeds = fastest_speeds(bent_fall().times, frames)
+    for index in range(0, len(frames), 8):
+        shown = exaggerated(shapes, frames[index], 100, speeds[index]).poses
+        assert np.abs(shown.position - frames.position[index]).max() < 60 * MM
+    assert exaggerated(shapes, tower[1], 100, speeds.max()) == (tower[1], True)

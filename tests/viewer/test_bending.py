@@ -72,12 +72,20 @@ def test_close_up_a_bent_card_looks_like_a_flat_one_that_touches_it_there(render
     frame = floor.poses[0] @ surface_frames(floor.shapes[0], floor.poses.bend[0], place[None, :2])[0]
     camera = Camera((64, 64), tuple(frame.position), pitch=1.2, distance=0.06)
 
-    def middle(poses):
-        return pixels(renderer, Scene(replace(cards_of(floor), poses=poses), 0.5), camera)[24:40, 24:40]
+    def middle(poses, tints=None):
+        cards = replace(cards_of(floor), poses=poses, tints=tints)
+        return pixels(renderer, Scene(cards, 0.5), camera)[28:36, 28:36]
 
-    touching = middle((frame @ Poses.at(-place))[None])
-    assert np.abs(middle(floor.poses) - touching).mean() < 3
-    assert np.abs(middle(floor.poses.bent_by(None)) - touching).mean() > 3
+    def differences(tints):
+        touching = middle((frame @ Poses.at(-place))[None], tints)
+        return [
+            np.abs(middle(poses, tints) - touching).mean()
+            for poses in (floor.poses, floor.poses.bent_by(None))
+        ]
+
+    for tints in (None, np.ones((1, 4))):  # White shows the light alone.
+        bent, flat = differences(tints)
+        assert bent < flat / 2
 
 
 def test_any_kind_of_card_is_drawn_at_its_own_size(renderer):

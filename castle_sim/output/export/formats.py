@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from castle_sim.building.builder import drawn
-from castle_sim.cards.exaggeration import describe_exaggeration, exaggerated
+from castle_sim.cards.exaggeration import describe_exaggeration, exaggerated, fastest_speeds
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Stock
@@ -58,6 +58,7 @@ class _Still:
     cards: tuple[Card, ...]
     poses: Poses
     notes: tuple[str, ...] = ()
+    speed: float = 0.0  # Of the fastest card.
 
 
 def export(
@@ -135,7 +136,9 @@ def _still(subject: Replay | Castle | Scenario, time: float | None) -> _Still:
         time, end = time or 0.0, subject.times[-1]
         if not 0 <= time <= end + 1e-6:
             raise InputError(f"time is {time:g} s; this replay runs from 0 to {end:g} s.")
-        return _Still(subject.stock, subject.cards, subject.poses[subject.frame_at(time)])
+        frame = subject.frame_at(time)
+        speed = fastest_speeds(subject.times, subject.poses)[frame]
+        return _Still(subject.stock, subject.cards, subject.poses[frame], speed=speed)
     if time is not None:
         raise InputError(
             "The option 'time' picks a frame of a replay, and this is not one. Make one with --save."
@@ -149,14 +152,15 @@ def _still(subject: Replay | Castle | Scenario, time: float | None) -> _Still:
 
 
 def _export_animation(replay: Replay, path: Path, factor: float) -> Exported:
-    poses, remarks = _as_shown(replay.stock, replay.cards, replay.poses, factor)
+    speeds = fastest_speeds(replay.times, replay.poses).tolist()
+    poses, remarks = _as_shown(replay.stock, replay.cards, replay.poses, speeds, factor)
     _write_gltf(path, replay_gltf(replace(replay, poses=poses)), remarks)
     motion = f", animated over {replay.times[-1]:g} s" if len(replay.times) > 1 else ""
     return Exported(path, len(replay.cards), f"in metres, y up{motion}", tuple(f"{one}." for one in remarks))
 
 
 def _export_still(still: _Still, path: Path, unit: str, factor: float) -> Exported:
-    frames, remarks = _as_shown(still.stock, still.cards, still.poses[None], factor)
+    frames, remarks = _as_shown(still.stock, still.cards, still.poses[None], [still.speed], factor)
     notes = (*still.notes, *(f"{one}." for one in remarks))
     if encode := {".stl": stl_bytes, ".obj": obj_bytes}.get(path.suffix.lower()):
         _write(path, encode(still.stock, still.cards, frames[0], unit, *remarks))
@@ -165,12 +169,14 @@ def _export_still(still: _Still, path: Path, unit: str, factor: float) -> Export
     return Exported(path, len(still.cards), "in metres, y up", notes)
 
 
-def _as_shown(stock: Stock, cards: Sequence[Card], frames: Poses, factor: float) -> tuple[Poses, list[str]]:
+def _as_shown(
+    stock: Stock, cards: Sequence[Card], frames: Poses, speeds: list[float], factor: float
+) -> tuple[Poses, list[str]]:
     """Frames with their bends exaggerated, and a remark if that changes them."""
     if frames.bend is None or factor == 1:
         return frames, []
     shapes = [card_shape(card.kind, stock) for card in cards]
-    shown = [exaggerated(shapes, frames[index], factor) for index in range(len(frames))]
+    shown = [exaggerated(shapes, frames[index], factor, speed) for index, speed in enumerate(speeds)]
     remark = describe_exaggeration(factor, any(one.is_limited for one in shown))
     return Poses.stack([one.poses for one in shown]), [remark]
 

@@ -21,6 +21,7 @@ class LiveTrial:
         self.table = LiveTable(None if event is None else event.at_step(stage.world.step_s))
         self.script = HandsOn(name, self.table)
         self.run = Run(stage, self.script, record=True)
+        self.speed = 0.0  # Of the fastest card, over the last advance.
         self._still_since, self._still_poses = -STILL_FOR, self.run.poses
 
     @property
@@ -43,8 +44,10 @@ class LiveTrial:
 
     def advance(self, frames: int) -> None:
         self.script.frames_per_act = frames
-        was_driven = self._is_driven
+        was_driven, before = self._is_driven, self.run.poses.position
         self.run.advance(frames)
+        farthest = np.linalg.norm(self.run.poses.position - before, axis=1).max(initial=0.0)
+        self.speed = float(farthest) / (frames * self.run.frame_s)
         if was_driven or movement(Poses.stack([self._still_poses, self.run.poses])) > STILL_WITHIN:
             self._still_since, self._still_poses = self.run.time, self.run.poses
 

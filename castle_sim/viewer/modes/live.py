@@ -150,7 +150,9 @@ class LiveMode(Mode):
         cards = replace(standing, poses=run.poses, tints=marks.tints)
         is_carried = run.script.event == "carry"
         radius = radius_under(run.poses, TRAY if is_carried else table_radius(standing))
-        return Scene(cards, radius, self.trial.table_pose, is_carried, pins=marks.pins)
+        return Scene(
+            cards, radius, self.trial.table_pose, is_carried, pins=marks.pins, speed=self.trial.speed
+        )
 
     def hud(self) -> Hud:
         def event(name: str, label: str, icon: str, key: str, tip: str) -> Button:

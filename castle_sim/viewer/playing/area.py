@@ -78,7 +78,9 @@ class PlayArea:
             [] if isinstance(move, Pull) else [pin._replace(point=pin.point + centre) for pin in moving.pins]
         )
         solid = joined(groups)
-        return Scene(solid, radius_under(solid.poses, radius), pins=[*self._tags(), *pins])
+        return Scene(
+            solid, radius_under(solid.poses, radius), pins=[*self._tags(), *pins], speed=moving.speed
+        )
 
     def framing_points(self, place: int | None, playback: Playback | None) -> Floats:
         """Of one place, or with None of them all."""

@@ -32,23 +32,24 @@ class Exaggerator:
         """What must be written over the scene, if `shown` changes it."""
         if not self._changes(scene):
             return None
-        return Label(describe_exaggeration(self.factor, self._of(scene.solid).is_limited), theme.GOLD)
+        return Label(describe_exaggeration(self.factor, self._of(scene).is_limited), theme.GOLD)
 
     def shown(self, scene: Scene) -> Scene:
         """Pins go with their cards."""
         if not self._changes(scene):
             return scene
         true = scene.solid
-        solid = replace(true, poses=self._of(true).poses)
+        solid = replace(true, poses=self._of(scene).poses)
         pins = [
             pin if pin.is_tag else pin._replace(point=_carried(pin.point, true, solid)) for pin in scene.pins
         ]
         return replace(scene, solid=solid, pins=pins)
 
-    def _of(self, cards: Cards) -> Exaggerated:
-        key = (self.factor, replace(cards, tints=None).fingerprint())
+    def _of(self, scene: Scene) -> Exaggerated:
+        cards = scene.solid
+        key = (self.factor, scene.speed, replace(cards, tints=None).fingerprint())
         if self._last is None or self._last[0] != key:
-            self._last = key, exaggerated(cards.shapes(), cards.poses, self.factor)
+            self._last = key, exaggerated(cards.shapes(), cards.poses, self.factor, scene.speed)
         return self._last[1]
 
     def _changes(self, scene: Scene) -> bool:

@@ -75,6 +75,7 @@ class Scene:
     is_followed: bool = False  # The camera travels with the table, as it must when that is carried.
     ghost: Cards | None = None  # Drawn see-through, and casts no shadow.
     pins: Sequence[Pin] = ()
+    speed: float = 0.0  # Of the fastest card, on the table.
 
     @property
     def camera_origin(self) -> Floats:

@@ -1,8 +1,11 @@
 """A place in a replay, and the scene there."""
 
+from functools import cached_property
+
 import numpy as np
 
 from castle_sim.arrays import Floats
+from castle_sim.cards.exaggeration import fastest_speeds
 from castle_sim.cards.poses import Poses
 from castle_sim.simulation.replay import Replay
 from castle_sim.units import G
@@ -73,7 +76,8 @@ class Timeline:
         if self.has_passed("first_fall"):
             marks.first_fall(self.replay.result["first_fall"])
         cards = Cards(self.replay.stock, self.replay.cards, poses, marks.tints)
-        return Scene(cards, self._radius, table, self._is_followed, pins=marks.pins)
+        speed = 0.0 if poses.bend is None else float(np.interp(self.time, self.replay.times, self._speeds))
+        return Scene(cards, self._radius, table, self._is_followed, pins=marks.pins, speed=speed)
 
     def framing_points(self) -> Floats:
         replay = self.replay
@@ -89,6 +93,10 @@ class Timeline:
         starts = np.searchsorted(self.replay.times, np.linspace(0, self.duration, columns, endpoint=False))
         peaks = np.maximum.reduceat(self.sideways_g, starts)
         return tuple((peaks / max(peaks.max(), 1e-9)).tolist())
+
+    @cached_property
+    def _speeds(self) -> Floats:
+        return fastest_speeds(self.replay.times, self.replay.poses)
 
     def _between(self, frames: Poses) -> Poses:
         """Blended from the two nearest frames, so that slow motion is smooth."""

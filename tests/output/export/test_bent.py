@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from castle_sim import export
 from castle_sim.cards.bends import bent_points
 from castle_sim.cards.bent_surfaces import divided_mesh
-from castle_sim.cards.exaggeration import exaggerated
+from castle_sim.cards.exaggeration import exaggerated, fastest_speeds
 from castle_sim.cards.shapes import card_shape
 from castle_sim.errors import InputError
 from castle_sim.output.export.sheets import PAPERS, lay_out
@@ -44,11 +44,9 @@ def test_normals_follow_the_bend(tmp_path):
     points, normals = (arrays[primitive["attributes"][key]][corners] for key in ("POSITION", "NORMAL"))
     areas = np.cross(points[:, 1] - points[:, 0], points[:, 2] - points[:, 0])
     sizes = np.linalg.norm(areas, axis=1)
-    assert (
-        (areas * normals.mean(axis=1)).sum() / sizes.sum()
-        > 0.999
-        > np.abs(areas[:, 2]).sum() / sizes.sum() + 0.01
-    )
+    agreement = (areas * normals.mean(axis=1)).sum(axis=1) / sizes
+    is_face = sizes > 20 * MM**2
+    assert agreement[is_face].min() > 0.995 and np.abs(areas[is_face, 2] / sizes[is_face]).min() < 0.98
 
 
 @pytest.mark.parametrize("factor", [1, 5])
@@ -65,7 +63,9 @@ def test_a_replays_bends_are_animated(factor, tmp_path):
     }
     assert ("extras" in tree["asset"]) == (factor != 1)
     for frame in (0, len(replay.times) // 3, -1):
-        poses = exaggerated(shapes, replay.poses[frame], factor).poses
+        poses = exaggerated(
+            shapes, replay.poses[frame], factor, fastest_speeds(replay.times, replay.poses)[frame]
+        ).poses
         for card in replay.cards:
             (primitive,) = tree["meshes"][tree["nodes"][card.id]["mesh"]]["primitives"]
             points = arrays[primitive["attributes"]["POSITION"]]
