@@ -1,7 +1,7 @@
 """Bent cards in the forms that are drawn: a grid of points, small flat tiles, or a finely divided mesh."""
 
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
@@ -29,7 +29,7 @@ class Tiles(NamedTuple):
 @cache
 def grid_places(cells: tuple[int, int]) -> Floats:
     """(columns + 1, rows + 1, 2): the corners of equal cells, from -1 to 1."""
-    return 2 * np.moveaxis(np.indices(np.add(cells, 1)), 0, -1) / cells - 1
+    return 2 * np.moveaxis(np.indices((cells[0] + 1, cells[1] + 1)), 0, -1) / cells - 1
 
 
 @cache
@@ -68,4 +68,6 @@ def divided_mesh(kind: Kind, stock: Stock) -> "trimesh.Trimesh":
 
 @lru_cache(maxsize=64)
 def _divided_mesh(kind: Kind, stock: Stock) -> "trimesh.Trimesh":
-    return card_mesh(kind, stock).subdivide_to_size(max(stock.size(kind)) / DIVISIONS)
+    return cast(
+        "trimesh.Trimesh", card_mesh(kind, stock).subdivide_to_size(max(stock.size(kind)) / DIVISIONS)
+    )

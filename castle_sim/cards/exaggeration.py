@@ -135,7 +135,7 @@ def _touches(halves: Floats, thicknesses: Floats, poses: Poses) -> _Touches:
             ]
         ).clip(min=0.0),
     )
-    return _Touches(*(column[found.gaps < NEAR] for column in found))
+    return _Touches._make(column[found.gaps < NEAR] for column in found)
 
 
 def _rejoined(halves: Floats, true: Poses, enlarged: Poses, touches: _Touches, rounds: int) -> Poses:

@@ -82,7 +82,7 @@ class Instances:
         self.by_kind = {kind: self.rows[[other == kind for other in kinds]] for kind in order}
 
     @cached_property
-    def flat_pieces(self) -> Floats:
+    def flat_pieces(self) -> ArrayLike:
         """Rows for what casts shadows: whole cards, or the tiles of bent ones."""
         if self.bend is None:
             return self.rows
@@ -98,7 +98,7 @@ def _picture(card: Card) -> tuple[Kind, int]:
     return card.kind, card.value if card.value in values else values[0]
 
 
-def _bend_texels(bend: Floats) -> Floats:
+def _bend_texels(bend: Floats) -> ArrayLike:
     """(rows, columns, 3), as bend.glsl reads them."""
     cells, terms = (BEND_SAMPLES - 1,) * 2, bend.shape[-1]
     values = np.concatenate([grid_terms(cells, terms, order) for order in ((0, 0), (1, 0), (0, 1))])

@@ -129,9 +129,11 @@ class Texture:
     def load_vectors(self, vectors: ArrayLike) -> None:
         """Take numbers of any size: (rows, columns, 3)."""
         array = np.ascontiguousarray(vectors, np.float32)
+        rows, columns, _ = array.shape
         self.bind()
-        size = array.shape[-2::-1]
-        gl.glTexImage2D(self.kind, 0, gl.GL_RGBA32F, *size, 0, gl.GL_RGB, gl.GL_FLOAT, array.ctypes.data)
+        gl.glTexImage2D(
+            self.kind, 0, gl.GL_RGBA32F, columns, rows, 0, gl.GL_RGB, gl.GL_FLOAT, array.ctypes.data
+        )
 
     def add_mipmaps(self, is_software: bool) -> None:
         """Keep it smooth from afar. The better filters cost a processor too much."""
