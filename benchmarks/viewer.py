@@ -29,13 +29,18 @@ SHAKES = (
     ("Kentikussi, shaken down", {"castle": {"preset": "kentikussi"}}, 0.5, False),
     ("Whole box, shaken down", {"castle": {"preset": "keudzyou"}}, 0.5, False),
     ("Kentikussi, steps of 0.1 ms", {"castle": {"preset": "kentikussi"}, "step_ms": 0.1}, 0.5, False),
+    ("Kentikussi, bending", {"castle": {"preset": "kentikussi"}, "bending": True}, 0.08, False),
 )
 
 
 def opened(scenario, size):
     viewer = make_viewer(castle_sim.load(scenario))
     viewer.resize(size)
-    viewer.mode.study.wait()
+    study = viewer.mode.study
+    while study.stage is None and study.is_busy:
+        time.sleep(0.05)
+    study.cancel()  # Its tilts would compete for the processor, and with bending they take minutes.
+    study.wait()
     viewer.tick(0.0)
     return viewer
 

@@ -121,8 +121,8 @@ def test_no_panel_covers_another_at_the_fullest_game(size):
 
 
 def test_a_game_that_bends_is_exaggerated_except_while_a_person_aims():
-    seat = Seat.at("siote", "West", {"bending": True})
-    seat.build((0, 0, 0), (-BAY, 0, 0))
+    seat = Seat.at("siote", changes={"bending": True})
+    seat.build((0, 0, 0), (0, 0, 0), (-BAY, 0, 0), (-BAY, 0, 0))
     seat.key("x", "x")
 
     def enlargement():
@@ -130,7 +130,7 @@ def test_a_game_that_bends_is_exaggerated_except_while_a_person_aims():
         return abs(shown.poses.bend[:, 2]).max() / abs(true.poses.bend[:, 2]).max()
 
     assert enlargement() == 1
-    seat.click_point((BAY, 0, 0))
+    seat.click_point(seat.mode.area.places[0] + (BAY, 0, 0))
     assert seat.session.is_busy and enlargement() == pytest.approx(10)
     seat.wait_for_turn()
-    assert len(seat.state.castle.cards) == 5
+    assert len(seat.state.tables[0].cards) == 5
