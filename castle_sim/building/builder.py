@@ -1,7 +1,7 @@
 """The hand: places a plan's parts from the bottom up, each on the cards as they have really settled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, NamedTuple, cast
 
@@ -48,7 +48,7 @@ class Snapshot:
 
     lists: tuple[list[Any], ...]
     world: object
-    bodies: CardBodies
+    bodies: CardBodies = field(default_factory=CardBodies)
 
 
 class Builder:
@@ -73,10 +73,15 @@ class Builder:
         self._placed: list[Poses] = []
         self._misplaced: list[int] = []  # The single cards that were given the hand's errors.
 
-    def place(self, plan: Plan) -> range:
-        """Place more parts, and return their cards' ids. Tents that follow each other go up together."""
+    def place(self, plan: Plan, until_fall: bool = False) -> range:
+        """Place more parts, and return their cards' ids. Tents that follow each other go up together.
+
+        With `until_fall`, it places no more once a card has fallen.
+        """
         first = len(self.cards)
         for kind, group in groupby(pieces(plan, self.stock), type):
+            if until_fall and self.cards and self.settle(0.0).any():
+                break
             course = list(group)
             if kind is Tent:
                 self._place_tents(cast(list[Tent], course))
@@ -107,7 +112,7 @@ class Builder:
         """Wait until the cards are still. Returns which have fallen since they were placed."""
         if self.world is not None:
             settling.settle(self.world, longest)
-        return has_fallen(Poses.stack(self._placed), self.poses()) & ~self._loose()
+        return has_fallen(Poses.stack(self._placed), self.poses(), stock=self.stock) & ~self._loose()
 
     def poses(self) -> Poses:
         return Poses.stack(self._placed) if self.world is None else self.world.poses()[self.bodies.rows]

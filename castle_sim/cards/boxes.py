@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 
 import numpy as np
@@ -116,7 +116,12 @@ def _pieces(shape: Shape, bend: Floats | None) -> tuple[Poses, Floats, Bools]:
     """The poses and half extents of a card's boxes in its own frame, and which are tabs."""
     if bend is None or np.abs(bend).sum() < AS_GOOD_AS_FLAT:
         return shape.rectangles, shape.half_extents, shape.rooted
-    half = shape.half_sizes[0] / MOSAIC
+    return _mosaic(shape, bend.astype(float).tobytes())
+
+
+@lru_cache(maxsize=2048)  # A builder asks again for each piece of a course.
+def _mosaic(shape: Shape, packed_bend: bytes) -> tuple[Poses, Floats, Bools]:
+    bend, half = np.frombuffer(packed_bend).reshape(3, -1), shape.half_sizes[0] / MOSAIC
     middles = (2 * np.indices(MOSAIC).reshape(2, -1).T + 1 - MOSAIC) * half
     tabs = shape.rectangles[1:]
     roots = tabs.position * (1.0, 1.0, 0.0)

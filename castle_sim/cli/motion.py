@@ -45,9 +45,9 @@ def motion(
     from castle_sim.records import read_record
 
     if plot is not None:
-        require_writable(plot)
         if plot.resolve() in [path.resolve() for path in records]:
             raise InputError(f"{plot}: this is the record itself; give the plot another name.")
+        require_writable(plot)
     record = read_record(records, unit=unit, dt=dt, start=start, end=end, time_scale=time_scale)
     summary = Summary.of(record)
     if plot is not None:

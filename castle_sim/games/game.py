@@ -77,10 +77,10 @@ class Game:
     """
 
     def __init__(
-        self, state: State, seed: int = 0, engine: str = "native", sites: Sites | None = None
+        self, state: State, seed: int = 0, engine: str = "native", tables: Sites | None = None
     ) -> None:
         self.state, self.seed, self.engine = state, seed, engine
-        self._sites = sites or Sites(engine)
+        self._sites = tables or Sites(engine)
 
     @classmethod
     def new(
@@ -262,10 +262,10 @@ class Game:
         self.state = replace(self.state, seat=next(building, self.state.seat))
 
 
-def checked_engine(engine: str, variant: Variant) -> str:
+def checked_engine(engine: str, variant: Variant | None = None) -> str:
     if (name := as_name(engine)) not in ENGINES:
         raise InputError(f"engine: {shown(engine)} is not allowed. {choices_hint(engine, ENGINES)}")
-    if name == "bullet" and variant.bending:
+    if name == "bullet" and variant and variant.bending:
         raise InputError(f"{variant.name}: bending: {ONLY_RIGID}")
     return name
 

@@ -32,7 +32,7 @@ DT = 0.004  # Of a carry's tables: ten samples to the bump, its quickest part.
 
 
 @dataclass(frozen=True, eq=False)
-class Carry(Motion):
+class CarryMotion(Motion):
     """A carry as tables with a row every `DT`. It begins and ends level and at rest."""
 
     description: str
@@ -55,7 +55,7 @@ class Carry(Motion):
     def describe(self) -> str:
         return f"{self.description}: {self.recorded.describe()}" if self.recorded else self.description
 
-    def at_step(self, step_s: float) -> "Carry":
+    def at_step(self, step_s: float) -> "CarryMotion":
         return replace(self, recorded=self.recorded.at_step(step_s)) if self.recorded else self
 
     def acceleration(self, times: Floats) -> Floats:
@@ -89,7 +89,7 @@ def walked_carry(
     *,
     turn: float = math.pi / 2,
     briskness: float = 1.0,
-) -> Carry:
+) -> CarryMotion:
     """A walk of `distance` that sets off along +x and turns left by `turn`. `briskness` scales the style."""
     if not (distance >= 0 and briskness > 0):
         raise InputError(
@@ -112,7 +112,7 @@ def walked_carry(
     description = (
         f"{style.name} carry of {distance:g} m {shape}, with steps of {style.peak / G:.2g} g on each axis"
     )
-    return Carry(description, stages, positions, _second_difference(positions), angles)
+    return CarryMotion(description, stages, positions, _second_difference(positions), angles)
 
 
 def recorded_carry(
@@ -122,7 +122,7 @@ def recorded_carry(
     style: str | Style = "careful",
     direction: float = 0.0,
     seconds: float | None = None,
-) -> Carry:
+) -> CarryMotion:
     """A recorded walk, between the lift and the set-down of `style`. Without `rng` the bump does not skid.
 
     No tilt is added: a phone that records gravity has already felt the wrist, as a sideways acceleration.
@@ -139,7 +139,7 @@ def recorded_carry(
 
     stages = ((0.0, "lift"), (lift, "walk"), (lift + walk.duration, "set_down"))
     description = "carry along a recorded walk"
-    return Carry(description, stages, positions, accelerations, np.zeros_like(positions), walk, lift)
+    return CarryMotion(description, stages, positions, accelerations, np.zeros_like(positions), walk, lift)
 
 
 def _style(style: str | Style) -> Style:

@@ -62,8 +62,10 @@ NAMES = {
     "games.tables.shared": {
         "games.sites.shared": "LEAST_HALF_WIDTH, LastStanding, on_one_table, shake_together"
     },
+    "motion.carry": {"motion.carry": "CarryMotion as Carry"},
     "simulation.collapse": {"simulation.sliding": "SLID, SLID_TIP"},
     "simulation.events": {"simulation.events": "CarryScript as Carry, ShakeScript as Shake"},
+    "simulation.pull": {"simulation.stage": "PILE_OFFSET as DISCARD_OFFSET"},
     "simulation.validation.castles": {"validation.regressions": "EL_CENTRO_FALLS, el_centro_cases"},
     "simulation.validation.collapses": {"released.retired": "crossed_cards"},
     "viewer.background": {

@@ -13,7 +13,8 @@ from castle_sim.castle.rules import Constructions, broken_rules, recognise
 from castle_sim.errors import counted
 from castle_sim.physics.world import DivergedError
 from castle_sim.scenario import Scenario
-from castle_sim.simulation.flexibility import Flexing, bending_advice, flexing
+from castle_sim.simulation import caveats
+from castle_sim.simulation.flexibility import Flexing, flexing
 from castle_sim.simulation.loop import Run
 from castle_sim.simulation.results import FORMAT
 from castle_sim.simulation.stage import Stage, set_up
@@ -184,8 +185,12 @@ def check_design(
         problems.append(f"It stands on a knife edge: at the least error or draught, {tips}.")
     advice = tuple(rule.text for rule in broken if rule.is_about_antei)
     hand = scenario.hand if isinstance(scenario.hand, str) else "custom"
-    bent = flexing(castle, stage.world.contacts()) if scenario.bending and found.stands else None
-    notes = tuple(filter(None, [bending_advice(stage) if found.stands else None]))
+    bent = (
+        flexing(castle, stage.bodies.between_cards(stage.world.contacts()))
+        if scenario.bending and found.stands
+        else None
+    )
+    notes = tuple(caveats.of_bending(stage, creased=()))
     return Check(
         castle, constructions, found, tuple(problems), advice, hand, None, scenario.bending, bent, notes
     )
@@ -194,7 +199,7 @@ def check_design(
 def _rigid_bound(scenario: Scenario, stage: Stage, directions: int) -> Strength:
     """For cards that bend: the statics of the same castle in rigid cards, with the loads that it has."""
     rigid = strength(set_up(scenario.changed({"bending": False})).castle, directions)
-    contacts, count = stage.world.contacts(), stage.castle.structure.castles
+    contacts, count = stage.bodies.between_cards(stage.world.contacts()), stage.castle.structure.castles
     loads = net_loads(contacts.first, contacts.second, contacts.force, len(stage.fallen))
     each = rigid.castles if len(rigid.castles) == count else (rigid,) * count
     castles = tuple(replace(one, stands=True, loads=loads, castles=()) for one in each)

@@ -21,13 +21,12 @@ from castle_sim.simulation.events import RunOptions, Source, run_script
 from castle_sim.simulation.hands import place_of
 from castle_sim.simulation.loop import FRAME, Run, Script
 from castle_sim.simulation.results import PullResult, Verdict
-from castle_sim.simulation.stage import Stage, Stream, set_up
+from castle_sim.simulation.stage import PILE_OFFSET, Stage, Stream, set_up
 from castle_sim.units import DEG, MM
 
 CLEAR_BY = 2 * MM  # A card is free this far beyond where the cards in its way began.
 PATIENCE = 0.5  # s that the hand keeps pulling after it should have been free.
 LOOK_EVERY = 5 * MM  # Of the grip's travel.
-DISCARD_OFFSET = 150 * MM  # Cards out of play are piled this far from the rest.
 RESETTLE = 1.0  # s at most, after cards are taken away.
 
 
@@ -151,7 +150,7 @@ def after_pull(stage: Stage, result: PullResult) -> Stage:
         world.remove(stage.bodies[card])
     absent = stage.absent | toppled | taken
     in_play = np.delete(stage.poses().position, list(absent), axis=0)
-    pile_x = in_play[:, 0].max(initial=0.0) + DISCARD_OFFSET
+    pile_x = in_play[:, 0].max(initial=0.0) + PILE_OFFSET
     thickest = max(shape.thickness for shape in stage.castle.shapes)
     for place, card in enumerate(sorted(absent)):
         world.move(stage.bodies[card], Poses.at((pile_x, 0.0, (place + 0.5) * thickest)))

@@ -1,6 +1,7 @@
 """A scenario's castle, built in its world and ready for an event."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
@@ -11,13 +12,15 @@ from castle_sim.building.bodies import CardBodies
 from castle_sim.building.builder import Builder, drawn
 from castle_sim.cards.poses import Poses
 from castle_sim.castle.falling import SLIDE_LIMIT
-from castle_sim.castle.model import Castle
+from castle_sim.castle.model import Card, Castle
 from castle_sim.castle.plan import Single
-from castle_sim.errors import InputError
+from castle_sim.errors import InputError, counted
 from castle_sim.physics.engines import make_world
 from castle_sim.physics.world import DivergedError, World
 from castle_sim.scenario import Scenario
 from castle_sim.units import MM
+
+PILE_OFFSET = 150 * MM  # Cards out of play are piled this far from the rest.
 
 
 class Stream(IntEnum):
@@ -103,7 +106,10 @@ def _built(scenario: Scenario) -> Stage:
     world = make_world(scenario.engine, stock.friction, stock.table_friction, step_s, scenario.bending)
     builder = Builder(stock, world, scenario.to_hand(), Stream.HAND.of(scenario.seed))
     try:
-        builder.place(plan)
+        # Cards that bend are costly, and a pile of them the most, so one castle is not built on its ruins.
+        builder.place(
+            plan, until_fall=scenario.bending and drawn(plan, stock).castle().structure.castles == 1
+        )
         stage = Stage.of(builder, scenario.engine, scenario.seed)
     except DivergedError as error:
         castle = drawn(plan, stock).castle()
@@ -114,8 +120,20 @@ def _built(scenario: Scenario) -> Stage:
     if not stage.fallen.any():
         return stage
     as_drawn = drawn(plan, stock)
-    notes = tuple(fault.text for fault in as_drawn.faults)
     first = stage.castle.cards[int(stage.fallen.argmax())]
-    return replace(
-        stage, castle=as_drawn.castle(), notes=(*notes, f"{first.name} fell before the event began.")
-    )
+    notes = (*(fault.text for fault in as_drawn.faults), f"{first.name} fell before the event began.")
+    if unplaced := as_drawn.cards[len(builder.cards) :]:
+        notes += (f"Building stopped there, with {counted(len(unplaced), 'card')} left over.",)
+        _set_aside(builder, unplaced)
+    fallen = np.append(stage.fallen, np.ones(len(unplaced), bool))
+    return replace(stage, castle=as_drawn.castle(), fallen=fallen, notes=notes, bodies=builder.bodies)
+
+
+def _set_aside(builder: Builder, cards: Sequence[Card]) -> None:
+    """In a pile beside the ruins, and out of play."""
+    x, first = builder.poses().position[:, 0].max() + PILE_OFFSET, len(builder.cards)
+    heights = (np.arange(len(cards)) + 0.5) * builder.stock.thickness
+    builder.adopt(cards, Poses.stack([Poses.at((x, 0.0, z)) for z in heights]))
+    assert builder.world is not None
+    for card in range(first, len(builder.cards)):
+        builder.world.remove(builder.bodies[card])

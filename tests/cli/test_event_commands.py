@@ -144,12 +144,12 @@ def test_init_lists_writes_and_never_overwrites():
 
 
 def test_validate_reports_cases_and_exits_with_1_on_a_fault(monkeypatch):
-    done = run("validate --engine native --only fall --json")
+    done = run("validate --engine native --only 0.4 --json")
     (case,) = json.loads(done.stdout)["cases"]
     assert case.keys() >= {"name", "engine", "expected", "measured", "tolerance", "ok", "limitation"}
     assert (done.exit_code, case["ok"]) == (0, True)
     monkeypatch.setattr(single_bodies, "_free_fall", lambda engine: 0.0)
-    done = run("validate --engine native --only fall")
+    done = run("validate --engine native --only 0.4")
     assert done.exit_code == 1
     assert "FAULT" in done.stdout
 

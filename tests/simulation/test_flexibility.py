@@ -86,3 +86,11 @@ def test_the_drop_that_is_a_fall_follows_the_size_of_the_cards():
         False,
         True,
     ]
+
+
+def test_a_castle_that_bends_is_not_built_on_its_ruins():
+    result = castle_sim.stand(roofed(12, bending=True, stock={"grammage_gsm": 40}), record=True)
+    assert (result.verdict, result.cards, result.levels) == ("unbuildable", 61, 12)
+    assert result.levels_standing < 3
+    assert any("Building stopped there" in note for note in result.notes)
+    assert len(result.replay.poses[0]) == 61

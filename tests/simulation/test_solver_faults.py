@@ -52,8 +52,9 @@ def test_a_sine_that_the_step_would_alias_is_refused():
         played(Sine(G, 1001, 0.0, 1.0))
 
 
-def test_a_fall_in_building_that_only_a_long_step_causes_is_the_solvers():
+def test_a_fall_in_building_that_only_a_long_step_causes_is_the_solvers(monkeypatch):
     pytest.importorskip("pybullet")
+    monkeypatch.setattr("castle_sim.physics.bullet.MAX_PARTS", 1)  # Splitting the step would save it.
     result = castle_sim.stand(castle_sim.load("tower", {"engine": "bullet", "step_ms": 10}), 0.1)
     assert (result.verdict, result.first_fall) == ("diverged", None)
     assert "step_ms at 10" in result.notes[-1]

@@ -35,7 +35,7 @@ class Site:
     castle: Castle
     _builder: GameBuilder
 
-    def __init__(self, castle: Castle, engine: str, bending: bool) -> None:
+    def __init__(self, castle: Castle, engine: str, bending: bool = False) -> None:
         self.engine, self.bending = engine, bending
         self._stand(castle)
 
@@ -83,7 +83,11 @@ class Site:
         if result.verdict is Verdict.DIVERGED and not run.detector.all_collapsed:
             raise DivergedError(result.notes[-1])
         # The detector sees neither a card that touched no castle, nor one that fell while it was built.
-        fallen = run.detector.fallen | has_fallen(before.poses, run.poses) | self._builder.settle(0.0)
+        fallen = (
+            run.detector.fallen
+            | has_fallen(before.poses, run.poses, stock=before.stock)
+            | self._builder.settle(0.0)
+        )
         collapsed = bool(run.detector.collapsed) or (rules.any_fall_is_a_collapse and bool(fallen.any()))
         lost = np.flatnonzero(fallen | collapsed).tolist()
         self.castle = replace(before, poses=run.poses) if lost else self._builder.castle()
@@ -104,7 +108,7 @@ class Site:
         self._builder.adopt(castle.cards, castle.poses)
 
 
-def builder_in_a_world(stock: Stock, engine: str, bending: bool) -> GameBuilder:
+def builder_in_a_world(stock: Stock, engine: str, bending: bool = False) -> GameBuilder:
     return GameBuilder(stock, make_world(engine, stock.friction, stock.table_friction, bending=bending))
 
 
