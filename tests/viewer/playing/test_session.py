@@ -118,3 +118,21 @@ def test_no_panel_covers_another_at_the_fullest_game(size):
         assert x >= 0 and y >= 0 and x + width <= size[0] and y + height <= size[1]
         for left, top, across, down in boxes[:index]:
             assert x >= left + across or left >= x + width or y >= top + down or top >= y + height
+
+
+def test_a_game_that_bends_is_exaggerated_except_while_a_person_aims():
+    seat = Seat.at("siote", changes={"bending": True})
+    while len(seat.state.castle.cards) < 3:  # In a race, either player may be next.
+        seat.build((-BAY if seat.state.castle.cards else 0, 0, 0))
+    seat.key("x", "x")
+
+    def enlargement():
+        shown, true = seat.viewer.picture().scene.solid, seat.mode.scene().solid
+        return abs(shown.poses.bend[:, 2]).max() / abs(true.poses.bend[:, 2]).max()
+
+    assert enlargement() == 1
+    table = seat.state.table
+    seat.click_point(seat.mode.area.places[table] + (BAY, 0, 0))
+    assert seat.session.is_busy and enlargement() == pytest.approx(10)
+    seat.wait_for_turn()
+    assert len(seat.state.tables[table].cards) == 5
