@@ -24,7 +24,7 @@ from castle_sim.castle.plan import HANDS, Floor, Hand, Heap, Piece, Plan, Single
 from castle_sim.castle.structure import analyse
 from castle_sim.errors import InputError
 from castle_sim.physics.engines import touching
-from castle_sim.physics.world import World
+from castle_sim.physics.world import Load, World
 from castle_sim.units import MM
 
 BRIEF_SETTLE = 0.03  # s, after each course of floors or of tents.
@@ -241,6 +241,7 @@ class Builder:
 
     def _place_tents(self, course: list[Tent]) -> None:
         poses, below = self.poses(), self.boxes()
+        first = len(self.cards)
         floors: dict[int, int] = {}
         for stance in tents.equally_high([self._stance(tent, poses, below) for tent in course]):
             tent = stance.tent
@@ -261,7 +262,20 @@ class Builder:
             if self._loose().any():
                 held = {self.bodies[wall]: self.bodies[floor] for wall, floor in floors.items()}
                 settling.steady(self.world, held, HEAP_SETTLE)
+            if self.world.bends:
+                self._pinch_ridges(self.world, range(first, len(self.cards)))
             settling.rest(self.world, BRIEF_SETTLE)
+
+    def _pinch_ridges(self, world: World, walls: range) -> None:
+        """A bent floor meets a tent's feet one by one. Fingers keep its top edges together until it has all."""
+        loads = [
+            Load(self.bodies[wall], force, point)
+            for wall in walls
+            for force, point in tents.pinch(self._shapes[wall], self._placed[wall])
+        ]
+        world.push(loads)
+        settling.rest(world, BRIEF_SETTLE)
+        world.push([])
 
 
 def drawn(plan: Plan, stock: Stock) -> Builder:

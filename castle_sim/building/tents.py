@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from castle_sim.arrays import Floats
 from castle_sim.building.lowering import aimed_rest, heading, lowered, resting_plane
 from castle_sim.cards.boxes import Boxes
 from castle_sim.cards.poses import Poses, turned
-from castle_sim.cards.shapes import card_shape
+from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.simegu import FOOT_CLEARANCE, Seat, foot_reach, lean_for_reach, seats
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.plan import Point, Tent
-from castle_sim.castle.walls import angle_between
-from castle_sim.units import DEG, MM
+from castle_sim.castle.walls import angle_between, steeper_axis
+from castle_sim.units import DEG, MM, G
 
 SEAT_RANGE = 6 * MM  # A tent this near a seat, and
 SEAT_TURN = 15 * DEG  # turned this little from it, is put into it.
@@ -24,6 +25,7 @@ PERCHED = 2 * MM  # Feet this far above the floor are not on it. A tent nested o
 NARROWEST = 1 * DEG
 LEVEL = 0.2 * DEG  # On a floor that slopes more, a ridge is moved uphill
 TUCK = 0.1  # by this much of a card's thickness.
+PINCH = 3.0  # times a wall's weight
 
 
 class Seating(NamedTuple):
@@ -135,6 +137,15 @@ def stood(stance: Stance, below: Boxes, stock: Stock) -> tuple[Poses, float, int
     shape = card_shape(stance.tent.kind, stock)
     poses, lift, touched = lowered(shape, _walls(stance, stock), below.seen_from(stance.frame))
     return stance.frame @ poses, lift, touched
+
+
+def pinch(shape: Shape, pose: Poses) -> list[tuple[Floats, Floats]]:
+    """The level forces with which fingers press a tent's wall to the other, and their points on its top edge."""
+    up, inward = steeper_axis(pose), pose.rotation[:, 2] * (-1.0, -1.0, 0.0)
+    corners = np.array([(-1.0, -1.0, 0.0), (1.0, 1.0, 0.0)])
+    corners[:, up] = np.sign(pose.rotation[2, up])
+    force = PINCH * shape.mass * G / len(corners) * inward / np.linalg.norm(inward)
+    return [(force, corner * (shape.half_extents[0] - shape.thickness / 2)) for corner in corners]
 
 
 def _walls(stance: Stance, stock: Stock) -> Poses:
