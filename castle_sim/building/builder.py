@@ -267,7 +267,7 @@ class Builder:
             settling.rest(self.world, BRIEF_SETTLE)
 
     def _pinch_ridges(self, world: World, walls: range) -> None:
-        """A bent floor meets a tent's feet one by one. Fingers keep its top edges together until it has all."""
+        """A bent floor meets a tent's feet one by one. Meanwhile, fingers keep its top edges together."""
         loads = [
             Load(self.bodies[wall], force, point)
             for wall in walls

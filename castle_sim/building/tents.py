@@ -140,7 +140,7 @@ def stood(stance: Stance, below: Boxes, stock: Stock) -> tuple[Poses, float, int
 
 
 def pinch(shape: Shape, pose: Poses) -> list[tuple[Floats, Floats]]:
-    """The level forces with which fingers press a tent's wall to the other, and their points on its top edge."""
+    """The level forces with which fingers press a tent's wall to the other, and their points."""
     up, inward = steeper_axis(pose), pose.rotation[:, 2] * (-1.0, -1.0, 0.0)
     corners = np.array([(-1.0, -1.0, 0.0), (1.0, 1.0, 0.0)])
     corners[:, up] = np.sign(pose.rotation[2, up])

@@ -68,5 +68,7 @@ def load_solver(bending: bool = False) -> None:
     from castle_sim.simulation.solvers import load_solvers
 
     load_solvers(bending, say)
-    again = "Compiling more of the card solver for this run. This takes about 20 s, and only the first time."
+    again = (
+        "Compiling more of the card solver for this run. This takes up to a minute, and only the first time."
+    )
     click.get_current_context().with_resource(announcing(lambda: say(again)))

@@ -10,6 +10,7 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.building.settling import STILL_WINDOW, STILL_WITHIN, movement
+from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.cards.poses import Poses
 from castle_sim.castle.structure import NONE
 from castle_sim.motion.base import Motion
@@ -125,6 +126,7 @@ class Run:
 
     def take_steps(self, steps: int) -> None:
         """Go on without asking the script. Steps left over from whole frames make one short frame."""
+        stop_if_cancelled()
         started = clock.perf_counter()
         frames, left = divmod(steps, self._steps_per_frame)
         try:

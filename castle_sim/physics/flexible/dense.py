@@ -3,7 +3,9 @@
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import (
     WIDTH,
+    Vec6,
     lane_sum,
+    like,
     load,
     number_at,
     plus,
@@ -15,21 +17,32 @@ from castle_sim.physics.native.state import Array
 
 
 @inline
+def load_double(array: Array, index: int) -> Vec6:
+    return like(zeros(), load(array, index))
+
+
+@inline
+def store_rounded(array: Array, index: int, chunk: Vec6) -> None:
+    """In the array's own precision."""
+    store(array, index, like(load(array, index), chunk))
+
+
+@inline
 def clear(vector: Array, start: int, chunks: int) -> None:
     for chunk in range(start, start + chunks):
-        store(vector, chunk, zeros())
+        store_rounded(vector, chunk, zeros())
 
 
 @inline
 def copy(target: Array, start: int, source: Array, source_start: int, chunks: int) -> None:
     for chunk in range(chunks):
-        store(target, start + chunk, load(source, source_start + chunk))
+        store(target, start + chunk, load_double(source, source_start + chunk))
 
 
 @inline
 def add_multiple(target: Array, factor: float, source: Array, source_start: int, chunks: int) -> None:
     for chunk in range(chunks):
-        store(target, chunk, plus(load(target, chunk), factor, load(source, source_start + chunk)))
+        store(target, chunk, plus(load(target, chunk), factor, load_double(source, source_start + chunk)))
 
 
 @inline

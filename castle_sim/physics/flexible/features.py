@@ -132,7 +132,8 @@ def _list_on_plate(
     """One card's nodes and tabs against another's plate. Fills in each node's `sides`."""
     first, plate = int(body.first_rectangle), rectangles[other.first_rectangle]
     box_reach = reach - plate.rounding + body.bulge
-    for index in range(body.node_count):
+    # Where faces meet, one card's inner nodes are enough to keep them apart.
+    for index in range(body.rim_count if is_of_b else body.node_count):
         sides[index] = _sides_beyond(other, node(body, index), box_reach)
         if not sides[index]:
             end = _list_vertex(

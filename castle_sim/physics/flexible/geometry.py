@@ -4,7 +4,7 @@ import math
 
 from castle_sim.physics.flexible import tuning
 from castle_sim.physics.flexible.bodies import X_TERMS, Y_TERMS, carried_point, stretch
-from castle_sim.physics.flexible.dense import clear
+from castle_sim.physics.flexible.dense import clear, store_rounded
 from castle_sim.physics.flexible.features import crease_gap, crease_length
 from castle_sim.physics.flexible.layout import CORNER, INSIDE, ON_X_EDGE, PLANE_TERMS
 from castle_sim.physics.flexible.state import NO_ROWS
@@ -20,7 +20,7 @@ from castle_sim.physics.native.geometry import (
     skimming,
     vertex_contact,
 )
-from castle_sim.physics.native.lanes import Vec6, load, plus, store
+from castle_sim.physics.native.lanes import Vec6, load, plus, zeros
 from castle_sim.physics.native.state import CREASE, EDGES, GRIP, GROUND, ON_TABLE, VERTEX_OF_A, Array, Record
 from castle_sim.physics.native.vectors import (
     UP,
@@ -178,14 +178,14 @@ def _touch(
 def _write_crease(body: Record, pool: Array, start: int) -> None:
     """The rate of change of the crease's gap, as if it were a velocity upwards."""
     chunks, rate = body.chunks, crease_length(body) / max(body.slope, 1e-9)
-    clear(pool, start, 3 * chunks)
+    clear(pool, start, 2 * chunks)
     for chunk in range(chunks):
-        total = load(pool, start + chunk)
+        total = zeros()
         for k in range(2):
             total = plus(total, rate / body.half_size[0], load(body.shortening, X_TERMS[k] * chunks + chunk))
             at = (PLANE_TERMS + Y_TERMS[k]) * chunks + chunk
             total = plus(total, rate / body.half_size[1], load(body.shortening, at))
-        store(pool, start + 2 * chunks + chunk, total)
+        store_rounded(pool, start + 2 * chunks + chunk, total)
 
 
 @kernel

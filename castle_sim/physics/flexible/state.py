@@ -75,6 +75,8 @@ PAIR = _extended(
 CONTACT = _extended(
     rigid.CONTACT,
     place=_reals(2),  # On a bent face: the x and y of the closest point.
+    velocity=VEC,  # Of `a` against `b`,
+    velocity_rate=VEC,  # and its change along the Newton direction.
     first_row=COUNTER,  # Its Jacobian: for each axis, the chunks of `a` and then those of `b`.
 )
 
@@ -97,6 +99,7 @@ SCRATCH = record_type(
     impulse=_reals(2 * MOST_SLOTS),
     left=_reals(3 * BATCH * 2 * MOST_SLOTS),
     right=_reals(3 * BATCH * 2 * MOST_SLOTS),
+    load_rows=("f4", (3 * MOST_SLOTS,)),
     moves=_reals(3, MOST_NODES),
     inverse=_reals(WIDTH, WIDTH),
     sides_a=("u1", (MOST_NODES,)),
@@ -125,7 +128,7 @@ class FlexibleState(NamedTuple):
     bases: Array  # One for `a` and one for `b`.
     point_loads: Array
     matrices: Array  # Pools, of single numbers.
-    rows: Array
+    rows: Array  # In single precision, since reading them is much of the cost. They only linearise.
     factors: Array
 
 
@@ -143,5 +146,5 @@ def empty_state() -> FlexibleState:
     }
     base = base._replace(**{name: allocate(kind, len(getattr(base, name))) for name, kind in kinds.items()})
     base.scene["bodies"] = 1
-    pools = allocate(REAL, 0), allocate(REAL, 2**16), allocate(REAL, 0)
+    pools = allocate(REAL, 0), allocate("f4", 2**16), allocate(REAL, 0)
     return FlexibleState(*base, allocate(BASIS, 2), allocate(POINT_LOAD, 0), *pools)

@@ -1,6 +1,6 @@
 """The card solver's loop and Newton's method, with each operation replaced by one for cards that bend."""
 
-from castle_sim.physics.flexible import bodies, cholesky, dense, features, forces, geometry, hessian
+from castle_sim.physics.flexible import bodies, cholesky, dense, features, forces, geometry, hessian, tuning
 from castle_sim.physics.flexible.layout import FIRST_MODE, FIRST_TERM, PLANE_TERMS
 from castle_sim.physics.flexible.state import FlexibleState
 from castle_sim.physics.native import bodies as rigid_bodies
@@ -41,7 +41,7 @@ def _start_body(state: FlexibleState, index: int, gravity: Vec, spin: Vec, spin_
     for number in range(len(state.point_loads) if body.pushed else 0):
         point_load, plate = state.point_loads[number], state.rectangles[body.first_rectangle]
         if point_load.body == index:
-            bodies.apply_load(body, plate, point_load, scene.step, state.bases[0], state.scratch[0].left)
+            bodies.apply_load(body, plate, point_load, scene.step, state.bases[0], state.scratch[0].load_rows)
 
 
 @replaces(rigid.finish_body, FlexibleState)
@@ -87,10 +87,9 @@ def _forget_impulse(state: FlexibleState, pair: Record) -> None:
 
 
 @inline
-def _update_forces(state: FlexibleState, pair: Record) -> None:
-    forces.update_forces(
-        pair, state.bodies, state.contacts, state.rows, state.scratch[0], state.scene[0].step
-    )
+def _update_forces(state: FlexibleState, pair: Record, length: float) -> None:
+    step = state.scene[0].step
+    forces.update_forces(pair, state.bodies, state.contacts, state.rows, state.scratch[0], step, length)
 
 
 @replaces(rigid.apply_contacts, FlexibleState)
@@ -101,7 +100,8 @@ def _apply_contacts(state: FlexibleState, pair: Record) -> int:
     geometry.measure_contacts(
         scene, pair, state.bodies, state.rectangles, state.hands, state.bases, state.contacts, state.rows
     )
-    _update_forces(state, pair)
+    forces.find_velocities(pair, state.bodies, state.contacts, state.rows, state.scratch[0])
+    _update_forces(state, pair, 0.0)
     return DONE
 
 
@@ -109,7 +109,7 @@ def _apply_contacts(state: FlexibleState, pair: Record) -> int:
 def _imbalance(state: FlexibleState, body: Record) -> float:
     total = newton.rigid_imbalance(body)
     for slot in range(FIRST_MODE, body.chunks * WIDTH):
-        total += body.residual[slot] ** 2
+        total += (body.residual[slot] / tuning.MODE_LEEWAY) ** 2
     return total
 
 
@@ -170,7 +170,7 @@ def _improve(state: FlexibleState, size: int, pair_count: int) -> None:
         dense.add_multiple(body.residual, length, body.push, 0, body.chunks)
         dense.clear(body.direction, 0, body.chunks)
     for index in range(pair_count):
-        _update_forces(state, state.pairs[state.island_pairs[index]])
+        _update_forces(state, state.pairs[state.island_pairs[index]], length)
 
 
 @entry_point

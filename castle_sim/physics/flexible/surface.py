@@ -1,10 +1,10 @@
 """Points of a bent card: where they are, which is closest to another point, and how they move."""
 
 from castle_sim.physics.flexible import tuning
-from castle_sim.physics.flexible.dense import product
+from castle_sim.physics.flexible.dense import product, store_rounded
 from castle_sim.physics.flexible.layout import FIRST_MODE, FIRST_TERM, PLANE_CHUNKS, PLANE_TERMS
 from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.lanes import Vec6, load, number_at, plus, scaled, store, vec6, with_lane, zeros
+from castle_sim.physics.native.lanes import Vec6, load, number_at, plus, scaled, vec6, with_lane, zeros
 from castle_sim.physics.native.state import Array, Record
 from castle_sim.physics.native.vectors import (
     Vec,
@@ -140,7 +140,7 @@ def write_rows(
             total = zeros()
             for axis in range(3):
                 total = plus(total, sign * axes[axis][k], motion[axis])
-            store(
+            store_rounded(
                 pool,
                 at[0] + k * at[1] + chunk,
                 total if chunk else plus(rigid[k], 1.0, _without_rigid(total)),

@@ -32,3 +32,6 @@ NODE_SINE = 0.1
 CROSSING_SINE = 0.01
 # Neighbouring stretches of an edge overlap by this share, so that a crossing at a node keeps its friction.
 STRETCH_OVERLAP = 0.05
+
+# The modes' residuals may be this many times the rigid ones, since the plate's stiffness resists them too.
+MODE_LEEWAY = 5.0
