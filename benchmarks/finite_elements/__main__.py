@@ -30,7 +30,9 @@ def described(borne, sag):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--storeys", type=int, nargs="+", default=[4, 6, 9])
+    parser.add_argument(
+        "--storeys", type=int, nargs="+", default=[4], help="each height takes two or three minutes"
+    )
     parser.add_argument("--stiffness", type=float, nargs=2, default=[10, 10], help="mN·m, along and across")
     parser.add_argument("--shapes", type=int, default=Model.shapes, help="bent shapes kept for each card")
     options = parser.parse_args()
