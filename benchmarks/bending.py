@@ -22,7 +22,7 @@ from castle_sim.simulation.stage import set_up
 from castle_sim.simulation.tilting import tilt_limits
 from castle_sim.units import DEG
 
-TILT_RATE = 0.004  # g/s
+TILT_RATE = 0.005  # g/s
 TOWERS = [(storeys, turned) for storeys in (4, 6, 9) for turned in (True, False)]
 ROCKING = {"motion": "sine", "frequency_hz": 2, "peak_g": 0.05}
 TOPPLING = {"motion": "sine", "frequency_hz": 1, "peak_g": 1.0}
@@ -41,7 +41,7 @@ def named(storeys, turned):
 def limit(scenario):
     """As `check` finds it."""
     stage = set_up(scenario)
-    guess = 0.1 / (scenario.castle.storeys - 1)
+    guess = 0.04 * (4 / scenario.castle.storeys) ** 2 * (1 if scenario.castle.quarter_turn else 0.5)
     return 0.0 if stage.fallen.any() else tilt_limits(stage, 90 * DEG, guess)[0].collapse.g
 
 
@@ -77,8 +77,8 @@ def towers():
 
 
 def refined():
-    """With every card's degree raised by three, and with half the step."""
-    finer = partial(FlexibleWorld, refinement=3)
+    """With every card's degree raised by two, and with half the step."""
+    finer = partial(FlexibleWorld, refinement=2)
     for storeys, turned in TOWERS[:5]:
         with patch("castle_sim.physics.flexible.world.FlexibleWorld", finer):
             print(named(storeys, turned), f"finer cards {limit(tower(storeys, turned)):.4f} g")
@@ -87,7 +87,7 @@ def refined():
 
 
 def stiffness():
-    for scale in (1 / 3, 1, 3, 1000):
+    for scale in (1 / 3, 1, 3):
         for storeys in (2, 4, 6):
             scenarios = (tower(storeys, turned, [13 * scale, 6 * scale]) for turned in (True, False))
             limits = ", ".join(f"{limit(scenario):.4f}" for scenario in scenarios)

@@ -25,7 +25,7 @@ from castle_sim.castle.structure import analyse
 from castle_sim.errors import InputError
 from castle_sim.physics.engines import touching
 from castle_sim.physics.world import Load, World
-from castle_sim.units import MM
+from castle_sim.units import MM, G
 
 BRIEF_SETTLE = 0.03  # s, after each course of floors or of tents.
 HEAP_SETTLE = 0.6  # s at most, for a heap, and for steadying tents on one.
@@ -94,7 +94,7 @@ class Builder:
             if self.world is not None and self._loose().any():
                 settling.settle(self.world, HEAP_SETTLE)
             elif self.world is not None:
-                settling.rest(self.world, BRIEF_SETTLE)
+                self._let_go(self.world, range(before, len(self.cards)))
         return range(first, len(self.cards))
 
     def adopt(self, cards: Sequence[Card], poses: Poses) -> None:
@@ -262,20 +262,25 @@ class Builder:
             if self._loose().any():
                 held = {self.bodies[wall]: self.bodies[floor] for wall, floor in floors.items()}
                 settling.steady(self.world, held, HEAP_SETTLE)
-            if self.world.bends:
-                self._pinch_ridges(self.world, range(first, len(self.cards)))
-            settling.rest(self.world, BRIEF_SETTLE)
+            self._let_go(self.world, range(first, len(self.cards)), are_tents=True)
 
-    def _pinch_ridges(self, world: World, walls: range) -> None:
-        """A bent floor meets a tent's feet one by one. Meanwhile, fingers keep its top edges together."""
-        loads = [
-            Load(self.bodies[wall], force, point)
-            for wall in walls
-            for force, point in tents.pinch(self._shapes[wall], self._placed[wall])
-        ]
-        world.push(loads)
-        settling.rest(world, BRIEF_SETTLE)
-        world.push([])
+    def _let_go(self, world: World, cards: range, are_tents: bool = False) -> None:
+        """Cards that bend are let go gently, or the castle would swing for a long time.
+
+        A bent floor meets a tent's feet one by one, and meanwhile fingers keep its top edges together.
+        """
+        if world.bends:
+            weights = [
+                Load(self.bodies[card], np.array([0, 0, self._shapes[card].mass * G])) for card in cards
+            ]
+            pinches = [
+                Load(self.bodies[wall], force, point)
+                for wall in (cards if are_tents else ())
+                for force, point in tents.pinch(self._shapes[wall], self._placed[wall])
+            ]
+            settling.release(world, weights + pinches)
+        else:
+            settling.rest(world, BRIEF_SETTLE)
 
 
 def drawn(plan: Plan, stock: Stock) -> Builder:

@@ -1,17 +1,19 @@
 """Letting cards come to rest."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.cards.poses import Poses
-from castle_sim.physics.world import SupportMotion, World
+from castle_sim.physics.world import Load, SupportMotion, World
 from castle_sim.units import MM
 
 STILL_WINDOW = 0.1  # s
 STILL_WITHIN = 0.02 * MM  # No card moves this far in that time.
 STEADYING_FRAMES = 10  # In each window.
+RELEASE, RELEASE_STAGES = 0.2, 20  # s
 CARD_REACH = 50 * MM  # Turns a card's rotation into the movement of its edge.
 
 
@@ -34,6 +36,13 @@ def settle(world: World, longest: float) -> None:
     for _ in range(round(longest / STILL_WINDOW)):
         if movement(rest(world, STILL_WINDOW, frames=5)) < STILL_WITHIN:
             return
+
+
+def release(world: World, loads: Sequence[Load]) -> None:
+    """Take the hand's loads off by degrees."""
+    for share in np.linspace(1, 0, RELEASE_STAGES + 1)[1:]:
+        world.push([replace(load, force=share * load.force) for load in loads if share])
+        rest(world, RELEASE / RELEASE_STAGES)
 
 
 def steady(world: World, floors: Mapping[int, int], longest: float) -> None:

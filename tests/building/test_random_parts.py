@@ -49,12 +49,12 @@ class WatchedWorld(NativeWorld):
         super().__init__(0.6, 0.5)
         self.shapes, self.depths = [], []
 
-    def add(self, shape, pose):
+    def add(self, shape, pose, material=None):
         card = Boxes.of([shape], Poses.stack([pose]))
         inside_cards = deepest_overlap(card, Boxes.of(self.shapes, self.poses()))[0]
         self.depths.append(max(inside_cards, -card.bounds[0][:, 2].min()))
         self.shapes.append(shape)
-        return super().add(shape, pose)
+        return super().add(shape, pose, material)
 
 
 def names_a_part(error):

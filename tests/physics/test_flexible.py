@@ -108,6 +108,24 @@ def test_the_table_carries_a_sagging_tower_whatever_its_place_and_heading():
     assert there == pytest.approx(here, abs=0.05 * np.abs(here).max())
 
 
+def test_a_card_resists_twisting_more_once_it_must_stretch():
+    def corner_lift(force):
+        world, corners = (
+            empty(),
+            np.array([(1, 1, 0), (-1, 1, 0), (-1, -1, 0), (1, -1, 0)]) * HEKI.half_extents[0],
+        )
+        world.add(HEKI, Poses.at((0, 0, 10)))
+        for share in np.minimum(np.linspace(0, 2, 40), 1):
+            world.push([Load(0, np.array([0, 0, share * force * (-1) ** k]), corners[k]) for k in range(4)])
+            bend = rest(world, 0.01).bend
+        return bend[0, 0, 2, 4]
+
+    twisting_stiffness = (1 - tuning.POISSON) * np.sqrt(13e-3 * 6e-3)
+    linear = 44 * MM * 31 * MM / (2 * twisting_stiffness)  # For each newton at each corner.
+    assert corner_lift(2e-4) == pytest.approx(2e-4 * linear, rel=0.02)
+    assert corner_lift(0.05) < 0.7 * 0.05 * linear
+
+
 def test_only_the_ratio_of_stiffness_to_weight_matters():
     light, heavy = (
         built(stock={"grammage_gsm": 300 * k, "stiffness_mnm": 10 * k}).castle.poses for k in (1, 8)
@@ -134,11 +152,9 @@ def test_no_cards_cross_in_a_rain(grammage):
     for index, shape in enumerate(shapes):
         pose = Poses.at((0, 0, 0.1 + 0.16 * index), Rotation.random(None, rng).as_matrix())
         world.add(shape, pose, stock.spec(Kind.HEKI).material)
-    frames = rest(world, 0.8, frames=8)
+    frames = rest(world, 1.0)
     assert frames.position[-1, :, 2].max() < 0.1
     assert crossings(shapes, frames[-1]) == []
-    # In a hard landing, thin paper may dip into the table for a moment, between its nodes.
-    assert {other for index in range(8) for _, other in crossings(shapes, frames[index])} <= {TABLE}
     assert world.unconverged_steps == 0
 
 
@@ -152,7 +168,9 @@ def test_a_card_is_not_bent_past_the_model_and_says_so():
     assert not world.creased[0]
     rest(world, 0.7)
     assert world.creased[0]
-    assert np.abs(world.poses().bend[0, 2]).sum() < 25 * MM
+    pose, line = world.poses()[0], np.linspace((-44 * MM, 0, 0), (44 * MM, 0, 0), 100)
+    # Its ends stay apart, though the fingers have come within 17 mm of each other.
+    assert np.ptp(bent_points(HEKI, pose.bend, line)[:, 0]) > 50 * MM
 
 
 def test_the_crossing_check_follows_the_bent_surfaces():

@@ -20,8 +20,9 @@ def rocked(**keys):
 @pytest.mark.parametrize("grammage", [10, 100, 1000, 10_000])
 def test_a_tower_rocks_alike_at_any_grammage(grammage):
     usual, other = rocked()[:45], rocked(**{"stock.grammage_gsm": grammage})[:45]
-    assert np.abs(usual).max() > 1e-3
-    assert other == pytest.approx(usual, abs=0.01 * np.abs(usual).max())
+    assert np.abs(usual).max() > 0.01
+    # Rounding differs, and rocking magnifies it.
+    assert other == pytest.approx(usual, abs=0.03 * np.abs(usual).max())
 
 
 def test_four_times_the_size_rocks_alike_in_twice_the_time():

@@ -2,12 +2,12 @@
 
 import math
 
-from castle_sim.physics.flexible import tuning
 from castle_sim.physics.flexible.dense import add_multiple, add_rows, clear, copy, product
 from castle_sim.physics.flexible.layout import (
     CORNER,
     FIRST_MODE,
     FIRST_TERM,
+    FORMS,
     NODE_CHUNKS,
     PLANE_CHUNKS,
     PLANE_TERMS,
@@ -65,7 +65,7 @@ def inertia_at(body: Record, scene: Record) -> int:
 @inline
 def _shorten(body: Record, matrices: Array) -> None:
     chunks = body.chunks
-    clear(body.shortening, 0, 2 * PLANE_TERMS * chunks)
+    clear(body.shortening, 0, FORMS * chunks)
     add_rows(
         body.shortening,
         0,
@@ -74,7 +74,7 @@ def _shorten(body: Record, matrices: Array) -> None:
         chunks,
         matrices,
         body.shortening_at,
-        2 * PLANE_TERMS * chunks,
+        FORMS * chunks,
     )
     for term in range(PLANE_TERMS):
         body.shift_x[FIRST_TERM + term] = product(body.deflection, body.shortening, term * chunks, chunks) / 2
@@ -154,8 +154,7 @@ def bend(body: Record, rectangles: Array, matrices: Array, basis: Record, scratc
     for index in range(body.first_rectangle + 1, body.end_rectangle):
         _carry_tab(body, plate, rectangles[index], basis)
     _fit_box(body, rectangles)
-    # A crease is a contact with nothing, so like a grip it is kept in the pair with the table.
-    body.tethered |= body.slope > tuning.MOST_SLOPE / 8
+    body.tethered = True  # Its stretching and its crease are kept among its contacts with the table.
 
 
 @kernel

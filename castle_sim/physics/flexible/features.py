@@ -21,6 +21,7 @@ from castle_sim.physics.native.state import (
     EDGES,
     GROUND,
     ON_TABLE,
+    STRETCHING,
     VERTEX_OF_A,
     VERTEX_OF_B,
     Array,
@@ -205,9 +206,9 @@ def _list_on_table(body: Record, rectangles: Array, reach: float, contacts: Arra
         for corner in range(2, 4):
             if rectangles[index].corners[corner, 2] < height:
                 end = _note(contacts, end, ON_TABLE, (index, corner), (index, corner), False)
-    if body.tethered and crease_gap(body) < reach:
+    if crease_gap(body) < reach:
         end = _note(contacts, end, CREASE, (first, 0), (first, 0), False)
-    return end
+    return _note(contacts, end, STRETCHING, (first, 0), (first, 0), False)
 
 
 @kernel
@@ -224,11 +225,8 @@ def find_features(
     """Renew a pair's contacts. False if the array of contacts is full."""
     a, b, reach, on_table = bodies[pair.a], bodies[pair.b], list_reach(scene, pair), pair.b == GROUND
     clearance = box_clearance(a, b, on_table)
-    if clearance > reach and not (on_table and a.tethered):
-        pair.end_contact, pair.slack = (
-            pair.first_contact,
-            min(clearance, crease_gap(a)) if on_table else clearance,
-        )
+    if clearance > reach and not on_table:
+        pair.end_contact, pair.slack = pair.first_contact, clearance
         return True
     if on_table:
         end = list_grips(

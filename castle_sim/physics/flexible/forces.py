@@ -51,7 +51,7 @@ def find_velocities(pair: Record, bodies: Array, contacts: Array, pool: Array, s
 def update_forces(
     pair: Record, bodies: Array, contacts: Array, pool: Array, scratch: Record, step: float, length: float
 ) -> None:
-    """Go so far along the Newton direction, work out a pair's forces, and correct both bodies' residuals."""
+    """Go so far along the Newton direction, find a pair's forces, and correct both bodies' residuals."""
     a, b, total = bodies[pair.a], bodies[pair.b], scratch.impulse
     width, regimes, changes = a.chunks + b.chunks, 0, 0
     clear(total, 0, width)

@@ -4,9 +4,9 @@ import math
 
 from castle_sim.physics.flexible import tuning
 from castle_sim.physics.flexible.bodies import X_TERMS, Y_TERMS, carried_point, stretch
-from castle_sim.physics.flexible.dense import clear, store_rounded
+from castle_sim.physics.flexible.dense import clear, product, store_rounded
 from castle_sim.physics.flexible.features import crease_gap, crease_length
-from castle_sim.physics.flexible.layout import CORNER, INSIDE, ON_X_EDGE, PLANE_TERMS
+from castle_sim.physics.flexible.layout import CORNER, INSIDE, ON_X_EDGE, PLANE_TERMS, STRESSES
 from castle_sim.physics.flexible.state import NO_ROWS
 from castle_sim.physics.flexible.surface import closest_point, normal_of, patch_at, unit, write_rows
 from castle_sim.physics.native.closest import edge, line_crossing
@@ -21,7 +21,17 @@ from castle_sim.physics.native.geometry import (
     vertex_contact,
 )
 from castle_sim.physics.native.lanes import Vec6, load, plus, zeros
-from castle_sim.physics.native.state import CREASE, EDGES, GRIP, GROUND, ON_TABLE, VERTEX_OF_A, Array, Record
+from castle_sim.physics.native.state import (
+    CREASE,
+    EDGES,
+    GRIP,
+    GROUND,
+    ON_TABLE,
+    STRETCHING,
+    VERTEX_OF_A,
+    Array,
+    Record,
+)
 from castle_sim.physics.native.vectors import (
     UP,
     ZERO,
@@ -40,6 +50,7 @@ from castle_sim.physics.native.vectors import (
 # Point, normal and gap; then, for each of the two cards, the point of its surface that carries the contact.
 Touch = tuple[Vec, Vec, float, Vec, Vec]
 APART = ZERO, UP, NO_CONTACT, ZERO, ZERO
+NO_CAP = 1e9
 
 
 @inline
@@ -189,6 +200,18 @@ def _write_crease(body: Record, pool: Array, start: int) -> None:
 
 
 @kernel
+def _write_stretching(body: Record, contact: Record, pool: Array, start: int) -> None:
+    """Three springs of unit stiffness, which like a grip's are friction with no normal, and with no cap."""
+    for k in range(STRESSES):
+        at = (2 * PLANE_TERMS + k) * body.chunks
+        contact.preload[k] = -product(body.deflection, body.shortening, at, body.chunks) / 2
+        for chunk in range(body.chunks):
+            store_rounded(pool, start + k * body.chunks + chunk, load(body.shortening, at + chunk))
+    put(contact.normal, ZERO)
+    contact.gap, contact.cap, contact.shear_stiffness = NO_CONTACT, NO_CAP, 1.0
+
+
+@kernel
 def measure_contacts(
     scene: Record,
     pair: Record,
@@ -215,6 +238,8 @@ def measure_contacts(
             root, point = carried_point(a, plate, vec(hand.point), bases[0])
             aim_grip(hand, point, contact, scene.step)
             write_rows(a, plate, bases[0], root, point, 1.0, pool, (start, width))
+        elif contact.feature == STRETCHING:
+            _write_stretching(a, contact, pool, start)
         elif contact.feature == CREASE:
             a.creased |= contact.push > 0.0
             contact.push = 0.0  # So that it has no friction.

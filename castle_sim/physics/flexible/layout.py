@@ -11,6 +11,10 @@ from castle_sim.physics.native.lanes import WIDTH
 FIRST_TERM, FIRST_MODE = 3, 6
 # Within its plane a card moves by terms up to the third degree, which is exact for an arc.
 PLANE_TERMS = term_count(3)
+# What stretching that leaves is measured against three states of stress. Thirty give the same towers.
+STRESSES = 3
+# The quadratic forms of the deflection: the motion along x, that along y, then the stretching.
+FORMS = 2 * PLANE_TERMS + STRESSES
 
 
 def chunks_for(numbers: int) -> int:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.polynomial import Polynomial
 from numpy.polynomial.legendre import leggauss
 from scipy.linalg import eigh
 
@@ -80,9 +81,6 @@ class Plate:
         )
         none = np.zeros_like(by_x)
         strains = np.stack([np.hstack(row) for row in ((by_x, none), (none, by_y), (by_y, by_x))], axis=1)
-        x, y = self._terms(1, 0), self._terms(0, 1)
-        xx, yy, xy = (one[:, :, None] * other[:, None] for one, other in ((x, x), (y, y), (x, y)))
-        from_slopes = np.stack([xx, yy, xy + xy.swapaxes(1, 2)], axis=1).reshape(len(x), 3, -1)
         # It neither shifts nor turns on average, since its pose does that.
         places, weights = self._quadrature
         turning = np.hstack([-places[:, 1:] * value, places[:, :1] * value]) / self.shape.radius
@@ -90,9 +88,33 @@ class Plate:
             weights @ np.stack([np.hstack([value, none]), np.hstack([none, value]), turning]) / weights.sum()
         )
         resistance = self._integral(strains, strains) + self.rigidity[0, 0] * rigid.T @ rigid
-        return -np.linalg.solve(resistance, self._integral(strains, from_slopes)).reshape(
+        return -np.linalg.solve(resistance, self._integral(strains, self._slope_strains)).reshape(
             -1, self.terms, self.terms
         )
+
+    @cached_property
+    def stretching(self) -> Floats:
+        """(STRESSES, modes, modes): with e[m] = ½ qᵀ S[m] q, the energy of stretching is ½ e·e.
+
+        A card cannot curve two ways at once without it, and that stiffens one that is twisted or dished by
+        more than its thickness. Each S is the work on the slopes of a state of stress that leaves the edges
+        free, from an Airy function.
+        """
+        (places, weights), half = self._quadrature, self.shape.half_sizes[0]
+        bubble = Polynomial([1, 0, -1]) ** 2
+        stresses = np.zeros((len(places), 3, layout.STRESSES))
+        for stress, degrees in enumerate(zip(*term_degrees(layout.STRESSES), strict=True)):
+            factors = [bubble * Polynomial.basis(degree) for degree in degrees]
+            for component, (sign, orders) in enumerate([(1, (0, 2)), (1, (2, 0)), (-1, (1, 1))]):
+                x, y = (
+                    factors[k].deriv(orders[k])(places[:, k] / half[k]) / half[k] ** orders[k] for k in (0, 1)
+                )
+                stresses[:, component, stress] = sign * x * y
+        compliance = np.linalg.inv(12 * self.rigidity / self.shape.thickness**2)
+        energy = np.einsum("p,pim,ij,pjn->mn", weights, stresses, compliance, stresses)
+        work = np.tensordot(weights[:, None, None] * stresses, self._slope_strains, axes=((0, 1), (0, 1)))
+        forms = np.linalg.solve(np.linalg.cholesky(energy), work).reshape(-1, self.terms, self.terms)
+        return forms[:, FLAT_TERMS:, FLAT_TERMS:]
 
     def step_matrices(self, step: float) -> tuple[Floats, Floats]:
         """A and B, such that A·v⁺ − B·v + h·K·q is the impulse on the modes, with q⁺ = q + h·v⁺.
@@ -124,10 +146,17 @@ class Plate:
 
     @cached_property
     def _quadrature(self) -> tuple[Floats, Floats]:
-        roots, weights = leggauss(self.degree + 3)
+        roots, weights = leggauss(self.degree + 4)
         half = self.shape.half_sizes[0]
         places = np.stack(np.meshgrid(roots, roots), axis=-1).reshape(-1, 2) * half
         return places, np.outer(weights, weights).ravel() * half.prod()
+
+    @property
+    def _slope_strains(self) -> Floats:
+        """(places, 3, terms²): twice the strains (xx, yy, 2xy) that each pair of terms makes by sloping."""
+        x, y = self._terms(1, 0), self._terms(0, 1)
+        xx, yy, xy = (one[:, :, None] * other[:, None] for one, other in ((x, x), (y, y), (x, y)))
+        return np.stack([xx, yy, xy + xy.swapaxes(1, 2)], axis=1).reshape(len(x), 3, -1)
 
     def _terms(self, by_x: int, by_y: int) -> Floats:
         return term_values(self._quadrature[0], self.shape.half_sizes[0], self.terms, (by_x, by_y))
@@ -142,8 +171,9 @@ class Plate:
 
 
 @lru_cache(maxsize=64)
-def plate_of(shape: Shape, stiffness: tuple[float, float], refinement: int = 0) -> Plate:
-    """A card's plate, with a degree that suits its size, plus `refinement`."""
+def plate_of(shape: Shape, stiffness: tuple[float, float], refinement: int = 0, spans: bool = False) -> Plate:
+    """A card's plate, with a degree that suits its size and whether it spans a gap, plus `refinement`."""
     size = 2 * math.sqrt(shape.half_sizes[0].prod())
-    degree = min(max(round(size / tuning.DEGREE_LENGTH), tuning.LEAST_DEGREE), tuning.MOST_DEGREE)
+    length = tuning.SPAN_DEGREE_LENGTH if spans else tuning.DEGREE_LENGTH
+    degree = min(max(round(size / length), tuning.LEAST_DEGREE), tuning.MOST_DEGREE)
     return Plate(shape, stiffness, min(degree + refinement, tuning.FINEST_DEGREE))

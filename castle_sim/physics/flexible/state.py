@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from castle_sim.physics.flexible.layout import MOST_NODES, MOST_SLOTS, PLANE_CHUNKS, PLANE_TERMS
+from castle_sim.physics.flexible.layout import FORMS, MOST_NODES, MOST_SLOTS, PLANE_CHUNKS
 from castle_sim.physics.flexible.tuning import FINEST_DEGREE
 from castle_sim.physics.native import state as rigid
 from castle_sim.physics.native.lanes import WIDTH
@@ -42,9 +42,9 @@ BODY = _extended(
     **dict.fromkeys(("velocity", "last_velocity", "residual", "direction"), _reals(MOST_SLOTS)),
     push=_reals(MOST_SLOTS),  # The modes' momentum along `direction`.
     deflection=_reals(MOST_SLOTS),
-    shift_x=_reals(PLANE_CHUNKS * WIDTH),  # The terms of its motion within its plane,
+    shift_x=_reals(PLANE_CHUNKS * WIDTH),  # The terms of its motion within its plane.
     shift_y=_reals(PLANE_CHUNKS * WIDTH),
-    shortening=_reals(2 * PLANE_TERMS * MOST_SLOTS),  # and a row for each: its rate of change with each mode.
+    shortening=_reals(FORMS * MOST_SLOTS),  # A row for each form: its rate of change with each mode.
     nodes=_reals(3, MOST_NODES),  # In the support's frame.
     places=_reals(2, MOST_NODES),  # The x and y of each node on the flat card.
     half_size=_reals(2),

@@ -8,10 +8,12 @@ RETARDATION = 1e-4  # s
 # through itself. It bends no farther, and results say so.
 MOST_SLOPE = 0.45
 
-# A card's polynomials have one degree for each such length of its size. With degree 6 in place of 8, a large
-# Yanegae is too stiff under a tent's feet, and an unturned tower bears 10% too much.
-DEGREE_LENGTH = 14e-3  # m
-LEAST_DEGREE, MOST_DEGREE = 5, 8
+# A card's polynomials have one degree for each such length of its size. One that is laid flat above the
+# table spans between edges, and needs more: with degree 8 in place of 10 for its floors, an unturned tower
+# of six storeys bears 40% too much.
+DEGREE_LENGTH, SPAN_DEGREE_LENGTH = 15e-3, 11e-3  # m
+SPAN_HEIGHT = 0.2  # of its radius: any lower, and it lies on the table or on a pile.
+LEAST_DEGREE, MOST_DEGREE = 5, 10
 FINEST_DEGREE = 12  # That a study of convergence may ask for.
 # Along each side a card has this many more nodes than its degree, so that it cannot bulge between them.
 EXTRA_NODES = 2

@@ -12,6 +12,7 @@ from castle_sim.cards.bends import term_degrees, term_values
 from castle_sim.cards.material import Material
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
+from castle_sim.castle.structure import is_upright
 from castle_sim.physics.flexible import layout, state, tuning
 from castle_sim.physics.flexible.plates import Plate, plate_of
 from castle_sim.physics.flexible.stepping import advance
@@ -73,6 +74,7 @@ class FlexibleWorld(NativeWorld):
             # Velocities belong to the middle of the last step.
             before = deflection - self._state.scene["step"][0] * speed
             total += (deflection + before) @ plate.stiffness_matrix @ (deflection + before) / 8
+            total += ((plate.stretching @ before @ before) ** 2).sum() / 8
             total += plate.masses @ speed**2 / 2
         return total
 
@@ -116,8 +118,9 @@ class FlexibleWorld(NativeWorld):
         if (needed := size * WIDTH * len(self._state.blocks)) > len(self._state.factors):
             self._state = arrays.resized(self._state, factors=needed)
 
-    def _finish_adding(self, body: int, shape: Shape, material: Material) -> None:
-        plate, record = plate_of(shape, material.stiffness, self._refinement), self._state.bodies[body + 1]
+    def _finish_adding(self, shape: Shape, pose: Poses, material: Material) -> None:
+        spans = bool(not is_upright(pose) and pose.position[2] > tuning.SPAN_HEIGHT * shape.radius)
+        plate, record = plate_of(shape, material.stiffness, self._refinement, spans), self._bodies()[-1]
         places, kinds = plate.nodes
         wanted = tuning.CONTACT_RATIO * math.sqrt(math.prod(material.stiffness)) / shape.radius**2
         record["stiffness"] *= np.clip(wanted / record["stiffness"], tuning.LEAST_SHARE, tuning.MOST_SHARE)
@@ -146,12 +149,12 @@ class FlexibleWorld(NativeWorld):
 
 
 def _matrices(plate: Plate, step: float) -> tuple[Floats, Floats, Floats]:
-    """In whole chunks, with a row for each slot: K, A and B; the shortening; the terms at the nodes."""
+    """In whole chunks, with a row for each slot: K, A and B; the quadratic forms; terms at the nodes."""
     rigid = (layout.FIRST_MODE, 0)
     steps = [matrix for parts in range(1, MAX_PARTS + 1) for matrix in plate.step_matrices(step / parts)]
     at_nodes = term_values(plate.nodes[0], plate.shape.half_sizes[0], plate.terms).T
     return (
         np.pad([plate.stiffness_matrix, *steps], ((0, 0), rigid, rigid)),
-        np.pad(plate.shortening, ((0, 0), rigid, rigid)).swapaxes(0, 1),
+        np.pad(np.concatenate([plate.shortening, plate.stretching]), ((0, 0), rigid, rigid)).swapaxes(0, 1),
         np.pad(at_nodes, ((layout.FIRST_TERM, 0), (0, -at_nodes.shape[1] % WIDTH))),
     )

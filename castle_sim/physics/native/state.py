@@ -20,7 +20,8 @@ BLOCKS_PER_BODY = 6  # Room for the factors of every island at once, so that the
 # What a kernel returns.
 DONE, DIVERGED, PAIRS_FULL, CONTACTS_FULL, BLOCKS_FULL, ROWS_FULL = range(6)
 # The features that a contact joins. `a` and `b` are the bodies of its pair.
-VERTEX_OF_A, VERTEX_OF_B, EDGES, ON_TABLE, GRIP, CREASE = range(6)
+# The last two are within one card that bends.
+VERTEX_OF_A, VERTEX_OF_B, EDGES, ON_TABLE, GRIP, CREASE, STRETCHING = range(7)
 # The bits of a contact's regime. A change of regime changes the Hessian.
 PRESSED, PRESSED_HARD, STUCK, SLIPPING = 1, 2, 4, 8
 

@@ -53,7 +53,7 @@ class NativeWorld:
         record["first_rectangle"], record["end_rectangle"] = first, end
         self._state.sweep_order[body + 1] = body + 1
         self._set_scene(bodies=body + 2)
-        self._finish_adding(body, shape, material or self._material)
+        self._finish_adding(shape, pose, material or self._material)
         self.move(body, pose)
         return body
 
@@ -171,7 +171,7 @@ class NativeWorld:
     def _grow(self, status: int) -> None:
         self._state = arrays.grow(self._state, status)
 
-    def _finish_adding(self, body: int, shape: Shape, material: Material) -> None:
+    def _finish_adding(self, shape: Shape, pose: Poses, material: Material) -> None:
         """Choose the precision of the factors."""
         bodies = self._bodies()
         hardest = (bodies["stiffness"] + bodies["hard_stiffness"]).max()
@@ -203,7 +203,7 @@ class NativeWorld:
             force=contacts["push"][:, None] * contacts["normal"] + contacts["shear"],
         )
         are_present = bodies["present"][a] & (bodies["present"][b] | (b == arrays.GROUND))
-        return listed.where(are_present & (contacts["feature"] != arrays.CREASE))
+        return listed.where(are_present & (contacts["feature"] < arrays.CREASE))
 
 
 def _describe_rectangles(records: arrays.Array, shape: Shape, local: Poses) -> None:
