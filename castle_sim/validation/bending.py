@@ -122,7 +122,7 @@ def _greatest_height(engine: str, near: float) -> float:
 def _frequency(engine: str, terms: dict[int, int]) -> float:
     """ω·a²·√(m/D), from the moments at which the plate passes through flat."""
     bend = np.zeros((3, 6))
-    bend[2, list(terms)] = np.multiply(list(terms.values()), 0.1 * MM)
+    bend[2, list(terms)] = np.multiply(list(terms.values()), 0.01 * MM)  # Too little to stretch it.
     world, _ = _sheet(engine, SQUARE, SQUARE, Poses.at((0, 0, 10)).bent_by(bend))
     swing = rest(world, 1.0, frames=1000).bend_in(6)[:, 0, 2] @ bend[2]
     passes = np.flatnonzero(swing[:-1] * swing[1:] < 0)

@@ -28,7 +28,7 @@ import castle_sim.cli.events as events
 class Doomed:
     def __del__(self): press()
 load_solver = events.load_solver
-events.load_solver = lambda: (Doomed() and None, load_solver())
+events.load_solver = lambda *given: (Doomed() and None, load_solver(*given))
 """
 
 

@@ -74,7 +74,7 @@ def test_a_bent_card_keeps_its_length_and_carries_its_tabs():
 
 
 def test_a_free_vibration_decays_by_the_stated_damping_at_any_step():
-    plate = plate_of(HEKI, Material(0, 0).stiffness)
+    plate = plate_of(HEKI, Material(0, 0).stiffness, spans=True)
     frequencies, shapes = plate.vibrations
     bend = np.zeros((3, plate.terms))
     bend[2, 3:] = 0.01 * MM * shapes[:, 0] / np.abs(shapes[:, 0]).max()
@@ -163,14 +163,16 @@ def test_a_card_is_not_bent_past_the_model_and_says_so():
     world.add(HEKI, Poses.at((0, 0, 1)), PAPER)
     for hand, side in enumerate((-1, 1)):
         end = np.array([side * 44 * MM, 0, 0])
-        world.hold(Grip(0, end, world.poses()[0].apply(end), np.array([-side * 0.05, 0, 0])), hand)
+        world.hold(
+            Grip(0, end, world.poses()[0].apply(end), np.array([-side * 0.05, 0, 0]), max_force=0.1), hand
+        )
     rest(world, 0.01)
     assert not world.creased[0]
     rest(world, 0.7)
     assert world.creased[0]
     pose, line = world.poses()[0], np.linspace((-44 * MM, 0, 0), (44 * MM, 0, 0), 100)
-    # Its ends stay apart, though the fingers have come within 17 mm of each other.
-    assert np.ptp(bent_points(HEKI, pose.bend, line)[:, 0]) > 50 * MM
+    # It has shortened by a tenth, under five times its buckling load.
+    assert np.ptp(bent_points(HEKI, pose.bend, line)[:, 0]) == pytest.approx(79 * MM, abs=3 * MM)
 
 
 def test_the_crossing_check_follows_the_bent_surfaces():
