@@ -12,6 +12,7 @@ from castle_sim.physics.native.lanes import WIDTH, load, store
 from castle_sim.physics.native.line_search import step_length
 from castle_sim.physics.native.state import DONE, ROWS_FULL, Array, Record
 from castle_sim.physics.native.stepping import take_steps
+from castle_sim.physics.native.tuning import MAX_PASSING
 from castle_sim.physics.native.vectors import Vec
 
 
@@ -46,8 +47,14 @@ def _start_body(state: FlexibleState, index: int, gravity: Vec, spin: Vec, spin_
 
 @replaces(rigid.finish_body, FlexibleState)
 def _finish_body(state: FlexibleState, body: Record) -> None:
-    rigid_bodies.finish_step(body, state.scene[0].step)
-    bodies.finish_modes(body, state.scene[0].step)
+    scene = state.scene[0]
+    rigid_bodies.finish_step(body, scene.step)
+    bodies.finish_modes(body, scene.step)
+    # The speed that decides into how many parts the next step is split.
+    speed = body.flex_travel / scene.step
+    if body.slope > tuning.STEEP_SLOPE:
+        speed = max(speed, (tuning.STEEP_PARTS - 0.5) * MAX_PASSING / scene.whole_step)
+    scene.passing_speed = max(scene.passing_speed, speed)
 
 
 @replaces(rigid.body_travel, FlexibleState)

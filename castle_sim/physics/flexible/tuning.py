@@ -7,6 +7,9 @@ RETARDATION = 1e-4  # s
 # Past this root-mean-square slope, an arc of 90°, the polynomials would stretch a card and then fold it
 # through itself. It bends no farther, and results say so.
 MOST_SLOPE = 0.45
+# The forces in a card's plane lag by a step. Those that stop a limp card at that slope would make it
+# flutter, so from a little below it a step is taken in parts.
+STEEP_SLOPE, STEEP_PARTS = 0.4, 4
 
 # A card's polynomials have one degree for each such length of its size. One that is laid flat above the
 # table spans between edges, and needs more: with degree 8 in place of 10 for its floors, an unturned tower
