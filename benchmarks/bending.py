@@ -8,11 +8,13 @@ A tower here is roofed, and built by a perfect hand. Its limit is the steady acc
 import resource
 import statistics
 from functools import partial
+from pathlib import Path
 from typing import get_args
 from unittest.mock import patch
 
 import click
 from engines import Scene, measure, outcome
+from matplotlib.figure import Figure
 
 import castle_sim
 from castle_sim.physics.flexible.world import FlexibleWorld
@@ -23,6 +25,9 @@ from castle_sim.simulation.tilting import tilt_limits
 from castle_sim.units import DEG
 
 TILT_RATE = 0.005  # g/s
+HEIGHTS = (3, 5, 7)
+STOCKS = {"Rigid": None, "3 times the stiffness": 3, "The default stiffness": 1, "Half of it": 0.5}
+PICTURE = Path(__file__).parents[1] / "docs" / "images" / "quarter-turn.png"
 TOWERS = [(storeys, turned) for storeys in (4, 6, 9) for turned in (True, False)]
 ROCKING = {"motion": "sine", "frequency_hz": 2, "peak_g": 0.05}
 TOPPLING = {"motion": "sine", "frequency_hz": 1, "peak_g": 1.0}
@@ -82,25 +87,36 @@ def refined():
     for storeys, turned in TOWERS[:5]:
         with patch("castle_sim.physics.flexible.world.FlexibleWorld", finer):
             print(named(storeys, turned), f"finer cards {limit(tower(storeys, turned)):.4f} g")
-    for storeys, turned in TOWERS[:2]:
+    for storeys, turned in TOWERS[:1]:
         print(named(storeys, turned), f"half the step {limit(tower(storeys, turned, step_ms=0.5)):.4f} g")
 
 
 def stiffness():
-    for scale in (1 / 3, 1, 3):
-        for storeys in (2, 4, 6):
-            scenarios = (tower(storeys, turned, [13 * scale, 6 * scale]) for turned in (True, False))
-            limits = ", ".join(f"{limit(scenario):.4f}" for scenario in scenarios)
-            print(f"{scale:.3g} times the default, roofed {storeys}, turned and not: {limits} g")
+    """Towers of several heights and stiffnesses beside rigid ones, drawn as the manual's picture."""
+    figure = Figure(figsize=(10, 3.4), layout="constrained")
+    panels = figure.subplots(1, len(STOCKS), sharey=True)
+    for axes, (name, scale) in zip(panels, STOCKS.items(), strict=True):
+        for turned, style in ((True, "o-"), (False, "s--")):
+            keys = {"stiffness": [13 * scale, 6 * scale]} if scale else {"bending": False}
+            limits = [limit(tower(storeys, turned, **keys)) for storeys in HEIGHTS]
+            print(name, "turned" if turned else "unturned", [round(g, 4) for g in limits])
+            axes.plot(
+                HEIGHTS, limits, style, label="With the quarter turn" if turned else "Without", clip_on=False
+            )
+        axes.set(title=name, xlabel="Storeys", xticks=HEIGHTS)
+        axes.grid(alpha=0.3)
+    panels[0].set(ylabel="Steady acceleration borne (g)", ylim=(0, None))
+    panels[0].legend(frameon=False, loc="lower left")
+    figure.savefig(PICTURE, dpi=110)
 
 
 def heights():
-    """The tallest tower of the default stock that stands for 3 s, by bisection."""
+    """The tallest tower of the default stock that a steady hand makes stand for 3 s, by bisection."""
     for turned in (True, False):
-        stands, falls = 4, 20 if turned else 12
+        stands, falls = 4, 28 if turned else 12
         while falls - stands > 1:
             middle = (stands + falls) // 2
-            result = castle_sim.stand(tower(middle, turned, [13, 6]), until_verdict=True)
+            result = castle_sim.stand(tower(middle, turned, [13, 6], hand="steady"), until_verdict=True)
             print(named(middle, turned), result.verdict, f"drift {result.max_drift_mm:.2f} mm")
             stands, falls = (middle, falls) if result.verdict == "stands" else (stands, middle)
 

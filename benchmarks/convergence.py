@@ -3,8 +3,8 @@
     python benchmarks/convergence.py [solver] [engines] [fast] [--seeds N] [--bullet-seeds N] [--workers N]
 
 solver   tower.yaml at other masses, sizes, contact stiffnesses and steps
-engines  three castles at 1 and 2 Hz, on both engines
-fast     a tower at 4 Hz, on both engines and with PyBullet's settings changed
+engines  five castles at 1 and 2 Hz, on both engines
+fast     towers that rock for long before they fall, with a shorter step and with PyBullet's settings changed
 
 Each row is compared with the first of its group, with a 95% interval by the bootstrap.
 """
@@ -28,7 +28,9 @@ from castle_sim.scenario.materials import hand_data
 CASTLES = {
     "tower.yaml": {"storeys": 4},
     "roofed 6": {"storeys": 6, "cap": "roof"},
+    "nanatsu": {"storeys": 6},
     "parallel 3": {"storeys": 3, "cap": "roof", "layout": "parallel"},
+    "parallel 5": {"storeys": 5, "cap": "roof", "layout": "parallel"},
 }
 
 
@@ -99,6 +101,8 @@ class Study:
         self.row("  a step of 0.25 ms", keys | {"step_ms": 0.25}, base)
         self.row("  on PyBullet", bullet, base)
         self.row("  on PyBullet, contactERP 0.1", bullet, base, bullet_settings={"contactERP": 0.1})
+        for name in ("parallel 3", "parallel 5"):
+            self.row(f"{name} at 2 Hz, a step of 0.25 ms", {"castle": CASTLES[name], "step_ms": 0.25})
 
 
 @click.command(help=__doc__)

@@ -23,6 +23,12 @@ def _wxyz(rotation):
 class MujocoWorld:
     """The model is compiled again whenever a body has been added or removed."""
 
+    own_step_s, bends, unconverged_steps = STEP, False, 0
+
+    @property
+    def creased(self):
+        return np.zeros(len(self._shapes), bool)
+
     def __init__(self, friction, table_friction):
         self.step_s = STEP
         self._friction, self._table_friction = friction, table_friction
@@ -46,7 +52,7 @@ class MujocoWorld:
     def move(self, body, pose):
         self._places[body], self._speeds[body] = (*pose.position, *_wxyz(pose.rotation)), 0
 
-    def hold(self, grip):
+    def hold(self, grip, hand=0):
         self._grip, self._held_s = grip, 0.0
 
     def poses(self):

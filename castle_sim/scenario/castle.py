@@ -15,7 +15,7 @@ from castle_sim.scenario.values import AS_NAME, KeyProblem, Section, as_name
 from castle_sim.scenario.yaml_reader import read_yaml
 
 Preset = Literal[
-    "karigoya", "antei", "siote", "nanatsu", "issyo", "kentikussi", "keudzyou", "yakata", "kitzune"
+    "karigoya", "antei", "siote", "nanatsu", "issyo", "kentikussi", "keudzyou", "yakata", "spire", "kitzune"
 ]
 FORMS = {"preset": ("preset",), "parts": ("parts",), "storeys": ("storeys", "cap", "quarter_turn", "layout")}
 

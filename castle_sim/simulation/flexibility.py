@@ -16,7 +16,7 @@ from castle_sim.units import G
 
 _ACROSS_A_FLOOR = np.stack(np.meshgrid(*[np.linspace(-1, 1, 13)] * 2, 0.0), axis=-1).reshape(-1, 3)
 
-# Past any of these, cards that bend bear at least about a fifth less than rigid ones.
+# Past any of these, the note is given. They are rules of thumb, and err towards giving it.
 MUCH_SWAY = 0.5  # The sum, over floors, of the weight carried times its height, over the floor's stiffness.
 MUCH_LOAD = 0.25  # Of a wall's Euler load.
 MUCH_DROOP = 1.0  # A card's weight for each area, times its length cubed, over its stiffness.
@@ -48,8 +48,7 @@ def bending_advice(stage: Stage) -> str | None:
     reason = next(filter(None, reasons), None)
     how = "--bending" if stage.engine == "native" else "--bending on the engine native"
     return (
-        reason
-        and f"These cards are rigid. Real ones would probably bear much less, since {reason}: try {how}."
+        reason and f"These cards are rigid. Real ones may behave very differently, since {reason}: try {how}."
     )
 
 

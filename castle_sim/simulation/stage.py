@@ -44,7 +44,7 @@ class Stage:
     seed: int = 0
     notes: tuple[str, ...] = ()
     has_diverged: bool = False
-    absent: frozenset[int] = frozenset()  # Cards that earlier pulls took out of play.
+    absent: frozenset[int] = frozenset()  # Cards that earlier pulls took out of play, or that were left over.
     slide_limit: float = SLIDE_LIMIT
     unconverged_before: int = 0  # The world's unconverged steps that earlier results have reported.
     scenario: Scenario | None = None  # What it was built from, if that can be built again.
@@ -126,7 +126,10 @@ def _built(scenario: Scenario) -> Stage:
         notes += (f"Building stopped there, with {counted(len(unplaced), 'card')} left over.",)
         _set_aside(builder, unplaced)
     fallen = np.append(stage.fallen, np.ones(len(unplaced), bool))
-    return replace(stage, castle=as_drawn.castle(), fallen=fallen, notes=notes, bodies=builder.bodies)
+    absent = frozenset(card.id for card in unplaced)
+    return replace(
+        stage, castle=as_drawn.castle(), fallen=fallen, notes=notes, bodies=builder.bodies, absent=absent
+    )
 
 
 def _set_aside(builder: Builder, cards: Sequence[Card]) -> None:

@@ -7,7 +7,7 @@ from castle_sim.castle.rules import broken_rules
 from castle_sim.scenario.castle import Preset
 from castle_sim.simulation.stage import set_up
 
-LEVELS = {"siote": 5, "nanatsu": 7, "issyo": 8, "kentikussi": 10, "keudzyou": 6, "yakata": 29}
+LEVELS = {"siote": 5, "nanatsu": 7, "issyo": 8, "kentikussi": 10, "keudzyou": 6, "yakata": 29, "spire": 17}
 
 
 @pytest.mark.parametrize("name", get_args(Preset))

@@ -11,7 +11,10 @@ from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.falling import has_fallen
 from castle_sim.cli import main
+from castle_sim.motion.signals import Still
+from castle_sim.simulation.events import run_script
 from castle_sim.simulation.flexibility import bending_advice
+from castle_sim.simulation.loop import Script
 from castle_sim.simulation.stage import set_up
 from castle_sim.units import MM
 
@@ -89,8 +92,10 @@ def test_the_drop_that_is_a_fall_follows_the_size_of_the_cards():
 
 
 def test_a_castle_that_bends_is_not_built_on_its_ruins():
-    result = castle_sim.stand(roofed(12, bending=True, stock={"grammage_gsm": 40}), record=True)
-    assert (result.verdict, result.cards, result.levels) == ("unbuildable", 61, 12)
+    stage = set_up(castle_sim.load(roofed(8, bending=True, stock={"grammage_gsm": 40})))
+    result = run_script(stage, Script("stand", Still(1.0)), record=True)
+    assert (result.verdict, result.cards, result.levels) == ("unbuildable", 41, 8)
     assert result.levels_standing < 3
     assert any("Building stopped there" in note for note in result.notes)
-    assert len(result.replay.poses[0]) == 61
+    assert 40 in stage.absent and 0 not in stage.absent
+    assert len(result.replay.poses[0]) == 41

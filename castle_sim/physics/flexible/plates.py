@@ -114,7 +114,7 @@ class Plate:
         energy = np.einsum("p,pim,ij,pjn->mn", weights, stresses, compliance, stresses)
         work = np.tensordot(weights[:, None, None] * stresses, self._slope_strains, axes=((0, 1), (0, 1)))
         forms = np.linalg.solve(np.linalg.cholesky(energy), work).reshape(-1, self.terms, self.terms)
-        return forms[:, FLAT_TERMS:, FLAT_TERMS:]
+        return np.asarray(forms[:, FLAT_TERMS:, FLAT_TERMS:], float)
 
     def step_matrices(self, step: float) -> tuple[Floats, Floats]:
         """A and B, such that A·v⁺ − B·v + h·K·q is the impulse on the modes, with q⁺ = q + h·v⁺.
