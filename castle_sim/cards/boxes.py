@@ -123,22 +123,12 @@ def _pieces(shape: Shape, bend: Floats | None) -> tuple[Poses, Floats, Bools]:
 def _mosaic(shape: Shape, packed_bend: bytes) -> tuple[Poses, Floats, Bools]:
     bend, half = np.frombuffer(packed_bend).reshape(3, -1), shape.half_sizes[0] / MOSAIC
     middles = (2 * np.indices(MOSAIC).reshape(2, -1).T + 1 - MOSAIC) * half
-    tiles, halves = (
-        surface_frames(shape, bend, middles),
-        np.tile([*half, shape.thickness / 2], (len(middles), 1)),
-    )
-    # A tile of a sharply bent card is thick enough to hold it, or a part could be lowered through.
-    corners = surface_frames(
-        shape, bend, (middles[:, None] + _CORNERS[::2, :2] * half).reshape(-1, 2)
-    ).position
-    stray = np.abs(tiles.inverse()[:, None].apply(corners.reshape(-1, 4, 3))[..., 2]).max(axis=1)
-    halves[:, 2] += np.where(stray > shape.thickness / 6, stray, 0.0)
     tabs = shape.rectangles[1:]
     roots = tabs.position * (1.0, 1.0, 0.0)
     carried = surface_frames(shape, bend, roots[:, :2]) @ tabs.shifted(-roots)
     return (
-        Poses.concatenate([tiles, carried]),
-        np.concatenate([halves, shape.half_extents[1:]]),
+        Poses.concatenate([surface_frames(shape, bend, middles), carried]),
+        np.concatenate([np.tile([*half, shape.thickness / 2], (len(middles), 1)), shape.half_extents[1:]]),
         np.concatenate([np.zeros(len(middles), bool), shape.rooted[1:]]),
     )
 
