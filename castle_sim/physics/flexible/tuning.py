@@ -13,12 +13,12 @@ STEEP_SLOPE, STEEP_PARTS = 0.4, 4
 
 # A card's polynomials have one degree for each such length of its size. One that is laid flat above the
 # table spans between edges, and needs more: with degree 8 in place of 10 for its floors, an unturned tower
-# of six storeys bears 40% too much.
+# of six storeys bears 50% too much.
 DEGREE_LENGTH, SPAN_DEGREE_LENGTH = 15e-3, 11e-3  # m
 SPAN_HEIGHT = 0.2  # of its radius: any lower, and it lies on the table or on a pile.
 LEAST_DEGREE, MOST_DEGREE = 5, 10
 FINEST_DEGREE = 12  # That a study of convergence may ask for.
-# Along each side a card has this many more nodes than its degree, so that it cannot bulge between them.
+# Along each side a card has this many more nodes than its degree, so that it bulges little between them.
 EXTRA_NODES = 2
 
 # A contact need only be far stiffer than the plate that it presses on, and Newton's method takes half as

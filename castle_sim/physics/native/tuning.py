@@ -4,7 +4,7 @@ STEP = 1e-3  # s
 
 # A contact is a spring, along its normal and, until it slips, across it. It is in proportion to its bodies'
 # mass, so that mass cancels, and too quick for the step to follow, so that it gives no energy back. At a
-# third of this frequency a tower takes 12% too much. A step longer than STEP does not soften it.
+# third of this frequency a tower takes 10% too much. A step longer than STEP does not soften it.
 CONTACT_FREQUENCY = 17.5  # radians in a step, for a body on one contact: 5·10⁵ N/m for a Heki
 # Without a second, stiffer spring a fast impact sinks through the first.
 HARD_DEPTH = 1 / 6  # of the thickness
@@ -42,7 +42,7 @@ SEARCH_TOLERANCE = 0.1  # of the starting slope
 MAX_SEARCH_STEPS = 20
 # An old factor describes old geometry, and would stiffen a slow rocking motion.
 MAX_FACTOR_AGE = 32  # steps
-# A hard contact's stiffness over the least inertia. The game's cards give 4e4. From about 5e5, as for cards
+# A hard contact's stiffness over the least inertia. The game's cards give 6e4. From about 5e5, as for cards
 # of very unequal sizes, a single-precision factor loses the inertia in rounding, and Newton stalls.
 MAX_SINGLE_CONDITION = 1.5e5
 
