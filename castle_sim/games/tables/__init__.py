@@ -1,1 +1,0 @@
-"""Where the viewer still imports from; the code is in `games.sites`."""
