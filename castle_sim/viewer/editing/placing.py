@@ -2,23 +2,20 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
 
 from castle_sim.building.builder import Builder
-from castle_sim.cards.boxes import Boxes
-from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Card, Castle
 from castle_sim.castle.plan import QUARTER_TURN, Floor, Piece, Tent, Tower, antei
-from castle_sim.errors import InputError
+from castle_sim.design.placements import Placement, Placements, tidy_turn
 from castle_sim.units import DEG, MM
 from castle_sim.viewer.editing import snapping
 from castle_sim.viewer.editing.leaning import foot_at, leaning
-from castle_sim.viewer.editing.snapping import Placement
 from castle_sim.viewer.scene import Cards
 from castle_sim.viewer.scene.camera import Ray
 from castle_sim.viewer.scene.picking import Hit, pick
@@ -52,29 +49,13 @@ class Ghost:
     problem: str | None
 
 
-class PlacingSite:
-    """Cards to build on: a copy of a castle that ghosts can be tried against, and its places to snap to."""
+class PlacingSite(Placements):
+    """Cards to build on, as the pointer meets them."""
 
     def __init__(self, castle: Castle) -> None:
-        self.castle = castle
+        super().__init__(castle)
         self.cards = Cards(castle.stock, castle.cards, castle.poses)
-        self.boxes = Boxes.of(castle.shapes, castle.poses)
         self.perches = snapping.perches(castle)
-        self._builder = Builder(castle.stock)
-        self._builder.adopt(castle.cards, castle.poses)
-        self.seats = self._builder.seats()
-
-    def tried(self, parts: Sequence[Piece]) -> tuple[list[Card], Poses, str | None]:
-        """The cards that the parts would add, their poses, and the first fault."""
-        before, count = self._builder.save(), len(self.castle.cards)
-        try:
-            self._builder.place(tuple(parts))
-            fault = self._builder.faults[0].text if self._builder.faults else None
-            return self._builder.cards[count:], self._builder.poses()[count:], fault
-        except InputError as error:
-            return [], Poses.stack([]), str(error)
-        finally:
-            self._builder.restore(before)
 
 
 class Placer:
@@ -157,7 +138,7 @@ class Placer:
     def _parts(self, place: Placement, site: PlacingSite) -> tuple[Piece, ...]:
         value = self.value if self.kind is Kind.HEKI else None
         values = None if value is None else (value, value)
-        turn = round(place.turn / DEG, 2) % 360 * DEG
+        turn = tidy_turn(place.turn)
         if self.tool is Tool.FLOOR:
             return (Floor(self.kind, place.at, turn, value),)
         if self.tool is Tool.TENT:
