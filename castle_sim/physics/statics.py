@@ -45,20 +45,20 @@ def unsupported(balance: Equilibrium) -> Bools:
 def limit(balance: Equilibrium, direction: float, most: float) -> Limit:
     """The limit for bodies that can stand, when the support accelerates along a heading; `most` g at most."""
     inertia = balance.body_force((-math.cos(direction), -math.sin(direction), 0.0))
-    return _greatest(balance, inertia, most)
+    return greatest(balance, inertia, most)
 
 
 def on_a_knife_edge(balance: Equilibrium, offset: float) -> Bools:
     """Of bodies that can stand, those that tip if every weight acts `offset` metres to one side."""
     tipping = np.zeros(len(balance.weights), bool)
     for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1)):
-        share, _, giving_way = _greatest(balance, balance.body_moment((-y * offset, x * offset, 0.0)), 1.0)
+        share, _, giving_way = greatest(balance, balance.body_moment((-y * offset, x * offset, 0.0)), 1.0)
         if share < HELD:
             tipping |= giving_way
     return tipping
 
 
-def _greatest(balance: Equilibrium, load: Floats, most: float) -> Limit:
+def greatest(balance: Equilibrium, load: Floats, most: float) -> Limit:
     """The greatest multiple of a load that can be borne besides the bodies' weight."""
     solution = _maximise(balance, csc_array(load[:, None]), balance.body_force(UP), most)
     # The dual variables are the bodies' velocities as they give way.
