@@ -1,22 +1,26 @@
 """The `stock` and `hand` sections: what a castle is made of, and how carefully it is built."""
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, TypeAdapter, WrapValidator
+from pydantic import BeforeValidator, Field, TypeAdapter, WrapValidator, model_validator
 
 from castle_sim.cards.simegu import folded_tabs
 from castle_sim.cards.stock import Kind, Stock, default_settings
 from castle_sim.castle.plan import HANDS, Hand
 from castle_sim.errors import InputError
 from castle_sim.scenario.parts import Lean
+from castle_sim.scenario.uncertainty import IntervalsSection
 from castle_sim.scenario.validation import shown
-from castle_sim.scenario.values import AS_NUMBER, KeyProblem, Section, as_name
+from castle_sim.scenario.values import AS_NAME, AS_NUMBER, Flag, KeyProblem, Section, as_name
 from castle_sim.units import DEG, MM
 
 Friction = Annotated[float, Field(ge=0, le=10), AS_NUMBER]
 Stiffness = Annotated[float, Field(ge=0.001, le=1_000_000), AS_NUMBER]
 Side = Annotated[float, Field(ge=10, le=1_000), AS_NUMBER]
+
+# The table friction that each name stands for. These are assumptions: we know of no measurements of cards.
+SURFACES = {"felt": 0.8, "paper": 0.5, "wood": 0.45, "glass": 0.3}
 
 
 def _stock_key(name: str, description: str) -> Any:
@@ -39,6 +43,9 @@ class StockSection(Section):
 
     friction: Friction = _stock_key("friction", "The coefficient of friction of card on card.")
     table_friction: Friction = _stock_key("table_friction", "The coefficient of friction of card on table.")
+    surface: Annotated[Literal["felt", "paper", "wood", "glass"] | None, AS_NAME] = Field(
+        None, description="What the table is covered with, in place of table_friction. It is an assumption."
+    )
     # Anything thinner than paper is within a contact's own depth, and could pass through another card.
     thickness_mm: Annotated[float, Field(ge=0.1, le=5), AS_NUMBER] = _stock_key(
         "thickness_mm", "The thickness of every card."
@@ -69,10 +76,43 @@ class StockSection(Section):
     small_yanegae_mm: tuple[Side, Side] = _stock_key(
         "small_yanegae_mm", "A small Yanegae's length and width."
     )
+    file: str | None = Field(None, description="A stock file. The other keys here win over it.")
+    intervals: IntervalsSection | None = Field(None, description="How well the measured keys are known.")
+    draw: Flag = Field(False, description="Whether the seed draws each measured key from its interval.")
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.file is not None:  # Loading a scenario has already put the file's keys in its place.
+            raise KeyProblem("file", "only a scenario can name a stock file. Copy the file's keys here.")
+        if self.surface and "table_friction" in self.model_fields_set:
+            raise KeyProblem(
+                "surface", f"{self.surface} names a table_friction, so give only one of the two."
+            )
+        if self.intervals:
+            self.intervals.require_around(self.settings())
+        elif self.draw:
+            raise KeyProblem(
+                "draw",
+                "this stock has no intervals to draw from. Use one that `castle-sim calibrate -o` wrote, "
+                "as in --set stock=mine.yaml.",
+            )
+        return self
+
+    def unused_keys(self) -> list[str]:
+        return ["table_friction"] * bool(self.surface) + ["draw"] * (self.intervals is None)
+
+    def settings(self) -> dict[str, Any]:
+        """The keys that `Stock.of` takes."""
+        settings = {key: getattr(self, key) for key in default_settings()}
+        return settings | ({"table_friction": SURFACES[self.surface]} if self.surface else {})
+
+    def drawn(self, seed: int) -> dict[str, Any]:
+        """The values that a seed draws; none unless `draw` is set."""
+        return self.intervals.draw(self.settings(), seed) if self.draw and self.intervals else {}
 
     def require_cuttable(self, kinds: Collection[Kind]) -> None:
         """Raise a KeyProblem for the key at fault, if one of these kinds has a Simegu off its card."""
-        given = {name: value for name, value in self if name in self.model_fields_set}
+        given = {name: value for name, value in self.settings().items() if name in self.model_fields_set}
         if problem := _cutting_problem(given, kinds):
             defaults = default_settings()
             cures = (name for name in given if not _cutting_problem({**given, name: defaults[name]}, kinds))
@@ -80,8 +120,9 @@ class StockSection(Section):
             key = next(cures, None) or next(culprits, None) or list(given)[-1]
             raise KeyProblem(("stock", key), f"{shown(given[key])} is not possible: {problem}")
 
-    def to_stock(self) -> Stock:
-        return Stock.of(**dict(self))
+    def to_stock(self, seed: int | None = None) -> Stock:
+        """With a seed, the stock that it draws."""
+        return Stock.of(**self.settings() | ({} if seed is None else self.drawn(seed)))
 
 
 class HandSection(Section):
@@ -123,4 +164,8 @@ def _cutting_problem(settings: Mapping[str, Any], kinds: Collection[Kind]) -> st
     return None
 
 
+# Loading a scenario reads the file that a name stands for; only editors need know of that form.
+StockChoice = Annotated[
+    StockSection, BeforeValidator(lambda value: value, json_schema_input_type=StockSection | str)
+]
 HandChoice = Annotated[Literal["perfect", "steady", "shaky"] | HandSection, BeforeValidator(_as_hand)]
