@@ -1,0 +1,86 @@
+"""From measurements to a stock."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from castle_sim.arrays import Floats
+from castle_sim.calibration.doubts import FRICTION_TESTS, assumptions, disagreements
+from castle_sim.calibration.measurements import Source, read_measurements
+from castle_sim.calibration.quantities import Quantities, guessed_crosswise
+from castle_sim.calibration.results import Calibration, Estimate
+from castle_sim.calibration.sampling import interval
+from castle_sim.scenario.document import Origin
+from castle_sim.scenario.uncertainty import RANGES
+
+_UNITS = {"grammage_gsm": "g/m²", "thickness_mm": "mm", "stiffness_mnm": "mN·m"}
+
+
+class _Finding(NamedTuple):
+    quantity: str
+    samples: Floats | None
+    test: str | None
+    key: str
+    is_used: bool = True
+
+
+def calibrate(source: Source, overrides: Mapping[str, object] | None = None) -> Calibration:
+    """A stock from a file or a dict of measurements. Raises InputError for one that is impossible."""
+    given, origin = read_measurements(source, overrides or {})
+    found = Quantities(given)
+    estimates = tuple(
+        _estimate(finding, finding.samples, origin)
+        for finding in _findings(found)
+        if finding.samples is not None
+    )
+    return Calibration(
+        stock=_by_key([(each.key, each.value) for each in estimates]),
+        intervals=_by_key([(each.key, list(each.interval)) for each in estimates]),
+        estimates=estimates,
+        disagreements=tuple(disagreements(found)),
+        notes=tuple(assumptions(found)),
+    )
+
+
+def _findings(found: Quantities) -> Iterator[_Finding]:
+    yield _Finding("Grammage", found.grammage, "deck.grams", "grammage_gsm")
+    yield _Finding("Thickness", found.thickness, "deck.height_mm", "thickness_mm")
+    for (key, (tent, slide)), under in zip(FRICTION_TESTS.items(), ("a card", "the table"), strict=True):
+        edge = found.tent_friction(tent)
+        yield _Finding(f"Friction of an edge on {under}", edge, tent, key)
+        yield _Finding(
+            f"Friction of a face on {under}", found.sliding_friction(slide), slide, key, edge is None
+        )
+    along, across = found.stiffnesses
+    tests = [None if along is None else "droop_along", None if across is None else "droop_across"]
+    if along is not None and across is None:
+        across = along * guessed_crosswise()
+    elif along is None and across is not None:
+        along = across / guessed_crosswise()
+    yield _Finding("Stiffness along", along, tests[0], "stiffness_mnm")
+    yield _Finding("Stiffness across", across, tests[1], "stiffness_mnm")
+
+
+def _estimate(finding: _Finding, samples: Floats, origin: Origin) -> Estimate:
+    (least, most), unit = RANGES[finding.key], _UNITS.get(finding.key, "")
+    if finding.test and not least <= _rounded(samples[0]) <= most:
+        implied = f"{finding.key} = {samples[0]:.3g}"
+        raise origin.error(
+            tuple(finding.test.split(".")),
+            f"this gives {implied}, and a stock allows {least:g} to {most:,.0f}. Check the units, the size "
+            "and the number of cards.",
+        )
+    value, low, high = map(_rounded, np.clip([samples[0], *interval(samples)], least, most))
+    key = finding.key if finding.is_used else None
+    return Estimate(finding.quantity, value, (low, high), unit, finding.test, key)
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.3g}")
+
+
+def _by_key(pairs: list[tuple[str | None, Any]]) -> dict[str, Any]:
+    """The stiffness is a list of two."""
+    grouped = {key: [value for other, value in pairs if other == key] for key, _ in pairs if key}
+    return {key: values if values[1:] else values[0] for key, values in grouped.items()}

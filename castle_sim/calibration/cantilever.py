@@ -1,0 +1,58 @@
+"""A card held at one end: the stiffness that its droop implies. Any consistent units will do."""
+
+import numpy as np
+from numpy.polynomial import legendre, polynomial
+from scipy.integrate import cumulative_trapezoid
+
+from castle_sim.arrays import Floats
+from castle_sim.physics.flexible.tuning import POISSON
+
+_NODES, _ROUNDS = 61, 25  # These settle the stiffness to 0.05%, up to the greatest droop allowed.
+_POWERS_ALONG, _POWERS_ACROSS = range(2, 10), range(0, 10, 2)
+
+
+def strip_stiffness(length: Floats, droop: Floats, weight: Floats, tip: Floats) -> Floats:
+    """For each width, of a strip that bends only along its length, by however much (the elastica).
+
+    `weight` is for each area and `tip` for each width. With a small droop this is (wL⁴/8 + PL³/3) / droop.
+    """
+    along = np.linspace(0, 1, _NODES)
+    shear = np.outer(weight * length, 1 - along) + tip[:, None]
+    slope, compliance = np.zeros_like(shear), np.zeros(len(shear))
+    for _ in range(_ROUNDS):
+        # A steeper strip has shorter lever arms. Bend it by the moments of its last shape, and then take
+        # one of Newton's steps toward the compliance (L²/D) that gives the droop.
+        moment = cumulative_trapezoid(shear * np.cos(slope), along, initial=0)
+        shape = cumulative_trapezoid(moment[:, -1:] - moment, along, initial=0)
+        slope = compliance[:, None] * shape
+        miss = droop / length - np.trapezoid(np.sin(slope), along)
+        compliance += miss / np.trapezoid(np.cos(slope) * shape, along)
+        slope = compliance[:, None] * shape
+    return length**2 / compliance
+
+
+def plate_factor(length: float, width: float, crosswise: float, weight: float, tip: float) -> float:
+    """How much further the middle of a plate's tip droops than such a strip's, if the droop is small.
+
+    A plate also curls across its width, where it is `crosswise` times as stiff, and dips under a weight at
+    the middle of its tip. This is Ritz's method. `weight` is for each area, and `tip` is the whole force.
+    """
+    points, shares = legendre.leggauss(12)
+    x, y, area = (points + 1) / 2, points, np.outer(shares, shares).ravel() * length * width / 4
+    powers = [(i, j) for i in _POWERS_ALONG for j in _POWERS_ACROSS]
+
+    def derivative(by_x: int, by_y: int) -> Floats:
+        terms = [np.outer(_power(x, i, by_x), _power(y, j, by_y)).ravel() for i, j in powers]
+        return np.array(terms) / (length**by_x * (width / 2) ** by_y)
+
+    mean = np.sqrt(crosswise)
+    rigidity = [[1, POISSON * mean, 0], [POISSON * mean, crosswise, 0], [0, 0, (1 - POISSON) / 2 * mean]]
+    curvatures = np.array([derivative(2, 0), derivative(0, 2), 2 * derivative(1, 1)])
+    stiffness = np.einsum("aip,ab,bjp,p->ij", curvatures, rigidity, curvatures, area, optimize=True)
+    at_tip = np.array([float(j == 0) for _, j in powers])
+    droop = at_tip @ np.linalg.solve(stiffness, weight * derivative(0, 0) @ area + tip * at_tip)
+    return float(droop / (weight * length**4 / 8 + tip / width * length**3 / 3))
+
+
+def _power(at: Floats, power: int, derivatives: int) -> Floats:
+    return polynomial.polyval(at, polynomial.polyder([0] * power + [1], derivatives))

@@ -1,0 +1,120 @@
+"""What each test measures, as samples. Lengths are in mm, and the rest in the units of a stock's keys."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+import numpy as np
+
+from castle_sim.arrays import Floats
+from castle_sim.calibration.cantilever import plate_factor, strip_stiffness
+from castle_sim.calibration.measurements import Droop, Measurements, Readings
+from castle_sim.calibration.sampling import measured, within
+from castle_sim.cards.stock import MILLINEWTON_METRE, default_settings
+from castle_sim.units import DEG, GRAM, MM, G
+
+TIP_ERROR = 0.02  # Of a coin's stated mass, or of a tenth of ten that are weighed together.
+UNWEIGHED_ERROR = 0.2  # Of the default grammage, which stands in for a deck that was not weighed.
+# The usual ratio of the stiffness across a card to that along it, and how many times off that may be.
+USUAL_CROSSWISE, CROSSWISE_ERROR = 6 / 13, 2.2
+_MOST_SINE, _MOST_DROOP = 0.99, 0.9  # These keep far samples possible: of a lean, and of the overhang.
+
+
+def usual_scatter(key: str, readings: Readings) -> float:
+    """The standard deviation that we assume of a test's repeats, until the repeats themselves show it."""
+    if key.endswith("_deg"):
+        return 1.5
+    return fmean(readings) * {"grams": 0.0, "height_mm": 0.01, "droop_mm": 0.05}.get(key, 0.03)
+
+
+@dataclass(frozen=True)
+class Quantities:
+    """Each is None if its test was not made."""
+
+    given: Measurements
+
+    @cached_property
+    def sides(self) -> tuple[Floats, Floats]:
+        long, short = self.given.deck.sides
+        return self._length("long side", long), self._length("short side", short)
+
+    @cached_property
+    def grammage(self) -> Floats | None:
+        deck, error = self.given.deck, self.given.reading_error.scales_grams
+        if not (deck.grams and deck.cards):
+            return None
+        return _read("deck", "grams", deck.grams, error) / deck.cards / (np.prod(self.sides, axis=0) * MM**2)
+
+    @cached_property
+    def thickness(self) -> Floats | None:
+        deck = self.given.deck
+        if not (deck.height_mm and deck.cards):
+            return None
+        return _read("deck", "height_mm", deck.height_mm, self.given.reading_error.ruler_mm) / deck.cards
+
+    def sliding_friction(self, key: str) -> Floats | None:
+        if not (angles := getattr(self.given, key)):
+            return None
+        return np.tan(np.minimum(_read("", key, angles, self.given.reading_error.protractor_deg), 89) * DEG)
+
+    def tent_friction(self, key: str) -> Floats | None:
+        """The moments about a foot balance when friction is (tan θ − t/L) / 2, at a lean of θ."""
+        if not (spans := getattr(self.given, key)):
+            return None
+        length = self.sides[0]
+        sine = _read("", key, spans, self.given.reading_error.ruler_mm) / (2 * length)
+        thickness = default_settings()["thickness_mm"] if self.thickness is None else self.thickness
+        return (np.tan(np.arcsin(np.minimum(sine, max(_MOST_SINE, sine[0])))) - thickness / length) / 2
+
+    @cached_property
+    def stiffnesses(self) -> tuple[Floats | None, Floats | None]:
+        """Along a card, and across it."""
+        along, across = self.given.droop_along, self.given.droop_across
+        long, short = self.sides
+        strips = (
+            self._as_strip("droop_along", along, short) if along else None,
+            self._as_strip("droop_across", across, long) if across else None,
+        )
+        crosswise = USUAL_CROSSWISE if strips[0] is None or strips[1] is None else strips[1][0] / strips[0][0]
+        return (
+            strips[0] * self._plate_factor("droop_along", along, short[0], crosswise) if along else None,
+            strips[1] * self._plate_factor("droop_across", across, long[0], 1 / crosswise)
+            if across
+            else None,
+        )
+
+    @cached_property
+    def _weight(self) -> Floats:
+        """N/m²"""
+        usual = default_settings()["grammage_gsm"] * within(
+            "grammage", 1 - UNWEIGHED_ERROR, 1 + UNWEIGHED_ERROR
+        )
+        return (usual if self.grammage is None else self.grammage) * GRAM * G
+
+    def _length(self, name: str, value: float) -> Floats:
+        return measured(name, [value], self.given.reading_error.ruler_mm)
+
+    def _as_strip(self, key: str, test: Droop, width: Floats) -> Floats:
+        length = self._length(f"{key} overhang", test.overhang_mm)
+        droop = _read(key, "droop_mm", test.droop_mm, self.given.reading_error.ruler_mm)
+        tip = test.tip_grams * GRAM * G * within(f"{key} tip", 1 - TIP_ERROR, 1 + TIP_ERROR) / (width * MM)
+        droop = np.minimum(droop, _MOST_DROOP * length)
+        return strip_stiffness(length * MM, droop * MM, self._weight, tip) / MILLINEWTON_METRE
+
+    def _plate_factor(self, key: str, test: Droop, width: float, crosswise: float) -> Floats:
+        """A card that bends far stays straight across its width, so it is between a plate and a strip."""
+        tip = test.tip_grams * GRAM * G
+        return within(
+            f"{key} plate",
+            1,
+            plate_factor(test.overhang_mm * MM, width * MM, crosswise, self._weight[0], tip),
+        )
+
+
+def guessed_crosswise() -> Floats:
+    """The stiffness across a card for each unit along it, where only one of them was measured."""
+    return USUAL_CROSSWISE * CROSSWISE_ERROR ** within("crosswise", -1, 1)
+
+
+def _read(section: str, key: str, readings: Readings, error: float) -> Floats:
+    return measured(f"{section} {key}", readings, error, usual_scatter(key, readings))
