@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from castle_sim.arrays import Bools
-from castle_sim.building import settling, tents
+from castle_sim.building import cells, settling, tents
 from castle_sim.building.airborne import airborne
 from castle_sim.building.bodies import CardBodies
 from castle_sim.building.heap import scatter
@@ -18,9 +18,9 @@ from castle_sim.cards.boxes import Boxes, deepest_overlap, first_touch
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.stock import Kind, Stock
-from castle_sim.castle.falling import has_fallen
-from castle_sim.castle.model import Card, Castle
-from castle_sim.castle.plan import HANDS, Floor, Hand, Heap, Piece, Plan, Single, Tent, pieces
+from castle_sim.castle.falling import has_fallen, wall_heights
+from castle_sim.castle.model import Card, Castle, thickest
+from castle_sim.castle.plan import HANDS, Cell, Floor, Hand, Heap, Piece, Plan, Single, Tent, Weight, pieces
 from castle_sim.castle.structure import analyse
 from castle_sim.errors import InputError
 from castle_sim.physics.engines import touching
@@ -87,8 +87,12 @@ class Builder:
                 self._place_tents(cast(list[Tent], course))
                 continue
             before = len(self.cards)
+            floor = self.boxes() if kind is Cell else None
             for piece in course:
-                self._place_piece(piece)
+                if isinstance(piece, Cell) and floor is not None:
+                    self._place_cell(piece, floor)
+                else:
+                    self._place_piece(piece)
             if kind is Single:
                 self._note_airborne(before)
             if self.world is not None and self._loose().any():
@@ -112,7 +116,11 @@ class Builder:
         """Wait until the cards are still. Returns which have fallen since they were placed."""
         if self.world is not None:
             settling.settle(self.world, longest)
-        return has_fallen(Poses.stack(self._placed), self.poses(), stock=self.stock) & ~self._loose()
+        return self._moved() & ~self._loose() & ~self._weights()
+
+    def dropped_weights(self) -> list[Card]:
+        """Those that have fallen since they were placed."""
+        return [self.cards[weight] for weight in np.flatnonzero(self._moved() & self._weights())]
 
     def poses(self) -> Poses:
         return Poses.stack(self._placed) if self.world is None else self.world.poses()[self.bodies.rows]
@@ -127,8 +135,7 @@ class Builder:
     def castle(self) -> Castle:
         """The cards as they are now. A Heki that was given no value takes its level's, up to 4."""
         poses = self.poses()
-        thickest = max((shape.thickness for shape in self._shapes), default=0.0)
-        touches = touching(self._shapes, poses, TOUCHING * thickest)
+        touches = touching(self._shapes, poses, TOUCHING * thickest(self.cards, self.stock))
         structure = analyse(self._kinds(), self._loose(), poses, touches)
         cards = tuple(
             replace(card, value=min(int(level), 4)) if card.kind is Kind.HEKI and not card.value else card
@@ -156,6 +163,14 @@ class Builder:
     def _loose(self) -> Bools:
         return np.array([card.loose for card in self.cards], bool)
 
+    def _weights(self) -> Bools:
+        return np.array([card.kind.is_weight for card in self.cards], bool)
+
+    def _moved(self) -> Bools:
+        return has_fallen(
+            Poses.stack(self._placed), self.poses(), walls=wall_heights(self._kinds(), self.stock)
+        )
+
     def _slip(self) -> Poses:
         x, y, turn = self.rng.standard_normal(3) * (self.hand.shift, self.hand.shift, self.hand.turn)
         return Poses.at((x, y, 0.0), turned(turn))
@@ -174,6 +189,8 @@ class Builder:
         match piece:
             case Floor():
                 self._place_floor(piece)
+            case Weight():
+                self._place_floor(Floor(piece.kind, piece.at, label=piece.label))
             case Single():
                 self._place_single(piece)
             case Heap():
@@ -195,6 +212,21 @@ class Builder:
                 f"its middle is off the ridge or edge of {self.cards[touched].name}.",
             )
         self._add(floor.kind, poses, [floor.value], floor)
+
+    def _place_cell(self, cell: Cell, floor: Boxes) -> None:
+        leans, slip = [self._steeper(cell.lean) for _ in range(4)], self._slip()
+        # A hand that meets an obstacle aims again, with no error.
+        for error in (slip, Poses.at((0.0, 0.0, 0.0))):
+            walls, lift, touched = cells.stood(cell, leans, error, floor, self.boxes(), self.stock)
+            if touched is None or lift <= tents.PERCHED:
+                break
+        else:
+            self._fault(cell, f"the cell cannot reach its floor: {self.cards[touched].name} is in the way.")
+        self._add(cell.kind, walls, [None] * 4, cell)
+
+    def _steeper(self, lean: float) -> float:
+        """A wall's lean, after the hand's error."""
+        return max(lean - abs(self.rng.standard_normal()) * self.hand.lean, tents.NARROWEST)
 
     def _place_single(self, single: Single) -> None:
         x, y, z = single.rotation
@@ -230,14 +262,8 @@ class Builder:
 
     def _stance(self, tent: Tent, poses: Poses, below: Boxes) -> tents.Stance:
         slip, seating = self._slip(), tents.find_seat(tent, self._kinds(), poses, self.stock)
-        stock = self._stock_for(tent)
-        seated = seating and tents.seated_stance(tent, seating, slip, below, stock)
-        return seated or tents.free_stance(tent, slip, below, stock)
-
-    def _stock_for(self, tent: Tent) -> Stock:
-        """A tent is laid out for the stock's thickness, which has to be that of its own walls."""
-        thickness = self.stock.spec(tent.kind).thickness
-        return self.stock if thickness == self.stock.thickness else replace(self.stock, thickness=thickness)
+        seated = seating and tents.seated_stance(tent, seating, slip, below, self.stock)
+        return seated or tents.free_stance(tent, slip, below, self.stock)
 
     def _place_tents(self, course: list[Tent]) -> None:
         poses, below = self.poses(), self.boxes()
@@ -245,10 +271,8 @@ class Builder:
         floors: dict[int, int] = {}
         for stance in tents.equally_high([self._stance(tent, poses, below) for tent in course]):
             tent = stance.tent
-            lean = max(stance.lean - abs(self.rng.standard_normal()) * self.hand.lean, tents.NARROWEST)
-            walls, lift, touched = tents.stood(
-                replace(stance, lean=lean), self.boxes(), self._stock_for(tent)
-            )
+            erring = replace(stance, lean=self._steeper(stance.lean))
+            walls, lift, touched = tents.stood(erring, self.boxes(), self.stock)
             if touched is not None and lift > tents.PERCHED:
                 self._fault(
                     tent, f"the tent cannot reach its floor: {self.cards[touched].name} is in the way."

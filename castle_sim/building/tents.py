@@ -73,22 +73,15 @@ def find_seat(tent: Tent, kinds: Sequence[Kind], poses: Poses, stock: Stock) -> 
 
 def seated_stance(tent: Tent, seating: Seating, slip: Poses, below: Boxes, stock: Stock) -> Stance | None:
     """A tent in a seat, off by the hand's `slip`, as wide as the tabs allow. None if the seat is covered."""
-    slope_length, ridge_length = stock.wall_size(tent.kind)
+    slope_length, thickness = stock.wall_size(tent.kind)[0], stock.spec(tent.kind).thickness
     seat_reach = foot_reach(stock.wall_size(Kind.HEKI)[0], stock.thickness, seating.seat.lean)
-    planned = min(lean_for_reach(slope_length, stock.thickness, seat_reach), tent.lean or math.inf)
+    planned = min(lean_for_reach(slope_length, thickness, seat_reach), tent.lean or math.inf)
     floor = below[below.owners == seating.floor]
     plate, tabs = floor[~floor.are_tabs], floor[floor.are_tabs]
     # A hand that meets an obstacle aims again, with less error.
     for frame in (seating.frame @ slip, seating.frame):
-        reach = _reach_between_tabs(
-            tabs.seen_from(frame),
-            ridge_length,
-            foot_reach(slope_length, stock.thickness, planned),
-            planned,
-            seat_reach,
-            stock,
-        )
-        lean = max(lean_for_reach(slope_length, stock.thickness, reach), NARROWEST)
+        reach = _reach_between_tabs(tabs.seen_from(frame), tent.kind, planned, seat_reach, stock)
+        lean = max(lean_for_reach(slope_length, thickness, reach), NARROWEST)
         if len(plate) > 1:  # A bent floor, whose seats are only on its mean plane.
             frame = resting_plane(
                 plate, tuple(frame.position[:2]), heading(frame), _feet(tent, lean, stock)
@@ -109,7 +102,8 @@ def free_stance(tent: Tent, slip: Poses, below: Boxes, stock: Stock) -> Stance:
 def _feet(tent: Tent, lean: float, stock: Stock) -> list[tuple[Point, Point]]:
     """The strips that a tent's feet cover, in its own frame."""
     slope_length, ridge_length = stock.wall_size(tent.kind)
-    inner, outer = slope_length * math.sin(lean), foot_reach(slope_length, stock.thickness, lean)
+    inner = slope_length * math.sin(lean)
+    outer = foot_reach(slope_length, stock.spec(tent.kind).thickness, lean)
     return [
         ((near, -ridge_length / 2), (far, ridge_length / 2))
         for near, far in ((inner, outer), (-outer, -inner))
@@ -150,27 +144,28 @@ def pinch(shape: Shape, pose: Poses) -> list[tuple[Floats, Floats]]:
 
 def _walls(stance: Stance, stock: Stock) -> Poses:
     """The two walls in the stance's frame, faces outward, with their inner top edges meeting."""
-    slope_length = stock.wall_size(stance.tent.kind)[0]
-    spread, tuck = slope_length * math.sin(stance.lean), _tuck(stance, stock)
+    kind = stance.tent.kind
+    slope_length, thickness = stock.wall_size(kind)[0], stock.spec(kind).thickness
+    spread, tuck = slope_length * math.sin(stance.lean), _tuck(stance, thickness)
     poses = []
     for side in (-1.0, 1.0):
         sine = (spread - side * tuck) / slope_length
         cosine = math.sqrt(1 - sine**2)
         up, outward = np.array([-side * sine, 0.0, cosine]), np.array([side * cosine, 0.0, sine])
-        centre = (side * spread, 0.0, 0.0) + up * slope_length / 2 + outward * stock.thickness / 2
+        centre = (side * spread, 0.0, 0.0) + up * slope_length / 2 + outward * thickness / 2
         across = np.array([0.0, -side, 0.0])
-        axes = (up, across, outward) if stance.tent.kind is Kind.HEKI else (-across, up, outward)
+        axes = (up, across, outward) if kind.stands_tall else (-across, up, outward)
         poses.append(Poses(centre, np.column_stack(axes)))
     return Poses.stack(poses)
 
 
-def _tuck(stance: Stance, stock: Stock) -> float:
+def _tuck(stance: Stance, thickness: float) -> float:
     """How far uphill, along its own x, a tent's ridge is put.
 
     That leaves the uphill wall's top just over the other's, on which it has to bear. Under it, it would slip.
     """
     rise = float(stance.frame.rotation[2, 0])
-    return 0.0 if abs(rise) < LEVEL else math.copysign(TUCK * stock.thickness, rise)
+    return 0.0 if abs(rise) < LEVEL else math.copysign(TUCK * thickness, rise)
 
 
 def _fits(seating: Seating, tent: Tent) -> bool:
@@ -178,17 +173,17 @@ def _fits(seating: Seating, tent: Tent) -> bool:
     return askew < SEAT_TURN and math.dist(seating.frame.position[:2], tent.at) < SEAT_RANGE
 
 
-def _reach_between_tabs(
-    tabs: Boxes, ridge_length: float, reach: float, lean: float, seat_reach: float, stock: Stock
-) -> float:
-    """The widest reach, up to the one given, at which both feet clear tabs given in the tent's frame."""
+def _reach_between_tabs(tabs: Boxes, kind: Kind, lean: float, seat_reach: float, stock: Stock) -> float:
+    """The widest reach, up to that of a lean, at which both feet clear tabs given in the tent's frame."""
+    (slope_length, ridge_length), thickness = stock.wall_size(kind), stock.spec(kind).thickness
+    reach = foot_reach(slope_length, thickness, lean)
     low, high = tabs.bounds
     beside_a_wall = (low[:, 1] < ridge_length / 2 + FOOT_CLEARANCE) & (
         high[:, 1] > -ridge_length / 2 - FOOT_CLEARANCE
     )
     nearest = np.maximum(low[:, 0], -high[:, 0])[beside_a_wall]
     farthest = np.maximum(high[:, 0], -low[:, 0])[beside_a_wall]
-    under_wall = stock.simegu_height * math.tan(lean) + stock.thickness / math.cos(lean) + FOOT_CLEARANCE
+    under_wall = stock.simegu_height * math.tan(lean) + thickness / math.cos(lean) + FOOT_CLEARANCE
     for near, far in sorted(zip(nearest.tolist(), farthest.tolist(), strict=True), reverse=True):
         # A tab well inside fits under the wall. But a foot never steps over the tab that should hold it.
         if far > min(reach - under_wall, seat_reach - SEAT_RANGE):

@@ -16,6 +16,7 @@ GRAZE = 1e-7  # m: boxes that overlap by less slide past each other.
 AS_GOOD_AS_FLAT = 5e-6  # m
 MOSAIC = 8, 6  # Boxes along a bent plate's x and y.
 _TINY = 1e-9
+_ROUNDING = 1e-12  # m
 
 _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 _EDGES = np.array([(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit])
@@ -106,7 +107,7 @@ def points_under(boxes: Boxes, low: Floats, high: Floats) -> Floats:
 
     posts = np.array([(x, y, 0.0) for x in (low[0], high[0]) for y in (low[1], high[1])])
     local_posts = under.poses.inverse()[:, None].apply(posts)
-    halves = under.halves[:, None]
+    halves = under.halves[:, None] + (_ROUNDING, _ROUNDING, 0.0)  # A foot may be just as wide as its floor.
     bottom, top = _clip(local_posts, under.poses.rotation[:, None, 2], -halves, halves)
     on_faces = np.concatenate([np.broadcast_to(posts[:, :2], (len(under), 4, 2)), top[..., None]], axis=2)
     return np.concatenate([*on_edges, on_faces[bottom <= top], posts])

@@ -10,6 +10,7 @@ from functools import cache, cached_property
 from types import MappingProxyType
 from typing import Any
 
+from castle_sim.cards import weights
 from castle_sim.cards.material import Material
 from castle_sim.errors import InputError, choices_hint
 from castle_sim.files import bundled
@@ -17,12 +18,17 @@ from castle_sim.units import DEG, GRAM, MM
 
 MILLINEWTON_METRE = 1e-3
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
+_WEIGHT_NAME = re.compile(r"weight_([1-9][0-9]*)mg")
+MILLIGRAM = GRAM / 1000
+# The kinds that any stock can be cut to, with their sizes in millimetres.
+STANDARD_SIZES = MappingProxyType({"poker": (88.9, 63.5), "bridge": (88.9, 57.15)})
 
 
 class Kind(StrEnum):
     """A kind of card. The members are the game's four, in the order in which kits are written.
 
-    Any other kind comes from `named`, and a stock that has a `CardSpec` of that name says what it is.
+    Any other kind comes from `named`, and a stock says what it is. A weight is a kind too, whose name gives
+    its mass, so that it moves, draws and is stored as a card is.
     """
 
     LARGE_YANEGAE = "large_yanegae"
@@ -35,10 +41,40 @@ class Kind(StrEnum):
         """The one kind of this name, whether or not it is one of the game's."""
         return _kind_named(str(name))
 
+    @staticmethod
+    def weighing(mass: float) -> "Kind":
+        """The weight of this mass, to the nearest milligram."""
+        if not weights.LIGHTEST * (1 - 1e-9) <= mass <= weights.HEAVIEST * (1 + 1e-9):
+            allowed = f"from {weights.LIGHTEST / GRAM:g} to {weights.HEAVIEST / GRAM:,g} g"
+            raise InputError(f"A weight of {mass / GRAM:g} g is not allowed. Allowed: {allowed}.")
+        return _kind_named(f"weight_{round(mass / MILLIGRAM)}mg")
+
+    @cached_property
+    def weight_mass(self) -> float:
+        """0 for a card."""
+        match = _WEIGHT_NAME.fullmatch(self.value)
+        return int(match[1]) * MILLIGRAM if match else 0.0
+
+    @property
+    def is_weight(self) -> bool:
+        return self.weight_mass > 0
+
+    @property
+    def is_games(self) -> bool:
+        """Whether it is one of the game's four."""
+        return self.name in Kind.__members__
+
+    @property
+    def stands_tall(self) -> bool:
+        """Whether its own x runs up the slope of a tent. Otherwise it runs along the ridge."""
+        return self is Kind.HEKI or not self.is_games
+
     @property
     def label(self) -> str:
-        """The name as it reads in a sentence: "large Yanegae", "Heki", "poker card"."""
-        if self.name not in Kind.__members__:
+        """The name as it reads in a sentence: "large Yanegae", "Heki", "poker card", "7.5 g weight"."""
+        if self.is_weight:
+            return f"{self.weight_mass / GRAM:.7g} g weight"
+        if not self.is_games:
             return self.value.replace("_", " ").removesuffix(" card") + " card"
         *size, name = self.value.split("_")
         return " ".join([*size, name.capitalize()])
@@ -62,7 +98,7 @@ def _kind_named(name: str) -> Kind:
 
 @dataclass(frozen=True)
 class CardSpec:
-    """One kind of card, in SI units. As a wall, any card but a Heki has its own x along the ridge."""
+    """One kind of card, in SI units."""
 
     name: str
     size: tuple[float, float]  # Along its own x and y.
@@ -143,15 +179,37 @@ class Stock:
         if self.given_stiffness:
             return 1.0
         defaults = default_settings()
-        thicker = self.thickness / (defaults["thickness_mm"] * MM)
-        heavier = self.areal_density / (defaults["grammage_gsm"] * GRAM)
-        if math.isclose(thicker, 1) or math.isclose(heavier, 1):
-            return (thicker * heavier) ** 3  # More or less of the same paper.
-        return heavier / thicker * thicker**3  # The modulus follows the density.
+        return _stiffer(
+            self.thickness / (defaults["thickness_mm"] * MM),
+            self.areal_density / (defaults["grammage_gsm"] * GRAM),
+        )
+
+    def cut(
+        self,
+        name: str,
+        size_mm: tuple[float, float] | None = None,
+        thickness_mm: float | None = None,
+        grammage_gsm: float | None = None,
+        friction: float | None = None,
+        table_friction: float | None = None,
+        stiffness_mnm: float | tuple[float, float] | None = None,
+    ) -> CardSpec:
+        """Another kind of card, in a scenario's keys and units. What is not given is this stock's."""
+        x, y = size_mm or STANDARD_SIZES[name]
+        thickness = self.thickness if thickness_mm is None else thickness_mm * MM
+        areal_density = self.areal_density if grammage_gsm is None else grammage_gsm * GRAM
+        scale = _stiffer(thickness / self.thickness, areal_density / self.areal_density)
+        along, across = self.stiffness
+        material = Material(
+            self.friction if friction is None else friction,
+            self.table_friction if table_friction is None else table_friction,
+            (along * scale, across * scale) if stiffness_mnm is None else _stiffness(stiffness_mnm),
+        )
+        return CardSpec(name, (x * MM, y * MM), thickness, areal_density, material)
 
     @cached_property
     def specs(self) -> dict[Kind, CardSpec]:
-        """Every kind of card that it makes, the game's first."""
+        """The game's cards, then those that it was given. `spec` also knows standard cards and weights."""
         material = Material(self.friction, self.table_friction, self.stiffness)
         specs = {
             kind: CardSpec(kind.value, size, self.thickness, self.areal_density, material)
@@ -164,18 +222,37 @@ class Stock:
         return specs
 
     def spec(self, kind: Kind) -> CardSpec:
-        if kind not in self.specs:
-            raise InputError(f"This stock has no card '{kind}'. {choices_hint(kind, list(self.specs))}")
-        return self.specs[kind]
+        if kind in self.specs:
+            return self.specs[kind]
+        if kind in STANDARD_SIZES:
+            return self.cut(kind.value)
+        if kind.is_weight:
+            mass = Kind.weighing(kind.weight_mass).weight_mass
+            side, thickness, stiffness = weights.plate(mass)
+            material = Material(self.friction, self.table_friction, (stiffness, stiffness))
+            return CardSpec(kind.value, (side, side), thickness, mass / side**2, material)
+        raise InputError(f"This stock has no card '{kind}'. {choices_hint(kind, self.names)}")
+
+    @property
+    def names(self) -> list[str]:
+        """Of every kind of card that it makes."""
+        return list(dict.fromkeys([*(kind.value for kind in self.specs), *STANDARD_SIZES]))
 
     def size(self, kind: Kind) -> tuple[float, float]:
         """A card's size along its own x and y."""
         return self.spec(kind).size
 
     def wall_size(self, kind: Kind) -> tuple[float, float]:
-        """A wall's size up the slope and along the ridge. A Heki stands tall, any other card wide."""
+        """A wall's size up the slope and along the ridge."""
         x, y = self.size(kind)
-        return (x, y) if kind is Kind.HEKI else (y, x)
+        return (x, y) if kind.stands_tall else (y, x)
+
+
+def _stiffer(thicker: float, heavier: float) -> float:
+    """How many times as stiff a card is for being so many times as thick and as heavy."""
+    if math.isclose(thicker, 1) or math.isclose(heavier, 1):
+        return (thicker * heavier) ** 3  # More or less of the same paper.
+    return heavier / thicker * thicker**3  # The modulus follows the density.
 
 
 def _stiffness(mnm: Any, scale: float = 1.0) -> tuple[float, float]:

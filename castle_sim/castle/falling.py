@@ -1,6 +1,7 @@
 """When a card counts as fallen. The limits are wide, so that rocking and sliding are not mistaken for it."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.structure import NONE, is_upright
 from castle_sim.units import MM
 
-USUAL_WALL = 88 * MM  # The drops are for a Heki of this height, and in proportion for any other.
+USUAL_WALL = 88 * MM  # The drops are for a wall of this height, and in proportion for any other.
 DROP = 20 * MM  # Of a card's centre, relative to its castle's base.
 GONE_FLAT = math.radians(70)  # An upright this far from the vertical.
 TIPPED = math.radians(60)  # A flat card this far from the horizontal.
@@ -19,14 +20,34 @@ PROPPED, LYING, PROPPED_DROP = math.radians(8), math.radians(1), 5 * MM
 SLIDE_LIMIT = 300 * MM  # The table has no edge, so a castle that has slid this far is taken to have left it.
 
 
-def has_fallen(before: Poses, now: Poses, base: Ints | None = None, stock: Stock | None = None) -> Bools:
-    """Which cards have fallen since `before`. `now` may have a leading axis of frames."""
+def wall_heights(kinds: Sequence[Kind], stock: Stock) -> Floats:
+    """What each card's drop is measured against: a Heki's height for the game's cards, or its own length."""
+    heki = stock.wall_size(Kind.HEKI)[0]
+    heights = {
+        kind: heki if kind.is_games or kind.is_weight else max(stock.size(kind)) for kind in set(kinds)
+    }
+    return np.array([heights[kind] for kind in kinds])
+
+
+def has_fallen(
+    before: Poses,
+    now: Poses,
+    base: Ints | None = None,
+    stock: Stock | None = None,
+    walls: Floats | None = None,
+) -> Bools:
+    """Which cards have fallen since `before`. `now` may have a leading axis of frames.
+
+    Drops are in proportion to `walls`, from `wall_heights`, or else to the stock's Heki.
+    """
     drop = before.position[:, 2] - now.position[..., 2]
     if base is not None:
         drop = drop - np.where(base == NONE, 0.0, np.maximum(drop[..., base], 0.0))
     if now.bend is not None:
         drop = drop - _sag(before, now)
-    if stock is not None:
+    if walls is not None:
+        drop = drop * (USUAL_WALL / walls)
+    elif stock is not None:
         drop = drop * (USUAL_WALL / stock.wall_size(Kind.HEKI)[0])
     flatness = np.abs(now.rotation[..., 2, 2])
     tipped = np.where(is_upright(before), flatness > math.sin(GONE_FLAT), flatness < math.cos(TIPPED))

@@ -7,8 +7,9 @@ import math
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from castle_sim.cards.stock import Kind, Stock
-from castle_sim.units import DEG, MM
+from castle_sim.cards.simegu import foot_reach
+from castle_sim.cards.stock import CardSpec, Kind, Stock
+from castle_sim.units import DEG, GRAM, MM
 
 Point: TypeAlias = tuple[float, float]
 Vector: TypeAlias = tuple[float, float, float]
@@ -16,6 +17,10 @@ Cap: TypeAlias = Literal["karigoya", "roof", "none"]
 Layout: TypeAlias = Literal["perpendicular", "parallel"]
 
 QUARTER_TURN = math.pi / 2
+POKER = Kind.named("poker")
+TENT_GAP = 0.08  # Of a wall's height: between the feet of a pyramid's tents, so that none props another.
+CELL_GAP = 0.05  # Of a wall's length: between its far end and the next cell of a grid.
+CELL_LEAN = 4 * DEG
 
 
 @dataclass(frozen=True)
@@ -79,8 +84,68 @@ class Tower:
     label: str = "tower"
 
 
-Piece: TypeAlias = Floor | Tent | Single | Heap
-Part: TypeAlias = Piece | Tower
+@dataclass(frozen=True)
+class Weight:
+    """A brass plate of this many kilograms, lowered flat. It is no card, and belongs to no castle."""
+
+    mass: float = 7.5 * GRAM
+    at: Point = (0.0, 0.0)
+    label: str = "weight"
+
+    @property
+    def kind(self) -> Kind:
+        return Kind.weighing(self.mass)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Four walls on their long edges in a pinwheel, each leaning inward on the end of the next."""
+
+    kind: Kind = POKER
+    at: Point = (0.0, 0.0)
+    turn: float = 0.0
+    lean: float = CELL_LEAN
+    label: str = "cell"
+
+
+@dataclass(frozen=True)
+class Pyramid:
+    """Rows of tents along x, each one shorter than the last, with flat cards from ridge to ridge.
+
+    With more `tents` in the bottom row than `levels`, its top is flat. With no `lean` it has the stock's.
+    """
+
+    levels: int = 3
+    kind: Kind = POKER
+    at: Point = (0.0, 0.0)
+    turn: float = 0.0
+    lean: float | None = None
+    tents: int | None = None
+    label: str = "pyramid"
+
+    @property
+    def rows(self) -> range:
+        """How many tents each level has, from the bottom up."""
+        bottom = self.tents or self.levels
+        return range(bottom, bottom - self.levels, -1)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Storeys of cells, each cell under one flat card. Without a `roof`, the top storey has none."""
+
+    cells: tuple[int, int] = (2, 2)
+    storeys: int = 1
+    kind: Kind = POKER
+    at: Point = (0.0, 0.0)
+    turn: float = 0.0
+    lean: float = CELL_LEAN
+    roof: bool = True
+    label: str = "grid"
+
+
+Piece: TypeAlias = Floor | Tent | Single | Heap | Cell | Weight
+Part: TypeAlias = Piece | Tower | Pyramid | Grid
 Plan: TypeAlias = tuple[Part, ...]
 
 
@@ -101,12 +166,18 @@ HANDS = {
 
 
 def card_count(part: Part) -> int:
-    """How many cards a part takes."""
+    """How many cards a part takes. A weight takes the place of one."""
     match part:
         case Tower():
             return 5 * part.storeys + {"karigoya": 3, "roof": 1, "none": 0}[part.cap]
+        case Pyramid():
+            return 3 * sum(part.rows) - part.levels
+        case Grid():
+            return math.prod(part.cells) * (5 * part.storeys - (not part.roof))
         case Heap():
             return part.count
+        case Cell():
+            return 4
         case Tent():
             return 2
         case _:
@@ -114,17 +185,25 @@ def card_count(part: Part) -> int:
 
 
 def pieces(plan: Plan, stock: Stock) -> list[Piece]:
-    """A plan with each tower written out as its floors and tents."""
-    return [
-        piece
-        for part in plan
-        for piece in (_tower_pieces(part, stock) if isinstance(part, Tower) else [part])
-    ]
+    """A plan with each tower, pyramid and grid written out as its floors, tents and cells."""
+    return [piece for part in plan for piece in _written_out(part, stock)]
+
+
+def tent_pitch(pyramid: Pyramid, stock: Stock) -> float:
+    """From one ridge of a pyramid to the next."""
+    height, thickness = stock.wall_size(pyramid.kind)[0], stock.spec(pyramid.kind).thickness
+    return 2 * foot_reach(height, thickness, pyramid.lean or stock.lean) + TENT_GAP * height
+
+
+def cell_width(spec: CardSpec) -> float:
+    """Between the top edges of opposite walls. Each wall then meets the next in the middle."""
+    return max(spec.size) / 2
 
 
 def kinds_used(plan: Plan, stock: Stock) -> set[Kind]:
-    """The kinds of card that a plan takes."""
-    return {Kind.HEKI if isinstance(piece, Heap) else piece.kind for piece in pieces(plan, stock)}
+    """The game's kinds of card that a plan takes."""
+    kinds = {Kind.HEKI if isinstance(piece, Heap) else piece.kind for piece in pieces(plan, stock)}
+    return {kind for kind in kinds if kind.is_games}
 
 
 def antei(tower: Tower, storey: int, stock: Stock) -> tuple[Floor, Tent, Tent]:
@@ -143,6 +222,65 @@ def antei(tower: Tower, storey: int, stock: Stock) -> tuple[Floor, Tent, Tent]:
         Tent(at=(x - dx, y - dy), turn=turn + tent_turns[0], label=label),
         Tent(at=(x + dx, y + dy), turn=turn + tent_turns[1], label=label),
     )
+
+
+def _written_out(part: Part, stock: Stock) -> list[Piece]:
+    match part:
+        case Tower():
+            return _tower_pieces(part, stock)
+        case Pyramid():
+            return _pyramid_pieces(part, stock)
+        case Grid():
+            return _grid_pieces(part, stock)
+        case _:
+            return [part]
+
+
+def _placed(part: Pyramid | Grid, x: float, y: float) -> Point:
+    """A point given in a part's own frame."""
+    cosine, sine = math.cos(part.turn), math.sin(part.turn)
+    return part.at[0] + x * cosine - y * sine, part.at[1] + x * sine + y * cosine
+
+
+def _spaced(count: int, pitch: float) -> list[float]:
+    return [(index - (count - 1) / 2) * pitch for index in range(count)]
+
+
+def _pyramid_pieces(pyramid: Pyramid, stock: Stock) -> list[Piece]:
+    pitch, lean = tent_pitch(pyramid, stock), pyramid.lean or stock.lean
+    kind, turn = pyramid.kind, pyramid.turn
+    found: list[Piece] = []
+    for level, tents in enumerate(pyramid.rows, 1):
+        label = f"{pyramid.label}, level {level}"
+        found += [
+            Tent(kind, _placed(pyramid, x, 0.0), turn, lean, label=label) for x in _spaced(tents, pitch)
+        ]
+        # Every other flat card goes on first, and the rest lie on their ends, so that none slopes much.
+        spans = _spaced(tents - 1, pitch)
+        found += [Floor(kind, _placed(pyramid, x, 0.0), turn, label=label) for x in spans[::2] + spans[1::2]]
+    return found
+
+
+def _grid_pieces(grid: Grid, stock: Stock) -> list[Piece]:
+    spec = stock.spec(grid.kind)
+    height, length = sorted(spec.size)
+    pitch = (1 + CELL_GAP) * length + height * math.sin(grid.lean) + 2 * spec.thickness
+    places = [
+        (_placed(grid, x, y), column + row)
+        for row, y in enumerate(_spaced(grid.cells[1], pitch))
+        for column, x in enumerate(_spaced(grid.cells[0], pitch))
+    ]
+    found: list[Piece] = []
+    for storey in range(grid.storeys):
+        label = f"{grid.label}, storey {storey + 1}"
+        found += [Cell(grid.kind, at, grid.turn, grid.lean, label) for at, _ in places]
+        if grid.roof or storey + 1 < grid.storeys:
+            # Each lies across its neighbours, and its ends rest on their walls and tie the cells together.
+            found += [
+                Floor(grid.kind, at, grid.turn + (parity + storey) % 2 * QUARTER_TURN, label=label)
+                for at, parity in places
+            ]
+    return found
 
 
 def _tower_pieces(tower: Tower, stock: Stock) -> list[Piece]:

@@ -71,7 +71,8 @@ def _antei_bases(castle: Castle, found: Constructions) -> Iterator[BrokenRule]:
     for number, stack in enumerate(found.stacks):
         own = structure.castle_of == number
         is_on_a_heap = (structure.base[own] != NONE).any()
-        if not stack.antei and structure.upright[own].any() and not is_on_a_heap:
+        is_games = all(castle.cards[card].kind.is_games for card in np.flatnonzero(own))
+        if is_games and not stack.antei and structure.upright[own].any() and not is_on_a_heap:
             card = castle.cards[int(own.argmax())]
             yield BrokenRule(
                 Rule.ANTEI_BASE,
@@ -110,7 +111,7 @@ def _third_simegu(castle: Castle) -> Iterator[BrokenRule]:
         if floor.kind is not Kind.SMALL_YANEGAE:
             continue
         standing = [wall for wall in walls if wall.card in castle.structure.loads[floor.id]]
-        users = [[wall.card for wall in standing if _uses(wall, tab, floor.id, castle)] for tab in tabs]
+        users = [[wall.card for wall in standing if uses_tab(wall, tab, floor.id, castle)] for tab in tabs]
         if tabs and all(users):
             card = castle.cards[max(map(min, users))]
             yield BrokenRule(
@@ -120,7 +121,7 @@ def _third_simegu(castle: Castle) -> Iterator[BrokenRule]:
             )
 
 
-def _uses(wall: Wall, tab: Tab, floor: int, castle: Castle) -> bool:
+def uses_tab(wall: Wall, tab: Tab, floor: int, castle: Castle) -> bool:
     """Whether a wall's foot lies along a tab, and against it."""
     pose = castle.poses[floor]
     length = float(np.linalg.norm(wall.half_edge))

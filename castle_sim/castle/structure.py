@@ -39,7 +39,7 @@ class Structure:
     loads: tuple[frozenset[int], ...]  # The cards that rest on it.
     upright: Bools
     level: Ints  # A flat card is on the level of the walls that it carries, or else of those under it.
-    castle_of: Ints  # Castles are numbered from 0 in building order; `NONE` for loose cards.
+    castle_of: Ints  # Castles are numbered from 0 in building order; `NONE` for loose cards and weights.
     base: Ints  # The card that its drop is measured from, if its castle stands on a heap; else `NONE`.
     expendable: Bools  # A cap, a roof or a card that carries nothing: its fall is only damage.
 
@@ -58,10 +58,11 @@ def is_upright(poses: Poses) -> Bools:
 
 def analyse(kinds: Sequence[Kind], loose: Bools, poses: Poses, touches: Touches) -> Structure:
     """The structure of cards at rest. `loose` marks the cards of a heap."""
-    upright = is_upright(poses) & ~loose
+    weights = np.array([kind.is_weight for kind in kinds], bool)
+    upright = is_upright(poses) & ~loose & ~weights
     heights = poses.position[:, 2]
     supports, loads = _carrying(touches, upright, heights)
-    castle_of = _castles(touches, upright, loose)
+    castle_of = np.where(weights, NONE, _castles(touches, upright, loose))
     return Structure(
         supports=supports,
         loads=loads,

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.table import Table
 from rich.text import Text
 
+from castle_sim.castle.model import card_total
 from castle_sim.cli.terminal import console, printable
 from castle_sim.errors import counted
 from castle_sim.simulation.check import Check
@@ -17,7 +18,7 @@ AMPLE_MARGIN = 50  # Against buckling: a wall with more is not listed.
 
 def show(found: Check, name: str) -> None:
     out = console()
-    size = f"{counted(len(found.castle.cards), 'card')}, {counted(found.levels, 'level')}"
+    size = f"{counted(card_total(found.castle.cards), 'card')}, {counted(found.levels, 'level')}"
     out.print(Text.assemble((printable(name), "bold"), (f"  {size}, {found.height_mm:.0f} mm high", "dim")))
     rules = f", and held to the rules of {printable(found.variant)}" if found.variant else ""
     cards = ", with cards that bend" * found.bending
@@ -54,6 +55,7 @@ def _sections(found: Check, block: str) -> Iterator[tuple[str, Sequence[str]]]:
     yield from (("Problem", [text]) for text in found.problems)
     yield from (("Advice", [text]) for text in found.advice)
     yield "Kit", [", ".join(f"{count} {kind.label}" for kind, count in found.castle.kit.items() if count)]
+    yield "Weights", [weight.name for weight in found.castle.weights]
     yield from _castles(found)
     strength = found.strength
     if found.stands and strength.gives_way and not strength.knife_edge:
@@ -129,7 +131,7 @@ def _bars(strength: Strength, block: str, bending: bool) -> Iterator[str]:
 
 def _giving_way(found: Check, limit: float, cards: Sequence[int]) -> Iterator[str]:
     castle = found.castle
-    if limit >= castle.stock.table_friction:
+    if limit >= castle.table_friction:
         yield f"at {limit:.3f} g, where it slides whole"
         return
     yield f"at {limit:.3f} g"

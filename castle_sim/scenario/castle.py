@@ -1,10 +1,12 @@
 """The `castle` section in its three forms, and the presets."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
+from castle_sim.cards.stock import Stock
 from castle_sim.castle.plan import Plan, Tower, card_count
 from castle_sim.limits import MAX_CARDS
 from castle_sim.scenario.bundle import bundled_path
@@ -13,6 +15,7 @@ from castle_sim.scenario.parts import Cap, Layout, PartEntry, QuarterTurn, Store
 from castle_sim.scenario.validation import validate
 from castle_sim.scenario.values import AS_NAME, KeyProblem, Section, as_name
 from castle_sim.scenario.yaml_reader import read_yaml
+from castle_sim.units import MM
 
 Preset = Literal[
     "karigoya", "antei", "siote", "nanatsu", "issyo", "kentikussi", "keudzyou", "yakata", "spire", "kitzune"
@@ -61,6 +64,17 @@ class CastleSection(Section):
             self._check_count()
         return self
 
+    def require_buildable(self, stock: Stock) -> None:
+        """Raise a KeyProblem, with the key from the top of the scenario, for a part that cannot be made."""
+        if self.preset is not None:
+            try:
+                preset_castle(self.preset).require_buildable(stock)
+            except KeyProblem as problem:
+                raise KeyProblem(("castle", "preset"), str(problem)) from problem
+            return
+        for index, entry in enumerate(self.parts or ()):
+            entry.require_cards(stock, ("castle", "parts", index))
+
     def _check_count(self) -> None:
         cards = sum(map(card_count, self.to_plan(Origin())))
         if cards > MAX_CARDS:
@@ -68,6 +82,8 @@ class CastleSection(Section):
             raise KeyProblem(self.form, f"the limit is {MAX_CARDS:,} cards, and {what} take {cards:,}.")
         if cards == 0:
             raise KeyProblem(self.form, "0 storeys with no cap leave nothing to build.")
+        if self.parts and all(entry.weight for entry in self.parts):
+            raise KeyProblem(self.form, "there are only weights here, and a castle needs cards.")
 
     @property
     def form(self) -> str:
@@ -77,15 +93,23 @@ class CastleSection(Section):
     def unused_keys(self) -> list[str]:
         return [key for form, keys in FORMS.items() if form != self.form for key in keys]
 
-    def to_plan(self, origin: Origin, thickness: float = 0.0) -> Plan:
-        """The plan, with each part labelled by its key, and by its line if `origin` has one."""
+    def to_plan(
+        self, origin: Origin, thickness: float = 0.0, own_mm: Mapping[str, float] | None = None
+    ) -> Plan:
+        """The plan, with each part labelled by its key, and by its line if `origin` has one.
+
+        `thickness` is the stock's, and `own_mm` has that of any kind of card that differs.
+        """
         if self.preset is not None:
             # A preset's lines are in a file that the user has not seen.
             return preset_castle(self.preset).to_plan(Origin(), thickness)
         if self.storeys is not None:
             return (Tower(self.storeys, self.cap, self.quarter_turn, self.layout),)
-        entries = enumerate(self.parts or ())
-        return tuple(entry.to_part(_label(index, origin), thickness) for index, entry in entries)
+        own = {name: millimetres * MM for name, millimetres in (own_mm or {}).items()}
+        return tuple(
+            entry.to_part(_label(index, origin), own.get(entry.card.card, thickness) if entry.card else 0.0)
+            for index, entry in enumerate(self.parts or ())
+        )
 
 
 class PresetFile(Section):

@@ -1,21 +1,31 @@
 """The entries of `castle.parts`, in millimetres and degrees, and their counterparts in a plan."""
 
+from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from castle_sim.cards.stock import Kind
+from castle_sim.cards import weights
+from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle import plan
+from castle_sim.errors import InputError, choices_hint
 from castle_sim.limits import MAX_CARDS
+from castle_sim.scenario.document import Key
+from castle_sim.scenario.validation import shown
 from castle_sim.scenario.values import AS_NAME, AS_NUMBER, Flag, KeyProblem, Section, as_name
-from castle_sim.units import DEG, MM
+from castle_sim.units import DEG, GRAM, MM
 
 Coordinate = Annotated[float, Field(ge=-100_000, le=100_000), AS_NUMBER]
 Angle = Annotated[float, Field(ge=-3_600, le=3_600), AS_NUMBER]
 Lean = Annotated[float, Field(ge=1, le=80), AS_NUMBER]
 Extent = Annotated[float, Field(gt=0, le=10_000), AS_NUMBER]
 Value = Annotated[int, AS_NUMBER]  # Which are allowed depends on the card.
-Card = Annotated[Literal["large_yanegae", "small_yanegae", "gamen", "heki"], AS_NAME]
+# Any other name must be in the scenario's `cards`, which `PartEntry.require_cards` checks.
+Card = Annotated[Literal["large_yanegae", "small_yanegae", "gamen", "heki", "poker", "bridge"] | str, AS_NAME]
+Wall = Annotated[Literal["heki", "gamen", "poker", "bridge"] | str, AS_NAME]
+Count = Annotated[int, Field(ge=1, le=MAX_CARDS), AS_NUMBER]
+FLOORS_ONLY = (Kind.LARGE_YANEGAE, Kind.SMALL_YANEGAE)
+LEAST_LAP = 0.04  # Of its length: how far each end of a pyramid's flat card must pass a ridge.
 
 Storeys = Annotated[int, Field(ge=0), AS_NUMBER]
 Cap = Annotated[
@@ -58,13 +68,13 @@ class FloorPart(Section):
         return self
 
     def to_part(self, label: str) -> plan.Floor:
-        return plan.Floor(Kind(self.card), _metres(self.at_mm), self.turn_deg * DEG, self.value, label)
+        return plan.Floor(_kind(self.card), _metres(self.at_mm), self.turn_deg * DEG, self.value, label)
 
 
 class TentPart(Section):
     """Two walls leaning together, lowered onto whatever is beneath them."""
 
-    card: Annotated[Literal["heki", "gamen"], AS_NAME] = Field("heki", description="The kind of both walls.")
+    card: Wall = Field("heki", description="The kind of both walls.")
     at_mm: At = (0.0, 0.0)
     turn_deg: Angle = Field(0.0, description="Anticlockwise. At 0 the ridge runs along y.")
     lean_deg: Lean | None = Field(
@@ -79,7 +89,7 @@ class TentPart(Section):
 
     def to_part(self, label: str) -> plan.Tent:
         lean = None if self.lean_deg is None else self.lean_deg * DEG
-        return plan.Tent(Kind(self.card), _metres(self.at_mm), self.turn_deg * DEG, lean, self.values, label)
+        return plan.Tent(_kind(self.card), _metres(self.at_mm), self.turn_deg * DEG, lean, self.values, label)
 
 
 class CardPart(Section):
@@ -103,13 +113,13 @@ class CardPart(Section):
     def to_part(self, label: str, thickness: float) -> plan.Single:
         position = _metres(self.position_mm) if self.position_mm else (0.0, 0.0, thickness / 2)
         x, y, z = (angle * DEG for angle in self.rotation_deg)
-        return plan.Single(Kind(self.card), position, (x, y, z), self.value, label, self.hand_errors)
+        return plan.Single(_kind(self.card), position, (x, y, z), self.value, label, self.hand_errors)
 
 
 class HeapPart(Section):
     """Loose Heki of values 1 to 3, scattered flat, as in Kitzune."""
 
-    count: Annotated[int, Field(ge=1, le=MAX_CARDS), AS_NUMBER] = Field(90, description="How many Heki.")
+    count: Count = Field(90, description="How many Heki.")
     at_mm: At = (0.0, 0.0)
     size_mm: tuple[Extent, Extent] = Field(
         (400.0, 300.0), description="The area that they cover, along x and y."
@@ -117,6 +127,74 @@ class HeapPart(Section):
 
     def to_part(self, label: str) -> plan.Heap:
         return plan.Heap(self.count, _metres(self.at_mm), _metres(self.size_mm), label)
+
+
+class PyramidPart(Section):
+    """The classic house of cards: rows of tents, with flat cards from ridge to ridge."""
+
+    levels: Count = Field(3, description="How many rows of tents.")
+    card: Wall = Field("poker", description="The kind of every card.")
+    tents: Count | None = Field(
+        None, description="How many in the bottom row. With more than levels, the top is flat."
+    )
+    lean_deg: Lean | None = Field(None, description="From the vertical. If absent, it is the stock's.")
+    at_mm: At = (0.0, 0.0)
+    turn_deg: Angle = Field(0.0, description="Anticlockwise. At 0 the rows run along x.")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.tents is not None and self.tents < self.levels:
+            allowed = f"Allowed: {self.levels} or more."
+            raise KeyProblem("tents", f"{self.tents} is too few for {self.levels} levels. {allowed}")
+        return self
+
+    def to_part(self, label: str) -> plan.Pyramid:
+        lean = None if self.lean_deg is None else self.lean_deg * DEG
+        at, turn = _metres(self.at_mm), self.turn_deg * DEG
+        return plan.Pyramid(self.levels, _kind(self.card), at, turn, lean, self.tents, label)
+
+    def span_problem(self, stock: Stock) -> str | None:
+        """Why its flat cards cannot reach from ridge to ridge."""
+        pyramid = self.to_part("")
+        longest = (1 - 2 * LEAST_LAP) * stock.size(pyramid.kind)[0]
+        if pyramid.rows[0] == 1 or (pitch := plan.tent_pitch(pyramid, stock)) <= longest:
+            return None
+        leans = (replace(pyramid, lean=degrees * DEG) for degrees in range(1, 81))
+        widest = sum(plan.tent_pitch(one, stock) <= longest for one in leans)
+        return (
+            f"a lean of {(pyramid.lean or stock.lean) / DEG:g}° puts the ridges {pitch / MM:.0f} mm apart, "
+            f"too far for a {pyramid.kind.label} to span. Allowed: a lean_deg of up to {widest}."
+        )
+
+
+class GridPart(Section):
+    """Cells of four cards on their long edges, in a pinwheel, each under a flat card."""
+
+    cells: tuple[Count, Count] = Field((2, 2), description="How many along x and y.")
+    storeys: Count = Field(1, description="How many storeys of cells.")
+    card: Wall = Field("poker", description="The kind of every card.")
+    lean_deg: Annotated[float, Field(ge=1, le=10), AS_NUMBER] = Field(
+        round(plan.CELL_LEAN / DEG, 9), description="How far each wall leans inward from the vertical."
+    )
+    roof: Flag = Field(True, description="Whether the top storey has flat cards too.")
+    at_mm: At = (0.0, 0.0)
+    turn_deg: Angle = Field(0.0, description="Anticlockwise.")
+
+    def to_part(self, label: str) -> plan.Grid:
+        at, turn, lean = _metres(self.at_mm), self.turn_deg * DEG, self.lean_deg * DEG
+        return plan.Grid(self.cells, self.storeys, _kind(self.card), at, turn, lean, self.roof, label)
+
+
+class WeightPart(Section):
+    """A brass weight in the proportions of a coin, lowered flat onto whatever is beneath it."""
+
+    grams: Annotated[
+        float, Field(ge=round(weights.LIGHTEST / GRAM, 9), le=weights.HEAVIEST / GRAM), AS_NUMBER
+    ] = Field(7.5, description="Its mass, which also sets its size.")
+    at_mm: At = (0.0, 0.0)
+
+    def to_part(self, label: str) -> plan.Weight:
+        return plan.Weight(self.grams * GRAM, _metres(self.at_mm), label)
 
 
 class PartEntry(Section):
@@ -129,6 +207,9 @@ class PartEntry(Section):
     tent: TentPart | None = None
     card: CardPart | None = None
     heap: HeapPart | None = None
+    pyramid: PyramidPart | None = None
+    grid: GridPart | None = None
+    weight: WeightPart | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -151,12 +232,25 @@ class PartEntry(Section):
         return self
 
     def to_part(self, label: str, thickness: float = 0.0) -> plan.Part:
-        """The part of a plan. `thickness` is the stock's, on which a card with no position lies."""
+        """The part of a plan. `thickness` is that of a card with no position, which lies on the table."""
         if self.card is not None:
             return self.card.to_part(label, thickness)
-        part = self.tower or self.floor or self.tent or self.heap
+        part = self.tower or self.floor or self.tent or self.heap or self.pyramid or self.grid or self.weight
         assert part is not None
         return part.to_part(label)
+
+    def require_cards(self, stock: Stock, at: Key) -> None:
+        """Raise a KeyProblem if the stock has no such card, or if the card does not suit the part."""
+        name, part = next((name, part) for name, part in self if part is not None)
+        if not hasattr(part, "card"):
+            return
+        names = [one for one in stock.names if name in ("floor", "card") or one not in FLOORS_ONLY]
+        if part.card not in names:
+            own = "" if part.card in FLOORS_ONLY else " Other kinds are defined under cards."
+            problem = f"{shown(part.card)} is not allowed. {choices_hint(part.card, names)}{own}"
+            raise KeyProblem((*at, name, "card"), problem)
+        if self.pyramid is not None and (too_wide := self.pyramid.span_problem(stock)):
+            raise KeyProblem((*at, name, "lean_deg") if self.pyramid.lean_deg else (*at, name), too_wide)
 
 
 def part_data(part: plan.Part) -> dict[str, Any]:
@@ -167,21 +261,39 @@ def part_data(part: plan.Part) -> dict[str, Any]:
         return {"card": {"card": part.kind.value, **pose, "value": part.value, **errors}}
     if isinstance(part, plan.Heap):
         return {"heap": {"count": part.count, "at_mm": _in(MM, *part.at), "size_mm": _in(MM, *part.size)}}
+    if isinstance(part, plan.Weight):
+        return {"weight": {"grams": _in(GRAM, part.mass)[0], "at_mm": _in(MM, *part.at)}}
+    if isinstance(part, plan.Cell):
+        return part_data(plan.Grid((1, 1), 1, part.kind, part.at, part.turn, part.lean, roof=False))
     place = {"at_mm": _in(MM, *part.at), "turn_deg": _in(DEG, part.turn)[0]}
     if isinstance(part, plan.Floor):
         return {"floor": {"card": part.kind.value, **place, "value": part.value}}
-    if isinstance(part, plan.Tent):
-        lean = None if part.lean is None else _in(DEG, part.lean)[0]
-        return {"tent": {"card": part.kind.value, **place, "lean_deg": lean, "values": part.values}}
-    style = {"cap": part.cap, "quarter_turn": part.quarter_turn, "layout": part.layout}
-    return {"tower": {"storeys": part.storeys, **style, **place}}
+    if isinstance(part, plan.Tower):
+        style = {"cap": part.cap, "quarter_turn": part.quarter_turn, "layout": part.layout}
+        return {"tower": {"storeys": part.storeys, **style, **place}}
+    lean = None if part.lean is None else _in(DEG, part.lean)[0]
+    walls = {"card": part.kind.value, **place, "lean_deg": lean}
+    if isinstance(part, plan.Pyramid):
+        return {"pyramid": {"levels": part.levels, "tents": part.tents, **walls}}
+    if isinstance(part, plan.Grid):
+        return {"grid": {"cells": list(part.cells), "storeys": part.storeys, "roof": part.roof, **walls}}
+    return {"tent": {**walls, "values": part.values}}
+
+
+def _kind(name: str) -> Kind:
+    """Cards are counted before `require_cards` refuses a bad name, with its line and the good ones."""
+    try:
+        return Kind.named(name)
+    except InputError:
+        return Kind.named("unknown")
 
 
 def _check_values(key: str, card: str, values: list[int | None]) -> None:
     for value in values:
         if value is not None and value not in ((1, 2, 3, 4) if card == "heki" else (0,)):
             allowed = "1 to 4" if card == "heki" else "0, since only Heki have values"
-            raise KeyProblem(key, f"{value} is not allowed for a {Kind(card).label}. Allowed: {allowed}.")
+            label = Kind(card).label if card in list(Kind) else f"card of the kind {shown(card)}"
+            raise KeyProblem(key, f"{value} is not allowed for a {label}. Allowed: {allowed}.")
 
 
 def _metres(millimetres: tuple[float, ...]) -> Any:

@@ -21,6 +21,15 @@ def of_castle(castle: Castle, slid_at_g: float | None) -> Iterator[str]:
         yield f"{subject} {SLIDING} by {slid_at_g:.2f} g, so it felt less than the table did."
 
 
+def of_weights(castle: Castle, poses: Poses, out_of_play: Collection[int]) -> Iterator[str]:
+    """A weight's fall is no card's, so the verdict does not show it."""
+    weights = [weight for weight in castle.weights if weight.id not in out_of_play]
+    fallen = castle.has_fallen(poses) if weights else ()
+    if dropped := [weight for weight in weights if fallen[weight.id]]:
+        more = f", and so did {counted(len(dropped) - 1, 'other weight')}" if dropped[1:] else ""
+        yield f"The {dropped[0].name} fell{more}."
+
+
 def of_solver(stage: Stage, unconverged_steps: int) -> Iterator[str]:
     if stage.has_long_step:
         step, own = stage.world.step_s * 1000, stage.world.own_step_s * 1000

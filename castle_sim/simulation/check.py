@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from castle_sim.building.builder import drawn
-from castle_sim.castle.model import Castle
+from castle_sim.castle.model import Castle, card_total
 from castle_sim.castle.rules import Constructions, broken_rules, recognise
 from castle_sim.errors import counted
 from castle_sim.physics.world import DivergedError
@@ -27,7 +27,7 @@ from castle_sim.simulation.strength import (
     weakest_direction,
 )
 from castle_sim.simulation.tilting import Tilted, tilt_limits
-from castle_sim.units import DEG, MM
+from castle_sim.units import DEG, GRAM, MM
 
 FIRST_TRY = 0.6  # Of the static limit: where a tilt starts.
 FIRST_BENDING_TRY = 0.2
@@ -104,7 +104,8 @@ class Check:
             "variant": self.variant,
             "hand": self.hand,
             "kit": self.kit,
-            "cards": len(self.castle.cards),
+            "cards": card_total(self.castle.cards),
+            "weights_grams": [round(one.kind.weight_mass / GRAM, 3) for one in self.castle.weights],
             "levels": self.levels,
             "height_mm": self.height_mm,
             **self._strength(self.strength),

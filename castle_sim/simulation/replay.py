@@ -60,7 +60,7 @@ class Replay:
     def _castles(self) -> Ints:
         if self.castle_of is not None:
             return self.castle_of
-        loose = np.array([card.loose for card in self.cards], bool)
+        loose = np.array([card.loose or card.kind.is_weight for card in self.cards], bool)
         if [castle["cards"] for castle in self.result["castles"]] == [(~loose).sum()]:
             return np.where(loose, NONE, 0)
         builder = Builder(self.stock)

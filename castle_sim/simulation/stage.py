@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import cache
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from castle_sim.building.bodies import CardBodies
 from castle_sim.building.builder import Builder, drawn
 from castle_sim.cards.poses import Poses
 from castle_sim.castle.falling import SLIDE_LIMIT
-from castle_sim.castle.model import Card, Castle
+from castle_sim.castle.model import Card, Castle, card_total
 from castle_sim.castle.plan import Single
 from castle_sim.errors import InputError, counted
 from castle_sim.physics.engines import make_world
@@ -62,6 +63,9 @@ class Stage:
             raise ValueError("a stage needs a builder with a world")
         fallen = builder.settle()
         notes = tuple(fault.text for fault in builder.faults)
+        notes += tuple(
+            f"The {weight.name} fell before the event began." for weight in builder.dropped_weights()
+        )
         return cls(builder.world, builder.castle(), fallen, engine, seed, notes, bodies=builder.bodies)
 
     def poses(self) -> Poses:
@@ -97,9 +101,11 @@ def set_up(scenario: Scenario) -> Stage:
 
 def _built(scenario: Scenario) -> Stage:
     stock, plan = scenario.to_stock(), scenario.to_plan()
+    drawing = cache(lambda: drawn(plan, stock))
+    as_drawn = cache(lambda: drawing().castle())
     if any(isinstance(part, Single) for part in plan):
         try:
-            drawn(plan, stock)
+            drawing()
         except InputError as error:
             raise InputError(f"{scenario.name}: {error}") from error
     step_s = scenario.step_ms and scenario.step_ms / 1000
@@ -107,35 +113,31 @@ def _built(scenario: Scenario) -> Stage:
     builder = Builder(stock, world, scenario.to_hand(), Stream.HAND.of(scenario.seed))
     try:
         # Cards that bend are costly, and a pile of them the most, so one castle is not built on its ruins.
-        builder.place(
-            plan, until_fall=scenario.bending and drawn(plan, stock).castle().structure.castles == 1
-        )
+        builder.place(plan, until_fall=scenario.bending and as_drawn().structure.castles == 1)
         stage = Stage.of(builder, scenario.engine, scenario.seed)
     except DivergedError as error:
-        castle = drawn(plan, stock).castle()
+        castle = as_drawn()
         notes: tuple[str, ...] = (f"The solver failed while building: {error}.",)
         return Stage(
             world, castle, np.zeros(len(castle.cards), bool), scenario.engine, scenario.seed, notes, True
         )
     if not stage.fallen.any():
         return stage
-    as_drawn = drawn(plan, stock)
     first = stage.castle.cards[int(stage.fallen.argmax())]
-    notes = (*(fault.text for fault in as_drawn.faults), f"{first.name} fell before the event began.")
-    if unplaced := as_drawn.cards[len(builder.cards) :]:
-        notes += (f"Building stopped there, with {counted(len(unplaced), 'card')} left over.",)
+    notes = (*(fault.text for fault in drawing().faults), f"{first.name} fell before the event began.")
+    if unplaced := drawing().cards[len(builder.cards) :]:
+        notes += (f"Building stopped there, with {counted(card_total(unplaced), 'card')} left over.",)
         _set_aside(builder, unplaced)
-    fallen = np.append(stage.fallen, np.ones(len(unplaced), bool))
+    fallen = np.append(stage.fallen, np.array([not card.kind.is_weight for card in unplaced], bool))
     absent = frozenset(card.id for card in unplaced)
-    return replace(
-        stage, castle=as_drawn.castle(), fallen=fallen, notes=notes, bodies=builder.bodies, absent=absent
-    )
+    return replace(stage, castle=as_drawn(), fallen=fallen, notes=notes, bodies=builder.bodies, absent=absent)
 
 
 def _set_aside(builder: Builder, cards: Sequence[Card]) -> None:
     """In a pile beside the ruins, and out of play."""
     x, first = builder.poses().position[:, 0].max() + PILE_OFFSET, len(builder.cards)
-    heights = (np.arange(len(cards)) + 0.5) * builder.stock.thickness
+    thicknesses = np.array([builder.stock.spec(card.kind).thickness for card in cards])
+    heights = thicknesses.cumsum() - thicknesses / 2
     builder.adopt(cards, Poses.stack([Poses.at((x, 0.0, z)) for z in heights]))
     assert builder.world is not None
     for card in range(first, len(builder.cards)):

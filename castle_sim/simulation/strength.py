@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.building.builder import TOUCHING
 from castle_sim.cards.simegu import FOOT_CLEARANCE
-from castle_sim.castle.model import Castle
+from castle_sim.castle.model import Castle, thickest
 from castle_sim.castle.structure import BEARING_NORMAL
 from castle_sim.errors import InputError
 from castle_sim.physics import statics
@@ -81,7 +81,7 @@ def strength(castle: Castle, directions: int = 8) -> Strength:
     if not 1 <= directions <= MOST_DIRECTIONS:
         raise InputError(f"directions is {directions}; it must be from 1 to {MOST_DIRECTIONS}.")
     headings = [360 * index / directions for index in range(directions)]
-    groups = [(cards, _of_group(castle, cards, balance, headings)) for cards, balance in _groups(castle)]
+    groups = [(cards, _of_group(castle, cards, balance, headings)) for cards, balance in balances(castle)]
     castle_of = castle.structure.castle_of
     separate = tuple(
         _weakest(castle, [found for cards, found in groups if number in castle_of[cards]], headings)
@@ -96,7 +96,7 @@ def lowest_first(castle: Castle, cards: Iterable[int]) -> tuple[int, ...]:
 
 def _contacts(castle: Castle) -> Contacts:
     """What touches, and the Simegu that a foot would meet as soon as it slipped."""
-    near = TOUCHING * castle.stock.thickness
+    near = TOUCHING * thickest(castle.cards, castle.stock)
     found = touching(castle.shapes, castle.poses, near + FOOT_CLEARANCE)
     return distinct(found.where((found.gap < near) | (np.abs(found.normal[:, 2]) < BEARING_NORMAL)))
 
@@ -106,10 +106,13 @@ def _friction(castle: Castle, contacts: Contacts) -> Floats:
     upright, on_table = castle.structure.upright, contacts.second == TABLE
     is_stop = (np.abs(contacts.normal[:, 2]) < BEARING_NORMAL) & (contacts.gap > 0)
     is_stop &= upright[contacts.first] != upright[contacts.second]
-    return np.select([on_table, is_stop], [castle.stock.table_friction, 0.0], castle.stock.friction)
+    materials = [castle.stock.spec(card.kind).material for card in castle.cards]
+    own, table = np.array([(one.friction, one.table_friction) for one in materials]).reshape(-1, 2).T
+    between = np.sqrt(own[contacts.first] * own[contacts.second])
+    return np.select([on_table, is_stop], [table[contacts.first], 0.0], between)
 
 
-def _groups(castle: Castle) -> Iterator[tuple[Ints, Equilibrium]]:
+def balances(castle: Castle) -> Iterator[tuple[Ints, Equilibrium]]:
     """Each set of cards that touch, with its equations. Many small programmes are quicker than one large."""
     contacts = _contacts(castle)
     friction = _friction(castle, contacts)
@@ -128,12 +131,12 @@ def _of_group(castle: Castle, cards: Ints, balance: Equilibrium, headings: list[
         return Strength(False, dict.fromkeys(headings, 0.0), falling, falling, loads)
     loads[cards] = net_loads(balance.first, balance.second, statics.resting_forces(balance), len(cards))
     # Past the table's friction everything slides, even a heap that is taken to be fixed.
-    most = castle.stock.table_friction + LEEWAY
+    most = castle.table_friction + LEEWAY
     limits = {heading: statics.limit(balance, heading * DEG, most) for heading in headings}
     by_direction = {heading: round(limit.g, DIGITS) for heading, limit in limits.items()}
     least = limits[weakest_direction(by_direction)]
     gives_way, moves = (lowest_first(castle, cards[way]) for way in (least.giving_way, least.moving))
-    balanced = cards[statics.on_a_knife_edge(balance, max(KNIFE_EDGE, castle.stock.thickness))]
+    balanced = cards[statics.on_a_knife_edge(balance, max(KNIFE_EDGE, thickest(castle.cards, castle.stock)))]
     return Strength(True, by_direction, gives_way, moves, loads, knife_edge=lowest_first(castle, balanced))
 
 
@@ -141,7 +144,7 @@ def _weakest(castle: Castle, groups: list[Strength], headings: list[float]) -> S
     """Several groups as one. With none, there is only a heap, which bears what the table's friction does."""
     loads = sum((group.loads for group in groups), np.zeros(len(castle.cards)))
     if not groups:
-        return Strength(True, dict.fromkeys(headings, castle.stock.table_friction), (), (), loads)
+        return Strength(True, dict.fromkeys(headings, castle.table_friction), (), (), loads)
     limits = {heading: min(group.by_direction[heading] for group in groups) for heading in headings}
     if falling := lowest_first(castle, (card for one in groups if not one.stands for card in one.moves)):
         return Strength(False, limits, falling, falling, loads)

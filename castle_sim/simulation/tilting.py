@@ -121,7 +121,7 @@ def _ramp(
     castle, script = stage.castle, _Ramp(direction, start_g * G)
     run = Run(stage, script, until_verdict=True)
     # Past the table's friction everything slides, and feels no more.
-    while not run.is_done and run.peak < castle.stock.table_friction * G:
+    while not run.is_done and run.peak < castle.table_friction * G:
         run.advance()
         if progress is not None:
             progress(run)
@@ -130,8 +130,8 @@ def _ramp(
     seen, times = Poses.stack([*script.seen, run.poses]), np.array([*script.times, run.time])
 
     def failure(fall: Fall | None, own: Bools, that_count: Bools) -> Failure:
-        if fall is None or fall.peak_g >= castle.stock.table_friction:
-            return _failure(castle, castle.stock.table_friction, own)
+        if fall is None or fall.peak_g >= castle.table_friction:
+            return _failure(castle, castle.table_friction, own)
         moving = _moving(seen[: np.searchsorted(times, fall.time_s) + 1], that_count)
         return _failure(castle, fall.peak_g if fall.peak_g > CLEARLY_HELD * LEAST_G else 0.0, moving)
 

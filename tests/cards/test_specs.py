@@ -47,10 +47,10 @@ def test_it_has_its_own_size_weight_and_plain_face():
 
 
 def test_it_is_built_shaken_saved_and_read_back(tmp_path):
-    stage = built((Floor(Kind.LARGE_YANEGAE, (0.3, 0)), Floor(INDEX.kind, turn=90 * DEG), Tent(INDEX.kind)))
+    stage = built((Floor(Kind.LARGE_YANEGAE, (0.3, 0)), Floor(INDEX.kind), Tent(INDEX.kind)))
     assert not stage.fallen.any() and stage.castle.kit[INDEX.kind] == 3
     assert [tent.walls for tent in find_tents(stage.castle)] == [(2, 3)]
-    assert stage.castle.height / MM == pytest.approx(0.5 + 76 * math.cos(STOCK.lean), abs=0.3)
+    assert stage.castle.height / MM == pytest.approx(0.5 + 127 * math.cos(STOCK.lean), abs=0.3)
     result = run_script(stage, ShakeScript(Rising(0.5 * G, 2.0, 0.3 * G, 0.0)), record=True)
     castle_sim.save_replay(result.replay, tmp_path / "index.replay")
     again = castle_sim.load_replay(tmp_path / "index.replay")

@@ -181,7 +181,11 @@ def test_any_model_gets_the_same_messages(write):
 
 
 NAMES = sorted(
-    {name for each in (json_schema(), *json_schema()["$defs"].values()) for name in each["properties"]}
+    {
+        name
+        for each in (json_schema(), *json_schema()["$defs"].values())
+        for name in each.get("properties", ())
+    }
 )
 WORDS = st.sampled_from([*NAMES, "siote", "kitzune", "quake", "steady", "gamen", "", "0,6", "~x", "\ud800"])
 SCALARS = st.none() | st.booleans() | st.integers(-1, 5) | st.integers() | st.floats() | WORDS

@@ -2,18 +2,23 @@
 
 from PIL import Image
 
+from castle_sim.cards.art import plain
 from castle_sim.cards.art.back import paint_back
-from castle_sim.cards.art.canvas import Canvas
+from castle_sim.cards.art.canvas import Canvas, Colour
 from castle_sim.cards.art.roofs import paint_roof
 from castle_sim.cards.art.screen import paint_screen
 from castle_sim.cards.art.walls import paint_wall
 from castle_sim.cards.shapes import card_shape
-from castle_sim.cards.stock import Kind, Stock
+from castle_sim.cards.stock import STANDARD_SIZES, Kind, Stock
 from castle_sim.units import MM
 
-__all__ = ["EDGE_COLOUR", "card_face"]
+__all__ = ["EDGE_COLOUR", "card_face", "edge_colour"]
 
 EDGE_COLOUR = (236, 228, 210)  # Of the bare paper, where it is cut.
+
+
+def edge_colour(kind: Kind) -> Colour:
+    return plain.BRASS if kind.is_weight else EDGE_COLOUR
 
 
 def card_face(
@@ -26,6 +31,8 @@ def card_face(
     """
     length, width = (side / MM for side in stock.size(kind))
     pixels = (max(1, round(length * pixels_per_mm)), max(1, round(width * pixels_per_mm)))
+    if not kind.is_games:
+        return _other_face(kind, pixels, (length, width), back)
     if back:
         return paint_back(Canvas(pixels, least=(length, width)))
     if kind is Kind.HEKI:
@@ -34,11 +41,18 @@ def card_face(
     if kind is Kind.GAMEN:
         return paint_screen(Canvas(pixels, least=(124, 88)))
     canvas = Canvas(pixels, least=(length, width))
-    if kind not in (Kind.LARGE_YANEGAE, Kind.SMALL_YANEGAE):
-        canvas.fill(EDGE_COLOUR)  # Not one of the game's cards, so it has no picture.
-        return canvas.finish()
     tabs = [
         (length / 2 + x0, width / 2 - y1, length / 2 + x1, width / 2 - y0)
         for x0, x1, y0, y1 in (card_shape(kind, stock).cut_outs / MM).tolist()
     ]
     return paint_roof(canvas, tabs, is_copper=kind is Kind.SMALL_YANEGAE)
+
+
+def _other_face(kind: Kind, pixels: tuple[int, int], size: tuple[float, float], back: bool) -> Image.Image:
+    if kind.is_weight:
+        return plain.paint_weight(Canvas(pixels, size), kind.label.removesuffix(" weight"), back)
+    if kind not in STANDARD_SIZES:
+        return plain.paint_own_card(Canvas(pixels, size), kind.value, back)
+    paint = plain.paint_playing_back if back else plain.paint_playing_card
+    colour = plain.BLUE if back and kind == "bridge" else plain.RED
+    return paint(Canvas(pixels[::-1], size[::-1]), colour).transpose(Image.Transpose.ROTATE_270)

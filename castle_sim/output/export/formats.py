@@ -11,7 +11,7 @@ from castle_sim.cards.exaggeration import describe_exaggeration, exaggerated, fa
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Stock
-from castle_sim.castle.model import Card, Castle
+from castle_sim.castle.model import Card, Castle, card_total
 from castle_sim.errors import InputError, choices_hint, counted
 from castle_sim.files import require_writable, writing
 from castle_sim.output.bends_shown import require_bends
@@ -156,7 +156,9 @@ def _export_animation(replay: Replay, path: Path, factor: float) -> Exported:
     poses, remarks = _as_shown(replay.stock, replay.cards, replay.poses, speeds, factor)
     _write_gltf(path, replay_gltf(replace(replay, poses=poses)), remarks)
     motion = f", animated over {replay.times[-1]:g} s" if len(replay.times) > 1 else ""
-    return Exported(path, len(replay.cards), f"in metres, y up{motion}", tuple(f"{one}." for one in remarks))
+    return Exported(
+        path, card_total(replay.cards), f"in metres, y up{motion}", tuple(f"{one}." for one in remarks)
+    )
 
 
 def _export_still(still: _Still, path: Path, unit: str, factor: float) -> Exported:
@@ -164,9 +166,9 @@ def _export_still(still: _Still, path: Path, unit: str, factor: float) -> Export
     notes = (*still.notes, *(f"{one}." for one in remarks))
     if encode := {".stl": stl_bytes, ".obj": obj_bytes}.get(path.suffix.lower()):
         _write(path, encode(still.stock, still.cards, frames[0], unit, *remarks))
-        return Exported(path, len(still.cards), f"in {unit}, z up", notes)
+        return Exported(path, card_total(still.cards), f"in {unit}, z up", notes)
     _write_gltf(path, castle_gltf(still.stock, still.cards, frames[0]), remarks)
-    return Exported(path, len(still.cards), "in metres, y up", notes)
+    return Exported(path, card_total(still.cards), "in metres, y up", notes)
 
 
 def _as_shown(
@@ -190,11 +192,11 @@ def _export_run(subject: Replay | Castle | Scenario, path: Path) -> Exported:
         )
     if is_history:
         write_history(subject.history(), path)
-        return Exported(path, len(subject.cards), f"as time histories over {subject.times[-1]:g} s")
+        return Exported(path, card_total(subject.cards), f"as time histories over {subject.times[-1]:g} s")
     from castle_sim.output.run_plot import plot_run
 
     plot_run(subject, path)
-    return Exported(path, len(subject.cards), f"plotted over {subject.times[-1]:g} s")
+    return Exported(path, card_total(subject.cards), f"plotted over {subject.times[-1]:g} s")
 
 
 def _export_cards(subject: Replay | Castle | Scenario, path: Path, paper: str, backs: bool) -> Exported:
@@ -204,7 +206,7 @@ def _export_cards(subject: Replay | Castle | Scenario, path: Path, paper: str, b
     with writing(path) as scratch:
         pages = write_pdf(kit.stock, kit.cards, scratch, PAPERS[paper], backs)
     count = counted(pages, f"{PAPERS[paper].name} page")
-    return Exported(path, len(kit.cards), f"on {count}; print at 100%")
+    return Exported(path, card_total(kit.cards), f"on {count}; print at 100%")
 
 
 def _write_gltf(path: Path, file: Gltf, remarks: Sequence[str]) -> None:

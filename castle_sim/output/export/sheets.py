@@ -37,9 +37,9 @@ class Slot(NamedTuple):
 
 
 def lay_out(stock: Stock, cards: Sequence[Card], paper: Paper) -> list[list[Slot]]:
-    """Rows of cards of one kind. A sheet holds only cards of one weight and thickness."""
+    """Rows of cards of one kind. A sheet holds only cards of one paper, and no weights."""
     by_paper: dict[tuple[float, float], list[Card]] = {}
-    for card in cards:
+    for card in (card for card in cards if not card.kind.is_weight):
         spec = stock.spec(card.kind)
         by_paper.setdefault((spec.areal_density, spec.thickness), []).append(card)
     return [sheet for alike in by_paper.values() for sheet in _packed(stock, alike, paper)]
@@ -49,7 +49,7 @@ def _packed(stock: Stock, cards: Sequence[Card], paper: Paper) -> list[list[Slot
     """Each row goes on the first sheet that still has room for it."""
     sheets: list[list[Slot]] = []
     free: list[float] = []  # The height left on each sheet.
-    for kind in stock.specs:
+    for kind in dict.fromkeys([*stock.specs, *(card.kind for card in cards)]):
         waiting = sorted((card for card in cards if card.kind == kind), key=lambda card: card.value)
         while waiting:
             is_turned = _best_turn(kind, stock, paper)

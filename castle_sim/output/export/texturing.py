@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from castle_sim.arrays import Floats, Ints
-from castle_sim.cards.art import EDGE_COLOUR, card_face
+from castle_sim.cards.art import card_face, edge_colour
 from castle_sim.cards.bent_surfaces import divided_mesh
 from castle_sim.cards.mesh import SAME_PLANE, card_mesh
 from castle_sim.cards.simegu import Tab, folded_tabs
@@ -30,7 +30,7 @@ def atlas(kind: Kind, value: int, stock: Stock) -> Image.Image:
     """The face above the back."""
     resolution = LONGEST_SIDE / (max(stock.size(kind)) / MM)
     face, back = (card_face(kind, value, stock, resolution, back) for back in (False, True))
-    picture = Image.new("RGB", (face.width, round(2 * face.height / (1 - BAND))), EDGE_COLOUR)
+    picture = Image.new("RGB", (face.width, round(2 * face.height / (1 - BAND))), edge_colour(kind))
     picture.paste(face)
     picture.paste(back, (0, picture.height - back.height))
     return picture
