@@ -23,7 +23,7 @@ def _wxyz(rotation):
 class MujocoWorld:
     """The model is compiled again whenever a body has been added or removed."""
 
-    own_step_s, bends, unconverged_steps = STEP, False, 0
+    own_step_s, bends, unconverged_steps, air = STEP, False, 0, None
 
     @property
     def creased(self):
@@ -58,7 +58,7 @@ class MujocoWorld:
     def poses(self):
         return Poses(self._places[:, :3].copy(), matrices(np.roll(self._places[:, 3:], -1, axis=1)))
 
-    def step(self, support, frames=1):
+    def step(self, support, frames=1, wind=None):
         data = self._data = self._data or mujoco.MjData(mujoco.MjModel.from_xml_string(self._xml()))
         present = [body for body in range(len(self._shapes)) if body not in self._removed]
         data.qpos[:], data.qvel[:] = self._places[present].ravel(), self._speeds[present].ravel()

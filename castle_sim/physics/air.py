@@ -36,3 +36,12 @@ class Wind(NamedTuple):
     def calm(cls, steps: int) -> "Wind":
         """Air that keeps still with the support."""
         return cls(np.zeros((steps, 3)))
+
+    @classmethod
+    def during(cls, steps: int, wind: "Wind | None") -> "Wind":
+        """The wind, if it has a row for each step, or a calm for None."""
+        if wind is None:
+            return cls.calm(steps)
+        if wind.velocity.shape != (steps, 3) or (wind.jet and wind.jet.speed.shape != (steps,)):
+            raise ValueError(f"the wind needs a velocity, and its jet a speed, for each of {steps} steps")
+        return wind

@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -16,7 +16,11 @@ from castle_sim.cards.material import Material
 from castle_sim.cards.poses import Poses, matrices, quaternions
 from castle_sim.cards.shapes import Shape
 from castle_sim.errors import import_extra
+from castle_sim.physics.air import Air, Wind
 from castle_sim.physics.world import TABLE, Contacts, DivergedError, Frames, Grip, Load, SupportMotion
+
+if TYPE_CHECKING:
+    from castle_sim.physics.native.air.applied import AirForces
 
 STEP = 1 / 4000  # s
 # Bullet's tolerances suit objects of about one unit, so it works in centimetres and grams.
@@ -30,6 +34,7 @@ LEAST_FRICTION = 1e-9  # Frictions multiply, so a card's must not be zero if the
 MAX_PASSING = 0.7  # of the thickness, in one part
 MAX_PARTS = 16
 LOOK_EVERY = 20  # steps, since reading every velocity costs as much as a step
+AIR_STEP = 2e-3  # s: for the same reason, the air's forces are worked out this often.
 SOLVER = {
     "numSolverIterations": 40,
     "solverResidualThreshold": 0,
@@ -40,6 +45,8 @@ SOLVER = {
     "useSplitImpulse": 0,
     "deterministicOverlappingPairs": 1,
 }
+
+Push = tuple[int, list[float], list[float]]  # A handle, a force and a torque, in PyBullet's units.
 
 
 @contextmanager
@@ -88,12 +95,22 @@ class BulletWorld:
     _loads: list[Load]
     _parts: int
     _steps_until_look: int
+    _air_forces: "AirForces | None"  # None once the bodies or the air have changed.
 
     def __init__(self, friction: float, table_friction: float, step_s: float | None = None) -> None:
         self.step_s = step_s or STEP
         self._material = Material(friction, table_friction)
+        self._air: Air | None = None
         self._client = _Client()
         self._clear()
+
+    @property
+    def air(self) -> Air | None:
+        return self._air
+
+    @air.setter
+    def air(self, air: Air | None) -> None:
+        self._air, self._air_forces = air, None
 
     @property
     def creased(self) -> Bools:
@@ -121,7 +138,7 @@ class BulletWorld:
         body = len(self._shapes)
         self._shapes.append(shape)
         self._materials.append(material)
-        self._handles[body] = handle
+        self._handles[body], self._air_forces = handle, None
         for other in set(self._slabs.values()) - {slab}:
             self._client.setCollisionFilterPair(other, handle, -1, -1, 0)
         self._own_frames = Poses.concatenate([self._own_frames, shape.principal_frame.inverse()[None]])
@@ -133,6 +150,7 @@ class BulletWorld:
         self._loads = [load for load in self._loads if load.body != body]
         self._last_places[body] = self._client.getBasePositionAndOrientation(self._handles[body])
         self._client.removeBody(self._handles.pop(body))
+        self._air_forces = None
 
     def move(self, body: int, pose: Poses, velocity: Floats | None = None) -> None:
         principal = pose @ self._shapes[body].principal_frame
@@ -154,19 +172,24 @@ class BulletWorld:
     def push(self, loads: Sequence[Load]) -> None:
         self._loads = [load for load in loads if load.body in self._handles]
 
-    def step(self, support: SupportMotion, frames: int = 1) -> Frames:
+    def step(self, support: SupportMotion, frames: int = 1, wind: Wind | None = None) -> Frames:
         steps_per_frame, left_over = divmod(len(support.gravity), frames)
         if left_over:
             raise ValueError(f"{frames} frames do not divide {len(support.gravity)} steps")
         is_turning = support.spin.any() or support.spin_rate.any()
         seen, grip_force = [], np.zeros(frames)
+        wind, air_steps = Wind.during(len(support.gravity), wind), max(1, round(AIR_STEP / self.step_s))
+        air_pushes: list[Push] = []
         for step, gravity in enumerate((support.gravity * LENGTH).tolist()):
             frame, into_frame = divmod(step, steps_per_frame)
             self._client.setGravity(*gravity)
             if self._steps_until_look == 0:
                 self._divide_steps()
             self._steps_until_look -= 1
+            if self._air and self._handles and step % air_steps == 0:
+                air_pushes = self._air_pushes(self._air, wind, support.spin[step], step, air_steps)
             for _ in range(self._parts):
+                self._apply_pushes(air_pushes)
                 if is_turning:
                     self._apply_turning(support.spin[step], support.spin_rate[step])
                 for hand in self._grips:
@@ -218,11 +241,11 @@ class BulletWorld:
     def save(self) -> object:
         bodies = list(zip(self._shapes, self._materials, strict=True))
         forces = dict(self._grips), dict(self._held_s), self._loads
-        return bodies, set(self._last_places), self.poses(), self.velocities(), forces
+        return bodies, set(self._last_places), self.poses(), self.velocities(), forces, self._air
 
     def restore(self, state: object) -> None:
         # PyBullet's own saved states do not hold compound shapes exactly, and its shapes leak until a reset.
-        bodies, removed, poses, velocities, (grips, held_s, loads) = cast(Any, state)
+        bodies, removed, poses, velocities, (grips, held_s, loads), self._air = cast(Any, state)
         self._clear()
         for body, (shape, material) in enumerate(bodies):
             self.move(self.add(shape, poses[body], material), poses[body], velocities[body])
@@ -233,7 +256,7 @@ class BulletWorld:
     def _clear(self) -> None:
         self._client.resetSimulation()
         self._client.setPhysicsEngineParameter(fixedTimeStep=self.step_s, **SOLVER)
-        self._parts, self._steps_until_look = 1, 0
+        self._parts, self._steps_until_look, self._air_forces = 1, 0, None
         self._slabs: dict[float, int] = {}  # The table, once for each friction that a body needs of it.
         self._shapes: list[Shape] = []
         self._materials: list[Material] = []
@@ -344,13 +367,24 @@ class BulletWorld:
         torques = (
             -momentum(spin_rate + own @ swirl) - momentum(own + spin) @ swirl - np.cross(own, inertia @ spin)
         )
-        pushes = (
-            (forces * FORCE).tolist(),
-            (frames.position * LENGTH).tolist(),
-            (torques * FORCE * LENGTH).tolist(),
-        )
-        for body, handle in self._handles.items():
-            self._client.applyExternalForce(
-                handle, -1, pushes[0][body], pushes[1][body], pybullet.WORLD_FRAME
-            )
-            self._client.applyExternalTorque(handle, -1, pushes[2][body], pybullet.WORLD_FRAME)
+        present = list(self._handles)
+        self._apply_pushes(self._pushes(forces[present], torques[present]))
+
+    def _air_pushes(self, air: Air, wind: Wind, spin: Floats, step: int, steps: int) -> list[Push]:
+        from castle_sim.physics.native.air.applied import AirForces
+
+        present = list(self._handles)
+        self._air_forces = self._air_forces or AirForces(air, [self._shapes[body] for body in present])
+        frames, twists = self._principal_frames()[present], self.velocities()[present]
+        return self._pushes(*self._air_forces.wrenches(frames, twists, wind, spin, step, steps * self.step_s))
+
+    def _pushes(self, forces: Floats, torques: Floats) -> list[Push]:
+        """From a force and a torque about the centre of mass, for each body that is in play."""
+        scaled = (forces * FORCE).tolist(), (torques * FORCE * LENGTH).tolist()
+        return list(zip(self._handles.values(), *scaled, strict=True))
+
+    def _apply_pushes(self, pushes: list[Push]) -> None:
+        for handle, force, torque in pushes:
+            centre, _ = self._client.getBasePositionAndOrientation(handle)
+            self._client.applyExternalForce(handle, -1, force, centre, pybullet.WORLD_FRAME)
+            self._client.applyExternalTorque(handle, -1, torque, pybullet.WORLD_FRAME)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
 from castle_sim.errors import InputError, choices_hint
+from castle_sim.physics.air import Air
 from castle_sim.physics.world import Contacts, SupportMotion, World
 
 if TYPE_CHECKING:
@@ -21,18 +22,29 @@ ONLY_RIGID = (
 
 
 def make_world(
-    engine: str, friction: float, table_friction: float, step_s: float | None = None, bending: bool = False
+    engine: str,
+    friction: float,
+    table_friction: float,
+    step_s: float | None = None,
+    bending: bool = False,
+    air: Air | None = None,
 ) -> World:
     """An empty table. Without `step_s`, the engine uses its own time step."""
+    world = _world_class(engine, bending)(friction, table_friction, step_s)
+    world.air = air
+    return world
+
+
+def _world_class(engine: str, bending: bool) -> Callable[[float, float, float | None], World]:
     if engine == "native":
-        return _card_solver(bending)(friction, table_friction, step_s)
+        return _card_solver(bending)
     if engine != "bullet":
         raise InputError(f"There is no engine '{engine}'. {choices_hint(engine, ENGINES)}")
     if bending:
         raise InputError(ONLY_RIGID)
     from castle_sim.physics.bullet import BulletWorld
 
-    return BulletWorld(friction, table_friction, step_s)
+    return BulletWorld
 
 
 def _card_solver(bending: bool) -> "type[NativeWorld]":

@@ -10,6 +10,7 @@ from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.cards.material import Material
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
+from castle_sim.physics.air import Air, Wind
 from castle_sim.units import G
 
 TABLE = -1  # Stands for the support wherever a body's index is expected.
@@ -94,6 +95,7 @@ class World(Protocol):
     step_s: float
     own_step_s: float  # The step that the engine takes unless it is told another, and is validated at.
     bends: bool  # Whether the first rectangle of each body bends. If so, poses come with bends.
+    air: Air | None  # What the bodies move through, if anything. It may be changed between steps.
 
     @property
     def creased(self) -> Bools:
@@ -118,10 +120,10 @@ class World(Protocol):
     def push(self, loads: Sequence[Load]) -> None:
         """Replace all the loads."""
 
-    def step(self, support: SupportMotion, frames: int = 1) -> Frames:
+    def step(self, support: SupportMotion, frames: int = 1, wind: Wind | None = None) -> Frames:
         """Take one step for each row of `support`, whose length `frames` must divide.
 
-        Raises `DivergedError` if the solver fails.
+        With no `wind`, any air keeps still with the support. Raises `DivergedError` if the solver fails.
         """
 
     def poses(self) -> Poses:
@@ -134,7 +136,7 @@ class World(Protocol):
         """The contacts that carried force in the last step."""
 
     def internal_energy(self) -> float:
-        """The joules of bending and vibration, which positions and velocities leave out."""
+        """The joules of bending, of vibration and of the air that bodies carry along."""
 
     def save(self) -> object:
         """The whole state, for `restore`."""

@@ -9,7 +9,7 @@ from castle_sim.motion.record import Record
 from castle_sim.physics.engines import installed_engines
 from castle_sim.records import read_record
 from castle_sim.units import G
-from castle_sim.validation import bending, castles, collapses, regressions, single_bodies
+from castle_sim.validation import bending, castles, collapses, falling, regressions, single_bodies
 from castle_sim.validation.case import Basis, Case, Outcome
 from castle_sim.validation.toss_file import read_tosses
 from castle_sim.validation.tosses import cases as toss_cases
@@ -27,6 +27,7 @@ def all_cases(
     """The cases that need no file and those of the given files: theory, measurements, regression checks."""
     cases = [
         *single_bodies.cases(),
+        *falling.cases(),
         *castles.cases(),
         *collapses.cases(),
         *bending.cases(),

@@ -17,7 +17,7 @@ from castle_sim.physics.native.bodies import place_corners
 from castle_sim.physics.native.closest import local_point
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import WIDTH
-from castle_sim.physics.native.state import Array, Record
+from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.vectors import (
     Vec,
     add,

@@ -20,7 +20,8 @@ from castle_sim.physics.native.lanes import (
     with_lane,
     zeros,
 )
-from castle_sim.physics.native.state import GROUND, Array, Record
+from castle_sim.physics.native.records import Array, Record
+from castle_sim.physics.native.state import GROUND
 
 
 @kernel

@@ -13,7 +13,7 @@ from castle_sim.physics.native.lanes import (
     store,
     zeros,
 )
-from castle_sim.physics.native.state import Array
+from castle_sim.physics.native.records import Array
 
 
 @inline

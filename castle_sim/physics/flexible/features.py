@@ -16,6 +16,7 @@ from castle_sim.physics.native.narrow_phase import (
     list_reach,
     may_reach,
 )
+from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.state import (
     CREASE,
     EDGES,
@@ -24,8 +25,6 @@ from castle_sim.physics.native.state import (
     STRETCHING,
     VERTEX_OF_A,
     VERTEX_OF_B,
-    Array,
-    Record,
 )
 from castle_sim.physics.native.vectors import Vec, add_scaled, along, clamp, dot, norm, row, rows, sub, vec
 

@@ -6,7 +6,7 @@ from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.forces import contact_force, note_regimes
 from castle_sim.physics.native.lanes import Vec6, lane_sum, load, plus, plus_product, store, zeros
 from castle_sim.physics.native.line_search import write_probe
-from castle_sim.physics.native.state import Array, Record
+from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.vectors import ZERO, Vec, add_scaled, put, scale, vec
 
 

@@ -21,17 +21,8 @@ from castle_sim.physics.native.geometry import (
     vertex_contact,
 )
 from castle_sim.physics.native.lanes import Vec6, load, plus, zeros
-from castle_sim.physics.native.state import (
-    CREASE,
-    EDGES,
-    GRIP,
-    GROUND,
-    ON_TABLE,
-    STRETCHING,
-    VERTEX_OF_A,
-    Array,
-    Record,
-)
+from castle_sim.physics.native.records import Array, Record
+from castle_sim.physics.native.state import CREASE, EDGES, GRIP, GROUND, ON_TABLE, STRETCHING, VERTEX_OF_A
 from castle_sim.physics.native.vectors import (
     UP,
     ZERO,

@@ -4,10 +4,11 @@ from castle_sim.physics.flexible.bodies import inertia_at
 from castle_sim.physics.flexible.dense import add_product, clear, copy
 from castle_sim.physics.flexible.forces import mixed_rows
 from castle_sim.physics.flexible.state import BATCH
+from castle_sim.physics.native.bodies import mass_row
 from castle_sim.physics.native.compiling import kernel
 from castle_sim.physics.native.hessian import coupling_index, point_stiffness
-from castle_sim.physics.native.lanes import WIDTH, linear, store, vec6, with_lane, zeros
-from castle_sim.physics.native.state import Array, Record
+from castle_sim.physics.native.lanes import WIDTH, linear, store, vec6, zeros
+from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.vectors import ZERO, row
 
 
@@ -21,7 +22,7 @@ def start_column(
         clear(factors, index * scene.block_size, WIDTH * chunks * bodies[blocks[index].body].chunks)
     copy(factors, diagonal, matrices, inertia_at(body, scene), WIDTH * chunks * chunks)
     for k in range(3):
-        store(factors, diagonal + k * chunks, with_lane(zeros(), k, body.mass))
+        store(factors, diagonal + k * chunks, mass_row(body, k))
         store(factors, diagonal + (3 + k) * chunks, vec6(ZERO, row(body.inertia, k)))
 
 

@@ -8,7 +8,7 @@ from castle_sim.physics.flexible.layout import FORMS, MOST_NODES, MOST_SLOTS, PL
 from castle_sim.physics.flexible.tuning import FINEST_DEGREE
 from castle_sim.physics.native import state as rigid
 from castle_sim.physics.native.lanes import WIDTH
-from castle_sim.physics.native.state import (
+from castle_sim.physics.native.records import (
     CACHE_LINE,
     COUNTER,
     FLAG,
@@ -113,6 +113,8 @@ class FlexibleState(NamedTuple):
     scene: Array
     bodies: Array
     rectangles: Array
+    room: Array
+    plates: Array
     pairs: Array
     links: Array
     contacts: Array

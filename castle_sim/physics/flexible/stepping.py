@@ -10,7 +10,8 @@ from castle_sim.physics.native.dispatch import replaces
 from castle_sim.physics.native.forces import relative_twist
 from castle_sim.physics.native.lanes import WIDTH, load, store
 from castle_sim.physics.native.line_search import step_length
-from castle_sim.physics.native.state import DONE, ROWS_FULL, Array, Record
+from castle_sim.physics.native.records import Array, Record
+from castle_sim.physics.native.state import DONE, ROWS_FULL
 from castle_sim.physics.native.stepping import take_steps
 from castle_sim.physics.native.tuning import MAX_PASSING
 from castle_sim.physics.native.vectors import Vec

@@ -5,7 +5,7 @@ from castle_sim.physics.flexible.dense import product, store_rounded
 from castle_sim.physics.flexible.layout import FIRST_MODE, FIRST_TERM, PLANE_CHUNKS, PLANE_TERMS
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import Vec6, load, number_at, plus, scaled, vec6, with_lane, zeros
-from castle_sim.physics.native.state import Array, Record
+from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.vectors import (
     Vec,
     add,

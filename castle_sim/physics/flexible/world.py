@@ -18,6 +18,7 @@ from castle_sim.physics.flexible.plates import Plate, plate_of
 from castle_sim.physics.flexible.stepping import advance
 from castle_sim.physics.native import state as arrays
 from castle_sim.physics.native.lanes import WIDTH
+from castle_sim.physics.native.records import Record
 from castle_sim.physics.native.tuning import MAX_PARTS
 from castle_sim.physics.native.world import NativeWorld
 from castle_sim.physics.world import Load
@@ -67,7 +68,7 @@ class FlexibleWorld(NativeWorld):
         return super().poses().bent_by(bend)
 
     def internal_energy(self) -> float:
-        total = 0.0
+        total = super().internal_energy()
         for record, plate in zip(self._bodies(), self._plates, strict=True):
             modes = slice(layout.FIRST_MODE, plate.chunks * WIDTH)
             deflection, speed = record["deflection"][modes], record["last_velocity"][modes]
@@ -135,7 +136,7 @@ class FlexibleWorld(NativeWorld):
         self._plates.append(plate)
         self._fit_factors()
 
-    def _share_matrices(self, record: arrays.Record, plate: Plate) -> None:
+    def _share_matrices(self, record: Record, plate: Plate) -> None:
         names = "stiffness_at", "shortening_at", "node_terms_at"
         if plate in self._plates:
             twin = self._state.bodies[self._plates.index(plate) + 1]

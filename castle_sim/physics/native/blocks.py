@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from castle_sim.physics.native.compiling import inline
 from castle_sim.physics.native.lanes import Vec6, like, load, plus, store, zeros
-from castle_sim.physics.native.state import Array, Record
+from castle_sim.physics.native.records import Array, Record
 
 Rows: TypeAlias = tuple[Vec6, Vec6, Vec6, Vec6, Vec6, Vec6]
 

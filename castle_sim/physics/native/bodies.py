@@ -3,9 +3,10 @@
 import math
 
 from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.lanes import Vec6, angular, linear, load, plus, store, vec6
-from castle_sim.physics.native.state import Array, Record
+from castle_sim.physics.native.lanes import Vec6, angular, linear, load, plus, store, vec6, with_lane, zeros
+from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.vectors import (
+    ZERO,
     Vec,
     add,
     add_scaled,
@@ -27,7 +28,16 @@ from castle_sim.physics.native.vectors import (
 
 @inline
 def momentum(body: Record, twist: Vec6) -> Vec6:
-    return vec6(scale(body.mass, linear(twist)), along(rows(body.inertia), angular(twist)))
+    velocity, facing = linear(twist), vec(body.facing)
+    carried = add_scaled(scale(body.mass, velocity), body.added_mass * dot(facing, velocity), facing)
+    return vec6(carried, along(rows(body.inertia), angular(twist)))
+
+
+@inline
+def mass_row(body: Record, k: int) -> Vec6:
+    """One of the first three rows of its mass matrix."""
+    carried = vec6(scale(body.added_mass * body.facing[k], vec(body.facing)), ZERO)
+    return plus(carried, body.mass, with_lane(zeros(), k, 1.0))
 
 
 @inline
@@ -74,7 +84,7 @@ def start_step(body: Record, gravity: Vec, frame_spin: Vec, frame_spin_rate: Vec
     absolute = add(spin, frame_spin)
     spin_lost = sub(absolute, _tumbled(body, absolute, step))
     spin_lost = add_scaled(spin_lost, step, add(frame_spin_rate, cross(frame_spin, spin)))
-    residual = momentum(body, vec6(scale(-step, acceleration), spin_lost))
+    residual = vec6(scale(body.mass, scale(-step, acceleration)), along(rows(body.inertia), spin_lost))
     store(body.residual, 0, plus(residual, -step, _load_wrench(body)) if body.pushed else residual)
 
 

@@ -5,7 +5,8 @@ import math
 from castle_sim.physics.native import tuning
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import store, zeros
-from castle_sim.physics.native.state import GROUND, Array, Record
+from castle_sim.physics.native.records import Array, Record
+from castle_sim.physics.native.state import GROUND
 from castle_sim.physics.native.vectors import UP, Vec, add, combine, extent, put, rows, sub, vec
 
 

@@ -13,7 +13,8 @@ from castle_sim.physics.native.lanes import (
     transposed,
     with_lane,
 )
-from castle_sim.physics.native.state import GROUND, Array, Record
+from castle_sim.physics.native.records import Array, Record
+from castle_sim.physics.native.state import GROUND
 
 
 @inline

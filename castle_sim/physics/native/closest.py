@@ -2,7 +2,7 @@
 
 from castle_sim.physics.native import tuning
 from castle_sim.physics.native.compiling import inline
-from castle_sim.physics.native.state import Record
+from castle_sim.physics.native.records import Record
 from castle_sim.physics.native.vectors import (
     Axes,
     Vec,

@@ -4,16 +4,8 @@ import math
 
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import Vec6, angular, linear, load, plus, store, vec6
-from castle_sim.physics.native.state import (
-    GRIP,
-    GROUND,
-    PRESSED,
-    PRESSED_HARD,
-    SLIPPING,
-    STUCK,
-    Array,
-    Record,
-)
+from castle_sim.physics.native.records import Array, Record
+from castle_sim.physics.native.state import GRIP, GROUND, PRESSED, PRESSED_HARD, SLIPPING, STUCK
 from castle_sim.physics.native.vectors import ZERO, Vec, add, add_scaled, cross, dot, norm, put, scale, vec
 
 

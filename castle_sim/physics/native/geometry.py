@@ -7,7 +7,8 @@ from castle_sim.physics.native.closest import edge, line_crossing, local_point, 
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.forces import point_velocity, relative_twist
 from castle_sim.physics.native.lanes import Vec6
-from castle_sim.physics.native.state import EDGES, GRIP, ON_TABLE, VERTEX_OF_A, Array, Record
+from castle_sim.physics.native.records import Array, Record
+from castle_sim.physics.native.state import EDGES, GRIP, ON_TABLE, VERTEX_OF_A
 from castle_sim.physics.native.vectors import (
     UP,
     ZERO,

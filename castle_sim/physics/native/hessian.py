@@ -3,9 +3,11 @@
 import math
 
 from castle_sim.physics.native.blocks import Rows, add_to, empty_row
+from castle_sim.physics.native.bodies import mass_row
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import Vec6, like, plus, scaled, store, transposed, vec6, with_lane
-from castle_sim.physics.native.state import PRESSED, PRESSED_HARD, SLIPPING, STUCK, Array, Record
+from castle_sim.physics.native.records import Array, Record
+from castle_sim.physics.native.state import PRESSED, PRESSED_HARD, SLIPPING, STUCK
 from castle_sim.physics.native.vectors import ZERO, Vec, dot, row, scale, vec
 
 Triple = tuple[Vec6, Vec6, Vec6]
@@ -19,7 +21,7 @@ def start_column(body: Record, blocks: Array) -> None:
         for k in range(6):
             store(blocks[index].rows, k, nothing)
     for k in range(3):
-        store(diagonal, k, with_lane(nothing, k, body.mass))
+        store(diagonal, k, like(nothing, mass_row(body, k)))
         store(diagonal, 3 + k, like(nothing, vec6(ZERO, row(body.inertia, k))))
 
 

@@ -3,7 +3,8 @@
 from castle_sim.physics.native import tuning
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.forces import capped, normal_force, point_velocity, relative_twist
-from castle_sim.physics.native.state import SLIPPING, Array, Record
+from castle_sim.physics.native.records import Array, Record
+from castle_sim.physics.native.state import SLIPPING
 from castle_sim.physics.native.vectors import Vec, add, add_scaled, dot, norm, put, scale, vec
 
 

@@ -10,16 +10,8 @@ from castle_sim.physics.native.closest import (
     segment_distance_squared,
 )
 from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.state import (
-    EDGES,
-    GRIP,
-    GROUND,
-    ON_TABLE,
-    VERTEX_OF_A,
-    VERTEX_OF_B,
-    Array,
-    Record,
-)
+from castle_sim.physics.native.records import Array, Record
+from castle_sim.physics.native.state import EDGES, GRIP, GROUND, ON_TABLE, VERTEX_OF_A, VERTEX_OF_B
 from castle_sim.physics.native.vectors import UP, ZERO, clamp, dot, extent, put, row, rows, sub, vec
 
 MOST_FEATURES = 24  # Of two rectangles: 8 vertices, and 16 pairs of edges.

@@ -11,7 +11,8 @@ from castle_sim.physics.native.hessian import add_pair, start_column
 from castle_sim.physics.native.lanes import angular, inner, like, linear, load, plus, scaled, store, zeros
 from castle_sim.physics.native.line_search import add_probes, step_length
 from castle_sim.physics.native.ordering import order_island
-from castle_sim.physics.native.state import GROUND, Array, Record, State
+from castle_sim.physics.native.records import Array, Record
+from castle_sim.physics.native.state import GROUND, State
 from castle_sim.physics.native.vectors import dot
 from castle_sim.units import G
 

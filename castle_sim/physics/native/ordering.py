@@ -6,7 +6,8 @@ from numba import types, uint64
 from numba.extending import intrinsic
 
 from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.state import GROUND, Array, Record
+from castle_sim.physics.native.records import Array, Record
+from castle_sim.physics.native.state import GROUND
 
 ELIMINATED = 2**30  # In place of a degree.
 

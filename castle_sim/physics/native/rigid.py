@@ -6,7 +6,8 @@ from castle_sim.physics.native.forces import relative_twist, update_forces
 from castle_sim.physics.native.geometry import measure_contacts
 from castle_sim.physics.native.lanes import load, store, zeros
 from castle_sim.physics.native.narrow_phase import find_features
-from castle_sim.physics.native.state import DONE, Array, Record, State
+from castle_sim.physics.native.records import Array, Record
+from castle_sim.physics.native.state import DONE, State
 from castle_sim.physics.native.vectors import Vec
 
 

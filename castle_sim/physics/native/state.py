@@ -1,20 +1,29 @@
 """The solver's state: arrays of records with named fields, all allocated by Python.
 
-Records keep what one contact or body needs on the same cache lines, and pass to kernels as one pointer.
 Body 0 is the table. A body's frame is its principal frame, and matrices hold one axis a row.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
+from castle_sim.physics.native.air.state import PLATE, ROOM
 from castle_sim.physics.native.lanes import WIDTH
-
-Record: TypeAlias = Any
-Array: TypeAlias = Any
+from castle_sim.physics.native.records import (
+    AXES,
+    CACHE_LINE,
+    COUNTER,
+    FLAG,
+    INDEX,
+    REAL,
+    VEC,
+    VEC6,
+    Array,
+    allocate,
+    record_type,
+)
 
 GROUND = 0
-CACHE_LINE = 64
 BLOCKS_PER_BODY = 6  # Room for the factors of every island at once, so that they can be reused.
 
 # What a kernel returns.
@@ -25,16 +34,6 @@ VERTEX_OF_A, VERTEX_OF_B, EDGES, ON_TABLE, GRIP, CREASE, STRETCHING = range(7)
 # The bits of a contact's regime. A change of regime changes the Hessian.
 PRESSED, PRESSED_HARD, STUCK, SLIPPING = 1, 2, 4, 8
 
-REAL, INDEX, COUNTER, FLAG = "f8", "u4", "i8", "?"
-VEC, AXES, VEC6 = ("f8", (3,)), ("f8", (3, 3)), ("f8", (WIDTH,))
-
-
-def record_type(pad_to: int = 8, **fields: Any) -> np.dtype:
-    packed = np.dtype(list(fields.items()), align=True)
-    spec = {"names": list(fields), "formats": [packed[name] for name in fields]}
-    return np.dtype({**spec, "itemsize": -(-packed.itemsize // pad_to) * pad_to}, align=True)  # type: ignore[call-overload]
-
-
 BODY = record_type(
     CACHE_LINE,
     velocity=VEC6,  # The current estimate for the end of this step.
@@ -43,6 +42,8 @@ BODY = record_type(
     direction=VEC6,  # Of the Newton step; zero outside the island being solved.
     position=VEC,
     mass=REAL,
+    facing=VEC,  # The normal of its plate, along which
+    added_mass=REAL,  # it takes this much air with it.
     inertia=AXES,  # In the support's frame.
     axes=AXES,
     quaternion=("f8", (4,)),  # x, y, z, w
@@ -185,6 +186,8 @@ class State(NamedTuple):
     scene: Array  # One record.
     bodies: Array
     rectangles: Array
+    room: Array  # One record.
+    plates: Array  # Each body as the air meets it.
     pairs: Array
     links: Array  # Each body's pairs, body after body.
     contacts: Array
@@ -199,22 +202,14 @@ class State(NamedTuple):
     graph: Array  # Who is coupled to whom in that island, one row of bits for each member.
 
 
-def allocate(dtype: Any, size: int, old: Array | None = None) -> Array:
-    """A zeroed array that starts on a cache line, and begins with the rows of `old`."""
-    length = size * np.dtype(dtype).itemsize
-    memory = np.zeros(length + CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % CACHE_LINE
-    if old is not None:
-        memory[start : start + old.nbytes] = old.view(np.uint8)
-    return memory[start : start + length].view(dtype)
-
-
 def empty_state() -> State:
     """A table top with nothing on it."""
     state = State(
         allocate(SCENE, 1),
         allocate(BODY, 1),
         allocate(RECTANGLE, 1),
+        allocate(ROOM, 1),
+        allocate(PLATE, 1),
         allocate(PAIR, 128),
         allocate(LINK, 256),
         allocate(CONTACT, 1024),
@@ -245,7 +240,13 @@ def with_room_for_body(state: State, rectangles_in_use: int) -> State:
     if state.scene["bodies"][0] == len(state.bodies):
         size = max(32, len(state.bodies) * 3 // 2)
         state = resized(
-            state, bodies=size, sweep_order=size, members=size, degrees=size, graph=size * (size // 64 + 1)
+            state,
+            bodies=size,
+            plates=size,
+            sweep_order=size,
+            members=size,
+            degrees=size,
+            graph=size * (size // 64 + 1),
         )
     return state
 

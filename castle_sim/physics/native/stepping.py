@@ -3,10 +3,13 @@
 import math
 
 from castle_sim.physics.native import rigid, tuning
+from castle_sim.physics.native.air.impulses import apply_air, remember_air, survey_air
+from castle_sim.physics.native.air.survey import note_time
 from castle_sim.physics.native.broad_phase import find_pairs
 from castle_sim.physics.native.compiling import entry_point, inline, kernel
 from castle_sim.physics.native.forces import remember_forces
 from castle_sim.physics.native.newton import solve
+from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.state import (
     BLOCKS_FULL,
     CONTACTS_FULL,
@@ -14,11 +17,9 @@ from castle_sim.physics.native.state import (
     DONE,
     GROUND,
     PAIRS_FULL,
-    Array,
-    Record,
     State,
 )
-from castle_sim.physics.native.vectors import add_scaled, clamp, put, row, sub, vec
+from castle_sim.physics.native.vectors import Vec, add_scaled, clamp, put, row, sub, vec
 
 UNCHANGED = -1
 
@@ -89,6 +90,23 @@ def _divide_step(scene: Record) -> None:
 
 
 @inline
+def _start_air(state: State, wind: Vec, spin: Vec, jet: float) -> None:
+    scene, room, bodies = state.scene[0], state.room[0], state.bodies
+    if room.until_survey <= 0.0:
+        survey_air(scene.bodies, room, bodies, state.rectangles, state.plates, wind, spin, jet)
+    for index in range(1, scene.bodies):
+        if bodies[index].present:
+            apply_air(bodies[index], state.plates[index], state.rectangles, room, wind, spin, jet, scene.step)
+
+
+@inline
+def _finish_air(state: State) -> None:
+    note_time(state.room[0], state.scene[0].step)
+    for index in range(1, state.scene[0].bodies):
+        remember_air(state.bodies[index], state.plates[index])
+
+
+@inline
 def take_steps(state: State, support: Array, start: int, seen: Array, grip_forces: Array) -> tuple[int, int]:
     """Take the steps from `start` on, filling in frames at equal intervals.
 
@@ -96,7 +114,7 @@ def take_steps(state: State, support: Array, start: int, seen: Array, grip_force
     With no steps at all, it only finds the contacts.
     """
     scene, bodies = state.scene[0], state.bodies
-    gravity, spin, spin_rate = support
+    gravity, spin, spin_rate, wind, jet = support
     steps = len(gravity)
     step = start
     while True:
@@ -115,6 +133,8 @@ def take_steps(state: State, support: Array, start: int, seen: Array, grip_force
         for index in range(1, scene.bodies if steps else 0):
             if bodies[index].present:
                 rigid.start_body(state, index, row(gravity, step), row(spin, step), row(spin_rate, step))
+        if state.room[0].density > 0.0 and steps > 0:
+            _start_air(state, row(wind, step), row(spin, step), jet[step])
         # A struck card may outrun the contacts listed for it: then list more, and solve again.
         for attempt in range(tuning.MAX_RETRIES + 2):
             status = _detect(state, attempt > 0)
@@ -125,6 +145,8 @@ def take_steps(state: State, support: Array, start: int, seen: Array, grip_force
             if not solve(state, attempt > 0):
                 return BLOCKS_FULL, step
         _end_step(scene, state.pairs, state.hands, state.contacts)
+        if state.room[0].density > 0.0:
+            _finish_air(state)
         for index in range(1, scene.bodies):
             if bodies[index].present:
                 rigid.finish_body(state, bodies[index])

@@ -9,10 +9,15 @@ from castle_sim.arrays import Bools, Floats
 from castle_sim.cards.material import Material
 from castle_sim.cards.poses import Poses, quaternions
 from castle_sim.cards.shapes import Shape
+from castle_sim.physics.air import Air, Wind
 from castle_sim.physics.native import state as arrays
 from castle_sim.physics.native import tuning
+from castle_sim.physics.native.air import plates
+from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.stepping import advance
 from castle_sim.physics.world import Contacts, DivergedError, Frames, Grip, Load, SupportMotion
+
+_NO_WIND = np.zeros((0, 3)), np.zeros(0)
 
 
 class NativeWorld:
@@ -27,7 +32,21 @@ class NativeWorld:
         self._own_frames = Poses.stack([])  # Each body's own frame, seen from its principal frame.
         self._material = Material(friction, table_friction)
         self._hands: dict[int, int] = {}  # The record of each hand that has been used.
+        self._shapes: list[Shape] = []
+        self._air: Air | None = None
         self._set_scene(whole_step=self.step_s, step=self.step_s)
+
+    @property
+    def air(self) -> Air | None:
+        return self._air
+
+    @air.setter
+    def air(self, air: Air | None) -> None:
+        if air != self._air:
+            self._air = air
+            plates.describe_room(self._state.room, air)
+            for body in range(len(self._shapes)):
+                self._surround_with_air(body)
 
     @property
     def unconverged_steps(self) -> int:
@@ -51,6 +70,9 @@ class NativeWorld:
         record["stiffness"] = shape.mass * (tuning.CONTACT_FREQUENCY / min(self.step_s, tuning.STEP)) ** 2
         record["hard_stiffness"] = tuning.HARD_STIFFNESS * record["stiffness"]
         record["first_rectangle"], record["end_rectangle"] = first, end
+        self._shapes.append(shape)
+        if self._air:
+            self._surround_with_air(body)
         self._state.sweep_order[body + 1] = body + 1
         self._set_scene(bodies=body + 2)
         self._finish_adding(shape, pose, material or self._material)
@@ -59,7 +81,7 @@ class NativeWorld:
 
     def remove(self, body: int) -> None:
         record = self._state.bodies[body + 1]
-        record["present"] = False
+        record["present"] = self._state.plates["present"][body + 1] = False
         record["velocity"] = record["last_velocity"] = 0.0
         record["tethered"] = record["pushed"] = False
         self._state.hands["body"][self._state.hands["body"] == body + 1] = arrays.GROUND
@@ -73,6 +95,7 @@ class NativeWorld:
         record["velocity"] = record["last_velocity"] = 0.0
         if velocity is not None:
             record["velocity"][:6] = record["last_velocity"][:6] = velocity
+        self._state.plates["air_speed"][body + 1], self._state.room["until_survey"] = np.nan, 0.0
         self._forget_surroundings(body + 1)
 
     def hold(self, grip: Grip | None, hand: int = 0) -> None:
@@ -103,11 +126,11 @@ class NativeWorld:
             if load.point is not None:
                 record["load_levers"] += np.outer(self._own_frames[load.body].apply(load.point), load.force)
 
-    def step(self, support: SupportMotion, frames: int = 1) -> Frames:
+    def step(self, support: SupportMotion, frames: int = 1, wind: Wind | None = None) -> Frames:
         if len(support.gravity) % frames:
             raise ValueError(f"{frames} frames do not divide {len(support.gravity)} steps")
         seen, grip_forces = self._blank_frames(frames), np.zeros(frames)
-        motion = tuple(np.require(rows, float, ("C", "W")) for rows in support)
+        motion = tuple(np.require(rows, float, ("C", "W")) for rows in (*support, *self._blow(support, wind)))
         reached = 0
         while True:
             status, reached = self._advance(motion, reached, seen, grip_forces)
@@ -129,14 +152,20 @@ class NativeWorld:
         return listed.where(np.einsum("ij,ij->i", listed.force, listed.normal) > 0)
 
     def internal_energy(self) -> float:
-        return 0.0
+        if not self._air:
+            return 0.0
+        bodies = self._bodies()
+        velocity, spin = bodies["last_velocity"][:, :3], bodies["last_velocity"][:, 3:6]
+        added_inertia = bodies["principal"] - [shape.principal_inertia for shape in self._shapes]
+        carried = bodies["added_mass"] @ np.einsum("ni,ni->n", bodies["facing"], velocity) ** 2
+        return float(carried + (added_inertia * np.einsum("nij,nj->ni", bodies["axes"], spin) ** 2).sum()) / 2
 
     def save(self) -> object:
-        return arrays.copied(self._state), self._own_frames, dict(self._hands)
+        return arrays.copied(self._state), self._own_frames, dict(self._hands), list(self._shapes), self._air
 
     def restore(self, state: object) -> None:
-        saved, self._own_frames, hands = cast(tuple[arrays.State, Poses, dict[int, int]], state)
-        self._state, self._hands = arrays.copied(saved), dict(hands)
+        saved, self._own_frames, hands, shapes, self._air = cast(Any, state)
+        self._state, self._hands, self._shapes = arrays.copied(saved), dict(hands), list(shapes)
 
     def survey(self, within: float) -> Contacts:
         """Every pair of features with a gap under `within`, at the present poses."""
@@ -153,8 +182,24 @@ class NativeWorld:
             name: int(self._state.scene[name][0]) for name in ("steps", "islands", "factors", "unconverged")
         }
 
-    def _bodies(self) -> arrays.Array:
+    def _bodies(self) -> Array:
         return self._state.bodies[1 : len(self._own_frames) + 1]
+
+    def _surround_with_air(self, body: int) -> None:
+        shape, record, plate = self._shapes[body], self._state.bodies[body + 1], self._state.plates[body + 1]
+        density = self._air.density if self._air else 0.0
+        plates.describe_plate(plate, shape)
+        plate["present"], record["factor_expiry"] = record["present"], 0
+        record["added_mass"] = plates.added_mass(shape, density)
+        record["principal"] = shape.principal_inertia + plates.added_inertia(shape, density)
+
+    def _blow(self, support: SupportMotion, wind: Wind | None) -> tuple[Floats, Floats]:
+        """Aim the jet, and return the wind and the jet's speed at each step."""
+        if not self._air:
+            return _NO_WIND
+        wind = Wind.during(len(support.gravity), wind)
+        plates.aim_jet(self._state.room, wind.jet)
+        return wind.velocity, wind.jet.speed if wind.jet else np.zeros(len(wind.velocity))
 
     def _empty_state(self) -> Any:
         return arrays.empty_state()
@@ -206,7 +251,7 @@ class NativeWorld:
         return listed.where(are_present & (contacts["feature"] < arrays.CREASE))
 
 
-def _describe_rectangles(records: arrays.Array, shape: Shape, local: Poses) -> None:
+def _describe_rectangles(records: Array, shape: Shape, local: Poses) -> None:
     # The sphere sweeps a core that is smaller by its radius, so the card keeps its true size.
     cores = shape.half_extents - shape.thickness / 2
     cores[:, :2] = np.maximum(cores[:, :2], tuning.SMALLEST_CORE)
@@ -215,7 +260,7 @@ def _describe_rectangles(records: arrays.Array, shape: Shape, local: Poses) -> N
     records["rounding"], records["rooted"] = shape.thickness / 2, shape.rooted
 
 
-def _describe_body(record: arrays.Record, shape: Shape, local: Poses, material: Material) -> None:
+def _describe_body(record: Record, shape: Shape, local: Poses, material: Material) -> None:
     reach = np.einsum("nij,nj->ni", np.abs(local.rotation), shape.half_extents)
     low, high = (local.position - reach).min(axis=0), (local.position + reach).max(axis=0)
     record["box_centre"], record["box_half"] = (low + high) / 2, (high - low) / 2

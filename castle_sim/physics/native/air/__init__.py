@@ -1,0 +1,1 @@
+"""The forces of the air on thin plates, for both engines. docs/air.md gives the model."""

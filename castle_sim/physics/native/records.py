@@ -1,0 +1,34 @@
+"""Arrays of records with named fields, which is how kernels keep their data.
+
+A record keeps what one contact or body needs on the same cache lines, and passes as one pointer.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from castle_sim.physics.native.lanes import WIDTH
+
+Record: TypeAlias = Any
+Array: TypeAlias = Any
+
+CACHE_LINE = 64
+
+REAL, INDEX, COUNTER, FLAG = "f8", "u4", "i8", "?"
+VEC, AXES, VEC6 = ("f8", (3,)), ("f8", (3, 3)), ("f8", (WIDTH,))
+
+
+def record_type(pad_to: int = 8, **fields: Any) -> np.dtype:
+    packed = np.dtype(list(fields.items()), align=True)
+    spec = {"names": list(fields), "formats": [packed[name] for name in fields]}
+    return np.dtype({**spec, "itemsize": -(-packed.itemsize // pad_to) * pad_to}, align=True)  # type: ignore[call-overload]
+
+
+def allocate(dtype: Any, size: int, old: Array | None = None) -> Array:
+    """A zeroed array that starts on a cache line, and begins with the rows of `old`."""
+    length = size * np.dtype(dtype).itemsize
+    memory = np.zeros(length + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    if old is not None:
+        memory[start : start + old.nbytes] = old.view(np.uint8)
+    return memory[start : start + length].view(dtype)
