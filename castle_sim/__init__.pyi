@@ -4,6 +4,7 @@ from castle_sim.batch.evaluation import Evaluation, EvaluationError, evaluate
 from castle_sim.batch.run import Interrupted, report_batch, run_batch
 from castle_sim.batch.summary import Summary as BatchSummary
 from castle_sim.batch.summary import read_batch
+from castle_sim.calibration import Calibration, calibrate
 from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind, Stock
@@ -58,6 +59,7 @@ __all__ = [
     "BatchSummary",
     "Bring",
     "Button",
+    "Calibration",
     "Card",
     "Carry",
     "CarryResult",
@@ -119,6 +121,7 @@ __all__ = [
     "Variant",
     "Verdict",
     "Viewer",
+    "calibrate",
     "carry",
     "check",
     "evaluate",

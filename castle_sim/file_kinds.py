@@ -13,6 +13,7 @@ class FileKind(StrEnum):
 
     SCENARIO = "a scenario"
     VARIANT = "a variant file"
+    STOCK = "a stock file"
     REPLAY = "a replay"
     GAME = "a saved game"
     HISTORY = "a time history"
@@ -54,6 +55,7 @@ SCENARIO_KEYS = frozenset(
     | {"bending", "shake", "carry", "pull"}
 )
 _VARIANT_KEYS = frozenset({"mechanism", "extends"})  # Every variant has one of these.
+_MEASURED_KEYS = frozenset({"friction", "table_friction", "thickness_mm", "grammage_gsm", "stiffness_mnm"})
 
 _BINARY_SIGNATURES = (
     (rb"PK\x03\x04.{26}replay\.json", FileKind.REPLAY),  # Any other zip, such as a workbook, is not one.
@@ -99,6 +101,8 @@ def text_kind(head: str) -> FileKind:
     keys = _top_keys(head)
     if keys & _VARIANT_KEYS:
         return FileKind.VARIANT
+    if "intervals" in keys and keys & _MEASURED_KEYS:
+        return FileKind.STOCK
     if "castle" in keys or (keys and keys <= SCENARIO_KEYS):
         return FileKind.SCENARIO
     if signed:

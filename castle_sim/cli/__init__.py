@@ -26,6 +26,7 @@ COMMANDS = {
     "pull": "events",
     "check": "check",
     "motion": "motion",
+    "calibrate": "calibrate",
     "batch": "batch",
     "view": "view",
     "render": "view",

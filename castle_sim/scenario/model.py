@@ -19,10 +19,11 @@ from castle_sim.physics.engines import ONLY_RIGID
 from castle_sim.scenario.castle import CastleSection
 from castle_sim.scenario.document import Document, Origin
 from castle_sim.scenario.events import CarrySection, PullSection, ShakeSection
-from castle_sim.scenario.materials import HandChoice, StockSection
+from castle_sim.scenario.materials import HandChoice, StockChoice, StockSection
 from castle_sim.scenario.overrides import KEYS_THAT_KEEP_NULL, overridden
 from castle_sim.scenario.parts import part_data
 from castle_sim.scenario.records import RECORD_SECTIONS
+from castle_sim.scenario.stock_file import with_stock_files
 from castle_sim.scenario.validation import validate
 from castle_sim.scenario.values import AS_NAME, AS_NUMBER, Flag, KeyProblem, Section, refuse_newer_version
 from castle_sim.showing import as_html
@@ -58,7 +59,7 @@ class Scenario(Section):
         SLIDE_LIMIT / MM, description="A castle that has slid this far has left the table; null for no limit."
     )
     hand: HandChoice = Field("steady", description="How carefully the castle is built.")
-    stock: StockSection = Field(default_factory=lambda: StockSection.model_validate({}))
+    stock: StockChoice = Field(default_factory=lambda: StockSection.model_validate({}))
     castle: CastleSection = Field(default_factory=lambda: CastleSection.model_validate({}))
     shake: ShakeSection = Field(default_factory=lambda: ShakeSection.model_validate({}))
     carry: CarrySection = Field(default_factory=lambda: CarrySection.model_validate({}))
@@ -79,7 +80,7 @@ class Scenario(Section):
     @classmethod
     def of(cls, document: Document, overrides: Mapping[str, object] | None = None) -> "Scenario":
         """The scenario in a document, after overrides."""
-        document = overridden(document, overrides or {}, cls)
+        document = overridden(*with_stock_files(document, overrides or {}), cls)
         scenario = validate(cls, document)
         # Only parts and records are blamed later, and a batch pickles what is kept.
         lines = {key: line for key, line in document.origin.lines.items() if len(key) <= 3}
@@ -109,14 +110,14 @@ class Scenario(Section):
         return None
 
     def to_stock(self) -> Stock:
-        return self.stock.to_stock()
+        return self.stock.to_stock(self.seed)
 
     def to_hand(self) -> Hand:
         return HANDS[self.hand] if isinstance(self.hand, str) else self.hand.to_hand()
 
     def to_plan(self) -> Plan:
         """The parts in building order, each labelled with its place in the file."""
-        return self.castle.to_plan(self._source.origin, self.stock.thickness_mm * MM)
+        return self.castle.to_plan(self._source.origin, self.stock.to_stock(self.seed).thickness)
 
     def shake_motion(self, rng: Generator) -> Motion:
         """How the table moves in `shake`. A record is read now."""
