@@ -16,6 +16,7 @@ from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.base import Motion
 from castle_sim.physics.engines import ONLY_RIGID
+from castle_sim.scenario.cards import CardsSection
 from castle_sim.scenario.castle import CastleSection
 from castle_sim.scenario.document import Document, Origin
 from castle_sim.scenario.events import CarrySection, PullSection, ShakeSection
@@ -59,7 +60,12 @@ class Scenario(Section):
         SLIDE_LIMIT / MM, description="A castle that has slid this far has left the table; null for no limit."
     )
     hand: HandChoice = Field("steady", description="How carefully the castle is built.")
+<<<<<<< ours
     stock: StockChoice = Field(default_factory=lambda: StockSection.model_validate({}))
+=======
+    stock: StockSection = Field(default_factory=lambda: StockSection.model_validate({}))
+    cards: CardsSection = Field(default_factory=lambda: CardsSection({}))
+>>>>>>> theirs
     castle: CastleSection = Field(default_factory=lambda: CastleSection.model_validate({}))
     shake: ShakeSection = Field(default_factory=lambda: ShakeSection.model_validate({}))
     carry: CarrySection = Field(default_factory=lambda: CarrySection.model_validate({}))
@@ -74,7 +80,9 @@ class Scenario(Section):
 
     @model_validator(mode="after")
     def _cards_can_be_cut(self) -> Self:
-        self.stock.require_cuttable(kinds_used(self.to_plan(), self.to_stock()))
+        stock = self.to_stock()
+        self.castle.require_buildable(stock)
+        self.stock.require_cuttable(kinds_used(self.to_plan(), stock))
         return self
 
     @classmethod
@@ -110,14 +118,24 @@ class Scenario(Section):
         return None
 
     def to_stock(self) -> Stock:
+<<<<<<< ours
         return self.stock.to_stock(self.seed)
+=======
+        return self.cards.added_to(self.stock.to_stock())
+>>>>>>> theirs
 
     def to_hand(self) -> Hand:
         return HANDS[self.hand] if isinstance(self.hand, str) else self.hand.to_hand()
 
     def to_plan(self) -> Plan:
         """The parts in building order, each labelled with its place in the file."""
+<<<<<<< ours
         return self.castle.to_plan(self._source.origin, self.stock.to_stock(self.seed).thickness)
+=======
+        return self.castle.to_plan(
+            self._source.origin, self.stock.thickness_mm * MM, self.cards.thicknesses_mm
+        )
+>>>>>>> theirs
 
     def shake_motion(self, rng: Generator) -> Motion:
         """How the table moves in `shake`. A record is read now."""

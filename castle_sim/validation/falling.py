@@ -12,7 +12,7 @@ from castle_sim.physics.air import Air
 from castle_sim.physics.engines import make_world
 from castle_sim.physics.world import SupportMotion
 from castle_sim.units import GRAM, MM, G
-from castle_sim.validation.case import Basis, Case
+from castle_sim.validation.case import Basis, Case, KnownMiss
 
 SQUARE_DRAG = 1.17
 # The Falling-Paper data set (Howison, Hughes and Iida, 2020): 92 drops of squares of 70 g/m² paper, in m/s.
@@ -28,7 +28,12 @@ def cases() -> Iterator[Case]:
     yield Case("A card falling flat reaches its terminal speed", speed, 0.03 * speed, "m/s", _terminal_speed)
     low, high = PAPER_QUARTILES
     name = "Paper squares' median descent, within the real quartiles"
-    yield Case(name, (low + high) / 2, (high - low) / 2, "m/s", _paper_descent, basis=Basis.MEASUREMENT)
+    misses = (
+        KnownMiss(
+            "bullet", "PyBullet has no added mass, which is over half of such a square's own", (0.6, low)
+        ),
+    )
+    yield Case(name, (low + high) / 2, (high - low) / 2, "m/s", _paper_descent, misses, Basis.MEASUREMENT)
 
 
 def _terminal_speed(engine: str) -> float:
