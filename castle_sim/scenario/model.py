@@ -60,12 +60,8 @@ class Scenario(Section):
         SLIDE_LIMIT / MM, description="A castle that has slid this far has left the table; null for no limit."
     )
     hand: HandChoice = Field("steady", description="How carefully the castle is built.")
-<<<<<<< ours
     stock: StockChoice = Field(default_factory=lambda: StockSection.model_validate({}))
-=======
-    stock: StockSection = Field(default_factory=lambda: StockSection.model_validate({}))
     cards: CardsSection = Field(default_factory=lambda: CardsSection({}))
->>>>>>> theirs
     castle: CastleSection = Field(default_factory=lambda: CastleSection.model_validate({}))
     shake: ShakeSection = Field(default_factory=lambda: ShakeSection.model_validate({}))
     carry: CarrySection = Field(default_factory=lambda: CarrySection.model_validate({}))
@@ -118,24 +114,15 @@ class Scenario(Section):
         return None
 
     def to_stock(self) -> Stock:
-<<<<<<< ours
-        return self.stock.to_stock(self.seed)
-=======
-        return self.cards.added_to(self.stock.to_stock())
->>>>>>> theirs
+        return self.cards.added_to(self.stock.to_stock(self.seed))
 
     def to_hand(self) -> Hand:
         return HANDS[self.hand] if isinstance(self.hand, str) else self.hand.to_hand()
 
     def to_plan(self) -> Plan:
         """The parts in building order, each labelled with its place in the file."""
-<<<<<<< ours
-        return self.castle.to_plan(self._source.origin, self.stock.to_stock(self.seed).thickness)
-=======
-        return self.castle.to_plan(
-            self._source.origin, self.stock.thickness_mm * MM, self.cards.thicknesses_mm
-        )
->>>>>>> theirs
+        thickness = self.stock.to_stock(self.seed).thickness
+        return self.castle.to_plan(self._source.origin, thickness, self.cards.thicknesses_mm)
 
     def shake_motion(self, rng: Generator) -> Motion:
         """How the table moves in `shake`. A record is read now."""
