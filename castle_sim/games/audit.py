@@ -38,20 +38,27 @@ def _kit_discrepancy(state: State) -> str | None:
 
 
 def _heap_discrepancy(state: State) -> str | None:
-    cards, karigoya = state.castle.cards, state.variant.karigoya
+    cards, karigoya = state.castle.cards, state.variant.karigoya - state.to_stand
     deck = Counter({**state.variant.heki_by_value, FOUR: 0})
     heap = deck.total()
-    layout = [(Kind.HEKI, True)] * heap + [(Kind.SMALL_YANEGAE, False)] * karigoya
-    if [(card.kind, card.loose) for card in cards] != layout + [(Kind.HEKI, False)] * 2 * karigoya:
-        return f"the table does not hold a heap of {heap} Heki and {karigoya} Karigoya."
+    floors = [card.id for card in cards if card.kind is Kind.SMALL_YANEGAE]
+    tents = [card.id for card in cards[heap:] if card.kind is Kind.HEKI]
+    is_standing_them = state.variant.house_rules.players_stand_karigoya and not state.absent
+    if (
+        [card.loose for card in cards] != [True] * heap + [False] * 3 * karigoya
+        or len(tents) != 2 * karigoya
+        or state.to_stand < 0
+        or (state.to_stand and not is_standing_them)
+    ):
+        return f"the table does not hold a heap of {heap} Heki and {state.variant.karigoya} Karigoya."
     if heki_values(cards[:heap]) != deck or not state.absent <= set(range(len(cards))):
         return "the Heki of the heap are not those of the deck."
     held, gone = Counter(value for side in state.sides for value in side.hand), deck - heki_values(state.heap)
     if held - gone or (gone - held and state.variant.house_rules.toppling_card_stays):
         return "the Heki that the players hold are not those that have left the heap."
-    toppled = [number for number in range(karigoya) if heap + number in state.absent]
-    walls = {heap + karigoya + 2 * number + wall for number in toppled for wall in range(2)}
-    if walls != {card for card in state.absent if card >= heap + karigoya} or len(toppled) != sum(
+    toppled = [number for number in range(karigoya) if floors[number] in state.absent]
+    walls = {tents[2 * number + wall] for number in toppled for wall in range(2)}
+    if walls != state.absent.intersection(tents) or len(toppled) != sum(
         side.collapses for side in state.sides
     ):
         return "the Karigoya that have left the table are not those that were toppled."
@@ -60,7 +67,7 @@ def _heap_discrepancy(state: State) -> str | None:
 
 def _can_go_on(state: State) -> bool:
     if state.variant.mechanism == "pulling":
-        return bool(state.heap and state.karigoya)
+        return bool(state.heap and (state.karigoya or state.to_stand))
     if state.variant.mechanism == "piles":
         return state.piles[FOUR] > 0
     is_ready_to_shake = not state.side.is_out and not any(side.is_building for side in state.sides)

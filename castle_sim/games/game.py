@@ -9,9 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from castle_sim.castle.model import Castle
+from castle_sim.castle.plan import Plan
 from castle_sim.errors import InputError, choices_hint
-from castle_sim.games import referee
+from castle_sim.games import outlook, referee
 from castle_sim.games.bots import choose_move
+from castle_sim.games.bots.designs import goal_plan
 from castle_sim.games.moves import (
     Bring,
     Carry,
@@ -21,15 +23,18 @@ from castle_sim.games.moves import (
     Pass,
     Placeable,
     Shake,
+    Stand,
     StartAgain,
     TakeBack,
 )
 from castle_sim.games.narration import tell_end, tell_move
+from castle_sim.games.placing import castle_of, with_plan
 from castle_sim.games.players import Player, Players, seat_players
 from castle_sim.games.referee.building import with_part
 from castle_sim.games.saving import read_game, write_game
 from castle_sim.games.sites import Sites
-from castle_sim.games.sites.shared import on_one_table
+from castle_sim.games.sites.shared import LiveShake, on_one_table
+from castle_sim.games.spots import karigoya_parts
 from castle_sim.games.state import Ending, State
 from castle_sim.games.variants import Variant, load_variant
 from castle_sim.physics.engines import ENGINES, ONLY_RIGID
@@ -150,6 +155,15 @@ class Game:
         """As `goal_text`, whoever's turn it is: an expert's goal differs."""
         return referee.goal_text(replace(self.state, seat=seat))
 
+    def goal_plan(self, seat: int | None = None) -> Plan | None:
+        """A castle that meets the goal of a seat, by default the mover's; None where play is for points."""
+        return goal_plan(self.state if seat is None else replace(self.state, seat=seat))
+
+    def goal_castle(self, seat: int | None = None) -> Castle | None:
+        """`goal_plan`, as a perfect hand would build it."""
+        plan = self.goal_plan(seat)
+        return None if plan is None else with_plan(castle_of(self.state.castle.stock), plan)
+
     @property
     def scores(self) -> tuple[float, ...]:
         """Of each side."""
@@ -165,7 +179,7 @@ class Game:
 
     @property
     def winners(self) -> tuple[int, ...]:
-        """The seats that have won, with every member of a winning team; none until the game is over."""
+        """The seats that have won, with every member of a winning team; none unless a win has been earned."""
         return tuple(
             sorted(seat for side in referee.winners(self.state) for seat in self.state.seats_of(side))
         )
@@ -187,6 +201,20 @@ class Game:
         """Why the player whose turn it is may not make a move; None if it is legal."""
         return referee.refusal(self.state, move)
 
+    def warning(self, move: Move) -> str | None:
+        """Why a legal placement is unwise: it cannot rest as it is aimed, or it is a dead end."""
+        return outlook.warning(self.state, move)
+
+    def dead_end(self, move: Move | None = None) -> str | None:
+        """Why the goal is out of reach after a placement, or as things stand, until a part is taken back."""
+        return outlook.dead_end(self.state, move)
+
+    def begin_shake(self) -> LiveShake:
+        """Take hold of the table. The game goes on only when the shake's `move` is played."""
+        if reason := self.refusal(Shake()):
+            raise IllegalMoveError(reason)
+        return LiveShake(self.state, self.engine)
+
     def spelt_out(self, move: Move) -> Move:
         """A legal move with the values of the Heki that it would take from the hand or the piles."""
         return referee.spelt_out(self.state, move)
@@ -196,8 +224,10 @@ class Game:
         plain: list[Move] = [Finish(), Carry(), Shake(), TakeBack(), StartAgain(), Pass()]
         return [move for move in plain if self.refusal(move) is None]
 
-    def preview(self, part: Placeable) -> Castle:
+    def preview(self, part: Placeable | Stand) -> Castle:
         """The mover's castle with a part added, as its last cards, where a perfect hand would put it."""
+        if isinstance(part, Stand):
+            return with_plan(self.state.castle, karigoya_parts(part, len(self.state.karigoya) + 1))
         return with_part(self.state, part)
 
     def suggestion(self) -> Move:
@@ -205,6 +235,10 @@ class Game:
         if self.is_over:
             raise IllegalMoveError("The game is over.")
         return choose_move(self.state, self._rng(_Stream.BOT))
+
+    def hint(self) -> Move:
+        """The best move that a bot can find for the player whose turn it is."""
+        return self.suggestion()
 
     def play(self, move: Move, *, record: bool = False) -> Played:
         """Make a move for the player whose turn it is. Raises `IllegalMoveError` if it is refused."""

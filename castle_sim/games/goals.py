@@ -10,6 +10,7 @@ from castle_sim.castle.constructions import Constructions, Stack, bridges, recog
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
 from castle_sim.errors import counted
+from castle_sim.games.doubles import doubled_pairs
 from castle_sim.games.settings import VALUE_NAMES, Goal
 from castle_sim.games.variants import Variant
 
@@ -24,7 +25,11 @@ def variant_problems(castle: Castle, variant: Variant) -> list[str]:
         return [*kit_problems(castle, kit, variant.name), *_value_problems(castle, variant)]
     # A castle may be carried from its first storey on.
     goal = round_goal(variant.goal, 1) if variant.end == "carry" else variant.goal
-    return [*kit_problems(castle, kit, variant.name), *goal_problems(castle, goal, kit)]
+    return [
+        *kit_problems(castle, kit, variant.name),
+        *goal_problems(castle, goal, kit),
+        *parallel_problems(castle, variant),
+    ]
 
 
 def kit_problems(castle: Castle, kit: Mapping[Kind, int], name: str) -> list[str]:
@@ -44,7 +49,20 @@ def goal_problems(castle: Castle, goal: Goal, kit: Mapping[Kind, int]) -> list[s
         )
     if goal.every_card:
         problems.extend(_every_card_problems(castle, kit))
+    if goal.raised_percent:
+        problems.extend(_raised_problems(castle, goal, kit))
     return problems
+
+
+def parallel_problems(castle: Castle, variant: Variant) -> list[str]:
+    """The Antei whose tents are parallel, where only the book's square ones are accepted."""
+    if variant.house_rules.parallel_tents or not variant.enforces_antei:
+        return []
+    return [
+        f"The tents on level {antei.level} are parallel, and those of an Antei are at right angles."
+        for antei in recognise(castle).antei
+        if antei.layout == "parallel"
+    ]
 
 
 def round_goal(goal: Goal, round_number: int) -> Goal:
@@ -63,6 +81,8 @@ def describe_goal(goal: Goal) -> str:
         parts.append(f"at least {counted(max(goal.levels, 1), 'level')}")
     if goal.every_card:
         parts.append("one connected castle of every card")
+    if goal.raised_percent:
+        parts.append(f"with {goal.raised_percent}% of the Heki as walls above level 1")
     return ", ".join(parts)
 
 
@@ -111,6 +131,14 @@ def _every_card_problems(castle: Castle, kit: Mapping[Kind, int]) -> Iterator[st
         largest = np.bincount(castle_of[castle_of != NONE], minlength=1).argmax()
         if len(apart := np.flatnonzero(castle_of != largest)):
             yield f"The goal is one connected castle, and {castle.cards[apart[0]].name} is not joined to it."
+
+
+def _raised_problems(castle: Castle, goal: Goal, kit: Mapping[Kind, int]) -> Iterator[str]:
+    wanted = kit[Kind.HEKI] * goal.raised_percent // 200 * 2  # In whole tents.
+    walls = np.flatnonzero(castle.structure.upright & (castle.structure.level > 1)).tolist()
+    single = set(walls) - {later for _, later in doubled_pairs(castle)}
+    if (raised := sum(castle.cards[wall].kind is Kind.HEKI for wall in single)) < wanted:
+        yield f"The goal is a castle, with {wanted} Heki as single walls above level 1, and it has {raised}."
 
 
 def _value_problems(castle: Castle, variant: Variant) -> Iterator[str]:

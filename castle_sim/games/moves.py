@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from castle_sim.castle.model import Card, Castle
-from castle_sim.castle.plan import Floor, Plan, Single, Tent
+from castle_sim.castle.plan import Floor, Plan, Point, Single, Tent
 
 Placeable: TypeAlias = Floor | Tent | Single
 
 BROUGHT = "saved castle"  # The label of the cards that `Bring` places.
+STROKE_S = 0.02  # Between the points of a shake by hand.
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,12 @@ class Carry:
 
 @dataclass(frozen=True)
 class Shake:
-    """Shake the table under every castle."""
+    """Shake the table under every castle: by hand along `path`, and then by machine until one is left.
+
+    The path is where the hand is, from where it began, at the end of each `STROKE_S`.
+    """
+
+    path: tuple[Point, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,14 @@ class Pass:
 
 
 @dataclass(frozen=True)
+class Stand:
+    """Stand a Karigoya on the heap, before the pulling begins. At turn 0 its ridge runs along y."""
+
+    at: Point = (0.0, 0.0)
+    turn: float = 0.0
+
+
+@dataclass(frozen=True)
 class Pull:
     """Slide a Heki out of the heap, by default outward."""
 
@@ -75,7 +89,7 @@ class Pull:
     speed: float = 0.1
 
 
-Move: TypeAlias = Place | Bring | TakeBack | StartAgain | Finish | Carry | Shake | Draw | Pass | Pull
+Move: TypeAlias = Place | Bring | TakeBack | StartAgain | Finish | Carry | Shake | Draw | Pass | Stand | Pull
 
 
 @dataclass(frozen=True)

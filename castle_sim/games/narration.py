@@ -15,6 +15,7 @@ from castle_sim.games.moves import (
     Pulled,
     Shake,
     Shaken,
+    Stand,
     StartAgain,
     TakeBack,
 )
@@ -27,6 +28,11 @@ ENDINGS = {
     "last_karigoya": "the last Karigoya fell",
     "blocked": "every player passed",
     "turn_limit": "the limit on turns was reached",
+}
+NOT_EARNED = {
+    "carry": "no castle was carried",
+    "fours_gone": "no castle scored",
+    "heap_gone": "the Karigoya never all stood",
 }
 
 
@@ -49,6 +55,9 @@ def tell_end(state: State) -> str:
     if state.ended_by is None:
         return ""
     names = [state.players[seat].name for side in referee.winners(state) for seat in state.seats_of(side)]
+    if not names:
+        lack = NOT_EARNED.get(state.variant.end, "no castle was finished")
+        return f"Nobody wins: {ENDINGS[state.ended_by]}, and {lack}."
     return f"{' and '.join(names)} {'wins' if len(names) == 1 else 'win'}: {ENDINGS[state.ended_by]}."
 
 
@@ -69,6 +78,7 @@ def _deed(state: State, move: Move) -> str:
         Finish: "calls the castle finished",
         Carry: "carries the castle",
         Shake: "shakes the table",
+        Stand: "stands a Karigoya on the heap",
     }
     return deeds.get(type(move), "passes")
 

@@ -11,7 +11,8 @@ from castle_sim.building.builder import Builder
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card, Castle
-from castle_sim.castle.plan import Hand, Tent
+from castle_sim.castle.plan import Hand, Plan, Tent, pieces
+from castle_sim.design.placements import Placements
 from castle_sim.games.moves import Placeable
 from castle_sim.games.settings import HouseRules
 from castle_sim.units import DEG, MM
@@ -50,6 +51,24 @@ def preview(castle: Castle, part: Placeable, slack: float) -> Castle:
     builder.adopt(castle.cards, castle.poses)
     builder.place_one(part, slack)
     return builder.castle()
+
+
+def with_plan(castle: Castle, plan: Plan) -> Castle:
+    """The castle with a plan's parts where a perfect hand would put them together."""
+    return Placements(castle).after(pieces(plan, castle.stock))
+
+
+def trouble_with(castle: Castle, part: Placeable) -> str | None:
+    """Why a part cannot rest where it is aimed, as far as that shows with no physics."""
+    places, cards = Placements(castle), castle.cards
+    if isinstance(part, Tent):
+        if nested := places.nested_on(part):
+            return f"That tent would slide over {cards[nested.walls[0]].name}, and only double it."
+        seat = tents.find_seat(part, [card.kind for card in cards], castle.poses, castle.stock)
+        # A floor over the seat is no obstacle: it is what the tent is meant to stand on.
+        if seat and (other := places.blocker(seat)) is not None and castle.structure.upright[other]:
+            return f"That seat is blocked by {cards[other].name}: take that back, or use another seat."
+    return places.tried([replace(part, label="It cannot rest there")]).problem
 
 
 def hand_at(haste: float, rules: HouseRules) -> Hand:

@@ -3,6 +3,7 @@
 import base64
 import json
 import math
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -146,6 +147,8 @@ def read_game(path: Path) -> tuple[State, int, str]:
     data = _read_json(path)
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise InputError(f"{path}: this is not a saved game of castle-sim.")
+    with suppress(KeyError, TypeError, AttributeError):  # A game from before this rule goes on without it.
+        data["variant"]["house_rules"].setdefault("win_is_earned", False)
     saved = validate(SavedGame, Document.of(data, str(path)))
     try:
         state = _state(saved)

@@ -1,23 +1,19 @@
 """A castle's score, card by card."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Castle
 from castle_sim.errors import InputError
+from castle_sim.games.doubles import doubled_pairs
 from castle_sim.games.goals import home_of_value, value_for_level
 from castle_sim.games.variants import Variant
-from castle_sim.units import DEG, MM
+from castle_sim.units import MM
 
 SCORING_FROM = 3  # The lowest value that scores in Idzzi.
 TOP_LEVELS = 2  # That score in Saiten.
-DOUBLED_ANGLE = 10 * DEG  # Walls this near to parallel,
-DOUBLED_GAP = 3 * MM  # and this near face to face, are doubled if one covers the other's middle.
 
 
 class ScoredCard(NamedTuple):
@@ -83,7 +79,7 @@ def pulling_score(taken: Sequence[int], toppled: int, variant: Variant) -> int:
 
 def scored_cards(castle: Castle) -> list[ScoredCard]:
     """How each card of a built castle stands."""
-    pairs = _doubled_pairs(castle)
+    pairs = doubled_pairs(castle)
     earlier, later = {pair[0] for pair in pairs}, {pair[1] for pair in pairs}
 
     def posture(card: int) -> Literal["wall", "doubled", "double", "flat"]:
@@ -95,19 +91,6 @@ def scored_cards(castle: Castle) -> list[ScoredCard]:
         ScoredCard(card.kind, card.value, int(castle.structure.level[card.id]), posture(card.id))
         for card in castle.cards
     ]
-
-
-def _doubled_pairs(castle: Castle) -> list[list[int]]:
-    """The walls that lie face to face, each pair in building order."""
-    walls = np.flatnonzero(castle.structure.upright)
-    poses = castle.poses[walls]
-    reach = np.array([(*castle.shapes[wall].half_sizes[0], DOUBLED_GAP) for wall in walls]).reshape(-1, 3)
-    middles = poses.inverse()[:, None].apply(poses.position)
-    covers = (np.abs(middles) <= reach[:, None]).all(axis=2)
-    normals = poses.rotation[:, :, 2]
-    pieces = np.array([castle.cards[wall].piece for wall in walls])
-    parallel = (np.abs(normals @ normals.T) > math.cos(DOUBLED_ANGLE)) & (pieces[:, None] != pieces)
-    return walls[np.argwhere(np.triu((covers | covers.T) & parallel, 1))].tolist()
 
 
 def _sum(lines: Sequence[Line]) -> int:

@@ -96,6 +96,7 @@ class Goal(Section):
     flank_karigoya: Count = 0  # The height of two side towers, bridged by Gamen.
     levels: Count = 0  # At least this many, built in any way.
     every_card: Flag = False  # The whole kit, in one connected castle.
+    raised_percent: Annotated[int, Field(ge=0, le=100), AS_NUMBER] = 0  # Of the Heki, as walls above level 1.
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -141,6 +142,8 @@ class HouseRules(Section):
 
     turn_limit: Annotated[int, Field(ge=1, le=MOST_TURNS), AS_NUMBER] = 2_000
     shared_wins: Flag = True
+    win_is_earned: Flag = True
+    parallel_tents: Flag = True
     stand_s: Seconds = 3.0
     any_fall_is_a_collapse: Flag = True
     careful: Careful = Careful()
@@ -160,6 +163,10 @@ class HouseRules(Section):
     shake_rate_g_per_s: Annotated[float, Field(ge=0.01, le=10), AS_NUMBER] = 0.1
     shake_peak_g: Annotated[float, Field(ge=0.01, le=20), AS_NUMBER] = 2.0
     shake_direction_deg: Angle = 90.0
+    hand_shake_g: Annotated[float, Field(ge=0.01, le=5), AS_NUMBER] = 1.0
+    hand_shake_mm: Annotated[float, Field(ge=1, le=1_000), AS_NUMBER] = 150.0
+    hand_shake_s: Annotated[float, Field(ge=0, le=60), AS_NUMBER] = 30.0
 
     heap_mm: tuple[HeapSide, HeapSide] = (400.0, 300.0)
     toppling_card_stays: Flag = True
+    players_stand_karigoya: Flag | None = None  # None: in the window they do, and elsewhere they do not.

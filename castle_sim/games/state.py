@@ -88,6 +88,11 @@ class State:
         return [card for card in floors if card.id not in self.absent]
 
     @property
+    def to_stand(self) -> int:
+        """How many Karigoya have yet to be stood on the heap."""
+        return self.variant.karigoya and self.variant.karigoya - self.castle.kit[Kind.SMALL_YANEGAE]
+
+    @property
     def tables(self) -> tuple[Castle, ...]:
         """Another name for `castles`."""
         return self.castles

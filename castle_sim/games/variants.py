@@ -39,7 +39,7 @@ from castle_sim.scenario.values import (
     refuse_newer_version,
 )
 
-VERSION = 1
+VERSION = 2  # In version 1, the bundled variants have no `goal.raised_percent`.
 LONGEST_CHAIN = 10  # Of files that extend one another.
 
 Mechanism = Literal["race", "survival", "piles", "pulling"]
@@ -75,7 +75,7 @@ CHOICES: dict[str, dict[str, tuple[str | None, ...]]] = {
 class Variant(Section):
     """The rules of one game."""
 
-    version: Annotated[Literal[1], AS_NUMBER] = 1
+    version: Annotated[Literal[1, 2], AS_NUMBER] = 1
     name: Annotated[str, Field(min_length=1, max_length=60)]
     extends: str | None = Field(None, exclude=True)
     mechanism: Annotated[Mechanism, AS_NAME]
@@ -128,6 +128,13 @@ class Variant(Section):
         """All the cards that the boxes hold."""
         floors = {Kind(kind): self.boxes * count for kind, count in self.box}
         return {**floors, Kind.HEKI: sum(self.heki_by_value.values())}
+
+    def by_hand(self) -> "Variant":
+        """The variant as people play it: they stand the Karigoya themselves, unless it says otherwise."""
+        if self.mechanism != "pulling" or self.house_rules.players_stand_karigoya is not None:
+            return self
+        rules = self.house_rules.model_copy(update={"players_stand_karigoya": True})
+        return self.model_copy(update={"house_rules": rules})
 
     def kit_for(self, players: int, is_expert: bool = False) -> dict[Kind, int]:
         """The cards dealt to one player or team, in a game of this many players."""
@@ -261,7 +268,16 @@ def _read(path: Path, extending: tuple[Path, ...]) -> Document:
         validate(Variant, base)
     except InputError as error:
         raise origin.error(("extends",), str(error)) from error
-    return Document(_merged(base.data, data), origin)
+    inherited = base.data
+    if as_name(parent) in variant_names() and data.get("version", 1) in (1, "1"):
+        inherited = _as_version_1(inherited)
+    return Document(_merged(inherited, data), origin)
+
+
+def _as_version_1(variant: dict[str, Any]) -> dict[str, Any]:
+    """A bundled variant as it was, so that a file written then keeps the rules that it extended."""
+    goal = {key: value for key, value in variant.get("goal", {}).items() if key != "raised_percent"}
+    return variant | {"version": 1, "goal": goal}
 
 
 def _merged(base: Any, changes: Any) -> Any:

@@ -115,7 +115,7 @@ def test_an_expert_builds_a_storey_more(paper_game):
 def test_the_turn_limit_ends_any_game(paper_game):
     game = paper_game("siote", changes={"house_rules.turn_limit": 2})
     state = game.play(Place(Floor()), Place(Tent()))
-    assert (state.ended_by, referee.winners(state)) == ("turn_limit", (1,))
+    assert (state.ended_by, referee.winners(state)) == ("turn_limit", ())
 
 
 @pytest.mark.parametrize(("share", "winners"), [(0.2, (0,)), (0.5, (0, 1)), (0.8, (1,)), (1.0, (1,))])

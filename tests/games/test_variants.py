@@ -82,7 +82,7 @@ def test_overrides_change_and_remove_keys():
         ("extends: sioet", r"line 1: extends: There is no variant 'sioet'"),
         ("extends: mine.yaml", r"in a circle"),
         ("extends: [siote]", r"is not the name or the path"),
-        ("extends: siote\nversion: 2\nnew_key: 1", r"version 2 is too new"),
+        ("extends: siote\nversion: 3\nnew_key: 1", r"version 3 is too new"),
         ("castle: {storeys: 4}", r"castle: unknown key"),
         ("", r"The shortest is: extends: siote"),
     ],

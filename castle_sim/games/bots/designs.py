@@ -9,11 +9,15 @@ from itertools import islice, product
 
 from castle_sim.cards.simegu import seats
 from castle_sim.cards.stock import Kind, Stock
+from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import QUARTER_TURN, Floor, Heap, Tent, Tower, antei, pieces
 from castle_sim.games.moves import Placeable
+from castle_sim.games.placing import castle_of, with_plan
+from castle_sim.games.players import seat_players
 from castle_sim.games.referee.building import ARMS_REACH, cards_of
 from castle_sim.games.settings import Goal
 from castle_sim.games.state import State
+from castle_sim.games.variants import Variant
 from castle_sim.scenario import load
 from castle_sim.units import MM
 
@@ -43,6 +47,20 @@ def design_for(state: State) -> Design:
     else:
         design = _biggest(kit, stock, is_wide, HUMBLED**state.side.collapses)
     return (*_plinth(Counter(kit) - cards_of(design)), *design) if goal.every_card else design
+
+
+def goal_plan(state: State) -> Design | None:
+    """A castle that meets the whole goal of the side to move; None where play is for points."""
+    if state.variant.mechanism not in ("race", "survival"):
+        return None
+    return design_for(state.with_side(collapses=0))
+
+
+def goal_castle(variant: Variant) -> Castle | None:
+    """A variant's goal as it is drawn, before any game."""
+    players, empty = seat_players(None, variant), castle_of(variant.stock.to_stock())
+    plan = goal_plan(State.start(variant, players, (empty,) * variant.players.sides(len(players))))
+    return None if plan is None else with_plan(empty, plan)
 
 
 def tower(floors: Sequence[Kind], stock: Stock, is_capped: bool) -> Design:

@@ -62,11 +62,13 @@ def scores(state: State) -> tuple[float, ...]:
 
 
 def winners(state: State) -> tuple[int, ...]:
-    """The sides that have won; none until the game is over."""
+    """The sides that have won: none until the game is over, or if none has done what the variant asks."""
     if state.ended_by is None:
         return ()
-    ranks = [_mechanism(state).rank(state, side) for side in range(len(state.sides))]
-    best = tuple(side for side, rank in enumerate(ranks) if rank == max(ranks))
+    rules, is_earned = _mechanism(state), state.variant.house_rules.win_is_earned
+    sides = [side for side in range(len(state.sides)) if not is_earned or rules.has_earned_a_win(state, side)]
+    ranks = {side: rules.rank(state, side) for side in sides}
+    best = tuple(side for side in sides if ranks[side] == max(ranks.values()))
     return best if state.variant.house_rules.shared_wins else best[-1:]
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
@@ -14,11 +14,11 @@ from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Floor, Heap, Single, Tent, card_count, pieces
 from castle_sim.castle.rules import Rule, broken_rules
 from castle_sim.errors import InputError
-from castle_sim.games.goals import goal_problems
+from castle_sim.games.goals import goal_problems, parallel_problems, value_for_level
 from castle_sim.games.moves import Bring, Built, Move, Place, Placeable, StartAgain, TakeBack
-from castle_sim.games.placing import preview
+from castle_sim.games.placing import preview, trouble_with
 from castle_sim.games.settings import VALUE_NAMES, Goal
-from castle_sim.games.state import State
+from castle_sim.games.state import State, heki_values
 from castle_sim.units import DEG, MM
 
 ARMS_REACH = 1.0  # m from the middle of a player's place, along x and along y.
@@ -91,7 +91,28 @@ def position_refusal(state: State, part: Placeable) -> str | None:
     binding = {Rule.THIRD_SIMEGU, Rule.QUARTER_TURN} if state.variant.enforces_antei else {Rule.THIRD_SIMEGU}
     broken = [rule for rule in broken_rules(castle) if rule.rule in binding]
     already = broken_rules(state.castle) if broken else []
-    return next((rule.text for rule in broken if rule not in already), None)
+    reasons = [rule.text for rule in broken if rule not in already]
+    if parallel := parallel_problems(castle, state.variant):
+        reasons += parallel[len(parallel_problems(state.castle, state.variant)) :]
+    # A part that cannot get to its place breaks a rule only by the way.
+    return (trouble_with(state.castle, part) or reasons[0]) if reasons else None
+
+
+def from_the_box(state: State, move: Move) -> Move:
+    """A move whose Heki have their level's value, or else the nearest that is not all on the tables."""
+    if not isinstance(move, Place) or move.part.kind is not Kind.HEKI or values_of(move.part):
+        return move
+    built = heki_values([card for castle in state.castles for card in castle.cards])
+    wanted = value_for_level(int(with_part(state, move.part).structure.level[-1]))
+    left = (Counter(state.variant.heki_by_value) - built).elements()
+    return with_values(move, sorted(left, key=lambda value: abs(value - wanted)))
+
+
+def with_values(move: Place, values: Sequence[int]) -> Place:
+    """The move with the first of these values for its Heki."""
+    if isinstance(move.part, Tent):
+        return replace(move, part=replace(move.part, values=(values[0], values[1])))
+    return replace(move, part=replace(move.part, value=values[0]))
 
 
 def goal_refusal(state: State, goal: Goal) -> str | None:
@@ -101,7 +122,7 @@ def goal_refusal(state: State, goal: Goal) -> str | None:
         for rule in broken_rules(state.castle)
         if state.variant.enforces_antei or not rule.is_about_antei
     ]
-    return " ".join(problems) or None
+    return " ".join(problems or parallel_problems(state.castle, state.variant)) or None
 
 
 def bring_refusal(state: State, move: Bring) -> str | None:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 
 from castle_sim.games.moves import Move, Outcome
+from castle_sim.games.referee.building import from_the_box
 from castle_sim.games.scoring import score_castle
 from castle_sim.games.state import State
 from castle_sim.games.variants import Variant
@@ -26,10 +27,14 @@ class Mechanism(ABC):
     def goal_text(self, state: State) -> str: ...
 
     def spelt_out(self, state: State, move: Move) -> Move:
-        return move
+        return from_the_box(state, move)
 
     def score(self, state: State, side: int) -> float:
         return score_castle(state.castles[side], state.variant).total
+
+    def has_earned_a_win(self, state: State, side: int) -> bool:
+        """Whether a side has done the least that the variant asks."""
+        return self.score(state, side) > 0
 
     def rank(self, state: State, side: int) -> tuple[float, ...]:
         """The highest rank wins."""

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from castle_sim.cards.stock import Kind
-from castle_sim.castle.plan import Tent, card_count
+from castle_sim.castle.plan import card_count
 from castle_sim.games.goals import home_of_value, value_for_level
 from castle_sim.games.moves import Built, Draw, Move, Outcome, Pass, Place, Placeable
 from castle_sim.games.referee.building import (
@@ -14,6 +14,7 @@ from castle_sim.games.referee.building import (
     position_refusal,
     values_of,
     with_part,
+    with_values,
 )
 from castle_sim.games.referee.mechanism import Mechanism
 from castle_sim.games.settings import VALUE_NAMES
@@ -51,10 +52,7 @@ class Piles(Mechanism):
     def spelt_out(self, state: State, move: Move) -> Move:
         if not isinstance(move, Place) or move.part.kind is not Kind.HEKI:
             return move
-        values = _values(state, move.part)
-        if isinstance(move.part, Tent):
-            return replace(move, part=replace(move.part, values=(values[0], values[1])))
-        return replace(move, part=replace(move.part, value=values[0]))
+        return with_values(move, _values(state, move.part))
 
     def after(self, state: State, move: Move, outcome: Outcome) -> State:
         hand, piles = Counter(state.side.hand), Counter(state.piles)

@@ -4,9 +4,11 @@ import math
 from dataclasses import replace
 
 from castle_sim.cards.stock import Kind
-from castle_sim.games.moves import Move, Outcome, Pull, Pulled
+from castle_sim.games.moves import Built, Move, Outcome, Pull, Pulled, Stand
+from castle_sim.games.referee.building import ARMS_REACH
 from castle_sim.games.referee.mechanism import Mechanism
 from castle_sim.games.scoring import pulling_score
+from castle_sim.games.spots import spot_refusal
 from castle_sim.games.state import State
 from castle_sim.games.variants import Variant
 from castle_sim.units import MM
@@ -16,10 +18,14 @@ SPEEDS = (10 * MM, 2_000 * MM)  # Each second.
 
 class Pulling(Mechanism):
     def move_kinds(self, variant: Variant) -> tuple[type[Move], ...]:
-        return (Pull,)
+        return (Stand, Pull) if variant.house_rules.players_stand_karigoya else (Pull,)
 
     def refusal(self, state: State, move: Move) -> str | None:
+        if isinstance(move, Stand):
+            return _stand_refusal(state, move)
         assert isinstance(move, Pull)
+        if state.to_stand:
+            return f"The pulling begins once every Karigoya stands on the heap: {state.to_stand} to go."
         cards = state.castle.cards
         if move.card not in range(len(cards)):
             return f"There is no card {move.card}."
@@ -34,6 +40,9 @@ class Pulling(Mechanism):
         return None
 
     def after(self, state: State, move: Move, outcome: Outcome) -> State:
+        if isinstance(outcome, Built):  # Whoever lets a Karigoya fall in standing it tries again.
+            seat = (state.seat + (not outcome.collapsed)) % len(state.players)
+            return replace(state, castles=(outcome.castle,), seat=seat)
         assert isinstance(move, Pull) and isinstance(outcome, Pulled)
         toppled = sum(card.kind is Kind.SMALL_YANEGAE for card in outcome.removed)
         taken = (state.castle.cards[move.card].value,) if outcome.freed and not toppled else ()
@@ -48,11 +57,27 @@ class Pulling(Mechanism):
         return state if state.heap else replace(state, ended_by="pile_empty")
 
     def goal_text(self, state: State) -> str:
+        if state.to_stand:
+            return f"Stand a Karigoya on the heap, where you choose: {state.to_stand} to go."
         cost = 2 * state.variant.penalty
         return f"Slide a Heki out of the heap, and score its value. Each Karigoya you topple costs {cost}."
 
     def score(self, state: State, side: int) -> float:
         return pulling_score(state.sides[side].hand, state.sides[side].collapses, state.variant)
 
+    def has_earned_a_win(self, state: State, side: int) -> bool:
+        return not state.to_stand
+
     def rank(self, state: State, side: int) -> tuple[float, ...]:
         return (self.score(state, side),)
+
+
+def _stand_refusal(state: State, move: Stand) -> str | None:
+    if not state.to_stand:
+        return "Every Karigoya has been stood: pull a Heki from the heap."
+    reach = ARMS_REACH + max(state.variant.house_rules.heap_mm) * MM / 2
+    if len(move.at) != 2 or not all(abs(along) <= reach for along in move.at):
+        return (
+            f"That is out of reach: a place is an x and a y, within {reach / MM:g} mm of the heap's middle."
+        )
+    return spot_refusal(state.castle, move.at) if math.isfinite(move.turn) else "The angle is not a number."

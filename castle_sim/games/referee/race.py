@@ -40,6 +40,9 @@ class Race(Mechanism):
         measure = "by height, then levels, then cards" if state.variant.scoring == "size" else "in cards"
         return f"Build the biggest castle, {measure}: {goal}. Then {stand}."
 
+    def has_earned_a_win(self, state: State, side: int) -> bool:
+        return state.sides[side].finished_at is not None
+
     def rank(self, state: State, side: int) -> tuple[float, ...]:
         finished_at = state.sides[side].finished_at
         if finished_at is None:

@@ -1,9 +1,11 @@
 """Survival: each side builds in turn, and the castles are carried round by round, or shaken together."""
 
+import math
 from dataclasses import replace
 
 from castle_sim.games.goals import describe_goal, round_goal
 from castle_sim.games.moves import (
+    STROKE_S,
     Bring,
     Built,
     Carry,
@@ -18,9 +20,10 @@ from castle_sim.games.moves import (
 )
 from castle_sim.games.referee.building import after_building, bring_refusal, building_refusal, goal_refusal
 from castle_sim.games.referee.mechanism import Mechanism
-from castle_sim.games.settings import Goal
+from castle_sim.games.settings import Goal, HouseRules
 from castle_sim.games.state import State
 from castle_sim.games.variants import Variant
+from castle_sim.units import MM
 
 
 class Survival(Mechanism):
@@ -35,7 +38,7 @@ class Survival(Mechanism):
             return (
                 f"The shake waits for every castle. Still building: {', '.join(waiting)}."
                 if waiting
-                else None
+                else _path_refusal(move, state.variant.house_rules)
             )
         if not state.side.is_building:
             return "Every castle is finished, and may not be touched: shake the table."
@@ -61,11 +64,18 @@ class Survival(Mechanism):
         if state.variant.end == "carry":
             return f"Round {state.round}: have {goal}, then carry the castle. The last one in wins."
         if not state.side.is_building:
-            return "Shake the table. The last castle standing wins."
+            rules = state.variant.house_rules
+            return (
+                f"Shake the table: by hand, within {rules.hand_shake_mm:g} mm and {rules.hand_shake_g:g} g "
+                f"for up to {rules.hand_shake_s:g} s, or by machine. The last castle standing wins."
+            )
         return f"Build {goal}, and call it finished. Then the last castle standing in the shake wins."
 
     def score(self, state: State, side: int) -> float:
         return round(state.sides[side].endured, 3)
+
+    def has_earned_a_win(self, state: State, side: int) -> bool:
+        return state.sides[side].finished_at is not None or state.sides[side].endured > 0
 
     def rank(self, state: State, side: int) -> tuple[float, ...]:
         return (not state.sides[side].is_out, self.score(state, side))
@@ -75,6 +85,14 @@ def present_goal(state: State) -> Goal:
     """What the side to move must have built before it may finish or carry."""
     goal = state.goal(state.side_of(state.seat))
     return round_goal(goal, state.round) if state.variant.end == "carry" else goal
+
+
+def _path_refusal(shake: Shake, rules: HouseRules) -> str | None:
+    if (seconds := len(shake.path) * STROKE_S) > rules.hand_shake_s + 1e-9:
+        return f"A shake by hand lasts up to {rules.hand_shake_s:g} s, and this one lasts {seconds:g} s."
+    if not all(len(at) == 2 and math.hypot(*at) <= rules.hand_shake_mm * MM + 1e-9 for at in shake.path):
+        return f"Each point of a shake is an x and a y, within {rules.hand_shake_mm:g} mm of where it began."
+    return None
 
 
 def _after_shake(state: State, shaken: Shaken) -> State:
@@ -94,7 +112,8 @@ def _passed_on(state: State) -> State:
     still_in = [number for number, side in enumerate(state.sides) if not side.is_out]
     if len(still_in) < min(len(state.sides), 2):
         return replace(state, ended_by="last_standing")
-    if state.variant.end == "shake":
-        return replace(state, seat=still_in[0])
+    if state.variant.end == "shake":  # The table goes to a person, if there is one.
+        seats = [seat for side in still_in for seat in state.seats_of(side)]
+        return replace(state, seat=min(seats, key=lambda seat: state.players[seat].is_bot))
     sides = tuple(replace(side, finished_at=None) for side in state.sides)
     return replace(state, sides=sides, seat=still_in[0], round=state.round + 1)

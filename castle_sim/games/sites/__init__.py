@@ -3,9 +3,9 @@
 import numpy as np
 
 from castle_sim.castle.model import Castle
-from castle_sim.games.moves import Draw, Move, Outcome, Pass, Pull, Shake
+from castle_sim.games.moves import Draw, Move, Outcome, Pass, Pull, Shake, Stand
 from castle_sim.games.placing import castle_of
-from castle_sim.games.sites.heap import HeapSite, lay_heap
+from castle_sim.games.sites.heap import HeapSite, lay_heap, stand_karigoya
 from castle_sim.games.sites.shared import shake_together
 from castle_sim.games.sites.site import Site
 from castle_sim.games.state import State
@@ -37,7 +37,9 @@ class Sites:
             case Draw() | Pass():
                 return None, None
             case Shake():
-                return shake_together(state, self.engine, record)
+                return shake_together(state, self.engine, record, move.path)
+            case Stand():
+                return stand_karigoya(state, move, self.engine, rng, record)
             case Pull():
                 heap, self._heap = self._heap, None
                 if heap is None or heap.stage.castle is not state.castle:

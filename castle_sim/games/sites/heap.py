@@ -1,9 +1,9 @@
 """The heap, and the Karigoya that stand on it. Its cards keep their ids for the whole game."""
 
-import math
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
@@ -13,21 +13,24 @@ from castle_sim.cards.boxes import Boxes
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Castle
-from castle_sim.castle.plan import Floor, Heap, Plan, Tent
+from castle_sim.castle.plan import Heap
 from castle_sim.castle.structure import NONE, is_upright
 from castle_sim.errors import InputError
-from castle_sim.games.moves import Pull, Pulled
+from castle_sim.games.moves import Built, Pull, Pulled, Stand
 from castle_sim.games.placing import hand_at
 from castle_sim.games.sites.site import builder_in_a_world, stage_of
+from castle_sim.games.spots import good_stands, karigoya_parts
+from castle_sim.games.state import State
 from castle_sim.games.variants import Variant
+from castle_sim.motion.signals import Still
 from castle_sim.physics.world import DivergedError
+from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.pull import after_pull, pull_card
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.results import Verdict
 from castle_sim.simulation.stage import Stage
 from castle_sim.units import MM
 
-SPACING = (125 * MM, 130 * MM)  # Of the Karigoya, along x and y.
 ATTEMPTS = 10  # To lay a heap on which every Karigoya stands.
 
 
@@ -82,15 +85,19 @@ class HeapSite:
 
 
 def lay_heap(variant: Variant, engine: str, rng: np.random.Generator) -> HeapSite:
-    """Shuffle the ones, twos and threes into a heap and stand the Karigoya on it, again if one falls."""
-    values = list(Counter({**variant.heki_by_value, 4: 0}).elements())
+    """Shuffle the ones, twos and threes into a heap, and stand the Karigoya on it unless the players do."""
+    rules, values = variant.house_rules, list(Counter({**variant.heki_by_value, 4: 0}).elements())
     for _ in range(ATTEMPTS):
         builder = builder_in_a_world(variant.stock.to_stock(), engine, variant.bending)
-        builder.hand, builder.rng = hand_at(0.0, variant.house_rules), rng
+        builder.hand, builder.rng = hand_at(0.0, rules), rng
         try:
-            builder.place(_plan(variant, len(values)))
+            builder.place((Heap(len(values), size=(rules.heap_mm[0] * MM, rules.heap_mm[1] * MM)),))
             for card, value in enumerate(rng.permutation(values).tolist()):
                 builder.cards[card] = replace(builder.cards[card], value=value)
+            if not rules.players_stand_karigoya:
+                stands = good_stands(builder.castle(), variant.karigoya, rng)
+                floors, tents = zip(*map(karigoya_parts, stands, count(1)), strict=True)
+                builder.place((*floors, *tents))
             stage = Stage.of(builder, engine)
         except DivergedError:
             continue
@@ -102,23 +109,32 @@ def lay_heap(variant: Variant, engine: str, rng: np.random.Generator) -> HeapSit
     )
 
 
-def _plan(variant: Variant, heap: int) -> Plan:
-    count, (width, depth) = variant.karigoya, variant.house_rules.heap_mm
-    columns = min(math.ceil(math.sqrt(count * width / depth)), count)
-    grid = np.array([(index % columns, index // columns) for index in range(count)])
-    places = [(x, y) for x, y in ((grid - grid.max(axis=0) / 2) * SPACING).tolist()]
-    return (
-        Heap(heap, size=(width * MM, depth * MM)),
-        *(Floor(Kind.SMALL_YANEGAE, at, label=f"Karigoya {n}") for n, at in enumerate(places, 1)),
-        *(Tent(at=at, values=(4, 4), label=f"Karigoya {n}") for n, at in enumerate(places, 1)),
-    )
+def stand_karigoya(
+    state: State, move: Stand, engine: str, rng: np.random.Generator, record: bool
+) -> tuple[Built, Replay | None]:
+    """Stand one on the heap. If it falls, or fells another, all is put back as it was."""
+    heap, variant = state.castle, state.variant
+    builder = builder_in_a_world(heap.stock, engine, variant.bending)
+    builder.adopt(heap.cards, heap.poses)
+    builder.hand, builder.rng = hand_at(0.0, variant.house_rules), rng
+    builder.place(karigoya_parts(move, len(state.karigoya) + 1))
+    placed = _with_karigoya_numbered(builder.castle(), ())
+    run = Run(stage_of(builder, placed, engine), Script("stand", Still(0.0)), record=record)
+    result = run.finish()
+    if run.has_diverged:
+        raise DivergedError(result.notes[-1])
+    if run.detector.fallen.any() or builder.settle(0.0).any():
+        return Built(heap, placed.cards[len(heap.cards) :], collapsed=True), result.replay
+    return Built(replace(placed, poses=run.poses)), result.replay
 
 
 def _with_karigoya_numbered(castle: Castle, absent: Collection[int]) -> Castle:
     """Each Karigoya is a castle of its own, with its floor as its base, even when it touches another."""
-    floors = np.flatnonzero([card.kind is Kind.SMALL_YANEGAE for card in castle.cards])
-    numbers = np.arange(len(floors))
-    castle_of = np.concatenate([np.full(floors[0], NONE), numbers, np.repeat(numbers, 2)])
-    base = np.where(castle_of == NONE, NONE, floors[castle_of])
+    floors = [card.id for card in castle.cards if card.kind is Kind.SMALL_YANEGAE]
+    walls = [card.id for card in castle.cards if card.kind is Kind.HEKI and not card.loose]
+    castle_of, base = np.full((2, len(castle.cards)), NONE)
+    for number, floor in enumerate(floors):
+        own = [floor, *walls[2 * number : 2 * number + 2]]
+        castle_of[own], base[own] = number, floor
     castle_of[list(absent)] = NONE
     return replace(castle, structure=replace(castle.structure, castle_of=castle_of, base=base))

@@ -10,13 +10,16 @@ from castle_sim.arrays import Floats, Ints
 from castle_sim.cards.boxes import Boxes
 from castle_sim.cards.poses import Poses
 from castle_sim.castle.model import Castle
-from castle_sim.games.moves import Shaken
+from castle_sim.castle.plan import Point
+from castle_sim.errors import InputError
+from castle_sim.games.moves import STROKE_S, Shake, Shaken
 from castle_sim.games.placing import castle_of
+from castle_sim.games.sites.shaking import HandOnTable
 from castle_sim.games.sites.site import builder_in_a_world, stage_of
 from castle_sim.games.state import State
 from castle_sim.motion.signals import Rising
 from castle_sim.physics.world import DivergedError
-from castle_sim.simulation.loop import Run, Script
+from castle_sim.simulation.loop import FRAME, Run, Script
 from castle_sim.simulation.replay import Replay
 from castle_sim.units import DEG, MM, G
 
@@ -41,12 +44,14 @@ def on_one_table(castles: Sequence[Castle]) -> Castle:
 
 
 class LastStanding(Script):
-    """A rising shake that stops once only one side's castle is left, or none of a lone player's."""
+    """A shake that stops once only one side's castle is left, or none of a lone player's."""
 
-    def __init__(self, state: State, row: Castle, owners: Ints) -> None:
+    def __init__(self, state: State, row: Castle, owners: Ints, path: Sequence[Point] | None = None) -> None:
         rules = state.variant.house_rules
         rate, peak = rules.shake_rate_g_per_s * G, rules.shake_peak_g * G
-        super().__init__("shake", Rising(rate, rules.shake_hz, peak, rules.shake_direction_deg * DEG))
+        machine = Rising(rate, rules.shake_hz, peak, rules.shake_direction_deg * DEG)
+        self.hand = None if path is None else HandOnTable(path, rules, machine)
+        super().__init__("shake", self.hand or machine)
         # A side stands or falls with its tallest building, and any as tall.
         structure = row.structure
         self._keeps: dict[int, set[int]] = {}
@@ -65,20 +70,86 @@ class LastStanding(Script):
             for side, keeps in self._keeps.items()
         }
 
-    def act(self, run: Run) -> bool:
+    def is_decided(self, run: Run) -> bool:
         standing = sum(not keeps & run.detector.collapsed for keeps in self._keeps.values())
-        return standing >= min(len(self._keeps), 2) and super().act(run)
+        return standing < min(len(self._keeps), 2)
+
+    def act(self, run: Run) -> bool:
+        if self.is_decided(run):
+            return False
+        if self.hand is not None:
+            self.hand.keep_up(run.time)
+            self.frames_per_act = round(STROKE_S / FRAME) if self.hand.is_held else Script.frames_per_act
+        return super().act(run)
 
 
-def shake_together(state: State, engine: str, record: bool) -> tuple[Shaken, Replay | None]:
-    castles = state.castles
-    row = on_one_table(castles)
-    owners = np.repeat(np.arange(len(castles)), [len(castle.cards) for castle in castles])
+class LiveShake:
+    """A shake by hand, as it happens. It changes no game: play its `move` afterwards, to the same falls."""
+
+    def __init__(self, state: State, engine: str) -> None:
+        self._rules = state.variant.house_rules
+        self._run, self._script = _begun(state, engine, [], record=False)
+        assert self._script.hand is not None
+        self._hand = self._script.hand
+        self.row = self._run.stage.castle
+
+    @property
+    def poses(self) -> Poses:
+        """Of the cards of `row`, on the table."""
+        return self._run.poses
+
+    @property
+    def table(self) -> Floats:
+        """(3,): how far the table is from where it began."""
+        return np.append(self._hand.place, 0.0)
+
+    @property
+    def time(self) -> float:
+        return self._run.time
+
+    @property
+    def felt_g(self) -> float:
+        return math.hypot(*self._run.acceleration) / G
+
+    @property
+    def is_over(self) -> bool:
+        is_late = (len(self._hand.path) + 1) * STROKE_S > self._rules.hand_shake_s + 1e-9
+        return is_late or self._run.is_done or self._script.is_decided(self._run)
+
+    @property
+    def move(self) -> Shake:
+        return Shake(tuple(self._hand.path))
+
+    def stroke(self, hand: Point) -> None:
+        """Go on for `STROKE_S`, with the hand at a place, or as near it as the house rules allow."""
+        if self.is_over:
+            return
+        if not math.isfinite(distance := math.hypot(*hand)):
+            raise InputError("The hand's place is not a number.")
+        reach = self._rules.hand_shake_mm * MM
+        share = reach / max(distance, reach)
+        self._hand.path.append((float(hand[0] * share), float(hand[1] * share)))
+        self._run.advance()
+
+
+def _owners(castles: Sequence[Castle]) -> Ints:
+    return np.repeat(np.arange(len(castles)), [len(castle.cards) for castle in castles])
+
+
+def _begun(state: State, engine: str, path: Sequence[Point] | None, record: bool) -> tuple[Run, LastStanding]:
+    row = on_one_table(state.castles)
     builder = builder_in_a_world(row.stock, engine, state.variant.bending)
     builder.adopt(row.cards, row.poses)
     builder.settle()
-    script = LastStanding(state, row, owners)
-    run = Run(stage_of(builder, row, engine), script, record=record)
+    script = LastStanding(state, row, _owners(state.castles), path)
+    return Run(stage_of(builder, row, engine), script, record=record), script
+
+
+def shake_together(
+    state: State, engine: str, record: bool, path: Sequence[Point] = ()
+) -> tuple[Shaken, Replay | None]:
+    castles, owners = state.castles, _owners(state.castles)
+    run, script = _begun(state, engine, path if len(path) else None, record)
     result = run.finish()
     if run.has_diverged:
         raise DivergedError(result.notes[-1])

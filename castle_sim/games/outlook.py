@@ -1,0 +1,120 @@
+"""How far a castle has come towards its goal, and whether the cards in hand can still take it there."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from castle_sim.building.tents import all_seats
+from castle_sim.cards.stock import Kind
+from castle_sim.castle.constructions import Constructions, Stack, recognise
+from castle_sim.castle.model import Castle
+from castle_sim.castle.plan import Tent
+from castle_sim.castle.rules import Rule, broken_rules
+from castle_sim.castle.walls import BuiltTent
+from castle_sim.design.placements import seat_placement
+from castle_sim.errors import counted
+from castle_sim.games import referee
+from castle_sim.games.moves import Move, Place
+from castle_sim.games.placing import preview, trouble_with
+from castle_sim.games.referee.building import cards_of, with_part
+from castle_sim.games.settings import Goal, HouseRules
+from castle_sim.games.state import State
+from castle_sim.units import DEG
+
+
+@dataclass(frozen=True)
+class Progress:
+    """The tower so far, and the storey that is being built on it."""
+
+    found: Constructions
+    stack: Stack
+    floor: int | None  # Of the next Antei, or of the cap, once it is laid.
+    tents: tuple[BuiltTent, ...]  # Of Heki, on that floor.
+
+    @classmethod
+    def of(cls, castle: Castle, goal: Goal) -> "Progress":
+        found, cards, structure = recognise(castle), castle.cards, castle.structure
+        stack = max(found.stacks, key=lambda stack: (len(stack.antei), stack.is_capped), default=Stack())
+        grounded = [
+            card.id for card in cards if structure.level[card.id] == 1 and not structure.upright[card.id]
+        ]
+        kind = Kind.LARGE_YANEGAE if len(stack.antei) < goal.antei else Kind.SMALL_YANEGAE
+        floors = [
+            card
+            for card in (stack.antei[-1].ceilings if stack.antei else grounded)
+            if cards[card].kind is kind
+        ]
+        of_heki = [tent for tent in found.tents if all(cards[wall].kind is Kind.HEKI for wall in tent.walls)]
+        tents = {floor: tuple(tent for tent in of_heki if floor in tent.floors) for floor in floors}
+        floor = max(floors, key=lambda floor: (len(tents[floor]), floor), default=None)
+        return cls(found, stack, floor, () if floor is None else tents[floor])
+
+
+def warning(state: State, move: Move) -> str | None:
+    """Why a legal placement is unwise: it cannot rest as it is aimed, or it puts the goal out of reach."""
+    if not isinstance(move, Place) or referee.refusal(state, move):
+        return None
+    return trouble_with(state.castle, move.part) or dead_end(state, move)
+
+
+def dead_end(state: State, move: Move | None = None) -> str | None:
+    """Why the goal cannot be reached without taking something back: after a legal placement, or as it is."""
+    if state.variant.mechanism not in ("race", "survival") or (move and referee.refusal(state, move)):
+        return None
+    castle, kit = state.castle, Counter(state.side.kit)
+    if isinstance(move, Place):
+        castle, kit = with_part(state, move.part), kit - cards_of([move.part])
+    goal = state.goal(state.side_of(state.seat))
+    if goal.antei and (reason := _tower_dead_end(castle, goal, kit, state.variant.house_rules)):
+        return reason
+    lacking, walls = max(goal.levels, 1) - castle.levels, kit[Kind.HEKI] + kit[Kind.GAMEN]
+    if 2 * lacking > walls:
+        return f"The goal needs {counted(lacking, 'level')} more, with {counted(walls, 'wall')} left."
+    return None
+
+
+def seat_tents(castle: Castle, floor: int) -> list[Tent]:
+    """A tent for each seat of a floor, whether it is free or not."""
+    seats = all_seats([card.kind for card in castle.cards], castle.poses, castle.stock, [floor])
+    return [seat_placement(castle, seat).tent() for seat in seats]
+
+
+def second_tents(castle: Castle, floor: int, first: BuiltTent, rules: HouseRules) -> Iterator[Tent]:
+    """The seated tents that would make an Antei of a floor with one."""
+    for tent in sorted(seat_tents(castle, floor), key=lambda tent: -round(math.dist(tent.at, first.at), 3)):
+        built = preview(castle, tent, rules.slack_deg * DEG)
+        found = recognise(built)
+        made = [antei for antei in found.antei if antei.floor == floor]
+        is_turned = all(rule.rule is not Rule.QUARTER_TURN for rule in broken_rules(built, found))
+        if made and is_turned and (rules.parallel_tents or made[0].layout != "parallel"):
+            yield tent
+
+
+def _tower_dead_end(castle: Castle, goal: Goal, kit: Mapping[Kind, int], rules: HouseRules) -> str | None:
+    progress = Progress.of(castle, goal)
+    needed = Counter(goal.least_kit()) - _in_place(castle, goal, progress)
+    if short := [kind for kind in needed if needed[kind] > kit[kind]]:
+        return (
+            f"A card that is no part of the goal leaves too few for it: it needs {needed[short[0]]} more "
+            f"{short[0].label}, and the kit would have {kit[short[0]] or 'none'}."
+        )
+    if len(progress.stack.antei) >= goal.antei or progress.floor is None or len(progress.tents) != 1:
+        return None
+    if next(second_tents(castle, progress.floor, progress.tents[0], rules), None):
+        return None
+    return "An Antei takes two tents, and this one leaves no seat for the other: use an end of the floor."
+
+
+def _in_place(castle: Castle, goal: Goal, progress: Progress) -> Counter[Kind]:
+    """The cards that are part of the goal. Those that may yet become side towers count too."""
+    antei, has_floor = min(len(progress.stack.antei), goal.antei), progress.floor is not None
+    used = Counter({Kind.LARGE_YANEGAE: antei, Kind.HEKI: 4 * antei})
+    if has_floor and (antei < goal.antei or goal.cap):
+        used[Kind.LARGE_YANEGAE if antei < goal.antei else Kind.SMALL_YANEGAE] += 1
+        used[Kind.HEKI] += 2 * bool(progress.tents)
+    flanks, has_cap_floor = 2 * goal.flank_karigoya, has_floor and antei == goal.antei
+    used[Kind.SMALL_YANEGAE] += min(castle.kit[Kind.SMALL_YANEGAE] - has_cap_floor, flanks)
+    used[Kind.HEKI] += 2 * min(sum(one.floor != progress.floor for one in progress.found.karigoya), flanks)
+    used[Kind.GAMEN] += min(castle.kit[Kind.GAMEN], flanks)
+    return used
