@@ -59,7 +59,11 @@ scenario_options = together(
 
 # The command receives `bending`, which is None if neither flag is given, to pass on to `load_scenario`.
 bending_option = click.option(
-    "--bending/--no-bending", default=None, help="Let cards sag, bow and buckle. They are rigid by default."
+    "--bending/--no-bending", default=None, help="Let cards sag, bow and buckle. By default, only in load."
+)
+# The command receives `air`, which is None if neither flag is given, to pass on as the flag "air".
+air_option = click.option(
+    "--air/--no-air", default=None, help="Let cards feel the air, and flutter. By default, only in blow."
 )
 
 # The command receives `castles` and `settings`.

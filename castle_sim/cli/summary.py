@@ -9,9 +9,19 @@ from rich.text import Text
 
 from castle_sim.cli.terminal import console, printable
 from castle_sim.errors import counted
+from castle_sim.simulation.everyday import beside_speeds, beside_weights
 from castle_sim.simulation.loop import Run
-from castle_sim.simulation.results import CarryResult, Cause, Fall, PullResult, Result, Verdict
-from castle_sim.units import G
+from castle_sim.simulation.results import (
+    BlowResult,
+    CarryResult,
+    Cause,
+    Fall,
+    LoadResult,
+    PullResult,
+    Result,
+    Verdict,
+    in_grams,
+)
 
 _COLOURS = {
     Verdict.STANDS: "green",
@@ -46,9 +56,9 @@ def progress_bar() -> Iterator[Callable[[Run], None]]:
             bar.update(
                 task,
                 description="Settling" if is_over else run.script.event.capitalize(),
-                total=duration,
+                total=None if run.script.event == "load" else duration,  # Nobody knows how long it takes.
                 completed=duration if is_over else min(run.time, duration),
-                detail=f"{run.time:5.1f} s  {run.peak / G:.2f} g",
+                detail=f"{run.time:5.1f} s  {run.script.gauge(run)}",
             )
 
         yield update
@@ -85,6 +95,8 @@ def _headline(result: Result) -> str:
     if fall is None:
         return _survival(result)
     subject = "It" if len(result.castles) == 1 else "A castle"
+    if isinstance(result, BlowResult | LoadResult):
+        return _gave_way(result, fall, subject)
     if isinstance(result, CarryResult) or not result.peak_g:
         fate = "slid off" if fall.cause is Cause.SLID else "fell" if result.collapse else "lost cards"
         when = _PHASES.get(result.phase or "", "") if isinstance(result, CarryResult) else "by itself"
@@ -103,7 +115,33 @@ def _headline(result: Result) -> str:
     return f"{subject} took {_strength(fall)}, and fell after {fall.time_s:.1f} s."
 
 
+def _gave_way(result: BlowResult | LoadResult, fall: Fall, subject: str) -> str:
+    if isinstance(result, LoadResult):
+        if result.collapse is None:
+            return (
+                f"{subject} carried {in_grams(result.peak_load_grams)}, but lost cards at {_strength(fall)}."
+            )
+        return f"{subject} gave way under {_strength(fall)}."
+    fate = (
+        "was blown off the table" if fall.cause is Cause.SLID else "fell" if result.collapse else "lost cards"
+    )
+    if result.wind == "puff":
+        return f"{subject} {fate} at a puff of {_strength(fall)}, after {fall.time_s:.1f} s."
+    when = "; it slid from" if fall.cause is Cause.SLID else ", once the wind had reached"
+    return f"{subject} {fate} after {fall.time_s:.1f} s{when} {_strength(fall)}."
+
+
 def _survival(result: Result) -> str:
+    if isinstance(result, LoadResult):
+        if result.creased_at_grams is not None:
+            return f"No card fell, but one creased at {in_grams(result.creased_at_grams)}."
+        if result.buckled_at_grams is not None:
+            return f"A wall buckled, but no card fell under {in_grams(result.peak_load_grams)}."
+        return f"Nothing gave way under {in_grams(result.peak_load_grams)}."
+    if isinstance(result, BlowResult):
+        slid = "" if result.slid_at_g is None else " It slid, but not off the table."
+        blown = "a puff of " * (result.wind == "puff")
+        return f"It took {blown}{result.peak_speed_m_s:.2f} m/s, and no card fell.{slid}"
     if result.slid_at_g is not None:
         subject = "It" if len(result.castles) == 1 else "A castle"
         return f"{subject} {_sliding(result)}, but not off its support, and no card fell."
@@ -153,7 +191,7 @@ def _castles(result: Result) -> Iterator[tuple[str, str]]:
         elif fall is not None and fall.cause is Cause.SLID:
             fate = f"slid from {_strength(fall)}, and left the table at {fall.time_s:.2f} s"
         elif fall is not None:
-            fate += f" at {fall.time_s:.2f} s" + (f", {_strength(fall)}" if result.peak_g > 0 else "")
+            fate += f" at {fall.time_s:.2f} s" + (f", {_strength(fall)}" if _is_tried(result) else "")
         elif castle.slid_at_g:
             fate += f", but slid from {castle.slid_at_g:.2f} g"
         left = f"; {castle.levels_standing} of {castle.levels} levels left" if castle.levels > 1 else ""
@@ -165,6 +203,8 @@ def _rows(result: Result) -> Iterator[tuple[str, str]]:
         yield from _falls(result)
     if result.verdict is not Verdict.DIVERGED:
         yield from _castles(result)
+    if result.simulated_s and result.verdict is not Verdict.DIVERGED:
+        yield from _comparisons(result)
     if isinstance(result, PullResult) and result.simulated_s:
         yield "Peak force", f"{result.peak_force_n:.3f} N"
     if isinstance(result, CarryResult) and result.simulated_s:
@@ -173,9 +213,24 @@ def _rows(result: Result) -> Iterator[tuple[str, str]]:
         yield "Drift", f"{result.max_drift_mm:.3f} mm at most"
     speed = f"{result.simulated_s:.1f} s simulated in {result.wall_s:.2f} s"
     cards = "cards that bend" if result.bending else "rigid cards"
-    yield "Run", f"{speed}; {cards}, engine {result.engine}, seed {result.seed}"
+    yield "Run", f"{speed}; {cards}{' in air' * result.air}, engine {result.engine}, seed {result.seed}"
     for index, note in enumerate(result.notes):
         yield "" if index else "Notes", note
+
+
+def _comparisons(result: Result) -> Iterator[tuple[str, str]]:
+    fall = result.collapse
+    if isinstance(result, BlowResult):
+        speed = result.peak_speed_m_s if fall is None or fall.speed_m_s is None else fall.speed_m_s
+        yield "Wind", f"{speed:.2f} m/s{' at the mouth' * (result.wind == 'puff')} is {beside_speeds(speed)}"
+    if isinstance(result, LoadResult):
+        if result.buckled_at_grams is not None:
+            yield "Buckled", f"a wall first bowed under {in_grams(result.buckled_at_grams)}"
+        yield "Weight", f"{in_grams(result.peak_load_grams)} is {beside_weights(result.peak_load_grams)}"
+
+
+def _is_tried(result: Result) -> bool:
+    return result.peak_g > 0 or isinstance(result, BlowResult | LoadResult)
 
 
 def _fall(fall: Fall, result: Result) -> str:
@@ -183,11 +238,11 @@ def _fall(fall: Fall, result: Result) -> str:
 
 
 def _moment(fall: Fall, result: Result) -> str:
-    return f"{fall.time_s:.2f} s" + (f", {fall.peak_g:.2f} g" if result.peak_g > 0 else "")
+    return f"{fall.time_s:.2f} s" + (f", {fall.intensity()}" if _is_tried(result) else "")
 
 
 def _strength(fall: Fall) -> str:
-    return f"{fall.peak_g:.2f} g{_tilt(fall.tilt_deg)}"
+    return fall.intensity() + _tilt(fall.tilt_deg)
 
 
 def _tilt(degrees: float | None) -> str:

@@ -33,7 +33,7 @@ class Motion(ABC):
 
     @abstractmethod
     def track(self, times: Floats) -> Poses:
-        """Where to draw the support in the room. For pictures only: drift is left out."""
+        """Where to draw the support in the room. For pictures, and for the air: drift is left out."""
 
     def support(self, times: Floats) -> SupportMotion:
         """The motion as a world feels it. A motion that tilts or turns overrides this."""

@@ -11,7 +11,9 @@ from castle_sim.cards.poses import Poses, turned
 from castle_sim.errors import InputError
 from castle_sim.motion.base import Motion, level_track, towards
 from castle_sim.motion.series import NOT_FOLLOWED
-from castle_sim.units import G
+from castle_sim.units import MM, G
+
+BUMP_STEPS = 10  # In a bump, at least.
 
 
 class _Straight(Motion):
@@ -96,6 +98,40 @@ class Sine(_Wave):
     def track(self, times: Floats) -> Poses:
         travel = -self._acceleration_along(np.clip(times, 0.0, self.duration))
         return level_track(self._along(travel / (math.tau * self.frequency) ** 2))
+
+
+@dataclass(frozen=True)
+class Bump(_Straight):
+    """One knock: a single cycle of a sine, which shoves the table a little way and stops it there."""
+
+    peak: float
+    direction: float
+    seconds: float
+
+    @property
+    def duration(self) -> float:
+        return self.seconds
+
+    def describe(self) -> str:
+        shift = self.peak * self.seconds**2 / math.tau
+        knock = f"one knock of {self.peak / G:g} g, which moves the table {shift / MM:.3g} mm"
+        return f"{knock} in {self.seconds:g} s, {towards(self.direction)}"
+
+    def at_step(self, step_s: float) -> Motion:
+        if step_s > self.seconds / BUMP_STEPS * (1 + 1e-9):
+            raise InputError(
+                f"A step of {step_s * 1000:g} ms cannot follow a bump of {self.seconds:g} s. "
+                f"Allowed: {BUMP_STEPS * step_s:.4g} s or longer, or a smaller step_ms."
+            )
+        return self
+
+    def _acceleration_along(self, times: Floats) -> Floats:
+        return self.peak * np.sin(math.tau * times / self.seconds)
+
+    def track(self, times: Floats) -> Poses:
+        omega = math.tau / self.seconds
+        angle = omega * np.clip(times, 0.0, self.seconds)
+        return level_track(self._along(self.peak / omega**2 * (angle - np.sin(angle))))
 
 
 @dataclass(frozen=True)

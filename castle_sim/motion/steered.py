@@ -18,7 +18,7 @@ MOST_DESCRIBED = 3
 
 @dataclass(frozen=True, eq=False)
 class Accelerating(Motion):
-    """A level table with a steady acceleration (3,). The velocity that it begins with is only drawn."""
+    """A level table with a steady acceleration (3,). Only the air feels the velocity that it has."""
 
     vector: Floats
     velocity: Floats = field(default_factory=lambda: np.zeros(3))

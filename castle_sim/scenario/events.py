@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from castle_sim.limits import MAX_CARDS, MAX_SECONDS
 from castle_sim.motion.base import Motion
 from castle_sim.motion.record import Recorded
-from castle_sim.motion.signals import Rising, Sine, Tilt
+from castle_sim.motion.signals import Bump, Rising, Sine, Tilt
 from castle_sim.scenario.parts import Angle
 from castle_sim.scenario.records import RECORD_KEYS, RecordKeys
 from castle_sim.scenario.validation import shown
@@ -20,6 +20,7 @@ from castle_sim.units import DEG, G
 MOTION_KEYS = {
     "rising": ("frequency_hz", "rate_g_per_s"),
     "sine": ("frequency_hz",),
+    "bump": (),
     "quake": ("shindo",),
     "tilt": ("rate_g_per_s",),
     "record": RECORD_KEYS,
@@ -31,6 +32,8 @@ RAMP_RATES_G_PER_S = {"rising": 0.1, "tilt": 0.02}
 RAMP_PEAK_G = 2.0
 SINE_PEAK_G = 0.3
 SINE_SECONDS = 10.0
+BUMP_PEAK_G = 0.5
+BUMP_SECONDS, LONGEST_BUMP = 0.1, 1.0
 
 
 def keys_unused_by(motion: str) -> list[str]:
@@ -42,7 +45,7 @@ def keys_unused_by(motion: str) -> list[str]:
 class ShakeSection(RecordKeys):
     """Namatsu: how the table moves."""
 
-    motion: Annotated[Literal["rising", "sine", "quake", "tilt", "record"], AS_NAME] = Field(
+    motion: Annotated[Literal["rising", "sine", "quake", "tilt", "bump", "record"], AS_NAME] = Field(
         "rising", description="The kind of motion. A record key implies record, and a shindo key quake."
     )
     frequency_hz: Annotated[float, Field(ge=0.01, le=100), AS_NUMBER] = Field(
@@ -51,7 +54,7 @@ class ShakeSection(RecordKeys):
     direction_deg: Angle = Field(90.0, description="Where the motion's first horizontal axis points.")
     peak_g: Annotated[float, Field(ge=0, le=20), AS_NUMBER] | None = Field(
         None,
-        description="The top acceleration: 2 for rising and tilt, 0.3 for sine and quake, or a record's.",
+        description="The top acceleration: 2 for rising and tilt, 0.3 for sine and quake, 0.5 for bump.",
     )
     rate_g_per_s: Annotated[float, Field(gt=0, le=1_000), AS_NUMBER] | None = Field(
         None, description="How fast the acceleration grows: 0.1 for rising, 0.02 for tilt."
@@ -60,7 +63,7 @@ class ShakeSection(RecordKeys):
         None, description="The measured JMA intensity of a quake, in place of peak_g."
     )
     duration_s: Annotated[float, Field(gt=0, le=MAX_SECONDS), AS_NUMBER] | None = Field(
-        None, description="By default the whole record, 10 for sine, and no limit for rising and tilt."
+        None, description="By default the whole record, 10 for sine, 0.1 for bump, and otherwise no limit."
     )
 
     @model_validator(mode="before")
@@ -79,6 +82,9 @@ class ShakeSection(RecordKeys):
             raise KeyProblem("motion", "'record' needs a file: give shake.record, or --record.")
         if self.shindo is not None and self.peak_g is not None:
             raise KeyProblem("shindo", "a quake is scaled by shindo or by peak_g; give only one of them.")
+        if self.motion == "bump" and (self.duration_s or 0) > LONGEST_BUMP:
+            problem = f"{self.duration_s:g} is too long for one knock"
+            raise KeyProblem("duration_s", f"{problem}. Allowed: up to {LONGEST_BUMP:g}.")
         if self.motion in RAMP_RATES_G_PER_S and self.duration_s is None:
             rate, peak = self._ramp()
             if peak / rate > MAX_SECONDS:
@@ -112,6 +118,8 @@ class ShakeSection(RecordKeys):
         if self.motion == "sine":
             peak = SINE_PEAK_G * G if peak is None else peak
             return Sine(peak, self.frequency_hz, direction, seconds or SINE_SECONDS)
+        if self.motion == "bump":
+            return Bump(BUMP_PEAK_G * G if peak is None else peak, direction, seconds or BUMP_SECONDS)
         rate, peak = (G * value for value in self._ramp())
         if self.motion == "tilt":
             return Tilt(rate, peak, direction, seconds)

@@ -14,6 +14,7 @@ from pydantic import BaseModel
 
 from castle_sim.castle.plan import HANDS
 from castle_sim.errors import InputError
+from castle_sim.scenario.air import WIND_KEYS, keys_unused_by_wind
 from castle_sim.scenario.castle import FORMS, PresetFile, preset_castle
 from castle_sim.scenario.document import Document, Key, Origin, dotted, printable
 from castle_sim.scenario.events import IMPLIED_MOTIONS, MOTION_KEYS, WALK_KEYS, keys_unused_by
@@ -63,6 +64,8 @@ def overridden(document: Document, overrides: Mapping[str, object], model: type[
     given = {key: value for key, value in changes.items() if value is not None}
     _drop_other_forms(_section(data, "castle"), _inside("castle", given))
     _drop_other_motions(_section(data, "shake"), _inside("shake", given))
+    _drop_other_winds(_section(data, "blow"), _inside("blow", given))
+    _merge_air(data, changes)
     if "record" in _inside("carry", given):
         _drop(_section(data, "carry"), WALK_KEYS)
     for name in RECORD_SECTIONS:
@@ -144,6 +147,22 @@ def _drop_other_motions(shake: dict[str, Any], given: dict[Any, Any]) -> None:
             del shake[other]
             if other == "shindo" and "record" not in given:
                 shake.setdefault("motion", "quake")
+
+
+def _drop_other_winds(blow: dict[str, Any], given: dict[Any, Any]) -> None:
+    wind = as_name(given.get("wind"))
+    if isinstance(wind, str) and wind in WIND_KEYS:
+        _drop(blow, keys_unused_by_wind(wind))
+
+
+def _merge_air(data: dict[str, Any], changes: Changes) -> None:
+    """A key inside `air` turns it on, and turning it on keeps the keys that it has."""
+    has_keys = bool(_inside("air", changes)) or isinstance(data.get("air"), dict)
+    if has_keys and changes.get(("air",)) is True:
+        del changes["air",]
+    is_set = any(value is not None for value in _inside("air", changes).values())
+    if is_set and not isinstance(data.get("air"), dict):
+        data["air"] = {}
 
 
 def _drop_removed_record(section: dict[str, Any], changes: dict[Any, Any]) -> None:

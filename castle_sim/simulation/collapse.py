@@ -2,14 +2,15 @@
 
 import copy
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.cards.poses import Poses
-from castle_sim.castle.falling import SLIDE_LIMIT, has_fallen
+from castle_sim.castle.falling import SLIDE_LIMIT
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
 from castle_sim.simulation.results import CastleResult, Cause, Fall, Verdict
@@ -18,6 +19,8 @@ from castle_sim.units import DEG, G
 
 # Walls that have turned less may only be rocking. A tall tower drops its top sooner, so it needs less.
 HINGE_TURN = math.radians(15)
+
+Readings: TypeAlias = Callable[[float], Mapping[str, Any]]
 
 
 class Detector:
@@ -75,7 +78,7 @@ class Detector:
         self.max_drift = max(
             self.max_drift, math.sqrt(np.einsum("fci,fci->fc", moved, moved).max(initial=0.0))
         )
-        down = has_fallen(start, frames, self.castle.structure.base, self.castle.stock) & in_place
+        down = self.castle.has_fallen(frames) & in_place
         is_eventful = down.any(axis=1)
         distances = {}
         if self.max_drift > ONSET:
@@ -102,10 +105,17 @@ class Detector:
                 card = int(vital[0] if len(vital) else own[0])
                 self._collapses[number] = self._fall(card, poses, Moment(time, peak))
 
-    def results(self) -> tuple[CastleResult, ...]:
-        return tuple(self._result(number) for number in self._numbers)
+    def results(self, readings: Readings = lambda time: {}) -> tuple[CastleResult, ...]:
+        """Each castle's fate so far. `readings` gives a fall's other fields, such as the wind, at a time."""
+        return tuple(self._result(number, readings) for number in self._numbers)
 
-    def _result(self, number: int) -> CastleResult:
+    def _read(self, fall: Fall | None, number: int, readings: Readings) -> Fall | None:
+        if fall is None:
+            return None
+        began = self._slides[number].began
+        return replace(fall, **readings(began.time if began and fall.cause is Cause.SLID else fall.time_s))
+
+    def _result(self, number: int, readings: Readings) -> CastleResult:
         structure = self.castle.structure
         own = structure.castle_of == number
         first_fall, collapse = self._first_falls.get(number), self._collapses.get(number)
@@ -115,8 +125,8 @@ class Detector:
         )
         return CastleResult(
             verdict=Verdict.COLLAPSED if collapse else Verdict.DAMAGED if first_fall else Verdict.STANDS,
-            first_fall=first_fall,
-            collapse=collapse,
+            first_fall=self._read(first_fall, number, readings),
+            collapse=self._read(collapse, number, readings),
             cards=int(own.sum()),
             levels=levels,
             levels_standing=self._levels_standing(own) if first_fall else levels,

@@ -45,6 +45,16 @@ def history(support: Support, cards: Cards) -> History:
     return {name: values + 0.0 for name, values in columns.items()}  # Copies, with no negative zero.
 
 
+def causes(event: str, wind: Floats | None, puff: Floats | None, applied: Floats | None) -> History:
+    """The columns for what else tried the cards: any wind or puff, and the weight in `load`."""
+    columns = {} if wind is None else dict(_by_axis("wind", wind, "m_s"))
+    if puff is not None:
+        columns["puff_speed_m_s"] = np.linalg.norm(puff[:, 3:], axis=1)
+    if event == "load" and applied is not None:
+        columns["load_grams"] = -applied[..., 2].sum(axis=1) / G * 1000
+    return {name: values + 0.0 for name, values in columns.items()}
+
+
 def _support_columns(support: Support) -> Columns:
     yield "time_s", support.times
     yield from _by_axis("table_acceleration", support.acceleration / G, "g")

@@ -12,10 +12,14 @@ from castle_sim.arrays import Floats
 from castle_sim.building.settling import STILL_WINDOW, STILL_WITHIN, movement
 from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.cards.poses import Poses
+from castle_sim.castle.model import card_total
 from castle_sim.castle.structure import NONE
 from castle_sim.motion.base import Motion
+from castle_sim.motion.wind import Draught
+from castle_sim.physics.air import Air, Wind
 from castle_sim.physics.world import DivergedError, SupportMotion
 from castle_sim.simulation import caveats
+from castle_sim.simulation.airflow import Airflow
 from castle_sim.simulation.collapse import Detector
 from castle_sim.simulation.replay import Recorder
 from castle_sim.simulation.results import CastleResult, Fall, Result, Verdict
@@ -42,6 +46,14 @@ class Script:
         """Called before each stretch of frames, until it returns False to end the event."""
         return run.time < self.motion.duration - 1e-9 and not run.detector.all_collapsed
 
+    def readings(self, run: "Run", time: float) -> dict[str, float]:
+        """What the event adds to a `Fall` at a time."""
+        return {}
+
+    def gauge(self, run: "Run") -> str:
+        """How hard the castle has been tried so far, for a progress bar."""
+        return f"{run.peak / G:.2f} g"
+
     def result(self, run: "Run", **found: Any) -> Result:
         """The result, from the fields that every event has."""
         return Result(**found)
@@ -50,6 +62,7 @@ class Script:
 class SavedRun(NamedTuple):
     run: "Run"
     world: object
+    air: Air | None
 
 
 class Run:
@@ -74,6 +87,7 @@ class Run:
         self.out_of_play = set(stage.absent)
         self.applied: Floats | None = None  # (cards, 3): what a script's hands apply, for the history.
         self.creased: frozenset[int] = frozenset()  # Cards bent to the model's limit before any collapse.
+        self.airflow = Airflow()
         self._until_verdict = until_verdict
         self._steps = 0
         self._steps_per_frame = max(1, round(FRAME / self.world.step_s))
@@ -114,12 +128,17 @@ class Run:
         """Where to draw the support. It stops where it was when the script ended."""
         return self.motion.track(times if self.ended_at is None else np.minimum(times, self.ended_at))
 
+    def blow(self, draught: Draught) -> None:
+        """Start a wind in place of any other wind, or a puff in place of any other. It turns the air on."""
+        self.world.air = self.world.air or Air()
+        self.airflow = self.airflow.joined_by(draught, self.time)
+
     def advance(self, frames: int | None = None) -> None:
         """Go on for some frames of about 10 ms; by default, as far as the script may be left alone."""
         if self.is_done:
             return
         if self.ended_at is None and not self.script.act(self):
-            self.ended_at = self.time
+            self.ended_at, self.airflow = self.time, self.airflow.calmed(self.time)
         self.take_steps((frames or self.script.frames_per_act) * self._steps_per_frame)
         is_certain = self._until_verdict and self.detector.all_collapsed
         self.is_done = self.has_diverged or is_certain or self._has_come_to_rest()
@@ -145,11 +164,12 @@ class Run:
 
     def save(self) -> SavedRun:
         """The world, the time, the detector and the frames so far. A script's own state is not kept."""
-        return SavedRun(self._copy(), self.world.save())
+        return SavedRun(self._copy(), self.world.save(), self.world.air)
 
     def restore(self, saved: SavedRun) -> None:
         vars(self).update(vars(saved.run._copy()))
         self.world.restore(saved.world)
+        self.world.air = saved.air
 
     def finish(self, progress: Callable[["Run"], object] | None = None) -> Result:
         """Run to the end, calling `progress` along the way."""
@@ -170,6 +190,7 @@ class Run:
         ]
         if not self.has_diverged:
             notes += caveats.of_crossed_cards(self.stage.castle, self.poses, self.out_of_play)
+            notes += caveats.of_weights(self.stage.castle, self.poses, self.out_of_play)
         slope = self.motion.slope(self.time if self.ended_at is None else self.ended_at)
         result = self.script.result(
             self,
@@ -177,7 +198,7 @@ class Run:
             engine=self.stage.engine,
             seed=self.stage.seed,
             verdict=self.verdict,
-            cards=len(self.stage.castle.cards),
+            cards=card_total(self.stage.castle.cards),
             levels=max((castle.levels for castle in castles), default=0),
             levels_standing=max((castle.levels_standing for castle in castles), default=0),
             first_fall=_earliest([castle.first_fall for castle in castles]),
@@ -187,11 +208,12 @@ class Run:
             max_drift_mm=round(self.detector.max_drift / MM, 6),
             simulated_s=round(self.time, 6),
             wall_s=round(self.wall_s, 4),
-            motion=self.motion.describe(),
+            motion="; ".join(filter(None, [self.motion.describe(), self.airflow.describe()])),
             notes=(*notes, *self.notes),
             slid_at_g=slid_at_g,
             unconverged_steps=unconverged,
             bending=self.world.bends,
+            air=self.world.air is not None,
             creased=tuple(sorted(self.creased)),
             tilt_deg=None if slope is None else round(slope / DEG, 3),
         )
@@ -200,6 +222,10 @@ class Run:
         replay = self._recorder.replay(
             self.stage.castle, self.table_poses, self.detector.fall_times, result.to_dict()
         )
+        if self.airflow.winds:
+            replay = replace(replay, wind=self.airflow.wind(replay.times))
+        if self.airflow.puffs:
+            replay = replace(replay, puff=self.airflow.puff(replay.times))
         return replace(result, replay=replay)
 
     def _copy(self) -> "Run":
@@ -214,7 +240,7 @@ class Run:
             support = self.motion.support((self._steps + 0.5 + np.arange(steps)) * self.world.step_s)
         else:
             support = SupportMotion.at_rest(steps)
-        seen = self.world.step(support, frames)
+        seen = self.world.step(support, frames, self._wind(steps))
         poses = seen.poses[:, self.stage.bodies.rows]
         times = self.time + np.arange(1, frames + 1) * (steps_per_frame * self.world.step_s)
         frame_ends = slice(steps_per_frame - 1, None, steps_per_frame)
@@ -231,11 +257,23 @@ class Run:
         if self.ended_at is not None:
             self._lately.append(poses)
 
+    def _wind(self, steps: int) -> Wind | None:
+        """The air is still in the room, so a support that moves makes a wind of its own."""
+        if self.world.air is None:
+            return None
+        times = (self._steps + np.arange(steps + 1)) * self.world.step_s
+        # A tilt's acceleration stands for a slope, and takes the table nowhere.
+        is_travelling = self.ended_at is None and self.motion.slope(float(times[-1])) is None
+        middles = times[1:] - self.world.step_s / 2
+        acceleration = self.motion.acceleration(middles) if is_travelling else np.zeros((steps, 3))
+        self.airflow, wind = self.airflow.stepped(times, self.table_poses(times), acceleration)
+        return wind
+
     def _note_creases(self) -> None:
         """A collapse creases cards anyway, so only those of a castle that still stands count."""
         if self.world.bends:
             castle_of = self.stage.castle.structure.castle_of
-            is_standing = ~np.isin(castle_of, [NONE, *self.detector.collapsed])
+            is_standing = ~np.isin(castle_of, [NONE, *self.detector.collapsed]) & ~self.detector.fallen
             creased = self.world.creased[self.stage.bodies.rows] & is_standing
             self.creased |= frozenset(np.flatnonzero(creased).tolist())
 
@@ -252,8 +290,12 @@ class Run:
             self.notes.append(f"Some cards were still moving {LONGEST_ROCKING:g} s after the event.")
         return waited >= LONGEST_ROCKING
 
+    def _readings(self, time: float) -> dict[str, float]:
+        wind = {"speed_m_s": round(self.airflow.peak(time), 6)} if self.airflow else {}
+        return wind | self.script.readings(self, time)
+
     def _castles(self) -> tuple[CastleResult, ...]:
-        found = self.detector.results()
+        found = self.detector.results(self._readings)
         if self.has_diverged:
             return tuple(replace(one, verdict=Verdict.DIVERGED, collapse=None) for one in found)
         return tuple(map(self._as_built, found)) if self._is_unbuildable else found

@@ -201,7 +201,7 @@ def _script(scenario: Scenario, stage: Stage, card: int) -> Pull:
 
 
 def _chosen_card(stage: Stage, rng: np.random.Generator) -> int:
-    in_play = [card for card in stage.castle.cards if card.id not in stage.absent]
+    in_play = [card for card in stage.castle.cards if card.id not in stage.absent and not card.kind.is_weight]
     if not in_play:
         raise InputError("There is no card left to pull.")
     if heap := [card.id for card in in_play if card.loose]:

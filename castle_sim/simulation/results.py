@@ -49,6 +49,16 @@ class Fall:
     hinge_level: int
     cause: Cause = Cause.FELL
     tilt_deg: float | None = None  # In a tilt, the slope that goes with `peak_g`.
+    speed_m_s: float | None = None  # In a wind, its highest speed until the same moment.
+    load_grams: float | None = None  # Under a growing weight, the heaviest until then.
+
+    def intensity(self) -> str:
+        """What the castle was bearing, with its unit."""
+        if self.load_grams is not None:
+            return in_grams(self.load_grams)
+        if self.speed_m_s is not None and not self.peak_g:
+            return f"{self.speed_m_s:.2f} m/s"
+        return f"{self.peak_g:.2f} g"
 
 
 @dataclass(frozen=True)
@@ -90,6 +100,7 @@ class Result:
     tilt_deg: float | None = field(default=None, kw_only=True)  # In a tilt, the slope that it ended at.
     bending: bool = field(default=False, kw_only=True)  # Whether the cards could bend.
     creased: tuple[int, ...] = field(default=(), kw_only=True)  # Bent to the limit before their castle fell.
+    air: bool = field(default=False, kw_only=True)  # Whether the cards felt the air.
     replay: "Replay | None" = field(default=None, repr=False, compare=False, kw_only=True)
 
     def history(self) -> "History":
@@ -123,6 +134,29 @@ class PullResult(Result):
     freed: bool
     peak_force_n: float
     toppled: tuple[int, ...]  # The numbers of the castles that collapsed.
+
+
+@dataclass(frozen=True)
+class BlowResult(Result):
+    """The outcome of `blow`."""
+
+    wind: str  # rising, steady, gusts or puff.
+    peak_speed_m_s: float  # For a puff, at the mouth.
+
+
+@dataclass(frozen=True)
+class LoadResult(Result):
+    """The outcome of `load`."""
+
+    at_mm: tuple[float, float]  # Where the weight bore.
+    peak_load_grams: float
+    buckled_at_grams: float | None  # When a wall first bowed by a thirtieth of its length, if one did.
+    creased_at_grams: float | None  # When a card bent as far as the model allows. The weight grew no more.
+
+
+def in_grams(grams: float) -> str:
+    """A weight in words. The unit is spelt out, since "g" is an acceleration here."""
+    return f"{grams:,.{int(grams < 20)}f} grams"
 
 
 def _plain(value: Any) -> Any:

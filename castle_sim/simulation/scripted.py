@@ -16,8 +16,11 @@ from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.base import Motion
 from castle_sim.motion.steered import Accelerating, Leg, Sloping, Steered
+from castle_sim.motion.wind import Draught, Puff, SteadyWind
 from castle_sim.physics.world import Contacts, DivergedError, Grip, Load
 from castle_sim.scenario import load
+from castle_sim.scenario.air import MOST_WIND_M_S, SPEEDS_M_S
+from castle_sim.simulation.blow import draught_of
 from castle_sim.simulation.events import Source
 from castle_sim.simulation.hands import Hands, place_of
 from castle_sim.simulation.loop import FRAME, Run, SavedRun, Script
@@ -185,8 +188,36 @@ class Simulation:
         self._table.follow(followed, self._run.time)
         self._run.notes += [note for note in followed.notes if note not in self._run.notes]
 
+    def wind(self, speed_m_s: float, direction_deg: float = 90.0) -> None:
+        """Bring the room's wind to a speed within a second, in place of any other wind. 0 is calm."""
+        speed = _number("speed_m_s", speed_m_s, 0, MOST_WIND_M_S)
+        direction = _number("direction_deg", direction_deg, -360, 360) * DEG
+        self.blow(SteadyWind(speed, direction, MAX_SECONDS, onset=0.0))
+
+    def puff(
+        self,
+        from_m: ArrayLike,
+        towards_m: ArrayLike,
+        speed_m_s: float = SPEEDS_M_S["puff"],
+        seconds: float = Puff.seconds,
+        width_m: float = Puff.width,
+    ) -> None:
+        """Start one puff from a mouth at one point towards another, on top of any wind."""
+        mouth, aim = _vector("from_m", from_m, MOST_REACH_M), _vector("towards_m", towards_m, MOST_REACH_M)
+        if np.array_equal(mouth, aim):
+            raise InputError(f"from_m and towards_m are both {_shown(mouth)}, so the puff has no direction.")
+        speed = _number("speed_m_s", speed_m_s, 0, MOST_WIND_M_S)
+        seconds, width = _number("seconds", seconds, 0.01, MAX_SECONDS), _number("width_m", width_m, MM, 1)
+        self.blow(Puff.aimed(speed, mouth, aim, seconds, width))
+
+    def blow(self, draught: Draught | None = None) -> None:
+        """Start a wind or a puff; by default that of the scenario's `blow` section. It turns the air on."""
+        if draught is not None and not isinstance(draught, Draught):
+            raise InputError(f"draught is {draught!r:.40}; give a Draught or None, or use wind or puff.")
+        self._run.blow(draught or draught_of(self.scenario, self._run.stage))
+
     def save(self) -> SimulationState:
-        """Everything as it is: the cards, the time, the hands, the table, the falls and the history."""
+        """Everything as it is: the cards, the time, the hands, the table, the air and the history."""
         return SimulationState(self._run.save(), tuple(self._table.legs), self._hands.copy(), self._asked_s)
 
     def restore(self, state: SimulationState) -> None:

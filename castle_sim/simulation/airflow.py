@@ -1,0 +1,103 @@
+"""The winds and puffs of a run, and the air as a moving support meets it."""
+
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from castle_sim.arrays import Floats
+from castle_sim.cards.poses import Poses
+from castle_sim.motion.wind import Draught, Puff, SteadyWind, dying_away
+from castle_sim.physics.air import Jet, Wind
+
+PEAK_DT = 0.01  # s between the looks for a peak.
+MOST_DESCRIBED = 3
+DRIFT_SECONDS = 1.0  # A support's velocity forgets, in about this time, any drift that its track leaves out.
+_CALM = SteadyWind(0.0, 0.0, 1.0)
+
+
+class Begun(NamedTuple):
+    time: float
+    draught: Draught
+    jump: Floats  # (3,): how far the air was from this draught's first velocity. It dies away.
+
+
+@dataclass(frozen=True, eq=False)
+class Airflow:
+    """Each wind blows until the next wind begins, and each puff until the next puff.
+
+    Cards carry air with them, so a jump in its velocity would kick them. Neither a wind nor a support jumps.
+    """
+
+    winds: tuple[Begun, ...] = ()
+    puffs: tuple[Begun, ...] = ()
+    support_velocity: Floats = field(default_factory=lambda: np.zeros(3))  # In the room, at present.
+
+    def __bool__(self) -> bool:
+        return bool(self.winds or self.puffs)
+
+    def joined_by(self, draught: Draught, time: float) -> "Airflow":
+        if isinstance(draught, Puff):
+            return replace(self, puffs=(*self.puffs, Begun(time, draught, np.zeros(3))))
+        jump = _velocity(self.winds[-1:], np.array([time])) - draught.velocity(np.zeros(1))
+        return replace(self, winds=(*self.winds, Begun(time, draught, jump[0])))
+
+    def calmed(self, time: float) -> "Airflow":
+        """With the wind dying away from a time. A puff runs its course."""
+        return self.joined_by(_CALM, time) if self.winds else self
+
+    def describe(self) -> str:
+        draughts = (begun.draught for begun in (*self.winds, *self.puffs) if begun.draught is not _CALM)
+        kinds = list(dict.fromkeys(draught.describe() for draught in draughts))
+        return "; ".join(kinds[:MOST_DESCRIBED] + ["and more"] * (len(kinds) > MOST_DESCRIBED))
+
+    def wind(self, times: Floats) -> Floats:
+        """(times, 3), at rising times: the room's wind."""
+        return _velocity(self.winds, times)
+
+    def puff(self, times: Floats) -> Floats:
+        """(times, 6), at rising times: the mouth's place on the support, then the velocity there; or 0."""
+        velocity = _velocity(self.puffs, times)
+        mouths = np.array([np.zeros(3), *(cast(Puff, begun.draught).origin for begun in self.puffs)])
+        latest = np.searchsorted([begun.time for begun in self.puffs], times, side="right")
+        return np.hstack([mouths[latest * velocity.any(axis=1)], velocity])
+
+    def peak(self, time: float) -> float:
+        """The highest speed until a time."""
+        times = np.append(np.arange(0, time, PEAK_DT), time)
+        return float(np.linalg.norm([self.wind(times), _velocity(self.puffs, times)], axis=-1).max())
+
+    def stepped(self, times: Floats, track: Poses, acceleration: Floats) -> tuple["Airflow", Wind]:
+        """The airflow after the steps between some times, and the wind on the support in each of them.
+
+        `track` is the support at those times, and `acceleration` (steps, 3) its own in the room.
+        """
+        middles, leak = (times[1:] + times[:-1]) / 2, (times[1] - times[0]) / DRIFT_SECONDS
+        gains = acceleration * (times[1] - times[0]) + np.diff(track.position, axis=0) / DRIFT_SECONDS
+        own = np.zeros_like(gains)
+        for axis in np.flatnonzero(gains.any(axis=0) | (self.support_velocity != 0)):
+            first = float(self.support_velocity[axis])
+            speeds = accumulate(
+                gains[:, axis].tolist(), lambda v, gain: (v + gain) / (1 + leak), initial=first
+            )
+            own[:, axis] = list(speeds)[1:]
+        met = np.einsum("tji,tj->ti", track.rotation[1:], _velocity(self.winds[-1:], middles) - own)
+        return replace(self, support_velocity=own[-1]), Wind(met, self._jet(middles))
+
+    def _jet(self, times: Floats) -> Jet | None:
+        speeds = np.linalg.norm(_velocity(self.puffs[-1:], times), axis=1)
+        if not speeds.any():
+            return None
+        puff = cast(Puff, self.puffs[-1].draught)
+        return Jet(puff.origin, puff.heading, puff.width / 2, speeds)
+
+
+def _velocity(draughts: tuple[Begun, ...], times: Floats) -> Floats:
+    found = np.zeros((len(times), 3))
+    firsts = [*np.searchsorted(times, [begun.time for begun in draughts]), len(times)]
+    for (start, draught, jump), first, end in zip(draughts, firsts, firsts[1:], strict=False):
+        if first < end:
+            own = times[first:end] - start
+            found[first:end] = draught.velocity(own) + np.outer(dying_away(own), jump)
+    return found

@@ -1,0 +1,49 @@
+"""What wind a castle takes."""
+
+from typing import Any, Unpack, cast
+
+from castle_sim.cards.boxes import Boxes
+from castle_sim.castle.structure import NONE
+from castle_sim.motion.signals import Still
+from castle_sim.motion.wind import Draught
+from castle_sim.scenario import Scenario, load
+from castle_sim.simulation.events import RunOptions, Source, run_script
+from castle_sim.simulation.loop import Run, Script
+from castle_sim.simulation.results import BlowResult
+from castle_sim.simulation.stage import Stage, Stream, set_up
+
+
+class Blow(Script):
+    """One wind or puff on a still table. The air is calm again once every castle is down."""
+
+    def __init__(self, draught: Draught, wind: str) -> None:
+        super().__init__("blow", Still(draught.duration))
+        self.draught, self.wind = draught, wind
+
+    def act(self, run: Run) -> bool:
+        if run.time == 0:
+            run.blow(self.draught)
+        return super().act(run)
+
+    def gauge(self, run: Run) -> str:
+        return f"{run.airflow.peak(run.time):.2f} m/s"
+
+    def result(self, run: Run, **found: Any) -> BlowResult:
+        found["motion"] = self.draught.describe()
+        return BlowResult(**found, wind=self.wind, peak_speed_m_s=round(run.airflow.peak(run.time), 6))
+
+
+def draught_of(scenario: Scenario, stage: Stage) -> Draught:
+    """The wind of a scenario's `blow` section, aimed at the castle on a stage."""
+    castle = stage.castle
+    boxes = Boxes.of(castle.shapes, castle.poses.bent_by(None))
+    is_castle = castle.structure.castle_of[boxes.owners] != NONE
+    corners = boxes.corners[is_castle] if is_castle.any() else boxes.corners
+    return scenario.blow.to_draught(Stream.MOTION.of(scenario.seed), corners.reshape(-1, 3))
+
+
+def blow(scenario: Source, **options: Unpack[RunOptions]) -> BlowResult:
+    """Blow on the castle. By default the wind rises until it falls. The air is on, whatever `air` says."""
+    loaded = load(scenario).for_event("blow")
+    stage = set_up(loaded)
+    return cast(BlowResult, run_script(stage, Blow(draught_of(loaded, stage), loaded.blow.wind), **options))

@@ -1,0 +1,192 @@
+"""How much a castle carries."""
+
+import bisect
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from typing import Any, Unpack, cast
+
+import numpy as np
+
+from castle_sim.arrays import Floats
+from castle_sim.building.settling import movement
+from castle_sim.cards.bends import term_values
+from castle_sim.cards.poses import Poses
+from castle_sim.castle.falling import DROP
+from castle_sim.castle.model import Castle
+from castle_sim.castle.structure import beneath, is_upright
+from castle_sim.errors import InputError
+from castle_sim.motion.signals import Still
+from castle_sim.scenario import Scenario, load
+from castle_sim.simulation.events import RunOptions, Source, run_script
+from castle_sim.simulation.loop import Run, Script
+from castle_sim.simulation.replay import bend_terms
+from castle_sim.simulation.results import LoadResult
+from castle_sim.simulation.stage import Stage, set_up
+from castle_sim.simulation.weight import Weight, footing, middle_of_top, plates_of
+from castle_sim.units import GRAM, MM
+
+FIRST_MASS = 1 * GRAM  # The weight grows from nothing, as if this much were there already.
+MOVING = 3 * MM  # In a second. The weight's growth slows as the cards near this speed, and stops above it.
+HOLD = 1.0  # s for which the cards must keep still under the last weight.
+PATIENCE = 60.0  # s in all that the weight waits for cards to be still.
+BUCKLED = 1 / 30  # A wall that has bowed by this share of its length: 3 mm for a Heki.
+
+
+class LoadTest(Script):
+    """Grow a weight on top, waiting whenever the cards move, so that its rate does not set the answer.
+
+    If it only knocks off a cap, it is taken off, and starts again on what is left.
+    """
+
+    frames_per_act = 1
+
+    def __init__(self, stage: Stage, at: Floats | None, width: float, most: float, doubling_s: float) -> None:
+        doublings = math.log2(1 + most / FIRST_MASS)
+        super().__init__("load", Still(2 * doublings * doubling_s + PATIENCE))
+        self.width, self.most, self.doubling_s = width, most, doubling_s
+        poses = stage.castle.poses
+        self.at = middle_of_top(plates_of(stage, poses)) if at is None else at
+        first = footing(stage, poses, self.at, width)
+        if first is None:
+            raise InputError(f"there is no card under ({self.at[0] / MM:g}, {self.at[1] / MM:g}).")
+        self._first = Weight(stage, first, poses)
+        self._castle = _castle_under(stage.castle, int(first.cards[0]))
+        self._rests_at = self._first.places.mean(axis=0)
+        self._weight: Weight | None = self._first
+        self._before, self._mass, self._still_for = poses, 0.0, 0.0
+        self._times, self._peaks = [0.0], [0.0]  # The heaviest so far, from each time on.
+        self._buckled_at: float | None = None
+        self._creased_at: float | None = None
+
+    def act(self, run: Run) -> bool:
+        speed = movement(Poses.stack([self._before, run.poses])) / run.frame_s
+        self._before, self._still_for = run.poses, (self._still_for + run.frame_s) * (speed < MOVING)
+        if run.time >= self.motion.duration:
+            return self._take_off(run)
+        if self._weight is not None and self._has_come_down(run, self._weight):
+            self._take_off(run)
+        is_down = self._castle in run.detector.collapsed
+        if is_down:
+            self._forget_creases(run)
+        if self._weight is None:
+            return not is_down and (self._still_for < HOLD / 4 or self._set_again(run))
+        if not is_down and run.world.bends:
+            self._watch_bends(run)
+        if not is_down and self._mass < self.most and self._creased_at is None:
+            self._grow(run, max(1 - speed / MOVING, 0.0))
+        elif self._still_for >= HOLD:
+            return self._take_off(run)
+        self._weight.press(self._mass, run.poses, run.frame_s)
+        run.applied = self._weight.forces(self._mass)
+        return True
+
+    def readings(self, run: Run, time: float) -> dict[str, float]:
+        return {"load_grams": _grams(self._peaks[max(bisect.bisect_left(self._times, time) - 1, 0)])}
+
+    def gauge(self, run: Run) -> str:
+        return f"{self._mass / GRAM:.0f} grams"
+
+    def result(self, run: Run, **found: Any) -> LoadResult:
+        x, y = np.round(self._rests_at[:2] / MM, 1) + 0.0
+        height = self._rests_at[2] / MM
+        found["motion"] = f"a growing weight at ({x:g}, {y:g}) mm, {height:.0f} mm above the table"
+        found["notes"] += tuple(self._notes(run)) if run.time else ()
+        return LoadResult(
+            **found,
+            at_mm=(float(x), float(y)),
+            peak_load_grams=_grams(self._peaks[-1]),
+            buckled_at_grams=None if self._buckled_at is None else _grams(self._buckled_at),
+            creased_at_grams=None if self._creased_at is None else _grams(self._creased_at),
+        )
+
+    def _grow(self, run: Run, pace: float) -> None:
+        growth = 2 ** (pace * run.frame_s / self.doubling_s)
+        self._mass = min((self._mass + FIRST_MASS) * growth - FIRST_MASS, self.most)
+        self._mass = max(self._mass, 1e-3 * FIRST_MASS)
+        self._still_for *= self._mass < self.most
+        self._times.append(run.time)
+        self._peaks.append(max(self._peaks[-1], self._mass))
+
+    def _has_come_down(self, run: Run, weight: Weight) -> bool:
+        fallen = replace(run.stage.castle, poses=weight.set_on).has_fallen(run.poses)
+        return bool(fallen[weight.footing.cards].any())
+
+    def _watch_bends(self, run: Run) -> None:
+        castle = run.stage.castle
+        standing = ~run.detector.fallen & (castle.structure.castle_of == self._castle)
+        walls = standing & castle.structure.upright
+        if self._buckled_at is None and (_bows(castle, run.poses)[walls] > BUCKLED).any():
+            self._buckled_at = self._peaks[-1]
+        if self._creased_at is None and standing[list(run.creased)].any():
+            self._creased_at, self._still_for = self._peaks[-1], 0.0
+
+    def _forget_creases(self, run: Run) -> None:
+        """The weight stops growing at a crease, so one that led to a fall has not added to the answer."""
+        run.creased, self._creased_at = frozenset(), None
+
+    def _set_again(self, run: Run) -> bool:
+        """Put the weight on what is left. False if nothing is."""
+        self._forget_creases(run)
+        found = footing(run.stage, run.poses, self.at, self.width)
+        if found is None or (weight := Weight(run.stage, found, run.poses)).places[:, 2].max() < DROP:
+            return False
+        self._weight, self._mass = weight, 0.0
+        return True
+
+    def _take_off(self, run: Run) -> bool:
+        if self._weight is not None:
+            self._weight.lift()
+        self._weight = run.applied = None
+        return False
+
+    def _notes(self, run: Run) -> Iterator[str]:
+        if is_upright(self._first.set_on)[self._first.footing.cards].all():
+            yield "The weight is balanced on upright cards. Real coins would need a flat card under them."
+        if not run.world.bends:
+            cure = "PyBullet has no bending." if run.stage.engine == "bullet" else "Bending is turned off."
+            yield f"The cards are rigid, so they cannot buckle, and real ones may carry far less. {cure}"
+        if run.ended_at is not None and run.ended_at >= self.motion.duration:
+            yield f"The cards were still moving after {run.ended_at:.0f} s, so the weight was taken off."
+
+
+def _castle_under(castle: Castle, card: int) -> int:
+    """The castle of a card; or for a coin, which is in none, that of what it lies on."""
+    structure = castle.structure
+    cards = [card, *beneath(card, structure.supports, structure.upright)]
+    return int(structure.castle_of[cards].max())
+
+
+def _bows(castle: Castle, poses: Poses) -> Floats:
+    """(cards,): how far each has bent out of its plane since it was built, as a share of its length."""
+    terms = bend_terms(poses)
+    deflection = (poses.bend_in(terms) - castle.poses.bend_in(terms))[:, 2] @ _over_a_card(terms).T
+    return np.ptp(deflection, axis=1) / [2 * shape.half_sizes[0].max() for shape in castle.shapes]
+
+
+@cache
+def _over_a_card(terms: int) -> Floats:
+    return term_values(np.indices((5, 5)).reshape(2, -1).T / 2 - 1, np.ones(2), terms)
+
+
+def _grams(mass: float) -> float:
+    return round(mass / GRAM, 3)
+
+
+def load_script(stage: Stage, scenario: Scenario) -> LoadTest:
+    """The test of a scenario's `load` section, for the castle on a stage."""
+    settings = scenario.load
+    at = None if settings.at_mm is None else np.array(settings.at_mm) * MM
+    try:
+        return LoadTest(stage, at, settings.width_mm * MM, settings.max_grams * GRAM, settings.doubling_s)
+    except InputError as error:
+        x, y = middle_of_top(plates_of(stage, stage.castle.poses)) / MM
+        raise scenario.error("load.at_mm", f"{error} The castle's top is at [{x:z.0f}, {y:z.0f}].") from error
+
+
+def load_test(scenario: Source, **options: Unpack[RunOptions]) -> LoadResult:
+    """The command `load`: grow a weight on top until the castle falls. Cards bend unless told not to."""
+    loaded = load(scenario).for_event("load")
+    stage = set_up(loaded)
+    return cast(LoadResult, run_script(stage, load_script(stage, loaded), **options))
