@@ -21,22 +21,35 @@ from castle_sim.motion.base import Motion
 from castle_sim.motion.carry import walked_carry
 from castle_sim.motion.quake import synthetic_quake
 from castle_sim.motion.record import Record, Recorded
-from castle_sim.motion.signals import Rising, Sine, Still, Tilt
+from castle_sim.motion.signals import Bump, Rising, Sine, Still, Tilt
 from castle_sim.motion.summary import Summary as MotionSummary
+from castle_sim.motion.wind import Draught, GustyWind, Puff, RisingWind, SteadyWind
 from castle_sim.output.export import Exported, export
 from castle_sim.output.run_plot import plot_run
 from castle_sim.physics.world import Contacts, DivergedError
 from castle_sim.records import parse_record, read_record
 from castle_sim.scenario import Scenario, load
 from castle_sim.scenario import save as save_scenario
+from castle_sim.simulation.blow import blow
 from castle_sim.simulation.check import Check
 from castle_sim.simulation.events import carry, shake, stand
 from castle_sim.simulation.history import History
+from castle_sim.simulation.load_test import load_test
 from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.pull import pull, pulls
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.replay_file import load_replay, save_replay
-from castle_sim.simulation.results import CarryResult, CastleResult, Cause, Fall, PullResult, Result, Verdict
+from castle_sim.simulation.results import (
+    BlowResult,
+    CarryResult,
+    CastleResult,
+    Cause,
+    Fall,
+    LoadResult,
+    PullResult,
+    Result,
+    Verdict,
+)
 from castle_sim.simulation.scripted import Simulation, SimulationState
 from castle_sim.simulation.stage import Stage, set_up
 from castle_sim.validation import validate
@@ -57,7 +70,9 @@ __version__: str
 __all__ = [
     "Appraisal",
     "BatchSummary",
+    "BlowResult",
     "Bring",
+    "Bump",
     "Button",
     "Calibration",
     "Card",
@@ -70,6 +85,7 @@ __all__ = [
     "Check",
     "Contacts",
     "DivergedError",
+    "Draught",
     "Draw",
     "Evaluation",
     "EvaluationError",
@@ -78,6 +94,7 @@ __all__ = [
     "Finish",
     "Floor",
     "Game",
+    "GustyWind",
     "History",
     "Hud",
     "IllegalMoveError",
@@ -85,6 +102,7 @@ __all__ = [
     "Interrupted",
     "Job",
     "Kind",
+    "LoadResult",
     "MatchResult",
     "Mode",
     "Motion",
@@ -93,6 +111,7 @@ __all__ = [
     "Place",
     "Played",
     "Poses",
+    "Puff",
     "Pull",
     "PullResult",
     "Record",
@@ -100,6 +119,7 @@ __all__ = [
     "Replay",
     "Result",
     "Rising",
+    "RisingWind",
     "Run",
     "Scenario",
     "Scene",
@@ -113,6 +133,7 @@ __all__ = [
     "Single",
     "Stage",
     "StartAgain",
+    "SteadyWind",
     "Still",
     "Stock",
     "TakeBack",
@@ -121,6 +142,7 @@ __all__ = [
     "Variant",
     "Verdict",
     "Viewer",
+    "blow",
     "calibrate",
     "carry",
     "check",
@@ -129,6 +151,7 @@ __all__ = [
     "game_viewer",
     "load",
     "load_replay",
+    "load_test",
     "load_variant",
     "match",
     "open_viewer",

@@ -52,7 +52,7 @@ KINDS_BY_SUFFIX = {
 
 SCENARIO_KEYS = frozenset(
     {"version", "seed", "engine", "step_ms", "slide_limit_mm", "hand", "stock", "castle"}
-    | {"bending", "shake", "carry", "pull"}
+    | {"bending", "air", "shake", "carry", "pull", "blow", "load"}
 )
 _VARIANT_KEYS = frozenset({"mechanism", "extends"})  # Every variant has one of these.
 _MEASURED_KEYS = frozenset({"friction", "table_friction", "thickness_mm", "grammage_gsm", "stiffness_mnm"})

@@ -24,6 +24,8 @@ COMMANDS = {
     "shake": "events",
     "carry": "events",
     "pull": "events",
+    "blow": "events",
+    "load": "events",
     "check": "check",
     "motion": "motion",
     "calibrate": "calibrate",

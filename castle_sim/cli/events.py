@@ -1,4 +1,4 @@
-"""`castle-sim stand`, `shake`, `carry` and `pull`."""
+"""`castle-sim stand`, `shake`, `carry`, `pull`, `blow` and `load`."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -8,6 +8,7 @@ import click
 
 from castle_sim.cli import DIVERGED
 from castle_sim.cli.options import (
+    air_option,
     bending_option,
     json_option,
     load_scenario,
@@ -27,12 +28,13 @@ if TYPE_CHECKING:
 event_options = together(
     scenario_options,
     bending_option,
+    air_option,
     json_option,
     click.option(
         "--save", type=output_path, metavar="REPLAY", help="Keep the run, to view, render or export."
     ),
     click.option(
-        "--plot", type=output_path, metavar="PNG", help="Draw the acceleration and each level's sway."
+        "--plot", type=output_path, metavar="PNG", help="Draw what tried the castle, and each level's sway."
     ),
     click.option(
         "--history", type=output_path, metavar="CSV", help="Write each level's motion and the base shear."
@@ -73,7 +75,7 @@ def stand(file: str, seconds: float, **shared: Any) -> None:
 
 @click.command()
 @click.argument("file")
-@click.option("--motion", metavar="NAME", help="rising (the default), sine, tilt or quake.")
+@click.option("--motion", metavar="NAME", help="rising (the default), sine, tilt, bump or quake.")
 @click.option("--peak", type=float, metavar="G", help="The peak acceleration; a record is scaled to it.")
 @click.option("--direction", type=float, metavar="DEG", help="Of the first horizontal axis; 90 by default.")
 @click.option("--duration", type=float, metavar="S", help="Stop the motion after this long.")
@@ -166,6 +168,61 @@ def pull(
     _run(run, file, {}, _within("pull", flags), **shared)
 
 
+@click.command()
+@click.argument("file")
+@click.option("--wind", metavar="NAME", help="rising (the default), steady, gusts or puff.")
+@click.option("--speed", type=float, metavar="M_S", help="In metres a second; for a rising wind, its top.")
+@click.option("--direction", type=float, metavar="DEG", help="Where the air goes; 90 by default.")
+@click.option("--duration", type=float, metavar="S", help="Stop blowing after this long.")
+@event_options
+def blow(
+    file: str,
+    wind: str | None,
+    speed: float | None,
+    direction: float | None,
+    duration: float | None,
+    **shared: Any,
+) -> None:
+    """Blow on the castle: a wind, gusts or one puff.
+
+    By default the wind rises until the castle collapses, which tells how much it takes.
+    """
+    import castle_sim
+
+    if shared["air"] is False:
+        raise InputError("--no-air cannot go with blow, since a wind is moving air.")
+    flags = {"wind": wind, "speed_m_s": speed, "direction_deg": direction, "duration_s": duration}
+    _run(
+        lambda scenario, **options: [castle_sim.blow(scenario, **options)],
+        file,
+        {},
+        _within("blow", flags),
+        **shared,
+    )
+
+
+@click.command()
+@click.argument("file")
+@click.option("--at", type=float, nargs=2, metavar="X Y", help="In millimetres; by default, the very top.")
+@click.option("--max-grams", type=float, metavar="N", help="Stop at this weight; 2000 by default.")
+@event_options
+def load(file: str, at: tuple[float, float] | None, max_grams: float | None, **shared: Any) -> None:
+    """Find how much weight the castle carries on top.
+
+    The weight grows until the castle collapses. The cards bend, unless --no-bending is given.
+    """
+    import castle_sim
+
+    _run(
+        lambda scenario, **options: [castle_sim.load_test(scenario, **options)],
+        file,
+        {},
+        _within("load", {"at_mm": at and list(at), "max_grams": max_grams}),
+        name="load",
+        **shared,
+    )
+
+
 def _record_flags(shared: dict[str, Any]) -> dict[str, object]:
     return {key: shared.pop(flag) for flag, key in _RECORD_KEYS.items()}
 
@@ -180,10 +237,12 @@ def _run(
     first: Mapping[str, object] | None = None,
     flags: Mapping[str, object] | None = None,
     *,
+    name: str = "",
     settings: tuple[str, ...],
     engine: str | None,
     seed: int | None,
     bending: bool | None,
+    air: bool | None,
     as_json: bool,
     save: Path | None,
     plot: Path | None,
@@ -192,7 +251,8 @@ def _run(
 ) -> None:
     from castle_sim.cli.summary import progress_bar
 
-    scenario = load_scenario(file, settings, engine, seed, first, flags, bending)
+    flags = {**(flags or {}), "air": air}
+    scenario = load_scenario(file, settings, engine, seed, first, flags, bending).for_event(name)
     require_distinct(
         [file, *(scenario.shake.record or ()), *(scenario.carry.record or ())], [save, plot, history]
     )

@@ -15,11 +15,14 @@ from castle_sim.castle.plan import HANDS, Hand, Plan, kinds_used
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.base import Motion
+from castle_sim.physics.air import Air
 from castle_sim.physics.engines import ONLY_RIGID
+from castle_sim.scenario.air import AirChoice, AirSection, BlowSection
 from castle_sim.scenario.cards import CardsSection
 from castle_sim.scenario.castle import CastleSection
 from castle_sim.scenario.document import Document, Origin
 from castle_sim.scenario.events import CarrySection, PullSection, ShakeSection
+from castle_sim.scenario.load_test import LoadSection
 from castle_sim.scenario.materials import HandChoice, StockChoice, StockSection
 from castle_sim.scenario.overrides import KEYS_THAT_KEEP_NULL, overridden
 from castle_sim.scenario.parts import part_data
@@ -47,12 +50,13 @@ class Scenario(Section):
 
     version: Annotated[Literal[1], AS_NUMBER] = Field(1, description="The version of this format.")
     seed: Annotated[int, Field(ge=0), AS_NUMBER] = Field(
-        0, description="Fixes everything random: the hand's errors, a heap, a quake and a walk."
+        0, description="Fixes everything random: the hand's errors, a heap, a quake, a walk and gusts."
     )
     engine: Annotated[Literal["native", "bullet"], AS_NAME] = Field(
         "native", description="The card solver, or PyBullet."
     )
     bending: Flag = Field(False, description="Whether cards sag, bow and buckle. If not, they are rigid.")
+    air: AirChoice = Field(False, description="Whether cards feel the air. In blow they always do.")
     step_ms: Annotated[float, Field(ge=0.01, le=10), AS_NUMBER] | None = Field(
         None, description="The time step, in place of the engine's own."
     )
@@ -66,6 +70,8 @@ class Scenario(Section):
     shake: ShakeSection = Field(default_factory=lambda: ShakeSection.model_validate({}))
     carry: CarrySection = Field(default_factory=lambda: CarrySection.model_validate({}))
     pull: PullSection = Field(default_factory=lambda: PullSection.model_validate({}))
+    blow: BlowSection = Field(default_factory=lambda: BlowSection.model_validate({}))
+    load: LoadSection = Field(default_factory=lambda: LoadSection.model_validate({}))
 
     _source: _Source = PrivateAttr(default_factory=_Source)
 
@@ -116,6 +122,20 @@ class Scenario(Section):
     def to_stock(self) -> Stock:
         return self.cards.added_to(self.stock.to_stock(self.seed))
 
+    def to_air(self) -> Air | None:
+        """What the cards move through, or None if the air is off."""
+        if isinstance(self.air, AirSection):
+            return self.air.to_air()
+        return Air() if self.air else None
+
+    def for_event(self, event: str) -> "Scenario":
+        """With what an event implies: air for blow, and bending for load, unless that is ruled out."""
+        if event == "blow" and self.air is False:
+            return self.changed({"air": True})
+        if event == "load" and "bending" not in self.model_fields_set and self.engine == "native":
+            return self.changed({"bending": True})
+        return self
+
     def to_hand(self) -> Hand:
         return HANDS[self.hand] if isinstance(self.hand, str) else self.hand.to_hand()
 
@@ -161,6 +181,8 @@ class Scenario(Section):
         """Every key that applies, defaults included, ready for JSON. It loads back as an equal scenario."""
         unused: Any = {name: set(value.unused_keys()) for name, value in self if isinstance(value, Section)}
         data = self.model_dump(mode="json", exclude=unused, exclude_none=True)
+        if "bending" not in self.model_fields_set:  # Its default depends on the event.
+            del data["bending"]
         return data | {key: getattr(self, key) for key in KEYS_THAT_KEEP_NULL}
 
     def _repr_html_(self) -> str:

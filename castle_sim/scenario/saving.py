@@ -35,6 +35,8 @@ def to_yaml(scenario: Scenario, folder: Path) -> str:
     for name, value in scenario.model_dump(mode="json", exclude_defaults=True).items():
         if value != {} or name == "hand":
             data[name] = value
+    if "bending" in scenario.model_fields_set:  # Even false, since its default depends on the event.
+        data["bending"] = scenario.bending
     data["castle"] = scenario.castle.model_dump(mode="json", exclude_defaults=True)
     for section in (data[name] for name in RECORD_SECTIONS if "record" in data.get(name, ())):
         section["record"] = [_relative(file, folder) for file in section["record"]]
