@@ -24,6 +24,9 @@ _BAR_WIDTH = 24
 @click.option(
     "--time-scale", type=float, default=1.0, metavar="X", help="Multiply time: 2 is half the speed."
 )
+@click.option(
+    "--columns", metavar="A,B,C", help="The columns or channels to read, by name or by number from 1."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of the summary.")
 @click.option("--plot", type=click.Path(path_type=Path), metavar="PNG", help="Draw the traces and spectrum.")
 def motion(
@@ -33,13 +36,15 @@ def motion(
     start: float | None,
     end: float | None,
     time_scale: float,
+    columns: str | None,
     as_json: bool,
     plot: Path | None,
 ) -> None:
     """Show what a record holds, and how it was read.
 
-    A record is one file, or one file for each of up to three components: PEER AT2, USGS SMC,
-    K-NET or KiK-net, JMA CSV, a phone app's export, or any columns of time and acceleration.
+    A record is one file, or one file for each of up to three components: a strong-motion file
+    (PEER, SMC, K-NET, COSMOS, SAC and others), a phone app's export, or any columns of time and
+    acceleration, also in a zip or an Excel workbook.
     """
     from castle_sim.motion.summary import Summary
     from castle_sim.records import read_record
@@ -48,7 +53,9 @@ def motion(
         if plot.resolve() in [path.resolve() for path in records]:
             raise InputError(f"{plot}: this is the record itself; give the plot another name.")
         require_writable(plot)
-    record = read_record(records, unit=unit, dt=dt, start=start, end=end, time_scale=time_scale)
+    record = read_record(
+        records, unit=unit, dt=dt, start=start, end=end, time_scale=time_scale, columns=columns
+    )
     summary = Summary.of(record)
     if plot is not None:
         from castle_sim.output.motion_plot import plot_motion

@@ -1,5 +1,6 @@
 """From what the files hold to one record: even time, SI units, no gravity, and an axis for each component."""
 
+from collections.abc import Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -9,10 +10,11 @@ from castle_sim.arrays import Floats
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.record import AXES, Record
-from castle_sim.records.gravity import remove_gravity, unit_from_gravity
+from castle_sim.records.gravity import fill_leading_zeros, remove_gravity, unit_from_gravity
 from castle_sim.records.reading import MAX_DT, MAX_SAMPLES, MIN_DT, Channel, Options, Reading
+from castle_sim.records.stated import compare_peaks
 from castle_sim.records.timing import make_even
-from castle_sim.records.units import UNITS
+from castle_sim.records.units import UNITS, unit_size
 from castle_sim.units import G
 
 MAX_PEAK = 50 * G  # Past any earthquake, and past the range of a phone: the unit must be wrong.
@@ -25,11 +27,13 @@ class _Component(NamedTuple):
     dt: float
 
 
-def assemble(readings: list[Reading], options: Options) -> Record:
+def assemble(readings: list[Reading], options: Options, files: Sequence[str] = ()) -> Record:
+    """`files` are those that the user gave, each of which may hold several readings."""
+    files = files or [reading.name for reading in readings]
     components = [component for reading in readings for component in _components(reading, options)]
-    names = ", ".join(reading.name for reading in readings)
+    names = ", ".join(files)
     notes = _notes_of(readings)
-    by_axis = _assign_axes(components, names, notes)
+    by_axis = _assign_axes(components, names, notes, len({r.name for r in readings}) > 1)
     dt = min(component.dt for component in components)
     samples = max(round((len(component.values) - 1) * component.dt / dt) for component in components) + 1
     _check_size(names, samples, dt, options.time_scale)
@@ -42,14 +46,23 @@ def assemble(readings: list[Reading], options: Options) -> Record:
     if options.time_scale != 1:
         notes.append(f"Time was multiplied by {options.time_scale:g}; the accelerations are unchanged.")
     values = {axis: _on_grid(by_axis[axis], dt, samples) for axis in AXES if axis in by_axis}
-    return Record(dt * options.time_scale, values, tuple(notes), tuple(map(_short_name, readings)))
+    return Record(dt * options.time_scale, values, tuple(notes), tuple(PurePath(file).name for file in files))
 
 
 def _components(reading: Reading, options: Options) -> list[_Component]:
-    dt = make_even(reading, options)
-    units = _units(reading, dt, options.unit)
+    are_whole = bool((reading.values == np.rint(reading.values)).all())
+    fill_leading_zeros(reading, options.unit)
+    if reading.in_counts:
+        _centre_counts(reading, options.unit)
+    peaks = np.abs(reading.values).max(axis=0, initial=0.0)
+    dt = _make_even_with_gravity(reading, options)
+    units = _units(reading, dt, options.unit, are_whole)
     reading.notes.insert(0, f"Read as {reading.format}, in {' and '.join(dict.fromkeys(units))}.")
-    reading.values = reading.values * [UNITS[unit] for unit in units]
+    sizes = np.array([unit_size(unit) for unit in units])
+    compare_peaks(reading, peaks * sizes)
+    reading.values = reading.values * sizes * [-1 if channel.downward else 1 for channel in reading.channels]
+    if any(channel.downward for channel in reading.channels):
+        reading.notes.append("Its component points down, so its sign was reversed.")
     if (peak := np.abs(reading.values).max()) > MAX_PEAK:
         problem = (
             f"read in {units[0]}, it peaks at {peak / G:.4g} g, and at most {MAX_PEAK / G:g} g is believed."
@@ -60,25 +73,50 @@ def _components(reading: Reading, options: Options) -> list[_Component]:
     return [_Component(reading, channel, values, dt) for channel, values in pairs]
 
 
-def _units(reading: Reading, dt: float, given: str | None) -> list[str]:
+def _centre_counts(reading: Reading, unit: str | None) -> None:
+    if unit is None or unit in UNITS:
+        raise reading.error(
+            f"this {reading.format} file holds raw counts, not accelerations. Remove the instrument's "
+            "response first, or give an accelerometer's counts in one unit with --unit (unit): m/s2/427000."
+        )
+    if len(reading.values):
+        reading.values = reading.values - reading.values.mean(axis=0)
+        reading.notes.append("The steady offset of its counts was removed.")
+
+
+def _make_even_with_gravity(reading: Reading, options: Options) -> float:
+    """Columns of gravity are cut and resampled along with the accelerations."""
+    if reading.up is None:
+        return make_even(reading, options)
+    reading.values = np.hstack([reading.values, np.broadcast_to(reading.up, (len(reading.values), 3))])
+    dt = make_even(reading, options)
+    reading.values, reading.up = reading.values[:, :-3], reading.values[:, -3:]
+    return dt
+
+
+def _units(reading: Reading, dt: float, given: str | None, are_whole: bool) -> list[str]:
     stated = [channel.unit for channel in reading.channels]
     for unit in stated:
-        if unit and given and UNITS[unit] != UNITS[given]:
+        if unit and given and unit_size(unit) != unit_size(given):
             raise reading.error(f"its header says {unit}, but --unit (unit) says {given}. Leave that out.")
     if given is None and None in stated:
-        if given := unit_from_gravity(reading, dt):
+        if given := unit_from_gravity(reading, dt, may_be_counts=are_whole):
             reading.notes.append(f"It states no unit; the size of gravity in it shows {given}.")
         elif given := reading.usual_unit:
             reading.notes.append(f"It states no unit; {given} is usual for this format.")
         else:
+            counts = " For raw counts, give those in one unit, as in g/16384." if are_whole else ""
             raise reading.error(
-                f"it does not state its unit. Give one with --unit (unit): {', '.join(UNITS)}."
+                f"read as {reading.format}, it does not state its unit. "
+                f"Give one with --unit (unit): {', '.join(UNITS)}.{counts}"
             )
     return [unit or given or "" for unit in stated]
 
 
-def _assign_axes(components: list[_Component], names: str, notes: list[str]) -> dict[str, _Component]:
-    """Horizontals become x and y in the order given."""
+def _assign_axes(
+    components: list[_Component], names: str, notes: list[str], several: bool
+) -> dict[str, _Component]:
+    """Horizontals become x and y in the order given, unless the user said which is which."""
     vertical = [component for component in components if component.channel.vertical]
     level = [component for component in components if not component.channel.vertical]
     if len(level) == 3 and not vertical and level[-1].channel.vertical is None:
@@ -89,10 +127,12 @@ def _assign_axes(components: list[_Component], names: str, notes: list[str]) -> 
             f"{names}: found {len(level)} horizontal and {len(vertical)} vertical components. "
             "A record has at most two and one."
         )
-    by_axis = dict(zip("xy", level, strict=False)) | dict(zip("z", vertical, strict=False))
+    said = [component.channel.axis for component in level]
+    by_axis = dict(zip("yx" if said[:1] == ["y"] or said[1:] == ["x"] else "xy", level, strict=False)) | dict(
+        zip("z", vertical, strict=False)
+    )
     if len(level) == 2 and level[0].values.any() and np.array_equal(level[0].values, level[1].values):
         notes.append("Its x and y are identical, so it shakes along their diagonal, 1.41 times as hard.")
-    several = len({id(component.reading) for component in components}) > 1
     sources = {axis: _source(component, several) for axis, component in by_axis.items()}
     if any(source not in ("", repr(axis)) for axis, source in sources.items()):
         notes.append("; ".join(f"{axis} is {source}" for axis, source in sources.items() if source) + ".")
@@ -110,7 +150,7 @@ def _notes_of(readings: list[Reading]) -> list[str]:
     """What holds for every file is said once; anything else is said of its file."""
     shared = [note for note in readings[0].notes if all(note in reading.notes for reading in readings)]
     own = [f"{_short_name(r)}: {note}" for r in readings for note in r.notes if note not in shared]
-    return shared + own
+    return shared + list(dict.fromkeys(own))
 
 
 def _short_name(reading: Reading) -> str:

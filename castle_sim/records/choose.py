@@ -1,7 +1,8 @@
 """Which of a table's columns are the time and the accelerations."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,12 +10,13 @@ from castle_sim.arrays import Floats
 from castle_sim.motion.record import AXES
 from castle_sim.records.labels import Column, Kind
 from castle_sim.records.layout import Layout
+from castle_sim.records.picks import HOW_TO_CHOOSE, places
+from castle_sim.records.prose import refuse_other_quantities
+from castle_sim.records.reading import Pick
 from castle_sim.records.text import Text, quoted
-from castle_sim.records.units import not_acceleration, other_quantity, unit_in_prose
+from castle_sim.records.units import not_acceleration, other_quantity
 
-# A line with one of these words speaks of the site, the device or a peak, and not of the data.
-_ASIDE = re.compile(r"accel|position|speed|wave|vs30|peak|pg[vd]|depth|height|elevation|distance", re.I)
-_ADVICE = "Name the columns, as in 'time (s),x (g),y (g),z (g)', and keep at most three accelerations."
+_ADVICE = f"{HOW_TO_CHOOSE}, or name them as in 'time (s),x (g),y (g),z (g)'."
 
 
 @dataclass
@@ -23,6 +25,37 @@ class Choice:
     accelerations: list[Column]
     gravity: list[Column]
     notes: list[str] = field(default_factory=list)
+
+
+def as_picked(text: Text, layout: Layout, picks: Sequence[Pick]) -> Layout:
+    """The layout with the user's columns as its only accelerations."""
+    found = places(picks, [column.label for column in layout.columns], text.name)
+    roles = {place: pick.role for place, pick in zip(found, picks, strict=True)}
+    columns = []
+    for column in layout.columns:
+        role = roles.get(column.index)
+        if role == "time" or (column.kind is Kind.TIME and not role and "time" not in roles.values()):
+            column = replace(column, kind=Kind.TIME)
+        elif column.index in roles:
+            if quantity := other_quantity(column.label):
+                raise text.error(
+                    f"{quoted(column.title)} is a {quantity}, not an acceleration.", layout.header_line
+                )
+            kind = Kind.ACCELERATION if role or column.kind is Kind.ACCELERATION else Kind.AXIS
+            column = replace(column, kind=kind, axis=role or column.axis, role=role)
+        elif column.kind is not Kind.GRAVITY:
+            may_be_time = column.index == 0 and column.kind in (Kind.UNKNOWN, Kind.AXIS)
+            column = replace(column, kind=Kind.UNKNOWN if may_be_time else Kind.OTHER)
+        columns.append(column)
+    chosen = [columns[place] for place in found if columns[place].kind is not Kind.TIME]
+    if not chosen:
+        raise text.error("only its time was chosen. Add an acceleration to --columns (columns).")
+    if picked_times := [place for place in found if columns[place].kind is Kind.TIME]:
+        others = (c.index for c in columns if c.kind is Kind.TIME and c.index != picked_times[0])
+        for index in list(others):
+            columns[index] = replace(columns[index], kind=Kind.OTHER)
+    chosen.sort(key=lambda column: {"x": -1, "y": 1, "z": 2}.get(column.role or "", 2 * (column.axis == "z")))
+    return replace(layout, columns=columns, chosen=tuple(chosen))
 
 
 def worth_reading(text: Text, layout: Layout) -> list[Column]:
@@ -35,7 +68,7 @@ def worth_reading(text: Text, layout: Layout) -> list[Column]:
         unnamed = [] if time else [column for column in unnamed if column.index == 0]
     elif not unnamed:
         names = ", ".join(quoted(column.title) for column in layout.columns[:8])
-        raise text.error(f"none of its columns is an acceleration: {names}.", layout.header_line)
+        raise text.holds_none(f"none of its columns is an acceleration: {names}.", layout.header_line)
     elif len(unnamed) > len(AXES) + (time is None):
         raise text.error(f"cannot tell what its {len(unnamed)} columns are. {_ADVICE}", layout.first_line)
     return [*([time] if time else []), *named, *_gravity(layout), *unnamed]
@@ -46,9 +79,12 @@ def settle(text: Text, layout: Layout, numbers: dict[Column, Floats]) -> Choice:
     choice = Choice(_named_time(layout), _named_accelerations(text, layout), _gravity(layout))
     unnamed = [column for column in numbers if column.kind is Kind.UNKNOWN]
     if choice.time is None and len(numbers) > 1:
-        choice.time = next((column for column in unnamed[:1] + unnamed[-1:] if _rises(numbers[column])), None)
+        # A plotting program calls its columns X and Y, whatever they hold.
+        bare = [c for c in choice.accelerations if c.kind is Kind.AXIS and c.index == 0 and not c.unit]
+        candidates = unnamed[:1] + unnamed[-1:] + (bare if len(choice.accelerations) > 1 else [])
+        choice.time = next((column for column in candidates if _rises(numbers[column])), None)
         if choice.time:
-            unnamed.remove(choice.time)
+            (choice.accelerations if choice.time in bare else unnamed).remove(choice.time)
             choice.notes.append(f"{quoted(choice.time.title)} keeps rising, so it was taken as the time.")
     if not choice.accelerations:
         if not 1 <= len(unnamed) <= len(AXES):
@@ -61,6 +97,10 @@ def settle(text: Text, layout: Layout, numbers: dict[Column, Floats]) -> Choice:
             unnamed = unnamed[:1]
             choice.notes.append("Its last two columns are a velocity and a displacement.")
         choice.accelerations = unnamed
+    if len(choice.accelerations) > len(AXES):
+        raise text.error(
+            f"{len(choice.accelerations)} accelerations were chosen, and a record has at most three."
+        )
     used = {choice.time, *choice.accelerations, *choice.gravity}
     if ignored := [quoted(column.title) for column in _numeric(layout) if column not in used]:
         choice.notes.append(f"Ignored {', '.join(ignored[:6])}{' and more' if ignored[6:] else ''}.")
@@ -93,6 +133,8 @@ def _triple(columns: list[Column]) -> list[Column]:
 
 
 def _named_accelerations(text: Text, layout: Layout) -> list[Column]:
+    if layout.chosen:
+        return list(layout.chosen)
     explicit = [column for column in layout.columns if column.kind is Kind.ACCELERATION]
     bare = [column for column in layout.columns if column.kind is Kind.AXIS]
     # The g-force sensor comes first, because the gravity in it shows which way is up.
@@ -105,11 +147,10 @@ def _named_accelerations(text: Text, layout: Layout) -> list[Column]:
     columns = columns if len(columns) <= len(AXES) else explicit or columns
     axes = [column.axis for column in columns if column.axis not in (None, "horizontal")]
     units = {column.unit for column in columns if column.axis is None}
-    if len(columns) > len(AXES) or len(set(axes)) < len(axes) or len(units) > 1:
+    sensors = {column.sensor for column in columns if column.axis in (None, "horizontal")} - {""}
+    if len(columns) > len(AXES) or len(set(axes)) < len(axes) or len(units) > 1 or len(sensors) > 1:
         names = ", ".join(quoted(column.title) for column in columns[:8])
-        raise text.error(
-            f"cannot tell which of {names} to use. Keep one for each direction.", layout.header_line
-        )
+        raise text.error(f"cannot tell which of {names} to use. {HOW_TO_CHOOSE}.", layout.header_line)
     return sorted(columns, key=lambda column: column.axis == "y") if "x" in axes else columns
 
 
@@ -117,12 +158,8 @@ def _refuse_other_quantities(text: Text, layout: Layout, any_named: bool) -> Non
     if not any_named:
         for column in layout.columns:
             if quantity := other_quantity(column.label):
-                raise text.error(not_acceleration(quantity), layout.header_line)
-    prose = [line for line in layout.above if line.number != layout.header_line]
-    if unit_in_prose([line.text for line in prose]) is None:
-        for line in prose:
-            if not _ASIDE.search(line.text) and (quantity := other_quantity(line.text)):
-                raise text.error(not_acceleration(quantity), line.number)
+                raise text.holds_none(not_acceleration(quantity), layout.header_line)
+    refuse_other_quantities(text, [line for line in layout.above if line.number != layout.header_line])
 
 
 def _rises(values: Floats) -> bool:

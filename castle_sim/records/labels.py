@@ -1,9 +1,10 @@
 """What a column holds, going by its name."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from castle_sim.records.directions import SEED_VERTICAL
 from castle_sim.records.units import other_quantity, unit_in_label
 
 
@@ -38,8 +39,17 @@ _OTHER = re.compile(
 _DEVICE_AXIS = re.compile(
     r"\b(?:a|f|g|gf|gforce|\w*acc|\w*accel|\w*acceleration|gravity)?([xyz])\b|(?<=度)([xyz])\b"
 )
-_VERTICAL = re.compile(r"\b(?:u ?d|up|vert|vertical|[bhe][hn]z)\b|上下")
-_HORIZONTAL = re.compile(r"\b(?:n ?s|e ?w|north|east|horizontal|h ?[12]|[bhe][hn][en12])\b|南北|東西")
+_VERTICAL = re.compile(rf"\b(?:u ?d|up|vert|vertical|{SEED_VERTICAL})\b|上下")
+_HORIZONTAL = re.compile(
+    r"\b(?:n ?s|e ?w|north|east|horizontal|h ?[12]|[bhe][hnlg][en12](?:\d\d)?|[ns]\d\d ?[ew])\b|南北|東西"
+)
+
+# What the names of one sensor's components may differ by.
+_COMPONENT_WORDS = re.compile(
+    r"\b(?:[a-z]{1,2}|ac+el\w*|acc|[bhe][hnlg][en]|north|south|east|west|horiz\w*|long\w*|trans?v?\w*"
+    r"|lat\w*|radial|tangential|normal|parallel|fore|aft|forward|side\w*|nor[dt]e?|s[uü][dr]|o[eu]?e?ste?|este?)\b"
+    r"|南北|東西"
+)
 
 
 @dataclass(frozen=True)
@@ -52,6 +62,7 @@ class Column:
     axis: str | None = None  # x, y or z of a device; or "horizontal" or "vertical".
     unit: str | None = None
     family: str = ""  # The name without its axis, which the columns of one sensor share.
+    role: str | None = None  # The axis that the user gave it.
 
     @classmethod
     def named(cls, index: int, label: str) -> "Column":
@@ -66,8 +77,34 @@ class Column:
         return next((size for size, names in _TIME_UNITS if re.search(rf"\b(?:{names})\b", words)), None)
 
     @property
+    def sensor(self) -> str:
+        """What is left of the name without its quantity, direction and unit, such as "table"."""
+        name = _bare_name(self.label)
+        return "".join(_COMPONENT_WORDS.sub("", re.sub(r"\d", " ", name)).split())
+
+    @property
     def title(self) -> str:
         return self.label or f"column {self.index + 1}"
+
+
+def columns_named(labels: list[str]) -> list[Column]:
+    """Alone, N, E, U and V could be anything. Together they are directions."""
+    columns = [Column.named(index, label) for index, label in enumerate(labels)]
+    letters = {_bare_name(column.label): column for column in columns if not other_quantity(column.label)}
+    axes = {"n": "horizontal", "e": "horizontal"} if {"n", "e"} <= letters.keys() else {}
+    found = [column.axis for column in columns]
+    if (axes or found.count("horizontal") == 2) and not {"z", "vertical"} & set(found):
+        axes["u" if "u" in letters else "v"] = "vertical"
+    for letter, axis in axes.items():
+        column = letters.get(letter)
+        if column and (column.unit or not re.search(r"[(\[]", column.label)):  # V (volts) is no direction.
+            kind = Kind.ACCELERATION if column.unit else Kind.AXIS
+            columns[column.index] = replace(column, kind=kind, axis=axis)
+    return columns
+
+
+def _bare_name(label: str) -> str:
+    return _words(re.split(r"[(\[]", label)[0])
 
 
 def _words(label: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from castle_sim.records.labels import Column, Kind
+from castle_sim.records.labels import Column, Kind, columns_named
 from castle_sim.records.numbers import to_number
 from castle_sim.records.text import HEAD_LINES, Line, Text, quoted
 from castle_sim.records.timing import clock_seconds
@@ -19,6 +19,10 @@ _COMMENTS = ("#", "%", "//", "```")
 _MISSING = re.compile(r"[-+]?(?:nan|inf\w*|n/?a|null|none|#[a-z/0]+[!?]?|[\d.,]+(?:e[-+]?\d+)?\W?)", re.I)
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 _DECIMAL_COMMA = re.compile(r"\s*[-+]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?\s*")
+_OTHER_UNIT = re.compile(
+    r"[mk]?(?:volts?|v|amps?|n|pa|hz|bar)|newtons?|lbf?s?|kips?|kg|psi|in|inch(?:es)?|ft|deg\w*|rad\w*|°.?|%"
+    r"|[uµm]t|counts?|lsb|rpm|\w*strain|none|n/a|.{1,8}\^.{1,3}"
+)
 _PROBE_LINES = 40
 _HEADER_REACH = 4  # Lines above the data in which the columns' names may stand.
 _MAX_COLUMNS = 200
@@ -32,6 +36,7 @@ class Layout:
     columns: list[Column]
     header_line: int | None
     above: list[Line]  # Every line before the first row.
+    chosen: tuple[Column, ...] = ()  # The accelerations, if the user chose them.
 
     @classmethod
     def find(cls, text: Text) -> "Layout":
@@ -40,8 +45,7 @@ class Layout:
         first = _first_row(lines, separator, numeric)
         above = [line for line in text.head() if line.number < first.number]
         header_line, labels = _header(text, above, separator, numeric, len(split(first.text, separator)))
-        columns = [Column.named(index, label) for index, label in enumerate(labels)]
-        return cls(separator, first.number, numeric, columns, header_line, above)
+        return cls(separator, first.number, numeric, columns_named(labels), header_line, above)
 
     def rows(self, text: Text) -> Iterator[tuple[int, list[str]]]:
         """Each row's line number and cells, without empty cells at its end."""
@@ -89,8 +93,8 @@ def _row_shape(text: Text, lines: list[Line]) -> tuple[str, tuple[bool, ...]]:
         if shapes and 2 * used >= len(probe):
             found[separator] = shapes.most_common(1)[0][0]
     if not found or 2 * sum(bool(_shape(line.text, next(iter(found)))) for line in probe) < len(probe):
-        raise text.error(
-            "found no rows of numbers. A record is PEER AT2, USGS SMC, K-NET, JMA, or columns of text."
+        raise text.holds_none(
+            "found no rows of numbers. A record is a strong-motion file, a phone's export, or a table."
         )
     separator = next(iter(found))
     if separator == "," and SPACES in found and _commas_are_decimal(text, lines, probe):
@@ -138,7 +142,9 @@ def _header(
     units = [""] * _MAX_COLUMNS
     for line in reversed(above[-_HEADER_REACH:]):
         for labels in _ways_to_split(line.text, separator):
-            if not len(numeric) <= len(labels) <= min(widest, _MAX_COLUMNS):
+            # Blank cells at the end of a row of units have been trimmed.
+            fits = len(numeric) <= len(labels) or (len(labels) > 1 and _are_units(labels))
+            if not fits or len(labels) > min(widest, _MAX_COLUMNS):
                 continue
             if _are_units(labels):
                 units[: len(labels)] = [label.strip("()[]-") for label in labels]
@@ -165,7 +171,10 @@ def _are_units(labels: list[str]) -> bool:
     plain = [label.strip("()[]- ").lower() for label in labels]
     simple = r"|[mnuµ]?s|secs?|seconds|[mc]?m|m?g|g's|gal|[a-z]{1,3} ?/.{1,8}"
     says_more_than_time = any(unit_in_label(unit) or other_quantity(f"({unit})") for unit in plain)
-    return all(re.fullmatch(simple, unit) for unit in plain) and (says_more_than_time or not all(plain))
+    others = [unit for unit in plain if not re.fullmatch(simple, unit)]
+    if any(unit_in_label(unit) for unit in plain if unit not in others):  # Beside g, volts are a unit too.
+        others = [unit for unit in others if not _OTHER_UNIT.fullmatch(unit)]
+    return not others and (says_more_than_time or not all(plain))
 
 
 def _are_names(labels: list[str], separator: str) -> bool:

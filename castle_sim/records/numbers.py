@@ -16,6 +16,7 @@ _LARGEST = 1e30  # Far above any time in nanoseconds, and far below what would o
 _FORTRAN = str.maketrans(",dD", ".ee")
 _TOUCHING = re.compile(r"(?<=[\d.])(?=[-+])")
 _SEPARATOR = re.compile(r'[;"]|,(?=[\s-]|$)')
+_WORDS = re.compile(r"[a-z]{4}|end|/&", re.I)
 _ENOUGH_TO_COMPARE = 8
 
 
@@ -31,31 +32,85 @@ def to_number(cell: str) -> float | None:
     return value if abs(value) < _LARGEST and "_" not in cell else None
 
 
-def read_run(text: Text, after: int, width: int | None = None) -> Floats:
-    """Every number below line `after`, however many each line holds. Fields of `width` may touch."""
+def read_run(
+    text: Text,
+    after: int,
+    width: int | None = None,
+    before: int | None = None,
+    *,
+    per_line: int | None = None,
+    skip: int = 0,
+) -> Floats:
+    """Every number between line `after` and line `before`, or the end. Fields of `width` may touch.
+
+    Each line must hold `per_line` numbers, if that is given, once its first `skip` words are left out.
+    """
     values = array("d")
     recent: list[str] = []
     last_line = text.last_line
-    for line in text.after(after):
-        if line.number == last_line and re.fullmatch(r"\W*(?:end\b[a-z ]*\W*)?", line.text[:80], re.I):
+    for line in text.after(after, before):
+        is_last = line.number == last_line
+        if is_last and re.fullmatch(r"\W*(?:end\b[a-z ]*\W*)?", line.text[:80], re.I):
             break
-        fields = _fields(line.text, width)
-        values.extend(_numbers(text, line, fields, is_last=line.number == last_line))
+        fields = fields_of(" ".join(line.text.split()[skip:]) if skip else line.text, width)
+        values.extend(_numbers(text, line, fields, is_last))
+        if per_line and fields and len(fields) != per_line:
+            cut = "the file is cut short: " if is_last and len(fields) < per_line else ""
+            raise text.error(
+                f"{cut}expected {per_line} values on this line, and found {len(fields)}.", line.number
+            )
         recent = recent[-2 * _ENOUGH_TO_COMPARE :] + fields
-        if len(values) > MAX_SAMPLES:
+        if len(values) > MAX_SAMPLES * (per_line or 1):
             raise text.error(f"a record may have at most {MAX_SAMPLES:,} samples.", line.number)
-    check_last_number(text, recent)
+    if before is None or before > last_line:
+        check_last_number(text, recent)
     return np.array(values)
 
 
-def counted(text: Text, values: Floats, promised: int) -> Floats:
-    """The values that a header promises. Zeros that only fill out the last line are dropped."""
+def read_rows(text: Text, after: int, columns: int, width: int) -> Floats:
+    """(rows, columns), from below line `after` to the end."""
+    return read_run(text, after, width, per_line=columns).reshape(-1, columns)
+
+
+def read_block(text: Text, after: int, promised: int, width: int | None, notes: list[str]) -> Floats:
+    """The numbers that line `after` announces, which end at the next line of words."""
+    end = end_of_run(text, after)
+    return counted(text, read_run(text, after, width, end), promised, notes, end)
+
+
+def end_of_run(text: Text, after: int) -> int:
+    """The next line that has words on it, or the one past the end."""
+    return next((line.number for line in text.after(after) if _WORDS.search(line.text)), len(text.lines) + 1)
+
+
+def field_width(line: str) -> int | None:
+    """From a Fortran format on the line, such as (8F10.5)."""
+    match = re.search(r"\(\d{0,3}[EFGI](\d{1,2})", line, re.I)
+    return int(match[1]) if match else None
+
+
+def is_a_few_more(found: int, promised: int) -> bool:
+    return 0 <= found - promised <= 32 + 0.02 * promised
+
+
+def counted(
+    text: Text, values: Floats, promised: int, notes: list[str] | None = None, before: int | None = None
+) -> Floats:
+    """The values that a header promises, of those that end at line `before`.
+
+    Zeros that only fill out the last line are dropped. So are a few others, if `notes` can say so.
+    """
+    line = min(text.last_line, before or text.last_line)
     if len(values) < promised:
-        problem = f"the file is cut short: it ends after {len(values):,} of its {promised:,} samples."
-        raise text.error(problem, text.last_line)
+        what = "the file is cut short: it ends" if line == text.last_line else "values are missing: they end"
+        raise text.error(f"{what} after {len(values):,} of its {promised:,} samples.", line)
     if values[promised:].any():
-        problem = f"the file holds {len(values):,} samples, but its header says {promised:,}."
-        raise text.error(problem, text.last_line)
+        if notes is None or not is_a_few_more(len(values), promised):
+            raise text.error(
+                f"the file holds {len(values):,} samples, but its header says {promised:,}.", line
+            )
+        more = f"{len(values) - promised} more {'rows' if values.ndim > 1 else 'values'}"
+        notes.append(f"It holds {more} than the {promised:,} that its header promises; they were left out.")
     return values[:promised]
 
 
@@ -70,7 +125,7 @@ def check_last_number(text: Text, recent: list[str]) -> None:
         raise text.error(f"the file is cut short within the number {quoted(recent[-1])}.", text.last_line)
 
 
-def _fields(line: str, width: int | None) -> list[str]:
+def fields_of(line: str, width: int | None = None) -> list[str]:
     if line.count(",") and line.count("."):
         line = line.replace(",", " ")
     fields = _TOUCHING.sub(" ", _SEPARATOR.sub(" ", line)).split()

@@ -2,8 +2,9 @@
 
 import re
 
+from castle_sim.records.directions import is_vertical, pointing
 from castle_sim.records.numbers import NUMBER, counted, read_run, to_number
-from castle_sim.records.reading import Channel, Reading
+from castle_sim.records.reading import Reading
 from castle_sim.records.text import Line, Text, quoted
 from castle_sim.records.units import not_acceleration, other_quantity, unit_in_prose
 
@@ -12,8 +13,6 @@ _COUNT = re.compile(r"\bNPTS[\s=:]{1,20}(\d{1,12})\b", re.I)
 _STEP = re.compile(rf"\bDT[\s=:]{{1,20}}({NUMBER})", re.I)
 _VALUES_FIRST = re.compile(rf"[\s\"]*(\d{{1,12}})[\s,;]{{1,20}}({NUMBER})[\s,;\"]{{1,20}}NPTS", re.I)
 _QUANTITY_LINE = re.compile(r"\btime (?:series|history)\b|\bunits\b", re.I)
-_DOWNWARD = re.compile(r"dwn|down|dn", re.I)
-_VERTICAL = re.compile(rf"up|u-?d|v|ver|vert|vrt|vertical|z|[bhes][hnlg]z|{_DOWNWARD.pattern}", re.I)
 
 
 def read_peer(text: Text) -> Reading | None:
@@ -27,26 +26,20 @@ def read_peer(text: Text) -> Reading | None:
     above = head[:place]
     _refuse_other_quantities(text, above)
     count, dt = _count_and_step(text, head[place])
-    values = counted(text, read_run(text, head[place].number), count)
+    notes: list[str] = []
+    values = counted(text, read_run(text, head[place].number), count, notes)
 
     prose = [line.text for line in above]
-    component = _component(prose)
-    vertical = True if _VERTICAL.fullmatch(component) else False if component.isdigit() else None
-    channel = Channel(component, vertical, unit_in_prose(prose))
+    channel = pointing(_component(prose), unit_in_prose(prose))
     is_peer = any("peer" in line.lower() for line in prose) and not re.search(r"\bunits\b", str(prose), re.I)
-    reading = Reading(
-        text.name, "PEER AT2", [channel], values[:, None], dt, usual_unit="g" if is_peer else None
-    )
-    if _DOWNWARD.fullmatch(component):
-        reading.values = -reading.values
-        reading.notes.append("Its component points down, so its sign was reversed.")
-    return reading
+    usual_unit = "g" if is_peer else None
+    return Reading(text.name, "PEER AT2", [channel], values[:, None], dt, usual_unit=usual_unit, notes=notes)
 
 
 def _refuse_other_quantities(text: Text, above: list[Line]) -> None:
     for line in above:
         if _QUANTITY_LINE.search(line.text) and (quantity := other_quantity(line.text)):
-            raise text.error(not_acceleration(quantity), line.number)
+            raise text.holds_none(not_acceleration(quantity), line.number)
 
 
 def _count_and_step(text: Text, line: Line) -> tuple[int, float]:
@@ -67,7 +60,7 @@ def _component(prose: list[str]) -> str:
         return ""
     title = re.sub(r"\([^()]*\)", "", titles[-1])
     for part in re.split(r"[,;]", title)[2:]:
-        if _VERTICAL.fullmatch(part.strip()):
+        if is_vertical(part.strip()):
             return part.strip()
-    words = re.findall(r"[a-z]-[a-z]\b|[^\W_]+", title, re.I)
+    words = re.findall(r"\b[a-z]{2}z[._]\d\d\b|[a-z]-[a-z]\b|[^\W_]+", title, re.I)
     return words[-1] if words else ""

@@ -2,12 +2,29 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from castle_sim.arrays import Floats, Ints
 from castle_sim.errors import InputError
 
 MAX_SAMPLES = 2_000_000  # Of each component: an hour at over 500 Hz.
 MIN_DT, MAX_DT = 1e-6, 10.0
+
+File = tuple[str, bytes]  # Its name and its content.
+
+
+class Pick(NamedTuple):
+    """A column or channel that the user chose."""
+
+    name: str  # Or its number, from 1.
+    role: str | None = None  # "time", "x", "y" or "z", if the user said.
+
+
+class Peak(NamedTuple):
+    """A peak as a header states it, in m/s²."""
+
+    size: float
+    rounding: float
 
 
 @dataclass(frozen=True)
@@ -19,6 +36,7 @@ class Options:
     start: float | None = None
     end: float | None = None
     time_scale: float = 1.0
+    columns: tuple[Pick, ...] = ()
 
     def __post_init__(self) -> None:
         if self.dt is not None and not MIN_DT <= self.dt <= MAX_DT:
@@ -40,6 +58,9 @@ class Channel:
     label: str
     vertical: bool | None = None  # None where the file does not say.
     unit: str | None = None  # A key of UNITS, where the file states one.
+    peak: Peak | None = None
+    downward: bool = False
+    axis: str | None = None  # The one that the user gave it.
 
 
 @dataclass(eq=False)
@@ -55,8 +76,11 @@ class Reading:
     lines: Ints | None = None  # The line of each of `times`.
     usual_unit: str | None = None  # The format's custom, for a file that states none.
     free_axes: bool = False  # Three axes of a device that may lie at any angle.
-    up: Floats | None = None  # Along those axes, where the file records gravity separately.
+    up: Floats | None = None  # Gravity along those axes at each sample, where the file records it separately.
     notes: list[str] = field(default_factory=list)
+    in_counts: bool = False  # A digitiser's raw numbers, which no plain unit fits.
+    began: float | None = None  # Seconds since 1970, for a trace that must be lined up with others.
+    restarts: list[int] = field(default_factory=list)  # The samples before which a logger repeats its header.
 
     def error(self, message: str, sample: int | None = None) -> InputError:
         line = "" if sample is None or self.lines is None else f", line {self.lines[sample]}"

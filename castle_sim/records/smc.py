@@ -1,11 +1,12 @@
 """The USGS SMC format: 11 lines of text, 48 integers, 50 reals, comments, then values in cm/s²."""
 
 import re
+from dataclasses import replace
 
-import numpy as np
-
-from castle_sim.records.numbers import counted, read_run, to_number
+from castle_sim.records.directions import is_vertical
+from castle_sim.records.numbers import counted, is_a_few_more, read_run, to_number
 from castle_sim.records.reading import Channel, Reading
+from castle_sim.records.stated import stated_peak
 from castle_sim.records.text import Line, Text
 from castle_sim.records.units import not_acceleration
 
@@ -19,7 +20,7 @@ _FIELD_WIDTH = 10
 
 # Places in the two blocks, from 0.
 _ANGLE_FROM_UP, _COUNT = 12, 16
-_SAMPLE_RATE = 1
+_SAMPLE_RATE, _EXTREMES = 1, (29, 31)
 _UPWARD, _LEVEL, _DOWNWARD = 0, 90, 180
 
 
@@ -31,7 +32,7 @@ def read_smc(text: Text) -> Reading | None:
     if first is None:
         return None
     if not kind.endswith(("accelerogram", "unknown")):
-        raise text.error(not_acceleration(kind.replace("fourier", "a Fourier spectrum")), first.number)
+        raise text.holds_none(not_acceleration(kind.replace("fourier", "a Fourier spectrum")), first.number)
 
     integers, reals, end = _header_numbers(text, head)
     for line in text.after(end):
@@ -43,17 +44,17 @@ def read_smc(text: Text) -> Reading | None:
     angle, count, rate = integers[_ANGLE_FROM_UP], int(integers[_COUNT]), reals[_SAMPLE_RATE]
     if count < 0:
         raise text.error("its header does not give the number of samples.")
-    channel = _channel(head, angle, unit=None if kind == "unknown" else "cm/s2")
+    unit = None if kind == "unknown" else "cm/s2"
+    peak = stated_peak(unit, *(f"{reals[place]:.4e}" for place in _EXTREMES))
+    channel = replace(_channel(head, angle, unit), peak=peak, downward=angle == _DOWNWARD)
+    notes: list[str] = []
     if rate:
-        reading = Reading(text.name, "USGS SMC", [channel], counted(text, values, count)[:, None], 1 / rate)
-    else:
-        # With no sampling rate, times and values alternate; the count may be of either.
-        pairs = counted(text, values, 2 * count if len(values) > count or count % 2 else count).reshape(-1, 2)
-        reading = Reading(text.name, "USGS SMC", [channel], pairs[:, 1:], times=pairs[:, 0])
-    if angle == _DOWNWARD:
-        reading.values = np.negative(reading.values)
-        reading.notes.append("Its component points down, so its sign was reversed.")
-    return reading
+        values = counted(text, values, count, notes)
+        return Reading(text.name, "USGS SMC", [channel], values[:, None], 1 / rate, notes=notes)
+    # With no sampling rate, times and values alternate; the count may be of either.
+    counts_both = count % 2 == 0 and len(values) < 2 * count and is_a_few_more(max(len(values), count), count)
+    pairs = counted(text, values, count if counts_both else 2 * count, notes).reshape(-1, 2)
+    return Reading(text.name, "USGS SMC", [channel], pairs[:, 1:], times=pairs[:, 0], notes=notes)
 
 
 def _header_numbers(text: Text, head: list[Line]) -> tuple[list[float], list[float], int]:
@@ -74,4 +75,4 @@ def _channel(head: list[Line], angle: float, unit: str | None) -> Channel:
     label = named[1] if named else ""
     if angle in (_UPWARD, _LEVEL, _DOWNWARD):
         return Channel(label, angle != _LEVEL, unit)
-    return Channel(label, label.lower() == "up" or None, unit)
+    return Channel(label, is_vertical(label) or None, unit)

@@ -3,7 +3,9 @@
 import re
 from array import array
 from collections import deque
-from pathlib import PurePath
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -13,54 +15,70 @@ from castle_sim.records import choose, timing
 from castle_sim.records.labels import Column, Kind
 from castle_sim.records.layout import Layout
 from castle_sim.records.numbers import check_last_number, to_number
-from castle_sim.records.reading import Channel, Reading
+from castle_sim.records.prose import compare_count, peak_in_prose, says_vertical
+from castle_sim.records.reading import Channel, Pick, Reading
 from castle_sim.records.text import Text, quoted
 from castle_sim.records.units import unit_in_prose
 
-_OTHER_SENSORS = re.compile(r"gyroscope|magnetometer|orientation|^gravity\.", re.I)
-_SAID_VERTICAL = re.compile(
-    r"\b(?:component|channel|stream|direction)\W{1,20}(?:up|u-?d|vertical|(?:[bhe][hn])?z)\b", re.I
-)
+SENSOR_LOGGER = "Sensor Logger"
 _VERTICAL = {"x": False, "y": False, "horizontal": False, "z": True, "vertical": True}
 
 
-def read_table(text: Text, dt: float | None) -> Reading:
+def read_table(text: Text, dt: float | None, picks: Sequence[Pick] = ()) -> Reading:
     """The accelerations in a table. `dt` is the user's, which tells sample numbers from times."""
     layout = Layout.find(text)
+    if picks:
+        layout = choose.as_picked(text, layout, picks)
     prose = [line.text for line in layout.above if line.number != layout.header_line]
-    kind, usual_unit = _format(text, layout, prose)
+    kind, usual_unit = _format(layout, prose)
     wanted = choose.worth_reading(text, layout)
-    numbers, lines = _read_columns(text, layout, wanted)
+    numbers, lines, restarts = _read_columns(text, layout, wanted)
     chosen = choose.settle(text, layout, numbers)
 
     stated = unit_in_prose(prose)
-    is_up = len(chosen.accelerations) == 1 and any(map(_SAID_VERTICAL.search, prose))
+    is_up = len(chosen.accelerations) == 1 and says_vertical(prose)
     channels = [
-        Channel(_label(column), _VERTICAL.get(column.axis or "", is_up or None), _unit(column) or stated)
+        Channel(
+            _label(column),
+            _VERTICAL.get(column.axis or "", is_up or None),
+            _unit(column) or stated,
+            axis=column.role,
+        )
         for column in chosen.accelerations
     ]
+    if len(channels) == 1 and not picks:
+        channels = [replace(channels[0], peak=peak_in_prose(prose))]
     values = np.column_stack([numbers[column] for column in chosen.accelerations])
     reading = Reading(
-        text.name, kind, channels, values, lines=lines, usual_unit=usual_unit, notes=chosen.notes
+        text.name,
+        kind,
+        channels,
+        values,
+        lines=lines,
+        usual_unit=usual_unit,
+        notes=chosen.notes,
+        restarts=restarts,
     )
+    compare_count(reading, prose)
+    if restarts:
+        reading.notes.append(f"Its header comes again, before line {lines[restarts[0]]}.")
     reading.free_axes = len(channels) == 3 and all(c.axis != "vertical" for c in chosen.accelerations)
     if chosen.gravity:
-        reading.up = np.array([numbers[column].mean() for column in chosen.gravity])
+        reading.up = np.column_stack([numbers[column] for column in chosen.gravity])
+    step = timing.step_in_prose(prose)
     if chosen.time:
-        reading.times = timing.in_seconds(reading, numbers[chosen.time], chosen.time.seconds_per_unit, dt)
+        times = numbers[chosen.time]
+        reading.times = timing.in_seconds(reading, times, chosen.time.seconds_per_unit, step or dt)
     if reading.times is None:
-        reading.dt = timing.step_in_prose(prose)
+        reading.dt = step
     return reading
 
 
-def _format(text: Text, layout: Layout, prose: list[str]) -> tuple[str, str | None]:
+def _format(layout: Layout, prose: list[str]) -> tuple[str, str | None]:
     """The name of the format, and the unit that it uses without saying so."""
     labels = [re.sub(r"[\s_]", "", column.label.lower()) for column in layout.columns]
     if {"secondselapsed", "x", "y", "z"} <= set(labels):
-        # This app gives every sensor the same header, so only the name tells them apart.
-        if _OTHER_SENSORS.search(PurePath(text.name).name):
-            raise text.error("by its name this is another sensor's file. Give TotalAcceleration.csv.")
-        return "Sensor Logger", "m/s2"
+        return SENSOR_LOGGER, "m/s2"
     if "gfx" in labels or {"time", "ax", "ay", "az", "at"} <= set(labels):
         return "Physics Toolbox", "m/s2"
     if "time(s)" in labels and any(label.endswith("accelerationx(m/s^2)") for label in labels):
@@ -71,20 +89,25 @@ def _format(text: Text, layout: Layout, prose: list[str]) -> tuple[str, str | No
 
 
 def _label(column: Column) -> str:
-    return str(column.axis) if column.axis in AXES else column.title
+    return str(column.axis) if column.axis in AXES and not column.role else column.title
 
 
 def _unit(column: Column) -> str | None:
     return column.unit or ("g" if choose.is_g_force(column) else None)
 
 
-def _read_columns(text: Text, layout: Layout, wanted: list[Column]) -> tuple[dict[Column, Floats], Ints]:
-    """The wanted columns as numbers, and the line of each row."""
+def _read_columns(
+    text: Text, layout: Layout, wanted: list[Column]
+) -> tuple[dict[Column, Floats], Ints, list[int]]:
+    """The wanted columns as numbers, the line of each row, and the rows that follow a repeated header."""
     readers = [_ColumnReader(text, column) for column in wanted]
     fewest = max(len(layout.numeric), *(column.index + 1 for column in wanted))
     lines = array("q")
     recent: deque[str] = deque(maxlen=20)
-    for line, cells in layout.rows(text):
+    restarts = []
+    for line, cells, follows_header in _without_repeated_headers(text, layout, fewest):
+        if follows_header:
+            restarts.append(len(lines))
         if len(cells) < fewest or (len(cells) > len(layout.columns) and _has_number(cells, layout)):
             cut = "the file is cut short: " if line == text.last_line and len(cells) < fewest else ""
             raise text.error(f"{cut}expected {fewest} values on this line, and found {len(cells)}.", line)
@@ -92,9 +115,29 @@ def _read_columns(text: Text, layout: Layout, wanted: list[Column]) -> tuple[dic
             reader.add(cells[reader.column.index], line)
         lines.append(line)
         recent.append(cells[-1])
+    if not lines:
+        raise text.error("found no whole row of numbers.", layout.first_line)
     if lines[-1] == text.last_line:
         check_last_number(text, list(recent))
-    return {reader.column: reader.numbers() for reader in readers}, np.array(lines)
+    return {reader.column: reader.numbers() for reader in readers}, np.array(lines), restarts
+
+
+def _without_repeated_headers(
+    text: Text, layout: Layout, fewest: int
+) -> Iterator[tuple[int, list[str], bool]]:
+    """Each row, and whether the header came again before it. A row that a restart cut off is left out."""
+    header = {line.text.strip() for line in layout.above}
+    names = text.lines[layout.header_line - 1].strip() if layout.header_line else "\n"
+
+    def is_header(line: int) -> bool:
+        content = text.lines[line - 1].strip()
+        return content in header or content.endswith(names)
+
+    last_row = layout.first_line
+    for (line, cells), (following, _) in pairwise(chain(layout.rows(text), [(0, [])])):
+        if not is_header(line) and not (len(cells) < fewest and following and is_header(following)):
+            yield line, cells, any(map(is_header, range(last_row + 1, line)))
+            last_row = line
 
 
 def _has_number(cells: list[str], layout: Layout) -> bool:

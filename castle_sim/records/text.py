@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -23,6 +24,10 @@ _ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")
 _SMC_START = re.compile(rb"\d [A-Z]{5}")
 
 
+class NoAcceleration(InputError):
+    """The file holds something else, so it may be passed over in an archive."""
+
+
 class Line(NamedTuple):
     number: int  # From 1.
     text: str
@@ -35,17 +40,19 @@ class Text:
 
     @classmethod
     def of(cls, name: str, data: bytes) -> "Text":
-        if len(data) > MAX_RECORD_BYTES:
-            raise InputError(f"{name}: a record may be at most {MAX_RECORD_BYTES / 1e6:g} MB.")
+        check_size(name, data)
         if data.startswith(_ARCHIVES):
-            raise InputError(f"{name}: this is an archive or a workbook. Unpack it, or save it as CSV.")
+            raise NoAcceleration(f"{name}: this is an archive or a workbook inside another. Unpack it.")
         if _SMC_START.match(data):
             data = data.replace(b"\0", b" ")  # Some SMC headers are padded with them.
-        content = decode(data, name).rstrip("\x1a")
+        try:
+            content = decode(data, name).rstrip("\x1a")
+        except InputError as error:
+            raise NoAcceleration(str(error)) from error
         if content.count("\n") > MAX_SAMPLES + HEAD_LINES:
             raise InputError(f"{name}: a record may have at most {MAX_SAMPLES:,} lines.")
         if not content.strip():
-            raise InputError(f"{name}: this file is empty.")
+            raise NoAcceleration(f"{name}: this file is empty.")
         text = cls(name, (content if content.isascii() else content.translate(_PLAIN)).split("\n"))
         longest = max(text.lines, key=len)
         if len(longest) > MAX_LINE_LENGTH:
@@ -53,17 +60,18 @@ class Text:
             raise text.error(message, text.lines.index(longest) + 1)
         return text
 
-    def after(self, number: int) -> Iterator[Line]:
-        """The lines that follow line `number`, without the blank ones."""
-        for index in range(number, len(self.lines)):
+    def after(self, number: int, before: int | None = None) -> Iterator[Line]:
+        """The lines between line `number` and line `before` or the end, without the blank ones."""
+        for index in range(number, len(self.lines) if before is None else before - 1):
             if self.lines[index].strip():
                 yield Line(index + 1, self.lines[index])
 
-    def head(self) -> list[Line]:
+    def head(self, after: int = 0, before: int | None = None) -> list[Line]:
         """The lines in which to look for a header."""
-        return [Line(number, text[:_HEAD_WIDTH]) for number, text in islice(self.after(0), HEAD_LINES)]
+        lines = islice(self.after(after, before), HEAD_LINES)
+        return [Line(number, text[:_HEAD_WIDTH]) for number, text in lines]
 
-    @property
+    @cached_property
     def last_line(self) -> int:
         """The number of the last line that is not blank."""
         return next((index for index in range(len(self.lines), 0, -1) if self.lines[index - 1].strip()), 1)
@@ -75,6 +83,14 @@ class Text:
 
     def error(self, message: str, line: int | None = None) -> InputError:
         return InputError(f"{self.name}{'' if line is None else f', line {line}'}: {message}")
+
+    def holds_none(self, message: str, line: int | None = None) -> NoAcceleration:
+        return NoAcceleration(str(self.error(message, line)))
+
+
+def check_size(name: str, data: bytes) -> None:
+    if len(data) > MAX_RECORD_BYTES:
+        raise InputError(f"{name}: a record may be at most {MAX_RECORD_BYTES / 1e6:g} MB.")
 
 
 def quoted(value: str) -> str:

@@ -21,6 +21,13 @@ _LABEL_END = r"[\s=:,;\"]{0,20}(?:[(\[](\w{1,7})[)\]][\s=:,;\"]{0,20})?"
 _STEP_LABEL = r"dt|delta[ _]?t|time[ _]?step|sampl\w+[ _](?:interval|period)"
 _STEP = re.compile(rf"\b(?:{_STEP_LABEL})(?:_s)?{_LABEL_END}({NUMBER}) ?(ms)?", re.I)
 _RATE = re.compile(rf"\b(?:fs|sampl\w+[ _](?:rate|freq\w*)){_LABEL_END}({NUMBER}) ?(khz)?", re.I)
+_LOOSE_RATE = re.compile(
+    r"(?:(?<![a-z])(?:(?:sample|sampling|data|output|log)[ _]?(?:rate|freq\w*)|odr|sampled at)(?:_hz)?"
+    rf"|(?:^|[#,;:] ?)rate(?=[^,;]{{0,20}}hz)){_LABEL_END}({NUMBER}) ?(khz)?"
+    r"(?![\d.]| ?(?:ms|baud|k?bps|k?bit))",
+    re.I,
+)
+_RATE_FIRST = re.compile(rf"(?<![\d.])()({NUMBER}) ?(?:sps\b|samples(?:/| per )s|(k?hz) sampl)", re.I)
 _SMALL_UNITS = (("nanoseconds", 1e-9), ("microseconds", 1e-6), ("milliseconds", 1e-3))
 
 
@@ -43,8 +50,15 @@ def step_in_prose(lines: list[str]) -> float | None:
         if (match := _STEP.search(line)) and (step := to_number(match[2])):
             return step / 1000 if (match[1] or match[3] or "").lower().startswith("m") else step
         if (match := _RATE.search(line)) and (rate := to_number(match[2])):
-            return 1 / rate / (1000 if (match[1] or match[3] or "").lower() == "khz" else 1)
+            return _step_at(rate, match)
+    for line in lines:
+        if (match := _LOOSE_RATE.search(line) or _RATE_FIRST.search(line)) and (rate := to_number(match[2])):
+            return _step_at(rate, match)
     return None
+
+
+def _step_at(rate: float, match: re.Match[str]) -> float:
+    return 1 / rate / (1000 if (match[1] or match[3] or "").lower() == "khz" else 1)
 
 
 def in_seconds(reading: Reading, times: Floats, unit: float | None, dt: float | None) -> Floats | None:
@@ -61,6 +75,9 @@ def in_seconds(reading: Reading, times: Floats, unit: float | None, dt: float | 
             raise reading.error(problem, 0)
         reading.notes.append("Its times only count the samples, and were ignored.")
         return None
+    if step == 1 and dt is not None:
+        reading.notes.append("Its times count the samples, and were multiplied by the time step.")
+        return (times - times[0]) * dt
     # No record is sampled as seldom as once a second, so the unit is the smallest that leaves 1 ms or more.
     name, size = next((pair for pair in _SMALL_UNITS if step * pair[1] >= 0.999e-3), _SMALL_UNITS[-1])
     reading.notes.append(f"Its times have no unit, and go up by {step:g}: they were taken as {name}.")
@@ -81,8 +98,14 @@ def make_even(reading: Reading, options: Options) -> float:
             _stretch(reading, np.arange(len(reading.values), dtype=float) * dt, options)
         ]
         return dt
-    times = reading.times - reading.times[0]
+    times, restarts = _run_on(reading.times - reading.times[0], reading.restarts)
     kept = _stretch(reading, times, options)
+    if at := next((sample for sample in restarts if kept.start < sample < kept.stop), None):
+        raise reading.error(
+            f"the logger starts again here. Choose one run with --end {times[at - 1]:.9g} or "
+            f"--start {times[at]:.9g} (end_s, start_s).",
+            at,
+        )
     _check_order(reading, times, kept, options.dt)
     times, reading.values = times[kept], reading.values[kept]
     if options.dt is not None and _are_rounded_steps(times, options.dt):
@@ -90,6 +113,17 @@ def make_even(reading: Reading, options: Options) -> float:
     dt = _resample(reading, times)
     _check_agrees(reading, dt, options.dt)
     return dt
+
+
+def _run_on(times: Floats, headers: list[int]) -> tuple[Floats, list[int]]:
+    """Where time goes back at a repeated header, put the new run one step after the last, and say where."""
+    restarts = [sample for sample in headers if 0 < sample < len(times) and times[sample] < times[sample - 1]]
+    if not restarts:
+        return times, []
+    steps, at = np.diff(times), np.array(restarts)
+    shifts = np.zeros(len(times))
+    shifts[at] = max(float(np.median(steps)), MIN_DT) - steps[at - 1]
+    return times + np.cumsum(shifts), restarts
 
 
 def _are_rounded_steps(times: Floats, dt: float) -> bool:

@@ -3,6 +3,7 @@
 import re
 
 from castle_sim.errors import InputError, choices_hint
+from castle_sim.records.text import Line, Text
 from castle_sim.units import G
 
 UNITS = {
@@ -11,29 +12,52 @@ UNITS = {
     "cm/s2": 0.01,
     "gal": 0.01,
     "mm/s2": 0.001,
+    "nm/s2": 1e-9,
     "in/s2": 0.0254,
     "ft/s2": 0.3048,
     "mg": G / 1000,
     "%g": G / 100,
 }
 
-_PER_SECOND = r"(mm|cm|m|in|ft)(?:ch(?:es)?)? ?(?:/|[_ ]?per[_ ]?|[_p.·*])? ?s(?:ec(?:ond)?)?"
+_PER_SECOND = r"(nm|mm|cm|m|in|ft)(?:ch(?:es)?)? ?(?:/|[_ ]?per[_ ]?|[_p.·*])? ?s(?:ec(?:ond)?)?"
 _SQUARED = r" ?(?:(?:\^|\*\*)?-?2|[/_] ?s(?:ec)?|s)"
 _SPELLED_OUT = re.compile(rf"(?<![^\W_]){_PER_SECOND}{_SQUARED}(?![a-z\d])")
 _NAMED = re.compile(r"(?<![^\W_])(gal|%g|mg|milli-?g|g)(?:'?s)?(?![^\W_])")
 _VELOCITY = re.compile(r"(?<![a-z])(?:mm|cm|m|km|in|ft) ?/ ?(?:s|sec|h)(?![a-z])")
 _LENGTH = re.compile(r"(?:[(\[]|units? ?(?:of|in|[=:]) ?)(?:mm|cm|m|in|ft)(?![\w/ ]*[\w/])")
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+_PER_COUNTS = re.compile(r"(.*?) ?/ ?(\d{1,12}(?:\.\d{0,12})?(?:e[-+]?\d)?)")
 _DECLARED = re.compile(r"(?:\bunits?\b(?: of| in| are)?|\bin\b)[\s=:,;\"]{0,20}(?=([^,;\"]{1,24}))")
 
 
 def unit_named(name: str) -> str:
-    """The key of `UNITS` that a user means."""
+    """The key of `UNITS` that a user means. For raw counts, a divisor follows it: g/16384."""
     spelling = name.strip().lower().replace("²", "2")
+    divisor = ""
+    if (counts := _PER_COUNTS.fullmatch(spelling)) and float(counts[2]) > 0:
+        spelling, divisor = counts[1], f"/{counts[2]}"
     match = _SPELLED_OUT.fullmatch(spelling) or _NAMED.fullmatch(spelling)
     if match is None:
         raise InputError(f"{name!r} is not a unit of acceleration. {choices_hint(name, UNITS)}")
-    return _key(match)
+    return _key(match) + divisor
+
+
+def unit_size(unit: str) -> float:
+    """In m/s², of what `unit_named` gives."""
+    if unit in UNITS:
+        return UNITS[unit]
+    whole, _, counts = unit.rpartition("/")
+    return UNITS[whole] / float(counts)
+
+
+def declared_unit(text: Text, line: Line | None) -> str | None:
+    """The unit on a line that a format keeps for it. A file of another quantity is refused."""
+    if line is None:
+        return None
+    unit = unit_in_label(line.text)
+    if unit is None and (quantity := other_quantity(line.text) or other_quantity(f"({line.text.strip()})")):
+        raise text.holds_none(not_acceleration(quantity), line.number)
+    return unit
 
 
 def unit_in_label(label: str) -> str | None:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from castle_sim.motion.record import Record
 
 RECORD_SECTIONS = ("shake", "carry")
-RECORD_KEYS = ("record", "unit", "dt_s", "start_s", "end_s", "time_scale")
+RECORD_KEYS = ("record", "unit", "dt_s", "start_s", "end_s", "time_scale", "columns")
 MAX_FILES = 3  # One for each component.
 
 
@@ -42,6 +42,21 @@ def _absolute(name: str) -> str:
     return located(name, Path())
 
 
+def _column_names(value: Any) -> tuple[str, ...] | None:
+    """From a list of names and numbers, or from one string with commas, as on the command line."""
+    if value is None:
+        return None
+    from castle_sim.records.picks import picks_of
+
+    names = value if isinstance(value, list | tuple) else [value]
+    if any(type(name) not in (str, int) for name in names):
+        raise ValueError(
+            "each column is a name or a whole number, as in [Time, 3]. Quote a name such as 1.5."
+        )
+    return tuple(f"{pick.role}={pick.name}" if pick.role else pick.name for pick in picks_of(value))
+
+
+Columns = Annotated[tuple[str | int, ...] | str | int | None, BeforeValidator(_column_names)]
 File = Annotated[str, AfterValidator(_absolute)]
 Files = Annotated[
     Annotated[tuple[File, ...], Field(min_length=1, max_length=MAX_FILES)] | File | None,
@@ -68,6 +83,9 @@ class RecordKeys(Section):
     time_scale: Annotated[float, Field(ge=0.001, le=1_000), AS_NUMBER] = Field(
         1.0, description="Multiplies the record's times: 0.5 plays it twice as fast."
     )
+    columns: Columns = Field(
+        None, description="The columns or channels to play, by name or by number from 1: [time=1, z=Table]."
+    )
 
     @model_validator(mode="after")
     def _ends_after_start(self) -> Self:
@@ -85,7 +103,7 @@ class RecordKeys(Section):
     def read_record(self, carried: Mapping[str, bytes]) -> "Record":
         contents = self.record_files(carried)
         files = tuple((name, contents[name]) for name in self.record or ())
-        return _parsed(files, self.unit, self.dt_s, self.start_s, self.end_s, self.time_scale)
+        return _parsed(files, self.unit, self.dt_s, self.start_s, self.end_s, self.time_scale, self.columns)
 
     def _refuse_unused(self, reason: str) -> None:
         """A key that is set and would have no effect is a mistake, which nobody would otherwise notice."""
@@ -106,7 +124,8 @@ def _parsed(
     start: float | None,
     end: float | None,
     time_scale: float,
+    columns: tuple[str | int, ...] | str | int | None,
 ) -> "Record":
     from castle_sim.records import parse_record
 
-    return parse_record(files, unit=unit, dt=dt, start=start, end=end, time_scale=time_scale)
+    return parse_record(files, unit=unit, dt=dt, start=start, end=end, time_scale=time_scale, columns=columns)

@@ -1,8 +1,11 @@
 """Whatever a file holds, the answer is a usable record or an InputError."""
 
+import io
 import json
 import re
 import tracemalloc
+import zipfile
+from random import Random
 
 import numpy as np
 import pytest
@@ -15,6 +18,8 @@ from castle_sim.motion.record import Recorded
 from castle_sim.motion.summary import Summary
 from castle_sim.records import read_record
 from tests.motion.samples import MOTION, TIMES, X, at2, jma, knet, read, smc, table
+from tests.records.test_archives import logged, metadata, workbook, zipped
+from tests.records.test_samples import READ, SAMPLES, sample
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -28,13 +33,13 @@ SEEDS = [
     table("t (ms);acc (g)", TIMES[:12] * 1000, X[:12], separator=";").replace(".", ","),
     table("", TIMES[:12], X[:12], separator=" "),
 ]
-PIECES = st.sampled_from(
-    [
-        *("", "0", "1", "-1", "2", "0.01", "1e-300", "1e29", "-1e29", "1e308", "999999999999", "nan", "٣"),
-        *(",", ";", "\t", " ", '"', "\n", "#", "|", "(", "12:00:01", "time", "x", "z", "acc (g)", "gravityX"),
-        *("NPTS=", "DT=", "dt=1e-99", "fs=1e-99", "2 CORRECTED ACCELEROGRAM\n"),
-    ]
-)
+ROUNDS = 20  # Of damage to each sample.
+WORDS = [
+    *("", "0", "1", "-1", "2", "0.01", "1e-300", "1e29", "-1e29", "1e308", "999999999999", "nan", "٣"),
+    *(",", ";", "\t", " ", '"', "\n", "#", "|", "(", "12:00:01", "time", "x", "z", "acc (g)", "gravityX"),
+    *("NPTS=", "DT=", "dt=1e-99", "fs=1e-99", "2 CORRECTED ACCELEROGRAM\n"),
+]
+PIECES = st.sampled_from(WORDS)
 OPTIONS = st.fixed_dictionaries(
     {},
     optional={
@@ -79,6 +84,43 @@ def test_any_bytes(content, options):
 @given(st.lists(damaged_files(), min_size=1, max_size=2), OPTIONS)
 def test_damaged_files(contents, options):
     check(contents, options)
+
+
+def damaged(content, random):
+    """With a few of its words or bytes replaced, most often in the header."""
+    parts = re.split(rb"([\s,;=:/]+)", content)
+    for _ in range(random.randint(1, 3)):
+        at = int(len(parts) * random.random() ** 3)
+        piece = random.choice([*WORDS, "\xff\0"]).encode() + random.randbytes(random.random() < 0.1)
+        parts[at : at + random.choice([0, 1, 1, 1, 4, 40, 10_000])] = [piece]
+    return b"".join(parts)
+
+
+@pytest.mark.parametrize("name", READ)
+def test_each_layout_damaged(name):
+    random, content = Random(name), sample(name).encode()
+    for _ in range(ROUNDS):
+        columns = random.choice([{}, {}, {}, {"columns": "z=2"}, {"columns": "time=1,3,2"}])
+        check([damaged(content, random)], READ[name][1] | columns)
+
+
+@pytest.mark.parametrize("kind", ["zip", "xlsx", "sac", "mseed"])
+def test_binary_files_damaged(kind):
+    random = Random(kind)
+    text = "\n".join(logged(MOTION + np.array([0, 0, 1])).splitlines()[:30]) + "\n"
+    files = {"Accelerometer.csv": text, "Gravity.csv": text, "Metadata.csv": metadata("ios")}
+    packed = {"zip": zipped(files), "xlsx": workbook(files)}
+    content = packed.get(kind) or (SAMPLES / f"obspy.{kind}").read_bytes()
+    for _ in range(ROUNDS):
+        changed = bytearray(content)
+        for _ in range(3):
+            changed[int(len(content) * random.random() ** 3)] = random.choice([0, 1, 127, 255])
+        check([bytes(changed)], {"unit": "m/s2"})
+        if kind in packed:  # Whole archives of damaged files.
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                members = {name: archive.read(name) for name in archive.namelist()}
+            name = random.choice(list(members))
+            check([zipped(members | {name: damaged(members[name], random)})], {})
 
 
 @pytest.mark.parametrize(

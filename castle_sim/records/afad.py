@@ -1,0 +1,35 @@
+"""The older text format of Türkiye's AFAD: labelled lines, a row of directions, then three columns in gal."""
+
+import re
+
+from castle_sim.records.directions import is_vertical, pointing
+from castle_sim.records.header import SIGNED, Header
+from castle_sim.records.numbers import counted, read_rows
+from castle_sim.records.reading import Reading
+from castle_sim.records.stated import stated_peak
+from castle_sim.records.text import Line, Text
+
+_FIELD_WIDTH = 12
+
+
+def read_afad(text: Text) -> Reading | None:
+    header = Header.of(text, "AFAD")
+    if not header.search(r"^\W*STRONG\s+GROUND\s+MOTION\s+RECORDS\s+OF\s+T"):
+        return None
+    count, dt = int(header.number("NUMBER OF DATA")), header.number("SAMPLING INTERVAL")
+    names = next((line for line in header.lines if _directions(line)), None)
+    if names is None:
+        raise text.error("the AFAD header is cut short or damaged: it has no line like 'N-S E-W U-D'.")
+    directions = _directions(names)
+    notes: list[str] = []
+    rows = counted(text, read_rows(text, names.number, len(directions), _FIELD_WIDTH), count, notes)
+
+    peaks = dict(re.findall(rf"\((\w-\w)\)\s*({SIGNED})", header.value("RAW PGA VALUES").upper()))
+    channels = [pointing(name, "gal", stated_peak("gal", peaks.get(name, ""))) for name in directions]
+    return Reading(text.name, header.format, channels, rows, dt, notes=notes)
+
+
+def _directions(line: Line) -> list[str]:
+    """The names on a line that holds nothing but directions."""
+    names = re.findall(r"[\w.-]+", line.text.upper())
+    return names if all(name[0].isalpha() and is_vertical(name) is not None for name in names) else []

@@ -1,0 +1,45 @@
+"""The text format of Taiwan's Central Weather Bureau: labelled comments, then time and three components."""
+
+import re
+from dataclasses import replace
+
+from castle_sim.records.directions import pointing
+from castle_sim.records.header import SIGNED, Header
+from castle_sim.records.numbers import counted, read_rows
+from castle_sim.records.reading import Channel, Reading
+from castle_sim.records.stated import stated_peak
+from castle_sim.records.text import Text
+from castle_sim.records.units import declared_unit
+
+_FIELD_WIDTH = 10
+
+
+def read_cwb(text: Text) -> Reading | None:
+    header = Header.of(text, "CWB")
+    if not (sequence := header.find("DataSequence")):
+        return None
+    named = re.findall(r"\b([UNEZ])\b(?: ?\(([-+])\))?", sequence.text.upper())
+    if not named or "time" not in sequence.text.lower():
+        raise text.error("expected a line like '#DataSequence: Time U(+); N(+); E(+)'.", sequence.number)
+    unit = declared_unit(text, header.find("AmplitudeUnit"))
+    last = max(
+        [sequence.number, *(line.number for line in header.lines if line.text.lstrip(' "').startswith("#"))]
+    )
+    rows = read_rows(text, last, 1 + len(named), _FIELD_WIDTH)
+
+    channels = [_channel(header, letter, sign, unit) for letter, sign in named]
+    reading = Reading(text.name, header.format, channels, rows[:, 1:], times=rows[:, 0])
+    if header.find("RecordLength") and header.find("SampleRate"):
+        rate = header.number("SampleRate")
+        promised = round(header.number("RecordLength") * rate)
+        if len(rows) < promised - rate:  # The length may be rounded to a second.
+            counted(text, rows, promised)
+        if abs(len(rows) - promised) > 1:
+            reading.notes.append(f"It holds {len(rows):,} samples, but its header says {promised:,}.")
+    return reading
+
+
+def _channel(header: Header, letter: str, sign: str, unit: str | None) -> Channel:
+    extremes = re.findall(SIGNED, header.value(f"AmplitudeMAX. {letter}"))
+    channel = pointing(letter, unit, stated_peak(unit, *extremes))
+    return replace(channel, downward=bool(channel.vertical) and sign == "-")

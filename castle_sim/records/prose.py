@@ -1,0 +1,47 @@
+"""What the free text above a table says of it. Its unit is found in `units`, and its step in `timing`."""
+
+import re
+
+from castle_sim.records.directions import SEED_VERTICAL
+from castle_sim.records.header import SIGNED
+from castle_sim.records.reading import Peak, Reading
+from castle_sim.records.stated import stated_peak
+from castle_sim.records.text import Line, Text
+from castle_sim.records.units import not_acceleration, other_quantity, unit_in_label, unit_in_prose
+
+# A line with one of these words speaks of the site, the device or a peak, and not of the data.
+_ASIDE = re.compile(
+    r"accel|position|speed|wave|vs30|peak|pg[vd]|depth|height|elevation|altitud|distance", re.I
+)
+_ONE_VALUE = re.compile(r"[^,;]{0,60}[)\]]\s{0,40}[:=][\s/]{0,20}[-+]?\.?\d")  # Such as "Radius (m): 12".
+_SAID_VERTICAL = re.compile(
+    rf"\b(?:component|channel|stream|direction|orientation)\W{{1,30}}(?:up|u-?d|vertical|z|{SEED_VERTICAL})\b",
+    re.I,
+)
+_COUNT = re.compile(r"\b(?:npts|ndata|number of (?:data|points|samples))[\s=:,;]{1,30}(\d{1,12})\b", re.I)
+_PEAK = re.compile(rf"\b(?:pga|peak acc\w*)([^:=]{{0,20}})[:=]\s*({SIGNED})([^,;\d]{{0,12}}2?)", re.I)
+
+
+def refuse_other_quantities(text: Text, lines: list[Line]) -> None:
+    if unit_in_prose([line.text for line in lines]) is None:
+        for line in lines:
+            if not _ASIDE.search(line.text) and (quantity := other_quantity(_ONE_VALUE.sub("", line.text))):
+                raise text.holds_none(not_acceleration(quantity), line.number)
+
+
+def says_vertical(prose: list[str]) -> bool:
+    return any(map(_SAID_VERTICAL.search, prose))
+
+
+def peak_in_prose(prose: list[str]) -> Peak | None:
+    match = next(filter(None, map(_PEAK.search, prose)), None)
+    return stated_peak(unit_in_label(match[1]) or unit_in_label(match[3]), match[2]) if match else None
+
+
+def compare_count(reading: Reading, prose: list[str]) -> None:
+    """Only a note, because people trim a table and leave its comments."""
+    match = next(filter(None, map(_COUNT.search, prose)), None)
+    if match and int(match[1]) != len(reading.values):
+        reading.notes.append(
+            f"It holds {len(reading.values):,} samples, but its header says {int(match[1]):,}."
+        )

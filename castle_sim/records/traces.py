@@ -1,0 +1,157 @@
+"""Seismic traces, each named by a SEED code: SLIST and TSPAIR text, and SAC and miniSEED through ObsPy."""
+
+import io
+import re
+import warnings
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+
+from castle_sim.arrays import Floats
+from castle_sim.errors import InputError, import_extra
+from castle_sim.motion.record import AXES
+from castle_sim.records.directions import pointing
+from castle_sim.records.header import Header, sections
+from castle_sim.records.numbers import NUMBER, counted, read_run, to_number
+from castle_sim.records.reading import MAX_SAMPLES, Reading
+from castle_sim.records.text import Line, NoAcceleration, Text
+from castle_sim.records.units import declared_unit, not_acceleration
+
+_TITLE = re.compile(r"\W{0,80}TIMESERIES\s+\w*_", re.I)
+_DESCRIPTION = re.compile(
+    rf"\W*TIMESERIES\s+([^\s,]+),\s*(\d{{1,12}}) samples,\s*({NUMBER}) sps,\s*([^\s,]+),\s*"
+    r"(SLIST|TSPAIR),[^,]*,?(.*)",
+    re.I,
+)
+_MINISEED = re.compile(rb"[\d \0]{6}[DRQMV][ \0]")
+_SAC_VERSION = slice(304, 308)
+_SAC_VERSIONS = (b"\6\0\0\0", b"\0\0\0\6", b"\7\0\0\0", b"\0\0\0\7")  # In either byte order.
+_SAC_QUANTITIES = {6: "displacement", 7: "velocity"}
+_SAC_TIME_SERIES = 1
+
+
+def read_slist(text: Text) -> list[Reading] | None:
+    if not any(_DESCRIPTION.match(line.text) for line in text.head()):
+        return None
+    headers = sections(text, "SLIST", _TITLE)
+    ends = [header.lines[0].number for header in headers[1:]] + [len(text.lines) + 1]
+    return _unbroken([_listed(header, end) for header, end in zip(headers, ends, strict=False)])
+
+
+def read_binary_traces(name: str, data: bytes) -> list[Reading] | None:
+    if _MINISEED.match(data) and b"\0" in data[:4096]:
+        kind, code = "miniSEED", "MSEED"
+    elif data[_SAC_VERSION] in _SAC_VERSIONS:
+        kind, code = "SAC", "SAC"
+    else:
+        return None
+    # The headers come first, because a compressed file may unpack to far more than it weighs.
+    headers = [trace.stats for trace in _stream(name, data, kind, code, headonly=True)]
+    if code == "MSEED" and len(data) % min((header.mseed.record_length for header in headers), default=1):
+        raise InputError(f"{name}: this miniSEED file is cut short or damaged: it ends within a record.")
+    if sum(header.npts for header in headers) > len(AXES) * MAX_SAMPLES:
+        raise InputError(f"{name}: a record may have at most {MAX_SAMPLES:,} samples of each component.")
+    return _unbroken([_decoded(name, kind, trace) for trace in _stream(name, data, kind, code)])
+
+
+def align(readings: list[Reading]) -> None:
+    """Traces seldom start together. Cut each to the latest start, unless they are of different times."""
+    timed = [(r, r.began, r.dt) for r in readings if r.began is not None and r.dt and r.dt >= 1e-9]
+    latest = max((began for _, began, _ in timed), default=0.0)
+    early = [(reading, round((latest - began) / dt), dt) for reading, began, dt in timed]
+    if all(samples < len(reading.values) / 2 for reading, samples, _ in early):
+        for reading, samples, dt in early:
+            reading.values = reading.values[samples:]
+            if samples:
+                label = reading.channels[0].label
+                reading.notes.append(f"{label} starts {samples * dt:.4g} s before another; that was cut off.")
+    elif len(early) > 1:
+        for reading, _, _ in early:
+            reading.notes.append(
+                "The traces start at very different times, and are played from their starts."
+            )
+
+
+def _listed(header: Header, end: int) -> Reading:
+    text, title = header.text, header.lines[0]
+    if not (match := _DESCRIPTION.match(title.text)):
+        raise text.error("cannot read this TIMESERIES line.", title.number)
+    source, count, rate, start, kind, units = match.groups()
+    notes: list[str] = []
+    numbers = read_run(text, title.number, before=end, skip=kind.upper() == "TSPAIR")
+    values = counted(text, numbers, int(count), notes, end)
+    code = ".".join(source.upper().split("_")[:4])
+    reading = _trace(text.name, kind.upper(), code, values, to_number(rate) or 0.0, _timestamp(start))
+    reading.notes += notes
+    if "count" in units.lower():
+        reading.in_counts = True
+    elif unit := declared_unit(text, Line(title.number, units)):
+        reading.channels, reading.in_counts = [pointing(code.split(".")[-1], unit, label=code)], False
+    return reading
+
+
+def _timestamp(start: str) -> float | None:
+    try:
+        return datetime.fromisoformat(start.upper()).replace(tzinfo=UTC).timestamp()
+    except ValueError:
+        return None
+
+
+def _stream(name: str, data: bytes, kind: str, code: str, headonly: bool = False) -> Any:
+    with warnings.catch_warnings(record=True) as complaints:
+        warnings.simplefilter("always")
+        obspy = import_extra("obspy", "seismic", f"{name}: reading {kind}")
+        try:
+            stream = obspy.read(io.BytesIO(data), format=code, headonly=headonly, check_compression=False)
+        except Exception as error:  # ObsPy raises many kinds, and plain Exception too.
+            raise _damaged(name, kind, error) from error
+    for complaint in complaints:
+        # It skips a broken record with only a warning.
+        if re.search(r"end of file|corrupt|integrity|not enough|not a SEED", str(complaint.message), re.I):
+            raise _damaged(name, kind, complaint.message)
+    return stream
+
+
+def _damaged(name: str, kind: str, cause: object) -> InputError:
+    said = " ".join(str(cause).split())[:120]
+    return InputError(f"{name}: this {kind} file is cut short or damaged. ObsPy says: {said!r}")
+
+
+def _decoded(name: str, kind: str, trace: Any) -> Reading:
+    sac = trace.stats.get("sac", {})
+    if quantity := _SAC_QUANTITIES.get(sac.get("idep")):
+        raise NoAcceleration(f"{name}: {not_acceleration(quantity)}")
+    is_series = sac.get("iftype", _SAC_TIME_SERIES) == _SAC_TIME_SERIES and sac.get("leven", 1)
+    if not is_series or trace.data.dtype.kind not in "if" or not np.isfinite(trace.data).all():
+        raise InputError(f"{name}: the trace {trace.id!r} is not an evenly sampled series of numbers.")
+    rate, began = float(trace.stats.sampling_rate), trace.stats.starttime.timestamp
+    reading = _trace(name, kind, trace.id, trace.data.astype(float), rate, began)
+    if (from_up := sac.get("cmpinc")) in (0, 180) and reading.channels[0].vertical is None:
+        reading.channels = [pointing("down" if from_up else "up", None, label=trace.id)]
+    return reading
+
+
+def _trace(name: str, kind: str, code: str, values: Floats, rate: float, began: float | None) -> Reading:
+    """None of these formats has a unit that can be trusted, and whole numbers are a digitiser's counts."""
+    channel = code.split(".")[-1]
+    reading = Reading(
+        name, kind, [pointing(channel, None, label=code)], values[:, None], 1 / rate if rate else 0.0
+    )
+    reading.began, reading.in_counts = began, bool(values.any() and (values == np.rint(values)).all())
+    if re.fullmatch(r"\wH\w", channel):
+        reading.notes.append(
+            f"{channel} is a sensor of velocity. Check that its trace was made an acceleration."
+        )
+    return reading
+
+
+def _unbroken(readings: list[Reading]) -> list[Reading]:
+    seen = set()
+    for reading in readings:
+        if (label := reading.channels[0].label) in seen:
+            raise reading.error(
+                f"the trace {label[:40]!r} has a gap or an overlap. Export one unbroken stretch."
+            )
+        seen.add(label)
+    return readings
