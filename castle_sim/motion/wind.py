@@ -53,16 +53,18 @@ class RisingWind(Draught):
     top: float
     direction: float
     limit: float | None = None
+    start: float = 0.0  # A speed that it gains as well, in its first second.
 
     @property
     def duration(self) -> float:
-        return min(self.top / self.rate, self.limit or math.inf)
+        return min((self.top - self.start) / self.rate, self.limit or math.inf)
 
     def describe(self) -> str:
-        return f"wind rising by {self.rate:g} m/s each second, {towards(self.direction)}"
+        start = f" from {self.start:g} m/s" if self.start else ""
+        return f"wind rising{start} by {self.rate:g} m/s each second, {towards(self.direction)}"
 
     def _along_and_across(self, times: Floats) -> Floats:
-        return _along(self.rate * times)
+        return _along(self.start * _eased(times, min(ONSET, self.duration)) + self.rate * times)
 
 
 @dataclass(frozen=True)

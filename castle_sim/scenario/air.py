@@ -19,7 +19,7 @@ from castle_sim.units import DEG, MM
 MOST_WIND_M_S = 40.0  # A hurricane.
 # Every wind also takes direction_deg, speed_m_s and duration_s.
 WIND_KEYS = {
-    "rising": ("rate_m_s2",),
+    "rising": ("rate_m_s2", "start_m_s"),
     "steady": (),
     "gusts": ("gustiness",),
     "puff": ("at_mm", "distance_mm", "width_mm"),
@@ -71,6 +71,9 @@ class BlowSection(Section):
     rate_m_s2: Annotated[float, Field(gt=0, le=1_000), AS_NUMBER] = Field(
         0.1, description="How much a rising wind gains each second."
     )
+    start_m_s: Annotated[float, Field(ge=0, le=MOST_WIND_M_S), AS_NUMBER] = Field(
+        0.0, description="Where a rising wind begins, to save time."
+    )
     gustiness: Annotated[float, Field(ge=0, le=1), AS_NUMBER] = Field(
         0.3, description="The standard deviation of gusts, as a share of the mean speed."
     )
@@ -91,6 +94,9 @@ class BlowSection(Section):
             if owner != self.wind and (given := [key for key in keys if key in self.model_fields_set]):
                 advice = f"Remove this key, or use wind {owner}."
                 raise KeyProblem(given[0], f"this has no effect with wind {self.wind}. {advice}")
+        if self.start_m_s and self.start_m_s >= self._speed:
+            problem = f"{self.start_m_s:g} is not below the top of the wind, {self._speed:g} m/s"
+            raise KeyProblem("start_m_s", f"{problem}. Lower it, or raise speed_m_s.")
         if self.wind == "rising" and self.duration_s is None and self._speed / self.rate_m_s2 > MAX_SECONDS:
             problem = f"at {self.rate_m_s2:g} m/s each second, {self._speed:g} m/s is beyond the limit of"
             advice = "raise it, lower speed_m_s, or give duration_s."
@@ -104,7 +110,7 @@ class BlowSection(Section):
         """The wind. `corners` (n, 3) are those of the castle's cards, for a puff to be aimed by."""
         direction = self.direction_deg * DEG
         if self.wind == "rising":
-            return RisingWind(self.rate_m_s2, self._speed, direction, self.duration_s)
+            return RisingWind(self.rate_m_s2, self._speed, direction, self.duration_s, self.start_m_s)
         seconds = self.duration_s or SECONDS[self.wind]
         if self.wind == "steady":
             return SteadyWind(self._speed, direction, seconds)

@@ -3,7 +3,6 @@
 import bisect
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 from typing import Any, Unpack, cast
 
@@ -15,7 +14,7 @@ from castle_sim.cards.bends import term_values
 from castle_sim.cards.poses import Poses
 from castle_sim.castle.falling import DROP
 from castle_sim.castle.model import Castle
-from castle_sim.castle.structure import beneath, is_upright
+from castle_sim.castle.structure import beneath
 from castle_sim.errors import InputError
 from castle_sim.motion.signals import Still
 from castle_sim.scenario import Scenario, load
@@ -65,7 +64,7 @@ class LoadTest(Script):
         self._before, self._still_for = run.poses, (self._still_for + run.frame_s) * (speed < MOVING)
         if run.time >= self.motion.duration:
             return self._take_off(run)
-        if self._weight is not None and self._has_come_down(run, self._weight):
+        if self._weight is not None and self._weight.has_come_down(run.poses):
             self._take_off(run)
         is_down = self._castle in run.detector.collapsed
         if is_down:
@@ -109,10 +108,6 @@ class LoadTest(Script):
         self._times.append(run.time)
         self._peaks.append(max(self._peaks[-1], self._mass))
 
-    def _has_come_down(self, run: Run, weight: Weight) -> bool:
-        fallen = replace(run.stage.castle, poses=weight.set_on).has_fallen(run.poses)
-        return bool(fallen[weight.footing.cards].any())
-
     def _watch_bends(self, run: Run) -> None:
         castle = run.stage.castle
         standing = ~run.detector.fallen & (castle.structure.castle_of == self._castle)
@@ -142,7 +137,7 @@ class LoadTest(Script):
         return False
 
     def _notes(self, run: Run) -> Iterator[str]:
-        if is_upright(self._first.set_on)[self._first.footing.cards].all():
+        if run.stage.castle.structure.upright[self._first.footing.cards].all():
             yield "The weight is balanced on upright cards. Real coins would need a flat card under them."
         if not run.world.bends:
             cure = "PyBullet has no bending." if run.stage.engine == "bullet" else "Bending is turned off."

@@ -1,15 +1,17 @@
 """A weight that rides on the cards: where its foot rests, and how it presses."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from castle_sim.arrays import Floats, Ints
+from castle_sim.cards.bends import term_values
 from castle_sim.cards.boxes import Boxes, points_under
 from castle_sim.cards.poses import Poses
 from castle_sim.castle.structure import is_upright
 from castle_sim.physics.world import Grip
-from castle_sim.simulation.hands import place_of
+from castle_sim.simulation.replay import bend_terms
 from castle_sim.simulation.stage import Stage
 from castle_sim.units import MM, G
 
@@ -81,7 +83,9 @@ class Weight:
     """
 
     def __init__(self, stage: Stage, footing: Footing, poses: Poses) -> None:
-        self.stage, self.footing, self.set_on = stage, footing, poses
+        self.stage, self.footing, self._as_set = stage, footing, replace(stage.castle, poses=poses)
+        halves = np.array([stage.castle.shapes[card].half_sizes[0] for card in footing.cards])
+        self._terms = term_values(footing.points[:, :2] / halves, np.ones(2), max(bend_terms(poses), 1))
         self.places = self._places(poses)
 
     def press(self, mass: float, poses: Poses, frame_s: float) -> None:
@@ -104,8 +108,12 @@ class Weight:
         shares = np.bincount(self.footing.cards, minlength=len(self.stage.castle.cards)) / len(self.places)
         return np.outer(shares, PLUMB * mass * G)
 
+    def has_come_down(self, poses: Poses) -> bool:
+        """Whether a card under it has fallen since it was set on."""
+        return bool(self._as_set.has_fallen(poses)[self.footing.cards].any())
+
     def _places(self, poses: Poses) -> Floats:
-        shapes = self.stage.castle.shapes
-        return np.array(
-            [place_of(shapes[card], poses[card], at) for card, at in zip(*self.footing, strict=True)]
-        )
+        own, under = self.footing.points, poses[self.footing.cards]
+        if under.bend is not None:
+            own = own + np.einsum("pit,pt->pi", under.bend, self._terms)
+        return under.apply(own)
