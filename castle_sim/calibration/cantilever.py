@@ -7,7 +7,7 @@ from scipy.integrate import cumulative_trapezoid
 from castle_sim.arrays import Floats
 from castle_sim.physics.flexible.tuning import POISSON
 
-_NODES, _ROUNDS = 61, 25  # These settle the stiffness to 0.05%, up to the greatest droop allowed.
+_NODES, _ROUNDS = 41, 20  # These settle the stiffness to 0.1%, up to the greatest droop allowed.
 _POWERS_ALONG, _POWERS_ACROSS = range(2, 10), range(0, 10, 2)
 
 
@@ -18,24 +18,25 @@ def strip_stiffness(length: Floats, droop: Floats, weight: Floats, tip: Floats) 
     """
     along = np.linspace(0, 1, _NODES)
     shear = np.outer(weight * length, 1 - along) + tip[:, None]
-    slope, compliance = np.zeros_like(shear), np.zeros(len(shear))
+    slope = np.zeros_like(shear)
     for _ in range(_ROUNDS):
-        # A steeper strip has shorter lever arms. Bend it by the moments of its last shape, and then take
-        # one of Newton's steps toward the compliance (L²/D) that gives the droop.
+        # A steeper strip has shorter lever arms. Take the shape from the moments of the last one, and the
+        # slope of its tip from one of Newton's steps toward the droop.
         moment = cumulative_trapezoid(shear * np.cos(slope), along, initial=0)
-        shape = cumulative_trapezoid(moment[:, -1:] - moment, along, initial=0)
-        slope = compliance[:, None] * shape
-        miss = droop / length - np.trapezoid(np.sin(slope), along)
-        compliance += miss / np.trapezoid(np.cos(slope) * shape, along)
-        slope = compliance[:, None] * shape
-    return length**2 / compliance
+        bend = cumulative_trapezoid(moment[:, -1:] - moment, along, initial=0)
+        shape, at_tip = bend / bend[:, -1:], slope[:, -1:]
+        miss = droop / length - np.trapezoid(np.sin(at_tip * shape), along)
+        step = miss / np.trapezoid(np.cos(at_tip * shape) * shape, along)
+        slope = np.minimum(at_tip + step[:, None], np.pi / 2) * shape
+    return length**2 * bend[:, -1] / slope[:, -1]
 
 
-def plate_factor(length: float, width: float, crosswise: float, weight: float, tip: float) -> float:
-    """How much further the middle of a plate's tip droops than such a strip's, if the droop is small.
+def plate_factors(length: float, width: float, crosswise: float, weight: float, tip: float) -> Floats:
+    """How much further the middle of a plate's tip droops than such a strip's: the least and the most.
 
-    A plate also curls across its width, where it is `crosswise` times as stiff, and dips under a weight at
-    the middle of its tip. This is Ritz's method. `weight` is for each area, and `tip` is the whole force.
+    A plate dips under a weight at the middle of its tip, and curls across its width, where it is `crosswise`
+    times as stiff. One that bends far no longer curls, which is as if it had no Poisson's ratio. This is
+    Ritz's method. `weight` is for each area, and `tip` is the whole force.
     """
     points, shares = legendre.leggauss(12)
     x, y, area = (points + 1) / 2, points, np.outer(shares, shares).ravel() * length * width / 4
@@ -45,13 +46,15 @@ def plate_factor(length: float, width: float, crosswise: float, weight: float, t
         terms = [np.outer(_power(x, i, by_x), _power(y, j, by_y)).ravel() for i, j in powers]
         return np.array(terms) / (length**by_x * (width / 2) ** by_y)
 
-    mean = np.sqrt(crosswise)
-    rigidity = [[1, POISSON * mean, 0], [POISSON * mean, crosswise, 0], [0, 0, (1 - POISSON) / 2 * mean]]
     curvatures = np.array([derivative(2, 0), derivative(0, 2), 2 * derivative(1, 1)])
-    stiffness = np.einsum("aip,ab,bjp,p->ij", curvatures, rigidity, curvatures, area, optimize=True)
-    at_tip = np.array([float(j == 0) for _, j in powers])
-    droop = at_tip @ np.linalg.solve(stiffness, weight * derivative(0, 0) @ area + tip * at_tip)
-    return float(droop / (weight * length**4 / 8 + tip / width * length**3 / 3))
+    at_tip, mean = np.array([float(j == 0) for _, j in powers]), np.sqrt(crosswise)
+
+    def droop(poisson: float) -> float:
+        rigidity = [[1, poisson * mean, 0], [poisson * mean, crosswise, 0], [0, 0, (1 - poisson) / 2 * mean]]
+        stiffness = np.einsum("aip,ab,bjp,p->ij", curvatures, rigidity, curvatures, area, optimize=True)
+        return float(at_tip @ np.linalg.solve(stiffness, weight * derivative(0, 0) @ area + tip * at_tip))
+
+    return np.array([droop(0), droop(POISSON)]) / (weight * length**4 / 8 + tip / width * length**3 / 3)
 
 
 def _power(at: Floats, power: int, derivatives: int) -> Floats:

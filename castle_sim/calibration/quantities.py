@@ -7,13 +7,14 @@ from statistics import fmean
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.calibration.cantilever import plate_factor, strip_stiffness
+from castle_sim.calibration.cantilever import plate_factors, strip_stiffness
 from castle_sim.calibration.measurements import Droop, Measurements, Readings
 from castle_sim.calibration.sampling import measured, within
 from castle_sim.cards.stock import MILLINEWTON_METRE, default_settings
 from castle_sim.units import DEG, GRAM, MM, G
 
 TIP_ERROR = 0.02  # Of a coin's stated mass, or of a tenth of ten that are weighed together.
+DIP_ERROR = 0.5  # Of the dip under a weight on the tip: a coin is no point, and a card resists a dent.
 UNWEIGHED_ERROR = 0.2  # Of the default grammage, which stands in for a deck that was not weighed.
 # The usual ratio of the stiffness across a card to that along it, and how many times off that may be.
 USUAL_CROSSWISE, CROSSWISE_ERROR = 6 / 13, 2.2
@@ -102,13 +103,9 @@ class Quantities:
         return strip_stiffness(length * MM, droop * MM, self._weight, tip) / MILLINEWTON_METRE
 
     def _plate_factor(self, key: str, test: Droop, width: float, crosswise: float) -> Floats:
-        """A card that bends far stays straight across its width, so it is between a plate and a strip."""
         tip = test.tip_grams * GRAM * G
-        return within(
-            f"{key} plate",
-            1,
-            plate_factor(test.overhang_mm * MM, width * MM, crosswise, self._weight[0], tip),
-        )
+        ends = plate_factors(test.overhang_mm * MM, width * MM, crosswise, self._weight[0], tip)
+        return within(f"{key} plate", *ends) + (ends[0] - 1) * within(f"{key} dip", -DIP_ERROR, DIP_ERROR)
 
 
 def guessed_crosswise() -> Floats:

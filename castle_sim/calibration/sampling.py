@@ -8,7 +8,7 @@ from scipy import special
 
 from castle_sim.arrays import Floats
 
-SAMPLES = 4_000
+SAMPLES = 2_000
 # A few readings say little of their own scatter, so what is usual for the test counts as this many more.
 USUAL_SCATTER_WEIGHT = 3
 
