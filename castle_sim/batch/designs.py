@@ -9,19 +9,24 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from castle_sim.batch.storage.manifest import Design, Event, Ramp, design_name
 from castle_sim.batch.vary import MAX_DESIGNS, labels_of
 from castle_sim.building.builder import drawn
 from castle_sim.castle.plan import Single
 from castle_sim.errors import InputError
-from castle_sim.motion.base import Motion
+from castle_sim.motion.base import Motion, towards
 from castle_sim.motion.signals import Rising, Tilt
+from castle_sim.motion.wind import Puff
 from castle_sim.scenario import Scenario, load
 from castle_sim.scenario.document import printable
 from castle_sim.scenario.records import RECORD_SECTIONS
 from castle_sim.simulation.events import Source
 from castle_sim.simulation.stage import Stream
 from castle_sim.units import G
+
+EVENT_SECTIONS = ("shake", "carry", "pull", "blow", "load")
 
 
 def load_designs(
@@ -81,7 +86,7 @@ def _check_keys(event: Event, overrides: Mapping[str, object], vary: Mapping[str
         section = key.partition(".")[0].strip()
         if section == "seed":
             problem = "every trial already has a seed of its own; ask for more with --trials"
-        elif section in ("shake", "carry", "pull") and section != event:
+        elif section in EVENT_SECTIONS and section != event:
             problem = f"this has no effect on the event {event}; give --event {section}"
         elif key in fixed:
             problem = "this key is also set to one value; set it or vary it"
@@ -110,8 +115,10 @@ def _encodable(text: str) -> str:
 
 
 def for_event(scenario: Scenario, event: Event) -> Scenario:
-    """Without the other events' sections, whose records need not be found, sent or kept the same."""
-    return scenario.changed({section: None for section in ("shake", "carry", "pull") if section != event})
+    """As the event runs it, and without the other events' sections, whose records need not be found."""
+    return scenario.for_event(event).changed(
+        {section: None for section in EVENT_SECTIONS if section != event}
+    )
 
 
 def check_castle(scenario: Scenario) -> None:
@@ -130,8 +137,8 @@ def _facts(scenario: Scenario, event: Event, records: list[str]) -> dict[str, An
     decisive = scenario.model_dump(mode="json", exclude_defaults=True, exclude={str(event): {"record"}})
     decisive = {key: value for key, value in decisive.items() if value != {} or key == "hand"}
     return {
-        "motion": motion.describe() if motion and event == "shake" else None,
-        "ramp": _ramp(motion),
+        "motion": _in_words(scenario, event, motion),
+        "ramp": _ramp(scenario, event, motion),
         "records": records,
         "scenario": scenario.to_dict(),
         "fingerprint": hashlib.sha256(json.dumps([decisive, records], sort_keys=True).encode()).hexdigest(),
@@ -145,7 +152,21 @@ def _motion(scenario: Scenario, event: Event) -> Motion | None:
     return scenario.carry_motion(rng) if event == "carry" else None
 
 
-def _ramp(motion: Motion | None) -> Ramp | None:
+def _in_words(scenario: Scenario, event: Event, motion: Motion | None) -> str | None:
+    if event == "load":
+        return f"a weight on top that grows to at most {scenario.load.max_grams:,g} grams"
+    if event == "blow":
+        # Where a puff is aimed depends on the castle as each trial builds it, so that is left unsaid.
+        wind = scenario.blow.to_draught(Stream.MOTION.of(scenario.seed), corners=np.zeros((1, 3)))
+        if isinstance(wind, Puff):
+            return f"puff of {wind.speed:g} m/s for {wind.seconds:g} s, {towards(wind.direction)}"
+        return wind.describe()
+    return motion.describe() if motion and event == "shake" else None
+
+
+def _ramp(scenario: Scenario, event: Event, motion: Motion | None) -> Ramp | None:
+    if event == "load" or (event == "blow" and scenario.blow.wind == "rising"):
+        return Ramp(rate_g_per_s=None, frequency_hz=None)
     if not isinstance(motion, Rising | Tilt):
         return None
     frequency = motion.frequency if isinstance(motion, Rising) else None

@@ -11,8 +11,15 @@ from typing import Any, NamedTuple, overload
 
 from castle_sim.batch.designs import RecordCache, check_castle, for_event
 from castle_sim.batch.request import checked_event, checked_seconds, listed_sources, require_engines
-from castle_sim.batch.storage.columns import LATER_COLUMNS, flattened, result_columns
+from castle_sim.batch.storage.columns import (
+    LATER_COLUMNS,
+    drawn_column,
+    drawn_values,
+    flattened,
+    result_columns,
+)
 from castle_sim.batch.storage.manifest import Event
+from castle_sim.batch.storage.measures import measure_of
 from castle_sim.batch.trials import run_event
 from castle_sim.errors import InputError, counted
 from castle_sim.limits import MAX_TRIALS
@@ -30,9 +37,15 @@ from castle_sim.simulation.solvers import load_solvers
 class Evaluation(Sequence[Result]):
     """The results of `evaluate`: scenario by scenario, and within each in the order of the seeds."""
 
-    def __init__(self, event: str, by_scenario: dict[str, dict[int, Result]]) -> None:
+    def __init__(
+        self,
+        event: str,
+        by_scenario: dict[str, dict[int, Result]],
+        scenarios: Mapping[str, Scenario] | None = None,
+    ) -> None:
         self.event = event
         self.by_scenario = by_scenario  # By the scenario's name, and then by seed.
+        self._stocks = {name: scenario.stock for name, scenario in (scenarios or {}).items()}
         self._results = [result for by_seed in by_scenario.values() for result in by_seed.values()]
 
     def __len__(self) -> int:
@@ -49,10 +62,17 @@ class Evaluation(Sequence[Result]):
 
     def columns(self) -> dict[str, list[Any]]:
         """A list for each field, ready for `pandas.DataFrame`. What did not happen is None."""
-        rows = [flattened(result.to_dict()) for result in self]
-        keys = (*result_columns(self.event), *LATER_COLUMNS, "notes")
-        names = [name for name, by_seed in self.by_scenario.items() for _ in by_seed]
-        return {"scenario": names, **{key: [row.get(key) for row in rows] for key in keys}}
+        rows = [
+            flattened({"scenario": name, **result.to_dict(), "drawn_stock": self._drawn(name, seed)})
+            for name, by_seed in self.by_scenario.items()
+            for seed, result in by_seed.items()
+        ]
+        drawn = dict.fromkeys(drawn_column(key) for row in rows for key in drawn_values(row))
+        keys = ("scenario", *result_columns(self.event), *LATER_COLUMNS, "notes", *drawn)
+        return {key: [row.get(key) for row in rows] for key in keys}
+
+    def _drawn(self, name: str, seed: int) -> dict[str, Any]:
+        return self._stocks[name].drawn(seed) if name in self._stocks else {}
 
     def __repr__(self) -> str:
         return f"<Evaluation: {self._title()}>"
@@ -60,7 +80,7 @@ class Evaluation(Sequence[Result]):
     def _repr_html_(self) -> str:
         from castle_sim.batch.report.notebook import evaluation_html  # Workers need no statistics.
 
-        return str(evaluation_html(self._title(), self.by_scenario))
+        return str(evaluation_html(self._title(), self.by_scenario, measure_of(self.event)))
 
     def _title(self) -> str:
         return f"{counted(len(self), f'{self.event} run')} of {counted(len(self.by_scenario), 'scenario')}"
@@ -202,7 +222,7 @@ def _gathered(runner: _Runner, outcomes: Mapping[_Task, Result | Failure]) -> Ev
             failures.append(_blamed(task, outcome))
         else:
             by_scenario[task.name][task.seed] = outcome
-    evaluation = Evaluation(runner.event, by_scenario)
+    evaluation = Evaluation(runner.event, by_scenario, runner.scenarios)
     if failures:
         message = f"{len(failures):,} of {counted(len(outcomes), 'run')} failed. The first was {failures[0]}"
         raise EvaluationError(message, evaluation)

@@ -8,8 +8,12 @@ from pathlib import Path
 
 from castle_sim.batch.quoting import command_line
 from castle_sim.batch.request import Vary, checked_request, listed_sources
+from castle_sim.batch.stats.agreement import observable_columns
+from castle_sim.batch.stats.subjects import subjects_of, suites_of
 from castle_sim.batch.storage import layout
 from castle_sim.batch.storage.manifest import Manifest
+from castle_sim.batch.storage.measures import measure_of
+from castle_sim.batch.storage.observed import Observation, read_observed, store_observed
 from castle_sim.batch.storage.rows import RowWriter
 from castle_sim.batch.storage.tally import Tally, read_tallies
 from castle_sim.batch.storage.trials_csv import write_csv
@@ -42,6 +46,8 @@ def run_batch(
     overrides: Mapping[str, object] | None = None,
     seed: int | None = None,
     seconds: float | None = None,
+    draw_stock: bool = False,
+    observed: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     timeout: float = TIMEOUT,
@@ -52,14 +58,18 @@ def run_batch(
 
     A design is one scenario, after `overrides`, with one value of each key of `vary`. The batch's seed is
     `seed`, or else the first scenario's. `progress` is called before the first trial and after each.
+    `draw_stock` sets `stock.draw`, and `observed` is a CSV file of real castles to lay over the curves.
     """
     check_settings(jobs, scheduler, timeout)
     folder, sources = Path(out), listed_sources(scenarios)
     overrides = {**(overrides or {}), **({} if seed is None else {"seed": seed})}
+    overrides |= {"stock.draw": True} if draw_stock else {}
     manifest, loaded = checked_request(sources, folder, event, trials, vary or {}, overrides, seconds)
-    trials = manifest.trials
+    trials, observations = manifest.trials, _observations(observed, manifest)
     with layout.claimed(folder):
         manifest, tallies = _open(folder, manifest, loaded, on_note)
+        if observations:
+            store_observed(folder, observations)
         total, done = trials * len(tallies), _done(trials, tallies)
         try:
             if scheduler is None and done < total:  # Once here, rather than in every worker.
@@ -83,12 +93,28 @@ def run_batch(
         return _write_outputs(folder, manifest)
 
 
-def report_batch(folder: str | os.PathLike[str]) -> Summary:
+def report_batch(folder: str | os.PathLike[str], observed: str | os.PathLike[str] | None = None) -> Summary:
     """Write the report, the summary and the CSV file of the trials that a folder has. Nothing is run."""
     manifest = Manifest.read(Path(folder) / layout.MANIFEST)
+    observations = _observations(observed, manifest)
     with layout.claimed(Path(folder)):
+        if observations:
+            store_observed(Path(folder), observations)
         _create(Path(folder) / layout.ROWS, is_folder=False)
         return _write_outputs(Path(folder), manifest)
+
+
+def _observations(file: str | os.PathLike[str] | None, manifest: Manifest) -> list[Observation]:
+    if file is None:
+        return []
+    designs, tallies = manifest.designs, _no_trials(manifest)
+    return read_observed(
+        Path(file), observable_columns([*suites_of(designs, tallies), *subjects_of(designs, tallies)])
+    )
+
+
+def _no_trials(manifest: Manifest) -> list[Tally]:
+    return [Tally(measure_of(manifest.event)) for _ in manifest.designs]
 
 
 def _open(
@@ -99,7 +125,7 @@ def _open(
     stored = Manifest.read(path) if path.exists() else asked
     tallies = read_tallies(folder, stored)
     if not any(tally.present.any() for tally in tallies):
-        stored, tallies = asked, [Tally() for _ in asked.designs]
+        stored, tallies = asked, _no_trials(asked)
     elif stored.physics_revision != asked.physics_revision:
         if stored.difference(asked) or any(_missing(asked.trials, tallies)):
             raise _other_physics(folder, stored, asked)

@@ -9,7 +9,7 @@ from castle_sim.batch.storage.manifest import Event, Manifest, trial_seed
 from castle_sim.batch.storage.rows import Row
 from castle_sim.parallel.process import Failure, heartbeat
 from castle_sim.scenario import Scenario
-from castle_sim.simulation import events, pull, results
+from castle_sim.simulation import blow, events, load_test, pull, results
 
 ERROR = "error"
 
@@ -31,6 +31,8 @@ class TrialRunner:
         design = self.scenarios[trial.design]
         scenario = design.model_copy(update={"seed": trial_seed(design.seed, trial.number)})
         found = run_event(scenario, self.event, self.seconds, until_verdict=True).to_dict()
+        if drawn := scenario.stock.drawn(scenario.seed):
+            found["drawn_stock"] = drawn
         json.dumps(found, allow_nan=False)  # A result that cannot be stored fails here, by itself.
         return found
 
@@ -49,6 +51,10 @@ def run_event(
             return events.carry(scenario, **options)
         case "pull":
             return pull.pull(scenario, **options)
+        case "blow":
+            return blow.blow(scenario, **options)
+        case "load":
+            return load_test.load_test(scenario, **options)
 
 
 def row_of(manifest: Manifest, trial: Trial, outcome: Row | Failure) -> Row:
@@ -59,6 +65,7 @@ def row_of(manifest: Manifest, trial: Trial, outcome: Row | Failure) -> Row:
             "event": manifest.event,
             "engine": design.scenario["engine"],
             "bending": design.scenario.get("bending", False),
+            "air": bool(design.scenario.get("air")),
             "seed": trial_seed(manifest.seed, trial.number),
             "verdict": ERROR,
             "first_fall": None,

@@ -18,7 +18,7 @@ MAX_DESIGNS = 1_000
 _NUMBER = r"\s*[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?\s*"
 _RANGE = re.compile(f"{_NUMBER}(?::{_NUMBER})+")
 # Left out of a design's name. The hand's keys keep theirs, since other sections have keys of the same names.
-_SECTION = re.compile(r"^(castle|stock|shake|carry|pull)\.")
+_SECTION = re.compile(r"^(castle|stock|shake|carry|pull|blow|load)\.")
 _TOKEN = re.compile(r"""(?<![^\s,\[{])(?:"(?:\\.|[^"\\])*"|'[^']*')|.""", re.DOTALL)
 
 

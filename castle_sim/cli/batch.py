@@ -35,7 +35,7 @@ _FLAG_KEYS = {
 @click.option("--out", required=True, metavar="DIR", help="The folder for the rows and the report.")
 @click.option(
     "--event",
-    type=click.Choice(["stand", "shake", "carry", "pull"], case_sensitive=False),
+    type=click.Choice(["stand", "shake", "carry", "pull", "blow", "load"], case_sensitive=False),
     default="shake",
     show_default=True,
 )
@@ -59,9 +59,13 @@ _FLAG_KEYS = {
 @click.option(
     "--report", is_flag=True, help="Run nothing, and report on the trials that DIR has. Give no FILE."
 )
+@click.option(
+    "--draw-stock", is_flag=True, help="Draw each trial's stock from a calibrated stock's intervals."
+)
+@click.option("--observed", metavar="FILE.csv", help="Lay what became of real castles over the curves.")
 @click.option("--seconds", type=float, metavar="S", help="How long to watch, in stand; 3 by default.")
 @click.option("--peak", type=float, metavar="G", help="The peak acceleration; a record is scaled to it.")
-@click.option("--direction", type=float, metavar="DEG", help="Of the shake or the pull.")
+@click.option("--direction", type=float, metavar="DEG", help="Of the shake, the pull or the wind.")
 @record_options
 @scenario_options
 @bending_option
@@ -76,6 +80,8 @@ def batch(
     scheduler: str | None,
     timeout: float,
     report: bool,
+    draw_stock: bool,
+    observed: str | None,
     seconds: float | None,
     seed: int | None,
     as_json: bool,
@@ -89,6 +95,7 @@ def batch(
     \b
     castle-sim batch siote --out grip --vary stock.friction=0.4,0.6
     castle-sim batch siote --out quakes --set shake.motion=quake --vary shake.peak_g=0.1:0.5:0.1
+    castle-sim batch siote --out wind --event blow --set stock=mine.yaml --draw-stock
     """
     from castle_sim.batch import Interrupted, report_batch, run_batch
     from castle_sim.batch.vary import parse_vary
@@ -97,7 +104,7 @@ def batch(
         raise InputError("--out is empty; give the name of a folder.")
     _check_report(report, files)
     if report:
-        _deliver(report_batch(out), Path(out), as_json)
+        _deliver(report_batch(out, observed), Path(out), as_json)
         return
     for file in files:
         say_if_bundled(file)
@@ -112,6 +119,8 @@ def batch(
                 overrides=_overrides(event, **changes),
                 seed=seed,
                 seconds=seconds,
+                draw_stock=draw_stock,
+                observed=observed,
                 jobs=jobs,
                 scheduler=scheduler,
                 timeout=timeout,
@@ -126,13 +135,13 @@ def batch(
 
 
 def _check_report(report: bool, files: tuple[str, ...]) -> None:
-    """A report takes only --out and --json, and anything else needs a file."""
+    """A report takes only --out, --observed and --json, and anything else needs a file."""
     context = click.get_current_context()
     for option in context.command.params:
         if not report and option.name == "files" and not files:
             raise click.MissingParameter(ctx=context, param=option)
         is_given = context.get_parameter_source(str(option.name)) == click.core.ParameterSource.COMMANDLINE
-        if report and is_given and option.name not in ("report", "out", "as_json"):
+        if report and is_given and option.name not in ("report", "out", "observed", "as_json"):
             given = "a FILE" if option.name == "files" else option.opts[0]
             raise InputError(f"--report runs nothing, so {given} has no effect. Give only --out DIR.")
 

@@ -30,6 +30,10 @@ def show(summary: Findings) -> None:
         out.print("", *map(printable, statements), sep="\n")
     if summary.comparisons:
         _print_table(out, wording.comparison_table(summary.comparisons))
+    if draws := wording.draw_table(summary):
+        _print_table(out, draws)
+    for line in wording.agreement_lines(summary):
+        out.print(f"\n{printable(line)}", soft_wrap=True)
     out.print("\nRanges are 95% intervals.", style="dim")
     for note in summary.notes:
         out.print(printable(note), style="yellow", soft_wrap=True)

@@ -9,24 +9,41 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from castle_sim.batch.stats.agreement import Agreement
 from castle_sim.batch.stats.curves import Curve
+from castle_sim.batch.storage.measures import MEASURES
 
 # Told apart under the common kinds of colour blindness.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#7f7f7f")
 STATE_COLOURS = {"damaged": "#e69f00", "collapsed": "#a4262c"}
-_AXIS_LABELS = {"peak_g": "Peak acceleration (g)", "shindo": "JMA intensity (shindo)"}
+REAL_COLOUR = "#1a1a1a"
+AXIS_LABELS = {key: measure.axis_label for key, measure in MEASURES.items()} | {
+    "shindo": "JMA intensity (shindo)"
+}
 _MOST_ERROR_BARS = 25
 _NARROWEST = 0.05  # The axis's span, as a share of its end, so that one step of a ramp looks like a step.
 
 
-def fragility_svg(curves: Sequence[Curve], colours: Sequence[str], chance_of: str) -> bytes:
+def fragility_svg(
+    curves: Sequence[Curve], colours: Sequence[str], chance_of: str, real: Agreement | None = None
+) -> bytes:
     figure = Figure(figsize=(4.8, 3.2))
     axes = figure.add_axes((0.145, 0.15, 0.835, 0.83))
     for curve, colour in zip(curves, colours, strict=True):
-        _draw_observed(axes, curve, colour)
+        _draw_trials(axes, curve, colour)
     for curve, colour in zip(curves, colours, strict=True):
         _draw_fit(axes, curve, colour)
-    axes.set(xlabel=_AXIS_LABELS[curves[0].axis], ylabel=f"Chance of {chance_of}", ylim=(-0.03, 1.03))
+    if real:
+        style = "D-" if curves[0].is_ramp else "D"
+        axes.plot(
+            *np.transpose(real.points),
+            style,
+            color=REAL_COLOUR,
+            markersize=5,
+            linewidth=1,
+            drawstyle="steps-post",
+        )
+    axes.set(xlabel=AXIS_LABELS[curves[0].axis], ylabel=f"Chance of {chance_of}", ylim=(-0.03, 1.03))
     low, high = axes.get_xlim()
     margin = max(0.0, _NARROWEST * high - (high - low)) / 2
     axes.set_xlim(low - margin, high + margin)
@@ -40,7 +57,7 @@ def fragility_svg(curves: Sequence[Curve], colours: Sequence[str], chance_of: st
     return stream.getvalue()
 
 
-def _draw_observed(axes: Axes, curve: Curve, colour: str) -> None:
+def _draw_trials(axes: Axes, curve: Curve, colour: str) -> None:
     at = [point.intensity for point in curve.points]
     share = np.array([point.failed / point.trials for point in curve.points])
     is_sparse = len(at) <= _MOST_ERROR_BARS

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from castle_sim.batch.report import wording
 from castle_sim.batch.report.markup import Html, table, tag
 from castle_sim.batch.stats.findings import Findings
+from castle_sim.batch.storage.measures import ACCELERATION, Measure
 from castle_sim.simulation.results import Result, Verdict
 
 MOST_ROWS = 40
@@ -18,12 +19,15 @@ def summary_html(summary: Findings) -> Html:
         wording.sliding_table(summary),
         wording.curve_table(fitted),
         wording.comparison_table(summary.comparisons),
+        wording.draw_table(summary),
     ]
-    remarks = ["Small figures are 95% intervals.", *summary.notes]
+    remarks = ["Small figures are 95% intervals.", *wording.agreement_lines(summary), *summary.notes]
     return _fragment(wording.headline(summary), [each for each in tables if each and each.rows], remarks)
 
 
-def evaluation_html(title: str, by_scenario: Mapping[str, Mapping[int, Result]]) -> Html:
+def evaluation_html(
+    title: str, by_scenario: Mapping[str, Mapping[int, Result]], measure: Measure = ACCELERATION
+) -> Html:
     """A row for each scenario, with a column for each verdict that any run had."""
     seen = {result.verdict for by_seed in by_scenario.values() for result in by_seed.values()}
     verdicts = [verdict for verdict in Verdict if verdict in seen]
@@ -32,7 +36,7 @@ def evaluation_html(title: str, by_scenario: Mapping[str, Mapping[int, Result]])
             str(name),
             len(by_seed),
             *(sum(result.verdict == verdict for result in by_seed.values()) for verdict in verdicts),
-            _mean_collapse(by_seed.values()),
+            _mean_collapse(by_seed.values(), measure),
         ]
         for name, by_seed in by_scenario.items()
     ]
@@ -41,11 +45,14 @@ def evaluation_html(title: str, by_scenario: Mapping[str, Mapping[int, Result]])
     return _fragment(title, [wording.Table(headings, rows)], [remark] * (Verdict.COLLAPSED in seen))
 
 
-def _mean_collapse(results: Collection[Result]) -> wording.Figure:
-    took = [each.collapse.peak_g for each in results if each.collapse and each.verdict == Verdict.COLLAPSED]
+def _mean_collapse(results: Collection[Result], measure: Measure) -> wording.Figure:
+    falls = [each.collapse for each in results if each.collapse and each.verdict == Verdict.COLLAPSED]
+    took = [getattr(fall, measure.key) for fall in falls]
     if not took:
         return wording.NONE
-    return wording.Figure(f"{statistics.fmean(took):.3f} g", f"{min(took):.3f} to {max(took):.3f}")
+    return wording.Figure(
+        measure.amount(statistics.fmean(took)), wording.between((min(took), max(took)), measure.number)
+    )
 
 
 def _fragment(title: str, tables: list[wording.Table], remarks: list[str]) -> Html:

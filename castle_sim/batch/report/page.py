@@ -8,10 +8,13 @@ from typing import Any
 
 from castle_sim.batch.quoting import as_text
 from castle_sim.batch.report import wording
-from castle_sim.batch.report.charts import COLOURS, STATE_COLOURS, fragility_svg
+from castle_sim.batch.report.charts import AXIS_LABELS, COLOURS, REAL_COLOUR, STATE_COLOURS, fragility_svg
 from castle_sim.batch.report.markup import Content, Html, joined, table, tag
+from castle_sim.batch.stats.agreement import Agreement
+from castle_sim.batch.stats.comparisons import SURVIVALS
 from castle_sim.batch.stats.curves import Curve
 from castle_sim.batch.stats.findings import DesignSummary, Findings
+from castle_sim.batch.storage.measures import ACCELERATION, measure_of
 from castle_sim.files import bundled
 
 MOST_CHARTS = 24
@@ -24,9 +27,11 @@ def report_html(summary: Findings) -> str:
         tag("header", tag("h1", title), motion and tag("p", motion[:1].upper() + motion[1:])),
         (tag("p", note, class_="note") for note in summary.notes),
         _section("Outcomes", _outcomes(summary)),
+        _section("Your real castles", _real_castles(summary)),
         _section("Sliding", _sliding(summary)),
         _section("Comparisons", _comparisons(summary)),
-        _section("Fragility curves", _fragility(summary.curves)),
+        _section("Fragility curves", _fragility(summary)),
+        _section("The stocks that were drawn", _draws(summary)),
         _section("Where it fails", _failures(summary)),
         _section("Steps that did not converge", _unconverged(summary)),
         _section("Run it again", _reproduction(summary)),
@@ -45,20 +50,45 @@ def _aside(*sentences: str) -> Html:
 
 def _outcomes(summary: Findings) -> Iterator[Html]:
     yield table(wording.outcome_table(summary))
-    has_ramp = any(design.collapse_g for design in summary.designs)
+    has_ramp, noun = any(design.median_collapse for design in summary.designs), measure_of(summary.event).noun
     yield _aside(
         "Small figures are 95% intervals. A castle survives if it stands or is only damaged.",
-        "The median collapse is the acceleration by which half had collapsed, with survivors ranked last."
+        f"The median collapse is the {noun} by which half had collapsed, with survivors ranked last."
         * has_ramp,
-        "The cards are rigid and meet no air, and nothing here has been compared with a real castle.",
+        "Each trial drew its own stock, so these odds include what is not known of the cards."
+        * any(design.drawn_stock for design in summary.designs),
+        wording.model_words(summary),
     )
+
+
+def _real_castles(summary: Findings) -> Iterator[Html]:
+    for each in summary.observed:
+        yield tag("p", tag("b", f"{each.name}."), " ", each.statement)
+    if summary.observed:
+        yield _aside(
+            "The curves below show them as black diamonds.",
+            "The test is of whether they are weaker or stronger on the whole.",
+            "A few castles agree with almost any curve.",
+            "They share one stock, so in a ramp with drawn stocks only their median is tested."
+            * any(design.drawn_stock and design.median_collapse for design in summary.designs),
+        )
+
+
+def _draws(summary: Findings) -> Iterator[Html]:
+    if draws := wording.draw_table(summary):
+        yield table(draws)
+        yield _aside(
+            "The correlation is of ranks, between a drawn value and how well its castle did.",
+            "A key with a clear effect is the one to measure better. trials.csv has every draw.",
+        )
 
 
 def _sliding(summary: Findings) -> Iterator[Html]:
     if slides := wording.sliding_table(summary):
         yield table(slides)
         yield _aside(
-            "The start is the acceleration at which a castle began to slide whole.",
+            "The start is the acceleration at which a castle began to slide whole."
+            * (measure_of(summary.event) is ACCELERATION),
             "One that slides further than slide_limit_mm has left the table, and counts as collapsed."
             * (summary.physics_revision > 1),
         )
@@ -67,56 +97,69 @@ def _sliding(summary: Findings) -> Iterator[Html]:
 def _comparisons(summary: Findings) -> Iterator[Html]:
     if not (comparisons := summary.comparisons):
         return
-    measures = {comparison.measure for comparison in comparisons}
+    measures, took = {comparison.measure for comparison in comparisons}, measure_of(summary.event)
     yield table(wording.comparison_table(comparisons))
     yield _aside(
         "Designs that differ in one thing are compared seed by seed.",
-        "A change in g is that of the mean collapse acceleration." * ("collapse_g" in measures),
-        "A survivor counts as collapsing when its shake ended, which understates a change."
-        * any(comparison.capped_at_g is not None for comparison in comparisons),
-        "A change in points is that of the percentage that survives." * (measures != {"collapse_g"}),
+        f"A change in {took.unit} is that of the mean collapse {took.noun}." * bool(measures - {*SURVIVALS}),
+        f"A survivor counts as collapsing when its {took.ordeal} ended, which understates a change."
+        * any(comparison.capped_at is not None for comparison in comparisons),
+        "A change in points is that of the percentage that survives." * bool(measures & {*SURVIVALS}),
         "It is averaged over the intensities that were tried." * ("mean_survival" in measures),
         f"Intervals and p-values allow for making {len(comparisons):,} comparisons." * (len(comparisons) > 1),
         "Where no difference is detectable, the interval shows how large a one could have been missed.",
     )
 
 
-def _fragility(curves: Sequence[Curve]) -> Iterator[Html]:
-    if not curves:
+def _fragility(summary: Findings) -> Iterator[Html]:
+    if not (curves := summary.curves):
         return
+    real, measure = {each.name: each for each in summary.observed}, measure_of(summary.event)
     # Each subject's curves are side by side, one for each limit state.
     subjects = [curves[start : start + len(_CHANCE_OF)] for start in range(0, len(curves), len(_CHANCE_OF))]
-    charts = [*_overlays(curves), *map(_subject_chart, subjects[:MOST_CHARTS])]
+    charts = [
+        *_overlays(curves),
+        *(_subject_chart(own, real.get(own[0].name)) for own in subjects[:MOST_CHARTS]),
+    ]
     yield tag("div", charts, class_="charts")
     yield table(wording.curve_table(curves))
     yield _aside(
         "Dots are the trials, lines are lognormal fits by maximum likelihood, and bands are 95% intervals.",
-        "Damaged includes collapsed. β is the standard deviation of the acceleration's logarithm.",
+        f"Damaged includes collapsed. β is the standard deviation of the {measure.noun}'s logarithm.",
         "A rising sine tries one crest after another, and the fit places each limit between two crests. "
         "So a fitted median tends to be half a step under the median collapse above."
-        * any(curve.is_ramp for curve in curves),
+        * (measure is ACCELERATION and any(curve.is_ramp for curve in curves)),
         f"Only the first {MOST_CHARTS} are drawn; summary.json has them all." * (len(subjects) > MOST_CHARTS),
     )
 
 
 def _overlays(curves: Sequence[Curve]) -> Iterator[Html]:
     """All the designs in one picture, if they can be told apart."""
-    for state, axis in itertools.product(_CHANCE_OF, ("peak_g", "shindo")):
+    for state, axis in itertools.product(_CHANCE_OF, AXIS_LABELS):
         own = [curve for curve in curves if (curve.state, curve.axis) == (state, axis)]
         if 1 < len(own) <= len(COLOURS):
             title = f"Every design: {state}"
             yield _chart(title, own, COLOURS[: len(own)], [curve.name for curve in own], _CHANCE_OF[state])
 
 
-def _subject_chart(curves: Sequence[Curve]) -> Html:
+def _subject_chart(curves: Sequence[Curve], real: Agreement | None) -> Html:
     labels = [curve.state + (f". {curve.statement}" if curve.statement else "") for curve in curves]
-    return _chart(curves[0].name, curves, [STATE_COLOURS[curve.state] for curve in curves], labels, "failing")
+    return _chart(
+        curves[0].name, curves, [STATE_COLOURS[curve.state] for curve in curves], labels, "failing", real
+    )
 
 
 def _chart(
-    title: str, curves: Sequence[Curve], colours: Sequence[str], labels: Sequence[str], chance_of: str
+    title: str,
+    curves: Sequence[Curve],
+    colours: Sequence[str],
+    labels: Sequence[str],
+    chance_of: str,
+    real: Agreement | None = None,
 ) -> Html:
-    picture = base64.b64encode(fragility_svg(curves, colours, chance_of)).decode()
+    picture = base64.b64encode(fragility_svg(curves, colours, chance_of, real)).decode()
+    if real:
+        labels, colours = [*labels, "real castles, collapsed"], [*colours, REAL_COLOUR]
     keys = (tag("li", label, style=f"--key: {colour}") for label, colour in zip(labels, colours, strict=True))
     return tag(
         "figure",

@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from castle_sim.batch.stats.comparisons import Comparison
+from castle_sim.batch.stats.comparisons import SURVIVALS, Comparison
 from castle_sim.batch.stats.curves import Curve, Fitted, Interval
+from castle_sim.batch.stats.draws import Drawn
 from castle_sim.batch.stats.findings import DesignSummary, Findings, Share
 from castle_sim.batch.stats.medians import Median
+from castle_sim.batch.storage.measures import ACCELERATION, MEASURES, Measure, measure_of
 from castle_sim.batch.storage.tally import JUDGED, VERDICTS
 
 
@@ -53,8 +55,8 @@ def outcome_table(summary: Findings) -> Table:
     columns["Survival"] = lambda design: _share(design.survival)
     if summary.event == "pull":
         columns["Card freed"] = lambda design: _share(design.freed)
-    if any(design.collapse_g for design in designs):
-        columns["Median collapse"] = lambda design: _median(design.collapse_g)
+    if any(design.median_collapse for design in designs):
+        columns["Median collapse"] = lambda design: _median(design.median_collapse, measure_of(summary.event))
     if any(design.collapse_tilt_deg is not None for design in designs):
         columns["As a tilt"] = lambda design: _amount(design.collapse_tilt_deg, "{:.1f}°")
     return Table(list(columns), [[cell(design) for cell in columns.values()] for design in designs])
@@ -73,7 +75,55 @@ def sliding_table(summary: Findings) -> Table | None:
         for design in summary.designs
     ]
     headings = ["Design", "Slid whole", "Median start", "Left the table", "Fell down"]
-    return Table(headings, rows) if any(row[1] or row[3] for row in rows) else None
+    if not any(row[1] or row[3] for row in rows):
+        return None
+    if measure_of(summary.event) is not ACCELERATION:  # The table keeps still, so no slide starts at some g.
+        return Table(headings[:2] + headings[3:], [row[:2] + row[3:] for row in rows])
+    return Table(headings, rows)
+
+
+def draw_table(summary: Findings) -> Table | None:
+    """None unless stocks were drawn."""
+    rows: list[list[Cell]] = [
+        [
+            design.design,
+            drawn.key,
+            Figure(f"{drawn.median:.3g}"),
+            Figure(f"{drawn.least:.3g} to {drawn.greatest:.3g}"),
+            _amount(drawn.correlation, "{:+z.2f}"),
+            _effect(drawn),
+        ]
+        for design in summary.designs
+        for drawn in design.drawn_stock
+    ]
+    return Table(["Design", "Drawn", "Median", "Range", "Correlation", "Finding"], rows) if rows else None
+
+
+def _effect(drawn: Drawn) -> str:
+    if drawn.correlation is None:
+        return "too little to tell"
+    return (
+        f"more is {'stronger' if drawn.correlation > 0 else 'weaker'}"
+        if drawn.matters
+        else "no detectable effect"
+    )
+
+
+def agreement_lines(summary: Findings) -> list[str]:
+    return [f"Real castles beside {each.name}. {each.statement}" for each in summary.observed]
+
+
+def model_words(summary: Findings) -> str:
+    """What the trials took the cards and the room to be."""
+
+    def said(key: str, always: str, never: str, sometimes: str) -> str:
+        used = {bool(design.scenario.get(key)) for design in summary.designs}
+        return sometimes if len(used) > 1 else always if used.pop() else never
+
+    cards = said("bending", "bend", "are rigid", "bend in some designs")
+    air = said("air", "feel the air", "meet no air", "feel the air in some designs")
+    unproven = "" if summary.observed else ", and nothing here has been compared with a real castle"
+    return f"The cards {cards} and {air}{unproven}."
 
 
 def unconverged_table(summary: Findings) -> Table | None:
@@ -96,11 +146,13 @@ def curve_table(curves: Sequence[Curve]) -> Table:
 
 
 def fit_cells(fit: Fitted, axis: str) -> list[Figure]:
-    median = f"shindo {fit.median:.2f}" if axis == "shindo" else f"{fit.median:.3f} g"
-    return [
-        Figure(median, _between(fit.median_interval, "{:.2f}" if axis == "shindo" else "{:.3f}")),
-        Figure(f"{fit.beta:.2f}", _between(fit.beta_interval, "{:.2f}")),
-    ]
+    if axis == "shindo":
+        median = Figure(f"shindo {fit.median:.2f}", between(fit.median_interval, "{:.2f}".format))
+    else:
+        median = Figure(
+            MEASURES[axis].amount(fit.median), between(fit.median_interval, MEASURES[axis].number)
+        )
+    return [median, Figure(f"{fit.beta:.2f}", between(fit.beta_interval, "{:.2f}".format))]
 
 
 def comparison_table(comparisons: Sequence[Comparison]) -> Table:
@@ -161,31 +213,33 @@ def _percent(probability: float) -> str:
     return next(text for text in texts if 0 < float(text) < 100 or probability in (0, 1))
 
 
-def _median(found: Median | None) -> Cell:
+def _median(found: Median | None, measure: Measure) -> Cell:
     if found is None:
         return NONE
-    if found.median is None:
-        return Figure(f"over {found.survived:.3f} g", _at_least(found) if found.interval else "")
-    if found.interval is None:
-        return Figure(f"{found.median:.3f} g")
-    low, high = found.interval
-    return Figure(f"{found.median:.3f} g", _at_least(found) if high is None else f"{low:.3f} to {high:.3f}")
+    value = (
+        f"over {measure.amount(found.survived or 0)}"
+        if found.median is None
+        else measure.amount(found.median)
+    )
+    low, high = found.interval or (None, None)
+    if low is None:
+        return Figure(value)
+    return Figure(
+        value, f"{measure.number(low)} or more" if high is None else between((low, high), measure.number)
+    )
 
 
-def _at_least(found: Median) -> str:
-    return f"{found.interval[0]:.3f} or more" if found.interval and found.interval[0] is not None else ""
-
-
-def _between(interval: Interval | None, form: str, scale: float = 1.0) -> str:
-    return " to ".join(form.format(scale * end) for end in interval) if interval else ""
+def between(interval: Interval | None, form: Callable[[float], str]) -> str:
+    return " to ".join(map(form, interval)) if interval else ""
 
 
 def _change(comparison: Comparison) -> Figure:
-    if comparison.measure == "collapse_g":
-        return Figure(f"{comparison.difference:+z.3f} g", _between(comparison.interval, "{:+z.3f}"))
-    return Figure(
-        f"{100 * comparison.difference:+z.0f} points", _between(comparison.interval, "{:+z.0f}", 100)
-    )
+    if comparison.measure in SURVIVALS:
+        interval = between(comparison.interval, lambda share: f"{100 * share:+z.0f}")
+        return Figure(f"{100 * comparison.difference:+z.0f} points", interval)
+    measure = next(each for each in MEASURES.values() if comparison.measure == f"collapse_{each.suffix}")
+    interval = between(comparison.interval, lambda change: measure.number(change, "+"))
+    return Figure(measure.amount(comparison.difference, "+"), interval)
 
 
 def _p_value(p_value: float) -> Figure:

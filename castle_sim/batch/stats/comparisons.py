@@ -4,7 +4,6 @@ import itertools
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -12,13 +11,14 @@ from castle_sim.arrays import Floats
 from castle_sim.batch.stats.intervals import CONFIDENCE
 from castle_sim.batch.stats.paired import paired_amounts, paired_outcomes
 from castle_sim.batch.stats.subjects import Subject
+from castle_sim.batch.storage.measures import ACCELERATION
 from castle_sim.batch.storage.tally import Tally
 
 NO_DIFFERENCE = "no detectable difference"
 MOST_FOR_ALL_PAIRS = 4  # Values of one key. With more, each is compared with the first.
-_CEILING_KEYS = ("shake.peak_g", "shake.duration_s")  # They only say when a ramp ends.
-
-Measure = Literal["collapse_g", "survival", "mean_survival"]
+# These only say when a ramp ends.
+_CEILING_KEYS = ("shake.peak_g", "shake.duration_s", "blow.speed_m_s", "blow.duration_s", "load.max_grams")
+SURVIVALS = ("survival", "mean_survival")  # Any other measure is of what a collapse took.
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Comparison:
 
     first: str
     second: str
-    measure: Measure
+    measure: str  # One of SURVIVALS, or collapse_g, collapse_speed_m_s or collapse_load_grams.
     pairs: int
     difference: float
     interval: tuple[float, float] | None
@@ -35,6 +35,7 @@ class Comparison:
     stronger: str | None
     statement: str
     capped_at_g: float | None  # Where some survived a ramp, no trial counts for more than this.
+    capped_at: float | None = None  # The same in the measure's own unit, for winds and loads too.
 
 
 def compare(subjects: Sequence[Subject]) -> list[Comparison]:
@@ -59,23 +60,24 @@ def _pairs(subjects: Sequence[Subject]) -> Iterator[tuple[Subject, Subject, str]
             yield from ((first, second, key) for first, second in itertools.islice(pairs, count))
 
 
-def _measure(first: Subject, second: Subject, key: str) -> Measure | None:
+def _measure(first: Subject, second: Subject, key: str) -> str | None:
     if bool(first.ramp) != bool(second.ramp) or first.axis != second.axis:
         return None
     if first.axis:
         return "mean_survival"
-    return "collapse_g" if first.ramp and key not in _CEILING_KEYS else "survival"
+    took = f"collapse_{first.tallies[0].measure.suffix}"
+    return took if first.ramp and key not in _CEILING_KEYS else "survival"
 
 
-def _differences(first: Subject, second: Subject, measure: Measure) -> tuple[Floats, float | None]:
-    """One for each seed at which every design of both was judged, and the cap on accelerations."""
+def _differences(first: Subject, second: Subject, measure: str) -> tuple[Floats, float | None]:
+    """One for each seed at which every design of both was judged, and the cap on what they took."""
     tallies = [*first.tallies, *second.tallies]
     common = np.all([tally.judged for tally in tallies], axis=0)
-    if measure != "collapse_g":
+    if measure in SURVIVALS:
         return (_survival(second.tallies) - _survival(first.tallies))[common], None
-    survived = np.concatenate([tally.peak_g[common & ~tally.reached("collapsed")] for tally in tallies])
+    survived = np.concatenate([tally.peak[common & ~tally.reached("collapsed")] for tally in tallies])
     cap = float(survived.min(initial=np.inf))
-    before, after = (np.minimum(tally.took_g("collapsed")[common], cap) for tally in tallies)
+    before, after = (np.minimum(tally.took("collapsed")[common], cap) for tally in tallies)
     return after - before, cap if len(survived) else None
 
 
@@ -84,13 +86,13 @@ def _survival(tallies: Sequence[Tally]) -> Floats:
 
 
 def _comparison(
-    first: Subject, second: Subject, measure: Measure, differences: Floats, cap: float | None, family: int
+    first: Subject, second: Subject, measure: str, differences: Floats, cap: float | None, family: int
 ) -> Comparison:
     test = paired_outcomes if measure == "survival" else paired_amounts
     found = test(differences, 1 - (1 - CONFIDENCE) / family)  # Bonferroni's correction.
     p_value = min(1.0, found.p_value * family)
     stronger = (second if found.mean > 0 else first).name if p_value < 1 - CONFIDENCE else None
-    claim = "takes more to collapse" if measure == "collapse_g" else "survives more often"
+    claim = "survives more often" if measure in SURVIVALS else "takes more to collapse"
     return Comparison(
         first=first.name,
         second=second.name,
@@ -101,5 +103,6 @@ def _comparison(
         p_value=p_value,
         stronger=stronger,
         statement=f"{stronger} {claim}" if stronger else NO_DIFFERENCE,
-        capped_at_g=cap,
+        capped_at_g=cap if first.tallies[0].measure is ACCELERATION else None,
+        capped_at=cap,
     )

@@ -10,12 +10,14 @@ from castle_sim.batch.stats.fragility import FEWEST_SEEDS, Fit, NoFitError, fit_
 from castle_sim.batch.stats.intervals import wilson
 from castle_sim.batch.stats.subjects import Subject
 from castle_sim.batch.storage.manifest import Ramp
+from castle_sim.batch.storage.measures import MEASURES
 from castle_sim.batch.storage.tally import STATES
 from castle_sim.simulation.loop import FRAME
 
 SAMPLES = 60  # Of a fitted curve.
 MOST_POINTS = 100  # Of a ramp's observed curve.
 ROUNDING = 1e-6  # g: of a row's accelerations.
+SMOOTH_STEP = 0.01  # A wind or a load grows by about this share, or less, between two looks at the cards.
 
 _FINER = "A lower shake.rate_g_per_s takes finer steps."
 _HAPPENED = {"damaged": "lost a card", "collapsed": "collapsed"}
@@ -48,7 +50,7 @@ class Fitted:
 
 @dataclass(frozen=True)
 class Curve:
-    """The chance of reaching a limit state, against `peak_g` or `shindo`."""
+    """The chance of reaching a limit state, against `peak_g`, `shindo`, `speed_m_s` or `load_grams`."""
 
     name: str
     state: str
@@ -71,22 +73,24 @@ def ramp_brackets(ramp: Ramp, took: Floats, peaks: Floats) -> tuple[Floats, Floa
     Those of a sine are its crests, which is why many trials share one collapse acceleration.
     """
     fell = np.isfinite(took)
-    tried = _tried(ramp, float(np.where(fell, took, 0.0).max()))
+    if ramp.rate_g_per_s is None:
+        return np.where(fell, (1 - SMOOTH_STEP) * took, peaks), np.maximum(took, ROUNDING)
+    tried = _tried(ramp.rate_g_per_s, ramp.frequency_hz, float(np.where(fell, took, 0.0).max()))
     step = np.searchsorted(tried, np.where(fell, took, 0.0) - ROUNDING).clip(1)
     low = np.where(fell, tried[step - 1], _as_tried(tried, peaks))
     end = low[~fell].min(initial=np.inf)  # The ramp may have ended on its way to a crest.
     return low, np.where(fell, np.where(low < end, np.minimum(tried[step], end), tried[step]), np.inf)
 
 
-def _tried(ramp: Ramp, top: float) -> Floats:
+def _tried(rate: float, frequency: float | None, top: float) -> Floats:
     """From 0 to beyond `top`."""
-    if ramp.frequency_hz is None:
-        step = max(ramp.rate_g_per_s * FRAME, 10 * ROUNDING)
+    if frequency is None:
+        step = max(rate * FRAME, 10 * ROUNDING)
         return step * np.arange(top / step + 2)
-    omega = math.tau * ramp.frequency_hz
-    angles = math.pi * (0.5 + np.arange(top * omega / (math.pi * ramp.rate_g_per_s) + 2))
+    omega = math.tau * frequency
+    angles = math.pi * (0.5 + np.arange(top * omega / (math.pi * rate) + 2))
     # The crests of t·sin t, to second order, which errs only upward.
-    return np.append(0.0, ramp.rate_g_per_s / omega * (angles + 0.5 / angles))
+    return np.append(0.0, rate / omega * (angles + 0.5 / angles))
 
 
 def _as_tried(tried: Floats, peaks: Floats) -> Floats:
@@ -96,7 +100,7 @@ def _as_tried(tried: Floats, peaks: Floats) -> Floats:
 
 
 def _curve(subject: Subject, state: str) -> Curve:
-    axis = "shindo" if subject.axis == "shake.shindo" else "peak_g"
+    axis = subject.axis_name
     points, low, high, seeds = (
         _ramp_data(subject, state) if subject.ramp else _series_data(subject, state, axis)
     )
@@ -115,7 +119,7 @@ def _ramp_data(subject: Subject, state: str) -> tuple[list[Point], Floats, Float
     assert subject.ramp is not None
     tally = subject.tallies[0]
     seeds = np.flatnonzero(tally.judged)
-    low, high = ramp_brackets(subject.ramp, tally.took_g(state)[seeds], tally.peak_g[seeds])
+    low, high = ramp_brackets(subject.ramp, tally.took(state)[seeds], tally.peak[seeds])
     ends = np.unique(np.append(high[np.isfinite(high)], [low.min(), low.max()]))
     ends = ends[np.unique(np.linspace(0, len(ends) - 1, MOST_POINTS).round().astype(int))]
     failed = np.searchsorted(np.sort(high), ends, side="right")
@@ -145,7 +149,8 @@ def _from_size(size: float, axis: str) -> float:
 
 
 def amount(intensity: float, axis: str) -> str:
-    return f"shindo {intensity:.3g}" if axis == "shindo" else f"{intensity:.3g} g"
+    number = f"{float(f'{intensity:.3g}'):g}"  # With no exponent, for a load of 1,000 grams or more.
+    return f"shindo {number}" if axis == "shindo" else f"{number} {MEASURES[axis].unit}"
 
 
 def _all_alike(curve: Curve, low: Floats, high: Floats) -> str | None:
@@ -166,7 +171,8 @@ def _in_one_step(curve: Curve, low: Floats, high: Floats) -> str | None:
     if stood != fell:
         return f"No curve: none had {happened} at {stood}, and all had at {fell}."
     if curve.is_ramp:
-        return f"No curve: every trial that {happened} did so at {fell} or the next step. {_FINER}"
+        then = f" or the next step. {_FINER}" if curve.axis == "peak_g" else "."
+        return f"No curve: every trial that {happened} did so at {fell}{then}"
     return f"No curve: only {fell} gave mixed results. Try more intensities near it."
 
 

@@ -9,13 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from castle_sim.batch.stats.agreement import Agreement, agreements
 from castle_sim.batch.stats.comparisons import Comparison, compare
 from castle_sim.batch.stats.curves import Curve, curves_of
+from castle_sim.batch.stats.draws import Drawn, draws_of
 from castle_sim.batch.stats.intervals import CONFIDENCE, wilson
 from castle_sim.batch.stats.medians import Median, censored_median
 from castle_sim.batch.stats.notes import notes_on, trial_command
 from castle_sim.batch.stats.subjects import subjects_of, suites_of
 from castle_sim.batch.storage.manifest import Design, Manifest
+from castle_sim.batch.storage.measures import ACCELERATION, LOAD, WIND, Measure
+from castle_sim.batch.storage.observed import stored_observed
 from castle_sim.batch.storage.tally import JUDGED, VERDICTS, Tally
 
 FORMAT = 1  # Of summary.json.
@@ -70,6 +74,16 @@ class DesignSummary:
     slid_at_g: float | None = None  # The median of those.
     unconverged_trials: int = 0  # With a step that the solver did not finish.
     unconverged_steps: int = 0
+    collapse_speed_m_s: Median | None = None  # In a rising wind.
+    damage_speed_m_s: Median | None = None
+    collapse_load_grams: Median | None = None  # Under a growing weight.
+    damage_load_grams: Median | None = None
+    drawn_stock: list[Drawn] = field(default_factory=list)
+
+    @property
+    def median_collapse(self) -> Median | None:
+        """In whichever unit its event has."""
+        return self.collapse_g or self.collapse_speed_m_s or self.collapse_load_grams
 
 
 @dataclass(frozen=True)
@@ -88,6 +102,7 @@ class Findings:
     command: str | None
     versions: dict[str, str]
     physics_revision: int = 1  # Of the trials.
+    observed: list[Agreement] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as in summary.json."""
@@ -96,6 +111,7 @@ class Findings:
 
 def analyse(folder: Path, manifest: Manifest, tallies: Sequence[Tally]) -> Findings:
     subjects = subjects_of(manifest.designs, tallies)
+    with_suites = [*suites_of(manifest.designs, tallies), *subjects]
     designs = [_design_summary(folder, manifest, index, tally) for index, tally in enumerate(tallies)]
     missing = sum(manifest.trials - int(tally.present[: manifest.trials].sum()) for tally in tallies)
     return Findings(
@@ -107,12 +123,13 @@ def analyse(folder: Path, manifest: Manifest, tallies: Sequence[Tally]) -> Findi
         missing=missing,
         confidence=CONFIDENCE,
         designs=designs,
-        curves=[c for s in (*suites_of(manifest.designs, tallies), *subjects) for c in curves_of(s)],
+        curves=[curve for subject in with_suites for curve in curves_of(subject)],
         comparisons=compare(subjects),
         notes=list(notes_on(folder, manifest, tallies, missing)),
         command=manifest.command,
         versions=manifest.versions,
         physics_revision=manifest.physics_revision,
+        observed=list(agreements(with_suites, stored_observed(folder))),
     )
 
 
@@ -121,9 +138,9 @@ def _design_summary(folder: Path, manifest: Manifest, index: int, tally: Tally) 
     verdicts = {verdict: int(tally.ended(verdict).sum()) for verdict in VERDICTS}
     slides = tally.slid_at_g[tally.judged & np.isfinite(tally.slid_at_g)]
 
-    def median(state: str) -> Median | None:
-        took, peaks = tally.took_g(state)[tally.judged], tally.peak_g[tally.judged]
-        return censored_median(took, peaks) if design.ramp and judged else None
+    def median(state: str, measure: Measure = ACCELERATION) -> Median | None:
+        took, peaks = tally.took(state)[tally.judged], tally.peak[tally.judged]
+        return censored_median(took, peaks) if design.ramp and judged and tally.measure is measure else None
 
     def example(what: str, trial: int, note: str | None) -> Example:
         return Example(what, trial, trial_command(folder, manifest, index, trial), note)
@@ -149,14 +166,21 @@ def _design_summary(folder: Path, manifest: Manifest, index: int, tally: Tally) 
         collapse_causes=dict(sorted(tally.causes.items())),
         collapse_tilt_deg=_tilt_deg(design, median("collapsed")),
         slid=Share.of(len(slides), judged),
-        slid_at_g=round(float(np.median(slides)), 6) if len(slides) else None,
+        slid_at_g=round(float(np.median(slides)), 6)
+        if len(slides) and tally.measure is ACCELERATION
+        else None,
         unconverged_trials=tally.unconverged_trials,
         unconverged_steps=tally.unconverged_steps,
+        collapse_speed_m_s=median("collapsed", WIND),
+        damage_speed_m_s=median("damaged", WIND),
+        collapse_load_grams=median("collapsed", LOAD),
+        damage_load_grams=median("damaged", LOAD),
+        drawn_stock=draws_of(tally, design.ramp is not None),
     )
 
 
 def _tilt_deg(design: Design, collapse: Median | None) -> float | None:
-    if design.ramp is None or design.ramp.frequency_hz or collapse is None or collapse.median is None:
+    if design.ramp is None or not design.ramp.is_tilt or collapse is None or collapse.median is None:
         return None
     return round(math.degrees(math.atan(collapse.median)), 2)
 
@@ -165,7 +189,7 @@ def _examples(tally: Tally, is_ramp: bool) -> Iterator[tuple[str, int, str | Non
     for verdict in reversed(JUDGED):
         trials = np.flatnonzero(tally.ended(verdict))
         if is_ramp and verdict == "collapsed" and len(trials) > 1:
-            ranked = trials[np.argsort(tally.took_g(verdict)[trials], kind="stable")]
+            ranked = trials[np.argsort(tally.took(verdict)[trials], kind="stable")]
             yield "weakest", int(ranked[0]), None
             yield "last to collapse", int(ranked[-1]), None
         elif len(trials):

@@ -1,4 +1,4 @@
-"""The median of the accelerations that a rising shake took, assuming no distribution."""
+"""The median of what a rising shake, wind or load took, assuming no distribution."""
 
 import bisect
 import math
@@ -18,11 +18,11 @@ class Median:
     median: float | None
     interval: tuple[float | None, float | None] | None  # None with under six trials.
     survivors: int
-    survived: float | None  # The acceleration at which the shake ended.
+    survived: float | None  # The least that any survivor met.
 
 
 def censored_median(took: Floats, peaks: Floats) -> Median:
-    """`took` is infinite for a survivor. All survivors met the same whole shake, so they simply rank last.
+    """`took` is infinite for a survivor. Survivors have met the whole ramp, so they simply rank last.
 
     The interval is a pair of order statistics. It is exact, and ties only make it safer.
     """

@@ -8,6 +8,7 @@ import numpy as np
 from castle_sim.batch.quoting import command_line
 from castle_sim.batch.storage.layout import design_path
 from castle_sim.batch.storage.manifest import Design, Manifest, trial_seed
+from castle_sim.batch.storage.measures import ACCELERATION, LOAD
 from castle_sim.batch.storage.tally import JUDGED, VERDICTS, Tally
 from castle_sim.cards.stock import Stock
 from castle_sim.errors import counted
@@ -15,6 +16,7 @@ from castle_sim.physics.revision import PHYSICS_REVISION
 from castle_sim.simulation.caveats import of_stiffness
 
 _ASK_FOR_ERRORS = "A `card` part keeps its exact pose, whatever the hand, unless it has `hand_errors: true`."
+_CREASED_UNDER_LOAD = " The weight then grew no more, and a castle that still stood ranks last in the median."
 
 
 def trial_command(folder: Path, manifest: Manifest, design: int, trial: int) -> str:
@@ -35,6 +37,7 @@ def notes_on(folder: Path, manifest: Manifest, tallies: Sequence[Tally], missing
     yield from _unconverged(folder, manifest, tallies)
     yield from _sliding(tallies)
     yield from _bending(manifest.designs, tallies)
+    yield from _stock(manifest.designs)
     yield from _sameness(manifest.designs, tallies)
 
 
@@ -76,7 +79,7 @@ def _sliding(tallies: Sequence[Tally]) -> Iterator[str]:
             "collapse. That measures the table's grip, and not the castle's strength."
         )
     slid = sum(int((tally.judged & np.isfinite(tally.slid_at_g)).sum()) for tally in tallies)
-    if (stayed := slid - left) > 0:
+    if (stayed := slid - left) > 0 and tallies[0].measure is ACCELERATION:
         yield (
             f"In {stayed:,} {'more ' * bool(left)}of the trials a castle slid whole, and so felt less than "
             "the table did. A higher stock.table_friction holds it."
@@ -104,6 +107,15 @@ def _bending(designs: Sequence[Design], tallies: Sequence[Tally]) -> Iterator[st
         yield (
             f"In {creased:,} of the trials a card bent as far as the model allows before any collapse. Real "
             "cards would bend further or crease, so those castles may be weaker than they seem."
+        ) + _CREASED_UNDER_LOAD * (tallies[0].measure is LOAD)
+
+
+def _stock(designs: Sequence[Design]) -> Iterator[str]:
+    stocks = [(design, design.scenario["stock"]) for design in designs]
+    if fixed := [design for design, stock in stocks if stock.get("intervals") and not stock.get("draw")]:
+        yield (
+            f"The stock of {_named(fixed)} has intervals, but every trial used its best values. With "
+            "--draw-stock the odds include what is not known of the cards."
         )
 
 

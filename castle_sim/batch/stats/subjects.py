@@ -8,7 +8,7 @@ from typing import Any
 from castle_sim.batch.storage.manifest import Design, Ramp, design_name
 from castle_sim.batch.storage.tally import Tally
 
-INTENSITY_KEYS = ("shake.peak_g", "shake.shindo")
+INTENSITY_KEYS = ("shake.peak_g", "shake.shindo", "blow.speed_m_s")
 RECORD_KEY = "shake.record"
 FILE = ""  # The factor that tells files apart; no key has this name.
 
@@ -28,7 +28,17 @@ class Subject:
     @property
     def intensities(self) -> list[float]:
         """Of each design of a series."""
-        return [design.scenario["shake"][str(self.axis).removeprefix("shake.")] for design in self.designs]
+        section, key = str(self.axis).split(".")
+        return [design.scenario[section][key] for design in self.designs]
+
+    @property
+    def axis_name(self) -> str:
+        """What its curves are drawn against."""
+        return "shindo" if self.axis == "shake.shindo" else self.tallies[0].measure.key
+
+    @property
+    def draws_stock(self) -> bool:
+        return any(tally.drawn for tally in self.tallies)
 
 
 def subjects_of(designs: Sequence[Design], tallies: Sequence[Tally]) -> list[Subject]:

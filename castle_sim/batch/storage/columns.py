@@ -9,9 +9,17 @@ _COLUMNS = (
     *(f"{fall}_{key}" for fall in _FALLS for key in _FALL_KEYS),
     *("peak_g", "max_drift_mm", "simulated_s", "wall_s"),
 )
-_EVENT_COLUMNS = {"carry": ("phase",), "pull": ("card", "direction_deg", "freed", "peak_force_n", "toppled")}
+_EVENT_COLUMNS = {
+    "carry": ("phase",),
+    "pull": ("card", "direction_deg", "freed", "peak_force_n", "toppled"),
+    "blow": ("first_fall_speed_m_s", "collapse_speed_m_s", "peak_speed_m_s", "wind"),
+    "load": (
+        *("first_fall_load_grams", "collapse_load_grams", "peak_load_grams"),
+        *("buckled_at_grams", "creased_at_grams"),
+    ),
+}
 # These come last in trials.csv, so that a spreadsheet finds the released columns in their places.
-LATER_COLUMNS = ("collapse_cause", "collapse_tilt_deg", "slid_at_g", "unconverged_steps", "bending")
+LATER_COLUMNS = ("collapse_cause", "collapse_tilt_deg", "slid_at_g", "unconverged_steps", "bending", "air")
 
 
 def result_columns(event: str) -> tuple[str, ...]:
@@ -20,4 +28,17 @@ def result_columns(event: str) -> tuple[str, ...]:
 
 def flattened(row: Row) -> Row:
     falls = {f"{fall}_{key}": value for fall in _FALLS for key, value in (row[fall] or {}).items()}
-    return {**row, **falls, "notes": " ".join(row["notes"])}
+    drawn = {drawn_column(key): value for key, value in drawn_values(row).items()}
+    return {**row, **falls, **drawn, "notes": " ".join(row["notes"])}
+
+
+def drawn_values(row: Row) -> dict[str, float]:
+    """The stock that a trial drew, if it did, as single numbers."""
+    values = dict(row.get("drawn_stock", {}))
+    if "stiffness_mnm" in values:
+        values["stiffness_along_mnm"], values["stiffness_across_mnm"] = values.pop("stiffness_mnm")
+    return values
+
+
+def drawn_column(key: str) -> str:
+    return f"drawn_{key}"

@@ -13,6 +13,7 @@ ROWS = "trials.jsonl"
 CSV = "trials.csv"
 SUMMARY = "summary.json"
 REPORT = "report.html"
+OBSERVED = "observed.json"
 DESIGNS = "designs"
 LOCK = ".lock"
 

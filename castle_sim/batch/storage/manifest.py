@@ -13,7 +13,7 @@ from castle_sim.limits import MAX_TRIALS
 FORMAT = 2  # Format 1 has no physics revision. Its readers must refuse 2, or they would add trials to it.
 MAX_BYTES = 1_000_000_000
 
-Event = Literal["stand", "shake", "carry", "pull"]
+Event = Literal["stand", "shake", "carry", "pull", "blow", "load"]
 
 
 def trial_seed(batch_seed: int, trial: int) -> int:
@@ -31,10 +31,14 @@ class _Frozen(BaseModel):
 
 
 class Ramp(_Frozen):
-    """A shake that grows until the castle falls, so that each trial measures what it took."""
+    """A shake, wind or load that grows until the castle falls, so that each trial measures what it took."""
 
-    rate_g_per_s: float = Field(gt=0)
-    frequency_hz: float | None = Field(gt=0)  # None for a tilt.
+    rate_g_per_s: float | None = Field(gt=0)  # None for a wind or a load.
+    frequency_hz: float | None = Field(gt=0)  # Only for a sine.
+
+    @property
+    def is_tilt(self) -> bool:
+        return self.rate_g_per_s is not None and self.frequency_hz is None
 
 
 class Design(_Frozen):

@@ -28,6 +28,7 @@ def parse_row(line: bytes) -> Row:
         if row["collapse"]:
             row["collapse"] = {"cause": "fell", **row["collapse"]}
     row.setdefault("bending", False)
+    row.setdefault("air", False)
     return row
 
 

@@ -1,13 +1,16 @@
 """The rows of a folder, boiled down to a few numbers a trial."""
 
+from array import array
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
 from castle_sim.arrays import Bools, Floats
+from castle_sim.batch.storage.columns import drawn_values
 from castle_sim.batch.storage.layout import ROWS
 from castle_sim.batch.storage.manifest import Manifest
+from castle_sim.batch.storage.measures import ACCELERATION, Measure, measure_of
 from castle_sim.batch.storage.rows import Row, parse_row, read_lines
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_TRIALS
@@ -26,7 +29,8 @@ _VARYING = ("verdict", "first_fall", "collapse", "max_drift_mm", "peak_g")
 class Tally:
     """One design's trials. Arrays are indexed by trial number, and are equally long in every design."""
 
-    def __init__(self) -> None:
+    def __init__(self, measure: Measure = ACCELERATION) -> None:
+        self.measure = measure
         self._trials = np.full(0, _BLANK)
         self.first_fall_levels: Counter[int] = Counter()
         self.hinge_levels: Counter[int] = Counter()
@@ -37,6 +41,8 @@ class Tally:
         # By verdict: its first trial, and that one's last note.
         self.reasons: dict[str, tuple[int, str]] = {}
         self.bending_advice: tuple[int, str] | None = None  # Of the first trial to give any, with its number.
+        # For each key of the stock that is drawn: the judged trials, and their values.
+        self.drawn: dict[str, tuple[array[int], array[float]]] = {}
         self.is_random = False
         self._first_outcome: list[object] | None = None
 
@@ -45,10 +51,11 @@ class Tally:
         if trial >= len(self._trials):
             self.resize(2 * trial + 1)
         first_fall, collapse = (row["first_fall"], row["collapse"]) if verdict in JUDGED else (None, None)
-        took = [float(fall["peak_g"]) if fall else np.inf for fall in (first_fall, collapse)]
+        took = [float(fall[self.measure.key]) if fall else np.inf for fall in (first_fall, collapse)]
         took[0] = min(took)  # A slide counts from its start, which may be before the first card fell.
         slid = np.inf if row["slid_at_g"] is None else float(row["slid_at_g"])
-        self._trials[trial] = (VERDICTS.index(verdict), offset, float(row.get("peak_g", 0.0)), *took, slid)
+        peak = float(row.get(self.measure.peak_key, 0.0))
+        self._trials[trial] = (VERDICTS.index(verdict), offset, peak, *took, slid)
         if steps := int(row.get("unconverged_steps") or 0):
             self.unconverged_trials += 1
             self.unconverged_steps += steps
@@ -69,6 +76,10 @@ class Tally:
         if row.get("phase"):
             self.phases[str(row["phase"])] += 1
         self.freed += bool(row.get("freed"))
+        for key, value in drawn_values(row).items():
+            trials, values = self.drawn.setdefault(key, (array("i"), array("d")))
+            values.append(value)
+            trials.append(trial)
         outcome = [row[key] for key in _VARYING]
         self._first_outcome = self._first_outcome or outcome
         self.is_random |= outcome != self._first_outcome
@@ -97,8 +108,8 @@ class Tally:
         return self._trials["offset"][self.present].tolist()
 
     @property
-    def peak_g(self) -> Floats:
-        """The largest acceleration that each trial met."""
+    def peak(self) -> Floats:
+        """The most of its measure that each trial met."""
         return self._trials["peak"]
 
     @property
@@ -106,16 +117,19 @@ class Tally:
         """The acceleration at which each castle began to slide whole; infinite if it never did."""
         return self._trials["slid"]
 
-    def took_g(self, state: str) -> Floats:
-        """The largest acceleration until each trial reached a limit state; infinite if it never did."""
+    def took(self, state: str) -> Floats:
+        """The most of its measure until each trial reached a limit state; infinite if it never did."""
         return self._trials[state]
 
     def reached(self, state: str) -> Bools:
-        return np.isfinite(self.took_g(state))
+        return np.isfinite(self.took(state))
 
 
 def read_tallies(folder: Path, manifest: Manifest) -> list[Tally]:
-    path, tallies = folder / ROWS, {design.name: Tally() for design in manifest.designs}
+    path, tallies = (
+        folder / ROWS,
+        {design.name: Tally(measure_of(manifest.event)) for design in manifest.designs},
+    )
     length = 0
     for number, offset, line in read_lines(path):
         try:

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from castle_sim.batch.storage.columns import LATER_COLUMNS, flattened, result_columns
+from castle_sim.batch.storage.columns import LATER_COLUMNS, drawn_column, flattened, result_columns
 from castle_sim.batch.storage.layout import CSV, ROWS
 from castle_sim.batch.storage.manifest import Manifest
 from castle_sim.batch.storage.rows import Row, parse_row
@@ -16,13 +16,14 @@ _FORMULA_MARKS = ("=", "+", "-", "@")
 
 
 def write_csv(folder: Path, manifest: Manifest, tallies: Sequence[Tally]) -> None:
-    # A varied `engine` is a column already, and so is `bending`.
+    # A varied `engine` is a column already, and so are `bending` and `air`.
     varied = [
         key
         for key in manifest.designs[0].varied
         if key not in (*result_columns(manifest.event), *LATER_COLUMNS)
     ]
     columns = ["design", *varied, "trial", *result_columns(manifest.event), "error", "notes", *LATER_COLUMNS]
+    columns += dict.fromkeys(drawn_column(key) for tally in tallies for key in tally.drawn)
     with writing(folder / CSV) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream)
         writer.writerow(map(_cell, columns))

@@ -1,0 +1,146 @@
+"""Whether a user's real castles agree with a batch's curve."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from castle_sim.arrays import Bools, Floats
+from castle_sim.batch.stats.curves import Curve, amount, curves_of
+from castle_sim.batch.stats.intervals import CONFIDENCE
+from castle_sim.batch.stats.subjects import Subject
+from castle_sim.batch.storage.observed import TILT, Observation
+from castle_sim.errors import counted
+
+SHUFFLES = 4_000
+_ALPHA = 1 - CONFIDENCE
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Real castles beside the curve of collapse that has this name."""
+
+    name: str
+    axis: str
+    castles: int
+    collapsed: int
+    points: list[tuple[float, float]]  # An intensity, and the share of real castles that had collapsed.
+    p_value: float
+    agrees: bool | None  # None if they are too few for any outcome to have disagreed.
+    statement: str
+
+
+def observable_columns(subjects: Iterable[Subject]) -> dict[str, list[str]]:
+    """For each subject that has a curve, the columns that can give a real castle's intensity."""
+    return {
+        subject.name: [subject.axis_name, *[TILT] * bool(subject.ramp and subject.ramp.is_tilt)]
+        for subject in subjects
+        if subject.ramp or subject.axis
+    }
+
+
+def agreements(subjects: Iterable[Subject], observations: Sequence[Observation]) -> Iterator[Agreement]:
+    for subject in subjects:
+        own = [o for o in observations if o.design in (None, subject.name) and o.axis == subject.axis_name]
+        if own and (curves := curves_of(subject)):
+            own.sort(key=lambda each: (each.intensity, not each.collapsed))
+            met, fell = np.array([each.intensity for each in own]), np.array([each.collapsed for each in own])
+            yield (_with_ramp if subject.ramp else _with_series)(subject, curves[-1], met, fell)
+
+
+def _with_ramp(subject: Subject, curve: Curve, met: Floats, fell: Bools) -> Agreement:
+    tally = subject.tallies[0]
+    collapsed = tally.reached("collapsed")[tally.judged]
+    took = np.where(collapsed, tally.took("collapsed")[tally.judged], tally.peak[tally.judged])
+    # Real castles share one stock, whichever it is. Against trials that each drew their own, they count once.
+    middle = (len(met) - 1) // 2
+    counts = slice(middle, middle + 1) if subject.draws_stock else slice(None)
+    scores = _gehan_scores(np.append(met[counts], took), np.append(fell[counts], collapsed))
+    p_value, least_p = _shuffled(scores, len(met[counts]))
+    points = _kaplan_meier(met, fell)
+    yours, theirs = (_median(*each, curve.axis) for each in ((met, fell), (took, collapsed)))
+    facts = f"the median of your {counted(len(met), 'castle')} is {yours}, and that of the trials {theirs}"
+    is_weaker = scores[: len(met[counts])].sum() < 0
+    return _judged(curve, fell, points, p_value, least_p, facts, is_weaker)
+
+
+def _with_series(subject: Subject, curve: Curve, met: Floats, fell: Bools) -> Agreement:
+    """The number that collapsed, against whichever edge of the curve's band is kinder to it."""
+    lows, highs = np.transpose([_chances(curve, intensity) for intensity in met])
+    fewest, most = (
+        reduce(np.convolve, ([1 - p, p] for p in chances), np.ones(1)) for chances in (lows, highs)
+    )
+    count = int(fell.sum())
+    too_few, too_many = float(fewest[: count + 1].sum()), float(most[count:].sum())
+    points = [(float(at), float(fell[met == at].mean())) for at in np.unique(met)]
+    expected = f"{lows.sum():.1f} to {highs.sum():.1f}"
+    facts = f"{count} of your {counted(len(met), 'castle')} collapsed, where the trials expect {expected}"
+    if subject.draws_stock:
+        facts += " on average over the drawn stocks, of which yours is only one"
+    p_value, least_p = min(1.0, 2 * too_few, 2 * too_many), 2 * min(fewest[0], most[-1])
+    return _judged(curve, fell, points, p_value, least_p, facts, too_many < too_few)
+
+
+def _judged(
+    curve: Curve,
+    fell: Bools,
+    points: list[tuple[float, float]],
+    p_value: float,
+    least_p: float,
+    facts: str,
+    is_weaker: bool,
+) -> Agreement:
+    agrees = None if least_p >= _ALPHA else p_value >= _ALPHA
+    chance = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
+    if agrees is None:
+        statement = f"There is too little to tell whether they agree: {facts}. Add trials, or real castles."
+    elif agrees:
+        statement = f"They agree, as far as chance lets one tell: {facts} ({chance})."
+    else:
+        how = "weaker" if is_weaker else "stronger"
+        statement = f"They disagree, and the real castles are {how}: {facts} ({chance})."
+    return Agreement(curve.name, curve.axis, len(fell), int(fell.sum()), points, p_value, agrees, statement)
+
+
+def _gehan_scores(met: Floats, fell: Bools) -> Floats:
+    """For each castle, how many were surely weaker, less how many were surely stronger."""
+    falls, stands = np.sort(met[fell]), np.sort(met[~fell])
+    weaker = np.where(fell, np.searchsorted(falls, met), np.searchsorted(falls, met, side="right"))
+    stronger = len(met) - np.searchsorted(falls, met, side="right") - np.searchsorted(stands, met)
+    return (weaker - np.where(fell, stronger, 0)).astype(float)
+
+
+def _shuffled(scores: Floats, count: int) -> tuple[float, float]:
+    """The two-sided p-value of the sum of the first scores, and the least that so few castles could give."""
+    rng, total = np.random.default_rng(0), scores[:count].sum()
+    sums = np.array([rng.choice(scores, count, replace=False).sum() for _ in range(SHUFFLES)])
+    tail = (1 + min(int((sums <= total).sum()), int((sums >= total).sum()))) / (1 + SHUFFLES)
+    # With no collapse to rank against, nothing has been compared.
+    return min(1.0, 2 * tail), 2 / math.comb(len(scores), count) if scores.any() else 1.0
+
+
+def _kaplan_meier(met: Floats, fell: Bools) -> list[tuple[float, float]]:
+    """The share that had collapsed by each intensity. A castle that stood counts until it was left alone."""
+    at, kinds, counts = np.unique(met, return_inverse=True, return_counts=True)
+    left = len(met) - np.cumsum(counts) + counts
+    shares = 1 - np.cumprod(1 - np.bincount(kinds, fell) / left)
+    return list(zip(at.tolist(), shares.round(9).tolist(), strict=True))
+
+
+def _median(met: Floats, fell: Bools, axis: str) -> str:
+    half = next((at for at, share in _kaplan_meier(met, fell) if share >= 0.5), None)
+    return f"over {amount(met.max(), axis)}" if half is None else amount(half, axis)
+
+
+def _chances(curve: Curve, intensity: float) -> tuple[float, float]:
+    """The least and the greatest chance of a collapse that the trials allow."""
+    fit = curve.fit
+    if fit and fit.band and fit.intensities[0] <= intensity <= fit.intensities[-1]:
+        low, high = (float(np.interp(intensity, fit.intensities, edge)) for edge in fit.band)
+        return low, high
+    below = [point.interval[0] for point in curve.points if point.intensity <= intensity]
+    above = [point.interval[1] for point in curve.points if point.intensity >= intensity]
+    low, high = sorted((max(below, default=0.0), min(above, default=1.0)))
+    return low, high
