@@ -9,7 +9,7 @@ import click
 
 from castle_sim.cli import INTERRUPTED
 from castle_sim.cli.events import record_options
-from castle_sim.cli.options import bending_option, json_option, say_if_bundled, scenario_options
+from castle_sim.cli.options import air_option, bending_option, json_option, say_if_bundled, scenario_options
 from castle_sim.cli.terminal import console, print_json, printable, say
 from castle_sim.errors import InputError
 
@@ -69,6 +69,7 @@ _FLAG_KEYS = {
 @record_options
 @scenario_options
 @bending_option
+@air_option
 @json_option
 def batch(
     files: tuple[str, ...],
@@ -151,6 +152,7 @@ def _overrides(
     settings: tuple[str, ...],
     engine: str | None,
     bending: bool | None,
+    air: bool | None,
     records: tuple[str, ...],
     **flags: object,
 ) -> dict[str, object]:
@@ -165,7 +167,7 @@ def _overrides(
     record = record_overrides(records) if event == "shake" or not records else {"carry.record": list(records)}
     keys = {f"{event}.{_FLAG_KEYS[flag]}": value for flag, value in given.items()}
     keys |= {
-        key: value for key, value in (("engine", engine), ("bending", bending)) if value not in (None, "")
+        key: value for key, value in (("engine", engine), ("bending", bending), ("air", air)) if value not in (None, "")
     }
     return {**record, **dict(map(parse_setting, settings)), **keys}
 
