@@ -23,6 +23,7 @@ _FLAG_KEYS = {
     "peak": "peak_g",
     "direction": "direction_deg",
     "unit": "unit",
+    "columns": "columns",
     "dt": "dt_s",
     "start": "start_s",
     "end": "end_s",
