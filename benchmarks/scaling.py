@@ -1,8 +1,10 @@
-"""The whole box against real time, and the cost and memory for each card at 150 and at 1,500 cards.
+"""The whole box against real time, and the cost and memory for each card of few cards and of many.
 
-python benchmarks/scaling.py
+python benchmarks/scaling.py [building]
 """
 
+import math
+import sys
 import time
 import tracemalloc
 from dataclasses import replace
@@ -83,7 +85,42 @@ def for_each_card():
     print(f"Memory: {small / 1e3:.1f} kB a card at 150, {large / 1e3:.1f} kB at 1,500: {large / small:.2f}×")
 
 
+def towers(cards):
+    return [{"tower": {"at_mm": [300 * (n % 10), 300 * (n // 10)]}} for n in range(cards // 23)]
+
+
+def grid(cards):
+    side = round(math.sqrt(cards / 5))
+    return [{"grid": {"cells": [side, side]}}]
+
+
+def heap(cards):
+    """As deep as Kitzune's, whatever its size."""
+    scale = math.sqrt(cards / 90)
+    return [{"heap": {"count": cards, "size_mm": [400 * scale, 300 * scale]}}]
+
+
+def building_cost(parts, repeats):
+    """The number of cards, and the mean CPU seconds for each."""
+    scenario, started = castle_sim.load({"castle": {"parts": parts}}), time.process_time()
+    cards = [len(set_up(scenario).castle.cards) for _ in range(repeats)]
+    return cards[0], (time.process_time() - started) / sum(cards)
+
+
+def building():
+    building_cost(towers(23), 1)  # Fills the caches.
+    for kind in (towers, grid, heap):
+        (few, small), (many, large) = building_cost(kind(200), 3), building_cost(kind(2_000), 1)
+        print(
+            f"Building, {kind.__name__}: {1e3 * small:.2f} ms for each of {few} cards, "
+            f"{1e3 * large:.2f} ms for each of {many:,}: {large / small:.2f}×",
+            flush=True,
+        )
+
+
 if __name__ == "__main__":
     prepare()
-    whole_box()
-    for_each_card()
+    building()
+    if sys.argv[1:] != ["building"]:
+        whole_box()
+        for_each_card()

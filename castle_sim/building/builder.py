@@ -1,6 +1,6 @@
 """The hand: places a plan's parts from the bottom up, each on the cards as they have really settled."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, NamedTuple, cast
@@ -8,12 +8,13 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from castle_sim.arrays import Bools
-from castle_sim.building import cells, settling, tents
+from castle_sim.building import cells, plots, settling, tents
 from castle_sim.building.airborne import airborne
 from castle_sim.building.bodies import CardBodies
 from castle_sim.building.heap import scatter
 from castle_sim.building.lowering import aimed_rest, lapped, lowered
 from castle_sim.building.misplacing import cleared, misplaced
+from castle_sim.building.surroundings import Circle, Surroundings
 from castle_sim.cards.boxes import Boxes, deepest_overlap, first_touch
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape, card_shape
@@ -32,6 +33,7 @@ HEAP_SETTLE = 0.6  # s at most, for a heap, and for steadying tents on one.
 FINAL_SETTLE = 2.0  # s at most.
 OVERLAP_ALLOWED = 0.02 * MM  # Typed poses are rounded.
 MAKING_WAY = 0.05 * MM  # A single card is raised by such steps, clear of a neighbour that hand error moved.
+CROWDED = 40  # With so many cards on the table, what stands apart is quicker to build on a spare one.
 TOUCHING = 0.55  # Of a card's thickness: over the gap that rounded edges leave, and under a card between.
 
 
@@ -55,6 +57,7 @@ class Builder:
     """Builds in a world, with a hand's errors.
 
     With no world, cards stay exactly where they are put: the plan as drawn, for checking and for previews.
+    `spare_world` makes an empty world like the first, on which to build what stands apart from the rest.
     """
 
     def __init__(
@@ -63,6 +66,7 @@ class Builder:
         world: World | None = None,
         hand: Hand = HANDS["perfect"],
         rng: np.random.Generator | None = None,
+        spare_world: Callable[[], World] | None = None,
     ) -> None:
         self.stock, self.world, self.hand = stock, world, hand
         self.rng = rng or np.random.default_rng(0)
@@ -72,6 +76,9 @@ class Builder:
         self._shapes: list[Shape] = []
         self._placed: list[Poses] = []
         self._misplaced: list[int] = []  # The single cards that were given the hand's errors.
+        self._spare_world = spare_world
+        self._first_id = 0  # On a spare table, the id that its first card will have on the real one.
+        self._around = Surroundings([], Poses.stack([]))  # Of the course that is being placed.
 
     def place(self, plan: Plan, until_fall: bool = False) -> range:
         """Place more parts, and return their cards' ids. Tents that follow each other go up together.
@@ -79,33 +86,23 @@ class Builder:
         With `until_fall`, it places no more once a card has fallen.
         """
         first = len(self.cards)
-        for kind, group in groupby(pieces(plan, self.stock), type):
-            if until_fall and self.cards and self.settle(0.0).any():
-                break
-            course = list(group)
-            if kind is Tent:
-                self._place_tents(cast(list[Tent], course))
-                continue
-            before = len(self.cards)
-            floor = self.boxes() if kind is Cell else None
-            for piece in course:
-                if isinstance(piece, Cell) and floor is not None:
-                    self._place_cell(piece, floor)
-                else:
-                    self._place_piece(piece)
-            if kind is Single:
-                self._note_airborne(before)
-            if self.world is not None and self._loose().any():
-                settling.settle(self.world, HEAP_SETTLE)
-            elif self.world is not None:
-                self._let_go(self.world, range(before, len(self.cards)))
+        if self.world is None or self._spare_world is None or until_fall:
+            self._place_here(pieces(plan, self.stock), until_fall)
+            return range(first, len(self.cards))
+        resting = first  # The cards from here on have been carried over, and are still in hand.
+        for run in plots.runs_apart(pieces(plan, self.stock), self.stock, self.hand):
+            if len(self.cards) < CROWDED or not self._place_aside(run, self._spare_world):
+                settling.set_down(self.world, self.bodies.numbers[resting:])
+                self._place_here(run)
+                resting = len(self.cards)
+        settling.set_down(self.world, self.bodies.numbers[resting:])
         return range(first, len(self.cards))
 
     def adopt(self, cards: Sequence[Card], poses: Poses) -> None:
         """Add cards at rest, exactly where they are. They are numbered on from those already here."""
         for index, card in enumerate(cards):
             shape = card_shape(card.kind, self.stock)
-            self.cards.append(replace(card, id=len(self.cards)))
+            self.cards.append(replace(card, id=self._first_id + len(self.cards)))
             self._shapes.append(shape)
             self._placed.append(poses[index])
             if self.world is not None:
@@ -154,6 +151,51 @@ class Builder:
         if self.world is not None:
             self.world.restore(snapshot.world)
 
+    def _place_here(self, run: list[Piece], until_fall: bool = False) -> None:
+        for kind, group in groupby(run, type):
+            if until_fall and self.cards and self.settle(0.0).any():
+                break
+            course, before, poses = list(group), len(self.cards), self.poses()
+            self._around = Surroundings(self._shapes, poses)
+            if kind is Tent:
+                self._place_tents(cast(list[Tent], course), poses)
+                continue
+            for piece in course:
+                self._place_piece(piece)
+            if kind is Single:
+                self._note_airborne(before)
+            if self.world is not None and self._loose().any():
+                settling.settle(self.world, HEAP_SETTLE)
+            elif self.world is not None:
+                self._let_go(self.world, range(before, len(self.cards)))
+
+    def _place_aside(self, run: list[Piece], spare_world: Callable[[], World]) -> bool:
+        """Build on a spare table, so that not every card is stepped after every course, and carry it over.
+
+        It does nothing if ruins lie in the way, or if anything falls: those may strike the other castles.
+        """
+        around = Surroundings(self._shapes, self.poses())
+        if any(around.reach_into(circle) for circle in set(map(self._circle, run))):
+            return False
+        errors_to_come = self.rng.bit_generator.state
+        aside = Builder(self.stock, spare_world(), self.hand, self.rng)
+        aside._first_id = len(self.cards)
+        aside._place_here(run)
+        if aside.settle().any() or aside.dropped_weights():
+            self.rng.bit_generator.state = errors_to_come
+            return False
+        first, pieces_before = len(self.cards), self.cards[-1].piece + 1
+        self.faults += [Fault(first + card, text) for card, text in aside.faults]
+        self._misplaced += [first + card for card in aside._misplaced]
+        self.adopt([replace(card, piece=pieces_before + card.piece) for card in aside.cards], aside.poses())
+        return True
+
+    def _circle(self, piece: Piece) -> Circle:
+        return plots.circle(piece, self.stock, self.hand)
+
+    def _near(self, piece: Piece, as_found: bool = False) -> Boxes:
+        return self._around.near(self._circle(piece), as_found)
+
     def _lists(self) -> tuple[list[Any], ...]:
         return self.cards, self.faults, self._shapes, self._placed, self._misplaced
 
@@ -181,6 +223,8 @@ class Builder:
         number = self.cards[-1].piece + (not follows) if self.cards else 0
         is_loose = isinstance(piece, Heap)
         self.adopt([Card(0, kind, value or 0, piece.label, number, is_loose) for value in values], poses)
+        for card in range(-len(values), 0):
+            self._around.add(self._shapes[card], self._placed[card])
 
     def _fault(self, piece: Piece, text: str) -> None:
         self.faults.append(Fault(len(self.cards), f"{piece.label}: {text}"))
@@ -191,17 +235,18 @@ class Builder:
                 self._place_floor(piece)
             case Weight():
                 self._place_floor(Floor(piece.kind, piece.at, label=piece.label))
+            case Cell():
+                self._place_cell(piece)
             case Single():
                 self._place_single(piece)
             case Heap():
                 shape = card_shape(Kind.HEKI, self.stock)
                 for index, (pose, value) in enumerate(scatter(piece, self.stock, self.rng)):
-                    self._add(
-                        Kind.HEKI, lowered(shape, pose[None], self.boxes())[0], [value], piece, index > 0
-                    )
+                    below = self._around.near((*pose.position[:2], shape.reach))
+                    self._add(Kind.HEKI, lowered(shape, pose[None], below)[0], [value], piece, index > 0)
 
     def _place_floor(self, floor: Floor) -> None:
-        below, (length, width) = self.boxes(), self.stock.size(floor.kind)
+        below, (length, width) = self._near(floor), self.stock.size(floor.kind)
         underside = ((-length / 2, -width / 2), (length / 2, width / 2))
         rest = aimed_rest(below, Poses.at((*floor.at, 0.0), turned(floor.turn)), self._slip(), [underside])
         poses, _, touched = lowered(card_shape(floor.kind, self.stock), rest.frame[None], below)
@@ -213,11 +258,12 @@ class Builder:
             )
         self._add(floor.kind, poses, [floor.value], floor)
 
-    def _place_cell(self, cell: Cell, floor: Boxes) -> None:
+    def _place_cell(self, cell: Cell) -> None:
+        floor, obstacles = self._near(cell, as_found=True), self._near(cell)
         leans, slip = [self._steeper(cell.lean) for _ in range(4)], self._slip()
         # A hand that meets an obstacle aims again, with no error.
         for error in (slip, Poses.at((0.0, 0.0, 0.0))):
-            walls, lift, touched = cells.stood(cell, leans, error, floor, self.boxes(), self.stock)
+            walls, lift, touched = cells.stood(cell, leans, error, floor, obstacles, self.stock)
             if touched is None or lift <= tents.PERCHED:
                 break
         else:
@@ -231,7 +277,7 @@ class Builder:
     def _place_single(self, single: Single) -> None:
         x, y, z = single.rotation
         pose = Poses.at(single.position, turned(z) @ turned(y, axis=1) @ turned(x, axis=0))[None]
-        shape, below = card_shape(single.kind, self.stock), self.boxes()
+        shape, below = card_shape(single.kind, self.stock), self._near(single)
         if single.hand_errors and self.hand != HANDS["perfect"]:
             pose = misplaced(shape, pose, self._slip(), self.rng.standard_normal() * self.hand.lean, below)
             self._misplaced.append(len(self.cards))
@@ -260,19 +306,18 @@ class Builder:
             text = f"{label}: this {kind} is in mid-air, {gap / MM:.1f} mm above anything that could hold it."
             self.faults.append(Fault(card, text))
 
-    def _stance(self, tent: Tent, poses: Poses, below: Boxes) -> tents.Stance:
-        slip, seating = self._slip(), tents.find_seat(tent, self._kinds(), poses, self.stock)
+    def _stance(self, tent: Tent, kinds: list[Kind], poses: Poses) -> tents.Stance:
+        slip, seating, below = self._slip(), tents.find_seat(tent, kinds, poses, self.stock), self._near(tent)
         seated = seating and tents.seated_stance(tent, seating, slip, below, self.stock)
         return seated or tents.free_stance(tent, slip, below, self.stock)
 
-    def _place_tents(self, course: list[Tent]) -> None:
-        poses, below = self.poses(), self.boxes()
-        first = len(self.cards)
+    def _place_tents(self, course: list[Tent], poses: Poses) -> None:
+        first, kinds = len(self.cards), self._kinds()
         floors: dict[int, int] = {}
-        for stance in tents.equally_high([self._stance(tent, poses, below) for tent in course]):
+        for stance in tents.equally_high([self._stance(tent, kinds, poses) for tent in course]):
             tent = stance.tent
             erring = replace(stance, lean=self._steeper(stance.lean))
-            walls, lift, touched = tents.stood(erring, self.boxes(), self.stock)
+            walls, lift, touched = tents.stood(erring, self._near(tent), self.stock)
             if touched is not None and lift > tents.PERCHED:
                 self._fault(
                     tent, f"the tent cannot reach its floor: {self.cards[touched].name} is in the way."

@@ -6,18 +6,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linprog
 
-from castle_sim.arrays import Floats
+from castle_sim.building.planes import lowest_plane
 from castle_sim.cards.boxes import Boxes, deepest_overlap, first_touch, points_under
-from castle_sim.cards.poses import Poses, turned
+from castle_sim.cards.poses import Poses, cross, turned
 from castle_sim.cards.shapes import Shape
 from castle_sim.castle.plan import Point
 from castle_sim.units import MM
 
 CLEARANCE = 0.002 * MM  # A part is let go this far above what it lands on.
 STEEPEST = 0.2  # A part that would have to slope more than this to rest is not balanced.
-LEVEL_PREFERENCE = 0.01 * MM  # Of height, per unit of slope: on one ridge, any slope is as low as another.
 SNAGGED = 1 * MM  # A part that a slip of the hand leaves this much higher has landed on an obstacle.
 LAP = 5 * MM  # A flat card that reaches no farther into its neighbour is meant to lie over its edge.
 
@@ -38,15 +36,15 @@ def resting_plane(below: Boxes, at: Point, turn: float, patches: Sequence[tuple[
     local = below.seen_from(level)
     points = np.concatenate([points_under(local, np.array(low), np.array(high)) for low, high in patches])
     top = points[:, 2].max()
-    height, slope_x, slope_y = _lowest_plane(
-        points[points[:, 2] >= top - 2 * STEEPEST * np.abs(patches).sum(axis=2).max()]
+    height, slope_x, slope_y = lowest_plane(
+        points[points[:, 2] >= top - 2 * STEEPEST * np.abs(patches).sum(axis=2).max()], STEEPEST
     )
     if max(abs(slope_x), abs(slope_y)) > 0.999 * STEEPEST:
         return Rest(level.shifted((0.0, 0.0, top)), is_balanced=False)
     along_x, normal = (
         np.divide(axis, np.linalg.norm(axis)) for axis in ((1, 0, slope_x), (-slope_x, -slope_y, 1))
     )
-    axes = np.column_stack([along_x, np.cross(normal, along_x), normal])
+    axes = np.column_stack([along_x, cross(normal, along_x), normal])
     return Rest(level @ Poses.at((0.0, 0.0, height), axes), is_balanced=True)
 
 
@@ -86,19 +84,3 @@ def lapped(shape: Shape, pose: Poses, below: Boxes) -> Poses:
     raised = pose.shifted((0.0, 0.0, shape.thickness + CLEARANCE))
     is_clear = all(deepest_overlap(part, below)[1] is None for part in (middle, Boxes.of([shape], raised)))
     return raised if is_clear else pose
-
-
-def _lowest_plane(points: Floats) -> tuple[float, float, float]:
-    """Height and slopes, by a linear programme. It is posed in mm, to suit the solver's tolerances."""
-    x, y, z = (points / MM).T
-    if np.ptp(z) < 1e-9:
-        return float(points[0, 2]), 0.0, 0.0
-    # Each slope is split into its positive and negative parts, so that its size can be charged for.
-    solution = linprog(
-        c=[1.0] + [LEVEL_PREFERENCE / MM] * 4,
-        A_ub=-np.column_stack([np.ones_like(x), x, -x, y, -y]),
-        b_ub=-z,
-        bounds=[(None, None)] + [(0.0, STEEPEST)] * 4,
-        options={"presolve": False},
-    ).x
-    return solution[0] * MM, solution[1] - solution[2], solution[3] - solution[4]

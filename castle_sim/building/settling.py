@@ -14,6 +14,7 @@ STILL_WINDOW = 0.1  # s
 STILL_WITHIN = 0.02 * MM  # No card moves this far in that time.
 STEADYING_FRAMES = 10  # In each window.
 RELEASE, RELEASE_STAGES = 0.2, 20  # s
+TAKING_HOLD = 5  # steps
 CARD_REACH = 50 * MM  # Turns a card's rotation into the movement of its edge.
 
 
@@ -43,6 +44,18 @@ def release(world: World, loads: Sequence[Load]) -> None:
     for share in np.linspace(1, 0, RELEASE_STAGES + 1)[1:]:
         world.push([replace(load, force=share * load.force) for load in loads if share])
         rest(world, RELEASE / RELEASE_STAGES)
+
+
+def set_down(world: World, bodies: Sequence[int]) -> None:
+    """For bodies that were added already at rest on each other: keep them so until friction has taken hold.
+
+    A new contact has no friction in its first step, in which a tower's feet would spread by 0.04 mm.
+    """
+    if bodies:
+        poses = world.poses()
+        rest(world, TAKING_HOLD * world.step_s)
+        for body in bodies:
+            world.move(body, poses[body])
 
 
 def steady(world: World, floors: Mapping[int, int], longest: float) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -53,11 +54,16 @@ def all_seats(
 ) -> list[Seating]:
     """The seats of every card, or of the given ones, that lies face up."""
     return [
-        Seating(floor, seat, poses[floor] @ Poses.at((seat.x, 0.0, stock.thickness / 2), turned(seat.turn)))
+        Seating(floor, seat, poses[floor] @ _seat_frame(seat, stock.thickness))
         for floor in (range(len(kinds)) if floors is None else floors)
-        if poses.rotation[floor, 2, 2] > math.cos(SEAT_SLOPE)
         for seat in seats(kinds[floor], stock)
+        if poses.rotation[floor, 2, 2] > math.cos(SEAT_SLOPE)
     ]
+
+
+@lru_cache(maxsize=64)
+def _seat_frame(seat: Seat, thickness: float) -> Poses:
+    return Poses.at((seat.x, 0.0, thickness / 2), turned(seat.turn))
 
 
 def find_seat(tent: Tent, kinds: Sequence[Kind], poses: Poses, stock: Stock) -> Seating | None:
@@ -112,18 +118,18 @@ def _feet(tent: Tent, lean: float, stock: Stock) -> list[tuple[Point, Point]]:
 
 def equally_high(stances: Sequence[Stance]) -> list[Stance]:
     """Narrow each seated tent to the narrowest of those planned like it, so that a floor lies on them all."""
+    kinds = np.unique([one.tent.kind.value for one in stances], return_inverse=True)[1]
+    heights, planned, leans = np.array(
+        [(one.frame.position[2], one.planned_lean, one.lean) for one in stances]
+    ).T
 
-    def are_alike(one: Stance, other: Stance) -> bool:
-        same_height = abs(one.frame.position[2] - other.frame.position[2]) < 1 * MM
-        return (
-            same_height
-            and one.tent.kind == other.tent.kind
-            and abs(one.planned_lean - other.planned_lean) < 1e-6
+    def narrowest(index: int) -> float:
+        is_as_high = np.abs(heights - heights[index]) < 1 * MM
+        return float(
+            leans[is_as_high & (kinds == kinds[index]) & (np.abs(planned - planned[index]) < 1e-6)].min()
         )
 
-    return [
-        replace(one, lean=min(other.lean for other in stances if are_alike(one, other))) for one in stances
-    ]
+    return [replace(one, lean=narrowest(index)) for index, one in enumerate(stances)]
 
 
 def stood(stance: Stance, below: Boxes, stock: Stock) -> tuple[Poses, float, int | None]:

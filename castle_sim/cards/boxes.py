@@ -9,7 +9,7 @@ import numpy as np
 
 from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.cards.bends import surface_frames
-from castle_sim.cards.poses import Poses
+from castle_sim.cards.poses import Poses, cross
 from castle_sim.cards.shapes import Shape
 
 GRAZE = 1e-7  # m: boxes that overlap by less slide past each other.
@@ -151,7 +151,7 @@ def _pairs_within_bounds(one: Boxes, other: Boxes, axes: int) -> tuple[Ints, Int
 def _separating_axes(one: Boxes, other: Boxes) -> tuple[Floats, Floats, Floats]:
     """For pairs of boxes: 15 unit axes, the distance of the centres along each, and the summed reach."""
     own, others = one.poses.rotation.swapaxes(1, 2), other.poses.rotation.swapaxes(1, 2)
-    crossed = np.cross(own[:, :, None], others[:, None]).reshape(-1, 9, 3)
+    crossed = cross(own[:, :, None], others[:, None]).reshape(-1, 9, 3)
     lengths = np.linalg.norm(crossed, axis=2, keepdims=True)
     # Parallel edges give no axis; a face's axis stands in, which changes nothing.
     crossed = np.where(lengths > 1e-6, crossed / np.maximum(lengths, 1e-6), own[:, :1])

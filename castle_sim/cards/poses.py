@@ -1,5 +1,6 @@
 """Where bodies are, and how they are bent: one pose, or any array of them."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from castle_sim.arrays import Floats
+
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,12 +95,32 @@ def turned(angle: float, axis: int = 2) -> Floats:
     return matrix
 
 
+def cross(one: Floats, other: Floats) -> Floats:
+    """As `np.cross`, which is several times as slow on small arrays."""
+    return one[..., _NEXT] * other[..., _LAST] - one[..., _LAST] * other[..., _NEXT]
+
+
 def quaternions(rotations: Floats) -> Floats:
     """Rotation matrices (..., 3, 3) as quaternions (..., 4), in the order x, y, z, w."""
+    if rotations.ndim == 2:
+        return _quaternion(rotations)
     from scipy.spatial.transform import Rotation  # Slow to import, and reading a scenario does not need it.
 
     flat = Rotation.from_matrix(rotations.reshape(-1, 3, 3)).as_quat() if rotations.size else np.empty(0)
     return flat.reshape(*rotations.shape[:-2], 4)
+
+
+def _quaternion(rotation: Floats) -> Floats:
+    """Of one matrix, by Shepperd's method. SciPy's checks would take half the time of adding a card."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = rotation.tolist()
+    multiples = (
+        (1 + xx - yy - zz, xy + yx, xz + zx, zy - yz),
+        (xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx),
+        (xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy),
+        (zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz),
+    )
+    largest = multiples[max(range(4), key=lambda index: multiples[index][index])]
+    return np.array(largest) / math.hypot(*largest)
 
 
 def matrices(quaternions: ArrayLike) -> Floats:

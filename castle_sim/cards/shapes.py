@@ -73,6 +73,11 @@ class Shape:
         return float((arms + np.linalg.norm(self.half_extents, axis=1)).max())
 
     @cached_property
+    def reach(self) -> float:
+        """No point is farther than this from its own origin."""
+        return self.radius + float(np.linalg.norm(self.centre_of_mass))
+
+    @cached_property
     def _mass_boxes(self) -> tuple[Floats, Poses, Floats]:
         """The masses, poses and half extents of the rectangles, then of the holes with negative mass."""
         low, high = self.cut_outs[:, ::2], self.cut_outs[:, 1::2]

@@ -5,6 +5,7 @@ Spacings are worked out for square-edged cards, in the floor's own frame.
 
 import math
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from castle_sim.cards.stock import Kind, Stock
@@ -53,18 +54,21 @@ def lean_for_reach(slope_length: float, thickness: float, reach: float) -> float
 
 def seats(kind: Kind, stock: Stock) -> list[Seat]:
     """Every place on a card for a tent of Heki, whether or not the tabs are folded up."""
+    return list(_seats(kind, stock)) if kind in (Kind.LARGE_YANEGAE, Kind.SMALL_YANEGAE) else []
+
+
+@lru_cache(maxsize=64)
+def _seats(kind: Kind, stock: Stock) -> list[Seat]:
     narrow = _half_span(stock, stock.lean)
     if kind is Kind.LARGE_YANEGAE:
         bay = stock.size(kind)[0] / 4
         outer = [_seat(x, axis, narrow, stock.lean) for x in (-bay, bay) for axis in (0, 1)]
         middle = [_seat(0.0, axis, narrow, stock.lean) for axis in (0, 1)]
         return outer + [seat for seat in middle if not _is_in_the_way(seat, outer, stock)]
-    if kind is Kind.SMALL_YANEGAE:
-        half_span = _half_span(stock, stock.karigoya_lean)
-        wide = _seat(0.0, 0, half_span, stock.karigoya_lean)
-        third = Tab(half_span - 2 * narrow, 0.0, 0, 1)
-        return [wide, Seat(half_span - narrow, 0.0, stock.lean, (third, wide.tabs[1]))]
-    return []
+    half_span = _half_span(stock, stock.karigoya_lean)
+    wide = _seat(0.0, 0, half_span, stock.karigoya_lean)
+    third = Tab(half_span - 2 * narrow, 0.0, 0, 1)
+    return [wide, Seat(half_span - narrow, 0.0, stock.lean, (third, wide.tabs[1]))]
 
 
 def folded_tabs(kind: Kind, stock: Stock) -> list[Tab]:

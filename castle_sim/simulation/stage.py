@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -109,8 +109,10 @@ def _built(scenario: Scenario) -> Stage:
         except InputError as error:
             raise InputError(f"{scenario.name}: {error}") from error
     step_s = scenario.step_ms and scenario.step_ms / 1000
-    world = make_world(scenario.engine, stock.friction, stock.table_friction, step_s, scenario.bending)
-    builder = Builder(stock, world, scenario.to_hand(), Stream.HAND.of(scenario.seed))
+    frictions = stock.friction, stock.table_friction
+    new_world = partial(make_world, scenario.engine, *frictions, step_s, scenario.bending)
+    world = new_world()
+    builder = Builder(stock, world, scenario.to_hand(), Stream.HAND.of(scenario.seed), new_world)
     try:
         # Cards that bend are costly, and a pile of them the most, so one castle is not built on its ruins.
         builder.place(plan, until_fall=scenario.bending and as_drawn().structure.castles == 1)
