@@ -15,7 +15,9 @@ from matplotlib.typing import ColorType
 from castle_sim.arrays import Bools, Floats
 from castle_sim.castle.structure import is_upright
 from castle_sim.output.plotting import AXIS_COLOURS, AXIS_NAMES, extremes, one_line, save_plot, tidy_axes
+from castle_sim.simulation.history import causes
 from castle_sim.simulation.replay import Replay
+from castle_sim.simulation.results import in_grams
 from castle_sim.units import MM, G
 
 HEAP = 0  # The row of the loose cards, under level 1.
@@ -36,7 +38,7 @@ def run_figure(replay: Replay) -> Figure:
     figure = Figure(figsize=(11.5, 1.5 + sum(heights)), layout="constrained")
     cause, sway, falls = figure.subplots(3, sharex=True, height_ratios=heights)
     colours = _colours(list(rows))
-    (_draw_pull if _pulled(replay).any() else _draw_acceleration)(cause, replay)
+    _draw_cause(cause, replay)
     _draw_sway(sway, replay, colours)
     _draw_falls(falls, replay, rows, colours)
     _mark_moments(figure.axes, replay.result)
@@ -84,12 +86,13 @@ def _colours(levels: list[int]) -> dict[int, ColorType]:
 def _title(result: dict[str, Any]) -> str:
     headline = f"{one_line(result['event'], 20).capitalize()}: {result['verdict']}"
     fall = result["collapse"] or result["first_fall"]
+    borne = _borne(result, fall)
     if fall and fall.get("cause") == "slid":  # Older replays have no cause.
-        headline += f", sliding from {fall['peak_g']:.2f} g and off the table at {fall['time_s']:.2f} s"
+        headline += f", sliding from {borne or '0.00 g'} and off the table at {fall['time_s']:.2f} s"
     elif fall and fall["time_s"] > 0:
-        headline += f" at {fall['time_s']:.2f} s" + (f" and {fall['peak_g']:.2f} g" if fall["peak_g"] else "")
-    elif result["peak_g"]:
-        headline += f" after {result['peak_g']:.2f} g"
+        headline += f" at {fall['time_s']:.2f} s" + (f" and {borne}" if borne else "")
+    elif borne:
+        headline += f" after {borne}"
     if result["verdict"] == "diverged":
         return headline
     if len(castles := result["castles"]) > 1:
@@ -98,6 +101,31 @@ def _title(result: dict[str, Any]) -> str:
     if result["levels"]:
         return f"{headline}; levels standing: {result['levels_standing']} of {result['levels']}"
     return headline
+
+
+def _borne(result: dict[str, Any], fall: dict[str, Any] | None) -> str:
+    """What the castle bore until a fall, or else in the whole run; empty if nothing."""
+    found, peak = (fall, "") if fall else (result, "peak_")
+    if found["peak_g"]:
+        return f"{found['peak_g']:.2f} g"
+    grams, speed = found.get(f"{peak}load_grams"), found.get(f"{peak}speed_m_s")
+    if grams and isinstance(grams, int | float):
+        return in_grams(grams)
+    return f"{speed:.2f} m/s" if speed and isinstance(speed, int | float) else ""
+
+
+def _draw_cause(axes: Axes, replay: Replay) -> None:
+    columns = causes(replay.result["event"], None, replay.puff, replay.applied)
+    if _pulled(replay).any():
+        _draw_pull(axes, replay)
+    elif "load_grams" in columns:
+        _draw_amount(axes, replay, columns["load_grams"], "weight", "Weight (grams)")
+    elif replay.wind is not None and not replay.acceleration.any():
+        _draw_amount(axes, replay, np.linalg.norm(replay.wind, axis=1), "wind", "Speed (m/s)")
+    elif replay.puff is not None and not replay.acceleration.any():
+        _draw_amount(axes, replay, columns["puff_speed_m_s"], "puff, at the mouth", "Speed (m/s)")
+    else:
+        _draw_acceleration(axes, replay)
 
 
 def _draw_acceleration(axes: Axes, replay: Replay) -> None:
@@ -117,8 +145,12 @@ def _draw_pull(axes: Axes, replay: Replay) -> None:
     """The table is still during a pull, so the card's own travel takes its place."""
     places = replay.poses.position[:, _pulled(replay).argmax()]
     travel = np.linalg.norm(places - places[0], axis=1) / MM
-    axes.plot(replay.times, travel, color=AXIS_COLOURS["x"], linewidth=1.1, label="pulled card")
-    axes.set(ylim=(0, max(1.1 * travel.max(), 1.0)), ylabel="Travel (mm)")
+    _draw_amount(axes, replay, travel, "pulled card", "Travel (mm)")
+
+
+def _draw_amount(axes: Axes, replay: Replay, amounts: Floats, name: str, label: str) -> None:
+    axes.plot(replay.times, amounts, color=AXIS_COLOURS["x"], linewidth=1.1, label=name)
+    axes.set(ylim=(0, max(1.1 * amounts.max(), 1.0)), ylabel=label)
     _caption(axes, replay.result["motion"])
 
 

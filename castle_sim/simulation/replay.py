@@ -14,7 +14,7 @@ from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card, Castle
 from castle_sim.castle.structure import NONE
-from castle_sim.simulation.history import Cards, History, Support, history
+from castle_sim.simulation.history import Cards, History, Support, causes, history
 
 MOST_POSES = 2_000_000  # Frames times cards. A longer run is kept at a lower frame rate.
 TERMS_PER_POSE = 4  # Against that limit, so many terms of a bend count as one more pose.
@@ -40,6 +40,8 @@ class Replay:
     result: dict[str, Any]  # As `Result.to_dict` gives it.
     castle_of: Ints | None = None  # (cards,): each card's castle, or `NONE`. Not every file has it.
     applied: Floats | None = None  # (frames, cards, 3): a script's forces on the cards; NaN under a grip.
+    wind: Floats | None = None  # (frames, 3): the wind in the room, if one blew.
+    puff: Floats | None = None  # (frames, 6): a mouth's place on the support, then the air's velocity there.
 
     def frame_at(self, time: float) -> int:
         """The last frame at or before a time."""
@@ -53,9 +55,12 @@ class Replay:
         if applied is None:
             pulled = [[np.nan if card.id == self.result.get("card") else 0.0] for card in self.cards]
             applied = np.broadcast_to(pulled, self.poses.position.shape)
-        return history(
-            support, Cards(shapes, self.poses, self.levels, self._castles(), self.fall_times, applied)
-        )
+        if (
+            self.wind is not None or self.puff is not None
+        ):  # Their forces, and so the base shear, are not kept.
+            applied = np.full(self.poses.position.shape, np.nan)
+        cards = Cards(shapes, self.poses, self.levels, self._castles(), self.fall_times, applied)
+        return history(support, cards) | causes(self.result["event"], self.wind, self.puff, self.applied)
 
     def _castles(self) -> Ints:
         if self.castle_of is not None:

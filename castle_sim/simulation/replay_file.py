@@ -28,6 +28,7 @@ VERSION = 2  # Version 1 has no bends, no stiffness and no other cards, and read
 KIND = "castle-sim replay"
 HEADER = "replay.json"
 APPLIED = "applied.f4"  # Only where a script pushed or held cards.
+WIND, PUFF = "wind.f4", "puff.f4"  # Only where one blew.
 BENDS = "bends.f4"  # Only where the cards bent.
 MAX_BEND_TERMS = 500
 MAX_HEADER_BYTES = 5_000_000
@@ -121,6 +122,9 @@ def save_replay(replay: Replay, path: str | PathLike[str]) -> None:
         entries[BENDS] = np.ascontiguousarray(replay.poses.bend, "<f4").data.cast("B")
     if replay.applied is not None:
         entries[APPLIED] = replay.applied.astype("<f4").tobytes()
+    for name, values in ((WIND, replay.wind), (PUFF, replay.puff)):
+        if values is not None:
+            entries[name] = values.astype("<f4").tobytes()
     with writing(Path(path)) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         for name, data in entries.items():
             archive.writestr(name, data, zipfile.ZIP_DEFLATED, compresslevel=1)
@@ -233,4 +237,6 @@ def _replay(archive: zipfile.ZipFile, header: _Header) -> Replay:
         result=header.result,
         castle_of=None if None in castles else np.array(castles, np.int64),
         applied=_array(archive, APPLIED, header.frames, len(header.cards), 3) if has_forces else None,
+        wind=_array(archive, WIND, header.frames, 3) if WIND in archive.namelist() else None,
+        puff=_array(archive, PUFF, header.frames, 6) if PUFF in archive.namelist() else None,
     )

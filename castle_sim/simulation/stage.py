@@ -95,6 +95,7 @@ def set_up(scenario: Scenario) -> Stage:
             stage = replace(
                 stage, fallen=nothing, notes=(stage.blame_step("in building"),), has_diverged=True
             )
+    stage.world.air = scenario.to_air()  # Only now, so that air does not change the castle that is built.
     limit = math.inf if scenario.slide_limit_mm is None else scenario.slide_limit_mm * MM
     return replace(stage, slide_limit=limit, scenario=scenario)
 

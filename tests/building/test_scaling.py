@@ -7,7 +7,7 @@ from castle_sim.building.builder import Builder
 from castle_sim.building.planes import LEVEL_PREFERENCE, lowest_plane
 from castle_sim.building.plots import runs_apart
 from castle_sim.cards.poses import matrices, quaternions
-from castle_sim.cards.stock import Stock
+from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.plan import HANDS, Floor, Tent, Tower, pieces
 from castle_sim.physics.engines import make_world
 from castle_sim.units import DEG, MM
@@ -36,9 +36,9 @@ def test_a_spare_table_builds_the_same_castles():
 
 
 def test_what_falls_is_built_on_the_real_table_with_the_same_errors():
-    plan = (*TOWERS[:2], Tent(at=(0.6, 0.0), lean=60 * DEG))
+    plan = (*TOWERS[:2], Floor(Kind.GAMEN, (0.6, 0.0)), Tent(at=(0.6, 0.0), lean=60 * DEG))
     (plain, expected, _), (quick, fallen, spares) = built(plan, False), built(plan, True)
-    assert spares == 1 and fallen.tolist() == expected.tolist() == [False] * 46 + [True] * 2
+    assert spares == 1 and fallen.tolist() == expected.tolist() == [False] * 47 + [True] * 2
     assert np.array_equal(quick.poses().position, plain.poses().position)
 
 
@@ -54,7 +54,7 @@ def test_a_later_bridge_keeps_its_towers_in_one_run():
 def test_the_lowest_plane_is_that_of_a_general_solver(seed):
     rng = np.random.default_rng(seed)
     points = rng.uniform(-60, 60, (rng.integers(2, 40), 3)) * (1, 1, 10.0 ** -rng.integers(0, 5))
-    points = points.round(0 if seed % 3 == 0 else 9)  # Whole millimetres give ties.
+    points = points.round(9) if seed % 3 else rng.integers(-2, 3, (20, 3)) * (30.0, 30, 1)  # With many ties.
     (x, y, z), charge = points.T, LEVEL_PREFERENCE / MM
     rows = -np.column_stack([np.ones_like(x), x, -x, y, -y])
     best = linprog([1] + [charge] * 4, rows, -z, bounds=[(None, None)] + [(0, 0.2)] * 4).fun
