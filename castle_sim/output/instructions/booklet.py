@@ -1,0 +1,165 @@
+"""A castle as the steps that build it: the one model from which every format is written."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from castle_sim.cards.stock import Kind
+from castle_sim.castle.model import Castle
+from castle_sim.output.instructions import wording
+from castle_sim.output.instructions.measuring import Position, directly_over, position
+from castle_sim.output.instructions.placements import Placement, find_placements, in_steps
+from castle_sim.output.instructions.steadiness import Statics, Steadiness
+from castle_sim.physics.world import DivergedError
+from castle_sim.scenario import Scenario
+from castle_sim.simulation import caveats
+from castle_sim.simulation.results import FORMAT
+from castle_sim.simulation.stage import Stage, set_up
+from castle_sim.units import DEG, MM
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    """One part of a step, where it goes, and the words for that."""
+
+    placement: Placement
+    position: Position | None
+    text: str
+
+    def to_dict(self) -> dict[str, Any]:
+        part = self.placement
+        return {
+            "form": part.form.value,
+            "card": part.kind.value,
+            "cards": list(part.cards),
+            "at_mm": [round(value / MM, 1) + 0.0 for value in part.base[:, :2].mean(axis=0).tolist()],
+            "simegu": [{"floor": one.floor, "letter": one.letter} for one in part.simegu],
+            "text": self.text,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A few parts that go up together. Steps are numbered from 1."""
+
+    number: int
+    title: str
+    level: int
+    moves: tuple[Move, ...]
+    steadiness: Steadiness
+    warnings: tuple[str, ...]
+
+    @property
+    def cards(self) -> tuple[int, ...]:
+        """The ids of the new cards."""
+        return tuple(card for move in self.moves for card in move.placement.cards)
+
+    @property
+    def kit(self) -> dict[Kind, int]:
+        return dict(Counter(move.placement.kind for move in self.moves for _ in move.placement.cards))
+
+    def to_dict(self) -> dict[str, Any]:
+        found = self.steadiness
+        return {
+            "number": self.number,
+            "title": self.title,
+            "level": self.level,
+            "cards": list(self.cards),
+            "kit": {kind.value: count for kind, count in self.kit.items()},
+            "parts": [move.to_dict() for move in self.moves],
+            "stands": not found.falling,
+            "slope_deg": found.slope and round(found.slope.size / DEG, 2),
+            "miss_mm": found.miss and round(found.miss.size / MM, 2),
+            "slipping": list(found.slipping),
+            "warnings": list(self.warnings),
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Booklet:
+    """How to build a castle. If it does not stand, `castle` is the plan as drawn, and `problems` says why."""
+
+    name: str
+    castle: Castle
+    steps: tuple[Step, ...]
+    problems: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def stands(self) -> bool:
+        return not self.problems
+
+    @property
+    def kit(self) -> dict[Kind, int]:
+        return {kind: count for kind, count in self.castle.kit.items() if count}
+
+    @property
+    def delicate(self) -> tuple[int, ...]:
+        """The numbers of the steps that have a warning."""
+        return tuple(step.number for step in self.steps if step.warnings)
+
+    @property
+    def placements(self) -> list[Placement]:
+        return [move.placement for step in self.steps for move in step.moves]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, as `--json` prints it."""
+        return {
+            "format": FORMAT,
+            "name": self.name,
+            "stands": self.stands,
+            "problems": list(self.problems),
+            "notes": list(self.notes),
+            "kit": {kind.value: count for kind, count in self.kit.items()},
+            "cards": len(self.castle.cards),
+            "levels": self.castle.levels,
+            "height_mm": round(self.castle.height / MM, 1),
+            "delicate": list(self.delicate),
+            "steps": [step.to_dict() for step in self.steps],
+        }
+
+
+def plan_booklet(scenario: Scenario, on_step: Callable[[int, int], object]) -> Booklet:
+    """The steps of a castle as a perfect hand builds it. `on_step` is told how many are done, of how many."""
+    scenario = scenario.changed({"hand": "perfect"})
+    stage = _built(scenario)
+    # Measurements and the statics are for flat cards.
+    castle = _built(scenario.changed({"bending": False})).castle if scenario.bending else stage.castle
+    placements = find_placements(castle)
+    groups, statics, judged = in_steps(placements), Statics(castle, placements), []
+    for group in groups:
+        on_step(len(judged), len(groups))
+        judged.append(statics.after(group))
+    steps = tuple(_step(castle, placements, groups[index], index, judged) for index in range(len(groups)))
+    notes = tuple(caveats.of_bending(stage, creased=()))
+    if not stage.fallen.any():
+        return Booklet(scenario.name, castle, steps, (), (*stage.notes, *notes))
+    return Booklet(scenario.name, castle, steps, stage.notes, notes)
+
+
+def _built(scenario: Scenario) -> Stage:
+    stage = set_up(scenario)
+    if stage.has_diverged:
+        raise DivergedError(" ".join(stage.notes))
+    return stage
+
+
+def _step(
+    castle: Castle,
+    placements: Sequence[Placement],
+    group: Iterable[Placement],
+    index: int,
+    judged: Sequence[Steadiness],
+) -> Step:
+    moves = tuple(_move(castle, new, placements[: placements.index(new)]) for new in group)
+    parts = [move.placement for move in moves]
+    held_until = next((later + 1 for later in range(index, len(judged)) if not judged[later].falling), None)
+    level = int(castle.structure.level[parts[0].cards[0]])
+    warnings = tuple(wording.warnings(judged[index], held_until))
+    return Step(index + 1, wording.title(parts), level, moves, judged[index], warnings)
+
+
+def _move(castle: Castle, new: Placement, earlier: Sequence[Placement]) -> Move:
+    found = position(new, earlier)
+    return Move(new, found, wording.directions(castle, new, earlier, found, directly_over(new, earlier)))

@@ -1,0 +1,168 @@
+"""What a builder's hands put down in one movement, and how those movements are grouped into steps."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import groupby
+from string import ascii_uppercase
+from typing import NamedTuple
+
+import numpy as np
+
+from castle_sim.arrays import Floats
+from castle_sim.cards.simegu import Tab, folded_tabs
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.castle.model import Castle
+from castle_sim.castle.rules import _uses as uses_tab
+from castle_sim.castle.structure import NONE
+from castle_sim.castle.walls import find_tents, find_walls
+from castle_sim.output.raster import corners
+from castle_sim.physics.engines import touching
+from castle_sim.units import MM
+
+MOST_IN_A_STEP = 4
+WIDEST_STEP = 400 * MM  # A wider plan would be too small to read.
+LEANS_WITHIN = 1 * MM  # Walls this near each other touch, as far as a hand can tell.
+
+
+class Form(StrEnum):
+    FLAT = "flat"
+    TENT = "tent"
+    WALL = "wall"
+    HEAP = "heap"
+    WEIGHT = "weight"
+
+
+class Simegu(NamedTuple):
+    """A tab of one floor card, and the letter by which the booklet knows it."""
+
+    floor: int
+    letter: str
+    tab: Tab
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """A flat card, a tent, a lone wall, a heap or a weight."""
+
+    form: Form
+    cards: tuple[int, ...]
+    kind: Kind
+    base: Floats  # (n, 3): the corners of what it stands on. For walls, the two ends of each foot.
+    top: Floats  # (n, 3): the corners of what it offers to the cards above. For walls, two.
+    rests_on: tuple[int, ...]  # With `NONE` for the table.
+    simegu: tuple[Simegu, ...] = ()  # That its feet are against.
+    leans_on: tuple[int, ...] = ()  # For a lone wall, the other walls that it touches.
+
+    @property
+    def number(self) -> str:
+        """As messages number its cards: "#7", or "#3–4"."""
+        return f"#{self.cards[0]}" + (f"–{self.cards[-1]}" if self.cards[1:] else "")
+
+    def carries(self, other: "Placement") -> bool:
+        return any(card in other.rests_on for card in self.cards)
+
+    @property
+    def is_upright(self) -> bool:
+        return self.form in (Form.TENT, Form.WALL)
+
+    @property
+    def heading(self) -> float:
+        """Of a ridge, a wall's foot or a flat card's long side: from 0 up to a half turn."""
+        sides = self.base[1:2] - self.base[0] if self.is_upright else np.diff(self.base[:3], axis=0)
+        x, y, _ = sides[np.linalg.norm(sides, axis=1).round(9).argmax()]
+        return math.atan2(y, x) % math.pi
+
+    @property
+    def spread(self) -> float:
+        """Between a tent's feet."""
+        return float(np.linalg.norm(self.base[:2].mean(axis=0) - self.base[2:].mean(axis=0)))
+
+    @property
+    def height(self) -> float:
+        return float(self.top[:, 2].mean() - self.base[:, 2].mean())
+
+
+def lettered_tabs(kind: Kind, stock: Stock) -> dict[str, Tab]:
+    """A card's Simegu, lettered as one reads a page."""
+    tabs = sorted(folded_tabs(kind, stock), key=lambda tab: (-round(tab.y, 6), tab.x))
+    return dict(zip(ascii_uppercase.replace("I", ""), tabs, strict=False))
+
+
+def find_placements(castle: Castle) -> list[Placement]:
+    """Every card of a castle, in building order."""
+    outlines = corners(castle.stock, castle.cards, castle.poses)
+    walls = {wall.card: wall for wall in find_walls(castle)}
+    near = touching(castle.shapes, castle.poses, LEANS_WITHIN)
+    pairs = {*zip(near.first.tolist(), near.second.tolist(), strict=True)}
+    found = []
+    for form, cards in _movements(castle):
+        under = sorted({below for card in cards for below in castle.structure.supports[card]} - {*cards})
+        simegu = tuple(
+            Simegu(floor, letter, tab)
+            for floor in under
+            if floor != NONE and form in (Form.TENT, Form.WALL)
+            for letter, tab in lettered_tabs(castle.cards[floor].kind, castle.stock).items()
+            if any(card in walls and uses_tab(walls[card], tab, floor, castle) for card in cards)
+        )
+        leans_on = tuple(
+            wall
+            for wall in (walls if form is Form.WALL else ())
+            if wall not in under and {(wall, cards[0]), (cards[0], wall)} & pairs
+        )
+        base, top = _base_and_top(form, outlines[list(cards)])
+        kind = castle.cards[cards[0]].kind
+        found.append(Placement(form, cards, kind, base, top, tuple(under), simegu, leans_on))
+    return found
+
+
+def in_steps(placements: Sequence[Placement]) -> list[tuple[Placement, ...]]:
+    """A few at a time, in order: all of one form, near each other, and none on top of another."""
+    steps: list[tuple[Placement, ...]] = []
+    for placement in placements:
+        if steps and _may_join(steps[-1], placement):
+            steps[-1] += (placement,)
+        else:
+            steps.append((placement,))
+    return steps
+
+
+def _may_join(step: Sequence[Placement], new: Placement) -> bool:
+    bases = np.concatenate([one.base for one in (*step, new)])
+    return (
+        len(step) < MOST_IN_A_STEP
+        and new.form is step[0].form
+        and new.form is not Form.HEAP
+        and not any(one.carries(new) for one in step)
+        and np.ptp(bases[:, :2], axis=0).max() <= WIDEST_STEP
+        and abs(new.base[:, 2].min() - step[0].base[:, 2].min()) < 20 * MM
+    )
+
+
+def _movements(castle: Castle) -> Iterator[tuple[Form, tuple[int, ...]]]:
+    """Two cards in a row that lean together are a tent, even if they were written one by one."""
+    piece = [card.piece for card in castle.cards]
+    for one, other in (tent.walls for tent in find_tents(castle)):
+        is_alike = castle.cards[one].kind is castle.cards[other].kind
+        if other == one + 1 and is_alike and piece.count(piece[one]) == piece.count(piece[other]) == 1:
+            piece[other] = piece[one]
+    for _, group in groupby(range(len(piece)), piece.__getitem__):
+        cards = tuple(group)
+        if castle.cards[cards[0]].loose:
+            yield Form.HEAP, cards
+        elif len(cards) == 2:
+            yield Form.TENT, cards
+        else:
+            yield Form.WALL if castle.structure.upright[cards[0]] else Form.FLAT, cards
+
+
+def _base_and_top(form: Form, outlines: Floats) -> tuple[Floats, Floats]:
+    if form is Form.HEAP:
+        (left, front, _), (right, back, high) = outlines.min(axis=(0, 1)), outlines.max(axis=(0, 1))
+        box = np.array([(left, front, high), (right, front, high), (right, back, high), (left, back, high)])
+        return box * (1, 1, 0), box
+    if form not in (Form.TENT, Form.WALL):
+        return outlines[0], outlines[0]
+    rising = [outline[np.argsort(outline[:, 2])] for outline in outlines]
+    return np.concatenate([outline[:2] for outline in rising]), rising[0][2:]

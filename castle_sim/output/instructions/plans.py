@@ -1,0 +1,167 @@
+"""A step seen from above, with the measurements that locate its new parts."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from castle_sim.arrays import Floats
+from castle_sim.cards.simegu import Tab
+from castle_sim.cards.stock import Stock
+from castle_sim.castle.model import Castle
+from castle_sim.output.instructions.booklet import Move, Step
+from castle_sim.output.instructions.drawing import (
+    FAINT,
+    GREY,
+    INK,
+    MEASURE,
+    NEW,
+    NEW_TINT,
+    SIMEGU,
+    WHITE,
+    Drawing,
+    Label,
+)
+from castle_sim.output.instructions.measuring import Offset, extent
+from castle_sim.output.instructions.placements import Form, Placement, lettered_tabs
+from castle_sim.output.instructions.wording import mm
+from castle_sim.output.raster import corners
+from castle_sim.units import MM
+
+MARGIN = 7.0
+LARGEST = 0.62 / MM  # Millimetres of paper for a metre.
+BELOW = 12 * MM  # What lies no farther than this under a step's feet is drawn.
+OLD_FLAT, OLD_WALL = "#eceef1", "#dcdfe5"
+ACROSS = (0.5, 0.25, 0.75, 0.1, 0.9, 0.37, 0.63)  # Where along an edge a measurement may be drawn.
+
+
+def of_step(castle: Castle, step: Step, earlier: Sequence[Placement], width: float, height: float) -> Drawing:
+    new = [move.placement for move in step.moves]
+    foot = min(part.base[:, 2].min() for part in new)
+    references = [move.position.reference for move in step.moves if move.position]
+    used = [one for one in earlier if one in references or any(one.carries(part) for part in new)]
+    around = [one for one in earlier if one in used or one.top[:, 2].max() > foot - BELOW]
+    in_view = [*new, *(one for one in used if one.form is not Form.HEAP)]
+    plan = _Plan(castle, np.concatenate([part.base for part in in_view]), width, height)
+    plan.drawing.description = f"The plan of step {step.number}, seen from above"
+    for part in around:
+        plan.part(part, is_new=False)
+    for part in new:
+        plan.part(part, is_new=True)
+    # A flat card hides what it is measured from.
+    for part in used if new[0].form is Form.FLAT else ():
+        plan.hidden(part)
+    plan.simegu(new)
+    for move in step.moves:
+        plan.measurements(move)
+    for part in new:
+        plan.number(part, WHITE, NEW)
+    for part in used:
+        plan.number(part, WHITE, GREY)
+    plan.drawing.marks.append(Label(width / 2, height - 2.6, "▼ Front: you are here", GREY, 2.2))
+    return plan.drawing
+
+
+def tab_outline(tab: Tab, stock: Stock) -> Floats:
+    """(4, 3) in its card's frame: the Simegu as it lies before it is folded. The fold is the first side."""
+    half, tip = stock.simegu_width / 2, tab.facing * stock.simegu_height
+    outline = np.array([(0, -half), (0, half), (tip, half), (tip, -half)])
+    return np.pad(
+        (outline if tab.axis == 0 else outline[:, ::-1]) + np.array([tab.x, tab.y]), ((0, 0), (0, 1))
+    )
+
+
+class _Plan:
+    """Draws things of the table's frame, so that some points fill the drawing."""
+
+    def __init__(self, castle: Castle, points: Floats, width: float, height: float) -> None:
+        self._castle, self.drawing = castle, Drawing(width, height)
+        self._outlines = corners(castle.stock, castle.cards, castle.poses)
+        bounds = extent(points)
+        room = np.array([width, height - 3]) - 2 * MARGIN
+        self._scale = min(LARGEST, *room / np.maximum(np.ptp(bounds, axis=0), MM))
+        self._middle = bounds.mean(axis=0)
+
+    def part(self, part: Placement, is_new: bool) -> None:
+        line = NEW if is_new else FAINT
+        fill = NEW_TINT if is_new else OLD_WALL if part.is_upright else OLD_FLAT
+        for card in part.cards:
+            self.drawing.polygon(self._at(self._outlines[card]), fill, line, 0.4 if is_new else 0.25, 0.85)
+            for tab in lettered_tabs(part.kind, self._castle.stock).values():
+                self.drawing.line(self._tab(card, tab)[:2], NEW if is_new else GREY, 0.45)
+        for edge in part.top.reshape(-1, 2, 3) if part.is_upright else ():
+            self.drawing.line(self._at(edge), NEW if is_new else GREY, 0.8)
+
+    def hidden(self, part: Placement) -> None:
+        if part.is_upright:
+            for edge in part.top.reshape(-1, 2, 3):
+                self.drawing.line(self._at(edge), INK, 0.6)
+        elif part.form is not Form.HEAP:
+            self.drawing.line(self._at(part.top[[0, 1, 2, 3, 0]]), GREY, 0.25, is_dashed=True)
+
+    def simegu(self, parts: Iterable[Placement]) -> None:
+        for one in (one for part in parts for one in part.simegu):
+            outline = self._tab(one.floor, one.tab)
+            self.drawing.line(outline[:2], SIMEGU, 1.1)
+            inward = (outline[2] - outline[1]) / np.linalg.norm(outline[2] - outline[1])
+            self.drawing.tag([outline[:2].mean(axis=0) + 2.3 * inward], one.letter, SIMEGU)
+
+    def measurements(self, move: Move) -> None:
+        part = move.placement
+        if move.position is not None:
+            for offset in move.position.offsets:
+                self._offset(offset, extent(part.base), extent(move.position.outline))
+        if part.form is Form.TENT and len(part.simegu) < 2:
+            one, other = part.base[:2], part.base[2:]
+            across = other.mean(axis=0) - one.mean(axis=0)
+            starts = [one[0] + share * (one[1] - one[0]) for share in ACROSS[1:]]
+            self._dimension(
+                [self._at(np.array([start, start + across])) for start in starts], mm(part.spread)
+            )
+
+    def number(self, part: Placement, colour: str, fill: str) -> None:
+        if part.form is Form.HEAP:
+            return
+        middle, rim = self._at(part.top).mean(axis=0), self._at(np.concatenate([part.top, part.base]))
+        places = [middle + share * (point - middle) for share in (0.0, 0.55, 0.8) for point in rim]
+        # A number on an earlier flat card goes to its corner, since its middle belongs to what stands there.
+        is_floor = fill == GREY and not part.is_upright
+        self.drawing.tag(places[::-1] if is_floor else places, part.number, colour, fill)
+
+    def _offset(self, offset: Offset, own: Floats, other: Floats) -> None:
+        """Across the stretch that both edges share, or with a guide line if they share none."""
+        if not offset.distance:
+            return
+        across = 1 - offset.axis
+        low, high = max(own[0, across], other[0, across]), min(own[1, across], other[1, across])
+        if low > high:
+            low = high = float(np.clip(low, *own[:, across]))
+
+        def line(start: tuple[float, float], end: tuple[float, float]) -> Floats:
+            return self._at(np.array([start, end])[:, :: 1 - 2 * offset.axis])
+
+        if not other[0, across] <= low <= other[1, across]:
+            guide = line((offset.start, float(np.clip(low, *other[:, across]))), (offset.start, low))
+            self.drawing.line(guide, MEASURE, 0.15, is_dashed=True)
+        places = [low + share * (high - low) for share in ACROSS]
+        self._dimension([line((offset.start, at), (offset.end, at)) for at in places], mm(offset.distance))
+
+    def _dimension(self, lines: Sequence[Floats], text: str) -> None:
+        """The first of some lines whose figure has room. A short line has its figure beside it."""
+
+        def figure_at(line: Floats) -> Floats:
+            along = line[1] - line[0]
+            is_level = abs(along[0]) > abs(along[1])
+            beside = np.array([0.0, -2.6] if is_level else [1.7 + 0.9 * len(text), 0.0])
+            is_long = np.linalg.norm(along) > (6 + 1.8 * len(text) if is_level else 8)
+            return line.mean(axis=0) + (0 if is_long else beside)
+
+        line = min(lines, key=lambda line: self.drawing.crowding(figure_at(line), text))
+        self.drawing.arrow(*line)
+        self.drawing.tag([figure_at(line)], text, MEASURE, WHITE)
+
+    def _tab(self, card: int, tab: Tab) -> Floats:
+        return self._at(self._castle.poses[card].apply(tab_outline(tab, self._castle.stock)))
+
+    def _at(self, points: Floats) -> Floats:
+        centre = np.array([self.drawing.width, self.drawing.height - 3]) / 2
+        return centre + (points[..., :2] - self._middle) * self._scale * (1, -1)

@@ -1,0 +1,162 @@
+"""Cards painted into pixels with no OpenGL. A depth buffer keeps even a ruin in order."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from castle_sim.arrays import Bools, Floats, Ints
+from castle_sim.cards.art import card_face
+from castle_sim.cards.bent_surfaces import TILE_OVERLAP, tiles
+from castle_sim.cards.poses import Poses, turned
+from castle_sim.cards.shapes import Shape, card_shape
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.castle.model import Card
+from castle_sim.units import DEG, MM
+
+NOTHING = -1  # The owner of a pixel that shows no card.
+TILES = (6, 4)  # A bent card is drawn as so many flat pieces.
+SIMEGU_COLOUR = (240, 172, 60)
+FINEST_FACE = 800  # Pixels along a face's picture, at most.
+# From the front, to the right and above. Its rows are right, down and towards the eye.
+VIEW = np.diag([1, -1, 1]) @ turned(-64 * DEG, axis=0) @ turned(-32 * DEG)
+_LAMP = np.array([-0.25, -0.35, 0.9])
+_CORNERS = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
+_WHOLE_FACE = np.array([(0.0, 0.0), (1.0, 1.0)])
+
+
+class Camera(NamedTuple):
+    """A parallel projection along `VIEW`, onto a picture of `size` pixels."""
+
+    scale: float  # Pixels in a metre.
+    shift: Floats  # (3,): where the origin appears.
+    size: tuple[int, int]
+
+    @classmethod
+    def on(cls, points: Floats, scale: float, size: tuple[int, int]) -> "Camera":
+        """With some points (..., 3) in the middle of the picture."""
+        seen = points.reshape(-1, 3) @ VIEW.T
+        return cls(scale, np.array([*size, 0]) / 2 - (seen.min(axis=0) + seen.max(axis=0)) / 2 * scale, size)
+
+    def see(self, points: Floats) -> Floats:
+        """Points (..., 3) as column, row and nearness."""
+        return points @ VIEW.T * self.scale + self.shift
+
+
+class Painted(NamedTuple):
+    pixels: Floats  # (rows, columns, 3), from 0 to 255.
+    owners: Ints  # (rows, columns): the index of the card that each pixel shows, or `NOTHING`.
+
+
+class _Piece(NamedTuple):
+    """A flat parallelogram of a card's surface."""
+
+    corners: Floats  # (4, 3)
+    normal: Floats
+    window: Floats = _WHOLE_FACE  # The top left and the size of its part of the face's picture.
+    colour: tuple[int, int, int] | None = None  # In place of the picture.
+
+
+def corners(stock: Stock, cards: Sequence[Card], poses: Poses) -> Floats:
+    """(cards, 4, 3): round the edge of each card, as if it were flat."""
+    halves = np.array([(*stock.size(card.kind), 0.0) for card in cards]).reshape(-1, 1, 3) / 2
+    return poses[:, None].apply(_CORNERS * halves)
+
+
+def span(points: Floats) -> Floats:
+    """The width and height, in metres, that points (..., 3) take up in a picture."""
+    return np.ptp(points.reshape(-1, 3) @ VIEW[:2].T, axis=0)
+
+
+def table(camera: Camera, outlines: Floats, colour: str, shadow: str) -> Floats:
+    """A background, with the shadows of outlines (n, 4, 3)."""
+    image = Image.new("RGB", camera.size, colour)
+    for outline in camera.see(outlines - outlines[..., 2:] * _LAMP / _LAMP[2]):
+        ImageDraw.Draw(image).polygon(outline[:, :2].ravel().tolist(), shadow)
+    return np.array(image, np.float32)
+
+
+def paint(stock: Stock, cards: Sequence[Card], poses: Poses, camera: Camera, background: Floats) -> Painted:
+    """Paint the cards over a background, which is changed."""
+    painted = Painted(background, np.full(camera.size[::-1], NOTHING, np.int32))
+    nearness = np.full(camera.size[::-1], -np.inf, np.float32)
+    # The nearest go first, so that few pixels are coloured twice.
+    for index in np.argsort(-poses.position @ VIEW[2], kind="stable").tolist():
+        card = cards[index]
+        for piece in _pieces(card_shape(card.kind, stock), poses[index : index + 1]):
+            if (found := _uncovered(nearness, camera.see(piece.corners))) is None:
+                continue
+            where, shares = found
+            is_back = bool(piece.normal @ VIEW[2] < 0)
+            light = 0.78 + 0.22 * float(piece.normal @ _LAMP) * (-1 if is_back else 1)
+            if piece.colour is None:
+                face = _face(card.kind, card.value, stock, is_back, _face_pixels(card.kind, stock, camera))
+                on_face = (piece.window[0] + shares * piece.window[1]).clip(0, 1 - 1e-9)
+                column, row = (on_face * face.shape[1::-1]).astype(int).T
+                painted.pixels[where] = face[row, column] * light
+            else:
+                painted.pixels[where] = np.multiply(piece.colour, light)
+            painted.owners[where] = index
+    return painted
+
+
+def borders(owners: Ints) -> Bools:
+    """(rows, columns): true along a line one pixel wide, wherever the owner changes."""
+    found = np.zeros(owners.shape, bool)
+    found[1:] |= owners[1:] != owners[:-1]
+    found[:, 1:] |= owners[:, 1:] != owners[:, :-1]
+    return found
+
+
+def _pieces(shape: Shape, pose: Poses) -> Iterator[_Piece]:
+    """The pieces of one card. A bent one is drawn without its Simegu."""
+    if pose.bend is None:
+        for index, halves in enumerate(shape.half_extents):
+            frame = pose[0] @ shape.rectangles[index]
+            colour = SIMEGU_COLOUR if index else None
+            yield _Piece(frame.apply(_CORNERS * halves), frame.rotation[:, 2], colour=colour)
+        return
+    middles, along_x, along_y = (part[0] for part in tiles(shape.half_sizes[:1], pose, TILES))
+    size = (1 + TILE_OVERLAP) / np.array(TILES)
+    for tile in np.ndindex(TILES):
+        sides = (1 + TILE_OVERLAP) * np.array([along_x[tile], along_y[tile]])
+        normal = np.cross(*sides)
+        middle = np.array([tile[0] + 0.5, TILES[1] - tile[1] - 0.5]) / TILES
+        window = np.array([middle - size / 2, size])
+        yield _Piece(middles[tile] + _CORNERS[:, :2] @ sides, normal / np.linalg.norm(normal), window)
+
+
+def _uncovered(nearness: Floats, seen: Floats) -> tuple[tuple[Ints, Ints], Floats] | None:
+    """The pixels at which a piece is the nearest so far, and how far along its two sides each one lies.
+
+    `seen` is its corners (4, 3), in pixels. `nearness` is brought up to date.
+    """
+    origin = seen[3]  # The face's top left.
+    sides = seen[[2, 0]] - origin
+    left, top = np.maximum(seen[:, :2].min(axis=0), 0).astype(int)
+    right, bottom = np.minimum(seen[:, :2].max(axis=0) + 1, nearness.shape[::-1]).astype(int)
+    if left >= right or top >= bottom or abs(np.linalg.det(sides[:, :2])) < 1e-6:  # Outside, or edge on.
+        return None
+    x = (np.arange(left, right) + 0.5 - origin[0]).astype(np.float32)
+    y = (np.arange(top, bottom) + 0.5 - origin[1]).astype(np.float32)[:, None]
+    along, down = (x * per_x + y * per_y for per_x, per_y in np.linalg.inv(sides[:, :2]).T.tolist())
+    near = float(origin[2]) + along * float(sides[0, 2]) + down * float(sides[1, 2])
+    so_far = nearness[top:bottom, left:right]
+    shows = (along >= 0) & (along < 1) & (down >= 0) & (down < 1) & (near > so_far)
+    so_far[shows] = near[shows]
+    rows, columns = np.nonzero(shows)
+    return (rows + top, columns + left), np.column_stack([along[shows], down[shows]])
+
+
+def _face_pixels(kind: Kind, stock: Stock, camera: Camera) -> int:
+    """How long a face's picture should be. It goes by doublings, so that few have to be painted."""
+    wanted = max(stock.size(kind)) * camera.scale
+    return min(FINEST_FACE, 50 * 2 ** max(0, int(np.log2(wanted / 50))))
+
+
+@lru_cache(maxsize=64)
+def _face(kind: Kind, value: int, stock: Stock, is_back: bool, pixels: int) -> Ints:
+    """(rows, columns, 3)"""
+    return np.array(card_face(kind, value, stock, pixels * MM / max(stock.size(kind)), is_back))
