@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import product
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.cards.art import card_face
+from castle_sim.cards.art.plain import BRASS
 from castle_sim.cards.bent_surfaces import TILE_OVERLAP, tiles
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape, card_shape
@@ -16,10 +19,12 @@ from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
 from castle_sim.units import DEG, MM
 
+Pixels: TypeAlias = NDArray[np.uint8]  # (rows, columns, 3)
+
 NOTHING = -1  # The owner of a pixel that shows no card.
 TILES = (6, 4)  # A bent card is drawn as so many flat pieces.
 SIMEGU_COLOUR = (240, 172, 60)
-FINEST_FACE = 800  # Pixels along a face's picture, at most.
+FINEST_FACE = 400  # Pixels along a face's picture, at most.
 # From the front, to the right and above. Its rows are right, down and towards the eye.
 VIEW = np.diag([1, -1, 1]) @ turned(-64 * DEG, axis=0) @ turned(-32 * DEG)
 _LAMP = np.array([-0.25, -0.35, 0.9])
@@ -45,11 +50,6 @@ class Camera(NamedTuple):
         return points @ VIEW.T * self.scale + self.shift
 
 
-class Painted(NamedTuple):
-    pixels: Floats  # (rows, columns, 3), from 0 to 255.
-    owners: Ints  # (rows, columns): the index of the card that each pixel shows, or `NOTHING`.
-
-
 class _Piece(NamedTuple):
     """A flat parallelogram of a card's surface."""
 
@@ -57,6 +57,14 @@ class _Piece(NamedTuple):
     normal: Floats
     window: Floats = _WHOLE_FACE  # The top left and the size of its part of the face's picture.
     colour: tuple[int, int, int] | None = None  # In place of the picture.
+
+
+class _Uncovered(NamedTuple):
+    """The pixels at which a piece is the nearest so far."""
+
+    box: tuple[slice, slice]
+    shows: Bools  # Within the box.
+    shares: tuple[Floats, Floats]  # How far along the piece's two sides each of them lies.
 
 
 def corners(stock: Stock, cards: Sequence[Card], poses: Poses) -> Floats:
@@ -70,36 +78,36 @@ def span(points: Floats) -> Floats:
     return np.ptp(points.reshape(-1, 3) @ VIEW[:2].T, axis=0)
 
 
-def table(camera: Camera, outlines: Floats, colour: str, shadow: str) -> Floats:
+def table(camera: Camera, outlines: Floats, colour: str, shadow: str) -> Pixels:
     """A background, with the shadows of outlines (n, 4, 3)."""
     image = Image.new("RGB", camera.size, colour)
     for outline in camera.see(outlines - outlines[..., 2:] * _LAMP / _LAMP[2]):
         ImageDraw.Draw(image).polygon(outline[:, :2].ravel().tolist(), shadow)
-    return np.array(image, np.float32)
+    return np.array(image)
 
 
-def paint(stock: Stock, cards: Sequence[Card], poses: Poses, camera: Camera, background: Floats) -> Painted:
-    """Paint the cards over a background, which is changed."""
-    painted = Painted(background, np.full(camera.size[::-1], NOTHING, np.int32))
+def paint(
+    stock: Stock, cards: Sequence[Card], poses: Poses, camera: Camera, onto: Pixels | None = None
+) -> Ints:
+    """Paint the cards onto a picture, if one is given. Returns the index of the card at each pixel."""
+    owners = np.full(camera.size[::-1], NOTHING, np.int32)
     nearness = np.full(camera.size[::-1], -np.inf, np.float32)
     # The nearest go first, so that few pixels are coloured twice.
     for index in np.argsort(-poses.position @ VIEW[2], kind="stable").tolist():
         card = cards[index]
-        for piece in _pieces(card_shape(card.kind, stock), poses[index : index + 1]):
-            if (found := _uncovered(nearness, camera.see(piece.corners))) is None:
-                continue
-            where, shares = found
-            is_back = bool(piece.normal @ VIEW[2] < 0)
-            light = 0.78 + 0.22 * float(piece.normal @ _LAMP) * (-1 if is_back else 1)
-            if piece.colour is None:
-                face = _face(card.kind, card.value, stock, is_back, _face_pixels(card.kind, stock, camera))
-                on_face = (piece.window[0] + shares * piece.window[1]).clip(0, 1 - 1e-9)
-                column, row = (on_face * face.shape[1::-1]).astype(int).T
-                painted.pixels[where] = face[row, column] * light
-            else:
-                painted.pixels[where] = np.multiply(piece.colour, light)
-            painted.owners[where] = index
-    return painted
+        surface = _block if card.kind.is_weight else _pieces
+        for piece in surface(card_shape(card.kind, stock), poses[index : index + 1]):
+            if found := _uncovered(nearness, camera.see(piece.corners)):
+                owners[found.box][found.shows] = index
+                if onto is not None:
+                    onto[found.box][found.shows] = _colours(stock, card, piece, found, camera)
+    return owners
+
+
+@lru_cache(maxsize=64)
+def face(kind: Kind, value: int, stock: Stock, is_back: bool, length: int) -> Pixels:
+    """One side of a card, so many pixels long."""
+    return np.array(card_face(kind, value, stock, length * MM / max(stock.size(kind)), is_back))
 
 
 def borders(owners: Ints) -> Bools:
@@ -128,11 +136,16 @@ def _pieces(shape: Shape, pose: Poses) -> Iterator[_Piece]:
         yield _Piece(middles[tile] + _CORNERS[:, :2] @ sides, normal / np.linalg.norm(normal), window)
 
 
-def _uncovered(nearness: Floats, seen: Floats) -> tuple[tuple[Ints, Ints], Floats] | None:
-    """The pixels at which a piece is the nearest so far, and how far along its two sides each one lies.
+def _block(shape: Shape, pose: Poses) -> Iterator[_Piece]:
+    """The six faces of a weight, which is too thick to draw as a sheet."""
+    frame, halves = pose[0], shape.half_extents[0]
+    for axis, side in product(range(3), (-1, 1)):
+        face = np.roll(_CORNERS + np.array([0, 0, side]), axis + 1, axis=1) * halves
+        yield _Piece(frame.apply(face), frame.rotation[:, axis], colour=None if axis == 2 else BRASS)
 
-    `seen` is its corners (4, 3), in pixels. `nearness` is brought up to date.
-    """
+
+def _uncovered(nearness: Floats, seen: Floats) -> _Uncovered | None:
+    """For a piece whose corners (4, 3) are given in pixels. `nearness` is brought up to date."""
     origin = seen[3]  # The face's top left.
     sides = seen[[2, 0]] - origin
     left, top = np.maximum(seen[:, :2].min(axis=0), 0).astype(int)
@@ -145,18 +158,22 @@ def _uncovered(nearness: Floats, seen: Floats) -> tuple[tuple[Ints, Ints], Float
     near = float(origin[2]) + along * float(sides[0, 2]) + down * float(sides[1, 2])
     so_far = nearness[top:bottom, left:right]
     shows = (along >= 0) & (along < 1) & (down >= 0) & (down < 1) & (near > so_far)
-    so_far[shows] = near[shows]
-    rows, columns = np.nonzero(shows)
-    return (rows + top, columns + left), np.column_stack([along[shows], down[shows]])
+    np.copyto(so_far, near, where=shows)
+    return _Uncovered((slice(top, bottom), slice(left, right)), shows, (along[shows], down[shows]))
 
 
-def _face_pixels(kind: Kind, stock: Stock, camera: Camera) -> int:
-    """How long a face's picture should be. It goes by doublings, so that few have to be painted."""
-    wanted = max(stock.size(kind)) * camera.scale
-    return min(FINEST_FACE, 50 * 2 ** max(0, int(np.log2(wanted / 50))))
-
-
-@lru_cache(maxsize=64)
-def _face(kind: Kind, value: int, stock: Stock, is_back: bool, pixels: int) -> Ints:
-    """(rows, columns, 3)"""
-    return np.array(card_face(kind, value, stock, pixels * MM / max(stock.size(kind)), is_back))
+def _colours(stock: Stock, card: Card, piece: _Piece, found: _Uncovered, camera: Camera) -> Floats:
+    is_back = bool(piece.normal @ VIEW[2] < 0)
+    light = np.float32(0.78 + 0.22 * float(piece.normal @ _LAMP) * (-1 if is_back else 1))
+    if piece.colour is not None:
+        return np.multiply(piece.colour, light)
+    # Sizes go by doublings, so that few pictures have to be painted.
+    length = 100 * 2 ** max(0, int(np.log2(max(stock.size(card.kind)) * camera.scale / 100)))
+    picture = face(card.kind, 0 if is_back else card.value, stock, is_back, min(length, FINEST_FACE))
+    column, row = (
+        ((start + shares * size) * count).astype(int).clip(0, count - 1)
+        for shares, (start, size), count in zip(
+            found.shares, piece.window.T.tolist(), picture.shape[1::-1], strict=True
+        )
+    )
+    return picture.reshape(-1, 3).take(row * picture.shape[1] + column, axis=0) * light

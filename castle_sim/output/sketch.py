@@ -32,11 +32,10 @@ def sketches(
         camera = raster.Camera.on(points, scale * FINENESS, (width, height))
         to_the_foot = (spans[:, 1].max() - span[1]) / 2 * camera.scale
         camera = camera._replace(shift=camera.shift + np.array([0, to_the_foot, 0]))
-        pixels, owners = raster.paint(
-            stock, cards, poses, camera, raster.table(camera, points, TABLE, SHADOW)
-        )
+        pixels = raster.table(camera, points, TABLE, SHADOW)
+        owners = raster.paint(stock, cards, poses, camera, pixels)
         pixels[raster.borders(owners)] = RIM
         is_marked = np.isin(owners, list(marked))
         pixels[is_marked] = 0.3 * pixels[is_marked] + 0.7 * np.array(MARK)
-        pictures.append(Image.fromarray(pixels.astype(np.uint8)).reduce(FINENESS))
+        pictures.append(Image.fromarray(pixels).reduce(FINENESS))
     return pictures

@@ -1,15 +1,15 @@
 """A castle as the steps that build it: the one model from which every format is written."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Castle
 from castle_sim.output.instructions import wording
-from castle_sim.output.instructions.measuring import Position, directly_over, position
-from castle_sim.output.instructions.placements import Placement, find_placements, in_steps
+from castle_sim.output.instructions.measuring import Position, position
+from castle_sim.output.instructions.placements import Placement, find_placements, in_steps, simegu_in_use
 from castle_sim.output.instructions.steadiness import Statics, Steadiness
 from castle_sim.physics.world import DivergedError
 from castle_sim.scenario import Scenario
@@ -25,6 +25,7 @@ class Move:
 
     placement: Placement
     position: Position | None
+    folded: tuple[str, ...]  # The letters of its own Simegu that later walls will use.
     text: str
 
     def to_dict(self) -> dict[str, Any]:
@@ -35,6 +36,7 @@ class Move:
             "cards": list(part.cards),
             "at_mm": [round(value / MM, 1) + 0.0 for value in part.base[:, :2].mean(axis=0).tolist()],
             "simegu": [{"floor": one.floor, "letter": one.letter} for one in part.simegu],
+            "folded": list(self.folded),
             "text": self.text,
         }
 
@@ -85,6 +87,7 @@ class Booklet:
     steps: tuple[Step, ...]
     problems: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    surface: str | None = None  # What the table is covered with, if the scenario says.
 
     @property
     def stands(self) -> bool:
@@ -112,7 +115,7 @@ class Booklet:
             "problems": list(self.problems),
             "notes": list(self.notes),
             "kit": {kind.value: count for kind, count in self.kit.items()},
-            "cards": len(self.castle.cards),
+            "cards": sum(self.kit.values()),
             "levels": self.castle.levels,
             "height_mm": round(self.castle.height / MM, 1),
             "delicate": list(self.delicate),
@@ -133,9 +136,8 @@ def plan_booklet(scenario: Scenario, on_step: Callable[[int, int], object]) -> B
         judged.append(statics.after(group))
     steps = tuple(_step(castle, placements, groups[index], index, judged) for index in range(len(groups)))
     notes = tuple(caveats.of_bending(stage, creased=()))
-    if not stage.fallen.any():
-        return Booklet(scenario.name, castle, steps, (), (*stage.notes, *notes))
-    return Booklet(scenario.name, castle, steps, stage.notes, notes)
+    problems, notes = (stage.notes, notes) if stage.fallen.any() else ((), (*stage.notes, *notes))
+    return Booklet(scenario.name, castle, steps, problems, notes, scenario.stock.surface)
 
 
 def _built(scenario: Scenario) -> Stage:
@@ -152,7 +154,7 @@ def _step(
     index: int,
     judged: Sequence[Steadiness],
 ) -> Step:
-    moves = tuple(_move(castle, new, placements[: placements.index(new)]) for new in group)
+    moves = tuple(_moves(castle, group, placements))
     parts = [move.placement for move in moves]
     held_until = next((later + 1 for later in range(index, len(judged)) if not judged[later].falling), None)
     level = int(castle.structure.level[parts[0].cards[0]])
@@ -160,6 +162,10 @@ def _step(
     return Step(index + 1, wording.title(parts), level, moves, judged[index], warnings)
 
 
-def _move(castle: Castle, new: Placement, earlier: Sequence[Placement]) -> Move:
-    found = position(new, earlier)
-    return Move(new, found, wording.directions(castle, new, earlier, found, directly_over(new, earlier)))
+def _moves(castle: Castle, group: Iterable[Placement], placements: Sequence[Placement]) -> Iterator[Move]:
+    in_use, last = simegu_in_use(placements), ""
+    for new in group:
+        earlier, folded = placements[: placements.index(new)], in_use.get(new.cards[0], ())
+        action, found = wording.action(castle, new, earlier, folded), position(new, earlier)
+        text, last = "Do the same again." if action == last else action, action
+        yield Move(new, found, folded, f"{text} {wording.measurements(new, found)}" if found else text)

@@ -1,9 +1,10 @@
-"""The diagrams that come before the steps: which Simegu to fold, and the shape of each kind of tent."""
+"""The diagrams that come before the steps: which Simegu to fold, and the shapes of tents and cells."""
 
 from collections.abc import Collection
 
 import numpy as np
 
+from castle_sim.cards.poses import turned
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.output.instructions.drawing import (
     FAINT,
@@ -50,7 +51,7 @@ def tent(part: Placement) -> Drawing:
     half, top = part.spread / 2 * scale, ground - part.height * scale
     drawing.line([(middle - half - 4, ground), (middle + half + 9, ground)], GREY, 0.4)
     drawing.line([(middle - half, ground), (middle, top), (middle + half, ground)], NEW, 0.8)
-    for way in (-1, 1) if len(part.simegu) > 1 else ():
+    for way in (-1, 1) if part.is_seated else ():
         x = middle + way * (half + 0.7)
         drawing.line([(x, ground), (x, ground - 2)], SIMEGU, 0.7)
     drawing.line([(middle + 1, top), (middle + half + 9, top)], MEASURE, 0.15, is_dashed=True)
@@ -60,4 +61,18 @@ def tent(part: Placement) -> Drawing:
     ):
         drawing.arrow(*np.array(line))
         drawing.tag([np.mean(line, axis=0)], mm(length), MEASURE, WHITE)
+    return drawing
+
+
+def cell(part: Placement) -> Drawing:
+    """The tops of a cell's walls, from above."""
+    drawing = Drawing(WIDTH, HEIGHT, "A pinwheel of four walls, seen from above")
+    tops = (part.top - part.top.mean(axis=0)) @ turned(part.heading)
+    scale = (HEIGHT - 4) / np.ptp(tops[:, 1])
+    middle = np.array([WIDTH, HEIGHT]) / 2
+    for edge in tops.reshape(-1, 2, 3):
+        drawing.line(middle + edge[:, :2] * scale * (1, -1), NEW, 0.8)
+    half = abs(tops[:2, 1].mean())
+    drawing.arrow(middle - (half * scale, 0), middle + np.array([half * scale, 0]))
+    drawing.tag([middle], mm(2 * half), MEASURE, WHITE)
     return drawing

@@ -21,7 +21,7 @@ TOP, BOTTOM = 12.0, 15.0
 BODY, CAPTION, HEADING, TITLE = 3.0, 2.8, 4.6, 9.0  # Sizes of lettering.
 LEADING = 1.36
 GAP, BETWEEN_SECTIONS = 3.0, 6.0
-STEP_BOX, INDENT = 11.0, 18.0
+STEP_BOX, INDENT = 11.0, 19.0
 
 Measure: TypeAlias = Callable[[str, float, bool], float]  # The width of a text of a size, bold or not.
 

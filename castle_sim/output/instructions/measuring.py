@@ -1,22 +1,25 @@
 """Where a part goes, as two distances that a ruler can take from something that is already there."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from castle_sim.arrays import Floats
+from castle_sim.cards.poses import turned
 from castle_sim.output.instructions.placements import Form, Placement
-from castle_sim.units import MM
+from castle_sim.units import DEG, MM
 
 RULER = 0.5 * MM  # Distances are rounded to this.
+SQUARE = 1 * DEG  # A smaller turn or lean is not worth a word.
 SAME_HEIGHT = 10 * MM  # A ruler can reach from one part to another that is this much higher or lower.
 BESIDE = 25 * MM  # A neighbour is measured from only if it is this much handier than what the part rests on.
 LOW, HIGH = 0, 1  # The left or front side, and the right or back.
 
 
 class Offset(NamedTuple):
-    """From one side of an earlier part to one side of a new one, along x or y."""
+    """From one side of an earlier part to one side of a new one, along an axis of the `Position`."""
 
     axis: int
     side: int
@@ -30,15 +33,22 @@ class Offset(NamedTuple):
 
 
 class Position(NamedTuple):
-    """How to find a part's place."""
+    """How to find a part's place. Parts that are askew together are measured along their own sides."""
 
     reference: Placement
-    outline: Floats  # (n, 3): the edge or ridge of the reference that is measured from.
+    is_from_top: bool  # Of the reference. Otherwise from its base.
+    turn: float  # Of the axes, from the table's.
+    own: Floats  # (n, 3), in those axes: the outline that is measured to,
+    other: Floats  # and the one that is measured from.
     offsets: tuple[Offset, Offset]
 
 
 def rounded(length: float) -> float:
     return round(length / RULER) * RULER
+
+
+def is_square(angle: float) -> bool:
+    return abs(math.remainder(angle, math.pi / 2)) < SQUARE
 
 
 def extent(points: Floats) -> Floats:
@@ -48,7 +58,7 @@ def extent(points: Floats) -> Floats:
 
 def position(new: Placement, earlier: Sequence[Placement]) -> Position | None:
     """The shortest pair of measurements. None for the first part, and for a tent that Simegu locate."""
-    if not earlier or (new.form is Form.TENT and len(new.simegu) > 1):
+    if not earlier or new.is_seated:
         return None
     return min((_measured(new, one) for one in earlier), key=lambda found: _awkwardness(new, found))
 
@@ -65,24 +75,38 @@ def directly_over(new: Placement, earlier: Sequence[Placement]) -> Placement | N
 
 def _measured(new: Placement, reference: Placement) -> Position:
     foot = new.base[:, 2].min()
-    outline = min(reference.top, reference.base, key=lambda points: abs(points[:, 2].mean() - foot))
-    own, other = extent(new.base), extent(outline)
+    is_from_top = abs(reference.top[:, 2].mean() - foot) <= abs(reference.base[:, 2].mean() - foot)
+    is_alike = new.form is Form.WEIGHT or is_square(new.heading - reference.heading)
+    is_askew = is_alike and not is_square(reference.heading)
+    turn = math.remainder(reference.heading, math.pi / 2) if is_askew else 0.0
+    own = _landmarks(new, new.base) @ turned(turn)
+    other = _landmarks(reference, reference.top if is_from_top else reference.base) @ turned(turn)
+    ends, starts = extent(own), extent(other)
     x, y = (
         min(
             (
-                Offset(axis, side, from_side, other[from_side, axis], own[side, axis])
+                Offset(axis, side, from_side, starts[from_side, axis], ends[side, axis])
                 for side, from_side in ((LOW, LOW), (HIGH, HIGH), (LOW, HIGH), (HIGH, LOW))
             ),
             key=lambda offset: abs(offset.distance),
         )
         for axis in (0, 1)
     )
-    return Position(reference, outline, (x, y))
+    return Position(reference, bool(is_from_top), turn, own, other, (x, y))
+
+
+def _landmarks(part: Placement, outline: Floats) -> Floats:
+    """Coins differ in size, so a weight is known by its middle. A cell is known by its square."""
+    middle = outline.mean(axis=0)
+    if part.form is Form.CELL:
+        edges = outline.reshape(-1, 2, 3)
+        return edges[range(len(edges)), np.linalg.norm(edges - middle, axis=2).argmin(axis=1)]
+    return middle[None] if part.form is Form.WEIGHT else outline
 
 
 def _awkwardness(new: Placement, found: Position) -> tuple[bool, bool, float]:
-    """A heap has no edges to speak of, and a ruler cannot reach to another height."""
-    is_out_of_reach = abs(found.outline[:, 2].mean() - new.base[:, 2].min()) > SAME_HEIGHT
-    is_support = found.reference.carries(new)
-    length = sum(abs(offset.distance) for offset in found.offsets) + (0.0 if is_support else BESIDE)
-    return found.reference.form is Form.HEAP, bool(is_out_of_reach), round(length, 6)
+    """A ruler cannot reach to another height, and a heap has no edges to speak of."""
+    is_out_of_reach = abs(found.other[:, 2].mean() - new.base[:, 2].min()) > SAME_HEIGHT
+    length = sum(abs(offset.distance) for offset in found.offsets)
+    length += 0.0 if found.reference.carries(new) else BESIDE
+    return bool(is_out_of_reach), found.reference.form is Form.HEAP, round(length, 6)

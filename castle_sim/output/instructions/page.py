@@ -101,14 +101,15 @@ def _mark(mark: Line | Label | Picture) -> str:
             )
         case Label():
             return (
-                f'<text x="{mark.x:.2f}" y="{mark.baseline:.2f}" fill="{mark.colour}" font-size="{mark.size:g}" '
-                f'font-weight="{"bold" if mark.is_bold else "normal"}" text-anchor="{mark.anchor}">'
-                f"{escape(mark.text)}</text>"
+                f'<text x="{mark.x:.2f}" y="{mark.baseline:.2f}" text-anchor="{mark.anchor}" '
+                f'font-size="{mark.size:g}" font-weight="{"bold" if mark.is_bold else "normal"}" '
+                f'fill="{mark.colour}">{escape(mark.text)}</text>'
             )
         case Picture():
             png = io.BytesIO()
             mark.image.save(png, "PNG")
             return (
-                f'<image x="{mark.x:.2f}" y="{mark.y:.2f}" width="{mark.width:.2f}" height="{mark.height:.2f}" '
-                f'preserveAspectRatio="none" href="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"/>'
+                f'<image x="{mark.x:.2f}" y="{mark.y:.2f}" width="{mark.width:.2f}" '
+                f'height="{mark.height:.2f}" preserveAspectRatio="none" '
+                f'href="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"/>'
             )

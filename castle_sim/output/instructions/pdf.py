@@ -43,6 +43,7 @@ def write_pdf(title: str, sections: Iterable[Section], path: Path, paper: Paper)
             document.savefig(figure)
 
 
+@cache
 def _font(size: float, is_bold: bool) -> FontProperties:
     return FontProperties(family="DejaVu Sans", size=size, weight="bold" if is_bold else "normal")
 

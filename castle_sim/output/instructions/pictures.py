@@ -6,13 +6,20 @@ import numpy as np
 from PIL import Image, ImageColor
 from scipy import ndimage
 
-from castle_sim.arrays import Bools, Floats
-from castle_sim.cards.art import card_face
-from castle_sim.cards.stock import Kind
+from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.castle.model import Castle
 from castle_sim.output import raster
 from castle_sim.output.instructions.booklet import Step
-from castle_sim.output.instructions.drawing import FAINT, INK, NEW, PAPER, WHITE, Drawing, Label, Picture
+from castle_sim.output.instructions.drawing import (
+    FAINT,
+    GREY,
+    INK,
+    NEW,
+    PAPER,
+    WHITE,
+    Drawing,
+    Picture,
+)
 from castle_sim.output.instructions.placements import Form
 from castle_sim.units import MM
 
@@ -21,7 +28,8 @@ MARGIN = 4.0
 LARGEST = 0.45 / MM  # Millimetres of paper for a metre, so that one card does not fill a picture.
 NEAR = 90 * MM  # A step's picture takes in at least the cards that come this near to its own.
 PALENESS = 0.58  # Of the cards that are already there.
-INSET = (15.0, 30.0)
+THICK_LINES = 3 / MM  # Pixels in a metre. In a smaller picture they would hide the cards.
+INSET, WIDE_INSET = (13.0, 34.0), (20.0, 14.0)
 SHADOW = "#e7e2d7"
 
 
@@ -43,20 +51,21 @@ def of_step(castle: Castle, step: Step, width: float, height: float) -> Drawing:
     outlines = raster.corners(castle.stock, castle.cards[:count], castle.poses[:count])
     low, high = outlines[first:].min(axis=(0, 1)) - NEAR, outlines[first:].max(axis=(0, 1)) + NEAR
     near = outlines[((outlines >= low) & (outlines <= high)).all(axis=(1, 2))]
-    scale = min(LARGEST, *(np.array([width, height]) - 2 * MARGIN) / np.maximum(raster.span(near), MM))
-    camera = _camera(near, scale, width, height)
+    camera = _close_up(near, width, height, 0.0)
+    middles = camera.see(outlines.mean(axis=1))[:, :2]
+    is_cropped = ((middles < 0) | (middles > camera.size)).any()
+    if is_cropped and _is_tall(outlines):
+        camera = _close_up(near, width, height, INSET[0])
     image, owners = _painted(castle, first, count, camera)
     drawing = Drawing(width, height, f"The castle after step {step.number}, with its new cards in colour")
     drawing.marks.append(Picture(0, 0, width, height, image))
-    middles = camera.see(outlines.mean(axis=1))[:, :2]
-    if ((middles < 0) | (middles > camera.size)).any():
+    if is_cropped:
         _add_inset(drawing, castle, first, outlines)
     for part in (move.placement for move in step.moves if move.placement.form is not Form.HEAP):
         shown = np.isin(owners, part.cards)
-        hidden_at = middles[list(part.cards)].mean(axis=0) / FINENESS
+        hidden_at = camera.see(outlines[list(part.cards)].mean(axis=(0, 1)))[:2] / FINENESS
         places = _deepest(shown[::FINENESS, ::FINENESS]) if shown.any() else [hidden_at]
         drawing.tag([place / PIXELS_PER_MM for place in places], part.number, WHITE, NEW)
-    drawing.marks.append(Label(2, height - 2.6, "From the front right", FAINT, 2.2, anchor="start"))
     return drawing
 
 
@@ -64,20 +73,16 @@ def of_card(castle: Castle, card: int, height: float) -> Drawing:
     """One card's face, as it is usually seen, and in proportion to the castle's other cards."""
     kind, value = castle.cards[card].kind, castle.cards[card].value
     sizes = {one.kind: castle.stock.size(one.kind) for one in castle.cards}
-    shown = {one: size[::-1] if _stands_tall(one) else size for one, size in sizes.items()}
+    shown = {one: size[::-1] if one.stands_tall else size for one, size in sizes.items()}
     scale = height / max(max(size[0] / 2, size[1]) for size in shown.values())
-    image = card_face(kind, value, castle.stock, 12 * scale * MM)
-    image = image.transpose(Image.Transpose.ROTATE_90) if _stands_tall(kind) else image
+    image = Image.fromarray(raster.face(kind, value, castle.stock, False, 200))
+    image = image.transpose(Image.Transpose.ROTATE_90) if kind.stands_tall and not kind.is_weight else image
     width, tall = (side * scale for side in shown[kind])
     drawing = Drawing(width + 0.4, height + 0.4, kind.label)
-    drawing.marks.append(Picture(0.2, 0.2 + height - tall, width, tall, image))
-    x, y = (0.2, width + 0.2), (0.2 + height - tall, height + 0.2)
+    drawing.marks.append(Picture(0.2, 0.2 + (height - tall) / 2, width, tall, image))
+    x, y = (0.2, width + 0.2), (0.2 + (height - tall) / 2, 0.2 + (height + tall) / 2)
     drawing.line([(x[0], y[0]), (x[1], y[0]), (x[1], y[1]), (x[0], y[1]), (x[0], y[0])], INK, 0.15)
     return drawing
-
-
-def _stands_tall(kind: Kind) -> bool:
-    return kind is Kind.HEKI
 
 
 def _camera(points: Floats, scale: float, width: float, height: float) -> raster.Camera:
@@ -86,24 +91,39 @@ def _camera(points: Floats, scale: float, width: float, height: float) -> raster
     return raster.Camera.on(points, scale * fine, size)
 
 
-def _painted(castle: Castle, first: int, count: int, camera: raster.Camera) -> tuple[Image.Image, Floats]:
+def _close_up(points: Floats, width: float, height: float, spare: float) -> raster.Camera:
+    """As near as it can be, with so many millimetres left free on the right."""
+    room = np.array([width - spare, height]) - 2 * MARGIN
+    camera = _camera(points, min(LARGEST, *room / np.maximum(raster.span(points), MM)), width, height)
+    return camera._replace(shift=camera.shift - (spare / 2 * PIXELS_PER_MM * FINENESS, 0, 0))
+
+
+def _is_tall(outlines: Floats) -> bool:
+    width, height = raster.span(outlines)
+    return bool(height > 1.3 * width)
+
+
+def _painted(castle: Castle, first: int, count: int, camera: raster.Camera) -> tuple[Image.Image, Ints]:
     """The first `count` cards, and whose each pixel is. If some are new, the others are pale."""
     cards, poses = castle.cards[:count], castle.poses[:count]
-    paper = np.array(ImageColor.getrgb(PAPER), np.float32)
-    table = raster.table(camera, raster.corners(castle.stock, cards, poses), PAPER, SHADOW)
-    pixels, owners = raster.paint(castle.stock, cards, poses, camera, table)
-    pixels[_widened(raster.borders(owners), 1)] = ImageColor.getrgb(INK)
+    pixels = raster.table(camera, raster.corners(castle.stock, cards, poses), PAPER, SHADOW)
+    owners = raster.paint(castle.stock, cards, poses, camera, pixels)
+    edges = _widened(raster.borders(owners), int(camera.scale > THICK_LINES))
     if first < count:
-        old = _widened((owners != raster.NOTHING) & (owners < first), 1) & (owners < first)
-        pixels[old] += PALENESS * (paper - pixels[old])
-        pixels[_widened(raster.borders(owners >= first), 3)] = ImageColor.getrgb(NEW)
-    image = Image.fromarray(pixels.astype(np.uint8)).reduce(FINENESS)
+        old = (owners != raster.NOTHING) & (owners < first)
+        paler = (np.arange(256) * (1 - PALENESS) + 255 * PALENESS).astype(np.uint8)
+        pixels = np.where(old[..., None], paler[pixels], pixels)
+        pixels[edges] = ImageColor.getrgb(GREY)
+        pixels[_widened(raster.borders(np.maximum(owners, first - 1)), 2)] = ImageColor.getrgb(NEW)
+    else:
+        pixels[edges] = ImageColor.getrgb(INK)
+    image = Image.fromarray(pixels).reduce(FINENESS)
     return _in_few_colours(image), owners
 
 
 def _in_few_colours(image: Image.Image) -> Image.Image:
     """A third of the size in either format."""
-    return image.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    return image.quantize(255, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
 
 
 def _widened(mask: Bools, pixels: int) -> Bools:
@@ -125,12 +145,12 @@ def _deepest(shown: Bools) -> Sequence[Floats]:
 
 def _add_inset(drawing: Drawing, castle: Castle, first: int, outlines: Floats) -> None:
     size = raster.span(outlines)
-    scale = min(np.array(INSET if size[1] > size[0] else (24.0, 18.0)) / size)
+    scale = min(np.array(INSET if _is_tall(outlines) else WIDE_INSET) / size)
     width, height = size * scale + 2
     camera = _camera(outlines, scale, width, height)
     cards, poses = castle.cards[: len(outlines)], castle.poses[: len(outlines)]
-    blank = np.full((*camera.size[::-1], 3), 255, np.float32)
-    pixels, owners = raster.paint(castle.stock, cards, poses, camera, blank)
+    owners = raster.paint(castle.stock, cards, poses, camera)
+    pixels = np.full((*owners.shape, 3), 255.0)
     pixels[owners != raster.NOTHING] = ImageColor.getrgb(FAINT)
     pixels[owners >= first] = ImageColor.getrgb(NEW)
     pixels[raster.borders(owners)] *= 0.6

@@ -1,7 +1,7 @@
 """What a builder's hands put down in one movement, and how those movements are grouped into steps."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import groupby
@@ -14,15 +14,17 @@ from castle_sim.arrays import Floats
 from castle_sim.cards.simegu import Tab, folded_tabs
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Castle
-from castle_sim.castle.rules import _uses as uses_tab
+from castle_sim.castle.rules import uses_tab
 from castle_sim.castle.structure import NONE
-from castle_sim.castle.walls import find_tents, find_walls
+from castle_sim.castle.walls import Wall, find_tents, find_walls
 from castle_sim.output.raster import corners
 from castle_sim.physics.engines import touching
 from castle_sim.units import MM
 
 MOST_IN_A_STEP = 4
 WIDEST_STEP = 400 * MM  # A wider plan would be too small to read.
+CENTRED = 1 * MM
+SAME_COURSE = 20 * MM  # Parts whose feet differ more in height go up in separate steps.
 LEANS_WITHIN = 1 * MM  # Walls this near each other touch, as far as a hand can tell.
 
 
@@ -30,6 +32,7 @@ class Form(StrEnum):
     FLAT = "flat"
     TENT = "tent"
     WALL = "wall"
+    CELL = "cell"
     HEAP = "heap"
     WEIGHT = "weight"
 
@@ -44,16 +47,17 @@ class Simegu(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Placement:
-    """A flat card, a tent, a lone wall, a heap or a weight."""
+    """A flat card, a tent, a lone wall, a cell of four, a heap or a weight."""
 
     form: Form
     cards: tuple[int, ...]
     kind: Kind
     base: Floats  # (n, 3): the corners of what it stands on. For walls, the two ends of each foot.
-    top: Floats  # (n, 3): the corners of what it offers to the cards above. For walls, two.
+    top: Floats  # (n, 3): the corners of what it offers to the cards above. For walls, two for each top edge.
     rests_on: tuple[int, ...]  # With `NONE` for the table.
     simegu: tuple[Simegu, ...] = ()  # That its feet are against.
     leans_on: tuple[int, ...] = ()  # For a lone wall, the other walls that it touches.
+    is_seated: bool = False  # A tent that is centred between two Simegu, and so needs no ruler.
 
     @property
     def number(self) -> str:
@@ -65,7 +69,7 @@ class Placement:
 
     @property
     def is_upright(self) -> bool:
-        return self.form in (Form.TENT, Form.WALL)
+        return self.form in (Form.TENT, Form.WALL, Form.CELL)
 
     @property
     def heading(self) -> float:
@@ -78,6 +82,11 @@ class Placement:
     def spread(self) -> float:
         """Between a tent's feet."""
         return float(np.linalg.norm(self.base[:2].mean(axis=0) - self.base[2:].mean(axis=0)))
+
+    @property
+    def reach(self) -> float:
+        """How far the top of its first wall leans from over its foot."""
+        return float(np.linalg.norm((self.top[:2] - self.base[:2]).mean(axis=0)[:2]))
 
     @property
     def height(self) -> float:
@@ -104,7 +113,7 @@ def find_placements(castle: Castle) -> list[Placement]:
             for floor in under
             if floor != NONE and form in (Form.TENT, Form.WALL)
             for letter, tab in lettered_tabs(castle.cards[floor].kind, castle.stock).items()
-            if any(card in walls and uses_tab(walls[card], tab, floor, castle) for card in cards)
+            if any(card in walls and _is_held(walls[card], tab, floor, castle) for card in cards)
         )
         leans_on = tuple(
             wall
@@ -113,30 +122,50 @@ def find_placements(castle: Castle) -> list[Placement]:
         )
         base, top = _base_and_top(form, outlines[list(cards)])
         kind = castle.cards[cards[0]].kind
-        found.append(Placement(form, cards, kind, base, top, tuple(under), simegu, leans_on))
+        tabs = [castle.poses[one.floor].apply((one.tab.x, one.tab.y, 0.0)) for one in simegu]
+        is_seated = (
+            form is Form.TENT
+            and len(tabs) == 2
+            and math.dist(np.mean(tabs, axis=0), base.mean(axis=0)) < CENTRED
+        )
+        found.append(Placement(form, cards, kind, base, top, tuple(under), simegu, leans_on, is_seated))
     return found
+
+
+def simegu_in_use(placements: Iterable[Placement]) -> dict[int, tuple[str, ...]]:
+    """For each floor card that has any, the letters of the Simegu that a foot rests against."""
+    used = sorted({(one.floor, one.letter) for part in placements for one in part.simegu})
+    return {floor: tuple(letter for _, letter in own) for floor, own in groupby(used, lambda one: one[0])}
 
 
 def in_steps(placements: Sequence[Placement]) -> list[tuple[Placement, ...]]:
     """A few at a time, in order: all of one form, near each other, and none on top of another."""
-    steps: list[tuple[Placement, ...]] = []
+    runs: list[list[Placement]] = []
     for placement in placements:
-        if steps and _may_join(steps[-1], placement):
-            steps[-1] += (placement,)
-        else:
-            steps.append((placement,))
-    return steps
+        if not runs or not _may_join(runs[-1], placement):
+            runs.append([])
+        runs[-1].append(placement)
+    return [
+        tuple(run[index] for index in share)
+        for run in runs
+        for share in np.array_split(np.arange(len(run)), math.ceil(len(run) / MOST_IN_A_STEP))
+    ]
+
+
+def _is_held(wall: Wall, tab: Tab, floor: int, castle: Castle) -> bool:
+    """A tab that only a corner of the foot meets belongs to the next seat."""
+    aside = np.linalg.norm(castle.poses[floor].apply((tab.x, tab.y, 0.0)) - wall.foot)
+    return uses_tab(wall, tab, floor, castle) and bool(aside < np.linalg.norm(wall.half_edge) - LEANS_WITHIN)
 
 
 def _may_join(step: Sequence[Placement], new: Placement) -> bool:
     bases = np.concatenate([one.base for one in (*step, new)])
     return (
-        len(step) < MOST_IN_A_STEP
-        and new.form is step[0].form
+        new.form is step[0].form
         and new.form is not Form.HEAP
         and not any(one.carries(new) for one in step)
         and np.ptp(bases[:, :2], axis=0).max() <= WIDEST_STEP
-        and abs(new.base[:, 2].min() - step[0].base[:, 2].min()) < 20 * MM
+        and abs(new.base[:, 2].min() - step[0].base[:, 2].min()) < SAME_COURSE
     )
 
 
@@ -151,8 +180,10 @@ def _movements(castle: Castle) -> Iterator[tuple[Form, tuple[int, ...]]]:
         cards = tuple(group)
         if castle.cards[cards[0]].loose:
             yield Form.HEAP, cards
-        elif len(cards) == 2:
-            yield Form.TENT, cards
+        elif castle.cards[cards[0]].kind.is_weight:
+            yield Form.WEIGHT, cards
+        elif len(cards) > 1:
+            yield Form.TENT if len(cards) == 2 else Form.CELL, cards
         else:
             yield Form.WALL if castle.structure.upright[cards[0]] else Form.FLAT, cards
 
@@ -162,7 +193,8 @@ def _base_and_top(form: Form, outlines: Floats) -> tuple[Floats, Floats]:
         (left, front, _), (right, back, high) = outlines.min(axis=(0, 1)), outlines.max(axis=(0, 1))
         box = np.array([(left, front, high), (right, front, high), (right, back, high), (left, back, high)])
         return box * (1, 1, 0), box
-    if form not in (Form.TENT, Form.WALL):
+    if form in (Form.FLAT, Form.WEIGHT):
         return outlines[0], outlines[0]
     rising = [outline[np.argsort(outline[:, 2])] for outline in outlines]
-    return np.concatenate([outline[:2] for outline in rising]), rising[0][2:]
+    feet, tops = np.concatenate([one[:2] for one in rising]), np.concatenate([one[2:] for one in rising])
+    return feet, tops if form is Form.CELL else tops[:2]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from castle_sim.arrays import Floats
+from castle_sim.cards.poses import turned
 from castle_sim.cards.simegu import Tab
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Castle
@@ -21,15 +22,16 @@ from castle_sim.output.instructions.drawing import (
     Drawing,
     Label,
 )
-from castle_sim.output.instructions.measuring import Offset, extent
+from castle_sim.output.instructions.measuring import Offset, Position, extent
 from castle_sim.output.instructions.placements import Form, Placement, lettered_tabs
 from castle_sim.output.instructions.wording import mm
 from castle_sim.output.raster import corners
 from castle_sim.units import MM
 
-MARGIN = 7.0
+MARGIN = 5.0
 LARGEST = 0.62 / MM  # Millimetres of paper for a metre.
 BELOW = 12 * MM  # What lies no farther than this under a step's feet is drawn.
+EDGE = 6 * MM  # Corners this near to one side of an outline are the ends of that side.
 OLD_FLAT, OLD_WALL = "#eceef1", "#dcdfe5"
 ACROSS = (0.5, 0.25, 0.75, 0.1, 0.9, 0.37, 0.63)  # Where along an edge a measurement may be drawn.
 
@@ -40,7 +42,7 @@ def of_step(castle: Castle, step: Step, earlier: Sequence[Placement], width: flo
     references = [move.position.reference for move in step.moves if move.position]
     used = [one for one in earlier if one in references or any(one.carries(part) for part in new)]
     around = [one for one in earlier if one in used or one.top[:, 2].max() > foot - BELOW]
-    in_view = [*new, *(one for one in used if one.form is not Form.HEAP)]
+    in_view = [*new, *(one for one in used if one.form is not Form.HEAP or one in references)]
     plan = _Plan(castle, np.concatenate([part.base for part in in_view]), width, height)
     plan.drawing.description = f"The plan of step {step.number}, seen from above"
     for part in around:
@@ -52,12 +54,14 @@ def of_step(castle: Castle, step: Step, earlier: Sequence[Placement], width: flo
         plan.hidden(part)
     plan.simegu(new)
     for move in step.moves:
+        plan.folded(move)
         plan.measurements(move)
     for part in new:
         plan.number(part, WHITE, NEW)
     for part in used:
         plan.number(part, WHITE, GREY)
-    plan.drawing.marks.append(Label(width / 2, height - 2.6, "▼ Front: you are here", GREY, 2.2))
+    plan.drawing.box(0, height - 4.4, width, 4.4, WHITE)
+    plan.drawing.marks.append(Label(width / 2, height - 2.2, "▼ Front: you are here", GREY, 2.2))
     return plan.drawing
 
 
@@ -85,9 +89,9 @@ class _Plan:
         line = NEW if is_new else FAINT
         fill = NEW_TINT if is_new else OLD_WALL if part.is_upright else OLD_FLAT
         for card in part.cards:
-            self.drawing.polygon(self._at(self._outlines[card]), fill, line, 0.4 if is_new else 0.25, 0.85)
+            self.drawing.polygon(self._at(self._outlines[card]), fill, line, 0.4 if is_new else 0.25, 0.9)
             for tab in lettered_tabs(part.kind, self._castle.stock).values():
-                self.drawing.line(self._tab(card, tab)[:2], NEW if is_new else GREY, 0.45)
+                self.drawing.line(self._tab(card, tab)[:2], GREY, 0.35)
         for edge in part.top.reshape(-1, 2, 3) if part.is_upright else ():
             self.drawing.line(self._at(edge), NEW if is_new else GREY, 0.8)
 
@@ -105,12 +109,17 @@ class _Plan:
             inward = (outline[2] - outline[1]) / np.linalg.norm(outline[2] - outline[1])
             self.drawing.tag([outline[:2].mean(axis=0) + 2.3 * inward], one.letter, SIMEGU)
 
+    def folded(self, move: Move) -> None:
+        tabs = lettered_tabs(move.placement.kind, self._castle.stock)
+        for letter in move.folded:
+            self.drawing.line(self._tab(move.placement.cards[0], tabs[letter])[:2], SIMEGU, 1.1)
+
     def measurements(self, move: Move) -> None:
         part = move.placement
         if move.position is not None:
             for offset in move.position.offsets:
-                self._offset(offset, extent(part.base), extent(move.position.outline))
-        if part.form is Form.TENT and len(part.simegu) < 2:
+                self._offset(offset, move.position)
+        if part.form is Form.TENT and not part.is_seated:
             one, other = part.base[:2], part.base[2:]
             across = other.mean(axis=0) - one.mean(axis=0)
             starts = [one[0] + share * (one[1] - one[0]) for share in ACROSS[1:]]
@@ -122,25 +131,27 @@ class _Plan:
         if part.form is Form.HEAP:
             return
         middle, rim = self._at(part.top).mean(axis=0), self._at(np.concatenate([part.top, part.base]))
-        places = [middle + share * (point - middle) for share in (0.0, 0.55, 0.8) for point in rim]
-        # A number on an earlier flat card goes to its corner, since its middle belongs to what stands there.
-        is_floor = fill == GREY and not part.is_upright
-        self.drawing.tag(places[::-1] if is_floor else places, part.number, colour, fill)
+        # A flat card's number goes to a corner, since its middle belongs to Simegu and ridges.
+        shares = (0.0, 0.55, 0.8) if part.form is not Form.FLAT else (0.72, 0.4, 0.0)
+        places = [middle + share * (point - middle) for share in shares for point in rim[rim[:, 1].argsort()]]
+        self.drawing.tag(places, part.number, colour, fill)
 
-    def _offset(self, offset: Offset, own: Floats, other: Floats) -> None:
+    def _offset(self, offset: Offset, position: Position) -> None:
         """Across the stretch that both edges share, or with a guide line if they share none."""
         if not offset.distance:
             return
-        across = 1 - offset.axis
-        low, high = max(own[0, across], other[0, across]), min(own[1, across], other[1, across])
+        own, other = (
+            extent(points[np.abs(points[:, offset.axis] - at) < EDGE])[:, 1 - offset.axis]
+            for points, at in ((position.own, offset.end), (position.other, offset.start))
+        )
+        low, high = max(own[0], other[0]), min(own[1], other[1])
+
+        def line(*points: tuple[float, float]) -> Floats:
+            return self._at(np.array(points)[:, :: 1 - 2 * offset.axis] @ turned(position.turn)[:2, :2].T)
+
         if low > high:
-            low = high = float(np.clip(low, *own[:, across]))
-
-        def line(start: tuple[float, float], end: tuple[float, float]) -> Floats:
-            return self._at(np.array([start, end])[:, :: 1 - 2 * offset.axis])
-
-        if not other[0, across] <= low <= other[1, across]:
-            guide = line((offset.start, float(np.clip(low, *other[:, across]))), (offset.start, low))
+            low = high = float(np.clip(low, *own))
+            guide = line((offset.start, float(np.clip(low, *other))), (offset.start, low))
             self.drawing.line(guide, MEASURE, 0.15, is_dashed=True)
         places = [low + share * (high - low) for share in ACROSS]
         self._dimension([line((offset.start, at), (offset.end, at)) for at in places], mm(offset.distance))

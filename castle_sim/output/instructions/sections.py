@@ -12,15 +12,15 @@ from castle_sim.errors import counted
 from castle_sim.output.instructions import diagrams, pictures, plans
 from castle_sim.output.instructions.booklet import Booklet, Step
 from castle_sim.output.instructions.drawing import Drawing
-from castle_sim.output.instructions.placements import Form, Placement, lettered_tabs
+from castle_sim.output.instructions.placements import Form, Placement, lettered_tabs, simegu_in_use
 from castle_sim.output.instructions.wording import listed, mm, named, numbers, runs
 from castle_sim.output.plotting import one_line
 from castle_sim.output.raster import corners
 from castle_sim.units import MM
 
 WIDTH = 182.0  # Of the text on a page, in millimetres.
-PICTURE, PLAN, STEP_HEIGHT = 80.0, 99.0, 66.0
-COVER_HEIGHT = 150.0
+PICTURE, PLAN, STEP_HEIGHT = 82.0, 97.0, 76.0
+COVER_HEIGHT = 176.0
 CREDIT = "Made by castle-sim, an unofficial simulator of Japanese Castle, a game by S. Machin."
 
 
@@ -59,9 +59,12 @@ def sections(booklet: Booklet) -> Iterator[Section]:
     """Each is drawn only when it is asked for."""
     yield _cover(booklet)
     yield _reading(booklet)
-    yield from filter(None, (_simegu(booklet), _tents(booklet)))
+    yield from filter(None, (_simegu(booklet), _tents(booklet), _cells(booklet)))
     for step in booklet.steps:
         yield _step(booklet, step)
+    if booklet.stands and booklet.castle.levels:
+        height = f"The top should be about {booklet.castle.height / MM:.0f} mm above the table."
+        yield Section("Finished", items=(Item(f"That was the last step. {height}"),))
 
 
 def _cover(booklet: Booklet) -> Section:
@@ -81,7 +84,7 @@ def _cover(booklet: Booklet) -> Section:
     return Section(
         title(booklet),
         subtitle=" · ".join(facts),
-        kit=_kit(booklet, range(len(castle.cards)), 15.0, with_sizes=True),
+        kit=_kit(booklet, range(len(castle.cards)), 12.0, with_sizes=True),
         warnings=tuple(warnings),
         figures=(Figure(pictures.whole(castle, WIDTH, COVER_HEIGHT)),),
         items=tuple(items),
@@ -98,7 +101,7 @@ def _kit(
 
     def caption(kind: Kind, count: int) -> str:
         size = " × ".join(f"{side / MM:.4g}" for side in castle.stock.size(kind))
-        return f"{count} × {kind.label}" + (f"\n{size} mm" if with_sizes else "")
+        return f"{count} × {kind.label}" + (f"\n{size} mm" if with_sizes and not kind.is_weight else "")
 
     return tuple(
         Figure(pictures.of_card(castle, ids[0], height), caption(kind, len(ids)))
@@ -107,14 +110,15 @@ def _kit(
 
 
 def _reading(booklet: Booklet) -> Section:
+    covered = f", with a top of {booklet.surface}" if booklet.surface else ""
     texts = [
-        "You need a ruler, and a firm, level table out of any draught. Stay on one side of it: that is the "
-        "front, and left and right are yours.",
-        "Each step has a picture, in which the new cards are in full colour, and a plan seen from above. In "
-        "the plan the new cards are orange, what is already there is grey, and a thick line is the top of a "
-        "wall. The blue measurements are level distances, in millimetres.",
+        f"You need a ruler, and a firm, level table out of any draught{covered}. The side at which you sit "
+        "is the front, and left and right are yours.",
+        "Each step has a picture from the front right, with the new cards in full colour, and a plan from "
+        "above. In the plan the new cards are orange, what is already there is grey, and a thick line is "
+        "the top of a wall. The blue figures are level distances, in millimetres.",
         "Cards are numbered from #0 in the order in which they go up, as they are in castle-sim's messages.",
-        "The warnings are worked out from the balance of the castle as it is after each step, with rigid cards.",
+        "The warnings come from the statics of the castle as it is after each step, with rigid cards.",
     ]
     if Kind.HEKI in booklet.kit:
         texts[2] += " A Heki's value changes only its picture, so any Heki will do for any wall."
@@ -123,25 +127,23 @@ def _reading(booklet: Booklet) -> Section:
 
 def _simegu(booklet: Booklet) -> Section | None:
     castle = booklet.castle
-    used = defaultdict(set)
-    for one in (one for part in booklet.placements for one in part.simegu):
-        used[one.floor].add(one.letter)
+    used = simegu_in_use(booklet.placements)
     patterns = defaultdict(list)
     for card in castle.cards:
         if lettered_tabs(card.kind, castle.stock):
-            patterns[card.kind, tuple(sorted(used[card.id]))].append(card.id)
+            patterns[card.kind, used.get(card.id, ())].append(card.id)
     figures = tuple(
         Figure(
             diagrams.simegu(kind, castle.stock, letters),
             f"{named(len(cards), kind.label)}: {listed(letters) if letters else 'none in use'}\n"
-            f"{numbers(cards, most=12)}",
+            f"{numbers(cards, most=8)}",
         )
         for (kind, letters), cards in patterns.items()
     )
     text = (
-        "A Simegu is a tab that stops a wall's foot from slipping. Fold the red ones up along their thick "
-        "lines until they stand square, now, since you cannot do it once a card is in the castle. No foot "
-        "rests against the grey ones, which were folded up too when the castle was simulated."
+        "A Simegu is a tab that stops a wall's foot from slipping. Before you build, fold each one up along "
+        "its thick line until it stands square. Walls will rest against the red ones, which are red "
+        "in the plans too. The castle was simulated with the grey ones up too, so fold them all if you can."
     )
     return Section("Fold the Simegu", figures=figures, items=(Item(text),)) if figures else None
 
@@ -150,7 +152,7 @@ def _tents(booklet: Booklet) -> Section | None:
     shapes: dict[tuple[Kind, str, bool], list[Placement]] = defaultdict(list)
     for part in booklet.placements:
         if part.form is Form.TENT:
-            shapes[part.kind, f"{part.spread / MM:.0f}", len(part.simegu) > 1].append(part)
+            shapes[part.kind, f"{part.spread / MM:.0f}", part.is_seated].append(part)
     figures = tuple(
         Figure(
             diagrams.tent(parts[0]),
@@ -162,19 +164,40 @@ def _tents(booklet: Booklet) -> Section | None:
     )
     text = (
         "Hold two cards face outwards, and pinch their top edges together. Set their feet down, ease them "
-        "apart to the Simegu or to the distance given, and let go. A tent slips easily until a card lies on it."
+        "apart to the distance given, and let go. A tent slips easily until a card lies on it."
     )
     return Section("Practise a tent", figures=figures, items=(Item(text),)) if figures else None
+
+
+def _cells(booklet: Booklet) -> Section | None:
+    cells = [part for part in booklet.placements if part.form is Form.CELL]
+    shapes = {(part.kind, mm(part.reach)): part for part in reversed(cells)}
+    figures = tuple(
+        Figure(
+            diagrams.cell(part),
+            f"{named(4, kind.label)}, first {part.number}\nEach top leans {reach} mm inwards",
+        )
+        for (kind, reach), part in list(shapes.items())[:9]
+    )
+    text = (
+        "Stand two cards on their long edges, square to each other, so that one leans on the end of the "
+        "other. Hold them, add the third and the fourth in the same way, and let go when the square is "
+        "closed. The ends that stick out are the pinwheel's tips."
+    )
+    return Section("Practise a cell", figures=figures, items=(Item(text),)) if figures else None
 
 
 def _step(booklet: Booklet, step: Step) -> Section:
     castle = booklet.castle
     earlier = [part for part in booklet.placements if part.cards[0] < step.cards[0]]
     top = max(move.placement.top[:, 2].max() for move in step.moves)
+    level = f"level {step.level}, " if step.moves[0].placement.is_upright else ""
     return Section(
         step.title,
         step=step.number,
-        subtitle="On the table" if top < 5 * MM else f"Up to {mm(round(top, 3))} mm above the table",
+        subtitle=f"{level}up to {top / MM:.0f} mm above the table".capitalize()
+        if top > 5 * MM
+        else "On the table",
         kit=_kit(booklet, step.cards, 8.0),
         warnings=step.warnings,
         figures=(

@@ -14,7 +14,7 @@ from castle_sim.castle.structure import NONE, beneath
 from castle_sim.output.instructions.placements import Form, Placement
 from castle_sim.physics import statics
 from castle_sim.physics.equilibrium import Equilibrium
-from castle_sim.simulation.strength import _groups as balances
+from castle_sim.simulation.strength import balances
 from castle_sim.units import DEG, MM
 
 # A step is delicate if the castle so far would not bear one of these.
@@ -62,6 +62,10 @@ class Statics:
         if slipping and (falling := _unsupported(groups)):
             return Steadiness(falling=falling)
         nearby = list(balances(_fixed_but(so_far, _in_play(so_far, new))))
+        # A real heap lies otherwise than this one.
+        aimed = [
+            one for one in step if not any(card != NONE and so_far.cards[card].loose for card in one.rests_on)
+        ]
         return Steadiness(
             slipping=slipping,
             is_all_at_once=any(
@@ -70,7 +74,7 @@ class Statics:
                 )
                 for later in step[1:]
             ),
-            miss=_least([_miss(cards, balance, step) for cards, balance in nearby]),
+            miss=_least([_miss(cards, balance, aimed) for cards, balance in nearby]),
             slope=_least([self._slope(so_far, cards, balance) for cards, balance in groups]),
         )
 
@@ -148,7 +152,7 @@ def _bearers(step: Sequence[Placement]) -> Iterator[tuple[Placement, int]]:
     for placement in step:
         if placement.form is Form.FLAT:
             yield placement, placement.cards[0]
-        elif len(placement.rests_on) == 1 and placement.rests_on[0] != NONE and len(placement.simegu) < 2:
+        elif len(placement.rests_on) == 1 and placement.rests_on[0] != NONE and not placement.is_seated:
             yield placement, placement.rests_on[0]
 
 

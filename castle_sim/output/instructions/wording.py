@@ -1,7 +1,6 @@
 """The sentences of a booklet. The builder sits at the front, which is −y, and has +x to the right."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
@@ -11,18 +10,27 @@ from castle_sim.arrays import Floats
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
 from castle_sim.errors import counted
-from castle_sim.output.instructions.measuring import RULER, Offset, Position, extent, rounded
+from castle_sim.output.instructions.measuring import (
+    HIGH,
+    RULER,
+    SQUARE,
+    Offset,
+    Position,
+    directly_over,
+    extent,
+    is_square,
+    rounded,
+)
 from castle_sim.output.instructions.placements import Form, Placement, lettered_tabs
 from castle_sim.output.instructions.steadiness import GRIP, Steadiness
 from castle_sim.output.raster import corners
 from castle_sim.units import DEG, MM
 
-SQUARE = 1 * DEG  # A smaller turn or lean is not worth a word.
 SLOPING = 3 * DEG  # Cards that lap over each other slope by less.
-MOST_NAMED = 6
+MOST_NAMED = 4
 SIDES = (("left", "right"), ("front", "back"))  # By axis and side.
 WAYS = ("right", "back", "left", "front")  # As `steadiness.HEADINGS`.
-_BEYOND = (("left of", "right of"), ("in front of", "behind"))
+_BEYOND = (("to the left of", "to the right of"), ("in front of", "behind"))
 
 
 def mm(length: float) -> str:
@@ -35,19 +43,24 @@ def listed(words: Sequence[str]) -> str:
 
 
 def numbers(cards: Sequence[int], most: int = MOST_NAMED) -> str:
-    """As "#3, #4 and #9"."""
-    if len(cards) > most:
-        return f"{', '.join(f'#{card}' for card in cards[:3])} and {len(cards) - 3} more"
-    return listed([f"#{card}" for card in cards])
+    """As "#3–8 and #12"."""
+    found = list(_runs(cards))
+    words = [f"#{run[0]}–{run[-1]}" if run[1:] else f"#{run[0]}" for run in found[:most]]
+    more = sum(map(len, found[most:]))
+    return listed([*words, f"{more} more"] if more else words)
 
 
 def runs(steps: Sequence[int]) -> str:
     """As "2, 3 and 7 to 12"."""
-    words = []
-    for _, group in groupby(enumerate(steps), lambda pair: pair[1] - pair[0]):
-        run = [str(step) for _, step in group]
-        words += [f"{run[0]} to {run[-1]}"] if len(run) > 2 else run
+    words: list[str] = []
+    for run in _runs(steps):
+        words += [f"{run[0]} to {run[-1]}"] if run[2:] else map(str, run)
     return listed(words)
+
+
+def _runs(rising: Sequence[int]) -> Iterator[list[int]]:
+    for _, group in groupby(enumerate(rising), lambda pair: pair[1] - pair[0]):
+        yield [number for _, number in group]
 
 
 def title(step: Sequence[Placement]) -> str:
@@ -55,8 +68,8 @@ def title(step: Sequence[Placement]) -> str:
     if step[0].form is Form.HEAP:
         return "Scatter the heap"
     if step[0].form is Form.FLAT:
-        kinds = Counter(one.kind.label for one in step)
-        return "Lay " + listed([named(count, label) for label, count in kinds.items()])
+        kinds = {one.kind.label for one in step}
+        return f"Lay {named(len(step), kinds.pop() if len(kinds) == 1 else 'card')}"
     return f"{'Add' if step[0].form is Form.WEIGHT else 'Stand'} {counted(len(step), step[0].form.value)}"
 
 
@@ -65,14 +78,8 @@ def named(count: int, label: str) -> str:
     return counted(count, label) if label.endswith("card") else f"{count} {label}"
 
 
-def directions(
-    castle: Castle,
-    new: Placement,
-    earlier: Sequence[Placement],
-    position: Position | None,
-    over: Placement | None,
-) -> str:
-    """What to do with one part."""
+def action(castle: Castle, new: Placement, earlier: Sequence[Placement], folded: Sequence[str]) -> str:
+    """What to do with one part, of whose own Simegu those of some letters will be used later."""
     on = _supports(new, earlier)
     match new.form:
         case Form.HEAP:
@@ -82,17 +89,23 @@ def directions(
                 f"area about {round(width / MM, -1):g} mm wide and {round(depth / MM, -1):g} mm deep."
             )
         case Form.FLAT:
-            text = _flat(castle, new, on, over)
+            text = _flat(castle, new, on, directly_over(new, earlier), folded)
         case Form.TENT:
             text = _tent(new, on)
         case Form.WALL:
             text = _wall(new, on)
+        case Form.CELL:
+            text = _cell(new, on)
         case Form.WEIGHT:
-            grams = castle.shapes[new.cards[0]].mass * 1000
-            text = f"Lower a weight of {grams:.3g} g gently {on}."
-    if position is not None:
-        text += " " + _offsets(new, position)
+            text = f"Put the {new.kind.label} down gently {on}."
     return text if earlier else text + _room(castle, new)
+
+
+def measurements(new: Placement, position: Position) -> str:
+    x, y = (_offset(new, position, offset) for offset in position.offsets)
+    if position.turn:
+        return f"Measured square to {position.reference.number}, {x}, and {y}."
+    return f"{x[0].upper()}{x[1:]}, and {y}."
 
 
 def warnings(steadiness: Steadiness, held_until: int | None) -> Iterator[str]:
@@ -116,9 +129,13 @@ def warnings(steadiness: Steadiness, held_until: int | None) -> Iterator[str]:
             yield f"This is balanced on a knife edge{at}. Steady it with a finger for as long as you can."
         else:
             yield (
-                f"Touch it lightly: a slope of {slope.size / DEG:.1f}° down to the {WAYS[slope.towards]} "
-                f"would make the castle so far give way{at}."
+                f"Touch it lightly: if it tilted just {slope.size / DEG:.1f}° to the {WAYS[slope.towards]}, "
+                f"the castle would now give way{at}."
             )
+
+
+def _one(label: str) -> str:
+    return f"{'an' if label[0] in 'aeiou' else 'a'} {label}"
 
 
 def _supports(new: Placement, earlier: Iterable[Placement]) -> str:
@@ -134,9 +151,9 @@ def _supports(new: Placement, earlier: Iterable[Placement]) -> str:
     return f"on {listed(names)}" if names else f"{mm(new.base[:, 2].min())} mm above the table"
 
 
-def _flat(castle: Castle, new: Placement, on: str, over: Placement | None) -> str:
+def _flat(castle: Castle, new: Placement, on: str, over: Placement | None, folded: Sequence[str]) -> str:
     pose, tabs = castle.poses[new.cards[0]], lettered_tabs(new.kind, castle.stock)
-    text = f"Lay a {new.kind.label} {on}"
+    text = f"Lay {_one(new.kind.label)} {on}"
     if over is not None:
         text += f", exactly over {over.number}"
     text += f", long side {_running(new.heading)}"
@@ -147,28 +164,32 @@ def _flat(castle: Castle, new: Placement, on: str, over: Placement | None) -> st
     if (slope := math.acos(min(1.0, abs(pose.rotation[2, 2])))) > SLOPING:
         downhill = pose.rotation[:, 2] * pose.rotation[2, 2]
         text += f", sloping {slope / DEG:.0f}° down to the {_way(downhill)}"
-    return text + "."
+    return text + (f". Its Simegu {listed(folded)} must be up." if folded else ".")
 
 
 def _tent(new: Placement, on: str) -> str:
     text = f"Lean {named(2, new.kind.label)} together{_on_edge(new)} {on}, ridge {_running(new.heading)}"
     letters = listed([one.letter for one in new.simegu] or [""])
-    if len(new.simegu) > 1:
-        return f"{text}, feet against Simegu {letters}."
-    against = f", one against Simegu {letters}" if new.simegu else ""
+    if new.is_seated:
+        return f"{text}, feet centred against Simegu {letters}."
+    against = f", against Simegu {letters}" if new.simegu else ""
     return f"{text}, feet {mm(new.spread)} mm apart{against}."
 
 
 def _wall(new: Placement, on: str) -> str:
-    text = f"Stand a {new.kind.label}{_on_edge(new)} {on}, running {_running(new.heading)}"
-    reach = new.top.mean(axis=0) - new.base.mean(axis=0)
-    if math.atan2(math.hypot(*reach[:2]), reach[2]) > SQUARE:
-        text += f", with its top leaning {mm(math.hypot(*reach[:2]))} mm to the {_way(reach)}"
+    text = f"Stand {_one(new.kind.label)}{_on_edge(new)} {on}, running {_running(new.heading)}"
+    if math.atan2(new.reach, new.height) > SQUARE:
+        text += f", with its top leaning {mm(new.reach)} mm to the {_way((new.top - new.base).mean(axis=0))}"
     else:
         text += ", upright"
     if new.simegu:
         text += f", foot against Simegu {listed([one.letter for one in new.simegu])}"
     return text + (f", touching {numbers(new.leans_on)}." if new.leans_on else ".")
+
+
+def _cell(new: Placement, on: str) -> str:
+    text = f"Stand {named(4, new.kind.label)} as a pinwheel {on}"
+    return text + ("." if is_square(new.heading) else f", with one wall {_running(new.heading)}.")
 
 
 def _on_edge(new: Placement) -> str:
@@ -191,32 +212,36 @@ def _way(vector: Floats) -> str:
     return WAYS[round(math.atan2(vector[1], vector[0]) / (math.pi / 2)) % 4]
 
 
-def _offsets(new: Placement, position: Position) -> str:
-    return " ".join(_offset(new, position, offset) for offset in position.offsets)
-
-
 def _offset(new: Placement, position: Position, offset: Offset) -> str:
-    reference = position.reference
-    own = _feature(new, new.base, offset.axis, offset.side)
-    other = _feature(reference, position.outline, offset.axis, offset.from_side)
+    reference, distance = position.reference, offset.distance
+    own = _feature(new, position.turn, offset.axis, offset.side, is_top=False)
+    other = _feature(reference, position.turn, offset.axis, offset.from_side, position.is_from_top)
     name = "the heap" if reference.form is Form.HEAP else reference.number
-    beyond = _BEYOND[offset.axis][offset.distance > 0]
-    where = f"{mm(offset.distance)} mm {beyond}" if offset.distance else "in line with"
-    return f"Its {own} is {where} the {other} of {name}."
+    target = f"that of {name}" if own == other else f"the {other} of {name}"
+    beyond = _BEYOND[offset.axis][distance > 0]
+    if not distance:
+        return f"its {own} is in line with {target}"
+    is_outwards = (distance > 0) == (offset.side == HIGH)
+    if is_outwards and reference.carries(new) and new.form is Form.FLAT:
+        return f"its {own} overhangs {target} by {mm(distance)} mm"
+    is_facing = offset.side != offset.from_side and not {new.form, reference.form} & {Form.CELL, Form.WEIGHT}
+    if is_facing and not is_outwards and not reference.carries(new):
+        return f"it goes {beyond} {name} with a gap of {mm(distance)} mm"
+    return f"its {own} is {mm(distance)} mm {beyond} {target}"
 
 
-def _feature(part: Placement, outline: Floats, axis: int, side: int) -> str:
-    """What lies at one side of a part's outline: "left edge", "ridge", "front foot"."""
-    word = SIDES[axis][side]
+def _feature(part: Placement, turn: float, axis: int, side: int, is_top: bool) -> str:
+    """What lies at one side of a part, in axes that may be turned: "left edge", "ridge", "front foot"."""
+    word, heading = SIDES[axis][side], part.heading - turn
     if part.form in (Form.HEAP, Form.WEIGHT):
-        return f"{word} side"
-    if abs(math.remainder(part.heading, math.pi / 2)) > SQUARE:
+        return f"{word} side" if part.form is Form.HEAP else "middle"
+    if not is_square(heading):
         return f"{word}most corner"
-    if not part.is_upright:
-        return f"{word} edge"
-    if abs(math.remainder(part.heading - axis * math.pi / 2, math.pi)) < SQUARE:
+    if part.form in (Form.FLAT, Form.CELL):
+        return f"{word} {'edge' if part.form is Form.FLAT else 'wall'}"
+    if abs(math.remainder(heading - axis * math.pi / 2, math.pi)) < SQUARE:
         return f"{word} end"
-    if outline is part.top:
+    if is_top:
         return "ridge" if part.form is Form.TENT else "top"
     return f"{word} foot" if part.form is Form.TENT else "foot"
 

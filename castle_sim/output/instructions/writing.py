@@ -40,7 +40,8 @@ def instructions(
 
     def drawn(booklet: Booklet) -> Iterator[Section]:
         for section in sections(booklet):
-            report(len(booklet.steps) + (section.step or 0), len(booklet.steps))
+            if section.step:
+                report(len(booklet.steps) + section.step, len(booklet.steps))
             yield section
 
     booklet = plan_booklet(load(scenario), report)
