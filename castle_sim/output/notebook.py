@@ -13,8 +13,19 @@ from castle_sim.castle.model import Castle, card_total
 from castle_sim.errors import InputError, counted
 from castle_sim.output.sketch import sketches
 from castle_sim.scenario import Scenario
+from castle_sim.simulation.everyday import beside_speeds, beside_weights
 from castle_sim.simulation.replay import Replay
-from castle_sim.simulation.results import CarryResult, Cause, Fall, PullResult, Result, Verdict
+from castle_sim.simulation.results import (
+    BlowResult,
+    CarryResult,
+    Cause,
+    Fall,
+    LoadResult,
+    PullResult,
+    Result,
+    Verdict,
+    in_grams,
+)
 from castle_sim.simulation.stage import Stream
 from castle_sim.units import MM
 
@@ -95,13 +106,20 @@ def _fate_facts(result: Result) -> Iterator[Fact]:
 def _event_facts(result: Result) -> Iterator[Fact]:
     if isinstance(result, CarryResult) and result.phase:
         yield "Phase", result.phase.replace("_", " ")
+    if isinstance(result, BlowResult):
+        yield "Wind", f"up to {result.peak_speed_m_s:.2f} m/s, {beside_speeds(result.peak_speed_m_s)}"
+    if isinstance(result, LoadResult):
+        yield "Weight", f"up to {in_grams(result.peak_load_grams)}: {beside_weights(result.peak_load_grams)}"
+        for label, grams in (("Buckled", result.buckled_at_grams), ("Creased", result.creased_at_grams)):
+            if grams is not None:
+                yield label, f"under {in_grams(grams)}"
     if isinstance(result, PullResult):
         fate = "came free" if result.freed else "did not come free"
         yield "Pull", f"card {result.card} {fate}, with at most {result.peak_force_n:.3f} N"
 
 
 def _fall(fall: Fall) -> str:
-    load = f"{fall.peak_g:.2f} g" + ("" if fall.tilt_deg is None else f", a tilt of {fall.tilt_deg:.1f}°")
+    load = fall.intensity() + ("" if fall.tilt_deg is None else f", a tilt of {fall.tilt_deg:.1f}°")
     if fall.cause is Cause.SLID:
         return f"slid off the table at {fall.time_s:.2f} s; it began to slide at {load}"
     return f"{fall.time_s:.2f} s, {load}: level {fall.level}, {fall.card_name}"

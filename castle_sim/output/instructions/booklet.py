@@ -130,10 +130,11 @@ def plan_booklet(scenario: Scenario, on_step: Callable[[int, int], object]) -> B
     # Measurements and the statics are for flat cards.
     castle = _built(scenario.changed({"bending": False})).castle if scenario.bending else stage.castle
     placements = find_placements(castle)
-    groups, statics, judged = in_steps(placements), Statics(castle, placements), []
+    groups, statics = in_steps(placements), Statics(castle, placements)
+    judged: list[Steadiness] = []
     for group in groups:
         on_step(len(judged), len(groups))
-        judged.append(statics.after(group))
+        judged.append(statics.after(group, judged[-1].falling if judged else ()))
     steps = tuple(_step(castle, placements, groups[index], index, judged) for index in range(len(groups)))
     notes = tuple(caveats.of_bending(stage, creased=()))
     problems, notes = (stage.notes, notes) if stage.fallen.any() else ((), (*stage.notes, *notes))

@@ -60,7 +60,8 @@ def position(new: Placement, earlier: Sequence[Placement]) -> Position | None:
     """The shortest pair of measurements. None for the first part, and for a tent that Simegu locate."""
     if not earlier or new.is_seated:
         return None
-    return min((_measured(new, one) for one in earlier), key=lambda found: _awkwardness(new, found))
+    covered = {card for one in earlier if one.form is Form.FLAT for card in one.rests_on}
+    return min((_measured(new, one) for one in earlier), key=lambda found: _awkwardness(new, found, covered))
 
 
 def directly_over(new: Placement, earlier: Sequence[Placement]) -> Placement | None:
@@ -104,9 +105,10 @@ def _landmarks(part: Placement, outline: Floats) -> Floats:
     return middle[None] if part.form is Form.WEIGHT else outline
 
 
-def _awkwardness(new: Placement, found: Position) -> tuple[bool, bool, float]:
-    """A ruler cannot reach to another height, and a heap has no edges to speak of."""
+def _awkwardness(new: Placement, found: Position, covered: set[int]) -> tuple[bool, bool, float]:
+    """A ruler cannot reach to another height or under a floor, and a heap has no edges to speak of."""
     is_out_of_reach = abs(found.other[:, 2].mean() - new.base[:, 2].min()) > SAME_HEIGHT
+    is_hidden = found.is_from_top and found.reference.cards[0] in covered and not found.reference.carries(new)
     length = sum(abs(offset.distance) for offset in found.offsets)
     length += 0.0 if found.reference.carries(new) else BESIDE
-    return bool(is_out_of_reach), found.reference.form is Form.HEAP, round(length, 6)
+    return bool(is_out_of_reach or is_hidden), found.reference.form is Form.HEAP, round(length, 6)

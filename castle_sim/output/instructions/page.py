@@ -33,7 +33,7 @@ svg {{ font-family: inherit; stroke-linejoin: round }}
 .item {{ display: flex; align-items: baseline; gap: .7rem; margin: .6rem 0 0 }}
 .item b {{ flex: 0 0 5rem; color: {colours.NEW} }}
 .warning {{ background: {colours.CAUTION_TINT}; border-left: .3rem solid {colours.CAUTION};
-           padding: .5rem .8rem; margin: 0 0 .8rem }}
+           padding: .5rem .8rem; margin: 0 0 .8rem; white-space: pre-line }}
 @media (max-width: 40rem) {{ .figures figure {{ flex-grow: 1 }} .item {{ display: block }}
                             .item b {{ margin-right: .5rem }} }}
 @media print {{ body {{ font-size: 10pt; print-color-adjust: exact }} .cover {{ break-after: page }} }}

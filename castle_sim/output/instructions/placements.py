@@ -22,7 +22,7 @@ from castle_sim.physics.engines import touching
 from castle_sim.units import MM
 
 MOST_IN_A_STEP = 4
-WIDEST_STEP = 400 * MM  # A wider plan would be too small to read.
+LARGEST_STEP = (400 * MM, 280 * MM)  # A wider or deeper plan would be too small to read.
 CENTRED = 1 * MM
 SAME_COURSE = 20 * MM  # Parts whose feet differ more in height go up in separate steps.
 LEANS_WITHIN = 1 * MM  # Walls this near each other touch, as far as a hand can tell.
@@ -164,7 +164,7 @@ def _may_join(step: Sequence[Placement], new: Placement) -> bool:
         new.form is step[0].form
         and new.form is not Form.HEAP
         and not any(one.carries(new) for one in step)
-        and np.ptp(bases[:, :2], axis=0).max() <= WIDEST_STEP
+        and bool((np.ptp(bases[:, :2], axis=0) <= LARGEST_STEP).all())
         and abs(new.base[:, 2].min() - step[0].base[:, 2].min()) < SAME_COURSE
     )
 

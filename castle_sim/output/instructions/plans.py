@@ -42,7 +42,7 @@ def of_step(castle: Castle, step: Step, earlier: Sequence[Placement], width: flo
     references = [move.position.reference for move in step.moves if move.position]
     used = [one for one in earlier if one in references or any(one.carries(part) for part in new)]
     around = [one for one in earlier if one in used or one.top[:, 2].max() > foot - BELOW]
-    in_view = [*new, *(one for one in used if one.form is not Form.HEAP or one in references)]
+    in_view = [*new, *references, *(one for one in used if new[0].is_upright and one.form is not Form.HEAP)]
     plan = _Plan(castle, np.concatenate([part.base for part in in_view]), width, height)
     plan.drawing.description = f"The plan of step {step.number}, seen from above"
     for part in around:

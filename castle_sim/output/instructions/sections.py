@@ -76,9 +76,9 @@ def _cover(booklet: Booklet) -> Section:
     warnings = []
     if booklet.problems:
         fell = "This castle fell when it was simulated, so these steps show it as it was drawn."
-        warnings = [" ".join([fell, *(one_line(text, 300) for text in booklet.problems[:4])])]
+        warnings = ["\n".join([fell, *(one_line(text, 300) for text in booklet.problems[:4])])]
     items = [Item(one_line(note, 300)) for note in booklet.notes[:4]]
-    if delicate := booklet.delicate:
+    if booklet.stands and (delicate := booklet.delicate):
         which = f"steps {runs(delicate)} are" if delicate[1:] else f"step {delicate[0]} is"
         items.insert(0, Item(f"Take your time: {which} delicate."))
     return Section(

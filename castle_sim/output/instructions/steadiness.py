@@ -13,7 +13,9 @@ from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE, beneath
 from castle_sim.output.instructions.placements import Form, Placement
 from castle_sim.physics import statics
+from castle_sim.physics.engines import make_world
 from castle_sim.physics.equilibrium import Equilibrium
+from castle_sim.physics.world import World
 from castle_sim.simulation.strength import balances
 from castle_sim.units import DEG, MM
 
@@ -23,6 +25,7 @@ MISS = 8 * MM  # In placing the new cards.
 GRIP = 0.7  # Of the stock's friction.
 
 HEADINGS = ((1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0))  # Right, back, left and front.
+SETTLING = 0.8  # s at most.
 ALL_OF_IT = 0.999  # Of a bound, within the solver's tolerance.
 
 
@@ -50,14 +53,25 @@ class Statics:
     """Judges the steps of one castle, each on the cards that have been placed by its end."""
 
     def __init__(self, castle: Castle, placements: Sequence[Placement]) -> None:
-        self._castle = castle
+        self._castle, self._stock = castle, castle.stock
         self._tents = [one.cards for one in placements if one.form is Form.TENT]
         self._slopes: dict[tuple[int, ...], Limit | None] = {}
 
-    def after(self, step: Sequence[Placement]) -> Steadiness:
-        so_far = _first_cards(self._castle, step[-1].cards[-1] + 1)
+    def after(self, step: Sequence[Placement], held: Collection[int] = ()) -> Steadiness:
+        """`held` is the cards that were falling before this step."""
         new = [card for one in step for card in one.cards]
-        groups = [(cards, balance) for cards, balance in balances(so_far) if np.isin(cards, new).any()]
+        if held and (falling := _unsupported(_holding(self._placed(new[-1] + 1).castle(), [*new, *held]))):
+            return Steadiness(falling=falling)
+        # Without the weight of those that come later, cards lie a little otherwise than in the whole castle.
+        builder = self._placed(
+            new[-1] + 1, make_world("native", self._stock.friction, self._stock.table_friction)
+        )
+        if fallen := tuple(np.flatnonzero(builder.settle(SETTLING)).tolist()):
+            return Steadiness(
+                falling=_unsupported(_holding(self._placed(new[-1] + 1).castle(), fallen)) or fallen
+            )
+        so_far = builder.castle()
+        groups = _holding(so_far, new)
         slipping = _unsupported([(cards, _slippery(balance)) for cards, balance in groups])
         if slipping and (falling := _unsupported(groups)):
             return Steadiness(falling=falling)
@@ -78,6 +92,11 @@ class Statics:
             slope=_least([self._slope(so_far, cards, balance) for cards, balance in groups]),
         )
 
+    def _placed(self, count: int, world: World | None = None) -> Builder:
+        builder = Builder(self._stock, world)
+        builder.adopt(self._castle.cards[:count], self._castle.poses[:count])
+        return builder
+
     def _slope(self, so_far: Castle, cards: Ints, balance: Equilibrium) -> Limit | None:
         """Tents that carry nothing are left out: every one slips at the same few degrees, and is soon stood
         up again. What matters is the castle under them."""
@@ -95,10 +114,9 @@ class Statics:
         return self._slopes[key]
 
 
-def _first_cards(castle: Castle, count: int) -> Castle:
-    builder = Builder(castle.stock)
-    builder.adopt(castle.cards[:count], castle.poses[:count])
-    return builder.castle()
+def _holding(castle: Castle, wanted: Sequence[int]) -> list[tuple[Ints, Equilibrium]]:
+    """The groups of touching cards that hold any of some cards."""
+    return [(cards, balance) for cards, balance in balances(castle) if np.isin(cards, wanted).any()]
 
 
 def _in_play(castle: Castle, new: Collection[int]) -> set[int]:
@@ -130,7 +148,9 @@ def _weightless(balance: Equilibrium, bodies: Bools) -> Equilibrium:
 def _slippery(balance: Equilibrium) -> Equilibrium:
     """With each friction pyramid's edges drawn in towards their mean, which is the contact's normal."""
     columns = len(balance.contact_of)
-    member = csc_array((np.ones(columns), (np.arange(columns), balance.contact_of)))
+    member = csc_array(
+        (np.ones(columns), (np.arange(columns), balance.contact_of)), (columns, len(balance.first))
+    )
     mean = (member / member.sum(axis=0)) @ member.T
     return replace(balance, matrix=csc_array(GRIP * balance.matrix + (1 - GRIP) * balance.matrix @ mean))
 

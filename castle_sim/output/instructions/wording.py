@@ -112,7 +112,7 @@ def warnings(steadiness: Steadiness, held_until: int | None) -> Iterator[str]:
     """`held_until` is the next step after which the castle stands by itself, if there is one."""
     if steadiness.falling:
         until = f"Hold on until step {held_until} is done." if held_until else "No later card cures this."
-        yield f"This does not stand by itself: nothing keeps up {numbers(steadiness.falling)}. {until}"
+        yield f"The castle does not stand by itself: nothing keeps up {numbers(steadiness.falling)}. {until}"
     if steadiness.is_all_at_once:
         yield "These stand together, but not one by one. Let go only when all are in place."
     if miss := steadiness.miss:
