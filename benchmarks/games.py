@@ -1,10 +1,13 @@
 """How long bot games take, and studies of them that are too slow for the tests.
 
-    python benchmarks/games.py [times] [haste] [levels] [variants]
+    python benchmarks/games.py [times] [haste] [levels] [variants] [kitzune]
 
-With no argument it runs all four, which takes some minutes. It exits with 1 if a target is missed.
+With no argument it runs them all, which takes about half an hour of one core.
+It exits with 1 if a target is missed.
 """
 
+import math
+import statistics
 import sys
 import time
 from collections.abc import Iterator
@@ -64,7 +67,26 @@ def variants() -> Iterator[Finding]:
             yield text, game.ended_by != "turn_limit"
 
 
-STUDIES = {study.__name__: study for study in (times, haste, levels, variants)}
+def kitzune() -> Iterator[Finding]:
+    """A topple is a pull in which any Karigoya falls."""
+    firsts, topples = [], []
+    for seed in range(SEEDS):
+        game, felled = Game.new("kitzune", "bot:careful,bot:careful", seed=seed), {}
+        while not game.is_over:
+            standing = len(game.state.karigoya)
+            game.play_bot()
+            if fallen := standing - len(game.state.karigoya):
+                felled[game.state.turns] = fallen
+        print(f"       seed {seed}: {game.state.turns} pulls; Karigoya felled, by pull: {felled}", flush=True)
+        firsts.append(min(felled, default=math.inf))
+        topples += felled.values()
+    first, several = statistics.median(firsts), sum(fallen > 1 for fallen in topples)
+    yield f"kitzune: the median first topple of {SEEDS} games is on pull {first:g}; target 10", first >= 10
+    text = f"kitzune: {several} of {len(topples)} topples fell a second Karigoya; target 1 in 4"
+    yield text, 4 * several <= len(topples)
+
+
+STUDIES = {study.__name__: study for study in (times, haste, levels, variants, kitzune)}
 
 
 def main(names: list[str]) -> int:

@@ -1,7 +1,8 @@
 """`match` and `score`."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,12 +16,13 @@ from castle_sim.cli.options import (
     variant_options,
 )
 from castle_sim.cli.terminal import console, load_solver, print_json, printable, say
-from castle_sim.errors import counted
+from castle_sim.errors import InputError, counted
 
 if TYPE_CHECKING:
     from rich.table import Table
 
     from castle_sim.games.appraisal import Appraisal
+    from castle_sim.games.comparison import Comparison
     from castle_sim.games.match import MatchResult, Standings
 
 
@@ -29,10 +31,17 @@ if TYPE_CHECKING:
 @click.option(
     "--players",
     metavar="P",
-    help="A count, or a list such as bot:careful,bot:hasty,bot:wide. By default the variant's fewest.",
+    help="A count, or a list such as bot:careful,bot:hasty,bot:thinking. By default the variant's fewest.",
 )
 @click.option("--games", type=int, default=10, metavar="N", help="How many to play; 10 by default.")
 @click.option("--keep-seats", is_flag=True, help="Do not move everyone up one seat after each game.")
+@click.option(
+    "--vary",
+    multiple=True,
+    metavar="KEY=VALUES",
+    help="A match for each of A,B,C or FROM:TO:STEP, compared. Repeat for every combination.",
+)
+@click.option("--out", "-o", metavar="FILE", help="With --vary, also write the comparison as a web page.")
 @variant_options
 @bending_option
 @click.option("--engine", default="native", metavar="NAME", help="native (the card solver) or bullet.")
@@ -46,6 +55,8 @@ def match(
     games: int,
     castles: tuple[str, ...],
     keep_seats: bool,
+    vary: tuple[str, ...],
+    out: str | None,
     settings: tuple[str, ...],
     bending: bool | None,
     engine: str,
@@ -57,42 +68,52 @@ def match(
     """Let bots play a variant, and report who wins.
 
     VARIANT is a name, such as siote, or a variant file.
+
+    \b
+    castle-sim match idzzi --vary deck.fours=6,12 --games 50 --out fours.html
     """
     from rich.progress import Progress
 
+    from castle_sim.batch.vary import parse_vary
+    from castle_sim.files import require_writable
     from castle_sim.games import match as matches
+    from castle_sim.games.comparison import compare_rules
     from castle_sim.games.game import checked_engine
     from castle_sim.games.players import seat_players
+    from castle_sim.games.report import write_report
     from castle_sim.games.variants import load_variant
 
-    rules = load_variant(variant, variant_changes(settings, bending))
-    seated = seat_players(players, rules)
-    if people := [player.name for player in seated if not player.is_bot]:
+    changes, varied = variant_changes(settings, bending), parse_vary(vary)
+    if out is not None:
+        if not varied or Path(out).suffix.lower() != ".html":
+            raise InputError("--out writes the comparison that --vary makes, to a name that ends in .html.")
+        require_writable(Path(out))
+    rules = load_variant(variant, changes)
+    if people := [player.name for player in seat_players(players, rules) if not player.is_bot]:
         say(f"Only bots play a match, so a careful one stands in for {' and for '.join(people)}.")
-    brought = [load_scenario(file) for file in castles]
-    checked_engine(engine, rules)  # Before the wait for a solver.
+    options: dict[str, Any] = {"castles": [load_scenario(file) for file in castles], "rotate": not keep_seats}
+    options |= {"seed": seed, "engine": checked_engine(engine, rules), "jobs": jobs, "scheduler": scheduler}
     load_solver(rules.bending)
     errors = console(stderr=True)
     with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
         task = bar.add_task("Playing", total=games)
-        result = matches.match(
-            rules,
-            seated,
-            games,
-            seed=seed,
-            engine=engine,
-            castles=brought,
-            rotate=not keep_seats,
-            jobs=jobs,
-            scheduler=scheduler,
-            progress=lambda done: bar.update(task, completed=done),
+        options["progress"] = lambda done, total=games: bar.update(task, completed=done, total=total)
+        result = (
+            compare_rules(variant, varied, players, games, overrides=changes, **options)
+            if varied
+            else matches.match(rules, players, games, **options)
         )
-    for error in result.errors:
+    for error in result.errors if isinstance(result, matches.MatchResult) else ():
         say(error)
     if as_json:
         print_json(result.to_dict())
-    else:
+    elif isinstance(result, matches.MatchResult):
         _print_match(result)
+    else:
+        _print_comparison(result)
+    if out is not None and not isinstance(result, matches.MatchResult):
+        write_report(result, Path(out))
+        say(f"Wrote {out}.")
 
 
 @click.command()
@@ -139,6 +160,26 @@ def _print_match(result: "MatchResult") -> None:
     )
     out.print("Turns: median {median:g}, from {min:g} to {max:g}.".format(**result.turns))
     out.print(f"Ended by: {', '.join(f'{ending} {games}' for ending, games in result.endings.items())}.")
+    for note in result.notes:
+        out.print(printable(note))
+
+
+def _print_comparison(comparison: "Comparison") -> None:
+    from castle_sim.batch.report.wording import Figure
+    from castle_sim.games import report
+
+    out, table = console(), report.settings_table(comparison)
+    rows = [
+        [
+            f"{cell.value}\n{cell.interval}".strip() if isinstance(cell, Figure) else printable(str(cell))
+            for cell in row
+        ]
+        for row in table.rows
+    ]
+    out.print(printable(report.headline(comparison)))
+    out.print(_table(table.headings, rows, left={0}))
+    for line in (report.LEGEND, *report.findings(comparison), *comparison.notes):
+        out.print(printable(line))
 
 
 def _standings_row(label: str, standings: "Standings") -> tuple[object, ...]:

@@ -1,12 +1,14 @@
 """Many seeded games between bots, in parallel, and what they add up to."""
 
 import os
+import pickle
 import statistics
 from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from castle_sim.batch.stats.intervals import wilson
@@ -40,6 +42,15 @@ class GameRecord:
     ended_by: Ending
     collapses: dict[str, int]
     levels: dict[str, int]
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.ended_by == "turn_limit" or not self.winners
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether some won and some lost."""
+        return 0 < len(self.winners) < len(self.seats)
 
     @classmethod
     def of(cls, game: Game) -> "GameRecord":
@@ -123,6 +134,22 @@ class MatchResult:
     def endings(self) -> dict[str, int]:
         return dict(Counter(game.ended_by for game in self.games).most_common())
 
+    @property
+    def unfinished(self) -> int:
+        """How many games reached the limit on turns, or had no winner."""
+        return sum(game.is_unfinished for game in self.games)
+
+    @property
+    def notes(self) -> list[str]:
+        if not self.unfinished:
+            return []
+        late = sum(game.ended_by == "turn_limit" for game in self.games)
+        winless = sum(not game.winners for game in self.games)
+        how = f"{late} reached the limit on turns, and {winless} had no winner."
+        if self.unfinished < len(self.games):
+            return [f"Of {len(self.games)} games, {how}"]
+        return [f"{self.variant} was unplayable for these bots, as no game was finished: {how}"]
+
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as `--json` prints it."""
         return {
@@ -134,20 +161,45 @@ class MatchResult:
             "by_style": {style: asdict(standings) for style, standings in self.by_style.items()},
             "turns": self.turns,
             "endings": self.endings,
+            "unfinished": self.unfinished,
+            "notes": self.notes,
             "errors": list(self.errors),
         }
 
 
 @dataclass(frozen=True)
-class _MatchSettings:
+class MatchSettings:
     """What every game of a match has in common."""
 
     variant: Variant
     players: tuple[Player, ...]
     castles: tuple[Scenario | None, ...]
+    games: int
     seed: int
     engine: str
     rotates: bool
+
+    @classmethod
+    def checked(
+        cls,
+        rules: Variant,
+        players: Players,
+        games: int,
+        seed: int,
+        engine: str,
+        castles: Sequence[Source | None],
+        rotate: bool,
+    ) -> "MatchSettings":
+        if not 1 <= games <= MOST_GAMES:
+            raise InputError(
+                f"games: {games} is not allowed. Allowed: a whole number from 1 to {MOST_GAMES:,}."
+            )
+        for used in (seed, seed + games - 1):
+            check_seed(used)
+        seated = tuple(replace(player, is_bot=True) for player in seat_players(players, rules))
+        brought = [None if castle is None else load(castle) for castle in castles]
+        brought += [None] * (rules.players.sides(len(seated)) - len(brought))
+        return cls(rules, seated, tuple(brought), games, seed, checked_engine(engine, rules), rotate)
 
 
 def match(
@@ -166,36 +218,68 @@ def match(
     """Play games with the seeds `seed`, `seed + 1` and so on. A person's seat is played by a careful bot.
 
     With `rotate`, everyone moves up one seat after each game, to tell a seat's effect from a style's.
+    A function among the `players` is a bot of your own. Its games are played in this process, unless
+    `jobs` or `scheduler` asks for workers, which must then be able to import it.
     """
-    if not 1 <= games <= MOST_GAMES:
-        raise InputError(f"games: {games} is not allowed. Allowed: a whole number from 1 to {MOST_GAMES:,}.")
-    for used in (seed, seed + games - 1):
-        check_seed(used)
-    rules = load_variant(variant)
-    seated = tuple(replace(player, is_bot=True) for player in seat_players(players, rules))
-    brought = [None if castle is None else load(castle) for castle in castles]
-    brought += [None] * (rules.players.sides(len(seated)) - len(brought))
-    settings = _MatchSettings(rules, seated, tuple(brought), seed, checked_engine(engine, rules), rotate)
-    if scheduler is None:  # Compile once here, rather than in every worker.
-        load_solvers(rules.bending)
-    if jobs is None and scheduler is None:
-        jobs = min(usable_cores(), games)
-    records, errors = [], []
-    play = partial(_play, settings)
-    with closing(run_tasks(play, range(games), jobs=jobs, scheduler=scheduler, prepare=prepare)) as finished:
-        for number, outcome in finished:
+    settings = MatchSettings.checked(load_variant(variant), players, games, seed, engine, castles, rotate)
+    return play_matches([settings], jobs, scheduler, progress)[0]
+
+
+def play_matches(
+    matches: Sequence[MatchSettings],
+    jobs: int | None,
+    scheduler: str | None,
+    progress: Callable[[int], object],
+) -> list[MatchResult]:
+    """Several matches, on one set of workers."""
+    records: list[list[GameRecord]] = [[] for _ in matches]
+    errors: list[list[str]] = [[] for _ in matches]
+    with closing(_outcomes(matches, jobs, scheduler)) as finished:
+        for done, ((index, number), outcome) in enumerate(finished, 1):
             if not isinstance(outcome, Failure):
-                records.append(outcome)
+                records[index].append(outcome)
             elif outcome.kind == "refused":
                 raise InputError(outcome.message)
             else:
-                errors.append(f"The game with seed {seed + number} {outcome.kind}: {outcome.message}")
-            progress(len(records) + len(errors))
-    records.sort(key=lambda game: game.seed)
-    return MatchResult(rules.name, seated, tuple(records), tuple(sorted(errors)))
+                seed = matches[index].seed + number
+                errors[index].append(f"The game with seed {seed} {outcome.kind}: {outcome.message}")
+            progress(done)
+    return [
+        MatchResult(
+            one.variant.name, one.players, tuple(sorted(own, key=attrgetter("seed"))), tuple(sorted(lost))
+        )
+        for one, own, lost in zip(matches, records, errors, strict=True)
+    ]
 
 
-def _play(settings: _MatchSettings, number: int) -> GameRecord:
+def _outcomes(
+    matches: Sequence[MatchSettings], jobs: int | None, scheduler: str | None
+) -> Generator[tuple[tuple[int, int], GameRecord | Failure], None, None]:
+    tasks = ((index, number) for index, one in enumerate(matches) for number in range(one.games))
+    play, own = partial(_play, tuple(matches)), [player for player in matches[0].players if player.own]
+    if scheduler is None:  # Compile once here, rather than in every worker.
+        load_solvers(any(one.variant.bending for one in matches))
+    if own and jobs in (None, 1) and scheduler is None:
+        return ((task, play(task)) for task in tasks)
+    for player in own:
+        _require_importable(player)
+    if jobs is None and scheduler is None:
+        jobs = min(usable_cores(), sum(one.games for one in matches))
+    return run_tasks(play, tasks, jobs=jobs, scheduler=scheduler, prepare=prepare)
+
+
+def _require_importable(player: Player) -> None:
+    with suppress(pickle.PicklingError, AttributeError, TypeError):
+        if b"__main__" not in pickle.dumps(player.own):
+            return
+    raise InputError(
+        f"players: workers cannot import the bot {player.name}. "
+        "Define it at the top level of a module of its own, or leave out jobs and scheduler."
+    )
+
+
+def _play(matches: Sequence[MatchSettings], task: tuple[int, int]) -> GameRecord:
+    settings, number = matches[task[0]], task[1]
     places = number * settings.rotates
     game = Game.new(
         settings.variant,

@@ -49,6 +49,7 @@ class SavedPlayer(Section):
     pace: Literal["careful", "hasty"]
     shape: Literal["tall", "wide"]
     is_expert: bool
+    thinks: bool = False
     clock_s: Time
 
 
@@ -129,7 +130,7 @@ def write_game(path: Path, state: State, seed: int, engine: str) -> None:
         "engine": engine,
         "variant": state.variant.model_dump(mode="json"),
         "players": [
-            {**asdict(player), "clock_s": clock}
+            {key: value for key, value in vars(player).items() if key != "own"} | {"clock_s": clock}
             for player, clock in zip(state.players, state.clocks, strict=True)
         ],
         "sides": [_side_data(side) for side in state.sides],
@@ -198,7 +199,7 @@ def _bend_text(bend: Floats) -> str:
 
 
 def _state(saved: SavedGame) -> State:
-    players = tuple(Player(one.name, one.is_bot, one.pace, one.shape, one.is_expert) for one in saved.players)
+    players = tuple(Player(**one.model_dump(exclude={"clock_s"})) for one in saved.players)
     check_players(players, saved.variant)
     if saved.variant.bending and saved.engine == "bullet":
         raise InputError(ONLY_RIGID)

@@ -1,7 +1,7 @@
 """Where a Karigoya may be stood on the heap, and where it is best stood. It all shows from above."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,7 +13,9 @@ from castle_sim.games.moves import Stand
 from castle_sim.units import MM
 
 ON_THE_HEAP = 0.75  # The share of its floor that must have Heki under it.
-OUTWARD = 0.5  # What a step towards the rim is worth, beside a step away from the nearest Karigoya.
+FAR_ENOUGH = 2.0  # Times the room that two floors need. Any farther apart is no better.
+RIM = 0.3  # What a step towards the rim is worth, beside a step away from the nearest Karigoya,
+DEPTH = 60.0  # and what a step up the heap costs: each Heki beneath is one more that can shift or rock.
 WHIM = 3 * MM  # Of chance in a choice, so that a spot on which one fell is not tried for ever.
 TURNS = np.arange(12) * math.pi / 12
 
@@ -38,23 +40,26 @@ def spot_refusal(heap: Castle, at: Point) -> str | None:
             f"That is {gap / MM:.0f} mm from the middle of another Karigoya: "
             f"leave at least {math.ceil(_room(heap) / MM)} mm, so that they do not touch."
         )
-    if not _is_on_the_heap(heap, np.array(at)) and next(_on_the_heap(heap, _spots(heap, taken)), None):
+    if _beneath(heap, np.array([at]))[0][0] < ON_THE_HEAP <= _beneath(heap, _spots(heap, taken))[0].max():
         return f"A Karigoya stands on the heap: at least {ON_THE_HEAP:.0%} of its floor must lie on Heki."
     return None
 
 
 def good_stands(heap: Castle, count: int, rng: np.random.Generator) -> list[Stand]:
-    """Far apart and near the rim, each turned so that its walls would fall towards no other."""
-    taken = _taken(heap)
+    """Far apart, where the heap is thin, each turned so that its walls would fall towards no other."""
+    taken, middle = _taken(heap), _middle(heap)
     for _ in range(count):
         spots = _spots(heap, taken)
-        rim = np.linalg.norm(spots - _middle(heap), axis=1)
-        apart = _gaps(spots, taken) if len(taken) else 0.0
-        ranked = spots[np.argsort(-(apart + OUTWARD * rim + WHIM * rng.standard_normal(len(spots))))]
-        nearest = spots[rim.argmin()]
-        taken = np.vstack([taken, next(_on_the_heap(heap, ranked), nearest)])
+        covered, depth = _beneath(heap, spots)
+        worth = (
+            np.minimum(_gaps(spots, taken), FAR_ENOUGH * _room(heap))
+            + RIM * np.linalg.norm(spots - middle, axis=1)
+            - DEPTH * depth
+            + WHIM * rng.standard_normal(len(spots))
+        )
+        taken = np.vstack([taken, spots[np.lexsort((worth, np.minimum(covered, ON_THE_HEAP)))[-1]]])
     places = taken[len(taken) - count :].tolist()
-    return [Stand((x, y), _safest_turn((x, y), taken, _middle(heap))) for x, y in places]
+    return [Stand((x, y), _safest_turn((x, y), taken, middle)) for x, y in places]
 
 
 def _safest_turn(at: Sequence[float], karigoya: Floats, middle: Floats) -> float:
@@ -99,13 +104,13 @@ def _spots(heap: Castle, taken: Floats) -> Floats:
     return spots[_gaps(spots, taken) >= _room(heap)]
 
 
-def _on_the_heap(heap: Castle, spots: Floats) -> Iterator[list[float]]:
-    return (spot.tolist() for spot in spots if _is_on_the_heap(heap, spot))
-
-
-def _is_on_the_heap(heap: Castle, at: Floats) -> bool:
-    poses = heap.poses[_loose(heap)]
-    samples = at + _SAMPLES * min(heap.stock.size(Kind.SMALL_YANEGAE)) * 0.45
-    local = (samples - poses.position[:, None, :2]) @ poses.rotation[:, :2, :2]
-    is_over = (np.abs(local) <= np.array(heap.stock.size(Kind.HEKI)) / 2).all(axis=2)
-    return bool(is_over.any(axis=0).mean() >= ON_THE_HEAP)
+def _beneath(heap: Castle, spots: Floats) -> tuple[Floats, Floats]:
+    """For a floor at each spot, the share of it that has Heki under it, and the height of the highest."""
+    poses, half = heap.poses[_loose(heap)], np.array(heap.stock.size(Kind.HEKI)) / 2
+    samples = spots[:, None] + _SAMPLES * _room(heap) * 0.35
+    tops = np.zeros(samples.shape[:2])
+    for position, rotation in zip(poses.position, poses.rotation, strict=True):
+        local = (samples - position[:2]) @ rotation[:2, :2]
+        height = position[2] + local @ rotation[2, :2] + heap.stock.thickness / 2
+        tops = np.where((np.abs(local) <= half).all(axis=2), np.maximum(tops, height), tops)
+    return (tops > 0).mean(axis=1), tops.max(axis=1)

@@ -39,7 +39,12 @@ from castle_sim.scenario.values import (
     refuse_newer_version,
 )
 
-VERSION = 2  # In version 1, the bundled variants have no `goal.raised_percent`.
+VERSION = 2
+# What takes a bundled variant back to version 1, so that a file written then keeps the rules it extended.
+AS_VERSION_1 = {
+    "keudzyou": {"version": 1, "goal": {"raised_percent": 0}},
+    "kitzune": {"version": 1, "house_rules": {"heap_mm": [400, 300]}},
+}
 LONGEST_CHAIN = 10  # Of files that extend one another.
 
 Mechanism = Literal["race", "survival", "piles", "pulling"]
@@ -268,16 +273,9 @@ def _read(path: Path, extending: tuple[Path, ...]) -> Document:
         validate(Variant, base)
     except InputError as error:
         raise origin.error(("extends",), str(error)) from error
-    inherited = base.data
-    if as_name(parent) in variant_names() and data.get("version", 1) in (1, "1"):
-        inherited = _as_version_1(inherited)
+    is_from_before = as_name(parent) in variant_names() and data.get("version", 1) in (1, "1")
+    inherited = _merged(base.data, AS_VERSION_1.get(as_name(parent), {})) if is_from_before else base.data
     return Document(_merged(inherited, data), origin)
-
-
-def _as_version_1(variant: dict[str, Any]) -> dict[str, Any]:
-    """A bundled variant as it was, so that a file written then keeps the rules that it extended."""
-    goal = {key: value for key, value in variant.get("goal", {}).items() if key != "raised_percent"}
-    return variant | {"version": 1, "goal": goal}
 
 
 def _merged(base: Any, changes: Any) -> Any:

@@ -44,6 +44,27 @@ def test_a_match_is_the_seeded_games_with_the_seats_rotated():
     assert first["interval"][0] <= first["win_rate"] <= first["interval"][1]
 
 
+def test_varied_rules_are_compared_and_a_race_that_nobody_finishes_has_no_winner(tmp_path):
+    rules = [
+        "--set",
+        "goal.antei=1",
+        "--set",
+        "house_rules.stand_s=0.2",
+        "--vary",
+        "house_rules.turn_limit=30,2",
+    ]
+    page = tmp_path / "limits.html"
+    result = run("match", "siote", *rules, "--games", "2", "--jobs", "1", "--out", str(page), "--json")
+    data = json.loads(result.stdout)
+    whole, cut = data["settings"]
+    assert (whole["unfinished"]["value"], cut["unfinished"]["value"], cut["turns"]["value"]) == (0, 1, 2)
+    assert [seat["win_rate"] for seat in cut["match"]["by_seat"]] == [0, 0]
+    assert cut["first_seat"] is None
+    changes = {change["measure"]: change["mean"] for change in data["changes"]}
+    assert changes["turns"] == 2 - whole["match"]["turns"]["mean"]
+    assert "turn_limit=2: Siote was unplayable" in page.read_text("utf-8")
+
+
 def test_a_match_of_saved_castles_prints_a_table():
     result = run("match", "namatsu", "--castle", "nanatsu", "--castle", "siote", "--games", "1")
     assert result.exit_code == 0
@@ -61,6 +82,11 @@ def test_a_match_of_saved_castles_prints_a_table():
         (["match", "siote", "--engine", "bulet"], "Did you mean bullet?"),
         (["match", "siote", "--set", "kit.heki=40"], "18 Heki short"),
         (["match", "siote", "--castle", "siote"], "takes no saved castles"),
+        (["match", "siote", "--vary", "kit.heki=18,40"], "With kit.heki=40: "),
+        (["match", "siote", "--vary", "kit.heki"], "write KEY=A,B,C"),
+        (["match", "siote", "--vary", "penalty=1,2", "--set", "penalty=3"], "both set and varied"),
+        (["match", "siote", "--out", "siote.html"], "the comparison that --vary makes"),
+        (["match", "siote", "--players", "bot:thinking:hasty,bot"], "both thinking and hasty"),
         (["score", "siote", "--variant", "kitzune"], "gives a castle no points"),
     ],
 )

@@ -73,4 +73,7 @@ def paper_game():
 
 @pytest.fixture(scope="session")
 def small_kitzune():
-    return load_variant("kitzune", {"deck": {"ones": 4, "twos": 3, "threes": 2}, "karigoya": 2})
+    return load_variant(
+        "kitzune",
+        {"deck": {"ones": 4, "twos": 3, "threes": 2}, "karigoya": 2, "house_rules.heap_mm": [400, 300]},
+    )

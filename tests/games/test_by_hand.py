@@ -2,15 +2,20 @@
 
 import json
 import math
+from itertools import combinations
 
 import numpy as np
 import pytest
 
+from castle_sim.building.builder import drawn
+from castle_sim.cards.stock import Stock
+from castle_sim.castle.plan import Heap
 from castle_sim.games.audit import discrepancy
 from castle_sim.games.game import Game, IllegalMoveError
 from castle_sim.games.moves import STROKE_S, Pull, Shake, Stand
 from castle_sim.games.settings import HouseRules
 from castle_sim.games.sites.shaking import HandOnTable
+from castle_sim.games.spots import good_stands, spot_refusal
 from castle_sim.games.variants import load_variant
 from castle_sim.motion.signals import Still
 from castle_sim.units import G
@@ -36,6 +41,19 @@ def test_players_stand_the_karigoya_in_turn_and_may_save_meanwhile(tmp_path):
     game.play(Pull(max(under), speed=2.0))
     game.play_bot()
     assert discrepancy(game.state) is None
+
+
+def test_karigoya_are_stood_on_the_heap_and_out_of_each_others_reach():
+    heap = drawn((Heap(size=(0.6, 0.45)),), Stock.of()).castle()
+    stands = good_stands(heap, 6, np.random.default_rng(0))
+    assert not any(spot_refusal(heap, stand.at) for stand in stands)
+    assert min(math.dist(one.at, other.at) for one, other in combinations(stands, 2)) > 0.13
+
+
+def test_a_file_of_version_1_keeps_the_heap_that_it_extended(tmp_path):
+    for version, heap_mm in (("", (400, 300)), ("version: 2", (600, 450))):
+        (tmp_path / "mine.yaml").write_text(f"extends: kitzune\n{version}")
+        assert load_variant(tmp_path / "mine.yaml").house_rules.heap_mm == heap_mm
 
 
 def test_a_variant_may_keep_the_standing_from_its_players():

@@ -31,7 +31,6 @@ WHOLE_GAMES = [
     ("kentikussi", 2),
     ("keudzyou", 4),
     ("yakata", "bot:wide"),
-    ("kitzune", 4),
 ]
 
 
@@ -46,6 +45,13 @@ def test_bots_play_a_variant_to_its_proper_end(name, players, tmp_path):
     assert (kept.ended_by, kept.winners, kept.scores) == (game.ended_by, game.winners, game.scores)
     if game.variant.mechanism == "piles":
         assert min(game.castles[seat].levels for seat in game.winners) >= 4
+
+
+def test_bots_play_a_small_kitzune_to_its_end(small_kitzune, tmp_path):
+    game = Game.new(small_kitzune, 4).play_out()
+    assert game.ended_by in ENDINGS["pulling"] and discrepancy(game.state) is None
+    game.save(tmp_path / "over.json")
+    assert Game.load(tmp_path / "over.json").winners == game.winners != ()
 
 
 def test_over_20_seeds_hasty_bots_suffer_more_collapses_and_either_style_can_win():

@@ -1,0 +1,103 @@
+"""A comparison of rules in tables and sentences, for the terminal and for a web page."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from string import Template
+
+from castle_sim.batch.report.markup import joined, table, tag
+from castle_sim.batch.report.wording import NONE, Figure, Table
+from castle_sim.errors import counted
+from castle_sim.files import bundled, writing
+from castle_sim.games.comparison import MEASURES, Change, Comparison, Estimate
+
+# Each measure's heading, and the format of its figures.
+COLUMNS = {
+    "turns": ("Moves", "g"),
+    "collapses": ("Collapses", ".2f"),
+    "first_seat": ("First seat wins", ".0%"),
+    "unfinished": ("Unfinished", ".0%"),
+}
+LEGEND = (
+    "Moves is the median length of a game, and collapses the mean for one player in one game. "
+    "The first seat's wins are a share of the games that some won and some lost. "
+    "A game is unfinished if it reached the limit on turns, or if nobody won it. Ranges are 95% intervals."
+)
+METHOD = (
+    "Each setting is compared with the first, seed by seed, by the change in its mean. "
+    "Intervals allow for the number of comparisons, and show how large a change could have been missed."
+)
+
+
+def headline(comparison: Comparison) -> str:
+    settings = counted(len(comparison.settings), "setting")
+    return f"{comparison.variant}: {counted(comparison.games, 'game')} with each of {settings}"
+
+
+def settings_table(comparison: Comparison) -> Table:
+    rows = [
+        (one.name, *(_figure(getattr(one, measure), COLUMNS[measure][1]) for measure in MEASURES))
+        for one in comparison.settings
+    ]
+    return Table(("Setting", *(heading for heading, _ in COLUMNS.values())), rows)
+
+
+def findings(comparison: Comparison) -> Iterator[str]:
+    """What the games were enough to show."""
+    first, found = comparison.settings[0].name, [one for one in comparison.changes if one.is_detectable]
+    for change in found:
+        figure = _change(change)
+        interval = f" ({figure.interval})" * bool(figure.interval)
+        heading = COLUMNS[change.measure][0]
+        yield f"{heading}: {figure.value}{interval} with {change.setting}, against {first}."
+    if not found and comparison.changes:
+        yield f"These games show no difference from {first}. More of them could find a smaller one."
+    for one in comparison.settings:
+        fair, share = 1 / one.sides, one.first_seat
+        if share and share.interval and not share.interval[0] <= fair <= share.interval[1]:
+            yield f"With {one.name}, the first seat wins {share.value:.0%}, where {fair:.0%} would be fair."
+
+
+def write_report(comparison: Comparison, path: Path) -> None:
+    """One page that needs no other file."""
+    changes = [
+        (one.setting, COLUMNS[one.measure][0], _change(one), "yes" if one.is_detectable else "no")
+        for one in comparison.changes
+    ]
+    players = ", ".join(player.style for player in comparison.settings[0].result.players)
+    seeds = f"{comparison.seed} to {comparison.seed + comparison.games - 1}"
+    body = joined(
+        tag("header", tag("h1", headline(comparison)), tag("p", f"Bots: {players}. Seeds {seeds}.")),
+        (tag("p", note, class_="note") for note in comparison.notes),
+        tag(
+            "section",
+            tag("h2", "Settings"),
+            table(settings_table(comparison)),
+            tag("p", LEGEND, class_="aside"),
+            (tag("p", finding) for finding in findings(comparison)),
+        ),
+        None
+        if not changes
+        else tag(
+            "section",
+            tag("h2", f"Changes from {comparison.settings[0].name}"),
+            table(Table(("Setting", "Measure", "Change", "Detectable"), changes)),
+            tag("p", METHOD, class_="aside"),
+        ),
+    )
+    page = Template((bundled("assets") / "report.html").read_text("utf-8"))
+    with writing(path) as scratch:
+        scratch.write_text(page.substitute(title=joined(headline(comparison)), body=body), "utf-8")
+
+
+def _figure(estimate: Estimate | None, form: str, scale: float = 1.0, unit: str = "") -> Figure:
+    if estimate is None:
+        return NONE
+    ends = " to ".join(format(scale * end, form) for end in estimate.interval or ())
+    return Figure(format(scale * estimate.value, form) + unit, ends)
+
+
+def _change(change: Change) -> Figure:
+    estimate = Estimate(change.mean, change.interval)
+    if MEASURES[change.measure][1]:
+        return _figure(estimate, "+.0f", 100, " points")
+    return _figure(estimate, "+.1f" if change.measure == "turns" else "+.2f")
