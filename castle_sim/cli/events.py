@@ -49,6 +49,9 @@ record_options = together(
         metavar="FILE",
         help="A recorded motion. Repeat for each component.",
     ),
+    click.option(
+        "--columns", metavar="A,B,C", help="The record's columns or channels, by name or number from 1."
+    ),
     click.option("--unit", metavar="UNIT", help="For a record that states none: g, m/s2, gal and others."),
     click.option(
         "--dt", type=float, metavar="S", help="Seconds between samples, for a record with no times."
@@ -59,7 +62,14 @@ record_options = together(
         "--time-scale", type=float, metavar="X", help="Multiply the record's time: 2 is half the speed."
     ),
 )
-_RECORD_KEYS = {"unit": "unit", "dt": "dt_s", "start": "start_s", "end": "end_s", "time_scale": "time_scale"}
+_RECORD_KEYS = {
+    "columns": "columns",
+    "unit": "unit",
+    "dt": "dt_s",
+    "start": "start_s",
+    "end": "end_s",
+    "time_scale": "time_scale",
+}
 
 
 @click.command()

@@ -121,6 +121,9 @@ def _gave_way(result: BlowResult | LoadResult, fall: Fall, subject: str) -> str:
             return (
                 f"{subject} carried {in_grams(result.peak_load_grams)}, but lost cards at {_strength(fall)}."
             )
+        if result.buckled_at_grams is not None and result.buckled_at_grams < 0.95 * result.peak_load_grams:
+            buckled = in_grams(result.buckled_at_grams)
+            return f"A wall buckled under {buckled}, and the castle fell under {_strength(fall)}."
         return f"{subject} gave way under {_strength(fall)}."
     fate = (
         "was blown off the table" if fall.cause is Cause.SLID else "fell" if result.collapse else "lost cards"

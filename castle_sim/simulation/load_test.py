@@ -139,6 +139,8 @@ class LoadTest(Script):
     def _notes(self, run: Run) -> Iterator[str]:
         if run.stage.castle.structure.upright[self._first.footing.cards].all():
             yield "The weight is balanced on upright cards. Real coins would need a flat card under them."
+            if run.stage.engine == "bullet":
+                yield "On PyBullet one wall of a bare ridge rides over the other early, under a few grams."
         if not run.world.bends:
             cure = "PyBullet has no bending." if run.stage.engine == "bullet" else "Bending is turned off."
             yield f"The cards are rigid, so they cannot buckle, and real ones may carry far less. {cure}"
