@@ -167,9 +167,8 @@ def _overrides(
             raise InputError(f"--{flag.replace('_', '-')} has no effect on the event {event}.")
     record = record_overrides(records) if event == "shake" or not records else {"carry.record": list(records)}
     keys = {f"{event}.{_FLAG_KEYS[flag]}": value for flag, value in given.items()}
-    keys |= {
-        key: value for key, value in (("engine", engine), ("bending", bending), ("air", air)) if value not in (None, "")
-    }
+    whole = {"engine": engine, "bending": bending, "air": air}
+    keys |= {key: value for key, value in whole.items() if value not in (None, "")}
     return {**record, **dict(map(parse_setting, settings)), **keys}
 
 

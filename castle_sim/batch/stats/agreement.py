@@ -62,6 +62,8 @@ def _with_ramp(subject: Subject, curve: Curve, met: Floats, fell: Bools) -> Agre
     points = _kaplan_meier(met, fell)
     yours, theirs = (_median(*each, curve.axis) for each in ((met, fell), (took, collapsed)))
     facts = f"the median of your {counted(len(met), 'castle')} is {yours}, and that of the trials {theirs}"
+    if subject.draws_stock and least_p >= _ALPHA:
+        facts += f". With drawn stocks, the test needs at least {round(2 / _ALPHA)} trials"
     is_weaker = scores[: len(met[counts])].sum() < 0
     return _judged(curve, fell, points, p_value, least_p, facts, is_weaker)
 
@@ -95,7 +97,7 @@ def _judged(
     agrees = None if least_p >= _ALPHA else p_value >= _ALPHA
     chance = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
     if agrees is None:
-        statement = f"There is too little to tell whether they agree: {facts}. Add trials, or real castles."
+        statement = f"There is too little to tell whether they agree: {facts}."
     elif agrees:
         statement = f"They agree, as far as chance lets one tell: {facts} ({chance})."
     else:

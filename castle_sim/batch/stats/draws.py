@@ -6,6 +6,7 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.batch.stats.intervals import CONFIDENCE, normal_quantile
+from castle_sim.batch.storage.manifest import Design
 from castle_sim.batch.storage.tally import Tally
 
 FEWEST_TRIALS = 10  # For a correlation.
@@ -23,11 +24,14 @@ class Drawn:
     matters: bool  # Whether that is beyond chance, allowing for the number of keys.
 
 
-def draws_of(tally: Tally, is_ramp: bool) -> list[Drawn]:
-    strengths = tally.took("collapsed") if is_ramp else 1.0 - tally.reached("collapsed")
-    reach = normal_quantile(1 - (1 - CONFIDENCE) / max(1, len(tally.drawn)))
+def draws_of(design: Design, tally: Tally) -> list[Drawn]:
+    """The stiffness of rigid cards is left out, since only chance could make it seem to matter."""
+    keys = [key for key in tally.drawn if design.scenario.get("bending") or not key.startswith("stiffness")]
+    strengths = tally.took("collapsed") if design.ramp else 1.0 - tally.reached("collapsed")
+    reach = normal_quantile(1 - (1 - CONFIDENCE) / max(1, len(keys)))
     found = []
-    for key, (trials, stored) in tally.drawn.items():
+    for key in keys:
+        trials, stored = tally.drawn[key]
         values = np.array(stored)
         correlation = _rank_correlation(values, strengths[np.array(trials)])
         matters = correlation is not None and abs(correlation) * (len(values) - 1) ** 0.5 > reach

@@ -175,7 +175,7 @@ def _design_summary(folder: Path, manifest: Manifest, index: int, tally: Tally) 
         damage_speed_m_s=median("damaged", WIND),
         collapse_load_grams=median("collapsed", LOAD),
         damage_load_grams=median("damaged", LOAD),
-        drawn_stock=draws_of(tally, design.ramp is not None),
+        drawn_stock=draws_of(design, tally),
     )
 
 

@@ -16,7 +16,7 @@ from castle_sim.physics.revision import PHYSICS_REVISION
 from castle_sim.simulation.caveats import of_stiffness
 
 _ASK_FOR_ERRORS = "A `card` part keeps its exact pose, whatever the hand, unless it has `hand_errors: true`."
-_CREASED_UNDER_LOAD = " The weight then grew no more, and a castle that still stood ranks last in the median."
+_CREASED_UNDER_LOAD = " The weight then grew no more, and the medians and curves count that as the collapse."
 
 
 def trial_command(folder: Path, manifest: Manifest, design: int, trial: int) -> str:
