@@ -54,17 +54,18 @@ def _with_ramp(subject: Subject, curve: Curve, met: Floats, fell: Bools) -> Agre
     tally = subject.tallies[0]
     collapsed = tally.reached("collapsed")[tally.judged]
     took = np.where(collapsed, tally.took("collapsed")[tally.judged], tally.peak[tally.judged])
+    # A castle that was left alone before any trial had collapsed says nothing.
+    counts = np.flatnonzero(fell | (met >= took[collapsed].min(initial=np.inf)))
     # Real castles share one stock, whichever it is. Against trials that each drew their own, they count once.
-    middle = (len(met) - 1) // 2
-    counts = slice(middle, middle + 1) if subject.draws_stock else slice(None)
+    counts = counts[(len(counts) - 1) // 2 :][:1] if subject.draws_stock else counts
     scores = _gehan_scores(np.append(met[counts], took), np.append(fell[counts], collapsed))
-    p_value, least_p = _shuffled(scores, len(met[counts]))
+    p_value, least_p = _shuffled(scores, len(counts))
     points = _kaplan_meier(met, fell)
     yours, theirs = (_median(*each, curve.axis) for each in ((met, fell), (took, collapsed)))
     facts = f"the median of your {counted(len(met), 'castle')} is {yours}, and that of the trials {theirs}"
-    if subject.draws_stock and least_p >= _ALPHA:
+    if subject.draws_stock and len(took) < 2 / _ALPHA:
         facts += f". With drawn stocks, the test needs at least {round(2 / _ALPHA)} trials"
-    is_weaker = scores[: len(met[counts])].sum() < 0
+    is_weaker = scores[: len(counts)].sum() < 0
     return _judged(curve, fell, points, p_value, least_p, facts, is_weaker)
 
 
@@ -119,8 +120,7 @@ def _shuffled(scores: Floats, count: int) -> tuple[float, float]:
     rng, total = np.random.default_rng(0), scores[:count].sum()
     sums = np.array([rng.choice(scores, count, replace=False).sum() for _ in range(SHUFFLES)])
     tail = (1 + min(int((sums <= total).sum()), int((sums >= total).sum()))) / (1 + SHUFFLES)
-    # With no collapse to rank against, nothing has been compared.
-    return min(1.0, 2 * tail), 2 / math.comb(len(scores), count) if scores.any() else 1.0
+    return min(1.0, 2 * tail), 2 / math.comb(len(scores), count)
 
 
 def _kaplan_meier(met: Floats, fell: Bools) -> list[tuple[float, float]]:
