@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from scipy import special
@@ -28,10 +29,15 @@ def measured(name: str, readings: Sequence[float], error: float, usual_scatter: 
     mean, count = float(np.mean(readings)), len(readings)
     freedom = USUAL_SCATTER_WEIGHT + count - 1
     squares = USUAL_SCATTER_WEIGHT * usual_scatter**2 + float(np.sum((np.array(readings) - mean) ** 2))
-    student = special.stdtrit(freedom, within(f"{name} scatter", 0, 1))
+    student = _student(name, freedom)
     # As a factor, so that no sample is negative; the bound keeps the far tail finite.
     factor = np.exp(np.clip(student * np.sqrt(squares / freedom / count) / mean, -5, 5))
     return np.maximum(mean + within(name, -error, error), mean / 100) * factor
+
+
+@lru_cache
+def _student(name: str, freedom: int) -> Floats:
+    return special.stdtrit(freedom, within(f"{name} scatter", 0, 1))
 
 
 def interval(samples: Floats) -> tuple[float, float]:
