@@ -22,7 +22,7 @@ _ZIP, _GZIP, _OLD_EXCEL = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b", b"\xd0\xc
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, ValueError, RuntimeError)
 _CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|meta/|\.[^./])|/$|^metadata (?:device|time)$", re.I)
 _ACCELERATION = re.compile(r"accel|^raw data", re.I)
-_CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{0,9})(\d{1,12})""")
+_CELL = re.compile(rb"""[<:]c\s[^>]{0,99}?\br=["']([A-Za-z]{1,9})(\d{1,12})[^>]{0,99}(?<!/)>""")  # Not empty.
 
 
 def unpacked(name: str, data: bytes) -> list[File] | None:

@@ -80,7 +80,9 @@ def settle(text: Text, layout: Layout, numbers: dict[Column, Floats]) -> Choice:
     unnamed = [column for column in numbers if column.kind is Kind.UNKNOWN]
     if choice.time is None and len(numbers) > 1:
         # A plotting program calls its columns X and Y, whatever they hold.
-        bare = [c for c in choice.accelerations if c.kind is Kind.AXIS and c.index == 0 and not c.unit]
+        bare = [
+            c for c in choice.accelerations if c.kind is Kind.AXIS and (c.index == 0 or len(numbers) == 2)
+        ]
         candidates = unnamed[:1] + unnamed[-1:] + (bare if len(choice.accelerations) > 1 else [])
         choice.time = next((column for column in candidates if _rises(numbers[column])), None)
         if choice.time:

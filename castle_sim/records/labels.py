@@ -48,7 +48,7 @@ _HORIZONTAL = re.compile(
 _COMPONENT_WORDS = re.compile(
     r"\b(?:[a-z]{1,2}|ac+el\w*|acc|[bhe][hnlg][en]|north|south|east|west|horiz\w*|long\w*|trans?v?\w*"
     r"|lat\w*|radial|tangential|normal|parallel|fore|aft|forward|side\w*|nor[dt]e?|s[uü][dr]|o[eu]?e?ste?|este?)\b"
-    r"|南北|東西"
+    r"|\b(?:along|across|surge|sway|heave|front|back|left|right|first|second|third|comp\w*|chan\w*)\b|南北|東西"
 )
 
 

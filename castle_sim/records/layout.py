@@ -19,10 +19,6 @@ _COMMENTS = ("#", "%", "//", "```")
 _MISSING = re.compile(r"[-+]?(?:nan|inf\w*|n/?a|null|none|#[a-z/0]+[!?]?|[\d.,]+(?:e[-+]?\d+)?\W?)", re.I)
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 _DECIMAL_COMMA = re.compile(r"\s*[-+]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?\s*")
-_OTHER_UNIT = re.compile(
-    r"[mk]?(?:volts?|v|amps?|n|pa|hz|bar)|newtons?|lbf?s?|kips?|kg|psi|in|inch(?:es)?|ft|deg\w*|rad\w*|°.?|%"
-    r"|[uµm]t|counts?|lsb|rpm|\w*strain|none|n/a|.{1,8}\^.{1,3}"
-)
 _PROBE_LINES = 40
 _HEADER_REACH = 4  # Lines above the data in which the columns' names may stand.
 _MAX_COLUMNS = 200
@@ -172,8 +168,9 @@ def _are_units(labels: list[str]) -> bool:
     simple = r"|[mnuµ]?s|secs?|seconds|[mc]?m|m?g|g's|gal|[a-z]{1,3} ?/.{1,8}"
     says_more_than_time = any(unit_in_label(unit) or other_quantity(f"({unit})") for unit in plain)
     others = [unit for unit in plain if not re.fullmatch(simple, unit)]
-    if any(unit_in_label(unit) for unit in plain if unit not in others):  # Beside g, volts are a unit too.
-        others = [unit for unit in others if not _OTHER_UNIT.fullmatch(unit)]
+    if any(unit_in_label(unit) for unit in plain if unit not in others):
+        # Beside g, whatever does not name a time or an acceleration is some other unit, such as volts.
+        others = [unit for unit in others if Column.named(0, unit).kind not in (Kind.UNKNOWN, Kind.OTHER)]
     return not others and (says_more_than_time or not all(plain))
 
 

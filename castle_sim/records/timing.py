@@ -22,8 +22,9 @@ _STEP_LABEL = r"dt|delta[ _]?t|time[ _]?step|sampl\w+[ _](?:interval|period)"
 _STEP = re.compile(rf"\b(?:{_STEP_LABEL})(?:_s)?{_LABEL_END}({NUMBER}) ?(ms)?", re.I)
 _RATE = re.compile(rf"\b(?:fs|sampl\w+[ _](?:rate|freq\w*)){_LABEL_END}({NUMBER}) ?(khz)?", re.I)
 _LOOSE_RATE = re.compile(
-    r"(?:(?<![a-z])(?:(?:sample|sampling|data|output|log)[ _]?(?:rate|freq\w*)|odr|sampled at)(?:_hz)?"
-    rf"|(?:^|[#,;:] ?)rate(?=[^,;]{{0,20}}hz)){_LABEL_END}({NUMBER}) ?(khz)?"
+    r"(?<![a-z])(?:sampl(?:e|ing)[ _]?(?:rate|freq\w*)|odr|sampled at"
+    r"|(?:(?:data|output|log)[ _]?|^|(?<=[#,;:] ))rate(?=[^,;]{0,20}hz))"
+    rf"(?:_hz)?{_LABEL_END}({NUMBER}) ?(khz)?"
     r"(?![\d.]| ?(?:ms|baud|k?bps|k?bit))",
     re.I,
 )

@@ -40,7 +40,7 @@ def read_slist(text: Text) -> list[Reading] | None:
 
 
 def read_binary_traces(name: str, data: bytes) -> list[Reading] | None:
-    if _MINISEED.match(data) and b"\0" in data[:4096]:
+    if _MINISEED.match(data) and b"\0" in data:
         kind, code = "miniSEED", "MSEED"
     elif data[_SAC_VERSION] in _SAC_VERSIONS:
         kind, code = "SAC", "SAC"
@@ -127,23 +127,28 @@ def _decoded(name: str, kind: str, trace: Any) -> Reading:
         raise InputError(f"{name}: the trace {trace.id!r} is not an evenly sampled series of numbers.")
     rate, began = float(trace.stats.sampling_rate), trace.stats.starttime.timestamp
     reading = _trace(name, kind, trace.id, trace.data.astype(float), rate, began)
+    if not reading.in_counts:
+        reading.notes.append("Its unit is the one given. That is right only if the response was removed.")
     if (from_up := sac.get("cmpinc")) in (0, 180) and reading.channels[0].vertical is None:
         reading.channels = [pointing("down" if from_up else "up", None, label=trace.id)]
     return reading
 
 
 def _trace(name: str, kind: str, code: str, values: Floats, rate: float, began: float | None) -> Reading:
-    """None of these formats has a unit that can be trusted, and whole numbers are a digitiser's counts."""
-    channel = code.split(".")[-1]
-    reading = Reading(
-        name, kind, [pointing(channel, None, label=code)], values[:, None], 1 / rate if rate else 0.0
-    )
-    reading.began, reading.in_counts = began, bool(values.any() and (values == np.rint(values)).all())
-    if re.fullmatch(r"\wH\w", channel):
-        reading.notes.append(
-            f"{channel} is a sensor of velocity. Check that its trace was made an acceleration."
-        )
+    direction = code.split(".")[-1]
+    channel = pointing(direction, None, label=code.strip("."))
+    reading = Reading(name, kind, [channel], values[:, None], 1 / rate if rate else 0.0, began=began)
+    reading.in_counts = _are_counts(values)
+    if re.fullmatch(r"[A-Z][^NLG]\w", direction):
+        sensor = "a sensor of velocity" if direction[1] in "HP" else "no accelerometer"
+        reading.notes.append(f"By its code {direction} is {sensor}. Check that its trace is an acceleration.")
     return reading
+
+
+def _are_counts(values: Floats) -> bool:
+    """A digitiser's counts differ by whole numbers, even once their mean is taken out."""
+    steps = np.diff(values)
+    return bool(np.rint(steps).any() and np.abs(steps - np.rint(steps)).max() < 0.02)
 
 
 def _unbroken(readings: list[Reading]) -> list[Reading]:
