@@ -73,28 +73,28 @@ def _read_wrapped(text: Text, count: int | None) -> Reading | None:
     width = len(rows[0][1]) if len(rows) > 2 else 0
     if width < 2 or any(len(row) != width for _, row in rows[:-1]):
         return None
-    above = [line for line in head if line.number < rows[0][0].number]
+    first = rows[0][0]
+    above = [line for line in head if line.number < first.number]
     start = np.array([row for _, row in rows[:-1]])
-    are_pairs = width > 2 and width % 2 == 0 and bool((np.diff(start.ravel()[::2]) > 0).all())
     is_timed = len(start) >= _ROWS_TO_JUDGE and (np.diff(start[:, 0]) > 0).all()
+    are_pairs = is_timed and width > 2 and width % 2 == 0 and (np.diff(start.ravel()[::2]) > 0).all()
     if (above and _names_columns(above[-1].text, width)) or (is_timed and not are_pairs):
         return None
     try:
-        values = read_run(text, rows[0][0].number - 1)
+        values = read_run(text, first.number - 1)
     except InputError:
         if width > _WIDEST_TABLE and _runs_on(start):
             raise
         return None
-    are_pairs = are_pairs and len(values) % 2 == 0
-    if not (
-        are_pairs
-        or len(values) == count
-        or _runs_on(values[: len(values) // width * width].reshape(-1, width))
-    ):
+    full_rows = _rows_below(text, first)  # The last may be short.
+    if not 0 < len(values) - full_rows * width <= width or (are_pairs and len(values) % 2):
         return None
-    if not _rows_below(text, rows[0][0]) * width < len(values) <= (_rows_below(text, rows[0][0]) + 1) * width:
+    if not (are_pairs or len(values) == count or _runs_on(values[: full_rows * width].reshape(-1, width))):
         return None
+    return _series(text, above, values, width, bool(are_pairs))
 
+
+def _series(text: Text, above: list[Line], values: Floats, width: int, are_pairs: bool) -> Reading:
     prose.refuse_other_quantities(text, above)
     words = [line.text for line in above]
     channel = Channel(

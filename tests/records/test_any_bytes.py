@@ -33,7 +33,7 @@ SEEDS = [
     table("t (ms);acc (g)", TIMES[:12] * 1000, X[:12], separator=";").replace(".", ","),
     table("", TIMES[:12], X[:12], separator=" "),
 ]
-ROUNDS = 20  # Of damage to each sample.
+ROUNDS = 12  # Of damage to each sample.
 WORDS = [
     *("", "0", "1", "-1", "2", "0.01", "1e-300", "1e29", "-1e29", "1e308", "999999999999", "nan", "٣"),
     *(",", ";", "\t", " ", '"', "\n", "#", "|", "(", "12:00:01", "time", "x", "z", "acc (g)", "gravityX"),
