@@ -22,7 +22,7 @@ class Header:
     def find(self, label: str) -> Line | None:
         """What follows `label` on the first line that starts with it, whatever the spaces and letter case."""
         words = r"\s*".join(map(re.escape, label.split()))
-        pattern = re.compile(rf"[\s#\"]*{words}(?:[^:]{{0,40}}:(?!\d\d)|(?<!\w)|(?!\w))", re.I)
+        pattern = re.compile(rf"[\s#\"]*{words}(?:[^:]{{0,40}}:|(?<!\w)|(?!\w))", re.I)
         for line in self.lines:
             if match := pattern.match(line.text):
                 return Line(line.number, line.text[match.end() :].strip(' \t,;"'))
