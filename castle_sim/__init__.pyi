@@ -25,6 +25,8 @@ from castle_sim.motion.signals import Bump, Rising, Sine, Still, Tilt
 from castle_sim.motion.summary import Summary as MotionSummary
 from castle_sim.motion.wind import Draught, GustyWind, Puff, RisingWind, SteadyWind
 from castle_sim.output.export import Exported, export
+from castle_sim.output.instructions import Booklet, instructions
+from castle_sim.output.instructions import Step as BookletStep
 from castle_sim.output.run_plot import plot_run
 from castle_sim.physics.world import Contacts, DivergedError
 from castle_sim.records import parse_record, read_record
@@ -71,6 +73,8 @@ __all__ = [
     "Appraisal",
     "BatchSummary",
     "BlowResult",
+    "Booklet",
+    "BookletStep",
     "Bring",
     "Bump",
     "Button",
@@ -149,6 +153,7 @@ __all__ = [
     "evaluate",
     "export",
     "game_viewer",
+    "instructions",
     "load",
     "load_replay",
     "load_test",

@@ -33,6 +33,7 @@ COMMANDS = {
     "view": "view",
     "render": "view",
     "export": "export",
+    "instructions": "instructions",
     "play": "play",
     "match": "games",
     "score": "games",
