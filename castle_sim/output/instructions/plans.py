@@ -31,6 +31,7 @@ from castle_sim.units import MM
 MARGIN = 5.0
 LARGEST = 0.62 / MM  # Millimetres of paper for a metre.
 BELOW = 12 * MM  # What lies no farther than this under a step's feet is drawn.
+STRIP = 0.48  # Of a plan's height.
 EDGE = 6 * MM  # Corners this near to one side of an outline are the ends of that side.
 OLD_FLAT, OLD_WALL = "#eceef1", "#dcdfe5"
 ACROSS = (0.5, 0.25, 0.75, 0.1, 0.9, 0.37, 0.63)  # Where along an edge a measurement may be drawn.
@@ -42,7 +43,7 @@ def of_step(castle: Castle, step: Step, earlier: Sequence[Placement], width: flo
     references = [move.position.reference for move in step.moves if move.position]
     used = [one for one in earlier if one in references or any(one.carries(part) for part in new)]
     around = [one for one in earlier if one in used or one.top[:, 2].max() > foot - BELOW]
-    in_view = [*new, *references, *(one for one in used if new[0].is_upright and one.form is not Form.HEAP)]
+    in_view = [*new, *references, *(one for one in used if one.form is not Form.HEAP and new[0].is_upright)]
     plan = _Plan(castle, np.concatenate([part.base for part in in_view]), width, height)
     plan.drawing.description = f"The plan of step {step.number}, seen from above"
     for part in around:
@@ -57,9 +58,9 @@ def of_step(castle: Castle, step: Step, earlier: Sequence[Placement], width: flo
         plan.folded(move)
         plan.measurements(move)
     for part in new:
-        plan.number(part, WHITE, NEW)
+        plan.number(part, is_new=True)
     for part in used:
-        plan.number(part, WHITE, GREY)
+        plan.number(part, is_new=False)
     plan.drawing.box(0, height - 4.4, width, 4.4, WHITE)
     plan.drawing.marks.append(Label(width / 2, height - 2.2, "▼ Front: you are here", GREY, 2.2))
     return plan.drawing
@@ -84,6 +85,9 @@ class _Plan:
         room = np.array([width, height - 3]) - 2 * MARGIN
         self._scale = min(LARGEST, *room / np.maximum(np.ptp(bounds, axis=0), MM))
         self._middle = bounds.mean(axis=0)
+        # One long row of parts is too small to hold its numbers, but leaves room for them outside it.
+        back, front = self._at(bounds)[::-1, 1].tolist()
+        self._strip = (back, front) if front - back < STRIP * height and self._scale < LARGEST else None
 
     def part(self, part: Placement, is_new: bool) -> None:
         line = NEW if is_new else FAINT
@@ -127,14 +131,25 @@ class _Plan:
                 [self._at(np.array([start, start + across])) for start in starts], mm(part.spread)
             )
 
-    def number(self, part: Placement, colour: str, fill: str) -> None:
+    def number(self, part: Placement, is_new: bool) -> None:
         if part.form is Form.HEAP:
             return
+        colour = NEW if is_new else GREY
         middle, rim = self._at(part.top).mean(axis=0), self._at(np.concatenate([part.top, part.base]))
+        if self._strip is not None:
+            # New parts are numbered behind the strip, and earlier ones in front of it.
+            ends = self._at(part.top)[:, 1]
+            tip = np.array([middle[0], ends.min() if is_new else ends.max()])
+            y = self._strip[0] - 4.5 if is_new else self._strip[1] + 6.5
+            places = [np.array([tip[0] + aside, y]) for aside in (0, 3, -3, 7, -7, 12, -12)]
+            place = min(places, key=lambda place: self.drawing.crowding(place, part.number))
+            self.drawing.line([tip, place], colour, 0.2)
+            self.drawing.tag([place], part.number, WHITE, colour)
+            return
         # A flat card's number goes to a corner, since its middle belongs to Simegu and ridges.
-        shares = (0.0, 0.55, 0.8) if part.form is not Form.FLAT else (0.72, 0.4, 0.0)
+        shares = (0.0, 0.55, 0.8) if part.form is not Form.FLAT else (0.78, 0.4, 0.0)
         places = [middle + share * (point - middle) for share in shares for point in rim[rim[:, 1].argsort()]]
-        self.drawing.tag(places, part.number, colour, fill)
+        self.drawing.tag(places, part.number, WHITE, colour)
 
     def _offset(self, offset: Offset, position: Position) -> None:
         """Across the stretch that both edges share, or with a guide line if they share none."""
