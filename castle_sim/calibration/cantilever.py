@@ -1,7 +1,9 @@
 """A card held at one end: the stiffness that its droop implies. Any consistent units will do."""
 
+import math
+
 import numpy as np
-from numpy.polynomial import legendre, polynomial
+from numpy.polynomial import legendre
 from scipy.integrate import cumulative_trapezoid
 
 from castle_sim.arrays import Floats
@@ -69,4 +71,4 @@ def plate_factors(length: float, width: float, crosswise: float, weight: float, 
 
 
 def _power(at: Floats, power: int, derivatives: int) -> Floats:
-    return polynomial.polyval(at, polynomial.polyder([0] * power + [1], derivatives))
+    return math.perm(power, derivatives) * at ** max(power - derivatives, 0)

@@ -72,17 +72,14 @@ class Quantities:
         """Along a card, and across it."""
         along, across = self.given.droop_along, self.given.droop_across
         long, short = self.sides
-        strips = (
-            self._as_strip("droop_along", along, short) if along else None,
-            self._as_strip("droop_across", across, long) if across else None,
-        )
-        crosswise = USUAL_CROSSWISE if strips[0] is None or strips[1] is None else strips[1][0] / strips[0][0]
-        return (
-            strips[0] * self._plate_factor("droop_along", along, short[0], crosswise) if along else None,
-            strips[1] * self._plate_factor("droop_across", across, long[0], 1 / crosswise)
-            if across
-            else None,
-        )
+        first = self._as_strip("droop_along", along, short) if along else None
+        second = self._as_strip("droop_across", across, long) if across else None
+        crosswise = USUAL_CROSSWISE if first is None or second is None else second[0] / first[0]
+        if along and first is not None:
+            first *= self._plate_factor("droop_along", along, short[0], crosswise)
+        if across and second is not None:
+            second *= self._plate_factor("droop_across", across, long[0], 1 / crosswise)
+        return first, second
 
     @cached_property
     def _weight(self) -> Floats:

@@ -61,7 +61,7 @@ def _with_ramp(subject: Subject, curve: Curve, met: Floats, fell: Bools) -> Agre
     scores = _gehan_scores(np.append(met[counts], took), np.append(fell[counts], collapsed))
     p_value, least_p = _shuffled(scores, len(counts))
     points = _kaplan_meier(met, fell)
-    yours, theirs = (_median(*each, curve.axis) for each in ((met, fell), (took, collapsed)))
+    yours, theirs = _median(met, fell, curve.axis), _median(took, collapsed, curve.axis)
     facts = f"the median of your {counted(len(met), 'castle')} is {yours}, and that of the trials {theirs}"
     if subject.draws_stock and len(took) < 2 / _ALPHA:
         facts += f". With drawn stocks, the test needs at least {round(2 / _ALPHA)} trials"

@@ -44,7 +44,7 @@ def _rank_correlation(first: Floats, second: Floats) -> float | None:
     ranks = [_ranks(first), _ranks(second)]
     if len(first) < FEWEST_TRIALS or not all(map(np.ptp, ranks)):
         return None
-    return round(float(np.corrcoef(ranks)[0, 1]), 6)
+    return round(float(np.corrcoef(ranks).flat[1]), 6)
 
 
 def _ranks(values: Floats) -> Floats:
