@@ -261,7 +261,7 @@ class Run:
         """The air is still in the room, so a support that moves makes a wind of its own."""
         if self.world.air is None:
             return None
-        times = (self._steps + np.arange(steps + 1)) * self.world.step_s
+        times = (self._steps + np.arange(steps + 1, dtype=float)) * self.world.step_s
         # A tilt's acceleration stands for a slope, and takes the table nowhere.
         is_travelling = self.ended_at is None and self.motion.slope(float(times[-1])) is None
         middles = times[1:] - self.world.step_s / 2
