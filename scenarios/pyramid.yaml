@@ -1,6 +1,6 @@
 # The classic house of cards: five levels of poker cards, 40 in all, on felt.
 #
-# Only friction keeps its feet from spreading. It needs about 0.3 with the table, so glass will hardly do.
+# Only friction keeps its feet from spreading. It needs 0.29 with the table, which glass has only just.
 version: 1
 stock:
   surface: felt

@@ -251,7 +251,7 @@ def _pyramid_pieces(pyramid: Pyramid, stock: Stock) -> list[Piece]:
     kind, turn = pyramid.kind, pyramid.turn
     found: list[Piece] = []
     for level, tents in enumerate(pyramid.rows, 1):
-        label = f"{pyramid.label}, level {level}"
+        label = f"{pyramid.label}, row {level}"
         found += [
             Tent(kind, _placed(pyramid, x, 0.0), turn, lean, label=label) for x in _spaced(tents, pitch)
         ]

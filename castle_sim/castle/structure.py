@@ -113,8 +113,12 @@ def _levels(supports: Sequence[frozenset[int]], upright: Bools, heights: Floats)
         if not upright[card]:
             level[card] = floor_level[card] or max(level[walls].max(initial=0), 1)
             continue
+        floors = under.difference(walls)
+        # A floor's end may press on the foot of a wall beside it, which is not beneath it for that.
+        top = max((heights[floor] for floor in floors), default=math.inf)
+        walls = [wall for wall in walls if wall in supports[card] or heights[wall] < top]
         level[card] = max((level[wall] + (wall not in supports[card]) for wall in walls), default=1)
-        for floor in under.difference(walls):
+        for floor in floors:
             floor_level[floor] = floor_level[floor] or level[card]
     return level
 

@@ -41,6 +41,12 @@ def test_any_card_is_laid_out_with_no_fault_and_no_overlap(part, card):
         assert deepest_overlap(boxes[boxes.owners == one], boxes[boxes.owners != one])[0] < 0.1 * thickness
 
 
+def test_a_flat_card_that_touches_the_foot_of_a_wall_adds_no_level():
+    castle = set_up(castle_sim.load("pyramid", {"seed": 18, "hand": "shaky"})).castle
+    walls = [card for card in castle.cards if castle.structure.upright[card.id]]
+    assert [f"row {castle.structure.level[wall.id]}" for wall in walls] == [wall.part[-5:] for wall in walls]
+
+
 def test_a_thick_tent_is_seated_between_thin_simegu():
     loaded = scenario("floor", {"tent": {"card": "board"}}, cards=THICK)
     builder = drawn(loaded.to_plan(), loaded.to_stock())
