@@ -1,6 +1,5 @@
 """`play`: a game in the viewer."""
 
-import secrets
 from pathlib import Path
 
 import click
@@ -9,8 +8,6 @@ from castle_sim.cli.options import bending_option, load_scenario, variant_change
 from castle_sim.cli.terminal import load_solver, say
 from castle_sim.cli.view import parse_size
 from castle_sim.errors import InputError
-
-SEEDS = 1_000_000  # To choose from: few enough to type again.
 
 
 @click.command()
@@ -45,7 +42,9 @@ def play(
     from castle_sim.games.players import seat_players
     from castle_sim.games.variants import load_variant
     from castle_sim.viewer import app
+    from castle_sim.viewer.app.menu import Menu
     from castle_sim.viewer.playing.mode import game_viewer
+    from castle_sim.viewer.playing.session import any_seed
 
     if path := _saved_game(variant):
         given = {"players": players, "castle": castles or None, "set": settings or None}
@@ -54,15 +53,17 @@ def play(
         game, brought = Game.load(path), []
         load_solver(game.variant.bending)
     else:
-        rules = load_variant(variant, variant_changes(settings, bending))
+        rules = load_variant(variant, variant_changes(settings, bending)).by_hand()
         seated, brought = seat_players(players, rules, people=1), [load_scenario(file) for file in castles]
-        seed = secrets.randbelow(SEEDS) if seed is None else seed
+        seed = any_seed() if seed is None else seed
         engine = checked_engine(engine or "native", rules)
         load_solver(rules.bending)
         game = Game.new(rules, seated, seed=seed, engine=engine, castles=brought)
     app.require_display()
     say(f"{game.variant.name}, with seed {game.seed}. Press H in the window for the keys.")
-    app.show(game_viewer(game, path, lambda last: last.rematch(brought)), size)
+    viewer = game_viewer(game, path, lambda last: last.rematch(brought))
+    Menu(viewer)
+    app.show(viewer, size)
 
 
 def _saved_game(name: str) -> Path | None:

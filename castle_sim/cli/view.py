@@ -12,7 +12,7 @@ from castle_sim.cli.showing import load_subject, subject_options
 from castle_sim.cli.terminal import console, load_solver, printable, say
 from castle_sim.errors import InputError
 
-EVENTS = ("stand", "shake", "carry", "pull")
+EVENTS = ("stand", "shake", "carry", "pull", "blow", "load")
 
 
 def parse_size(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -81,6 +81,7 @@ def view(file: str | None, size: tuple[int, int] | None, **options: Any) -> None
 @click.option("--orbit", "orbit_deg", type=float, metavar="DEG", help="How far it goes round during a film.")
 @click.option("--follow", is_flag=True, help="Move the camera with the table.")
 @click.option("--labels/--no-labels", default=True, help="Write the time, the verdict and the first fall.")
+@click.option("--numbers", is_flag=True, help="Write its number on each card that shows.")
 def render(file: str, out: Path, event: str | None, **options: Any) -> None:
     """Make a picture or a film, with no window.
 
@@ -104,9 +105,10 @@ def render(file: str, out: Path, event: str | None, **options: Any) -> None:
         raise InputError(f"{file}: this is a replay, which has had its event; --event goes with a scenario.")
     offscreen_context()
     if isinstance(source, Scenario):
+        source = source.for_event(event or "stand")
         load_solver(source.bending)
     if event is not None:
-        result = getattr(castle_sim, event)(source, record=True)
+        result = getattr(castle_sim, "load_test" if event == "load" else event)(source, record=True)
         say(f"{event.capitalize()}: {result.verdict}, after {result.simulated_s:.2f} s.")
         source = result.replay
     terminal = console(stderr=True)

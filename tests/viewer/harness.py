@@ -74,6 +74,19 @@ class Hands:
         self.mouse.press(x, y)
         self.mouse.release()
 
+    def drag(self, start, end, release=True):
+        """From one point of the table's frame to another, as they are drawn now."""
+        start, end = (self.viewer.pixel_of(np.array(point, float)) for point in (start, end))
+        self.mouse.press(*start)
+        self.mouse.move(*end)
+        if release:
+            self.mouse.release()
+
+    def wait_for_dialog(self):
+        """Until the work behind a dialog is done."""
+        self.viewer.dialog.job.join()
+        self.wait(0.02)
+
     def click_point(self, point):
         self.click(*self.viewer.pixel_of(np.array(point, float)))
         self.viewer.resize(self.viewer.camera.size)  # Which ends the camera's glide at once.

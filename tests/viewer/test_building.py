@@ -71,10 +71,10 @@ def test_a_veto_refuses_a_part_that_fits(empty):
 
 
 def test_a_floor_bridges_two_tents(empty):
-    empty.key("2")
+    empty.key("2", "g")
     for x in (-0.04, 0.04):
         empty.click_point((x, -0.06, 0))
-    empty.key("3", "c", "c")
+    empty.key("3", "c", "c", "g")
     empty.click_point((0.005, -0.06, STOREY))
     castle = empty.mode.document.draft.castle
     assert castle.cards[4].kind is Kind.GAMEN

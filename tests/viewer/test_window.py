@@ -81,12 +81,12 @@ def test_camera_grip_table_and_the_question_before_quitting(screen, tmp_path):
         window.click(100, 90, button=5)
         assert window.ask(f"viewer.camera.yaw < {yaw} and viewer.camera.distance > {distance}")
         window.resize(640, 440)
-        window.key("f", "t")
+        window.key("f", "d")
 
         x, y = window.pixel_of((0.1, -0.05, 0))
         window.drag((x, y), (x - 6, y), steps=2)
         window.wait_for("mode.trial.table_pose.position[0] < -0.001")
-        window.key("t", "r")
+        window.key("d", "r")
 
         x, y = window.pixel_of(window.ask("mode.trial.run.poses.position[3]"))
         window.drag((x, y), (x - 40, y - 110), release=False)

@@ -78,7 +78,9 @@ class Instances:
         self.rows = rows.reshape(-1, sum(INSTANCE_WIDTHS))
         kinds = [card.kind for card in cards.cards]
         # In a fixed order, which decides the pixels where two cards meet.
-        order = [kind for kind in cards.stock.specs if kind in kinds]
+        order = sorted(
+            set(kinds), key=lambda kind: (list(Kind).index(kind) if kind.is_games else len(Kind), kind)
+        )
         self.by_kind = {kind: self.rows[[other == kind for other in kinds]] for kind in order}
 
     @cached_property

@@ -24,6 +24,7 @@ class Draft:
         self.base, self.plan, self.is_original = base, tuple(plan), is_original
         self.builder = Builder(base.to_stock(), rng=Stream.HAND.of(base.seed))
         self.builder.place(self.plan)
+        self._for_event: dict[str, Draft] = {}
 
     @cached_property
     def castle(self) -> Castle:
@@ -33,6 +34,13 @@ class Draft:
     def scenario(self) -> Scenario:
         """What the other commands would run. The plan must not be empty."""
         return self.base if self.is_original else self.base.with_plan(self.plan)
+
+    def for_event(self, event: str) -> "Draft":
+        """With what an event implies, such as cards that bend for a load. It is itself if that is nothing."""
+        if event not in self._for_event:
+            base = self.base.for_event(event)
+            self._for_event[event] = self if base is self.base else Draft(base, self.plan, self.is_original)
+        return self._for_event[event]
 
     def resting_on(self, card: int) -> set[int]:
         """The ids of a card's whole piece, and of every piece that would lose a support without it."""
@@ -62,7 +70,7 @@ class CastleDocument:
     @property
     def is_unsaved(self) -> bool:
         now, saved = self.draft, self._saved
-        return bool(now.plan) and (now.plan, now.base.bending) != (saved.plan, saved.base.bending)
+        return bool(now.plan) and _edited(now) != _edited(saved)
 
     @property
     def can_undo(self) -> bool:
@@ -93,6 +101,14 @@ class CastleDocument:
             )
         self._go_to(Draft(draft.base.changed({"bending": is_on}), draft.plan, draft.is_original))
 
+    def set_air(self, is_on: bool) -> None:
+        draft = self.draft
+        self._go_to(Draft(draft.base.changed({"air": is_on}), draft.plan, draft.is_original))
+
+    def take(self, scenario: Scenario) -> None:
+        """Put another castle in this one's place, as an edit that can be undone."""
+        self._go_to(Draft(scenario, pieces(scenario.to_plan(), scenario.to_stock()), is_original=True))
+
     def undo(self) -> None:
         if self._past:
             self._future.append(self.draft)
@@ -118,3 +134,8 @@ class CastleDocument:
     def _go_to(self, draft: Draft) -> None:
         self._past.append(self.draft)
         self.draft, self._future = draft, []
+
+
+def _edited(draft: Draft) -> object:
+    """All that the viewer can change."""
+    return draft.plan, draft.base.bending, draft.base.air

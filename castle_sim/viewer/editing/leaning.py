@@ -85,6 +85,8 @@ def _pose(kind: Kind, foot: Poses, lean: float, stock: Stock) -> Poses:
         np.array([-math.cos(lean), 0, math.sin(lean)]),
     )
     across = np.array([0.0, 1.0, 0.0])
-    axes = (up, across, outward) if kind is Kind.HEKI else (-across, up, outward)
-    centre = up * stock.wall_size(kind)[0] / 2 + outward * stock.thickness / 2 + (0, 0, ABOVE_THE_FLOOR)
+    axes = (up, across, outward) if kind.stands_tall else (-across, up, outward)
+    centre = (
+        up * stock.wall_size(kind)[0] / 2 + outward * stock.spec(kind).thickness / 2 + (0, 0, ABOVE_THE_FLOOR)
+    )
     return foot @ Poses(centre, np.column_stack(axes))

@@ -5,23 +5,45 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import TypeAlias
 
 import numpy as np
 
 from castle_sim.building.builder import Builder
+from castle_sim.cards.boxes import Boxes, first_touch
+from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Card, Castle
-from castle_sim.castle.plan import QUARTER_TURN, Floor, Piece, Tent, Tower, antei
+from castle_sim.castle.plan import (
+    POKER,
+    QUARTER_TURN,
+    Floor,
+    Grid,
+    Piece,
+    Point,
+    Pyramid,
+    Tent,
+    Tower,
+    Weight,
+    antei,
+    pieces,
+)
 from castle_sim.design.placements import Placement, Placements, tidy_turn
-from castle_sim.units import DEG, MM
+from castle_sim.units import DEG, GRAM, MM
 from castle_sim.viewer.editing import snapping
 from castle_sim.viewer.editing.leaning import foot_at, leaning
-from castle_sim.viewer.scene import Cards
+from castle_sim.viewer.scene import Cards, Pin
 from castle_sim.viewer.scene.camera import Ray
 from castle_sim.viewer.scene.picking import Hit, pick
+from castle_sim.viewer.ui import theme
 
 STRANDED = 5 * MM
 FITS, MISFITS = (0.4, 1.0, 0.66, 0.42), (1.0, 0.2, 0.14, 0.72)
+UNWISE = (1.0, 0.7, 0.1, 0.66)
+OFF_THE_TABLE = "That is past the edge of the table."
+UNSNAP = "turn Snap off, or hold Alt"
+
+Judge: TypeAlias = Callable[[tuple[Piece, ...]], str | None]
 
 
 class Tool(StrEnum):
@@ -29,6 +51,9 @@ class Tool(StrEnum):
     TENT = "tent"
     FLOOR = "floor"
     CARD = "card"
+    PYRAMID = "pyramid"
+    GRID = "grid"
+    WEIGHT = "weight"
 
 
 KINDS = {
@@ -36,17 +61,29 @@ KINDS = {
     Tool.TENT: (Kind.HEKI, Kind.GAMEN),
     Tool.FLOOR: (Kind.LARGE_YANEGAE, Kind.SMALL_YANEGAE, Kind.GAMEN, Kind.HEKI),
     Tool.CARD: (Kind.HEKI, Kind.GAMEN),
+    Tool.PYRAMID: (POKER, Kind.HEKI),
+    Tool.GRID: (POKER, Kind.HEKI, Kind.GAMEN),
+    Tool.WEIGHT: (),
 }
 
 
 @dataclass(frozen=True, eq=False)
 class Ghost:
-    """Parts that could be placed, and where they would lie. `problem` is None if they fit."""
+    """Parts that could be placed, and where they would lie. `problem` is None if they fit.
+
+    A `warning` says why parts that fit are unwise all the same.
+    """
 
     parts: tuple[Piece, ...]
     cards: Cards
     remark: str
     problem: str | None
+    warning: str | None = None
+
+    def judged(self, problem: str | None, warning: str | None = None) -> "Ghost":
+        """With this verdict, and in its colour."""
+        tints = np.tile(MISFITS if problem else UNWISE if warning else FITS, (len(self.cards.cards), 1))
+        return replace(self, cards=replace(self.cards, tints=tints), problem=problem, warning=warning)
 
 
 class PlacingSite(Placements):
@@ -59,45 +96,89 @@ class PlacingSite(Placements):
 
 
 class Placer:
-    """The part in hand. `veto` may give a reason to refuse parts that fit; a game's rules go there."""
+    """The part in hand.
 
-    def __init__(self, veto: Callable[[tuple[Piece, ...]], str | None] = lambda parts: None) -> None:
+    `veto` may give a reason to refuse parts that fit, and `caution` one to warn of them. A game's go there.
+    """
+
+    def __init__(self, veto: Judge = lambda parts: None, caution: Judge = lambda parts: None) -> None:
         self.tool = Tool.ANTEI
         self.turn = 0.0
         self.value: int | None = None  # Of Heki. None takes the level's.
         self.squares_tents = False  # A seated tent faces as in an Antei, until it is turned.
-        self.veto = veto
-        self._kinds = {tool: kinds[0] for tool, kinds in KINDS.items()}
-        self._tried: dict[tuple[Piece, ...], Ghost] = {}
+        self.veto, self.caution = veto, caution
+        self.other_kinds: tuple[Kind, ...] = ()  # Beyond the game's.
+        self.levels, self.cells, self.storeys, self.grams = 3, 2, 1, 7.5  # Of a pyramid, a grid and a weight.
+        self._kinds = {tool: kinds[0] for tool, kinds in KINDS.items() if kinds}
+        self._tried: dict[tuple[Placement, tuple[Piece, ...]], Ghost] = {}
         self._site: PlacingSite | None = None
 
     @property
     def kind(self) -> Kind:
-        return self._kinds[self.tool]
+        return Kind.weighing(self.grams * GRAM) if self.tool is Tool.WEIGHT else self._kinds[self.tool]
+
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        """Those that the tool can use."""
+        others = () if self.tool in (Tool.ANTEI, Tool.WEIGHT) else self.other_kinds
+        return tuple(dict.fromkeys((*KINDS[self.tool], *others)))
+
+    @property
+    def setting(self) -> object:
+        """Equal whenever the same pointer would give the same ghost."""
+        return self.tool, self.kind, self.turn, self.value, self.levels, self.cells, self.storeys
 
     def choose(self, tool: Tool, kind: Kind | None = None) -> None:
         self.tool = tool
-        self._kinds[tool] = kind or self._kinds[tool]
+        if kind is not None:
+            self._kinds[tool] = kind
 
     def next_kind(self) -> None:
-        kinds = KINDS[self.tool]
-        self._kinds[self.tool] = kinds[(kinds.index(self.kind) + 1) % len(kinds)]
+        if kinds := self.kinds:
+            self._kinds[self.tool] = kinds[(kinds.index(self.kind) + 1) % len(kinds)]
 
     def rotate(self, angle: float = QUARTER_TURN) -> None:
         self.turn = round((self.turn + angle) / DEG) % 360 * DEG
 
-    def ghost(self, site: PlacingSite, ray: Ray, radius: float, snaps: bool = True) -> Ghost | None:
-        """What would be placed with the pointer on this ray: the best choice that fits, if any does."""
+    def ghost(
+        self, site: PlacingSite, ray: Ray, radius: float, snaps: bool = True, middle: Point = (0.0, 0.0)
+    ) -> Ghost | None:
+        """What would be placed with the pointer on this ray: the best choice that fits, if any does.
+
+        The table reaches `radius` from its `middle`.
+        """
         if site is not self._site or len(self._tried) > 200:
             self._site, self._tried = site, {}
-        first = None
-        for ghost in self._choices(site, ray, pick(ray, site.cards, radius), snaps):
-            if ghost.problem is None and (refusal := self.veto(ghost.parts)):
-                ghost = _ghost(ghost.parts, ghost.cards, ghost.remark, refusal)
-            if ghost.problem is None:
+        hit = pick(ray, site.cards)
+        if hit and hit.card is None and math.dist(hit.point[:2], middle) > radius:
+            hit = None
+        if hit is None and snaps and not site.castle.cards:
+            hit = snapping.middle_passed(ray)
+        found = []
+        for ghost in self._choices(site, ray, hit, snaps):
+            if (np.hypot(*(ghost.cards.corners()[:, :2] - middle).T) > radius).any():
+                ghost = ghost.judged(OFF_THE_TABLE)
+            elif ghost.problem is None:
+                refusal = self.veto(ghost.parts)
+                ghost = ghost.judged(refusal, None if refusal else self.caution(ghost.parts) or ghost.warning)
+            # A part that the user has turned is warned of, and not turned back.
+            if not ghost.problem and (self.turn or not ghost.warning):
                 return ghost
-            first = first or ghost
-        return first
+            found.append(ghost)
+        return min(found, key=lambda ghost: bool(ghost.problem), default=None)
+
+    def seat_pins(self, site: PlacingSite) -> list[Pin]:
+        """A dot on each free seat while a tent of Heki is in hand: green, or yellow if it is unwise."""
+        if self.tool is not Tool.TENT or self.kind is not Kind.HEKI:
+            return []
+        is_wise: dict[tuple[float, ...], bool] = {}
+        for place in site.free_seats:
+            point, parts = (*place.at, round(place.height, 4)), (place.tent(),)
+            if not is_wise.get(point) and not self.veto(parts):
+                is_wise[point] = not self.caution(parts)
+        return [
+            Pin(np.array(point), "", theme.JADE if wise else theme.GOLD) for point, wise in is_wise.items()
+        ]
 
     def _choices(self, site: PlacingSite, ray: Ray, hit: Hit | None, snaps: bool) -> Iterator[Ghost]:
         if self.tool is Tool.CARD:
@@ -105,35 +186,32 @@ class Placer:
             return
         for place in self._places(site, ray, hit, snaps):
             parts = self._parts(place, site)
-            if parts not in self._tried:
-                cards, poses, fault = site.tried(parts)
-                shown = Cards(site.castle.stock, _valued(cards, place.storey + 1), poses)
-                problem = _plain(fault, parts) if fault else self._stranded(shown, place)
-                self._tried[parts] = _ghost(parts, shown, place.remark, problem)
-            yield self._tried[parts]
+            if (place, parts) not in self._tried:
+                self._tried[place, parts] = _lowered(site, place, parts)
+            ghost = self._tried[place, parts]
+            # A second click on one spot would hide a part on its like, so that has to be asked for.
+            if snaps and ghost.warning:
+                ghost = ghost.judged(f"{ghost.warning} To double it, {UNSNAP}.")
+            yield ghost
 
     def _places(self, site: PlacingSite, ray: Ray, hit: Hit | None, snaps: bool) -> list[Placement]:
+        castle = site.castle
         if self.tool is not Tool.TENT:
-            if snaps and (perch := snapping.floor_place(ray, hit, site.perches, self.turn)):
+            is_flat = self.tool in (Tool.ANTEI, Tool.FLOOR)
+            if snaps and is_flat and (perch := snapping.floor_place(ray, hit, site.perches, self.turn)):
                 return [perch]
-            return [snapping.free_place(hit, site.castle, self.turn, snaps)] if hit else []
+            return [snapping.free_place(hit, castle, self.turn, snaps)] if hit else []
+        has_seats = snaps and self.kind is Kind.HEKI
+        hit = (snapping.seat_passed(ray, hit, castle, site.free_seats) if has_seats else None) or hit
         if hit is None:
             return []
-        has_seats = snaps and self.kind is Kind.HEKI
-        seats = (
-            snapping.seat_places(hit, site.castle, site.seats, self.turn, self.squares_tents)
-            if has_seats
-            else []
-        )
-        return seats or [
-            snapping.free_place(hit, site.castle, self.turn, snaps)._replace(remark="Held by friction alone")
-        ]
-
-    def _stranded(self, cards: Cards, place: Placement) -> str | None:
-        """A tent that comes to rest far above where it was aimed is astride other walls."""
-        if self.tool is Tool.TENT and cards.corners()[:, 2].min() > place.height + STRANDED:
-            return "Other cards are in the way: parts are lowered from above."
-        return None
+        if over := snapping.over_tent(hit, castle, site.built_tents):
+            return [over]
+        if has_seats and (
+            seats := snapping.seat_places(hit, castle, site.seats, self.turn, self.squares_tents)
+        ):
+            return seats
+        return [snapping.free_place(hit, castle, self.turn, snaps)._replace(remark="Held by friction alone")]
 
     def _parts(self, place: Placement, site: PlacingSite) -> tuple[Piece, ...]:
         value = self.value if self.kind is Kind.HEKI else None
@@ -143,6 +221,13 @@ class Placer:
             return (Floor(self.kind, place.at, turn, value),)
         if self.tool is Tool.TENT:
             return (Tent(self.kind, place.at, turn, values=values),)
+        if self.tool is Tool.WEIGHT:
+            return (Weight(self.grams * GRAM, place.at),)
+        if self.tool is Tool.PYRAMID:
+            return tuple(pieces((Pyramid(self.levels, self.kind, place.at, turn),), site.castle.stock))
+        if self.tool is Tool.GRID:
+            grid = Grid((self.cells, self.cells), self.storeys, self.kind, place.at, turn)
+            return tuple(pieces((grid,), site.castle.stock))
         floor, *tents = antei(Tower(at=place.at, turn=turn), place.storey, site.castle.stock)
         return (
             replace(floor, label="floor"),
@@ -168,8 +253,53 @@ class Placer:
 
 
 def _ghost(parts: tuple[Piece, ...], cards: Cards, remark: str, problem: str | None) -> Ghost:
-    tints = np.tile(MISFITS if problem else FITS, (len(cards.cards), 1))
-    return Ghost(parts, replace(cards, tints=tints), remark, problem)
+    return Ghost(parts, cards, remark, problem).judged(problem)
+
+
+def _lowered(site: PlacingSite, place: Placement, parts: tuple[Piece, ...]) -> Ghost:
+    """Parts where they would come to rest. The warning, if any, is that they double what is there."""
+    castle, first = site.castle, parts[0]
+    cards, poses, fault = site.tried(parts)
+    shown = Cards(castle.stock, _valued(cards, place.storey + 1), poses)
+    ghost = _ghost(parts, shown, place.remark, fault and _plain(fault, parts))
+    if isinstance(first, Floor):
+        is_doubled = not fault and _lies_on_its_like(castle, first, poses[0])
+        return ghost.judged(None, f"A {first.kind.label} lies here already.") if is_doubled else ghost
+    if not isinstance(first, Tent) or len(cards) != 2:
+        return ghost
+    if not fault and site.nested_on(first):
+        return ghost.judged(None, "A tent stands here already.")
+    if shown.corners()[:, 2].min() < place.height + STRANDED:
+        return ghost
+    # It is astride other cards. It is shown where it was aimed, running into them.
+    alone = Builder(castle.stock)
+    alone.place((first,))
+    aimed = replace(shown, poses=alone.poses().shifted((0.0, 0.0, place.height)))
+    other = first_touch(Boxes.of(aimed.shapes(), aimed.poses), site.boxes)[1]
+    if other is None:
+        return ghost
+    name = f"{castle.cards[other].kind.label} #{other}"
+    if any(other in tent.walls for tent in site.built_tents):
+        return _ghost(parts, aimed, place.remark, f"There is no room: the tent of {name} is in the way.")
+    return _ghost(
+        parts,
+        aimed,
+        place.remark,
+        f"There is no room: the {name} is in the way, since parts are lowered from above.",
+    )
+
+
+def _lies_on_its_like(castle: Castle, floor: Floor, pose: Poses) -> bool:
+    """Whether its middle is just over a flat card of its own kind."""
+    local, reach = (
+        castle.poses.inverse().apply(pose.position),
+        (*np.divide(castle.stock.size(floor.kind), 2), STRANDED),
+    )
+    is_under = (np.abs(local) < reach).all(axis=1) & ~castle.structure.upright
+    return any(
+        castle.cards[card].kind is floor.kind and not castle.cards[card].loose
+        for card in np.flatnonzero(is_under)
+    )
 
 
 def _valued(cards: list[Card], level: int) -> list[Card]:

@@ -7,10 +7,11 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.building.tents import Seating, heading
+from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import QUARTER_TURN
 from castle_sim.castle.structure import NONE
-from castle_sim.castle.walls import angle_between
+from castle_sim.castle.walls import BuiltTent, angle_between
 from castle_sim.design.placements import (
     Placement,
     antei_turn,
@@ -21,9 +22,11 @@ from castle_sim.design.placements import (
 )
 from castle_sim.units import MM
 from castle_sim.viewer.scene.camera import Ray
+from castle_sim.viewer.scene.model import LOWEST_HEADROOM
 from castle_sim.viewer.scene.picking import Hit, passing
 
 STOREY_PULL, BRIDGE_PULL, MIDDLE_PULL = 58 * MM, 22 * MM, 25 * MM
+SEAT_PULL, ROOM_PULL = 36 * MM, 120 * MM
 SAME_SEAT = 1 * MM  # Seats whose middles are this close differ only in their turn.
 BEHIND_A_HIT = 90 * MM  # A place this far behind what the pointer is on still counts.
 GRID = 1 * MM
@@ -43,9 +46,9 @@ def perches(castle: Castle) -> list[Perch]:
     for place in floor_placements(castle):
         top = np.array([*place.at, place.height])
         floors = {min(castle.structure.supports[wall], default=NONE) for wall in place.on}
-        if len(floors) == 1 and NONE not in floors:  # The pointer may be anywhere on the storey.
-            bottom = (*place.at, castle.poses.position[floors.pop(), 2])
-            found.append(Perch(place, np.linspace(top, bottom, 4), STOREY_PULL))
+        if len(floors) == 1 and NONE not in floors:  # Anywhere on the storey, or where the next will be.
+            rise = (0.0, 0.0, place.height - castle.poses.position[floors.pop(), 2])
+            found.append(Perch(place, np.linspace(top - rise, top + rise, 7), STOREY_PULL))
         else:
             found.append(Perch(place, top[None], BRIDGE_PULL))
     return found
@@ -53,13 +56,24 @@ def perches(castle: Castle) -> list[Perch]:
 
 def floor_place(ray: Ray, hit: Hit | None, known: list[Perch], turn: float) -> Placement | None:
     """The perch that the ray passes nearest, if any. The floor lies along it, or across if `turn` says so."""
-    best, least = None, 1.0
-    for perch in known:
-        along, miss = passing(ray, perch.handles)
-        is_in_sight = along < (hit.distance + BEHIND_A_HIT if hit else math.inf)
-        if (score := miss[is_in_sight].min(initial=math.inf) / perch.pull) < least:
-            best, least = perch.place, score
+    best = _nearest(ray, known, hit.distance + BEHIND_A_HIT if hit else math.inf)
     return best and best._replace(turn=best.turn + QUARTER_TURN * round(turn / QUARTER_TURN))
+
+
+def middle_passed(ray: Ray) -> Hit | None:
+    """The middle of an empty table, if the pointer is on the room above it."""
+    room = Perch(Placement((0.0, 0.0), 0.0), np.linspace((0, 0, 0), (0, 0, LOWEST_HEADROOM), 4), ROOM_PULL)
+    return _nearest(ray, [room], math.inf) and Hit(None, np.zeros(3), 0.0)
+
+
+def seat_passed(ray: Ray, hit: Hit | None, castle: Castle, free: list[Placement]) -> Hit | None:
+    """The free seat that the pointer is just above, where its tent would stand, as if it were on it."""
+    if hit and hit.card is not None and any(hit.card in place.on for place in free):
+        return None
+    rises = np.outer(np.linspace(0, castle.stock.wall_size(Kind.HEKI)[0], 5), (0, 0, 1))
+    rooms = [Perch(place, np.add((*place.at, place.height), rises), SEAT_PULL) for place in free]
+    best = _nearest(ray, rooms, hit.distance if hit else math.inf)
+    return best and Hit(best.on[0], np.array([*best.at, best.height]), 0.0)
 
 
 def seat_places(
@@ -88,10 +102,32 @@ def seat_places(
     return [seat_placement(castle, seating) for seating in near]
 
 
+def over_tent(hit: Hit, castle: Castle, tents: list[BuiltTent]) -> Placement | None:
+    """Right over the bare tent that the pointer is on, where a second would double its walls."""
+    for tent in tents:
+        if hit.card in tent.walls and not any(castle.structure.loads[wall] for wall in tent.walls):
+            foot = max((castle.poses.position[floor, 2] for floor in tent.floors - {NONE}), default=0.0)
+            at, storey = tidy_point(np.array(tent.at)), levels_under(castle, foot)
+            return Placement(at, tent.heading - QUARTER_TURN, storey, foot)
+    return None
+
+
 def free_place(hit: Hit, castle: Castle, turn: float, snaps: bool) -> Placement:
-    """To the nearest millimetre, or in the middle of the table."""
+    """To the nearest millimetre, or in the middle of the table, where a castle's first part always goes."""
     x, y = (np.round(hit.point[:2] / GRID) * GRID).tolist()
-    is_middle = snaps and hit.card is None and math.hypot(x, y) < MIDDLE_PULL
-    return Placement(
-        (0.0, 0.0) if is_middle else (x, y), turn, levels_under(castle, hit.point[2]), hit.point[2]
-    )
+    is_middle = snaps and hit.card is None and (not castle.cards or math.hypot(x, y) < MIDDLE_PULL)
+    if is_middle:
+        return Placement(
+            (0.0, 0.0), turn, remark="In the middle" if castle.cards else "The first part goes in the middle"
+        )
+    return Placement((x, y), turn, levels_under(castle, hit.point[2]), hit.point[2])
+
+
+def _nearest(ray: Ray, known: list[Perch], farthest: float) -> Placement | None:
+    """Of the places whose handles the ray passes within their pull, and before it has gone so far."""
+    best, least = None, 1.0
+    for perch in known:
+        along, miss = passing(ray, perch.handles)
+        if (score := miss[along < farthest].min(initial=math.inf) / perch.pull) < least:
+            best, least = perch.place, score
+    return best

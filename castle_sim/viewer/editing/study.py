@@ -50,6 +50,7 @@ class Study:
         """The stage, with its world put back as it was when the castle had just settled."""
         assert self.stage is not None
         self.stage.world.restore(self._settled)
+        self.stage.world.air = self.draft.base.to_air()  # A puff turns it on.
         return self.stage
 
     def _work(self) -> None:

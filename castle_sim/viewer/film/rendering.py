@@ -21,6 +21,8 @@ from castle_sim.viewer.film.shot import Shot
 from castle_sim.viewer.film.subjects import BuiltCastle, ReplayedRun, Subject
 from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.scene.exaggerating import Exaggerator
+from castle_sim.viewer.scene.forces import place_streaks
+from castle_sim.viewer.scene.numbering import place_numbers
 from castle_sim.viewer.scene.picture import place_pins
 from castle_sim.viewer.source import read_source
 from castle_sim.viewer.ui.layout import Layout
@@ -111,6 +113,9 @@ class _FrameMaker:
         scene = replace(scene, is_followed=scene.is_followed or self._shot.follow)
         camera = self._camera.orbited(self._orbit * share, 0.0)
         layout = Layout(camera.size, max(min(camera.size) / 560, self._fineness))
+        place_streaks(layout, scene, camera)
+        if self._shot.numbers:
+            place_numbers(layout, scene, camera)
         if self._shot.labels:
             place_pins(layout, scene, camera)
             if caption is not None:

@@ -26,6 +26,7 @@ class Shot:
     follow: bool = False
     labels: bool = True
     exaggerate: float = 1.0  # Bends are drawn this many times as large; with 0, cards are flat.
+    numbers: bool = False  # Whether each card that shows bears its id.
 
     def __post_init__(self) -> None:
         require_exaggeration(self.exaggerate)

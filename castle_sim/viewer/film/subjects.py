@@ -54,9 +54,8 @@ class ReplayedRun:
     def at(self, time: float) -> tuple[Scene, Label | None]:
         timeline = self._timeline
         timeline.seek(time)
-        peak = timeline.sideways_g[: timeline.frame + 1].max()
         verdict = verdict_name(timeline.verdict, timeline.replay.result["collapse"])
-        text = f"{verdict} · {timeline.time:.2f} s · peak {peak:.2f} g"
+        text = f"{verdict} · {timeline.time:.2f} s · peak {timeline.gauge.peak(timeline.frame)}"
         return timeline.scene(), Label(text, theme.VERDICT_COLOURS[timeline.verdict])
 
 

@@ -1,11 +1,13 @@
 """Turning a drag of the pointer into a goal for the fingers on a card, or for the table."""
 
 from dataclasses import replace
+from typing import Protocol
 
 import numpy as np
 
+from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
-from castle_sim.viewer.live.handling import Fingers, LiveTable
+from castle_sim.viewer.live.handling import Fingers
 from castle_sim.viewer.live.trial import LiveTrial
 from castle_sim.viewer.scene import Cards, Pin
 from castle_sim.viewer.scene.camera import Ray
@@ -47,10 +49,17 @@ class CardDrag:
         marks.pins.append(Pin(point, "", theme.SKY))
 
 
+class Draggable(Protocol):
+    """A table that heads for `drag_goal`, and has got as far as `dragged_to`."""
+
+    drag_goal: Floats
+    dragged_to: Floats
+
+
 class TableDrag:
     """Slides the table level, so that the point that was pressed follows the pointer."""
 
-    def __init__(self, table: LiveTable, pose: Poses, hit: Hit) -> None:
+    def __init__(self, table: Draggable, pose: Poses, hit: Hit) -> None:
         self._table, self._pose, self._start = table, pose, hit.point
         self._dragged_from = table.dragged_to
 

@@ -1,22 +1,26 @@
 """What a person can do to a standing castle: shake its table, drag the table, and pull a card."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from castle_sim.arrays import Floats
+from castle_sim.building.bodies import CardBodies
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.base import Motion
 from castle_sim.motion.signals import Still
 from castle_sim.physics.world import Grip, SupportMotion
 from castle_sim.simulation.loop import Run, Script
+from castle_sim.simulation.results import Result
 from castle_sim.units import DEG, G
 
 KNOT = 0.005  # s between the moments at which the hands' acceleration is set.
 SWELL = 0.5 * G  # Each second: how fast the shaking follows its control, so that it starts with no jolt.
 ARM_RATE = 12.0  # rad/s: a dragged table follows the pointer as a critically damped spring.
 HARDEST_DRAG = 2 * G
+FINGERS = 1_000  # The number of the person's hand. A load takes those from 0 up.
 REACH_TIME, FASTEST_REACH = 0.07, 0.8  # s and m/s: how the fingers follow the pointer.
 
 
@@ -27,6 +31,7 @@ class LiveTable(Motion):
         self.event = event or Still(0.0)
         self.event_ends = self.event.duration
         self.strength, self.frequency, self.direction = 0.0, 2.0, 90 * DEG
+        self.remark = "moved by hand"  # What describes it if there is no set motion.
         self.drag_goal = np.zeros(2)
         self.dragged_to, self._drag_speed = np.zeros(2), np.zeros(2)
         self._amplitude = self._phase = self._period = 0.0
@@ -49,7 +54,7 @@ class LiveTable(Motion):
 
     def describe(self) -> str:
         if not self.event.duration:
-            return "moved by hand"
+            return self.remark
         return self.event.describe() + (", and moved by hand" if self._knots.any() else "")
 
     def slope(self, time: float) -> float | None:
@@ -110,31 +115,44 @@ class Fingers:
         self.card, self.point = card, point
         self.goal = self._target = start
 
-    def grip(self, seconds: float) -> Grip:
-        """The grip for the next stretch of time."""
+    def grip(self, seconds: float, bodies: CardBodies | None = None) -> Grip:
+        """The grip for the next stretch of time. Without `bodies`, the card's id is its body's number."""
         velocity = (self.goal - self._target) / max(REACH_TIME, seconds)
         velocity *= FASTEST_REACH / max(float(np.linalg.norm(velocity)), FASTEST_REACH)
-        grip = Grip(self.card, self.point, self._target, velocity)
+        grip = Grip(self.card if bodies is None else bodies[self.card], self.point, self._target, velocity)
         self._target = self._target + velocity * seconds
         return grip
 
 
 class HandsOn(Script):
-    """A script that never ends by itself. Set `frames_per_act`, and advance its run by that many frames."""
+    """A script that never ends by itself. Set `frames_per_act`, and advance its run by that many frames.
+
+    A `guest` is an event's own script, such as a wind or a load. It acts too, until it ends.
+    """
 
     frames_per_act = 1
 
-    def __init__(self, event: str, table: LiveTable) -> None:
+    def __init__(self, event: str, table: LiveTable, guest: Script | None = None) -> None:
         super().__init__(event, table)
-        self.table = table
+        self.table, self.guest = table, guest
         self.fingers: Fingers | None = None
+        self.has_guest = guest is not None  # Until it ends.
 
     def act(self, run: Run) -> bool:
         seconds = self.frames_per_act * run.frame_s
-        if run.detector.all_collapsed:
+        if run.detector.all_collapsed and not self.has_guest:
             self.table.event_ends = min(self.table.event_ends, run.time)
+        if self.guest is not None and self.has_guest and not self.guest.act(run):
+            self.has_guest, self.table.event_ends = False, run.time
+            run.airflow = run.airflow.calmed(run.time)
         self.table.decide_until(run.time + seconds)
         if self.fingers is not None:
             run.detector.ignore([self.fingers.card])
-        run.world.hold(self.fingers.grip(seconds) if self.fingers else None)
+        run.world.hold(self.fingers.grip(seconds, run.stage.bodies) if self.fingers else None, FINGERS)
         return run.time < self.table.duration
+
+    def readings(self, run: Run, time: float) -> dict[str, float]:
+        return {} if self.guest is None else self.guest.readings(run, time)
+
+    def result(self, run: Run, **found: Any) -> Result:
+        return super().result(run, **found) if self.guest is None else self.guest.result(run, **found)

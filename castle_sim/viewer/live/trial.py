@@ -1,26 +1,39 @@
 """A castle under live physics, from one reset to the next."""
 
+from functools import cached_property
+
 import numpy as np
 
+from castle_sim.arrays import Floats
 from castle_sim.building.settling import STILL_WITHIN, movement
 from castle_sim.cards.poses import Poses
 from castle_sim.motion.base import Motion
-from castle_sim.simulation.loop import Run
+from castle_sim.motion.wind import Puff
+from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.results import Cause, Fall
 from castle_sim.simulation.stage import Stage
+from castle_sim.units import MM
 from castle_sim.viewer.live.handling import HandsOn, LiveTable
+from castle_sim.viewer.scene.camera import Ray
+from castle_sim.viewer.scene.picking import Hit
 
 STILL_FOR = 0.5  # s
+PUFF_FROM = 200 * MM
 
 
 class LiveTrial:
-    """A recorded run that a person can interfere with. `event` is a motion to play from its start."""
+    """A recorded run that a person can interfere with.
 
-    def __init__(self, stage: Stage, name: str = "live", event: Motion | None = None) -> None:
-        self.table = LiveTable(None if event is None else event.at_step(stage.world.step_s))
-        self.script = HandsOn(name, self.table)
+    `event` is a motion to play from its start, or the script of an event that does more than move the table.
+    """
+
+    def __init__(self, stage: Stage, name: str = "live", event: Motion | Script | None = None) -> None:
+        guest, motion = (event, event.motion) if isinstance(event, Script) else (None, event)
+        self.table = LiveTable(None if motion is None else motion.at_step(stage.world.step_s))
+        self.script = HandsOn(name, self.table, guest)
         self.run = Run(stage, self.script, record=True)
+        self._blown_until = 0.0
         self.speed = 0.0  # Of the fastest card, over the last advance.
         self._still_since, self._still_poses = -STILL_FOR, self.run.poses
 
@@ -42,26 +55,55 @@ class LiveTrial:
     def table_pose(self) -> Poses:
         return self.run.table_poses(np.array([self.run.time]))[0]
 
+    @cached_property
+    def route(self) -> Poses:
+        """The poses through which the set motion takes the table."""
+        return self.table.event.track(np.linspace(0, self.table.event.duration, 16))
+
     def advance(self, frames: int) -> None:
-        self.script.frames_per_act = frames
-        was_driven, before = self._is_driven, self.run.poses.position
-        self.run.advance(frames)
+        was_driven, before, guest = self._is_driven, self.run.poses.position, self.script.guest
+        most = guest.frames_per_act if guest is not None and self.script.has_guest else frames
+        for done in range(0, frames, most):
+            self.script.frames_per_act = min(most, frames - done)
+            self.run.advance(self.script.frames_per_act)
         farthest = np.linalg.norm(self.run.poses.position - before, axis=1).max(initial=0.0)
         self.speed = float(farthest) / (frames * self.run.frame_s)
         if was_driven or movement(Poses.stack([self._still_poses, self.run.poses])) > STILL_WITHIN:
             self._still_since, self._still_poses = self.run.time, self.run.poses
 
+    def puff(self, ray: Ray, hit: Hit, speed: float) -> None:
+        """Blow once at a point, along the ray that points at it."""
+        puff = Puff.aimed(speed, hit.point - PUFF_FROM * ray.direction, hit.point, Puff.seconds)
+        self.run.blow(puff)
+        self._blown_until = self.run.time + puff.duration
+
+    def wake(self) -> None:
+        """Start the clock, as something has been let go."""
+        self._still_since = self.run.time
+
     def stop_event(self) -> None:
         self.table.event_ends = min(self.table.event_ends, self.run.time)
 
+    def air(self) -> tuple[Floats | None, Floats | None]:
+        """The wind and the puff now, as a replay keeps them."""
+        if not (airflow := self.run.airflow):
+            return None, None
+        now = np.array([self.run.time])
+        return airflow.wind(now)[0], airflow.puff(now)[0]
+
     def falls(self) -> tuple[Fall | None, Fall | None]:
         """The first fall and the first collapse, of any castle."""
-        castles = self.run.detector.results()
+        castles = self.run.detector.results(self.readings)
         first, collapse = (
             min(filter(None, falls), key=lambda fall: fall.time_s, default=None)
             for falls in ([one.first_fall for one in castles], [one.collapse for one in castles])
         )
         return first, collapse
+
+    def readings(self, time: float) -> dict[str, float]:
+        """The strongest wind and the heaviest load until a time, if there was any."""
+        wind = {"speed_m_s": round(self.run.airflow.peak(time), 6)} if self.run.airflow else {}
+        return wind | self.script.readings(self.run, time)
 
     def replay(self) -> Replay:
         replay = self.run.result().replay
@@ -70,4 +112,5 @@ class LiveTrial:
 
     @property
     def _is_driven(self) -> bool:
-        return self.is_playing_event or self.table.is_handled or self.script.fingers is not None
+        is_handled = self.table.is_handled or self.script.fingers is not None
+        return self.is_playing_event or is_handled or self.run.time < self._blown_until

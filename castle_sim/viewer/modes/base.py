@@ -7,7 +7,7 @@ from typing import NamedTuple
 from castle_sim.arrays import Floats
 from castle_sim.viewer.modes.host import Host
 from castle_sim.viewer.scene import Scene, framing_points
-from castle_sim.viewer.scene.camera import Ray
+from castle_sim.viewer.scene.camera import Camera, Ray
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.panels import Panel
 from castle_sim.viewer.ui.rows import Row
@@ -21,6 +21,7 @@ class Pointer(NamedTuple):
     ray: Ray
     alt: bool = False
     shift: bool = False
+    has_travelled: bool = False  # Since the button went down, by more than a click does.
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,10 @@ class Mode(ABC):
         """What the camera should take in. Until the user pans or zooms, it glides to follow them."""
         return framing_points(self.scene().solid)
 
+    def first_view(self, camera: Camera) -> Camera:
+        """The camera, turned as it should be when the mode is opened."""
+        return camera.facing(self.framing_points())
+
     @property
     def is_available(self) -> bool:
         """Whether its tab can be chosen."""
@@ -68,6 +73,11 @@ class Mode(ABC):
     def can_exaggerate(self) -> bool:
         """False while the user is placing parts, which must be aimed at the cards' true places."""
         return True
+
+    @property
+    def worksite(self) -> object:
+        """What is being built on, if any. While it is the same, the scene keeps still under the pointer."""
+        return None
 
     def saveable(self) -> Saveable | None:
         """What Save writes. The viewer asks before closing while any mode's is unsaved."""

@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from castle_sim.arrays import Floats
+from castle_sim.cards.stock import Kind
+from castle_sim.castle.model import card_total
 from castle_sim.errors import InputError
 from castle_sim.units import MM
 from castle_sim.viewer.editing.document import CastleDocument
@@ -37,6 +39,8 @@ class BuildMode(Mode):
     def __init__(self, document: CastleDocument, studies: Studies) -> None:
         self.document, self._studies = document, studies
         self.placer = Placer()
+        kinds = map(Kind.named, document.draft.castle.stock.names)
+        self.placer.other_kinds = tuple(kind for kind in kinds if not kind.is_games)
         self.is_removing = self.shows_loads = False
         self.snaps = True
         self.ghost: Ghost | None = None
@@ -58,6 +62,10 @@ class BuildMode(Mode):
     def can_exaggerate(self) -> bool:
         return False
 
+    @property
+    def worksite(self) -> object:
+        return self.document
+
     def saveable(self) -> Saveable | None:
         return castle_file(self.document)
 
@@ -67,9 +75,7 @@ class BuildMode(Mode):
     def tick(self, seconds: float, pointer: Pointer | None) -> None:
         site, placer = self.site, self.placer
         aim = pointer and (np.concatenate(pointer.ray).tobytes(), pointer.alt, self.snaps)
-        if (
-            aimed := (aim, site, self.is_removing, placer.tool, placer.kind, placer.turn, placer.value)
-        ) == self._aimed:
+        if (aimed := (aim, site, self.is_removing, placer.setting)) == self._aimed:
             return
         self._aimed, self.ghost, self.hovered = aimed, None, None
         if pointer is not None:
@@ -105,12 +111,13 @@ class BuildMode(Mode):
         marks = Marks(poses)
         if self.shows_loads and study.strength is not None:
             marks.loads(study.strength.loads, study.strength.loads.max())
-            marks.weak_point(study.strength, cards.stock.table_friction)
+            marks.weak_point(study.strength, self.site.castle.table_friction)
         if study.stage is not None and (falling := np.flatnonzero(study.stage.fallen).tolist()):
             marks.tint(falling, theme.GOLD)
             marks.label(falling[0], "This falls", theme.GOLD)
         if self.is_removing and self.hovered is not None:
             marks.tint(self.document.draft.resting_on(self.hovered), ALARM)
+        marks.pins += self.placer.seat_pins(self.site) if self.snaps and not self.is_removing else []
         solid = Cards(cards.stock, cards.cards, poses, marks.tints)
         return Scene(
             solid, table_radius(cards), ghost=self.ghost.cards if self.ghost else None, pins=marks.pins
@@ -121,8 +128,9 @@ class BuildMode(Mode):
         remove = Button(
             "Remove", lambda: self.choose(None), "remove", "5", "Take parts away", self.is_removing
         )
+        placing = common.tool_buttons(None if self.is_removing else self.placer.tool, self.choose)
         tools = (
-            (*common.tool_buttons(None if self.is_removing else self.placer.tool, self.choose), remove),
+            tuple(sorted((*placing, remove), key=lambda button: button.key)),
             (
                 common.turn_button(self.placer),
                 common.toggle(self, "snaps", "Snap", "snap", "g", "Snap to Simegu and ridges"),
@@ -146,7 +154,7 @@ class BuildMode(Mode):
         castle, study = site.castle, self.study
         rows: list[Row] = [
             Title(self.document.name if castle.cards else "Empty table"),
-            Figure("Cards", str(len(castle.cards))),
+            Figure("Cards", str(card_total(castle.cards))),
             Figure("Levels", str(castle.levels)),
             Figure("Height", f"{castle.height / MM:.0f} mm"),
             *common.strength_rows(study),
@@ -173,6 +181,8 @@ class BuildMode(Mode):
             return "Point at a part to remove it, with all that rests on it.", None
         if self.ghost is not None and self.ghost.problem:
             return self._problem(self.ghost), theme.VERMILION
+        if self.ghost is not None and self.ghost.warning:
+            return f"{self.ghost.warning} Click to double it.", theme.GOLD
         if self.ghost is not None:
             return f"{self.ghost.remark}. Click to place it; R turns it.", theme.JADE
         if site.castle.cards:

@@ -8,22 +8,27 @@ from castle_sim.cards.stock import Kind
 from castle_sim.simulation.results import Verdict
 from castle_sim.units import DEG
 from castle_sim.viewer.editing.document import CastleDocument
-from castle_sim.viewer.editing.placing import KINDS, Placer, Tool
+from castle_sim.viewer.editing.placing import Placer, Tool
 from castle_sim.viewer.editing.study import Study
 from castle_sim.viewer.live.pacing import speed_name
 from castle_sim.viewer.scene.exaggerating import Exaggerator
 from castle_sim.viewer.scene.falls import is_slide, verdict_name
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import Choice, Figure, Heading, Note, Row, Title
+from castle_sim.viewer.ui.controls import Button, Slider
+from castle_sim.viewer.ui.rows import Choice, Figure, Grid, Heading, Note, Row, Title
 
 COMPILING = "Compiling the solver. This takes a minute or so, and only the first time."
 FINE_TURN = 15 * DEG
+TOOL_KEYS = dict(zip(Tool, "1234678", strict=True))  # The same wherever parts are placed. 5 removes.
+MOST_KINDS_SHOWN = 12
 _TOOL_TIPS = {
     Tool.ANTEI: "A whole storey: a floor and two tents",
     Tool.TENT: "Two walls that lean together",
     Tool.FLOOR: "A card laid flat",
     Tool.CARD: "One card, tipped until it touches",
+    Tool.PYRAMID: "The classic house of cards",
+    Tool.GRID: "Pinwheel cells under flat cards",
+    Tool.WEIGHT: "A brass plate, lowered on",
 }
 KIND_NAMES = {
     Kind.LARGE_YANEGAE: "Large",
@@ -38,9 +43,14 @@ def tool_buttons(
 ) -> tuple[Button, ...]:
     return tuple(
         Button(
-            tool.capitalize(), partial(choose, tool), tool, str(key), _TOOL_TIPS[tool], is_on=tool is chosen
+            tool.capitalize(),
+            partial(choose, tool),
+            tool,
+            TOOL_KEYS[tool],
+            _TOOL_TIPS[tool],
+            is_on=tool is chosen,
         )
-        for key, tool in enumerate(tools, 1)
+        for tool in tools
     )
 
 
@@ -56,15 +66,16 @@ def placer_keys(placer: Placer) -> tuple[Button, ...]:
 
 
 def placer_rows(placer: Placer) -> list[Row]:
-    """Which card the tool uses, and the value of its Heki."""
+    """Which card the tool uses, and its sizes or the value of its Heki."""
     kinds = tuple(
         Button(
-            KIND_NAMES[kind],
+            KIND_NAMES.get(kind) or kind.value.replace("_", " ").capitalize(),
             partial(placer.choose, placer.tool, kind),
             tip=f"Use: {kind.label}",
             is_on=kind is placer.kind,
         )
-        for kind in KINDS[placer.tool]
+        for index, kind in enumerate(placer.kinds)
+        if index < MOST_KINDS_SHOWN or kind is placer.kind
     )
     values = tuple(
         Button(
@@ -76,8 +87,24 @@ def placer_rows(placer: Placer) -> list[Row]:
         for value in (None, 1, 2, 3, 4)
     )
     rows: list[Row] = [Heading(f"{placer.tool} in hand")]
-    rows += [Choice(kinds)] if len(kinds) > 1 else []
-    return [*rows, Choice(values)] if placer.kind is Kind.HEKI else rows
+    rows += [Grid(kinds, columns=3)] if len(kinds) > 1 else []
+    match placer.tool:
+        case Tool.PYRAMID:
+            rows.append(slider(placer, "levels", "Levels", "{}", 2, 7, 1))
+        case Tool.GRID:
+            rows.append(slider(placer, "cells", "Cells", "{0} × {0}", 1, 4, 1))
+            rows.append(slider(placer, "storeys", "Storeys", "{}", 1, 3, 1))
+        case Tool.WEIGHT:
+            rows.append(slider(placer, "grams", "Mass", "{:g} grams", 0.5, 100, 0.5))
+        case _ if placer.kind is Kind.HEKI:
+            rows.append(Choice(values))
+    return rows
+
+
+def slider(owner: object, name: str, label: str, text: str, low: float, high: float, step: float) -> Slider:
+    """One that sets an attribute. `text` is the format of its value."""
+    value = getattr(owner, name)
+    return Slider(label, text.format(value), value, low, high, step, partial(setattr, owner, name))
 
 
 def kit_rows(left: Mapping[Kind, int]) -> list[Row]:
@@ -145,14 +172,22 @@ def fall_rows(first_fall: Mapping[str, Any] | None, collapse: Mapping[str, Any] 
         ("Collapse", collapse, theme.VERMILION),
     ):
         if fall is not None and not is_slide(fall):
-            rows.append(Figure(name, f"{fall['time_s']:.2f} s, {fall['peak_g']:.2f} g", colour))
+            rows.append(Figure(name, f"{fall['time_s']:.2f} s, {_borne(fall)}", colour))
     if collapse is not None and is_slide(collapse):
-        rows.append(Figure("Slid from", f"{collapse['peak_g']:.2f} g", theme.GOLD))
+        rows.append(Figure("Slid from", _borne(collapse), theme.GOLD))
         rows.append(Figure("Past the slide limit", f"{collapse['time_s']:.2f} s", theme.VERMILION))
     if first_fall is not None and not is_slide(first_fall):
         card = first_fall["card_name"].partition(" (")[0]
         rows.append(Note(f"{card}, on level {first_fall['level']}, fell first."))
     return rows
+
+
+def _borne(fall: Mapping[str, Any]) -> str:
+    if fall.get("load_grams") is not None:
+        return f"{fall['load_grams']:.0f} grams"
+    if fall.get("speed_m_s") is not None and not fall["peak_g"]:
+        return f"{fall['speed_m_s']:.2f} m/s"
+    return f"{fall['peak_g']:.2f} g"
 
 
 def slow_button(speed: float, next_speed: Callable[[], object]) -> Button:
@@ -173,6 +208,13 @@ def toggle(owner: object, flag: str, label: str, icon: str, key: str, tip: str) 
 def bending_button(document: CastleDocument) -> Button:
     is_on = document.draft.base.bending
     return Button("Bend", partial(document.set_bending, not is_on), "bend", "b", "Let the cards bend", is_on)
+
+
+def air_button(document: CastleDocument) -> Button:
+    is_on = bool(document.draft.base.air)
+    return Button(
+        "Air", partial(document.set_air, not is_on), "air", "a", "Let the cards feel the air", is_on
+    )
 
 
 def exaggeration_button(exaggerator: Exaggerator, is_enabled: bool = True) -> Button:

@@ -1,52 +1,95 @@
-"""Testing a castle under live physics: shaking it, carrying it, dragging its table and pulling its cards."""
+"""Testing a castle under live physics: running its events, and pulling, blowing and dropping by hand."""
 
-import math
 from dataclasses import asdict, replace
+from enum import StrEnum
 from functools import partial
 
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.simulation.stage import Stream
-from castle_sim.units import DEG, MM, G
+from castle_sim.simulation.load_test import LoadTest
+from castle_sim.units import DEG, GRAM, MM, G
 from castle_sim.viewer.editing.document import CastleDocument
 from castle_sim.viewer.editing.study import Studies, Study
+from castle_sim.viewer.live.coins import drop_refusal, dropped, held_coin
 from castle_sim.viewer.live.dragging import CardDrag, TableDrag
+from castle_sim.viewer.live.events import EVENTS, event_of
 from castle_sim.viewer.live.pacing import Pacer
 from castle_sim.viewer.live.trial import LiveTrial
 from castle_sim.viewer.modes import common
 from castle_sim.viewer.modes.base import Hud, Mode, Pointer
 from castle_sim.viewer.modes.build import castle_file
+from castle_sim.viewer.modes.live_panel import aftermath_hint, event_hint, status_rows
 from castle_sim.viewer.scene import TRAY, Cards, Scene, framing_points, radius_under, table_radius
+from castle_sim.viewer.scene.forces import TALLEST_STACK, with_air, with_load
 from castle_sim.viewer.scene.marks import Marks, live_loads, load_legend, short_name
+from castle_sim.viewer.scene.model import swept
 from castle_sim.viewer.scene.picking import Hit, pick
 from castle_sim.viewer.scene.timeline import SPILL
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button, Slider
-from castle_sim.viewer.ui.rows import Figure, Heading, Note, Row, Title
+from castle_sim.viewer.ui.controls import Button
+from castle_sim.viewer.ui.rows import Grid, Heading, Row
 from castle_sim.viewer.ui.saving import Saveable
 
 STRONGEST_G, STRENGTH_STEP_G = 1.0, 0.05
 
 
+class Touch(StrEnum):
+    """What the main button does on the scene."""
+
+    PULL = "pull"
+    TABLE = "table"
+    PUFF = "puff"
+    COIN = "coin"
+
+
+_TOUCH_HINTS = {
+    Touch.PULL: "Shake the table, or drag a card to pull it. Drag anywhere else to look around.",
+    Touch.TABLE: "Drag the table to move it. Drag with the right button to look around.",
+    Touch.PUFF: "Click to blow at that spot, from where you are looking. Drag to look around.",
+    Touch.COIN: "Click to drop the coin. Drag to look around.",
+}
+
+
 class LiveMode(Mode):
     title = "Test"
-    tip = "Shake, carry and pull the castle, once there is one"
+    tip = "Shake, carry, blow on and load the castle, once there is one"
 
     def __init__(self, document: CastleDocument, studies: Studies) -> None:
         self.document, self._studies = document, studies
         shake = document.draft.base.shake
         self.strength_g, self.frequency, self.direction_deg = 0.15, 2.0, shake.direction_deg % 180
-        self.is_shaking = self.drags_table = self.shows_loads = False
+        self.is_shaking = self.shows_loads = False
+        self.touch = Touch.PULL
+        self.puff_m_s, self.coin_grams, self.drop_mm = 4.5, 7.5, 20.0
         self.pacer = Pacer()
         self.trial: LiveTrial | None = None
         self.hovered: int | None = None
         self._dragging: CardDrag | TableDrag | None = None
         self._tried: Study | None = None
+        self._coin: Cards | None = None  # Held over the pointer.
+        self._event: str | None = None  # Chosen last, for the draft `_event_draft`.
+        self._event_draft = document.draft
 
     @property
     def study(self) -> Study:
-        return self._studies.of(self.document.draft)
+        """Of the castle as the chosen event needs it: with air for a wind, or bending for a load."""
+        draft = self.document.draft
+        return self._studies.of(
+            draft.for_event(self._event) if self._event and draft is self._event_draft else draft
+        )
+
+    @property
+    def drags_table(self) -> bool:
+        return self.touch is Touch.TABLE
+
+    @drags_table.setter
+    def drags_table(self, is_on: bool) -> None:
+        self.touch = Touch.TABLE if is_on else Touch.PULL
+
+    @property
+    def worksite(self) -> object:
+        return self._tried if self.touch in (Touch.PUFF, Touch.COIN) and self._event is None else None
 
     @property
     def is_available(self) -> bool:
@@ -62,25 +105,28 @@ class LiveMode(Mode):
     def enter(self) -> None:
         self.hovered = None
         self._drop_outdated_trial()
+        if self.trial is None:
+            self._event = None
 
     def reset(self, event: str | None = None) -> None:
-        """Stand the castle up again, and perhaps play the scenario's "shake" or "carry" on it."""
-        if self.study.stage is None:
-            return
-        scenario, motion = self.document.draft.base, None
-        if event is not None:
-            make = scenario.shake_motion if event == "shake" else scenario.carry_motion
-            motion = make(Stream.MOTION.of(scenario.seed))
-        self.trial, self._tried = LiveTrial(self.study.fresh_stage(), event or "live", motion), self.study
+        """Stand the castle up again, and perhaps play one of `EVENTS` on it, once it has been built."""
+        self._event, self._event_draft = event, self.document.draft
+        self.trial = self._dragging = self._coin = self.hovered = None
         self.is_shaking = self.pacer.is_paused = False
-        self._dragging = None
+        self._begin()
 
     def play(self, event: str) -> None:
         """Start an event, or stop it if it is under way."""
-        if self._is_playing(event) and self.trial is not None:
+        if not self._is_playing(event):
+            self.reset(event)
+        elif self.trial is not None and self.trial.script.guest is None:
             self.trial.stop_event()
         else:
-            self.reset(event)
+            self.reset()
+
+    def choose(self, touch: Touch) -> None:
+        """Take up a tool, or put it down if it is in hand."""
+        self.touch = Touch.PULL if touch is self.touch else touch
 
     def step(self) -> None:
         self.pacer.is_paused = True
@@ -94,9 +140,7 @@ class LiveMode(Mode):
         if self.trial is not None:
             self._drop_outdated_trial()
         if self.trial is None:
-            was_shaking = self.is_shaking
-            self.reset()
-            self.is_shaking = was_shaking
+            self._begin()
             return
         table = self.trial.table
         table.strength = self.strength_g * G * self.is_shaking
@@ -104,14 +148,24 @@ class LiveMode(Mode):
         if not self.trial.is_at_rest:
             self.pacer.tick(self.trial.run, seconds, self.trial.advance)
         hit = self._hit(pointer) if pointer and not self._dragging and not self.drags_table else None
-        self.hovered = hit.card if hit else None
+        self.hovered = hit.card if hit and self.touch is not Touch.COIN else None
+        can_drop = self.touch is Touch.COIN and drop_refusal(self.trial) is None
+        self._coin = self._held_coin(self.trial, hit) if hit and can_drop else None
+
+    def click(self, pointer: Pointer) -> None:
+        if self.trial is None or (hit := self._hit(pointer)) is None:
+            return
+        if self.touch is Touch.PUFF:
+            self.trial.puff(pointer.ray.seen_from(self.scene().seen_table), hit, self.puff_m_s)
+        elif self.touch is Touch.COIN:
+            self.trial, self._coin = dropped(self.trial, self._held_coin(self.trial, hit)), None
 
     def press(self, pointer: Pointer) -> bool:
         if self.trial is None or self.trial.run.is_done or (hit := self._hit(pointer)) is None:
             return False
         if self.drags_table:
             self._dragging = TableDrag(self.trial.table, self.scene().seen_table, hit)
-        elif hit.card is not None:
+        elif hit.card is not None and self.touch is Touch.PULL:
             self._dragging = CardDrag(self.trial, hit, pointer.ray.seen_from(self.scene().seen_table))
         return self._dragging is not None
 
@@ -126,6 +180,10 @@ class LiveMode(Mode):
 
     def framing_points(self) -> Floats:
         points = framing_points(self._standing(), spill=SPILL)
+        if self.touch is Touch.COIN or self._event == "load":
+            points = np.vstack([points, np.add(points, (0.0, 0.0, TALLEST_STACK))])
+        if self.trial is not None and self.trial.script.event == "carry":
+            points = swept(points, self.trial.route)
         if self.trial is None or not self.trial.has_slid_away:
             return points
         scene = self.scene()
@@ -138,9 +196,10 @@ class LiveMode(Mode):
         run, strength = self.trial.run, self.study.strength
         marks, (first_fall, _) = Marks(run.poses), self.trial.falls()
         if self.shows_loads:
-            marks.loads(live_loads(run.world.contacts(), len(run.poses)), self._heaviest())
+            contacts = run.stage.bodies.between_cards(run.world.contacts())
+            marks.loads(live_loads(contacts, len(run.poses)), self._heaviest())
             if strength is not None and first_fall is None:
-                marks.weak_point(strength, standing.stock.table_friction)
+                marks.weak_point(strength, run.stage.castle.table_friction)
         if first_fall is not None:
             marks.first_fall(asdict(first_fall))
         if isinstance(self._dragging, CardDrag):
@@ -150,24 +209,27 @@ class LiveMode(Mode):
         cards = replace(standing, poses=run.poses, tints=marks.tints)
         is_carried = run.script.event == "carry"
         radius = radius_under(run.poses, TRAY if is_carried else table_radius(standing))
-        return Scene(
-            cards, radius, self.trial.table_pose, is_carried, pins=marks.pins, speed=self.trial.speed
+        scene = Scene(
+            cards, radius, self.trial.table_pose, is_carried, self._coin, marks.pins, self.trial.speed
         )
+        if isinstance(guest := self.trial.script.guest, LoadTest) and run.applied is not None:
+            scene = with_load(scene, standing.poses, run.applied, guest.at)
+        return with_air(scene, standing, run.time, *self.trial.air())
 
     def hud(self) -> Hud:
-        def event(name: str, label: str, icon: str, key: str, tip: str) -> Button:
-            return Button(
-                label, partial(self.play, name), icon, key, tip, self._is_playing(name), bool(self.trial)
-            )
+        def tool(touch: Touch, label: str, icon: str, key: str, tip: str) -> Button:
+            return Button(label, partial(self.choose, touch), icon, key, tip, touch is self.touch)
 
+        events = tuple(
+            Button(label, partial(self.play, name), "", key, tip, self._is_playing(name))
+            for name, (label, key, tip) in EVENTS.items()
+        )
         tools = (
             (
                 common.toggle(self, "is_shaking", "Shake", "shake", "s", "Start or stop shaking the table"),
-                common.toggle(
-                    self, "drags_table", "Drag table", "table", "t", "Move the table with the mouse"
-                ),
-                event("shake", "Namatsu", "quake", "n", "Reset, and run the scenario's shake"),
-                event("carry", "Carry", "carry", "c", "Reset, and carry the castle"),
+                tool(Touch.TABLE, "Drag table", "table", "d", "Move the table with the mouse"),
+                tool(Touch.PUFF, "Puff", "wind", "p", "Blow where you click"),
+                tool(Touch.COIN, "Coin", "coin", "o", "Drop a coin where you click"),
             ),
             (
                 common.pause_button(self.pacer.is_paused, self.pacer.toggle_pause),
@@ -177,21 +239,44 @@ class LiveMode(Mode):
             ),
             (
                 common.loads_button(self),
+                common.air_button(self.document),
                 common.bending_button(self.document),
-                common.exaggeration_button(self.viewer.exaggerator, self.document.draft.base.bending),
+                common.exaggeration_button(self.viewer.exaggerator, self.study.draft.base.bending),
             ),
         )
         keys = (
+            *events,
             Button("Harder", partial(self.strengthen, STRENGTH_STEP_G), key="]", tip="Shake harder"),
             Button("Softer", partial(self.strengthen, -STRENGTH_STEP_G), key="[", tip="Shake more gently"),
         )
         gestures = (("Drag a card", "Pull it"),)
-        return Hud((*self._status(), *self._controls()), tools, self._hint(), keys=keys, gestures=gestures)
+        rows = (
+            *status_rows(self.trial, self.study, self.pacer),
+            Heading("Events"),
+            Grid(events, columns=3),
+            *self._controls(),
+        )
+        return Hud(rows, tools, self._hint(), keys=keys, gestures=gestures)
+
+    def _begin(self) -> None:
+        """Start a trial, if the castle has been built."""
+        if self.document.draft is not self._event_draft:
+            self._event = None
+        study, name = self.study, self._event
+        if study.stage is None:
+            return
+        stage, self._event = study.fresh_stage(), None  # An event that is refused is not tried again.
+        event = event_of(name, study.draft.base, stage) if name else None
+        self.trial = LiveTrial(stage, "shake" if name == "bump" else name or "live", event)
+        self._event, self._tried = name, study
+
+    def _held_coin(self, trial: LiveTrial, hit: Hit) -> Cards:
+        return held_coin(trial, hit, self.coin_grams * GRAM, self.drop_mm * MM)
 
     def _drop_outdated_trial(self) -> None:
         if self._tried is not self.study:
             self.trial, self.is_shaking = None, False
-            self.hovered = self._dragging = None
+            self.hovered = self._dragging = self._coin = None
 
     def _standing(self) -> Cards:
         castle = self.document.draft.castle if self.trial is None else self.trial.run.stage.castle
@@ -203,7 +288,7 @@ class LiveMode(Mode):
         return pick(pointer.ray.seen_from(scene.seen_table), scene.solid, scene.radius)
 
     def _is_playing(self, event: str) -> bool:
-        return self.trial is not None and self.trial.is_playing_event and self.trial.script.event == event
+        return event == self._event and (self.trial is None or self.trial.is_playing_event)
 
     def _heaviest(self) -> float:
         """The top of the load scale. It is the castle's at rest, so that colours compare over time."""
@@ -211,42 +296,26 @@ class LiveMode(Mode):
             return float(self.study.strength.loads.max())
         return G * sum(shape.mass for shape in self.document.draft.castle.shapes)
 
-    def _status(self) -> list[Row]:
-        if self.trial is None:
-            if self.study.awaits_the_compiler:
-                return [Title("Compiling…"), Note(common.COMPILING)]
-            return [Title("Building…"), Note(self.study.problem or "The cards are being placed, one by one.")]
-        run, pacer = self.trial.run, self.pacer
-        speed = "paused" if pacer.is_paused else "at rest" if self.trial.is_at_rest else ""
-        is_behind = not speed and pacer.achieved < 0.85 * pacer.speed
-        first_fall, collapse = (asdict(fall) if fall else None for fall in self.trial.falls())
-        rows: list[Row] = [
-            common.verdict_title(run.verdict, collapse),
-            Figure("Time", f"{run.time:.2f} s"),
-            Figure("Acceleration", f"{math.hypot(*run.acceleration[:2]) / G:.2f} g"),
-            Figure("Peak", f"{run.peak / G:.2f} g"),
-            Figure(
-                "Speed",
-                speed or f"{pacer.achieved:.2g} × real time",
-                theme.GOLD if is_behind else theme.PAPER,
-            ),
-            *common.strength_rows(self.study),
-        ]
-        return rows + (
-            [Note(run.notes[-1])] if run.is_done and run.notes else common.fall_rows(first_fall, collapse)
-        )
-
     def _controls(self) -> list[Row]:
-        def slider(name: str, label: str, text: str, low: float, high: float, step: float) -> Slider:
-            value = getattr(self, name)
-            return Slider(label, text.format(value), value, low, high, step, partial(setattr, self, name))
-
-        rows: list[Row] = [
-            Heading("Shaking"),
-            slider("strength_g", "How hard", "{:.2f} g", 0.0, STRONGEST_G, 0.01),
-            slider("frequency", "How fast", "{:.1f} Hz", 1.0, 8.0, 0.1),
-            slider("direction_deg", "Which way", "{:.0f}°", 0.0, 180.0, 5.0),
-        ]
+        slider = partial(common.slider, self)
+        if self.touch is Touch.PUFF:
+            rows: list[Row] = [
+                Heading("Puff"),
+                slider("puff_m_s", "At the lips", "{:.1f} m/s", 0.5, 15.0, 0.5),
+            ]
+        elif self.touch is Touch.COIN:
+            rows = [
+                Heading("Coin"),
+                slider("coin_grams", "Mass", "{:g} grams", 0.5, 50.0, 0.5),
+                slider("drop_mm", "Drop", "{:g} mm", 0.0, TALLEST_STACK / MM, 1.0),
+            ]
+        else:
+            rows = [
+                Heading("Shaking"),
+                slider("strength_g", "How hard", "{:.2f} g", 0.0, STRONGEST_G, 0.01),
+                slider("frequency", "How fast", "{:.1f} Hz", 1.0, 8.0, 0.1),
+                slider("direction_deg", "Which way", "{:.0f}°", 0.0, 180.0, 5.0),
+            ]
         return [*rows, Heading("Load"), load_legend(self._heaviest())] if self.shows_loads else rows
 
     def _hint(self) -> str:
@@ -258,18 +327,9 @@ class LiveMode(Mode):
         if self.pacer.is_paused:
             return "Paused. Space goes on, and Step moves by 10 ms."
         if self.trial.is_playing_event:
-            phase = self.trial.table.phase(run.time)
-            text = self.trial.table.event.describe() + (f": {phase.replace('_', ' ')}" if phase else "")
-            return text[0].upper() + text[1:]
+            return event_hint(self.trial)
         if isinstance(self._dragging, CardDrag):
             return "Drag up to lift it, or down and sideways to slide it out."
-        if self.hovered is not None:
+        if self.hovered is not None and self.touch is Touch.PULL:
             return f"{short_name(run.stage.castle, self.hovered)}. Drag to pull it."
-        if self.trial.has_slid_away:
-            limit = run.stage.slide_limit / MM
-            return f"It slid over {limit:g} mm, which counts as leaving the table. Reset puts it back."
-        if run.detector.fallen.any():
-            return "Reset stands it up again. Replay shows how it fell."
-        if self.drags_table:
-            return "Drag the table to move it. Drag with the right button to look around."
-        return "Shake the table, or drag a card to pull it. Drag anywhere else to look around."
+        return aftermath_hint(self.trial) or _TOUCH_HINTS[self.touch]

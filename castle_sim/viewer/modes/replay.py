@@ -119,8 +119,8 @@ class ReplayMode(Mode):
         return [
             common.verdict_title(timeline.verdict, result["collapse"]),
             Figure("Time", f"{timeline.time:.2f} s"),
-            Figure("Acceleration", f"{timeline.sideways_g[timeline.frame]:.2f} g"),
-            Figure("Peak", f"{timeline.sideways_g[: timeline.frame + 1].max():.2f} g"),
+            Figure(timeline.gauge.name, timeline.gauge.at(timeline.frame)),
+            Figure("Peak", timeline.gauge.peak(timeline.frame)),
             Figure("Speed", f"{self.speed:g} × real time" if timeline.is_playing else "paused"),
             Heading("The whole run"),
             Note(motion[:1].upper() + motion[1:200] + ".", theme.PAPER),

@@ -7,6 +7,7 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
+from castle_sim.cards.stock import Kind
 from castle_sim.games.moves import Carry, Pull
 from castle_sim.games.sites.shared import GAP, offsets
 from castle_sim.games.state import State
@@ -15,12 +16,14 @@ from castle_sim.viewer.playing.playback import Playback
 from castle_sim.viewer.playing.widgets import side_colour
 from castle_sim.viewer.scene import Cards, Pin, Scene, framing_points, radius_under, table_radius
 from castle_sim.viewer.scene.marks import ALARM
+from castle_sim.viewer.scene.model import swept
 from castle_sim.viewer.ui import theme
 
 ELBOW_ROOM = 190 * MM  # Between castles that are never shaken together.
 HEADROOM = 100 * MM  # For the next storey.
 TAG_GAP = 45 * MM  # From a castle to its owner's name.
 LEAST_HALF = np.array([70 * MM, 50 * MM])  # Of an empty place.
+TALLEST_FRAMED = 0.45  # m. A goal up to this height is in view from the first move.
 SLIDE_SECONDS = 0.15
 HELD = (0.1, 1.0, 0.5, 0.6)  # The tint of the card that is to be pulled.
 
@@ -31,11 +34,25 @@ class PlayArea:
     def __init__(self, state: State) -> None:
         self.state = state
         self.places = self._goal = _places(state)
+        self._anchor: int | None = None
+        self._measured: tuple[State, bytes, float] | None = None
 
-    def tick(self, state: State, seconds: float) -> None:
+    @property
+    def radius(self) -> float:
+        """Of the table, which has room for every place."""
+        if self._measured is None or self._measured[:2] != (self.state, self.places.tobytes()):
+            standing = joined([self.cards(place) for place in range(len(self.places))])
+            least = max(table_radius(standing), float(np.abs(self.places).max()) + ELBOW_ROOM)
+            self._measured = self.state, self.places.tobytes(), radius_under(standing.poses, least)
+        return self._measured[2]
+
+    def tick(self, state: State, seconds: float, anchor: int | None = None) -> None:
+        """The place `anchor`, where a person is building, stays put while the others make room."""
         is_shaken = state.variant.end == "shake" and state.ended_by is not None  # Ruins stay where they fell.
-        if state.tables is not self.state.tables and not is_shaken:
-            self._goal = _places(state)
+        if (state.tables is not self.state.tables or anchor != self._anchor) and not is_shaken:
+            spaced = _places(state)
+            self._goal = spaced if anchor is None else spaced + (self._goal[anchor] - spaced[anchor])
+        self._anchor = anchor
         self.state, gap = state, self._goal - self.places
         is_there = np.abs(gap).max() < 0.5 * MM
         self.places = self._goal if is_there else self._goal - gap * np.exp(-seconds / SLIDE_SECONDS)
@@ -62,8 +79,7 @@ class PlayArea:
 
     def scene(self, playback: Playback | None) -> Scene:
         groups = [self.cards(place) for place in range(len(self.places))]
-        standing = joined(groups)
-        radius = radius_under(standing.poses, table_radius(standing))
+        standing, radius = joined(groups), self.radius
         moving = playback.scene() if playback else None
         if playback is None or moving is None:
             return Scene(standing, radius, pins=self._tags())
@@ -85,7 +101,11 @@ class PlayArea:
     def framing_points(self, place: int | None, playback: Playback | None) -> Floats:
         """Of one place, or with None of them all."""
         if playback is not None and isinstance(playback.played.move, Carry):
-            return self._room_of(self.state.table) - self.places[self.state.table]
+            points, replay = (
+                self._room_of(self.state.table) - self.places[self.state.table],
+                playback.played.replay,
+            )
+            return points if replay is None else swept(points, replay.table)
         if self.state.variant.mechanism == "pulling":
             return _room_of_the_heap(self.state)
         places = range(len(self.places)) if place is None else [place]
@@ -94,6 +114,10 @@ class PlayArea:
     def _room_of(self, place: int) -> Floats:
         castle = self.state.tables[place]
         headroom = HEADROOM if self.state.ended_by is None else 10 * MM
+        if (antei := self.state.goal(place).antei) and self.state.ended_by is None:
+            tallest = (antei + 1) * castle.stock.wall_size(Kind.HEKI)[0]
+            top = min(tallest, max(castle.height + HEADROOM, TALLEST_FRAMED))
+            headroom = max(top - castle.height, 10 * MM)
         points = framing_points(Cards(castle.stock, castle.cards, castle.poses), headroom)
         return np.vstack([points + self.places[place], self._tag_point(place) - (0.0, TAG_GAP, 0.0)])
 
@@ -125,6 +149,10 @@ def joined(groups: Sequence[Cards]) -> Cards:
 
 def tint(colour: theme.Colour, strength: float = 0.55) -> tuple[float, ...]:
     return (*(part / 255 for part in colour), strength)
+
+
+def tinted(cards: Cards, colour: theme.Colour) -> Cards:
+    return replace(cards, tints=np.tile(tint(colour), (len(cards.cards), 1)))
 
 
 def _marked(cards: Cards, playback: Playback) -> Cards:

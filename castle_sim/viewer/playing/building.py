@@ -12,26 +12,25 @@ from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import Piece
 from castle_sim.games.game import IllegalMoveError
 from castle_sim.games.moves import Move, Place, Placeable
-from castle_sim.games.narration import tell_advice
 from castle_sim.games.placing import hand_at, usual_seconds
 from castle_sim.games.referee.building import values_of
 from castle_sim.units import MM
-from castle_sim.viewer.editing.placing import KINDS, MISFITS, Ghost, Placer, Tool
+from castle_sim.viewer.editing.placing import KINDS, Ghost, Placer, Tool
 from castle_sim.viewer.modes import common
 from castle_sim.viewer.modes.base import Pointer
-from castle_sim.viewer.playing.area import PlayArea, tint, without
-from castle_sim.viewer.playing.calls import all_built, call_buttons, ready_call
+from castle_sim.viewer.playing.area import PlayArea, tinted, without
+from castle_sim.viewer.playing.calls import call_buttons, ready_call
 from castle_sim.viewer.playing.controls import Controls, Prompt
 from castle_sim.viewer.playing.session import Session
 from castle_sim.viewer.playing.widgets import Stacks
-from castle_sim.viewer.scene import Cards, Scene
+from castle_sim.viewer.scene import Cards, Pin, Scene
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button, Slider
+from castle_sim.viewer.ui.dialogs import Dialog
 from castle_sim.viewer.ui.rows import Heading, Note, Row
 
-TOOLS = (Tool.FLOOR, Tool.TENT, Tool.CARD)
-REACH = 1.0  # m from the middle of one's place.
+TOOLS = (Tool.TENT, Tool.FLOOR, Tool.CARD)
 HASTE_STEP = 0.1
 
 
@@ -40,18 +39,18 @@ class BuildControls(Controls):
 
     def __init__(self, session: Session, area: PlayArea, seat: int) -> None:
         super().__init__(session, area, seat)
-        self.placer = Placer(self._veto)
+        self.placer = Placer(self._veto, self._caution)
         self.placer.choose(Tool.FLOOR)
         self.placer.squares_tents = True
         self.haste, self.snaps = 0.0, True
         self.ghost: Ghost | None = None
-        self.advice: Move | None = None
         self._aimed: object = None
         self._cards_seen = -1
 
     def begin_turn(self) -> None:
         """Take up what is most likely wanted next, unless the castle is as it was."""
-        self.ghost = self.advice = self._aimed = None
+        super().begin_turn()
+        self.ghost = self._aimed = None
         state = self.session.position.state
         upright = state.castle.structure.upright
         seen, self._cards_seen = self._cards_seen, len(upright)
@@ -71,13 +70,13 @@ class BuildControls(Controls):
     def aim(self, pointer: Pointer | None) -> None:
         placer, ray = self.placer, pointer and pointer.ray._replace(origin=pointer.ray.origin - self._place)
         aim = pointer and ray and (np.concatenate(ray).tobytes(), self.snaps != pointer.alt)
-        if (aimed := (aim, placer.tool, placer.kind, placer.turn, placer.value)) == self._aimed:
+        if (aimed := (aim, placer.setting)) == self._aimed:
             return
         self._aimed, self.ghost = aimed, None
-        if all_built(self.session.position):
-            return
-        if ray and aim and (ghost := placer.ghost(self.session.position.site, ray, REACH, aim[1])):
-            self.ghost = self._judged(ghost)
+        if ray and aim:
+            x, y, _ = (-self._place).tolist()
+            ghost = placer.ghost(self.session.position.site, ray, self.area.radius, aim[1], (x, y))
+            self.ghost = ghost and self._judged(ghost)
 
     def click(self, pointer: Pointer) -> None:
         self.aim(pointer)
@@ -85,43 +84,52 @@ class BuildControls(Controls):
             advised = self._advised_cards()
             hit = pick(pointer.ray, without(advised, (), self._place)) if advised else None
             if hit and hit.card is not None:
-                self._hint()
-            self.advice = None
+                self.hint()
+            self.drop_advice()
         elif self.ghost is not None:
             if self.ghost.problem:
                 raise IllegalMoveError(f"Not placed. {self.ghost.problem}")
-            self.session.play(self._move(self.ghost.parts))
+            self._place_or_ask(self._move(self.ghost.parts))
+
+    def follow(self, move: Move) -> None:
+        self.session.play(replace(move, haste=self.haste) if isinstance(move, Place) else move)
 
     def prompt(self) -> Prompt:
-        if self.advice is not None:
-            advice = tell_advice(self.session.position.state, self.advice)
-            return Prompt(f"{advice} Press T again to do so, or Esc not to.", theme.SKY)
-        if self.ghost is not None and not self.ghost.problem:
-            return Prompt(f"{self.ghost.remark}. Click to place it; R turns it.", theme.JADE)
-        if ready := ready_call(self.session.position):
-            return Prompt(ready, theme.GOLD)
-        if self.ghost is not None and self.ghost.problem:
-            return Prompt(self.ghost.problem, theme.VERMILION)
+        ghost, position = self.ghost, self.session.position
+        if advice := self.advice_prompt():
+            return advice
+        if ready := ready_call(position):
+            if ghost is None or ghost.problem:
+                return Prompt(ready, theme.GOLD)
+        elif position.dead_end and not (ghost and ghost.problem):
+            return Prompt(position.dead_end, theme.GOLD)
+        if ghost is not None and ghost.problem:
+            return Prompt(ghost.problem, theme.VERMILION)
+        if ghost is not None and ghost.warning:
+            return Prompt(ghost.warning, theme.GOLD)
+        if ghost is not None:
+            return Prompt(f"{ghost.remark}. Click to place it; R turns it.", theme.JADE)
+        if any(pin.colour == theme.JADE for pin in self._seat_pins()):
+            return Prompt("The green dots are free seats. Point at one, and click to stand a tent there.")
         if self.session.position.state.castle.cards:
             return Prompt(
                 f"Point at your castle, and click to add a {self.placer.tool}. Drag to look around."
             )
-        return Prompt("Point at your place on the table, and click to lay a floor. Drag to look around.")
+        return Prompt("Point at the table, and click to lay a floor at your place. Drag to look around.")
 
     def marked(self, scene: Scene, pending: Move | None) -> Scene:
         cards = self.ghost.cards if self.ghost and (pending is None or isinstance(pending, Place)) else None
+        if self.ghost and self.ghost.problem and ready_call(self.session.position):
+            cards = None  # A red ghost on a finished castle would look like a fault in it.
         cards = self._advised_cards() or cards
-        return replace(scene, ghost=cards and without(cards, (), self._place))
+        seats = self._seat_pins() if pending is None else []
+        return replace(scene, ghost=cards and without(cards, (), self._place), pins=[*scene.pins, *seats])
 
     def tools(self) -> Sequence[tuple[Button, ...]]:
-        if all_built(self.session.position):
-            return [call_buttons(self.session, self.is_on_turn)]
         snap = common.toggle(self, "snaps", "Snap", "snap", "g", "Snap to Simegu and ridges")
-        tip = "Show what a bot would do; again, do it"
-        hint = Button("Hint", self._hint, "hint", "t", tip, self.is_on_turn and self.advice is not None)
         return [
             common.tool_buttons(self.placer.tool, self._take, TOOLS),
-            (common.turn_button(self.placer), snap, hint),
+            (common.turn_button(self.placer), snap, self.hint_button()),
             call_buttons(self.session, self.is_on_turn),
         ]
 
@@ -130,7 +138,8 @@ class BuildControls(Controls):
             *common.placer_keys(self.placer),
             Button("Slower", lambda: self._set_haste(self.haste - HASTE_STEP), key="[", tip="Less haste"),
             Button("Faster", lambda: self._set_haste(self.haste + HASTE_STEP), key="]", tip="More haste"),
-            Button("Never mind", self._never_mind, key="escape"),
+            Button("Never mind", self.drop_advice, key="escape"),
+            Button("Antei", self._refuse_an_antei, key=common.TOOL_KEYS[Tool.ANTEI]),
         )
 
     def rows(self) -> list[Row]:
@@ -180,15 +189,39 @@ class BuildControls(Controls):
     def _veto(self, placed: tuple[Piece, ...]) -> str | None:
         return self.session.position.refusal(self._move(placed))
 
+    def _caution(self, placed: tuple[Piece, ...]) -> str | None:
+        return self.session.position.warning(Place(cast(Placeable, placed[0])))
+
+    def _seat_pins(self) -> list[Pin]:
+        pins = self.placer.seat_pins(self.session.position.site) if self.snaps else []
+        return [pin._replace(point=pin.point + self._place) for pin in pins]
+
+    def _place_or_ask(self, move: Place) -> None:
+        """A part that would put the goal out of reach is placed only if the person insists."""
+
+        def insist() -> None:
+            self.viewer.dismiss()
+            self.session.play(move)
+
+        position = self.session.position
+        if position.dead_end or not (reason := position.game.dead_end(move)):
+            self.session.play(move)
+            return
+        buttons = (
+            Button("Place it anyway", insist),
+            Button("Choose again", self.viewer.dismiss, key="escape", is_on=True),
+        )
+        self.viewer.dialog = Dialog("That is a dead end", reason, buttons)
+
+    def _refuse_an_antei(self) -> None:
+        raise IllegalMoveError("In a game an Antei takes three moves: a floor, and then each tent.")
+
     def _judged(self, ghost: Ghost) -> Ghost:
         """The ghost, refused if it is in a neighbour's place, and else with the Heki that it would take."""
         position, cards = self.session.position, ghost.cards
         other = self.area.neighbour_under(without(cards, (), self._place), position.state.table)
         if other is not None:
-            red = replace(cards, tints=np.tile(MISFITS, (len(cards.cards), 1)))
-            return replace(
-                ghost, cards=red, problem=f"That is the place of {position.state.side_name(other)}."
-            )
+            return ghost.judged(f"That is the place of {position.state.side_name(other)}.")
         if ghost.problem:
             return ghost
         move = cast(Place, position.game.spelt_out(self._move(ghost.parts)))
@@ -202,10 +235,10 @@ class BuildControls(Controls):
             return None
         site = self.session.position.site
         added, poses, _ = site.tried([self.advice.part])
-        return Cards(site.castle.stock, added, poses, np.tile(tint(theme.SKY), (len(added), 1)))
+        return tinted(Cards(site.castle.stock, added, poses), theme.SKY)
 
     def _take(self, tool: Tool, kind: Kind | None = None) -> None:
-        self.advice = None
+        self.drop_advice()
         self.placer.choose(tool, kind)
 
     def _take_kind(self, kind: Kind) -> None:
@@ -221,16 +254,3 @@ class BuildControls(Controls):
         if self.session.position.state.variant.mechanism != "race":
             raise IllegalMoveError("There is no clock in this game, so there is no need for haste.")
         self.haste = min(max(round(haste, 2), 0.0), 1.0)
-
-    def _never_mind(self) -> None:
-        self.advice = None
-
-    def _hint(self) -> None:
-        self.require_turn()
-        position, move = self.session.position, self.advice
-        if move is None:
-            if isinstance(position.advice, Place) and position.site.tried([position.advice.part])[2]:
-                raise IllegalMoveError("No hint: bots know only their own designs, and this is yours.")
-            self.advice = position.advice
-        else:
-            self.session.play(replace(move, haste=self.haste) if isinstance(move, Place) else move)

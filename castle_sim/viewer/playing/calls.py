@@ -8,9 +8,9 @@ from castle_sim.viewer.playing.session import Session
 from castle_sim.viewer.ui.controls import Button
 
 _READY: dict[Move, str] = {
-    Finish(): "The castle meets the goal. When it is as you want it, press Enter to call it finished.",
-    Carry(): "The castle is ready. Press Enter to carry it.",
-    Shake(): "Every castle is ready. Press Enter to shake the table.",
+    Finish(): "The castle meets the goal. When it is as you want it, press Finish.",
+    Carry(): "The castle is ready. Press Carry to take it to the next seat.",
+    Shake(): "Every castle is ready. Shake runs the machine, and Drag table lets you do it by hand.",
 }
 
 

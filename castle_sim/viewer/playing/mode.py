@@ -9,7 +9,7 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.games.game import Game, IllegalMoveError
-from castle_sim.games.moves import Pull, StartAgain
+from castle_sim.games.moves import Carry, Pull, StartAgain
 from castle_sim.games.narration import tell_deed
 from castle_sim.games.saving import SUFFIX
 from castle_sim.games.state import State
@@ -21,18 +21,22 @@ from castle_sim.viewer.playing.area import PlayArea
 from castle_sim.viewer.playing.building import BuildControls
 from castle_sim.viewer.playing.calls import all_built
 from castle_sim.viewer.playing.controls import Controls, Prompt
+from castle_sim.viewer.playing.goal import GoalDialog, GoalPicture
 from castle_sim.viewer.playing.piles import PileControls
 from castle_sim.viewer.playing.position import Position
 from castle_sim.viewer.playing.pulling import PullControls
 from castle_sim.viewer.playing.session import Session
+from castle_sim.viewer.playing.shaking import ShakeControls
+from castle_sim.viewer.playing.standing import StandControls
 from castle_sim.viewer.playing.widgets import side_colour
 from castle_sim.viewer.scene import Scene
+from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.shell import Viewer
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.dialogs import Dialog
 from castle_sim.viewer.ui.panels import Panel
-from castle_sim.viewer.ui.rows import Heading, Row, Title
+from castle_sim.viewer.ui.rows import Choice, Heading, Illustration, Row, Title
 from castle_sim.viewer.ui.saving import Saveable
 
 TWO_PANELS_FROM = 1050  # Points of window.
@@ -43,11 +47,11 @@ _CONTROLS: dict[str, type[Controls]] = {"piles": PileControls, "pulling": PullCo
 
 def game_viewer(game: Game, path: Path | None = None, deal: Callable[[Game], Game] = Game.rematch) -> Viewer:
     """A game's whole viewer, with no window. Save offers `path`; `deal` makes the next game from the last."""
-    viewer = Viewer([PlayMode(game, path, deal)], title=f"castle-sim: {game.variant.name}")
-    yaw, pitch = HEAP_VIEW if game.variant.mechanism == "pulling" else ROW_VIEW
-    viewer.camera = replace(viewer.camera, yaw=yaw, pitch=pitch)
-    viewer.resize(viewer.camera.size)
-    return viewer
+    return Viewer([PlayMode(game, path, deal)], title=game_title(game))
+
+
+def game_title(game: Game) -> str:
+    return f"castle-sim: {game.variant.name}"
 
 
 class PlayMode(Mode):
@@ -57,7 +61,17 @@ class PlayMode(Mode):
         state = game.state
         self.session, self.area = Session(game), PlayArea(state)
         kind = _CONTROLS.get(game.variant.mechanism, BuildControls)
-        self._controls = [kind(self.session, self.area, seat) for seat in range(len(state.players))]
+        seats = range(len(state.players))
+        self._controls, self._standing, self._shaking = (
+            [phase(self.session, self.area, seat) for seat in seats]
+            for phase in (kind, StandControls, ShakeControls)
+        )
+        self._goals = [
+            GoalPicture(
+                partial(self.session.position.game.goal_castle, seat), state.goal(state.side_of(seat))
+            )
+            for seat in seats
+        ]
         self._people = [seat for seat, player in enumerate(state.players) if not player.is_bot]
         # Whose controls are shown: the person who is to move, or who moved last.
         self.seat = self._people[0] if self._people else state.seat
@@ -69,7 +83,26 @@ class PlayMode(Mode):
 
     @property
     def controls(self) -> Controls:
-        return self._controls[self.seat]
+        position = self.session.position
+        if position.state.to_stand:
+            return self._standing[self.seat]
+        return (self._shaking if all_built(position) else self._controls)[self.seat]
+
+    @property
+    def worksite(self) -> object:
+        session, state = self.session, self.session.shown
+        is_carried = session.playback is not None and isinstance(session.playback.played.move, Carry)
+        if not self._people or is_carried or state.ended_by is not None or all_built(session.position):
+            return None
+        return self._watched_seat(state) % len(state.tables) if self.is_close_up else self.area
+
+    def enter(self) -> None:
+        for controls in (*self._controls, *self._standing, *self._shaking):
+            controls.viewer = self.viewer
+
+    def first_view(self, camera: Camera) -> Camera:
+        yaw, pitch = HEAP_VIEW if self.session.shown.variant.mechanism == "pulling" else ROW_VIEW
+        return replace(camera, yaw=yaw, pitch=pitch)
 
     @property
     def can_exaggerate(self) -> bool:
@@ -83,9 +116,23 @@ class PlayMode(Mode):
         if watched is not None and watched.is_news and not self.session.position.game.is_over:
             self.viewer.tell(watched.played.text, theme.VERMILION if watched.has_fall else None)
         self._follow_the_turn()
-        self.area.tick(self.session.shown, seconds)
+        is_building = bool(self._people) and not all_built(self.session.position)
+        self.area.tick(
+            self.session.shown, seconds, self.seat % len(self.area.places) if is_building else None
+        )
         if self.controls.is_on_turn:
             self.controls.aim(pointer)
+            self.controls.tick(seconds)
+
+    def press(self, pointer: Pointer) -> bool:
+        return self.controls.is_on_turn and self.controls.press(pointer)
+
+    def drag(self, pointer: Pointer) -> None:
+        if self.controls.is_on_turn:
+            self.controls.drag(pointer)
+
+    def release(self) -> None:
+        self.controls.release()
 
     def click(self, pointer: Pointer) -> None:
         if self._people and not self.session.position.game.is_over:
@@ -155,14 +202,26 @@ class PlayMode(Mode):
             return (
                 ((Title(name), *scores), None) if is_narrow else ((turn, *log), Panel((Title(name), *scores)))
             )
+        show = Choice((Button("Show the goal", self._show_goal, tip="What you have to do, with a picture"),))
         if is_narrow:
-            return (turn, goal, *scores, *self._kit_rows()), None
-        return (turn, *self._kit_rows(), *log), Panel((Title(name), goal, *scores))
+            return (turn, goal, show, *scores, *self._kit_rows()), None
+        drawing = self._goals[self.seat].drawing
+        picture = (Illustration(drawing, 170),) if drawing else ()
+        return (turn, *self._kit_rows(), *log), Panel((Title(name), goal, *picture, show, *scores))
+
+    def _show_goal(self) -> None:
+        position = self.session.position
+        words = position.game.goal_text_for(self.seat)
+        self.viewer.dialog = GoalDialog(
+            self.viewer, position.state.variant.name, words, self._goals[self.seat]
+        )
 
     def _kit_rows(self) -> list[Row]:
         state = self.session.position.state
         if state.variant.mechanism == "pulling":
             return [Heading("On the table"), *self.controls.rows()]
+        if all_built(self.session.position) and self._people:
+            return [Heading("Shaking by hand"), *self.controls.rows()]
         seat = self._watched_seat(state)
         whose = "The team" if len(state.sides) < len(state.players) else state.players[seat].name
         return [Heading(f"{whose}'s kit"), *self._controls[seat].rows()]
@@ -232,13 +291,6 @@ class PlayMode(Mode):
         self.viewer.dialog = Dialog("Take the castle down?", "All its cards go back to your kit.", buttons)
 
     def _play_again(self) -> None:
-        def begin() -> None:
-            self.viewer.dismiss()
-            self.viewer.saver.forget()
-            self.session.begin_again(self._deal)
-            self.viewer.frame()
-
-        if self.session.is_unsaved:
-            self.viewer.saver.ask_before_leaving(self.saveable(), begin)
-        else:
-            begin()
+        self.viewer.saver.forget()
+        self.session.begin_again(self._deal)
+        self.viewer.frame()

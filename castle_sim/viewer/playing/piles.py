@@ -42,7 +42,7 @@ class PileControls(BuildControls):
         if not self.picked:
             return super().prompt()
         cards = " and ".join(f"a {value}" for value in self.picked)
-        return Prompt(f"Press Enter to draw {cards}, and end your turn. Esc puts them back.", theme.GOLD)
+        return Prompt(f"Press Draw to take {cards}, and end your turn. Esc puts them back.", theme.GOLD)
 
     def tools(self) -> Sequence[tuple[Button, ...]]:
         *others, calls = super().tools()
@@ -87,6 +87,6 @@ class PileControls(BuildControls):
         )
         return [*rows, Choice(values)]
 
-    def _never_mind(self) -> None:
-        super()._never_mind()
+    def drop_advice(self) -> None:
+        super().drop_advice()
         self.picked = ()

@@ -6,7 +6,7 @@ import numpy as np
 
 from castle_sim.castle.plan import card_count
 from castle_sim.games.game import Played
-from castle_sim.games.moves import Built, Carry, Place, Pull, Pulled, Shake, StartAgain, TakeBack
+from castle_sim.games.moves import Built, Carry, Place, Pull, Pulled, Shake, Stand, StartAgain, TakeBack
 from castle_sim.games.narration import tell_deed
 from castle_sim.games.state import State
 from castle_sim.units import MM
@@ -14,6 +14,7 @@ from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.scene.timeline import Timeline
 
 LOWERED_FROM = 45 * MM
+KARIGOYA_CARDS = 3
 LOWERING, DRAWING_BREATH = 0.35, 0.8  # s before the physics: of a placement; of a pull, carry or shake.
 GLANCE, LONG_LOOK = 0.15, 1.3  # s after it: if nothing happened; if something did.
 
@@ -71,9 +72,11 @@ class Playback:
         if self.timeline is None:
             return None
         scene = self.timeline.scene()
-        if self.time >= 0 or not isinstance(self.played.move, Place):
+        move = self.played.move
+        if self.time >= 0 or not isinstance(move, Place | Stand):
             return scene
         poses = scene.solid.poses
         lifts = np.zeros_like(poses.position)
-        lifts[-card_count(self.played.move.part) :, 2] = LOWERED_FROM * (self.time / LOWERING) ** 2
+        count = card_count(move.part) if isinstance(move, Place) else KARIGOYA_CARDS
+        lifts[-count:, 2] = LOWERED_FROM * (self.time / LOWERING) ** 2
         return replace(scene, solid=replace(scene.solid, poses=poses.shifted(lifts)))

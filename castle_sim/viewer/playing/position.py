@@ -1,6 +1,6 @@
 """A game between two moves, with the referee's answers kept: the window asks for them in every frame."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from castle_sim.games.game import Game
 from castle_sim.games.moves import Move
@@ -16,7 +16,8 @@ class Position:
         self.game, self.state = game.copy(), game.state
         self.scores, self.winners, self.end_text = game.scores, game.winners, game.end_text
         self.bots_move = None if game.is_over or self.is_a_persons_turn else game.suggestion()
-        self._refusals: dict[Move, str | None] = {}
+        self.refusal = lru_cache(MOST_ANSWERS)(self.game.refusal)
+        self.warning = lru_cache(MOST_ANSWERS)(self.game.warning)
 
     @property
     def is_a_persons_turn(self) -> bool:
@@ -24,17 +25,15 @@ class Position:
 
     @cached_property
     def advice(self) -> Move:
-        """What a bot would do in the mover's place."""
-        return self.game.suggestion()
+        """What a bot would do in the mover's place. It may take seconds to find."""
+        return self.game.hint()
+
+    @cached_property
+    def dead_end(self) -> str | None:
+        """Why the mover's castle can no longer meet the goal."""
+        return self.game.dead_end()
 
     @cached_property
     def site(self) -> PlacingSite:
         """The mover's castle, to try ghosts against."""
         return PlacingSite(self.state.castle)
-
-    def refusal(self, move: Move) -> str | None:
-        if len(self._refusals) > MOST_ANSWERS:
-            self._refusals.clear()
-        if move not in self._refusals:
-            self._refusals[move] = self.game.refusal(move)
-        return self._refusals[move]

@@ -1,4 +1,4 @@
-"""Kitzune: one click chooses a Heki, and a second says which way it goes. A drag only ever looks around."""
+"""Kitzune: a Heki is dragged out, or one click chooses it and a second says which way it goes."""
 
 import math
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
 from castle_sim.games.bots.pulling import look
 from castle_sim.games.game import IllegalMoveError
@@ -28,14 +29,21 @@ TURN = 15 * DEG
 
 
 class PullControls(Controls):
-    gestures = (("Click", "Choose a Heki"), ("Click again", "Pull it towards the pointer"))
+    gestures = (
+        ("Drag a card", "Pull it"),
+        ("Click", "Choose a Heki"),
+        ("Click again", "Pull it towards the pointer"),
+    )
     speed_mm_s = 100.0
     hovered: int | None = None
     chosen: int | None = None
     direction = 0.0
     _pointed: bytes | None = None
+    _pressed: tuple[Pointer, int, Floats] | None = None  # And the card and the point that it was on.
+    _is_dragged = _is_drawn_out = False
 
     def begin_turn(self) -> None:
+        super().begin_turn()
         self.hovered = self.chosen = None
 
     def choose(self, card: int | None, direction: float | None = None) -> None:
@@ -47,6 +55,41 @@ class PullControls(Controls):
             x, y, _ = self._poses.position[card]
             self.direction = math.atan2(y, x) if direction is None else direction
         self.chosen = card
+        self.drop_advice()
+
+    def show_advice(self, move: Move) -> None:
+        if isinstance(move, Pull):
+            self.choose(move.card, move.direction)
+        super().show_advice(move)
+
+    def press(self, pointer: Pointer) -> bool:
+        cards = self.area.cards(0)
+        if (hit := pick(pointer.ray, cards)) is None or hit.card is None:
+            return False
+        self._pressed = pointer, cards.cards[hit.card].id, hit.point
+        self._is_dragged = self._is_drawn_out = False
+        return True
+
+    def drag(self, pointer: Pointer) -> None:
+        if self._pressed is None or not pointer.has_travelled:
+            return
+        _, card, start = self._pressed
+        if not self._is_dragged:
+            self._is_dragged, self.chosen = True, None
+            self.choose(card)
+        self._is_drawn_out = self._point(pointer, start)
+
+    def release(self) -> None:
+        """A drag that ends where it began pulls nothing."""
+        pressed, self._pressed = self._pressed, None
+        if pressed is None or not self.is_on_turn:
+            return
+        if not self._is_dragged:
+            self.click(pressed[0])
+        elif self._is_drawn_out and self.chosen is not None:
+            self.pull()
+        else:
+            self.choose(None)
 
     def pull(self) -> None:
         self.require_turn()
@@ -60,7 +103,7 @@ class PullControls(Controls):
         self.hovered = cards.cards[hit.card].id if hit and hit.card is not None else None
         # A pointer at rest must not undo what the keys have set.
         pointed, self._pointed = self._pointed, pointer and pointer.ray.direction.tobytes()
-        if pointer and pointed != self._pointed:
+        if pointer and pointed != self._pointed and self.advice is None:
             self._point(pointer)
 
     def click(self, pointer: Pointer) -> None:
@@ -75,14 +118,20 @@ class PullControls(Controls):
 
     def prompt(self) -> Prompt:
         cards = self.session.position.state.castle.cards
+        if advice := self.advice_prompt():
+            return advice
+        if self.chosen is not None and self._pressed and self._is_dragged:
+            return Prompt("Release the button to pull it this way, or drag back to leave it.", theme.JADE)
         if self.chosen is not None:
             text = f"Point the way out for this {cards[self.chosen].value}, and click to pull. Esc lets go."
             return Prompt(text, theme.JADE)
         if self.hovered is None:
-            return Prompt("Click a Heki of the heap. Drag to look around.")
+            return Prompt("Drag a Heki out of the heap. Drag anywhere else to look around.")
         if not cards[self.hovered].loose:
             return Prompt("That is part of a Karigoya: choose a Heki of the heap.", theme.VERMILION)
-        return Prompt(f"A Heki worth {cards[self.hovered].value}. Click to choose it.", theme.JADE)
+        return Prompt(
+            f"A Heki worth {cards[self.hovered].value}. Drag it out, or click to choose it.", theme.JADE
+        )
 
     def marked(self, scene: Scene, pending: Move | None) -> Scene:
         card, direction = self.chosen, self.direction
@@ -110,7 +159,7 @@ class PullControls(Controls):
                 Button("Let go", let_go, "undo", "escape", "Choose another Heki", is_enabled=has_card),
             ),
             (
-                Button("Hint", self._hint, "hint", "t", "Choose as a bot would"),
+                self.hint_button(),
                 Button("Pull", self.pull, "pull", "enter", "Pull the chosen Heki", is_on=has_card),
             ),
         ]
@@ -134,24 +183,24 @@ class PullControls(Controls):
     def _poses(self) -> Poses:
         return self.session.position.state.castle.poses
 
-    def _point(self, pointer: Pointer) -> None:
+    def _point(self, pointer: Pointer, start: Floats | None = None) -> bool:
+        """Aim from a point, by default the card's middle. Returns whether that gave a direction."""
         if self.chosen is None:
-            return
-        middle = self._poses.position[self.chosen]
-        if math.isfinite(distance := pointer.ray.to_height(middle[2])):
-            x, y, _ = pointer.ray.at(distance) - middle
-            self.direction = math.atan2(y, x) if math.hypot(x, y) > DEAD_ZONE else self.direction
+            return False
+        start = self._poses.position[self.chosen] if start is None else start
+        if math.isinf(distance := pointer.ray.to_height(start[2])):
+            return False
+        x, y, _ = pointer.ray.at(distance) - start
+        is_far = math.hypot(x, y) > DEAD_ZONE
+        self.direction = math.atan2(y, x) if is_far else self.direction
+        return is_far
 
     def _turn(self, angle: float) -> None:
         self.direction += angle
+        self.drop_advice()
 
     def _next_card(self) -> None:
         self.require_turn()
         state = self.session.position.state
         heap = look(state).cards.tolist()[::-1] or [card.id for card in state.heap]
         self.choose(heap[(heap.index(self.chosen) + 1) % len(heap) if self.chosen in heap else 0])
-
-    def _hint(self) -> None:
-        self.require_turn()
-        if isinstance(move := self.session.position.advice, Pull):
-            self.choose(move.card, move.direction)

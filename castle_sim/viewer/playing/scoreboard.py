@@ -57,6 +57,12 @@ def banner(position: Position) -> Panel | None:
     state = position.state
     if state.ended_by is None:
         return None
+    if not position.winners:
+        return Panel(
+            (Banner("No winner", position.end_text.partition(": ")[2].capitalize(), theme.MUTED),),
+            BANNER_WIDTH,
+            padding=12,
+        )
     names = [state.players[seat].name for seat in position.winners]
     if len(state.sides) == 1:
         unit = {"size": "mm high", "cards": "cards"}.get(state.variant.scoring, "points")

@@ -1,5 +1,6 @@
 """The flow of a game on screen: each move is simulated in the background, and then watched."""
 
+import secrets
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +16,11 @@ from castle_sim.viewer.playing.position import Position
 SPEEDS = (1, 4, 16)
 LONGEST_TICK = 0.2  # s: a frame that is slow to draw must not skip a fall.
 MOVES_TOLD = 3
+SEEDS = 1_000_000  # To choose from: few enough to type again.
+
+
+def any_seed() -> int:
+    return secrets.randbelow(SEEDS)
 
 
 class Session:
@@ -29,6 +35,8 @@ class Session:
         self.told: deque[Played] = deque(maxlen=MOVES_TOLD)
         self.is_paused, self.speed = False, SPEEDS[0]
         self._job: Job[tuple[Played | None, Position]] | None = None
+        self.thinking: Job[Move] | None = None  # The search for a hint in this position.
+        self._watched = 0.0  # Seconds of the pending move that were seen as it was made.
         self._next, self._saved = self.position, game.state
 
     @property
@@ -45,14 +53,26 @@ class Session:
 
     @property
     def is_unsaved(self) -> bool:
-        return not self.is_dealing and (self._game.state is not self._saved or self._has_a_persons_move)
+        """A finished game has nothing left to lose."""
+        if self.is_dealing or self.position.game.is_over:
+            return False
+        return self._game.state is not self._saved or self._has_a_persons_move
 
-    def play(self, move: Move) -> None:
-        """Make a person's move. Raises `IllegalMoveError` with the reason if it is refused."""
+    def play(self, move: Move, watched: float = 0.0) -> None:
+        """Make a person's move. Raises `IllegalMoveError` with the reason if it is refused.
+
+        Its first `watched` seconds are not shown again.
+        """
         if reason := self.wait_reason() or self.position.refusal(move):
             raise IllegalMoveError(reason)
         self.is_paused = False
         self._start(move)
+        self._watched = watched
+
+    def think(self) -> None:
+        """Begin to look for a hint, unless that has been done."""
+        position = self.position
+        self.thinking = self.thinking or Job(lambda: position.advice)
 
     def wait_reason(self) -> str | None:
         """Why no person may move just now."""
@@ -79,9 +99,9 @@ class Session:
         return None
 
     def wait(self) -> None:
-        """Block until the move in hand has been simulated."""
-        if self._job is not None:
-            self._job.join()
+        """Block until the move in hand has been simulated, and any hint found."""
+        for job in filter(None, (self._job, self.thinking)):
+            job.join()
 
     def next_speed(self) -> None:
         self.speed = SPEEDS[(SPEEDS.index(self.speed) + 1) % len(SPEEDS)]
@@ -119,7 +139,9 @@ class Session:
         return job is not None and not job.is_done and self.position.is_a_persons_turn
 
     def _start(self, move: Move) -> None:
-        self.pending = move
+        if self.thinking is not None:
+            self.thinking.cancel()
+        self.pending, self.thinking, self._watched = move, None, 0.0
         self._job = Job(lambda: (self._game.play(move, record=True), Position(self._game)))
 
     def _collect(self, job: Job[tuple[Played | None, Position]]) -> None:
@@ -132,6 +154,8 @@ class Session:
             raise
         if played is not None:
             self.playback = Playback(self.position.state, played)
+            if self._watched:
+                self.playback.tick(self._watched - self.playback.time)
             return
         self.position, self._saved = self._next, self._next.state
         self.highlight, self.is_paused = None, False

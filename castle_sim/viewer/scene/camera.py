@@ -14,6 +14,7 @@ HALF_VIEW = math.tan(16 * DEG)  # Half the height of the picture, a metre away.
 PITCHES = (1 * DEG, 89 * DEG)
 DISTANCES = (0.06, 400.0)  # m
 FRAME_FILL = 0.92
+FARTHEST_BACK = 1.5  # Times the distance that would frame the points.
 
 
 class Ray(NamedTuple):
@@ -113,6 +114,26 @@ class Camera:
             return goal
         x, y, z = self.target + share * gap
         return replace(goal, target=(x, y, z), distance=self.distance + share * nearer)
+
+    def backed_away(self, points: Floats, pixel: tuple[float, float], share: float) -> "Camera":
+        """Part of the way back along one pixel's ray, so that the pixel goes on showing the same thing.
+
+        It goes until the points are in the picture, and never comes nearer.
+        """
+        ray, goal = self.ray(*pixel), self.framing(points)
+        back, room = self.pose.rotation[:, 2], FARTHEST_BACK * goal.distance - self.distance
+        left, _, right, bottom = self.margins
+        low, high = np.array([left, 0.0]), np.array(self.size) - (right, bottom / 2)
+        if room <= 0 or not ((low < pixel) & (pixel < high)).all():
+            return self
+        local = self.pose.inverse().apply(points)
+        depth = -local[:, 2:]
+        aside = self.focal_length * local[:, :2] * (1, -1) + (self.middle - pixel) * depth
+        needed = float((np.maximum(aside / (high - pixel), aside / (low - pixel)) - depth).max())
+        if (step := min(needed, room)) < 2e-3 * self.distance:
+            return self
+        x, y, z = self.target + share * step * (ray.direction / (ray.direction @ back) - back)
+        return replace(self, target=(x, y, z), distance=self.distance + share * step)
 
     def ray(self, x: float, y: float) -> Ray:
         right, down = (np.array([x, y]) - self.middle) / self.focal_length

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from castle_sim.arrays import Floats
+from castle_sim.building.bodies import NOT_A_CARD
 from castle_sim.cards.poses import Poses
 from castle_sim.castle.model import Castle
 from castle_sim.physics.world import Contacts
@@ -67,6 +68,7 @@ class Marks:
 
 def live_loads(contacts: Contacts, count: int) -> Floats:
     """The newtons with which other cards press down on each card, as `Strength.loads` gives them at rest."""
+    contacts = contacts.where((contacts.first != NOT_A_CARD) & (contacts.second != NOT_A_CARD))
     size = count + 1  # The last row and column are the table's.
     pairs, which = np.unique(contacts.first % size * size + contacts.second % size, return_inverse=True)
     lifts = np.bincount(which, contacts.force[:, 2], len(pairs))
@@ -80,4 +82,4 @@ def load_legend(heaviest: float) -> Legend:
 
 def short_name(castle: Castle, number: int) -> str:
     card, level = castle.cards[number], castle.structure.level[number]
-    return f"{card.kind.label} #{card.id}" + ("" if card.loose else f", level {level}")
+    return f"{card.kind.label} #{card.id}" + ("" if card.loose or card.kind.is_weight else f", level {level}")

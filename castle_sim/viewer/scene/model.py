@@ -76,6 +76,7 @@ class Scene:
     ghost: Cards | None = None  # Drawn see-through, and casts no shadow.
     pins: Sequence[Pin] = ()
     speed: float = 0.0  # Of the fastest card, on the table.
+    streaks: Floats | None = None  # (streaks, 2, 3): the tails and heads of lines that show moving air.
 
     @property
     def camera_origin(self) -> Floats:
@@ -103,6 +104,12 @@ def radius_under(poses: Poses, at_least: float) -> float:
     """The simulated table has no edge, so the drawn one grows to stay under every card."""
     farthest = np.hypot(poses.position[..., 0], poses.position[..., 1]).max(initial=0.0)
     return max(at_least, float(farthest) + 0.09)
+
+
+def swept(points: Floats, tables: Poses) -> Floats:
+    """Where points of a table that the camera follows are seen, as the table turns through some poses."""
+    turns = tables.rotation[np.linspace(0, len(tables) - 1, 16).astype(int)]
+    return (points @ turns.swapaxes(1, 2)).reshape(-1, 3)
 
 
 def framing_points(standing: Cards, headroom: float = 0.0, spill: float = 0.0) -> Floats:

@@ -24,7 +24,7 @@ class Hit(NamedTuple):
 
 def pick(ray: Ray, cards: Cards, radius: float = math.inf) -> Hit | None:
     """The nearest card on a ray, or else the table; None if it misses both."""
-    distances, places = (_meet_flat if cards.poses.bend is None else _meet_bent)(ray, cards)
+    distances, places = (meet_flat if cards.poses.bend is None else _meet_bent)(ray, cards)
     if np.isfinite(distances).any():
         card = int(distances.argmin())
         return Hit(card, ray.at(distances[card]), float(distances[card]), np.append(places[card], 0.0))
@@ -34,7 +34,7 @@ def pick(ray: Ray, cards: Cards, radius: float = math.inf) -> Hit | None:
     return Hit(None, ray.at(distance), distance)
 
 
-def _meet_flat(ray: Ray, cards: Cards) -> tuple[Floats, Floats]:
+def meet_flat(ray: Ray, cards: Cards) -> tuple[Floats, Floats]:
     """For each card: how far along the ray it is met, or infinity; and at which x and y of its own."""
     rotation = cards.poses.rotation
     origins = np.einsum("nji,nj->ni", rotation, ray.origin - cards.poses.position)
@@ -47,7 +47,7 @@ def _meet_flat(ray: Ray, cards: Cards) -> tuple[Floats, Floats]:
 
 
 def _meet_bent(ray: Ray, cards: Cards) -> tuple[Floats, Floats]:
-    """As `_meet_flat`, by Cramer's rule on each tile."""
+    """As `meet_flat`, by Cramer's rule on each tile."""
     halves = cards.half_sizes()
     middles, x, y = (
         part.reshape(len(halves), math.prod(TILES), 3) for part in tiles(halves, cards.poses, TILES)

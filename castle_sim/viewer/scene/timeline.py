@@ -1,6 +1,7 @@
 """A place in a replay, and the scene there."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,13 +9,36 @@ from castle_sim.arrays import Floats
 from castle_sim.cards.exaggeration import fastest_speeds
 from castle_sim.cards.poses import Poses
 from castle_sim.simulation.replay import Replay
-from castle_sim.units import G
+from castle_sim.units import GRAM, MM, G
 from castle_sim.viewer.scene.falls import is_slide
+from castle_sim.viewer.scene.forces import TALLEST_STACK, with_air, with_load
 from castle_sim.viewer.scene.marks import Marks
-from castle_sim.viewer.scene.model import TRAY, Cards, Scene, framing_points, radius_under, table_radius
+from castle_sim.viewer.scene.model import (
+    TRAY,
+    Cards,
+    Scene,
+    framing_points,
+    radius_under,
+    swept,
+    table_radius,
+)
 
 SPILL = 0.34
 FOLLOWED_BEYOND = 0.25  # m: the camera goes with a table that travels farther.
+
+
+class Gauge(NamedTuple):
+    """A measure of how hard a castle is tried, in each frame. `form` writes one value with its unit."""
+
+    name: str
+    form: str
+    values: Floats
+
+    def at(self, frame: int) -> str:
+        return self.form.format(self.values[frame])
+
+    def peak(self, frame: int) -> str:
+        return self.form.format(self.values[: frame + 1].max())
 
 
 class Timeline:
@@ -29,6 +53,19 @@ class Timeline:
         is_carried = replay.result["event"] == "carry"
         self._radius = radius_under(replay.poses, TRAY if is_carried else table_radius(self._start))
         self._is_followed = is_carried or bool(np.abs(replay.table.position).max() > FOLLOWED_BEYOND)
+
+    @cached_property
+    def gauge(self) -> Gauge:
+        """What the castle was tried with."""
+        replay = self.replay
+        if replay.result["event"] == "load" and replay.applied is not None:
+            return Gauge("Load", "{:.0f} grams", -np.nansum(replay.applied[..., 2], axis=1) / G / GRAM + 0.0)
+        speeds = [
+            np.linalg.norm(air[:, -3:], axis=1) for air in (replay.wind, replay.puff) if air is not None
+        ]
+        if speeds and not self.sideways_g.any():
+            return Gauge("Wind", "{:.2f} m/s", np.max(speeds, axis=0))
+        return Gauge("Acceleration", "{:.2f} g", self.sideways_g)
 
     @property
     def frame(self) -> int:
@@ -77,11 +114,22 @@ class Timeline:
             marks.first_fall(self.replay.result["first_fall"])
         cards = Cards(self.replay.stock, self.replay.cards, poses, marks.tints)
         speed = 0.0 if poses.bend is None else float(np.interp(self.time, self.replay.times, self._speeds))
-        return Scene(cards, self._radius, table, self._is_followed, pins=marks.pins, speed=speed)
+        scene = Scene(cards, self._radius, table, self._is_followed, pins=marks.pins, speed=speed)
+        replay, frame = self.replay, self.frame
+        wind, puff = (None if air is None else air[frame] for air in (replay.wind, replay.puff))
+        scene = with_air(scene, self._start, self.time, wind, puff)
+        if replay.result["event"] == "load" and replay.applied is not None:
+            at = np.multiply(replay.result["at_mm"], MM)
+            scene = with_load(scene, self._start.poses, replay.applied[frame], at)
+        return scene
 
     def framing_points(self) -> Floats:
         replay = self.replay
         points = framing_points(self._start, spill=SPILL if replay.result["first_fall"] else 0.0)
+        if replay.result["event"] == "load":
+            points = np.vstack([points, np.add(points, (0.0, 0.0, TALLEST_STACK))])
+        if replay.result["event"] == "carry":
+            points = swept(points, replay.table)
         if not is_slide(replay.result["collapse"]):
             return points
         cards = Cards(replay.stock, replay.cards, replay.poses[-1])
@@ -89,9 +137,9 @@ class Timeline:
         return np.vstack([points, end.seen_table.apply(cards.corners())])
 
     def chart(self, columns: int = 240) -> tuple[float, ...]:
-        """The largest sideways acceleration in each stretch of the run, as a share of the peak."""
+        """The gauge's highest value in each stretch of the run, as a share of the peak."""
         starts = np.searchsorted(self.replay.times, np.linspace(0, self.duration, columns, endpoint=False))
-        peaks = np.maximum.reduceat(self.sideways_g, starts)
+        peaks = np.maximum.reduceat(self.gauge.values, starts)
         return tuple((peaks / max(peaks.max(), 1e-9)).tolist())
 
     @cached_property

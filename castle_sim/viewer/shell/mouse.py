@@ -100,7 +100,12 @@ class Mouse:
 
     def _pointer(self) -> Pointer:
         assert self.position is not None
-        return Pointer(self._viewer.camera.ray(*self.position), self.alt, self.shift)
+        return Pointer(
+            self._viewer.camera.ray(*self.position),
+            self.alt,
+            self.shift,
+            self.is_down and self._has_travelled,
+        )
 
     def _press_button(self, button: Button, box: Box) -> None:
         def finish() -> None:

@@ -12,7 +12,7 @@ SMALLEST_WINDOW = (640, 440)
 FULL_SIZE = (960, 620)  # Points. Panels shrink in a smaller window,
 ROOMY_SIZE = (1440, 860)  # and grow in a larger one.
 CAMERA_GESTURES = (
-    ("Drag", "Orbit; so does the right button"),
+    ("Drag", "Orbit; the right button always does"),
     ("Shift+drag", "Pan; so does the middle button"),
     ("Scroll", "Zoom; sideways, it orbits"),
     ("Arrows", "Orbit"),
@@ -27,6 +27,7 @@ class Chrome:
     tabs: tuple[Button, ...]
     buttons: tuple[Button, ...]
     keys: tuple[Button, ...]
+    menu: tuple[Button, ...] = ()
 
 
 def ui_scale(size: tuple[int, int], pixel_ratio: float) -> float:
@@ -45,12 +46,10 @@ def arrange(
     layout: Layout, hud: Hud, chrome: Chrome, message: Label | None, warning: Label | None = None
 ) -> None:
     (width, height), gap = layout.size, layout.gap
-    if len(chrome.tabs) > 1:
-        layout.place(Toolbar((chrome.tabs,), is_slim=True), gap, gap)
+    if leading := tuple(filter(None, (chrome.menu, chrome.tabs if len(chrome.tabs) > 1 else ()))):
+        layout.place(Toolbar(leading, is_slim=True), gap, gap)
     bar = layout.place(Toolbar((chrome.buttons,), is_slim=True), width - gap, gap, (1, 0))
     top, bottom = bar.y + bar.height + gap / 1.5, float(height - gap)
-    if warning is not None:
-        layout.place(warning, width / 2, bar.y + bar.height / 2, (0.5, 0.5))
     if hud.tools:
         bottom = layout.place(Toolbar(hud.tools), width / 2, bottom, (0.5, 1)).y - gap / 1.5
     if hud.strip is not None:
@@ -60,7 +59,7 @@ def arrange(
         bottom = layout.place(hud.banner, width / 2, bottom, (0.5, 1)).y - gap / 1.5
     left = 0.0
     if hud.extra is not None:
-        start = top if len(chrome.tabs) > 1 else gap
+        start = top if leading else gap
         left = gap + layout.place(hud.extra, gap, start, tallest=bottom - start).width
     right = float(width)
     if hud.rows:
@@ -69,10 +68,10 @@ def arrange(
     widest = min(right / layout.scale - 2 * GAP, 640)
     if hint := _tip(layout) or (hud.hint and Label(hud.hint, hud.hint_colour)):
         layout.place(Label(hint.text, hint.colour, widest), right / 2, bottom, (0.5, 1))
-    if message is not None:
-        free = width - left - (PANEL_WIDTH + GAP) * layout.scale
-        label = Label(message.text, message.colour, free / layout.scale - 2 * GAP)
-        layout.place(label, left + free / 2, top, (0.5, 0))
+    free = width - left - (PANEL_WIDTH + GAP) * layout.scale
+    for news in filter(None, (warning, message)):
+        label = Label(news.text, news.colour, free / layout.scale - 2 * GAP)
+        top += layout.place(label, left + free / 2, top, (0.5, 0)).height + gap / 2
 
 
 def cover(layout: Layout, panel: Panel) -> None:
@@ -86,7 +85,10 @@ def help_panel(title: str, hud: Hud, chrome: Chrome) -> Panel:
         return tuple((key_name(button.key), button.tip) for button in buttons if button.key and button.tip)
 
     own = hud.gestures + entries(*(button for group in hud.tools for button in group), *hud.keys)
-    columns = ((title, own), ("Everywhere", CAMERA_GESTURES + entries(*chrome.buttons, *chrome.keys)))
+    columns = (
+        (title, own),
+        ("Everywhere", CAMERA_GESTURES + entries(*chrome.menu, *chrome.buttons, *chrome.keys)),
+    )
     return Panel(
         (Title("Mouse and keys"), Keys(columns), Note(""), Note("Any key or click closes this.")), 680, 22
     )

@@ -11,9 +11,12 @@ from castle_sim.arrays import Floats
 from castle_sim.errors import InputError
 from castle_sim.units import DEG
 from castle_sim.viewer.modes.base import Mode
+from castle_sim.viewer.modes.common import toggle
 from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.scene.exaggerating import Exaggerator
+from castle_sim.viewer.scene.forces import place_streaks
+from castle_sim.viewer.scene.numbering import place_numbers
 from castle_sim.viewer.scene.picture import Picture, place_pins
 from castle_sim.viewer.shell import screen
 from castle_sim.viewer.shell.mouse import Mouse
@@ -39,38 +42,47 @@ class Viewer:
         title: str = "castle-sim",
         exaggerate: float = 1.0,
     ) -> None:
-        self.modes, self.mode, self.title = tuple(modes), first or modes[0], title
         self.camera, self.scale = Camera(), 1.0
         self.exaggerator = Exaggerator(exaggerate)
-        self.is_framing = True  # Until the user pans or zooms.
         self.dialog: Dialog | None = None
-        self.shows_help = self.is_closed = False
+        self.shows_help = self.shows_numbers = self.is_closed = False
         self.message: Label | None = None
+        self.menu: tuple[Button, ...] = ()  # Commands that put other work in the window.
         self.mouse, self.saver = Mouse(self), Saver(self)
         self.layout = Layout(self.camera.size, self.scale)
-        self._message_left = 0.0
+        self._message_left, self._pixel_ratio = 0.0, 1.0
+        self._framed: object = None  # The worksite at which the camera has arrived.
+        self.load(modes, first, title)
+
+    def load(self, modes: Sequence[Mode], first: Mode | None = None, title: str = "castle-sim") -> None:
+        """Show these modes, in place of any others."""
+        self.modes, self.mode, self.title = tuple(modes), first or modes[0], title
+        self.is_framing = True  # Until the user pans or zooms.
+        self.dialog = self.message = None
+        self.saver.forget()
         for mode in self.modes:
             mode.viewer = self
         self.mode.enter()
-        self.camera = self.camera.facing(self.mode.framing_points())
-        self.resize(self.camera.size)
+        self.camera = self.mode.first_view(Camera(self.camera.size))
+        self.resize(self.camera.size, self._pixel_ratio)
 
     def resize(self, size: tuple[int, int], pixel_ratio: float = 1.0) -> None:
-        self.scale = screen.ui_scale(size, pixel_ratio)
+        self.scale, self._pixel_ratio = screen.ui_scale(size, pixel_ratio), pixel_ratio
         self.camera = replace(self.camera, size=size, margins=screen.margins(self.mode.hud(), self.scale))
         if self.is_framing:
-            self.camera = self.camera.framing(self.mode.framing_points())
+            self.camera, self._framed = self.camera.framing(self.mode.framing_points()), self.mode.worksite
 
     def tick(self, seconds: float) -> None:
         """Let real time pass. A mode's stands still behind a dialog."""
         self._message_left -= seconds
         self.message = self.message if self._message_left > 0 else None
         if self.is_framing and not self.mouse.is_down:
-            goal = self.camera.framing(self.mode.framing_points())
-            self.camera = self.camera.towards(goal, 1 - float(np.exp(-seconds / GLIDE_SECONDS)))
-        if self.dialog is None:
-            with self.reporting():
+            self._glide(1 - float(np.exp(-seconds / GLIDE_SECONDS)))
+        with self.reporting():
+            if self.dialog is None:
                 self.mode.tick(seconds, self.mouse.on_scene())
+            else:
+                self.dialog.tick()
 
     def picture(self) -> Picture:
         (scene, warning), hud, chrome = self._shown(), self.mode.hud(), self._chrome()
@@ -78,6 +90,9 @@ class Viewer:
         over = self.dialog.panel() if self.dialog else None
         over = over or (screen.help_panel(self.mode.title, hud, chrome) if self.shows_help else None)
         self.layout = Layout(self.camera.size, self.scale, None if over else self.mouse.position)
+        place_streaks(self.layout, scene, self.camera)
+        if self.shows_numbers:
+            place_numbers(self.layout, scene, self.camera)
         place_pins(self.layout, scene, self.camera)
         screen.arrange(self.layout, hud, chrome, self.message, warning)
         if over is not None:
@@ -109,6 +124,7 @@ class Viewer:
         return [
             *(button for group in hud.tools for button in group),
             *hud.keys,
+            *chrome.menu,
             *chrome.buttons,
             *chrome.keys,
         ]
@@ -153,7 +169,7 @@ class Viewer:
         self.camera, self.is_framing = self.camera.zoomed(factor), False
 
     def frame(self) -> None:
-        self.is_framing = True
+        self.is_framing, self._framed = True, None
 
     def save(self) -> None:
         if work := self.mode.saveable():
@@ -161,13 +177,31 @@ class Viewer:
 
     def close(self) -> None:
         """Close, after asking about any unsaved work."""
+        self.leave(partial(setattr, self, "is_closed", True))
+
+    def leave(self, then: Callable[[], object]) -> None:
+        """Do something that ends the present work, after asking about any that is unsaved."""
         unsaved = next((work for mode in self.modes if (work := mode.saveable()) and work.is_unsaved), None)
-        leave: Callable[[], object] = partial(setattr, self, "is_closed", True)
         if unsaved is None:
-            leave()
+            then()
         else:
             self.shows_help = False
-            self.saver.ask_before_leaving(unsaved, leave)
+            self.saver.ask_before_leaving(unsaved, then)
+
+    def _glide(self, share: float) -> None:
+        """Follow the framing points, but never slide the scene from under a pointer that is aiming."""
+        points, site, pixel = self.mode.framing_points(), self.mode.worksite, self.mouse.position
+        if pixel is not None and pixel[1] < self.camera.margins[1]:
+            self._framed = None  # The hand is reaching for a top that has left the picture.
+        if site is None or site != self._framed or pixel is None or self._is_on_a_panel(pixel):
+            goal = self.camera.framing(points)
+            self.camera = self.camera.towards(goal, share)
+            self._framed = site if self.camera is goal or site == self._framed else None
+        else:
+            self.camera = self.camera.backed_away(points, pixel, share)
+
+    def _is_on_a_panel(self, pixel: tuple[float, float]) -> bool:
+        return self.dialog is None and self.layout.covers(*pixel)
 
     def _shown(self) -> tuple[Scene, Label | None]:
         """The mode's scene as it is drawn, and a warning if that is not true to scale."""
@@ -190,6 +224,7 @@ class Viewer:
         )
         buttons = (
             Button("Frame", self.frame, "frame", "f", "Bring the castle into view"),
+            toggle(self, "shows_numbers", "Numbers", "number", "i", "Number the cards that show"),
             Button(
                 "Save", self.save, "save", "ctrl+s", "Save to a file", is_enabled=bool(self.mode.saveable())
             ),
@@ -209,4 +244,4 @@ class Viewer:
                 for key, way in arrows.items()
             ),
         )
-        return screen.Chrome(tabs, buttons, keys)
+        return screen.Chrome(tabs, buttons, keys, self.menu)

@@ -61,6 +61,8 @@ class Window:
             return
         before, self._ticked_at = self._ticked_at, time.perf_counter()
         self.viewer.tick(self._ticked_at - before)
+        if self._window.caption != self.viewer.title:
+            self._window.set_caption(self.viewer.title)
         self._window.switch_to()
         if self._painter.paint(self.viewer.picture()):
             self._window.flip()

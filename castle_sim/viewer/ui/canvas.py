@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.fonts import Face, text_mask, text_width
@@ -22,6 +22,9 @@ class Box(NamedTuple):
     def holds(self, x: float, y: float) -> bool:
         return self.x <= x < self.x + self.width and self.y <= y < self.y + self.height
 
+    def overlaps(self, other: "Box") -> bool:
+        return -other.width < other.x - self.x < self.width and -other.height < other.y - self.y < self.height
+
     @property
     def middle(self) -> tuple[float, float]:
         return self.x + self.width / 2, self.y + self.height / 2
@@ -33,7 +36,7 @@ class Canvas:
     def __init__(self, scale: float, hovered: int | None = None) -> None:
         self.scale, self._hovered = scale, hovered
         self.controls: list[Box] = []
-        self._marks: list[tuple[Colour, tuple[int, int], Image.Image]] = []
+        self._marks: list[tuple[Colour | Image.Image, tuple[int, int], Image.Image]] = []
 
     def control(self, box: Box) -> bool:
         """Note where the next control is. Returns whether the pointer is on it."""
@@ -76,6 +79,13 @@ class Canvas:
         size = (round(box.width * self.scale), round(box.height * self.scale))
         self._centred(*box.middle, colour, _area_mask(size, heights))
 
+    def picture(self, box: Box, image: Image.Image) -> None:
+        """As large as fits in the box, in its middle."""
+        fitted = ImageOps.contain(
+            image, (round(box.width * self.scale), round(box.height * self.scale)), Image.Resampling.LANCZOS
+        )
+        self._centred(*box.middle, fitted, rounded_mask(fitted.size, round(8 * self.scale)))
+
     def finish(self, width: float, height: float, radius: float = 12) -> Image.Image:
         """The marks on a rounded panel, in RGBA."""
         size = (round(width * self.scale), round(height * self.scale))
@@ -85,7 +95,7 @@ class Canvas:
         image.putalpha(rounded_mask(size, round(radius * self.scale), theme.PANEL_OPACITY))
         return image
 
-    def _centred(self, x: float, y: float, colour: Colour, mask: Image.Image) -> None:
+    def _centred(self, x: float, y: float, colour: Colour | Image.Image, mask: Image.Image) -> None:
         corner = (round(x * self.scale - mask.width / 2), round(y * self.scale - mask.height / 2))
         self._marks.append((colour, corner, mask))
 

@@ -19,6 +19,7 @@ class Dialog:
     typed: str | None = None
     problem: str = ""
     is_selected: bool = True
+    width: float = 420
 
     def type(self, text: str) -> None:
         if self.typed is not None and text.isprintable():
@@ -28,11 +29,22 @@ class Dialog:
         if self.typed is not None:
             self.typed, self.is_selected = "" if self.is_selected else self.typed[:-1], False
 
+    def rows(self) -> list[Row]:
+        """What comes between the text and the buttons. It is asked for in every frame."""
+        return []
+
+    def tick(self) -> None:
+        """Real time has passed."""
+
     def panel(self) -> Panel:
-        rows: list[Row] = [Title(self.title), Note(self.text, size=13)]
+        rows: list[Row] = [
+            Title(self.title),
+            *([Note(self.text, size=13)] if self.text else []),
+            *self.rows(),
+        ]
         rows += [Field(self.typed, self.is_selected)] if self.typed is not None else []
         rows += [Note(self.problem, theme.VERMILION)] if self.problem else []
-        return Panel((*rows, Choice(self.buttons, height=34)), width=420, padding=20)
+        return Panel((*rows, Choice(self.buttons, height=34)), self.width, padding=20)
 
 
 class DialogHost(Protocol):

@@ -22,6 +22,13 @@ class Sheet(NamedTuple):
     corner: tuple[int, int]
     size: tuple[int, int]
 
+    @classmethod
+    def trimmed(cls, whole: Image.Image) -> "Sheet":
+        """What has been drawn on a clear picture as large as the window."""
+        bounds = whole.getbbox() or (0, 0, 1, 1)
+        image = whole.crop(bounds)
+        return cls(image, bounds[:2], image.size)
+
 
 @dataclass(frozen=True)
 class Spot:

@@ -1,9 +1,11 @@
 """The rows of a panel. Each paints itself at a place, and returns its height."""
 
+import math
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from PIL import Image
 
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.canvas import Box, Canvas
@@ -93,6 +95,61 @@ class Choice:
             )
             x += word + padding
         return self.height + 5
+
+
+@dataclass(frozen=True)
+class Grid(Choice):
+    """Buttons of one width, in as many lines as they need."""
+
+    columns: int = 4
+
+    def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
+        each, pitch = (width + 4) / self.columns, self.height + 4
+        for index, button in enumerate(self.buttons):
+            line, column = divmod(index, self.columns)
+            box = Box(x + column * each, y + 3 + line * pitch, each - 4, self.height)
+            colour = button.paint_face(canvas, box, theme.RAISED)
+            canvas.text(
+                shortened(button.label, box.width - 12, 12.5), *box.middle, 12.5, colour, align="middle"
+            )
+        return math.ceil(len(self.buttons) / self.columns) * pitch + 3
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """A picture for a row. It equals only itself, so that rows are quick to compare."""
+
+    image: Image.Image
+
+
+@dataclass(frozen=True)
+class Illustration:
+    """A picture of a fixed height, with any rows of text beside it."""
+
+    drawing: Drawing | None
+    height: float
+    beside: tuple[Row, ...] = ()
+
+    def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
+        taken = 0.0 if self.drawing is None else 0.42 * width if self.beside else width
+        if self.drawing is not None:
+            canvas.picture(Box(x + width - taken, y + 6, taken, self.height), self.drawing.image)
+        low = y + 6
+        for row in self.beside:
+            low += row.paint(canvas, x, low, width - taken - 12)
+        return max(self.height + 12, low - y)
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A bar that is filled to a share of its length."""
+
+    share: float
+
+    def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
+        canvas.box(Box(x, y + 6, width, 6), theme.RAISED, 3)
+        canvas.box(Box(x, y + 6, width * min(self.share, 1.0), 6), theme.GOLD, 3)
+        return 20
 
 
 @dataclass(frozen=True)

@@ -59,8 +59,12 @@ class Saver:
         self._written.clear()
 
     def ask_before_leaving(self, work: Saveable, leave: Callable[[], object]) -> None:
+        def discard() -> None:
+            self._host.dismiss()
+            leave()
+
         buttons = (
-            Button("Don't save", leave),
+            Button("Don't save", discard),
             Button("Cancel", self._host.dismiss, key="escape"),
             Button("Save", lambda: self.ask(work, leave), key="enter", is_on=True),
         )

@@ -68,6 +68,10 @@ class Seat(Hands):
         session = self.session
         self.until(lambda: session.awaits_a_person or (session.position.game.is_over and not session.is_busy))
 
+    def ask_for_a_hint(self):
+        self.click_button("Hint")
+        self.until(lambda: self.mode.controls.advice is not None)
+
     def build(self, *points):
         """Click at each point of the mover's own place, a turn for each."""
         for point in points:

@@ -56,8 +56,8 @@ def test_a_variant_file_is_played_to_the_winners_screen_and_again(tmp_path, monk
     assert seat.mode.hud().banner.rows[0].text == "West wins"
     assert seat.state.clocks[0] < 5 * 4, "haste"
 
+    seat.key("ctrl+s", "enter")
     seat.click_button("Play again")
-    seat.key("enter", "enter")  # Save first.
     seat.until(lambda: seat.state.turns == 0)
     assert (seat.session.position.game.seed, seat.mode.hud().banner) == (1, None)
     seat.key("ctrl+s", "enter")
@@ -68,6 +68,7 @@ def test_refusals_give_the_reason_and_cost_nothing():
     seat = Seat.at("siote", "West,bot")
     seat.click_button("Finish")
     assert seat.message.startswith("The goal is 4 Antei")
+    seat.key("g")
     seat.click_point(seat.mode.area.places[1])
     assert seat.message == "Not placed. That is the place of Bot 2."
     seat.mode.controls.placer.choose(seat.mode.controls.placer.tool, Kind.GAMEN)
@@ -109,7 +110,9 @@ def test_tents_face_as_in_an_antei_until_they_are_turned():
     seat.build(*list(tower_clicks(3))[:7])
     assert facings(seat.state.castle) == "xyyx"
     seat.key("r")
-    seat.build((-BAY, 0, 2 * STOREY))
+    seat.click_point((-BAY, 0, 2 * STOREY))
+    seat.click_button("Place it anyway")  # It leaves no way to make the quarter turn.
+    seat.wait_for_turn()
     assert facings(seat.state.castle) == "xyyxy"
 
 
@@ -199,12 +202,12 @@ def test_a_pull_goes_towards_the_pointer_at_the_chosen_speed():
 
 def test_a_hint_shows_a_move_and_then_makes_it():
     seat = Seat.at("siote")
-    seat.click_button("Hint")
+    seat.ask_for_a_hint()
     assert seat.mode.hud().hint.startswith("In your place, a bot lays a large Yanegae.")
     assert len(seat.mode.scene().ghost.cards) == 1 and not seat.session.is_busy
     seat.click_button("Hint")
     assert seat.session.pending == seat.session.position.advice
     seat.wait_for_turn()
-    seat.key("t")
+    seat.ask_for_a_hint()
     seat.click_point(seat.mode.area.places[1] + (0.05, 0.02, 0))  # On the hint's ghost.
     assert seat.session.pending == seat.session.position.advice

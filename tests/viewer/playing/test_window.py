@@ -32,10 +32,9 @@ def test_a_whole_game_of_siote_against_a_bot(screen, tmp_path):
         assert window.ask(f"len({STATE}.tables[1].cards)") > 10, "the bot has been building"
         assert pixels_of(theme.GOLD, window.screenshot(), (250, 310, 390, 355)) > 50, "the banner"
 
-        window.click_button("Quit")
-        assert window.ask("viewer.dialog.title") == "Save the game first?"
+        window.click_button("Save")
         window.key("Return")
-        window.key("Return", sync=False)
+        window.click_button("Quit", sync=False)
         assert window.wait_for_exit() == 0
     assert Game.load(tmp_path / "siote.game").winners == (0,)
 
@@ -57,7 +56,9 @@ def test_a_turn_of_kitzune_from_a_saved_game(screen, tmp_path):
         assert score == (-8 * toppled if toppled else game.state.castle.cards[card].value)
         assert window.ask("mode.hud().rows[0].text") == "East to play"
 
-        window.key("t", "Return", "ctrl+q")  # Quit in the middle of the next pull.
+        window.key("t")
+        window.wait_for("mode.controls.advice is not None")
+        window.key("t", "ctrl+q")  # Quit in the middle of the next pull.
         window.click_button("Don't save", sync=False)
         assert window.wait_for_exit() == 0
     assert Game.load(tmp_path / "heap.game").state.turns == 0

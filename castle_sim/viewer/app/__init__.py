@@ -52,23 +52,14 @@ def make_viewer(
     """The viewer's whole state, with no window."""
     from castle_sim.output.bends_shown import require_bends
     from castle_sim.scenario import load
-    from castle_sim.simulation.replay import Replay
-    from castle_sim.viewer.editing.document import CastleDocument
-    from castle_sim.viewer.editing.study import Studies
-    from castle_sim.viewer.modes.build import BuildMode
-    from castle_sim.viewer.modes.live import LiveMode
-    from castle_sim.viewer.modes.replay import ReplayMode
+    from castle_sim.viewer.app.menu import Menu, modes_for
     from castle_sim.viewer.shell import Viewer
 
     content = None if source is None else read_source(source)
     base = base or load({})
     require_bends(content or base, exaggerate)
-    if isinstance(content, Replay):
-        return Viewer([ReplayMode(content)], exaggerate=exaggerate)
     if isinstance(source, str | os.PathLike) and Path(source).is_file():
         path = path or Path(source)
-    document = CastleDocument(content, path) if content else CastleDocument(base, is_empty=True)
-    studies = Studies()
-    build, live = BuildMode(document, studies), LiveMode(document, studies)
-    modes = [build, live, ReplayMode(live.last_run)]
-    return Viewer(modes, build if content is None else live, exaggerate=exaggerate)
+    viewer = Viewer(*modes_for(content, path, base), exaggerate=exaggerate)
+    Menu(viewer, base)
+    return viewer

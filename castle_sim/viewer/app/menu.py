@@ -1,0 +1,109 @@
+"""New, Open and Play: the commands that put other work in the window."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from castle_sim.file_kinds import FileKind
+from castle_sim.files import bundled, kind_of
+from castle_sim.games.game import Game
+from castle_sim.games.saving import SUFFIX
+from castle_sim.games.variants import Variant, load_variant
+from castle_sim.scenario import Scenario, find, load
+from castle_sim.simulation.replay import Replay
+from castle_sim.simulation.solvers import load_solvers
+from castle_sim.viewer.app.new_game import NewGameDialog
+from castle_sim.viewer.app.opening import OpenDialog
+from castle_sim.viewer.background import cancel_jobs
+from castle_sim.viewer.editing.document import CastleDocument
+from castle_sim.viewer.editing.study import Studies
+from castle_sim.viewer.modes.base import Mode
+from castle_sim.viewer.modes.build import BuildMode
+from castle_sim.viewer.modes.live import LiveMode
+from castle_sim.viewer.modes.replay import ReplayMode
+from castle_sim.viewer.playing.mode import PlayMode, game_title
+from castle_sim.viewer.playing.session import any_seed
+from castle_sim.viewer.shell import Viewer
+from castle_sim.viewer.source import read_source
+from castle_sim.viewer.ui.controls import Button
+from castle_sim.viewer.ui.waiting import Report, Waiting
+
+
+def modes_for(
+    content: Scenario | Replay | None, path: Path | None, base: Scenario
+) -> tuple[list[Mode], Mode]:
+    """The modes that show a scenario, a replay or an empty table, and the one to begin in."""
+    if isinstance(content, Replay):
+        replay = ReplayMode(content)
+        return [replay], replay
+    document = CastleDocument(content, path) if content else CastleDocument(base, is_empty=True)
+    studies = Studies()
+    build, live = BuildMode(document, studies), LiveMode(document, studies)
+    return [build, live, ReplayMode(live.last_run)], build if content is None else live
+
+
+class Menu:
+    """Gives a viewer its menu. An empty table takes its stock, hand and events from `base`.
+
+    The question about unsaved work comes last, once its replacement is ready, so a bad file loses nothing.
+    """
+
+    def __init__(self, viewer: Viewer, base: Scenario | None = None) -> None:
+        self._viewer, self._base = viewer, base or load({})
+        viewer.menu = (
+            Button("New", self.new, key="ctrl+n", tip="Begin again on an empty table"),
+            Button("Open", self.ask_for_a_file, key="ctrl+o", tip="Open a castle, a replay or a game"),
+            Button("Games", self.ask_for_a_game, key="ctrl+g", tip="Choose a game to play"),
+        )
+
+    def new(self) -> None:
+        self._replace(*modes_for(None, None, self._base))
+
+    def ask_for_a_file(self) -> None:
+        self._viewer.dialog = OpenDialog(self._viewer, self.open)
+
+    def ask_for_a_game(self, own: Variant | None = None) -> None:
+        self._viewer.dialog = NewGameDialog(self._viewer, self._start, own)
+
+    def open(self, name: str) -> None:
+        """A file of any kind that the window can show, or a bundled scenario."""
+        path, _ = find(name)
+        kind, is_bundled = kind_of(path), path.parent == bundled("scenarios")
+        if kind is FileKind.VARIANT:
+            self.ask_for_a_game(load_variant(path.absolute()))
+        elif kind is FileKind.GAME or path.suffix.lower() == SUFFIX:
+            self._play(f"Opening {path.name}", partial(Game.load, path), path)
+        else:
+
+            def read(report: Report) -> tuple[list[Mode], Mode]:
+                content = read_source(path)
+                if isinstance(content, Scenario):
+                    load_solvers(on_note=partial(report, None))
+                return modes_for(content, Path(path.name) if is_bundled else path, self._base)
+
+            Waiting(self._viewer, f"Opening {path.name}", read, lambda modes: self._replace(*modes))
+
+    def _start(self, variant: Variant, players: int, people: int) -> None:
+        deal = partial(Game.new, variant.by_hand(), players, people=people, seed=any_seed())
+        self._play(f"Setting out {variant.name}", deal)
+
+    def _play(self, title: str, make: Callable[[], Game], path: Path | None = None) -> None:
+        def work(report: Report) -> PlayMode:
+            load_solvers(on_note=partial(report, None))
+            game = make()
+            load_solvers(game.variant.bending, partial(report, None))
+            return PlayMode(game, path, Game.rematch)
+
+        Waiting(
+            self._viewer,
+            title,
+            work,
+            lambda mode: self._replace([mode], mode, game_title(mode.session.position.game)),
+        )
+
+    def _replace(self, modes: list[Mode], first: Mode, title: str = "castle-sim") -> None:
+        def go_on() -> None:
+            cancel_jobs()
+            self._viewer.load(modes, first, title)
+
+        self._viewer.leave(go_on)

@@ -1,0 +1,117 @@
+"""Namatsu's shake, once every castle is ready: by the machine, or by a person who drags the table."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from castle_sim.cards.poses import Poses
+from castle_sim.games.moves import STROKE_S, Move
+from castle_sim.games.sites.shared import LiveShake
+from castle_sim.units import MM
+from castle_sim.viewer.live.dragging import TableDrag
+from castle_sim.viewer.modes.base import Pointer
+from castle_sim.viewer.modes.common import toggle
+from castle_sim.viewer.playing.area import PlayArea
+from castle_sim.viewer.playing.calls import call_buttons, ready_call
+from castle_sim.viewer.playing.controls import Controls, Prompt
+from castle_sim.viewer.playing.session import Session
+from castle_sim.viewer.scene import Cards, Scene, radius_under
+from castle_sim.viewer.scene.picking import pick
+from castle_sim.viewer.ui import theme
+from castle_sim.viewer.ui.controls import Button
+from castle_sim.viewer.ui.rows import Figure, Row
+
+MOST_STROKES = 8  # Between two pictures. If the physics cannot keep up, time slows.
+
+
+class ShakeControls(Controls):
+    """The shake by hand begins when the table is first pressed. It cannot be taken back after that."""
+
+    gestures = (("Drag the table", "Shake it, with Drag table on"),)
+
+    def __init__(self, session: Session, area: PlayArea, seat: int) -> None:
+        super().__init__(session, area, seat)
+        self.begin_turn()
+
+    def begin_turn(self) -> None:
+        super().begin_turn()
+        self.is_by_hand = False
+        self.live: LiveShake | None = None
+        self.drag_goal = self.dragged_to = np.zeros(2)
+        self._dragging: TableDrag | None = None
+        self._owed = 0.0
+
+    def tick(self, seconds: float) -> None:
+        if (live := self.live) is None or self.session.is_paused:
+            return
+        strokes, self._owed = divmod(self._owed + seconds + 1e-9, STROKE_S)
+        for _ in range(min(int(strokes), MOST_STROKES)):
+            live.stroke(tuple(self.drag_goal.tolist()))
+            if live.is_over:
+                self.finish()
+                return
+        self.dragged_to = live.table[:2]
+
+    def finish(self) -> None:
+        if self.live is not None:
+            self.session.play(self.live.move, self.live.time)
+
+    def press(self, pointer: Pointer) -> bool:
+        table = Poses.at((*self.dragged_to, 0.0))
+        hit = pick(pointer.ray.seen_from(table), self.area.cards(0), self.area.radius)
+        if not self.is_by_hand or hit is None:
+            return False
+        self.live = self.live or self.session.position.game.begin_shake()
+        self._dragging = TableDrag(self, table, hit)
+        return True
+
+    def drag(self, pointer: Pointer) -> None:
+        if self._dragging is not None:
+            self._dragging.follow(pointer.ray, Poses.at((*self.dragged_to, 0.0)))
+
+    def release(self) -> None:
+        self._dragging = None
+
+    def aim(self, pointer: Pointer | None) -> None:
+        """There is nothing to aim."""
+
+    def click(self, pointer: Pointer) -> None:
+        """A click moves nothing."""
+
+    def prompt(self) -> Prompt:
+        if self.live is not None:
+            return Prompt(
+                "Drag the table to and fro. If you stop, the machine finishes the shake.", theme.JADE
+            )
+        if self.is_by_hand:
+            return Prompt(
+                "Take hold of the table and drag it to and fro. The clock starts as you press.", theme.JADE
+            )
+        return Prompt(ready_call(self.session.position) or "", theme.GOLD)
+
+    def marked(self, scene: Scene, pending: Move | None) -> Scene:
+        if (live := self.live) is None:
+            return scene
+        solid = Cards(live.row.stock, live.row.cards, live.poses)
+        return replace(
+            scene, solid=solid, radius=radius_under(live.poses, scene.radius), table=Poses.at(live.table)
+        )
+
+    def tools(self) -> Sequence[tuple[Button, ...]]:
+        if self.live is not None:
+            return [(Button("Stop", self.finish, "flag", "enter", "Leave the rest to the machine"),)]
+        by_hand = toggle(self, "is_by_hand", "Drag table", "table", "d", "Shake the table with the mouse")
+        return [(by_hand, *call_buttons(self.session, self.is_on_turn and not self.is_by_hand))]
+
+    def keys(self) -> tuple[Button, ...]:
+        return ()
+
+    def rows(self) -> list[Row]:
+        rules, live = self.session.position.state.variant.house_rules, self.live
+        felt, time = (live.felt_g, live.time) if live else (0.0, 0.0)
+        return [
+            Figure("Acceleration", f"{felt:.2f} of {rules.hand_shake_g:g} g"),
+            Figure("Reach", f"{np.hypot(*self.dragged_to) / MM:.0f} of {rules.hand_shake_mm:g} mm"),
+            Figure("Time", f"{time:.1f} of {rules.hand_shake_s:g} s"),
+        ]
