@@ -1,0 +1,40 @@
+"""How long a search may go on."""
+
+from dataclasses import dataclass
+
+from castle_sim.design.brief import positive, whole_number
+from castle_sim.design.population import Spent
+from castle_sim.limits import MAX_TRIALS
+
+USUAL_MINUTES = 5.0
+# Of the time: breeding ends at the first, the leaders' last trials at the second, and the final test follows.
+BREEDING, CHOOSING = 0.66, 0.72
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Whichever runs out first ends the search. What earlier sittings spent counts too."""
+
+    minutes: float | None
+    cpu_minutes: float | None
+    evaluations: int | None
+
+    @classmethod
+    def of(cls, minutes: float | None, cpu_minutes: float | None, evaluations: int | None) -> "Budget":
+        if minutes is None and cpu_minutes is None and evaluations is None:
+            return cls(USUAL_MINUTES, None, None)
+        return cls(
+            None if minutes is None else positive("minutes", minutes),
+            None if cpu_minutes is None else positive("cpu_minutes", cpu_minutes),
+            None if evaluations is None else whole_number("evaluations", evaluations, 1, MAX_TRIALS),
+        )
+
+    def time_used(self, spent: Spent) -> float:
+        """As a share of the whole."""
+        clocks = ((spent.seconds, self.minutes), (spent.cpu_s, self.cpu_minutes))
+        return max((seconds / 60 / minutes for seconds, minutes in clocks if minutes), default=0.0)
+
+    def used(self, spent: Spent, breeding: int = 0) -> float:
+        """The same, or the share that the evaluations stand for, with so many more under way."""
+        counted = (spent.evaluated + breeding) / self.evaluations if self.evaluations else 0.0
+        return max(self.time_used(spent), BREEDING * counted)

@@ -1,0 +1,211 @@
+"""What a search can ask for: how each goal guesses at a castle's worth, and how it measures it."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import ClassVar, NamedTuple
+
+from castle_sim.cards.stock import Stock
+from castle_sim.design import measuring
+from castle_sim.design.outline import Outline
+from castle_sim.design.screen import rough_load
+from castle_sim.errors import counted
+from castle_sim.scenario import Scenario
+from castle_sim.simulation.stage import Stage, Stream
+from castle_sim.units import DEG, MM
+
+COMPASS = tuple(45.0 * step for step in range(8))  # Degrees.
+
+
+class Limits(NamedTuple):
+    """What the statics say of a castle, in g."""
+
+    least: float
+    reserve: (
+        float  # Blends in the other limits, so that mending one weakness of several counts for something.
+    )
+    caution: float  # From 0 to 1: how far they are mistrusted this time.
+
+
+class Goal(ABC):
+    """A goal with its figure. A *reading* is what one castle took in one direction, built with one seed."""
+
+    name: ClassVar[str]
+    unit: ClassVar[str] = "g"
+    key: ClassVar[str] = "strength_g"  # A reading's name in JSON.
+    directions: ClassVar[tuple[float, ...]] = COMPASS  # Of the final test.
+    search_directions: ClassVar[tuple[float, ...]] = COMPASS
+    rounds: ClassVar[int]  # Of refining a castle by the statics, before it is simulated,
+    steps: ClassVar[int]  # and the most changes that are tried by the closed forms alone in each round.
+    trials: ClassVar[int] = 10  # Fresh seeds, by default.
+    retrials: ClassVar[tuple[int, ...]] = (6, 3, 2)  # The seeds that the search gives to its best few.
+
+    @property
+    @abstractmethod
+    def fixed_levels(self) -> int | None:
+        """None if the castle may have any number."""
+
+    @abstractmethod
+    def describe(self) -> str:
+        """As in "the strongest castle of 3 levels"."""
+
+    @abstractmethod
+    def method(self, scenario: Scenario) -> str:
+        """Sentences that say what a reading is."""
+
+    @abstractmethod
+    def neighbours(self) -> Iterator["Goal"]:
+        """The like goals, at other heights, that show the trade between height and strength."""
+
+    @abstractmethod
+    def merit(self, outline: Outline, stock: Stock, limits: Limits) -> float:
+        """A guess at a castle's worth, from the statics."""
+
+    @abstractmethod
+    def reading(self, stage: Stage, direction_deg: float, is_plain: bool) -> float:
+        """`is_plain` gives a plain tower the benefit of any doubt."""
+
+    def search_reading(self, stage: Stage, direction_deg: float, is_plain: bool) -> float:
+        """A reading that is good enough to choose by, where that is quicker."""
+        return self.reading(stage, direction_deg, is_plain)
+
+    def score(self, height: float, readings: Sequence[float]) -> float:
+        """A castle's worth, from the weakest reading of each seed."""
+        return fmean(readings)
+
+    def bar(self, best_score: float) -> float:
+        """A reading at or under this ends a trial, since the castle is then no contender."""
+        return 0.7 * best_score
+
+    def is_worth_a_trial(self, height: float, best_score: float) -> bool:
+        return True
+
+
+@dataclass(frozen=True)
+class Strongest(Goal):
+    levels: int
+
+    name = "strongest"
+    search_directions = COMPASS[:4]  # A shake goes both ways.
+    rounds, steps = 30, 80
+
+    @property
+    def fixed_levels(self) -> int:
+        return self.levels
+
+    def describe(self) -> str:
+        return f"the strongest castle of {counted(self.levels, 'level')}"
+
+    def method(self, scenario: Scenario) -> str:
+        motion = scenario.shake_motion(Stream.MOTION.of(0)).describe().rpartition(",")[0]
+        return (
+            f"Strength is the peak that a {motion} has reached when any card falls or the castle slides, "
+            f"so it is at most the table's friction, {scenario.to_stock().table_friction:g} g. A plain tower "
+            "is judged more kindly, as in the game: it may lose its cap."
+        )
+
+    def neighbours(self) -> Iterator[Goal]:
+        return (Strongest(self.levels + more) for more in (1, 2))
+
+    def merit(self, outline: Outline, stock: Stock, limits: Limits) -> float:
+        return limits.least**0.6 * limits.reserve**0.4 * _tidiness(outline) * outline.height**0.15
+
+    def reading(self, stage: Stage, direction_deg: float, is_plain: bool) -> float:
+        assert stage.scenario is not None
+        shake = stage.scenario.shake.model_copy(update={"direction_deg": direction_deg})
+        motion = stage.scenario.model_copy(update={"shake": shake}).shake_motion(Stream.MOTION.of(stage.seed))
+        return measuring.shaken(stage, motion, may_lose_cap=is_plain)
+
+
+@dataclass(frozen=True)
+class Tallest(Goal):
+    bear_g: float
+
+    name = "tallest"
+    rounds, steps, trials, retrials = 6, 400, 4, (3,)
+    MARGIN: ClassVar[float] = 1.03  # The search asks for this much more, so that unseen seeds bear it too.
+
+    @property
+    def fixed_levels(self) -> None:
+        return None
+
+    def describe(self) -> str:
+        return f"the tallest castle that bears {self.bear_g:g} g"
+
+    def method(self, scenario: Scenario) -> str:
+        return (
+            "Strength is the steady sideways acceleration at which the first card falls, as in check. "
+            f"{self.bear_g:g} g is a table that slopes by {math.atan(self.bear_g) / DEG:.1f}°."
+        )
+
+    def neighbours(self) -> Iterator[Goal]:
+        return (Tallest(self.bear_g * times) for times in (2, 4))
+
+    def merit(self, outline: Outline, stock: Stock, limits: Limits) -> float:
+        """Height, less for falling short. A reserve in every limit counts a little: it is room to grow."""
+        needed = self.bear_g * self.MARGIN * (1.05 + 0.12 * limits.caution**2)
+        return (
+            outline.height * min(1.0, limits.least / needed) ** 2 * limits.reserve**0.3 * _directness(outline)
+        )
+
+    def reading(self, stage: Stage, direction_deg: float, is_plain: bool) -> float:
+        return measuring.tilted(stage, direction_deg * DEG, 0.8 * self.bear_g)
+
+    def search_reading(self, stage: Stage, direction_deg: float, is_plain: bool) -> float:
+        asked = self.bear_g * (1.0 if is_plain else self.MARGIN)
+        return self.bear_g * measuring.holds(stage, direction_deg * DEG, asked)
+
+    def score(self, height: float, readings: Sequence[float]) -> float:
+        return height if min(readings) >= self.bear_g else 0.0
+
+    def bar(self, best_score: float) -> float:
+        return 0.0
+
+    def is_worth_a_trial(self, height: float, best_score: float) -> bool:
+        return height > 0.97 * best_score
+
+
+@dataclass(frozen=True)
+class MostLoad(Goal):
+    levels: int
+
+    name, unit, key = "load", "grams", "load_grams"
+    directions = search_directions = (0.0,)
+    rounds, steps, trials, retrials = 30, 80, 4, (2,)
+    STEADY_G: ClassVar[float] = 0.25  # A castle that bears less would sway before its walls buckled.
+
+    @property
+    def fixed_levels(self) -> int:
+        return self.levels
+
+    def describe(self) -> str:
+        return f"the castle of {counted(self.levels, 'level')} that carries most"
+
+    def method(self, scenario: Scenario) -> str:
+        return (
+            "Its load is the growing weight on top at which any card falls or creases, "
+            f"up to {scenario.load.max_grams:,g} grams."
+        )
+
+    def neighbours(self) -> Iterator[Goal]:
+        yield MostLoad(self.levels + 1)
+
+    def merit(self, outline: Outline, stock: Stock, limits: Limits) -> float:
+        has_roof = not outline.decks[-1].tents  # A weight needs a flat card under it.
+        steadiness = min(1.0, limits.least / self.STEADY_G) * limits.reserve ** (0.2 + limits.caution)
+        return rough_load(outline, stock) * steadiness * _tidiness(outline) * (1.0 if has_roof else 0.01)
+
+    def reading(self, stage: Stage, direction_deg: float, is_plain: bool) -> float:
+        return measuring.loaded(stage)
+
+
+def _tidiness(outline: Outline) -> float:
+    """Just enough to drop cards that do nothing, and to prefer what is square and easy to copy."""
+    return 0.997 ** ((outline.cards + 6 * sum(deck.oddness for deck in outline.decks)) / len(outline.decks))
+
+
+def _directness(outline: Outline) -> float:
+    """Favours feet that cross the ridges below. Rigid cards do not care, but real floors sag."""
+    return _tidiness(outline) / (1 + fmean([joint.span for joint in outline.joints] or [0.0]) / (200 * MM))

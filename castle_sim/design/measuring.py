@@ -1,0 +1,115 @@
+"""What a built castle takes, by simulation. Each measurement leaves the stage as it found it.
+
+A castle has failed as soon as any card falls, or it begins to slide: a lost top is a lost level.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from castle_sim.arrays import Floats
+from castle_sim.building.settling import STILL_WITHIN, movement
+from castle_sim.cards.poses import Poses, turned
+from castle_sim.castle.rules import broken_rules
+from castle_sim.errors import InputError
+from castle_sim.motion.base import Motion, level_track, towards
+from castle_sim.parallel.process import heartbeat
+from castle_sim.physics.world import DivergedError
+from castle_sim.simulation.load_test import load_script
+from castle_sim.simulation.loop import Run, Script
+from castle_sim.simulation.stage import Stage
+from castle_sim.simulation.tilting import EASING, tilt_limits
+from castle_sim.units import G
+
+LONGEST_HOLD = 4.0  # s. Cards that are still creeping by then have not borne it.
+
+
+def is_sound(stage: Stage, levels: int) -> bool:
+    """Whether it went up as one castle, with all its levels, and breaks no rule that always binds."""
+    castle = stage.castle
+    if stage.fallen.any() or stage.has_diverged or stage.notes or castle.levels != levels:
+        return False
+    return not castle.structure.castle_of.any() and all(rule.is_about_antei for rule in broken_rules(castle))
+
+
+def shaken(stage: Stage, motion: Motion, may_lose_cap: bool = False) -> float:
+    """The peak acceleration, in g, that a growing motion had reached when the castle failed.
+
+    It is at most the table's friction, past which any castle slides and feels no more.
+    """
+    most = stage.castle.stock.table_friction
+
+    def is_over(run: Run) -> bool:
+        has_failed = run.detector.all_collapsed if may_lose_cap else run.detector.fallen.any()
+        return bool(has_failed) or run.peak >= most * G
+
+    run = _played(stage, Script("shake", motion), is_over)
+    (found,) = run.detector.results()
+    fall = found.collapse if may_lose_cap else found.first_fall
+    took = min(most, fall.peak_g if fall else run.peak / G, found.slid_at_g or most)
+    return 0.0 if run.has_diverged else took
+
+
+def holds(stage: Stage, direction: float, g: float) -> bool:
+    """Whether the cards come to rest, and none falls, under a steady acceleration."""
+    seen = [stage.castle.poses]
+
+    def is_over(run: Run) -> bool:
+        seen[:] = seen[-1], run.poses
+        is_still = run.time > EASING + 0.15 and movement(Poses.stack(seen)) < STILL_WITHIN
+        return is_still or bool(run.detector.fallen.any()) or run.time >= LONGEST_HOLD
+
+    run = _played(stage, Script("tilt", _Steady(direction, g * G)), is_over)
+    return run.time < LONGEST_HOLD and not run.has_diverged and not run.detector.fallen.any()
+
+
+def tilted(stage: Stage, direction: float, guess_g: float) -> float:
+    """The steady acceleration, in g, at which the first card falls, as `check` finds it."""
+    try:
+        return min(one.first_fall.g for one in tilt_limits(stage, direction, guess_g, heartbeat))
+    except DivergedError:
+        return 0.0
+
+
+def loaded(stage: Stage) -> float:
+    """The grams on top at which the first card falls or creases, or the most that the scenario asks for."""
+    assert stage.scenario is not None
+    try:
+        script = load_script(stage, stage.scenario)
+    except InputError:  # It has no card where the weight is to go.
+        return 0.0
+    run = _played(stage, script, lambda run: bool(run.detector.fallen.any() or run.creased))
+    return 0.0 if run.has_diverged else script.readings(run, run.time)["load_grams"]
+
+
+def _played(stage: Stage, script: Script, is_over: Callable[[Run], bool]) -> Run:
+    settled, run = stage.world.save(), Run(stage, script, until_verdict=True)
+    while not run.is_done:
+        run.advance()
+        heartbeat()
+        if is_over(run):
+            break
+    stage.world.restore(settled)
+    return run
+
+
+class _Steady(Motion):
+    """A sideways acceleration that is eased on, and then kept."""
+
+    def __init__(self, direction: float, size: float) -> None:
+        self._direction, self._size = direction, size
+
+    @property
+    def duration(self) -> float:
+        return 2 * LONGEST_HOLD
+
+    def describe(self) -> str:
+        return f"steady sideways acceleration of {self._size / G:g} g, {towards(self._direction)}"
+
+    def acceleration(self, times: Floats) -> Floats:
+        eased = np.sin(np.minimum(times / EASING, 1.0) * math.pi / 2) ** 2
+        return np.outer(eased * self._size, turned(self._direction)[:, 0])
+
+    def track(self, times: Floats) -> Poses:
+        return level_track(np.zeros((len(times), 3)))

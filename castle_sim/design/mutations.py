@@ -1,0 +1,230 @@
+"""The changes that the search makes to a castle. Many give one that cannot be built, which costs little."""
+
+import math
+from collections.abc import Callable
+from typing import TypeVar
+
+from castle_sim.castle.plan import QUARTER_TURN
+from castle_sim.design.layout import Buttress, Group, Layout, Storey, Symmetry
+from castle_sim.design.outline import NARROWEST, WIDEST, Outline
+from castle_sim.design.sampling import Sampler, tidy
+from castle_sim.units import DEG, MM
+
+Item = TypeVar("Item")
+
+TRIES = 40  # To find a change that can be built.
+MOST_BUTTRESS_GROUPS = 2
+
+
+class Mutator(Sampler):
+    def changed(self, layout: Layout, may_grow: bool) -> Outline | None:
+        """A different castle that can be built. It keeps its number of levels unless it `may_grow`."""
+        changes: dict[Callable[[Layout, int], Layout], float] = {
+            self._in_one_storey: 12,
+            self._in_like_storeys: 2,
+            self._turned: 1.5,
+            self._repeated: 1.5,
+            self._ballasted: 3 if may_grow else 0.7,
+            self._roofed: 0.4,
+            self.taller: 2 * may_grow,
+            self._shorter: 0.3 * may_grow,
+        }
+        for _ in range(TRIES):
+            child = layout
+            for change in self.rng.choices(
+                list(changes), list(changes.values()), k=self.rng.choice((1, 1, 2))
+            ):
+                child = change(child, self.rng.randrange(len(child.storeys)))
+            is_allowed = child != layout and (may_grow or child.levels == layout.levels)
+            if (
+                is_allowed
+                and all(map(self.surveyor.deck, child.storeys))
+                and (outline := self.surveyor.outline(self._paid_for(child)))
+            ):
+                return outline
+        return None
+
+    def crossed(self, lower: Layout, upper: Layout) -> Layout:
+        """The top of one castle on the bottom of another."""
+        cut = self.rng.randint(1, max(1, min(lower.levels, upper.levels) - 1))
+        turn = self.angle()
+        top = tuple(storey._replace(turn=storey.turn + turn) for storey in upper.storeys[cut:])
+        return self._paid_for(lower._replace(storeys=lower.storeys[:cut] + top))
+
+    def buttressed(self, layout: Layout) -> Layout:
+        """With one group of buttresses more or fewer."""
+        if len(layout.buttresses) > self.rng.randrange(MOST_BUTTRESS_GROUPS):
+            return layout._replace(buttresses=self._without_one(layout.buttresses))
+        lean = self.rng.randint(round(NARROWEST / DEG), round(WIDEST / DEG)) * DEG
+        aside, count = self.rng.choice((0, self.rng.randint(-40, 40))) * MM, self.rng.choice((1, 2, 2, 4))
+        new = Buttress(self.kind(self.surveyor.plain_kinds), self.angle(), aside, lean, count)
+        return layout._replace(buttresses=(*layout.buttresses, new))
+
+    def _in_one_storey(self, layout: Layout, index: int) -> Layout:
+        return layout.with_storey(index, self._storey(layout.storeys[index], on_table=not index))
+
+    def _in_like_storeys(self, layout: Layout, index: int) -> Layout:
+        """One change to all the storeys that have the same tents, since a tower is as weak as any of them."""
+        old = layout.storeys[index]
+        new = self._storey(old, on_table=False)
+        return layout._replace(
+            storeys=tuple(
+                new._replace(turn=one.turn + new.turn - old.turn, ballast=one.ballast)
+                if (one.tents, one.floors) == (old.tents, old.floors)
+                else one
+                for one in layout.storeys
+            )
+        )
+
+    def _turned(self, layout: Layout, index: int) -> Layout:
+        """One storey, or all from there up."""
+        end, turn = self.rng.choice((index + 1, len(layout.storeys))), self.angle()
+        turned = tuple(one._replace(turn=one.turn + turn) for one in layout.storeys[index:end])
+        return layout._replace(storeys=layout.storeys[:index] + turned + layout.storeys[end:])
+
+    def _repeated(self, layout: Layout, index: int) -> Layout:
+        """One storey copied over some that are next to it, each turned from the last or not."""
+        model, turn = layout.storeys[index], self.rng.choice((0.0, QUARTER_TURN))
+        way, count = self.rng.choice((-1, 1)), 1 + int(self.rng.expovariate(0.5))
+        for step in range(1, count + 1):
+            if 0 <= (other := index + way * step) < layout.levels:
+                copy = model._replace(
+                    turn=model.turn + step % 2 * turn, ballast=layout.storeys[other].ballast
+                )
+                layout = layout.with_storey(other, copy)
+        return layout
+
+    def _ballasted(self, layout: Layout, index: int) -> Layout:
+        storey = layout.storeys[index]
+        if not index or (storey.ballast and self.rng.random() < 0.4):
+            return layout.with_storey(index, storey._replace(ballast=self._without_one(storey.ballast)))
+        more = (self.kind(self.surveyor.plain_kinds),) * self.rng.choice((1, 1, 2, 4))
+        return layout.with_storey(index, storey._replace(ballast=tuple(sorted(storey.ballast + more))))
+
+    def _roofed(self, layout: Layout, index: int) -> Layout:
+        if layout.storeys[-1].tents:
+            return layout._replace(storeys=(*layout.storeys, self.roof()))
+        return layout._replace(storeys=layout.storeys[:-1] or layout.storeys)
+
+    def taller(self, layout: Layout, index: int) -> Layout:
+        """A storey doubled, or a new one put in. What is above turns with it, so that it still fits."""
+        model, turn = layout.storeys[index], self.rng.choice((0.0, QUARTER_TURN))
+        if not model.tents:
+            return layout.with_storey(index, self.storey())
+        if not model.floors or self.rng.random() < 0.2:
+            return layout._replace(storeys=(*layout.storeys[:index], self.storey(), *layout.storeys[index:]))
+        above = (model._replace(ballast=()), *layout.storeys[index + 1 :])
+        turned = tuple(one._replace(turn=one.turn + turn) for one in above)
+        return layout._replace(storeys=layout.storeys[: index + 1] + turned)
+
+    def _shorter(self, layout: Layout, index: int) -> Layout:
+        return layout._replace(storeys=layout.storeys[:index] + layout.storeys[index + 1 :] or layout.storeys)
+
+    def _paid_for(self, layout: Layout) -> Layout:
+        """Where the kit runs short, ballast is taken back, or else a floor is made of another card."""
+        for _ in range(6):
+            if not (short := self.surveyor.shortfall(layout)):
+                break
+            storeys = list(enumerate(layout.storeys))
+            if spare := [(index, one) for index, one in storeys if short[0] in one.ballast]:
+                index, storey = self.rng.choice(spare)
+                place = storey.ballast.index(short[0])
+                storey = storey._replace(ballast=storey.ballast[:place] + storey.ballast[place + 1 :])
+            elif users := [
+                (index, one) for index, one in storeys if one.floors and one.floors[0].kind is short[0]
+            ]:
+                index, storey = self.rng.choice(users)
+                kind = self.kind(list(self.surveyor.kit))
+                storey = storey._replace(floors=tuple(one._replace(kind=kind) for one in storey.floors))
+            else:
+                break
+            layout = layout.with_storey(index, storey)
+        return layout
+
+    def _storey(self, storey: Storey, on_table: bool) -> Storey:
+        if not storey.tents:
+            return self.roof() if self.rng.random() < 0.5 else self._with_floors_changed(storey)
+        changes: dict[Callable[[Storey], Storey], float] = {
+            self._with_tents_changed: 5,
+            self._leaned: 3,
+            self._spread: 1.5,
+            self._with_floors_changed: 1.5,
+            self._with_new_tents: 1,
+            lambda old: old._replace(floors=(), ballast=()) if on_table else self.floored(old): 0.5,
+            lambda old: self.storey(on_table): 1.2,
+        }
+        return self.rng.choices(list(changes), list(changes.values()))[0](storey)
+
+    def _with_tents_changed(self, storey: Storey) -> Storey:
+        return self._with_room(storey._replace(tents=self._groups(storey.tents, are_tents=True)))
+
+    def _with_floors_changed(self, storey: Storey) -> Storey:
+        floors = self._groups(storey.floors, are_tents=False)
+        return storey._replace(floors=self.packed(floors, self.surveyor.floor_area))
+
+    def _with_new_tents(self, storey: Storey) -> Storey:
+        lean = self.rng.choice((storey.lean, self.lean()))
+        return storey._replace(tents=self.tents(lean), lean=lean)
+
+    def _leaned(self, storey: Storey) -> Storey:
+        """Another lean. Half of the time the tents move too, so that their outer feet stay where they are."""
+        lean = min(max(storey.lean + self._step(3) * DEG, NARROWEST), WIDEST)
+        tents = storey.tents
+        if self.rng.random() < 0.5:
+            slope = self.surveyor.stock.wall_size(tents[0].kind)[0]
+            gained = slope * (math.sin(storey.lean) - math.sin(lean))
+            tents = tuple(_moved_out(group, gained) for group in tents)
+        return self._with_room(storey._replace(tents=tents, lean=lean))
+
+    def _spread(self, storey: Storey) -> Storey:
+        scale = math.exp(self.rng.gauss(0.03, 0.12))
+        tents = tuple(group._replace(at=tidy(group.at * scale)) for group in storey.tents)
+        return self._with_room(storey._replace(tents=tents))
+
+    def _with_room(self, storey: Storey) -> Storey:
+        """If it cannot be built, its tents make room for each other, and then it may get new floors."""
+        if self.surveyor.deck(storey):
+            return storey
+        tents = self.packed(storey.tents, lambda tent: self.surveyor.tent_area(tent, storey.lean))
+        storey = storey._replace(tents=tents)
+        return storey if self.surveyor.deck(storey) or self.rng.random() < 0.85 else self.floored(storey)
+
+    def _groups(self, groups: tuple[Group, ...], are_tents: bool) -> tuple[Group, ...]:
+        kinds = self.surveyor.plain_kinds if are_tents else list(self.surveyor.kit)
+        if not groups or self.rng.random() < 0.08:
+            return (*groups, self.group(kinds))
+        index = self.rng.randrange(len(groups))
+        group = groups[index]
+        choices: dict[tuple[Group, ...], float] = {
+            (group._replace(at=tidy(group.at + self._step(5) * MM)),): 3,
+            (group._replace(at=tidy(group.at + self._step(8) * MM * 1j)),): 3,
+            (group._replace(turn=group.turn + self._step(10) * DEG),): 1,
+            (
+                group._replace(turn=round(group.turn / QUARTER_TURN + self.rng.randrange(2)) * QUARTER_TURN),
+            ): 1,
+            (group._replace(kind=self.kind(kinds)),): 1 if are_tents else 6,
+            (group._replace(symmetry=self.rng.choice(list(Symmetry))),): 0.7,
+            tuple(Group(*spot) for spot in group.spots()): 0.2,  # From now on each goes its own way.
+            (): 0.7 * (len(groups) > 1),
+        }
+        (new,) = self.rng.choices(list(choices), list(choices.values()))
+        return groups[:index] + new + groups[index + 1 :]
+
+    def _step(self, usual: float) -> int:
+        """A whole number other than 0: often small, and now and then large."""
+        return self.rng.choice((-1, 1)) * math.ceil(self.rng.expovariate(1 / usual))
+
+    def _without_one(self, items: tuple[Item, ...]) -> tuple[Item, ...]:
+        index = self.rng.randrange(len(items) or 1)
+        return items[:index] + items[index + 1 :]
+
+
+def _moved_out(tents: Group, by: float) -> Group:
+    """Moved square to their ridges, away from the middle."""
+    across = complex(math.cos(tents.turn), math.sin(tents.turn))
+    offset = (tents.at / across).real
+    return (
+        tents
+        if abs(offset) < MM
+        else tents._replace(at=tidy(tents.at + math.copysign(1.0, offset) * by * across))
+    )

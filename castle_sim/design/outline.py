@@ -1,0 +1,296 @@
+"""Whether a layout can be built, and what rests on what, from its plan view alone.
+
+This is about a hundred times as quick as building it. A storey that was seen before costs nothing more.
+"""
+
+import cmath
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+from castle_sim.building.tents import SEAT_RANGE, SEAT_TURN
+from castle_sim.cards.simegu import Seat, folded_tabs, foot_reach, seats
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.castle.walls import angle_between
+from castle_sim.design.layout import Layout, Spot, Storey, Symmetry
+from castle_sim.design.plane import Hull, Rectangle, Segment
+from castle_sim.units import DEG, MM
+
+# A hand cannot stand a narrower tent, and a wider one is on its way to lying flat.
+NARROWEST, WIDEST = 10 * DEG, 35 * DEG
+ROOM = 2 * MM  # For the hand's errors: between cards, and from a foot to a Simegu or to a floor's edge.
+BALANCE = 5 * MM  # A floor's middle is at least this far inside its supports.
+FOOTING = 0.6  # The share of each foot that is on a floor, at least.
+GRIP = 0.95  # The share of the friction that a loaded tent's spreading may take.
+LEVEL = 0.05 * MM  # Between the ridges of one storey.
+TABLE = -1
+REMEMBERED = 4096  # Storeys.
+
+
+class Bearing(NamedTuple):
+    """A line along which a tent and a floor touch. Each is numbered within its storey."""
+
+    tent: int
+    floor: int
+    line: Segment
+
+
+class Body(NamedTuple):
+    """A tent, or a floor with its ballast. Its area is what touches the cards beneath."""
+
+    area: Rectangle
+    mass: float
+
+
+class Bracing(NamedTuple):
+    """How a storey's tents meet a push in one direction."""
+
+    across: float  # How many of them stand broadside on, with those that are askew counted in part,
+    along: float  # and how many end on.
+    wall_mass: float  # Of one wall of each that is broadside on.
+
+
+class Deck(NamedTuple):
+    """One storey by itself."""
+
+    floors: list[Body]
+    tents: list[Body]
+    feet: list[Bearing]
+    footing: Hull
+    bracing: set[Bracing]  # Against a push across each of its ridges.
+    thickness: float  # Of its floors and ballast.
+    rise: float  # Of its tents.
+    oddness: int  # How many of its angles are not square, and of its pieces have no twin.
+    lean: float
+    cards: Counter[Kind]
+    spreads: bool  # Whether a load on its ridges would push their feet apart.
+
+
+class Joint(NamedTuple):
+    """How a storey's floors lie on the ridges below."""
+
+    ridges: list[Bearing]
+    support: Hull
+    has_bare_tent: bool
+    span: float  # How far its tents' feet, or a roof's middle, are from the nearest ridge, on average.
+
+
+class Outline(NamedTuple):
+    """A layout that can be built. Joint n lies between decks n and n + 1."""
+
+    layout: Layout
+    decks: list[Deck]
+    joints: list[Joint]
+
+    @property
+    def height(self) -> float:
+        return sum(deck.thickness + deck.rise for deck in self.decks)
+
+    @property
+    def cards(self) -> int:
+        leaning = sum(buttress.count for buttress in self.layout.buttresses)
+        return leaning + sum(deck.cards.total() for deck in self.decks)
+
+
+class Surveyor:
+    """Outlines the layouts of one stock and one kit."""
+
+    def __init__(self, stock: Stock, kit: Mapping[Kind, int]) -> None:
+        self.stock, self.kit = stock, kit
+        self._tabs = {kind: folded_tabs(kind, stock) for kind in kit}
+        self._seats = {kind: seats(kind, stock) for kind in kit}
+        self.plain_kinds = [kind for kind in kit if not self._seats[kind]]  # For walls and for ballast.
+        self.deck, self.joint = (lru_cache(REMEMBERED)(self._deck), lru_cache(REMEMBERED)(self._joint))
+        # A tower has many storeys that differ only by their turn, and those are worked out once.
+        self._unturned_deck = lru_cache(REMEMBERED)(self._new_deck)
+        self._unturned_joint = lru_cache(REMEMBERED)(self._new_joint)
+
+    def outline(self, layout: Layout) -> Outline | None:
+        """None if the layout cannot be built, or takes more than the kit."""
+        decks, joints = [], []
+        for storey in layout.storeys:
+            if (deck := self.deck(storey)) is None:
+                return None
+            decks.append(deck)
+        for lower, upper in pairwise(layout.storeys):
+            if (joint := self.joint(lower, upper)) is None:
+                return None
+            joints.append(joint)
+        if not decks or not decks[0].tents or self.shortfall(layout):
+            return None
+        return Outline(layout, decks, joints)
+
+    def shortfall(self, layout: Layout) -> list[Kind]:
+        """The kinds of which the kit has too few."""
+        left = dict(self.kit)
+        for storey in layout.storeys:
+            deck = self.deck(storey)
+            for kind, count in (deck.cards if deck else storey.cards).items():
+                left[kind] = left.get(kind, 0) - count
+        for buttress in layout.buttresses:
+            left[buttress.kind] = left.get(buttress.kind, 0) - buttress.count
+        return [kind for kind, count in left.items() if count < 0]
+
+    def floor_area(self, floor: Spot) -> Rectangle:
+        length, width = self.stock.size(floor.kind)
+        return Rectangle(floor.at, cmath.rect(1.0, floor.turn), length / 2, width / 2)
+
+    def tent_area(self, tent: Spot, lean: float) -> Rectangle:
+        slope, ridge = self.stock.wall_size(tent.kind)
+        reach = foot_reach(slope, self.stock.spec(tent.kind).thickness, lean)
+        return Rectangle(tent.at, cmath.rect(1.0, tent.turn), reach, ridge / 2)
+
+    def seated(self, tent: Spot, floors: list[Spot]) -> tuple[Spot, Seat | None]:
+        """A tent where the builder will put it, which is in a seat if one is near."""
+        for floor in floors:
+            for seat in self._seats[floor.kind]:
+                at, turn = floor.at + cmath.rect(seat.x, floor.turn), floor.turn + seat.turn
+                if abs(at - tent.at) < SEAT_RANGE + ROOM and angle_between(turn, tent.turn) < SEAT_TURN + DEG:
+                    return Spot(tent.kind, at, turn), seat
+        return tent, None
+
+    def _deck(self, storey: Storey) -> Deck | None:
+        if (deck := self._unturned_deck(storey._replace(turn=0.0))) is None:
+            return None
+        axis = cmath.rect(1.0, storey.turn)
+        return deck._replace(
+            floors=[Body(area.turned(axis), mass) for area, mass in deck.floors],
+            tents=[Body(area.turned(axis), mass) for area, mass in deck.tents],
+            feet=_turned(deck.feet, axis),
+            footing=deck.footing.turned(axis),
+            oddness=deck.oddness + _is_askew(storey.turn),
+        )
+
+    def _joint(self, lower: Storey, upper: Storey) -> Joint | None:
+        between = round((upper.turn - lower.turn) / DEG, 6) % 360 * DEG
+        joint = self._unturned_joint(lower._replace(turn=0.0, ballast=()), upper._replace(turn=between))
+        axis = cmath.rect(1.0, lower.turn)
+        return joint and joint._replace(
+            ridges=_turned(joint.ridges, axis), support=joint.support.turned(axis)
+        )
+
+    def _new_deck(self, storey: Storey) -> Deck | None:
+        floors, lean = storey.floor_spots, storey.lean
+        groups = storey.floors + storey.tents
+        kinds = {*storey.ballast, *(group.kind for group in groups)}
+        if not kinds or kinds - self.kit.keys() or not NARROWEST <= lean <= WIDEST:
+            return None
+        placed = [self.seated(tent, floors) for tent in storey.tent_spots]
+        areas = [self.tent_area(tent, lean) for tent, _ in placed]
+        surfaces = [self.floor_area(floor) for floor in floors]
+        rises = [self.stock.wall_size(tent.kind)[0] * math.cos(lean) for tent, _ in placed] or [0.0]
+        feet: list[Bearing] = []
+        for number, ((tent, seat), area) in enumerate(zip(placed, areas, strict=True)):
+            own = _feet(number, area, surfaces)
+            if not own or (seat and lean > seat.lean + 1e-9):
+                return None
+            if not (seat and tent.kind is Kind.HEKI) and self._meets_a_tab(area, lean, floors):
+                return None
+            feet += own
+        if any_overlap(areas) or any_overlap(surfaces) or max(rises) - min(rises) > LEVEL:
+            return None
+        friction = self.stock.friction if floors else self.stock.table_friction
+        is_held = all(seat and seat.lean - lean < DEG for _, seat in placed) and self.stock.simegu_height > 0
+        stacks = [(floor.kind, *storey.ballast) for floor in floors]
+        tents = [Body(area, 2 * self._mass(tent.kind)) for (tent, _), area in zip(placed, areas, strict=True)]
+        return Deck(
+            floors=[self._stack(kinds, area) for kinds, area in zip(stacks, surfaces, strict=True)],
+            tents=tents,
+            feet=feet,
+            footing=Hull(foot.line for foot in feet),
+            bracing={_bracing(tents, area.axis) for area in areas},
+            thickness=sum(self.stock.spec(kind).thickness for kind in stacks[0]) if stacks else 0.0,
+            rise=rises[0],
+            oddness=sum(_is_askew(group.turn) for group in groups)
+            + sum(group.symmetry is Symmetry.NONE and group.at != 0 for group in groups),
+            lean=lean,
+            cards=storey.cards,
+            spreads=not is_held and math.tan(lean) > GRIP * friction,
+        )
+
+    def _new_joint(self, lower: Storey, upper: Storey) -> Joint | None:
+        below, above = self.deck(lower), self.deck(upper)
+        if below is None or above is None or below.spreads or not above.floors:
+            return None
+        ridges = []
+        for number, floor in enumerate(above.floors):
+            own = [
+                Bearing(tent, number, line)
+                for tent, body in enumerate(below.tents)
+                if (line := floor.area.clip(_line(body.area, 0.0)))
+            ]
+            if Hull(ridge.line for ridge in own).depth(floor.area.middle) < BALANCE:
+                return None
+            ridges += own
+        loads = [foot.line for foot in above.feet] or [(floor.area.middle,) * 2 for floor in above.floors]
+        spans = [min(tent.area.distance_from_midline(load) for tent in below.tents) for load in loads]
+        return Joint(
+            ridges,
+            Hull(ridge.line for ridge in ridges),
+            has_bare_tent=len({ridge.tent for ridge in ridges}) < len(below.tents),
+            span=sum(spans) / len(spans),
+        )
+
+    def _mass(self, kind: Kind) -> float:
+        return math.prod(self.stock.size(kind)) * self.stock.spec(kind).areal_density
+
+    def _stack(self, kinds: tuple[Kind, ...], top: Rectangle) -> Body:
+        """A pile of flat cards bears only where they all overlap."""
+        length, width = map(min, zip(*map(self.stock.size, kinds), strict=True))
+        return Body(top._replace(half_x=length / 2, half_y=width / 2), sum(map(self._mass, kinds)))
+
+    def _meets_a_tab(self, tent: Rectangle, lean: float, floors: list[Spot]) -> bool:
+        under_wall = self.stock.simegu_height * math.tan(lean) + self.stock.thickness
+        strips = [
+            Rectangle(
+                tent.point(side * (tent.half_x - under_wall / 2), 0.0), tent.axis, under_wall / 2, tent.half_y
+            )
+            for side in (-1, 1)
+        ]
+        return any(strip.grown(ROOM / 2).clip(tab) for tab in self._tab_lines(floors) for strip in strips)
+
+    def _tab_lines(self, floors: list[Spot]) -> Iterator[Segment]:
+        for floor in floors:
+            area = self.floor_area(floor)
+            for tab in self._tabs[floor.kind]:
+                x0, x1, y0, y1 = tab.footprint(self.stock, 0.0, 0.0)
+                yield area.point(x0, y0), area.point(x1, y1)
+
+
+def any_overlap(areas: list[Rectangle]) -> bool:
+    """Whether any two are too close for a hand to place them."""
+    return any(one.grown(ROOM).overlaps(other) for one, other in combinations(areas, 2))
+
+
+def _turned(bearings: list[Bearing], axis: complex) -> list[Bearing]:
+    return [Bearing(tent, floor, (start * axis, end * axis)) for tent, floor, (start, end) in bearings]
+
+
+def _is_askew(turn: float) -> bool:
+    return abs(math.sin(2 * turn)) > 1e-6
+
+
+def _bracing(tents: list[Body], push: complex) -> Bracing:
+    turns = [(tent.area.axis / push, tent.mass / 2) for tent in tents]
+    shares = [(abs(turn.real), abs(turn.imag), abs(turn.real) * wall) for turn, wall in turns]
+    return Bracing(*(round(sum(column), 9) for column in zip(*shares, strict=True)))
+
+
+def _line(tent: Rectangle, x: float) -> Segment:
+    """A line along a tent: its ridge at 0, and a foot at either side."""
+    return tent.point(x, -tent.half_y), tent.point(x, tent.half_y)
+
+
+def _feet(number: int, tent: Rectangle, floors: list[Rectangle]) -> list[Bearing]:
+    """Where a tent's feet bear. Nowhere, if too little of either has a floor under it."""
+    found = []
+    for foot in (_line(tent, -tent.half_x), _line(tent, tent.half_x)):
+        clipped = [(index, floor.grown(-ROOM / 2).clip(foot)) for index, floor in enumerate(floors)]
+        own = [Bearing(number, index, line) for index, line in clipped or [(TABLE, foot)] if line]
+        if sum(abs(end - start) for _, _, (start, end) in own) < FOOTING * 2 * tent.half_y:
+            return []
+        found += own
+    return found

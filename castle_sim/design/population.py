@@ -1,0 +1,149 @@
+"""The castles tried so far, and the choice of what to try next."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from random import Random
+
+from castle_sim.castle.plan import Tower
+from castle_sim.design.brief import Brief, Design
+from castle_sim.design.layout import Layout
+from castle_sim.design.tasks import Breed, Outcome, Trial
+from castle_sim.design.towers import plain_towers
+
+DOUBT = 0.08  # A score from one seed counts as this much less, and one from n seeds as 1/√n of that.
+NEIGHBOURS_SHARE = 0.12  # Of the breeding.
+NEW_AT_FIRST = 4  # After so many castles, half of those that are bred still begin from nothing.
+USUAL_RANK = 1.5  # Of a parent, among the best of each family.
+CROSSING = 0.25
+SECOND_CHANCE = 0.4  # That the parent is a taller castle which fell, and may need only a little more.
+
+
+@dataclass
+class Entry:
+    """A castle that has been simulated."""
+
+    design: Design
+    goal: int
+    height: float
+    readings: list[float] = field(default_factory=list)  # The weakest of each trial.
+
+    @property
+    def is_plain(self) -> bool:
+        return isinstance(self.design, Tower)
+
+
+@dataclass
+class Spent:
+    seconds: float = 0.0
+    cpu_s: float = 0.0
+    tasks: int = 0
+    evaluated: int = 0  # Castles that were bred, and simulated unless the statics ruled them out.
+    screened: int = 0  # Those that were only looked at on the way.
+
+
+class Population:
+    """Evolution without generations, so that no worker waits for another.
+
+    Parents are the best of each family, which keeps unlike castles alive. The leaders are built again with
+    more seeds, so that none stays ahead by luck.
+    """
+
+    def __init__(self, brief: Brief, entries: Iterable[Entry] = (), spent: Spent | None = None) -> None:
+        self.brief, self.spent = brief, spent or Spent()
+        self.entries = {(entry.goal, entry.design): entry for entry in entries}
+        self._towers = [tower for tower in plain_towers(brief) if (0, tower) not in self.entries]
+        self._on_trial: set[tuple[int, Design]] = set()
+
+    @property
+    def simulated(self) -> int:
+        """How many castles have been, plain towers aside."""
+        return sum(not entry.is_plain for entry in self.entries.values())
+
+    def score(self, entry: Entry) -> float:
+        return self.brief.goals[entry.goal].score(entry.height, entry.readings)
+
+    def ranked(self, goal: int = 0, are_plain: bool | None = None) -> list[Entry]:
+        """The best of each family that stands, best first. A score counts for less the fewer its seeds."""
+        entries = [
+            one for one in self.entries.values() if one.goal == goal and are_plain in (None, one.is_plain)
+        ]
+        entries.sort(
+            key=lambda one: self.score(one) * (1 - DOUBT / math.sqrt(len(one.readings))), reverse=True
+        )
+        families: dict[object, Entry] = {}
+        for entry in filter(self.score, entries):
+            families.setdefault(_family(entry.design), entry)
+        return list(families.values())
+
+    def next_trial(self, is_closing: bool = False, only_plain: bool = False) -> Trial | None:
+        """A trial that is due: of a plain tower, or of a leader that has had too few."""
+        goal = self.brief.goal
+        best_tower = max(map(self.score, self.ranked(are_plain=True)), default=0.0)
+        while self._towers:
+            tower = self._towers.pop(0)
+            outline = self.brief.surveyor.outline(self.brief.layout_of(tower))
+            if outline is None or goal.is_worth_a_trial(outline.height, best_tower):
+                return self._trial(tower, 0)
+        for are_plain in (True,) if only_plain else (True, False):
+            entries = [one for one in self.entries.values() if not one.goal and one.is_plain == are_plain]
+            leaders = sorted(filter(self.score, entries), key=self.score, reverse=True)
+            for entry, wanted in zip(leaders, goal.retrials, strict=False):
+                # Early leaders are soon overtaken, so they are not worth many seeds.
+                most = wanted if are_plain or is_closing else min(wanted, 1 + self.simulated // 10)
+                if len(entry.readings) < most and (0, entry.design) not in self._on_trial:
+                    return self._trial(entry.design, len(entry.readings))
+        return None
+
+    def next_breed(self) -> Breed:
+        self.spent.tasks += 1
+        rng, goals = Random(f"parent {self.brief.scenario.seed} {self.spent.tasks}"), self.brief.goals
+        goal = (
+            rng.randrange(1, len(goals))
+            if goals[1:] and self.simulated > 4 and rng.random() < NEIGHBOURS_SHARE
+            else 0
+        )
+        own = self.ranked(goal, are_plain=False)
+        best_score = max(map(self.score, own[:3]), default=0.0)
+        parents = own or self.ranked(goal) or self.ranked()
+        is_new = (
+            goals[goal].fixed_levels
+            and not goal
+            and rng.random() < NEW_AT_FIRST / (NEW_AT_FIRST + self.simulated)
+        )
+        if is_new or not parents:
+            return Breed(self.spent.tasks, goal, None, None, best_score)
+        parent, mate = (
+            self.brief.layout_of(parents[int(rng.expovariate(1 / rank)) % len(parents)].design)
+            for rank in (USUAL_RANK, 2 * USUAL_RANK)
+        )
+        if goals[goal].fixed_levels is None and rng.random() < SECOND_CHANCE:
+            bred = [one for one in self.entries.values() if one.goal == goal and not one.is_plain]
+            if taller := [one for one in bred if one.height > best_score]:
+                parent = self.brief.layout_of(taller[-1].design)
+        return Breed(self.spent.tasks, goal, parent, mate if rng.random() < CROSSING else None, best_score)
+
+    def add(self, task: Breed | Trial, outcome: Outcome) -> None:
+        self.spent.cpu_s += outcome.cpu_s
+        self.spent.screened += outcome.screened
+        self.spent.evaluated += isinstance(task, Breed)
+        if outcome.design is not None:
+            key = (task.goal, outcome.design)
+            entry = self.entries.setdefault(key, Entry(outcome.design, task.goal, outcome.height))
+            entry.readings.append(min(outcome.readings.values()))
+            self._on_trial.discard(key)
+
+    def _trial(self, design: Design, earlier: int) -> Trial:
+        self.spent.tasks += 1
+        self._on_trial.add((0, design))
+        return Trial(self.spent.tasks, 0, design, earlier)
+
+
+def _family(design: Design) -> object:
+    """Castles with as many floors and tents in each storey are of one family."""
+    if not isinstance(design, Layout):
+        return design
+    return tuple(
+        tuple(sum(len(group.spots()) for group in groups) for groups in (storey.floors, storey.tents))
+        for storey in design.storeys
+    )

@@ -1,0 +1,132 @@
+"""Improving a castle by the statics alone, so that the scarce simulations go to good ones."""
+
+import math
+from random import Random
+from typing import NamedTuple
+
+from castle_sim.cancelling import stop_if_cancelled
+from castle_sim.design.goals import COMPASS, Goal, Limits
+from castle_sim.design.layout import Layout
+from castle_sim.design.mutations import Mutator
+from castle_sim.design.outline import Outline, Surveyor
+from castle_sim.design.screen import Balance, simple_limits
+from castle_sim.parallel.process import heartbeat
+from castle_sim.units import DEG
+
+STARTS = 6  # Random castles, of which the best is refined.
+TEMPERATURE = 0.004  # The share of its merit that a castle may well lose in one of a round's steps.
+EXPLORING = 0.3  # The chance that a child is only changed, since the statics can rank castles wrongly,
+TOLERATED = 0.85  # and the share of its parent's merit that it must then keep.
+BUTTRESSING = 0.05
+BLEND = 6  # The reserve is a norm of this order, which is near the least limit and feels the others.
+
+
+class Guess(NamedTuple):
+    """What the statics make of a castle."""
+
+    outline: Outline
+    merit: float
+    limit_g: float
+    weakest_deg: float
+
+
+class Refiner:
+    def __init__(self, goal: Goal, surveyor: Surveyor, rng: Random) -> None:
+        self.goal, self.surveyor, self.rng = goal, surveyor, rng
+        self.screened = 0
+        self._mutator = Mutator(surveyor, rng)
+        self._caution = rng.random()
+        self._directions = list(COMPASS)  # The one that last ruled a castle out comes first.
+
+    def new_castle(self) -> Guess | None:
+        best = None
+        for _ in range(STARTS):
+            layout = self._mutator.castle(self.goal.fixed_levels or self.rng.randint(1, 3))
+            best = (layout and self.guess(layout, best.merit if best else 0.0)) or best
+        return best and self._refined(best, 2 * self.goal.rounds)
+
+    def child(self, parent: Layout, mate: Layout | None = None) -> Guess | None:
+        """None if no change was worth keeping."""
+        if self.goal.fixed_levels not in (None, parent.levels):
+            return self._raised(parent)
+        crossed = mate and self._mutator.crossed(parent, mate)
+        keeps_levels = crossed and self.goal.fixed_levels in (None, crossed.levels)
+        start = (self.guess(crossed) if crossed and keeps_levels else None) or self.guess(parent)
+        if start is None:
+            return None
+        if self.rng.random() < BUTTRESSING:
+            return self.guess(self._mutator.buttressed(parent))
+        found = start
+        if self.rng.random() < EXPLORING:
+            tries = (self._round(start.outline, 1, TOLERATED * start.merit) for _ in range(self.goal.rounds))
+            found = next(filter(None, tries), start)
+        if found is start or self.goal.fixed_levels is None:
+            found = self._refined(found, math.ceil(self.rng.random() * self.goal.rounds))
+        return None if found.outline.layout == parent else found
+
+    def guess(self, layout: Layout, at_least: float = 0.0) -> Guess | None:
+        """None if it cannot be built, or its merit is no more than `at_least`."""
+        outline = self.surveyor.outline(layout)
+        return outline and self._balanced(outline, at_least)
+
+    def _raised(self, lower: Layout) -> Guess | None:
+        """A castle of the goal's levels that is made from a lower one, or failing that from nothing."""
+        for _ in range(self.goal.rounds):
+            layout = lower
+            for _ in range(lower.levels, self.goal.fixed_levels or 0):
+                layout = self._mutator.taller(layout, self.rng.randrange(layout.levels))
+            if guess := self.guess(layout):
+                return self._refined(guess, self.goal.rounds)
+        return self.new_castle()
+
+    def _refined(self, best: Guess, rounds: int) -> Guess:
+        for _ in range(rounds):
+            # Long walks get furthest, but only short ones can mend what the closed forms do not see.
+            steps = round(self.goal.steps ** math.sqrt(self.rng.random()))
+            best = self._round(best.outline, steps, best.merit) or best
+        return best
+
+    def _round(self, start: Outline, steps: int, at_least: float) -> Guess | None:
+        """A short walk guided by the closed forms, whose best is then put to the linear programme."""
+        stop_if_cancelled()
+        heartbeat()
+        here, merit = start, self._simple_merit(start)
+        best, most = None, at_least
+        for _ in range(steps):
+            if (changed := self._mutator.changed(here.layout, self.goal.fixed_levels is None)) is None:
+                continue
+            self.screened += 1
+            new = self._simple_merit(changed)
+            if new > merit * (1 - TEMPERATURE * self.rng.expovariate(1)):
+                here, merit = changed, new
+            if new > most:
+                best, most = changed, new
+        return best and self._balanced(best, at_least)
+
+    def _simple_merit(self, outline: Outline) -> float:
+        limits = simple_limits(outline, self.surveyor.stock)
+        return self._merit(outline, min(limits), limits)
+
+    def _merit(self, outline: Outline, least: float, limits: list[float]) -> float:
+        if min(least, *limits) <= 0:
+            return 0.0
+        reserve = sum(limit**-BLEND for limit in limits) ** (-1 / BLEND)
+        stock = self.surveyor.stock
+        return self.goal.merit(
+            outline, stock, Limits(min(least, stock.table_friction), reserve, self._caution)
+        )
+
+    def _balanced(self, outline: Outline, at_least: float) -> Guess | None:
+        limits, balance = simple_limits(outline, self.surveyor.stock), Balance(outline, self.surveyor.stock)
+        found: dict[float, float] = {}
+        for direction in self._directions:
+            if outline.layout.is_symmetrical and (direction + 180) % 360 in found:
+                continue
+            found[direction] = balance.limit(direction * DEG)
+            least = min(*limits, *found.values())
+            merit = self._merit(outline, least, limits)
+            if merit <= at_least:
+                self._directions.remove(direction)
+                self._directions.insert(0, direction)
+                return None
+        return Guess(outline, merit, least, min(found, key=found.__getitem__))

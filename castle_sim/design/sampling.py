@@ -1,0 +1,132 @@
+"""Random storeys and castles, packed so that most of them can be built."""
+
+import cmath
+import math
+from collections.abc import Callable, Sequence
+from random import Random
+
+from castle_sim.cards.stock import Kind
+from castle_sim.castle.plan import QUARTER_TURN
+from castle_sim.design.layout import Group, Layout, Spot, Storey, Symmetry
+from castle_sim.design.outline import GRIP, NARROWEST, WIDEST, Surveyor, any_overlap
+from castle_sim.design.plane import Rectangle
+from castle_sim.units import DEG, MM
+
+STRIDE = 2 * MM  # By which a group is moved outwards until it has room.
+STRIDES = 80
+TRIES = 30  # For each storey of a new castle,
+PATIENCE = 10  # and before the one beneath is taken down again.
+ASKEW = 0.1  # The chance of an angle that is not square.
+_SYMMETRIES = {
+    Symmetry.NONE: 3,
+    Symmetry.HALF_TURN: 4,
+    Symmetry.MIRROR: 1,
+    Symmetry.TWO_MIRRORS: 1,
+    Symmetry.PINWHEEL: 1.5,
+}
+
+
+class Sampler:
+    def __init__(self, surveyor: Surveyor, rng: Random) -> None:
+        self.surveyor, self.rng = surveyor, rng
+
+    def castle(self, levels: int) -> Layout | None:
+        """A castle under a roof, or with bare tents on top. None if this attempt came to nothing."""
+        layout, failures = Layout(()), 0
+        for _ in range(TRIES * (levels + 1)):
+            level = len(layout.storeys)
+            storey = self.roof() if level == levels else self.storey(on_table=not level)
+            if 0 < level < levels and self.rng.random() < 0.2:
+                storey = layout.storeys[-1]._replace(turn=self.angle())
+            taller, failures = Layout((*layout.storeys, storey)), failures + 1
+            if self._leaves_enough(taller, levels) and self.surveyor.outline(taller):
+                layout, failures = taller, 0
+            elif failures > PATIENCE and level < levels:  # Nothing may fit on the last storey.
+                layout, failures = Layout(layout.storeys[:-1]), 0
+            if layout.levels == levels and (failures > PATIENCE or not layout.storeys[-1].tents):
+                return layout
+        return None
+
+    def storey(self, on_table: bool = False) -> Storey:
+        lean = self.lean()
+        storey = Storey((), self.tents(lean), lean, self.angle())
+        return storey if on_table else self.floored(storey)
+
+    def roof(self) -> Storey:
+        return Storey(self.floors(), (), self.surveyor.stock.lean, self.angle())
+
+    def floored(self, storey: Storey) -> Storey:
+        """The storey on new floors: some under the whole of it, or one under each tent."""
+        for _ in range(4):
+            kind = self.kind(list(self.surveyor.kit))
+            own = tuple(tents._replace(kind=kind) for tents in storey.tents)
+            storey = storey._replace(floors=own if own and self.rng.random() < 0.15 else self.floors())
+            if self.surveyor.deck(storey):
+                break
+        return storey
+
+    def tents(self, lean: float) -> tuple[Group, ...]:
+        groups = [self.group(self.surveyor.plain_kinds)]
+        if self.rng.random() < (0.8 if groups[0].symmetry is Symmetry.NONE else 0.1):
+            groups.append(self.group(self.surveyor.plain_kinds))
+        return self.packed(groups, lambda tent: self.surveyor.tent_area(tent, lean))
+
+    def floors(self) -> tuple[Group, ...]:
+        group = self.group(list(self.surveyor.kit))
+        if group.symmetry is Symmetry.NONE or self.rng.random() < 0.3:
+            return (Group(group.kind, 0j, group.turn),)
+        return self.packed([group], self.surveyor.floor_area)
+
+    def group(self, kinds: Sequence[Kind]) -> Group:
+        """A group at the middle. Its `at` is only the way in which it will make room."""
+        (symmetry,) = self.rng.choices(list(_SYMMETRIES), list(_SYMMETRIES.values()))
+        is_in_line = symmetry not in (Symmetry.TWO_MIRRORS, Symmetry.PINWHEEL) and self.rng.random() < 0.7
+        way = self.rng.randrange(4) * QUARTER_TURN if is_in_line else self.rng.uniform(0, math.tau)
+        return Group(self.kind(kinds), cmath.rect(1e-9, way), self.angle(), symmetry)
+
+    def packed(self, groups: Sequence[Group], area: Callable[[Spot], Rectangle]) -> tuple[Group, ...]:
+        """Each group moved outwards until it is clear of itself and of those before it."""
+        done: list[Group] = []
+        for group in groups:
+            taken = [area(spot) for one in done for spot in one.spots()]
+            stride = cmath.rect(STRIDE, cmath.phase(group.at))
+            # Halving the range of distances finds the nearest that has room in a few tries.
+            near, far = -1, STRIDES
+            while far - near > 1:
+                middle = (near + far) // 2 if near >= 0 else 0
+                moved = group._replace(at=group.at + middle * stride)
+                is_crowded = any_overlap(taken + [area(spot) for spot in moved.spots()])
+                near, far = (middle, far) if is_crowded else (near, middle)
+            done.append(group._replace(at=tidy(group.at + far * stride)))
+        if all(group.symmetry is Symmetry.NONE for group in done):
+            centre = sum(group.at for group in done) / max(len(done), 1)
+            return tuple(group._replace(at=tidy(group.at - centre)) for group in done)
+        return tuple(done)
+
+    def kind(self, kinds: Sequence[Kind]) -> Kind:
+        """The plentiful kinds are the likelier."""
+        return self.rng.choices(kinds, [math.sqrt(self.surveyor.kit[kind]) for kind in kinds])[0]
+
+    def lean(self) -> float:
+        stock = self.surveyor.stock
+        if self.rng.random() < 0.25:
+            return self.rng.choice((stock.lean, stock.karigoya_lean))
+        widest = WIDEST if self.rng.random() < 0.1 else math.atan(GRIP * stock.friction)
+        return round(self.rng.uniform(NARROWEST, min(max(widest, NARROWEST), WIDEST)) / DEG) * DEG
+
+    def angle(self) -> float:
+        return (
+            self.rng.randrange(360) * DEG
+            if self.rng.random() < ASKEW
+            else self.rng.randrange(4) * QUARTER_TURN
+        )
+
+    def _leaves_enough(self, layout: Layout, levels: int) -> bool:
+        """Whether the walls that are left would make two tents for each level but the last."""
+        walls = sum(self.surveyor.kit[kind] - layout.cards[kind] for kind in self.surveyor.plain_kinds)
+        return walls >= 4 * (levels - layout.levels) - 2
+
+
+def tidy(at: complex) -> complex:
+    """To the half millimetre, which a ruler can show."""
+    return complex(round(2 * at.real / MM), round(2 * at.imag / MM)) * MM / 2

@@ -1,0 +1,164 @@
+"""Quick statics of an outline, to choose what is worth simulating. Figures are steady accelerations in g.
+
+Tents are taken to be rigid and buttresses are left out, so these only screen: the simulation decides.
+"""
+
+import cmath
+import math
+from collections.abc import Iterator
+from itertools import accumulate
+
+import numpy as np
+from scipy.optimize import LinearConstraint, milp
+from scipy.sparse import csc_array
+
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.design.outline import TABLE, Deck, Outline
+from castle_sim.units import GRAM, MM
+
+ARM = 50 * MM  # Moments are in units of this, and masses in grams, to suit the solver.
+SAG = 5 * MM  # A floor that sags so far is taken to have failed.
+
+
+def simple_limits(outline: Outline, stock: Stock) -> list[float]:
+    """The limits that have a closed form, each in its weakest direction.
+
+    A bare tent's ridge slips; a storey sways; or all that is above some ridges or feet tips whole.
+    """
+    limits = []
+    mass, moment, lift = 0.0, 0j, 0.0  # Of all that is above: its mass times its place, and times its height.
+    for deck, joint in zip(outline.decks[::-1], [None, *outline.joints[::-1]], strict=True):
+        if joint is not None:
+            limits += joint.support.depth(moment / mass) * mass / lift, _sway(deck, mass, stock.friction)
+        if deck.tents and (joint is None or joint.has_bare_tent):
+            limits.append(stock.friction * math.tan(deck.lean) ** 2)
+        for bodies, rise in ((deck.tents, deck.rise), (deck.floors, deck.thickness)):
+            lift += mass * rise
+            for area, own in bodies:
+                mass, moment, lift = mass + own, moment + own * area.middle, lift + own * rise / 2
+            if bodies and bodies is deck.tents:
+                limits.append(deck.footing.depth(moment / mass) * mass / lift)
+    return limits
+
+
+def _sway(deck: Deck, load: float, friction: float) -> float:
+    """An estimate for a storey whose tents share their load equally. See `Balance` for a ridge's limit.
+
+    A tent that stands end on holds the ceiling by friction, which is why crossed tents are the stronger.
+    """
+    slope, share = math.tan(deck.lean), load / len(deck.tents)
+    grip = 1 + friction * slope
+    return min(
+        (share * (slope * across + friction * along) + friction * slope**2 * wall / grip)
+        / (load + wall / grip)
+        for across, along, wall in deck.bracing
+    )
+
+
+def rough_load(outline: Outline, stock: Stock) -> float:
+    """A guess at the newtons that cards which bend will carry: their walls buckle, and their floors sag."""
+    weakness = 0.0  # The sum of the reciprocals, so that the weakest counts most.
+    for storey, deck in zip(outline.layout.storeys, outline.decks, strict=True):
+        if storey.tents:
+            walls = 2 * sum(_buckling(tent.kind, stock) for tent in storey.tent_spots)
+            weakness += 1 / (walls * math.cos(deck.lean))
+    for storey, joint in zip(outline.layout.storeys[1:], outline.joints, strict=True):
+        plies = (storey.floors[0].kind, *storey.ballast)
+        stiffness = sum(min(stock.spec(kind).material.stiffness) * min(stock.size(kind)) for kind in plies)
+        weakness += joint.span**3 / (6 * stiffness * SAG)  # As a beam that is loaded in its middle.
+    return 1 / weakness
+
+
+def _buckling(kind: Kind, stock: Stock) -> float:
+    """Euler's load for a wall that is pinned at its top and its foot."""
+    slope, ridge = stock.wall_size(kind)
+    return math.pi**2 * stock.spec(kind).material.stiffness[slope < ridge] * ridge / slope**2
+
+
+class Balance:
+    """The linear programme of `physics.statics`, made small: a tent is one body, and a line two contacts.
+
+    What a rigid tent would hide is its ridge slipping, which is how most castles begin to fall. With walls
+    of weight w, t = tan(lean), and a ceiling that presses by P and drags by S, a ridge holds at a g while
+
+        |w·a + (1 + μt)·S| ≤ (1 + μt)·t·P + μt²·w
+    """
+
+    def __init__(self, outline: Outline, stock: Stock) -> None:
+        self._most = stock.table_friction
+        bodies = np.array(list(_bodies(outline)))
+        contacts = np.array(list(_contacts(outline, stock)))
+        centres, self._masses, self._friction = bodies[:, :3], bodies[:, 3], contacts[:, 5]
+        # Each contact pushes its upper body, and pushes back on its lower one unless that is fixed.
+        self._contact, side = np.nonzero(contacts[:, :2] != TABLE)
+        self._body, self._sign = contacts[self._contact, side].astype(int), 1.0 - 2.0 * side
+        self._arms = (contacts[self._contact, 2:5] - centres[self._body]) / ARM
+        self._across, self._slopes = bodies[:, 4] + 1j * bodies[:, 5], bodies[:, 6]
+        self._card_friction, self._is_ridge = stock.friction, side == 1
+
+    def limit(self, direction: float) -> float:
+        """The most that some set of contact forces can balance, when the table accelerates that way."""
+        along, grip = cmath.rect(1.0, direction), 1 + self._card_friction * self._slopes
+        # A column for each edge of each friction pyramid. A body has six rows, and two more for its ridge.
+        slips = along * np.array([1, 1j, -1, -1j])[:, None] * self._friction[self._contact]
+        forces = np.stack([slips.real, slips.imag, np.ones(slips.shape)], axis=-1) * self._sign[:, None]
+        drags = (slips * self._across[self._body].conjugate()).real[..., None] * (1, -1)
+        ridges = (drags - self._slopes[self._body, None]) * (grip[self._body] * self._is_ridge)[:, None]
+        effects = np.concatenate([forces, np.cross(self._arms, forces), ridges], axis=-1)
+        rows, columns = np.broadcast_arrays(
+            8 * self._body[:, None] + np.arange(8), (4 * self._contact + np.arange(4)[:, None])[..., None]
+        )
+        # The last column is the acceleration.
+        inertia, most = np.zeros((2, len(self._masses), 8))
+        inertia[:, :2] = np.outer(self._masses, [-along.real, -along.imag])
+        inertia[:, 6:] = np.outer(self._masses / 2 * (along * self._across.conjugate()).real, (1, -1))
+        most[:, 2], most[:, 6:] = self._masses, ((grip - 1) * self._slopes * self._masses / 2)[:, None]
+        least, last = np.where(np.arange(8) < 6, most, -np.inf), 4 * len(self._friction)
+        places = np.append(rows, np.arange(most.size)), np.append(columns, np.full(most.size, last))
+        found = milp(
+            np.append(np.zeros(last), -1.0),
+            constraints=LinearConstraint(
+                csc_array((np.append(effects, inertia), places)), least.ravel(), most.ravel()
+            ),
+            bounds=(0.0, np.append(np.full(last, np.inf), self._most)),
+            options={"presolve": False},
+        )
+        return float(found.x[-1]) if found.success else 0.0
+
+
+def _bodies(outline: Outline) -> Iterator[tuple[float, ...]]:
+    """The centre and mass; and for a tent, the direction across its ridge and the tangent of its lean."""
+    for number, (deck, height) in enumerate(zip(outline.decks, _feet_heights(outline), strict=True)):
+        for area, mass in deck.floors if number else []:
+            yield area.middle.real, area.middle.imag, height, mass / GRAM, 0.0, 0.0, 0.0
+        for (middle, axis, _, _), mass in deck.tents:
+            centre = middle.real, middle.imag, height + deck.rise / 2
+            yield *centre, mass / GRAM, axis.real, axis.imag, math.tan(deck.lean)
+
+
+def _feet_heights(outline: Outline) -> list[float]:
+    tops = accumulate(deck.thickness + deck.rise for deck in outline.decks)
+    return [top - deck.rise for top, deck in zip(tops, outline.decks, strict=True)]
+
+
+def _contacts(outline: Outline, stock: Stock) -> Iterator[tuple[int, int, float, float, float, float]]:
+    """The upper body, the lower one, the point and the friction. The lowest floors count as the table."""
+    first_floor = first_tent = 0
+    for number, (deck, height) in enumerate(zip(outline.decks, _feet_heights(outline), strict=True)):
+        if number:
+            first_floor = first_tent + len(outline.decks[number - 1].tents)
+            for tent, floor, line in outline.joints[number - 1].ridges:
+                for end in line:
+                    yield first_floor + floor, first_tent + tent, end.real, end.imag, height, stock.friction
+            first_tent = first_floor + len(deck.floors)
+        friction = stock.friction if deck.floors else stock.table_friction
+        for tent, floor, line in deck.feet:
+            for end in line:
+                yield (
+                    first_tent + tent,
+                    first_floor + floor if number else TABLE,
+                    end.real,
+                    end.imag,
+                    height,
+                    friction,
+                )

@@ -1,0 +1,78 @@
+"""The file from which a search goes on where it stopped."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from castle_sim.castle.plan import Tower
+from castle_sim.design.brief import Brief, Design
+from castle_sim.design.layout import Layout
+from castle_sim.design.population import Entry, Population, Spent
+from castle_sim.errors import InputError
+from castle_sim.files import read_text, writing
+from castle_sim.physics.revision import PHYSICS_REVISION
+
+FORMAT, VERSION = "castle-sim search", 1
+LARGEST = 200_000_000  # Bytes.
+
+
+def save(population: Population, path: Path) -> None:
+    entries = [
+        [_design_data(one.design), one.goal, one.height, one.readings] for one in population.entries.values()
+    ]
+    head = {"format": FORMAT, "version": VERSION, "brief": _fingerprint(population.brief)}
+    with writing(path) as scratch:
+        scratch.write_text(
+            json.dumps({**head, "spent": asdict(population.spent), "entries": entries}), "utf-8"
+        )
+
+
+def resumed(brief: Brief, path: Path, on_note: Callable[[str], object]) -> Population:
+    """The population in the file, if it is of the same search. Otherwise a new one."""
+    if not path.exists():
+        return Population(brief)
+    text = read_text(path, LARGEST, "saved search")
+    try:
+        data = json.loads(text)
+        if data["format"] != FORMAT:
+            raise ValueError
+        if data["version"] != VERSION or data["brief"] != _fingerprint(brief):
+            on_note(f"{path} is of another kit, goal, scenario or release, so the search begins afresh.")
+            return Population(brief)
+        spent = Spent(**{key: type(zero)(data["spent"][key]) for key, zero in asdict(Spent()).items()})
+        population = Population(brief, [_entry(brief, *row) for row in data["entries"]], spent)
+    except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
+        raise InputError(
+            f"{path}: this is not a saved search, or it is damaged. "
+            "Delete it, or give the output another name."
+        ) from error
+    on_note(
+        f"Going on from {path}, after {spent.seconds / 60:.1f} minutes and {spent.evaluated:,} evaluations."
+    )
+    return population
+
+
+def _fingerprint(brief: Brief) -> str:
+    scenario = {key: value for key, value in brief.scenario.to_dict().items() if key != "castle"}
+    text = json.dumps([repr(brief.goals), brief.kit, scenario, PHYSICS_REVISION], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _design_data(design: Design) -> Any:
+    if isinstance(design, Layout):
+        return design.to_data()
+    return {key: getattr(design, key) for key in ("storeys", "cap", "quarter_turn", "layout")}
+
+
+def _entry(brief: Brief, data: Any, goal: int, height: float, readings: list[float]) -> Entry:
+    design = Tower(**data) if isinstance(data, dict) else Layout.from_data(data)
+    if isinstance(design, Tower):
+        brief.scenario_of(design)  # Refuses keys that no tower has.
+    elif not brief.surveyor.outline(design):
+        raise ValueError("a castle that cannot be built")
+    if not readings or goal not in range(len(brief.goals)):
+        raise ValueError("a castle with no trial or no goal")
+    return Entry(design, int(goal), float(height), list(map(float, readings)))

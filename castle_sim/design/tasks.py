@@ -1,0 +1,118 @@
+"""The work that a search hands out, and the worker that does it."""
+
+import time
+from dataclasses import dataclass, field
+from random import Random
+from typing import NamedTuple
+
+from castle_sim.castle.plan import Tower
+from castle_sim.design.brief import Brief, Design
+from castle_sim.design.goals import Goal
+from castle_sim.design.layout import Layout
+from castle_sim.design.measuring import is_sound
+from castle_sim.design.refining import Refiner
+from castle_sim.errors import InputError
+from castle_sim.simulation.stage import Stage, set_up
+
+SEARCH_SEEDS = (
+    1_000_000  # The search's seeds begin this far above the scenario's, and the final test's at it.
+)
+# Each further trial of a castle is turned by this, so that it cannot hide a weakness between two directions.
+TURN_DEG = 202.5
+
+
+class Breed(NamedTuple):
+    """Make a castle, from a parent or from nothing, and give it its first trial."""
+
+    number: int
+    goal: int  # Its place in the brief's goals.
+    parent: Layout | None
+    mate: Layout | None
+    best_score: float
+
+
+class Trial(NamedTuple):
+    """Build a castle with one more seed of the search's, and find its weakest reading."""
+
+    number: int
+    goal: int
+    design: Design
+    earlier: int  # How many trials it has had.
+
+
+class Test(NamedTuple):
+    """Build a castle with a seed that the search never saw, and take a reading in each direction."""
+
+    design: Design
+    seed: int
+    directions: tuple[float, ...]
+    changes: tuple[tuple[str, object], ...] = ()  # To the scenario.
+
+
+Task = Breed | Trial | Test
+
+
+@dataclass
+class Outcome:
+    design: Design | None = None  # None if no castle was worth a trial.
+    height: float = 0.0
+    readings: dict[float, float] = field(default_factory=dict)  # By direction. All are 0 if it did not go up.
+    screened: int = 0
+    cpu_s: float = 0.0
+
+
+@dataclass(frozen=True)
+class Worker:
+    brief: Brief
+
+    def __call__(self, task: Task) -> Outcome:
+        started = time.thread_time()
+        match task:
+            case Breed():
+                outcome = self._breed(task)
+            case Trial():
+                turn = 0.0 if isinstance(task.design, Tower) else TURN_DEG * task.earlier
+                goal = self.brief.goals[task.goal]
+                outcome = self._trial(goal, task.design, task.number, turn, 0.0)
+            case Test():
+                outcome = self._test(task)
+        outcome.cpu_s = time.thread_time() - started
+        return outcome
+
+    def _breed(self, task: Breed) -> Outcome:
+        goal = self.brief.goals[task.goal]
+        refiner = Refiner(goal, self.brief.surveyor, Random(f"{self.brief.scenario.seed} {task.number}"))
+        guess = refiner.new_castle() if task.parent is None else refiner.child(task.parent, task.mate)
+        outcome = Outcome()
+        if guess and goal.is_worth_a_trial(guess.outline.height, task.best_score):
+            layout, bar = guess.outline.layout, goal.bar(task.best_score)
+            outcome = self._trial(goal, layout, task.number, guess.weakest_deg, bar)
+        outcome.screened = refiner.screened
+        return outcome
+
+    def _trial(self, goal: Goal, design: Design, number: int, first_deg: float, bar: float) -> Outcome:
+        stage = self._built(design, {"seed": self.brief.scenario.seed + SEARCH_SEEDS + number})
+        outcome = Outcome(design, stage.castle.height if stage else 0.0)
+        for step in goal.search_directions:
+            direction = (first_deg + step) % 360
+            reading = goal.search_reading(stage, direction, isinstance(design, Tower)) if stage else 0.0
+            outcome.readings[direction] = reading
+            if reading <= bar:
+                break
+        return outcome
+
+    def _test(self, task: Test) -> Outcome:
+        stage = self._built(task.design, {"seed": task.seed, **dict(task.changes)})
+        goal, is_plain = self.brief.goal, isinstance(task.design, Tower)
+        readings = {way: goal.reading(stage, way, is_plain) if stage else 0.0 for way in task.directions}
+        return Outcome(task.design, readings=readings)
+
+    def _built(self, design: Design, changes: dict[str, object]) -> Stage | None:
+        """None unless it went up soundly."""
+        try:
+            stage = set_up(self.brief.scenario_of(design).changed(changes))
+        except InputError:
+            if isinstance(design, Tower) or not design.buttresses:
+                raise
+            return None  # One buttress starts inside another.
+        return stage if is_sound(stage, self.brief.layout_of(design).levels) else None

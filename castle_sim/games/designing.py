@@ -1,0 +1,87 @@
+"""Designing a castle for a variant: the search, with the variant's kit, stock and goal."""
+
+import os
+from collections.abc import Callable, Mapping
+
+from castle_sim.design.findings import Findings
+from castle_sim.design.kit import KitSource
+from castle_sim.design.search import Progress, search
+from castle_sim.errors import InputError, counted
+from castle_sim.games.variants import Variant, load_variant
+from castle_sim.scenario import Scenario, load
+from castle_sim.simulation.events import Source
+
+
+def design_castle(
+    kit: KitSource | os.PathLike[str] | Variant,
+    goal: str = "strongest",
+    *,
+    levels: int | None = None,
+    bear_g: float | None = None,
+    players: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    scenario: Source | None = None,
+    overrides: Mapping[str, object] | None = None,
+    minutes: float | None = None,
+    cpu_minutes: float | None = None,
+    evaluations: int | None = None,
+    trials: int | None = None,
+    checks: int = 1,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[Progress], object] = lambda progress: None,
+    on_note: Callable[[str], object] = lambda note: None,
+) -> Findings:
+    """The command `design`: search for the best castle that a kit allows.
+
+    `kit` is a variant, as dealt to one of so many `players`, or counts such as "heki=40,gamen=4". `goal` is
+    "strongest" or "load", with `levels`, or "tallest", with `bear_g`. The castles take the stock, hand,
+    engine and seed of `scenario`, after `overrides`.
+
+    It ends with the first budget to run out, or after 5 minutes if none is given. The winner is then tested
+    on `trials` fresh seeds, and on `checks` of them with bending and on PyBullet. With `out`, it writes that
+    scenario and a report, and the same call goes on where it stopped. Ctrl-C raises `search.Interrupted`.
+    """
+    if isinstance(kit, Variant | os.PathLike) or (isinstance(kit, str) and "=" not in kit):
+        variant = load_variant(kit)
+        kit, scenario = _dealt(variant, players), _setting(variant) if scenario is None else scenario
+        if levels is None and str(goal).strip().lower() != "tallest" and variant.goal.levels > 1:
+            levels = variant.goal.levels
+    elif players is not None:
+        raise InputError("players has no effect on counts of cards; it chooses among a variant's kits.")
+    return search(
+        kit,
+        goal,
+        levels=levels,
+        bear_g=bear_g,
+        out=out,
+        scenario=scenario,
+        overrides=overrides,
+        minutes=minutes,
+        cpu_minutes=cpu_minutes,
+        evaluations=evaluations,
+        trials=trials,
+        checks=checks,
+        jobs=jobs,
+        scheduler=scheduler,
+        progress=progress,
+        on_note=on_note,
+    )
+
+
+def _dealt(variant: Variant, players: int | None) -> KitSource:
+    counts = list(variant.players.counts)
+    if players is not None and players not in counts:
+        allowed = ", ".join(map(str, counts))
+        raise InputError(f"{variant.name} is not played by {counted(players, 'player')}. Allowed: {allowed}.")
+    if variant.mechanism in ("piles", "pulling"):
+        raise InputError(
+            f"{variant.name} deals no Heki, so it has no kit to design from. "
+            "Give counts, as in heki=40,gamen=4."
+        )
+    return variant.kit_for(players or counts[0])
+
+
+def _setting(variant: Variant) -> Scenario:
+    stock = variant.stock.model_dump(mode="json", exclude_unset=True)
+    return load({"stock": stock} | ({"bending": True} if variant.bending else {}))
