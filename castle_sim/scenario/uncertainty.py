@@ -29,10 +29,10 @@ Interval = tuple[_End, _End]
 class IntervalsSection(Section):
     """The 95% interval of each key that was measured, as [low, high]."""
 
-    friction: Interval | None = None
-    table_friction: Interval | None = None
-    thickness_mm: Interval | None = None
-    grammage_gsm: Interval | None = None
+    friction: Interval | None = Field(None, description="Around stock.friction.")
+    table_friction: Interval | None = Field(None, description="Around stock.table_friction.")
+    thickness_mm: Interval | None = Field(None, description="Around stock.thickness_mm.")
+    grammage_gsm: Interval | None = Field(None, description="Around stock.grammage_gsm.")
     stiffness_mnm: tuple[Interval, Interval] | None = Field(None, description="Along, and then across.")
 
     def require_around(self, settings: Mapping[str, Any]) -> None:

@@ -4,6 +4,7 @@ import itertools
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal, cast
 
 import numpy as np
 
@@ -20,6 +21,8 @@ MOST_FOR_ALL_PAIRS = 4  # Values of one key. With more, each is compared with th
 _CEILING_KEYS = ("shake.peak_g", "shake.duration_s", "blow.speed_m_s", "blow.duration_s", "load.max_grams")
 SURVIVALS = ("survival", "mean_survival")  # Any other measure is of what a collapse took.
 
+Measure = Literal["collapse_g", "collapse_speed_m_s", "collapse_load_grams", "survival", "mean_survival"]
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -27,7 +30,7 @@ class Comparison:
 
     first: str
     second: str
-    measure: str  # One of SURVIVALS, or collapse_g, collapse_speed_m_s or collapse_load_grams.
+    measure: Measure
     pairs: int
     difference: float
     interval: tuple[float, float] | None
@@ -60,16 +63,16 @@ def _pairs(subjects: Sequence[Subject]) -> Iterator[tuple[Subject, Subject, str]
             yield from ((first, second, key) for first, second in itertools.islice(pairs, count))
 
 
-def _measure(first: Subject, second: Subject, key: str) -> str | None:
+def _measure(first: Subject, second: Subject, key: str) -> Measure | None:
     if bool(first.ramp) != bool(second.ramp) or first.axis != second.axis:
         return None
     if first.axis:
         return "mean_survival"
-    took = f"collapse_{first.tallies[0].measure.suffix}"
+    took = cast(Measure, f"collapse_{first.tallies[0].measure.suffix}")
     return took if first.ramp and key not in _CEILING_KEYS else "survival"
 
 
-def _differences(first: Subject, second: Subject, measure: str) -> tuple[Floats, float | None]:
+def _differences(first: Subject, second: Subject, measure: Measure) -> tuple[Floats, float | None]:
     """One for each seed at which every design of both was judged, and the cap on what they took."""
     tallies = [*first.tallies, *second.tallies]
     common = np.all([tally.judged for tally in tallies], axis=0)
@@ -86,7 +89,7 @@ def _survival(tallies: Sequence[Tally]) -> Floats:
 
 
 def _comparison(
-    first: Subject, second: Subject, measure: str, differences: Floats, cap: float | None, family: int
+    first: Subject, second: Subject, measure: Measure, differences: Floats, cap: float | None, family: int
 ) -> Comparison:
     test = paired_outcomes if measure == "survival" else paired_amounts
     found = test(differences, 1 - (1 - CONFIDENCE) / family)  # Bonferroni's correction.
