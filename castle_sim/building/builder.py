@@ -242,7 +242,7 @@ class Builder:
             case Heap():
                 shape = card_shape(Kind.HEKI, self.stock)
                 for index, (pose, value) in enumerate(scatter(piece, self.stock, self.rng)):
-                    below = self._around.near((*pose.position[:2], shape.reach))
+                    below = self._around.near((pose.position[0], pose.position[1], shape.reach))
                     self._add(Kind.HEKI, lowered(shape, pose[None], below)[0], [value], piece, index > 0)
 
     def _place_floor(self, floor: Floor) -> None:
@@ -266,7 +266,7 @@ class Builder:
             walls, lift, touched = cells.stood(cell, leans, error, floor, obstacles, self.stock)
             if touched is None or lift <= tents.PERCHED:
                 break
-        else:
+        if touched is not None and lift > tents.PERCHED:
             self._fault(cell, f"the cell cannot reach its floor: {self.cards[touched].name} is in the way.")
         self._add(cell.kind, walls, [None] * 4, cell)
 

@@ -1,24 +1,22 @@
 """The `cards` section: kinds of card beyond the game's four."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeAlias
 
 from pydantic import ConfigDict, Field, RootModel, model_validator
 
 from castle_sim.cards.stock import STANDARD_SIZES, Kind, Stock
 from castle_sim.errors import InputError
-from castle_sim.scenario.materials import Friction, Side, StockSection
+from castle_sim.scenario.materials import Friction, Side, Stiffness, StockSection
 from castle_sim.scenario.values import KeyProblem, Section, as_name
 
 MOST_KINDS = 100
 
 
-def _like_the_stocks(key: str) -> Any:
-    """The type of one of the stock's keys, with its bounds."""
-    field = StockSection.model_fields[key]
-    return Annotated[(field.annotation, *field.metadata)]
-
-
-Thickness, Grammage, Stiffnesses = map(_like_the_stocks, ("thickness_mm", "grammage_gsm", "stiffness_mnm"))
+# These have the bounds of the stock's keys.
+_STOCK = StockSection.model_fields
+Thickness: TypeAlias = Annotated[float, *_STOCK["thickness_mm"].metadata]
+Grammage: TypeAlias = Annotated[float, *_STOCK["grammage_gsm"].metadata]
+Stiffnesses: TypeAlias = Annotated[tuple[Stiffness, Stiffness] | Stiffness | None, *_STOCK["stiffness_mnm"].metadata]
 
 
 class CardSection(Section):
@@ -69,6 +67,12 @@ class CardsSection(RootModel[dict[str, CardSection]]):
     def thicknesses_mm(self) -> dict[str, float]:
         """Of the kinds that have one of their own."""
         return {name: card.thickness_mm for name, card in self.root.items() if card.thickness_mm}
+
+    @property
+    def of_estimated_stiffness(self) -> list[Kind]:
+        """The kinds whose stiffness is scaled from the stock's."""
+        differing = ((name, card) for name, card in self.root.items() if card.thickness_mm or card.grammage_gsm)
+        return [Kind.named(name) for name, card in differing if card.stiffness_mnm is None]
 
     def added_to(self, stock: Stock) -> Stock:
         specs = [stock.cut(name, **dict(card)) for name, card in self.root.items()]

@@ -41,6 +41,12 @@ def of_solver(stage: Stage, unconverged_steps: int) -> Iterator[str]:
 def of_bending(stage: Stage, creased: Collection[int]) -> Iterator[str]:
     if stage.world.bends and (scaled := of_stiffness(stage.castle.stock)):
         yield scaled
+    if stage.world.bends and stage.scenario:
+        for kind in filter(stage.castle.kit.get, stage.scenario.cards.of_estimated_stiffness):
+            yield (
+                f"The {kind.label}'s stiffness of {_written(stage.castle.stock.spec(kind).material.stiffness)} is "
+                f"an estimate, scaled from the stock's. To give your own, set cards.{kind}.stiffness_mnm."
+            )
     # Not for a game's moves, whose notes nobody reads, nor again for each pull after the first.
     is_as_built = stage.scenario and not (stage.absent or stage.has_diverged or stage.fallen.any())
     if is_as_built and (advice := bending_advice(stage)):
@@ -57,11 +63,15 @@ def of_stiffness(stock: Stock) -> str | None:
     """The note for a stiffness that was not given, and is not the default one either."""
     if math.isclose(stock.stiffness_scale, 1):
         return None
-    along, across = (f"{float(f'{value / MILLINEWTON_METRE:.3g}'):g}" for value in stock.stiffness)
     return (
-        f"The stiffness of [{along}, {across}] mN·m is an estimate, scaled from the default card's by "
+        f"The stiffness of {_written(stock.stiffness)} is an estimate, scaled from the default card's by "
         "thickness and grammage. To give your own, set stock.stiffness_mnm."
     )
+
+
+def _written(stiffness: tuple[float, float]) -> str:
+    along, across = (f"{float(f'{value / MILLINEWTON_METRE:.3g}'):g}" for value in stiffness)
+    return f"[{along}, {across}] mN·m"
 
 
 def of_crossed_cards(castle: Castle, poses: Poses, out_of_play: Collection[int]) -> Iterator[str]:

@@ -8,6 +8,7 @@ from castle_sim.building.builder import drawn
 from castle_sim.cards.boxes import Boxes, deepest_overlap
 from castle_sim.castle.rules import broken_rules
 from castle_sim.output.export.sheets import PAPERS, lay_out
+from castle_sim.simulation.caveats import of_bending
 from castle_sim.simulation.stage import set_up
 from castle_sim.simulation.strength import strength
 from castle_sim.units import DEG, GRAM, MM, G
@@ -87,6 +88,7 @@ def test_a_weight_that_drops_off_is_reported_and_is_no_fall():
 
 
 def test_with_bending_a_weight_stays_flat_and_its_floor_sags():
-    bend = set_up(scenario(CELL, {"weight": {"grams": 7.5}}, bending=True)).castle.poses.bend
-    floor, weight = np.abs(bend[4:, 2]).sum(axis=1)
+    stage = set_up(scenario(CELL, {"weight": {"grams": 7.5}}, bending=True, cards={"poker": {"thickness_mm": 0.27}}))
+    assert "poker card's stiffness of [9.48, 4.37] mN·m is an estimate" in next(of_bending(stage, ()))
+    floor, weight = np.abs(stage.castle.poses.bend[4:, 2]).sum(axis=1)
     assert floor > 0.02 * MM and weight < floor / 1000
