@@ -16,7 +16,9 @@ MOST_KINDS = 100
 _STOCK = StockSection.model_fields
 Thickness: TypeAlias = Annotated[float, *_STOCK["thickness_mm"].metadata]
 Grammage: TypeAlias = Annotated[float, *_STOCK["grammage_gsm"].metadata]
-Stiffnesses: TypeAlias = Annotated[tuple[Stiffness, Stiffness] | Stiffness | None, *_STOCK["stiffness_mnm"].metadata]
+Stiffnesses: TypeAlias = Annotated[
+    tuple[Stiffness, Stiffness] | Stiffness | None, *_STOCK["stiffness_mnm"].metadata
+]
 
 
 class CardSection(Section):
@@ -71,7 +73,9 @@ class CardsSection(RootModel[dict[str, CardSection]]):
     @property
     def of_estimated_stiffness(self) -> list[Kind]:
         """The kinds whose stiffness is scaled from the stock's."""
-        differing = ((name, card) for name, card in self.root.items() if card.thickness_mm or card.grammage_gsm)
+        differing = (
+            (name, card) for name, card in self.root.items() if card.thickness_mm or card.grammage_gsm
+        )
         return [Kind.named(name) for name, card in differing if card.stiffness_mnm is None]
 
     def added_to(self, stock: Stock) -> Stock:

@@ -43,9 +43,10 @@ def of_bending(stage: Stage, creased: Collection[int]) -> Iterator[str]:
         yield scaled
     if stage.world.bends and stage.scenario:
         for kind in filter(stage.castle.kit.get, stage.scenario.cards.of_estimated_stiffness):
+            stiffness = _written(stage.castle.stock.spec(kind).material.stiffness)
             yield (
-                f"The {kind.label}'s stiffness of {_written(stage.castle.stock.spec(kind).material.stiffness)} is "
-                f"an estimate, scaled from the stock's. To give your own, set cards.{kind}.stiffness_mnm."
+                f"The {kind.label}'s stiffness of {stiffness} is an estimate, scaled from the stock's. "
+                f"To give your own, set cards.{kind}.stiffness_mnm."
             )
     # Not for a game's moves, whose notes nobody reads, nor again for each pull after the first.
     is_as_built = stage.scenario and not (stage.absent or stage.has_diverged or stage.fallen.any())
