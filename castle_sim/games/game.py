@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
@@ -14,24 +15,24 @@ from castle_sim.errors import InputError, choices_hint
 from castle_sim.games import outlook, referee
 from castle_sim.games.bots import choose_move
 from castle_sim.games.bots.designs import goal_plan
+from castle_sim.games.bots.thinking import thinking_move
+from castle_sim.games.candidates import candidates
 from castle_sim.games.moves import (
+    PLAIN_MOVES,
     Bring,
-    Carry,
     Finish,
     Move,
     Outcome,
-    Pass,
     Placeable,
     Shake,
     Stand,
-    StartAgain,
-    TakeBack,
 )
 from castle_sim.games.narration import tell_end, tell_move
 from castle_sim.games.placing import castle_of, with_plan
 from castle_sim.games.players import Player, Players, seat_players
 from castle_sim.games.referee.building import with_part
 from castle_sim.games.saving import read_game, write_game
+from castle_sim.games.sight import as_seen
 from castle_sim.games.sites import Sites
 from castle_sim.games.sites.shared import LiveShake, on_one_table
 from castle_sim.games.spots import karigoya_parts
@@ -119,6 +120,16 @@ class Game:
     def copy(self) -> "Game":
         """The game as it is now, to play or ask about apart from this one."""
         return Game(self.state, self.seed, self.engine)
+
+    def as_seen(self) -> "Game":
+        """A copy for a bot to think with. It lacks the buried Heki, and its random draws are not this game's.
+
+        In it, a careful bot stands in for each bot of a user's own.
+        """
+        state = replace(
+            as_seen(self.state), players=tuple(replace(one, own=None) for one in self.state.players)
+        )
+        return Game(state, int(self._rng(_Stream.BOT).integers(MOST_SEED)), self.engine)
 
     def rematch(self, castles: Sequence[Source | None] = ()) -> "Game":
         """A new game of the same variant and players, with the next seed."""
@@ -221,8 +232,11 @@ class Game:
 
     def plain_moves(self) -> list[Move]:
         """The moves that need no place, card or value, and are legal now."""
-        plain: list[Move] = [Finish(), Carry(), Shake(), TakeBack(), StartAgain(), Pass()]
-        return [move for move in plain if self.refusal(move) is None]
+        return [move for move in PLAIN_MOVES if self.refusal(move) is None]
+
+    def candidates(self) -> list[Move]:
+        """Legal moves to choose among: the plain ones, each part that fits, or each way to pull a Heki."""
+        return [candidate.move for candidate in candidates(self.state)]
 
     def preview(self, part: Placeable | Stand) -> Castle:
         """The mover's castle with a part added, as its last cards, where a perfect hand would put it."""
@@ -234,11 +248,19 @@ class Game:
         """What a bot would play now, in the style of the player whose turn it is."""
         if self.is_over:
             raise IllegalMoveError("The game is over.")
-        return choose_move(self.state, self._rng(_Stream.BOT))
+        if (own := self.player.own) is None:
+            return choose_move(self.state, self._rng(_Stream.BOT))
+        move = own(self.as_seen())
+        is_a_move = isinstance(move, get_args(Move))
+        if reason := self.refusal(move) if is_a_move else "That is no move: see game.candidates().":
+            raise IllegalMoveError(f"The bot {self.player.name} chose {shown(repr(move))}. {reason}")
+        return move
 
     def hint(self) -> Move:
-        """The best move that a bot can find for the player whose turn it is."""
-        return self.suggestion()
+        """What the thinking bot would play now. It may take a second or two."""
+        if self.is_over:
+            raise IllegalMoveError("The game is over.")
+        return thinking_move(self.state)
 
     def play(self, move: Move, *, record: bool = False) -> Played:
         """Make a move for the player whose turn it is. Raises `IllegalMoveError` if it is refused."""

@@ -91,6 +91,9 @@ class Pull:
 
 Move: TypeAlias = Place | Bring | TakeBack | StartAgain | Finish | Carry | Shake | Draw | Pass | Stand | Pull
 
+# Those that need no place, card or value.
+PLAIN_MOVES: tuple[Move, ...] = (Finish(), Carry(), Shake(), TakeBack(), StartAgain(), Pass())
+
 
 @dataclass(frozen=True)
 class Built:

@@ -65,8 +65,9 @@ def trouble_with(castle: Castle, part: Placeable) -> str | None:
         if nested := places.nested_on(part):
             return f"That tent would slide over {cards[nested.walls[0]].name}, and only double it."
         seat = tents.find_seat(part, [card.kind for card in cards], castle.poses, castle.stock)
-        # A floor over the seat is no obstacle: it is what the tent is meant to stand on.
-        if seat and (other := places.blocker(seat)) is not None and castle.structure.upright[other]:
+        # A floor over the seat, or over what fills it, is what the tent is meant to stand on.
+        other, structure = seat and places.blocker(seat), castle.structure
+        if other is not None and structure.upright[other] and not structure.loads[other]:
             return f"That seat is blocked by {cards[other].name}: take that back, or use another seat."
     return places.tried([replace(part, label="It cannot rest there")]).problem
 

@@ -45,7 +45,7 @@ def spot_refusal(heap: Castle, at: Point) -> str | None:
     return None
 
 
-def good_stands(heap: Castle, count: int, rng: np.random.Generator) -> list[Stand]:
+def good_stands(heap: Castle, count: int, rng: np.random.Generator, whim: float = WHIM) -> list[Stand]:
     """Far apart, where the heap is thin, each turned so that its walls would fall towards no other."""
     taken, middle = _taken(heap), _middle(heap)
     for _ in range(count):
@@ -55,7 +55,7 @@ def good_stands(heap: Castle, count: int, rng: np.random.Generator) -> list[Stan
             np.minimum(_gaps(spots, taken), FAR_ENOUGH * _room(heap))
             + RIM * np.linalg.norm(spots - middle, axis=1)
             - DEPTH * depth
-            + WHIM * rng.standard_normal(len(spots))
+            + whim * rng.standard_normal(len(spots))
         )
         taken = np.vstack([taken, spots[np.lexsort((worth, np.minimum(covered, ON_THE_HEAP)))[-1]]])
     places = taken[len(taken) - count :].tolist()

@@ -51,6 +51,12 @@ def test_no_step_of_the_goals_plan_is_warned_of(paper_game, name, parts):
         game.build(part)
 
 
+def test_a_filled_seat_on_a_lower_floor_is_no_obstacle(paper_game):
+    game = paper_game("yakata")
+    game.build(*pieces((Tower(1, "none"),), Stock.of()), Floor(Kind.GAMEN))
+    assert outlook.warning(game.state, Place(END)) is None
+
+
 def test_the_goal_is_the_seats_own_and_points_have_none(paper_game):
     game = Game(paper_game("siote", "West,East:expert").state)
     assert [game.goal_castle(seat).levels for seat in (0, 1)] == [5, 6]

@@ -4,6 +4,7 @@ import numpy as np
 
 from castle_sim.games.bots.building import building_move
 from castle_sim.games.bots.pulling import pulling_move
+from castle_sim.games.bots.thinking import thinking_move
 from castle_sim.games.moves import Move
 from castle_sim.games.spots import good_stands
 from castle_sim.games.state import State
@@ -11,6 +12,8 @@ from castle_sim.games.state import State
 
 def choose_move(state: State, rng: np.random.Generator) -> Move:
     """A legal move for the player whose turn it is, in that player's style."""
+    if state.players[state.seat].thinks:
+        return thinking_move(state)
     if state.to_stand:
         return good_stands(state.castle, 1, rng)[0]
     return pulling_move(state, rng) if state.variant.mechanism == "pulling" else building_move(state)

@@ -14,7 +14,7 @@ from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card, Castle
 from castle_sim.castle.plan import QUARTER_TURN, Floor, Single, Tent, Vector
-from castle_sim.castle.walls import angle_between
+from castle_sim.castle.walls import ASKEW, angle_between
 from castle_sim.games import referee
 from castle_sim.games.bots.designs import Design, design_for
 from castle_sim.games.moves import (
@@ -89,6 +89,33 @@ def next_part(design: Design, castle: Castle) -> Placeable | None:
     return None
 
 
+def rest_of(design: Design, castle: Castle) -> Design | None:
+    """What is left to build, moved to where the castle stands; None unless it began as the design does."""
+    if not design:
+        return None
+    frame = _frame(design, castle)
+    poses = frame.inverse() @ castle.poses
+    built = _parts_in(castle.cards, poses.position)
+    if len(built) > len(design):
+        return None
+    firsts = [next(group).id for _, group in groupby(castle.cards, lambda card: card.piece)]
+    for part, first, found, wanted in zip(
+        design, firsts, built, _design_parts(design, castle.stock), strict=False
+    ):
+        turns = (
+            (heading(poses[first]), part.turn) if isinstance(part, Floor) else (found.spread, wanted.spread)
+        )
+        if wanted.miss(found) > 1 or angle_between(*turns) > ASKEW:
+            return None
+    return tuple(_moved(part, frame) for part in design[len(built) :])
+
+
+def levels_of(design: Design, stock: Stock) -> list[int]:
+    """The level of each of a design's tents. The entries for its floors mean nothing."""
+    storey = stock.wall_size(Kind.HEKI)[0] * math.cos(stock.lean)
+    return [int(part.middle[2] / storey) + 1 for part in _design_parts(design, stock)]
+
+
 class _Part(NamedTuple):
     """A floor, a tent or a card as it stands. Its middle is the same whichever way it is turned."""
 
@@ -113,7 +140,7 @@ def _parts_in(cards: Sequence[Card], positions: Floats) -> list[_Part]:
     return parts
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=32)
 def _design_parts(design: Design, stock: Stock) -> tuple[_Part, ...]:
     builder = drawn(design, stock)
     return tuple(_parts_in(builder.cards, builder.poses().position))

@@ -90,7 +90,7 @@ def hall(floors: Sequence[Kind], stock: Stock) -> Design:
     return tuple(parts)
 
 
-def _floors(kit: Kit) -> list[Kind]:
+def wide_floors(kit: Kit) -> list[Kind]:
     """The floors that hold two tents. Those with Simegu go lowest, where the load is."""
     return [Kind.LARGE_YANEGAE] * kit[Kind.LARGE_YANEGAE] + [Kind.GAMEN] * kit[Kind.GAMEN]
 
@@ -128,7 +128,7 @@ def _flank_storey(stock: Stock) -> Design:
 
 def _low(levels: int, kit: Kit, stock: Stock, is_wide: bool) -> Design:
     """For a shake: no higher than the goal demands. A wide hall if the kit allows, or else a tower."""
-    levels, floors = max(levels, 1), _floors(kit)
+    levels, floors = max(levels, 1), wide_floors(kit)
     wide = hall(floors[: 2 * levels], stock)
     if is_wide and len(floors) >= 2 * levels and _affordable(wide, kit) == wide:
         return wide
@@ -138,7 +138,7 @@ def _low(levels: int, kit: Kit, stock: Stock, is_wide: bool) -> Design:
 def _biggest(kit: Kit, stock: Stock, is_wide: bool, ambition: float) -> Design:
     design = _preset("keudzyou" if is_wide else "yakata")
     if cards_of(design) - Counter(kit):
-        design = _affordable(tower(_floors(kit), stock, kit[Kind.SMALL_YANEGAE] > 0), kit)
+        design = _affordable(tower(wide_floors(kit), stock, kit[Kind.SMALL_YANEGAE] > 0), kit)
     return design[: max(round(ambition * len(design)), 2)] if len(design) > 1 else (Tent(_wall(kit)),)
 
 
@@ -148,7 +148,7 @@ def _wall(kit: Kit) -> Kind:
 
 def _for_piles(state: State, kit: Kit, is_wide: bool) -> Design:
     """A keep, with a yard of single tents for the Heki that it has no room for."""
-    stock, floors, smalls = state.castle.stock, _floors(kit), kit[Kind.SMALL_YANEGAE]
+    stock, floors, smalls = state.castle.stock, wide_floors(kit), kit[Kind.SMALL_YANEGAE]
     keep = hall(floors, stock) if is_wide else tower(floors, stock, is_capped=smalls > 0)
     heki = state.variant.supply[Kind.HEKI]
     yard = list(islice(_yard(stock, smalls - cards_of(keep)[Kind.SMALL_YANEGAE]), heki // 2))
