@@ -11,6 +11,7 @@ from castle_sim.building.lowering import heading
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import QUARTER_TURN, Floor, Tent, Vector
 from castle_sim.castle.structure import NONE
+from castle_sim.castle.walls import ASKEW, angle_between
 from castle_sim.design.placements import Placement, Placements, levels_under, tidy_point
 from castle_sim.games import referee
 from castle_sim.games.moves import PLAIN_MOVES, Draw, Move, Place, Pull
@@ -60,7 +61,8 @@ def placings(state: State) -> Iterator[Candidate]:
     if state.variant.mechanism == "piles":
         kit[Kind.HEKI] = len(state.side.hand) + sum(state.piles.values())
     seats, floors = places.free_seats + _bays(places), places.floor_places
-    for place in sorted([*seats, *floors], key=lambda place: -place.storey) + _on_the_table(places):
+    ranked = sorted([*seats, *floors], key=lambda place: (-place.storey, _is_parallel(places, place)))
+    for place in ranked + _on_the_table(places):
         at, level = (*place.at, float(place.height)), place.storey + 1
         if place not in floors:
             on = place.on[0] if place.on else NONE
@@ -69,7 +71,8 @@ def placings(state: State) -> Iterator[Candidate]:
                 if kit[kind] >= 2 and (place in places.free_seats or _fits(places, place.tent(kind))):
                     yield Candidate(Place(place.tent(kind)), at, place.turn, level, company)
         if place not in seats:
-            for kind, turn in product(FLOORS, (0.0, QUARTER_TURN) if len(place.on) > 1 else (0.0,)):
+            turns = (QUARTER_TURN, 0.0) if _is_parallel(places, place) else (0.0, QUARTER_TURN)
+            for kind, turn in product(FLOORS, turns if len(place.on) > 1 else (0.0,)):
                 if kit[kind] and _fits(places, floor := place._replace(turn=place.turn + turn).floor(kind)):
                     yield Candidate(Place(floor), at, floor.turn, level, len(place.on))
 
@@ -96,6 +99,14 @@ def _pulls(state: State) -> Iterator[Candidate]:
         x, y, z = state.castle.poses.position[card].tolist()
         for direction in DIRECTIONS.tolist():
             yield Candidate(Pull(card, direction), (x, y, z), direction, value=value, showing=showing)
+
+
+def _is_parallel(places: Placements, place: Placement) -> bool:
+    """Whether the tents under a floor are, or a new tent and those on its floor. Crossed is steadier."""
+    ridges = [tent.heading for tent in places.built_tents if tent.walls[0] in place.on]
+    if beside := [tent.heading for tent in places.built_tents if tent.floors.intersection(place.on)]:
+        ridges = [*beside, place.turn + QUARTER_TURN]
+    return len(ridges) > 1 and all(angle_between(ridge, ridges[0]) < ASKEW for ridge in ridges)
 
 
 def _fits(places: Placements, part: Floor | Tent) -> bool:

@@ -33,11 +33,12 @@ def variant_problems(castle: Castle, variant: Variant) -> list[str]:
 
 
 def kit_problems(castle: Castle, kit: Mapping[Kind, int], name: str) -> list[str]:
+    held = Counter(kit)
     return [
-        f"It uses {used} {kind.label}, and {name} allows {kit[kind]}: {used - kit[kind]} too many."
+        f"It uses {used} {kind.label}, and {name} allows {held[kind]}: {used - held[kind]} too many."
         for kind, used in castle.kit.items()
-        if used > kit[kind]
-    ]
+        if used > held[kind]
+    ] + [f"It holds {weight.name}, and {name} has no weights." for weight in castle.weights[:1]]
 
 
 def goal_problems(castle: Castle, goal: Goal, kit: Mapping[Kind, int]) -> list[str]:
@@ -123,7 +124,7 @@ def _flank_problems(castle: Castle, found: Constructions, stack: Stack, height: 
 
 def _every_card_problems(castle: Castle, kit: Mapping[Kind, int]) -> Iterator[str]:
     if unused := [
-        f"{kit[kind] - used} {kind.label}" for kind, used in castle.kit.items() if used < kit[kind]
+        f"{kit[kind] - used} {kind.label}" for kind, used in castle.kit.items() if used < kit.get(kind, 0)
     ]:
         yield f"The goal is to use every card, and these are left: {', '.join(unused)}."
     castle_of = castle.structure.castle_of

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from castle_sim.building.tents import all_seats
@@ -80,15 +80,18 @@ def seat_tents(castle: Castle, floor: int) -> list[Tent]:
     return [seat_placement(castle, seat).tent() for seat in seats]
 
 
-def second_tents(castle: Castle, floor: int, first: BuiltTent, rules: HouseRules) -> Iterator[Tent]:
-    """The seated tents that would make an Antei of a floor with one."""
+def _lone_tent_problem(castle: Castle, floor: int, first: BuiltTent, rules: HouseRules) -> str | None:
+    """Why no seated tent would make an Antei of a floor that has one."""
+    problem = "An Antei takes two tents, and this one leaves no seat for the other: use an end of the floor."
     for tent in sorted(seat_tents(castle, floor), key=lambda tent: -round(math.dist(tent.at, first.at), 3)):
         built = preview(castle, tent, rules.slack_deg * DEG)
         found = recognise(built)
         made = [antei for antei in found.antei if antei.floor == floor]
-        is_turned = all(rule.rule is not Rule.QUARTER_TURN for rule in broken_rules(built, found))
-        if made and is_turned and (rules.parallel_tents or made[0].layout != "parallel"):
-            yield tent
+        if made and (rules.parallel_tents or made[0].layout != "parallel"):
+            if all(rule.rule is not Rule.QUARTER_TURN for rule in broken_rules(built, found)):
+                return None
+            problem = "Each tent of an Antei is a quarter turn from the one beneath it: turn this one."
+    return problem
 
 
 def _tower_dead_end(castle: Castle, goal: Goal, kit: Mapping[Kind, int], rules: HouseRules) -> str | None:
@@ -101,9 +104,7 @@ def _tower_dead_end(castle: Castle, goal: Goal, kit: Mapping[Kind, int], rules: 
         )
     if len(progress.stack.antei) >= goal.antei or progress.floor is None or len(progress.tents) != 1:
         return None
-    if next(second_tents(castle, progress.floor, progress.tents[0], rules), None):
-        return None
-    return "An Antei takes two tents, and this one leaves no seat for the other: use an end of the floor."
+    return _lone_tent_problem(castle, progress.floor, progress.tents[0], rules)
 
 
 def _in_place(castle: Castle, goal: Goal, progress: Progress) -> Counter[Kind]:

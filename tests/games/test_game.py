@@ -156,6 +156,8 @@ def test_namatsu_shakes_saved_castles_on_one_table():
         ("namatsu", ["issyo"], "issyo.yaml cannot be played in Namatsu. That takes 7 large Yanegae"),
         ("namatsu", [None, "antei"], "at least 3 levels"),
         ("namatsu", ["siote"] * 3, "3 saved castles for 2 places"),
+        ("namatsu", ["pyramid"], "The game has no poker card"),
+        ("namatsu", ["grid"], "with no heap, cell or weight"),
         ("siote", ["siote"], "Siote takes no saved castles"),
     ],
 )

@@ -51,6 +51,14 @@ def test_no_step_of_the_goals_plan_is_warned_of(paper_game, name, parts):
         game.build(part)
 
 
+def test_a_first_tent_that_is_not_turned_is_told_so(paper_game):
+    game = paper_game("siote")
+    game.build(*pieces((Tower(1, "roof"),), Stock.of()))
+    assert "a quarter turn from the one beneath" in outlook.warning(
+        game.state, Place(Tent(at=(-0.0325, 0.0)))
+    )
+
+
 def test_a_filled_seat_on_a_lower_floor_is_no_obstacle(paper_game):
     game = paper_game("yakata")
     game.build(*pieces((Tower(1, "none"),), Stock.of()), Floor(Kind.GAMEN))

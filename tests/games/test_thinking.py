@@ -31,14 +31,16 @@ def test_in_saiten_it_waits_for_the_high_values_but_never_passes_into_a_loss(pap
 
 
 def test_a_hint_leads_out_of_a_dead_end_and_on_to_the_goal_from_a_castle_of_ones_own():
-    game = Game.new(load_variant("siote", {"goal.antei": 2, "players.fewest": 1, "house_rules.stand_s": 0.2}))
+    game = Game.new(
+        load_variant("siote", {"goal.antei": 2, "players.fewest": 1, "house_rules.stand_s": 0.2}), "Me"
+    )
     game.play(Place(Floor(at=(0.2, 0.1), turn=0.5)))
     game.play(Place(Tent(at=(0.2, 0.1), turn=0.5)))
     assert game.hint() == TakeBack()
     game.play(TakeBack())
     game.play(Place(Tent(at=(0.2 + 0.0325 * np.cos(0.5), 0.1 + 0.0325 * np.sin(0.5)), turn=0.5)))
     for _ in range(6):
-        game.play(replace(game.hint(), haste=0.0))
+        game.play(game.hint())
     assert game.hint() == Finish()
 
 

@@ -10,7 +10,7 @@ from itertools import islice, product
 from castle_sim.cards.simegu import seats
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Castle
-from castle_sim.castle.plan import QUARTER_TURN, Floor, Heap, Tent, Tower, antei, pieces
+from castle_sim.castle.plan import QUARTER_TURN, Floor, Tent, Tower, antei, pieces
 from castle_sim.games.moves import Placeable
 from castle_sim.games.placing import castle_of, with_plan
 from castle_sim.games.players import seat_players
@@ -177,4 +177,4 @@ def _plinth(cards: Kit) -> Design:
 def _preset(name: str) -> Design:
     scenario = load({"castle": {"preset": name}})
     parts = pieces(scenario.to_plan(), scenario.to_stock())
-    return tuple(replace(part, label=name) for part in parts if not isinstance(part, Heap))
+    return tuple(replace(part, label=name) for part in parts if isinstance(part, Placeable))

@@ -11,7 +11,7 @@ import numpy as np
 from castle_sim.building.builder import drawn
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Castle
-from castle_sim.castle.plan import Floor, Heap, Single, Tent, card_count, pieces
+from castle_sim.castle.plan import Floor, Single, Tent, card_count, pieces
 from castle_sim.castle.rules import Rule, broken_rules
 from castle_sim.errors import InputError
 from castle_sim.games.goals import goal_problems, parallel_problems, value_for_level
@@ -47,6 +47,8 @@ def form_refusal(move: Place) -> str | None:
     part = move.part
     if not isinstance(part, Floor | Tent | Single):
         return "A move places one floor, one tent or one card."
+    if not part.kind.is_games:
+        return f"The game has no {part.kind.label}: play with Heki, Gamen and Yanegae."
     if not 0 <= move.haste <= 1:
         return f"Haste runs from 0 to 1, and {move.haste:g} is outside that."
     x, y, z = part.position if isinstance(part, Single) else (*part.at, 0.0)
@@ -129,8 +131,8 @@ def bring_refusal(state: State, move: Bring) -> str | None:
     if state.castle.cards:
         return "A saved castle needs an empty table."
     parts = parts_of(move, state.castle.stock)
-    if not parts or any(isinstance(part, Heap) for part in move.plan):
-        return "A saved castle is made of floors, tents and single cards, with no heap."
+    if not parts or len(parts) < len(pieces(move.plan, state.castle.stock)):
+        return "A saved castle is made of floors, tents and single cards, with no heap, cell or weight."
     malformed = next(filter(None, (form_refusal(Place(part)) for part in parts)), None)
     if reason := malformed or kit_refusal(state, cards_of(parts)):
         return reason
@@ -170,7 +172,7 @@ def last_part(castle: Castle) -> list[int]:
 def parts_of(move: Move, stock: Stock) -> list[Placeable]:
     """The parts that a move puts on the table."""
     if isinstance(move, Bring):
-        return [part for part in pieces(move.plan, stock) if not isinstance(part, Heap)]
+        return [part for part in pieces(move.plan, stock) if isinstance(part, Placeable)]
     return [move.part] if isinstance(move, Place) else []
 
 

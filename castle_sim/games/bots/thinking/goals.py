@@ -48,7 +48,9 @@ def _by_design(state: State) -> Move | None:
 def _onward(state: State, rng: np.random.Generator) -> Move | None:
     """Go on with somebody else's castle, as high up as a part will stand."""
     goal, lowest = state.variant.goal, state.castle.levels
-    if goal.antei or goal.every_card:
+    if goal.antei:
+        lowest = len(outlook.Progress.of(state.castle, goal).stack.antei) + 1
+    elif goal.every_card:
         lowest = 0
     offered = (one for one in placings(state) if one.level >= lowest and _is_useful(one, state))
     return first_that_stands(state, (one.move for one in offered), rng)

@@ -21,6 +21,7 @@ DANGERS = (1.0, 0.6, 0.2, 0.05)
 CROSSING = 0.04  # And of sliding across any other.
 SAFE = 0.15  # A pull with less risk is made unsimulated.
 MOST_SIMULATED = 4
+FEW = 20  # With no more Heki than this, a simulation is cheap, and three times as many are made.
 NEARBY = 130 * MM  # Cards farther than this from the pulled one, and from the Karigoya near it, are left out.
 SPEED = 0.1  # m/s
 SETTLE = 0.3  # s at most, for the cards that rested on those left out.
@@ -43,12 +44,13 @@ def safest_pull(state: State, rng: np.random.Generator) -> Pull:
     choices = [(index, ways[index]) for ways in (first, second) for index in range(len(heap))]
     choices.sort(key=lambda choice: -worth[choice])
     tried: dict[Pull, float] = {}
-    for index, way in choices[:MOST_SIMULATED]:
+    safe = [choice for choice in choices if risks[choice] < SAFE]
+    for index, way in (*choices[: MOST_SIMULATED * (1 if len(heap) > FEW else 3)], *safe[:1]):
         pull = Pull(int(heap[index]), float(DIRECTIONS[way]), SPEED)
         jolt = 0.0 if risks[index, way] < SAFE else _jolt(state, pull)
-        if jolt < HARMLESS:
-            return pull
         tried[pull] = values[index] - 2 * state.variant.penalty * jolt / (jolt + FELLING)
+        if jolt < HARMLESS:
+            break
     return max(tried, key=tried.__getitem__)
 
 
