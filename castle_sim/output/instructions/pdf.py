@@ -71,8 +71,8 @@ class _Page(Artist):
         self._to_paper = Affine2D().scale(self._points, -self._points).translate(0, height / POINT)
 
     def draw(self, renderer: RendererBase) -> None:
-        for x, y, drawing in self._page:
-            frame = Affine2D().translate(x, y) + self._to_paper
+        for *corner, drawing in self._page:
+            frame = Affine2D().translate(*corner) + self._to_paper
             bounds = Bbox(frame.transform([(0, drawing.height), (drawing.width, 0)]))
             for mark in drawing.marks:
                 context = renderer.new_gc()
@@ -86,9 +86,8 @@ class _Page(Artist):
                         )
                         context.set_foreground(mark.colour)
                         font = _font(mark.size * self._points, mark.is_bold)
-                        renderer.draw_text(
-                            context, *frame.transform((left, mark.baseline)), mark.text, font, 0.0
-                        )
+                        x, y = frame.transform((left, mark.baseline))
+                        renderer.draw_text(context, x, y, mark.text, font, 0.0)
                     case Picture():
                         # A renderer takes the bottom row first.
                         pixels = np.array(mark.image.convert("RGBA"))[::-1]

@@ -137,3 +137,18 @@ def test_it_can_be_cancelled_and_then_leaves_no_file(tmp_path):
             "karigoya.yaml", tmp_path / "a.html", progress=lambda done, total: done > 2 and flag.set()
         )
     assert not list(tmp_path.iterdir())
+
+
+def test_weights_that_balance_each_other_must_be_let_go_together():
+    weights = [{"weight": {"grams": 6, "at_mm": [x, 0]}} for x in (-52, 52)]
+    assert "not one by one" in steps_of(*two_tents(0), *weights)[-1].warnings[0]
+
+
+def test_a_wall_is_held_until_its_partner_comes():
+    left, right = (
+        {"card": {"position_mm": [13.75 * x, 0, 41.9], "rotation_deg": [0, 72 * x, 0]}} for x in (-1, 1)
+    )
+    steps = steps_of(left, {"card": {"position_mm": [200, 0, 0.15]}}, right)
+    assert [step.steadiness.falling for step in steps] == [(0,), (0,), ()]
+    assert "until step 3" in steps[0].warnings[0]
+    assert re.search(r"leaning 27(\.5)? mm to the right", steps[0].moves[0].text)  # 88 sin 18° is 27.2.
