@@ -1,12 +1,18 @@
 """New, Open and Games."""
 
+import time
 from pathlib import Path
 
 import pytest
 
+import castle_sim
+from castle_sim.cancelling import Cancelled, stop_if_cancelled
+from castle_sim.design.findings import Contender
+from castle_sim.design.search import Progress
 from castle_sim.games.game import Game
 from castle_sim.games.variants import variant_names
 from castle_sim.simulation.replay_file import save_replay
+from castle_sim.viewer.modes import designing
 from castle_sim.viewer.ui.rows import Illustration
 
 
@@ -71,3 +77,45 @@ def test_a_game_is_chosen_with_its_goal_on_show(empty):
     )
     press(empty, "Show the goal")
     assert empty.viewer.dialog.title == "Siote"
+
+
+def test_the_instructions_are_saved_behind_a_dialog(empty):
+    press(empty, "Instructions")
+    assert empty.viewer.dialog is None, "the table is empty"
+    empty.key("2")
+    empty.click_point((0, 0, 0))
+    press(empty, "Instructions")
+    empty.viewer.dialog.type("steps.html")
+    empty.viewer.key("enter")
+    empty.wait_for_dialog()
+    assert (
+        empty.viewer.message.text == "Saved steps.html, with 1 step."
+        and "Heki" in Path("steps.html").read_text()
+    )
+
+
+def test_a_search_is_refused_or_stopped_early_and_its_best_is_an_edit(empty, monkeypatch):
+    def endless_search(kit, goal, *, progress, **options):
+        best = Contender(castle_sim.load("karigoya"), False, 80.0, 1, kit, 0.3)
+        while True:
+            progress(Progress("searching", 0.5, 7, best))
+            stop_if_cancelled()
+            time.sleep(0.01)
+
+    empty.click_point((0, 0, 0))
+    before = empty.mode.document.draft
+    press(empty, "Design", "These cards", "Search")
+    empty.wait_for_dialog()
+    assert "cannot make a castle of 3 levels" in empty.viewer.dialog.problem
+    monkeypatch.setattr(designing, "search", endless_search)
+    for way_out, cards in (("Cancel", 5), ("Take the best so far", 3)):
+        press(empty, "Search")
+        waiting = empty.viewer.dialog
+        while not waiting.text:
+            time.sleep(0.01)
+        press(empty, way_out)
+        with pytest.raises(Cancelled):
+            waiting.job.result()
+        assert waiting.text.startswith("7 castles tried") and len(empty.mode.site.castle.cards) == cards
+    empty.key("ctrl+z")
+    assert empty.mode.document.draft is before

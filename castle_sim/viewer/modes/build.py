@@ -1,5 +1,6 @@
 """Building by hand. The castle is shown as planned while the real one is built, and then bent if it bends."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +15,14 @@ from castle_sim.viewer.editing.placing import Ghost, Placer, PlacingSite, Tool
 from castle_sim.viewer.editing.study import Studies, Study
 from castle_sim.viewer.modes import common
 from castle_sim.viewer.modes.base import Hud, Mode, Pointer
+from castle_sim.viewer.modes.designing import DesignDialog
+from castle_sim.viewer.modes.instructing import save_instructions
 from castle_sim.viewer.scene import Cards, Scene, framing_points, table_radius
 from castle_sim.viewer.scene.marks import ALARM, Marks, load_legend, short_name
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import Figure, Heading, Note, Row, Title
+from castle_sim.viewer.ui.rows import Choice, Figure, Heading, Note, Row, Title
 from castle_sim.viewer.ui.saving import Saveable
 
 HEADROOM = 100 * MM  # For the next storey.
@@ -104,6 +107,9 @@ class BuildMode(Mode):
         if self.site and self.hovered is not None:
             self.document.remove(self.hovered)
 
+    def ask_for_a_design(self) -> None:
+        self.viewer.dialog = DesignDialog(self.viewer, self.document)
+
     def scene(self) -> Scene:
         cards, study = self.site.cards, self.study
         is_bent = study.stage is not None and study.stage.castle.poses.bend is not None
@@ -152,6 +158,14 @@ class BuildMode(Mode):
 
     def _rows(self, site: PlacingSite) -> list[Row]:
         castle, study = site.castle, self.study
+        design = Button("Design", self.ask_for_a_design, tip="Search for a strong or a tall castle")
+        tip = "Save the steps that build this castle at a real table"
+        instruct = Button(
+            "Instructions",
+            partial(save_instructions, self.viewer, self.document),
+            tip=tip,
+            is_enabled=bool(castle.cards),
+        )
         rows: list[Row] = [
             Title(self.document.name if castle.cards else "Empty table"),
             Figure("Cards", str(card_total(castle.cards))),
@@ -160,6 +174,7 @@ class BuildMode(Mode):
             *common.strength_rows(study),
         ]
         rows += [Note("Not saved yet.", theme.GOLD)] if self.document.is_unsaved else []
+        rows.append(Choice((design, instruct)))
         rows += [Heading("Left in the box"), *common.kit_rows(self.document.cards_left())]
         rows += [] if self.is_removing else common.placer_rows(self.placer)
         if self.shows_loads and study.strength is not None:

@@ -34,7 +34,7 @@ class GoalPicture:
 
     def _draw(self) -> Drawing | None:
         castle = self._castle()
-        return castle and Drawing(sketches(castle.stock, castle.cards, [castle.poses])[0])
+        return None if castle is None else Drawing(sketches(castle.stock, castle.cards, [castle.poses])[0])
 
 
 class GoalDialog(Dialog):

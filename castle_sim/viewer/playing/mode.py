@@ -203,11 +203,14 @@ class PlayMode(Mode):
                 ((Title(name), *scores), None) if is_narrow else ((turn, *log), Panel((Title(name), *scores)))
             )
         show = Choice((Button("Show the goal", self._show_goal, tip="What you have to do, with a picture"),))
+        shown = (
+            (show,) if position.state.variant.mechanism in ("race", "survival") else ()
+        )  # Others are for points.
         if is_narrow:
-            return (turn, goal, show, *scores, *self._kit_rows()), None
+            return (turn, goal, *shown, *scores, *self._kit_rows()), None
         drawing = self._goals[self.seat].drawing
         picture = (Illustration(drawing, 170),) if drawing else ()
-        return (turn, *self._kit_rows(), *log), Panel((Title(name), goal, *picture, show, *scores))
+        return (turn, *self._kit_rows(), *log), Panel((Title(name), goal, *picture, *shown, *scores))
 
     def _show_goal(self) -> None:
         position = self.session.position

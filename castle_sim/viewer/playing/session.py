@@ -100,8 +100,9 @@ class Session:
 
     def wait(self) -> None:
         """Block until the move in hand has been simulated, and any hint found."""
-        for job in filter(None, (self._job, self.thinking)):
-            job.join()
+        for job in (self._job, self.thinking):
+            if job is not None:
+                job.join()
 
     def next_speed(self) -> None:
         self.speed = SPEEDS[(SPEEDS.index(self.speed) + 1) % len(SPEEDS)]

@@ -47,7 +47,8 @@ class ShakeControls(Controls):
             return
         strokes, self._owed = divmod(self._owed + seconds + 1e-9, STROKE_S)
         for _ in range(min(int(strokes), MOST_STROKES)):
-            live.stroke(tuple(self.drag_goal.tolist()))
+            x, y = self.drag_goal.tolist()
+            live.stroke((x, y))
             if live.is_over:
                 self.finish()
                 return
@@ -81,9 +82,7 @@ class ShakeControls(Controls):
 
     def prompt(self) -> Prompt:
         if self.live is not None:
-            return Prompt(
-                "Drag the table to and fro. If you stop, the machine finishes the shake.", theme.JADE
-            )
+            return Prompt("Drag the table to and fro. Stop leaves the rest to the machine.", theme.JADE)
         if self.is_by_hand:
             return Prompt(
                 "Take hold of the table and drag it to and fro. The clock starts as you press.", theme.JADE

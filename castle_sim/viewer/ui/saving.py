@@ -29,17 +29,6 @@ class Saver:
         self._written: dict[Path, tuple[int, int]] = {}
 
     def ask(self, work: Saveable, then: Callable[[], object] = lambda: None) -> None:
-        def submit() -> None:
-            try:
-                path = _named(dialog.typed or "", work.suggestion.suffix)
-                require_writable(path)
-                if path.exists() and self._written.get(path.resolve()) != _stamp(path):
-                    self._confirm(path, dialog, lambda: write(path))
-                else:
-                    write(path)
-            except (InputError, OSError, RuntimeError) as error:  # A name too long; a home that is unknown.
-                dialog.problem = str(error)
-
         def write(path: Path) -> None:
             work.write(path)
             self._written[path.resolve()] = _stamp(path)
@@ -47,12 +36,28 @@ class Saver:
             self._host.tell(f"Saved {path}", theme.JADE)
             then()
 
+        self.ask_for_a_name(work.what, work.suggestion, write)
+
+    def ask_for_a_name(self, what: str, suggestion: Path, use: Callable[[Path], object]) -> None:
+        """`use` is given a path that may be written, and has to close the dialog."""
+
+        def submit() -> None:
+            try:
+                path = _named(dialog.typed or "", suggestion.suffix)
+                require_writable(path)
+                if path.exists() and self._written.get(path.resolve()) != _stamp(path):
+                    self._confirm(path, dialog, lambda: use(path))
+                else:
+                    use(path)
+            except (InputError, OSError, RuntimeError) as error:  # A name too long; a home that is unknown.
+                dialog.problem = str(error)
+
         buttons = (
             Button("Cancel", self._host.dismiss, key="escape"),
             Button("Save", submit, key="enter", is_on=True),
         )
         text = "Type a file name. It goes in the folder that you started from, unless you give another."
-        self._host.dialog = dialog = Dialog(f"Save the {work.what}", text, buttons, str(work.suggestion))
+        self._host.dialog = dialog = Dialog(f"Save the {what}", text, buttons, str(suggestion))
 
     def forget(self) -> None:
         """The work is now another, so the files that hold the old one must not be replaced unasked."""
