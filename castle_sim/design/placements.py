@@ -29,6 +29,7 @@ from castle_sim.units import DEG, MM
 
 SHORTEST_BRIDGE, LONGEST_BRIDGE = 20 * MM, 115 * MM  # Between the middles of two ridges.
 SAME_HEIGHT = 1.5 * MM
+COVERED_FROM = 20 * MM  # A flat card this far above a seat is no neighbour that laps its floor.
 
 
 class Placement(NamedTuple):
@@ -103,6 +104,8 @@ class Placements:
         for other in self.built_tents:
             if seating.floor in other.floors and _is_nested(tent, other):
                 return other.walls[0]
+        if (over := self._flat_card_over(seating)) is not None:
+            return over
         if tents.seated_stance(tent, seating, Poses.at((0.0, 0.0, 0.0)), self.boxes, stock):
             return None
         lean = seating.seat.lean
@@ -140,6 +143,21 @@ class Placements:
             return self._builder.castle()
         finally:
             self._builder.restore(before)
+
+    def _flat_card_over(self, seating: tents.Seating) -> int | None:
+        """A quick test that rules out most seats of a tall castle."""
+        local = self._from_the_table.apply(seating.frame.position)
+        is_over = self.castle.poses.position[:, 2] > seating.frame.position[2] + COVERED_FROM
+        is_over &= ~self.castle.structure.upright & (np.abs(local[:, :2]) < self._half_sizes).all(axis=1)
+        return int(is_over.argmax()) if is_over.any() else None
+
+    @cached_property
+    def _from_the_table(self) -> Poses:
+        return self.castle.poses.inverse()
+
+    @cached_property
+    def _half_sizes(self) -> Floats:
+        return np.array([self.castle.stock.size(card.kind) for card in self.castle.cards]) / 2
 
 
 def seat_placement(castle: Castle, seating: tents.Seating) -> Placement:

@@ -83,7 +83,7 @@ def test_each_number_lies_on_its_own_card_and_none_covers_another():
     assert {0, 5, 10, 12} <= spots.keys()
     for card, box in spots.items():
         assert pick(camera.ray(*box.middle), scene.solid).card == card
-        assert sum(box.overlaps(other) for other in spots.values()) == 1
+        assert sum((np.abs(np.subtract(box[:2], other[:2])) < box[2:]).all() for other in spots.values()) == 1
 
 
 def test_the_fingers_take_the_card_and_not_the_body_of_its_number():

@@ -7,6 +7,7 @@ from pathlib import Path
 from castle_sim.file_kinds import FileKind
 from castle_sim.files import bundled, kind_of
 from castle_sim.games.game import Game
+from castle_sim.games.players import Player
 from castle_sim.games.saving import SUFFIX
 from castle_sim.games.variants import Variant, load_variant
 from castle_sim.scenario import Scenario, find, load
@@ -83,8 +84,8 @@ class Menu:
 
             Waiting(self._viewer, f"Opening {path.name}", read, lambda modes: self._replace(*modes))
 
-    def _start(self, variant: Variant, players: int, people: int) -> None:
-        deal = partial(Game.new, variant.by_hand(), players, people=people, seed=any_seed())
+    def _start(self, variant: Variant, players: tuple[Player, ...]) -> None:
+        deal = partial(Game.new, variant.by_hand(), players, seed=any_seed())
         self._play(f"Setting out {variant.name}", deal)
 
     def _play(self, title: str, make: Callable[[], Game], path: Path | None = None) -> None:

@@ -1,13 +1,14 @@
 """Choosing a game: its variant, with the goal on show, and who plays."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from castle_sim.errors import counted
 from castle_sim.games import referee
 from castle_sim.games.bots.designs import goal_castle
 from castle_sim.games.placing import castle_of
-from castle_sim.games.players import seat_players
+from castle_sim.games.players import Player, seat_players
 from castle_sim.games.state import State
 from castle_sim.games.variants import Variant, load_variant, variant_names
 from castle_sim.viewer.playing.goal import GoalPicture, goal_row
@@ -19,17 +20,20 @@ FIRST = "siote"  # The book's first game, and the simplest.
 
 
 class NewGameDialog(Dialog):
-    """`start` is given the variant, the number of players, and how many of them are people.
+    """`start` is given the variant and its players.
 
     `own` is a user's variant, which is offered before the bundled ones.
     """
 
     def __init__(
-        self, host: DialogHost, start: Callable[[Variant, int, int], object], own: Variant | None = None
+        self,
+        host: DialogHost,
+        start: Callable[[Variant, tuple[Player, ...]], object],
+        own: Variant | None = None,
     ) -> None:
         buttons = (
             Button("Cancel", host.dismiss, key="escape"),
-            Button("Start", lambda: start(self.variant, self.players, self.people), key="enter", is_on=True),
+            Button("Start", lambda: start(self.variant, self.seated()), key="enter", is_on=True),
         )
         super().__init__("Choose a game", "", buttons, width=600)
         names = sorted(variant_names(), key=lambda name: name != FIRST)
@@ -37,12 +41,16 @@ class NewGameDialog(Dialog):
         self._pictures = [
             GoalPicture(partial(goal_castle, variant), variant.goal) for variant in self._variants
         ]
-        self.people = 1
+        self.people, self.bots_think = 1, False
         self.choose(0)
 
     def choose(self, index: int) -> None:
         self.variant, self.picture, self.problem = self._variants[index], self._pictures[index], ""
         self._seat(self.variant.players.counts[0])
+
+    def seated(self) -> tuple[Player, ...]:
+        players = seat_players(self.players, self.variant, self.people)
+        return tuple(replace(one, thinks=self.bots_think) if one.is_bot else one for one in players)
 
     def rows(self) -> list[Row]:
         variants = tuple(
@@ -57,12 +65,15 @@ class NewGameDialog(Dialog):
             Button(_people(count), partial(setattr, self, "people", count), is_on=count == self.people)
             for count in range(self.players + 1)
         )
+        thinking = Button(
+            "Thinking bots", partial(setattr, self, "bots_think", not self.bots_think), is_on=self.bots_think
+        )
         return [
             Grid(variants, columns=6),
             goal_row(self._goal, self.picture, 210, *self._kit),
             Heading("Who plays: people share this window, and bots take the other seats"),
             Grid(players, columns=6),
-            Grid(people, columns=6),
+            Grid((*people, thinking) if self.people < self.players else people, columns=6),
             Note("", size=2),
         ]
 

@@ -38,6 +38,7 @@ from castle_sim.viewer.scene.picking import Hit, pick
 from castle_sim.viewer.ui import theme
 
 STRANDED = 5 * MM
+MOST_SEATS_JUDGED = 6  # Those of one large Yanegae.
 FITS, MISFITS = (0.4, 1.0, 0.66, 0.42), (1.0, 0.2, 0.14, 0.72)
 UNWISE = (1.0, 0.7, 0.1, 0.66)
 OFF_THE_TABLE = "That is past the edge of the table."
@@ -168,17 +169,20 @@ class Placer:
         return min(found, key=lambda ghost: bool(ghost.problem), default=None)
 
     def seat_pins(self, site: PlacingSite) -> list[Pin]:
-        """A dot on each free seat while a tent of Heki is in hand: green, or yellow if it is unwise."""
+        """A dot on each free seat while a tent of Heki is in hand: green, or yellow if it is unwise.
+
+        Judging a seat is slow in a large castle, so all but the latest few are left white.
+        """
         if self.tool is not Tool.TENT or self.kind is not Kind.HEKI:
             return []
-        is_wise: dict[tuple[float, ...], bool] = {}
-        for place in site.free_seats:
+        colours: dict[tuple[float, ...], theme.Colour] = {}
+        for count, place in enumerate(reversed(site.free_seats)):
             point, parts = (*place.at, round(place.height, 4)), (place.tent(),)
-            if not is_wise.get(point) and not self.veto(parts):
-                is_wise[point] = not self.caution(parts)
-        return [
-            Pin(np.array(point), "", theme.JADE if wise else theme.GOLD) for point, wise in is_wise.items()
-        ]
+            if count >= MOST_SEATS_JUDGED:
+                colours.setdefault(point, theme.PAPER)
+            elif colours.get(point) != theme.JADE and not self.veto(parts):
+                colours[point] = theme.GOLD if self.caution(parts) else theme.JADE
+        return [Pin(np.array(point), "", colour) for point, colour in colours.items()]
 
     def _choices(self, site: PlacingSite, ray: Ray, hit: Hit | None, snaps: bool) -> Iterator[Ghost]:
         if self.tool is Tool.CARD:

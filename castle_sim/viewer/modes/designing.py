@@ -65,7 +65,9 @@ class DesignDialog(Dialog):
         waiting = Waiting(self._host, "Searching", self._work, self._show)
 
         def stop() -> None:
-            if self._best is not None:
+            if self._best is None:
+                waiting.problem = "No castle has been found yet."
+            else:
                 waiting.job.cancel()
                 self._host.dismiss()
                 self._take(self._best)

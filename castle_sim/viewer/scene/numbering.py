@@ -5,9 +5,9 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image
 
-from castle_sim.viewer.scene.camera import Camera, Ray
+from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.scene.model import Scene
-from castle_sim.viewer.scene.picking import meet_flat
+from castle_sim.viewer.scene.picking import in_sight
 from castle_sim.viewer.ui.canvas import Box, Canvas
 from castle_sim.viewer.ui.fonts import text_width
 from castle_sim.viewer.ui.layout import Layout, Sheet
@@ -30,19 +30,15 @@ def number_spots(scene: Scene, camera: Camera, scale: float) -> dict[int, Box]:
     halves = np.pad(cards.half_sizes()[:, None] * SPOTS, ((0, 0), (0, 0), (0, 1)))
     points = cards.poses[:, None].apply(halves)
     pixels = camera.project(scene.seen_table.apply(points))
-    rays = (points - eye) / np.linalg.norm(points - eye, axis=-1, keepdims=True)
+    is_clear = ((pixels > 0) & (pixels < camera.size)).all(axis=-1)
+    widest = _badge(max((card.id for card in cards.cards), default=0), scale).size
     found: dict[int, Box] = {}
     for index, card in enumerate(cards.cards):
-        width, height = _badge(card.id, scale).size
-        for (x, y), direction in zip(pixels[index].tolist(), rays[index], strict=True):
-            box = Box(x - width / 2, y - height / 2, width, height)
-            if (
-                Box(0, 0, *camera.size).holds(x, y)
-                and not any(box.overlaps(other) for other in found.values())
-                and meet_flat(Ray(eye, direction), cards)[0].argmin() == index
-            ):
-                found[index] = box
-                break
+        spots = np.flatnonzero(is_clear[index])
+        if len(seen := spots[in_sight(eye, points[index, spots], cards)]):
+            pixel, size = pixels[index, seen[0]], _badge(card.id, scale).size
+            found[index] = Box(*(pixel - np.divide(size, 2)).tolist(), *size)
+            is_clear &= (np.abs(pixels - pixel) >= np.add(size, widest) / 2).any(axis=-1)
     return found
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from castle_sim.arrays import Floats
+from castle_sim.arrays import Bools, Floats
 from castle_sim.cards.bent_surfaces import TILE_OVERLAP, tiles
 from castle_sim.viewer.scene.camera import Ray
 from castle_sim.viewer.scene.model import Cards
@@ -24,7 +24,7 @@ class Hit(NamedTuple):
 
 def pick(ray: Ray, cards: Cards, radius: float = math.inf) -> Hit | None:
     """The nearest card on a ray, or else the table; None if it misses both."""
-    distances, places = (meet_flat if cards.poses.bend is None else _meet_bent)(ray, cards)
+    distances, places = (_meet_flat if cards.poses.bend is None else _meet_bent)(ray, cards)
     if np.isfinite(distances).any():
         card = int(distances.argmin())
         return Hit(card, ray.at(distances[card]), float(distances[card]), np.append(places[card], 0.0))
@@ -34,7 +34,7 @@ def pick(ray: Ray, cards: Cards, radius: float = math.inf) -> Hit | None:
     return Hit(None, ray.at(distance), distance)
 
 
-def meet_flat(ray: Ray, cards: Cards) -> tuple[Floats, Floats]:
+def _meet_flat(ray: Ray, cards: Cards) -> tuple[Floats, Floats]:
     """For each card: how far along the ray it is met, or infinity; and at which x and y of its own."""
     rotation = cards.poses.rotation
     origins = np.einsum("nji,nj->ni", rotation, ray.origin - cards.poses.position)
@@ -47,7 +47,7 @@ def meet_flat(ray: Ray, cards: Cards) -> tuple[Floats, Floats]:
 
 
 def _meet_bent(ray: Ray, cards: Cards) -> tuple[Floats, Floats]:
-    """As `meet_flat`, by Cramer's rule on each tile."""
+    """As `_meet_flat`, by Cramer's rule on each tile."""
     halves = cards.half_sizes()
     middles, x, y = (
         part.reshape(len(halves), math.prod(TILES), 3) for part in tiles(halves, cards.poses, TILES)
@@ -61,6 +61,17 @@ def _meet_bent(ray: Ray, cards: Cards) -> tuple[Floats, Floats]:
     each, nearest = np.arange(len(halves)), distances.argmin(axis=1)
     tile = np.column_stack(np.unravel_index(nearest, TILES))
     return distances[each, nearest], halves * ((2 * tile + 1 + shares[each, nearest]) / TILES - 1).clip(-1, 1)
+
+
+def in_sight(eye: Floats, points: Floats, cards: Cards) -> Bools:
+    """(points,): whether no card hides each from an eye. Bent cards are taken as flat."""
+    origins = np.einsum("nji,nj->ni", cards.poses.rotation, eye - cards.poses.position)
+    ways = (points - eye) @ cards.poses.rotation
+    with np.errstate(divide="ignore", invalid="ignore"):
+        shares = -origins[:, 2:] / ways[..., 2]  # Of the way to the point, at which each card's plane is met.
+        places = origins[:, None, :2] + shares[..., None] * ways[..., :2]
+    is_on = (np.abs(places) <= cards.half_sizes()[:, None]).all(axis=-1)
+    return ~(is_on & (shares > 0) & (shares < 1 - 1e-6)).any(axis=0)
 
 
 def passing(ray: Ray, points: Floats) -> tuple[Floats, Floats]:

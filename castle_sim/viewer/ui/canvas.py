@@ -22,9 +22,6 @@ class Box(NamedTuple):
     def holds(self, x: float, y: float) -> bool:
         return self.x <= x < self.x + self.width and self.y <= y < self.y + self.height
 
-    def overlaps(self, other: "Box") -> bool:
-        return -other.width < other.x - self.x < self.width and -other.height < other.y - self.y < self.height
-
     @property
     def middle(self) -> tuple[float, float]:
         return self.x + self.width / 2, self.y + self.height / 2

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from castle_sim.games.game import Game
-from castle_sim.games.moves import Pull, Stand
+from castle_sim.games.moves import Pull, Stand, TakeBack
 from castle_sim.games.variants import load_variant
 from castle_sim.viewer.playing.mode import game_viewer
 from castle_sim.viewer.ui import theme
@@ -15,7 +15,7 @@ from tests.viewer.playing.seats import SMALL_HEAP, Seat, plainest_heki
 ALONE = {"players.fewest": 1}
 
 
-def test_the_middle_seat_is_a_dead_end_that_is_marked_and_asked_about():
+def test_the_middle_seat_is_a_dead_end_that_is_marked_asked_about_and_left_by_a_hint():
     seat = Seat.at("siote", "West", ALONE)
     seat.build((0, 0, 0))
     assert [pin.colour for pin in sorted(seat.mode.scene().pins, key=lambda pin: pin.point[0])] == [
@@ -31,6 +31,8 @@ def test_the_middle_seat_is_a_dead_end_that_is_marked_and_asked_about():
     seat.wait_for_turn()
     seat.point_at((0.055, -0.02, 0))
     assert "is in the way" in seat.mode.hud().hint
+    seat.ask_for_a_hint()
+    assert seat.mode.controls.advice == TakeBack()
 
 
 def test_the_table_is_under_every_place_and_nothing_is_built_past_it():
