@@ -17,7 +17,7 @@ from castle_sim.games.players import seat_players
 from castle_sim.games.variants import Variant, load_variant
 
 
-class GameEnv(AECEnv):  # type: ignore[misc]
+class GameEnv(AECEnv):
     """At the end, each winner gets 1 and each loser -1. If all win or none does, each gets 0.
 
     Where there is only one side, as in Yakata, the reward is its score instead.

@@ -24,7 +24,8 @@ from castle_sim.games.variants import Variant
 
 DIRECTIONS = np.arange(16) * math.tau / 16  # Of a pull.
 MOST_BUILDING = 96
-STANDS = 8
+STANDS, VARIETY = 8, 0.05  # How many places are offered for a Karigoya, and the metres of chance in each.
+OWN_STREAM = 7_919  # Of random numbers. No game has a stream of this number.
 FLOORS = (Kind.LARGE_YANEGAE, Kind.GAMEN, Kind.SMALL_YANEGAE)
 
 
@@ -79,8 +80,9 @@ def placings(state: State) -> Iterator[Candidate]:
 
 def _offered(state: State) -> Iterator[Candidate]:
     if state.to_stand:
-        for seed in range(STANDS):
-            (stand,) = good_stands(state.castle, 1, np.random.default_rng([seed, state.turns]), whim=0.05)
+        rng = np.random.default_rng([0, OWN_STREAM, state.turns])
+        for _ in range(STANDS):
+            (stand,) = good_stands(state.castle, 1, rng, whim=VARIETY)
             yield Candidate(stand, (*stand.at, 0.0), stand.turn)
     elif state.variant.mechanism == "pulling":
         yield from _pulls(state)

@@ -5,7 +5,7 @@ from pathlib import Path
 from string import Template
 
 from castle_sim.batch.report.markup import joined, table, tag
-from castle_sim.batch.report.wording import NONE, Figure, Table
+from castle_sim.batch.report.wording import NONE, Cell, Figure, Table
 from castle_sim.errors import counted
 from castle_sim.files import bundled, writing
 from castle_sim.games.comparison import MEASURES, Change, Comparison, Estimate
@@ -34,8 +34,8 @@ def headline(comparison: Comparison) -> str:
 
 
 def settings_table(comparison: Comparison) -> Table:
-    rows = [
-        (one.name, *(_figure(getattr(one, measure), COLUMNS[measure][1]) for measure in MEASURES))
+    rows: list[list[Cell]] = [
+        [one.name, *(_figure(getattr(one, measure), COLUMNS[measure][1]) for measure in MEASURES)]
         for one in comparison.settings
     ]
     return Table(("Setting", *(heading for heading, _ in COLUMNS.values())), rows)

@@ -5,12 +5,11 @@ import numpy as np
 from castle_sim.games.bots.thinking.goals import goal_move
 from castle_sim.games.bots.thinking.piles import piles_move
 from castle_sim.games.bots.thinking.pulling import safest_pull
+from castle_sim.games.candidates import OWN_STREAM
 from castle_sim.games.moves import Move
 from castle_sim.games.sight import as_seen
 from castle_sim.games.spots import good_stands
 from castle_sim.games.state import State
-
-OWN_STREAM = 7_919  # No game has a stream of this number.
 
 
 def thinking_move(state: State) -> Move:

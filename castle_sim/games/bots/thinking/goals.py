@@ -20,8 +20,9 @@ HASTY_UP_TO = 4  # Antei. Full haste pays in a race to this height, and less the
 
 def goal_move(state: State, rng: np.random.Generator) -> Move:
     variant = state.variant
-    wants_height = variant.end == "all_finished"
-    for call in (Shake(), Carry(), *([] if wants_height else [Finish()])):
+    # Where the biggest castle wins, finishing waits until nothing more can be built.
+    calls: list[Move] = [] if variant.end == "all_finished" else [Shake(), Carry(), Finish()]
+    for call in calls:
         if referee.refusal(state, call) is None:
             return call
     if not outlook.dead_end(state) and (move := _by_design(state) or _onward(state, rng)):

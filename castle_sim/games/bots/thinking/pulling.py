@@ -67,7 +67,7 @@ def _risks(state: State, showing: Floats) -> Floats:
     danger, reached = np.full(len(flat), CROSSING), np.arange(len(flat)) >= len(heap)
     for weight in DANGERS:
         danger[reached] = np.maximum(danger[reached], weight)
-        reached = overlaps[reached].any(axis=0)
+        reached = np.asarray(overlaps[reached].any(axis=0))
     chart = (covers * danger[:, None]).max(axis=0).reshape(CELLS, CELLS)
 
     outline = np.array([(x, y, 0.0) for x in (-1, -0.5, 0, 0.5, 1) for y in (-1, 0, 1)])
