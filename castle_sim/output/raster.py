@@ -19,6 +19,7 @@ from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
 from castle_sim.units import DEG, MM
 
+Colour: TypeAlias = str | tuple[int, int, int]
 Pixels: TypeAlias = NDArray[np.uint8]  # (rows, columns, 3)
 
 NOTHING = -1  # The owner of a pixel that shows no card.
@@ -78,7 +79,7 @@ def span(points: Floats) -> Floats:
     return np.ptp(points.reshape(-1, 3) @ VIEW[:2].T, axis=0)
 
 
-def table(camera: Camera, outlines: Floats, colour: str, shadow: str) -> Pixels:
+def table(camera: Camera, outlines: Floats, colour: Colour, shadow: Colour) -> Pixels:
     """A background, with the shadows of outlines (n, 4, 3)."""
     image = Image.new("RGB", camera.size, colour)
     for outline in camera.see(outlines - outlines[..., 2:] * _LAMP / _LAMP[2]):

@@ -15,7 +15,7 @@ SIDE = 320  # Pixels: the most that the cards take up, either way.
 MARGIN = 12
 FINENESS = 2  # It is drawn at twice its size, and reduced.
 SMALLEST_SPAN = 160 * MM  # So that one card does not fill the picture.
-TABLE, SHADOW = "#e8d8be", "#c8b69a"
+TABLE, SHADOW = (232, 216, 190), (200, 182, 154)
 MARK, RIM = (255, 40, 24), (60, 60, 60)
 
 
