@@ -9,13 +9,28 @@ from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card, Castle
-from castle_sim.castle.plan import Floor, Single, Tent
+from castle_sim.castle.plan import Floor, Grid, Pyramid, Single, Tent, Weight
+from castle_sim.design.findings import Findings
 from castle_sim.errors import InputError
 from castle_sim.games.appraisal import Appraisal, score
 from castle_sim.games.checking import check
+from castle_sim.games.comparison import Comparison, compare_rules
+from castle_sim.games.designing import design_castle
 from castle_sim.games.game import Game, IllegalMoveError, Played
 from castle_sim.games.match import MatchResult, match
-from castle_sim.games.moves import Bring, Carry, Draw, Finish, Pass, Place, Pull, Shake, StartAgain, TakeBack
+from castle_sim.games.moves import (
+    Bring,
+    Carry,
+    Draw,
+    Finish,
+    Pass,
+    Place,
+    Pull,
+    Shake,
+    Stand,
+    StartAgain,
+    TakeBack,
+)
 from castle_sim.games.variants import Variant, load_variant
 from castle_sim.motion.base import Motion
 from castle_sim.motion.carry import walked_carry
@@ -28,6 +43,7 @@ from castle_sim.output.export import Exported, export
 from castle_sim.output.instructions import Booklet, instructions
 from castle_sim.output.instructions import Step as BookletStep
 from castle_sim.output.run_plot import plot_run
+from castle_sim.physics.air import Air
 from castle_sim.physics.world import Contacts, DivergedError
 from castle_sim.records import parse_record, read_record
 from castle_sim.scenario import Scenario, load
@@ -70,6 +86,7 @@ from castle_sim.viewer.ui.controls import Button
 __version__: str
 
 __all__ = [
+    "Air",
     "Appraisal",
     "BatchSummary",
     "BlowResult",
@@ -87,6 +104,7 @@ __all__ = [
     "CastleResult",
     "Cause",
     "Check",
+    "Comparison",
     "Contacts",
     "DivergedError",
     "Draught",
@@ -95,9 +113,11 @@ __all__ = [
     "EvaluationError",
     "Exported",
     "Fall",
+    "Findings",
     "Finish",
     "Floor",
     "Game",
+    "Grid",
     "GustyWind",
     "History",
     "Hud",
@@ -118,6 +138,7 @@ __all__ = [
     "Puff",
     "Pull",
     "PullResult",
+    "Pyramid",
     "Record",
     "Recorded",
     "Replay",
@@ -136,6 +157,7 @@ __all__ = [
     "Sine",
     "Single",
     "Stage",
+    "Stand",
     "StartAgain",
     "SteadyWind",
     "Still",
@@ -146,10 +168,13 @@ __all__ = [
     "Variant",
     "Verdict",
     "Viewer",
+    "Weight",
     "blow",
     "calibrate",
     "carry",
     "check",
+    "compare_rules",
+    "design_castle",
     "evaluate",
     "export",
     "game_viewer",

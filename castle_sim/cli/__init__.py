@@ -30,6 +30,7 @@ COMMANDS = {
     "motion": "motion",
     "calibrate": "calibrate",
     "batch": "batch",
+    "design": "design",
     "view": "view",
     "render": "view",
     "export": "export",

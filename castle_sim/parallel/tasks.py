@@ -8,6 +8,7 @@ from contextlib import closing
 from itertools import islice
 from typing import Any, Protocol, TypeVar
 
+from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.errors import InputError, import_extra
 from castle_sim.parallel.pool import WorkerPool
 from castle_sim.parallel.process import Failure, Setup
@@ -81,6 +82,7 @@ def run_tasks(
     with closing(executor):
         in_flight = 0
         while True:
+            stop_if_cancelled()
             for task in islice(waiting, max(0, executor.capacity() - in_flight)):
                 executor.submit(task)
                 in_flight += 1
