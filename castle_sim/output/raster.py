@@ -120,7 +120,7 @@ def borders(owners: Ints) -> Bools:
 
 
 def _pieces(shape: Shape, pose: Poses) -> Iterator[_Piece]:
-    """The pieces of one card. A bent one is drawn without its Simegu."""
+    """The pieces of one card, with its Simegu."""
     if pose.bend is None:
         for index, halves in enumerate(shape.half_extents):
             frame = pose[0] @ shape.rectangles[index]
@@ -135,6 +135,19 @@ def _pieces(shape: Shape, pose: Poses) -> Iterator[_Piece]:
         middle = np.array([tile[0] + 0.5, TILES[1] - tile[1] - 0.5]) / TILES
         window = np.array([middle - size / 2, size])
         yield _Piece(middles[tile] + _CORNERS[:, :2] @ sides, normal / np.linalg.norm(normal), window)
+    half_tile = shape.half_sizes[0] / TILES
+    for index in range(1, len(shape.half_sizes)):  # Each Simegu stands on the tile that it is cut from.
+        tab = shape.rectangles[index]
+        place = ((tab.position[:2] + shape.half_sizes[0]) // (2 * half_tile)).clip(0, np.subtract(TILES, 1))
+        tile = tuple(place.astype(int))
+        x, y = along_x[tile] / half_tile[0], along_y[tile] / half_tile[1]
+        flat_middle = (2 * place + 1) * half_tile - shape.half_sizes[0]
+        frame = Poses(middles[tile], np.column_stack([x, y, np.cross(x, y)])) @ tab.shifted(
+            (*-flat_middle, 0)
+        )
+        yield _Piece(
+            frame.apply(_CORNERS * shape.half_extents[index]), frame.rotation[:, 2], colour=SIMEGU_COLOUR
+        )
 
 
 def _block(shape: Shape, pose: Poses) -> Iterator[_Piece]:
