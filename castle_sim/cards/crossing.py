@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.spatial import KDTree
 
-from castle_sim.arrays import Bools, Floats
+from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.cards.bends import bent_points, surface_frames
 from castle_sim.cards.boxes import Boxes
 from castle_sim.cards.poses import Poses
@@ -14,6 +13,7 @@ from castle_sim.cards.shapes import Shape
 TABLE = -1
 EDGE_POINTS = 33  # Along a bent edge, so that the lines between them stray by microns.
 CLOSING_IN = 4  # Steps towards the nearest point of a bent plate.
+SWEPT_AT_ONCE = 64  # Boxes.
 _ROUND_THE_EDGE = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
 
 
@@ -27,15 +27,27 @@ def crossings(shapes: Sequence[Shape], poses: Poses) -> list[tuple[int, int]]:
     halves = np.maximum(boxes.halves - boxes.halves[:, 2:], 0.0)  # Edges are rounded by half the thickness.
     corners = boxes.poses[:, None].apply(_ROUND_THE_EDGE * halves[:, None])
     low, high = corners.min(axis=1), corners.max(axis=1)
-    reach = 2 * np.linalg.norm(halves, axis=1).max()
-    first, second = KDTree(boxes.poses.position).query_pairs(reach, output_type="ndarray").T
-    near = ((low[first] <= high[second]) & (low[second] <= high[first])).all(axis=1)
-    near &= boxes.owners[first] != boxes.owners[second]
+    first, second = _overlapping(low, high)
+    near = boxes.owners[first] != boxes.owners[second]
     edged, faced = np.append(first[near], second[near]), np.append(second[near], first[near])
     through = _pierces(corners[edged], boxes.poses[faced], halves[faced])
     pairs = zip(boxes.owners[edged[through]].tolist(), boxes.owners[faced[through]].tolist(), strict=True)
     sunk = {(card, TABLE) for card in boxes.owners[low[:, 2] < 0].tolist()}
     return sorted(sunk | {(max(pair), min(pair)) for pair in pairs})
+
+
+def _overlapping(low: Floats, high: Floats) -> Ints:
+    """(2, pairs): the upright boxes, each from `low` to `high`, that overlap. It sweeps along x."""
+    order = np.argsort(low[:, 0])
+    low, high = low[order], high[order]
+    ends = np.searchsorted(low[:, 0], high[:, 0], side="right")
+    pairs = []
+    for start in range(0, len(low), SWEPT_AT_ONCE):
+        ones = slice(start, start + SWEPT_AT_ONCE)
+        others = slice(start, ends[ones].max())
+        meet = ((low[ones, None] <= high[others]) & (low[others] <= high[ones, None])).all(axis=2)
+        pairs.append(order[start + np.argwhere(np.triu(meet, 1)).T])
+    return np.concatenate(pairs, axis=1)
 
 
 def _pierces(corners: Floats, faces: Poses, halves: Floats) -> Bools:
@@ -63,8 +75,9 @@ def _bent_crossings(shapes: Sequence[Shape], poses: Poses) -> list[tuple[int, in
         for card, shape in enumerate(shapes)
     ]
     found = {(card, TABLE) for card, points in enumerate(edges) if points[..., 2].min() < 0}
-    reach = 2 * max(shape.radius for shape in shapes)
-    for one, other in KDTree(poses.position).query_pairs(reach):
+    low, high = (np.array([end(points, axis=(0, 1)) for points in edges]) for end in (np.min, np.max))
+    bulges = 2 * np.abs(bends).sum(axis=(1, 2))[:, None]  # How far a plate may stand out from its edges.
+    for one, other in np.sort(_overlapping(low - bulges, high + bulges), axis=0).T.tolist():
         for edged, faced in ((one, other), (other, one)):
             if _passes_through(poses[faced].inverse().apply(edges[edged]), shapes[faced], bends[faced]):
                 found.add((other, one))

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind
+from castle_sim.castle.groups import lowest_joined
 
 NONE = -1  # No card: the table, where a support is expected. No castle, where a castle is.
 UPRIGHT_WITHIN = math.radians(45)  # Of the vertical.
@@ -126,12 +125,9 @@ def _levels(supports: Sequence[frozenset[int]], upright: Bools, heights: Floats)
 def _castles(touches: Touches, upright: Bools, loose: Bools) -> Ints:
     """Cards that touch are one castle. Flat cards that touch no wall are none, unless there is no wall."""
     joins = (touches.second != NONE) & ~loose[touches.first] & ~loose[touches.second]
-    graph = coo_array(
-        (np.ones(joins.sum()), (touches.first[joins], touches.second[joins])), shape=(len(loose),) * 2
-    )
     if not upright.any():
         return np.where(loose, NONE, 0)
-    groups = connected_components(graph, directed=False)[1]
+    groups = lowest_joined(len(loose), touches.first[joins], touches.second[joins])
     with_walls = np.unique(groups[upright])
     return np.where(np.isin(groups, with_walls), np.searchsorted(with_walls, groups), NONE)
 

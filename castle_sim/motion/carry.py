@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
@@ -167,6 +166,8 @@ def _rate(table: Floats) -> Floats:
 
 
 def _rotations(angles: Floats) -> Floats:
+    from scipy.spatial.transform import Rotation  # Slow to import, and every scenario imports this module.
+
     return Rotation.from_euler("xyz", angles).as_matrix()
 
 

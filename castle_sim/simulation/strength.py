@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.building.builder import TOUCHING
 from castle_sim.cards.simegu import FOOT_CLEARANCE
+from castle_sim.castle.groups import lowest_joined
 from castle_sim.castle.model import Castle, thickest
 from castle_sim.castle.structure import BEARING_NORMAL
 from castle_sim.errors import InputError
@@ -118,8 +118,7 @@ def balances(castle: Castle) -> Iterator[tuple[Ints, Equilibrium]]:
     friction = _friction(castle, contacts)
     free: Bools = np.array([not card.loose for card in castle.cards], bool)
     joins = contacts.where((contacts.second != TABLE) & free[contacts.first] & free[contacts.second])
-    graph = coo_array((np.ones(len(joins.first)), (joins.first, joins.second)), shape=(len(free),) * 2)
-    group_of = connected_components(graph, directed=False)[1]
+    group_of = lowest_joined(len(free), joins.first, joins.second)
     for group in np.unique(group_of[free]):
         cards = np.flatnonzero(group_of == group)
         yield cards, equilibrium(castle.shapes, castle.poses, contacts, friction, cards)
