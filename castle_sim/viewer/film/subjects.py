@@ -50,6 +50,8 @@ class ReplayedRun:
         self.duration, self.framing_points = self._timeline.duration, self._timeline.framing_points
         fall = replay.result["collapse"] or replay.result["first_fall"]
         self.still_time = min(fall["time_s"] + AFTER_THE_FALL, self.duration) if fall else self.duration
+        if replay.result["event"] == "load":  # The weight is gone by the time that the cards are falling.
+            self.still_time = float(replay.times[self._timeline.gauge.values.argmax()])
 
     def at(self, time: float) -> tuple[Scene, Label | None]:
         timeline = self._timeline

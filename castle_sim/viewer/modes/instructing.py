@@ -22,7 +22,7 @@ def save_instructions(host: Host, document: CastleDocument) -> None:
             if booklet.stands:
                 host.tell(saved, theme.JADE)
             else:
-                host.tell(f"{saved} The castle does not stand, and its first page says why.", theme.GOLD)
+                host.tell(f"{saved} The castle does not stand: {booklet.problems[0]}", theme.GOLD)
 
         Waiting(host, "Drawing the instructions", work, tell)
 

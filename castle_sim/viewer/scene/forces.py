@@ -93,7 +93,7 @@ def _streak_sheet(ends: bytes, size: tuple[int, int], scale: float) -> Sheet:
     for tail, head in 2 * np.frombuffer(ends).reshape(-1, 2, 2):
         x, y = (head - tail) / max(math.dist(head, tail), 1.0) * radius
         pen.polygon([tuple(tail), (head[0] - y, head[1] + x), (head[0] + y, head[1] - x)], 170)
-        pen.circle(tuple(head), radius, 170)
+        pen.ellipse((*(head - radius), *(head + radius)), 170)
     image = Image.new("RGBA", size, STREAK_COLOUR)
     image.putalpha(mask.reduce(2))
     return Sheet.trimmed(image)

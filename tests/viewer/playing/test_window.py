@@ -46,9 +46,9 @@ def test_a_turn_of_kitzune_from_a_saved_game(screen, tmp_path):
     middle = game.state.castle.poses.position[card]
     with screen.open("play", "heap.game", "--size", "800x560", cwd=tmp_path) as window:
         window.key("m")
-        window.click_point(middle)
+        window.drag(window.pixel_of(middle), window.pixel_of(outside(middle)), steps=2, release=False)
         assert window.ask("mode.controls.chosen") == card
-        window.click_point(outside(middle))
+        window.release()
         window.wait_for(f"{STATE}.turns == 1")
         direction = window.ask("mode.session.told[-1].move.direction")
         assert math.cos(direction - math.atan2(middle[1], middle[0])) > 0.99
