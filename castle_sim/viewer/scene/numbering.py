@@ -30,14 +30,15 @@ def number_spots(scene: Scene, camera: Camera, scale: float) -> dict[int, Box]:
     halves = np.pad(cards.half_sizes()[:, None] * SPOTS, ((0, 0), (0, 0), (0, 1)))
     points = cards.poses[:, None].apply(halves)
     pixels = camera.project(scene.seen_table.apply(points))
-    is_clear = ((pixels > 0) & (pixels < camera.size)).all(axis=-1)
+    is_clear = np.asarray(((pixels > 0) & (pixels < camera.size)).all(axis=-1))
     widest = _badge(max((card.id for card in cards.cards), default=0), scale).size
     found: dict[int, Box] = {}
     for index, card in enumerate(cards.cards):
         spots = np.flatnonzero(is_clear[index])
         if len(seen := spots[in_sight(eye, points[index, spots], cards)]):
             pixel, size = pixels[index, seen[0]], _badge(card.id, scale).size
-            found[index] = Box(*(pixel - np.divide(size, 2)).tolist(), *size)
+            left, top = (pixel - np.divide(size, 2)).tolist()
+            found[index] = Box(left, top, *size)
             is_clear &= (np.abs(pixels - pixel) >= np.add(size, widest) / 2).any(axis=-1)
     return found
 
