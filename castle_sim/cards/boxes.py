@@ -1,7 +1,7 @@
 """Cards as square-edged boxes: overlaps, and what a card meets on its way down."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import product
 
@@ -15,6 +15,7 @@ from castle_sim.cards.shapes import Shape
 GRAZE = 1e-7  # m: boxes that overlap by less slide past each other.
 AS_GOOD_AS_FLAT = 5e-6  # m
 MOSAIC = 8, 6  # Boxes along a bent plate's x and y.
+FEW = 40  # Cards. The boxes of more are not worth keeping.
 _TINY = 1e-9
 _ROUNDING = 1e-12  # m
 
@@ -40,11 +41,10 @@ class Boxes:
         """The plates and tabs of cards at given poses. A bent plate is a mosaic of small flat ones."""
         if not shapes:
             return cls(poses.bent_by(None), np.empty((0, 3)), np.empty(0, np.int64), np.empty(0, bool))
-        bends = [None] * len(shapes) if poses.bend is None else poses.bend
-        local, halves, tabs = zip(*map(_pieces, shapes, bends), strict=True)
-        owners = np.repeat(np.arange(len(shapes)), list(map(len, halves)))
-        placed = poses.bent_by(None)[owners] @ Poses.concatenate(list(local))
-        return cls(placed, np.concatenate(halves), owners, np.concatenate(tabs))
+        is_common = poses.bend is None and len(shapes) <= FEW
+        local = _flat_boxes(tuple(shapes)) if is_common else _own_boxes(shapes, poses.bend)
+        placed = poses.bent_by(None)[local.owners] @ local.poses
+        return cls(placed, local.halves, local.owners, local.are_tabs)
 
     def __len__(self) -> int:
         return len(self.owners)
@@ -53,7 +53,7 @@ class Boxes:
         return Boxes(self.poses[keep], self.halves[keep], self.owners[keep], self.are_tabs[keep])
 
     def seen_from(self, frame: Poses) -> "Boxes":
-        return replace(self, poses=frame.inverse() @ self.poses)
+        return Boxes(frame.inverse() @ self.poses, self.halves, self.owners, self.are_tabs)
 
     @cached_property
     def bounds(self) -> tuple[Floats, Floats]:
@@ -111,6 +111,18 @@ def points_under(boxes: Boxes, low: Floats, high: Floats) -> Floats:
     bottom, top = _clip(local_posts, under.poses.rotation[:, None, 2], -halves, halves)
     on_faces = np.concatenate([np.broadcast_to(posts[:, :2], (len(under), 4, 2)), top[..., None]], axis=2)
     return np.concatenate([*on_edges, on_faces[bottom <= top], posts])
+
+
+def _own_boxes(shapes: Sequence[Shape], bends: Floats | None = None) -> Boxes:
+    """The boxes of some cards, each in its own card's frame."""
+    local, halves, tabs = zip(
+        *map(_pieces, shapes, [None] * len(shapes) if bends is None else bends), strict=True
+    )
+    owners = np.repeat(np.arange(len(shapes)), list(map(len, halves)))
+    return Boxes(Poses.concatenate(list(local)), np.concatenate(halves), owners, np.concatenate(tabs))
+
+
+_flat_boxes = lru_cache(maxsize=256)(_own_boxes)  # Each trial of a castle asks for the same few sets.
 
 
 def _pieces(shape: Shape, bend: Floats | None) -> tuple[Poses, Floats, Bools]:

@@ -56,7 +56,8 @@ class Poses:
 
     def __matmul__(self, local: "Poses") -> "Poses":
         """Poses given in this frame, as seen from outside it. They keep their own bends."""
-        return Poses(self.apply(local.position), self.rotation @ local.rotation).bent_by(local.bend)
+        placed = Poses(self.apply(local.position), self.rotation @ local.rotation)
+        return placed if local.bend is None else placed.bent_by(local.bend)
 
     def bent_by(self, bend: Floats | None) -> "Poses":
         """These poses with other bends, or flat."""
