@@ -26,7 +26,6 @@ class Limits(NamedTuple):
     reserve: (
         float  # Blends in the other limits, so that mending one weakness of several counts for something.
     )
-    caution: float  # From 0 to 1: how far they are mistrusted this time.
 
 
 class Goal(ABC):
@@ -37,6 +36,8 @@ class Goal(ABC):
     key: ClassVar[str] = "strength_g"  # A reading's name in JSON.
     directions: ClassVar[tuple[float, ...]] = COMPASS  # Of the final test.
     search_directions: ClassVar[tuple[float, ...]] = COMPASS
+    static_directions: ClassVar[tuple[float, ...]] = COMPASS
+    mistrust: ClassVar[float] = 0.0  # The closed forms are taken to be too high, by a random share up to this.
     rounds: ClassVar[int]  # Of refining a castle by the statics, before it is simulated,
     steps: ClassVar[int]  # and the most changes that are tried by the closed forms alone in each round.
     trials: ClassVar[int] = 10  # Fresh seeds, by default.
@@ -124,8 +125,11 @@ class Tallest(Goal):
     bear_g: float
 
     name = "tallest"
+    # A castle that is built to its limit has to be looked at closely, or it is weak between two directions.
+    static_directions, mistrust = tuple(22.5 * step for step in range(16)), 0.2
     rounds, steps, trials, retrials = 6, 400, 4, (3,)
     MARGIN: ClassVar[float] = 1.03  # The search asks for this much more, so that unseen seeds bear it too.
+    GIVE: ClassVar[float] = 1.05  # A tall castle leans a little before it tips, so it falls under its statics.
 
     @property
     def fixed_levels(self) -> None:
@@ -145,7 +149,7 @@ class Tallest(Goal):
 
     def merit(self, outline: Outline, stock: Stock, limits: Limits) -> float:
         """Height, less for falling short. A reserve in every limit counts a little: it is room to grow."""
-        needed = self.bear_g * self.MARGIN * (1.05 + 0.12 * limits.caution**2)
+        needed = self.bear_g * self.MARGIN * self.GIVE
         return (
             outline.height * min(1.0, limits.least / needed) ** 2 * limits.reserve**0.3 * _directness(outline)
         )
@@ -194,7 +198,7 @@ class MostLoad(Goal):
 
     def merit(self, outline: Outline, stock: Stock, limits: Limits) -> float:
         has_roof = not outline.decks[-1].tents  # A weight needs a flat card under it.
-        steadiness = min(1.0, limits.least / self.STEADY_G) * limits.reserve ** (0.2 + limits.caution)
+        steadiness = min(1.0, limits.least / self.STEADY_G) * limits.reserve**0.5
         return rough_load(outline, stock) * steadiness * _tidiness(outline) * (1.0 if has_roof else 0.01)
 
     def reading(self, stage: Stage, direction_deg: float, is_plain: bool) -> float:

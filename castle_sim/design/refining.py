@@ -5,7 +5,7 @@ from random import Random
 from typing import NamedTuple
 
 from castle_sim.cancelling import stop_if_cancelled
-from castle_sim.design.goals import COMPASS, Goal, Limits
+from castle_sim.design.goals import Goal, Limits
 from castle_sim.design.layout import Layout
 from castle_sim.design.mutations import Mutator
 from castle_sim.design.outline import Outline, Surveyor
@@ -35,8 +35,8 @@ class Refiner:
         self.goal, self.surveyor, self.rng = goal, surveyor, rng
         self.screened = 0
         self._mutator = Mutator(surveyor, rng)
-        self._caution = rng.random()
-        self._directions = list(COMPASS)  # The one that last ruled a castle out comes first.
+        self._discount = 1 + goal.mistrust * rng.random() ** 2
+        self._directions = list(goal.static_directions)  # The one that last ruled a castle out comes first.
 
     def new_castle(self) -> Guess | None:
         best = None
@@ -49,6 +49,8 @@ class Refiner:
         """None if no change was worth keeping."""
         if self.goal.fixed_levels not in (None, parent.levels):
             return self._raised(parent)
+        if self.goal.fixed_levels is None:
+            parent = self._best_top(parent)
         crossed = mate and self._mutator.crossed(parent, mate)
         keeps_levels = crossed and self.goal.fixed_levels in (None, crossed.levels)
         start = (self.guess(crossed) if crossed and keeps_levels else None) or self.guess(parent)
@@ -68,6 +70,13 @@ class Refiner:
         """None if it cannot be built, or its merit is no more than `at_least`."""
         outline = self.surveyor.outline(layout)
         return outline and self._balanced(outline, at_least)
+
+    def _best_top(self, layout: Layout) -> Layout:
+        """The castle, or only its upper storeys if the whole bears far too little."""
+        tops = (layout._replace(storeys=layout.storeys[cut:]) for cut in range(layout.levels))
+        outlines = filter(None, map(self.surveyor.outline, tops))
+        best = max(outlines, key=self._simple_merit, default=None)
+        return best.layout if best and best.layout.levels < 0.8 * layout.levels else layout
 
     def _raised(self, lower: Layout) -> Guess | None:
         """A castle of the goal's levels that is made from a lower one, or failing that from nothing."""
@@ -105,7 +114,7 @@ class Refiner:
 
     def _simple_merit(self, outline: Outline) -> float:
         limits = simple_limits(outline, self.surveyor.stock)
-        return self._merit(outline, min(limits), limits)
+        return self._merit(outline, min(limits) / self._discount, limits)
 
     def _merit(self, outline: Outline, least: float, limits: list[float]) -> float:
         if min(least, *limits) <= 0:
@@ -113,7 +122,7 @@ class Refiner:
         reserve = sum(limit**-BLEND for limit in limits) ** (-1 / BLEND)
         stock = self.surveyor.stock
         return self.goal.merit(
-            outline, stock, Limits(min(least, stock.table_friction), reserve, self._caution)
+            outline, stock, Limits(min(least, stock.table_friction), reserve)
         )
 
     def _balanced(self, outline: Outline, at_least: float) -> Guess | None:
@@ -124,7 +133,7 @@ class Refiner:
                 continue
             found[direction] = balance.limit(direction * DEG)
             least = min(*limits, *found.values())
-            merit = self._merit(outline, least, limits)
+            merit = self._merit(outline, min(least, min(limits) / self._discount), limits)
             if merit <= at_least:
                 self._directions.remove(direction)
                 self._directions.insert(0, direction)

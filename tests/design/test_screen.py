@@ -1,0 +1,96 @@
+"""The quick geometry and statics, against the builder and the full statics that they stand in for."""
+
+import math
+from random import Random
+
+import pytest
+
+from castle_sim.building.builder import drawn
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.castle.plan import QUARTER_TURN, Single, Tower
+from castle_sim.design.layout import Buttress, Group, Layout, Storey, Symmetry
+from castle_sim.design.mutations import Mutator
+from castle_sim.design.outline import Surveyor
+from castle_sim.design.planning import plan_of
+from castle_sim.design.screen import Balance, simple_limits
+from castle_sim.scenario import load
+from castle_sim.simulation.stage import set_up
+from castle_sim.simulation.strength import strength
+from castle_sim.units import DEG, MM
+
+STOCK = Stock.of()
+KIT = dict(zip(Kind, (6, 6, 4, 34), strict=True))
+SURVEYOR = Surveyor(STOCK, KIT)
+PAIR = (Group(Kind.HEKI, 30 * MM + 0j, 0.0, Symmetry.HALF_TURN),)
+ROOF = Storey((Group(Kind.GAMEN),), (), 18 * DEG)
+
+
+def hut(tents=PAIR, lean=18, floors=(), roof=ROOF):
+    return Layout((Storey(floors, tents, lean * DEG), roof))
+
+
+@pytest.mark.parametrize("layout", ["parallel", "perpendicular"])
+def test_the_small_programme_agrees_with_the_full_statics(layout):
+    tower = Tower(2, "roof", layout=layout)
+    outline = SURVEYOR.outline(Layout.of_tower(tower, STOCK))
+    castle = drawn((tower,), STOCK).castle()
+    assert outline.height == pytest.approx(castle.height, abs=0.5 * MM)
+    for direction, limit in strength(castle, 4).by_direction.items():
+        # Its friction pyramids have four edges where the full ones have eight.
+        assert Balance(outline, STOCK).limit(direction * DEG) == pytest.approx(limit, rel=0.05)
+
+
+def test_a_bare_tent_bears_what_its_ridge_does():
+    outline = SURVEYOR.outline(Layout((Storey((), (Group(Kind.HEKI),), 25 * DEG),)))
+    expected = 0.6 * math.tan(25 * DEG) ** 2
+    assert min(simple_limits(outline, STOCK)) == pytest.approx(expected)
+    assert Balance(outline, STOCK).limit(0.0) == pytest.approx(expected)
+
+
+def test_turning_a_castle_changes_none_of_its_limits():
+    layout = Layout.of_tower(Tower(3, "karigoya"), STOCK)
+    turned = Layout(tuple(storey._replace(turn=37 * DEG) for storey in layout.storeys))
+    one, other = SURVEYOR.outline(layout), SURVEYOR.outline(turned)
+    assert simple_limits(other, STOCK) == pytest.approx(simple_limits(one, STOCK), rel=1e-4)
+    assert Balance(other, STOCK).limit(127 * DEG) == pytest.approx(Balance(one, STOCK).limit(QUARTER_TURN))
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        hut(tents=(Group(Kind.HEKI),)),  # A roof on one ridge.
+        hut(tents=(PAIR[0]._replace(at=20 * MM + 0j),)),  # Tents inside each other.
+        hut(tents=(PAIR[0]._replace(at=45 * MM + 0j),), lean=28),  # Feet that slip on the table.
+        hut(floors=(Group(Kind.HEKI),)),  # Feet off their floor.
+        hut(roof=ROOF._replace(ballast=(Kind.GAMEN,) * 4)),  # Five Gamen.
+        Layout((Storey((), (Group(Kind.HEKI),), 44 * DEG),)),  # All but lying flat.
+        Layout((Storey((Group(Kind.LARGE_YANEGAE),), (Group(Kind.HEKI, 12j * MM),), 18 * DEG),)),  # On tabs.
+    ],
+)
+def test_what_cannot_be_built_has_no_outline(layout):
+    assert SURVEYOR.outline(hut()) is not None
+    assert SURVEYOR.outline(layout) is None
+
+
+def test_the_builder_finds_no_fault_in_any_mutation():
+    mutator = Mutator(SURVEYOR, Random(3))
+    outline, seen = SURVEYOR.outline(Layout.of_tower(Tower(2, "roof"), STOCK)), set()
+    for _ in range(12):
+        for _ in range(8):
+            outline = mutator.changed(outline.layout, may_grow=False) or outline
+        builder = drawn(plan_of(outline.layout, SURVEYOR), STOCK)
+        castle = builder.castle()
+        assert builder.faults == [] and castle.levels == 2
+        assert castle.height == pytest.approx(outline.height, abs=5 * MM)  # A roof's tabs stand 4 mm higher.
+        assert all(used <= KIT[kind] for kind, used in castle.kit.items())
+        assert Layout.from_data(outline.layout.to_data()) == outline.layout
+        seen.add(outline.layout)
+    assert len(seen) == 12
+
+
+def test_buttresses_lean_on_the_castle_and_stay_up():
+    layout = hut()._replace(buttresses=(Buttress(Kind.GAMEN, 0.0, 0.0, 20 * DEG, 2),))
+    plan = plan_of(layout, SURVEYOR)
+    stage = set_up(load({}).with_plan(plan))
+    assert [type(part) for part in plan[-2:]] == [Single, Single] and plan[-1].hand_errors
+    assert not stage.fallen.any() and not stage.castle.structure.castle_of.any()

@@ -1,0 +1,133 @@
+"""Whole searches, of the smallest castles. benchmarks/design.py measures real ones."""
+
+import json
+import shutil
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import castle_sim
+from castle_sim.cancelling import Cancelled, cancelled_by
+from castle_sim.cards.stock import Kind
+from castle_sim.cli.design import design
+from castle_sim.design import refining, store
+from castle_sim.design.brief import Brief
+from castle_sim.design.findings import Measurement
+from castle_sim.design.goals import Strongest, Tallest
+from castle_sim.design.search import Interrupted
+from castle_sim.design.towers import plain_towers
+from castle_sim.errors import InputError
+from castle_sim.games.designing import design_castle
+
+QUICK = {"levels": 1, "trials": 0, "jobs": 1}
+
+
+@pytest.fixture(autouse=True)
+def hurried(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(refining, "STARTS", 2)
+    for goal in (Strongest, Tallest):
+        for name, value in {"rounds": 2, "steps": 30, "retrials": (1,)}.items():
+            monkeypatch.setattr(goal, name, value)
+
+
+def test_the_command_writes_a_scenario_that_takes_what_it_says():
+    arguments = "--kit small_yanegae=1,heki=5 --levels 1 --evaluations 2 --trials 2 --checks 0 -j 1 --json"
+    done = CliRunner().invoke(design, [*arguments.split(), "--seed", "4", "-o", "<b>.yaml"])
+    found = json.loads(done.stdout)
+    best, plain = found["best"], found["baseline"]
+    assert found["evaluated"] == 2 and best["seeds"] == plain["seeds"] == [4, 5]
+    assert plain["castle"] == {"storeys": 0} and best["strength_g"] > plain["strength_g"]
+    assert found["gain"] == pytest.approx(best["strength_g"] / plain["strength_g"], abs=1e-3)
+    weakest = castle_sim.load("<b>.yaml", {"shake.direction_deg": best["direction_deg"]})
+    runs = [castle_sim.shake(weakest.changed({"seed": seed}), until_verdict=True) for seed in (4, 5)]
+    assert np.mean([run.first_fall.peak_g for run in runs]) == pytest.approx(best["strength_g"], abs=1e-3)
+    page = Path("<b>.html").read_text("utf-8")
+    assert page.count("<img") >= 3 and "<b>.yaml" not in page
+
+
+def test_the_tallest_is_taller_than_the_plain_tower_and_bears_its_figure():
+    found = design_castle("small_yanegae=1,heki=8", "tallest", bear_g=0.06, evaluations=3, trials=1, checks=0, jobs=1)
+    assert found.baseline.levels == 1 and found.best.levels == 2 and found.gain > 1.8
+    assert found.best.fresh.bore(0.06) == 1
+
+
+def test_ctrl_c_keeps_the_best_and_the_search_goes_on_as_if_unbroken():
+    def press(progress):
+        if progress.evaluated == 1:
+            raise KeyboardInterrupt
+
+    with pytest.raises(Interrupted) as stop:
+        design_castle("heki=5", evaluations=2, out="a.yaml", progress=press, **QUICK)
+    assert stop.value.findings.best.fresh is None and "not been tested" in Path("a.html").read_text("utf-8")
+    assert castle_sim.load("a.yaml").to_dict() == stop.value.findings.scenario.to_dict()
+    notes = []
+    resumed = design_castle("heki=5", evaluations=2, out="a.yaml", on_note=notes.append, **QUICK)
+    assert notes[-1].startswith("Going on") and resumed.evaluated == 2
+    assert resumed.points == design_castle("heki=5", evaluations=2, **QUICK).points
+
+
+def test_another_thread_can_cancel():
+    flag = threading.Event()
+    with cancelled_by(flag), pytest.raises(Cancelled):
+        design_castle("heki=5", minutes=60, progress=lambda _: flag.set(), **QUICK)
+
+
+def test_a_saved_search_opens_and_another_is_not_mixed_with_it(monkeypatch):
+    path = Path(shutil.copy(Path(__file__).parent / "samples/v1.search.json", "a.search.json"))
+    brief, notes = Brief.of("small_yanegae=1,heki=5", "strongest", 1, None, castle_sim.load({})), []
+    with monkeypatch.context() as patch:  # A new physics revision rightly begins afresh.
+        patch.setattr(store, "_fingerprint", lambda _: json.loads(path.read_text())["brief"])
+        assert store.resumed(brief, path, notes.append).simulated == 2
+    other = Brief.of("heki=6", "strongest", 1, None, castle_sim.load({}))
+    assert not store.resumed(other, path, notes.append).entries and "afresh" in notes[-1]
+    path.write_text(path.read_text()[:200])
+    with pytest.raises(InputError, match="damaged"):
+        store.resumed(brief, path, notes.append)
+
+
+def test_every_plain_tower_of_the_levels_is_tried():
+    kit = dict(zip(Kind, (6, 6, 4, 34), strict=True))
+    towers = plain_towers(Brief.of(kit, "strongest", 3, None, castle_sim.load({})))
+    assert len(set(towers)) == 12  # Three caps, turned or not, in two layouts.
+    assert {(tower.storeys, tower.cap) for tower in towers} == {(3, "roof"), (3, "none"), (2, "karigoya")}
+
+
+def test_strength_is_the_mean_in_the_weakest_direction():
+    readings = np.array([[0.5, 0.3], [0.1, 0.3], [0.6, 0.45]])
+    measured = Measurement("native", False, (0, 1, 2), (0.0, 90.0), readings)
+    assert (measured.mean, measured.direction_deg, measured.bore(0.3)) == (0.35, 90.0, 2)
+    assert measured.interval == pytest.approx((0.35 - 4.303 * 0.05, 0.35 + 4.303 * 0.05), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("kit", "asked", "message"),
+    [
+        ("namazu", {}, "Did you mean namatsu"),
+        ("hekki=4", {}, "Did you mean heki"),
+        ("heki=4,gamen", {}, "'gamen' has no count"),
+        ("heki=-4", {}, "a whole number from 0"),
+        ("heki=4,Heki=6", {}, "listed twice"),
+        ("heki=5000", {}, "the limit is 2,000 cards"),
+        ("heki=6,large_yanegae=9", {}, "cannot make a castle of 3 levels"),
+        ("idzzi", {}, "deals no Heki"),
+        ("namatsu", {"players": 9}, "Allowed: 2, 3, 4"),
+        ("namatsu", {"goal": "talest"}, "Did you mean tallest"),
+        ("namatsu", {"goal": "tallest", "levels": 3}, "levels has no effect"),
+        ("namatsu", {"goal": "tallest", "bear_g": 0.7}, "any castle slides"),
+        ("namatsu", {"bear_g": 0.1}, "bear has no effect"),
+        ("namatsu", {"levels": 0}, "levels is 0"),
+        ("namatsu", {"minutes": float("nan")}, "minutes is nan"),
+        ("namatsu", {"out": "castle.txt"}, "must end in .yaml"),
+        ("namatsu", {"out": "nowhere/castle.yaml"}, "does not exist"),
+        ("namatsu", {"overrides": {"shake.motion": "quake"}}, "does not grow"),
+        ("namatsu", {"overrides": {"castle.storeys": 2}}, "what the search finds"),
+    ],
+)
+def test_bad_input_is_refused_at_once(kit, asked, message):
+    with pytest.raises(InputError, match=message):
+        design_castle(kit, **asked)
+    assert not list(Path().iterdir())
