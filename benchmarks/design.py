@@ -14,7 +14,7 @@ from statistics import fmean
 import castle_sim
 from castle_sim.design import wording
 from castle_sim.design.findings import Findings
-from castle_sim.design.search import Progress
+from castle_sim.design.sitting import Progress
 from castle_sim.games.designing import design_castle
 
 CASES = {"strongest": ("namatsu", 10.0), "tallest": ("yakata", 20.0)}
@@ -25,6 +25,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("goal", choices=CASES)
     parser.add_argument("--cpu-minutes", type=float)
+    parser.add_argument("--evaluations", type=int)
     parser.add_argument("--trials", type=int)
     parser.add_argument("--checks", type=int, default=1)
     parser.add_argument("--shakes", type=int, default=5, help="seeds for the ordinary shakes")
@@ -37,6 +38,7 @@ def main() -> None:
         kit,
         given.goal,
         cpu_minutes=given.cpu_minutes or cpu_minutes,
+        evaluations=given.evaluations,
         trials=given.trials,
         checks=given.checks,
         overrides={"seed": given.seed},

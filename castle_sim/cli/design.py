@@ -20,7 +20,7 @@ from castle_sim.cli.terminal import console, print_json, printable, say
 
 if TYPE_CHECKING:
     from castle_sim.design.findings import Findings
-    from castle_sim.design.search import Progress
+    from castle_sim.design.sitting import Progress
 
 LOG_EVERY = 30.0  # s between lines of progress, where there is no terminal to draw a bar on.
 

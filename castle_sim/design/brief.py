@@ -68,7 +68,7 @@ class Brief:
             return None
         return (
             f"kit: {kit_text(self.kit)} cannot make a castle of {counted(levels, 'level')}, which takes "
-            f"at least {counted(2 * levels - 1, 'tent')} of two like walls and {counted(levels - 1, 'floor')}. "
+            f"at least {counted(2 * levels - 1, 'tent')} and {counted(levels - 1, 'floor')}. "
             "A Yanegae is only a floor."
         )
 

@@ -37,7 +37,10 @@ class Goal(ABC):
     directions: ClassVar[tuple[float, ...]] = COMPASS  # Of the final test.
     search_directions: ClassVar[tuple[float, ...]] = COMPASS
     static_directions: ClassVar[tuple[float, ...]] = COMPASS
-    mistrust: ClassVar[float] = 0.0  # The closed forms are taken to be too high, by a random share up to this.
+    mistrust: ClassVar[float] = (
+        0.0  # The closed forms are taken to be too high, by a random share up to this.
+    )
+    leeway: ClassVar[float] = 1.0  # How many times what fells its cap a castle may be credited with.
     rounds: ClassVar[int]  # Of refining a castle by the statics, before it is simulated,
     steps: ClassVar[int]  # and the most changes that are tried by the closed forms alone in each round.
     trials: ClassVar[int] = 10  # Fresh seeds, by default.
@@ -89,6 +92,7 @@ class Strongest(Goal):
     levels: int
 
     name = "strongest"
+    leeway = 1.5  # Without a limit, the top level would be there only to be counted.
     search_directions = COMPASS[:4]  # A shake goes both ways.
     rounds, steps = 30, 80
 
@@ -102,9 +106,10 @@ class Strongest(Goal):
     def method(self, scenario: Scenario) -> str:
         motion = scenario.shake_motion(Stream.MOTION.of(0)).describe().rpartition(",")[0]
         return (
-            f"Strength is the peak that a {motion} has reached when any card falls or the castle slides, "
-            f"so it is at most the table's friction, {scenario.to_stock().table_friction:g} g. A plain tower "
-            "is judged more kindly, as in the game: it may lose its cap."
+            f"Strength is the peak that a {motion} has reached when the castle collapses or slides, so it "
+            f"is at most the table's friction, {scenario.to_stock().table_friction:g} g. As in the game, "
+            "losing the cap is no collapse, but a castle of the search has to keep every card up to "
+            f"{1 / self.leeway:.0%} of its figure."
         )
 
     def neighbours(self) -> Iterator[Goal]:
@@ -117,7 +122,7 @@ class Strongest(Goal):
         assert stage.scenario is not None
         shake = stage.scenario.shake.model_copy(update={"direction_deg": direction_deg})
         motion = stage.scenario.model_copy(update={"shake": shake}).shake_motion(Stream.MOTION.of(stage.seed))
-        return measuring.shaken(stage, motion, may_lose_cap=is_plain)
+        return measuring.shaken(stage, motion, math.inf if is_plain else self.leeway)
 
 
 @dataclass(frozen=True)
@@ -129,7 +134,9 @@ class Tallest(Goal):
     static_directions, mistrust = tuple(22.5 * step for step in range(16)), 0.2
     rounds, steps, trials, retrials = 6, 400, 4, (3,)
     MARGIN: ClassVar[float] = 1.03  # The search asks for this much more, so that unseen seeds bear it too.
-    GIVE: ClassVar[float] = 1.05  # A tall castle leans a little before it tips, so it falls under its statics.
+    GIVE: ClassVar[float] = (
+        1.05  # A tall castle leans a little before it tips, so it falls under its statics.
+    )
 
     @property
     def fixed_levels(self) -> None:

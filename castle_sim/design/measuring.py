@@ -1,7 +1,4 @@
-"""What a built castle takes, by simulation. Each measurement leaves the stage as it found it.
-
-A castle has failed as soon as any card falls, or it begins to slide: a lost top is a lost level.
-"""
+"""What a built castle takes, by simulation. Each measurement leaves the stage as it found it."""
 
 import math
 from collections.abc import Callable
@@ -22,7 +19,7 @@ from castle_sim.simulation.stage import Stage
 from castle_sim.simulation.tilting import EASING, tilt_limits
 from castle_sim.units import G
 
-LONGEST_HOLD = 4.0  # s. Cards that are still creeping by then have not borne it.
+LONGEST_HOLD = 4.0  # s. The hold ends sooner once the cards are still.
 
 
 def is_sound(stage: Stage, levels: int) -> bool:
@@ -33,26 +30,26 @@ def is_sound(stage: Stage, levels: int) -> bool:
     return not castle.structure.castle_of.any() and all(rule.is_about_antei for rule in broken_rules(castle))
 
 
-def shaken(stage: Stage, motion: Motion, may_lose_cap: bool = False) -> float:
-    """The peak acceleration, in g, that a growing motion had reached when the castle failed.
+def shaken(stage: Stage, motion: Motion, leeway: float) -> float:
+    """The peak acceleration, in g, that a growing motion had reached when the castle collapsed or slid.
 
-    It is at most the table's friction, past which any castle slides and feels no more.
+    As in the game, the loss of a cap is no collapse. But the figure is at most `leeway` times that of the
+    first fall. Nor is it over the table's friction, past which any castle slides and feels no more.
     """
-    most = stage.castle.stock.table_friction
+    ceiling = stage.castle.stock.table_friction
 
-    def is_over(run: Run) -> bool:
-        has_failed = run.detector.all_collapsed if may_lose_cap else run.detector.fallen.any()
-        return bool(has_failed) or run.peak >= most * G
+    def most(run: Run) -> float:
+        first_fall = run.detector.results()[0].first_fall if run.detector.fallen.any() else None
+        return min(ceiling, leeway * first_fall.peak_g) if first_fall and first_fall.peak_g else ceiling
 
-    run = _played(stage, Script("shake", motion), is_over)
+    run = _played(stage, Script("shake", motion), lambda run: run.peak >= most(run) * G)
     (found,) = run.detector.results()
-    fall = found.collapse if may_lose_cap else found.first_fall
-    took = min(most, fall.peak_g if fall else run.peak / G, found.slid_at_g or most)
-    return 0.0 if run.has_diverged else took
+    took = found.collapse.peak_g if found.collapse else run.peak / G
+    return 0.0 if run.has_diverged else min(took, most(run), found.slid_at_g or ceiling)
 
 
 def holds(stage: Stage, direction: float, g: float) -> bool:
-    """Whether the cards come to rest, and none falls, under a steady acceleration."""
+    """Whether no card falls under a steady acceleration."""
     seen = [stage.castle.poses]
 
     def is_over(run: Run) -> bool:
@@ -61,7 +58,7 @@ def holds(stage: Stage, direction: float, g: float) -> bool:
         return is_still or bool(run.detector.fallen.any()) or run.time >= LONGEST_HOLD
 
     run = _played(stage, Script("tilt", _Steady(direction, g * G)), is_over)
-    return run.time < LONGEST_HOLD and not run.has_diverged and not run.detector.fallen.any()
+    return not run.has_diverged and not run.detector.fallen.any()
 
 
 def tilted(stage: Stage, direction: float, guess_g: float) -> float:

@@ -25,7 +25,7 @@ class Mutator(Sampler):
             self._turned: 1.5,
             self._repeated: 1.5,
             self._ballasted: 3 if may_grow else 0.7,
-            self._roofed: 0.4,
+            self._roofed: 0.6,
             self.taller: 2 * may_grow,
             self._shorter: 0.3 * may_grow,
         }
@@ -104,15 +104,18 @@ class Mutator(Sampler):
     def _roofed(self, layout: Layout, index: int) -> Layout:
         if layout.storeys[-1].tents:
             return layout._replace(storeys=(*layout.storeys, self.roof()))
-        return layout._replace(storeys=layout.storeys[:-1] or layout.storeys)
+        capped = (*layout.storeys[:-2], self.cap()) if self.rng.random() < 0.7 else layout.storeys[:-1]
+        return layout._replace(storeys=capped or layout.storeys)
 
     def taller(self, layout: Layout, index: int) -> Layout:
         """A storey doubled, or a new one put in. What is above turns with it, so that it still fits."""
         model, turn = layout.storeys[index], self.rng.choice((0.0, QUARTER_TURN))
         if not model.tents:
             return layout.with_storey(index, self.storey())
-        if not model.floors or self.rng.random() < 0.2:
-            return layout._replace(storeys=(*layout.storeys[:index], self.storey(), *layout.storeys[index:]))
+        if not model.floors or len(model.tent_spots) == 1 or self.rng.random() < 0.2:
+            return layout._replace(
+                storeys=(*layout.storeys[:index], self.storey(on_table=not index), *layout.storeys[index:])
+            )
         above = (model._replace(ballast=()), *layout.storeys[index + 1 :])
         turned = tuple(one._replace(turn=one.turn + turn) for one in above)
         return layout._replace(storeys=layout.storeys[: index + 1] + turned)
@@ -150,7 +153,9 @@ class Mutator(Sampler):
             self._spread: 1.5,
             self._with_floors_changed: 1.5,
             self._with_new_tents: 1,
-            lambda old: old._replace(floors=(), ballast=()) if on_table else self.floored(old): 0.5,
+            lambda old: (
+                old._replace(floors=(), ballast=()) if on_table and old.floors else self.floored(old)
+            ): 0.8,
             lambda old: self.storey(on_table): 1.2,
         }
         return self.rng.choices(list(changes), list(changes.values()))[0](storey)

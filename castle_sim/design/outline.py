@@ -25,6 +25,9 @@ ROOM = 2 * MM  # For the hand's errors: between cards, and from a foot to a Sime
 BALANCE = 5 * MM  # A floor's middle is at least this far inside its supports.
 FOOTING = 0.6  # The share of each foot that is on a floor, at least.
 GRIP = 0.95  # The share of the friction that a loaded tent's spreading may take.
+THRUST = (
+    0.85  # Feet push outwards by about this share of tan(lean): a half if bare, and all under a heavy load.
+)
 LEVEL = 0.05 * MM  # Between the ridges of one storey.
 TABLE = -1
 REMEMBERED = 4096  # Storeys.
@@ -66,6 +69,9 @@ class Deck(NamedTuple):
     oddness: int  # How many of its angles are not square, and of its pieces have no twin.
     lean: float
     cards: Counter[Kind]
+    traction: (
+        float  # The friction that its feet have left along their length, once they are kept from spreading.
+    )
     spreads: bool  # Whether a load on its ridges would push their feet apart.
 
 
@@ -208,6 +214,9 @@ class Surveyor:
             + sum(group.symmetry is Symmetry.NONE and group.at != 0 for group in groups),
             lean=lean,
             cards=storey.cards,
+            traction=friction
+            if is_held
+            else math.sqrt(max(friction**2 - (THRUST * math.tan(lean)) ** 2, 0.0)),
             spreads=not is_held and math.tan(lean) > GRIP * friction,
         )
 

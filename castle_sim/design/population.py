@@ -10,11 +10,14 @@ from castle_sim.design.brief import Brief, Design
 from castle_sim.design.layout import Layout
 from castle_sim.design.tasks import Breed, Outcome, Trial
 from castle_sim.design.towers import plain_towers
+from castle_sim.units import MM
 
 DOUBT = 0.08  # A score from one seed counts as this much less, and one from n seeds as 1/√n of that.
 NEIGHBOURS_SHARE = 0.12  # Of the breeding.
 NEW_AT_FIRST = 4  # After so many castles, half of those that are bred still begin from nothing.
 USUAL_RANK = 1.5  # Of a parent, among the best of each family.
+IN_THE_RUNNING = 0.8  # Of the best score, for a parent.
+LOW = 300 * MM
 CROSSING = 0.25
 SECOND_CHANCE = 0.4  # That the parent is a taller castle which fell, and may need only a little more.
 
@@ -105,12 +108,11 @@ class Population:
         )
         own = self.ranked(goal, are_plain=False)
         best_score = max(map(self.score, own[:3]), default=0.0)
-        parents = own or self.ranked(goal) or self.ranked()
-        is_new = (
-            goals[goal].fixed_levels
-            and not goal
-            and rng.random() < NEW_AT_FIRST / (NEW_AT_FIRST + self.simulated)
-        )
+        parents = [one for one in own if self.score(one) >= IN_THE_RUNNING * best_score]
+        parents = parents or self.ranked(goal) or self.ranked()
+        # A tall castle is grown from the plain tower, since one from nothing would never catch it up.
+        may_be_new = not goal and (goals[0].fixed_levels or all(one.height < LOW for one in parents))
+        is_new = may_be_new and rng.random() < NEW_AT_FIRST / (NEW_AT_FIRST + self.simulated)
         if is_new or not parents:
             return Breed(self.spent.tasks, goal, None, None, best_score)
         parent, mate = (

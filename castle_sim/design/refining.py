@@ -18,6 +18,8 @@ TEMPERATURE = 0.004  # The share of its merit that a castle may well lose in one
 EXPLORING = 0.3  # The chance that a child is only changed, since the statics can rank castles wrongly,
 TOLERATED = 0.85  # and the share of its parent's merit that it must then keep.
 BUTTRESSING = 0.05
+FLATTERY = 1.12
+PROGRAMME_STEPS = 10  # A round's linear programmes take about as long as so many steps.
 BLEND = 6  # The reserve is a norm of this order, which is near the least limit and feels the others.
 
 
@@ -28,6 +30,7 @@ class Guess(NamedTuple):
     merit: float
     limit_g: float
     weakest_deg: float
+    is_flattered: bool  # Whether the closed forms miss the way in which it falls.
 
 
 class Refiner:
@@ -43,7 +46,7 @@ class Refiner:
         for _ in range(STARTS):
             layout = self._mutator.castle(self.goal.fixed_levels or self.rng.randint(1, 3))
             best = (layout and self.guess(layout, best.merit if best else 0.0)) or best
-        return best and self._refined(best, 2 * self.goal.rounds)
+        return best and self._refined(best, self.goal.rounds * 3 // 2)
 
     def child(self, parent: Layout, mate: Layout | None = None) -> Guess | None:
         """None if no change was worth keeping."""
@@ -89,9 +92,11 @@ class Refiner:
         return self.new_castle()
 
     def _refined(self, best: Guess, rounds: int) -> Guess:
-        for _ in range(rounds):
+        left = rounds * self.goal.steps / 2
+        while left > 0:
             # Long walks get furthest, but only short ones can mend what the closed forms do not see.
-            steps = round(self.goal.steps ** math.sqrt(self.rng.random()))
+            steps = round(self.goal.steps ** (self.rng.random() ** (3 if best.is_flattered else 0.5)))
+            left -= steps + PROGRAMME_STEPS
             best = self._round(best.outline, steps, best.merit) or best
         return best
 
@@ -113,7 +118,7 @@ class Refiner:
         return best and self._balanced(best, at_least)
 
     def _simple_merit(self, outline: Outline) -> float:
-        limits = simple_limits(outline, self.surveyor.stock)
+        limits = simple_limits(outline, self.surveyor.stock, self.goal.leeway)
         return self._merit(outline, min(limits) / self._discount, limits)
 
     def _merit(self, outline: Outline, least: float, limits: list[float]) -> float:
@@ -121,12 +126,13 @@ class Refiner:
             return 0.0
         reserve = sum(limit**-BLEND for limit in limits) ** (-1 / BLEND)
         stock = self.surveyor.stock
-        return self.goal.merit(
-            outline, stock, Limits(min(least, stock.table_friction), reserve)
-        )
+        return self.goal.merit(outline, stock, Limits(min(least, stock.table_friction), reserve))
 
     def _balanced(self, outline: Outline, at_least: float) -> Guess | None:
-        limits, balance = simple_limits(outline, self.surveyor.stock), Balance(outline, self.surveyor.stock)
+        limits, balance = (
+            simple_limits(outline, self.surveyor.stock, self.goal.leeway),
+            Balance(outline, self.surveyor.stock, self.goal.leeway),
+        )
         found: dict[float, float] = {}
         for direction in self._directions:
             if outline.layout.is_symmetrical and (direction + 180) % 360 in found:
@@ -138,4 +144,4 @@ class Refiner:
                 self._directions.remove(direction)
                 self._directions.insert(0, direction)
                 return None
-        return Guess(outline, merit, least, min(found, key=found.__getitem__))
+        return Guess(outline, merit, least, min(found, key=found.__getitem__), min(limits) > FLATTERY * least)

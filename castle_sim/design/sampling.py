@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Sequence
 from random import Random
 
+from castle_sim.cards.simegu import seats
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import QUARTER_TURN
 from castle_sim.design.layout import Group, Layout, Spot, Storey, Symmetry
@@ -36,7 +37,9 @@ class Sampler:
         for _ in range(TRIES * (levels + 1)):
             level = len(layout.storeys)
             storey = self.roof() if level == levels else self.storey(on_table=not level)
-            if 0 < level < levels and self.rng.random() < 0.2:
+            if level == levels - 1 and self.rng.random() < 0.3:
+                storey = self.cap()
+            elif 0 < level < levels and self.rng.random() < 0.2:
                 storey = layout.storeys[-1]._replace(turn=self.angle())
             taller, failures = Layout((*layout.storeys, storey)), failures + 1
             if self._leaves_enough(taller, levels) and self.surveyor.outline(taller):
@@ -48,9 +51,31 @@ class Sampler:
         return None
 
     def storey(self, on_table: bool = False) -> Storey:
+        if self.rng.random() < 0.15 and (seated := self.seated()):
+            return seated
         lean = self.lean()
         storey = Storey((), self.tents(lean), lean, self.angle())
-        return storey if on_table else self.floored(storey)
+        return storey if on_table and self.rng.random() < 0.4 else self.floored(storey)
+
+    def seated(self) -> Storey | None:
+        """A group of floors, each with a tent against its Simegu, which chance would seldom find."""
+        kinds = [kind for kind in self.surveyor.kit if kind not in self.surveyor.plain_kinds]
+        if not kinds:
+            return None
+        (floors,) = self.packed([self.group(kinds)], self.surveyor.floor_area)
+        seat = self.rng.choice(seats(floors.kind, self.surveyor.stock))
+        at = floors.at + cmath.rect(seat.x, floors.turn)
+        return Storey(
+            (floors,),
+            (Group(Kind.HEKI, at, floors.turn + seat.turn, floors.symmetry),),
+            seat.lean,
+            self.angle(),
+        )
+
+    def cap(self) -> Storey:
+        """One tent on one floor. With nothing to carry it can lean widely, and has to, or its ridge slips."""
+        tent, floor = Group(self.kind(self.surveyor.plain_kinds)), Group(self.kind(list(self.surveyor.kit)))
+        return Storey((floor,), (tent,), WIDEST - self.rng.randrange(10) * DEG, self.angle())
 
     def roof(self) -> Storey:
         return Storey(self.floors(), (), self.surveyor.stock.lean, self.angle())

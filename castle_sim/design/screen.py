@@ -20,10 +20,11 @@ ARM = 50 * MM  # Moments are in units of this, and masses in grams, to suit the 
 SAG = 5 * MM  # A floor that sags so far is taken to have failed.
 
 
-def simple_limits(outline: Outline, stock: Stock) -> list[float]:
+def simple_limits(outline: Outline, stock: Stock, leeway: float = 1.0) -> list[float]:
     """The limits that have a closed form, each in its weakest direction.
 
     A bare tent's ridge slips; a storey sways; or all that is above some ridges or feet tips whole.
+    The limit of the bare tents on top is multiplied by `leeway`.
     """
     limits = []
     mass, moment, lift = 0.0, 0j, 0.0  # Of all that is above: its mass times its place, and times its height.
@@ -31,7 +32,7 @@ def simple_limits(outline: Outline, stock: Stock) -> list[float]:
         if joint is not None:
             limits += joint.support.depth(moment / mass) * mass / lift, _sway(deck, mass, stock.friction)
         if deck.tents and (joint is None or joint.has_bare_tent):
-            limits.append(stock.friction * math.tan(deck.lean) ** 2)
+            limits.append(stock.friction * math.tan(deck.lean) ** 2 * (1.0 if joint else leeway))
         for bodies, rise in ((deck.tents, deck.rise), (deck.floors, deck.thickness)):
             lift += mass * rise
             for area, own in bodies:
@@ -49,7 +50,7 @@ def _sway(deck: Deck, load: float, friction: float) -> float:
     slope, share = math.tan(deck.lean), load / len(deck.tents)
     grip = 1 + friction * slope
     return min(
-        (share * (slope * across + friction * along) + friction * slope**2 * wall / grip)
+        (share * (slope * across + deck.traction * along) + friction * slope**2 * wall / grip)
         / (load + wall / grip)
         for across, along, wall in deck.bracing
     )
@@ -84,7 +85,7 @@ class Balance:
         |w·a + (1 + μt)·S| ≤ (1 + μt)·t·P + μt²·w
     """
 
-    def __init__(self, outline: Outline, stock: Stock) -> None:
+    def __init__(self, outline: Outline, stock: Stock, leeway: float = 1.0) -> None:
         self._most = stock.table_friction
         bodies = np.array(list(_bodies(outline)))
         contacts = np.array(list(_contacts(outline, stock)))
@@ -94,13 +95,19 @@ class Balance:
         self._body, self._sign = contacts[self._contact, side].astype(int), 1.0 - 2.0 * side
         self._arms = (contacts[self._contact, 2:5] - centres[self._body]) / ARM
         self._across, self._slopes = bodies[:, 4] + 1j * bodies[:, 5], bodies[:, 6]
+        # A foot has less friction along its length than across it.
+        uppers = contacts[self._contact, 0].astype(int)
+        self._lengthwise, self._lost = 1j * self._across[uppers], 1 - contacts[self._contact, 6]
         self._card_friction, self._is_ridge = stock.friction, side == 1
+        self._unloaded = stock.friction * self._slopes**2 * self._masses / 2  # What a ridge bears by itself.
+        self._unloaded[len(bodies) - len(outline.decks[-1].tents) :] *= leeway
 
     def limit(self, direction: float) -> float:
         """The most that some set of contact forces can balance, when the table accelerates that way."""
         along, grip = cmath.rect(1.0, direction), 1 + self._card_friction * self._slopes
         # A column for each edge of each friction pyramid. A body has six rows, and two more for its ridge.
         slips = along * np.array([1, 1j, -1, -1j])[:, None] * self._friction[self._contact]
+        slips -= self._lost * self._lengthwise * (slips * self._lengthwise.conjugate()).real
         forces = np.stack([slips.real, slips.imag, np.ones(slips.shape)], axis=-1) * self._sign[:, None]
         drags = (slips * self._across[self._body].conjugate()).real[..., None] * (1, -1)
         ridges = (drags - self._slopes[self._body, None]) * (grip[self._body] * self._is_ridge)[:, None]
@@ -112,7 +119,7 @@ class Balance:
         inertia, most = np.zeros((2, len(self._masses), 8))
         inertia[:, :2] = np.outer(self._masses, [-along.real, -along.imag])
         inertia[:, 6:] = np.outer(self._masses / 2 * (along * self._across.conjugate()).real, (1, -1))
-        most[:, 2], most[:, 6:] = self._masses, ((grip - 1) * self._slopes * self._masses / 2)[:, None]
+        most[:, 2], most[:, 6:] = self._masses, self._unloaded[:, None]
         least, last = np.where(np.arange(8) < 6, most, -np.inf), 4 * len(self._friction)
         places = np.append(rows, np.arange(most.size)), np.append(columns, np.full(most.size, last))
         found = milp(
@@ -141,24 +148,21 @@ def _feet_heights(outline: Outline) -> list[float]:
     return [top - deck.rise for top, deck in zip(tops, outline.decks, strict=True)]
 
 
-def _contacts(outline: Outline, stock: Stock) -> Iterator[tuple[int, int, float, float, float, float]]:
-    """The upper body, the lower one, the point and the friction. The lowest floors count as the table."""
+def _contacts(outline: Outline, stock: Stock) -> Iterator[tuple[float, ...]]:
+    """The upper body, the lower one, the point, the friction, and the share of it that acts along a foot.
+
+    The lowest floors count as the table.
+    """
     first_floor = first_tent = 0
     for number, (deck, height) in enumerate(zip(outline.decks, _feet_heights(outline), strict=True)):
         if number:
             first_floor = first_tent + len(outline.decks[number - 1].tents)
             for tent, floor, line in outline.joints[number - 1].ridges:
-                for end in line:
-                    yield first_floor + floor, first_tent + tent, end.real, end.imag, height, stock.friction
+                pair = first_floor + floor, first_tent + tent
+                yield from ((*pair, end.real, end.imag, height, stock.friction, 1.0) for end in line)
             first_tent = first_floor + len(deck.floors)
         friction = stock.friction if deck.floors else stock.table_friction
+        share = deck.traction / friction if friction and number < len(outline.joints) else 1.0
         for tent, floor, line in deck.feet:
-            for end in line:
-                yield (
-                    first_tent + tent,
-                    first_floor + floor if number else TABLE,
-                    end.real,
-                    end.imag,
-                    height,
-                    friction,
-                )
+            pair = first_tent + tent, first_floor + floor if number else TABLE
+            yield from ((*pair, end.real, end.imag, height, friction, share) for end in line)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 
 from castle_sim.design.findings import Findings
 from castle_sim.design.kit import KitSource
-from castle_sim.design.search import Progress, search
+from castle_sim.design.search import search
+from castle_sim.design.sitting import Progress
 from castle_sim.errors import InputError, counted
 from castle_sim.games.variants import Variant, load_variant
 from castle_sim.scenario import Scenario, load

@@ -13,16 +13,16 @@ def stage_of(castle, **keys):
     return set_up(load({"castle": castle, **keys}))
 
 
-def test_a_lost_cap_is_a_failure_except_in_a_plain_tower():
+def test_a_castle_is_credited_with_only_so_much_more_than_its_cap_took():
     stage, motion = stage_of({"storeys": 1}), Rising(0.1 * G, 2, 2 * G, 0.0)
-    strict = measuring.shaken(stage, motion)
-    assert strict < 0.25 < 0.35 < measuring.shaken(stage, motion, may_lose_cap=True)
-    assert measuring.shaken(stage, motion) == pytest.approx(strict)  # The stage was put back.
+    cap = measuring.shaken(stage, motion, leeway=1.0)
+    assert cap < 0.25 < 0.35 < measuring.shaken(stage, motion, leeway=100.0)
+    assert measuring.shaken(stage, motion, leeway=1.5) == pytest.approx(1.5 * cap)
 
 
 def test_sliding_is_not_strength():
     stage = stage_of({"storeys": 1, "cap": "roof"}, stock={"table_friction": 0.1})
-    assert measuring.shaken(stage, Rising(0.1 * G, 2, 2 * G, 0.0)) == pytest.approx(0.1, abs=0.02)
+    assert measuring.shaken(stage, Rising(0.1 * G, 2, 2 * G, 0.0), 1.0) == pytest.approx(0.1, abs=0.02)
 
 
 def test_a_castle_holds_under_its_limit_and_not_over_it():

@@ -34,7 +34,7 @@ def test_the_small_programme_agrees_with_the_full_statics(layout):
     tower = Tower(2, "roof", layout=layout)
     outline = SURVEYOR.outline(Layout.of_tower(tower, STOCK))
     castle = drawn((tower,), STOCK).castle()
-    assert outline.height == pytest.approx(castle.height, abs=0.5 * MM)
+    assert outline.height + STOCK.simegu_height == pytest.approx(castle.height, abs=0.5 * MM)
     for direction, limit in strength(castle, 4).by_direction.items():
         # Its friction pyramids have four edges where the full ones have eight.
         assert Balance(outline, STOCK).limit(direction * DEG) == pytest.approx(limit, rel=0.05)

@@ -44,13 +44,15 @@ def test_the_command_writes_a_scenario_that_takes_what_it_says():
     assert found["gain"] == pytest.approx(best["strength_g"] / plain["strength_g"], abs=1e-3)
     weakest = castle_sim.load("<b>.yaml", {"shake.direction_deg": best["direction_deg"]})
     runs = [castle_sim.shake(weakest.changed({"seed": seed}), until_verdict=True) for seed in (4, 5)]
-    assert np.mean([run.first_fall.peak_g for run in runs]) == pytest.approx(best["strength_g"], abs=1e-3)
+    assert np.mean([run.collapse.peak_g for run in runs]) == pytest.approx(best["strength_g"], abs=1e-3)
     page = Path("<b>.html").read_text("utf-8")
     assert page.count("<img") >= 3 and "<b>.yaml" not in page
 
 
 def test_the_tallest_is_taller_than_the_plain_tower_and_bears_its_figure():
-    found = design_castle("small_yanegae=1,heki=8", "tallest", bear_g=0.06, evaluations=3, trials=1, checks=0, jobs=1)
+    found = design_castle(
+        "small_yanegae=1,heki=8", "tallest", bear_g=0.06, evaluations=3, trials=1, checks=0, jobs=1
+    )
     assert found.baseline.levels == 1 and found.best.levels == 2 and found.gain > 1.8
     assert found.best.fresh.bore(0.06) == 1
 
