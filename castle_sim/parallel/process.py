@@ -23,6 +23,7 @@ from castle_sim.errors import InputError
 from castle_sim.physics.revision import PHYSICS_REVISION
 
 THREAD_SETTINGS = (
+    "CASTLE_SIM_THREADS",
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
     "MKL_NUM_THREADS",

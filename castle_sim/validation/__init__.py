@@ -9,7 +9,16 @@ from castle_sim.motion.record import Record
 from castle_sim.physics.engines import installed_engines
 from castle_sim.records import read_record
 from castle_sim.units import G
-from castle_sim.validation import bending, castles, collapses, falling, regressions, single_bodies
+from castle_sim.validation import (
+    bending,
+    castles,
+    collapses,
+    falling,
+    pyramids,
+    regressions,
+    single_bodies,
+    wind_and_load,
+)
 from castle_sim.validation.case import Basis, Case, Outcome
 from castle_sim.validation.toss_file import read_tosses
 from castle_sim.validation.tosses import cases as toss_cases
@@ -30,6 +39,8 @@ def all_cases(
         *falling.cases(),
         *castles.cases(),
         *collapses.cases(),
+        *pyramids.cases(),
+        *wind_and_load.cases(),
         *bending.cases(),
         *regressions.cases(),
     ]

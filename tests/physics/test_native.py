@@ -80,8 +80,8 @@ def test_newton_needs_one_step_and_hardly_any_factors_at_rest():
     before = world.effort()
     rest(world, 1.0)
     spent = {name: total - before[name] for name, total in world.effort().items()}
-    assert spent["islands"] == spent["steps"] == 1000
-    assert spent["factors"] < 50
+    assert spent["islands"] == spent["steps"] == 100  # Each is a stride of ten.
+    assert spent["factors"] < 5
 
 
 @pytest.mark.parametrize(

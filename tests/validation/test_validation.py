@@ -22,7 +22,7 @@ def assert_met(case, engine):
 def test_reference(case, engine):
     if not case.suits(engine):
         pytest.skip("its cards are rigid")
-    if engine == "bullet" and "alike" in case.name:
+    if engine == "bullet" and ("alike" in case.name or "in a wind" in case.name):
         pytest.skip("too slow for the tests; `castle-sim validate` runs it")
     assert_met(case, engine)
 

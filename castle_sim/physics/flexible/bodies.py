@@ -18,6 +18,7 @@ from castle_sim.physics.native.closest import local_point
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import WIDTH
 from castle_sim.physics.native.records import Array, Record
+from castle_sim.physics.native.tuning import MAX_PARTS
 from castle_sim.physics.native.vectors import (
     Vec,
     add,
@@ -58,8 +59,8 @@ def _node_chunks(body: Record) -> int:
 @inline
 def inertia_at(body: Record, scene: Record) -> int:
     """Where the matrix A of this step is. B follows it."""
-    parts = int(scene.whole_step / scene.step + 0.5)
-    return body.stiffness_at + (2 * parts - 1) * WIDTH * body.chunks**2
+    pace = MAX_PARTS + scene.stride - 1 if scene.stride > 1 else int(scene.whole_step / scene.step + 0.5)
+    return body.stiffness_at + (2 * pace - 1) * WIDTH * body.chunks**2
 
 
 @inline

@@ -1,5 +1,7 @@
 """Small dense vectors and matrices, in chunks of eight numbers. Every start and stride counts chunks."""
 
+from numba.core.codegen import get_host_cpu_features
+
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import (
     WIDTH,
@@ -14,6 +16,9 @@ from castle_sim.physics.native.lanes import (
     zeros,
 )
 from castle_sim.physics.native.records import Array
+
+# Only AVX-512 has the registers for a whole tile's sums. Elsewhere they would spill. The result is the same.
+ROWS_AT_ONCE = WIDTH if "+avx512f" in get_host_cpu_features() else WIDTH // 2
 
 
 @inline
@@ -89,16 +94,21 @@ def add_tile(
     depth: int,
 ) -> None:
     """Add sign × leftᵀ · right to 8 × 8 numbers. Each is at a first chunk, with a stride for rows."""
-    t0 = t1 = t2 = t3 = t4 = t5 = t6 = t7 = zeros()
-    for k in range(depth):
-        row, here = load(right, right_at[0] + k * right_at[1]), left_at[0] + k * left_at[1]
-        t0, t1 = plus(t0, number_at(left, here, 0), row), plus(t1, number_at(left, here, 1), row)
-        t2, t3 = plus(t2, number_at(left, here, 2), row), plus(t3, number_at(left, here, 3), row)
-        t4, t5 = plus(t4, number_at(left, here, 4), row), plus(t5, number_at(left, here, 5), row)
-        t6, t7 = plus(t6, number_at(left, here, 6), row), plus(t7, number_at(left, here, 7), row)
-    totals = t0, t1, t2, t3, t4, t5, t6, t7
-    for k in range(WIDTH):
-        store(target, at[0] + k * at[1], plus(load(target, at[0] + k * at[1]), sign, totals[k]))
+    for top in range(0, WIDTH, ROWS_AT_ONCE):
+        t0 = t1 = t2 = t3 = t4 = t5 = t6 = t7 = zeros()
+        for k in range(depth):
+            row, here = load(right, right_at[0] + k * right_at[1]), left_at[0] + k * left_at[1]
+            t0 = plus(t0, number_at(left, here, top), row)
+            t1 = plus(t1, number_at(left, here, top + 1), row)
+            t2 = plus(t2, number_at(left, here, top + 2), row)
+            t3 = plus(t3, number_at(left, here, top + 3), row)
+            if ROWS_AT_ONCE == WIDTH:
+                t4, t5 = plus(t4, number_at(left, here, 4), row), plus(t5, number_at(left, here, 5), row)
+                t6, t7 = plus(t6, number_at(left, here, 6), row), plus(t7, number_at(left, here, 7), row)
+        totals = t0, t1, t2, t3, t4, t5, t6, t7
+        for k in range(ROWS_AT_ONCE):
+            place = at[0] + (top + k) * at[1]
+            store(target, place, plus(load(target, place), sign, totals[k]))
 
 
 @kernel

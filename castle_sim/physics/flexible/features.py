@@ -223,17 +223,17 @@ def find_features(
 ) -> bool:
     """Renew a pair's contacts. False if the array of contacts is full."""
     a, b, reach, on_table = bodies[pair.a], bodies[pair.b], list_reach(scene, pair), pair.b == GROUND
-    clearance = box_clearance(a, b, on_table)
-    if clearance > reach and not on_table:
-        pair.end_contact, pair.slack = pair.first_contact, clearance
-        return True
     if on_table:
         end = list_grips(
-            pair.a, hands, contacts, _list_on_table(a, rectangles, reach, contacts, scene.contacts)
+            a.number, hands, contacts, _list_on_table(a, rectangles, reach, contacts, scene.contacts)
         )
     else:
+        clearance = box_clearance(a, b, False)
+        if clearance > reach:
+            pair.end_contact, pair.slack = pair.first_contact, clearance
+            return True
         end = _list_between(a, b, rectangles, reach, basis, scratch, contacts, scene.contacts)
-    if not 0 <= end <= len(contacts):
+    if end < 0 or end > len(contacts):
         return False
     adopt(scene, pair, contacts, end)
     pair.slack = reach

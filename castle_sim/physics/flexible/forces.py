@@ -58,7 +58,7 @@ def update_forces(
     for index in range(pair.first_contact, pair.end_contact):
         contact = contacts[index]
         put(contact.velocity, add_scaled(vec(contact.velocity), length, vec(contact.velocity_rate)))
-        force, regime = contact_force(pair, contact, vec(contact.velocity), step)
+        force, regime = contact_force(pair, contact, vec(contact.velocity), step, length)
         regimes |= regime
         changes |= regime ^ contact.regime
         contact.regime = regime

@@ -55,7 +55,7 @@ BODY = _extended(
     degree=COUNTER,
     node_count=COUNTER,
     rim_count=COUNTER,
-    stiffness_at=COUNTER,  # Its matrices, in their pool. For a step in 1, 2, ... parts, A and B follow K.
+    stiffness_at=COUNTER,  # Its matrices: K, then A and B for a step in 1, 2, ... parts, and each stride.
     shortening_at=COUNTER,
     node_terms_at=COUNTER,
     node_kinds=("u1", (MOST_NODES,)),
@@ -122,6 +122,7 @@ class FlexibleState(NamedTuple):
     scratch: Array
     probes: Array
     hands: Array
+    swept: Array
     sweep_order: Array
     members: Array
     island_pairs: Array
@@ -150,3 +151,12 @@ def empty_state() -> FlexibleState:
     base.scene["bodies"] = 1
     pools = allocate(REAL, 0), allocate("f4", 2**16), allocate(REAL, 0)
     return FlexibleState(*base, allocate(BASIS, 2), allocate(POINT_LOAD, 0), *pools)
+
+
+def with_room_for_factors(state: Any) -> Any:
+    """The state, with room in every block for its two largest bodies."""
+    size = WIDTH * int(state.bodies["chunks"].max()) ** 2 + 1  # Odd, to share no cache sets.
+    if size != state.scene["block_size"][0]:
+        state.bodies["layout"], state.scene["block_size"], state.scene["blocks"] = 0, size, 0
+    needed = size * WIDTH * len(state.blocks)
+    return rigid.resized(state, factors=needed) if needed > len(state.factors) else state

@@ -12,7 +12,7 @@ from castle_sim.physics.native.lanes import WIDTH, load, store
 from castle_sim.physics.native.line_search import step_length
 from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.state import DONE, ROWS_FULL
-from castle_sim.physics.native.stepping import take_steps
+from castle_sim.physics.native.stepping import Span, take_steps
 from castle_sim.physics.native.tuning import MAX_PASSING
 from castle_sim.physics.native.vectors import Vec
 
@@ -42,8 +42,13 @@ def _start_body(state: FlexibleState, index: int, gravity: Vec, spin: Vec, spin_
     bodies.start_modes(body, scene, state.matrices)
     for number in range(len(state.point_loads) if body.pushed else 0):
         point_load, plate = state.point_loads[number], state.rectangles[body.first_rectangle]
-        if point_load.body == index:
+        if point_load.body == body.number:
             bodies.apply_load(body, plate, point_load, scene.step, state.bases[0], state.scratch[0].load_rows)
+
+
+@replaces(rigid.guess_velocity, FlexibleState)
+def _guess_velocity(state: FlexibleState, body: Record) -> None:
+    """A card that vibrates has no trend to follow."""
 
 
 @replaces(rigid.finish_body, FlexibleState)
@@ -163,7 +168,8 @@ def _find_direction(state: FlexibleState, size: int) -> tuple[float, float]:
 
 
 @replaces(newton.improve, FlexibleState)
-def _improve(state: FlexibleState, size: int, pair_count: int) -> None:
+def _improve(state: FlexibleState, size: int, pair_count: int, is_full: bool) -> None:
+    """Always with the line search, which costs little beside so large a factor."""
     slope, inertia = _find_direction(state, size)
     count, step = 0, state.scene[0].step
     for index in range(pair_count):
@@ -182,8 +188,6 @@ def _improve(state: FlexibleState, size: int, pair_count: int) -> None:
 
 
 @entry_point
-def advance(
-    state: FlexibleState, support: Array, start: int, seen: Array, grip_forces: Array
-) -> tuple[int, int]:
+def advance(state: FlexibleState, support: Array, span: Span, seen: Array, forces: Array) -> tuple[int, int]:
     """`take_steps` for cards that bend. `seen` holds their positions, rotations and bends."""
-    return take_steps(state, support, start, seen, grip_forces)  # type: ignore[arg-type]
+    return take_steps(state, support, span, seen, forces)  # type: ignore[arg-type]

@@ -19,7 +19,9 @@ from castle_sim.physics.flexible.stepping import advance
 from castle_sim.physics.native import state as arrays
 from castle_sim.physics.native.lanes import WIDTH
 from castle_sim.physics.native.records import Record
-from castle_sim.physics.native.tuning import MAX_PARTS
+from castle_sim.physics.native.regrouping import bodies_of
+from castle_sim.physics.native.stepping import Span
+from castle_sim.physics.native.tuning import MAX_PARTS, WINDOW
 from castle_sim.physics.native.world import NativeWorld
 from castle_sim.physics.world import Load
 
@@ -69,11 +71,12 @@ class FlexibleWorld(NativeWorld):
 
     def internal_energy(self) -> float:
         total = super().internal_energy()
+        steps = {n: zone.scene["step"][0] for zone in self._zones.states for n in bodies_of(zone)["number"]}
         for record, plate in zip(self._bodies(), self._plates, strict=True):
             modes = slice(layout.FIRST_MODE, plate.chunks * WIDTH)
             deflection, speed = record["deflection"][modes], record["last_velocity"][modes]
             # Velocities belong to the middle of the last step.
-            before = deflection - self._state.scene["step"][0] * speed
+            before = deflection - steps[record["number"]] * speed
             total += (deflection + before) @ plate.stiffness_matrix @ (deflection + before) / 8
             total += ((plate.stretching @ before @ before) ** 2).sum() / 8
             total += plate.masses @ speed**2 / 2
@@ -94,30 +97,16 @@ class FlexibleWorld(NativeWorld):
         return state.empty_state()
 
     def _advance(
-        self, support: tuple[Floats, ...], start: int, seen: Poses, forces: Floats
+        self, state: Any, support: tuple[Floats, ...], span: Span, seen: Poses, forces: Floats
     ) -> tuple[int, int]:
-        return advance(self._state, support, start, (seen.position, seen.rotation, seen.bend), forces)
+        return advance(state, support, span, (seen.position, seen.rotation, seen.bend), forces)
 
     def _blank_frames(self, frames: int) -> Poses:
         return replace(
             super()._blank_frames(frames), bend=np.zeros((frames, len(self._plates), 3, self._terms()))
         )
 
-    def _grow(self, status: int) -> None:
-        if status == arrays.ROWS_FULL:
-            self._state = arrays.resized(self._state, rows=2 * len(self._state.rows))
-        else:
-            super()._grow(status)
-        self._fit_factors()
-
-    def _fit_factors(self) -> None:
-        """Give every block room for the two largest bodies."""
-        size = WIDTH * int(self._bodies()["chunks"].max()) ** 2 + 1  # Odd, to share no cache sets.
-        if size != self._state.scene["block_size"][0]:
-            self._state.bodies["layout"] = 0
-            self._set_scene(block_size=size, blocks=0)
-        if (needed := size * WIDTH * len(self._state.blocks)) > len(self._state.factors):
-            self._state = arrays.resized(self._state, factors=needed)
+    _fit = staticmethod(state.with_room_for_factors)
 
     def _finish_adding(self, shape: Shape, pose: Poses, material: Material) -> None:
         spans = bool(not is_upright(pose) and pose.position[2] > tuning.SPAN_HEIGHT * shape.radius)
@@ -134,7 +123,7 @@ class FlexibleWorld(NativeWorld):
         rectangles["root"] = shape.rectangles.position[:, :2]
         self._share_matrices(record, plate)
         self._plates.append(plate)
-        self._fit_factors()
+        self._state = self._fit(self._state)
 
     def _share_matrices(self, record: Record, plate: Plate) -> None:
         names = "stiffness_at", "shortening_at", "node_terms_at"
@@ -152,7 +141,8 @@ class FlexibleWorld(NativeWorld):
 def _matrices(plate: Plate, step: float) -> tuple[Floats, Floats, Floats]:
     """In whole chunks, with a row for each slot: K, A and B; the quadratic forms; terms at the nodes."""
     rigid = (layout.FIRST_MODE, 0)
-    steps = [matrix for parts in range(1, MAX_PARTS + 1) for matrix in plate.step_matrices(step / parts)]
+    lengths = [step / parts for parts in range(1, MAX_PARTS + 1)] + [step * n for n in range(2, WINDOW + 1)]
+    steps = [matrix for length in lengths for matrix in plate.step_matrices(length)]
     at_nodes = term_values(plate.nodes[0], plate.shape.half_sizes[0], plate.terms).T
     return (
         np.pad([plate.stiffness_matrix, *steps], ((0, 0), rigid, rigid)),

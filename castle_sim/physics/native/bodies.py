@@ -2,8 +2,20 @@
 
 import math
 
+from castle_sim.physics.native import tuning
 from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.lanes import Vec6, angular, linear, load, plus, store, vec6, with_lane, zeros
+from castle_sim.physics.native.lanes import (
+    Vec6,
+    angular,
+    linear,
+    load,
+    plus,
+    scaled,
+    store,
+    vec6,
+    with_lane,
+    zeros,
+)
 from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.vectors import (
     ZERO,
@@ -86,6 +98,21 @@ def start_step(body: Record, gravity: Vec, frame_spin: Vec, frame_spin_rate: Vec
     spin_lost = add_scaled(spin_lost, step, add(frame_spin_rate, cross(frame_spin, spin)))
     residual = vec6(scale(body.mass, scale(-step, acceleration)), along(rows(body.inertia), spin_lost))
     store(body.residual, 0, plus(residual, -step, _load_wrench(body)) if body.pushed else residual)
+
+
+@inline
+def follow_trend(body: Record, step: float) -> None:
+    """Improve the first guess. A contact is so stiff that a slightly worse one opens it, or makes it slip."""
+    trend = load(body.trend, 0)
+    store(body.velocity, 0, plus(load(body.velocity, 0), step, trend))
+    store(body.residual, 0, plus(load(body.residual, 0), step, momentum(body, trend)))
+
+
+@inline
+def note_trend(body: Record, step: float) -> None:
+    trend = scaled(1.0 / step, plus(load(body.velocity, 0), -1.0, load(body.last_velocity, 0)))
+    is_steady = travel(trend, body.radius, 1.0) < tuning.STEADY_ACCELERATION
+    store(body.trend, 0, trend if is_steady else zeros())
 
 
 @kernel

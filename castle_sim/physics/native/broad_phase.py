@@ -28,6 +28,16 @@ def _pad_bounds(body: Record, least_reach: float, keep_slack: bool) -> None:
     put(body.high, add(centre, size))
 
 
+@kernel
+def note_swept(scene: Record, bodies: Array, swept: Array) -> None:
+    """Widen what each body has swept to its present bounds."""
+    for index in range(1, scene.bodies):
+        body = bodies[index]
+        for k in range(3 if body.present else 0):
+            bounds = swept[body.number]
+            bounds.low[k], bounds.high[k] = min(bounds.low[k], body.low[k]), max(bounds.high[k], body.high[k])
+
+
 @inline
 def _sort_by_low_x(order: Array, count: int, bodies: Array) -> None:
     """Insertion sort, because the order barely changes from one sweep to the next."""

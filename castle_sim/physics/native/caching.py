@@ -36,6 +36,10 @@ class KernelCache(FunctionCache):
         tools = f"{numba.__version__} {llvmlite.__version__} {np.__version__}".encode()
         self._cache_file = _Entries(Path(self.cache_path), name, _label(b"\0".join([tools, *sources])))
 
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba would first fill its compiler's tables. That is slow, and our kernels need none to run."""
+        return self._load_overload(sig, target_context)
+
 
 def sources_of(module: str) -> list[Path]:
     """The files of a module and of all that it imports from its own top package, however indirectly."""

@@ -6,7 +6,19 @@ from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import Vec6, angular, linear, load, plus, store, vec6
 from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.state import GRIP, GROUND, PRESSED, PRESSED_HARD, SLIPPING, STUCK
-from castle_sim.physics.native.vectors import ZERO, Vec, add, add_scaled, cross, dot, norm, put, scale, vec
+from castle_sim.physics.native.vectors import (
+    ZERO,
+    Vec,
+    add,
+    add_scaled,
+    cross,
+    dot,
+    norm,
+    put,
+    scale,
+    sub,
+    vec,
+)
 
 
 @inline
@@ -37,8 +49,24 @@ def capped(trial_squared: float, cap: float) -> float:
 
 
 @inline
-def contact_force(pair: Record, contact: Record, velocity: Vec, step: float) -> tuple[Vec, int]:
-    """The force on `a` and the regime. Notes the contact's depth and trial force."""
+def _estimate_friction(contact: Record, trial: Vec, length: float) -> None:
+    """For a slip: Newton's full step for the estimate, kept inside the cone. With no step, last step's."""
+    estimate, size = vec(contact.preload), contact.cap
+    if length > 0.0:
+        before = vec(contact.trial)
+        change = scale(1.0 / length, sub(trial, before))
+        estimate = add(before, change)
+        if contact.regime & SLIPPING:
+            size = norm(before)
+            estimate = add_scaled(estimate, -dot(before, change) / size, vec(contact.estimate))
+    put(contact.estimate, scale(1.0 / max(norm(estimate), size), estimate))
+
+
+@inline
+def contact_force(
+    pair: Record, contact: Record, velocity: Vec, step: float, length: float
+) -> tuple[Vec, int]:
+    """The force on `a` and the regime, after so much of a Newton step. Notes the depth and trial force."""
     normal = vec(contact.normal)
     parting = dot(normal, velocity)
     contact.depth = depth = -(contact.gap + step * parting)
@@ -47,10 +75,13 @@ def contact_force(pair: Record, contact: Record, velocity: Vec, step: float) -> 
     if contact.cap > 0.0:
         sliding = add_scaled(velocity, -parting, normal)
         trial = add_scaled(vec(contact.preload), -contact.shear_stiffness * step, sliding)
+        squared = dot(trial, trial)
+        if squared > contact.cap * contact.cap:
+            _estimate_friction(contact, trial, length)
+            force, regime = add_scaled(force, contact.cap / math.sqrt(squared), trial), regime + SLIPPING
+        else:
+            force, regime = add(force, trial), regime + STUCK
         put(contact.trial, trial)
-        fraction = capped(dot(trial, trial), contact.cap)
-        force = add_scaled(force, fraction, trial)
-        regime += SLIPPING if fraction < 1.0 else STUCK
     return force, regime
 
 
@@ -66,18 +97,25 @@ def note_regimes(pair: Record, a: Record, b: Record, regimes: int, changes: int)
 
 
 @kernel
-def update_forces(pair: Record, bodies: Array, contacts: Array, step: float) -> None:
+def update_forces(pair: Record, bodies: Array, contacts: Array, step: float, length: float) -> None:
     """Work out a pair's forces at the current velocities, and correct both bodies' residuals."""
     a, b = bodies[pair.a], bodies[pair.b]
     twist = relative_twist(pair, a.velocity, b.velocity)
     total, torque, regimes, changes = ZERO, ZERO, 0, 0
     for index in range(pair.first_contact, pair.end_contact):
         contact = contacts[index]
-        force, regime = contact_force(pair, contact, point_velocity(twist, vec(contact.arm)), step)
+        if contact.cap == 0.0 and contact.regime == 0:  # Most are open, and stay so.
+            parting = dot(vec(contact.normal), linear(twist)) + dot(vec(contact.moment), angular(twist))
+            contact.depth = -(contact.gap + step * parting)
+            if contact.depth <= 0.0:
+                continue
+        force, regime = contact_force(pair, contact, point_velocity(twist, vec(contact.arm)), step, length)
         total, torque = add(total, force), add(torque, cross(vec(contact.arm), force))
         regimes |= regime
         changes |= regime ^ contact.regime
         contact.regime = regime
+    if not (regimes or pair.loaded):
+        return
     note_regimes(pair, a, b, regimes, changes)
     wrench = vec6(scale(step, total), scale(step, torque))
     change = plus(wrench, -1.0, load(pair.wrench, 0))
@@ -88,7 +126,7 @@ def update_forces(pair: Record, bodies: Array, contacts: Array, step: float) -> 
 
 
 @kernel
-def remember_forces(scene: Record, pair: Record, contacts: Array) -> None:
+def remember_forces(pair: Record, hands: Array, contacts: Array) -> None:
     """Keep the solved forces, which set the next step's friction."""
     for index in range(pair.first_contact, pair.end_contact):
         contact = contacts[index]
@@ -96,5 +134,5 @@ def remember_forces(scene: Record, pair: Record, contacts: Array) -> None:
         trial = vec(contact.trial)
         shear = scale(capped(dot(trial, trial), contact.cap), trial) if contact.cap > 0.0 else ZERO
         put(contact.shear, shear)
-        if contact.feature == GRIP and norm(shear) > scene.grip_force:
-            scene.grip_force = norm(shear)
+        if contact.feature == GRIP:
+            hands[contact.rectangle_a].force = max(hands[contact.rectangle_a].force, norm(shear))

@@ -16,6 +16,7 @@ from castle_sim.physics.native.vectors import (
     add,
     add_scaled,
     combine,
+    cross,
     dot,
     norm,
     put,
@@ -94,7 +95,6 @@ def aim_grip(hand: Record, point: Vec, contact: Record, step: float) -> None:
     put(contact.normal, ZERO)
     put(contact.preload, scale(hand.stiffness, sub(target, point)))
     contact.gap, contact.cap, contact.shear_stiffness = NO_CONTACT, hand.cap, hand.stiffness
-    _estimate_friction(contact)
 
 
 @inline
@@ -104,16 +104,6 @@ def carry_friction(pair: Record, contact: Record, normal: Vec, gap: float) -> No
     contact.gap, contact.shear_stiffness = gap, pair.stiffness
     contact.cap = pair.friction * contact.push if gap < NO_CONTACT else 0.0
     put(contact.preload, add_scaled(vec(contact.shear), -dot(vec(contact.shear), normal), normal))
-    _estimate_friction(contact)
-
-
-@inline
-def _estimate_friction(contact: Record) -> None:
-    if contact.cap > 0.0:
-        size = norm(vec(contact.preload))
-        put(
-            contact.estimate, scale(1.0 / (size if size > contact.cap else contact.cap), vec(contact.preload))
-        )
 
 
 @kernel
@@ -131,4 +121,5 @@ def measure_contacts(
         else:
             point, normal, gap = measure_flat(contact, rectangles, twist, centre, scene.step)
             put(contact.arm, sub(point, centre))
+            put(contact.moment, cross(vec(contact.arm), normal))
             carry_friction(pair, contact, normal, gap)

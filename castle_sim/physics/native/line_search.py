@@ -4,19 +4,7 @@ from castle_sim.physics.native import tuning
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.forces import capped, normal_force, point_velocity, relative_twist
 from castle_sim.physics.native.records import Array, Record
-from castle_sim.physics.native.state import SLIPPING
-from castle_sim.physics.native.vectors import Vec, add, add_scaled, dot, norm, put, scale, vec
-
-
-@inline
-def _update_estimate(contact: Record, change: Vec) -> None:
-    """Newton's full step for the friction estimate, kept inside the cone."""
-    trial = vec(contact.trial)
-    estimate, size = add(trial, change), contact.cap
-    if contact.regime & SLIPPING:
-        size = norm(trial)
-        estimate = add_scaled(estimate, -dot(trial, change) / size, vec(contact.estimate))
-    put(contact.estimate, scale(capped(dot(estimate, estimate), size) / size, estimate))
+from castle_sim.physics.native.vectors import Vec, add_scaled, dot, scale, vec
 
 
 @inline
@@ -32,7 +20,6 @@ def write_probe(pair: Record, contact: Record, velocity: Vec, step: float, probe
         change = scale(-contact.shear_stiffness * step, add_scaled(velocity, -parting, normal))
         probe.trial_squared, probe.trial_rate = dot(trial, trial), dot(trial, change)
         probe.rate_squared, probe.give = dot(change, change), 1.0 / contact.shear_stiffness
-        _update_estimate(contact, change)
     return (contact.regime != 0) | (probe.depth + probe.depth_rate > 0.0)
 
 

@@ -102,11 +102,11 @@ def _list_on_table(a: Record, rectangles: Array, reach: float, contacts: Array, 
 
 
 @kernel
-def list_grips(body: int, hands: Array, contacts: Array, end: int) -> int:
+def list_grips(number: int, hands: Array, contacts: Array, end: int) -> int:
     if end + len(hands) > len(contacts):
         return -1
     for hand in range(len(hands)):
-        if hands[hand].body == body:
+        if hands[hand].body == number:
             describe(contacts[end], GRIP, hand, 0, 0, 0)
             end += 1
     return end
@@ -174,7 +174,7 @@ def find_features(
     else:
         end = _list_between(a, b, rectangles, reach, contacts, scene.contacts)
     if tethered and end >= 0:
-        end = list_grips(pair.a, hands, contacts, end)
+        end = list_grips(a.number, hands, contacts, end)
     if end < 0:
         return False
     adopt(scene, pair, contacts, end)

@@ -8,7 +8,18 @@ from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.dispatch import replaceable
 from castle_sim.physics.native.forces import update_forces
 from castle_sim.physics.native.hessian import add_pair, start_column
-from castle_sim.physics.native.lanes import angular, inner, like, linear, load, plus, scaled, store, zeros
+from castle_sim.physics.native.lanes import (
+    Vec6,
+    angular,
+    inner,
+    like,
+    linear,
+    load,
+    plus,
+    scaled,
+    store,
+    zeros,
+)
 from castle_sim.physics.native.line_search import add_probes, step_length
 from castle_sim.physics.native.ordering import order_island
 from castle_sim.physics.native.records import Array, Record
@@ -110,71 +121,93 @@ def refactorise(state: State, size: int, pair_count: int) -> None:
 
 
 @kernel
-def _find_direction(bodies: Array, members: Array, size: int, blocks: Array) -> tuple[float, float]:
-    """Returns the cost's slope along the Newton direction, and its curvature from inertia alone."""
+def _find_direction(bodies: Array, members: Array, size: int, blocks: Array) -> None:
     for slot in range(size):
         body = bodies[members[slot]]
         side = diagonal_of(body, blocks).side
         store(side, 0, like(load(side, 0), scaled(-1.0, load(body.residual, 0))))
     substitute(int(bodies[members[0]].layout_head), bodies, blocks)
-    slope = inertia = 0.0
+
+
+@inline
+def _direction(body: Record, blocks: Array) -> Vec6:
+    return like(zeros(), load(diagonal_of(body, blocks).side, 0))
+
+
+@inline
+def _search(state: State, size: int, pair_count: int) -> float:
+    """How much of the Newton step to take."""
+    bodies, slope, inertia, count = state.bodies, 0.0, 0.0, 0
     for slot in range(size):
-        body = bodies[members[slot]]
-        direction = like(zeros(), load(diagonal_of(body, blocks).side, 0))
+        body = bodies[state.members[slot]]
+        direction = _direction(body, state.blocks)
         store(body.direction, 0, direction)
         slope += inner(direction, load(body.residual, 0))
         inertia += inner(direction, momentum(body, direction))
-    return slope, inertia
+    for index in range(pair_count):
+        pair = state.pairs[state.island_pairs[index]]
+        count = add_probes(pair, bodies, state.contacts, state.scene[0].step, state.probes, count)
+    for slot in range(size):
+        store(bodies[state.members[slot]].direction, 0, zeros())
+    return step_length(state.probes, count, slope, inertia)
 
 
 @replaceable
-def improve(state: State, size: int, pair_count: int) -> None:
-    """One Newton step for the gathered island."""
-    bodies, pairs, contacts, step = state.bodies, state.pairs, state.contacts, state.scene[0].step
-    slope, inertia = _find_direction(bodies, state.members, size, state.blocks)
-    probe_count = 0
-    for index in range(pair_count):
-        probe_count = add_probes(
-            pairs[state.island_pairs[index]], bodies, contacts, step, state.probes, probe_count
-        )
-    length = step_length(state.probes, probe_count, slope, inertia)
+def improve(state: State, size: int, pair_count: int, is_full: bool) -> None:
+    """One Newton step for the gathered island, in full or as far as lowers the cost."""
+    bodies, step = state.bodies, state.scene[0].step
+    _find_direction(bodies, state.members, size, state.blocks)
+    length = 1.0 if is_full else _search(state, size, pair_count)
     for slot in range(size):
         body = bodies[state.members[slot]]
-        direction = load(body.direction, 0)
+        direction = _direction(body, state.blocks)
         store(body.velocity, 0, plus(load(body.velocity, 0), length, direction))
         store(body.residual, 0, plus(load(body.residual, 0), length, momentum(body, direction)))
-        store(body.direction, 0, zeros())
     for index in range(pair_count):
-        update_forces(pairs[state.island_pairs[index]], bodies, contacts, step)
+        update_forces(state.pairs[state.island_pairs[index]], bodies, state.contacts, step, length)
+
+
+@inline
+def _most_tries(scene: Record) -> int:
+    return tuning.MAX_STRIDE_ITERATIONS if scene.stride > 1 else tuning.MAX_ITERATIONS
 
 
 @inline
 def _needs_work(state: State, body: Record) -> bool:
-    return body.tries < tuning.MAX_ITERATIONS and not _is_balanced(state, body)
+    return body.tries < _most_tries(state.scene[0]) and not _is_balanced(state, body)
 
 
 @inline
 def _balance_island(state: State, seed: int) -> bool:
     """Work on one island until it is in balance, while its data is in the cache. False if blocks run out."""
     scene, bodies, members = state.scene[0], state.bodies, state.members
+    size = pair_count = 0
+    has_grown, has_factor = True, False
     while seed != GROUND:
-        size, pair_count = _gather(scene, seed, bodies, state.pairs, state.links, members, state.island_pairs)
-        has_layout, has_factor = _reusable(scene, bodies, members, size)
-        if not has_layout and not _lay_out(state, size):
-            return False
+        if has_grown:
+            size, pair_count = _gather(
+                scene, seed, bodies, state.pairs, state.links, members, state.island_pairs
+            )
+            has_layout, has_factor = _reusable(scene, bodies, members, size)
+            if not has_layout and not _lay_out(state, size):
+                return False
         if not has_factor:
             refactorise(state, size, pair_count)
             scene.factors += 1
+        most_tries = 0
         for slot in range(size):
-            bodies[members[slot]].tries += 1
+            body = bodies[members[slot]]
+            body.tries += 1
+            most_tries = max(most_tries, int(body.tries))
             if not has_factor:
-                bodies[members[slot]].factor_expiry = scene.steps + tuning.MAX_FACTOR_AGE
-        improve(state, size, pair_count)
-        seed = GROUND
+                body.factor_expiry = scene.steps + tuning.MAX_FACTOR_AGE
+        improve(state, size, pair_count, most_tries <= tuning.FULL_STEPS)
+        seed, has_grown, has_factor = GROUND, False, False
         for slot in range(size):
-            if _needs_work(state, bodies[members[slot]]):
+            body = bodies[members[slot]]
+            has_grown |= body.layout == 0
+            if seed == GROUND and _needs_work(state, body):
                 seed = int(members[slot])
-                break
     return True
 
 
@@ -197,9 +230,13 @@ def solve(state: State, retry: bool) -> bool:
             is_due = body.present and (body.tries == 0 or _needs_work(state, body))
             if is_due and not _balance_island(state, seed):
                 return False
-    has_failed = False
-    for index in range(1, scene.bodies):
-        body = bodies[index]
-        has_failed |= body.tries >= tuning.MAX_ITERATIONS and not _is_balanced(state, body)
-    scene.unconverged += has_failed
+    return True
+
+
+@inline
+def has_converged(state: State) -> bool:
+    for index in range(1, state.scene[0].bodies):
+        body = state.bodies[index]
+        if body.tries >= _most_tries(state.scene[0]) and not _is_balanced(state, body):
+            return False
     return True

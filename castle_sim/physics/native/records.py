@@ -32,3 +32,8 @@ def allocate(dtype: Any, size: int, old: Array | None = None) -> Array:
     if old is not None:
         memory[start : start + old.nbytes] = old.view(np.uint8)
     return memory[start : start + length].view(dtype)
+
+
+def as_bytes(array: Array) -> Array:
+    """A row of bytes for each record, which NumPy copies far faster than the records themselves."""
+    return array.view(np.uint8).reshape(len(array), array.itemsize)

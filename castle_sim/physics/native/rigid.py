@@ -28,7 +28,13 @@ def start_body(state: State, index: int, gravity: Vec, spin: Vec, spin_rate: Vec
 
 
 @replaceable
+def guess_velocity(state: State, body: Record) -> None:
+    bodies.follow_trend(body, state.scene[0].step)
+
+
+@replaceable
 def finish_body(state: State, body: Record) -> None:
+    bodies.note_trend(body, state.scene[0].step)
     bodies.finish_step(body, state.scene[0].step)
 
 
@@ -57,5 +63,5 @@ def apply_contacts(state: State, pair: Record) -> int:
     """Measure a pair's contacts, and put their forces into the residuals. Returns a status."""
     scene = state.scene[0]
     measure_contacts(scene, pair, state.bodies, state.rectangles, state.hands, state.contacts)
-    update_forces(pair, state.bodies, state.contacts, scene.step)
+    update_forces(pair, state.bodies, state.contacts, scene.step, 0.0)
     return DONE

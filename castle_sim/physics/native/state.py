@@ -20,6 +20,7 @@ from castle_sim.physics.native.records import (
     VEC6,
     Array,
     allocate,
+    as_bytes,
     record_type,
 )
 
@@ -40,6 +41,7 @@ BODY = record_type(
     last_velocity=VEC6,
     residual=VEC6,  # Momentum that the forces do not account for.
     direction=VEC6,  # Of the Newton step; zero outside the island being solved.
+    trend=VEC6,  # Its acceleration in the last step, if that is likely to go on.
     position=VEC,
     mass=REAL,
     facing=VEC,  # The normal of its plate, along which
@@ -66,6 +68,7 @@ BODY = record_type(
     island=COUNTER,  # The last island that it was solved in.
     layout=COUNTER,  # The ordering that its column belongs to; 0 for none, or an outdated one.
     factor_expiry=COUNTER,  # The step from which the numbers in that column are outdated.
+    number=INDEX,  # Its place in the whole state, of which this may be a zone.
     tries=INDEX,  # Newton steps in this solve.
     layout_size=INDEX,
     layout_head=INDEX,  # The first body eliminated.
@@ -118,6 +121,7 @@ PAIR = record_type(
 CONTACT = record_type(
     normal=VEC,  # Towards `a`.
     arm=VEC,  # From the centre of `a`.
+    moment=VEC,  # The arm times the normal.
     gap=REAL,
     depth=REAL,  # At the end of the step.
     cap=REAL,  # The most that friction can give.
@@ -157,17 +161,21 @@ PROBE = record_type(
 
 LINK = record_type(pair=INDEX, other=INDEX)
 
-# `body` is GROUND while the hand holds nothing.
-HAND = record_type(point=VEC, target=VEC, velocity=VEC, stiffness=REAL, cap=REAL, body=COUNTER)
+# `body` is a body's number, or GROUND while the hand holds nothing. `force` is its greatest in this frame.
+HAND = record_type(point=VEC, target=VEC, velocity=VEC, stiffness=REAL, cap=REAL, force=REAL, body=COUNTER)
+
+BOUNDS = record_type(low=VEC, high=VEC)
 
 SCENE = record_type(
     CACHE_LINE,
     whole_step=REAL,
-    step=REAL,  # Of the part of it being taken.
+    step=REAL,  # Of what is being taken: a part of a whole step, or a stride of several.
     parts_left=COUNTER,
+    stride=COUNTER,
+    longest_stride=COUNTER,
+    calm_steps=COUNTER,  # In a row, so far.
     passing_speed=REAL,  # The fastest that any two near bodies move, one against the other.
     least_reach=REAL,  # Widens every list of contacts, for a survey.
-    grip_force=REAL,
     bodies=COUNTER,  # How much of each array is in use.
     pairs=COUNTER,
     contacts=COUNTER,
@@ -178,6 +186,9 @@ SCENE = record_type(
     factors=COUNTER,
     unconverged=COUNTER,
 )
+TOTALS = ("steps", "islands", "layouts", "factors", "unconverged")
+# The arrays that all the zones of a world have in common. The last two are for cards that bend.
+SHARED = frozenset({"rectangles", "hands", "swept", "point_loads", "matrices"})
 
 
 class State(NamedTuple):
@@ -195,6 +206,7 @@ class State(NamedTuple):
     scratch: Array  # One block.
     probes: Array
     hands: Array
+    swept: Array  # By number, the bounds that each body has kept within since they were last cleared.
     sweep_order: Array  # Bodies by the low x of their bounds.
     members: Array  # The bodies of the island being solved.
     island_pairs: Array  # The pairs that touch it.
@@ -217,6 +229,7 @@ def empty_state() -> State:
         allocate(SINGLE_BLOCK, 1),
         allocate(PROBE, 1024),
         hands=allocate(HAND, 0),
+        swept=allocate(BOUNDS, 1),
         sweep_order=allocate(INDEX, 1),
         members=allocate(INDEX, 1),
         island_pairs=allocate(INDEX, 128),
@@ -227,8 +240,24 @@ def empty_state() -> State:
     return state
 
 
-def copied(state: State) -> State:
-    return type(state)(*(allocate(array.dtype, len(array), array) for array in state))
+def copied(array: Array) -> Array:
+    return allocate(array.dtype, len(array), array)
+
+
+def sizes_for(bodies: int, pairs: int, contacts: int) -> dict[str, int]:
+    """The lengths of arrays with room for so many, and to spare. Bending's pools grow by themselves."""
+    pairs, contacts = 2 * pairs + 32, 2 * contacts + 1024
+    return {
+        **_sizes_for_bodies(bodies),
+        **{"pairs": pairs, "island_pairs": pairs, "links": 2 * pairs},
+        **{"contacts": contacts, "probes": contacts, "blocks": 2 * BLOCKS_PER_BODY * bodies},
+        **{"rows": 2**16, "factors": 0},
+    }
+
+
+def _sizes_for_bodies(size: int) -> dict[str, int]:
+    each = dict.fromkeys(("bodies", "plates", "sweep_order", "members", "degrees"), size)
+    return each | {"graph": size * (size // 64 + 1)}
 
 
 def with_room_for_body(state: State, rectangles_in_use: int) -> State:
@@ -239,15 +268,9 @@ def with_room_for_body(state: State, rectangles_in_use: int) -> State:
         state = resized(state, blocks=len(state.blocks) * 3 // 2)
     if state.scene["bodies"][0] == len(state.bodies):
         size = max(32, len(state.bodies) * 3 // 2)
-        state = resized(
-            state,
-            bodies=size,
-            plates=size,
-            sweep_order=size,
-            members=size,
-            degrees=size,
-            graph=size * (size // 64 + 1),
-        )
+        state = resized(state, **_sizes_for_bodies(size))
+    if state.scene["bodies"][0] >= len(state.swept):
+        state = resized(state, swept=len(state.bodies))
     return state
 
 
@@ -268,6 +291,8 @@ def grow(state: State, status: int) -> State:
         return resized(state, pairs=size, island_pairs=size, links=2 * size)
     if status == BLOCKS_FULL:
         return resized(state, blocks=2 * len(state.blocks))
+    if status == ROWS_FULL:
+        return resized(state, rows=2 * len(state._asdict()["rows"]))
     free_before = len(state.contacts) - state.scene["contacts"][0]
     _pack_contacts(state)
     in_use = int(state.scene["contacts"][0])
@@ -276,19 +301,19 @@ def grow(state: State, status: int) -> State:
     return state
 
 
-def live_contacts(state: State) -> tuple[Array, Array]:
-    """The index of every contact in use, and of its pair."""
+def live_contacts(state: State, chosen: Array | slice = slice(None)) -> tuple[Array, Array]:
+    """The index of every contact of the chosen pairs, and its pair's place among those."""
     pairs = state.pairs[: state.scene["pairs"][0]]
-    first = pairs["first_contact"].astype(np.int64)
-    counts = pairs["end_contact"] - first
-    owners = np.repeat(np.arange(len(pairs)), counts)
+    first = pairs["first_contact"][chosen].astype(np.int64)
+    counts = pairs["end_contact"][chosen] - first
+    owners = np.repeat(np.arange(len(first)), counts)
     return np.arange(len(owners)) + (first - (np.cumsum(counts) - counts))[owners], owners
 
 
 def _pack_contacts(state: State) -> None:
     """Close the holes left by pairs that outgrew their room or parted."""
     indices, _ = live_contacts(state)
-    raw = state.contacts.view(np.uint8).reshape(len(state.contacts), -1)
+    raw = as_bytes(state.contacts)
     raw[: len(indices)] = raw[indices]
     pairs = state.pairs[: state.scene["pairs"][0]]
     counts = pairs["end_contact"] - pairs["first_contact"]

@@ -5,10 +5,11 @@ import math
 from castle_sim.physics.native import rigid, tuning
 from castle_sim.physics.native.air.impulses import apply_air, remember_air, survey_air
 from castle_sim.physics.native.air.survey import note_time
-from castle_sim.physics.native.broad_phase import find_pairs
+from castle_sim.physics.native.broad_phase import find_pairs, note_swept
 from castle_sim.physics.native.compiling import entry_point, inline, kernel
 from castle_sim.physics.native.forces import remember_forces
-from castle_sim.physics.native.newton import solve
+from castle_sim.physics.native.newton import has_converged, solve
+from castle_sim.physics.native.pacing import choose_step, give_up_stride, is_calm
 from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.state import (
     BLOCKS_FULL,
@@ -19,9 +20,11 @@ from castle_sim.physics.native.state import (
     PAIRS_FULL,
     State,
 )
-from castle_sim.physics.native.vectors import Vec, add_scaled, clamp, put, row, sub, vec
+from castle_sim.physics.native.vectors import Vec, add_scaled, put, row, sub, vec
 
-UNCHANGED = -1
+UNCHANGED, TOO_LONG = -1, -2
+# The steps to take, from the first to before the second, and how far into a window step 0 is.
+Span = tuple[int, int, int]
 
 
 @inline
@@ -44,8 +47,10 @@ def _detect(state: State, retry: bool) -> int:
         total_travel += body.travel
     if not math.isfinite(total_travel):
         return DIVERGED
-    if outrun and not find_pairs(scene, bodies, state.sweep_order, state.pairs, state.links, retry):
-        return PAIRS_FULL
+    if outrun:
+        if not find_pairs(scene, bodies, state.sweep_order, state.pairs, state.links, retry):
+            return PAIRS_FULL
+        note_swept(scene, bodies, state.swept)
     status = UNCHANGED if retry else DONE
     for index in range(scene.pairs):
         pair = state.pairs[index]
@@ -74,19 +79,9 @@ def _end_step(scene: Record, pairs: Array, hands: Array, contacts: Array) -> Non
         is_near = pair.b != GROUND and pair.slack < tuning.LOOK_AHEAD * speed * scene.whole_step
         if is_near and speed > scene.passing_speed:
             scene.passing_speed = speed
-        remember_forces(scene, pair, contacts)
-    for index in range(len(hands)):
-        hand = hands[index]
-        put(hand.target, add_scaled(vec(hand.target), scene.step, vec(hand.velocity)))
+        remember_forces(pair, hands, contacts)
     scene.steps += 1
     scene.parts_left -= 1
-
-
-@inline
-def _divide_step(scene: Record) -> None:
-    parts = scene.passing_speed * scene.whole_step / tuning.MAX_PASSING
-    scene.parts_left = 1 + int(clamp(parts, 0.0, tuning.MAX_PARTS - 1.0))
-    scene.step = scene.whole_step / scene.parts_left
 
 
 @inline
@@ -107,53 +102,112 @@ def _finish_air(state: State) -> None:
 
 
 @inline
-def take_steps(state: State, support: Array, start: int, seen: Array, grip_forces: Array) -> tuple[int, int]:
-    """Take the steps from `start` on, filling in frames at equal intervals.
+def _start_bodies(state: State, support: Array, step: int) -> None:
+    gravity, spin, spin_rate, wind, jet = support
+    for index in range(1, state.scene[0].bodies):
+        if state.bodies[index].present:
+            rigid.start_body(state, index, row(gravity, step), row(spin, step), row(spin_rate, step))
+    if state.room[0].density > 0.0:
+        _start_air(state, row(wind, step), row(spin, step), jet[step])
+    for index in range(1, state.scene[0].bodies):
+        if state.bodies[index].present:
+            rigid.guess_velocity(state, state.bodies[index])
+
+
+@inline
+def _stays_calm(state: State) -> bool:
+    for index in range(1, state.scene[0].bodies):
+        if not is_calm(state.scene[0], rigid.body_travel(state, state.bodies[index])):
+            return False
+    return True
+
+
+@inline
+def _find_velocities(state: State, is_survey: bool) -> int:
+    """A struck card may outrun the contacts listed for it: then list more, and solve again."""
+    scene = state.scene[0]
+    for attempt in range(tuning.MAX_RETRIES + 2):
+        status = _detect(state, attempt > 0)
+        if status > DONE or is_survey:
+            return status
+        if status == UNCHANGED or attempt > tuning.MAX_RETRIES:
+            break
+        if not solve(state, attempt > 0):
+            return BLOCKS_FULL
+        if scene.stride > 1 and not (has_converged(state) and _stays_calm(state)):
+            return TOO_LONG
+    scene.unconverged += not has_converged(state)
+    return DONE
+
+
+@inline
+def _move_bodies(state: State) -> None:
+    scene, farthest = state.scene[0], 0.0
+    _end_step(scene, state.pairs, state.hands, state.contacts)
+    if state.room[0].density > 0.0:
+        _finish_air(state)
+    for index in range(1, scene.bodies):
+        body = state.bodies[index]
+        if body.present:
+            farthest = max(farthest, body.travel)
+            rigid.finish_body(state, body)
+            for hand in state.hands:
+                if hand.body == body.number:
+                    put(hand.target, add_scaled(vec(hand.target), scene.step, vec(hand.velocity)))
+    scene.calm_steps = (
+        scene.calm_steps + scene.stride if is_calm(scene, farthest) else min(scene.calm_steps, 0)
+    )
+
+
+@inline
+def _record_frame(state: State, seen: Array, forces: Array, frame: int) -> None:
+    for index in range(1, state.scene[0].bodies):
+        body = state.bodies[index]
+        rigid.record_body(state, body, seen, frame, body.number - 1)
+        for number in range(len(state.hands)):
+            hand = state.hands[number]
+            if hand.body == body.number:
+                forces[frame, number], hand.force = hand.force, 0.0
+
+
+@inline
+def take_steps(state: State, support: Array, span: Span, seen: Array, forces: Array) -> tuple[int, int]:
+    """Take some of the steps, filling in frames at equal intervals, and each hand's force (frames, hands).
 
     Returns a status and the step reached. After an array has been enlarged, call again from that step.
     With no steps at all, it only finds the contacts.
     """
-    scene, bodies = state.scene[0], state.bodies
-    gravity, spin, spin_rate, wind, jet = support
-    steps = len(gravity)
-    step = start
+    scene, (step, stop, phase) = state.scene[0], span
+    gravity, _, _, _, _ = support
+    per_frame, recorded = len(gravity) // len(forces), step
+    note_swept(scene, state.bodies, state.swept)
     while True:
         for index in range(1, scene.bodies):
-            rigid.place_body(state, bodies[index])
-        is_between_steps = scene.parts_left == 0 and steps > 0
-        if is_between_steps and step > start and step * len(grip_forces) % steps == 0:
-            frame = step * len(grip_forces) // steps - 1
-            for index in range(1, scene.bodies):
-                rigid.record_body(state, bodies[index], seen, frame, index - 1)
-            grip_forces[frame], scene.grip_force = scene.grip_force, 0.0
-        if is_between_steps:
-            if step == steps:
+            rigid.place_body(state, state.bodies[index])
+        if scene.parts_left == 0 and per_frame:
+            if step > recorded and step % per_frame == 0:
+                _record_frame(state, seen, forces, step // per_frame - 1)
+            if step == stop:
                 return DONE, step
-            _divide_step(scene)
-        for index in range(1, scene.bodies if steps else 0):
-            if bodies[index].present:
-                rigid.start_body(state, index, row(gravity, step), row(spin, step), row(spin_rate, step))
-        if state.room[0].density > 0.0 and steps > 0:
-            _start_air(state, row(wind, step), row(spin, step), jet[step])
-        # A struck card may outrun the contacts listed for it: then list more, and solve again.
-        for attempt in range(tuning.MAX_RETRIES + 2):
-            status = _detect(state, attempt > 0)
-            if status > DONE or steps == 0:
-                return status, step
-            if status == UNCHANGED or attempt > tuning.MAX_RETRIES:
-                break
-            if not solve(state, attempt > 0):
-                return BLOCKS_FULL, step
-        _end_step(scene, state.pairs, state.hands, state.contacts)
-        if state.room[0].density > 0.0:
-            _finish_air(state)
-        for index in range(1, scene.bodies):
-            if bodies[index].present:
-                rigid.finish_body(state, bodies[index])
-        step += scene.parts_left == 0
+            # Strides end with the windows, so that it does not matter how many steps are asked for at once.
+            most = min(
+                stop - step, per_frame - step % per_frame, tuning.WINDOW - (step + phase) % tuning.WINDOW
+            )
+            choose_step(scene, state.bodies, support, step, most)
+        recorded = step
+        if per_frame:
+            _start_bodies(state, support, step + scene.stride - 1)
+        status = _find_velocities(state, per_frame == 0)
+        if status == TOO_LONG:
+            give_up_stride(scene)
+            continue
+        if status != DONE or per_frame == 0:
+            return status, step
+        _move_bodies(state)
+        step += scene.stride if scene.parts_left == 0 else 0
 
 
 @entry_point
-def advance(state: State, support: Array, start: int, seen: Array, grip_forces: Array) -> tuple[int, int]:
+def advance(state: State, support: Array, span: Span, seen: Array, forces: Array) -> tuple[int, int]:
     """`take_steps` for rigid bodies. `seen` holds their positions and rotations."""
-    return take_steps(state, support, start, seen, grip_forces)
+    return take_steps(state, support, span, seen, forces)

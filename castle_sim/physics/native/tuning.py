@@ -23,6 +23,27 @@ MAX_PASSING = 2e-3  # m, in one part
 MAX_PARTS = 8
 LOOK_AHEAD = 3.0  # steps: bodies that could meet this soon count as near.
 
+# While no point moves faster than this, several steps are taken as one, which is solved like any other. If
+# a point then turns out to be faster, they are taken singly after all. So what is left of the error in time
+# is a few micrometres.
+CALM_SPEED = 5e-4  # m/s
+LONGEST_STRIDE = 0.01  # s
+WAIT_AFTER_STRIDE = 10  # calm steps, before another is tried
+MAX_STRIDE_ITERATIONS = 6  # With more, single steps are quicker.
+# A stride must not pass over a knock or a gust: what acts during it stays this near to a straight line.
+SMOOTH_ACCELERATION = 0.01  # m/s²
+TABLE_REACH = 1.0  # m, which turns the support's turning into an acceleration
+SMOOTH_WIND = 0.005  # m/s
+
+# Zones go on alone for this many steps. It is also the longest stride.
+WINDOW = 10
+FIRST_PARTING, PARTING_EVERY = 20, 100  # steps, since anything but a step changed the world
+# Zones that meet take a window twice, so they part only if they are this far apart, and will stay so.
+ZONE_GAP = 5e-3  # m
+ZONE_LOOK_AHEAD = 0.1  # s
+SMALLEST_ZONE = 16  # bodies. With fewer, Python's share of a window is the greater.
+FEWEST_FOR_THREADS = 100  # bodies
+
 # Lists reach farther than the margin, so that they last for several steps.
 PAIR_SKIN = 0.1e-3  # m
 PAIR_SKIN_STEPS = 4.0
@@ -38,6 +59,10 @@ PARALLEL_SINE_SQUARED = 1e-6
 # At 1% a sliding card falls short by 1%. The last digit costs little, since Newton converges fast.
 RESIDUAL = 0.001  # of each body's weight
 MAX_ITERATIONS = 60  # for any one body
+# Full steps find the contacts that bear as soon as shortened ones do, and cost less. But they may cycle.
+FULL_STEPS = 8  # before the line search begins
+# A body's last acceleration improves the first guess, unless it came from an impact.
+STEADY_ACCELERATION = 15.0  # m/s², at most
 SEARCH_TOLERANCE = 0.1  # of the starting slope
 MAX_SEARCH_STEPS = 20
 # An old factor describes old geometry, and would stiffen a slow rocking motion.

@@ -14,7 +14,9 @@ from castle_sim.physics.native import state as arrays
 from castle_sim.physics.native import tuning
 from castle_sim.physics.native.air import plates
 from castle_sim.physics.native.records import Array, Record
-from castle_sim.physics.native.stepping import advance
+from castle_sim.physics.native.regrouping import bodies_of
+from castle_sim.physics.native.stepping import Span, advance
+from castle_sim.physics.native.zones import Zones
 from castle_sim.physics.world import Contacts, DivergedError, Frames, Grip, Load, SupportMotion
 
 _NO_WIND = np.zeros((0, 3)), np.zeros(0)
@@ -28,13 +30,23 @@ class NativeWorld:
 
     def __init__(self, friction: float, table_friction: float, step_s: float | None = None) -> None:
         self.step_s = step_s or tuning.STEP
-        self._state = self._empty_state()
+        self._zones = Zones([self._empty_state()], self._fit)
         self._own_frames = Poses.stack([])  # Each body's own frame, seen from its principal frame.
         self._material = Material(friction, table_friction)
         self._hands: dict[int, int] = {}  # The record of each hand that has been used.
         self._shapes: list[Shape] = []
         self._air: Air | None = None
-        self._set_scene(whole_step=self.step_s, step=self.step_s)
+        longest = min(tuning.WINDOW, int(tuning.LONGEST_STRIDE / self.step_s + 1e-9))
+        self._set_scene(whole_step=self.step_s, step=self.step_s, stride=1, longest_stride=longest)
+
+    @property
+    def _state(self) -> Any:
+        """The whole state, to be changed."""
+        return self._zones.for_changing()
+
+    @_state.setter
+    def _state(self, state: Any) -> None:
+        self._zones.states = [state]
 
     @property
     def air(self) -> Air | None:
@@ -50,7 +62,7 @@ class NativeWorld:
 
     @property
     def unconverged_steps(self) -> int:
-        return int(self._state.scene["unconverged"][0])
+        return self._zones.total("unconverged")
 
     @property
     def creased(self) -> Bools:
@@ -69,7 +81,7 @@ class NativeWorld:
         _describe_body(record, shape, local, material or self._material)
         record["stiffness"] = shape.mass * (tuning.CONTACT_FREQUENCY / min(self.step_s, tuning.STEP)) ** 2
         record["hard_stiffness"] = tuning.HARD_STIFFNESS * record["stiffness"]
-        record["first_rectangle"], record["end_rectangle"] = first, end
+        record["first_rectangle"], record["end_rectangle"], record["number"] = first, end, body + 1
         self._shapes.append(shape)
         if self._air:
             self._surround_with_air(body)
@@ -82,7 +94,7 @@ class NativeWorld:
     def remove(self, body: int) -> None:
         record = self._state.bodies[body + 1]
         record["present"] = self._state.plates["present"][body + 1] = False
-        record["velocity"] = record["last_velocity"] = 0.0
+        record["velocity"] = record["last_velocity"] = record["trend"] = 0.0
         record["tethered"] = record["pushed"] = False
         self._state.hands["body"][self._state.hands["body"] == body + 1] = arrays.GROUND
         self._forget_surroundings(body + 1)
@@ -92,16 +104,16 @@ class NativeWorld:
         record = self._state.bodies[body + 1]
         record["position"], record["axes"] = principal.position, principal.rotation.T
         record["quaternion"] = quaternions(principal.rotation)
-        record["velocity"] = record["last_velocity"] = 0.0
+        record["velocity"] = record["last_velocity"] = record["trend"] = 0.0
         if velocity is not None:
             record["velocity"][:6] = record["last_velocity"][:6] = velocity
         self._state.plates["air_speed"][body + 1], self._state.room["until_survey"] = np.nan, 0.0
         self._forget_surroundings(body + 1)
 
     def hold(self, grip: Grip | None, hand: int = 0) -> None:
-        if self._hands.setdefault(hand, len(self._hands)) == len(self._state.hands):
-            self._state = arrays.with_another_hand(self._state)
-        record = self._state.hands[self._hands[hand]]
+        if hand not in self._hands:
+            self._hands[hand], self._state = len(self._hands), arrays.with_another_hand(self._state)
+        record = self._zones.states[0].hands[self._hands[hand]]  # A grip that only moves leaves the zones be.
         before, after = int(record["body"]), arrays.GROUND if grip is None else grip.body + 1
         record["body"] = after
         if after != before:
@@ -114,7 +126,7 @@ class NativeWorld:
             record["stiffness"], record["cap"] = grip.stiffness, grip.max_force
 
     def push(self, loads: Sequence[Load]) -> None:
-        bodies = self._bodies()
+        bodies = bodies_of(self._state)
         for name in ("load_force", "load_torque", "load_levers", "pushed"):
             bodies[name] = 0
         for load in loads:
@@ -129,16 +141,22 @@ class NativeWorld:
     def step(self, support: SupportMotion, frames: int = 1, wind: Wind | None = None) -> Frames:
         if len(support.gravity) % frames:
             raise ValueError(f"{frames} frames do not divide {len(support.gravity)} steps")
-        seen, grip_forces = self._blank_frames(frames), np.zeros(frames)
+        seen, forces = self._blank_frames(frames), np.zeros((frames, len(self._hands)))
         motion = tuple(np.require(rows, float, ("C", "W")) for rows in (*support, *self._blow(support, wind)))
-        reached = 0
-        while True:
-            status, reached = self._advance(motion, reached, seen, grip_forces)
-            if status == arrays.DONE:
-                return Frames((seen @ self._own_frames).bent_by(seen.bend), grip_forces)
-            if status == arrays.DIVERGED:
-                raise DivergedError("a card's velocity is no longer a finite number")
-            self._grow(status)
+        phase = self._zones.age % tuning.WINDOW
+
+        def take(start: int, stop: int, state: arrays.State) -> arrays.State:
+            while True:
+                status, start = self._advance(state, motion, (start, stop, phase), seen, forces)
+                if status == arrays.DONE:
+                    return state
+                if status == arrays.DIVERGED:
+                    raise DivergedError("a card's velocity is no longer a finite number")
+                state = self._fit(arrays.grow(state, status))
+
+        # Wakes reach from any body to any other, so air keeps the table as one zone.
+        self._zones.run(take, len(support.gravity), may_part=self._air is None)
+        return Frames((seen @ self._own_frames).bent_by(seen.bend), forces.max(axis=1, initial=0.0))
 
     def poses(self) -> Poses:
         bodies = self._bodies()
@@ -161,11 +179,11 @@ class NativeWorld:
         return float(carried + (added_inertia * np.einsum("nij,nj->ni", bodies["axes"], spin) ** 2).sum()) / 2
 
     def save(self) -> object:
-        return arrays.copied(self._state), self._own_frames, dict(self._hands), list(self._shapes), self._air
+        return self._zones.copy(), self._own_frames, dict(self._hands), list(self._shapes), self._air
 
     def restore(self, state: object) -> None:
         saved, self._own_frames, hands, shapes, self._air = cast(Any, state)
-        self._state, self._hands, self._shapes = arrays.copied(saved), dict(hands), list(shapes)
+        self._zones, self._hands, self._shapes = saved.copy(), dict(hands), list(shapes)
 
     def survey(self, within: float) -> Contacts:
         """Every pair of features with a gap under `within`, at the present poses."""
@@ -177,13 +195,12 @@ class NativeWorld:
         return listed.where(listed.gap < within)
 
     def effort(self) -> dict[str, int]:
-        """Running totals: steps, Newton steps of an island, factorisations, and unconverged steps."""
-        return {
-            name: int(self._state.scene[name][0]) for name in ("steps", "islands", "factors", "unconverged")
-        }
+        """Running totals: steps, islands solved, factorisations, and unconverged steps."""
+        return {name: self._zones.total(name) for name in ("steps", "islands", "factors", "unconverged")}
 
     def _bodies(self) -> Array:
-        return self._state.bodies[1 : len(self._own_frames) + 1]
+        """To be read."""
+        return self._zones.bodies()
 
     def _surround_with_air(self, body: int) -> None:
         shape, record, plate = self._shapes[body], self._state.bodies[body + 1], self._state.plates[body + 1]
@@ -198,23 +215,25 @@ class NativeWorld:
         if not self._air:
             return _NO_WIND
         wind = Wind.during(len(support.gravity), wind)
-        plates.aim_jet(self._state.room, wind.jet)
+        plates.aim_jet(self._zones.states[0].room, wind.jet)
         return wind.velocity, wind.jet.speed if wind.jet else np.zeros(len(wind.velocity))
 
     def _empty_state(self) -> Any:
         return arrays.empty_state()
 
     def _advance(
-        self, support: tuple[Floats, ...], start: int, seen: Poses, forces: Floats
+        self, state: Any, support: tuple[Floats, ...], span: Span, seen: Poses, forces: Floats
     ) -> tuple[int, int]:
-        return advance(self._state, support, start, (seen.position, seen.rotation), forces)
+        return advance(state, support, span, (seen.position, seen.rotation), forces)
 
     def _blank_frames(self, frames: int) -> Poses:
         count = len(self._own_frames)
         return Poses(np.zeros((frames, count, 3)), np.zeros((frames, count, 3, 3)))
 
-    def _grow(self, status: int) -> None:
-        self._state = arrays.grow(self._state, status)
+    @staticmethod
+    def _fit(state: arrays.State) -> arrays.State:
+        """The state, with any room that its kind of body needs beyond what `grow` gives."""
+        return state
 
     def _finish_adding(self, shape: Shape, pose: Poses, material: Material) -> None:
         """Choose the precision of the factors."""
@@ -236,9 +255,10 @@ class NativeWorld:
         self._state.bodies["slack"][record] = -1.0
 
     def _listed_contacts(self) -> Contacts:
-        indices, owners = arrays.live_contacts(self._state)
-        contacts, bodies = self._state.contacts[indices], self._state.bodies
-        a, b = (self._state.pairs[side][owners].astype(np.int64) for side in "ab")
+        state = self._zones.for_reading()
+        indices, owners = arrays.live_contacts(state)
+        contacts, bodies = state.contacts[indices], state.bodies
+        a, b = (state.pairs[side][owners].astype(np.int64) for side in "ab")
         listed = Contacts(
             first=a - 1,
             second=b - 1,

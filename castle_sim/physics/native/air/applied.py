@@ -38,5 +38,5 @@ class AirForces:
         aim_jet(self._room, wind.jet)
         velocity, air_spin = (tuple(np.asarray(v, float).tolist()) for v in (wind.velocity[row], -spin))
         jet_speed = float(wind.jet.speed[row]) if wind.jet else 0.0
-        press_all(plates, self._room, velocity, air_spin, jet_speed, seconds)  # type: ignore[arg-type]
+        press_all(plates, self._room, velocity, air_spin, jet_speed, seconds)
         return plates["force"], plates["torque"] + np.cross(arms, plates["force"])

@@ -38,7 +38,7 @@ def smooth_step(share: float) -> float:
 
 @inline
 def _normal_force(drag: float, aspect: float, sine: float, cosine: float) -> tuple[float, float]:
-    """The normal force's coefficient over the sine of the incidence, and how far upwind it acts, in chords."""
+    """The normal force's coefficient over the incidence's sine, and how far upwind it acts, in chords."""
     stall = min(STRIP_STALL + (SQUARE_STALL - STRIP_STALL) / (aspect * aspect), LATEST_STALL)
     stalled = smooth_step((sine - stall) / STALL_WIDTH + 0.5)
     # Once stalled, the flow leaves both edges, as in Rayleigh's theory, scaled to the true face-on drag.
