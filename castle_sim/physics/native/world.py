@@ -1,6 +1,7 @@
 """The card solver as a `World`."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, cast
 
 import numpy as np
@@ -73,12 +74,11 @@ class NativeWorld:
         first = int(self._state.bodies["end_rectangle"][body])
         end = first + len(shape.masses)
         self._state = arrays.with_room_for_body(self._state, end)
-        own_frame = shape.principal_frame.inverse()
+        own_frame, of_rectangles, of_body = _description(shape)
         self._own_frames = Poses.concatenate([self._own_frames, own_frame[None]])
-        local = own_frame @ shape.rectangles
-        _describe_rectangles(self._state.rectangles[first:end], shape, local)
-        record = self._state.bodies[body + 1]
-        _describe_body(record, shape, local, material or self._material)
+        record, material = self._state.bodies[body + 1], material or self._material
+        _fill(self._state.rectangles[first:end], of_rectangles)
+        _fill(record, of_body | {"friction": material.friction, "table_friction": material.table_friction})
         record["stiffness"] = shape.mass * (tuning.CONTACT_FREQUENCY / min(self.step_s, tuning.STEP)) ** 2
         record["hard_stiffness"] = tuning.HARD_STIFFNESS * record["stiffness"]
         record["first_rectangle"], record["end_rectangle"], record["number"] = first, end, body + 1
@@ -87,7 +87,7 @@ class NativeWorld:
             self._surround_with_air(body)
         self._state.sweep_order[body + 1] = body + 1
         self._set_scene(bodies=body + 2)
-        self._finish_adding(shape, pose, material or self._material)
+        self._finish_adding(shape, pose, material)
         self.move(body, pose)
         return body
 
@@ -271,20 +271,42 @@ class NativeWorld:
         return listed.where(are_present & (contacts["feature"] < arrays.CREASE))
 
 
-def _describe_rectangles(records: Array, shape: Shape, local: Poses) -> None:
+@lru_cache(maxsize=256)
+def _description(shape: Shape) -> tuple[Poses, dict[str, object], dict[str, object]]:
+    """A shape's own frame, seen from its principal one, and the fields of its rectangles and of its body."""
+    own_frame = shape.principal_frame.inverse()
+    local = own_frame @ shape.rectangles
+    return own_frame, _rectangle_fields(shape, local), _body_fields(shape, local)
+
+
+def _rectangle_fields(shape: Shape, local: Poses) -> dict[str, object]:
     # The sphere sweeps a core that is smaller by its radius, so the card keeps its true size.
     cores = shape.half_extents - shape.thickness / 2
     cores[:, :2] = np.maximum(cores[:, :2], tuning.SMALLEST_CORE)
-    records["local_centre"], records["local_axes"] = local.position, local.rotation.swapaxes(1, 2)
-    records["half"], records["radius"] = cores, np.linalg.norm(cores, axis=1)
-    records["rounding"], records["rooted"] = shape.thickness / 2, shape.rooted
+    return {
+        "local_centre": local.position,
+        "local_axes": local.rotation.swapaxes(1, 2),
+        "half": cores,
+        "radius": np.linalg.norm(cores, axis=1),
+        "rounding": shape.thickness / 2,
+        "rooted": shape.rooted,
+    }
 
 
-def _describe_body(record: Record, shape: Shape, local: Poses, material: Material) -> None:
+def _body_fields(shape: Shape, local: Poses) -> dict[str, object]:
     reach = np.einsum("nij,nj->ni", np.abs(local.rotation), shape.half_extents)
     low, high = (local.position - reach).min(axis=0), (local.position + reach).max(axis=0)
-    record["box_centre"], record["box_half"] = (low + high) / 2, (high - low) / 2
-    record["mass"], record["principal"], record["radius"] = shape.mass, shape.principal_inertia, shape.radius
-    record["thickness"] = shape.thickness
-    record["friction"], record["table_friction"] = material.friction, material.table_friction
-    record["present"] = True
+    return {
+        "box_centre": (low + high) / 2,
+        "box_half": (high - low) / 2,
+        "mass": shape.mass,
+        "principal": shape.principal_inertia,
+        "radius": shape.radius,
+        "thickness": shape.thickness,
+        "present": True,
+    }
+
+
+def _fill(records: Array | Record, fields: dict[str, object]) -> None:
+    for name, value in fields.items():
+        records[name] = value
