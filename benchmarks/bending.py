@@ -55,7 +55,7 @@ def cost():
     ratios = []
     for seed in range(3):
         scene = Scene({"castle": {"preset": "siote"}, "seed": seed}, seconds=10)
-        (bent, run), (rigid, peer) = measure(scene, "bending"), measure(scene, "bullet")
+        (bent, run, _), (rigid, peer, _) = measure(scene, "bending"), measure(scene, "bullet")
         ratios.append(bent / rigid)
         print(f"seed {seed}: {bent:.2f} ({outcome(run)}), PyBullet {rigid:.2f} ({outcome(peer)}) CPU s/s")
     print(f"bending takes {statistics.median(ratios):.2f} times as long")
@@ -66,7 +66,7 @@ def box():
     for name, shake, seconds in (("rocking", ROCKING, 1.0), ("collapsing", TOPPLING, 1.5)):
         costs = []
         for preset in ("siote", "keudzyou"):
-            each, run = measure(Scene({"castle": {"preset": preset}, "shake": shake}, seconds), "bending")
+            each, run, _ = measure(Scene({"castle": {"preset": preset}, "shake": shake}, seconds), "bending")
             costs.append(1000 * each / len(run.poses))
             print(f"{preset} {name}: {costs[-1]:.1f} CPU ms/s a card ({outcome(run)}; {run.result().notes})")
         print(f"ratio {costs[1] / costs[0]:.2f}")
