@@ -13,8 +13,10 @@ BULLET_ITERATIONS = {
     2.5: (50, 100),
     2: (40, 60, 80),
     1.25: (30, 45, 60),
-    1: (20, 30, 40, 60),
-    0.5: (10, 20, 30),
+    1: (20, 30, 40, 50, 60),
+    10 / 12: (30,),
+    0.625: (20,),
+    0.5: (10, 15, 20, 30),
 }
 # Ways to keep MuJoCo's soft friction from creeping.
 MUJOCO_GRIPS = (
@@ -31,6 +33,7 @@ GRIDS = {
             for iterations in counts
             for warm_start, contact_erp in ((0.3, 0.9), (0.5, 0.5))
         ),
+        *(Bullet(1, 40, warm_start, 0.9) for warm_start in (0.1, 0.2)),
         *(Bullet(0.25, iterations) for iterations in (20, 40)),
     ],
     "mujoco": [
