@@ -166,9 +166,14 @@ def _rate(table: Floats) -> Floats:
 
 
 def _rotations(angles: Floats) -> Floats:
-    from scipy.spatial.transform import Rotation  # Slow to import, and every scenario imports this module.
-
-    return Rotation.from_euler("xyz", angles).as_matrix()
+    """Roll about x, then pitch about y, then the heading about z."""
+    (cx, cy, cz), (sx, sy, sz) = np.cos(angles.T), np.sin(angles.T)
+    entries = (
+        *(cy * cz, sx * sy * cz - cx * sz, cx * sy * cz + sx * sz),
+        *(cy * sz, sx * sy * sz + cx * cz, cx * sy * sz - sx * cz),
+        *(-sy, sx * cy, cx * cy),
+    )
+    return np.array(entries).T.reshape(*angles.shape[:-1], 3, 3)
 
 
 def _spin(angles: Floats) -> Floats:

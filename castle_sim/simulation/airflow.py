@@ -1,7 +1,6 @@
 """The winds and puffs of a run, and the air as a moving support meets it."""
 
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -73,17 +72,15 @@ class Airflow:
 
         `track` is the support at those times, and `acceleration` (steps, 3) its own in the room.
         """
-        middles, leak = (times[1:] + times[:-1]) / 2, (times[1] - times[0]) / DRIFT_SECONDS
-        gains = acceleration * (times[1] - times[0]) + np.diff(track.position, axis=0) / DRIFT_SECONDS
-        own = np.zeros_like(gains)
-        for axis in np.flatnonzero(gains.any(axis=0) | (self.support_velocity != 0)):
-            first = float(self.support_velocity[axis])
-            speeds = accumulate(
-                gains[:, axis].tolist(), lambda v, gain: (v + gain) / (1 + leak), initial=first
-            )
-            own[:, axis] = list(speeds)[1:]
-        met = np.einsum("tji,tj->ti", track.rotation[1:], _velocity(self.winds[-1:], middles) - own)
-        return replace(self, support_velocity=own[-1]), Wind(met, self._jet(middles))
+        step, middles = float(times[1] - times[0]), (times[1:] + times[:-1]) / 2
+        gains = acceleration * step + (track.position[1:] - track.position[:-1]) / DRIFT_SECONDS
+        kept, own = 1 / (1 + step / DRIFT_SECONDS), np.zeros_like(gains)
+        for axis, speed in enumerate(self.support_velocity.tolist()):
+            if speed or gains[:, axis].any():
+                own[:, axis] = [speed := (speed + gain) * kept for gain in gains[:, axis].tolist()]
+        in_room = _velocity(self.winds[-1:], middles) - own if self.winds else -own
+        met = (in_room[:, None] @ track.rotation[1:])[:, 0]
+        return Airflow(self.winds, self.puffs, own[-1]), Wind(met, self._jet(middles) if self.puffs else None)
 
     def _jet(self, times: Floats) -> Jet | None:
         speeds = np.linalg.norm(_velocity(self.puffs[-1:], times), axis=1)

@@ -174,6 +174,6 @@ def test_the_published_schema_is_current():
 def test_the_schema_describes_every_key_with_standard_keywords():
     schema = json_schema()
     for section in (schema, *schema["$defs"].values()):
-        for name, key in section["properties"].items():
+        for name, key in section.get("properties", {}).items():
             assert "description" in key or "$ref" in json.dumps(key), name
     assert not any(f'"{bound}":' in json.dumps(schema) for bound in ("ge", "gt", "le", "lt"))

@@ -30,6 +30,8 @@ def describe_room(room: Array, air: Air | None) -> None:
 
 
 def aim_jet(room: Array, jet: Jet | None) -> None:
+    if jet is None and not room["jet_radius"][0]:
+        return
     aim = (jet.origin, jet.direction, jet.radius) if jet else (0.0, 0.0, 0.0)
     for name, value in zip(("jet_origin", "jet_direction", "jet_radius"), aim, strict=True):
         if (room[name] != value).any():
