@@ -1,9 +1,12 @@
-"""The whole box against real time, and the cost and memory for each card of few cards and of many.
+"""The cost for each card of 2,000 cards against that of 200, and the whole box against real time.
 
-python benchmarks/scaling.py [building]
+python benchmarks/scaling.py [building] [stepping] [heaps] [box] [memory]
+
+Costs are in CPU time on one thread. Only the gain from threads is in wall time, and needs an idle machine.
 """
 
 import math
+import os
 import sys
 import time
 import tracemalloc
@@ -11,14 +14,14 @@ from dataclasses import replace
 
 import castle_sim
 from castle_sim.physics.engines import prepare
+from castle_sim.physics.threads import VARIABLE, thread_count
 from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.stage import set_up
 
 SPACING = 1.2  # m between castles, so that they fall clear of each other.
-SHAKES = {
-    "Rocking": {"motion": "sine", "peak_g": 0.1},
-    "Collapsing": {"motion": "sine", "peak_g": 1.0, "frequency_hz": 1},
-}
+FEW, MANY = 200, 2_000
+SOME_FALL = {"motion": "sine", "peak_g": 0.16, "duration_s": 2}
+THREADS = thread_count()
 
 
 def boxes(count):
@@ -59,11 +62,6 @@ def whole_box():
         )
 
 
-def cost_per_card(count, shake):
-    run = shaking(boxes(count).changed({"shake": shake}))
-    return mean([cost for cost, _ in costs(run, 1.0)]) / len(run.poses), run.verdict
-
-
 def memory_per_card(count):
     """The most that Python and numpy hold at once, through building and shaking."""
     tracemalloc.start()
@@ -74,19 +72,14 @@ def memory_per_card(count):
     return memory / len(run.poses)
 
 
-def for_each_card():
-    for name, shake in SHAKES.items():
-        (small, verdict), (large, large_verdict) = cost_per_card(1, shake), cost_per_card(10, shake)
-        print(
-            f"{name}: {1e3 * small:.2f} ms for each card and simulated second at 150 cards ({verdict}), "
-            f"{1e3 * large:.2f} ms at 1,500 ({large_verdict}): {large / small:.2f}×"
-        )
+def memory():
     small, large = memory_per_card(1), memory_per_card(10)
     print(f"Memory: {small / 1e3:.1f} kB a card at 150, {large / 1e3:.1f} kB at 1,500: {large / small:.2f}×")
 
 
 def towers(cards):
-    return [{"tower": {"at_mm": [300 * (n % 10), 300 * (n // 10)]}} for n in range(cards // 23)]
+    places = [(n % 10, n // 10) for n in range(round(cards / 23))]
+    return [{"tower": {"at_mm": [1e3 * SPACING * x, 1e3 * SPACING * y]}} for x, y in places]
 
 
 def grid(cards):
@@ -107,20 +100,73 @@ def building_cost(parts, repeats):
     return cards[0], (time.process_time() - started) / sum(cards)
 
 
+def compare_building(kind, cards):
+    (few, small), (many, large) = building_cost(kind(FEW), 3), building_cost(kind(cards), 1)
+    print(
+        f"Building, {kind.__name__}: {1e3 * small:.2f} ms for each of {few} cards, "
+        f"{1e3 * large:.2f} ms for each of {many:,}: {large / small:.2f}×",
+        flush=True,
+    )
+
+
 def building():
-    building_cost(towers(23), 1)  # Fills the caches.
-    for kind in (towers, grid, heap):
-        (few, small), (many, large) = building_cost(kind(200), 3), building_cost(kind(2_000), 1)
-        print(
-            f"Building, {kind.__name__}: {1e3 * small:.2f} ms for each of {few} cards, "
-            f"{1e3 * large:.2f} ms for each of {many:,}: {large / small:.2f}×",
-            flush=True,
-        )
+    compare_building(towers, MANY)
+    compare_building(grid, MANY)
+
+
+def heaps():
+    """A heap settles as one island, whose cost grows too fast to wait for 2,000 cards."""
+    compare_building(heap, 600)
+
+
+def shaken_towers(cards, seed=0):
+    return shaking(castle_sim.load({"castle": {"parts": towers(cards)}, "shake": SOME_FALL, "seed": seed}))
+
+
+def stepped(run, threads=1):
+    """The CPU and the wall seconds of the shake."""
+    os.environ[VARIABLE] = str(threads)
+    cpu, wall = time.process_time(), time.perf_counter()
+    while run.time < SOME_FALL["duration_s"] - 1e-9:
+        run.take_steps(100)
+    os.environ[VARIABLE] = "1"
+    return time.process_time() - cpu, time.perf_counter() - wall
+
+
+def stepping_cost(runs, seconds):
+    """For each card and simulated second; and that in words, with how many towers fell."""
+    cost = seconds / sum(len(run.poses) * run.time for run in runs)
+    fell = sum(len(run.detector.collapsed) for run in runs)
+    built = sum(run.stage.castle.structure.castles for run in runs)
+    return cost, f"{1e3 * cost:.2f} ms at {len(runs[0].poses):,} cards ({fell} of {built} towers fell)"
+
+
+def stepping():
+    """Ten small tables against one large one, so that about as many towers fall on each side."""
+    tables, table = [shaken_towers(FEW, seed) for seed in range(MANY // FEW)], shaken_towers(MANY)
+    start = table.save()
+    small, few = stepping_cost(tables, sum(stepped(run)[0] for run in tables))
+    cpu, wall = stepped(table)
+    large, many = stepping_cost([table], cpu)
+    print(f"Stepping, for each card and simulated second: {few}, {many}: {large / small:.2f}×", flush=True)
+    if THREADS > 1:
+        alone = table.poses.position
+        table.restore(start)
+        gain = wall / stepped(table, THREADS)[1]
+        poses = "the same" if (table.poses.position == alone).all() else "DIFFERENT"
+        print(f"Threads: {THREADS} step the large table {gain:.2f}× as fast as one, to {poses} positions")
+
+
+def main(names):
+    parts = {"building": building, "stepping": stepping, "heaps": heaps, "box": whole_box, "memory": memory}
+    if set(names) - parts.keys():
+        sys.exit(__doc__)
+    os.environ[VARIABLE] = "1"
+    prepare()
+    shaken_towers(FEW).advance()  # Fills the caches, and loads the code that parts a table into zones.
+    for name in names or parts:
+        parts[name]()
 
 
 if __name__ == "__main__":
-    prepare()
-    building()
-    if sys.argv[1:] != ["building"]:
-        whole_box()
-        for_each_card()
+    main(sys.argv[1:])
