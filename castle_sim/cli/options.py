@@ -106,19 +106,23 @@ def load_scenario(
 ) -> "Scenario":
     """A scenario after `first`, then `--set`, then those `flags` that are not None."""
     from castle_sim.scenario import load, parse_setting
-    from castle_sim.simulation.replay_file import is_replay
 
-    if is_replay(file):
-        raise InputError(
-            f"{file}: this looks like a replay, not a scenario. Give it to view, render or export."
-        )
     say_if_bundled(file)
     given = {
         key: value
         for key, value in {"engine": engine, "seed": seed, "bending": bending, **(flags or {})}.items()
         if value is not None
     }
-    return load(file, {**(first or {}), **dict(map(parse_setting, settings)), **given})
+    try:
+        return load(file, {**(first or {}), **dict(map(parse_setting, settings)), **given})
+    except InputError:
+        from castle_sim.simulation.replay_file import is_replay
+
+        if is_replay(file):
+            raise InputError(
+                f"{file}: this looks like a replay, not a scenario. Give it to view, render or export."
+            ) from None
+        raise
 
 
 def require_distinct(inputs: Iterable[str | Path], outputs: Iterable[Path | None]) -> None:
