@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
@@ -42,13 +41,18 @@ _PHASES = {
 def progress_bar() -> Iterator[Callable[[Run], None]]:
     """A bar on stderr, if that is a terminal, and the function that a run calls to move it."""
     stderr = console(stderr=True)
+    if not stderr.is_terminal:
+        yield lambda run: None
+        return
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
     columns = (
         TextColumn("{task.description}"),
         BarColumn(),
         TextColumn("{task.fields[detail]}"),
         TimeElapsedColumn(),
     )
-    with Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal) as bar:
+    with Progress(*columns, console=stderr, transient=True) as bar:
         task = bar.add_task("Building", total=None, detail="")
 
         def update(run: Run) -> None:
