@@ -78,7 +78,7 @@ def memory():
 
 
 def towers(cards):
-    places = [(n % 10, n // 10) for n in range(round(cards / 23))]
+    places = [(n % 10, n // 10) for n in range(cards // 23)]
     return [{"tower": {"at_mm": [1e3 * SPACING * x, 1e3 * SPACING * y]}} for x, y in places]
 
 
@@ -142,8 +142,8 @@ def stepping_cost(runs, seconds):
 
 
 def stepping():
-    """Ten small tables against one large one, so that about as many towers fall on each side."""
-    tables, table = [shaken_towers(FEW, seed) for seed in range(MANY // FEW)], shaken_towers(MANY)
+    """Eleven small tables against one large one, so that about as many towers fall on each side."""
+    tables, table = [shaken_towers(FEW, seed) for seed in range(11)], shaken_towers(MANY)
     start = table.save()
     small, few = stepping_cost(tables, sum(stepped(run)[0] for run in tables))
     cpu, wall = stepped(table)
