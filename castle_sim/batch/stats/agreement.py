@@ -61,7 +61,7 @@ def _with_ramp(subject: Subject, curve: Curve, met: Floats, fell: Bools) -> Agre
     scores = _gehan_scores(np.append(met[counts], took), np.append(fell[counts], collapsed))
     p_value, least_p = _shuffled(scores, len(counts))
     points = _kaplan_meier(met, fell)
-    yours, theirs = _median(met, fell, curve.axis), _median(took, collapsed, curve.axis)
+    yours, theirs = _median(met, fell, subject), _median(took, collapsed, subject)
     facts = f"the median of your {counted(len(met), 'castle')} is {yours}, and that of the trials {theirs}"
     if subject.draws_stock and len(took) < 2 / _ALPHA:
         facts += f". With drawn stocks, the test needs at least {round(2 / _ALPHA)} trials"
@@ -131,9 +131,12 @@ def _kaplan_meier(met: Floats, fell: Bools) -> list[tuple[float, float]]:
     return list(zip(at.tolist(), shares.round(9).tolist(), strict=True))
 
 
-def _median(met: Floats, fell: Bools, axis: str) -> str:
+def _median(met: Floats, fell: Bools, subject: Subject) -> str:
     half = next((at for at, share in _kaplan_meier(met, fell) if share >= 0.5), None)
-    return f"over {amount(met.max(), axis)}" if half is None else amount(half, axis)
+    intensity = met.max() if half is None else half
+    words = "over " * (half is None) + amount(intensity, subject.axis_name)
+    is_tilt = subject.ramp and subject.ramp.is_tilt
+    return f"{words} (a tilt of {math.degrees(math.atan(intensity)):.1f}°)" if is_tilt else words
 
 
 def _chances(curve: Curve, intensity: float) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from castle_sim.batch.quoting import command_line
 from castle_sim.batch.storage.layout import design_path
 from castle_sim.batch.storage.manifest import Design, Manifest, trial_seed
 from castle_sim.batch.storage.measures import ACCELERATION, LOAD
-from castle_sim.batch.storage.tally import JUDGED, VERDICTS, Tally
+from castle_sim.batch.storage.tally import ADVISED_FLAGS, JUDGED, VERDICTS, Tally
 from castle_sim.cards.stock import Stock
 from castle_sim.errors import counted
 from castle_sim.physics.revision import PHYSICS_REVISION
@@ -36,6 +36,7 @@ def notes_on(folder: Path, manifest: Manifest, tallies: Sequence[Tally], missing
     yield from _unjudged(folder, manifest, tallies)
     yield from _unconverged(folder, manifest, tallies)
     yield from _sliding(tallies)
+    yield from _advice(manifest, tallies)
     yield from _bending(manifest.designs, tallies)
     yield from _stock(manifest.designs)
     yield from _sameness(manifest.designs, tallies)
@@ -86,17 +87,18 @@ def _sliding(tallies: Sequence[Tally]) -> Iterator[str]:
         )
 
 
+def _advice(manifest: Manifest, tallies: Sequence[Tally]) -> Iterator[str]:
+    """What a single run would advise, once for all the designs."""
+    for flag in ADVISED_FLAGS:
+        advised = [pair for pair in zip(manifest.designs, tallies, strict=True) if flag in pair[1].advice]
+        if advised:
+            (first, tally), others = advised[0], [design for design, _ in advised[1:]]
+            # A batch has no such option.
+            note = tally.advice[flag][1].replace("--direction ", f"--set {manifest.event}.direction_deg=")
+            yield f"{first.name}: {note}" + (f" The like holds for {_named(others)}." if others else "")
+
+
 def _bending(designs: Sequence[Design], tallies: Sequence[Tally]) -> Iterator[str]:
-    advised = [
-        (design, tally.bending_advice[1])
-        for design, tally in zip(designs, tallies, strict=True)
-        if tally.bending_advice
-    ]
-    if advised:
-        others = (
-            f" The like holds for {_named([design for design, _ in advised[1:]])}." if advised[1:] else ""
-        )
-        yield f"{advised[0][0].name}: {advised[0][1]}{others}"
     bent = (design for design in designs if design.scenario.get("bending"))
     if scaled := [(design, note) for design in bent if (note := _stiffness_note(design))]:
         others = (

@@ -68,8 +68,11 @@ def _heading(cells: list[str], known: list[str]) -> list[str]:
     for name in filter(None, names):
         if name not in (*known, *_OTHER_COLUMNS):
             hint = choices_hint(name, [*known, *_OTHER_COLUMNS])
-            raise InputError(f"'{printable(name)}' is not a heading that suits this batch. {hint}")
-        if names.count(name) > 1:
+            raise InputError(
+                f"'{printable(name)}' is not a heading that suits this batch. {hint} "
+                "Head any columns of your own with note."
+            )
+        if names.count(name) > 1 and name != "note":
             raise InputError(f"the heading {name} is given twice; keep one.")
     if sum(name in known for name in names) != 1:
         raise InputError(f"exactly one column must say what each castle met: {' or '.join(known)}.")

@@ -19,7 +19,7 @@ VERDICTS = ("stands", "damaged", "collapsed", "unbuildable", "diverged", "error"
 JUDGED = VERDICTS[:3]  # The others say nothing about the event, and are in no estimate.
 STATES = ("damaged", "collapsed")  # As a limit state, "damaged" includes every collapse.
 ABSENT = -1
-BENDING_FLAG = "--bending"  # Only the advice to run with bending names it.
+ADVISED_FLAGS = ("--direction", "--bending")  # A note that names one advises another way to run the design.
 
 _FIELDS = [("verdict", "i1"), ("offset", "i8"), *((name, "f8") for name in ("peak", *STATES, "slid"))]
 _BLANK = np.array((ABSENT, 0, 0.0, np.inf, np.inf, np.inf), _FIELDS)
@@ -40,7 +40,7 @@ class Tally:
         self.most_unconverged = (0, 0)  # The most steps in one trial, and that trial.
         # By verdict: its first trial, and that one's last note.
         self.reasons: dict[str, tuple[int, str]] = {}
-        self.bending_advice: tuple[int, str] | None = None  # Of the first trial to give any, with its number.
+        self.advice: dict[str, tuple[int, str]] = {}  # By flag: the first trial to advise it, and its note.
         # For each key of the stock that is drawn: the judged trials, and their values.
         self.drawn: dict[str, tuple[array[int], array[float]]] = {}
         self.is_random = False
@@ -65,8 +65,9 @@ class Tally:
             self.unconverged_steps += steps
             self.most_unconverged = max(self.most_unconverged, (steps, trial))
         self.creased_trials += bool(row.get("creased"))
-        if advice := [(trial, note) for note in row["notes"] if BENDING_FLAG in note and verdict != "error"]:
-            self.bending_advice = min(self.bending_advice or advice[0], advice[0])
+        for flag in ADVISED_FLAGS:
+            if advice := [(trial, note) for note in row["notes"] if flag in note and verdict != "error"]:
+                self.advice[flag] = min(self.advice.get(flag, advice[0]), advice[0])
         if verdict not in JUDGED:
             reason = (trial, str((row["notes"] or [""])[-1]))
             self.reasons[verdict] = min(self.reasons.get(verdict, reason), reason)
