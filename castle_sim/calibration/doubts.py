@@ -1,5 +1,6 @@
 """Measurements that disagree with each other, and whatever had to be assumed."""
 
+import math
 from collections.abc import Iterator
 from statistics import median
 
@@ -13,6 +14,8 @@ from castle_sim.scenario.validation import shown
 
 DENSITIES = (0.3, 1.6)  # g/cm³: from a bulky board to more than a solid plastic.
 MODULI = (0.3, 20.0)  # GPa: from a soft plastic to beyond any paper along its grain.
+GRAMMAGES = (50, 1_000)  # g/m²: from thin writing paper to a heavy board.
+LEAST_FRICTION = 0.08  # Well under that of new, coated cards.
 STRAY = 4  # Usual scatters from the median, past which a repeat is named.
 VAGUE = 1.5  # A stiffness whose interval spans this factor is worth measuring again.
 # Each table or card under test: what an edge on it gives, and what a face does.
@@ -40,6 +43,7 @@ def disagreements(found: Quantities) -> Iterator[str]:
                 "edge need not grip as a face does. Castles stand on edges, so the stock has the tent's."
             )
     yield from _of_material(found)
+    yield from _of_units(found)
 
 
 def assumptions(found: Quantities) -> Iterator[str]:
@@ -103,6 +107,23 @@ def _of_material(found: Quantities) -> Iterator[str]:
             "droop_across gives a stiffer card than droop_along, though the grain usually runs along a card. "
             "Check that the two are not swapped."
         )
+
+
+def _of_units(found: Quantities) -> Iterator[str]:
+    """Results that a stock allows and no cards have, as come of reading ounces, centimetres or inches."""
+    grammage = found.grammage
+    # With a thickness, it is the density that tells.
+    if grammage is not None and found.thickness is None and _is_outside(grammage, GRAMMAGES):
+        yield (
+            f"deck.grams gives {grammage[0]:.0f} g/m², and cards have {GRAMMAGES[0]} to {GRAMMAGES[1]:,}. "
+            "Check the number of cards, and that the scales show grams."
+        )
+    for tent, _ in FRICTION_TESTS.values():
+        if (edge := found.tent_friction(tent)) is not None and _is_outside(edge, (LEAST_FRICTION, math.inf)):
+            yield (
+                f"{tent} gives a friction of {edge[0]:.2f}, on which hardly a castle would stand. "
+                "Check that it is in millimetres, from one foot to the other."
+            )
 
 
 def _is_outside(samples: Floats, ends: tuple[float, float]) -> bool:

@@ -88,6 +88,8 @@ def test_impossible_measurements_are_refused(given, words):
             "droop_along and deck.height_mm disagree",
         ),
         ({"droop_along": ALONG, "droop_across": {**ACROSS, "droop_mm": 1.5}}, "not swapped"),
+        ({"deck": {"cards": 52, "grams": 3.3}}, "that the scales show grams"),
+        ({"widest_tent_mm": 12}, "that it is in millimetres"),
     ],
 )
 def test_measurements_that_disagree_are_named(given, words):
