@@ -138,6 +138,8 @@ def test_a_coin_falls_on_the_roof_and_a_heavy_one_on_its_corner_fells_it(testing
     hands.mode.coin_grams = 50.0
     hands.click_point((0.06, -0.037, 0.085))
     hands.wait_until(lambda: hands.mode.trial.run.verdict != "stands")
+    fall = next(row for row in hands.mode.hud().rows if getattr(row, "label", "") == "First fall")
+    assert fall.value.endswith(" s"), "the table was still, so there is no acceleration to give"
     hands.click_point((0, 0, 0))
     assert "Reset" in hands.viewer.message.text and len(hands.mode.trial.replay().cards) == 8
     hands.key("r")

@@ -172,13 +172,15 @@ def fall_rows(first_fall: Mapping[str, Any] | None, collapse: Mapping[str, Any] 
         ("Collapse", collapse, theme.VERMILION),
     ):
         if fall is not None and not is_slide(fall):
-            rows.append(Figure(name, f"{fall['time_s']:.2f} s, {_borne(fall)}", colour))
+            # A coin or a pull fells a castle on a still table, and then there is only the time to tell.
+            has_borne = any(fall.get(key) for key in ("peak_g", "speed_m_s", "load_grams"))
+            rows.append(Figure(name, f"{fall['time_s']:.2f} s" + f", {_borne(fall)}" * has_borne, colour))
     if collapse is not None and is_slide(collapse):
         rows.append(Figure("Slid from", _borne(collapse), theme.GOLD))
         rows.append(Figure("Past the slide limit", f"{collapse['time_s']:.2f} s", theme.VERMILION))
     if first_fall is not None and not is_slide(first_fall):
         card = first_fall["card_name"].partition(" (")[0]
-        rows.append(Note(f"{card}, on level {first_fall['level']}, fell first."))
+        rows.append(Note(f"{card[:1].upper()}{card[1:]}, on level {first_fall['level']}, fell first."))
     return rows
 
 

@@ -38,7 +38,7 @@ class ShakeControls(Controls):
         super().begin_turn()
         self.is_by_hand = False
         self.live: LiveShake | None = None
-        self.drag_goal = self.dragged_to = np.zeros(2)
+        self.drag_goal = self.dragged_to = self._hand = np.zeros(2)
         self._dragging: TableDrag | None = None
         self._owed = 0.0
 
@@ -46,8 +46,10 @@ class ShakeControls(Controls):
         if (live := self.live) is None or self.session.is_paused:
             return
         strokes, self._owed = divmod(self._owed + seconds + 1e-9, STROKE_S)
-        for _ in range(min(int(strokes), MOST_STROKES)):
-            x, y = self.drag_goal.tolist()
+        # The pointer is read once for each picture. Taken as one jump, a smooth drag would jolt the table.
+        for left in range(min(int(strokes), MOST_STROKES), 0, -1):
+            self._hand = self._hand + (self.drag_goal - self._hand) / left
+            x, y = self._hand.tolist()
             live.stroke((x, y))
             if live.is_over:
                 self.finish()

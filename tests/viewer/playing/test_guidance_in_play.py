@@ -120,3 +120,16 @@ def test_in_namatsu_a_person_shakes_the_table_within_its_limits_and_sees_the_tru
     assert np.abs(seat.mode.scene().solid.poses.position - live.poses.position).max() < 1e-3
     seat.wait_for_turn()
     assert seat.session.position.game.is_over
+
+
+@pytest.mark.parametrize("frame", [0.02, 0.1])
+def test_a_steady_drag_of_the_table_is_gentle_however_slowly_the_pictures_come(frame):
+    seat = Seat.at("namatsu", "West,bot", castles=[{"castle": {"storeys": 2}}] * 2)
+    seat.click_button("Drag table")
+    seat.drag((0, -0.1, 0), (0, -0.1, 0), release=False)
+    controls = seat.mode.controls
+    for count in range(1, round(0.4 / frame) + 1):
+        controls.drag_goal = np.array([0.1 * frame * count, 0])
+        controls.tick(frame)
+    assert np.diff(controls.live.move.path, axis=0)[:, 0] == pytest.approx(0.002)
+    assert abs(controls.live.felt_g) < 0.01 and controls.dragged_to[0] > 0.03
