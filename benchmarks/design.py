@@ -45,6 +45,7 @@ def main() -> None:
         jobs=given.jobs,
         out=given.out,
         progress=log,
+        on_note=lambda note: print(note, file=sys.stderr),
     )
     print(wording.verdict(found), wording.effort(found), *wording.notes(found), sep="\n")
     for name, castle in (("best", found.best), ("plain", found.baseline)):

@@ -102,6 +102,15 @@ class Contender:
         }
 
 
+class Unfinished(NamedTuple):
+    """A check that was given up, of the plain tower or of the winner."""
+
+    plain: bool
+    engine: str
+    bending: bool
+    cpu_s: int
+
+
 class Point(NamedTuple):
     """A castle that the search simulated, and what it took there."""
 
@@ -126,6 +135,7 @@ class Findings:
     screened: int
     minutes: float
     cpu_minutes: float
+    unfinished_checks: tuple[Unfinished, ...] = ()
 
     @property
     def scenario(self) -> Scenario:
@@ -175,6 +185,7 @@ class Findings:
             "gain_interval": self.gain_interval and list(self.gain_interval),
             "runners_up": [one.to_dict(goal) for one in self.runners_up],
             "other_heights": [one.to_dict(goal) for one in self.other_heights],
+            "unfinished_checks": [check._asdict() for check in self.unfinished_checks],
             "front": [{"height_mm": point.height_mm, goal.key: point.figure} for point in self.front],
             **{
                 key: getattr(self, key)

@@ -132,11 +132,9 @@ class Tallest(Goal):
     name = "tallest"
     # A castle that is built to its limit has to be looked at closely, or it is weak between two directions.
     static_directions, mistrust = tuple(22.5 * step for step in range(16)), 0.2
-    rounds, steps, trials, retrials = 6, 400, 4, (3,)
+    rounds, steps, trials, retrials = 4, 400, 4, (3,)
     MARGIN: ClassVar[float] = 1.03  # The search asks for this much more, so that unseen seeds bear it too.
-    GIVE: ClassVar[float] = (
-        1.05  # A tall castle leans a little before it tips, so it falls under its statics.
-    )
+    GIVE: ClassVar[float] = 1.05  # The statics must give this much more again, for the hand's errors.
 
     @property
     def fixed_levels(self) -> None:
@@ -158,7 +156,7 @@ class Tallest(Goal):
         """Height, less for falling short. A reserve in every limit counts a little: it is room to grow."""
         needed = self.bear_g * self.MARGIN * self.GIVE
         return (
-            outline.height * min(1.0, limits.least / needed) ** 2 * limits.reserve**0.3 * _directness(outline)
+            outline.height * min(1.0, limits.least / needed) ** 6 * limits.reserve**0.3 * _directness(outline)
         )
 
     def reading(self, stage: Stage, direction_deg: float, is_plain: bool) -> float:

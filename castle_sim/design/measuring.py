@@ -16,10 +16,11 @@ from castle_sim.physics.world import DivergedError
 from castle_sim.simulation.load_test import load_script
 from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.stage import Stage
-from castle_sim.simulation.tilting import EASING, tilt_limits
+from castle_sim.simulation.tilting import tilt_limits
 from castle_sim.units import G
 
-LONGEST_HOLD = 4.0  # s. The hold ends sooner once the cards are still.
+EASING = 2.0  # s. A tall castle sways slowly, and a quicker start would swing it over.
+LONGEST_HOLD = 6.0  # s. The hold ends sooner once the cards are still.
 
 
 def is_sound(stage: Stage, levels: int) -> bool:

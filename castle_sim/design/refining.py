@@ -52,8 +52,9 @@ class Refiner:
         """None if no change was worth keeping."""
         if self.goal.fixed_levels not in (None, parent.levels):
             return self._raised(parent)
+        given = parent
         if self.goal.fixed_levels is None:
-            parent = self._best_top(parent)
+            parent = self._cut_down(parent)
         crossed = mate and self._mutator.crossed(parent, mate)
         keeps_levels = crossed and self.goal.fixed_levels in (None, crossed.levels)
         start = (self.guess(crossed) if crossed and keeps_levels else None) or self.guess(parent)
@@ -67,19 +68,23 @@ class Refiner:
             found = next(filter(None, tries), start)
         if found is start or self.goal.fixed_levels is None:
             found = self._refined(found, math.ceil(self.rng.random() * self.goal.rounds))
-        return None if found.outline.layout == parent else found
+        return None if found.outline.layout == given else found
 
     def guess(self, layout: Layout, at_least: float = 0.0) -> Guess | None:
         """None if it cannot be built, or its merit is no more than `at_least`."""
         outline = self.surveyor.outline(layout)
         return outline and self._balanced(outline, at_least)
 
-    def _best_top(self, layout: Layout) -> Layout:
-        """The castle, or only its upper storeys if the whole bears far too little."""
-        tops = (layout._replace(storeys=layout.storeys[cut:]) for cut in range(layout.levels))
-        outlines = filter(None, map(self.surveyor.outline, tops))
-        best = max(outlines, key=self._simple_merit, default=None)
-        return best.layout if best and best.layout.levels < 0.8 * layout.levels else layout
+    def _cut_down(self, layout: Layout) -> Layout:
+        """The castle, or if it bears too little, its upper storeys alone or all but one."""
+        storeys = layout.storeys
+        lower = [storeys[cut:] for cut in range(1, layout.levels)]
+        lower += [storeys[:cut] + storeys[cut + 1 :] for cut in range(1, layout.levels)]
+        outlines = filter(None, (self.surveyor.outline(layout._replace(storeys=one)) for one in lower))
+        best = self.guess(layout)
+        for outline in sorted(outlines, key=self._simple_merit)[-2:]:
+            best = self._balanced(outline, best.merit if best else 0.0) or best
+        return best.outline.layout if best else layout
 
     def _raised(self, lower: Layout) -> Guess | None:
         """A castle of the goal's levels that is made from a lower one, or failing that from nothing."""

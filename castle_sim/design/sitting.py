@@ -1,5 +1,6 @@
 """One sitting of a search: handing out its tasks, keeping its clock, and gathering what it found."""
 
+import math
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
@@ -9,10 +10,11 @@ from statistics import fmean
 import numpy as np
 
 from castle_sim.cancelling import stop_if_cancelled
+from castle_sim.castle.plan import Tower
 from castle_sim.design import store
 from castle_sim.design.brief import Design
 from castle_sim.design.budget import BREEDING, CHOOSING, Budget
-from castle_sim.design.findings import Contender, Findings, Measurement, Point
+from castle_sim.design.findings import Contender, Findings, Measurement, Point, Unfinished
 from castle_sim.design.goals import MostLoad
 from castle_sim.design.outputs import Outputs
 from castle_sim.design.population import Entry, Population
@@ -27,6 +29,8 @@ RUNNERS_UP = 3
 SAVED_EVERY = 10.0  # s
 MOST_FAILURES = 10  # In a row, of tasks that raise an error, crash or hang.
 LAST_TRIALS = 20  # At most, once breeding has ended.
+# A check may take the longer of a time and a share of the search. Piles of bent cards can take minutes.
+CHECK_CPU_S, CHECK_SHARE = 25.0, 0.1
 CHECKING = 0.88  # The share of the progress bar at which the checks begin.
 
 
@@ -58,6 +62,7 @@ class Sitting:
         self._clock = self._saved_at = time.monotonic()
         self._breeding, self._last_trials, self._failures = 0, LAST_TRIALS, 0
         self._contenders: dict[Design, Contender] = {}
+        self._unfinished: list[Unfinished] = []
         self._tested: dict[Design, list[Measurement]] = {}
         self._testing_s = self._testing_cpu_s = (
             0.0  # Not the search's, so a later sitting does not count them.
@@ -93,7 +98,8 @@ class Sitting:
             for changes in (self._other_physics() if checks else [])
             for one in designs
         }
-        self._measure("checking", (CHECKING, 1.0), checks, plans)
+        allowance = max(CHECK_CPU_S, CHECK_SHARE * self.population.spent.cpu_s)
+        self._measure("checking", (CHECKING, 1.0), checks, plans, allowance)
 
     def finish(self) -> Findings | None:
         """What has been found so far, written out."""
@@ -116,6 +122,7 @@ class Sitting:
                 for one in population.entries.values()
                 if population.score(one)
             ],
+            unfinished_checks=tuple(self._unfinished),
             evaluated=spent.evaluated,
             simulated=population.simulated,
             screened=spent.screened,
@@ -135,7 +142,7 @@ class Sitting:
             # The plain towers get all their trials whatever the budget, or the baseline would be too low.
             is_over = not is_breeding and (self._last_trials <= 0 or self.budget.time_used(spent) >= CHOOSING)
             if trial := population.next_trial(is_closing=not is_breeding, only_plain=is_over):
-                self._last_trials -= not is_breeding
+                self._last_trials -= not (is_breeding or isinstance(trial.design, Tower))
                 yield trial
             elif is_breeding:
                 self._breeding += 1
@@ -162,25 +169,32 @@ class Sitting:
         shares: tuple[float, float],
         count: int,
         plans: Mapping[tuple[Design, tuple[tuple[str, object], ...]], tuple[float, ...]],
+        cpu_s: float = math.inf,
     ) -> None:
         scenario = self.brief.scenario
         seeds = tuple(range(scenario.seed, scenario.seed + count))
         tests = [
-            Test(design, seed, ways, changes) for (design, changes), ways in plans.items() for seed in seeds
+            Test(design, seed, ways, changes, cpu_s)
+            for (design, changes), ways in plans.items()
+            for seed in seeds
         ]
-        found: dict[Task, dict[float, float]] = {}
+        found: dict[Task, Outcome] = {}
         self._report(doing, shares[0])
         with closing(self._outcomes(tests)) as outcomes:
             for test, outcome in outcomes:
-                found[test] = outcome.readings
+                found[test] = outcome
                 self._testing_s += self._lap()
                 self._testing_cpu_s += outcome.cpu_s
                 self._report(doing, shares[0] + (shares[1] - shares[0]) * len(found) / len(tests))
         for (design, changes), ways in plans.items():
-            rows = [
-                [found[Test(design, seed, ways, changes)].get(way, 0.0) for way in ways] for seed in seeds
-            ]
+            own = [found[Test(design, seed, ways, changes, cpu_s)] for seed in seeds]
             run = scenario.changed(dict(changes))
+            if any(outcome.design is None for outcome in own):
+                self._unfinished.append(
+                    Unfinished(isinstance(design, Tower), run.engine, run.bending, round(cpu_s))
+                )
+                continue
+            rows = [[outcome.readings.get(way, 0.0) for way in ways] for outcome in own]
             measured = Measurement(run.engine, run.bending, seeds, ways, np.array(rows))
             self._tested.setdefault(design, []).append(measured)
 

@@ -56,7 +56,8 @@ def resumed(brief: Brief, path: Path, on_note: Callable[[str], object]) -> Popul
 
 
 def _fingerprint(brief: Brief) -> str:
-    scenario = {key: value for key, value in brief.scenario.to_dict().items() if key != "castle"}
+    # A change of a default raises the physics revision, and a new key changes nothing.
+    scenario = brief.scenario.model_dump(mode="json", exclude={"castle"}, exclude_defaults=True)
     text = json.dumps([repr(brief.goals), brief.kit, scenario, PHYSICS_REVISION], sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
 

@@ -1,10 +1,14 @@
 """The work that a search hands out, and the worker that does it."""
 
+import contextvars
+import math
+import threading
 import time
 from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
+from castle_sim.cancelling import Cancelled, cancelled_by, stop_if_cancelled
 from castle_sim.castle.plan import Tower
 from castle_sim.design.brief import Brief, Design
 from castle_sim.design.goals import Goal
@@ -47,6 +51,7 @@ class Test(NamedTuple):
     seed: int
     directions: tuple[float, ...]
     changes: tuple[tuple[str, object], ...] = ()  # To the scenario.
+    cpu_s: float = math.inf  # After so long it is given up, and has no design in its outcome.
 
 
 Task = Breed | Trial | Test
@@ -59,6 +64,18 @@ class Outcome:
     readings: dict[float, float] = field(default_factory=dict)  # By direction. All are 0 if it did not go up.
     screened: int = 0
     cpu_s: float = 0.0
+
+
+class _Deadline(threading.Event):
+    """A flag that sets itself after some processor time, and that lets the caller's own flag through."""
+
+    def __init__(self, cpu_s: float) -> None:
+        super().__init__()
+        self._ends_at, self._outer = time.thread_time() + cpu_s, contextvars.copy_context()
+
+    def is_set(self) -> bool:
+        self._outer.run(stop_if_cancelled)
+        return time.thread_time() > self._ends_at
 
 
 @dataclass(frozen=True)
@@ -75,7 +92,7 @@ class Worker:
                 goal = self.brief.goals[task.goal]
                 outcome = self._trial(goal, task.design, task.number, turn, 0.0)
             case Test():
-                outcome = self._test(task)
+                outcome = self._test_in_time(task)
         outcome.cpu_s = time.thread_time() - started
         return outcome
 
@@ -100,6 +117,14 @@ class Worker:
             if reading <= bar:
                 break
         return outcome
+
+    def _test_in_time(self, task: Test) -> Outcome:
+        try:
+            with cancelled_by(_Deadline(task.cpu_s)):
+                return self._test(task)
+        except Cancelled:
+            stop_if_cancelled()
+            return Outcome()
 
     def _test(self, task: Test) -> Outcome:
         stage = self._built(task.design, {"seed": task.seed, **dict(task.changes)})

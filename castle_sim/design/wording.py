@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from castle_sim.batch.report.wording import NONE, Cell, Figure, Table
-from castle_sim.design.findings import Contender, Findings, Measurement
+from castle_sim.design.findings import Contender, Findings, Measurement, Unfinished
 from castle_sim.design.goals import Goal, MostLoad, Tallest
 from castle_sim.errors import counted
 
@@ -118,6 +118,10 @@ def notes(findings: Findings) -> Iterator[str]:
             yield f"{setting}, it did not stand.{advice}"
         elif check.mean < WEAKER * fresh.mean:
             yield f"{setting}, it gave only {amount(goal, check.mean)}.{advice}"
+    for given_up in findings.unfinished_checks:
+        subject = "plain tower" if given_up.plain else "winner"
+        check = f"The {subject}'s check with {_physics(given_up)}"
+        yield f"{check} was given up after {given_up.cpu_s} CPU-seconds."
     if isinstance(goal, MostLoad) and fresh.mean >= findings.scenario.load.max_grams:
         yield "It carried all of load.max_grams, so that is only a lower bound."
 
@@ -132,7 +136,7 @@ def _cells(goal: Goal, measured: Measurement) -> Iterator[Cell]:
         yield Figure(f"{measured.bore(goal.bear_g)} of {len(measured.seeds)}")
 
 
-def _physics(measured: Measurement) -> str:
+def _physics(measured: Measurement | Unfinished) -> str:
     return (
         "PyBullet"
         if measured.engine == "bullet"

@@ -1,0 +1,89 @@
+# The tallest castle from one box that `design` found to bear a steady 0.05 g, with rigid cards.
+# Kit: 14 large Yanegae, 12 Gamen, 102 Heki.
+#
+# Its spare cards lie under the lower floors as ballast, which keeps its weight low.
+# The positions suit the default stock.
+version: 1
+castle:
+  parts:
+    - tent: {at_mm: [-27, 32], lean_deg: 10}
+    - tent: {at_mm: [-32, -27], turn_deg: 90, lean_deg: 10}
+    - tent: {at_mm: [27, -32], lean_deg: 10}
+    - tent: {at_mm: [32, 27], turn_deg: 90, lean_deg: 10}
+    - floor: {card: gamen, turn_deg: 90}
+    - floor: {turn_deg: 90}
+    - tent: {at_mm: [23, 27], turn_deg: 84, lean_deg: 10}
+    - tent: {at_mm: [-27, 23], turn_deg: 174, lean_deg: 10}
+    - tent: {at_mm: [-23, -27], turn_deg: 84, lean_deg: 10}
+    - tent: {at_mm: [27, -23], turn_deg: 174, lean_deg: 10}
+    - floor: {turn_deg: 180}
+    - tent: {at_mm: [-27, 24], turn_deg: 90, lean_deg: 10}
+    - tent: {at_mm: [-24, -27], lean_deg: 10}
+    - tent: {at_mm: [27, -24], turn_deg: 90, lean_deg: 10}
+    - tent: {at_mm: [24, 27], lean_deg: 10}
+    - floor: {turn_deg: 63}
+    - tent: {at_mm: [-5.39, -32.61], turn_deg: 63, lean_deg: 13}
+    - tent: {at_mm: [5.39, 32.61], turn_deg: 63, lean_deg: 13}
+    - floor: {card: gamen, turn_deg: 270}
+    - floor: {card: gamen, turn_deg: 270}
+    - floor: {card: gamen, turn_deg: 270}
+    - floor: {turn_deg: 270}
+    - tent: {at_mm: [0, 32.5], turn_deg: 90, lean_deg: 10}
+    - tent: {at_mm: [0, -32.5], turn_deg: 90, lean_deg: 10}
+    - floor: {card: gamen, turn_deg: 90}
+    - floor: {card: gamen, turn_deg: 90}
+    - floor: {card: gamen, turn_deg: 90}
+    - floor: {card: gamen, turn_deg: 90}
+    - floor: {card: heki, turn_deg: 90}
+    - floor: {card: heki, turn_deg: 90}
+    - floor: {card: heki, turn_deg: 90}
+    - floor: {card: heki, turn_deg: 90}
+    - floor: {card: gamen, turn_deg: 90}
+    - tent: {at_mm: [29.5, 24], turn_deg: 90, lean_deg: 10}
+    - tent: {at_mm: [-24, 29.5], lean_deg: 10}
+    - tent: {at_mm: [-29.5, -24], turn_deg: 90, lean_deg: 10}
+    - tent: {at_mm: [24, -29.5], lean_deg: 10}
+    - floor: {card: gamen, turn_deg: 270}
+    - tent: {at_mm: [-30, 24.5], turn_deg: 95, lean_deg: 11}
+    - tent: {at_mm: [-24.5, -30], turn_deg: 5, lean_deg: 11}
+    - tent: {at_mm: [30, -24.5], turn_deg: 95, lean_deg: 11}
+    - tent: {at_mm: [24.5, 30], turn_deg: 5, lean_deg: 11}
+    - floor: {turn_deg: 90}
+    - tent: {at_mm: [-9, -40.5], turn_deg: 90, lean_deg: 11}
+    - tent: {at_mm: [0, 32.5], turn_deg: 90, lean_deg: 11}
+    - floor: {card: heki, turn_deg: 270}
+    - floor: {card: heki, turn_deg: 270}
+    - floor: {turn_deg: 270}
+    - tent: {at_mm: [17.5, 27.5], turn_deg: 90, lean_deg: 10}
+    - tent: {at_mm: [-10, -31.5], turn_deg: 90, lean_deg: 10}
+    - floor: {turn_deg: 180}
+    - tent: {at_mm: [27.5, -17.5], lean_deg: 10}
+    - tent: {at_mm: [-29.5, 10], lean_deg: 10}
+    - floor: {card: gamen, turn_deg: 270}
+    - floor: {turn_deg: 270}
+    - tent: {at_mm: [17.5, 27.5], turn_deg: 90, lean_deg: 10}
+    - tent: {at_mm: [-10, -29.5], turn_deg: 90, lean_deg: 10}
+    - floor: {turn_deg: 180}
+    - tent: {at_mm: [27.5, -17.5], lean_deg: 10}
+    - tent: {at_mm: [-29.5, 10], lean_deg: 10}
+    - floor: {turn_deg: 270}
+    - tent: {at_mm: [17.5, 27.5], turn_deg: 90, lean_deg: 10}
+    - tent: {at_mm: [-10, -29.5], turn_deg: 90, lean_deg: 10}
+    - floor: {turn_deg: 180}
+    - tent: {at_mm: [28.5, -17.5], lean_deg: 10}
+    - tent: {at_mm: [-29.5, 10], lean_deg: 10}
+    - floor: {turn_deg: 270}
+    - tent: {at_mm: [0, -32.5], turn_deg: 90, lean_deg: 16}
+    - tent: {at_mm: [0, 32.5], turn_deg: 90, lean_deg: 16}
+    - floor: {card: gamen}
+    - tent: {at_mm: [-23.5, -7.5], lean_deg: 13}
+    - tent: {at_mm: [23.5, -7.5], lean_deg: 13}
+    - floor: {turn_deg: 90}
+    - tent: {at_mm: [7, -25], turn_deg: 93, lean_deg: 12}
+    - tent: {at_mm: [7, 25], turn_deg: 87, lean_deg: 12}
+    - floor: {card: heki}
+    - floor: {}
+    - tent: {at_mm: [28, 7], lean_deg: 10}
+    - tent: {at_mm: [-28, 7], lean_deg: 10}
+    - floor: {card: heki, turn_deg: 270}
+    - tent: {at_mm: [-7, 10], turn_deg: 90, lean_deg: 20}
