@@ -12,6 +12,7 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import click
@@ -60,7 +61,7 @@ def scenes(record):
 
 
 # The peers' cards stay rigid, so this row is in no mean.
-BENDING_SCENE = Scene({"castle": {"preset": "siote"}}, 10.0)
+BENDING_SCENE = Scene({"castle": {"preset": "siote"}}, 6.0, until_verdict=True)
 
 
 class Timing(NamedTuple):
@@ -130,7 +131,7 @@ def main(record, runs, peers, names):
     os.environ["CASTLE_SIM_THREADS"] = "1"
     rows = scenes(record) | {BENDING: BENDING_SCENE}
     rows = {name: scene for name, scene in rows.items() if name in names or not names}
-    load_solvers(bending=BENDING in rows)
+    load_solvers(BENDING in rows, partial(click.echo, err=True))
     ratios, left_out = {peer: {} for peer in peers if peer != "native"}, []
     table = Table("Scene", "Cards", "native", *ratios, box=None)
     for name, scene in rows.items():

@@ -10,7 +10,7 @@ from .mujoco_world import Mujoco
 # Price 0.42. The 33 cheaper candidates, from 0.16 up:
 # - 29, with steps of 0.5 to 2.5 ms and 10 to 100 iterations, miss the roofed tower's limit by over 5%.
 # - At 1 ms with 40 iterations (0.32), nine storeys drift by 0.17 mm, and at 0.83 ms with 30 by 1.2 mm.
-# - At 0.5 ms with 10 or 15 iterations, a warm start of 0.3 and a contact ERP of 0.9, a card slides too little.
+# - At 0.5 ms with 10 or 15 iterations, warm start 0.3 and contact ERP 0.9, a card slides too little.
 # Stopping early on a small residual saves nothing.
 BULLET = Bullet(step_ms=0.5, iterations=15, warm_start=0.5, contact_erp=0.5, friction_erp=0.9)
 
