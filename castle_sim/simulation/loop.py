@@ -240,7 +240,8 @@ class Run:
             support = self.motion.support((self._steps + 0.5 + np.arange(steps)) * self.world.step_s)
         else:
             support = SupportMotion.at_rest(steps)
-        seen = self.world.step(support, frames, self._wind(steps))
+        wind = self._wind(steps)  # Left out if there is none: a script's own `step` may not take one.
+        seen = self.world.step(support, frames) if wind is None else self.world.step(support, frames, wind)
         poses = seen.poses[:, self.stage.bodies.rows]
         times = self.time + np.arange(1, frames + 1) * (steps_per_frame * self.world.step_s)
         frame_ends = slice(steps_per_frame - 1, None, steps_per_frame)
