@@ -88,10 +88,13 @@ class Column:
 
 
 def columns_named(labels: list[str]) -> list[Column]:
-    """Alone, N, E, U and V could be anything. Together they are directions."""
+    """Alone, N, E, U, L, T and V could be anything. Together they are directions."""
     columns = [Column.named(index, label) for index, label in enumerate(labels)]
     letters = {_bare_name(column.label): column for column in columns if not other_quantity(column.label)}
     axes = {"n": "horizontal", "e": "horizontal"} if {"n", "e"} <= letters.keys() else {}
+    times = sum(column.kind is Kind.TIME for column in columns if column is not letters.get("t"))
+    if {"l", "t"} <= letters.keys() and (times or letters["t"].index):  # A first column T is the time.
+        axes = {"l": "horizontal", "t": "horizontal"}
     found = [column.axis for column in columns]
     if (axes or found.count("horizontal") == 2) and not {"z", "vertical"} & set(found):
         axes["u" if "u" in letters else "v"] = "vertical"
@@ -124,6 +127,8 @@ def _kind(label: str, words: str, axis: str | None, unit: str | None) -> Kind:
         return Kind.TIME
     if re.search(r"\bgravity ?[xyz]\b|\b[xyz] gravity\b", words) and not re.search("includ|with", words):
         return Kind.GRAVITY
+    if accelerates:
+        words = re.sub(r"\b(?:lat|lon)\b", "", words)  # Lateral and longitudinal, not a place on the globe.
     if other_quantity(label) or (_OTHER.search(words) and axis != "horizontal"):
         return Kind.OTHER
     if re.search(r"\b(?:g ?f)?total\b", words) and not axis:
