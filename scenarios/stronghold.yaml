@@ -1,8 +1,8 @@
-# A bid for Namatsu: the strongest castle of three levels that `design` found from its kit.
+# A bid for Namatsu: the strongest castle of three levels that `design` found, with rigid cards.
 # Kit: 5 large Yanegae, 4 Gamen, 29 Heki.
 #
 # A wide pinwheel carries a narrow storey, and the spare cards lie under the top floor as ballast.
-# The positions suit the default stock.
+# Its top tents are delicate: see docs/design.md. The positions suit the default stock.
 version: 1
 castle:
   parts:

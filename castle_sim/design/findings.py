@@ -61,7 +61,7 @@ class Measurement:
         return int((self.readings.min(axis=1) >= g).sum())
 
     def to_dict(self, goal: Goal) -> dict[str, Any]:
-        found = {goal.key: self.mean, "interval": self.interval and list(self.interval)}
+        found: dict[str, Any] = {goal.key: self.mean, "interval": self.interval and list(self.interval)}
         if len(goal.directions) > 1:
             means = {f"{way:g}": mean for way, mean in self.by_direction.items()}
             found |= {"direction_deg": self.direction_deg, "by_direction": means}

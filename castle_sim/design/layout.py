@@ -81,7 +81,7 @@ class Buttress(NamedTuple):
     heading: float  # From the castle's middle to the first of them.
     aside: float  # How far it is moved along its foot.
     lean: float
-    count: int
+    copies: int
 
 
 class Layout(NamedTuple):
@@ -98,7 +98,7 @@ class Layout(NamedTuple):
 
     @property
     def cards(self) -> Counter[Kind]:
-        leaning = Counter(one.kind for one in self.buttresses for _ in range(one.count))
+        leaning = Counter(one.kind for one in self.buttresses for _ in range(one.copies))
         return sum((storey.cards for storey in self.storeys), leaning)
 
     @property

@@ -97,7 +97,7 @@ class Outline(NamedTuple):
 
     @property
     def cards(self) -> int:
-        leaning = sum(buttress.count for buttress in self.layout.buttresses)
+        leaning = sum(buttress.copies for buttress in self.layout.buttresses)
         return leaning + sum(deck.cards.total() for deck in self.decks)
 
 
@@ -137,7 +137,7 @@ class Surveyor:
             for kind, count in (deck.cards if deck else storey.cards).items():
                 left[kind] = left.get(kind, 0) - count
         for buttress in layout.buttresses:
-            left[buttress.kind] = left.get(buttress.kind, 0) - buttress.count
+            left[buttress.kind] = left.get(buttress.kind, 0) - buttress.copies
         return [kind for kind, count in left.items() if count < 0]
 
     def floor_area(self, floor: Spot) -> Rectangle:

@@ -24,8 +24,8 @@ def plan_of(layout: Layout, surveyor: Surveyor) -> Plan:
     """Buttresses go up last. Each is slid in until it touches, and one that misses is left out."""
     plan: Plan = tuple(piece for storey in layout.storeys for piece in _pieces(storey, surveyor))
     for buttress in layout.buttresses:
-        for number in range(buttress.count):
-            one = buttress._replace(heading=buttress.heading + math.tau * number / buttress.count)
+        for number in range(buttress.copies):
+            one = buttress._replace(heading=buttress.heading + math.tau * number / buttress.copies)
             plan += _leaning(one, drawn(plan, surveyor.stock).boxes(), surveyor.stock)
     return plan
 

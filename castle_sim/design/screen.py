@@ -26,7 +26,7 @@ def simple_limits(outline: Outline, stock: Stock, leeway: float = 1.0) -> list[f
     A bare tent's ridge slips; a storey sways; or all that is above some ridges or feet tips whole.
     The limit of the bare tents on top is multiplied by `leeway`.
     """
-    limits = []
+    limits: list[float] = []
     mass, moment, lift = 0.0, 0j, 0.0  # Of all that is above: its mass times its place, and times its height.
     for deck, joint in zip(outline.decks[::-1], [None, *outline.joints[::-1]], strict=True):
         if joint is not None:

@@ -114,7 +114,7 @@ class Sitting:
             goal=self.brief.goal,
             kit=self.brief.kit,
             best=self._contender(best),
-            baseline=plain and self._contender(plain),
+            baseline=self._contender(plain) if plain else None,
             runners_up=tuple(map(self._contender, others[:RUNNERS_UP])),
             other_heights=tuple(self._contender(ranked[0]) for ranked in neighbours if ranked),
             points=[
@@ -236,19 +236,24 @@ class Sitting:
             layout, scenario = self.brief.layout_of(entry.design), self.brief.scenario_of(entry.design)
             kit = self.brief.cards_of(scenario)
             self._contenders[entry.design] = Contender(scenario, entry.is_plain, 0.0, layout.levels, kit, 0.0)
-        fresh, *checks = self._tested.get(entry.design) or [None]
+        tested = self._tested.get(entry.design, [])
         return replace(
             self._contenders[entry.design],
             height_mm=round(entry.height / MM, 1),
             in_search=round(fmean(entry.readings), 4),
-            fresh=fresh,
-            checks=tuple(filter(None, checks)),
+            fresh=tested[0] if tested else None,
+            checks=tuple(tested[1:]),
         )
 
     def _report(self, doing: str, share: float) -> None:
         best = self._leaders()[0]
         self._progress(
-            Progress(doing, min(share, 1.0), self.population.spent.evaluated, best and self._contender(best))
+            Progress(
+                doing,
+                min(share, 1.0),
+                self.population.spent.evaluated,
+                self._contender(best) if best else None,
+            )
         )
 
     def _lap(self) -> float:

@@ -120,8 +120,8 @@ def notes(findings: Findings) -> Iterator[str]:
             yield f"{setting}, it gave only {amount(goal, check.mean)}.{advice}"
     for given_up in findings.unfinished_checks:
         subject = "plain tower" if given_up.plain else "winner"
-        check = f"The {subject}'s check with {_physics(given_up)}"
-        yield f"{check} was given up after {given_up.cpu_s} CPU-seconds."
+        what = f"The {subject}'s check with {_physics(given_up)}"
+        yield f"{what} was given up after {given_up.cpu_s} CPU-seconds."
     if isinstance(goal, MostLoad) and fresh.mean >= findings.scenario.load.max_grams:
         yield "It carried all of load.max_grams, so that is only a lower bound."
 
