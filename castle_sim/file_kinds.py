@@ -51,7 +51,7 @@ KINDS_BY_SUFFIX = {
 }
 
 SCENARIO_KEYS = frozenset(
-    {"version", "seed", "engine", "step_ms", "slide_limit_mm", "hand", "stock", "castle"}
+    {"version", "seed", "engine", "step_ms", "slide_limit_mm", "hand", "stock", "cards", "castle"}
     | {"bending", "air", "shake", "carry", "pull", "blow", "load"}
 )
 _VARIANT_KEYS = frozenset({"mechanism", "extends"})  # Every variant has one of these.

@@ -19,19 +19,19 @@ def show(summary: Findings) -> None:
     out.print(printable(wording.headline(summary)), style="bold")
     if motion := wording.common_motion(summary):
         out.print(printable(motion[:1].upper() + motion[1:]), style="dim")
-    _print_table(out, wording.outcome_table(summary))
+    print_table(out, wording.outcome_table(summary))
     if slides := wording.sliding_table(summary):
-        _print_table(out, slides)
+        print_table(out, slides)
     # A ramp's median is in the table above; a series has only its curve's.
     series = [curve for curve in summary.curves if not curve.is_ramp]
     if fitted := [curve for curve in series if curve.fit]:
-        _print_table(out, wording.curve_table(fitted))
+        print_table(out, wording.curve_table(fitted))
     if statements := [f"{each.name}, {each.state}. {each.statement}" for each in series if each.statement]:
         out.print("", *map(printable, statements), sep="\n")
     if summary.comparisons:
-        _print_table(out, wording.comparison_table(summary.comparisons))
+        print_table(out, wording.comparison_table(summary.comparisons))
     if draws := wording.draw_table(summary):
-        _print_table(out, draws)
+        print_table(out, draws)
     for line in wording.agreement_lines(summary):
         out.print(f"\n{printable(line)}", soft_wrap=True)
     out.print("\nRanges are 95% intervals.", style="dim")
@@ -42,7 +42,7 @@ def show(summary: Findings) -> None:
         out.print(printable(hint), style="dim", soft_wrap=True)
 
 
-def _print_table(out: Console, content: wording.Table) -> None:
+def print_table(out: Console, content: wording.Table) -> None:
     """With each interval beside its estimate if there is room, or else under it."""
     table = _table(content, " ")
     if out.measure(table, options=out.options.update_width(10 * PIPED_WIDTH)).maximum > out.width:

@@ -145,7 +145,7 @@ def _deliver(findings: "Findings", out: Path, as_json: bool) -> None:
 
 
 def _show(findings: "Findings") -> None:
-    from castle_sim.cli.batch_summary import PIPED_WIDTH, _print_table
+    from castle_sim.cli.batch_summary import PIPED_WIDTH, print_table
     from castle_sim.design import wording
     from castle_sim.design.kit import kit_text
 
@@ -154,7 +154,7 @@ def _show(findings: "Findings") -> None:
         out.width = PIPED_WIDTH
     out.print(wording.headline(findings), style="bold")
     out.print(wording.verdict(findings))
-    _print_table(out, wording.results_table(findings))
+    print_table(out, wording.results_table(findings))
     out.print(f"\nThe best found takes {kit_text(findings.best.kit)}.")
     if findings.baseline is not None:
         out.print(f"The plain tower is {{{wording.tower_keys(findings.baseline)}}}.")

@@ -106,6 +106,8 @@ def _headline(result: Result) -> str:
         when = _PHASES.get(result.phase or "", "") if isinstance(result, CarryResult) else "by itself"
         return f"{subject} {fate} {when}, after {fall.time_s:.1f} s."
     if result.collapse is None:
+        if result.slid_at_g is None and f"{result.peak_g:.2f}" == f"{fall.peak_g:.2f}":
+            return f"{subject} lost cards at {_strength(fall)}, but did not collapse."
         borne = f"took {result.peak_g:.2f} g, but" if result.slid_at_g is None else f"{_sliding(result)}, and"
         return f"{subject} {borne} lost cards at {_strength(fall)}."
     if len(result.castles) > 1:

@@ -90,7 +90,9 @@ class State:
     @property
     def to_stand(self) -> int:
         """How many Karigoya have yet to be stood on the heap."""
-        return self.variant.karigoya and self.variant.karigoya - self.castle.kit[Kind.SMALL_YANEGAE]
+        if not self.variant.karigoya or not self.castles:
+            return 0
+        return self.variant.karigoya - self.castle.kit[Kind.SMALL_YANEGAE]
 
     @property
     def tables(self) -> tuple[Castle, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.motion.record import AXES
-from castle_sim.records.labels import Column, Kind
+from castle_sim.records.labels import Column, Kind, are_of_several_sensors
 from castle_sim.records.layout import Layout
 from castle_sim.records.picks import HOW_TO_CHOOSE, places
 from castle_sim.records.prose import refuse_other_quantities
@@ -149,8 +149,8 @@ def _named_accelerations(text: Text, layout: Layout) -> list[Column]:
     columns = columns if len(columns) <= len(AXES) else explicit or columns
     axes = [column.axis for column in columns if column.axis not in (None, "horizontal")]
     units = {column.unit for column in columns if column.axis is None}
-    sensors = {column.sensor for column in columns if column.axis in (None, "horizontal")} - {""}
-    if len(columns) > len(AXES) or len(set(axes)) < len(axes) or len(units) > 1 or len(sensors) > 1:
+    is_mixed = are_of_several_sensors([column for column in columns if column.axis in (None, "horizontal")])
+    if len(columns) > len(AXES) or len(set(axes)) < len(axes) or len(units) > 1 or is_mixed:
         names = ", ".join(quoted(column.title) for column in columns[:8])
         raise text.error(f"cannot tell which of {names} to use. {HOW_TO_CHOOSE}.", layout.header_line)
     return sorted(columns, key=lambda column: column.axis == "y") if "x" in axes else columns

@@ -50,6 +50,16 @@ _COMPONENT_WORDS = re.compile(
     r"|lat\w*|radial|tangential|normal|parallel|fore|aft|forward|side\w*|nor[dt]e?|s[uü][dr]|o[eu]?e?ste?|este?)\b"
     r"|\b(?:along|across|surge|sway|heave|front|back|left|right|first|second|third|comp\w*|chan\w*)\b|南北|東西"
 )
+# Where a sensor may be. Names that differ in any other way, such as "strike" and "dip", are of components.
+_PLACES = re.compile(
+    "table|model|base|top|bottom|roof|floor|stor[e]?y|level|deck|ground|input|output|sensor|specimen|tower"
+    "|upper|lower|middle|frame|structure|building|platform|drive|reference|response|castle|phone"
+)
+
+
+def are_of_several_sensors(columns: "list[Column]") -> bool:
+    sensors = {column.sensor for column in columns} - {""}
+    return len(sensors) > 1 and any(_PLACES.search(sensor) for sensor in sensors)
 
 
 @dataclass(frozen=True)
