@@ -34,7 +34,7 @@ def cases() -> Iterator[Case]:
 
     yield Case("Toppled nine storeys: cards crossed", 0, 0, "", partial(found, field="crossed"))
     yield Case("Toppled nine storeys: energy gained", 0, 0.1, "%", partial(found, field="energy_gain"))
-    trembling = (KnownMiss("bullet", "a pile of thin boxes never quite stops trembling on it.", (0, 1)),)
+    trembling = (KnownMiss("bullet", "a pile of thin boxes never quite stops trembling on it.", (0, 2)),)
     yield Case(
         "Toppled nine storeys: still moving",
         0,

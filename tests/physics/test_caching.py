@@ -85,5 +85,11 @@ def test_a_cache_that_cannot_be_written_is_no_error(tmp_path):
 def test_the_solver_depends_on_its_kernels_and_the_units():
     kernels = set(Path(stepping.__file__).parent.glob("*.py"))
     sources = set(sources_of(stepping.__name__))
-    assert {path.name for path in kernels - sources} == {"world.py"}
-    assert {path.name for path in sources - kernels} == {"units.py"}
+    assert {path.name for path in kernels - sources} == {
+        "world.py",
+        "zones.py",
+        "regrouping.py",
+        "neighbours.py",
+    }
+    of_the_air = {"forces.py", "impulses.py", "state.py", "survey.py"}
+    assert {path.name for path in sources - kernels} == {"units.py", *of_the_air}
