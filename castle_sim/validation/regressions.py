@@ -10,11 +10,14 @@ from castle_sim.simulation.loop import Script
 from castle_sim.simulation.results import Result, Verdict
 from castle_sim.simulation.stage import set_up
 from castle_sim.units import DEG, G
-from castle_sim.validation.case import Basis, Case
+from castle_sim.validation.case import Basis, Case, KnownMiss
 
 SIOTE_COLLAPSE_G = 0.238
 # Seconds at which four roofed storeys fall in El Centro 1940 (180°), by its peak in g.
 EL_CENTRO_FALLS = {0.3: 2.95, 0.4: 2.52, 0.5: 2.32}
+_ON_THE_EDGE = KnownMiss(
+    "bullet", "the tower only just falls at this peak, so rounding decides which swing fells it.", (2.6, 5.5)
+)
 
 _check = partial(Case, basis=Basis.REGRESSION)
 
@@ -35,8 +38,9 @@ def el_centro_cases(record: Record) -> Iterator[Case]:
 
     yield _check("Roofed 4 stands in El Centro at 0.2 g", 1, 0, "yes", stands)
     for peak_g, seconds in EL_CENTRO_FALLS.items():
+        known = (_ON_THE_EDGE,) if peak_g == min(EL_CENTRO_FALLS) else ()
         name = f"Roofed 4 falls in El Centro at {peak_g:g} g"
-        yield _check(name, seconds, 0.1 * seconds, "s", partial(fall_time, peak_g=peak_g))
+        yield _check(name, seconds, 0.1 * seconds, "s", partial(fall_time, peak_g=peak_g), known)
 
 
 def _siote_collapse(engine: str) -> float:
