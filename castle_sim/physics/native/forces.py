@@ -2,6 +2,7 @@
 
 import math
 
+from castle_sim.physics.native import tuning
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import Vec6, angular, linear, load, plus, store, vec6
 from castle_sim.physics.native.records import Array, Record
@@ -51,15 +52,27 @@ def capped(trial_squared: float, cap: float) -> float:
 @inline
 def _estimate_friction(contact: Record, trial: Vec, length: float) -> None:
     """For a slip: Newton's full step for the estimate, kept inside the cone. With no step, last step's."""
-    estimate, size = vec(contact.preload), contact.cap
+    estimate, inverse_size = vec(contact.preload), 1.0 / contact.cap
     if length > 0.0:
         before = vec(contact.trial)
         change = scale(1.0 / length, sub(trial, before))
         estimate = add(before, change)
         if contact.regime & SLIPPING:
-            size = norm(before)
-            estimate = add_scaled(estimate, -dot(before, change) / size, vec(contact.estimate))
-    put(contact.estimate, scale(1.0 / max(norm(estimate), size), estimate))
+            inverse_size = contact.inverse_trial
+            estimate = add_scaled(estimate, -dot(before, change) * inverse_size, vec(contact.estimate))
+    put(contact.estimate, scale(min(1.0 / norm(estimate), inverse_size), estimate))
+
+
+@inline
+def _secant(pair: Record, contact: Record, depth: float, length: float) -> float:
+    """For a contact that has only just opened: the spring that would close it, and bear some load again.
+
+    Most such contacts close in the next Newton step, which would overshoot if it took them for gone.
+    """
+    load = tuning.KEPT_FROM_STEP * contact.push
+    if length > 0.0:
+        load = tuning.KEPT_FROM_ITERATION * normal_force(pair, contact.depth)
+    return load * pair.stiffness / (load - depth * pair.stiffness) if load > 0.0 else 0.0
 
 
 @inline
@@ -69,7 +82,9 @@ def contact_force(
     """The force on `a` and the regime, after so much of a Newton step. Notes the depth and trial force."""
     normal = vec(contact.normal)
     parting = dot(normal, velocity)
-    contact.depth = depth = -(contact.gap + step * parting)
+    depth = -(contact.gap + step * parting)
+    contact.secant = _secant(pair, contact, depth, length) if depth <= 0.0 else 0.0
+    contact.depth = depth
     force = scale(normal_force(pair, depth), normal)
     regime = PRESSED * (depth > 0.0) + PRESSED_HARD * (depth > pair.hard_depth)
     if contact.cap > 0.0:
@@ -78,7 +93,8 @@ def contact_force(
         squared = dot(trial, trial)
         if squared > contact.cap * contact.cap:
             _estimate_friction(contact, trial, length)
-            force, regime = add_scaled(force, contact.cap / math.sqrt(squared), trial), regime + SLIPPING
+            contact.inverse_trial = 1.0 / math.sqrt(squared)
+            force, regime = add_scaled(force, contact.cap * contact.inverse_trial, trial), regime + SLIPPING
         else:
             force, regime = add(force, trial), regime + STUCK
         put(contact.trial, trial)
@@ -131,8 +147,8 @@ def remember_forces(pair: Record, hands: Array, contacts: Array) -> None:
     for index in range(pair.first_contact, pair.end_contact):
         contact = contacts[index]
         contact.push = normal_force(pair, contact.depth)
-        trial = vec(contact.trial)
-        shear = scale(capped(dot(trial, trial), contact.cap), trial) if contact.cap > 0.0 else ZERO
+        fraction = contact.cap * contact.inverse_trial if contact.regime & SLIPPING else 1.0
+        shear = scale(fraction, vec(contact.trial)) if contact.cap > 0.0 else ZERO
         put(contact.shear, shear)
         if contact.feature == GRIP:
             hands[contact.rectangle_a].force = max(hands[contact.rectangle_a].force, norm(shear))

@@ -1,14 +1,12 @@
 """The Hessian of the step's cost, assembled into the columns that `ordering` laid out."""
 
-import math
-
 from castle_sim.physics.native.blocks import Rows, add_to, empty_row
 from castle_sim.physics.native.bodies import mass_row
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import Vec6, like, plus, scaled, store, transposed, vec6, with_lane
 from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.state import PRESSED, PRESSED_HARD, SLIPPING, STUCK
-from castle_sim.physics.native.vectors import ZERO, Vec, dot, row, scale, vec
+from castle_sim.physics.native.vectors import ZERO, Vec, row, scale, vec
 
 Triple = tuple[Vec6, Vec6, Vec6]
 
@@ -49,12 +47,12 @@ def _along(direction: Vec, rows: Triple) -> Vec6:
 def point_stiffness(pair: Record, contact: Record, nothing: Vec6) -> Triple:
     """How each component of a contact's force changes with the relative twist."""
     normal, regime = vec(contact.normal), contact.regime
-    pressing = pair.stiffness if regime & PRESSED else 0.0
+    pressing = pair.stiffness if regime & PRESSED else contact.secant
     pressing += pair.hard_stiffness if regime & PRESSED_HARD else 0.0
     shearing = contact.shear_stiffness if regime & STUCK else 0.0
     trial, inverse_size = vec(contact.trial), 0.0
     if regime & SLIPPING:
-        inverse_size = 1.0 / math.sqrt(dot(trial, trial))
+        inverse_size = contact.inverse_trial
         shearing = contact.shear_stiffness * contact.cap * inverse_size
     shifts = with_lane(nothing, 0, 1.0), with_lane(nothing, 1, 1.0), with_lane(nothing, 2, 1.0)
     turns = with_lane(nothing, 3, 1.0), with_lane(nothing, 4, 1.0), with_lane(nothing, 5, 1.0)
