@@ -13,6 +13,8 @@ from castle_sim.units import DEG
 class Motion(ABC):
     """A motion as a pure function of the time since the event began. After `duration` it is at rest."""
 
+    is_fixed = False  # Whether nobody can steer it, so that a run may work it out ahead.
+
     @property
     @abstractmethod
     def duration(self) -> float:

@@ -42,6 +42,7 @@ class CarryMotion(Motion):
     # A recorded walk, which a level carry adds to its tables. They are too coarse to hold it.
     recorded: Recorded | None = None
     recorded_from: float = 0.0
+    is_fixed = True
 
     @property
     def duration(self) -> float:

@@ -62,6 +62,8 @@ class Record:
 class Recorded(Motion):
     """A record played with its x along `direction`, scaled to a horizontal `peak`, for at most `seconds`."""
 
+    is_fixed = True
+
     def __init__(
         self, record: Record, direction: float, peak: float | None = None, seconds: float | None = None
     ) -> None:

@@ -18,7 +18,7 @@ def sample(table: Floats, dt: float, times: Floats) -> Floats:
     place = np.clip(np.asarray(times, float) / dt, 0, len(table) - 1)
     before = np.minimum(place.astype(np.int64), len(table) - 2)
     share = (place - before)[..., None]
-    return table[before] * (1 - share) + table[before + 1] * share
+    return table.take(before, 0) * (1 - share) + table.take(before + 1, 0) * share
 
 
 def frequencies(length: int, dt: float) -> Floats:

@@ -20,6 +20,7 @@ class _Straight(Motion):
     """A horizontal motion along one line."""
 
     direction: float
+    is_fixed = True
 
     @abstractmethod
     def _acceleration_along(self, times: Floats) -> Floats:
@@ -169,6 +170,7 @@ class Still(Motion):
     """A table that is left alone."""
 
     seconds: float
+    is_fixed = True
 
     @property
     def duration(self) -> float:

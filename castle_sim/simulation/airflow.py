@@ -1,18 +1,17 @@
 """The winds and puffs of a run, and the air as a moving support meets it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple, cast
 
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.cards.poses import Poses
 from castle_sim.motion.wind import Draught, Puff, SteadyWind, dying_away
 from castle_sim.physics.air import Jet, Wind
+from castle_sim.simulation.ride import Passage
 
 PEAK_DT = 0.01  # s between the looks for a peak.
 MOST_DESCRIBED = 3
-DRIFT_SECONDS = 1.0  # A support's velocity forgets, in about this time, any drift that its track leaves out.
 _CALM = SteadyWind(0.0, 0.0, 1.0)
 
 
@@ -26,12 +25,11 @@ class Begun(NamedTuple):
 class Airflow:
     """Each wind blows until the next wind begins, and each puff until the next puff.
 
-    Cards carry air with them, so a jump in its velocity would kick them. Neither a wind nor a support jumps.
+    Cards carry air with them, so a jump in its velocity would kick them. So no wind jumps.
     """
 
     winds: tuple[Begun, ...] = ()
     puffs: tuple[Begun, ...] = ()
-    support_velocity: Floats = field(default_factory=lambda: np.zeros(3))  # In the room, at present.
 
     def __bool__(self) -> bool:
         return bool(self.winds or self.puffs)
@@ -67,20 +65,10 @@ class Airflow:
         times = np.append(np.arange(0, time, PEAK_DT), time)
         return float(np.linalg.norm([self.wind(times), _velocity(self.puffs, times)], axis=-1).max())
 
-    def stepped(self, times: Floats, track: Poses, acceleration: Floats) -> tuple["Airflow", Wind]:
-        """The airflow after the steps between some times, and the wind on the support in each of them.
-
-        `track` is the support at those times, and `acceleration` (steps, 3) its own in the room.
-        """
-        step, middles = float(times[1] - times[0]), (times[1:] + times[:-1]) / 2
-        gains = acceleration * step + (track.position[1:] - track.position[:-1]) / DRIFT_SECONDS
-        kept, own = 1 / (1 + step / DRIFT_SECONDS), np.zeros_like(gains)
-        for axis, speed in enumerate(self.support_velocity.tolist()):
-            if speed or gains[:, axis].any():
-                own[:, axis] = [speed := (speed + gain) * kept for gain in gains[:, axis].tolist()]
-        in_room = _velocity(self.winds[-1:], middles) - own if self.winds else -own
-        met = (in_room[:, None] @ track.rotation[1:])[:, 0]
-        return Airflow(self.winds, self.puffs, own[-1]), Wind(met, self._jet(middles) if self.puffs else None)
+    def met(self, times: Floats, passage: Passage) -> Wind:
+        """The wind on the support, in steps about some times. One that moves makes a wind of its own."""
+        in_room = _velocity(self.winds[-1:], times) - passage.velocity if self.winds else -passage.velocity
+        return Wind((in_room[:, None] @ passage.rotation)[:, 0], self._jet(times) if self.puffs else None)
 
     def _jet(self, times: Floats) -> Jet | None:
         speeds = np.linalg.norm(_velocity(self.puffs[-1:], times), axis=1)

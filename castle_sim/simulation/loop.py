@@ -16,13 +16,14 @@ from castle_sim.castle.model import card_total
 from castle_sim.castle.structure import NONE
 from castle_sim.motion.base import Motion
 from castle_sim.motion.wind import Draught
-from castle_sim.physics.air import Air, Wind
-from castle_sim.physics.world import DivergedError, SupportMotion
+from castle_sim.physics.air import Air
+from castle_sim.physics.world import DivergedError
 from castle_sim.simulation import caveats
 from castle_sim.simulation.airflow import Airflow
 from castle_sim.simulation.collapse import Detector
 from castle_sim.simulation.replay import Recorder
 from castle_sim.simulation.results import CastleResult, Fall, Result, Verdict
+from castle_sim.simulation.ride import Course, Ride
 from castle_sim.simulation.stage import Stage
 from castle_sim.units import DEG, MM, G
 
@@ -90,6 +91,7 @@ class Run:
         self.airflow = Airflow()
         self._until_verdict = until_verdict
         self._steps = 0
+        self._ride: Ride | None = None
         self._steps_per_frame = max(1, round(FRAME / self.world.step_s))
         self._lately: list[Poses] = []
         self._is_unbuildable = bool(stage.fallen.any())
@@ -236,12 +238,14 @@ class Run:
 
     def _step(self, frames: int, steps_per_frame: int) -> None:
         steps = frames * steps_per_frame
-        if self.ended_at is None:
-            support = self.motion.support((self._steps + 0.5 + np.arange(steps)) * self.world.step_s)
+        course = Course(self.motion, self.ended_at, self.world.air is not None, self.world.step_s)
+        self._ride = Ride.covering(course, self._steps, steps, self._ride)
+        support, passage = self._ride.during(self._steps, steps)
+        if passage is None:  # No wind is passed: a user's own world may not take one.
+            seen = self.world.step(support, frames)
         else:
-            support = SupportMotion.at_rest(steps)
-        wind = self._wind(steps)  # Left out if there is none: a script's own `step` may not take one.
-        seen = self.world.step(support, frames) if wind is None else self.world.step(support, frames, wind)
+            middles = (self._steps + 0.5 + np.arange(steps)) * self.world.step_s
+            seen = self.world.step(support, frames, self.airflow.met(middles, passage))
         poses = seen.poses[:, self.stage.bodies.rows]
         times = self.time + np.arange(1, frames + 1) * (steps_per_frame * self.world.step_s)
         frame_ends = slice(steps_per_frame - 1, None, steps_per_frame)
@@ -257,18 +261,6 @@ class Run:
             self._recorder.add(times, poses, accelerations, self.applied)
         if self.ended_at is not None:
             self._lately.append(poses)
-
-    def _wind(self, steps: int) -> Wind | None:
-        """The air is still in the room, so a support that moves makes a wind of its own."""
-        if self.world.air is None:
-            return None
-        times = (self._steps + np.arange(steps + 1, dtype=float)) * self.world.step_s
-        # A tilt's acceleration stands for a slope, and takes the table nowhere.
-        is_travelling = self.ended_at is None and self.motion.slope(float(times[-1])) is None
-        middles = times[1:] - self.world.step_s / 2
-        acceleration = self.motion.acceleration(middles) if is_travelling else np.zeros((steps, 3))
-        self.airflow, wind = self.airflow.stepped(times, self.table_poses(times), acceleration)
-        return wind
 
     def _note_creases(self) -> None:
         """A collapse creases cards anyway, so only those of a castle that still stands count."""

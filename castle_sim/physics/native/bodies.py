@@ -166,7 +166,10 @@ def place(body: Record, rectangles: Array) -> None:
 
 @kernel
 def record_pose(body: Record, positions: Array, rotations: Array, frame: int, index: int) -> None:
+    """Of the body's own frame."""
+    axes = rows(body.axes)
     for k in range(3):
-        positions[frame, index, k] = body.position[k]
+        column = axes[0][k], axes[1][k], axes[2][k]
+        positions[frame, index, k] = body.position[k] + dot(column, vec(body.own_origin))
         for axis in range(3):
-            rotations[frame, index, k, axis] = body.axes[axis, k]
+            rotations[frame, index, k, axis] = dot(column, row(body.own_axes, axis))

@@ -142,7 +142,7 @@ class NativeWorld:
         if len(support.gravity) % frames:
             raise ValueError(f"{frames} frames do not divide {len(support.gravity)} steps")
         seen, forces = self._blank_frames(frames), np.zeros((frames, len(self._hands)))
-        motion = tuple(np.require(rows, float, ("C", "W")) for rows in (*support, *self._blow(support, wind)))
+        motion = tuple(np.array(rows, float, order="C") for rows in (*support, *self._blow(support, wind)))
         phase = self._zones.age % tuning.WINDOW
 
         def take(start: int, stop: int, state: arrays.State) -> arrays.State:
@@ -156,7 +156,7 @@ class NativeWorld:
 
         # Wakes reach from any body to any other, so air keeps the table as one zone.
         self._zones.run(take, len(support.gravity), may_part=self._air is None)
-        return Frames((seen @ self._own_frames).bent_by(seen.bend), forces.max(axis=1, initial=0.0))
+        return Frames(seen, forces.max(axis=1, initial=0.0))
 
     def poses(self) -> Poses:
         bodies = self._bodies()
@@ -276,7 +276,8 @@ def _description(shape: Shape) -> tuple[Poses, dict[str, object], dict[str, obje
     """A shape's own frame, seen from its principal one, and the fields of its rectangles and of its body."""
     own_frame = shape.principal_frame.inverse()
     local = own_frame @ shape.rectangles
-    return own_frame, _rectangle_fields(shape, local), _body_fields(shape, local)
+    own = {"own_origin": own_frame.position, "own_axes": own_frame.rotation.T}
+    return own_frame, _rectangle_fields(shape, local), _body_fields(shape, local) | own
 
 
 def _rectangle_fields(shape: Shape, local: Poses) -> dict[str, object]:
