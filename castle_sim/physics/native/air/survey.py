@@ -79,13 +79,16 @@ def _overlap(centre: float, reach: float, half: float) -> float:
 
 
 @inline
-def _shelter(point: Vec, reach: float, upwind: Vec, farthest: float, other: Record) -> float:
-    """The share of the force that another plate takes from the patch within `reach` of a point."""
-    start, way = along(rows(other.axes), sub(point, vec(other.centre))), along(rows(other.axes), upwind)
+def _shelter(start: Vec, way: Vec, reach: float, farthest: float, other: Record) -> float:
+    """The share of the force that another plate takes from the patch within `reach` of a point.
+
+    The point, and the way upwind from it, are in the other plate's frame.
+    """
     distance = -start[2] / way[2]
-    if not 0.0 < distance < farthest:
-        return 0.0
     x, y, _ = add_scaled(start, distance, way)
+    is_covered = (abs(x) < other.half[0] + reach) & (abs(y) < other.half[1] + reach)
+    if not is_covered & (distance > 0.0) & (distance < farthest):
+        return 0.0
     cover = _overlap(x, reach, other.half[0]) * _overlap(y, reach, other.half[1])
     wake_squared = WAKE_LENGTH**2 * 4.0 * other.half[0] * other.half[1] * abs(way[2])
     return cover * smooth_step(abs(way[2]) / EDGE_ON) * wake_squared / (wake_squared + distance * distance)
@@ -103,6 +106,7 @@ def _exposure(index: int, plates: Array, count: int, room: Record, jet_speed: fl
     is_blown = 2.0 * jet_speed * plate.jet_share > norm(flow)
     farthest = _in_jet(room, vec(plate.centre))[0] if is_blown else math.inf
     x, y = plate.half[0] / 2, plate.half[1] / 2
+    diagonal, other_diagonal = combine(rows(plate.axes), (x, y, 0.0)), combine(rows(plate.axes), (x, -y, 0.0))
     a = b = c = d = 1.0
     for number in range(count):
         other = plates[number]
@@ -110,10 +114,13 @@ def _exposure(index: int, plates: Array, count: int, room: Record, jet_speed: fl
         ahead = dot(offset, upwind)
         is_in_line = ahead > -reach and dot(offset, offset) - ahead * ahead < reach * reach
         if is_in_line and other.present and number != index:
-            a *= 1.0 - _shelter(_point_on(plate, x, y), min(x, y), upwind, farthest, other)
-            b *= 1.0 - _shelter(_point_on(plate, -x, y), min(x, y), upwind, farthest, other)
-            c *= 1.0 - _shelter(_point_on(plate, x, -y), min(x, y), upwind, farthest, other)
-            d *= 1.0 - _shelter(_point_on(plate, -x, -y), min(x, y), upwind, farthest, other)
+            axes = rows(other.axes)
+            centre, way = along(axes, scale(-1.0, offset)), along(axes, upwind)
+            rising, falling = along(axes, diagonal), along(axes, other_diagonal)
+            a *= 1.0 - _shelter(add(centre, rising), way, min(x, y), farthest, other)
+            b *= 1.0 - _shelter(sub(centre, rising), way, min(x, y), farthest, other)
+            c *= 1.0 - _shelter(add(centre, falling), way, min(x, y), farthest, other)
+            d *= 1.0 - _shelter(sub(centre, falling), way, min(x, y), farthest, other)
     return (a + b + c + d) / 4.0
 
 
