@@ -6,7 +6,7 @@ Run: python benchmarks/calibration.py [REPEATS]
 
 import math
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -138,7 +138,7 @@ DECKS = {
     "Limp, slippery cards": Deck((88.9, 57.2), 250, 0.25, 0.22, 0.3, (4, 3)),
     "Index cards": Deck((127, 76), 180, 0.2, 0.6, 0.8, (3, 1.2)),
 }
-COINS = dict(zip(DECKS, (7.5, 2.5, 1.0), strict=True))  # Grams on the tip.
+COINS = dict(zip(DECKS, (7.5, 2.5, 0.7), strict=True))  # Grams on the tip, for a droop of about a fifth.
 
 
 def misread(exact: dict[str, Any], rng: np.random.Generator, repeats: int) -> dict[str, Any]:
@@ -163,6 +163,16 @@ def misread(exact: dict[str, Any], rng: np.random.Generator, repeats: int) -> di
     return found
 
 
+def print_far_droops() -> None:
+    """With no coin a far droop is the elastica's, so what is missed here is the solver's own error."""
+    for stiffness in (2.0, 1.3, 0.95):
+        deck = replace(DECKS["Index cards"], stiffness_mnm=(stiffness, 0.4 * stiffness))
+        exact = deck.measurements(0.0)
+        share = exact["droop_along"]["droop_mm"] / exact["droop_along"]["overhang_mm"]
+        miss = deck.misses(calibrate({**exact, "reading_error": {"ruler_mm": 0.05}}).stock)["along"]
+        print(f"Limp index cards that droop by {share:.0%} of the overhang: along {miss:+.1%}")
+
+
 def main(batches: int) -> None:
     for name, deck in DECKS.items():
         for tip_grams in (0.0, COINS[name]):
@@ -174,6 +184,7 @@ def main(batches: int) -> None:
             print(
                 f"{name}, {tip_grams:g} g, droops {droops} mm: {misses}, face {face / deck.friction - 1:+.1%}"
             )
+    print_far_droops()
     deck, rng = DECKS["Poker cards"], np.random.default_rng(0)
     exact = deck.measurements(7.5)
     for repeats in (1, 3) if batches else ():

@@ -7,14 +7,15 @@ from statistics import fmean
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.calibration.cantilever import plate_factors, strip_stiffness
+from castle_sim.calibration.cantilever import strip_stiffness
 from castle_sim.calibration.measurements import Droop, Measurements, Readings
+from castle_sim.calibration.plate import Overhang
 from castle_sim.calibration.sampling import measured, within
 from castle_sim.cards.stock import MILLINEWTON_METRE, default_settings
 from castle_sim.units import DEG, GRAM, MM, G
 
 TIP_ERROR = 0.02  # Of a coin's stated mass, or of a tenth of ten that are weighed together.
-DIP_ERROR = 0.5  # Of the dip under a weight on the tip: a coin is no point, and a card resists a dent.
+PLATE_ERROR = 0.5  # Of the curl and the dip of a plate that droops little: a coin is no point, nor a card flat.
 UNWEIGHED_ERROR = 0.2  # Of the default grammage, which stands in for a deck that was not weighed.
 # The usual ratio of the stiffness across a card to that along it, and how many times off that may be.
 USUAL_CROSSWISE, CROSSWISE_ERROR = 6 / 13, 2.2
@@ -76,9 +77,9 @@ class Quantities:
         second = self._as_strip("droop_across", across, long) if across else None
         crosswise = USUAL_CROSSWISE if first is None or second is None else second[0] / first[0]
         if along and first is not None:
-            first *= self._plate_factor("droop_along", along, short[0], crosswise)
+            first *= self._plate_factor("droop_along", along, short[0], first[0], crosswise)
         if across and second is not None:
-            second *= self._plate_factor("droop_across", across, long[0], 1 / crosswise)
+            second *= self._plate_factor("droop_across", across, long[0], second[0], 1 / crosswise)
         return first, second
 
     @cached_property
@@ -99,10 +100,12 @@ class Quantities:
         droop = np.minimum(droop, _MOST_DROOP * length)
         return strip_stiffness(length * MM, droop * MM, self._weight, tip) / MILLINEWTON_METRE
 
-    def _plate_factor(self, key: str, test: Droop, width: float, crosswise: float) -> Floats:
-        tip = test.tip_grams * GRAM * G
-        ends = plate_factors(test.overhang_mm * MM, width * MM, crosswise, self._weight[0], tip)
-        return within(f"{key} plate", *ends) + (ends[0] - 1) * within(f"{key} dip", -DIP_ERROR, DIP_ERROR)
+    def _plate_factor(self, key: str, test: Droop, width: float, strip: float, crosswise: float) -> Floats:
+        sides, tip = (test.overhang_mm * MM, width * MM), test.tip_grams * GRAM * G
+        plate = Overhang(*sides, strip * MILLINEWTON_METRE, crosswise, self._weight[0], tip)
+        thickness = default_settings()["thickness_mm"] if self.thickness is None else self.thickness[0]
+        doubt = (plate.linear_factor() - 1) * within(f"{key} plate", -PLATE_ERROR, PLATE_ERROR)
+        return plate.factor(thickness * MM) * np.exp(doubt / plate.linear_factor())
 
 
 def guessed_crosswise() -> Floats:

@@ -9,7 +9,8 @@ from click.testing import CliRunner
 import castle_sim
 from benchmarks.calibration import DECKS
 from castle_sim import InputError, calibrate
-from castle_sim.calibration.cantilever import plate_factors, strip_stiffness
+from castle_sim.calibration.cantilever import strip_stiffness
+from castle_sim.calibration.plate import Overhang
 from castle_sim.cli import main
 
 DECK = {"cards": 52, "grams": 94, "height_mm": 15.6, "size_mm": [88.9, 63.5]}
@@ -35,9 +36,17 @@ def test_large_droops_follow_the_elliptic_integrals(load, droop):
 
 
 def test_a_plate_lies_between_a_narrow_strip_and_a_wide_one():
-    assert plate_factors(1, 100, 1, weight=1, tip=0) == pytest.approx([1, 1], abs=0.005)
+    assert Overhang(1, 100, 1, 1, weight=1, tip=0).linear_factor() == pytest.approx(1, abs=0.005)
     # The polynomials are too smooth for the short stretch in which the clamp stops a narrow strip curling.
-    assert plate_factors(1, 0.01, 1, weight=1, tip=0) == pytest.approx([1, 1 / (1 - 0.3**2)], abs=0.02)
+    narrow = Overhang(1, 0.01, 1, 1, weight=1, tip=0)
+    assert narrow.linear_factor() == pytest.approx(1 / (1 - 0.3**2), abs=0.02)
+
+
+def test_a_plate_that_droops_by_many_thicknesses_no_longer_curls_or_dips():
+    plate = Overhang(1, 1, 1, 1, weight=0, tip=0.3)  # It droops by 0.1.
+    assert plate.factor(thickness=1) == pytest.approx(plate.linear_factor(), abs=1e-3)
+    assert plate.linear_factor() > 1.07 > plate.factor(0.01) > plate.factor(0.001)
+    assert plate.factor(1e-4) == pytest.approx(1, abs=0.01)
 
 
 def test_repeats_narrow_an_interval_down_to_the_instrument():
