@@ -53,8 +53,9 @@ def shake(viewer, painter, window, g, seconds):
     stamps = [time.perf_counter()] * 2
     while stamps[-1] - stamps[0] < seconds:
         viewer.tick(stamps[-1] - stamps[-2])
-        painter.paint(viewer.picture())
-        window.flip()
+        with viewer.drawing() as picture:
+            painter.paint(picture)
+            window.flip()
         stamps.append(time.perf_counter())
     return viewer.mode.trial.run.time / (stamps[-2] - stamps[0]), np.diff(stamps[1:])
 

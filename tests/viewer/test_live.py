@@ -1,4 +1,5 @@
 import itertools
+import threading
 
 import numpy as np
 import pytest
@@ -190,6 +191,28 @@ def test_time_slows_when_physics_cannot_keep_up(frame_cost, speed):
     assert pacer.achieved == pytest.approx(speed, rel=0.05)
     longest = max(after - before for before, after in itertools.pairwise(times)) / run.frame_s * frame_cost
     assert longest <= BUDGETS[1] + frame_cost * 1.001
+
+
+@pytest.mark.parametrize(("frame_cost", "goes_on"), [(0.0001, False), (0.015, True)])
+def test_a_heavy_run_goes_on_while_the_picture_is_drawn(frame_cost, goes_on):
+    run, threads = Run(set_up(castle_sim.load("karigoya")), Script("stand", Still(100))), set()
+    pacer, has_gone_on = Pacer(clock=lambda: run.time / run.frame_s * frame_cost), threading.Event()
+
+    def advance(frames):
+        run.advance(frames)
+        threads.add(threading.current_thread())
+        has_gone_on.set()
+
+    pacer.tick(run, 0.05)
+    before = run.time
+    with pacer.catching_up(run, advance):
+        has_gone_on.wait(30 * goes_on)
+    assert (run.time > before) == goes_on and threading.current_thread() not in threads
+    assert not any(thread.is_alive() for thread in threads)
+    # What it took ahead is not taken again.
+    after = run.time
+    pacer.tick(run, min(after - before, 0.2))
+    assert run.time == after
 
 
 def test_a_replay_of_several_castles_counts_the_castles_left():

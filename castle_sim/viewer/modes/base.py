@@ -1,6 +1,7 @@
 """What a mode offers to the viewer. Only `scene` is required."""
 
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -90,6 +91,10 @@ class Mode(ABC):
     def tick(self, seconds: float, pointer: Pointer | None) -> None:
         """Real time has passed. `pointer` is None while it is off the scene."""
         return
+
+    def while_drawn(self) -> AbstractContextManager[None]:
+        """Work that may go on while a picture, already made, is drawn."""
+        return nullcontext()
 
     def press(self, pointer: Pointer) -> bool:
         """The main button went down on the scene. True takes the drag; otherwise a drag orbits the camera."""

@@ -1,5 +1,6 @@
 """Testing a castle under live physics: running its events, and pulling, blowing and dropping by hand."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, replace
 from enum import StrEnum
 from functools import partial
@@ -151,6 +152,9 @@ class LiveMode(Mode):
         self.hovered = hit.card if hit and self.touch is not Touch.COIN else None
         can_drop = self.touch is Touch.COIN and drop_refusal(self.trial) is None
         self._coin = self._held_coin(self.trial, hit) if hit and can_drop else None
+
+    def while_drawn(self) -> AbstractContextManager[None]:
+        return self.pacer.catching_up(self.trial.run, self.trial.advance) if self.trial else nullcontext()
 
     def click(self, pointer: Pointer) -> None:
         if self.trial is None or (hit := self._hit(pointer)) is None:

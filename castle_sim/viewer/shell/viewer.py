@@ -84,6 +84,13 @@ class Viewer:
             else:
                 self.dialog.tick()
 
+    @contextmanager
+    def drawing(self) -> Iterator[Picture]:
+        """The picture, for a block that draws it and nothing else. The mode may work meanwhile."""
+        picture = self.picture()
+        with self.reporting(), self.mode.while_drawn():
+            yield picture
+
     def picture(self) -> Picture:
         (scene, warning), hud, chrome = self._shown(), self.mode.hud(), self._chrome()
         self.camera = replace(self.camera, margins=screen.margins(hud, self.scale))

@@ -64,8 +64,9 @@ class Window:
         if self._window.caption != self.viewer.title:
             self._window.set_caption(self.viewer.title)
         self._window.switch_to()
-        if self._painter.paint(self.viewer.picture()):
-            self._window.flip()
+        with self.viewer.drawing() as picture:
+            if self._painter.paint(picture):
+                self._window.flip()
 
     def on_resize(self, _width: int, _height: int) -> bool:
         width, height = self._window.get_framebuffer_size()
