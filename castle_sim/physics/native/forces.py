@@ -112,7 +112,7 @@ def note_regimes(pair: Record, a: Record, b: Record, regimes: int, changes: int)
         a.factor_expiry = b.factor_expiry = 0
 
 
-@kernel
+@inline
 def update_forces(pair: Record, bodies: Array, contacts: Array, step: float, length: float) -> None:
     """Work out a pair's forces at the current velocities, and correct both bodies' residuals."""
     a, b = bodies[pair.a], bodies[pair.b]
@@ -141,7 +141,7 @@ def update_forces(pair: Record, bodies: Array, contacts: Array, step: float, len
     store(b.residual, 0, plus(load(b.residual, 0), 1.0, reaction))
 
 
-@kernel
+@inline
 def remember_forces(pair: Record, hands: Array, contacts: Array) -> None:
     """Keep the solved forces, which set the next step's friction."""
     for index in range(pair.first_contact, pair.end_contact):

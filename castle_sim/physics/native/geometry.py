@@ -106,7 +106,7 @@ def carry_friction(pair: Record, contact: Record, normal: Vec, gap: float) -> No
     put(contact.preload, add_scaled(vec(contact.shear), -dot(vec(contact.shear), normal), normal))
 
 
-@kernel
+@inline
 def measure_contacts(
     scene: Record, pair: Record, bodies: Array, rectangles: Array, hands: Array, contacts: Array
 ) -> None:

@@ -95,7 +95,7 @@ def coupling_index(body: Record, other: int, blocks: Array) -> int:
     return index
 
 
-@kernel
+@inline
 def add_pair(scene: Record, pair: Record, bodies: Array, contacts: Array, blocks: Array) -> None:
     """Add a loaded pair. A body outside the island counts as held still."""
     a, b = bodies[pair.a], bodies[pair.b]

@@ -23,7 +23,7 @@ def write_probe(pair: Record, contact: Record, velocity: Vec, step: float, probe
     return (contact.regime != 0) | (probe.depth + probe.depth_rate > 0.0)
 
 
-@kernel
+@inline
 def add_probes(pair: Record, bodies: Array, contacts: Array, step: float, probes: Array, count: int) -> int:
     """Write a probe for each of a pair's contacts that can act. Returns the new count."""
     twist = relative_twist(pair, bodies[pair.a].direction, bodies[pair.b].direction)
