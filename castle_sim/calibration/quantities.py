@@ -15,7 +15,9 @@ from castle_sim.cards.stock import MILLINEWTON_METRE, default_settings
 from castle_sim.units import DEG, GRAM, MM, G
 
 TIP_ERROR = 0.02  # Of a coin's stated mass, or of a tenth of ten that are weighed together.
-PLATE_ERROR = 0.5  # Of the curl and the dip of a plate that droops little: a coin is no point, nor a card flat.
+PLATE_ERROR = (
+    0.5  # Of the curl and the dip of a plate that droops little: a coin is no point, nor a card flat.
+)
 UNWEIGHED_ERROR = 0.2  # Of the default grammage, which stands in for a deck that was not weighed.
 # The usual ratio of the stiffness across a card to that along it, and how many times off that may be.
 USUAL_CROSSWISE, CROSSWISE_ERROR = 6 / 13, 2.2

@@ -3,7 +3,7 @@
 import math
 
 from castle_sim.physics.native import tuning
-from castle_sim.physics.native.compiling import inline, kernel
+from castle_sim.physics.native.compiling import inline
 from castle_sim.physics.native.lanes import Vec6, angular, linear, load, plus, store, vec6
 from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.state import GRIP, GROUND, PRESSED, PRESSED_HARD, SLIPPING, STUCK

@@ -4,7 +4,7 @@ import math
 
 from castle_sim.physics.native import tuning
 from castle_sim.physics.native.closest import edge, line_crossing, local_point, offset_from
-from castle_sim.physics.native.compiling import inline, kernel
+from castle_sim.physics.native.compiling import inline
 from castle_sim.physics.native.forces import point_velocity, relative_twist
 from castle_sim.physics.native.lanes import Vec6
 from castle_sim.physics.native.records import Array, Record

@@ -2,7 +2,7 @@
 
 from castle_sim.physics.native.blocks import Rows, add_to, empty_row
 from castle_sim.physics.native.bodies import mass_row
-from castle_sim.physics.native.compiling import inline, kernel
+from castle_sim.physics.native.compiling import inline
 from castle_sim.physics.native.lanes import Vec6, like, plus, scaled, store, transposed, vec6, with_lane
 from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.state import PRESSED, PRESSED_HARD, SLIPPING, STUCK
