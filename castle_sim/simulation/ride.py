@@ -40,9 +40,8 @@ class Ride:
     def covering(cls, course: Course, first: int, steps: int, last: "Ride | None") -> "Ride":
         """`last`, if it holds for these steps too, or else a ride that goes on from it."""
         motion, ended_at, has_air, step_s = course
-        if last and motion.is_fixed and last.course.motion is motion and last.course[1:] == course[1:]:
-            if first + steps <= last.first + len(last.support.gravity):
-                return last
+        if last and last._holds(course, first + steps):
+            return last
         steps = max(steps, STEPS_AHEAD) if motion.is_fixed else steps
         middles = (first + 0.5 + np.arange(steps)) * step_s
         support = motion.support(middles) if ended_at is None else SupportMotion.at_rest(steps)
@@ -55,6 +54,10 @@ class Ride:
         rows = slice(first - self.first, first - self.first + steps)
         support = SupportMotion(*(table[rows] for table in self.support))
         return support, self.passage and Passage(*(table[rows] for table in self.passage))
+
+    def _holds(self, course: Course, until: int) -> bool:
+        is_same = course.motion is self.course.motion and course[1:] == self.course[1:]
+        return is_same and course.motion.is_fixed and until <= self.first + len(self.support.gravity)
 
 
 def _passage(course: Course, first: int, middles: Floats, velocity: Floats) -> Passage:
