@@ -35,7 +35,7 @@ class Overhang:
 
     def linear_factor(self) -> float:
         """For a droop that is small beside its thickness."""
-        return self._factor(np.linalg.solve(self._bending, self._load))
+        return self._factor(np.asarray(np.linalg.solve(self._bending, self._load)))
 
     def factor(self, thickness: float) -> float:
         """The least of its energy, which is a sum of squares."""
@@ -71,12 +71,12 @@ class Overhang:
     def _bending(self) -> Floats:
         """A square root of the stiffness matrix."""
         along, across, twist = (self._terms(_DEFLECTION, *by) for by in ((2, 0), (0, 2), (1, 1)))
-        return np.linalg.qr(self._weighted(np.array([along, across, 2 * twist])), mode="r")
+        return np.asarray(np.linalg.qr(self._weighted(np.array([along, across, 2 * twist]))).R)
 
     @cached_property
     def _load(self) -> Floats:
         forces = self.weight * self._terms(_DEFLECTION, 0, 0) @ self._areas + self.tip * _at_tip()
-        return np.linalg.solve(self._bending.T, forces)
+        return np.asarray(np.linalg.solve(self._bending.T, forces))
 
     @cached_property
     def _areas(self) -> Floats:
