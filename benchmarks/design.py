@@ -47,12 +47,14 @@ def main() -> None:
         progress=log,
         on_note=lambda note: print(note, file=sys.stderr),
     )
-    print(wording.verdict(found), wording.effort(found), *wording.notes(found), sep="\n")
+    print(
+        wording.verdict(found), wording.effort(found), *wording.checks(found), *wording.notes(found), sep="\n"
+    )
     for name, castle in (("best", found.best), ("plain", found.baseline)):
         if castle is not None:
             print(f"{name}: {wording.tower_keys(castle) if castle.is_plain else wording.size(castle)}")
-            for measured in filter(None, (castle.fresh, *castle.checks)):
-                print("   ", measured.to_dict(found.goal))
+            if castle.fresh:
+                print("   ", castle.fresh.to_dict(found.goal))
     if given.goal == "strongest" and given.shakes:
         shake_as_usual(found, range(given.seed + 100, given.seed + 100 + given.shakes), given.jobs)
 

@@ -57,7 +57,7 @@ LOG_EVERY = 30.0  # s between lines of progress, where there is no terminal to d
     default=1,
     show_default=True,
     metavar="N",
-    help="Seeds with bending, and on PyBullet.",
+    help="Seeds with which a finalist must hold on PyBullet, and with bending.",
 )
 @click.option("--scenario", metavar="FILE", help="Take the stock, hand and other settings from this file.")
 @click.option("--jobs", "-j", type=int, metavar="J", help="Worker processes; one for each core by default.")
@@ -158,6 +158,8 @@ def _show(findings: "Findings") -> None:
     out.print(f"\nThe best found takes {kit_text(findings.best.kit)}.")
     if findings.baseline is not None:
         out.print(f"The plain tower is {{{wording.tower_keys(findings.baseline)}}}.")
+    for line in wording.checks(findings):
+        out.print(line)
     out.print(
         findings.goal.method(findings.scenario),
         "Ranges are 95% intervals.",

@@ -1,7 +1,7 @@
 """What a search is asked for, checked before any work is done."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from numbers import Integral, Real
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from castle_sim.cards.simegu import seats
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import Floor, Tower, card_count, pieces
+from castle_sim.design.checks import Physics
 from castle_sim.design.goals import Goal, MostLoad, Strongest, Tallest
 from castle_sim.design.kit import KitSource, checked_kit, kit_text
 from castle_sim.design.layout import Layout
@@ -34,6 +35,7 @@ class Brief:
     goal: Goal
     kit: dict[Kind, int]
     scenario: Scenario
+    checked_with: tuple[Physics, ...] = ()
 
     @classmethod
     def of(
@@ -58,7 +60,7 @@ class Brief:
         return Surveyor(self.scenario.to_stock(), self.kit)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"goal": self.goal, "kit": self.kit, "scenario": self.scenario}  # Without the caches.
+        return {one.name: getattr(self, one.name) for one in fields(self)}  # Without the caches.
 
     def shortage(self, goal: Goal) -> str | None:
         """Every level but the last takes two tents, since a floor cannot lie on one ridge."""

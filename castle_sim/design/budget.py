@@ -7,8 +7,8 @@ from castle_sim.design.population import Spent
 from castle_sim.limits import MAX_TRIALS
 
 USUAL_MINUTES = 5.0
-# Of the time: breeding ends at the first, the leaders' last trials at the second, and the final test follows.
-BREEDING, CHOOSING = 0.66, 0.72
+# Of the time: breeding ends at the first, the choice of a winner at the second, and the test follows.
+BREEDING, CHOOSING = 0.62, 0.82
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from scipy import special
 from castle_sim.arrays import Floats
 from castle_sim.batch.stats.intervals import CONFIDENCE
 from castle_sim.cards.stock import Kind
+from castle_sim.design.checks import Check
 from castle_sim.design.goals import Goal, Tallest
 from castle_sim.scenario import Scenario
 
@@ -82,7 +83,7 @@ class Contender:
     kit: Mapping[Kind, int]
     in_search: float  # The mean of its weakest reading with each of the search's seeds.
     fresh: Measurement | None = None
-    checks: tuple[Measurement, ...] = ()  # With bending, and on the other engine.
+    checks: tuple[Check, ...] = ()  # With bending, and on the other engine.
 
     @property
     def cards(self) -> int:
@@ -97,18 +98,14 @@ class Contender:
             "plain": self.is_plain,
             **(self.fresh.to_dict(goal) if self.fresh else {goal.key: None}),
             "in_search": self.in_search,
-            "checks": [check.to_dict(goal) for check in self.checks],
+            "checks": [_check_data(check, goal) for check in self.checks],
             "castle": self.scenario.castle.model_dump(mode="json", exclude_defaults=True),
         }
 
 
-class Unfinished(NamedTuple):
-    """A check that was given up, of the plain tower or of the winner."""
-
-    plain: bool
-    engine: str
-    bending: bool
-    cpu_s: int
+def _check_data(check: Check, goal: Goal) -> dict[str, Any]:
+    asked = {"seed": check.seed, "direction_deg": check.direction_deg, f"asked_{goal.unit}": check.asked}
+    return {**check.physics._asdict(), **asked, "ending": check.ending.value}
 
 
 class Point(NamedTuple):
@@ -135,7 +132,7 @@ class Findings:
     screened: int
     minutes: float
     cpu_minutes: float
-    unfinished_checks: tuple[Unfinished, ...] = ()
+    passed_over: tuple[Contender, ...] = ()  # They would have won, but failed a check.
 
     @property
     def scenario(self) -> Scenario:
@@ -185,7 +182,7 @@ class Findings:
             "gain_interval": self.gain_interval and list(self.gain_interval),
             "runners_up": [one.to_dict(goal) for one in self.runners_up],
             "other_heights": [one.to_dict(goal) for one in self.other_heights],
-            "unfinished_checks": [check._asdict() for check in self.unfinished_checks],
+            "passed_over": [one.to_dict(goal) for one in self.passed_over],
             "front": [{"height_mm": point.height_mm, goal.key: point.figure} for point in self.front],
             **{
                 key: getattr(self, key)

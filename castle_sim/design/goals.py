@@ -10,11 +10,13 @@ from typing import ClassVar, NamedTuple
 from castle_sim.cards.stock import Stock
 from castle_sim.design import measuring
 from castle_sim.design.outline import Outline
-from castle_sim.design.screen import rough_load
+from castle_sim.design.screen import rough_load, rough_sway
 from castle_sim.errors import counted
+from castle_sim.motion.base import Motion
 from castle_sim.scenario import Scenario
+from castle_sim.scenario.events import RAMP_RATES_G_PER_S
 from castle_sim.simulation.stage import Stage, Stream
-from castle_sim.units import DEG, MM
+from castle_sim.units import DEG
 
 COMPASS = tuple(45.0 * step for step in range(8))  # Degrees.
 
@@ -45,6 +47,12 @@ class Goal(ABC):
     steps: ClassVar[int]  # and the most changes that are tried by the closed forms alone in each round.
     trials: ClassVar[int] = 10  # Fresh seeds, by default.
     retrials: ClassVar[tuple[int, ...]] = (6, 3, 2)  # The seeds that the search gives to its best few.
+    # Of its figure, what a check asks of a castle when the cards bend there and not in the search, or the
+    # reverse. Bending leaves little of a tall castle's tilt or of a load, so those have only to stand.
+    unlike_share: ClassVar[float] = 0.0
+    vetted_every: ClassVar[int | None] = (
+        None  # Simulated castles for each leader that is checked in breeding.
+    )
 
     @property
     @abstractmethod
@@ -75,6 +83,10 @@ class Goal(ABC):
         """A reading that is good enough to choose by, where that is quicker."""
         return self.reading(stage, direction_deg, is_plain)
 
+    def bears(self, stage: Stage, direction_deg: float, figure: float, is_plain: bool) -> bool:
+        """Whether its reading would reach a figure, found as briefly as may be."""
+        return self.reading(stage, direction_deg, is_plain) >= figure
+
     def score(self, height: float, readings: Sequence[float]) -> float:
         """A castle's worth, from the weakest reading of each seed."""
         return fmean(readings)
@@ -94,7 +106,9 @@ class Strongest(Goal):
     name = "strongest"
     leeway = 1.5  # Without a limit, the top level would be there only to be counted.
     search_directions = COMPASS[:4]  # A shake goes both ways.
-    rounds, steps = 30, 80
+    rounds, steps = 16, 80
+    unlike_share, vetted_every = 0.6, 25
+    JOINED_AT: ClassVar[float] = 0.75  # Of what a check asks: the shake before that is left out.
 
     @property
     def fixed_levels(self) -> int:
@@ -119,10 +133,13 @@ class Strongest(Goal):
         return limits.least**0.6 * limits.reserve**0.4 * _tidiness(outline) * outline.height**0.15
 
     def reading(self, stage: Stage, direction_deg: float, is_plain: bool) -> float:
+        return measuring.shaken(stage, _shake(stage, direction_deg), math.inf if is_plain else self.leeway)
+
+    def bears(self, stage: Stage, direction_deg: float, figure: float, is_plain: bool) -> bool:
         assert stage.scenario is not None
-        shake = stage.scenario.shake.model_copy(update={"direction_deg": direction_deg})
-        motion = stage.scenario.model_copy(update={"shake": shake}).shake_motion(Stream.MOTION.of(stage.seed))
-        return measuring.shaken(stage, motion, math.inf if is_plain else self.leeway)
+        rate = stage.scenario.shake.rate_g_per_s or RAMP_RATES_G_PER_S[stage.scenario.shake.motion]
+        motion = measuring.Joined(_shake(stage, direction_deg), self.JOINED_AT * figure / rate)
+        return measuring.shaken(stage, motion, math.inf if is_plain else self.leeway, figure) >= figure
 
 
 @dataclass(frozen=True)
@@ -155,9 +172,9 @@ class Tallest(Goal):
     def merit(self, outline: Outline, stock: Stock, limits: Limits) -> float:
         """Height, less for falling short. A reserve in every limit counts a little: it is room to grow."""
         needed = self.bear_g * self.MARGIN * self.GIVE
-        return (
-            outline.height * min(1.0, limits.least / needed) ** 6 * limits.reserve**0.3 * _directness(outline)
-        )
+        worth = outline.height * min(1.0, limits.least / needed) ** 6 * limits.reserve**0.3
+        # Rigid cards do not care where a foot stands, but a castle has to go up with real ones too.
+        return worth * _tidiness(outline) / (1 + rough_sway(outline, stock))
 
     def reading(self, stage: Stage, direction_deg: float, is_plain: bool) -> float:
         return measuring.tilted(stage, direction_deg * DEG, 0.8 * self.bear_g)
@@ -165,6 +182,9 @@ class Tallest(Goal):
     def search_reading(self, stage: Stage, direction_deg: float, is_plain: bool) -> float:
         asked = self.bear_g * (1.0 if is_plain else self.MARGIN)
         return self.bear_g * measuring.holds(stage, direction_deg * DEG, asked)
+
+    def bears(self, stage: Stage, direction_deg: float, figure: float, is_plain: bool) -> bool:
+        return measuring.holds(stage, direction_deg * DEG, figure)
 
     def score(self, height: float, readings: Sequence[float]) -> float:
         return height if min(readings) >= self.bear_g else 0.0
@@ -210,11 +230,12 @@ class MostLoad(Goal):
         return measuring.loaded(stage)
 
 
+def _shake(stage: Stage, direction_deg: float) -> Motion:
+    assert stage.scenario is not None
+    shake = stage.scenario.shake.model_copy(update={"direction_deg": direction_deg})
+    return stage.scenario.model_copy(update={"shake": shake}).shake_motion(Stream.MOTION.of(stage.seed))
+
+
 def _tidiness(outline: Outline) -> float:
     """Just enough to drop cards that do nothing, and to prefer what is square and easy to copy."""
     return 0.997 ** ((outline.cards + 6 * sum(deck.oddness for deck in outline.decks)) / len(outline.decks))
-
-
-def _directness(outline: Outline) -> float:
-    """Favours feet that cross the ridges below. Rigid cards do not care, but real floors sag."""
-    return _tidiness(outline) / (1 + fmean([joint.span for joint in outline.joints] or [0.0]) / (200 * MM))

@@ -20,6 +20,7 @@ from castle_sim.simulation.tilting import tilt_limits
 from castle_sim.units import G
 
 EASING = 2.0  # s. A tall castle sways slowly, and a quicker start would swing it over.
+JOINING = 0.5  # s over which a motion that is joined part way comes to its full size.
 LONGEST_HOLD = 6.0  # s. The hold ends sooner once the cards are still.
 
 
@@ -31,13 +32,13 @@ def is_sound(stage: Stage, levels: int) -> bool:
     return not castle.structure.castle_of.any() and all(rule.is_about_antei for rule in broken_rules(castle))
 
 
-def shaken(stage: Stage, motion: Motion, leeway: float) -> float:
+def shaken(stage: Stage, motion: Motion, leeway: float, up_to_g: float = math.inf) -> float:
     """The peak acceleration, in g, that a growing motion had reached when the castle collapsed or slid.
 
     As in the game, the loss of a cap is no collapse. But the figure is at most `leeway` times that of the
     first fall. Nor is it over the table's friction, past which any castle slides and feels no more.
     """
-    ceiling = stage.castle.stock.table_friction
+    ceiling = min(stage.castle.stock.table_friction, up_to_g)
 
     def most(run: Run) -> float:
         first_fall = run.detector.results()[0].first_fall if run.detector.fallen.any() else None
@@ -81,6 +82,10 @@ def loaded(stage: Stage) -> float:
     return 0.0 if run.has_diverged else script.readings(run, run.time)["load_grams"]
 
 
+def _eased(times: Floats, seconds: float) -> Floats:
+    return np.sin(np.minimum(times / seconds, 1.0) * math.pi / 2) ** 2
+
+
 def _played(stage: Stage, script: Script, is_over: Callable[[Run], bool]) -> Run:
     settled, run = stage.world.save(), Run(stage, script, until_verdict=True)
     while not run.is_done:
@@ -90,6 +95,29 @@ def _played(stage: Stage, script: Script, is_over: Callable[[Run], bool]) -> Run
             break
     stage.world.restore(settled)
     return run
+
+
+class Joined(Motion):
+    """A straight motion without its first seconds."""
+
+    def __init__(self, motion: Motion, at_s: float) -> None:
+        self._motion, self._skipped = motion, max(at_s - JOINING, 0.0)
+
+    @property
+    def duration(self) -> float:
+        return self._motion.duration - self._skipped
+
+    def describe(self) -> str:
+        return f"{self._motion.describe()}, from {self._skipped:g} s on"
+
+    def acceleration(self, times: Floats) -> Floats:
+        return _eased(times, JOINING)[:, None] * self._motion.acceleration(times + self._skipped)
+
+    def track(self, times: Floats) -> Poses:
+        return self._motion.track(times + self._skipped)
+
+    def slope(self, time: float) -> float | None:
+        return self._motion.slope(time + self._skipped)
 
 
 class _Steady(Motion):
@@ -106,8 +134,7 @@ class _Steady(Motion):
         return f"steady sideways acceleration of {self._size / G:g} g, {towards(self._direction)}"
 
     def acceleration(self, times: Floats) -> Floats:
-        eased = np.sin(np.minimum(times / EASING, 1.0) * math.pi / 2) ** 2
-        return np.outer(eased * self._size, turned(self._direction)[:, 0])
+        return np.outer(_eased(times, EASING) * self._size, turned(self._direction)[:, 0])
 
     def track(self, times: Floats) -> Poses:
         return level_track(np.zeros((len(times), 3)))

@@ -102,7 +102,14 @@ class Mutator(Sampler):
         return layout.with_storey(index, storey._replace(ballast=tuple(sorted(storey.ballast + more))))
 
     def _roofed(self, layout: Layout, index: int) -> Layout:
-        if layout.storeys[-1].tents:
+        *lower, top = layout.storeys
+        if (
+            lower and len(top.tent_spots) == 1
+        ):  # A roof cannot lie on one ridge, so it goes on a whole storey.
+            storey = lower[-1]._replace(turn=lower[-1].turn + QUARTER_TURN, ballast=())
+            roof = storey._replace(tents=(), turn=lower[-1].turn) if storey.floors else self.roof()
+            return layout._replace(storeys=(*lower, storey if storey.floors else self.storey(), roof))
+        if top.tents:
             return layout._replace(storeys=(*layout.storeys, self.roof()))
         capped = (*layout.storeys[:-2], self.cap()) if self.rng.random() < 0.7 else layout.storeys[:-1]
         return layout._replace(storeys=capped or layout.storeys)

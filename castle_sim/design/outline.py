@@ -96,6 +96,10 @@ class Outline(NamedTuple):
         return sum(deck.thickness + deck.rise for deck in self.decks)
 
     @property
+    def has_bare_tent(self) -> bool:
+        return bool(self.decks[-1].tents) or any(joint.has_bare_tent for joint in self.joints)
+
+    @property
     def cards(self) -> int:
         leaning = sum(buttress.copies for buttress in self.layout.buttresses)
         return leaning + sum(deck.cards.total() for deck in self.decks)

@@ -54,5 +54,6 @@ def _comment(findings: Findings) -> str:
         f"The result of a search for {findings.goal.describe()}.",
         f"It takes {kit_text(findings.best.kit)}.",
         wording.verdict(findings),
+        *wording.notes(findings),
     )
     return "".join(f"# {line}\n" for text in paragraphs for line in textwrap.wrap(text, 106))

@@ -7,8 +7,9 @@ from random import Random
 
 from castle_sim.castle.plan import Tower
 from castle_sim.design.brief import Brief, Design
+from castle_sim.design.checks import Check
 from castle_sim.design.layout import Layout
-from castle_sim.design.tasks import Breed, Outcome, Trial
+from castle_sim.design.tasks import Breed, Outcome, Trial, Vet
 from castle_sim.design.towers import plain_towers
 from castle_sim.units import MM
 
@@ -30,10 +31,16 @@ class Entry:
     goal: int
     height: float
     readings: list[float] = field(default_factory=list)  # The weakest of each trial.
+    weakest_deg: float = 0.0  # Where the least of them was.
+    checks: list[Check] = field(default_factory=list)
 
     @property
     def is_plain(self) -> bool:
         return isinstance(self.design, Tower)
+
+    @property
+    def has_failed(self) -> bool:
+        return any(check.has_failed for check in self.checks)
 
 
 @dataclass
@@ -63,19 +70,22 @@ class Population:
         """How many castles have been, plain towers aside."""
         return sum(not entry.is_plain for entry in self.entries.values())
 
+    @property
+    def has_trials_under_way(self) -> bool:
+        return bool(self._on_trial)
+
     def score(self, entry: Entry) -> float:
         return self.brief.goals[entry.goal].score(entry.height, entry.readings)
 
+    def standing(self, entry: Entry) -> float:
+        """Its score, which counts for less the fewer its seeds."""
+        return self.score(entry) * (1 - DOUBT / math.sqrt(len(entry.readings)))
+
     def ranked(self, goal: int = 0, are_plain: bool | None = None) -> list[Entry]:
-        """The best of each family that stands, best first. A score counts for less the fewer its seeds."""
-        entries = [
-            one for one in self.entries.values() if one.goal == goal and are_plain in (None, one.is_plain)
-        ]
-        entries.sort(
-            key=lambda one: self.score(one) * (1 - DOUBT / math.sqrt(len(one.readings))), reverse=True
-        )
+        """The best of each family that stands, best first."""
+        entries = sorted(self._running(goal, are_plain), key=self.standing, reverse=True)
         families: dict[object, Entry] = {}
-        for entry in filter(self.score, entries):
+        for entry in entries:
             families.setdefault(_family(entry.design), entry)
         return list(families.values())
 
@@ -89,8 +99,7 @@ class Population:
             if outline is None or goal.is_worth_a_trial(outline.height, best_tower):
                 return self._trial(tower, 0)
         for are_plain in (True,) if only_plain else (True, False):
-            entries = [one for one in self.entries.values() if not one.goal and one.is_plain == are_plain]
-            leaders = sorted(filter(self.score, entries), key=self.score, reverse=True)
+            leaders = sorted(self._running(0, are_plain), key=self.score, reverse=True)
             for entry, wanted in zip(leaders, goal.retrials, strict=False):
                 # Early leaders are soon overtaken, so they are not worth many seeds.
                 most = wanted if are_plain or is_closing else min(wanted, 1 + self.simulated // 10)
@@ -125,15 +134,31 @@ class Population:
                 parent = self.brief.layout_of(taller[-1].design)
         return Breed(self.spent.tasks, goal, parent, mate if rng.random() < CROSSING else None, best_score)
 
-    def add(self, task: Breed | Trial, outcome: Outcome) -> None:
+    def add(self, task: Breed | Trial | Vet, outcome: Outcome) -> None:
         self.spent.cpu_s += outcome.cpu_s
         self.spent.screened += outcome.screened
         self.spent.evaluated += isinstance(task, Breed)
-        if outcome.design is not None:
+        if isinstance(task, Vet):
+            self.entries[0, task.design].checks.append(task.check._replace(ending=outcome.ending))
+        elif outcome.design is not None:
             key = (task.goal, outcome.design)
             entry = self.entries.setdefault(key, Entry(outcome.design, task.goal, outcome.height))
-            entry.readings.append(min(outcome.readings.values()))
+            way = min(outcome.readings, key=outcome.readings.__getitem__)
+            if outcome.readings[way] < min(entry.readings, default=math.inf):
+                entry.weakest_deg = way
+            entry.readings.append(outcome.readings[way])
             self._on_trial.discard(key)
+
+    def _running(self, goal: int, are_plain: bool | None) -> list[Entry]:
+        """Those that stand and have failed no check. A plain tower stays in, as the one to beat."""
+        return [
+            one
+            for one in self.entries.values()
+            if one.goal == goal
+            and are_plain in (None, one.is_plain)
+            and (one.is_plain or not one.has_failed)
+            and self.score(one)
+        ]
 
     def _trial(self, design: Design, earlier: int) -> Trial:
         self.spent.tasks += 1

@@ -15,11 +15,12 @@ from castle_sim.units import DEG
 
 STARTS = 6  # Random castles, of which the best is refined.
 TEMPERATURE = 0.004  # The share of its merit that a castle may well lose in one of a round's steps.
-EXPLORING = 0.3  # The chance that a child is only changed, since the statics can rank castles wrongly,
+EXPLORING = 0.45  # The chance that a child is only changed, since the statics can rank castles wrongly,
 TOLERATED = 0.85  # and the share of its parent's merit that it must then keep.
 BUTTRESSING = 0.05
 FLATTERY = 1.12
 PROGRAMME_STEPS = 10  # A round's linear programmes take about as long as so many steps.
+BARE = 0.4  # What is left of the merit of a castle with a bare tent, if such are shunned.
 BLEND = 6  # The reserve is a norm of this order, which is near the least limit and feels the others.
 
 
@@ -34,9 +35,9 @@ class Guess(NamedTuple):
 
 
 class Refiner:
-    def __init__(self, goal: Goal, surveyor: Surveyor, rng: Random) -> None:
+    def __init__(self, goal: Goal, surveyor: Surveyor, rng: Random, shuns_bare_tents: bool = False) -> None:
         self.goal, self.surveyor, self.rng = goal, surveyor, rng
-        self.screened = 0
+        self.screened, self._shuns_bare_tents = 0, shuns_bare_tents
         self._mutator = Mutator(surveyor, rng)
         self._discount = 1 + goal.mistrust * rng.random() ** 2
         self._directions = list(goal.static_directions)  # The one that last ruled a castle out comes first.
@@ -54,7 +55,7 @@ class Refiner:
             return self._raised(parent)
         given = parent
         if self.goal.fixed_levels is None:
-            parent = self._cut_down(parent)
+            parent = self._cut_down(self._uncapped(parent) if self._shuns_bare_tents else parent)
         crossed = mate and self._mutator.crossed(parent, mate)
         keeps_levels = crossed and self.goal.fixed_levels in (None, crossed.levels)
         start = (self.guess(crossed) if crossed and keeps_levels else None) or self.guess(parent)
@@ -74,6 +75,12 @@ class Refiner:
         """None if it cannot be built, or its merit is no more than `at_least`."""
         outline = self.surveyor.outline(layout)
         return outline and self._balanced(outline, at_least)
+
+    def _uncapped(self, layout: Layout) -> Layout:
+        """Without its top tents, so that their floor is a roof. A castle of one level stays as it is."""
+        if layout.levels < 2:
+            return layout
+        return layout.with_storey(len(layout.storeys) - 1, layout.storeys[-1]._replace(tents=()))
 
     def _cut_down(self, layout: Layout) -> Layout:
         """The castle, or if it bears too little, its upper storeys alone or all but one."""
@@ -131,7 +138,8 @@ class Refiner:
             return 0.0
         reserve = sum(limit**-BLEND for limit in limits) ** (-1 / BLEND)
         stock = self.surveyor.stock
-        return self.goal.merit(outline, stock, Limits(min(least, stock.table_friction), reserve))
+        merit = self.goal.merit(outline, stock, Limits(min(least, stock.table_friction), reserve))
+        return merit * BARE if self._shuns_bare_tents and outline.has_bare_tent else merit
 
     def _balanced(self, outline: Outline, at_least: float) -> Guess | None:
         limits, balance = (

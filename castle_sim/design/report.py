@@ -54,10 +54,10 @@ def _results(findings: Findings) -> Iterator[Html]:
         findings.goal.method(findings.scenario),
         "Each figure is a mean over seeds that the search never saw, and small figures are 95% intervals."
         * bool(findings.best.fresh),
-        "The rows for other physics take only that castle's weakest direction."
-        * bool(findings.best.checks and findings.goal.directions[1:]),
         "Nothing here has been compared with a real castle.",
     )
+    if checks := list(wording.checks(findings)):
+        yield joined(tag("h3", "Under other physics"), tag("ul", (tag("li", line) for line in checks)))
     if by_direction := wording.directions_table(findings):
         yield joined(tag("h3", "By the direction of the table's acceleration, in g"), table(by_direction))
 

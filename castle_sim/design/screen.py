@@ -13,8 +13,9 @@ from scipy.optimize import LinearConstraint, milp
 from scipy.sparse import csc_array
 
 from castle_sim.cards.stock import Kind, Stock
+from castle_sim.design.layout import Storey
 from castle_sim.design.outline import TABLE, Deck, Outline
-from castle_sim.units import GRAM, MM
+from castle_sim.units import GRAM, MM, G
 
 ARM = 50 * MM  # Moments are in units of this, and masses in grams, to suit the solver.
 SAG = 5 * MM  # A floor that sags so far is taken to have failed.
@@ -64,10 +65,34 @@ def rough_load(outline: Outline, stock: Stock) -> float:
             walls = 2 * sum(_buckling(tent.kind, stock) for tent in storey.tent_spots)
             weakness += 1 / (walls * math.cos(deck.lean))
     for storey, joint in zip(outline.layout.storeys[1:], outline.joints, strict=True):
-        plies = (storey.floors[0].kind, *storey.ballast)
-        stiffness = sum(min(stock.spec(kind).material.stiffness) * min(stock.size(kind)) for kind in plies)
-        weakness += joint.span**3 / (6 * stiffness * SAG)  # As a beam that is loaded in its middle.
+        weakness += joint.span**3 / (6 * _rigidity(storey, stock) * SAG)  # As a beam loaded in its middle.
     return 1 / weakness
+
+
+def rough_sway(outline: Outline, stock: Stock) -> float:
+    """A guess at the share of a lean that floors which bend add to it. Near 1 a castle falls unaided.
+
+    Each foot rests on a spring: the card between it and the nearest ridge, taken as a cantilever.
+    """
+    sway = mass = lift = 0.0
+    above = zip(outline.layout.storeys[:0:-1], outline.decks[:0:-1], outline.joints[::-1], strict=True)
+    for storey, deck, joint in above:
+        own = sum(tent.mass for tent in deck.tents)
+        lift += (mass + own / 2) * deck.rise
+        mass += own + sum(floor.mass for floor in deck.floors)
+        if deck.feet:
+            middles = [sum(foot.line) / 2 for foot in deck.feet]
+            centre = sum(middles) / len(middles)
+            # Half of the feet's second moment acts about each axis.
+            arms = sum(abs(middle - centre) ** 2 for middle in middles) / 2
+            sway += G * lift * joint.span**3 / (3 * _rigidity(storey, stock) * arms)
+    return sway
+
+
+def _rigidity(storey: Storey, stock: Stock) -> float:
+    """Of one of its floors and that floor's ballast as a beam, in N·m²."""
+    plies = (storey.floors[0].kind, *storey.ballast)
+    return sum(min(stock.spec(kind).material.stiffness) * min(stock.size(kind)) for kind in plies)
 
 
 def _buckling(kind: Kind, stock: Stock) -> float:

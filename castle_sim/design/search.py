@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from castle_sim.cancelling import Cancelled
 from castle_sim.design import store
 from castle_sim.design.brief import Brief, whole_number
 from castle_sim.design.budget import Budget
+from castle_sim.design.checks import other_physics
 from castle_sim.design.findings import Findings
 from castle_sim.design.kit import KitSource, kit_text
 from castle_sim.design.outputs import Outputs
@@ -63,13 +65,15 @@ def search(
     trials = whole_number("trials", brief.goal.trials if trials is None else trials, 0, MOST_SEEDS)
     checks = whole_number("checks", checks, 0, MOST_SEEDS)
     outputs = None if out is None else Outputs.checked(Path(out))
+    if trials and checks:
+        brief = replace(brief, checked_with=other_physics(brief.goal, brief.scenario, on_note))
     population = store.resumed(brief, outputs.state, on_note) if outputs else Population(brief)
     if scheduler is None:  # Compile once here, rather than in every worker.
-        load_solvers(brief.scenario.bending or bool(trials and checks), on_note)
-    sitting = Sitting(population, budget, outputs, jobs, scheduler, progress, on_note)
+        load_solvers(brief.scenario.bending or any(one.bending for one in brief.checked_with), on_note)
+    sitting = Sitting(population, budget, checks, outputs, jobs, scheduler, progress, on_note)
     try:
         sitting.breed()
-        sitting.test(trials, checks)
+        sitting.test(trials)
     except KeyboardInterrupt:
         WARM.stop()
         raise Interrupted(sitting.finish()) from None

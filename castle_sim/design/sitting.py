@@ -1,8 +1,7 @@
 """One sitting of a search: handing out its tasks, keeping its clock, and gathering what it found."""
 
-import math
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -14,31 +13,29 @@ from castle_sim.castle.plan import Tower
 from castle_sim.design import store
 from castle_sim.design.brief import Design
 from castle_sim.design.budget import BREEDING, CHOOSING, Budget
-from castle_sim.design.findings import Contender, Findings, Measurement, Point, Unfinished
-from castle_sim.design.goals import MostLoad
+from castle_sim.design.findings import Contender, Findings, Measurement, Point
 from castle_sim.design.outputs import Outputs
 from castle_sim.design.population import Entry, Population
-from castle_sim.design.tasks import Breed, Outcome, Task, Test, Worker
+from castle_sim.design.tasks import Breed, Outcome, Task, Test, Vet, Worker
+from castle_sim.design.vetting import Vetting
 from castle_sim.errors import InputError
 from castle_sim.parallel.process import Failure
 from castle_sim.parallel.tasks import run_tasks
-from castle_sim.physics.engines import installed_engines, prepare
+from castle_sim.physics.engines import prepare
 from castle_sim.units import MM
 
 RUNNERS_UP = 3
 SAVED_EVERY = 10.0  # s
 MOST_FAILURES = 10  # In a row, of tasks that raise an error, crash or hang.
-LAST_TRIALS = 20  # At most, once breeding has ended.
-# A check may take the longer of a time and a share of the search. Piles of bent cards can take minutes.
-CHECK_CPU_S, CHECK_SHARE = 25.0, 0.1
-CHECKING = 0.88  # The share of the progress bar at which the checks begin.
+LAST_TRIALS = 20  # At most, once breeding has ended, and so many more for each finalist that is taken up.
+MOST_FINALISTS = 8
 
 
 @dataclass(frozen=True)
 class Progress:
     """A search under way."""
 
-    doing: str  # "searching", "testing" or "checking".
+    doing: str  # "searching", "checking" or "testing".
     share: float  # Of the whole, roughly.
     evaluated: int
     best: Contender | None  # So far, by the search's own seeds.
@@ -51,6 +48,7 @@ class Sitting:
         self,
         population: Population,
         budget: Budget,
+        checks: int,
         outputs: Outputs | None,
         jobs: int | None,
         scheduler: str | None,
@@ -60,18 +58,18 @@ class Sitting:
         self.population, self.brief, self.budget, self.outputs = population, population.brief, budget, outputs
         self._jobs, self._scheduler, self._progress, self._on_note = jobs, scheduler, progress, on_note
         self._clock = self._saved_at = time.monotonic()
-        self._breeding, self._last_trials, self._failures = 0, LAST_TRIALS, 0
+        self._breeding = self._last_trials = self._failures = 0
+        self._vetting, self._has_chosen = Vetting(population, checks), False
         self._contenders: dict[Design, Contender] = {}
-        self._unfinished: list[Unfinished] = []
-        self._tested: dict[Design, list[Measurement]] = {}
-        self._testing_s = self._testing_cpu_s = (
-            0.0  # Not the search's, so a later sitting does not count them.
-        )
+        self._tested: dict[Design, Measurement] = {}
+        # Not the search's, so a later sitting does not count them.
+        self._testing_s = self._testing_cpu_s = 0.0
 
     def breed(self) -> None:
-        self._report("searching", self.budget.used(self.population.spent))
+        """Search, and choose the winner."""
+        self._report_search()
         has_worked = True
-        while has_worked:  # The last results may make more trials due.
+        while has_worked:  # The last results may make more trials or checks due.
             has_worked = False
             with closing(self._outcomes(self._due())) as outcomes:
                 for task, outcome in outcomes:
@@ -81,25 +79,29 @@ class Sitting:
                     self.population.spent.seconds += self._lap()
                     if self.outputs and self._clock - self._saved_at > SAVED_EVERY:
                         self._save()
-                    self._report("searching", min(self.budget.used(self.population.spent), CHOOSING))
+                    self._report_search()
+        self._has_chosen = True
         self._save()
 
-    def test(self, trials: int, checks: int) -> None:
-        """The winner and the plain tower on fresh seeds, and then with bending and on the other engine."""
-        designs = list(dict.fromkeys(entry.design for entry in self._leaders() if entry))
+    def test(self, trials: int) -> None:
+        """The winner and the plain tower on fresh seeds."""
         if not trials:
             return
-        directions = self.brief.goal.directions
-        self._measure("testing", (CHOOSING, CHECKING), trials, {(one, ()): directions for one in designs})
-        # These are costly, so they take only the weakest direction.
-        weakest = {one: self._tested[one][0].direction_deg for one in designs}
-        plans = {
-            (one, changes): (weakest[one],)
-            for changes in (self._other_physics() if checks else [])
-            for one in designs
-        }
-        allowance = max(CHECK_CPU_S, CHECK_SHARE * self.population.spent.cpu_s)
-        self._measure("checking", (CHECKING, 1.0), checks, plans, allowance)
+        scenario, ways = self.brief.scenario, self.brief.goal.directions
+        designs = list(dict.fromkeys(entry.design for entry in self._leaders() if entry))
+        seeds = tuple(range(scenario.seed, scenario.seed + trials))
+        tests = [Test(design, seed) for design in designs for seed in seeds]
+        found: dict[Task, Outcome] = {}
+        self._report("testing", CHOOSING)
+        with closing(self._outcomes(tests)) as outcomes:
+            for test, outcome in outcomes:
+                found[test] = outcome
+                self._testing_s += self._lap()
+                self._testing_cpu_s += outcome.cpu_s
+                self._report("testing", CHOOSING + (1 - CHOOSING) * len(found) / len(tests))
+        for design in designs:
+            rows = [[found[Test(design, seed)].readings.get(way, 0.0) for way in ways] for seed in seeds]
+            self._tested[design] = Measurement(scenario.engine, scenario.bending, seeds, ways, np.array(rows))
 
     def finish(self) -> Findings | None:
         """What has been found so far, written out."""
@@ -122,7 +124,7 @@ class Sitting:
                 for one in population.entries.values()
                 if population.score(one)
             ],
-            unfinished_checks=tuple(self._unfinished),
+            passed_over=tuple(map(self._contender, self._vetting.passed_over(best))),
             evaluated=spent.evaluated,
             simulated=population.simulated,
             screened=spent.screened,
@@ -134,69 +136,25 @@ class Sitting:
         return findings
 
     def _due(self) -> Iterator[Task]:
-        population, spent = self.population, self.population.spent
+        population, spent, vetting = self.population, self.population.spent, self._vetting
+        while self.budget.used(spent, self._breeding) < BREEDING or not spent.evaluated + self._breeding:
+            task = population.next_trial() or vetting.next_in_breeding() or population.next_breed()
+            self._breeding += isinstance(task, Breed)
+            yield task
         while True:
-            is_breeding = (
-                self.budget.used(spent, self._breeding) < BREEDING or not spent.evaluated + self._breeding
-            )
+            has_time = self.budget.time_used(spent) < CHOOSING
             # The plain towers get all their trials whatever the budget, or the baseline would be too low.
-            is_over = not is_breeding and (self._last_trials <= 0 or self.budget.time_used(spent) >= CHOOSING)
-            if trial := population.next_trial(is_closing=not is_breeding, only_plain=is_over):
-                self._last_trials -= not (is_breeding or isinstance(trial.design, Tower))
+            is_over = not has_time or self._last_trials >= LAST_TRIALS * (1 + vetting.finalists)
+            if trial := population.next_trial(is_closing=True, only_plain=is_over):
+                self._last_trials += not isinstance(trial.design, Tower)
                 yield trial
-            elif is_breeding:
-                self._breeding += 1
-                yield population.next_breed()
+            elif self._breeding or population.has_trials_under_way:  # They may change the leader.
+                return
+            elif vet := vetting.next_in_closing(has_time and vetting.finalists < MOST_FINALISTS):
+                self._report_search()
+                yield vet
             else:
                 return
-
-    def _other_physics(self) -> list[tuple[tuple[str, object], ...]]:
-        scenario = self.brief.scenario
-        wanted = [("native", True), ("native", False), ("bullet", False)]
-        if isinstance(
-            self.brief.goal, MostLoad
-        ):  # Rigid cards cannot buckle, so they are no check on a load.
-            wanted = wanted[:1]
-        elif "bullet" not in installed_engines():
-            self._on_note("PyBullet is not installed, so the winner is not checked on it.")
-            wanted = wanted[:2]
-        others = [one for one in wanted if one != (scenario.engine, scenario.bending)]
-        return [(("engine", engine), ("bending", bending)) for engine, bending in others]
-
-    def _measure(
-        self,
-        doing: str,
-        shares: tuple[float, float],
-        count: int,
-        plans: Mapping[tuple[Design, tuple[tuple[str, object], ...]], tuple[float, ...]],
-        cpu_s: float = math.inf,
-    ) -> None:
-        scenario = self.brief.scenario
-        seeds = tuple(range(scenario.seed, scenario.seed + count))
-        tests = [
-            Test(design, seed, ways, changes, cpu_s)
-            for (design, changes), ways in plans.items()
-            for seed in seeds
-        ]
-        found: dict[Task, Outcome] = {}
-        self._report(doing, shares[0])
-        with closing(self._outcomes(tests)) as outcomes:
-            for test, outcome in outcomes:
-                found[test] = outcome
-                self._testing_s += self._lap()
-                self._testing_cpu_s += outcome.cpu_s
-                self._report(doing, shares[0] + (shares[1] - shares[0]) * len(found) / len(tests))
-        for (design, changes), ways in plans.items():
-            own = [found[Test(design, seed, ways, changes, cpu_s)] for seed in seeds]
-            run = scenario.changed(dict(changes))
-            if any(outcome.design is None for outcome in own):
-                self._unfinished.append(
-                    Unfinished(isinstance(design, Tower), run.engine, run.bending, round(cpu_s))
-                )
-                continue
-            rows = [[outcome.readings.get(way, 0.0) for way in ways] for outcome in own]
-            measured = Measurement(run.engine, run.bending, seeds, ways, np.array(rows))
-            self._tested.setdefault(design, []).append(measured)
 
     def _outcomes(self, tasks: Iterable[Task]) -> Generator[tuple[Task, Outcome], None, None]:
         """With one job the work is done in this process, and in order, so that a search can be repeated."""
@@ -223,27 +181,34 @@ class Sitting:
         if failure.kind == "refused" or self._failures >= MOST_FAILURES:
             self._save()
             raise InputError(f"A trial failed: {failure.message}")
+        if isinstance(task, Vet):
+            self._on_note(f"A check did not finish: {failure.message}")
+            return Outcome(task.design)
         self._on_note(f"A trial failed, and counts as a fall: {failure.message}")
         return Outcome() if isinstance(task, Breed) else Outcome(task.design, readings={0.0: 0.0})
 
     def _leaders(self) -> tuple[Entry | None, Entry | None]:
         """The best of all, and the best plain tower."""
-        best, plain = (next(iter(self.population.ranked(are_plain=kind)), None) for kind in (None, True))
-        return best, plain
+        return self._vetting.winner(self._has_chosen), next(
+            iter(self.population.ranked(are_plain=True)), None
+        )
 
     def _contender(self, entry: Entry) -> Contender:
         if entry.design not in self._contenders:
             layout, scenario = self.brief.layout_of(entry.design), self.brief.scenario_of(entry.design)
             kit = self.brief.cards_of(scenario)
             self._contenders[entry.design] = Contender(scenario, entry.is_plain, 0.0, layout.levels, kit, 0.0)
-        tested = self._tested.get(entry.design, [])
         return replace(
             self._contenders[entry.design],
             height_mm=round(entry.height / MM, 1),
             in_search=round(fmean(entry.readings), 4),
-            fresh=tested[0] if tested else None,
-            checks=tuple(tested[1:]),
+            fresh=self._tested.get(entry.design),
+            checks=tuple(entry.checks),
         )
+
+    def _report_search(self) -> None:
+        doing = "checking" if self._vetting.finalists and self.brief.checked_with else "searching"
+        self._report(doing, min(self.budget.used(self.population.spent), CHOOSING))
 
     def _report(self, doing: str, share: float) -> None:
         best = self._leaders()[0]

@@ -2,13 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from castle_sim.castle.plan import Tower
 from castle_sim.design.brief import Brief, Design
+from castle_sim.design.checks import Check, Ending, Physics
 from castle_sim.design.layout import Layout
 from castle_sim.design.population import Entry, Population, Spent
 from castle_sim.errors import InputError
@@ -21,7 +22,8 @@ LARGEST = 200_000_000  # Bytes.
 
 def save(population: Population, path: Path) -> None:
     entries = [
-        [_design_data(one.design), one.goal, one.height, one.readings] for one in population.entries.values()
+        [_design_data(one.design), one.goal, one.height, one.readings, one.weakest_deg, one.checks]
+        for one in population.entries.values()
     ]
     head = {"format": FORMAT, "version": VERSION, "brief": _fingerprint(population.brief)}
     with writing(path) as scratch:
@@ -68,7 +70,15 @@ def _design_data(design: Design) -> Any:
     return {key: getattr(design, key) for key in ("storeys", "cap", "quarter_turn", "layout")}
 
 
-def _entry(brief: Brief, data: Any, goal: int, height: float, readings: list[float]) -> Entry:
+def _entry(
+    brief: Brief,
+    data: Any,
+    goal: int,
+    height: float,
+    readings: list[float],
+    weakest_deg: float = 0.0,
+    checks: Sequence[Any] = (),
+) -> Entry:
     design = Tower(**data) if isinstance(data, dict) else Layout.from_data(data)
     if isinstance(design, Tower):
         brief.scenario_of(design)  # Refuses keys that no tower has.
@@ -76,4 +86,8 @@ def _entry(brief: Brief, data: Any, goal: int, height: float, readings: list[flo
         raise ValueError("a castle that cannot be built")
     if not readings or goal not in range(len(brief.goals)):
         raise ValueError("a castle with no trial or no goal")
-    return Entry(design, int(goal), float(height), list(map(float, readings)))
+    checked = [
+        Check(Physics(str(engine), bool(bending)), int(seed), float(way), float(asked), Ending(ending))
+        for (engine, bending), seed, way, asked, ending in checks
+    ]
+    return Entry(design, int(goal), float(height), list(map(float, readings)), float(weakest_deg), checked)

@@ -1,7 +1,6 @@
 """The work that a search hands out, and the worker that does it."""
 
 import contextvars
-import math
 import threading
 import time
 from dataclasses import dataclass, field
@@ -11,11 +10,13 @@ from typing import NamedTuple
 from castle_sim.cancelling import Cancelled, cancelled_by, stop_if_cancelled
 from castle_sim.castle.plan import Tower
 from castle_sim.design.brief import Brief, Design
+from castle_sim.design.checks import BULLET, Check, Ending
 from castle_sim.design.goals import Goal
 from castle_sim.design.layout import Layout
 from castle_sim.design.measuring import is_sound
 from castle_sim.design.refining import Refiner
 from castle_sim.errors import InputError
+from castle_sim.parallel.process import heartbeat
 from castle_sim.simulation.stage import Stage, set_up
 
 SEARCH_SEEDS = (
@@ -23,6 +24,8 @@ SEARCH_SEEDS = (
 )
 # Each further trial of a castle is turned by this, so that it cannot hide a weakness between two directions.
 TURN_DEG = 202.5
+# A check is given up after so many CPU-seconds for each card, or after the least if that is more.
+CHECK_CPU_S_A_CARD, LEAST_CHECK_CPU_S = 2.0, 60.0
 
 
 class Breed(NamedTuple):
@@ -49,12 +52,16 @@ class Test(NamedTuple):
 
     design: Design
     seed: int
-    directions: tuple[float, ...]
-    changes: tuple[tuple[str, object], ...] = ()  # To the scenario.
-    cpu_s: float = math.inf  # After so long it is given up, and has no design in its outcome.
 
 
-Task = Breed | Trial | Test
+class Vet(NamedTuple):
+    """Put a castle through a check."""
+
+    design: Design
+    check: Check
+
+
+Task = Breed | Trial | Test | Vet
 
 
 @dataclass
@@ -62,6 +69,7 @@ class Outcome:
     design: Design | None = None  # None if no castle was worth a trial.
     height: float = 0.0
     readings: dict[float, float] = field(default_factory=dict)  # By direction. All are 0 if it did not go up.
+    ending: Ending = Ending.UNFINISHED  # Of a check.
     screened: int = 0
     cpu_s: float = 0.0
 
@@ -75,6 +83,7 @@ class _Deadline(threading.Event):
 
     def is_set(self) -> bool:
         self._outer.run(stop_if_cancelled)
+        heartbeat()
         return time.thread_time() > self._ends_at
 
 
@@ -92,13 +101,17 @@ class Worker:
                 goal = self.brief.goals[task.goal]
                 outcome = self._trial(goal, task.design, task.number, turn, 0.0)
             case Test():
-                outcome = self._test_in_time(task)
+                outcome = self._test(task)
+            case Vet():
+                outcome = Outcome(task.design, ending=self._ending_in_time(task.design, task.check))
         outcome.cpu_s = time.thread_time() - started
         return outcome
 
     def _breed(self, task: Breed) -> Outcome:
         goal = self.brief.goals[task.goal]
-        refiner = Refiner(goal, self.brief.surveyor, Random(f"{self.brief.scenario.seed} {task.number}"))
+        rng = Random(f"{self.brief.scenario.seed} {task.number}")
+        # On PyBullet one wall of a bare ridge rides over the other, so such a castle seldom passes there.
+        refiner = Refiner(goal, self.brief.surveyor, rng, shuns_bare_tents=BULLET in self.brief.checked_with)
         guess = refiner.new_castle() if task.parent is None else refiner.child(task.parent, task.mate)
         outcome = Outcome()
         if guess and goal.is_worth_a_trial(guess.outline.height, task.best_score):
@@ -118,18 +131,27 @@ class Worker:
                 break
         return outcome
 
-    def _test_in_time(self, task: Test) -> Outcome:
+    def _ending_in_time(self, design: Design, check: Check) -> Ending:
+        cpu_s = max(CHECK_CPU_S_A_CARD * self.brief.layout_of(design).cards.total(), LEAST_CHECK_CPU_S)
         try:
-            with cancelled_by(_Deadline(task.cpu_s)):
-                return self._test(task)
+            with cancelled_by(_Deadline(cpu_s)):
+                return self._ending(design, check)
         except Cancelled:
             stop_if_cancelled()
-            return Outcome()
+            return Ending.UNFINISHED
+
+    def _ending(self, design: Design, check: Check) -> Ending:
+        stage = self._built(design, {"seed": check.seed, **check.physics._asdict()})
+        if stage is None:
+            return Ending.UNBUILDABLE
+        goal, is_plain = self.brief.goal, isinstance(design, Tower)
+        has_held = not check.asked or goal.bears(stage, check.direction_deg, check.asked, is_plain)
+        return Ending.PASSED if has_held else Ending.FELL
 
     def _test(self, task: Test) -> Outcome:
-        stage = self._built(task.design, {"seed": task.seed, **dict(task.changes)})
+        stage = self._built(task.design, {"seed": task.seed})
         goal, is_plain = self.brief.goal, isinstance(task.design, Tower)
-        readings = {way: goal.reading(stage, way, is_plain) if stage else 0.0 for way in task.directions}
+        readings = {way: goal.reading(stage, way, is_plain) if stage else 0.0 for way in goal.directions}
         return Outcome(task.design, readings=readings)
 
     def _built(self, design: Design, changes: dict[str, object]) -> Stage | None:

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from castle_sim.batch.report.wording import NONE, Cell, Figure, Table
-from castle_sim.design.findings import Contender, Findings, Measurement, Unfinished
+from castle_sim.design.checks import Check, Ending, Physics
+from castle_sim.design.findings import Contender, Findings, Measurement
 from castle_sim.design.goals import Goal, MostLoad, Tallest
 from castle_sim.errors import counted
-
-WEAKER = 0.8  # A check that gives less than this share of the castle's own figure is worth a note.
 
 
 def headline(findings: Findings) -> str:
@@ -58,7 +57,7 @@ def effort(findings: Findings) -> str:
 
 
 def results_table(findings: Findings) -> Table:
-    """The winner beside the plain tower, and each of them under every physics that was tried."""
+    """The winner beside the plain tower."""
     goal, best = findings.goal, findings.best
     is_directed = len(goal.directions) > 1
     headings = [
@@ -78,9 +77,8 @@ def results_table(findings: Findings) -> Table:
         if castle.fresh is None:
             rows.append([*first, "in the search", NONE, Figure(_number(goal, castle.in_search))])
             rows[-1] += [NONE] * (len(headings) - len(rows[-1]))
-        for measured in filter(None, (castle.fresh, *castle.checks)):
-            rows.append([*first, *_cells(goal, measured)])
-            first = ["", Figure(""), Figure("")]
+        else:
+            rows.append([*first, *_cells(goal, castle.fresh)])
     return Table(headings, rows)
 
 
@@ -99,8 +97,21 @@ def directions_table(findings: Findings) -> Table | None:
     )
 
 
+def checks(findings: Findings) -> Iterator[str]:
+    """The checks that the winner passed, and the castles that gave way to it. `notes` has the rest."""
+    goal = findings.goal
+    for check in findings.best.checks:
+        if check.ending is Ending.PASSED:
+            yield f"Checked {_checked(goal, check)}."
+    for castle in findings.passed_over:
+        failed = next(check for check in castle.checks if check.has_failed)
+        gave = f"{size(castle)}; {amount(goal, castle.in_search)} in the search"
+        yield f"One castle ({gave}) was passed over: {_checked(goal, failed)}."
+
+
 def notes(findings: Findings) -> Iterator[str]:
     """Whatever should lower a reader's trust in the winner."""
+    yield from _doubts_from_checks(findings)
     goal, fresh = findings.goal, findings.best.fresh
     if fresh is None:
         return
@@ -111,24 +122,23 @@ def notes(findings: Findings) -> Iterator[str]:
         yield f"It bore {goal.bear_g:g} g with only {fresh.bore(goal.bear_g)} of the {seeds} fresh seeds."
     if findings.gain is not None and findings.gain < 1:
         yield "On fresh seeds the plain tower was the better. A longer search may do better."
-    for check in findings.best.checks:
-        setting = "With cards that bend" if check.bending else f"On {_physics(check)}"
-        advice = " To search with such cards, give --bending." * check.bending
-        if not check.stood:
-            yield f"{setting}, it did not stand.{advice}"
-        elif check.mean < WEAKER * fresh.mean:
-            yield f"{setting}, it gave only {amount(goal, check.mean)}.{advice}"
-    for given_up in findings.unfinished_checks:
-        subject = "plain tower" if given_up.plain else "winner"
-        what = f"The {subject}'s check with {_physics(given_up)}"
-        yield f"{what} was given up after {given_up.cpu_s} CPU-seconds."
     if isinstance(goal, MostLoad) and fresh.mean >= findings.scenario.load.max_grams:
         yield "It carried all of load.max_grams, so that is only a lower bound."
 
 
+def _doubts_from_checks(findings: Findings) -> Iterator[str]:
+    for check in findings.best.checks:
+        if check.ending is not Ending.PASSED:
+            needs_bending = check.has_failed and check.physics.bending
+            advice = " To search with such cards, give --bending." * needs_bending
+            yield f"Checked {_checked(findings.goal, check)}.{advice}"
+    if any(check.has_failed for check in findings.best.checks):
+        yield "No finalist passed every check, so this one wins in spite of that."
+
+
 def _cells(goal: Goal, measured: Measurement) -> Iterator[Cell]:
     interval = "–".join(_number(goal, end) for end in measured.interval or ())
-    yield from (_physics(measured), len(measured.seeds))
+    yield from (_physics(Physics(measured.engine, measured.bending)), len(measured.seeds))
     yield Figure(_number(goal, measured.mean), interval) if measured.stood else Figure("fell")
     if len(goal.directions) > 1:
         yield Figure(f"{measured.direction_deg:g}°") if measured.stood else NONE
@@ -136,14 +146,22 @@ def _cells(goal: Goal, measured: Measurement) -> Iterator[Cell]:
         yield Figure(f"{measured.bore(goal.bear_g)} of {len(measured.seeds)}")
 
 
-def _physics(measured: Measurement | Unfinished) -> str:
-    return (
-        "PyBullet"
-        if measured.engine == "bullet"
-        else "cards that bend"
-        if measured.bending
-        else "rigid cards"
-    )
+def _checked(goal: Goal, check: Check) -> str:
+    """As in "on PyBullet, it held at 0.400 g"."""
+    asked = amount(goal, check.asked) + f" towards {check.direction_deg:g}°" * (len(goal.directions) > 1)
+    ending = {
+        Ending.PASSED: f"it held at {asked}" if check.asked else "it stood; no more was asked of it",
+        Ending.FELL: f"it did not hold at {asked}",
+        Ending.UNBUILDABLE: "it did not stand",
+        Ending.UNFINISHED: "the run did not finish, so nothing is known",
+    }[check.ending]
+    return f"{'on' if check.physics.engine == 'bullet' else 'with'} {_physics(check.physics)}, {ending}"
+
+
+def _physics(physics: Physics) -> str:
+    if physics.engine == "bullet":
+        return "PyBullet"
+    return "cards that bend" if physics.bending else "rigid cards"
 
 
 def _number(goal: Goal, figure: float) -> str:

@@ -12,7 +12,7 @@ from castle_sim.design.layout import Buttress, Group, Layout, Storey, Symmetry
 from castle_sim.design.mutations import Mutator
 from castle_sim.design.outline import Surveyor
 from castle_sim.design.planning import plan_of
-from castle_sim.design.screen import Balance, simple_limits
+from castle_sim.design.screen import Balance, rough_sway, simple_limits
 from castle_sim.scenario import load
 from castle_sim.simulation.stage import set_up
 from castle_sim.simulation.strength import strength
@@ -94,3 +94,12 @@ def test_buttresses_lean_on_the_castle_and_stay_up():
     stage = set_up(load({}).with_plan(plan))
     assert [type(part) for part in plan[-2:]] == [Single, Single] and plan[-1].hand_errors
     assert not stage.fallen.any() and not stage.castle.structure.castle_of.any()
+
+
+def test_floors_that_bend_would_sway_an_unturned_tower_and_not_a_turned_one():
+    surveyor = Surveyor(STOCK, {Kind.HEKI: 28, Kind.LARGE_YANEGAE: 8})
+    low, high, turned = (
+        rough_sway(surveyor.outline(Layout.of_tower(Tower(storeys, "roof", is_turned), STOCK)), STOCK)
+        for storeys, is_turned in ((3, False), (7, False), (7, True))
+    )
+    assert turned < low < 0.1 and high > 0.5

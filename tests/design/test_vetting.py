@@ -1,0 +1,88 @@
+"""The checks under other physics, and how they choose the winner."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+import castle_sim
+from castle_sim.cards.stock import Kind
+from castle_sim.castle.plan import Tower
+from castle_sim.design import store, tasks, wording
+from castle_sim.design.brief import Brief
+from castle_sim.design.budget import Budget
+from castle_sim.design.checks import BULLET, Check, Ending, Physics
+from castle_sim.design.layout import Group, Layout, Storey
+from castle_sim.design.population import Entry, Population, Spent
+from castle_sim.design.sitting import Sitting
+from castle_sim.design.tasks import Vet, Worker
+from castle_sim.units import DEG
+
+BENDING, RIGID = Physics("native", True), Physics("native", False)
+BRIEF = replace(Brief.of("heki=2", "strongest", 1, None, castle_sim.load({})), checked_with=(BULLET, BENDING))
+
+
+def tent(lean_deg):
+    return Layout((Storey((), (Group(Kind.HEKI),), lean_deg * DEG),))
+
+
+def chosen(monkeypatch, endings, cpu_s=0.0):
+    """The findings of a search that has bred three tents, whose checks end as given by lean and physics."""
+    asked = []
+
+    def ending(self, design, check):
+        asked.append((round(design.storeys[0].lean / DEG), check.physics))
+        return endings.get(asked[-1], Ending.PASSED)
+
+    monkeypatch.setattr(Worker, "_ending", ending)
+    entries = [Entry(tent(lean), 0, 0.08, [lean / 100] * 6) for lean in (30, 25, 20)]
+    population = Population(BRIEF, entries, Spent(cpu_s=cpu_s, evaluated=3))
+    sitting = Sitting(population, Budget(None, 1.0, 3), 1, None, 1, None, lambda _: None, lambda _: None)
+    sitting.breed()
+    return sitting.finish(), asked, population
+
+
+def test_a_finalist_that_fails_gives_way_and_is_spared_the_dearer_check(monkeypatch):
+    found, asked, _ = chosen(monkeypatch, {(30, BULLET): Ending.UNBUILDABLE})
+    assert found.best.in_search == 0.25 and asked == [(30, BULLET), (25, BULLET), (25, BENDING)]
+    assert [check.asked for check in found.best.checks] == [0.2, 0.15]
+    (loser,) = json.loads(json.dumps(found.to_dict()))["passed_over"]
+    assert loser["in_search"] == 0.3 and loser["checks"][0]["ending"] == "unbuildable"
+    assert "passed over: on PyBullet, it did not stand" in list(wording.checks(found))[-1]
+    assert not list(wording.notes(found))
+
+
+def test_a_check_that_did_not_finish_is_no_veto_and_is_told(monkeypatch):
+    found, _, _ = chosen(monkeypatch, {(30, BENDING): Ending.UNFINISHED})
+    assert found.best.in_search == 0.3 and "did not finish" in next(wording.notes(found))
+
+
+def test_if_all_fail_the_one_that_got_furthest_wins_with_a_warning(monkeypatch):
+    found, _, _ = chosen(monkeypatch, dict.fromkeys([(30, BULLET), (25, BENDING), (20, BULLET)], Ending.FELL))
+    assert found.best.in_search == 0.25 and "No finalist passed" in list(wording.notes(found))[-1]
+
+
+def test_with_no_time_left_only_the_first_finalist_is_checked(monkeypatch):
+    found, asked, _ = chosen(monkeypatch, {(30, BULLET): Ending.FELL}, cpu_s=60.0)
+    assert asked == [(30, BULLET)] and found.best.in_search == 0.3
+    assert "did not hold at 0.240 g" in next(wording.notes(found))
+
+
+def test_checks_are_saved_with_the_search(monkeypatch, tmp_path):
+    _, _, population = chosen(monkeypatch, {(30, BULLET): Ending.FELL})
+    store.save(population, tmp_path / "a.json")
+    resumed = store.resumed(BRIEF, tmp_path / "a.json", lambda _: None)
+    assert resumed.entries == population.entries and resumed.ranked()[0].design == tent(25)
+
+
+@pytest.mark.parametrize(("asked", "ending"), [(0.2, Ending.PASSED), (0.32, Ending.FELL)])
+def test_the_brief_shake_agrees_with_the_whole_one(asked, ending):
+    worker, tower = Worker(replace(BRIEF, goal=replace(BRIEF.goal, levels=3))), Tower(3, "roof")
+    assert 0.2 < worker(tasks.Test(tower, 0)).readings[90.0] < 0.32
+    assert worker(Vet(tower, Check(RIGID, 0, 90.0, asked))).ending is ending
+
+
+def test_a_check_is_given_up_when_its_time_is_out(monkeypatch):
+    for name in ("CHECK_CPU_S_A_CARD", "LEAST_CHECK_CPU_S"):
+        monkeypatch.setattr(tasks, name, 0.0)
+    assert Worker(BRIEF)(Vet(tent(25), Check(RIGID, 0, 0.0, 0.1))).ending is Ending.UNFINISHED
