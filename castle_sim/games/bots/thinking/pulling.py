@@ -1,17 +1,21 @@
-"""Thinking in Kitzune: sweep each Heki along each way out, and simulate the pulls that pass near danger."""
+"""Thinking in Kitzune: rank the pulls on a map of the heap, and rehearse the best until one does no harm.
+
+Players take much the same points in cards, so a game goes to whoever topples fewer Karigoya.
+"""
+
+from contextlib import suppress
 
 import numpy as np
 
 from castle_sim.arrays import Bools, Floats
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Castle
+from castle_sim.games.bots.thinking.rehearsal import Rehearsal
 from castle_sim.games.candidates import DIRECTIONS
 from castle_sim.games.moves import Pull
 from castle_sim.games.sight import look
-from castle_sim.games.sites.site import builder_in_a_world, stage_of
 from castle_sim.games.state import State
 from castle_sim.physics.world import DivergedError
-from castle_sim.simulation.pull import pull_card
 from castle_sim.units import MM
 
 CELLS = 100  # Along the longer side of the map of the heap.
@@ -19,39 +23,52 @@ TRAVEL = np.arange(0, 260, 20) * MM  # The places along its way out at which a c
 # The danger of disturbing a Karigoya's floor, a Heki under it, a Heki on or under that, and so on.
 DANGERS = (1.0, 0.6, 0.2, 0.05)
 CROSSING = 0.04  # And of sliding across any other.
-SAFE = 0.15  # A pull with less risk is made unsimulated.
-MOST_SIMULATED = 4
-FEW = 20  # With no more Heki than this, a simulation is cheap, and three times as many are made.
-NEARBY = 130 * MM  # Cards farther than this from the pulled one, and from the Karigoya near it, are left out.
-SPEED = 0.1  # m/s
-SETTLE = 0.3  # s at most, for the cards that rested on those left out.
-HARMLESS, FELLING = 0.02 * MM, 0.3 * MM  # Jolts. The second is taken to fell one Karigoya in two.
+SPEED = 0.8  # m/s. It topples about as often as a slow pull, and is over sooner.
+EFFORT, MOST_TRIES = 450, 20  # Rehearsals for one move: times the Heki in the heap, and at most.
+BOLD, WARY = 1.5, 8.0  # Points for a risk of 1, in choosing the first rehearsal and the last.
+NEAR_ENOUGH = 0.3  # Points that are not worth another rehearsal.
 WHIM = 0.05  # Points of chance in a choice, so that a card which has stuck is not tried for ever.
 
 
 def safest_pull(state: State, rng: np.random.Generator) -> Pull:
     """The pull that is worth most, once a topple is allowed for."""
-    heap, sight = np.array([card.id for card in state.heap]), look(state)
+    heap, sight = [card.id for card in state.heap], look(state)
     showing = np.zeros(len(heap))
     showing[np.isin(heap, sight.cards)] = sight.showing
-    values = np.array([card.value for card in state.heap])
+    values = np.array([card.value for card in state.heap]) + WHIM * rng.standard_normal(len(heap))
     risks = _risks(state, showing)
-    worth = values[:, None] - (state.variant.penalty + 1) * risks + WHIM * rng.standard_normal((len(heap), 1))
-    # Each card's best way out, and then its best at a wide angle to that.
-    first = worth.argmax(axis=1)
-    is_wide = np.cos(DIRECTIONS - DIRECTIONS[first, None]) < 0.8
-    second = np.where(is_wide, worth, -np.inf).argmax(axis=1)
-    choices = [(index, ways[index]) for ways in (first, second) for index in range(len(heap))]
-    choices.sort(key=lambda choice: -worth[choice])
+    if not state.variant.bending:  # Cards that bend are too slow to rehearse with.
+        with suppress(DivergedError):
+            return _best_rehearsed(state, values, risks.copy())
+    return _pull(state, *_most_promising(values, risks, WARY))
+
+
+def _best_rehearsed(state: State, values: Floats, risks: Floats) -> Pull:
+    """The effort is counted in rehearsals, not seconds, so that a position always gives the same move."""
+    rehearsal, cost = Rehearsal(state), 2 * state.variant.penalty
+    tries = min(max(EFFORT // len(values), 2), MOST_TRIES, risks.size)
     tried: dict[Pull, float] = {}
-    safe = [choice for choice in choices if risks[choice] < SAFE]
-    for index, way in (*choices[: MOST_SIMULATED * (1 if len(heap) > FEW else 3)], *safe[:1]):
-        pull = Pull(int(heap[index]), float(DIRECTIONS[way]), SPEED)
-        jolt = 0.0 if risks[index, way] < SAFE else _jolt(state, pull)
-        tried[pull] = values[index] - 2 * state.variant.penalty * jolt / (jolt + FELLING)
-        if jolt < HARMLESS:
+    for caution in np.geomspace(BOLD, WARY, tries):
+        index, way = _most_promising(values, risks, caution)
+        if tried and max(tried.values()) > values[index] - NEAR_ENOUGH:
             break
+        move = _pull(state, index, way)
+        is_freed, fall = rehearsal.forecast(move)
+        # If every pull topples, the map's risk chooses among them.
+        tried[move] = (1 - fall) * is_freed * values[index] - fall * (cost + risks[index, way])
+        # Look elsewhere next: at other cards, or at ways out that are unlike this one.
+        risks[index] += 0.1 + 0.5 * np.maximum(np.cos(DIRECTIONS - DIRECTIONS[way]), 0.0) ** 4
+        risks[index, way] = np.inf
     return max(tried, key=tried.__getitem__)
+
+
+def _most_promising(values: Floats, risks: Floats, caution: float) -> tuple[int, int]:
+    """A card's place in the heap, and its way out."""
+    return divmod(int((values[:, None] - caution * risks).argmax()), len(DIRECTIONS))
+
+
+def _pull(state: State, index: int, way: int) -> Pull:
+    return Pull(state.heap[index].id, float(DIRECTIONS[way]), SPEED)
 
 
 def _risks(state: State, showing: Floats) -> Floats:
@@ -84,37 +101,3 @@ def _covers(castle: Castle, card: int, points: Floats) -> Bools:
     pose = castle.poses[card]
     local = (points - pose.position[:2]) @ pose.rotation[:2, :2]
     return np.asarray((np.abs(local) <= np.array(castle.stock.size(castle.cards[card].kind)) / 2).all(axis=1))
-
-
-def _jolt(state: State, pull: Pull) -> float:
-    """The farthest that a corner of a Karigoya's floor would rise or drop in one frame of the pull.
-
-    It is simulated in a world of the bot's own, with only the cards nearby. The tents are left off: whether
-    one falls turns on details that nobody can see, and how hard its floor is jolted does not.
-    """
-    castle, places = state.castle, state.castle.poses.position[:, :2]
-    ahead = np.array([np.cos(pull.direction or 0.0), np.sin(pull.direction or 0.0)])
-    way = places[pull.card] + np.outer((0.0, NEARBY), ahead)
-
-    def is_near(card: int, others: Floats, reach: float) -> bool:
-        return bool((np.linalg.norm(others - places[card], axis=1) < reach).any())
-
-    floors = [card for card in state.karigoya if is_near(card.id, way, 1.5 * NEARBY)]
-    centres = np.vstack([way, places[[card.id for card in floors]]])
-    kept = [card for card in state.heap if is_near(card.id, centres, NEARBY)]
-    ids = [card.id for card in (*kept, *floors)]
-    builder = builder_in_a_world(castle.stock, "native", state.variant.bending)
-    builder.adopt([*kept, *floors], castle.poses[ids])
-    try:
-        builder.settle(SETTLE)
-    except DivergedError:
-        return 1.0
-    stage = stage_of(builder, builder.castle(), "native")
-    result = pull_card(stage, ids.index(pull.card), pull.direction, pull.speed, record=True)
-    if not result.freed or result.replay is None:
-        return 1.0
-    corners = np.array([(x, y, 0.0) for x in (-0.5, 0.5) for y in (-0.5, 0.5)])
-    corners *= (*castle.stock.size(Kind.SMALL_YANEGAE), 0.0)
-    poses = result.replay.poses
-    heights = poses.position[:, len(kept) :, 2:] + poses.rotation[:, len(kept) :, 2] @ corners.T
-    return float(np.abs(np.diff(heights, axis=0)).max(initial=0.0))
