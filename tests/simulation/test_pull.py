@@ -68,17 +68,20 @@ def test_pulls_from_the_heap_go_both_ways_and_cross_no_cards():
     assert 2 <= sum(toppled) <= 6
 
 
-def test_a_toppled_karigoya_leaves_and_the_others_keep_their_numbers():
-    stage = set_up(castle_sim.load("kitzune"))
-    first = pull_card(stage, 96, direction=np.pi, speed=1.0)
-    left = sorted(set(range(6)) - set(first.toppled))
-    assert 0 in first.toppled
-    assert left
+@pytest.mark.parametrize("seed", range(3))
+def test_a_toppled_karigoya_leaves_and_the_others_keep_their_numbers(seed):
+    places = [[0, y] for y in (-300, 0, 300)]  # Too far apart for one to fell another.
+    parts = [
+        {"floor": {"card": "heki", "at_mm": [300, 0]}},
+        *({"floor": {"card": "small_yanegae", "at_mm": at}} for at in places),
+        *({"tent": {"at_mm": at}} for at in places),
+    ]
+    stage = set_up(castle_sim.load({"seed": seed, "castle": {"parts": parts}}))
+    first = pull_card(stage, 6, direction=np.pi, speed=1.0)
+    assert first.toppled == (1,)
     stage = after_pull(stage, first)
-    assert stage.absent == {
-        card for gone in first.toppled for card in (90 + gone, 96 + 2 * gone, 97 + 2 * gone)
-    }
-    assert [castle.number for castle in pull_card(stage, 89).castles] == left
+    assert stage.absent == {2, 6, 7}
+    assert [castle.number for castle in pull_card(stage, 0, direction=0.0).castles] == [0, 2]
 
 
 def test_a_card_cannot_be_pulled_twice_or_if_it_is_not_there():
