@@ -3,18 +3,16 @@
 import base64
 import io
 from collections.abc import Iterator, Sequence
-from string import Template
 
 from matplotlib.figure import Figure
 
 from castle_sim.batch.report.charts import COLOURS
-from castle_sim.batch.report.markup import Content, Html, joined, table, tag
+from castle_sim.batch.report.markup import Html, aside, document, joined, section, table, tag
 from castle_sim.building.builder import drawn
 from castle_sim.design import wording
 from castle_sim.design.findings import Contender, Findings
 from castle_sim.design.goals import MostLoad, Tallest
 from castle_sim.design.kit import kit_text
-from castle_sim.files import bundled
 from castle_sim.output.plotting import tidy_axes
 from castle_sim.output.sketch import sketches
 
@@ -31,26 +29,17 @@ def report_html(findings: Findings, file_name: str) -> str:
         tag("p", wording.verdict(findings)),
         (tag("p", note, class_="note") for note in wording.notes(findings)),
         _gallery(findings, leaders),
-        _section("How they did", _results(findings)),
-        _section("Runners-up", _others(findings, findings.runners_up, "Each is the best of another shape.")),
-        _section("Height against strength", _trade(findings)),
-        _section("Use it", _use(findings, file_name)),
+        section("How they did", _results(findings)),
+        section("Runners-up", _others(findings, findings.runners_up, "Each is the best of another shape.")),
+        section("Height against strength", _trade(findings)),
+        section("Use it", _use(findings, file_name)),
     )
-    page = Template((bundled("assets") / "report.html").read_text("utf-8"))
-    return page.substitute(title=joined(title), body=body)
-
-
-def _section(title: str, content: Content) -> Html | None:
-    return tag("section", tag("h2", title), body) if (body := joined(content)) else None
-
-
-def _aside(*sentences: str) -> Html:
-    return tag("p", " ".join(filter(None, sentences)), class_="aside")
+    return document(title, body)
 
 
 def _results(findings: Findings) -> Iterator[Html]:
     yield table(wording.results_table(findings))
-    yield _aside(
+    yield aside(
         findings.goal.method(findings.scenario),
         "Each figure is a mean over seeds that the search never saw, and small figures are 95% intervals."
         * bool(findings.best.fresh),
@@ -65,13 +54,13 @@ def _results(findings: Findings) -> Iterator[Html]:
 def _others(findings: Findings, castles: Sequence[Contender], remark: str) -> Iterator[Html]:
     if castles:
         yield _gallery(findings, [(f"{castle.height_mm:,.0f} mm high", castle) for castle in castles])
-        yield _aside(remark, "They had no final test, so their figures may flatter them.")
+        yield aside(remark, "They had no final test, so their figures may flatter them.")
 
 
 def _trade(findings: Findings) -> Iterator[Html]:
     alt = "Each simulated castle's strength against its height"
     yield _image(_trade_png(findings), alt, "width: 100%; max-width: 44rem")
-    yield _aside(
+    yield aside(
         "Each mark is a castle as the search measured it, often with one seed.",
         "The search asks only whether a castle bears a set acceleration, so it may bear more."
         * isinstance(findings.goal, Tallest),
@@ -87,7 +76,7 @@ def _use(findings: Findings, file_name: str) -> Iterator[Html]:
     name = file_name if file_name.replace(".", "").replace("-", "").isalnum() else f'"{file_name}"'
     commands = (f"view {name}", f"{event} {name}", f"instructions {name} -o booklet.pdf")
     yield tag("pre", "\n".join(f"castle-sim {command}" for command in commands))
-    yield _aside(wording.effort(findings), f"Its seed was {findings.scenario.seed}.")
+    yield aside(wording.effort(findings), f"Its seed was {findings.scenario.seed}.")
 
 
 def _gallery(findings: Findings, castles: Sequence[tuple[str, Contender]]) -> Html:

@@ -2,8 +2,10 @@
 
 import html
 from collections.abc import Iterable
+from string import Template
 
 from castle_sim.batch.report.wording import Cell, Figure, Table
+from castle_sim.files import bundled
 
 
 class Html(str):
@@ -21,6 +23,20 @@ def tag(name: str, *contents: Content, **attributes: str) -> Html:
     """An element. Write `class_` for class."""
     settings = "".join(f' {key.rstrip("_")}="{html.escape(value)}"' for key, value in attributes.items())
     return Html(f"<{name}{settings}>" + ("" if name == "img" else f"{joined(*contents)}</{name}>"))
+
+
+def document(title: str, body: Html) -> str:
+    page = Template((bundled("assets") / "report.html").read_text("utf-8"))
+    return page.substitute(title=joined(title), body=body)
+
+
+def section(title: str, content: Content) -> Html | None:
+    """None if there is nothing to put in it."""
+    return tag("section", tag("h2", title), body) if (body := joined(content)) else None
+
+
+def aside(*sentences: str) -> Html:
+    return tag("p", " ".join(filter(None, sentences)), class_="aside")
 
 
 def table(content: Table, is_shaded: bool = False) -> Html:

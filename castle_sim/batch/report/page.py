@@ -3,19 +3,17 @@
 import base64
 import itertools
 from collections.abc import Iterator, Sequence
-from string import Template
 from typing import Any
 
 from castle_sim.batch.quoting import as_text
 from castle_sim.batch.report import wording
 from castle_sim.batch.report.charts import AXIS_LABELS, COLOURS, REAL_COLOUR, STATE_COLOURS, fragility_svg
-from castle_sim.batch.report.markup import Content, Html, joined, table, tag
+from castle_sim.batch.report.markup import Html, aside, document, joined, section, table, tag
 from castle_sim.batch.stats.agreement import Agreement
 from castle_sim.batch.stats.comparisons import SURVIVALS
 from castle_sim.batch.stats.curves import Curve
 from castle_sim.batch.stats.findings import DesignSummary, Findings
 from castle_sim.batch.storage.measures import ACCELERATION, measure_of
-from castle_sim.files import bundled
 
 MOST_CHARTS = 24
 _CHANCE_OF = {"collapsed": "collapse", "damaged": "losing a card"}
@@ -26,32 +24,23 @@ def report_html(summary: Findings) -> str:
     body = joined(
         tag("header", tag("h1", title), motion and tag("p", motion[:1].upper() + motion[1:])),
         (tag("p", note, class_="note") for note in summary.notes),
-        _section("Outcomes", _outcomes(summary)),
-        _section("Your real castles", _real_castles(summary)),
-        _section("Sliding", _sliding(summary)),
-        _section("Comparisons", _comparisons(summary)),
-        _section("Fragility curves", _fragility(summary)),
-        _section("The stocks that were drawn", _draws(summary)),
-        _section("Where it fails", _failures(summary)),
-        _section("Steps that did not converge", _unconverged(summary)),
-        _section("Run it again", _reproduction(summary)),
+        section("Outcomes", _outcomes(summary)),
+        section("Your real castles", _real_castles(summary)),
+        section("Sliding", _sliding(summary)),
+        section("Comparisons", _comparisons(summary)),
+        section("Fragility curves", _fragility(summary)),
+        section("The stocks that were drawn", _draws(summary)),
+        section("Where it fails", _failures(summary)),
+        section("Steps that did not converge", _unconverged(summary)),
+        section("Run it again", _reproduction(summary)),
     )
-    page = Template((bundled("assets") / "report.html").read_text("utf-8"))
-    return page.substitute(title=joined(title), body=body)
-
-
-def _section(title: str, content: Content) -> Html | None:
-    return tag("section", tag("h2", title), body) if (body := joined(content)) else None
-
-
-def _aside(*sentences: str) -> Html:
-    return tag("p", " ".join(filter(None, sentences)), class_="aside")
+    return document(title, body)
 
 
 def _outcomes(summary: Findings) -> Iterator[Html]:
     yield table(wording.outcome_table(summary))
     has_ramp, noun = any(design.median_collapse for design in summary.designs), measure_of(summary.event).noun
-    yield _aside(
+    yield aside(
         "Small figures are 95% intervals. A castle survives if it stands or is only damaged.",
         f"The median collapse is the {noun} by which half had collapsed, with survivors ranked last."
         * has_ramp,
@@ -65,7 +54,7 @@ def _real_castles(summary: Findings) -> Iterator[Html]:
     for each in summary.observed:
         yield tag("p", tag("b", f"{each.name}."), " ", each.statement)
     if summary.observed:
-        yield _aside(
+        yield aside(
             "The curves below show them as black diamonds.",
             "The test is of whether they are weaker or stronger on the whole.",
             "A few castles agree with almost any curve.",
@@ -77,7 +66,7 @@ def _real_castles(summary: Findings) -> Iterator[Html]:
 def _draws(summary: Findings) -> Iterator[Html]:
     if draws := wording.draw_table(summary):
         yield table(draws)
-        yield _aside(
+        yield aside(
             "The correlation is of ranks, between a drawn value and how well its castle did.",
             "A key with a clear effect is the one to measure better. trials.csv has every draw.",
         )
@@ -86,7 +75,7 @@ def _draws(summary: Findings) -> Iterator[Html]:
 def _sliding(summary: Findings) -> Iterator[Html]:
     if slides := wording.sliding_table(summary):
         yield table(slides)
-        yield _aside(
+        yield aside(
             "The start is the acceleration at which a castle began to slide whole."
             * (measure_of(summary.event) is ACCELERATION),
             "One that slides further than slide_limit_mm has left the table, and counts as collapsed."
@@ -99,7 +88,7 @@ def _comparisons(summary: Findings) -> Iterator[Html]:
         return
     measures, took = {comparison.measure for comparison in comparisons}, measure_of(summary.event)
     yield table(wording.comparison_table(comparisons))
-    yield _aside(
+    yield aside(
         "Designs that differ in one thing are compared seed by seed.",
         f"A change in {took.unit} is that of the mean collapse {took.noun}." * bool(measures - {*SURVIVALS}),
         f"A survivor counts as collapsing when its {took.ordeal} ended, which understates a change."
@@ -123,7 +112,7 @@ def _fragility(summary: Findings) -> Iterator[Html]:
     ]
     yield tag("div", charts, class_="charts")
     yield table(wording.curve_table(curves))
-    yield _aside(
+    yield aside(
         "Dots are the trials, lines are lognormal fits by maximum likelihood, and bands are 95% intervals.",
         f"Damaged includes collapsed. β is the standard deviation of the {measure.noun}'s logarithm.",
         "A rising sine tries one crest after another, and the fit places each limit between two crests. "
@@ -189,7 +178,7 @@ def _reproduction(summary: Findings) -> Iterator[Html]:
     if summary.command:
         yield tag("pre", summary.command)
     versions = ", ".join(f"{name} {version}" for name, version in summary.versions.items())
-    yield _aside(f"Seed {summary.seed}. Physics revision {summary.physics_revision}. Made with {versions}.")
+    yield aside(f"Seed {summary.seed}. Physics revision {summary.physics_revision}. Made with {versions}.")
     yield tag("p", "Any trial runs alone from its design's file and the seed in its row:")
     for index, design in enumerate(summary.designs):
         unfolded = {"open": ""} if index == 0 else {}
@@ -198,7 +187,7 @@ def _reproduction(summary: Findings) -> Iterator[Html]:
 
 def _design_details(design: DesignSummary) -> Iterator[Html]:
     if design.motion:
-        yield _aside(design.motion)
+        yield aside(design.motion)
     for example in design.examples:
         yield tag("p", f"Trial {example.trial}: {example.what}", example.note and f". {example.note}")
         yield tag("pre", f"{example.command} --view")
