@@ -1,41 +1,42 @@
-# A bid for Namatsu: the strongest castle of three levels that `design` found, with rigid cards.
-# Kit: 2 large Yanegae, 4 small Yanegae, 4 Gamen, 32 Heki.
+# A bid for Namatsu: a castle of three levels that `design` found to be strong, with rigid cards.
+# Kit: 1 large Yanegae, 4 small Yanegae, 4 Gamen, 33 Heki.
 #
-# Two pinwheels of wide tents carry the spare cards as ballast, under one bare tent.
-# That tent is delicate: see docs/design.md. The positions suit the default stock.
+# A pinwheel of wide tents is its base, and its spare cards lie on the upper floors as ballast.
+# The positions suit the default stock.
 version: 1
 castle:
   parts:
-    - floor: {card: small_yanegae, at_mm: [-38.5, -61], turn_deg: 270}
-    - floor: {card: small_yanegae, at_mm: [61, -38.5]}
-    - floor: {card: small_yanegae, at_mm: [38.5, 61], turn_deg: 90}
-    - floor: {card: small_yanegae, at_mm: [-61, 38.5], turn_deg: 180}
-    - tent: {at_mm: [-38.5, -61], turn_deg: 90, lean_deg: 28}
-    - tent: {at_mm: [61, -38.5], lean_deg: 28}
-    - tent: {at_mm: [38.5, 61], turn_deg: 90, lean_deg: 28}
-    - tent: {at_mm: [-61, 38.5], lean_deg: 28}
-    - floor: {at_mm: [0, 46]}
-    - floor: {at_mm: [0, -46], turn_deg: 180}
-    - tent: {at_mm: [-16.5, 57.5], lean_deg: 27}
-    - tent: {at_mm: [-57.5, -16.5], turn_deg: 90, lean_deg: 27}
-    - tent: {at_mm: [16.5, -57.5], lean_deg: 27}
-    - tent: {at_mm: [57.5, 16.5], turn_deg: 90, lean_deg: 27}
-    - floor: {card: gamen, turn_deg: 157}
-    - floor: {card: gamen, turn_deg: 157}
-    - floor: {card: gamen, turn_deg: 157}
-    - floor: {card: heki, turn_deg: 157}
-    - floor: {card: heki, turn_deg: 157}
-    - floor: {card: heki, turn_deg: 157}
-    - floor: {card: heki, turn_deg: 157}
-    - floor: {card: heki, turn_deg: 157}
-    - floor: {card: heki, turn_deg: 157}
-    - floor: {card: heki, turn_deg: 157}
-    - floor: {card: heki, turn_deg: 157}
-    - floor: {card: heki, turn_deg: 157}
-    - floor: {card: heki, turn_deg: 157}
-    - floor: {card: heki, turn_deg: 157}
-    - floor: {card: heki, turn_deg: 157}
-    - floor: {card: heki, turn_deg: 157}
-    - floor: {card: heki, turn_deg: 157}
-    - floor: {card: gamen, turn_deg: 157}
-    - tent: {turn_deg: 157, lean_deg: 35}
+    - floor: {card: small_yanegae, at_mm: [-83.82, 2.64], turn_deg: 114}
+    - floor: {card: small_yanegae, at_mm: [-2.64, -83.82], turn_deg: 204}
+    - floor: {card: small_yanegae, at_mm: [83.82, -2.64], turn_deg: 294}
+    - floor: {card: small_yanegae, at_mm: [2.64, 83.82], turn_deg: 24}
+    - tent: {at_mm: [-83.82, 2.64], turn_deg: 114, lean_deg: 28}
+    - tent: {at_mm: [-2.64, -83.82], turn_deg: 24, lean_deg: 28}
+    - tent: {at_mm: [83.82, -2.64], turn_deg: 114, lean_deg: 28}
+    - tent: {at_mm: [2.64, 83.82], turn_deg: 24, lean_deg: 28}
+    - floor: {card: gamen, at_mm: [-20.34, 45.68], turn_deg: 24}
+    - floor: {card: gamen, at_mm: [20.34, -45.68], turn_deg: 204}
+    - tent: {card: gamen, at_mm: [-28.52, -12.15], turn_deg: 24, lean_deg: 18}
+    - tent: {at_mm: [28.52, 12.15], turn_deg: 114, lean_deg: 18}
+    - floor: {card: heki, turn_deg: 204}
+    - floor: {card: heki, turn_deg: 204}
+    - floor: {card: heki, turn_deg: 204}
+    - floor: {card: heki, turn_deg: 204}
+    - floor: {card: heki, turn_deg: 204}
+    - floor: {card: heki, turn_deg: 204}
+    - floor: {card: heki, turn_deg: 204}
+    - floor: {card: heki, turn_deg: 204}
+    - floor: {card: heki, turn_deg: 204}
+    - floor: {card: heki, turn_deg: 204}
+    - floor: {card: heki, turn_deg: 204}
+    - floor: {card: heki, turn_deg: 204}
+    - floor: {card: heki, turn_deg: 204}
+    - floor: {card: heki, turn_deg: 204}
+    - floor: {card: heki, turn_deg: 204}
+    - floor: {turn_deg: 204}
+    - tent: {at_mm: [1.85, 36.4], turn_deg: 24, lean_deg: 27}
+    - tent: {at_mm: [-1.85, -36.4], turn_deg: 24, lean_deg: 27}
+    - floor: {card: heki, turn_deg: 114}
+    - floor: {card: heki, turn_deg: 114}
+    - floor: {card: heki, turn_deg: 114}
+    - floor: {card: heki, turn_deg: 114}
