@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from string import Template
 
-from castle_sim.batch.report.markup import joined, table, tag
+from castle_sim.batch.report.markup import aside, document, joined, section, table, tag
 from castle_sim.batch.report.wording import NONE, Cell, Figure, Table
 from castle_sim.errors import counted
-from castle_sim.files import bundled, writing
+from castle_sim.files import writing
 from castle_sim.games.comparison import MEASURES, Change, Comparison, Estimate
 
 # Each measure's heading, and the format of its figures.
@@ -65,28 +64,24 @@ def write_report(comparison: Comparison, path: Path) -> None:
     ]
     players = ", ".join(player.style for player in comparison.settings[0].result.players)
     seeds = f"{comparison.seed} to {comparison.seed + comparison.games - 1}"
+    settings = (
+        table(settings_table(comparison)),
+        aside(LEGEND),
+        (tag("p", finding) for finding in findings(comparison)),
+    )
     body = joined(
         tag("header", tag("h1", headline(comparison)), tag("p", f"Bots: {players}. Seeds {seeds}.")),
         (tag("p", note, class_="note") for note in comparison.notes),
-        tag(
-            "section",
-            tag("h2", "Settings"),
-            table(settings_table(comparison)),
-            tag("p", LEGEND, class_="aside"),
-            (tag("p", finding) for finding in findings(comparison)),
-        ),
-        None
-        if not changes
-        else tag(
-            "section",
-            tag("h2", f"Changes from {comparison.settings[0].name}"),
-            table(Table(("Setting", "Measure", "Change", "Detectable"), changes)),
-            tag("p", METHOD, class_="aside"),
+        section("Settings", settings),
+        section(
+            f"Changes from {comparison.settings[0].name}",
+            (table(Table(("Setting", "Measure", "Change", "Detectable"), changes)), aside(METHOD))
+            if changes
+            else None,
         ),
     )
-    page = Template((bundled("assets") / "report.html").read_text("utf-8"))
     with writing(path) as scratch:
-        scratch.write_text(page.substitute(title=joined(headline(comparison)), body=body), "utf-8")
+        scratch.write_text(document(headline(comparison), body), "utf-8")
 
 
 def _figure(estimate: Estimate | None, form: str, scale: float = 1.0, unit: str = "") -> Figure:
