@@ -59,8 +59,7 @@ def findings(comparison: Comparison) -> Iterator[str]:
 def write_report(comparison: Comparison, path: Path) -> None:
     """One page that needs no other file."""
     changes = [
-        (one.setting, COLUMNS[one.measure][0], _change(one), "yes" if one.is_detectable else "no")
-        for one in comparison.changes
+        (one.setting, COLUMNS[one.measure][0], _change(one), detectability(one)) for one in comparison.changes
     ]
     players = ", ".join(player.style for player in comparison.settings[0].result.players)
     seeds = f"{comparison.seed} to {comparison.seed + comparison.games - 1}"
@@ -89,6 +88,13 @@ def _figure(estimate: Estimate | None, form: str, scale: float = 1.0, unit: str 
         return NONE
     ends = " to ".join(format(scale * end, form) for end in estimate.interval or ())
     return Figure(format(scale * estimate.value, form) + unit, ends)
+
+
+def detectability(change: Change) -> str:
+    """A few games can all change the same way by chance, however narrow their interval."""
+    if change.is_detectable:
+        return "yes"
+    return "too few games" if change.interval and not change.interval[0] <= 0 <= change.interval[1] else "no"
 
 
 def _change(change: Change) -> Figure:

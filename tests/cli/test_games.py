@@ -4,7 +4,9 @@ import pytest
 from click.testing import CliRunner
 
 from castle_sim.cli import main
+from castle_sim.games.comparison import Change
 from castle_sim.games.game import Game
+from castle_sim.games.report import detectability
 from castle_sim.games.variants import load_variant
 
 
@@ -63,6 +65,14 @@ def test_varied_rules_are_compared_and_a_race_that_nobody_finishes_has_no_winner
     changes = {change["measure"]: change["mean"] for change in data["changes"]}
     assert changes["turns"] == 2 - whole["match"]["turns"]["mean"]
     assert "turn_limit=2: Siote was unplayable" in page.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("interval", "p_value", "word"),
+    [((4.9, 11.1), 0.01, "yes"), ((4.9, 11.1), 0.5, "too few games"), ((-1, 17), 0.5, "no"), (None, 1, "no")],
+)
+def test_a_change_whose_interval_leaves_out_zero_is_never_called_undetectable(interval, p_value, word):
+    assert detectability(Change("b", "turns", 8.0, interval, p_value)) == word
 
 
 def test_a_match_of_saved_castles_prints_a_table():
