@@ -9,6 +9,8 @@ from castle_sim.limits import MAX_TRIALS
 USUAL_MINUTES = 5.0
 # Of the time: breeding ends at the first, the choice of a winner at the second, and the test follows.
 BREEDING, CHOOSING = 0.62, 0.82
+# A check may always take the least, and otherwise what there is between those two ends.
+LEAST_CHECK_CPU_S = 60.0
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,12 @@ class Budget:
             None if cpu_minutes is None else positive("cpu_minutes", cpu_minutes),
             None if evaluations is None else whole_number("evaluations", evaluations, 1, MAX_TRIALS),
         )
+
+    @property
+    def check_cpu_s(self) -> float:
+        """When a check is given up, so that a large castle that bends does not overrun the budget."""
+        minutes = min(filter(None, (self.minutes, self.cpu_minutes)), default=USUAL_MINUTES)
+        return max((CHOOSING - BREEDING) * 60 * minutes, LEAST_CHECK_CPU_S)
 
     def time_used(self, spent: Spent) -> float:
         """As a share of the whole."""

@@ -59,7 +59,7 @@ class Sitting:
         self._jobs, self._scheduler, self._progress, self._on_note = jobs, scheduler, progress, on_note
         self._clock = self._saved_at = time.monotonic()
         self._breeding = self._last_trials = self._failures = 0
-        self._vetting, self._has_chosen = Vetting(population, checks), False
+        self._vetting, self._has_chosen = Vetting(population, checks, budget.check_cpu_s), False
         self._contenders: dict[Design, Contender] = {}
         self._tested: dict[Design, Measurement] = {}
         # Not the search's, so a later sitting does not count them.
@@ -67,6 +67,8 @@ class Sitting:
 
     def breed(self) -> None:
         """Search, and choose the winner."""
+        if self.budget.time_used(self.population.spent) < CHOOSING:
+            self._vetting.retry_unfinished()
         self._report_search()
         has_worked = True
         while has_worked:  # The last results may make more trials or checks due.

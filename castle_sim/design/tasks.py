@@ -24,8 +24,6 @@ SEARCH_SEEDS = (
 )
 # Each further trial of a castle is turned by this, so that it cannot hide a weakness between two directions.
 TURN_DEG = 202.5
-# A check is given up after so many CPU-seconds for each card, or after the least if that is more.
-CHECK_CPU_S_A_CARD, LEAST_CHECK_CPU_S = 2.0, 60.0
 
 
 class Breed(NamedTuple):
@@ -59,6 +57,7 @@ class Vet(NamedTuple):
 
     design: Design
     check: Check
+    cpu_s: float  # It is then given up.
 
 
 Task = Breed | Trial | Test | Vet
@@ -103,7 +102,7 @@ class Worker:
             case Test():
                 outcome = self._test(task)
             case Vet():
-                outcome = Outcome(task.design, ending=self._ending_in_time(task.design, task.check))
+                outcome = Outcome(task.design, ending=self._ending_in_time(*task))
         outcome.cpu_s = time.thread_time() - started
         return outcome
 
@@ -131,8 +130,7 @@ class Worker:
                 break
         return outcome
 
-    def _ending_in_time(self, design: Design, check: Check) -> Ending:
-        cpu_s = max(CHECK_CPU_S_A_CARD * self.brief.layout_of(design).cards.total(), LEAST_CHECK_CPU_S)
+    def _ending_in_time(self, design: Design, check: Check, cpu_s: float) -> Ending:
         try:
             with cancelled_by(_Deadline(cpu_s)):
                 return self._ending(design, check)

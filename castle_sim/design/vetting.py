@@ -13,8 +13,8 @@ ALIKE_SHARE = 0.8  # Of its figure, that a castle must bear on another engine wi
 class Vetting:
     """Only the leader is checked. One that fails leaves the ranking, so the next takes its place."""
 
-    def __init__(self, population: Population, seeds: int) -> None:
-        self._population, self._brief = population, population.brief
+    def __init__(self, population: Population, seeds: int, cpu_s: float) -> None:
+        self._population, self._brief, self._cpu_s = population, population.brief, cpu_s
         first = self._brief.scenario.seed + SEARCH_SEEDS
         self._wanted = [
             (physics, first + step) for physics in self._brief.checked_with for step in range(seeds)
@@ -26,6 +26,11 @@ class Vetting:
     def finalists(self) -> int:
         """How many castles have been taken up since breeding ended."""
         return len(self._finalists)
+
+    def retry_unfinished(self) -> None:
+        """Forget the checks that an earlier sitting gave up."""
+        for entry in self._population.entries.values():
+            entry.checks = [check for check in entry.checks if check.ending is not Ending.UNFINISHED]
 
     def next_in_breeding(self) -> Vet | None:
         """A check now and then, so that the search does not go on breeding from a castle that fails."""
@@ -78,7 +83,7 @@ class Vetting:
                 is_alike = physics.bending == self._brief.scenario.bending
                 share = ALIKE_SHARE if is_alike else self._brief.goal.unlike_share
                 asked = round(share * fmean(entry.readings), 4)
-                return Vet(entry.design, Check(physics, seed, entry.weakest_deg, asked))
+                return Vet(entry.design, Check(physics, seed, entry.weakest_deg, asked), self._cpu_s)
         return None
 
 

@@ -131,6 +131,7 @@ def _doubts_from_checks(findings: Findings) -> Iterator[str]:
         if check.ending is not Ending.PASSED:
             needs_bending = check.has_failed and check.physics.bending
             advice = " To search with such cards, give --bending." * needs_bending
+            advice += " A larger budget tries it again, for longer." * (check.ending is Ending.UNFINISHED)
             yield f"Checked {_checked(findings.goal, check)}.{advice}"
     if any(check.has_failed for check in findings.best.checks):
         yield "No finalist passed every check, so this one wins in spite of that."

@@ -75,14 +75,32 @@ def test_checks_are_saved_with_the_search(monkeypatch, tmp_path):
     assert resumed.entries == population.entries and resumed.ranked()[0].design == tent(25)
 
 
+@pytest.mark.parametrize(("cpu_minutes", "ending"), [(1.0, Ending.UNFINISHED), (5.0, Ending.PASSED)])
+def test_only_a_larger_budget_tries_an_unfinished_check_again(monkeypatch, cpu_minutes, ending):
+    endings = {(30, BENDING): Ending.UNFINISHED}
+    _, _, population = chosen(monkeypatch, endings, cpu_s=60.0)
+    endings.clear()
+    later = Sitting(
+        population, Budget(None, cpu_minutes, 3), 1, None, 1, None, lambda _: None, lambda _: None
+    )
+    later.breed()
+    assert [check.ending for check in later.finish().best.checks] == [Ending.PASSED, ending]
+
+
 @pytest.mark.parametrize(("asked", "ending"), [(0.2, Ending.PASSED), (0.32, Ending.FELL)])
 def test_the_brief_shake_agrees_with_the_whole_one(asked, ending):
     worker, tower = Worker(replace(BRIEF, goal=replace(BRIEF.goal, levels=3))), Tower(3, "roof")
     assert 0.2 < worker(tasks.Test(tower, 0)).readings[90.0] < 0.32
-    assert worker(Vet(tower, Check(RIGID, 0, 90.0, asked))).ending is ending
+    assert worker(Vet(tower, Check(RIGID, 0, 90.0, asked), 600.0)).ending is ending
 
 
-def test_a_check_is_given_up_when_its_time_is_out(monkeypatch):
-    for name in ("CHECK_CPU_S_A_CARD", "LEAST_CHECK_CPU_S"):
-        monkeypatch.setattr(tasks, name, 0.0)
-    assert Worker(BRIEF)(Vet(tent(25), Check(RIGID, 0, 0.0, 0.1))).ending is Ending.UNFINISHED
+def test_a_check_is_given_up_when_its_time_is_out():
+    assert Worker(BRIEF)(Vet(tent(25), Check(RIGID, 0, 0.0, 0.1), 0.0)).ending is Ending.UNFINISHED
+
+
+@pytest.mark.parametrize(
+    ("budget", "cpu_s"),
+    [((10, None, None), 120), ((60, 20, None), 240), ((1, None, None), 60), ((None, None, 5), 60)],
+)
+def test_a_check_has_a_fifth_of_the_budget_and_a_minute_at_least(budget, cpu_s):
+    assert Budget.of(*budget).check_cpu_s == pytest.approx(cpu_s)
