@@ -1,89 +1,102 @@
 # The tallest castle from one box that `design` found to bear a steady 0.05 g, with rigid cards.
-# Kit: 14 large Yanegae, 12 Gamen, 102 Heki.
+# Kit: 12 large Yanegae, 7 small Yanegae, 12 Gamen, 102 Heki.
 #
-# Its spare cards lie under the lower floors as ballast, which keeps its weight low.
+# Tents of Gamen are its base, and its spare Heki lie on the lower storeys as ballast.
 # The positions suit the default stock.
 version: 1
 castle:
   parts:
-    - tent: {at_mm: [-27, 32], lean_deg: 10}
-    - tent: {at_mm: [-32, -27], turn_deg: 90, lean_deg: 10}
-    - tent: {at_mm: [27, -32], lean_deg: 10}
-    - tent: {at_mm: [32, 27], turn_deg: 90, lean_deg: 10}
-    - floor: {card: gamen, turn_deg: 90}
-    - floor: {turn_deg: 90}
-    - tent: {at_mm: [23, 27], turn_deg: 84, lean_deg: 10}
-    - tent: {at_mm: [-27, 23], turn_deg: 174, lean_deg: 10}
-    - tent: {at_mm: [-23, -27], turn_deg: 84, lean_deg: 10}
-    - tent: {at_mm: [27, -23], turn_deg: 174, lean_deg: 10}
-    - floor: {turn_deg: 180}
-    - tent: {at_mm: [-27, 24], turn_deg: 90, lean_deg: 10}
-    - tent: {at_mm: [-24, -27], lean_deg: 10}
-    - tent: {at_mm: [27, -24], turn_deg: 90, lean_deg: 10}
-    - tent: {at_mm: [24, 27], lean_deg: 10}
-    - floor: {turn_deg: 63}
-    - tent: {at_mm: [-5.39, -32.61], turn_deg: 63, lean_deg: 13}
-    - tent: {at_mm: [5.39, 32.61], turn_deg: 63, lean_deg: 13}
-    - floor: {card: gamen, turn_deg: 270}
-    - floor: {card: gamen, turn_deg: 270}
-    - floor: {card: gamen, turn_deg: 270}
-    - floor: {turn_deg: 270}
-    - tent: {at_mm: [0, 32.5], turn_deg: 90, lean_deg: 10}
-    - tent: {at_mm: [0, -32.5], turn_deg: 90, lean_deg: 10}
-    - floor: {card: gamen, turn_deg: 90}
-    - floor: {card: gamen, turn_deg: 90}
-    - floor: {card: gamen, turn_deg: 90}
-    - floor: {card: gamen, turn_deg: 90}
-    - floor: {card: heki, turn_deg: 90}
-    - floor: {card: heki, turn_deg: 90}
-    - floor: {card: heki, turn_deg: 90}
-    - floor: {card: heki, turn_deg: 90}
-    - floor: {card: gamen, turn_deg: 90}
-    - tent: {at_mm: [29.5, 24], turn_deg: 90, lean_deg: 10}
-    - tent: {at_mm: [-24, 29.5], lean_deg: 10}
-    - tent: {at_mm: [-29.5, -24], turn_deg: 90, lean_deg: 10}
-    - tent: {at_mm: [24, -29.5], lean_deg: 10}
-    - floor: {card: gamen, turn_deg: 270}
-    - tent: {at_mm: [-30, 24.5], turn_deg: 95, lean_deg: 11}
-    - tent: {at_mm: [-24.5, -30], turn_deg: 5, lean_deg: 11}
-    - tent: {at_mm: [30, -24.5], turn_deg: 95, lean_deg: 11}
-    - tent: {at_mm: [24.5, 30], turn_deg: 5, lean_deg: 11}
-    - floor: {turn_deg: 90}
-    - tent: {at_mm: [-9, -40.5], turn_deg: 90, lean_deg: 11}
-    - tent: {at_mm: [0, 32.5], turn_deg: 90, lean_deg: 11}
-    - floor: {card: heki, turn_deg: 270}
-    - floor: {card: heki, turn_deg: 270}
-    - floor: {turn_deg: 270}
-    - tent: {at_mm: [17.5, 27.5], turn_deg: 90, lean_deg: 10}
-    - tent: {at_mm: [-10, -31.5], turn_deg: 90, lean_deg: 10}
-    - floor: {turn_deg: 180}
-    - tent: {at_mm: [27.5, -17.5], lean_deg: 10}
-    - tent: {at_mm: [-29.5, 10], lean_deg: 10}
-    - floor: {card: gamen, turn_deg: 270}
-    - floor: {turn_deg: 270}
-    - tent: {at_mm: [17.5, 27.5], turn_deg: 90, lean_deg: 10}
-    - tent: {at_mm: [-10, -29.5], turn_deg: 90, lean_deg: 10}
-    - floor: {turn_deg: 180}
-    - tent: {at_mm: [27.5, -17.5], lean_deg: 10}
-    - tent: {at_mm: [-29.5, 10], lean_deg: 10}
-    - floor: {turn_deg: 270}
-    - tent: {at_mm: [17.5, 27.5], turn_deg: 90, lean_deg: 10}
-    - tent: {at_mm: [-10, -29.5], turn_deg: 90, lean_deg: 10}
-    - floor: {turn_deg: 180}
-    - tent: {at_mm: [28.5, -17.5], lean_deg: 10}
-    - tent: {at_mm: [-29.5, 10], lean_deg: 10}
-    - floor: {turn_deg: 270}
-    - tent: {at_mm: [0, -32.5], turn_deg: 90, lean_deg: 16}
-    - tent: {at_mm: [0, 32.5], turn_deg: 90, lean_deg: 16}
-    - floor: {card: gamen}
-    - tent: {at_mm: [-23.5, -7.5], lean_deg: 13}
-    - tent: {at_mm: [23.5, -7.5], lean_deg: 13}
-    - floor: {turn_deg: 90}
-    - tent: {at_mm: [7, -25], turn_deg: 93, lean_deg: 12}
-    - tent: {at_mm: [7, 25], turn_deg: 87, lean_deg: 12}
-    - floor: {card: heki}
-    - floor: {}
-    - tent: {at_mm: [28, 7], lean_deg: 10}
-    - tent: {at_mm: [-28, 7], lean_deg: 10}
-    - floor: {card: heki, turn_deg: 270}
-    - tent: {at_mm: [-7, 10], turn_deg: 90, lean_deg: 20}
+    - tent: {card: gamen, at_mm: [26.01, -29.1], turn_deg: 134, lean_deg: 10}
+    - tent: {card: gamen, at_mm: [-28.17, 27.01], turn_deg: 134, lean_deg: 10}
+    - floor: {turn_deg: 48}
+    - tent: {card: gamen, at_mm: [20.08, 35.75], turn_deg: 47, lean_deg: 10}
+    - tent: {card: gamen, at_mm: [-33.45, -23.7], turn_deg: 49, lean_deg: 10}
+    - floor: {turn_deg: 314}
+    - tent: {card: gamen, at_mm: [-22.58, 23.38], turn_deg: 134, lean_deg: 10}
+    - tent: {card: gamen, at_mm: [22.58, -23.38], turn_deg: 134, lean_deg: 10}
+    - floor: {turn_deg: 19}
+    - tent: {at_mm: [-30.73, -10.58], turn_deg: 19, lean_deg: 14}
+    - tent: {at_mm: [30.73, 10.58], turn_deg: 19, lean_deg: 14}
+    - floor: {turn_deg: 149}
+    - tent: {at_mm: [26.75, -7.91], turn_deg: 149, lean_deg: 13}
+    - tent: {at_mm: [-26.75, 7.91], turn_deg: 149, lean_deg: 13}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {turn_deg: 187}
+    - tent: {turn_deg: 7, lean_deg: 10}
+    - tent: {at_mm: [50.12, 6.15], turn_deg: 97, lean_deg: 10}
+    - tent: {at_mm: [-50.12, -6.15], turn_deg: 97, lean_deg: 10}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {turn_deg: 187}
+    - tent: {at_mm: [32.26, 3.96], turn_deg: 7, lean_deg: 10}
+    - tent: {at_mm: [-32.26, -3.96], turn_deg: 7, lean_deg: 10}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {turn_deg: 187}
+    - tent: {at_mm: [9.25, -26.07], turn_deg: 97, lean_deg: 10}
+    - tent: {at_mm: [-9.25, 26.07], turn_deg: 97, lean_deg: 10}
+    - floor: {turn_deg: 97}
+    - tent: {at_mm: [-25.07, -9.12], turn_deg: 7, lean_deg: 10}
+    - tent: {at_mm: [25.07, 9.12], turn_deg: 7, lean_deg: 10}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {card: heki, turn_deg: 187}
+    - floor: {turn_deg: 187}
+    - tent: {at_mm: [-11.72, -27.63], turn_deg: 97, lean_deg: 10}
+    - tent: {at_mm: [11.72, 27.63], turn_deg: 97, lean_deg: 10}
+    - floor: {turn_deg: 277}
+    - tent: {at_mm: [22.6, 12.85], turn_deg: 7, lean_deg: 10}
+    - tent: {at_mm: [-22.6, -12.85], turn_deg: 7, lean_deg: 10}
+    - floor: {turn_deg: 277}
+    - tent: {at_mm: [14.4, -22.92], turn_deg: 94, lean_deg: 10}
+    - tent: {at_mm: [-14.4, 22.92], turn_deg: 94, lean_deg: 10}
+    - floor: {turn_deg: 142}
+    - tent: {at_mm: [23.92, -9.17], turn_deg: 142, lean_deg: 10}
+    - tent: {at_mm: [-23.92, 9.17], turn_deg: 142, lean_deg: 10}
+    - floor: {card: small_yanegae, turn_deg: 76}
+    - tent: {at_mm: [-9.93, -19.17], turn_deg: 76, lean_deg: 10}
+    - tent: {at_mm: [9.93, 19.17], turn_deg: 76, lean_deg: 10}
+    - floor: {card: small_yanegae, turn_deg: 346}
+    - tent: {at_mm: [-18.93, 15.03], turn_deg: 166, lean_deg: 10}
+    - tent: {at_mm: [18.93, -15.03], turn_deg: 166, lean_deg: 10}
+    - floor: {card: small_yanegae, turn_deg: 76}
+    - tent: {at_mm: [-14.18, -15.53], turn_deg: 76, lean_deg: 10}
+    - tent: {at_mm: [14.18, 15.53], turn_deg: 76, lean_deg: 10}
+    - floor: {card: small_yanegae, turn_deg: 166}
+    - tent: {at_mm: [28, 15.18], turn_deg: 166, lean_deg: 10}
+    - tent: {at_mm: [-28, -15.18], turn_deg: 166, lean_deg: 10}
+    - floor: {card: small_yanegae, turn_deg: 76}
+    - tent: {at_mm: [-15.63, -15.17], turn_deg: 76, lean_deg: 10}
+    - tent: {at_mm: [15.63, 15.17], turn_deg: 76, lean_deg: 10}
+    - floor: {card: small_yanegae, turn_deg: 346}
+    - tent: {at_mm: [-15.17, 15.63], turn_deg: 166, lean_deg: 10}
+    - tent: {at_mm: [15.17, -15.63], turn_deg: 166, lean_deg: 10}
+    - floor: {card: small_yanegae, turn_deg: 180}
