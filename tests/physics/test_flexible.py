@@ -16,7 +16,8 @@ from castle_sim.physics.engines import make_world, touching
 from castle_sim.physics.flexible import tuning
 from castle_sim.physics.flexible.buckling import buckling_factor
 from castle_sim.physics.flexible.plates import plate_of
-from castle_sim.physics.world import TABLE, Grip, Load, SupportMotion
+from castle_sim.physics.native.state import DIVERGED
+from castle_sim.physics.world import TABLE, DivergedError, Grip, Load, SupportMotion
 from castle_sim.scenario import load
 from castle_sim.simulation.stage import set_up
 from castle_sim.units import MM, G
@@ -44,6 +45,29 @@ def arc(depth):
 def test_pybullet_refuses_to_bend():
     with pytest.raises(InputError, match="rigid"):
         make_world("bullet", 0.6, 0.5, bending=True)
+
+
+def test_a_step_that_fails_is_taken_again_in_double_precision_before_it_is_given_up(monkeypatch):
+    world, tried = empty(), []
+    world.add(HEKI, Poses.at((0, 0, 0.1)))
+
+    def failing(state, support, span, seen, forces):
+        tried.append((span[0], state.factors.dtype, state.scratch["left"].dtype))
+        return DIVERGED, 3
+
+    monkeypatch.setattr(world, "_advance", failing)
+    with pytest.raises(DivergedError):
+        rest(world, 0.01)
+    assert tried == [(0, np.float32, np.float32), (3, np.float64, np.float64)]
+
+
+def test_single_precision_serves_stiff_cards_under_a_thousand_times_their_mass():
+    parts = [{"tower": {"storeys": 1, "cap": "roof"}}, {"weight": {"grams": 2000}}]
+    stage = set_up(load({"bending": True, "stock": {"stiffness_mnm": 1e4}, "castle": {"parts": parts}}))
+    contacts = stage.world.contacts()
+    weight = G * sum(shape.mass for shape in stage.castle.shapes)
+    assert contacts.where(contacts.second == TABLE).force[:, 2].sum() == pytest.approx(weight, rel=0.01)
+    assert (stage.world.unconverged_steps, stage.world._state.factors.dtype) == (0, np.float32)
 
 
 @pytest.mark.parametrize("degrees", [0, 30])

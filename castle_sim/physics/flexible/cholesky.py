@@ -6,7 +6,7 @@ later neighbour. Each 8 × 8 tile on the diagonal ends up as the inverse of its 
 
 import math
 
-from castle_sim.physics.flexible.dense import add_product, add_tile, product
+from castle_sim.physics.flexible.dense import add_product, add_tile, load_double, product, zeros_for
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import (
     WIDTH,
@@ -15,6 +15,7 @@ from castle_sim.physics.native.lanes import (
     load,
     number_at,
     plus,
+    reciprocal,
     scaled,
     store,
     with_lane,
@@ -28,11 +29,11 @@ from castle_sim.physics.native.state import GROUND
 def _invert_tile(factors: Array, start: int, stride: int, inverse: Array) -> None:
     """Eliminate the tile, and do the same to an identity."""
     for row in range(WIDTH):
-        store(inverse, row, with_lane(zeros(), row, 1.0))
+        store(inverse, row, with_lane(zeros_for(factors), row, 1.0))
     for row in range(WIDTH):
         pivots, divisor = (
             load(factors, start + row * stride),
-            1.0 / number_at(factors, start + row * stride, row),
+            reciprocal(number_at(factors, start + row * stride, row)),
         )
         found = load(inverse, row)
         for later in range(row + 1, WIDTH):
@@ -55,7 +56,7 @@ def _divide_tile(factors: Array, start: int, stride: int, inverse: Array) -> Non
         load(factors, start + 7 * stride),
     )
     for row in range(WIDTH):
-        total = zeros()
+        total = zeros_for(factors)
         for k in range(WIDTH):
             total = plus(total, number_at(inverse, row, k), tile[k])
         store(factors, start + row * stride, total)
@@ -114,7 +115,7 @@ def _forward(body: Record, bodies: Array, blocks: Array, factors: Array, size: i
         side, solved = load(body.direction, row), zeros()
         for k in range(WIDTH):
             solved = with_lane(
-                solved, k, inner(side, load(factors, diagonal + (row * WIDTH + k) * own + row))
+                solved, k, inner(side, load_double(factors, diagonal + (row * WIDTH + k) * own + row))
             )
         store(body.direction, row, solved)
         for index in range(body.first_block, body.end_block):
@@ -122,7 +123,7 @@ def _forward(body: Record, bodies: Array, blocks: Array, factors: Array, size: i
             for column in range(row + 1 if index == body.first_block else 0, other.chunks):
                 total, tile = zeros(), index * size + row * WIDTH * other.chunks + column
                 for k in range(WIDTH):
-                    total = plus(total, lane(solved, k), load(factors, tile + k * other.chunks))
+                    total = plus(total, lane(solved, k), load_double(factors, tile + k * other.chunks))
                 store(other.direction, column, plus(load(other.direction, column), -1.0, total))
 
 
@@ -140,8 +141,8 @@ def _backward(body: Record, bodies: Array, blocks: Array, factors: Array, size: 
         for k in range(WIDTH):
             start, side = diagonal + (row * WIDTH + k) * own, number_at(body.direction, row, k)
             for column in range(row + 1, own):
-                side -= inner(load(factors, start + column), load(body.direction, column))
-            solved = plus(solved, side, load(factors, start + row))
+                side -= inner(load_double(factors, start + column), load(body.direction, column))
+            solved = plus(solved, side, load_double(factors, start + row))
         store(body.direction, row, solved)
 
 

@@ -1,6 +1,10 @@
 """Small dense vectors and matrices, in chunks of eight numbers. Every start and stride counts chunks."""
 
+from typing import Any
+
+from numba import types
 from numba.core.codegen import get_host_cpu_features
+from numba.extending import intrinsic
 
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import (
@@ -12,13 +16,24 @@ from castle_sim.physics.native.lanes import (
     number_at,
     plus,
     plus_product,
+    scaled,
     store,
     zeros,
 )
 from castle_sim.physics.native.records import Array
 
-# Only AVX-512 has the registers for a whole tile's sums. Elsewhere they would spill. The result is the same.
-ROWS_AT_ONCE = WIDTH if "+avx512f" in get_host_cpu_features() else WIDTH // 2
+
+@intrinsic
+def _rows_at_once(_typing: Any, array: Any) -> Any:
+    """In double precision, only AVX-512 has the registers for a whole tile's sums. The result is the same."""
+    fits = array.dtype == types.float32 or "+avx512f" in get_host_cpu_features()
+    rows = WIDTH if fits else WIDTH // 2
+    return types.intp(array), lambda context, *_: context.get_constant(types.intp, rows)
+
+
+@inline
+def zeros_for(array: Array) -> Vec6:
+    return like(load(array, 0), zeros())
 
 
 @inline
@@ -41,7 +56,7 @@ def clear(vector: Array, start: int, chunks: int) -> None:
 @inline
 def copy(target: Array, start: int, source: Array, source_start: int, chunks: int) -> None:
     for chunk in range(chunks):
-        store(target, start + chunk, load_double(source, source_start + chunk))
+        store_rounded(target, start + chunk, load(source, source_start + chunk))
 
 
 @inline
@@ -54,7 +69,7 @@ def add_multiple(target: Array, factor: float, source: Array, source_start: int,
 def product(vector: Array, other: Array, other_start: int, chunks: int) -> float:
     total = zeros()
     for chunk in range(chunks):
-        total = plus_product(total, load(vector, chunk), load(other, other_start + chunk))
+        total = plus_product(total, load(vector, chunk), load_double(other, other_start + chunk))
     return lane_sum(total)
 
 
@@ -70,16 +85,15 @@ def add_rows(
     width: int,
 ) -> None:
     """Add the rows of a matrix, each times its weight and the factor. There is a row for each weight."""
-    for chunk in range(width):
-        even, odd, third, fourth = zeros(), zeros(), zeros(), zeros()
-        for row in range(0, chunks * WIDTH, 4):
+    # Four rows at a time, each from end to end: a wide matrix is too large for the cache, and must stream.
+    for row in range(0, chunks * WIDTH, 4):
+        one, two = factor * number_at(weights, 0, row), factor * number_at(weights, 0, row + 1)
+        three, four = factor * number_at(weights, 0, row + 2), factor * number_at(weights, 0, row + 3)
+        for chunk in range(width):
             at = first + row * width + chunk
-            even = plus(even, number_at(weights, 0, row), load(matrix, at))
-            odd = plus(odd, number_at(weights, 0, row + 1), load(matrix, at + width))
-            third = plus(third, number_at(weights, 0, row + 2), load(matrix, at + 2 * width))
-            fourth = plus(fourth, number_at(weights, 0, row + 3), load(matrix, at + 3 * width))
-        total = plus(plus(even, 1.0, odd), 1.0, plus(third, 1.0, fourth))
-        store(target, start + chunk, plus(load(target, start + chunk), factor, total))
+            total = plus(scaled(one, load(matrix, at)), two, load(matrix, at + width))
+            total = plus(plus(total, three, load(matrix, at + 2 * width)), four, load(matrix, at + 3 * width))
+            store(target, start + chunk, plus(load(target, start + chunk), 1.0, total))
 
 
 @inline
@@ -94,19 +108,20 @@ def add_tile(
     depth: int,
 ) -> None:
     """Add sign × leftᵀ · right to 8 × 8 numbers. Each is at a first chunk, with a stride for rows."""
-    for top in range(0, WIDTH, ROWS_AT_ONCE):
-        t0 = t1 = t2 = t3 = t4 = t5 = t6 = t7 = zeros()
+    at_once = _rows_at_once(target)
+    for top in range(0, WIDTH, at_once):
+        t0 = t1 = t2 = t3 = t4 = t5 = t6 = t7 = zeros_for(target)
         for k in range(depth):
             row, here = load(right, right_at[0] + k * right_at[1]), left_at[0] + k * left_at[1]
             t0 = plus(t0, number_at(left, here, top), row)
             t1 = plus(t1, number_at(left, here, top + 1), row)
             t2 = plus(t2, number_at(left, here, top + 2), row)
             t3 = plus(t3, number_at(left, here, top + 3), row)
-            if ROWS_AT_ONCE == WIDTH:
+            if at_once == WIDTH:
                 t4, t5 = plus(t4, number_at(left, here, 4), row), plus(t5, number_at(left, here, 5), row)
                 t6, t7 = plus(t6, number_at(left, here, 6), row), plus(t7, number_at(left, here, 7), row)
         totals = t0, t1, t2, t3, t4, t5, t6, t7
-        for k in range(ROWS_AT_ONCE):
+        for k in range(at_once):
             place = at[0] + (top + k) * at[1]
             store(target, place, plus(load(target, place), sign, totals[k]))
 

@@ -4,7 +4,7 @@ from castle_sim.physics.flexible.dense import add_multiple, clear, copy, load_do
 from castle_sim.physics.flexible.state import NO_ROWS
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.forces import contact_force, note_regimes
-from castle_sim.physics.native.lanes import Vec6, lane_sum, load, plus, plus_product, store, zeros
+from castle_sim.physics.native.lanes import Vec6, lane_sum, like, load, plus, plus_product, store, zeros
 from castle_sim.physics.native.line_search import write_probe
 from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.vectors import ZERO, Vec, add_scaled, put, scale, vec
@@ -27,7 +27,7 @@ def _velocity(contact: Record, pool: Array, joined: Array, width: int) -> Vec:
 def mixed_rows(contact: Record, pool: Array, width: int, weights: Vec, chunk: int, base: Vec6) -> Vec6:
     """A chunk of the sum of a contact's rows, each times its weight, added to `base`."""
     for k in range(3):
-        base = plus(base, weights[k], load_double(pool, contact.first_row + k * width + chunk))
+        base = plus(base, weights[k], like(base, load(pool, contact.first_row + k * width + chunk)))
     return base
 
 

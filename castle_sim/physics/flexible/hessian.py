@@ -1,7 +1,7 @@
 """The Hessian of the step's cost, assembled into the columns that `native.ordering` laid out."""
 
 from castle_sim.physics.flexible.bodies import inertia_at
-from castle_sim.physics.flexible.dense import add_product, clear, copy
+from castle_sim.physics.flexible.dense import add_product, clear, copy, store_rounded, zeros_for
 from castle_sim.physics.flexible.forces import mixed_rows
 from castle_sim.physics.flexible.state import BATCH
 from castle_sim.physics.native.bodies import mass_row
@@ -22,8 +22,8 @@ def start_column(
         clear(factors, index * scene.block_size, WIDTH * chunks * bodies[blocks[index].body].chunks)
     copy(factors, diagonal, matrices, inertia_at(body, scene), WIDTH * chunks * chunks)
     for k in range(3):
-        store(factors, diagonal + k * chunks, mass_row(body, k))
-        store(factors, diagonal + (3 + k) * chunks, vec6(ZERO, row(body.inertia, k)))
+        store_rounded(factors, diagonal + k * chunks, mass_row(body, k))
+        store_rounded(factors, diagonal + (3 + k) * chunks, vec6(ZERO, row(body.inertia, k)))
 
 
 @kernel
@@ -58,6 +58,7 @@ def add_pair(
 ) -> None:
     """Add a loaded pair: for each contact, its rows on either side of its 3 × 3 stiffness."""
     width, depth = bodies[pair.a].chunks + bodies[pair.b].chunks, 0
+    nothing = zeros_for(factors)
     for index in range(pair.first_contact, pair.end_contact):
         contact = contacts[index]
         if contact.regime:
@@ -65,7 +66,7 @@ def add_pair(
             copy(scratch.left, depth * width, pool, contact.first_row, 3 * width)
             for k in range(3):
                 for chunk in range(width):
-                    weighted = mixed_rows(contact, pool, width, linear(stiffness[k]), chunk, zeros())
+                    weighted = mixed_rows(contact, pool, width, linear(stiffness[k]), chunk, nothing)
                     store(scratch.right, (depth + k) * width + chunk, weighted)
             depth += 3
         if depth == 3 * BATCH or (depth and index + 1 == pair.end_contact):

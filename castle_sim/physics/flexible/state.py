@@ -93,17 +93,21 @@ BASIS = record_type(
     **dict.fromkeys(("x", "x_slope", "y", "y_slope"), _reals(FINEST_DEGREE + 4)),
 )
 
-SCRATCH = record_type(
-    CACHE_LINE,
-    joined=_reals(2 * MOST_SLOTS),  # A vector of `a`, then one of `b`.
-    impulse=_reals(2 * MOST_SLOTS),
-    left=_reals(3 * BATCH * 2 * MOST_SLOTS),
-    right=_reals(3 * BATCH * 2 * MOST_SLOTS),
-    load_rows=("f4", (3 * MOST_SLOTS,)),
-    moves=_reals(3, MOST_NODES),
-    inverse=_reals(WIDTH, WIDTH),
-    sides_a=("u1", (MOST_NODES,)),
-    sides_b=("u1", (MOST_NODES,)),
+# `left`, `right` and `inverse` go into the factors, and have their precision.
+SINGLE_SCRATCH, DOUBLE_SCRATCH = (
+    record_type(
+        CACHE_LINE,
+        joined=_reals(2 * MOST_SLOTS),  # A vector of `a`, then one of `b`.
+        impulse=_reals(2 * MOST_SLOTS),
+        left=(real, (3 * BATCH * 2 * MOST_SLOTS,)),
+        right=(real, (3 * BATCH * 2 * MOST_SLOTS,)),
+        inverse=(real, (WIDTH, WIDTH)),
+        load_rows=("f4", (3 * MOST_SLOTS,)),
+        moves=_reals(3, MOST_NODES),
+        sides_a=("u1", (MOST_NODES,)),
+        sides_b=("u1", (MOST_NODES,)),
+    )
+    for real in ("f4", "f8")
 )
 
 
@@ -132,7 +136,7 @@ class FlexibleState(NamedTuple):
     point_loads: Array
     matrices: Array  # Pools, of single numbers.
     rows: Array  # In single precision, since reading them is much of the cost. They only linearise.
-    factors: Array
+    factors: Array  # Likewise, unless that has failed. They only choose Newton's direction.
 
 
 def empty_state() -> FlexibleState:
@@ -145,12 +149,18 @@ def empty_state() -> FlexibleState:
         "pairs": PAIR,
         "contacts": CONTACT,
         "blocks": BLOCK,
-        "scratch": SCRATCH,
+        "scratch": SINGLE_SCRATCH,
     }
     base = base._replace(**{name: allocate(kind, len(getattr(base, name))) for name, kind in kinds.items()})
     base.scene["bodies"] = 1
-    pools = allocate(REAL, 0), allocate("f4", 2**16), allocate(REAL, 0)
+    pools = allocate(REAL, 0), allocate("f4", 2**16), allocate("f4", 0)
     return FlexibleState(*base, allocate(BASIS, 2), allocate(POINT_LOAD, 0), *pools)
+
+
+def in_double_precision(state: Any) -> Any:
+    """The state, with its factors forgotten, and to be kept in double precision from now on."""
+    state.bodies["layout"] = state.scene["blocks"] = 0
+    return state._replace(factors=allocate(REAL, len(state.factors)), scratch=allocate(DOUBLE_SCRATCH, 1))
 
 
 def with_room_for_factors(state: Any) -> Any:

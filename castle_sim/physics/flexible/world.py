@@ -108,6 +108,12 @@ class FlexibleWorld(NativeWorld):
 
     _fit = staticmethod(state.with_room_for_factors)
 
+    def _recovered(self, diverged: Any) -> Any:
+        """Rounding may have cost a single-precision factor a pivot. No card has moved by that step yet."""
+        if diverged.scratch.dtype == state.DOUBLE_SCRATCH:
+            return super()._recovered(diverged)
+        return state.in_double_precision(diverged)
+
     def _finish_adding(self, shape: Shape, pose: Poses, material: Material) -> None:
         spans = bool(not is_upright(pose) and pose.position[2] > tuning.SPAN_HEIGHT * shape.radius)
         plate, record = plate_of(shape, material.stiffness, self._refinement, spans), self._bodies()[-1]

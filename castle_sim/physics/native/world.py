@@ -150,9 +150,8 @@ class NativeWorld:
                 status, start = self._advance(state, motion, (start, stop, phase), seen, forces)
                 if status == arrays.DONE:
                     return state
-                if status == arrays.DIVERGED:
-                    raise DivergedError("a card's velocity is no longer a finite number")
-                state = self._fit(arrays.grow(state, status))
+                is_full = status != arrays.DIVERGED
+                state = self._fit(arrays.grow(state, status)) if is_full else self._recovered(state)
 
         # Wakes reach from any body to any other, so air keeps the table as one zone.
         self._zones.run(take, len(support.gravity), may_part=self._air is None)
@@ -234,6 +233,10 @@ class NativeWorld:
     def _fit(state: arrays.State) -> arrays.State:
         """The state, with any room that its kind of body needs beyond what `grow` gives."""
         return state
+
+    def _recovered(self, diverged: Any) -> Any:
+        """A state with which to take a failed step again, if there is any."""
+        raise DivergedError("a card's velocity is no longer a finite number")
 
     def _finish_adding(self, shape: Shape, pose: Poses, material: Material) -> None:
         """Choose the precision of the factors."""
