@@ -2,7 +2,7 @@
 
     python benchmarks/thinking.py [VARIANT ...] [--games 40] [--seed 0]
 
-By default it plays Idzzi, Saiten, Namatsu and Kitzune. The last takes most of an hour of one core.
+By default it plays Idzzi, Saiten, Namatsu and Kitzune. The last takes over half an hour of one core.
 It exits with 1 if a target is missed.
 """
 
