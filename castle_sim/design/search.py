@@ -8,7 +8,7 @@ from pathlib import Path
 from castle_sim.cancelling import Cancelled
 from castle_sim.design import store
 from castle_sim.design.brief import Brief, whole_number
-from castle_sim.design.budget import Budget
+from castle_sim.design.budget import BENDING_MINUTES, Budget
 from castle_sim.design.checks import other_physics
 from castle_sim.design.findings import Findings
 from castle_sim.design.kit import KitSource, kit_text
@@ -67,6 +67,11 @@ def search(
     outputs = None if out is None else Outputs.checked(Path(out))
     if trials and checks:
         brief = replace(brief, checked_with=other_physics(brief.goal, brief.scenario, on_note))
+    if brief.scenario.bending and (budget.least_minutes or BENDING_MINUTES) < BENDING_MINUTES:
+        on_note(
+            "A castle that bends takes minutes to simulate, so this search will try few, and may overrun its "
+            f"budget. It needs {BENDING_MINUTES:g} minutes or more."
+        )
     population = store.resumed(brief, outputs.state, on_note) if outputs else Population(brief)
     if scheduler is None:  # Compile once here, rather than in every worker.
         load_solvers(brief.scenario.bending or any(one.bending for one in brief.checked_with), on_note)

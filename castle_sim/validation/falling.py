@@ -29,9 +29,7 @@ def cases() -> Iterator[Case]:
     low, high = PAPER_QUARTILES
     name = "Paper squares' median descent, within the real quartiles"
     misses = (
-        KnownMiss(
-            "bullet", "PyBullet has no added mass, which is over half of such a square's own", (0.6, low)
-        ),
+        KnownMiss("bullet", "it has no added mass, which is over half of such a square's own.", (0.6, low)),
     )
     yield Case(name, (low + high) / 2, (high - low) / 2, "m/s", _paper_descent, misses, Basis.MEASUREMENT)
 

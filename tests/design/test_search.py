@@ -34,6 +34,22 @@ def hurried(monkeypatch, tmp_path):
             monkeypatch.setattr(goal, name, value)
 
 
+@pytest.mark.parametrize(
+    ("goal", "minutes", "is_warned"), [("load", None, True), ("load", 60, False), ("strongest", None, False)]
+)
+def test_a_short_budget_for_cards_that_bend_is_warned_of_before_any_work(
+    monkeypatch, goal, minutes, is_warned
+):
+    def stop(*_):
+        raise Cancelled
+
+    notes = []
+    monkeypatch.setattr("castle_sim.design.search.load_solvers", stop)
+    with pytest.raises(Cancelled):
+        design_castle("heki=8,gamen=1", goal, minutes=minutes, on_note=notes.append, **QUICK)
+    assert any("may overrun" in note for note in notes) == is_warned
+
+
 def test_the_command_writes_a_scenario_that_takes_what_it_says():
     arguments = "--kit small_yanegae=1,heki=5 --levels 1 --evaluations 2 --trials 2 --checks 0 -j 1 --json"
     done = CliRunner().invoke(design, [*arguments.split(), "--seed", "4", "-o", "<b>.yaml"])
