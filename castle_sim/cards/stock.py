@@ -12,7 +12,7 @@ from typing import Any
 
 from castle_sim.cards import weights
 from castle_sim.cards.material import Material
-from castle_sim.errors import InputError, choices_hint
+from castle_sim.errors import InputError, choices_hint, counted
 from castle_sim.files import bundled
 from castle_sim.units import DEG, GRAM, MM
 
@@ -79,8 +79,17 @@ class Kind(StrEnum):
         *size, name = self.value.split("_")
         return " ".join([*size, name.capitalize()])
 
+    def counted(self, number: int) -> str:
+        """As in "2 poker cards". The game's words have no plural."""
+        return f"{number} {self.label}" if self.is_games else counted(number, self.label)
+
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
         return Kind.named, (self.value,)
+
+
+def kit_text(kit: Mapping[Kind, int]) -> str:
+    """As in "2 Gamen, 14 Heki"."""
+    return ", ".join(kind.counted(count) for kind, count in kit.items() if count) or "no cards"
 
 
 @cache

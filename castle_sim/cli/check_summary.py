@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.table import Table
 from rich.text import Text
 
+from castle_sim.cards.stock import kit_text
 from castle_sim.castle.model import card_total
 from castle_sim.cli.terminal import console, printable
 from castle_sim.errors import counted
@@ -54,7 +55,7 @@ def _headline(found: Check) -> str:
 def _sections(found: Check, block: str) -> Iterator[tuple[str, Sequence[str]]]:
     yield from (("Problem", [text]) for text in found.problems)
     yield from (("Advice", [text]) for text in found.advice)
-    yield "Kit", [", ".join(f"{count} {kind.label}" for kind, count in found.castle.kit.items() if count)]
+    yield "Kit", [kit_text(found.castle.kit)]
     yield "Weights", [weight.name for weight in found.castle.weights]
     yield from _castles(found)
     strength = found.strength

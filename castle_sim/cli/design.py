@@ -145,9 +145,9 @@ def _deliver(findings: "Findings", out: Path, as_json: bool) -> None:
 
 
 def _show(findings: "Findings") -> None:
+    from castle_sim.cards.stock import kit_text
     from castle_sim.cli.batch_summary import PIPED_WIDTH, print_table
     from castle_sim.design import wording
-    from castle_sim.design.kit import kit_text
 
     out = console()
     if not out.is_terminal:

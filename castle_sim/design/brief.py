@@ -7,11 +7,11 @@ from numbers import Integral, Real
 from typing import Any
 
 from castle_sim.cards.simegu import seats
-from castle_sim.cards.stock import Kind
+from castle_sim.cards.stock import Kind, kit_text
 from castle_sim.castle.plan import Floor, Tower, card_count, pieces
 from castle_sim.design.checks import Physics
 from castle_sim.design.goals import Goal, MostLoad, Strongest, Tallest
-from castle_sim.design.kit import KitSource, checked_kit, kit_text
+from castle_sim.design.kit import KitSource, checked_kit
 from castle_sim.design.layout import Layout
 from castle_sim.design.outline import Surveyor
 from castle_sim.design.planning import plan_of

@@ -31,11 +31,6 @@ def checked_kit(kit: KitSource, stock: Stock) -> dict[Kind, int]:
     return {Kind.named(name): counts[name] for name in stock.names if counts.get(name)}
 
 
-def kit_text(kit: Mapping[Kind, int]) -> str:
-    """As in "2 Gamen, 14 Heki"."""
-    return ", ".join(f"{count} {kind.label}" for kind, count in kit.items() if count) or "no cards"
-
-
 def _pairs(text: str) -> list[tuple[str, int | str]]:
     pairs: list[tuple[str, int | str]] = []
     for item in filter(str.strip, text.split(",")):

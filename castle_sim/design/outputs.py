@@ -4,9 +4,9 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
+from castle_sim.cards.stock import kit_text
 from castle_sim.design import wording
 from castle_sim.design.findings import Findings
-from castle_sim.design.kit import kit_text
 from castle_sim.errors import InputError
 from castle_sim.file_kinds import FileKind
 from castle_sim.files import require_writable, writing

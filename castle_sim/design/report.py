@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 from castle_sim.batch.report.charts import COLOURS
 from castle_sim.batch.report.markup import Html, aside, document, joined, section, table, tag
 from castle_sim.building.builder import drawn
+from castle_sim.cards.stock import kit_text
 from castle_sim.design import wording
 from castle_sim.design.findings import Contender, Findings
 from castle_sim.design.goals import MostLoad, Tallest
-from castle_sim.design.kit import kit_text
 from castle_sim.output.plotting import tidy_axes
 from castle_sim.output.sketch import sketches
 

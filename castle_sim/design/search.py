@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from castle_sim.cancelling import Cancelled
+from castle_sim.cards.stock import kit_text
 from castle_sim.design import store
 from castle_sim.design.brief import Brief, whole_number
 from castle_sim.design.budget import BENDING_MINUTES, Budget
 from castle_sim.design.checks import other_physics
 from castle_sim.design.findings import Findings
-from castle_sim.design.kit import KitSource, kit_text
+from castle_sim.design.kit import KitSource
 from castle_sim.design.outputs import Outputs
 from castle_sim.design.population import Population
 from castle_sim.design.sitting import Progress, Sitting

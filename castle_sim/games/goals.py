@@ -35,7 +35,7 @@ def variant_problems(castle: Castle, variant: Variant) -> list[str]:
 def kit_problems(castle: Castle, kit: Mapping[Kind, int], name: str) -> list[str]:
     held = Counter(kit)
     return [
-        f"It uses {used} {kind.label}, and {name} allows {held[kind]}: {used - held[kind]} too many."
+        f"It uses {kind.counted(used)}, and {name} allows {held[kind]}: {used - held[kind]} too many."
         for kind, used in castle.kit.items()
         if used > held[kind]
     ] + [f"It holds {weight.name}, and {name} has no weights." for weight in castle.weights[:1]]

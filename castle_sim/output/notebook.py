@@ -9,6 +9,7 @@ from typing import TypeAlias
 from PIL import Image
 
 from castle_sim.building.builder import drawn
+from castle_sim.cards.stock import kit_text
 from castle_sim.castle.model import Castle, card_total
 from castle_sim.errors import InputError, counted
 from castle_sim.output.sketch import sketches
@@ -62,7 +63,7 @@ def result_html(result: Result) -> str:
 def _castle_facts(castle: Castle) -> Iterator[Fact]:
     size = counted(card_total(castle.cards), "card"), counted(castle.levels, "level")
     yield "Size", f"{', '.join(size)}, {castle.height / MM:.0f} mm high"
-    yield "Kit", ", ".join(f"{count} {kind.label}" for kind, count in castle.kit.items() if count)
+    yield "Kit", kit_text(castle.kit)
     if castle.weights:
         yield "Weights", ", ".join(weight.kind.label.removesuffix(" weight") for weight in castle.weights)
 

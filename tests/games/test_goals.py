@@ -32,7 +32,7 @@ def test_each_preset_meets_its_own_variant(name):
         ("keudzyou", {"parts": [{"tent": {}}, {"tent": {"at_mm": [200, 0]}}]}, "is not joined to it"),
         ("saiten", {"storeys": 6}, "It uses 14 fours, and the deck has 12"),
         ("idzzi", {"parts": [{"tent": {"values": [1, 3]}}]}, "on level 1, but threes go only on level 3"),
-        ("keudzyou", {"parts": [{"pyramid": {"levels": 1}}]}, "It uses 2 poker card, and Keudzyou allows 0"),
+        ("keudzyou", {"parts": [{"pyramid": {"levels": 1}}]}, "It uses 2 poker cards, and Keudzyou allows 0"),
         ("siote", {"parts": [{"floor": {}}, {"weight": {"grams": 5}}]}, "and Siote has no weights"),
         ("kitzune", {"storeys": 0}, "a heap of 90 Heki, and this has 0"),
     ],

@@ -13,7 +13,7 @@ from castle_sim.output.instructions import diagrams, pictures, plans
 from castle_sim.output.instructions.booklet import Booklet, Step
 from castle_sim.output.instructions.drawing import Drawing
 from castle_sim.output.instructions.placements import Form, Placement, lettered_tabs, simegu_in_use
-from castle_sim.output.instructions.wording import listed, mm, named, numbers, runs
+from castle_sim.output.instructions.wording import listed, mm, numbers, runs
 from castle_sim.output.plotting import one_line
 from castle_sim.output.raster import corners
 from castle_sim.units import MM
@@ -135,7 +135,7 @@ def _simegu(booklet: Booklet) -> Section | None:
     figures = tuple(
         Figure(
             diagrams.simegu(kind, castle.stock, letters),
-            f"{named(len(cards), kind.label)}: {listed(letters) if letters else 'none in use'}\n"
+            f"{kind.counted(len(cards))}: {listed(letters) if letters else 'none in use'}\n"
             f"{numbers(cards, most=8)}",
         )
         for (kind, letters), cards in patterns.items()
@@ -156,7 +156,7 @@ def _tents(booklet: Booklet) -> Section | None:
     figures = tuple(
         Figure(
             diagrams.tent(parts[0]),
-            f"{counted(len(parts), 'tent')} of {named(2, kind.label)}\n"
+            f"{counted(len(parts), 'tent')} of {kind.counted(2)}\n"
             f"{'Between Simegu' if is_seated else 'Held by friction'}, {'first' if parts[1:] else 'as'} "
             f"{parts[0].number}",
         )
@@ -175,7 +175,7 @@ def _cells(booklet: Booklet) -> Section | None:
     figures = tuple(
         Figure(
             diagrams.cell(part),
-            f"{named(4, kind.label)}, first {part.number}\nEach top leans {reach} mm inwards",
+            f"{kind.counted(4)}, first {part.number}\nEach top leans {reach} mm inwards",
         )
         for (kind, reach), part in list(shapes.items())[:9]
     )

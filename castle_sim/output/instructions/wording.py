@@ -68,14 +68,9 @@ def title(step: Sequence[Placement]) -> str:
     if step[0].form is Form.HEAP:
         return "Scatter the heap"
     if step[0].form is Form.FLAT:
-        kinds = {one.kind.label for one in step}
-        return f"Lay {named(len(step), kinds.pop() if len(kinds) == 1 else 'card')}"
+        kinds = {one.kind for one in step}
+        return f"Lay {kinds.pop().counted(len(step)) if len(kinds) == 1 else counted(len(step), 'card')}"
     return f"{'Add' if step[0].form is Form.WEIGHT else 'Stand'} {counted(len(step), step[0].form.value)}"
-
-
-def named(count: int, label: str) -> str:
-    """The game's words have no plural."""
-    return counted(count, label) if label.endswith("card") else f"{count} {label}"
 
 
 def action(castle: Castle, new: Placement, earlier: Sequence[Placement], folded: Sequence[str]) -> str:
@@ -85,7 +80,7 @@ def action(castle: Castle, new: Placement, earlier: Sequence[Placement], folded:
         case Form.HEAP:
             width, depth = np.ptp(new.base[:, :2], axis=0)
             text = (
-                f"Shuffle {named(len(new.cards), new.kind.label)}, and drop them flat, one by one, over an "
+                f"Shuffle {new.kind.counted(len(new.cards))}, and drop them flat, one by one, over an "
                 f"area about {round(width / MM, -1):g} mm wide and {round(depth / MM, -1):g} mm deep."
             )
         case Form.FLAT:
@@ -168,7 +163,7 @@ def _flat(castle: Castle, new: Placement, on: str, over: Placement | None, folde
 
 
 def _tent(new: Placement, on: str) -> str:
-    text = f"Lean {named(2, new.kind.label)} together{_on_edge(new)} {on}, ridge {_running(new.heading)}"
+    text = f"Lean {new.kind.counted(2)} together{_on_edge(new)} {on}, ridge {_running(new.heading)}"
     letters = listed([one.letter for one in new.simegu] or [""])
     if new.is_seated:
         return f"{text}, feet centred against Simegu {letters}."
@@ -188,7 +183,7 @@ def _wall(new: Placement, on: str) -> str:
 
 
 def _cell(new: Placement, on: str) -> str:
-    text = f"Stand {named(4, new.kind.label)} as a pinwheel {on}"
+    text = f"Stand {new.kind.counted(4)} as a pinwheel {on}"
     return text + ("." if is_square(new.heading) else f", with one wall {_running(new.heading)}.")
 
 

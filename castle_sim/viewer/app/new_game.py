@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from castle_sim.cards.stock import kit_text
 from castle_sim.errors import counted
 from castle_sim.games import referee
 from castle_sim.games.bots.designs import goal_castle
@@ -82,7 +83,7 @@ class NewGameDialog(Dialog):
         variant = self.variant
         tables = (castle_of(variant.stock.to_stock()),) * variant.players.sides(players)
         self._goal = referee.goal_text(State.start(variant, seat_players(players, variant), tables))
-        kit = ", ".join(f"{count} {kind.label}" for kind, count in variant.kit_for(players).items() if count)
+        kit = kit_text(variant.kit_for(players))
         self._kit = [Note(f"Each side has {kit}.")] if kit else []
 
 

@@ -3,10 +3,10 @@
 from functools import partial
 from typing import Any
 
+from castle_sim.cards.stock import kit_text
 from castle_sim.design import wording
 from castle_sim.design.brief import USUAL_BEAR_G, USUAL_LEVELS
 from castle_sim.design.findings import Contender, Findings
-from castle_sim.design.kit import kit_text
 from castle_sim.design.search import Progress, search
 from castle_sim.errors import counted
 from castle_sim.games.variants import load_variant
