@@ -20,7 +20,8 @@ class KeyProblem(ValueError):
 class Section(BaseModel):
     """An immutable group of keys, which refuses unknown ones. A heading with nothing under it is empty."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    # Most sections are only read as part of a scenario, and a validator for each would slow every start.
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod

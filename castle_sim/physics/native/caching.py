@@ -12,6 +12,7 @@ import sys
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -48,14 +49,23 @@ def sources_of(module: str) -> list[Path]:
     root = own_file.parents[module.count(".") + (own_file.stem == "__init__")]
     found, waiting = {own_file}, [own_file]
     while waiting:
-        path = waiting.pop()
-        for name in _imported_names(path.read_text("utf-8"), ".".join(path.parent.relative_to(root).parts)):
-            if name.partition(".")[0] == package:
-                stem = root.joinpath(*name.split("."))
-                files = {file for file in (stem.with_suffix(".py"), stem / "__init__.py") if file.is_file()}
-                waiting += files - found
-                found |= files
+        files = _imported_files(waiting.pop(), root, package)
+        waiting += files - found
+        found |= files
     return sorted(found)
+
+
+@cache  # Entry points share most of their sources.
+def _imported_files(path: Path, root: Path, package: str) -> frozenset[Path]:
+    names = _imported_names(path.read_text("utf-8"), ".".join(path.parent.relative_to(root).parts))
+    own = (name for name in names if name.partition(".")[0] == package)
+    return frozenset(file for name in own for file in _files_of(name, root))
+
+
+@cache
+def _files_of(name: str, root: Path) -> tuple[Path, ...]:
+    stem = name.replace(".", "/")
+    return tuple(file for file in (root / f"{stem}.py", root / f"{stem}/__init__.py") if file.is_file())
 
 
 def _imported_names(source: str, package: str) -> Iterator[str]:
