@@ -30,7 +30,7 @@ class Check(NamedTuple):
     physics: Physics
     seed: int
     direction_deg: float
-    asked: float  # In the goal's unit. At 0 it has only to go up.
+    asked: float  # In the goal's unit. At 0 it has only to go up, and come to rest.
     ending: Ending = Ending.UNFINISHED
 
     @property

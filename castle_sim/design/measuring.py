@@ -52,11 +52,11 @@ def shaken(stage: Stage, motion: Motion, leeway: float, up_to_g: float = math.in
 
 def holds(stage: Stage, direction: float, g: float) -> bool:
     """Whether no card falls under a steady acceleration."""
-    seen = [stage.castle.poses]
+    seen, eased_by = [stage.castle.poses], EASING if g else 0.0
 
     def is_over(run: Run) -> bool:
         seen[:] = seen[-1], run.poses
-        is_still = run.time > EASING + 0.15 and movement(Poses.stack(seen)) < STILL_WITHIN
+        is_still = run.time > eased_by + 0.15 and movement(Poses.stack(seen)) < STILL_WITHIN
         return is_still or bool(run.detector.fallen.any()) or run.time >= LONGEST_HOLD
 
     run = _played(stage, Script("tilt", _Steady(direction, g * G)), is_over)

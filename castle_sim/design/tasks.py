@@ -13,7 +13,7 @@ from castle_sim.design.brief import Brief, Design
 from castle_sim.design.checks import BULLET, Check, Ending
 from castle_sim.design.goals import Goal
 from castle_sim.design.layout import Layout
-from castle_sim.design.measuring import is_sound
+from castle_sim.design.measuring import holds, is_sound
 from castle_sim.design.refining import Refiner
 from castle_sim.errors import InputError
 from castle_sim.parallel.process import heartbeat
@@ -142,8 +142,9 @@ class Worker:
         stage = self._built(design, {"seed": check.seed, **check.physics._asdict()})
         if stage is None:
             return Ending.UNBUILDABLE
-        goal, is_plain = self.brief.goal, isinstance(design, Tower)
-        has_held = not check.asked or goal.bears(stage, check.direction_deg, check.asked, is_plain)
+        if not check.asked:  # A tall castle may topple so slowly that it outlasts the builder's wait.
+            return Ending.PASSED if holds(stage, 0.0, 0.0) else Ending.UNBUILDABLE
+        has_held = self.brief.goal.bears(stage, check.direction_deg, check.asked, isinstance(design, Tower))
         return Ending.PASSED if has_held else Ending.FELL
 
     def _test(self, task: Test) -> Outcome:

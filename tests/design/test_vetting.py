@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import castle_sim
@@ -16,6 +17,7 @@ from castle_sim.design.layout import Group, Layout, Storey
 from castle_sim.design.population import Entry, Population, Spent
 from castle_sim.design.sitting import Sitting
 from castle_sim.design.tasks import Vet, Worker
+from castle_sim.simulation.stage import set_up
 from castle_sim.units import DEG
 
 BENDING, RIGID = Physics("native", True), Physics("native", False)
@@ -92,6 +94,17 @@ def test_the_brief_shake_agrees_with_the_whole_one(asked, ending):
     worker, tower = Worker(replace(BRIEF, goal=replace(BRIEF.goal, levels=3))), Tower(3, "roof")
     assert 0.2 < worker(tasks.Test(tower, 0)).readings[90.0] < 0.32
     assert worker(Vet(tower, Check(RIGID, 0, 90.0, asked), 600.0)).ending is ending
+
+
+@pytest.mark.parametrize(("speed", "ending"), [(0.0, Ending.PASSED), (1.0, Ending.UNBUILDABLE)])
+def test_a_castle_that_is_still_falling_once_it_is_built_has_not_stood(monkeypatch, speed, ending):
+    def set_up_in_motion(scenario):
+        stage = set_up(scenario)
+        stage.world.move(0, stage.poses()[0], np.array([speed, speed, 0, 0, 0, 0]))
+        return stage
+
+    monkeypatch.setattr(tasks, "set_up", set_up_in_motion)
+    assert Worker(BRIEF)(Vet(tent(25), Check(RIGID, 0, 0.0, 0.0), 600.0)).ending is ending
 
 
 def test_a_check_is_given_up_when_its_time_is_out():
