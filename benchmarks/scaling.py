@@ -1,6 +1,6 @@
 """The cost for each card of 2,000 cards against that of 200, and the whole box against real time.
 
-python benchmarks/scaling.py [building] [stepping] [heaps] [box] [memory]
+python benchmarks/scaling.py [building] [stepping] [heaps] [island] [box] [memory]
 
 Costs are in CPU time on one thread. Only the gain from threads is in wall time, and needs an idle machine.
 """
@@ -115,12 +115,11 @@ def building():
 
 
 def heaps():
-    """A heap settles as one island, whose cost grows too fast to wait for 2,000 cards."""
-    compare_building(heap, 600)
+    compare_building(heap, MANY)
 
 
-def shaken_towers(cards, seed=0):
-    return shaking(castle_sim.load({"castle": {"parts": towers(cards)}, "shake": SOME_FALL, "seed": seed}))
+def shaken(parts, seed=0):
+    return shaking(castle_sim.load({"castle": {"parts": parts}, "shake": SOME_FALL, "seed": seed}))
 
 
 def stepped(run, threads=1):
@@ -134,16 +133,16 @@ def stepped(run, threads=1):
 
 
 def stepping_cost(runs, seconds):
-    """For each card and simulated second; and that in words, with how many towers fell."""
+    """For each card and simulated second; and that in words, with how many castles fell."""
     cost = seconds / sum(len(run.poses) * run.time for run in runs)
     fell = sum(len(run.detector.collapsed) for run in runs)
     built = sum(run.stage.castle.structure.castles for run in runs)
-    return cost, f"{1e3 * cost:.2f} ms at {len(runs[0].poses):,} cards ({fell} of {built} towers fell)"
+    return cost, f"{1e3 * cost:.2f} ms at {len(runs[0].poses):,} cards ({fell} of {built} castles fell)"
 
 
 def stepping():
     """Eleven small tables against one large one, so that about as many towers fall on each side."""
-    tables, table = [shaken_towers(FEW, seed) for seed in range(11)], shaken_towers(MANY)
+    tables, table = [shaken(towers(FEW), seed) for seed in range(11)], shaken(towers(MANY))
     start = table.save()
     small, few = stepping_cost(tables, sum(stepped(run)[0] for run in tables))
     cpu, wall = stepped(table)
@@ -157,13 +156,20 @@ def stepping():
         print(f"Threads: {THREADS} step the large table {gain:.2f}× as fast as one, to {poses} positions")
 
 
+def one_island():
+    runs = [shaken(grid(cards)) for cards in (FEW, MANY)]
+    (small, few), (large, many) = (stepping_cost([run], stepped(run)[0]) for run in runs)
+    print(f"Stepping one grid, for each card and simulated second: {few}, {many}: {large / small:.2f}×")
+
+
 def main(names):
-    parts = {"building": building, "stepping": stepping, "heaps": heaps, "box": whole_box, "memory": memory}
+    parts = {"building": building, "stepping": stepping, "heaps": heaps, "island": one_island}
+    parts |= {"box": whole_box, "memory": memory}
     if set(names) - parts.keys():
         sys.exit(__doc__)
     os.environ[VARIABLE] = "1"
     prepare()
-    shaken_towers(FEW).advance()  # Fills the caches, and loads the code that parts a table into zones.
+    shaken(towers(FEW)).advance()  # Fills the caches, and loads the code that parts a table into zones.
     for name in names or parts:
         parts[name]()
 

@@ -16,6 +16,7 @@ from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.physics.engines import make_world, touching
+from castle_sim.physics.native import tuning
 from castle_sim.physics.world import TABLE, SupportMotion
 from castle_sim.scenario import load
 from castle_sim.simulation.stage import set_up
@@ -54,6 +55,14 @@ def test_the_least_gap_of_every_near_pair_is_found():
     assert compared > 30
 
 
+def net_forces(world):
+    # Friction lags by a step, so it may act where nothing presses: take every listed contact.
+    contacts, forces = world._listed_contacts(), np.zeros((len(world.poses()) + 1, 3))
+    np.add.at(forces, contacts.first, contacts.force)
+    np.subtract.at(forces, contacts.second, contacts.force)
+    return forces[:TABLE]
+
+
 def test_each_step_of_a_collapse_balances_momentum_with_its_contact_forces():
     stage = toppling()
     world, masses = stage.world, np.array([shape.mass for shape in stage.castle.shapes])[:, None]
@@ -62,17 +71,27 @@ def test_each_step_of_a_collapse_balances_momentum_with_its_contact_forces():
         rest(world, 0.01)
         before = world.velocities()[:, :3]
         rest(world, world.step_s)
-        # Friction lags by a step, so it may act where nothing presses: take every listed contact.
-        contacts, part = world._listed_contacts(), world._state.scene["step"][0]
-        if part < world.step_s:
+        if world._state.scene["step"][0] < world.step_s:
             continue  # Taken in parts, of which only the last one's forces are kept.
         checked += 1
-        forces = np.zeros((len(masses) + 1, 3))
-        np.add.at(forces, contacts.first, contacts.force)
-        np.subtract.at(forces, contacts.second, contacts.force)
         acceleration = (world.velocities()[:, :3] - before) / world.step_s
-        assert acceleration == pytest.approx(forces[:TABLE] / masses - (0, 0, G), abs=0.002 * G)
+        assert acceleration == pytest.approx(net_forces(world) / masses - (0, 0, G), abs=0.002 * G)
     assert checked > 20
+
+
+def test_a_large_island_that_waits_while_cards_land_on_it_ends_each_step_in_balance():
+    stage = set_up(load({"castle": {"parts": [{"grid": {"cells": [8, 8]}}]}}))
+    world, poses = stage.world, stage.poses()
+    masses = np.array([shape.mass for shape in stage.castle.shapes])[:, None]
+    for card in range(len(masses) - 16, len(masses)):
+        world.move(card, poses[card].shifted((0, 0, 0.05 * MM)))
+    for _ in range(8):
+        before = world.velocities()[:, :3]
+        rest(world, world.step_s)
+        acceleration = (world.velocities()[:, :3] - before) / world.step_s
+        assert acceleration == pytest.approx(net_forces(world) / masses - (0, 0, G), abs=0.002 * G)
+    assert world._state.bodies["layout_size"].max() > tuning.LARGE_ISLAND
+    assert world.poses().position[-16:] == pytest.approx(poses.position[-16:], abs=0.02 * MM)
 
 
 def test_newton_needs_one_step_and_hardly_any_factors_at_rest():

@@ -27,6 +27,9 @@ from castle_sim.physics.native.state import GROUND, State
 from castle_sim.physics.native.vectors import dot
 from castle_sim.units import G
 
+# The islands that have been solved in this round: those after the first number, up to the second.
+Done = tuple[int, int]
+
 
 @inline
 def rigid_imbalance(body: Record) -> float:
@@ -47,11 +50,16 @@ def _is_balanced(state: State, body: Record) -> bool:
     return imbalance(state, body) <= allowed * allowed
 
 
-@kernel
-def _gather(
-    scene: Record, seed: int, bodies: Array, pairs: Array, links: Array, members: Array, island_pairs: Array
-) -> tuple[int, int]:
+@inline
+def _waits(body: Record, done: Done) -> bool:
+    """Whether it is in a large island that has had its turn, and is held as it is until the next round."""
+    return body.layout_size > tuning.LARGE_ISLAND and done[0] < body.island <= done[1]
+
+
+@inline
+def _gather(state: State, seed: int, done: Done) -> tuple[int, int]:
     """List the bodies joined to `seed` by forces, and the pairs that they are in. Returns both counts."""
+    scene, bodies, members = state.scene[0], state.bodies, state.members
     scene.islands += 1
     members[0], bodies[seed].island, bodies[seed].slot = seed, scene.islands, 0
     size, pair_count, visited = 1, 0, 0
@@ -59,14 +67,15 @@ def _gather(
         body = bodies[members[visited]]
         visited += 1
         for index in range(body.first_link, body.end_link):
-            link = links[index]
-            pair = pairs[link.pair]
+            link = state.links[index]
+            pair = state.pairs[link.pair]
             if pair.first_contact == pair.end_contact or pair.island == scene.islands:
                 continue
-            pair.island, island_pairs[pair_count] = scene.islands, link.pair
+            pair.island, state.island_pairs[pair_count] = scene.islands, link.pair
             pair_count += 1
             other = bodies[link.other]
-            if pair.loaded and link.other != GROUND and other.island != scene.islands:
+            is_joined = pair.loaded and link.other != GROUND and not _waits(other, done)
+            if is_joined and other.island != scene.islands:
                 members[size], other.island, other.slot = link.other, scene.islands, size
                 size += 1
     return size, pair_count
@@ -178,16 +187,14 @@ def _needs_work(state: State, body: Record) -> bool:
 
 
 @inline
-def _balance_island(state: State, seed: int) -> bool:
+def _balance_island(state: State, seed: int, done: Done) -> bool:
     """Work on one island until it is in balance, while its data is in the cache. False if blocks run out."""
     scene, bodies, members = state.scene[0], state.bodies, state.members
     size = pair_count = 0
     has_grown, has_factor = True, False
     while seed != GROUND:
         if has_grown:
-            size, pair_count = _gather(
-                scene, seed, bodies, state.pairs, state.links, members, state.island_pairs
-            )
+            size, pair_count = _gather(state, seed, done)
             has_layout, has_factor = _reusable(scene, bodies, members, size)
             if not has_layout and not _lay_out(state, size):
                 return False
@@ -226,9 +233,9 @@ def solve(state: State, retry: bool) -> bool:
     while scene.islands != islands_before:
         islands_before = scene.islands
         for seed in range(1, scene.bodies):
-            body = bodies[seed]
+            body, done = bodies[seed], (islands_before, scene.islands)
             is_due = body.present and (body.tries == 0 or _needs_work(state, body))
-            if is_due and not _balance_island(state, seed):
+            if is_due and not _waits(body, done) and not _balance_island(state, seed, done):
                 return False
     return True
 

@@ -59,6 +59,8 @@ PARALLEL_SINE_SQUARED = 1e-6
 # At 1% a sliding card falls short by 1%. The last digit costs little, since Newton converges fast.
 RESIDUAL = 0.001  # of each body's weight
 MAX_ITERATIONS = 60  # for any one body
+# A larger island is solved once in a round. Otherwise each card that lands on it has it solved again.
+LARGE_ISLAND = 150  # bodies
 # Full steps find the contacts that bear as soon as shortened ones do, and cost less. But they may cycle.
 FULL_STEPS = 8  # before the line search begins
 # A contact that has just opened is expected to bear this share of its last load again. That changes Newton's
