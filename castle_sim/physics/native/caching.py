@@ -19,6 +19,7 @@ from typing import Any
 import llvmlite
 import numba
 import numpy as np
+from llvmlite.binding import parse_assembly
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
@@ -40,6 +41,15 @@ class KernelCache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """Numba would first fill its compiler's tables. That is slow, and our kernels need none to run."""
         return self._load_overload(sig, target_context)
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        """Numba also keeps the bitcode, for other kernels to link. None does, and it is slow to read back.
+
+        In its place goes a module that only names what Python calls, which Numba needs to find that.
+        """
+        wrapper = data.fndesc.llvm_cpython_wrapper_name
+        data.library._shared_module = parse_assembly(f'define void @"{wrapper}"() {{ unreachable }}')
+        super().save_overload(sig, data)
 
 
 def sources_of(module: str) -> list[Path]:
