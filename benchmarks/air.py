@@ -34,11 +34,11 @@ def cost(event, scenario):
     return time.process_time() - started
 
 
-def main(most_seeds):
+def main(seeds):
     load_solvers(bending=True)
     for name, (event, keys) in RUNS.items():
         cost(event, castle_sim.load(keys | {"air": True}))  # The first of its kind imports what it needs.
-        spent, seeds = [0.0, 0.0], 2 if "bending" in keys else most_seeds
+        spent = [0.0, 0.0]
         for seed in range(seeds):
             for air in (False, True):
                 spent[air] += cost(event, castle_sim.load(keys | {"seed": seed, "air": air}))
