@@ -61,6 +61,16 @@ def test_a_bad_file_gives_its_reason_and_loses_nothing(empty, name):
     assert empty.viewer.dialog is opening and opening.problem and empty.mode.document.draft.plan
 
 
+@pytest.mark.parametrize(
+    ("variant", "said"),
+    [("Siote", ["Each side has 4 large Yanegae, 1 small Yanegae, 18 Heki."]), ("Kitzune", [])],
+)
+def test_only_a_game_with_a_kit_tells_of_it(empty, variant, said):
+    press(empty, "Games", variant)
+    (goal,) = (row for row in empty.viewer.dialog.rows() if isinstance(row, Illustration))
+    assert [note.text for note in goal.beside if note.text.startswith("Each side has")] == said
+
+
 def test_a_game_is_chosen_with_its_goal_on_show(empty):
     press(empty, "Games")
     dialog = empty.viewer.dialog

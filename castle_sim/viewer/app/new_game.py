@@ -83,8 +83,8 @@ class NewGameDialog(Dialog):
         variant = self.variant
         tables = (castle_of(variant.stock.to_stock()),) * variant.players.sides(players)
         self._goal = referee.goal_text(State.start(variant, seat_players(players, variant), tables))
-        kit = kit_text(variant.kit_for(players))
-        self._kit = [Note(f"Each side has {kit}.")] if kit else []
+        kit = variant.kit_for(players)
+        self._kit = [Note(f"Each side has {kit_text(kit)}.")] if any(kit.values()) else []
 
 
 def _people(count: int) -> str:
