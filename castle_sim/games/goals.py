@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from castle_sim.cards.stock import Kind
+from castle_sim.cards.stock import Kind, kit_text
 from castle_sim.castle.constructions import Constructions, Stack, bridges, recognise
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
@@ -123,10 +123,8 @@ def _flank_problems(castle: Castle, found: Constructions, stack: Stack, height: 
 
 
 def _every_card_problems(castle: Castle, kit: Mapping[Kind, int]) -> Iterator[str]:
-    if unused := [
-        f"{kit[kind] - used} {kind.label}" for kind, used in castle.kit.items() if used < kit.get(kind, 0)
-    ]:
-        yield f"The goal is to use every card, and these are left: {', '.join(unused)}."
+    if unused := {kind: kit[kind] - used for kind, used in castle.kit.items() if used < kit.get(kind, 0)}:
+        yield f"The goal is to use every card, and these are left: {kit_text(unused)}."
     castle_of = castle.structure.castle_of
     if len(castle_of):
         largest = np.bincount(castle_of[castle_of != NONE], minlength=1).argmax()

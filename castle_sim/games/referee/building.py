@@ -74,7 +74,7 @@ def form_refusal(move: Place) -> str | None:
 def kit_refusal(state: State, needed: Counter[Kind]) -> str | None:
     kit = state.side.kit
     lacks = [
-        f"{count} {kind.label}, and your kit has {kit[kind] or 'none'} left"
+        f"{kind.counted(count)}, and your kit has {kit[kind] or 'none'} left"
         for kind, count in needed.items()
         if count > kit[kind]
     ]
