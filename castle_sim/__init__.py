@@ -10,11 +10,7 @@ use, so that `castle-sim --help` does not wait for numba.
 import functools
 import importlib
 
-from castle_sim.released import serve_released_names
-
 __version__ = "0.1.0"
-
-serve_released_names()
 
 
 @functools.cache

@@ -122,10 +122,10 @@ def modules_after(program):
     return set(done.stdout.split())
 
 
-def test_importing_the_package_loads_nothing_but_its_table_of_released_names():
+def test_importing_the_package_loads_nothing_else():
     loaded = modules_after("import castle_sim; dir(castle_sim)")
     ours = {name for name in loaded if name.partition(".")[0] not in sys.stdlib_module_names}
-    assert ours == {"castle_sim", "castle_sim.released", "castle_sim.released.moves"}
+    assert ours == {"castle_sim"}
 
 
 def test_a_scenario_and_a_result_load_their_drawing_only_to_be_shown():

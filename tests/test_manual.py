@@ -48,14 +48,7 @@ def require_opengl_for(example):
             pytest.skip(str(error))
 
 
-def released_examples():
-    """The programs in the manual of release 0.1.0, word for word."""
-    files = sorted((ROOT / "tests/released/samples/manual").glob("*.txt"))
-    assert len(files) == 12
-    return [pytest.param(file.read_text("utf-8"), id=f"released-{file.stem}") for file in files]
-
-
-@pytest.mark.parametrize("code", examples("python") + released_examples())
+@pytest.mark.parametrize("code", examples("python"))
 def test_each_program_runs(code, capsys):
     require_opengl_for(code)
     exec(compile(code, "example", "exec"), {"__name__": "example"})

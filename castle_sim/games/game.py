@@ -70,11 +70,6 @@ class Played:
     text: str
     replay: Replay | None  # If it was recorded. Its cards include those that fell and were then picked up.
 
-    @property
-    def table(self) -> int | None:
-        """Another name for `site`."""
-        return self.site
-
 
 class Game:
     """One game of any variant. `state` holds the kits, hands, piles, clocks and castles, and is immutable.
@@ -83,10 +78,10 @@ class Game:
     """
 
     def __init__(
-        self, state: State, seed: int = 0, engine: str = "native", tables: Sites | None = None
+        self, state: State, seed: int = 0, engine: str = "native", sites: Sites | None = None
     ) -> None:
         self.state, self.seed, self.engine = state, seed, engine
-        self._sites = tables or Sites(engine)
+        self._sites = sites or Sites(engine)
 
     @classmethod
     def new(
@@ -152,11 +147,6 @@ class Game:
     def castles(self) -> tuple[Castle, ...]:
         """Each side's castle, or the one heap. The player to move plays on `castles[state.site]`."""
         return self.state.castles
-
-    @property
-    def tables(self) -> tuple[Castle, ...]:
-        """Another name for `castles`."""
-        return self.castles
 
     @property
     def goal_text(self) -> str:

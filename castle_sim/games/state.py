@@ -94,16 +94,6 @@ class State:
             return 0
         return self.variant.karigoya - self.castle.kit[Kind.SMALL_YANEGAE]
 
-    @property
-    def tables(self) -> tuple[Castle, ...]:
-        """Another name for `castles`."""
-        return self.castles
-
-    @property
-    def table(self) -> int:
-        """Another name for `site`."""
-        return self.site
-
     def dealt(self, side: int) -> dict[Kind, int]:
         """The kit that a side began with."""
         return self.variant.kit_for(len(self.players), expert_sides(self.players, self.variant)[side])

@@ -9,7 +9,6 @@ from castle_sim.cards.stock import MILLINEWTON_METRE, Stock
 from castle_sim.castle.model import Castle
 from castle_sim.errors import counted
 from castle_sim.simulation.flexibility import bending_advice
-from castle_sim.simulation.results import SLIDING
 from castle_sim.simulation.stage import Stage
 
 
@@ -18,7 +17,7 @@ def of_castle(castle: Castle, slid_at_g: float | None) -> Iterator[str]:
         yield "There is no castle, only a heap, whose cards never count as fallen."
     if slid_at_g:
         subject = "It" if castle.structure.castles == 1 else "A castle"
-        yield f"{subject} {SLIDING} by {slid_at_g:.2f} g, so it felt less than the table did."
+        yield f"{subject} was sliding whole by {slid_at_g:.2f} g, so it felt less than the table did."
 
 
 def of_weights(castle: Castle, poses: Poses, out_of_play: Collection[int]) -> Iterator[str]:

@@ -12,9 +12,6 @@ if TYPE_CHECKING:
     from castle_sim.simulation.replay import Replay
 
 FORMAT = 1
-SLIDING = (
-    "was sliding whole"  # In the note on a castle that slid. Results without `slid_at_g` have only this.
-)
 
 
 class Verdict(StrEnum):

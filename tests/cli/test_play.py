@@ -30,7 +30,7 @@ def test_by_default_one_person_meets_bots_and_the_seed_is_told(play):
 def test_namatsu_takes_saved_castles(play):
     _, mode = play("namatsu", "--castle", "siote", "--players", "West,East", "--seed", "0")
     state = mode.session.position.state
-    assert ([len(castle.cards) for castle in state.tables], state.seat) == ([23, 0], 1)
+    assert ([len(castle.cards) for castle in state.castles], state.seat) == ([23, 0], 1)
 
 
 def test_a_saved_game_is_known_by_its_content_but_never_hides_a_variant(play):

@@ -3,6 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
+import castle_sim
+from castle_sim import Button, Hud, Mode, Poses, Scene, SceneCards, Viewer
 from castle_sim.simulation.replay_file import load_replay
 from castle_sim.viewer.app import make_viewer
 from castle_sim.viewer.scene.timeline import Timeline
@@ -114,3 +116,19 @@ def test_any_input_at_all_is_survived(empty):
         seen.add(empty.mode.title)
         assert np.isfinite(empty.viewer.camera.pose.position).all()
     assert seen >= {"Build", "Test"}
+
+
+def test_a_mode_of_ones_own_is_drawn_and_reaches_its_viewer():
+    class Greeting(Mode):
+        title = "Greeting"
+
+        def scene(self):
+            nowhere = Poses(np.empty((0, 3)), np.empty((0, 3, 3)))
+            return Scene(SceneCards(castle_sim.load({}).to_stock(), (), nowhere), 0.4)
+
+        def hud(self):
+            return Hud(keys=(Button("Greet", lambda: self.viewer.tell("Hello"), key="g"),))
+
+    viewer = Viewer([Greeting()])
+    viewer.key("g")
+    assert (viewer.message.text, viewer.picture().scene.radius) == ("Hello", 0.4)

@@ -5,11 +5,9 @@ import numpy as np
 from castle_sim.arrays import Floats
 from castle_sim.games.candidates import DIRECTIONS
 from castle_sim.games.moves import Pull
-from castle_sim.games.sight import SAMPLES, Sight, look
+from castle_sim.games.sight import Sight, look
 from castle_sim.games.state import State
 from castle_sim.units import MM
-
-__all__ = ["DIRECTIONS", "SAMPLES", "Sight", "look", "pulling_move"]
 
 CLOSE = 75 * MM  # A card whose path passes this near a Karigoya's middle is likely to disturb it.
 WHIM = 0.3  # Points of chance in a choice, so that a card which has stuck is not tried for ever.

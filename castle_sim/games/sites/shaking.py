@@ -14,8 +14,6 @@ from castle_sim.motion.base import Motion
 from castle_sim.motion.steered import Steered
 from castle_sim.units import MM, G
 
-__all__ = ["STROKE_S", "HandOnTable"]
-
 CLOSING = 15.0  # 1/s: the table's speed for each metre that it is behind the hand.
 CATCHING_UP = 1.5 * STROKE_S  # In which it tries to reach that speed.
 BRAKING = 0.5  # The share of its acceleration that it counts on for stopping, so that it does not overshoot.

@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     from castle_sim.simulation.replay import Replay
     from castle_sim.viewer.shell import Viewer
 
-__all__ = ["make_viewer", "open_viewer", "read_source", "require_display", "show"]
-
 Source: TypeAlias = "Scenario | Replay | str | os.PathLike[str] | None"
 
 

@@ -49,7 +49,7 @@ class PlayArea:
     def tick(self, state: State, seconds: float, anchor: int | None = None) -> None:
         """The place `anchor`, where a person is building, stays put while the others make room."""
         is_shaken = state.variant.end == "shake" and state.ended_by is not None  # Ruins stay where they fell.
-        if (state.tables is not self.state.tables or anchor != self._anchor) and not is_shaken:
+        if (state.castles is not self.state.castles or anchor != self._anchor) and not is_shaken:
             spaced = _places(state)
             self._goal = spaced if anchor is None else spaced + (self._goal[anchor] - spaced[anchor])
         self._anchor = anchor
@@ -59,7 +59,7 @@ class PlayArea:
 
     def cards(self, place: int) -> Cards:
         """The cards in play at one place."""
-        castle = self.state.tables[place]
+        castle = self.state.castles[place]
         return without(Cards(castle.stock, castle.cards, castle.poses), self.state.absent, self.places[place])
 
     def extent(self, place: int) -> tuple[Floats, Floats]:
@@ -83,7 +83,7 @@ class PlayArea:
         moving = playback.scene() if playback else None
         if playback is None or moving is None:
             return Scene(standing, radius, pins=self._tags())
-        move, place = playback.played.move, playback.played.table
+        move, place = playback.played.move, playback.played.site
         if isinstance(move, Carry):
             return moving
         if place is None:
@@ -102,7 +102,7 @@ class PlayArea:
         """Of one place, or with None of them all."""
         if playback is not None and isinstance(playback.played.move, Carry):
             points, replay = (
-                self._room_of(self.state.table) - self.places[self.state.table],
+                self._room_of(self.state.site) - self.places[self.state.site],
                 playback.played.replay,
             )
             return points if replay is None else swept(points, replay.table)
@@ -112,7 +112,7 @@ class PlayArea:
         return np.vstack([self._room_of(place) for place in places])
 
     def _room_of(self, place: int) -> Floats:
-        castle = self.state.tables[place]
+        castle = self.state.castles[place]
         headroom = HEADROOM if self.state.ended_by is None else 10 * MM
         if (antei := self.state.goal(place).antei) and self.state.ended_by is None:
             tallest = (antei + 1) * castle.stock.wall_size(Kind.HEKI)[0]
@@ -175,6 +175,6 @@ def _room_of_the_heap(state: State) -> Floats:
 
 
 def _places(state: State) -> Floats:
-    if len(state.tables) == 1:
+    if len(state.castles) == 1:
         return np.zeros((1, 3))
-    return offsets(state.tables, GAP if state.variant.end == "shake" else ELBOW_ROOM)
+    return offsets(state.castles, GAP if state.variant.end == "shake" else ELBOW_ROOM)

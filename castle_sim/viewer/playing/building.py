@@ -219,7 +219,7 @@ class BuildControls(Controls):
     def _judged(self, ghost: Ghost) -> Ghost:
         """The ghost, refused if it is in a neighbour's place, and else with the Heki that it would take."""
         position, cards = self.session.position, ghost.cards
-        other = self.area.neighbour_under(without(cards, (), self._place), position.state.table)
+        other = self.area.neighbour_under(without(cards, (), self._place), position.state.site)
         if other is not None:
             return ghost.judged(f"That is the place of {position.state.side_name(other)}.")
         if ghost.problem:

@@ -94,7 +94,7 @@ class PlayMode(Mode):
         is_carried = session.playback is not None and isinstance(session.playback.played.move, Carry)
         if not self._people or is_carried or state.ended_by is not None or all_built(session.position):
             return None
-        return self._watched_seat(state) % len(state.tables) if self.is_close_up else self.area
+        return self._watched_seat(state) % len(state.castles) if self.is_close_up else self.area
 
     def enter(self) -> None:
         for controls in (*self._controls, *self._standing, *self._shaking):
@@ -155,7 +155,7 @@ class PlayMode(Mode):
         is_building = state.ended_by is None and any(side.is_building for side in state.sides)
         is_close_up = self.is_close_up and is_building
         return self.area.framing_points(
-            seat % len(state.tables) if is_close_up else None, self.session.playback
+            seat % len(state.castles) if is_close_up else None, self.session.playback
         )
 
     def hud(self) -> Hud:

@@ -103,9 +103,9 @@ def _detail(state: State, number: int) -> str:
         if side.is_building and state.ended_by == "goal":
             facts = ["Too late to finish"]
     elif mechanism == "piles":
-        facts = [counted(state.tables[number].levels, "level"), left]
+        facts = [counted(state.castles[number].levels, "level"), left]
         facts += [f"holds {len(side.hand)}"] * bool(side.hand)
     else:
         done = "carried" if state.variant.end == "carry" else "standing" if state.ended_by else "ready"
-        facts = [counted(state.tables[number].levels, "level"), left if side.is_building else done]
+        facts = [counted(state.castles[number].levels, "level"), left if side.is_building else done]
     return " · ".join(facts + [counted(side.collapses, "fall")] * bool(side.collapses))

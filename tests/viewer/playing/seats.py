@@ -76,6 +76,6 @@ class Seat(Hands):
         """Click at each point of the mover's own place, a turn for each."""
         for point in points:
             self.wait_for_turn()
-            self.click_point(self.mode.area.places[self.state.table] + point)
+            self.click_point(self.mode.area.places[self.state.site] + point)
             assert self.session.is_busy, self.viewer.message
         self.wait_for_turn()

@@ -103,7 +103,7 @@ def test_a_game_is_saved_and_resumed_and_nothing_is_lost_unasked(tmp_path):
     resumed = Seat(game_viewer(Game.load("evening.game"), tmp_path / "evening.game"))
     assert resumed.mode.hud().extra == seat.mode.hud().extra and not resumed.session.is_unsaved
     resumed.build((-BAY, 0, 0))
-    assert len(resumed.state.tables[0].cards) == 5 and resumed.session.is_unsaved
+    assert len(resumed.state.castles[0].cards) == 5 and resumed.session.is_unsaved
     assert resumed.mode.saveable().suggestion == tmp_path / "evening.game"
 
 
@@ -131,8 +131,8 @@ def test_a_game_that_bends_is_exaggerated_except_while_a_person_aims():
         return abs(shown.poses.bend[:, 2]).max() / abs(true.poses.bend[:, 2]).max()
 
     assert enlargement() == 1
-    table = seat.state.table
+    table = seat.state.site
     seat.click_point(seat.mode.area.places[table] + (BAY, 0, 0))
     assert seat.session.is_busy and enlargement() == pytest.approx(10)
     seat.wait_for_turn()
-    assert len(seat.state.tables[table].cards) == 5
+    assert len(seat.state.castles[table].cards) == 5

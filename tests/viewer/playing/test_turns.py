@@ -36,11 +36,11 @@ def test_a_person_can_complete_a_turn_in_every_variant(name):
         assert seat.state.sides[0].hand == (seat.state.castle.cards[card].value,)
     else:
         seat.build((0, 0, 0))
-        assert seat.state.tables[0].cards[0].kind is Kind.LARGE_YANEGAE
-        assert np.abs(seat.state.tables[0].poses.position[0]).max() < 0.002
+        assert seat.state.castles[0].cards[0].kind is Kind.LARGE_YANEGAE
+        assert np.abs(seat.state.castles[0].poses.position[0]).max() < 0.002
         if count == len(seat.state.sides):  # Else a team mate may have been quicker.
             seat.build((-BAY, 0, 0))
-            assert seat.state.tables[0].levels == 1
+            assert seat.state.castles[0].levels == 1
     assert len(standings(seat)) == len(seat.state.sides)
 
 
@@ -98,7 +98,7 @@ def test_a_bot_carries_on_a_team_mates_tower_however_its_tents_are_turned():
     seat = Seat.at("issyo", "West,East", changes)
     seat.build((0, 0, 0), (BAY, 0, 0))  # Begun from this bay, it is the mirror image of the bots' design.
     game = seat.session.position.game.copy().play_out()
-    assert (game.ended_by, game.state.sides[0].collapses, len(game.tables[0].cards)) == ("goal", 0, 13)
+    assert (game.ended_by, game.state.sides[0].collapses, len(game.castles[0].cards)) == ("goal", 0, 13)
 
 
 def test_tents_face_as_in_an_antei_until_they_are_turned():
