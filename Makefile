@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/castle-sim shake scenarios/tower.yaml
 
 test: .venv/installed-dev
-	$(BIN)/python -c 'from castle_sim.simulation.solvers import load_solvers; load_solvers(bending=True)'
+	$(BIN)/python -c 'from castle_sim.simulation.solvers import load_solvers; load_solvers(True, rigid_too=True)'
 	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/installed-dev

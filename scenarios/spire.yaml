@@ -1,8 +1,7 @@
-# A bid for Yakata that stands with cards that bend: sixteen Antei and a cap, 1.4 m high.
+# A bid for Yakata: sixteen Antei and a cap, 1.4 m high.
 #
 # The taller spire of yakata.yaml stands only if its cards are rigid.
 version: 1
-bending: true
 castle:
   storeys: 16
   cap: karigoya

@@ -125,7 +125,7 @@ def check_castle(scenario: Scenario) -> None:
     """Find now what would otherwise refuse every trial."""
     plan, card = scenario.to_plan(), scenario.pull.card
     if card is not None or any(isinstance(part, Single) for part in plan):
-        cards = len(drawn(plan, scenario.to_stock()).castle().cards)
+        cards = len(drawn(plan, scenario.to_stock()).cards)
         if card is not None and card >= cards:
             raise scenario.error("pull.card", f"there is no card {card}: the ids run from 0 to {cards - 1}.")
 
@@ -136,11 +136,14 @@ def _facts(scenario: Scenario, event: Event, records: list[str]) -> dict[str, An
     # A record counts by its content, so that a project may move; defaults, so that new keys change nothing.
     decisive = scenario.model_dump(mode="json", exclude_defaults=True, exclude={str(event): {"record"}})
     decisive = {key: value for key, value in decisive.items() if value != {} or key == "hand"}
+    # The cards count as they are, whatever the default was when a folder was made.
+    decisive.pop("bending", None)
+    decisive |= {"bending": True} if scenario.bending else {}
     return {
         "motion": _in_words(scenario, event, motion),
         "ramp": _ramp(scenario, event, motion),
         "records": records,
-        "scenario": scenario.to_dict(),
+        "scenario": scenario.to_dict() | {"bending": scenario.bending},
         "fingerprint": hashlib.sha256(json.dumps([decisive, records], sort_keys=True).encode()).hexdigest(),
     }
 

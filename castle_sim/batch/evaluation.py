@@ -26,12 +26,11 @@ from castle_sim.limits import MAX_TRIALS
 from castle_sim.parallel.process import Failure
 from castle_sim.parallel.tasks import TIMEOUT, check_settings, run_tasks
 from castle_sim.parallel.warm import WARM
-from castle_sim.physics.engines import prepare
 from castle_sim.scenario import Scenario, load
 from castle_sim.scenario.document import printable
 from castle_sim.simulation.events import Source
 from castle_sim.simulation.results import Result
-from castle_sim.simulation.solvers import load_solvers
+from castle_sim.simulation.solvers import loader_for
 
 
 class Evaluation(Sequence[Result]):
@@ -141,8 +140,9 @@ def evaluate(
         _loaded(scenarios, kind, overrides), kind, checked_seconds(kind, seconds), until_verdict, record
     )
     tasks = _tasks(runner.scenarios, seeds)
+    prepare = loader_for(scenario.bending for scenario in runner.scenarios.values())
     if scheduler is None:  # Compile once here, rather than in every worker.
-        load_solvers(any(scenario.bending for scenario in runner.scenarios.values()))
+        prepare()
     outcomes: dict[_Task, Result | Failure] = {}
     finishing = run_tasks(
         runner, tasks, jobs=jobs, scheduler=scheduler, timeout=timeout, prepare=prepare, stay_warm=True

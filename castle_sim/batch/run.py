@@ -14,7 +14,7 @@ from castle_sim.batch.storage import layout
 from castle_sim.batch.storage.manifest import Manifest
 from castle_sim.batch.storage.measures import measure_of
 from castle_sim.batch.storage.observed import Observation, read_observed, store_observed
-from castle_sim.batch.storage.rows import RowWriter
+from castle_sim.batch.storage.rows import RowWriter, read_lines
 from castle_sim.batch.storage.tally import Tally, read_tallies
 from castle_sim.batch.storage.trials_csv import write_csv
 from castle_sim.batch.summary import Summary, summarise
@@ -22,10 +22,9 @@ from castle_sim.batch.trials import Trial, TrialRunner, row_of
 from castle_sim.errors import InputError
 from castle_sim.files import reason_for, writing
 from castle_sim.parallel.tasks import TIMEOUT, check_settings, run_tasks
-from castle_sim.physics.engines import prepare
 from castle_sim.scenario import Scenario, save
 from castle_sim.simulation.events import Source
-from castle_sim.simulation.solvers import load_solvers
+from castle_sim.simulation.solvers import loader_for
 
 
 class Interrupted(KeyboardInterrupt):
@@ -65,6 +64,11 @@ def run_batch(
     overrides = {**(overrides or {}), **({} if seed is None else {"seed": seed})}
     overrides |= {"stock.draw": True} if draw_stock else {}
     manifest, loaded = checked_request(sources, folder, event, trials, vary or {}, overrides, seconds)
+    if _goes_on_with_rigid_cards(folder, loaded):
+        on_note(f"{folder} was made with rigid cards, and goes on with them.")
+        overrides |= {"bending": False}
+        manifest, loaded = checked_request(sources, folder, event, trials, vary or {}, overrides, seconds)
+    prepare = loader_for(scenario.bending for scenario in loaded)
     trials, observations = manifest.trials, _observations(observed, manifest)
     with layout.claimed(folder):
         manifest, tallies = _open(folder, manifest, loaded, on_note)
@@ -73,7 +77,7 @@ def run_batch(
         total, done = trials * len(tallies), _done(trials, tallies)
         try:
             if scheduler is None and done < total:  # Once here, rather than in every worker.
-                load_solvers(any(scenario.bending for scenario in loaded), on_note)
+                prepare(on_note)
             outcomes = run_tasks(
                 TrialRunner(manifest.event, manifest.seconds, loaded),
                 _missing(trials, tallies),
@@ -102,6 +106,16 @@ def report_batch(folder: str | os.PathLike[str], observed: str | os.PathLike[str
             store_observed(Path(folder), observations)
         _create(Path(folder) / layout.ROWS, is_folder=False)
         return _write_outputs(Path(folder), manifest)
+
+
+def _goes_on_with_rigid_cards(folder: Path, scenarios: Sequence[Scenario]) -> bool:
+    """Whether the folder has trials, all of rigid cards, and the scenarios bend only by default."""
+    path = folder / layout.MANIFEST
+    if any(one.chooses_bending for one in scenarios) or not any(one.bending for one in scenarios):
+        return False
+    if not os.path.isfile(path) or not any(read_lines(folder / layout.ROWS)):  # noqa: PTH113
+        return False
+    return not any(design.scenario.get("bending") for design in Manifest.read(path).designs)
 
 
 def _observations(file: str | os.PathLike[str] | None, manifest: Manifest) -> list[Observation]:

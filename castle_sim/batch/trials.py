@@ -64,7 +64,7 @@ def row_of(manifest: Manifest, trial: Trial, outcome: Row | Failure) -> Row:
             "format": results.FORMAT,
             "event": manifest.event,
             "engine": design.scenario["engine"],
-            "bending": design.scenario.get("bending", False),
+            "bending": design.scenario["bending"],
             "air": bool(design.scenario.get("air")),
             "seed": trial_seed(manifest.seed, trial.number),
             "verdict": ERROR,

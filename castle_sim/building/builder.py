@@ -110,10 +110,14 @@ class Builder:
                 self.bodies = self.bodies.with_card(body)
 
     def settle(self, longest: float = FINAL_SETTLE) -> Bools:
-        """Wait until the cards are still. Returns which have fallen since they were placed."""
+        """Wait until the cards are still. Returns which have fallen since being placed, or are crushed."""
         if self.world is not None:
             settling.settle(self.world, longest)
-        return self._moved() & ~self._loose() & ~self._weights()
+        return (self._moved() | self._creased()) & ~self._loose() & ~self._weights()
+
+    def crushed(self) -> Bools:
+        """Which cards are still in place only because the model bends them no farther."""
+        return self._creased() & ~self._moved() & ~self._loose() & ~self._weights()
 
     def dropped_weights(self) -> list[Card]:
         """Those that have fallen since they were placed."""
@@ -129,10 +133,13 @@ class Builder:
         """The seats of every floor, whether free or not."""
         return tents.all_seats(self._kinds(), self.poses(), self.stock)
 
-    def castle(self) -> Castle:
-        """The cards as they are now. A Heki that was given no value takes its level's, up to 4."""
+    def castle(self, bending: bool = False) -> Castle:
+        """The cards as they are now. A Heki that was given no value takes its level's, up to 4.
+
+        `bending` is as for `touching`.
+        """
         poses = self.poses()
-        touches = touching(self._shapes, poses, TOUCHING * thickest(self.cards, self.stock))
+        touches = touching(self._shapes, poses, TOUCHING * thickest(self.cards, self.stock), bending)
         structure = analyse(self._kinds(), self._loose(), poses, touches)
         cards = tuple(
             replace(card, value=min(int(level), 4)) if card.kind is Kind.HEKI and not card.value else card
@@ -207,6 +214,9 @@ class Builder:
 
     def _weights(self) -> Bools:
         return np.array([card.kind.is_weight for card in self.cards], bool)
+
+    def _creased(self) -> Bools:
+        return np.zeros(len(self.cards), bool) if self.world is None else self.world.creased[self.bodies.rows]
 
     def _moved(self) -> Bools:
         return has_fallen(

@@ -9,7 +9,14 @@ import click
 
 from castle_sim.cli import INTERRUPTED
 from castle_sim.cli.events import record_options
-from castle_sim.cli.options import air_option, bending_option, json_option, say_if_bundled, scenario_options
+from castle_sim.cli.options import (
+    air_option,
+    bending_option,
+    json_option,
+    say_if_bundled,
+    say_if_rigid,
+    scenario_options,
+)
 from castle_sim.cli.terminal import console, print_json, printable, say
 from castle_sim.errors import InputError
 
@@ -110,6 +117,7 @@ def batch(
         return
     for file in files:
         say_if_bundled(file)
+    say_if_rigid(changes["engine"])
     try:
         with _progress() as (progress, note):
             summary = run_batch(

@@ -51,7 +51,7 @@ def check(
     """Check a castle's kit, rules and strength.
 
     The strength comes from the statics and a slow tilt in each direction.
-    With --bending it also gives the sag of the floors, and the walls' margins against buckling.
+    Unless the cards are rigid, it also gives the sag of the floors, and the walls' margins against buckling.
     The exit status is 1 if there is a problem; advice is not one.
     """
     from castle_sim.cli.check_summary import show
@@ -66,7 +66,7 @@ def check(
         from castle_sim.output import plotting, strength_plot
 
         plotting.require_plot_name(plot)
-    load_solver(scenario.bending)
+    load_solver(scenario.bending, rigid_too=True)
     try:
         with console(stderr=True).status("Checking"):
             found = checking.check(

@@ -10,6 +10,7 @@ from castle_sim.castle.model import card_total
 from castle_sim.cli.terminal import console, printable
 from castle_sim.errors import counted
 from castle_sim.simulation.check import Check
+from castle_sim.simulation.results import cards_in_words
 from castle_sim.simulation.strength import Strength
 
 MOST_NAMED = 4  # Of the cards that give way.
@@ -22,8 +23,8 @@ def show(found: Check, name: str) -> None:
     size = f"{counted(card_total(found.castle.cards), 'card')}, {counted(found.levels, 'level')}"
     out.print(Text.assemble((printable(name), "bold"), (f"  {size}, {found.height_mm:.0f} mm high", "dim")))
     rules = f", and held to the rules of {printable(found.variant)}" if found.variant else ""
-    cards = ", with cards that bend" * found.bending
-    out.print(f"As built by a {found.hand} hand{cards}{rules}", style="dim", end="\n\n")
+    cards = cards_in_words(found.bending)
+    out.print(f"As built by a {found.hand} hand, with {cards}{rules}", style="dim", end="\n\n")
     status = (
         ("OK", "bold green") if found.ok else (counted(len(found.problems), "problem").upper(), "bold red")
     )
@@ -43,6 +44,8 @@ def _headline(found: Check) -> str:
         return "It does not stand."
     if strength.knife_edge:
         return "It stands only in exact balance."
+    if found.flexing and found.flexing.overloaded:
+        return "Its walls are past their buckling load."
     subject = "It stands, and" if len(strength.castles) < 2 else "They stand, and the weakest"
     tried = len(strength.by_direction)
     which = "the only direction tried" if tried == 1 else f"the lowest of {tried} directions tried"

@@ -14,6 +14,7 @@ from castle_sim.cli.options import (
     json_option,
     require_distinct,
     say_if_bundled,
+    say_if_rigid,
     scenario_options,
 )
 from castle_sim.cli.terminal import console, print_json, printable, say
@@ -57,7 +58,7 @@ LOG_EVERY = 30.0  # s between lines of progress, where there is no terminal to d
     default=1,
     show_default=True,
     metavar="N",
-    help="Seeds with which a finalist must hold on PyBullet, and with bending.",
+    help="Seeds with which a finalist must hold again before it wins.",
 )
 @click.option("--scenario", metavar="FILE", help="Take the stock, hand and other settings from this file.")
 @click.option("--jobs", "-j", type=int, metavar="J", help="Worker processes; one for each core by default.")
@@ -90,6 +91,7 @@ def design(
     if scenario is not None:
         say_if_bundled(scenario)
         require_distinct([scenario], [Path(out)])
+    say_if_rigid(engine)
     flags = {"engine": engine, "seed": seed, "bending": bending}
     overrides = dict(map(parse_setting, settings)) | {
         key: flag for key, flag in flags.items() if flag is not None

@@ -219,7 +219,7 @@ def blow(
 def load(file: str, at: tuple[float, float] | None, max_grams: float | None, **shared: Any) -> None:
     """Find how much weight the castle carries on top.
 
-    The weight grows until the castle collapses. The cards bend, unless --no-bending is given.
+    The weight grows until the castle collapses.
     """
     import castle_sim
 

@@ -11,6 +11,7 @@ from castle_sim.cli.options import (
     bending_option,
     json_option,
     load_scenario,
+    say_if_rigid,
     scenario_options,
     variant_changes,
     variant_options,
@@ -92,8 +93,10 @@ def match(
     if people := [player.name for player in seat_players(players, rules) if not player.is_bot]:
         say(f"Only bots play a match, so a careful one stands in for {' and for '.join(people)}.")
     options: dict[str, Any] = {"castles": [load_scenario(file) for file in castles], "rotate": not keep_seats}
-    options |= {"seed": seed, "engine": checked_engine(engine, rules), "jobs": jobs, "scheduler": scheduler}
-    load_solver(rules.bending)
+    engine = checked_engine(engine)
+    options |= {"seed": seed, "engine": engine, "jobs": jobs, "scheduler": scheduler}
+    load_solver(rules.on_engine(engine).bending, rigid_too=True)
+    say_if_rigid(engine)
     errors = console(stderr=True)
     with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
         task = bar.add_task("Playing", total=games)

@@ -37,7 +37,7 @@ def instructions(
     """Write the steps that build a castle at a real table.
 
     Each step has its cards, a picture, a plan with measurements, and a warning if it is delicate.
-    Without OUT, the words alone are printed.
+    A castle that does not stand is refused. Without OUT, the words alone are printed.
     """
     from castle_sim.output.instructions import writing
     from castle_sim.output.instructions.wording import runs
@@ -46,7 +46,7 @@ def instructions(
     writing.check_output(out, paper)
     require_distinct([file], [out])
     scenario = load_scenario(file, settings, engine, seed, bending=bending)
-    load_solver(scenario.bending)
+    load_solver(scenario.bending, rigid_too=True)
     try:
         with console(stderr=True).status("Building") as status:
             booklet = writing.instructions(
@@ -67,12 +67,6 @@ def instructions(
                 "\n   ".join([f"{step.number}. {step.title}", *step.warnings, *map(printable, lines)]),
                 soft_wrap=True,
             )
-    if not booklet.stands:
-        say(
-            " ".join(
-                ["This castle fell when it was simulated, so the steps show it as drawn.", *booklet.problems]
-            )
-        )
     if out is not None:
         delicate = f" Delicate: {runs(booklet.delicate)}." if booklet.delicate else ""
         cards = counted(sum(booklet.kit.values()), "card")

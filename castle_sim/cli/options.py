@@ -53,13 +53,15 @@ scenario_options = together(
         metavar="KEY=VALUE",
         help="Change a key, as in stock.friction=0.4. Repeatable.",
     ),
-    click.option("--engine", metavar="NAME", help="native (the card solver) or bullet."),
+    click.option(
+        "--engine", metavar="NAME", help="native (the card solver), or bullet, whose cards are rigid."
+    ),
     click.option("--seed", type=int, metavar="N", help="Fixes the hand's errors and anything else random."),
 )
 
 # The command receives `bending`, which is None if neither flag is given, to pass on to `load_scenario`.
 bending_option = click.option(
-    "--bending/--no-bending", default=None, help="Let cards sag, bow and buckle. By default, only in load."
+    "--bending/--no-bending", default=None, help="Cards sag, bow and buckle, as by default; or are rigid."
 )
 # The command receives `air`, which is None if neither flag is given, to pass on as the flag "air".
 air_option = click.option(
@@ -95,6 +97,11 @@ def say_if_bundled(file: str | Path) -> None:
         say(f"Using the bundled {Path(file).stem}.yaml. To edit a copy: castle-sim init {Path(file).stem}")
 
 
+def say_if_rigid(engine: object) -> None:
+    if str(engine).strip().lower() == "bullet":
+        say("PyBullet's cards are rigid: they do not sag, bow or buckle.")
+
+
 def load_scenario(
     file: str | Path,
     settings: Iterable[str] = (),
@@ -114,7 +121,7 @@ def load_scenario(
         if value is not None
     }
     try:
-        return load(file, {**(first or {}), **dict(map(parse_setting, settings)), **given})
+        scenario = load(file, {**(first or {}), **dict(map(parse_setting, settings)), **given})
     except InputError:
         from castle_sim.simulation.replay_file import is_replay
 
@@ -123,6 +130,9 @@ def load_scenario(
                 f"{file}: this looks like a replay, not a scenario. Give it to view, render or export."
             ) from None
         raise
+    if not scenario.chooses_bending:
+        say_if_rigid(scenario.engine)
+    return scenario
 
 
 def require_distinct(inputs: Iterable[str | Path], outputs: Iterable[Path | None]) -> None:

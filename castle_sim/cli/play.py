@@ -4,7 +4,13 @@ from pathlib import Path
 
 import click
 
-from castle_sim.cli.options import bending_option, load_scenario, variant_changes, variant_options
+from castle_sim.cli.options import (
+    bending_option,
+    load_scenario,
+    say_if_rigid,
+    variant_changes,
+    variant_options,
+)
 from castle_sim.cli.terminal import load_solver, say
 from castle_sim.cli.view import parse_size
 from castle_sim.errors import InputError
@@ -49,15 +55,17 @@ def play(
     if path := _saved_game(variant):
         given = {"players": players, "castle": castles or None, "set": settings or None}
         _refuse_for_a_saved_game(path, given | {"engine": engine, "seed": seed, "bending": bending})
-        load_solver()
+        load_solver(bending=False)
         game, brought = Game.load(path), []
         load_solver(game.variant.bending)
     else:
         rules = load_variant(variant, variant_changes(settings, bending)).by_hand()
         seated, brought = seat_players(players, rules, people=1), [load_scenario(file) for file in castles]
         seed = any_seed() if seed is None else seed
-        engine = checked_engine(engine or "native", rules)
-        load_solver(rules.bending)
+        engine = checked_engine(engine or "native")
+        rules = rules.on_engine(engine)
+        say_if_rigid(engine)
+        load_solver(rules.bending, rigid_too=True)
         game = Game.new(rules, seated, seed=seed, engine=engine, castles=brought)
     app.require_display()
     say(f"{game.variant.name}, with seed {game.seed}. Press H in the window for the keys.")

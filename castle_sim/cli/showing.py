@@ -39,7 +39,9 @@ def load_subject(file: str, options: dict[str, Any]) -> "tuple[Scenario | Replay
     else:
         subject = load_replay(file)
         if bending and subject.poses.bend is None:
-            raise InputError(f"{file}: this run's cards were rigid. Run its event again with --bending.")
+            raise InputError(
+                f"{file}: this run's cards were rigid. Run its event again with cards that bend."
+            )
         if bending is False and subject.poses.bend is not None:
             if exaggerate:
                 raise InputError("--no-bending shows a replay flat, so it cannot go with --exaggerate.")

@@ -19,6 +19,7 @@ from castle_sim.simulation.results import (
     PullResult,
     Result,
     Verdict,
+    cards_in_words,
     in_grams,
 )
 
@@ -87,8 +88,10 @@ def show(result: Result, name: str) -> None:
 
 def _headline(result: Result) -> str:
     if result.verdict is Verdict.DIVERGED:
-        return "The solver failed, which says nothing about the castle. Try a smaller step_ms."
+        return "The solver failed, which says nothing about the castle."
     if result.verdict is Verdict.UNBUILDABLE:
+        if result.collapse is not None and result.collapse.card in result.creased:
+            return f"{'It' if len(result.castles) == 1 else 'A castle'} was crushed before the event began."
         is_down = result.collapse is not None and len(result.castles) == 1
         return f"{'It' if is_down else 'Cards'} fell before the event began."
     if isinstance(result, PullResult):
@@ -142,8 +145,6 @@ def _gave_way(result: BlowResult | LoadResult, fall: Fall, subject: str) -> str:
 
 def _survival(result: Result) -> str:
     if isinstance(result, LoadResult):
-        if result.creased_at_grams is not None:
-            return f"No card fell, but one creased at {in_grams(result.creased_at_grams)}."
         if result.buckled_at_grams is not None:
             return f"A wall buckled, but no card fell under {in_grams(result.peak_load_grams)}."
         return f"Nothing gave way under {in_grams(result.peak_load_grams)}."
@@ -221,7 +222,7 @@ def _rows(result: Result) -> Iterator[tuple[str, str]]:
     if result.verdict is Verdict.STANDS and result.castles:
         yield "Drift", f"{result.max_drift_mm:.3f} mm at most"
     speed = f"{result.simulated_s:.1f} s simulated in {result.wall_s:.2f} s"
-    cards = "cards that bend" if result.bending else "rigid cards"
+    cards = cards_in_words(result.bending)
     yield "Run", f"{speed}; {cards}{' in air' * result.air}, engine {result.engine}, seed {result.seed}"
     for index, note in enumerate(result.notes):
         yield "" if index else "Notes", note
@@ -243,7 +244,8 @@ def _is_tried(result: Result) -> bool:
 
 
 def _fall(fall: Fall, result: Result) -> str:
-    return f"{_moment(fall, result)}: level {fall.level}, {fall.card_name}"
+    crushed = ", crushed" * (fall.card in result.creased)
+    return f"{_moment(fall, result)}: level {fall.level}, {fall.card_name}{crushed}"
 
 
 def _moment(fall: Fall, result: Result) -> str:

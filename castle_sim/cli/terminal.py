@@ -62,12 +62,12 @@ def print_json(data: Any) -> None:
     click.echo(json.dumps(data, allow_nan=False))
 
 
-def load_solver(bending: bool = False) -> None:
-    """Load the card solver, and say so if that means compiling it."""
+def load_solver(bending: bool, *, rigid_too: bool = False) -> None:
+    """Load the solver for one kind of card, or both, and say so if that means compiling it."""
     from castle_sim.physics.engines import announcing
     from castle_sim.simulation.solvers import load_solvers
 
-    load_solvers(bending, say)
+    load_solvers(bending, say, rigid_too=rigid_too)
     again = (
         "Compiling more of the card solver for this run. This takes up to a minute, and only the first time."
     )

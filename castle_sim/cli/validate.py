@@ -64,7 +64,7 @@ def validate(
     )
     if not work:
         raise InputError(ONLY_RIGID)
-    load_solver(any(case.needs_bending for case, _ in work))
+    load_solver(any(case.needs_bending for case, _ in work), rigid_too=True)
     shown = track(work, "Measuring", console=stderr, transient=True, disable=not stderr.is_terminal)
     outcomes = [case.run(name) for case, name in shown]
     if as_json:

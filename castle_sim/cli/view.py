@@ -46,7 +46,7 @@ def view(file: str | None, size: tuple[int, int] | None, **options: Any) -> None
         source = base if "castle" in base.model_fields_set else None
     require_display()
     if source is None or isinstance(source, Scenario):
-        load_solver()  # That for bending is compiled behind the open window.
+        load_solver(bending=False)  # For previews. That for bending is compiled behind the open window.
     path, is_bundled = find(file) if file is not None else (None, False)
     open_viewer(
         source,

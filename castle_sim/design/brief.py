@@ -1,6 +1,7 @@
 """What a search is asked for, checked before any work is done."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
 from numbers import Integral, Real
@@ -19,6 +20,7 @@ from castle_sim.errors import InputError, choices_hint, counted
 from castle_sim.scenario import Scenario
 from castle_sim.scenario.document import printable
 from castle_sim.scenario.events import RAMP_RATES_G_PER_S
+from castle_sim.simulation.solvers import loader_for
 
 GOALS = ("strongest", "tallest", "load")
 USUAL_LEVELS, USUAL_BEAR_G = 3, 0.05
@@ -45,7 +47,7 @@ class Brief:
         if refusal := scenario.stock_refusal(tuple(map(Floor, counts))):
             raise InputError(refusal)
         aim = _goal(goal, levels, bear_g, scenario)
-        brief = cls(aim, counts, scenario.for_event(aim.name))
+        brief = cls(aim, counts, scenario)
         if shortage := brief.shortage(brief.goal):
             raise InputError(shortage)
         return brief
@@ -61,6 +63,10 @@ class Brief:
 
     def __getstate__(self) -> dict[str, Any]:
         return {one.name: getattr(self, one.name) for one in fields(self)}  # Without the caches.
+
+    def load_solvers(self, on_note: Callable[[str], object] = lambda note: None) -> None:
+        kinds = [self.scenario.bending, *(physics.bending for physics in self.checked_with)]
+        loader_for(kinds)(on_note)
 
     def shortage(self, goal: Goal) -> str | None:
         """Every level but the last takes two tents, since a floor cannot lie on one ridge."""

@@ -7,11 +7,11 @@ from castle_sim.design.population import Spent
 from castle_sim.limits import MAX_TRIALS
 
 USUAL_MINUTES = 5.0
-BENDING_MINUTES = 30.0  # With less, a search with cards that bend tries only a handful of castles.
 # Of the time: breeding ends at the first, the choice of a winner at the second, and the test follows.
 BREEDING, CHOOSING = 0.62, 0.82
 # A check may always take the least, and otherwise what there is between those two ends.
 LEAST_CHECK_CPU_S = 60.0
+LEAST_TEST_SEEDS = 2  # However little time is left. One would give no interval.
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Budget:
 
     @property
     def check_cpu_s(self) -> float:
-        """When a check is given up, so that a large castle that bends does not overrun the budget."""
+        """When a check is given up, so that a large castle does not overrun the budget."""
         return max((CHOOSING - BREEDING) * 60 * (self.least_minutes or USUAL_MINUTES), LEAST_CHECK_CPU_S)
 
     def time_used(self, spent: Spent) -> float:

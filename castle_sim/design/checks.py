@@ -1,4 +1,4 @@
-"""A check: one brief test of a castle under other physics than the search's, which it passes or fails."""
+"""A check: one brief test of a finalist, with a seed that the search never used, which it passes or fails."""
 
 from collections.abc import Callable
 from enum import StrEnum
@@ -14,7 +14,7 @@ class Physics(NamedTuple):
     bending: bool
 
 
-BULLET = Physics("bullet", False)
+BULLET, BENDING = Physics("bullet", False), Physics("native", True)
 
 
 class Ending(StrEnum):
@@ -38,12 +38,15 @@ class Check(NamedTuple):
         return self.ending in (Ending.FELL, Ending.UNBUILDABLE)
 
 
-def other_physics(goal: Goal, scenario: Scenario, on_note: Callable[[str], object]) -> tuple[Physics, ...]:
+def physics_for_checks(
+    goal: Goal, scenario: Scenario, on_note: Callable[[str], object]
+) -> tuple[Physics, ...]:
     """What a search's finalists are checked with, the cheapest first."""
-    wanted = [Physics("native", False), BULLET, Physics("native", True)]
-    if isinstance(goal, MostLoad):  # Rigid cards cannot buckle, so they are no check on a load.
-        wanted = [one for one in wanted if one.bending]
-    elif BULLET.engine not in installed_engines():
+    # Rigid cards say little about those that bend, and cannot buckle under a load.
+    if scenario.bending or isinstance(goal, MostLoad):
+        return (BENDING,)
+    wanted = [Physics("native", False), BULLET, BENDING]
+    if BULLET.engine not in installed_engines():
         on_note("PyBullet is not installed, so the winner is not checked on it.")
         wanted.remove(BULLET)
     return tuple(one for one in wanted if one != (scenario.engine, scenario.bending))

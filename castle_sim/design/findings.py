@@ -83,7 +83,7 @@ class Contender:
     kit: Mapping[Kind, int]
     in_search: float  # The mean of its weakest reading with each of the search's seeds.
     fresh: Measurement | None = None
-    checks: tuple[Check, ...] = ()  # With bending, and on the other engine.
+    checks: tuple[Check, ...] = ()
 
     @property
     def cards(self) -> int:

@@ -42,13 +42,15 @@ class Goal(ABC):
     mistrust: ClassVar[float] = (
         0.0  # The closed forms are taken to be too high, by a random share up to this.
     )
+    # The same for cards that bend, of which the closed forms know nothing.
+    bending_mistrust: ClassVar[float] = 0.0
     leeway: ClassVar[float] = 1.0  # How many times what fells its cap a castle may be credited with.
     rounds: ClassVar[int]  # Of refining a castle by the statics, before it is simulated,
     steps: ClassVar[int]  # and the most changes that are tried by the closed forms alone in each round.
     trials: ClassVar[int] = 10  # Fresh seeds, by default.
     retrials: ClassVar[tuple[int, ...]] = (6, 3, 2)  # The seeds that the search gives to its best few.
-    # Of its figure, what a check asks of a castle when the cards bend there and not in the search, or the
-    # reverse. Bending leaves little of a tall castle's tilt or of a load, so those have only to stand.
+    # Of its figure, what a check asks of a castle when the cards bend there and not in the search.
+    # Bending leaves little of a tall castle's tilt or of a load, so those have only to stand.
     unlike_share: ClassVar[float] = 0.0
     vetted_every: ClassVar[int | None] = (
         None  # Simulated castles for each leader that is checked in breeding.
@@ -149,6 +151,7 @@ class Tallest(Goal):
     name = "tallest"
     # A castle that is built to its limit has to be looked at closely, or it is weak between two directions.
     static_directions, mistrust = tuple(22.5 * step for step in range(16)), 0.2
+    bending_mistrust = 2.5  # A tower of six to nine storeys bears about a third of what rigid cards would.
     rounds, steps, trials, retrials = 4, 400, 4, (3,)
     MARGIN: ClassVar[float] = 1.03  # The search asks for this much more, so that unseen seeds bear it too.
     GIVE: ClassVar[float] = 1.05  # The statics must give this much more again, for the hand's errors.
@@ -214,7 +217,7 @@ class MostLoad(Goal):
 
     def method(self, scenario: Scenario) -> str:
         return (
-            "Its load is the growing weight on top at which any card falls or creases, "
+            "Its load is the growing weight on top at which any card falls or is crushed, "
             f"up to {scenario.load.max_grams:,g} grams."
         )
 

@@ -72,13 +72,13 @@ def tilted(stage: Stage, direction: float, guess_g: float) -> float:
 
 
 def loaded(stage: Stage) -> float:
-    """The grams on top at which the first card falls or creases, or the most that the scenario asks for."""
+    """The grams on top at which the first card falls or is crushed, or the most that is asked for."""
     assert stage.scenario is not None
     try:
         script = load_script(stage, stage.scenario)
     except InputError:  # It has no card where the weight is to go.
         return 0.0
-    run = _played(stage, script, lambda run: bool(run.detector.fallen.any() or run.creased))
+    run = _played(stage, script, lambda run: bool(run.detector.fallen.any()))
     return 0.0 if run.has_diverged else script.readings(run, run.time)["load_grams"]
 
 

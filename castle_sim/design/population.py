@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 
 from castle_sim.castle.plan import Tower
@@ -92,12 +92,8 @@ class Population:
     def next_trial(self, is_closing: bool = False, only_plain: bool = False) -> Trial | None:
         """A trial that is due: of a plain tower, or of a leader that has had too few."""
         goal = self.brief.goal
-        best_tower = max(map(self.score, self.ranked(are_plain=True)), default=0.0)
-        while self._towers:
-            tower = self._towers.pop(0)
-            outline = self.brief.surveyor.outline(self.brief.layout_of(tower))
-            if outline is None or goal.is_worth_a_trial(outline.height, best_tower):
-                return self._trial(tower, 0)
+        if tower := self._next_tower():
+            return self._trial(tower, 0)
         for are_plain in (True,) if only_plain else (True, False):
             leaders = sorted(self._running(0, are_plain), key=self.score, reverse=True)
             for entry, wanted in zip(leaders, goal.retrials, strict=False):
@@ -148,6 +144,25 @@ class Population:
                 entry.weakest_deg = way
             entry.readings.append(outcome.readings[way])
             self._on_trial.discard(key)
+
+    def _next_tower(self) -> Tower | None:
+        goal, brief = self.brief.goal, self.brief
+        best = max(map(self.score, self.ranked(are_plain=True)), default=0.0)
+        # The statics, which chose the towers, far overrate tall ones that bend. So those are bisected.
+        bisects = brief.scenario.bending and goal.fixed_levels is None
+
+        def is_worth_a_trial(tower: Tower) -> bool:
+            outline = brief.surveyor.outline(brief.layout_of(tower))
+            is_hopeless = bisects and self._has_lost_a_lower(tower)
+            return not is_hopeless and (outline is None or goal.is_worth_a_trial(outline.height, best))
+
+        self._towers = list(filter(is_worth_a_trial, self._towers))
+        return self._towers.pop(len(self._towers) // 2 if bisects else 0) if self._towers else None
+
+    def _has_lost_a_lower(self, tower: Tower) -> bool:
+        """Whether the same tower has failed with fewer storeys."""
+        lower = (self.entries.get((0, replace(tower, storeys=storeys))) for storeys in range(tower.storeys))
+        return any(entry and not self.score(entry) for entry in lower)
 
     def _running(self, goal: int, are_plain: bool | None) -> list[Entry]:
         """Those that stand and have failed no check. A plain tower stays in, as the one to beat."""

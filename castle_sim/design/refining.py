@@ -35,11 +35,19 @@ class Guess(NamedTuple):
 
 
 class Refiner:
-    def __init__(self, goal: Goal, surveyor: Surveyor, rng: Random, shuns_bare_tents: bool = False) -> None:
+    def __init__(
+        self,
+        goal: Goal,
+        surveyor: Surveyor,
+        rng: Random,
+        shuns_bare_tents: bool = False,
+        bending: bool = False,
+    ) -> None:
         self.goal, self.surveyor, self.rng = goal, surveyor, rng
         self.screened, self._shuns_bare_tents = 0, shuns_bare_tents
         self._mutator = Mutator(surveyor, rng)
-        self._discount = 1 + goal.mistrust * rng.random() ** 2
+        doubt = rng.random()
+        self._discount = 1 + (goal.bending_mistrust * doubt if bending else goal.mistrust * doubt**2)
         self._directions = list(goal.static_directions)  # The one that last ruled a castle out comes first.
 
     def new_castle(self) -> Guess | None:

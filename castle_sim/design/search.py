@@ -9,8 +9,8 @@ from castle_sim.cancelling import Cancelled
 from castle_sim.cards.stock import kit_text
 from castle_sim.design import store
 from castle_sim.design.brief import Brief, whole_number
-from castle_sim.design.budget import BENDING_MINUTES, Budget
-from castle_sim.design.checks import other_physics
+from castle_sim.design.budget import Budget
+from castle_sim.design.checks import physics_for_checks
 from castle_sim.design.findings import Findings
 from castle_sim.design.kit import KitSource
 from castle_sim.design.outputs import Outputs
@@ -21,7 +21,6 @@ from castle_sim.parallel.tasks import TIMEOUT, check_settings
 from castle_sim.parallel.warm import WARM
 from castle_sim.scenario import load
 from castle_sim.simulation.events import Source
-from castle_sim.simulation.solvers import load_solvers
 
 __all__ = ["Interrupted", "Progress", "search"]
 
@@ -63,23 +62,21 @@ def search(
         raise InputError(f"{castle_key} cannot be set, since the castle is what the search finds.")
     brief = Brief.of(kit, goal, levels, bear_g, load({} if scenario is None else scenario, overrides))
     budget = Budget.of(minutes, cpu_minutes, evaluations)
+    is_timed = trials is None  # A number of seeds that was asked for is kept, whatever the budget.
     trials = whole_number("trials", brief.goal.trials if trials is None else trials, 0, MOST_SEEDS)
     checks = whole_number("checks", checks, 0, MOST_SEEDS)
     outputs = None if out is None else Outputs.checked(Path(out))
+    if outputs:
+        brief = store.with_its_cards(brief, outputs.state, on_note)
     if trials and checks:
-        brief = replace(brief, checked_with=other_physics(brief.goal, brief.scenario, on_note))
-    if brief.scenario.bending and (budget.least_minutes or BENDING_MINUTES) < BENDING_MINUTES:
-        on_note(
-            "A castle that bends takes minutes to simulate, so this search will try few, and may overrun its "
-            f"budget. It needs {BENDING_MINUTES:g} minutes or more."
-        )
+        brief = replace(brief, checked_with=physics_for_checks(brief.goal, brief.scenario, on_note))
     population = store.resumed(brief, outputs.state, on_note) if outputs else Population(brief)
     if scheduler is None:  # Compile once here, rather than in every worker.
-        load_solvers(brief.scenario.bending or any(one.bending for one in brief.checked_with), on_note)
+        brief.load_solvers(on_note)
     sitting = Sitting(population, budget, checks, outputs, jobs, scheduler, progress, on_note)
     try:
         sitting.breed()
-        sitting.test(trials)
+        sitting.test(trials, is_timed)
     except KeyboardInterrupt:
         WARM.stop()
         raise Interrupted(sitting.finish()) from None

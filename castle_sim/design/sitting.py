@@ -12,7 +12,7 @@ from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.castle.plan import Tower
 from castle_sim.design import store
 from castle_sim.design.brief import Design
-from castle_sim.design.budget import BREEDING, CHOOSING, Budget
+from castle_sim.design.budget import BREEDING, CHOOSING, LEAST_TEST_SEEDS, Budget
 from castle_sim.design.findings import Contender, Findings, Measurement, Point
 from castle_sim.design.outputs import Outputs
 from castle_sim.design.population import Entry, Population
@@ -21,7 +21,6 @@ from castle_sim.design.vetting import Vetting
 from castle_sim.errors import InputError
 from castle_sim.parallel.process import Failure
 from castle_sim.parallel.tasks import run_tasks
-from castle_sim.physics.engines import prepare
 from castle_sim.units import MM
 
 RUNNERS_UP = 3
@@ -85,25 +84,35 @@ class Sitting:
         self._has_chosen = True
         self._save()
 
-    def test(self, trials: int) -> None:
-        """The winner and the plain tower on fresh seeds."""
+    def test(self, trials: int, is_timed: bool = False) -> None:
+        """The winner and the plain tower on fresh seeds. If `is_timed`, on fewer when time runs out."""
         if not trials:
             return
         scenario, ways = self.brief.scenario, self.brief.goal.directions
         designs = list(dict.fromkeys(entry.design for entry in self._leaders() if entry))
-        seeds = tuple(range(scenario.seed, scenario.seed + trials))
-        tests = [Test(design, seed) for design in designs for seed in seeds]
+        seeds: list[int] = []
         found: dict[Task, Outcome] = {}
+
+        def tests() -> Iterator[Test]:
+            for seed in range(scenario.seed, scenario.seed + trials):
+                left = (len(seeds) + 1) * len(designs) - len(found)
+                if is_timed and len(seeds) >= LEAST_TEST_SEEDS and self._overruns(len(found), left):
+                    return
+                seeds.append(seed)
+                yield from (Test(design, seed) for design in designs)
+
         self._report("testing", CHOOSING)
-        with closing(self._outcomes(tests)) as outcomes:
+        with closing(self._outcomes(tests())) as outcomes:
             for test, outcome in outcomes:
                 found[test] = outcome
                 self._testing_s += self._lap()
                 self._testing_cpu_s += outcome.cpu_s
-                self._report("testing", CHOOSING + (1 - CHOOSING) * len(found) / len(tests))
+                self._report("testing", CHOOSING + (1 - CHOOSING) * len(found) / (trials * len(designs)))
         for design in designs:
             rows = [[found[Test(design, seed)].readings.get(way, 0.0) for way in ways] for seed in seeds]
-            self._tested[design] = Measurement(scenario.engine, scenario.bending, seeds, ways, np.array(rows))
+            self._tested[design] = Measurement(
+                scenario.engine, scenario.bending, tuple(seeds), ways, np.array(rows)
+            )
 
     def finish(self) -> Findings | None:
         """What has been found so far, written out."""
@@ -137,6 +146,12 @@ class Sitting:
             self.outputs.write(findings)
         return findings
 
+    def _overruns(self, done: int, left: int) -> bool:
+        """Whether so many more tests, at the pace of those that are done, would pass the budget."""
+        spent, growth = self.population.spent, 1 + left / max(done, 1)
+        seconds, cpu_s = spent.seconds + growth * self._testing_s, spent.cpu_s + growth * self._testing_cpu_s
+        return self.budget.time_used(replace(spent, seconds=seconds, cpu_s=cpu_s)) > 1
+
     def _due(self) -> Iterator[Task]:
         population, spent, vetting = self.population, self.population.spent, self._vetting
         while self.budget.used(spent, self._breeding) < BREEDING or not spent.evaluated + self._breeding:
@@ -169,7 +184,7 @@ class Sitting:
             tasks,
             jobs=self._jobs,
             scheduler=self._scheduler,
-            prepare=prepare,
+            prepare=self.brief.load_solvers,
             on_note=self._on_note,
             stay_warm=True,
         )

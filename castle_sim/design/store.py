@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from castle_sim.files import read_text, writing
 from castle_sim.physics.revision import PHYSICS_REVISION
 
 FORMAT, VERSION = "castle-sim search", 1
+RIGID_SINCE = 4  # The physics revision since which rigid cards have given the same results.
 LARGEST = 200_000_000  # Bytes.
 
 
@@ -32,6 +33,18 @@ def save(population: Population, path: Path) -> None:
         )
 
 
+def with_its_cards(brief: Brief, path: Path, on_note: Callable[[str], object]) -> Brief:
+    """The brief with rigid cards, if it bends only by default and the file is of that search with those."""
+    if brief.scenario.chooses_bending or not brief.scenario.bending or not path.exists():
+        return brief
+    rigid = replace(brief, scenario=brief.scenario.changed({"bending": False}))
+    text = read_text(path, LARGEST, "saved search")
+    if not any(mark in text for mark in _fingerprints(rigid)):
+        return brief
+    on_note(f"{path} was made with rigid cards, and goes on with them. --bending begins afresh.")
+    return rigid
+
+
 def resumed(brief: Brief, path: Path, on_note: Callable[[str], object]) -> Population:
     """The population in the file, if it is of the same search. Otherwise a new one."""
     if not path.exists():
@@ -41,7 +54,7 @@ def resumed(brief: Brief, path: Path, on_note: Callable[[str], object]) -> Popul
         data = json.loads(text)
         if data["format"] != FORMAT:
             raise ValueError
-        if data["version"] != VERSION or data["brief"] != _fingerprint(brief):
+        if data["version"] != VERSION or data["brief"] not in _fingerprints(brief):
             on_note(f"{path} is of another kit, goal, scenario or release, so the search begins afresh.")
             return Population(brief)
         spent = Spent(**{key: type(zero)(data["spent"][key]) for key, zero in asdict(Spent()).items()})
@@ -57,10 +70,17 @@ def resumed(brief: Brief, path: Path, on_note: Callable[[str], object]) -> Popul
     return population
 
 
-def _fingerprint(brief: Brief) -> str:
+def _fingerprints(brief: Brief) -> list[str]:
+    """Those of the files from which a search may go on."""
+    first = PHYSICS_REVISION if brief.scenario.bending else RIGID_SINCE
+    return [_fingerprint(brief, revision) for revision in range(first, PHYSICS_REVISION + 1)]
+
+
+def _fingerprint(brief: Brief, revision: int = PHYSICS_REVISION) -> str:
     # A change of a default raises the physics revision, and a new key changes nothing.
-    scenario = brief.scenario.model_dump(mode="json", exclude={"castle"}, exclude_defaults=True)
-    text = json.dumps([repr(brief.goals), brief.kit, scenario, PHYSICS_REVISION], sort_keys=True)
+    scenario = brief.scenario.model_dump(mode="json", exclude={"castle", "bending"}, exclude_defaults=True)
+    scenario |= {"bending": True} if brief.scenario.bending else {}
+    text = json.dumps([repr(brief.goals), brief.kit, scenario, revision], sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
 
 

@@ -110,7 +110,8 @@ class Worker:
         goal = self.brief.goals[task.goal]
         rng = Random(f"{self.brief.scenario.seed} {task.number}")
         # On PyBullet one wall of a bare ridge rides over the other, so such a castle seldom passes there.
-        refiner = Refiner(goal, self.brief.surveyor, rng, shuns_bare_tents=BULLET in self.brief.checked_with)
+        shuns_bare_tents = BULLET in self.brief.checked_with
+        refiner = Refiner(goal, self.brief.surveyor, rng, shuns_bare_tents, self.brief.scenario.bending)
         guess = refiner.new_castle() if task.parent is None else refiner.child(task.parent, task.mate)
         outcome = Outcome()
         if guess and goal.is_worth_a_trial(guess.outline.height, task.best_score):

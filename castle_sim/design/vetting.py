@@ -7,7 +7,7 @@ from castle_sim.design.checks import Check, Ending, Physics
 from castle_sim.design.population import Entry, Population
 from castle_sim.design.tasks import SEARCH_SEEDS, Vet
 
-ALIKE_SHARE = 0.8  # Of its figure, that a castle must bear on another engine with the same kind of card.
+ALIKE_SHARE = 0.8  # Of its figure, that a castle must bear in a check with the same kind of card.
 
 
 class Vetting:

@@ -7,6 +7,7 @@ from castle_sim.design.checks import Check, Ending, Physics
 from castle_sim.design.findings import Contender, Findings, Measurement
 from castle_sim.design.goals import Goal, MostLoad, Tallest
 from castle_sim.errors import counted
+from castle_sim.simulation.results import cards_in_words
 
 
 def headline(findings: Findings) -> str:
@@ -129,8 +130,8 @@ def notes(findings: Findings) -> Iterator[str]:
 def _doubts_from_checks(findings: Findings) -> Iterator[str]:
     for check in findings.best.checks:
         if check.ending is not Ending.PASSED:
-            needs_bending = check.has_failed and check.physics.bending
-            advice = " To search with such cards, give --bending." * needs_bending
+            is_unlike = check.has_failed and check.physics.bending and not findings.scenario.bending
+            advice = " The search itself used rigid cards." * is_unlike
             advice += " A larger budget tries it again, for longer." * (check.ending is Ending.UNFINISHED)
             yield f"Checked {_checked(findings.goal, check)}.{advice}"
     if any(check.has_failed for check in findings.best.checks):
@@ -162,7 +163,7 @@ def _checked(goal: Goal, check: Check) -> str:
 def _physics(physics: Physics) -> str:
     if physics.engine == "bullet":
         return "PyBullet"
-    return "cards that bend" if physics.bending else "rigid cards"
+    return cards_in_words(physics.bending)
 
 
 def _number(goal: Goal, figure: float) -> str:

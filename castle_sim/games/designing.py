@@ -40,7 +40,7 @@ def design_castle(
     engine and seed of `scenario`, after `overrides`.
 
     It ends with the first budget to run out, or after 5 minutes if none is given. The winner is then tested
-    on `trials` fresh seeds, and on `checks` of them with bending and on PyBullet. With `out`, it writes that
+    on `trials` fresh seeds, once it has held again with `checks` others. With `out`, it writes that
     scenario and a report, and the same call goes on where it stopped. Ctrl-C raises `search.Interrupted`.
     """
     if isinstance(kit, Variant | os.PathLike) or (isinstance(kit, str) and "=" not in kit):
@@ -85,4 +85,4 @@ def _dealt(variant: Variant, players: int | None) -> KitSource:
 
 def _setting(variant: Variant) -> Scenario:
     stock = variant.stock.model_dump(mode="json", exclude_unset=True)
-    return load({"stock": stock} | ({"bending": True} if variant.bending else {}))
+    return load({"stock": stock} | variant.model_dump(include={"bending"}, exclude_unset=True))

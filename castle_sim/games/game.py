@@ -38,7 +38,7 @@ from castle_sim.games.sites.shared import LiveShake, on_one_table
 from castle_sim.games.spots import karigoya_parts
 from castle_sim.games.state import Ending, State
 from castle_sim.games.variants import Variant, load_variant
-from castle_sim.physics.engines import ENGINES, ONLY_RIGID
+from castle_sim.physics.engines import ENGINES
 from castle_sim.physics.world import DivergedError
 from castle_sim.scenario import Scenario, load
 from castle_sim.scenario.validation import shown
@@ -98,8 +98,8 @@ class Game:
 
         `castles` are saved castles for a shake, one for each side in order; with None, that side builds.
         """
-        rules = load_variant(variant)
-        engine = checked_engine(engine, rules)
+        engine = checked_engine(engine)
+        rules = load_variant(variant).on_engine(engine)
         seated, sites = seat_players(players, rules, people), Sites(engine)
         check_seed(seed)
         laid = sites.lay(rules, len(seated), np.random.default_rng([seed, _Stream.SET_UP]))
@@ -308,11 +308,9 @@ class Game:
         self.state = replace(self.state, seat=next(building, self.state.seat))
 
 
-def checked_engine(engine: str, variant: Variant | None = None) -> str:
+def checked_engine(engine: str) -> str:
     if (name := as_name(engine)) not in ENGINES:
         raise InputError(f"engine: {shown(engine)} is not allowed. {choices_hint(engine, ENGINES)}")
-    if name == "bullet" and variant and variant.bending:
-        raise InputError(f"{variant.name}: bending: {ONLY_RIGID}")
     return name
 
 

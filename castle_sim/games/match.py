@@ -19,10 +19,9 @@ from castle_sim.games.state import Ending
 from castle_sim.games.variants import Variant, load_variant
 from castle_sim.parallel.process import Failure, heartbeat
 from castle_sim.parallel.tasks import run_tasks, usable_cores
-from castle_sim.physics.engines import prepare
 from castle_sim.scenario import Scenario, load
 from castle_sim.simulation.events import Source
-from castle_sim.simulation.solvers import load_solvers
+from castle_sim.simulation.solvers import loader_for
 
 FORMAT = 1
 MOST_GAMES = 1_000_000
@@ -199,7 +198,8 @@ class MatchSettings:
         seated = tuple(replace(player, is_bot=True) for player in seat_players(players, rules))
         brought = [None if castle is None else load(castle) for castle in castles]
         brought += [None] * (rules.players.sides(len(seated)) - len(brought))
-        return cls(rules, seated, tuple(brought), games, seed, checked_engine(engine, rules), rotate)
+        engine = checked_engine(engine)
+        return cls(rules.on_engine(engine), seated, tuple(brought), games, seed, engine, rotate)
 
 
 def match(
@@ -257,8 +257,9 @@ def _outcomes(
 ) -> Generator[tuple[tuple[int, int], GameRecord | Failure], None, None]:
     tasks = ((index, number) for index, one in enumerate(matches) for number in range(one.games))
     play, own = partial(_play, tuple(matches)), [player for player in matches[0].players if player.own]
+    prepare = loader_for((one.variant.bending for one in matches), rigid_too=True)
     if scheduler is None:  # Compile once here, rather than in every worker.
-        load_solvers(any(one.variant.bending for one in matches))
+        prepare()
     if own and jobs in (None, 1) and scheduler is None:
         return ((task, play(task)) for task in tasks)
     for player in own:

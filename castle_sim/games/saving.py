@@ -150,6 +150,8 @@ def read_game(path: Path) -> tuple[State, int, str]:
         raise InputError(f"{path}: this is not a saved game of castle-sim.")
     with suppress(KeyError, TypeError, AttributeError):  # A game from before this rule goes on without it.
         data["variant"]["house_rules"].setdefault("win_is_earned", False)
+    with suppress(KeyError, AttributeError):
+        data["variant"].setdefault("bending", False)
     saved = validate(SavedGame, Document.of(data, str(path)))
     try:
         state = _state(saved)

@@ -25,6 +25,7 @@ from castle_sim.games.settings import (
     Seats,
 )
 from castle_sim.limits import MAX_CARDS
+from castle_sim.physics.engines import ONLY_RIGID
 from castle_sim.scenario import read_yaml, validate
 from castle_sim.scenario.document import Document, printable
 from castle_sim.scenario.materials import StockSection
@@ -98,7 +99,7 @@ class Variant(Section):
     end: Annotated[End, AS_NAME]
     scoring: Annotated[Scoring, AS_NAME]
     collapse: Annotated[Collapse, AS_NAME]
-    bending: Flag = False
+    bending: Flag = True
     stock: StockSection = Field(default_factory=lambda: StockSection.model_validate({}))
     house_rules: HouseRules = HouseRules()
 
@@ -140,6 +141,14 @@ class Variant(Section):
             return self
         rules = self.house_rules.model_copy(update={"players_stand_karigoya": True})
         return self.model_copy(update={"house_rules": rules})
+
+    def on_engine(self, engine: str) -> "Variant":
+        """PyBullet makes the cards rigid, and refuses a variant that asks in so many words for bending."""
+        if engine != "bullet" or not self.bending:
+            return self
+        if "bending" in self.model_fields_set:
+            raise InputError(f"{self.name}: bending: {ONLY_RIGID}")
+        return self.model_copy(update={"bending": False})
 
     def kit_for(self, players: int, is_expert: bool = False) -> dict[Kind, int]:
         """The cards dealt to one player or team, in a game of this many players."""
@@ -229,7 +238,8 @@ def load_variant(
 ) -> Variant:
     """A variant by its name or from a file. `overrides` change it by dotted key: `{"deck.fours": 8}`."""
     if isinstance(source, Variant):
-        document = Document.of(source.model_dump(mode="json"))
+        unset = {"bending"} - source.model_fields_set  # Its default depends on the engine.
+        document = Document.of(source.model_dump(mode="json", exclude=unset))
     else:
         document = _read(_find(os.fspath(source), Path()), ())
     data, origin = document

@@ -12,5 +12,6 @@ def require_bends(subject: Scenario | Replay | Castle, exaggerate: float) -> Non
     require_exaggeration(exaggerate)
     bends = subject.bending if isinstance(subject, Scenario) else subject.poses.bend is not None
     if not bends and exaggerate not in (0, 1):
-        remedy = "add --bending" if isinstance(subject, Scenario) else "run it again with --bending"
-        raise InputError(f"exaggerate is {exaggerate:g}, but these cards are rigid: {remedy}.")
+        raise InputError(
+            f"exaggerate is {exaggerate:g}, but these cards are rigid, so they have no bends to enlarge."
+        )

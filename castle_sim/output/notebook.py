@@ -25,6 +25,7 @@ from castle_sim.simulation.results import (
     PullResult,
     Result,
     Verdict,
+    cards_in_words,
     in_grams,
 )
 from castle_sim.simulation.stage import Stream
@@ -76,7 +77,7 @@ def _setting_facts(scenario: Scenario) -> Iterator[Fact]:
         yield "Shake", scenario.shake_motion(Stream.MOTION.of(scenario.seed)).describe()
     except InputError as error:
         yield "Shake", str(error)
-    yield "Run", f"engine {scenario.engine}, seed {scenario.seed}"
+    yield "Run", f"{cards_in_words(scenario.bending)}, engine {scenario.engine}, seed {scenario.seed}"
 
 
 def _result_facts(result: Result) -> Iterator[Fact]:
@@ -87,7 +88,8 @@ def _result_facts(result: Result) -> Iterator[Fact]:
     else:
         yield from _fate_facts(result)
         yield from _event_facts(result)
-    yield "Run", f"{result.simulated_s:.1f} s simulated; engine {result.engine}, seed {result.seed}"
+    cards = cards_in_words(result.bending)
+    yield "Run", f"{result.simulated_s:.1f} s simulated; {cards}, engine {result.engine}, seed {result.seed}"
     yield from (("Note", note) for note in result.notes)
 
 

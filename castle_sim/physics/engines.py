@@ -61,9 +61,12 @@ def installed_engines() -> tuple[str, ...]:
     return ENGINES if importlib.util.find_spec("pybullet") else ("native",)
 
 
-def touching(shapes: Sequence[Shape], poses: Poses, within: float) -> Contacts:
-    """The contacts of bodies at given poses, from geometry alone: those with a gap under `within`."""
-    world = _card_solver(poses.bend is not None)(0.0, 0.0)
+def touching(shapes: Sequence[Shape], poses: Poses, within: float, bending: bool = False) -> Contacts:
+    """The contacts of bodies at given poses, from geometry alone: those with a gap under `within`.
+
+    With `bending`, even flat cards are given to that solver, so that the rigid one need not be loaded.
+    """
+    world = _card_solver(bending or poses.bend is not None)(0.0, 0.0)
     for index, shape in enumerate(shapes):
         world.add(shape, poses[index])
     return world.survey(within)
@@ -76,14 +79,14 @@ def announcing(on_compile: Callable[[], object]) -> AbstractContextManager[None]
     return compiling.announcing(on_compile)
 
 
-def prepare(on_compile: Callable[[], object] = lambda: None) -> None:
-    """Load the card solver now rather than in the first step. Calls `on_compile` if it is not cached."""
+def prepare(on_compile: Callable[[], object] = lambda: None, bending: bool = False) -> None:
+    """Load a card solver now rather than in the first step. Calls `on_compile` if it is not cached."""
     # Compiling makes millions of short-lived objects, and collecting them adds a sixth to its time.
     was_collecting = gc.isenabled()
     gc.disable()
     try:
         with announcing(on_compile):
-            make_world("native", 0.0, 0.0).step(SupportMotion.at_rest(1))
+            make_world("native", 0.0, 0.0, bending=bending).step(SupportMotion.at_rest(1))
     finally:
         if was_collecting:
             gc.enable()

@@ -55,7 +55,10 @@ class Scenario(Section):
     engine: Annotated[Literal["native", "bullet"], AS_NAME] = Field(
         "native", description="The card solver, or PyBullet."
     )
-    bending: Flag = Field(False, description="Whether cards sag, bow and buckle. If not, they are rigid.")
+    bending: Flag = Field(
+        True,
+        description="Whether cards sag, bow and buckle. If not, they are rigid, as PyBullet's always are.",
+    )
     air: AirChoice = Field(False, description="Whether cards feel the air. In blow they always do.")
     step_ms: Annotated[float, Field(ge=0.01, le=10), AS_NUMBER] | None = Field(
         None, description="The time step, in place of the engine's own."
@@ -79,6 +82,12 @@ class Scenario(Section):
     @classmethod
     def _known_version(cls, data: Any) -> Any:
         return refuse_newer_version(data, VERSION, "scenario")
+
+    @model_validator(mode="after")
+    def _bullet_implies_rigid_cards(self) -> Self:
+        if self.engine == "bullet" and not self.chooses_bending:
+            vars(self)["bending"] = False  # It stays unset, so a change of engine brings bending back.
+        return self
 
     @model_validator(mode="after")
     def _cards_can_be_cut(self) -> Self:
@@ -107,6 +116,11 @@ class Scenario(Section):
         """The name of its file, or "scenario" if it has none."""
         return Path(self._source.origin.file or "scenario").name
 
+    @property
+    def chooses_bending(self) -> bool:
+        """Whether `bending` was given, rather than left to the engine."""
+        return "bending" in self.model_fields_set
+
     def error(self, key: str, problem: str) -> InputError:
         """The error for a fault found later, with the file and line of a key such as "pull.card"."""
         return self._source.origin.error(tuple(key.split(".")), problem)
@@ -129,11 +143,9 @@ class Scenario(Section):
         return Air() if self.air else None
 
     def for_event(self, event: str) -> "Scenario":
-        """With what an event implies: air for blow, and bending for load, unless that is ruled out."""
+        """With what an event implies: air for blow."""
         if event == "blow" and self.air is False:
             return self.changed({"air": True})
-        if event == "load" and "bending" not in self.model_fields_set and self.engine == "native":
-            return self.changed({"bending": True})
         return self
 
     def to_hand(self) -> Hand:
@@ -181,7 +193,7 @@ class Scenario(Section):
         """Every key that applies, defaults included, ready for JSON. It loads back as an equal scenario."""
         unused: Any = {name: set(value.unused_keys()) for name, value in self if isinstance(value, Section)}
         data = self.model_dump(mode="json", exclude=unused, exclude_none=True)
-        if "bending" not in self.model_fields_set:  # Its default depends on the event.
+        if not self.chooses_bending:  # Its default depends on the engine.
             del data["bending"]
         return data | {key: getattr(self, key) for key in KEYS_THAT_KEEP_NULL}
 

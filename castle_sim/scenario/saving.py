@@ -35,8 +35,10 @@ def to_yaml(scenario: Scenario, folder: Path) -> str:
     for name, value in scenario.model_dump(mode="json", exclude_defaults=True).items():
         if value != {} or name == "hand":
             data[name] = value
-    if "bending" in scenario.model_fields_set:  # Even false, since its default depends on the event.
+    if scenario.chooses_bending:
         data["bending"] = scenario.bending
+    else:  # Its default depends on the engine.
+        data.pop("bending", None)
     data["castle"] = scenario.castle.model_dump(mode="json", exclude_defaults=True)
     for section in (data[name] for name in RECORD_SECTIONS if "record" in data.get(name, ())):
         section["record"] = [_relative(file, folder) for file in section["record"]]

@@ -8,7 +8,6 @@ from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import MILLINEWTON_METRE, Stock
 from castle_sim.castle.model import Castle
 from castle_sim.errors import counted
-from castle_sim.simulation.flexibility import bending_advice
 from castle_sim.simulation.stage import Stage
 
 
@@ -37,7 +36,7 @@ def of_solver(stage: Stage, unconverged_steps: int) -> Iterator[str]:
         yield f"The solver did not converge in {counted(unconverged_steps, 'step')}."
 
 
-def of_bending(stage: Stage, creased: Collection[int]) -> Iterator[str]:
+def of_bending(stage: Stage) -> Iterator[str]:
     if stage.world.bends and (scaled := of_stiffness(stage.castle.stock)):
         yield scaled
     if stage.world.bends and stage.scenario:
@@ -47,16 +46,6 @@ def of_bending(stage: Stage, creased: Collection[int]) -> Iterator[str]:
                 f"The {kind.label}'s stiffness of {stiffness} is an estimate, scaled from the stock's. "
                 f"To give your own, set cards.{kind}.stiffness_mnm."
             )
-    # Not for a game's moves, whose notes nobody reads, nor again for each pull after the first.
-    is_as_built = stage.scenario and not (stage.absent or stage.has_diverged or stage.fallen.any())
-    if is_as_built and (advice := bending_advice(stage)):
-        yield advice
-    if creased:
-        more = f" and {counted(len(creased) - 1, 'other card')}" if len(creased) > 1 else ""
-        yield (
-            f"{stage.castle.cards[min(creased)].name}{more} bent as far as the model allows before any "
-            "collapse. Real cards would bend further or crease, so the castle may be weaker than this."
-        )
 
 
 def of_stiffness(stock: Stock) -> str | None:

@@ -180,7 +180,8 @@ def check_design(
         found = _after_tilts(found, stage, progress)
     problems = [*_faults(scenario, stage), *(rule.text for rule in broken if not rule.is_about_antei)]
     if not found.stands:
-        problems.append(f"It does not stand: {_naming(castle, found.gives_way, 'falls')}.")
+        fate = "is crushed" if found.gives_way[0] in stage.crushed else "falls"
+        problems.append(f"It does not stand: {_naming(castle, found.gives_way, fate)}.")
     elif found.knife_edge:
         tips = _naming(castle, found.knife_edge, "tips")
         problems.append(f"It stands on a knife edge: at the least error or draught, {tips}.")
@@ -191,7 +192,9 @@ def check_design(
         if scenario.bending and found.stands
         else None
     )
-    notes = tuple(caveats.of_bending(stage, creased=()))
+    if bent and (buckled := bent.overloaded):
+        problems.append(f"It is overloaded: {_naming(castle, buckled, 'bears more than its buckling load')}.")
+    notes = tuple(caveats.of_bending(stage))
     return Check(
         castle, constructions, found, tuple(problems), advice, hand, None, scenario.bending, bent, notes
     )

@@ -1,4 +1,4 @@
-"""The collapse detector: which cards have fallen, and what that means for each castle."""
+"""The collapse detector: which cards have fallen or been crushed, and what that means for each castle."""
 
 import copy
 import math
@@ -38,6 +38,7 @@ class Detector:
     ) -> None:
         self.castle = castle
         self.fall_times = np.full(len(castle.cards), np.inf)
+        self.creased: frozenset[int] = frozenset()  # Those of the fallen that failed by being crushed.
         self.max_drift = 0.0
         self._slope = slope
         self._watched = castle.structure.castle_of != NONE
@@ -90,6 +91,17 @@ class Detector:
             self.note_falls(np.flatnonzero(down[frame] & ~self.fallen), frames[frame], *moment)
             for number in distances.keys() - self._collapses.keys():
                 self._note_slide(number, float(distances[number][frame]), frames[frame], moment)
+
+    def note_creases(self, creased: Bools, poses: Poses, time: float, peak: float) -> None:
+        """A card that is bent as far as the model allows has fallen: only that limit is holding it up.
+
+        A collapse creases cards anyway, so only those of a castle that still stands count.
+        """
+        crushed = creased & self._watched & ~self.fallen
+        if crushed.any():
+            cards = np.flatnonzero(crushed & ~np.isin(self.castle.structure.castle_of, list(self._collapses)))
+            self.creased |= frozenset(cards.tolist())
+            self.note_falls(cards, poses, time, peak)
 
     def note_falls(self, cards: Ints, poses: Poses, time: float, peak: float) -> None:
         """Count cards as fallen at one moment. The lowest of them is taken to be the first."""

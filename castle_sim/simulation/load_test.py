@@ -58,17 +58,17 @@ class LoadTest(Script):
         self._times, self._peaks = [0.0], [0.0]  # The heaviest so far, from each time on.
         self._buckled_at: float | None = None
         self._creased_at: float | None = None
+        self._creased_before: frozenset[int] = frozenset()  # Under the weight's earlier settings.
 
     def act(self, run: Run) -> bool:
         speed = movement(Poses.stack([self._before, run.poses])) / run.frame_s
         self._before, self._still_for = run.poses, (self._still_for + run.frame_s) * (speed < MOVING)
         if run.time >= self.motion.duration:
             return self._take_off(run)
+        self._watch_creases(run)
         if self._weight is not None and self._weight.has_come_down(run.poses):
             self._take_off(run)
         is_down = self._castle in run.detector.collapsed
-        if is_down:
-            self._forget_creases(run)
         if self._weight is None:
             return not is_down and (self._still_for < HOLD / 4 or self._set_again(run))
         if not is_down and run.world.bends:
@@ -88,6 +88,8 @@ class LoadTest(Script):
         return f"{self._mass / GRAM:.0f} grams"
 
     def result(self, run: Run, **found: Any) -> LoadResult:
+        if run.time:
+            self._watch_creases(run)  # A run may stop at the verdict, with no further act.
         x, y = np.round(self._rests_at[:2] / MM, 1) + 0.0
         height = self._rests_at[2] / MM
         found["motion"] = f"a growing weight at ({x:g}, {y:g}) mm, {height:.0f} mm above the table"
@@ -114,20 +116,19 @@ class LoadTest(Script):
         walls = standing & castle.structure.upright
         if self._buckled_at is None and (_bows(castle, run.poses)[walls] > BUCKLED).any():
             self._buckled_at = self._peaks[-1]
-        if self._creased_at is None and standing[list(run.creased)].any():
-            self._creased_at, self._still_for = self._peaks[-1], 0.0
 
-    def _forget_creases(self, run: Run) -> None:
-        """The weight stops growing at a crease, so one that led to a fall has not added to the answer."""
-        run.creased, self._creased_at = frozenset(), None
+    def _watch_creases(self, run: Run) -> None:
+        """The weight grows no more even if only a cap is crushed, which the model would go on holding up."""
+        if self._creased_at is None and run.detector.creased - self._creased_before:
+            self._creased_at, self._still_for = self._peaks[-1], 0.0
 
     def _set_again(self, run: Run) -> bool:
         """Put the weight on what is left. False if nothing is."""
-        self._forget_creases(run)
         found = footing(run.stage, run.poses, self.at, self.width)
         if found is None or (weight := Weight(run.stage, found, run.poses)).places[:, 2].max() < DROP:
             return False
         self._weight, self._mass = weight, 0.0
+        self._creased_at, self._creased_before = None, run.detector.creased
         return True
 
     def _take_off(self, run: Run) -> bool:
@@ -183,7 +184,7 @@ def load_script(stage: Stage, scenario: Scenario) -> LoadTest:
 
 
 def load_test(scenario: Source, **options: Unpack[RunOptions]) -> LoadResult:
-    """The command `load`: grow a weight on top until the castle falls. Cards bend unless told not to."""
-    loaded = load(scenario).for_event("load")
+    """The command `load`: grow a weight on top until the castle falls."""
+    loaded = load(scenario)
     stage = set_up(loaded)
     return cast(LoadResult, run_script(stage, load_script(stage, loaded), **options))

@@ -87,7 +87,6 @@ class Run:
         self.notes = [*stage.notes, *self.motion.notes]
         self.out_of_play = set(stage.absent)
         self.applied: Floats | None = None  # (cards, 3): what a script's hands apply, for the history.
-        self.creased: frozenset[int] = frozenset()  # Cards bent to the model's limit before any collapse.
         self.airflow = Airflow()
         self._until_verdict = until_verdict
         self._steps = 0
@@ -99,8 +98,7 @@ class Run:
         if self._is_unbuildable:
             self.poses = stage.poses()
             self.detector.note_falls(np.flatnonzero(stage.fallen), self.poses, 0.0, 0.0)
-        elif not self.has_diverged:
-            self._note_creases()
+            self.detector.creased = stage.crushed
         self._recorder = Recorder(self.poses) if record else None
 
     @property
@@ -188,7 +186,7 @@ class Run:
         notes = [
             *caveats.of_castle(self.stage.castle, slid_at_g),
             *caveats.of_solver(self.stage, unconverged),
-            *caveats.of_bending(self.stage, self.creased),
+            *caveats.of_bending(self.stage),
         ]
         if not self.has_diverged:
             notes += caveats.of_crossed_cards(self.stage.castle, self.poses, self.out_of_play)
@@ -216,7 +214,7 @@ class Run:
             unconverged_steps=unconverged,
             bending=self.world.bends,
             air=self.world.air is not None,
-            creased=tuple(sorted(self.creased)),
+            creased=tuple(sorted(self.detector.creased)),
             tilt_deg=None if slope is None else round(slope / DEG, 3),
         )
         if self._recorder is None:
@@ -256,19 +254,13 @@ class Run:
         self.poses, self.acceleration, self.peak = poses[-1], accelerations[-1], float(peaks[-1])
         self.peak_grip_force = max(self.peak_grip_force, float(seen.grip_force.max()))
         self.detector.observe(poses, times, peaks)
-        self._note_creases()
+        if self.world.bends:
+            creased = self.world.creased[self.stage.bodies.rows]
+            self.detector.note_creases(creased, self.poses, self.time, self.peak)
         if self._recorder is not None:
             self._recorder.add(times, poses, accelerations, self.applied)
         if self.ended_at is not None:
             self._lately.append(poses)
-
-    def _note_creases(self) -> None:
-        """A collapse creases cards anyway, so only those of a castle that still stands count."""
-        if self.world.bends:
-            castle_of = self.stage.castle.structure.castle_of
-            is_standing = ~np.isin(castle_of, [NONE, *self.detector.collapsed]) & ~self.detector.fallen
-            creased = self.world.creased[self.stage.bodies.rows] & is_standing
-            self.creased |= frozenset(np.flatnonzero(creased).tolist())
 
     def _has_come_to_rest(self) -> bool:
         if self.ended_at is None or sum(map(len, self._lately)) * self.frame_s < STILL_WINDOW - 1e-9:

@@ -35,7 +35,7 @@ class Cause(StrEnum):
 
 @dataclass(frozen=True)
 class Fall:
-    """The moment at which a card passed the limit for having fallen, or its castle that for sliding."""
+    """The moment at which a card fell or was crushed, or its castle passed the limit for sliding."""
 
     time_s: float
     peak_g: float  # The largest horizontal acceleration until then; for a slide, until the slide began.
@@ -96,7 +96,7 @@ class Result:
     unconverged_steps: int = field(default=0, kw_only=True)  # In building and in the event.
     tilt_deg: float | None = field(default=None, kw_only=True)  # In a tilt, the slope that it ended at.
     bending: bool = field(default=False, kw_only=True)  # Whether the cards could bend.
-    creased: tuple[int, ...] = field(default=(), kw_only=True)  # Bent to the limit before their castle fell.
+    creased: tuple[int, ...] = field(default=(), kw_only=True)  # Those that failed by being crushed.
     air: bool = field(default=False, kw_only=True)  # Whether the cards felt the air.
     replay: "Replay | None" = field(default=None, repr=False, compare=False, kw_only=True)
 
@@ -148,7 +148,11 @@ class LoadResult(Result):
     at_mm: tuple[float, float]  # Where the weight bore.
     peak_load_grams: float
     buckled_at_grams: float | None  # When a wall first bowed by a thirtieth of its length, if one did.
-    creased_at_grams: float | None  # When a card bent as far as the model allows. The weight grew no more.
+    creased_at_grams: float | None  # When a card was crushed, if one was. The weight grew no more.
+
+
+def cards_in_words(bending: bool) -> str:
+    return "cards that bend" if bending else "rigid cards"
 
 
 def in_grams(grams: float) -> str:

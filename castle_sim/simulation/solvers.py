@@ -1,17 +1,29 @@
 """Loading the card solvers ahead of a run, so that a wait is announced and workers find them compiled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 
-from castle_sim.physics.engines import announcing, make_world, prepare
-from castle_sim.physics.world import SupportMotion
+from castle_sim.physics.engines import prepare
 
-COMPILING = "Compiling the card solver. This takes about 20 s, and only the first time."
-COMPILING_BENDING = "Compiling the solver for bending. This takes about a minute, and only the first time."
+COMPILING = "Compiling the card solver. This takes about a minute, and only the first time."
+COMPILING_RIGID = "Compiling the solver for rigid cards. This takes about 20 s, and only the first time."
 
 
-def load_solvers(bending: bool = False, on_note: Callable[[str], object] = lambda note: None) -> None:
-    """Load the card solver, and that for bending if it is wanted. Notes say which have to be compiled."""
-    prepare(lambda: on_note(COMPILING))
+def load_solvers(
+    bending: bool, on_note: Callable[[str], object] = lambda note: None, *, rigid_too: bool = False
+) -> None:
+    """Load the solver for one kind of card. Notes say what has to be compiled.
+
+    `rigid_too` is for work that also needs rigid cards: the statics, a preview, or a bot's rehearsal.
+    PyBullet needs the rigid solver as well, to find which cards touch.
+    """
+    if rigid_too or not bending:
+        prepare(lambda: on_note(COMPILING_RIGID))
     if bending:
-        with announcing(lambda: on_note(COMPILING_BENDING)):
-            make_world("native", 0.0, 0.0, bending=True).step(SupportMotion.at_rest(1))
+        prepare(lambda: on_note(COMPILING), bending=True)
+
+
+def loader_for(bending: Iterable[bool], *, rigid_too: bool = False) -> Callable[..., None]:
+    """`load_solvers` for runs with each of these kinds of card. It can be sent to a worker."""
+    kinds = set(bending)
+    return partial(load_solvers, True in kinds, rigid_too=rigid_too or False in kinds)

@@ -51,6 +51,7 @@ class Stage:
     scenario: Scenario | None = None  # What it was built from, if that can be built again.
     # If none are given, the cards are the world's first bodies, in order.
     bodies: CardBodies = field(default_factory=CardBodies)
+    crushed: frozenset[int] = frozenset()  # Those of `fallen` that were crushed where they stood.
 
     def __post_init__(self) -> None:
         if not self.bodies.numbers:
@@ -66,7 +67,17 @@ class Stage:
         notes += tuple(
             f"The {weight.name} fell before the event began." for weight in builder.dropped_weights()
         )
-        return cls(builder.world, builder.castle(), fallen, engine, seed, notes, bodies=builder.bodies)
+        crushed = frozenset(np.flatnonzero(builder.crushed()).tolist())
+        return cls(
+            builder.world,
+            builder.castle(),
+            fallen,
+            engine,
+            seed,
+            notes,
+            crushed=crushed,
+            bodies=builder.bodies,
+        )
 
     def poses(self) -> Poses:
         """Where the cards are now."""
@@ -103,7 +114,7 @@ def set_up(scenario: Scenario) -> Stage:
 def _built(scenario: Scenario) -> Stage:
     stock, plan = scenario.to_stock(), scenario.to_plan()
     drawing = cache(lambda: drawn(plan, stock))
-    as_drawn = cache(lambda: drawing().castle())
+    as_drawn = cache(lambda: drawing().castle(scenario.bending))
     if any(isinstance(part, Single) for part in plan):
         try:
             drawing()
@@ -126,8 +137,9 @@ def _built(scenario: Scenario) -> Stage:
         )
     if not stage.fallen.any():
         return stage
-    first = stage.castle.cards[int(stage.fallen.argmax())]
-    notes = (*(fault.text for fault in drawing().faults), f"{first.name} fell before the event began.")
+    first = int(stage.fallen.argmax())
+    fate = f"{stage.castle.cards[first].name} {'was crushed' if first in stage.crushed else 'fell'}"
+    notes = (*(fault.text for fault in drawing().faults), f"{fate} before the event began.")
     if unplaced := drawing().cards[len(builder.cards) :]:
         notes += (f"Building stopped there, with {counted(card_total(unplaced), 'card')} left over.",)
         _set_aside(builder, unplaced)

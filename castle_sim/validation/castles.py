@@ -116,6 +116,7 @@ def _least_friction(engine: str) -> float:
         tent: dict[str, Any] = {"parts": [{"tent": {}}]}
         scenario = {
             "engine": engine,
+            "bending": False,
             "hand": "perfect",
             "castle": tent,
             "stock": {"table_friction": friction},
@@ -140,7 +141,9 @@ def _ridge_slip(engine: str, near: float) -> float:
 def _slippery_antei_stands(engine: str, tab_mm: float) -> float:
     stock = {"friction": 0.1, "simegu_height_mm": tab_mm}
     return (
-        stand({"engine": engine, "hand": "perfect", "castle": _roofed(1), "stock": stock}, 1.0).verdict
+        stand(
+            {"engine": engine, "bending": False, "hand": "perfect", "castle": _roofed(1), "stock": stock}, 1.0
+        ).verdict
         is Verdict.STANDS
     )
 
@@ -172,6 +175,6 @@ def _relative_tipping(engine: str, **changes: Any) -> float:
 
 
 def _drift(engine: str, castle: dict[str, Any]) -> float:
-    result = stand({"engine": engine, "castle": castle}, 2.0)
+    result = stand({"engine": engine, "bending": False, "castle": castle}, 2.0)
     # A castle that fell while it was being built has not drifted, but has failed: report its whole height.
     return result.max_drift_mm if result.simulated_s else _built(engine, castle).castle.height / MM

@@ -36,7 +36,7 @@ def feet_hold(engine: str, levels: int, friction: float) -> bool:
     """Whether no foot slips. One that does may be stopped by the next tent's, and bring no fall."""
     castle = {"parts": [{"pyramid": {"levels": levels}}]}
     stock = {"table_friction": friction}
-    scenario = load({"engine": engine, "hand": "perfect", "castle": castle, "stock": stock})
+    scenario = load({"engine": engine, "bending": False, "hand": "perfect", "castle": castle, "stock": stock})
     planned = drawn(scenario.to_plan(), scenario.to_stock()).poses()
     moved = (set_up(scenario).poses().position - planned.position)[: 2 * levels]
     return bool(np.abs(moved).max() < SLIPPED)

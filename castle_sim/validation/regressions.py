@@ -44,10 +44,15 @@ def el_centro_cases(record: Record) -> Iterator[Case]:
 
 
 def _siote_collapse(engine: str) -> float:
-    result = shake({"engine": engine, "hand": "perfect", "castle": {"preset": "siote"}}, until_verdict=True)
+    result = shake(
+        {"engine": engine, "bending": False, "hand": "perfect", "castle": {"preset": "siote"}},
+        until_verdict=True,
+    )
     return result.collapse.peak_g if result.collapse else result.peak_g
 
 
 def _el_centro(engine: str, record: Record, peak_g: float) -> Result:
-    stage = set_up(load({"engine": engine, "hand": "perfect", "castle": {"storeys": 4, "cap": "roof"}}))
+    stage = set_up(
+        load({"engine": engine, "bending": False, "hand": "perfect", "castle": {"storeys": 4, "cap": "roof"}})
+    )
     return run_script(stage, Script("shake", Recorded(record, 90 * DEG, peak_g * G)), until_verdict=True)

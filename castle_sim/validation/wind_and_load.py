@@ -35,6 +35,7 @@ def cases() -> Iterator[Case]:
 def felling_wind(engine: str, storeys: int, start: float) -> float:
     scenario = {
         "engine": engine,
+        "bending": False,
         "hand": "perfect",
         "air": {"sheltering": False},
         "castle": {"storeys": storeys, "cap": "roof"},

@@ -8,10 +8,11 @@ from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import Floor, Single, Tent
 from castle_sim.errors import InputError
 from castle_sim.games.audit import discrepancy
-from castle_sim.games.bots.pulling import look, pulling_move
+from castle_sim.games.bots.pulling import pulling_move
 from castle_sim.games.game import Game
 from castle_sim.games.moves import Finish, Place, Pull, Shake, StartAgain, TakeBack
 from castle_sim.games.placing import castle_of
+from castle_sim.games.sight import look
 from castle_sim.games.sites import heap
 from castle_sim.games.variants import load_variant
 from castle_sim.physics.native.world import NativeWorld

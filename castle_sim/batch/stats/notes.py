@@ -8,21 +8,22 @@ import numpy as np
 from castle_sim.batch.quoting import command_line
 from castle_sim.batch.storage.layout import design_path
 from castle_sim.batch.storage.manifest import Design, Manifest, trial_seed
-from castle_sim.batch.storage.measures import ACCELERATION, LOAD
-from castle_sim.batch.storage.tally import ADVISED_FLAGS, JUDGED, VERDICTS, Tally
+from castle_sim.batch.storage.measures import ACCELERATION
+from castle_sim.batch.storage.tally import JUDGED, VERDICTS, Tally
 from castle_sim.cards.stock import Stock
 from castle_sim.errors import counted
 from castle_sim.physics.revision import PHYSICS_REVISION
 from castle_sim.simulation.caveats import of_stiffness
 
 _ASK_FOR_ERRORS = "A `card` part keeps its exact pose, whatever the hand, unless it has `hand_errors: true`."
-_CREASED_UNDER_LOAD = " The weight then grew no more, and the medians and curves count that as the collapse."
 
 
 def trial_command(folder: Path, manifest: Manifest, design: int, trial: int) -> str:
     """The command that runs one trial alone."""
     seconds = [] if manifest.seconds is None else ["--seconds", str(manifest.seconds)]
     words = [manifest.event, str(design_path(folder, design)), *seconds]
+    if "bending" not in manifest.designs[design].scenario:  # Nor does its file say that the cards were rigid.
+        words.append("--no-bending")
     return command_line(["castle-sim", *words, "--seed", str(trial_seed(manifest.seed, trial))])
 
 
@@ -37,7 +38,7 @@ def notes_on(folder: Path, manifest: Manifest, tallies: Sequence[Tally], missing
     yield from _unconverged(folder, manifest, tallies)
     yield from _sliding(tallies)
     yield from _advice(manifest, tallies)
-    yield from _bending(manifest.designs, tallies)
+    yield from _stiffness(manifest.designs)
     yield from _stock(manifest.designs)
     yield from _sameness(manifest.designs, tallies)
 
@@ -68,7 +69,7 @@ def _unconverged(folder: Path, manifest: Manifest, tallies: Sequence[Tally]) -> 
         steps, trial = tallies[design].most_unconverged
         yield (
             f"In {count:,} of the trials the solver did not converge on every step, so their forces are less "
-            "exact. A shorter step_ms shows whether that matters. "
+            "exact. "
             f"The worst had {counted(steps, 'such step')}: {trial_command(folder, manifest, design, trial)}"
         )
 
@@ -89,27 +90,23 @@ def _sliding(tallies: Sequence[Tally]) -> Iterator[str]:
 
 def _advice(manifest: Manifest, tallies: Sequence[Tally]) -> Iterator[str]:
     """What a single run would advise, once for all the designs."""
-    for flag in ADVISED_FLAGS:
-        advised = [pair for pair in zip(manifest.designs, tallies, strict=True) if flag in pair[1].advice]
-        if advised:
-            (first, tally), others = advised[0], [design for design, _ in advised[1:]]
-            # A batch has no such option.
-            note = tally.advice[flag][1].replace("--direction ", f"--set {manifest.event}.direction_deg=")
-            yield f"{first.name}: {note}" + (f" The like holds for {_named(others)}." if others else "")
+    advised = [
+        (one, tally.advice[1]) for one, tally in zip(manifest.designs, tallies, strict=True) if tally.advice
+    ]
+    if advised:
+        (first, note), others = advised[0], [design for design, _ in advised[1:]]
+        # A batch has no such option.
+        note = note.replace("--direction ", f"--set {manifest.event}.direction_deg=")
+        yield f"{first.name}: {note}" + (f" The like holds for {_named(others)}." if others else "")
 
 
-def _bending(designs: Sequence[Design], tallies: Sequence[Tally]) -> Iterator[str]:
+def _stiffness(designs: Sequence[Design]) -> Iterator[str]:
     bent = (design for design in designs if design.scenario.get("bending"))
     if scaled := [(design, note) for design in bent if (note := _stiffness_note(design))]:
         others = (
             f" It is scaled for {_named([design for design, _ in scaled[1:]])} too." if scaled[1:] else ""
         )
         yield f"{scaled[0][0].name}: {scaled[0][1]}{others}"
-    if creased := sum(tally.creased_trials for tally in tallies):
-        yield (
-            f"In {creased:,} of the trials a card bent as far as the model allows before any collapse. Real "
-            "cards would bend further or crease, so those castles may be weaker than they seem."
-        ) + _CREASED_UNDER_LOAD * (tallies[0].measure is LOAD)
 
 
 def _stock(designs: Sequence[Design]) -> Iterator[str]:

@@ -51,7 +51,7 @@ class Design(_Frozen):
     motion: str | None  # In words.
     ramp: Ramp | None
     records: list[str]  # The SHA-256 of each record file.
-    scenario: dict[str, Any]  # Every key, defaults included.
+    scenario: dict[str, Any]  # Every key, defaults included. With no `bending`, the cards were rigid.
     fingerprint: str  # Of what decides a trial's outcome.
 
 

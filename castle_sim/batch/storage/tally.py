@@ -19,7 +19,6 @@ VERDICTS = ("stands", "damaged", "collapsed", "unbuildable", "diverged", "error"
 JUDGED = VERDICTS[:3]  # The others say nothing about the event, and are in no estimate.
 STATES = ("damaged", "collapsed")  # As a limit state, "damaged" includes every collapse.
 ABSENT = -1
-ADVISED_FLAGS = ("--direction", "--bending")  # A note that names one advises another way to run the design.
 
 _FIELDS = [("verdict", "i1"), ("offset", "i8"), *((name, "f8") for name in ("peak", *STATES, "slid"))]
 _BLANK = np.array((ABSENT, 0, 0.0, np.inf, np.inf, np.inf), _FIELDS)
@@ -36,11 +35,13 @@ class Tally:
         self.hinge_levels: Counter[int] = Counter()
         self.phases: Counter[str] = Counter()
         self.causes: Counter[str] = Counter()  # Of the collapses.
-        self.freed = self.creased_trials = self.unconverged_trials = self.unconverged_steps = 0
+        self.freed = self.unconverged_trials = self.unconverged_steps = 0
         self.most_unconverged = (0, 0)  # The most steps in one trial, and that trial.
         # By verdict: its first trial, and that one's last note.
         self.reasons: dict[str, tuple[int, str]] = {}
-        self.advice: dict[str, tuple[int, str]] = {}  # By flag: the first trial to advise it, and its note.
+        self.advice: tuple[int, str] | None = (
+            None  # The first trial to advise another direction, and its note.
+        )
         # For each key of the stock that is drawn: the judged trials, and their values.
         self.drawn: dict[str, tuple[array[int], array[float]]] = {}
         self.is_random = False
@@ -64,10 +65,8 @@ class Tally:
             self.unconverged_trials += 1
             self.unconverged_steps += steps
             self.most_unconverged = max(self.most_unconverged, (steps, trial))
-        self.creased_trials += bool(row.get("creased"))
-        for flag in ADVISED_FLAGS:
-            if advice := [(trial, note) for note in row["notes"] if flag in note and verdict != "error"]:
-                self.advice[flag] = min(self.advice.get(flag, advice[0]), advice[0])
+        if advice := [(trial, note) for note in row["notes"] if "--direction" in note and verdict != "error"]:
+            self.advice = min(self.advice or advice[0], advice[0])
         if verdict not in JUDGED:
             reason = (trial, str((row["notes"] or [""])[-1]))
             self.reasons[verdict] = min(self.reasons.get(verdict, reason), reason)

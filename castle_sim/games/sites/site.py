@@ -35,7 +35,7 @@ class Site:
     castle: Castle
     _builder: GameBuilder
 
-    def __init__(self, castle: Castle, engine: str, bending: bool = False) -> None:
+    def __init__(self, castle: Castle, engine: str, bending: bool) -> None:
         self.engine, self.bending = engine, bending
         self._stand(castle)
 
@@ -108,7 +108,7 @@ class Site:
         self._builder.adopt(castle.cards, castle.poses)
 
 
-def builder_in_a_world(stock: Stock, engine: str, bending: bool = False) -> GameBuilder:
+def builder_in_a_world(stock: Stock, engine: str, bending: bool) -> GameBuilder:
     return GameBuilder(stock, make_world(engine, stock.friction, stock.table_friction, bending=bending))
 
 

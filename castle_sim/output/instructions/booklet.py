@@ -7,6 +7,8 @@ from typing import Any
 
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Castle
+from castle_sim.errors import InputError
+from castle_sim.motion.signals import Still
 from castle_sim.output.instructions import wording
 from castle_sim.output.instructions.measuring import Position, position
 from castle_sim.output.instructions.placements import Placement, find_placements, in_steps, simegu_in_use
@@ -14,7 +16,9 @@ from castle_sim.output.instructions.steadiness import Statics, Steadiness
 from castle_sim.physics.world import DivergedError
 from castle_sim.scenario import Scenario
 from castle_sim.simulation import caveats
-from castle_sim.simulation.results import FORMAT
+from castle_sim.simulation.events import STAND_SECONDS
+from castle_sim.simulation.loop import Run, Script
+from castle_sim.simulation.results import FORMAT, Verdict
 from castle_sim.simulation.stage import Stage, set_up
 from castle_sim.units import DEG, MM
 
@@ -80,18 +84,13 @@ class Step:
 
 @dataclass(frozen=True, eq=False)
 class Booklet:
-    """How to build a castle. If it does not stand, `castle` is the plan as drawn, and `problems` says why."""
+    """How to build a castle that stands."""
 
     name: str
     castle: Castle
     steps: tuple[Step, ...]
-    problems: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     surface: str | None = None  # What the table is covered with, if the scenario says.
-
-    @property
-    def stands(self) -> bool:
-        return not self.problems
 
     @property
     def kit(self) -> dict[Kind, int]:
@@ -111,8 +110,8 @@ class Booklet:
         return {
             "format": FORMAT,
             "name": self.name,
-            "stands": self.stands,
-            "problems": list(self.problems),
+            "stands": True,
+            "problems": [],
             "notes": list(self.notes),
             "kit": {kind.value: count for kind, count in self.kit.items()},
             "cards": sum(self.kit.values()),
@@ -127,6 +126,7 @@ def plan_booklet(scenario: Scenario, on_step: Callable[[int, int], object]) -> B
     """The steps of a castle as a perfect hand builds it. `on_step` is told how many are done, of how many."""
     scenario = scenario.changed({"hand": "perfect"})
     stage = _built(scenario)
+    _require_standing(stage, scenario)
     # Measurements and the statics are for flat cards.
     castle = _built(scenario.changed({"bending": False})).castle if scenario.bending else stage.castle
     placements = find_placements(castle)
@@ -136,9 +136,21 @@ def plan_booklet(scenario: Scenario, on_step: Callable[[int, int], object]) -> B
         on_step(len(judged), len(groups))
         judged.append(statics.after(group, judged[-1].falling if judged else ()))
     steps = tuple(_step(castle, placements, groups[index], index, judged) for index in range(len(groups)))
-    notes = tuple(caveats.of_bending(stage, creased=()))
-    problems, notes = (stage.notes, notes) if stage.fallen.any() else ((), (*stage.notes, *notes))
-    return Booklet(scenario.name, castle, steps, problems, notes, scenario.stock.surface)
+    notes = (*stage.notes, *caveats.of_bending(stage))
+    return Booklet(scenario.name, castle, steps, notes, scenario.stock.surface)
+
+
+def _require_standing(stage: Stage, scenario: Scenario) -> None:
+    """It is left alone as in `stand`, since a tall castle may topple too slowly for the builder to see."""
+    result = Run(stage, Script("stand", Still(STAND_SECONDS)), until_verdict=True).finish()
+    if result.verdict is Verdict.DIVERGED:
+        raise DivergedError(result.notes[-1])
+    if result.verdict is Verdict.STANDS:
+        return
+    why = " ".join(stage.notes)
+    if not stage.fallen.any() and (fall := result.first_fall):
+        why = f"{fall.card_name} fell after {fall.time_s:.1f} s."
+    raise InputError(f"{scenario.name}: this castle does not stand, so it has no instructions. {why}")
 
 
 def _built(scenario: Scenario) -> Stage:

@@ -62,7 +62,7 @@ def sections(booklet: Booklet) -> Iterator[Section]:
     yield from filter(None, (_simegu(booklet), _tents(booklet), _cells(booklet)))
     for step in booklet.steps:
         yield _step(booklet, step)
-    if booklet.stands and booklet.castle.levels:
+    if booklet.castle.levels:
         height = f"The top should be about {booklet.castle.height / MM:.0f} mm above the table."
         yield Section("Finished", items=(Item(f"That was the last step. {height}"),))
 
@@ -73,19 +73,14 @@ def _cover(booklet: Booklet) -> Section:
     facts = [counted(sum(booklet.kit.values()), "card"), counted(len(booklet.steps), "step")]
     facts += [counted(castle.levels, "level")] if castle.levels else []
     facts += [f"{size[0]:.0f} mm wide, {size[1]:.0f} mm deep and {castle.height / MM:.0f} mm high"]
-    warnings = []
-    if booklet.problems:
-        fell = "This castle fell when it was simulated, so these steps show it as it was drawn."
-        warnings = ["\n".join([fell, *(one_line(text, 300) for text in booklet.problems[:4])])]
     items = [Item(one_line(note, 300)) for note in booklet.notes[:4]]
-    if booklet.stands and (delicate := booklet.delicate):
+    if delicate := booklet.delicate:
         which = f"steps {runs(delicate)} are" if delicate[1:] else f"step {delicate[0]} is"
         items.insert(0, Item(f"Take your time: {which} delicate."))
     return Section(
         title(booklet),
         subtitle=" · ".join(facts),
         kit=_kit(booklet, range(len(castle.cards)), 12.0, with_sizes=True),
-        warnings=tuple(warnings),
         figures=(Figure(pictures.whole(castle, WIDTH, COVER_HEIGHT)),),
         items=tuple(items),
         is_cover=True,

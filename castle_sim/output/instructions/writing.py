@@ -26,6 +26,8 @@ def instructions(
 ) -> Booklet:
     """The steps that build a scenario's castle. With a `path`, they are also written as PDF or HTML.
 
+    Raises InputError if the castle does not stand.
+
     A PDF takes `paper`: a4 (the default), letter or a3. `progress` is called with how much of the work is
     done, and how much there is.
     """

@@ -79,18 +79,22 @@ class Menu:
             def read(report: Report) -> tuple[list[Mode], Mode]:
                 content = read_source(path)
                 if isinstance(content, Scenario):
-                    load_solvers(on_note=partial(report, None))
+                    load_solvers(bending=False, on_note=partial(report, None))
                 return modes_for(content, Path(path.name) if is_bundled else path, self._base)
 
             Waiting(self._viewer, f"Opening {path.name}", read, lambda modes: self._replace(*modes))
 
     def _start(self, variant: Variant, players: tuple[Player, ...]) -> None:
         deal = partial(Game.new, variant.by_hand(), players, seed=any_seed())
-        self._play(f"Setting out {variant.name}", deal)
+        self._play(f"Setting out {variant.name}", deal, bending=variant.bending)
 
-    def _play(self, title: str, make: Callable[[], Game], path: Path | None = None) -> None:
+    def _play(
+        self, title: str, make: Callable[[], Game], path: Path | None = None, bending: bool = False
+    ) -> None:
+        """`bending` is whether `make` itself needs that solver, as it does to lay a heap."""
+
         def work(report: Report) -> PlayMode:
-            load_solvers(on_note=partial(report, None))
+            load_solvers(bending, partial(report, None), rigid_too=True)
             game = make()
             load_solvers(game.variant.bending, partial(report, None))
             return PlayMode(game, path, Game.rematch)

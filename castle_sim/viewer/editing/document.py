@@ -99,7 +99,9 @@ class CastleDocument:
             raise InputError(
                 "PyBullet's cards are rigid. To bend them, open the viewer with --engine native."
             )
-        self._go_to(Draft(draft.base.changed({"bending": is_on}), draft.plan, draft.is_original))
+        self._go_to(
+            Draft(draft.base.changed({"bending": None if is_on else False}), draft.plan, draft.is_original)
+        )
 
     def set_air(self, is_on: bool) -> None:
         draft = self.draft

@@ -18,11 +18,7 @@ def save_instructions(host: Host, document: CastleDocument) -> None:
             return instructions(scenario, path, progress=lambda done, total: report(done / total, ""))
 
         def tell(booklet: Booklet) -> None:
-            saved = f"Saved {path}, with {counted(len(booklet.steps), 'step')}."
-            if booklet.stands:
-                host.tell(saved, theme.JADE)
-            else:
-                host.tell(f"{saved} The castle does not stand: {booklet.problems[0]}", theme.GOLD)
+            host.tell(f"Saved {path}, with {counted(len(booklet.steps), 'step')}.", theme.JADE)
 
         Waiting(host, "Drawing the instructions", work, tell)
 

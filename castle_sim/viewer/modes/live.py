@@ -74,7 +74,7 @@ class LiveMode(Mode):
 
     @property
     def study(self) -> Study:
-        """Of the castle as the chosen event needs it: with air for a wind, or bending for a load."""
+        """Of the castle as the chosen event needs it: with air for a wind."""
         draft = self.document.draft
         return self._studies.of(
             draft.for_event(self._event) if self._event and draft is self._event_draft else draft

@@ -261,7 +261,7 @@ class PlayMode(Mode):
         return (*buttons, Button("Close up", self._toggle_close_up, "magnify", "v", tip, self.is_close_up))
 
     def _reviewing(self) -> tuple[Button, ...]:
-        if all(table.poses.bend is None for table in self.session.shown.tables):
+        if all(table.poses.bend is None for table in self.session.shown.castles):
             return (self._replay_button(),)
         return self._replay_button(), common.exaggeration_button(self.viewer.exaggerator)
 

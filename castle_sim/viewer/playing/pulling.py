@@ -9,9 +9,9 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
-from castle_sim.games.bots.pulling import look
 from castle_sim.games.game import IllegalMoveError
 from castle_sim.games.moves import Move, Pull
+from castle_sim.games.sight import look
 from castle_sim.units import DEG, MM
 from castle_sim.viewer.modes.base import Pointer
 from castle_sim.viewer.playing.area import HELD

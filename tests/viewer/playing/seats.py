@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from castle_sim.games.bots.pulling import look
 from castle_sim.games.game import Game
+from castle_sim.games.sight import look
 from castle_sim.games.variants import load_variant
 from castle_sim.viewer.playing.mode import game_viewer
 from tests.viewer.harness import Hands

@@ -25,11 +25,11 @@ def test_a_whole_game_of_siote_against_a_bot(screen, tmp_path):
             window.wait_for("mode.session.awaits_a_person")
             window.click_point(np.add(window.ask("mode.area.places[0]"), point))
         window.wait_for("mode.session.awaits_a_person")
-        assert window.ask(f"{STATE}.tables[0].levels") == 5
+        assert window.ask(f"{STATE}.castles[0].levels") == 5
         window.click_button("Finish")
         window.wait_for("mode.hud().banner is not None")
         assert window.ask("mode.hud().banner.rows[0].text") == "West wins"
-        assert window.ask(f"len({STATE}.tables[1].cards)") > 10, "the bot has been building"
+        assert window.ask(f"len({STATE}.castles[1].cards)") > 10, "the bot has been building"
         assert pixels_of(theme.GOLD, window.screenshot(), (250, 310, 390, 355)) > 50, "the banner"
 
         window.click_button("Save")

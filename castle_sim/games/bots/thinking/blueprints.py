@@ -89,7 +89,7 @@ def _turned(design: Design, turn: float) -> Design:
 
 def _endurance(design: Design, stock: Stock, rules: HouseRules) -> float:
     """The seconds for which a castle, built by a careful hand, stands in the trial shake."""
-    builder = builder_in_a_world(stock, "native")
+    builder = builder_in_a_world(stock, "native", bending=False)  # Quick, and enough to rank low castles.
     builder.hand, builder.rng = hand_at(0.0, rules), np.random.default_rng(0)
     shake = Rising(G / TRIAL_S, rules.shake_hz, G, rules.shake_direction_deg * DEG)
     try:

@@ -37,9 +37,8 @@ def safest_pull(state: State, rng: np.random.Generator) -> Pull:
     showing[np.isin(heap, sight.cards)] = sight.showing
     values = np.array([card.value for card in state.heap]) + WHIM * rng.standard_normal(len(heap))
     risks = _risks(state, showing)
-    if not state.variant.bending:  # Cards that bend are too slow to rehearse with.
-        with suppress(DivergedError):
-            return _best_rehearsed(state, values, risks.copy())
+    with suppress(DivergedError):
+        return _best_rehearsed(state, values, risks.copy())
     return _pull(state, *_most_promising(values, risks, WARY))
 
 

@@ -1,12 +1,16 @@
 """Trying pulls in the mind: the cards that show, in a world of the bot's own."""
 
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
+from castle_sim.building.lowering import lowered
 from castle_sim.building.settling import movement, settle, steady
+from castle_sim.cards.boxes import Boxes
 from castle_sim.cards.poses import Poses
+from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
 from castle_sim.games.moves import Pull
 from castle_sim.games.sites.heap import HeapSite
@@ -31,7 +35,7 @@ class Rehearsal:
     """A heap of rigid cards, put back as it was for each pull. Raises `DivergedError` if it cannot settle."""
 
     def __init__(self, state: State) -> None:
-        stage = HeapSite.of(state.castle, state.absent, "native", bending=False).stage
+        stage = HeapSite.of(_flattened(state), state.absent, "native", bending=False).stage
         structure, bodies = stage.castle.structure, stage.bodies
         self._karigoya = np.flatnonzero(structure.castle_of != NONE)
         floors = {bodies[card]: bodies[structure.base[card]] for card in self._karigoya.tolist()}
@@ -52,3 +56,20 @@ class Rehearsal:
             if moved > LOST or run.detector.collapsed or run.has_diverged:
                 return Forecast(is_freed=False, fall=1.0)
         return Forecast(script.is_freed, moved / (moved + FELLING))
+
+
+def _flattened(state: State) -> Castle:
+    """Cards that drape over each other would cross if they were only made flat, so each is laid again."""
+    castle = state.castle
+    if castle.poses.bend is None:
+        return castle
+    poses = Poses(castle.poses.position.copy(), castle.poses.rotation)
+    laid: list[int] = []
+    in_play = (card for card in castle.cards if card.id not in state.absent)
+    # The two walls of a tent go down together.
+    for _, together in groupby(in_play, lambda card: (card.piece, card.id if card.loose else NONE)):
+        ids = [card.id for card in together]
+        below = Boxes.of([castle.shapes[card] for card in laid], poses[laid])
+        poses.position[ids] = lowered(castle.shapes[ids[0]], poses[ids], below)[0].position
+        laid += ids
+    return replace(castle, poses=poses)
