@@ -1,5 +1,5 @@
 # The tallest castle from one box that `design` found to bear a steady 0.05 g, with rigid cards.
-# With cards that bend, it topples by itself.
+# It stands only with --no-bending.
 # Kit: 12 large Yanegae, 7 small Yanegae, 12 Gamen, 102 Heki.
 #
 # Tents of Gamen are its base, and its spare Heki lie on the lower storeys as ballast.

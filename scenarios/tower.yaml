@@ -3,6 +3,7 @@
 # Run it:            castle-sim shake tower.yaml
 # Try one change:    castle-sim shake tower.yaml --set castle.storeys=6
 #
+# Its cards sag, bow and buckle. For rigid ones, add --no-bending.
 # Every key has a default, so delete any line that you don't need.
 version: 1
 seed: 0                   # another seed is another attempt at building the same castle

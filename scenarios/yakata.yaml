@@ -2,7 +2,8 @@
 # Kit: 18 large Yanegae, 11 small Yanegae, 12 Gamen and 102 Heki.
 #
 # Height counts first, so every card that can be a wall is one, at four to a storey.
-# It stands, but the least knock fells it. The positions suit the default stock.
+# It stands only with --no-bending, and then the least knock fells it.
+# The positions suit the default stock.
 version: 1
 castle:
   parts:
