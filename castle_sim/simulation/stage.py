@@ -138,11 +138,12 @@ def _built(scenario: Scenario) -> Stage:
     if not stage.fallen.any():
         return stage
     first = int(stage.fallen.argmax())
-    fate = f"{stage.castle.cards[first].name} {'was crushed' if first in stage.crushed else 'fell'}"
-    notes = (*(fault.text for fault in drawing().faults), f"{fate} before the event began.")
+    fate = "was crushed" if first in stage.crushed else "fell"
+    cause = f"{stage.castle.cards[first].name} {fate} before the event began."
     if unplaced := drawing().cards[len(builder.cards) :]:
-        notes += (f"Building stopped there, with {counted(card_total(unplaced), 'card')} left over.",)
+        cause += f" Building stopped there, with {counted(card_total(unplaced), 'card')} left over."
         _set_aside(builder, unplaced)
+    notes = (*(fault.text for fault in drawing().faults), cause)
     fallen = np.append(stage.fallen, np.array([not card.kind.is_weight for card in unplaced], bool))
     absent = frozenset(card.id for card in unplaced)
     return replace(stage, castle=as_drawn(), fallen=fallen, notes=notes, bodies=builder.bodies, absent=absent)

@@ -6,8 +6,13 @@ import math
 from castle_sim.batch.request import checked_request
 from castle_sim.batch.storage import layout
 
-# One storey under a steep ramp: a trial takes a few hundredths of a second.
-QUICK = {"hand": "shaky", "castle": {"storeys": 1}, "shake": {"rate_g_per_s": 0.5, "frequency_hz": 4}}
+# One storey of rigid cards under a steep ramp: a trial takes a few hundredths of a second.
+QUICK = {
+    "bending": False,
+    "hand": "shaky",
+    "castle": {"storeys": 1},
+    "shake": {"rate_g_per_s": 0.5, "frequency_hz": 4},
+}
 
 
 def read_rows(folder):

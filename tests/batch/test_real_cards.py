@@ -48,11 +48,10 @@ def test_each_event_is_measured_in_its_own_unit(tmp_path, event, key, unit):
     assert not any(word in page for word in ("acceleration", " g<", "sine"))
 
 
-def test_a_creased_card_ends_what_a_castle_carries(tmp_path):
+def test_in_old_rows_a_creased_card_ends_what_a_castle_carries(tmp_path):
     creased = {**outcome("stands"), "peak_load_grams": 80.0, "creased_at_grams": 80.0, "creased": [0]}
     summary = read_batch(made_up(tmp_path, TENT, {}, 3, lambda *_: creased, "load"))
     assert summary.designs[0].collapse_load_grams.median == 80
-    assert any("count that as the collapse" in note for note in summary.notes)
 
 
 def test_a_batch_of_winds_runs_in_air(tmp_path, in_process):

@@ -91,6 +91,6 @@ def test_with_bending_a_weight_stays_flat_and_its_floor_sags():
     stage = set_up(
         scenario(CELL, {"weight": {"grams": 7.5}}, bending=True, cards={"poker": {"thickness_mm": 0.27}})
     )
-    assert "poker card's stiffness of [9.48, 4.37] mN·m is an estimate" in next(of_bending(stage, ()))
+    assert "poker card's stiffness of [9.48, 4.37] mN·m is an estimate" in next(of_bending(stage))
     floor, weight = np.abs(stage.castle.poses.bend[4:, 2]).sum(axis=1)
     assert floor > 0.02 * MM and weight < floor / 1000

@@ -10,7 +10,7 @@ from castle_sim.units import G
 
 
 def stage_of(castle, **keys):
-    return set_up(load({"castle": castle, **keys}))
+    return set_up(load({"bending": False, "castle": castle, **keys}))
 
 
 def test_a_castle_is_credited_with_only_so_much_more_than_its_cap_took():

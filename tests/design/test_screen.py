@@ -91,7 +91,7 @@ def test_the_builder_finds_no_fault_in_any_mutation():
 def test_buttresses_lean_on_the_castle_and_stay_up():
     layout = hut()._replace(buttresses=(Buttress(Kind.GAMEN, 0.0, 0.0, 20 * DEG, 2),))
     plan = plan_of(layout, SURVEYOR)
-    stage = set_up(load({}).with_plan(plan))
+    stage = set_up(load({"bending": False}).with_plan(plan))
     assert [type(part) for part in plan[-2:]] == [Single, Single] and plan[-1].hand_errors
     assert not stage.fallen.any() and not stage.castle.structure.castle_of.any()
 

@@ -17,7 +17,9 @@ from castle_sim.design import refining, store
 from castle_sim.design.brief import Brief
 from castle_sim.design.findings import Measurement
 from castle_sim.design.goals import Strongest, Tallest
+from castle_sim.design.population import Population
 from castle_sim.design.search import Interrupted
+from castle_sim.design.tasks import Outcome
 from castle_sim.design.towers import plain_towers
 from castle_sim.errors import InputError
 from castle_sim.games.designing import design_castle
@@ -34,20 +36,32 @@ def hurried(monkeypatch, tmp_path):
             monkeypatch.setattr(goal, name, value)
 
 
-@pytest.mark.parametrize(
-    ("goal", "minutes", "is_warned"), [("load", None, True), ("load", 60, False), ("strongest", None, False)]
-)
-def test_a_short_budget_for_cards_that_bend_is_warned_of_before_any_work(
-    monkeypatch, goal, minutes, is_warned
-):
-    def stop(*_):
-        raise Cancelled
+@pytest.mark.parametrize(("trials", "seeds"), [(None, 2), (3, 3)])
+def test_the_final_test_keeps_to_the_budget_unless_its_seeds_were_asked_for(monkeypatch, trials, seeds):
+    monkeypatch.setattr(Strongest, "reading", lambda *_: 0.2)
+    found = design_castle("heki=2", levels=1, minutes=1e-6, trials=trials, jobs=1, checks=0)
+    assert found.best.fresh.bending and len(found.best.fresh.seeds) == seeds
 
-    notes = []
-    monkeypatch.setattr("castle_sim.design.search.load_solvers", stop)
-    with pytest.raises(Cancelled):
-        design_castle("heki=8,gamen=1", goal, minutes=minutes, on_note=notes.append, **QUICK)
-    assert any("may overrun" in note for note in notes) == is_warned
+
+def test_the_tallest_tower_that_bends_is_found_without_trying_them_all():
+    brief = Brief.of("heki=102,large_yanegae=18,small_yanegae=18", "tallest", None, None, castle_sim.load({}))
+    population, tried = Population(brief), set()
+    while trial := population.next_trial():
+        tower = trial.design
+        tried.add(tower)
+        height, bears = brief.surveyor.outline(brief.layout_of(tower)).height, tower.storeys <= 5
+        population.add(trial, Outcome(tower, height, {0.0: 0.05 * bears}))
+    best = population.ranked()[0].design
+    assert (best.storeys, best.cap) == (5, "karigoya") and len(tried) < len(plain_towers(brief)) / 2
+
+
+def test_a_search_from_when_cards_were_rigid_goes_on_with_them():
+    shutil.copy(Path(__file__).parent / "samples/v1-revision-4.search.json", "a.search.json")
+    for _ in range(2):
+        notes = []
+        found = design_castle("heki=5", evaluations=2, out="a.yaml", on_note=notes.append, **QUICK)
+        assert "goes on with them" in notes[0] and notes[1].startswith("Going on")
+        assert not found.scenario.bending and not castle_sim.load("a.yaml").bending
 
 
 def test_the_command_writes_a_scenario_that_takes_what_it_says():
@@ -98,7 +112,7 @@ def test_a_saved_search_opens_and_another_is_not_mixed_with_it(monkeypatch):
     path = Path(shutil.copy(Path(__file__).parent / "samples/v1.search.json", "a.search.json"))
     brief, notes = Brief.of("small_yanegae=1,heki=5", "strongest", 1, None, castle_sim.load({})), []
     with monkeypatch.context() as patch:  # A new physics revision rightly begins afresh.
-        patch.setattr(store, "_fingerprint", lambda _: json.loads(path.read_text())["brief"])
+        patch.setattr(store, "_fingerprint", lambda *_: json.loads(path.read_text())["brief"])
         assert store.resumed(brief, path, notes.append).simulated == 2
     other = Brief.of("heki=6", "strongest", 1, None, castle_sim.load({}))
     assert not store.resumed(other, path, notes.append).entries and "afresh" in notes[-1]

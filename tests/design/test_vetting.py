@@ -12,7 +12,7 @@ from castle_sim.castle.plan import Tower
 from castle_sim.design import store, tasks, wording
 from castle_sim.design.brief import Brief
 from castle_sim.design.budget import Budget
-from castle_sim.design.checks import BULLET, Check, Ending, Physics
+from castle_sim.design.checks import BULLET, Check, Ending, Physics, physics_for_checks
 from castle_sim.design.layout import Group, Layout, Storey
 from castle_sim.design.population import Entry, Population, Spent
 from castle_sim.design.sitting import Sitting
@@ -21,7 +21,8 @@ from castle_sim.simulation.stage import set_up
 from castle_sim.units import DEG
 
 BENDING, RIGID = Physics("native", True), Physics("native", False)
-BRIEF = replace(Brief.of("heki=2", "strongest", 1, None, castle_sim.load({})), checked_with=(BULLET, BENDING))
+RIGID_CARDS = castle_sim.load({"bending": False})
+BRIEF = replace(Brief.of("heki=2", "strongest", 1, None, RIGID_CARDS), checked_with=(BULLET, BENDING))
 
 
 def tent(lean_deg):
@@ -42,6 +43,12 @@ def chosen(monkeypatch, endings, cpu_s=0.0):
     sitting = Sitting(population, Budget(None, 1.0, 3), 1, None, 1, None, lambda _: None, lambda _: None)
     sitting.breed()
     return sitting.finish(), asked, population
+
+
+@pytest.mark.parametrize("goal", ["strongest", "tallest", "load"])
+def test_cards_that_bend_are_checked_with_cards_that_bend(goal):
+    brief = Brief.of("heki=8,gamen=2", goal, None if goal == "tallest" else 1, None, castle_sim.load({}))
+    assert physics_for_checks(brief.goal, brief.scenario, print) == (BENDING,)
 
 
 def test_a_finalist_that_fails_gives_way_and_is_spared_the_dearer_check(monkeypatch):

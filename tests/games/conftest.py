@@ -73,7 +73,13 @@ def paper_game():
 
 @pytest.fixture(scope="session")
 def small_kitzune():
+    """Of rigid cards, since tests lay them out by hand, and play many games."""
     return load_variant(
         "kitzune",
-        {"deck": {"ones": 4, "twos": 3, "threes": 2}, "karigoya": 2, "house_rules.heap_mm": [400, 300]},
+        {
+            "bending": False,
+            "deck": {"ones": 4, "twos": 3, "threes": 2},
+            "karigoya": 2,
+            "house_rules.heap_mm": [400, 300],
+        },
     )

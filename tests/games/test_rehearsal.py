@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from castle_sim.cards.crossing import crossings
 from castle_sim.games.bots.thinking import pulling
 from castle_sim.games.bots.thinking.rehearsal import Rehearsal
 from castle_sim.games.game import Game
@@ -38,7 +39,7 @@ def test_it_topples_far_fewer_karigoya_than_the_careful_bot(small_kitzune):
     assert own < 0.7 * other
 
 
-def test_a_hint_goes_by_the_map_if_the_cards_bend_or_the_solver_fails(small_kitzune, monkeypatch):
+def test_a_hint_goes_by_the_map_if_the_solver_fails(small_kitzune, monkeypatch):
     game, rehearsed = Game.new(small_kitzune, seed=1000), []
 
     def fail(state):
@@ -46,7 +47,14 @@ def test_a_hint_goes_by_the_map_if_the_cards_bend_or_the_solver_fails(small_kitz
         raise DivergedError
 
     monkeypatch.setattr(pulling, "Rehearsal", fail)
-    bending = Game(replace(game.state, variant=load_variant(small_kitzune, {"bending": True})))
-    assert game.refusal(hint := game.hint()) is None
-    assert bending.hint() == hint
+    assert game.refusal(game.hint()) is None
     assert rehearsed == [False]
+
+
+def test_a_heap_that_bends_is_rehearsed_with_flat_cards_that_do_not_cross(small_kitzune):
+    rules = load_variant(small_kitzune, {"bending": True, "house_rules.heap_mm": [250, 200]})
+    game = Game.new(rules, seed=1000)
+    heap, stage = game.state.castle, Rehearsal(game.state)._stage
+    assert heap.poses.bend is not None and not stage.world.bends
+    assert not crossings(heap.shapes, stage.poses()) and not heap.has_fallen(stage.poses()).any()
+    assert game.refusal(game.hint()) is None

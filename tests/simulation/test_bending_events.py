@@ -14,7 +14,7 @@ from castle_sim.simulation import replay as replay_module
 from castle_sim.units import MM
 
 TESTS = Path(__file__).parents[1]
-KARIGOYA = {"bending": True, "castle": {"storeys": 0}}
+KARIGOYA = {"castle": {"storeys": 0}}
 
 
 def test_a_result_says_whether_cards_bent():
@@ -28,16 +28,6 @@ def test_a_scaled_stiffness_is_named_only_where_it_matters():
     light = KARIGOYA | {"stock": {"grammage_gsm": 240}}
     assert "[6.66, 3.07] mN·m is an estimate" in castle_sim.stand(light, 0.1).notes[0]
     assert "estimate, scaled" not in " ".join(castle_sim.stand(light | {"bending": False}, 0.1).notes)
-
-
-def test_a_rigid_result_and_a_batch_say_when_bending_would_matter(tmp_path):
-    paper = {"castle": {"storeys": 0}, "stock": {"grammage_gsm": 80}}
-    assert castle_sim.stand({"castle": {"storeys": 0}}, 0.1).notes == ()
-    assert "--bending" in castle_sim.stand(paper, 0.1).notes[0]
-    vary = {"stock.grammage_gsm": [300, 80, 70]}
-    summary = castle_sim.run_batch(paper, tmp_path, event="stand", seconds=0.1, trials=2, vary=vary, jobs=1)
-    [advice] = [note for note in summary.notes if "--bending" in note]
-    assert advice.startswith("grammage_gsm=80: These cards are rigid") and "grammage_gsm=70" in advice
 
 
 def test_a_replay_keeps_the_bends(tmp_path):
@@ -62,7 +52,7 @@ def test_the_kept_replay_of_version_2_opens_whole():
 
 def test_a_carry_and_one_pull_after_another():
     assert castle_sim.carry(KARIGOYA | {"carry": {"distance_m": 0, "turn_deg": 0}}).verdict == "stands"
-    heap = {"bending": True, "castle": {"parts": [{"heap": {"count": 3, "size_mm": [100, 100]}}]}}
+    heap = {"castle": {"parts": [{"heap": {"count": 3, "size_mm": [100, 100]}}]}}
     assert [(pull.freed, pull.bending) for pull in castle_sim.pulls(heap, [2, 1])] == [(True, True)] * 2
 
 
@@ -85,19 +75,6 @@ def test_a_grip_on_a_bent_card_starts_slack():
     assert sim._run.peak_grip_force < 0.005  # Aimed at the card's mean plane, it jerks with 0.014 N.
 
 
-def test_a_card_that_is_bent_to_the_limit_is_named():
-    sim = castle_sim.Simulation(
-        {"bending": True, "castle": {"parts": ["floor"]}, "stock": {"stiffness_mnm": 1}}
-    )
-    assert sim.result().creased == ()
-    for end in (-0.06, 0.06):
-        sim.hold(0, (end, 0, 0), velocity_m_s=(0, 0, 0.1))
-    sim.push(0, (0, 0, -0.5), point_m=(0, 0, 0))
-    sim.step(0.5)
-    result = sim.result()
-    assert result.creased == (0,) and "bent as far as the model allows" in " ".join(result.notes)
-
-
 def test_a_batch_sets_rigid_beside_bending(tmp_path):
     summary = castle_sim.run_batch(
         {"castle": {"storeys": 0}, "stock": {"grammage_gsm": 240}},
@@ -117,7 +94,7 @@ def test_a_batch_sets_rigid_beside_bending(tmp_path):
 
 
 def test_a_saved_game_keeps_its_bends(tmp_path):
-    game = castle_sim.Game.new(castle_sim.load_variant("siote", {"bending": True}), "A,B", seed=1)
+    game = castle_sim.Game.new("siote", "A,B", seed=1)
     for move in (Place(Floor()), Place(Tent(at=(0.0325, 0))), Place(Tent(at=(-0.0325, 0))), TakeBack()):
         for _ in game.state.players:
             game.play(move)
@@ -133,6 +110,6 @@ def test_the_kept_game_of_version_2_opens_and_plays_on():
     assert not game.play_bot().outcome.collapsed
 
 
-def test_a_game_refuses_pybullet():
+def test_a_game_that_asks_for_bending_refuses_pybullet():
     with pytest.raises(InputError, match="Siote: bending: PyBullet's cards are rigid"):
         castle_sim.Game.new(castle_sim.load_variant("siote", {"bending": True}), engine="bullet")

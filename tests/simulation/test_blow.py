@@ -9,7 +9,12 @@ from castle_sim.cli import main
 from castle_sim.physics.air import Air
 from castle_sim.physics.native.world import NativeWorld
 
-TENT = {"hand": "perfect", "castle": {"parts": [{"tent": {"turn_deg": 90}}]}, "blow": {"rate_m_s2": 1}}
+TENT = {
+    "bending": False,
+    "hand": "perfect",
+    "castle": {"parts": [{"tent": {"turn_deg": 90}}]},
+    "blow": {"rate_m_s2": 1},
+}
 
 
 def felling(**changes):

@@ -28,7 +28,7 @@ def test_a_rising_shake_says_how_much_the_tower_took():
 
 def test_steady_hands_give_siote_its_known_range():
     results = (
-        castle_sim.shake({"seed": seed, "castle": {"preset": "siote"}}, until_verdict=True)
+        castle_sim.shake({"bending": False, "seed": seed, "castle": {"preset": "siote"}}, until_verdict=True)
         for seed in range(12)
     )
     peaks = [result.collapse.peak_g for result in results]
@@ -37,7 +37,7 @@ def test_steady_hands_give_siote_its_known_range():
 
 
 def test_nine_storeys_stand_for_a_minute():
-    result = castle_sim.stand({"castle": {"storeys": 9}}, seconds=60)
+    result = castle_sim.stand({"bending": False, "castle": {"storeys": 9}}, seconds=60)
     assert (result.verdict, result.levels_standing) == ("stands", 10)
     assert result.simulated_s >= 60
     assert result.max_drift_mm < 0.1
@@ -62,7 +62,7 @@ def test_sliding_whole_is_not_a_fall(engine):
 
 def test_losing_only_the_cap_is_damage():
     shake = {"motion": "tilt", "direction_deg": 0, "peak_g": 0.22, "rate_g_per_s": 0.05}
-    result = castle_sim.shake({"hand": "perfect", "castle": {"storeys": 1}, "shake": shake})
+    result = castle_sim.shake({"bending": False, "hand": "perfect", "castle": {"storeys": 1}, "shake": shake})
     assert (result.verdict, result.collapse, result.first_fall.level, result.levels_standing) == (
         "damaged",
         None,
@@ -103,6 +103,7 @@ def test_stopping_at_the_verdict_changes_nothing_before_it():
 def test_a_run_goes_on_until_the_cards_are_still():
     result = castle_sim.shake(
         {
+            "bending": False,
             "castle": {"storeys": 5},
             "shake": {"motion": "sine", "peak_g": 0.6, "frequency_hz": 1, "duration_s": 0.3},
         }
@@ -119,7 +120,7 @@ def test_a_quake_that_outlasts_the_castle_is_stopped_and_says_so():
 
 def test_the_thinnest_stock_does_not_cross_when_it_falls():
     shake = {"motion": "sine", "peak_g": 0.8, "frequency_hz": 1}
-    scenario = {"stock": {"thickness_mm": 0.1}, "castle": {"storeys": 8}, "shake": shake}
+    scenario = {"bending": False, "stock": {"thickness_mm": 0.1}, "castle": {"storeys": 8}, "shake": shake}
     replay = castle_sim.shake(scenario, record=True).replay
     assert replay.result["verdict"] == "collapsed"
     assert (
@@ -148,9 +149,11 @@ def test_a_card_is_named_by_its_part_in_one_pair_of_brackets(tmp_path):
 
 @pytest.mark.parametrize("castle", [{"storeys": 4}, {"parts": [{"tent": {"turn_deg": 90}}]}])
 def test_toppling_is_not_sliding(castle):
-    result = castle_sim.shake({"castle": castle, "shake": {"motion": "tilt", "rate_g_per_s": 0.1}})
+    result = castle_sim.shake(
+        {"bending": False, "castle": castle, "shake": {"motion": "tilt", "rate_g_per_s": 0.1}}
+    )
     assert (result.verdict, result.slid_at_g) == ("collapsed", None)
-    assert not [note for note in result.notes if "--bending" not in note]
+    assert not result.notes
 
 
 def test_a_heap_alone_is_said_to_be_no_castle():
@@ -163,7 +166,11 @@ def test_a_heap_alone_is_said_to_be_no_castle():
 )
 def test_a_wide_tent_that_slides_flat_has_fallen(lean, friction, verdict):
     # Its feet need a friction of tan(lean) / 2: 1.07 at 65°.
-    scenario = {"castle": {"parts": [{"tent": {"lean_deg": lean}}]}, "stock": {"table_friction": friction}}
+    scenario = {
+        "bending": False,
+        "castle": {"parts": [{"tent": {"lean_deg": lean}}]},
+        "stock": {"table_friction": friction},
+    }
     assert castle_sim.stand(scenario, seconds=0.5).verdict == verdict
 
 

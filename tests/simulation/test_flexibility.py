@@ -1,4 +1,4 @@
-"""Castles of cards that bend: their check, their sag, and the advice given for rigid ones."""
+"""Castles of cards that bend: their check and their sag."""
 
 import json
 
@@ -13,7 +13,6 @@ from castle_sim.castle.falling import has_fallen
 from castle_sim.cli import main
 from castle_sim.motion.signals import Still
 from castle_sim.simulation.events import run_script
-from castle_sim.simulation.flexibility import bending_advice
 from castle_sim.simulation.loop import Script
 from castle_sim.simulation.stage import set_up
 from castle_sim.units import MM
@@ -24,7 +23,7 @@ def roofed(storeys, turned=True, **keys):
 
 
 def at_rest(storeys, turned):
-    scenario = roofed(storeys, turned, bending=True, stock={"stiffness_mnm": 10})
+    scenario = roofed(storeys, turned, stock={"stiffness_mnm": 10})
     return castle_sim.check(scenario, directions=1, statics_only=True).to_dict()
 
 
@@ -40,9 +39,7 @@ def test_the_quarter_turn_keeps_the_floors_level():
 
 
 def test_check_agrees_with_a_slow_tilt_and_is_below_rigid_cards():
-    scenario = roofed(
-        2, bending=True, stock={"stiffness_mnm": 4}, shake={"motion": "tilt", "direction_deg": 0}
-    )
+    scenario = roofed(2, stock={"stiffness_mnm": 4}, shake={"motion": "tilt", "direction_deg": 0})
     found = castle_sim.check(scenario, directions=1)
     tilted = castle_sim.shake(scenario, until_verdict=True)
     assert found.strength.castle_min_g == pytest.approx(tilted.collapse.peak_g, rel=0.1)
@@ -50,28 +47,11 @@ def test_check_agrees_with_a_slow_tilt_and_is_below_rigid_cards():
 
 
 def test_a_tower_of_thin_paper_does_not_stand():
-    line = "check tower --bending --json --set stock.grammage_gsm=60 --set castle.storeys=2"
+    line = "check tower --json --set stock.grammage_gsm=60 --set castle.storeys=2"
     done = CliRunner().invoke(main, line.split())
     found = json.loads(done.stdout)
     assert (done.exit_code, found["ok"], found["sag_mm"]) == (1, False, None)
     assert set(found["limit_g"]["by_direction"].values()) == {0}
-
-
-@pytest.mark.parametrize(
-    ("scenario", "reason"),
-    [
-        ({"castle": {"storeys": 0}}, None),
-        (roofed(1), None),
-        (roofed(4), "floors would twist"),
-        (roofed(4, stock={"stiffness_mnm": [13_000, 6_000]}), None),
-        (roofed(1, stock={"grammage_gsm": 80}), "droop"),
-        (roofed(12), "buckling load"),
-        ({"castle": {"parts": [{"floor": {}}]}, "stock": {"grammage_gsm": 80}}, None),
-    ],
-)
-def test_rigid_cards_are_told_when_bending_would_matter(scenario, reason):
-    advice = bending_advice(set_up(castle_sim.load(scenario)))
-    assert advice is None if reason is None else reason in advice and "--bending" in advice
 
 
 def test_a_sag_is_not_a_fall():
@@ -92,7 +72,7 @@ def test_the_drop_that_is_a_fall_follows_the_size_of_the_cards():
 
 
 def test_a_castle_that_bends_is_not_built_on_its_ruins():
-    stage = set_up(castle_sim.load(roofed(8, bending=True, stock={"grammage_gsm": 40})))
+    stage = set_up(castle_sim.load(roofed(8, stock={"grammage_gsm": 40})))
     result = run_script(stage, Script("stand", Still(1.0)), record=True)
     assert (result.verdict, result.cards, result.levels) == ("unbuildable", 41, 8)
     assert result.levels_standing < 3

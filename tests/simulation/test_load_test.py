@@ -40,18 +40,6 @@ def test_a_weight_that_flattens_the_cap_starts_again_on_the_roof():
     assert result.first_fall.load_grams < result.peak_load_grams == 50
 
 
-def test_cards_bend_unless_that_is_ruled_out(tmp_path):
-    def bends(scenario):
-        castle_sim.save_scenario(scenario, tmp_path / "a.yaml")
-        copies = scenario, castle_sim.load(scenario.to_dict()), castle_sim.load(tmp_path / "a.yaml")
-        return {one.for_event("load").bending for one in copies}
-
-    assert bends(castle_sim.load({})) == {True}
-    assert (
-        bends(castle_sim.load({"bending": False})) == bends(castle_sim.load({"engine": "bullet"})) == {False}
-    )
-
-
 def test_the_command_says_when_nothing_gave_way_and_when_the_weight_misses():
     line = "load antei --no-bending --max-grams 3 --set load.doubling_s=0.2"
     said = " ".join(CliRunner().invoke(main, line).stdout.split())

@@ -9,6 +9,7 @@ from castle_sim.simulation.stage import set_up
 from castle_sim.units import MM
 
 TWO_FLAT_CARDS = {
+    "bending": False,
     "hand": "perfect",
     "castle": {"parts": [{"floor": {"card": "heki"}}, {"floor": {"card": "heki"}}]},
 }
@@ -53,10 +54,10 @@ def test_a_grip_too_weak_leaves_the_card_where_it_is():
     assert (result.freed, result.peak_force_n, result.verdict) == (False, 0.01, "stands")
 
 
-def test_pulls_from_the_heap_go_both_ways_and_cross_no_cards():
+def test_pulls_from_a_rigid_heap_go_both_ways_and_cross_no_cards():
     toppled = []
     for seed in range(8):
-        stage = set_up(castle_sim.load("kitzune", {"seed": seed}))
+        stage = set_up(castle_sim.load("kitzune", {"seed": seed, "bending": False}))
         result = pull_card(stage, 11 * seed + 5)
         assert (len(result.castles), result.cards) == (6, 108)
         assert result.first_fall is None or result.first_fall.card >= 90

@@ -74,7 +74,7 @@ def test_a_zip_bomb_is_not_unpacked(tmp_path):
 
 def test_a_long_run_is_thinned_evenly_and_keeps_its_end(monkeypatch):
     monkeypatch.setattr(replay_module, "MOST_POSES", 2000)
-    result = castle_sim.stand("tower.yaml", 5.03, record=True)
+    result = castle_sim.stand(castle_sim.load("tower.yaml", {"bending": False}), 5.03, record=True)
     assert len(result.replay.times) * 23 < 2100
     assert np.diff(result.replay.times)[:-1] == pytest.approx(0.08)
     assert result.replay.times[-1] == pytest.approx(result.simulated_s)

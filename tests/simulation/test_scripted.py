@@ -15,7 +15,7 @@ from castle_sim.units import G
 def flat_cards(engine="native", count=1, friction=0.4):
     parts = [{"floor": {"card": "heki", "at_mm": [0, 200 * index]}} for index in range(count)]
     scenario = {"engine": engine, "hand": "perfect", "stock": {"table_friction": friction}}
-    return Simulation(scenario | {"castle": {"parts": parts}})
+    return Simulation(scenario | {"bending": False, "castle": {"parts": parts}})
 
 
 @pytest.mark.parametrize("heading", [(1, 0, 0), (0.6, -0.8, 0)])
@@ -88,7 +88,7 @@ def test_a_motion_starts_when_it_is_given_and_then_ends():
 
 
 def test_its_shake_is_the_events_shake():
-    scenario = {"castle": {"storeys": 2}, "shake": {"rate_g_per_s": 0.5}}
+    scenario = {"bending": False, "castle": {"storeys": 2}, "shake": {"rate_g_per_s": 0.5}}
     sim, event = Simulation(scenario), castle_sim.shake(scenario, until_verdict=True)
     sim.shake()
     sim.step(event.simulated_s)
@@ -104,7 +104,7 @@ def test_short_steps_add_up():
 
 
 def test_restoring_takes_back_the_falls_the_hands_and_the_history(engine):
-    sim = Simulation({"engine": engine, "castle": {"storeys": 0}})
+    sim = Simulation({"bending": False, "engine": engine, "castle": {"storeys": 0}})
     sim.push(0, (0.001, 0, 0))
     sim.step(0.05)
     state, before = sim.save(), sim.result()

@@ -13,7 +13,9 @@ FLAT_CARD = {"parts": [{"floor": {"card": "heki"}}]}
 
 def tilted(castle, rate=0.02, friction=0.2, **keys):
     shake = {"motion": "tilt", "rate_g_per_s": rate, "peak_g": 0.6}
-    return castle_sim.shake({"castle": castle, "stock": {"table_friction": friction}, "shake": shake} | keys)
+    return castle_sim.shake(
+        {"bending": False, "castle": castle, "stock": {"table_friction": friction}, "shake": shake} | keys
+    )
 
 
 @pytest.mark.parametrize(
@@ -59,7 +61,12 @@ def test_a_castle_on_a_heap_slides_with_it():
 
 
 def test_a_castle_slides_off_a_slippery_hand():
-    scenario = {"castle": {"storeys": 0}, "stock": {"table_friction": 0.005}, "carry": {"style": "hurried"}}
+    scenario = {
+        "bending": False,
+        "castle": {"storeys": 0},
+        "stock": {"table_friction": 0.005},
+        "carry": {"style": "hurried"},
+    }
     result = castle_sim.carry(scenario)
     assert (result.collapse.cause, result.collapse.tilt_deg) == ("slid", None)
 

@@ -22,7 +22,9 @@ def wave(hz, g=0.3):
 
 
 def played(motion):
-    return Run(set_up(castle_sim.load({"castle": {"storeys": 2}})), Script("shake", motion)).finish()
+    return Run(
+        set_up(castle_sim.load({"bending": False, "castle": {"storeys": 2}})), Script("shake", motion)
+    ).finish()
 
 
 @pytest.mark.parametrize("hz", [751, 1001])  # Near multiples of the carry's tables and of the step.
@@ -70,14 +72,18 @@ def test_so_is_a_fall_at_rest(monkeypatch, event):
         return true_step(world, support, frames)
 
     monkeypatch.setattr(NativeWorld, "step", step)
-    result = event({"castle": {"storeys": 0}, "step_ms": 2})
+    result = event({"bending": False, "castle": {"storeys": 0}, "step_ms": 2})
     assert (result.verdict, result.collapse) == ("diverged", None)
     assert "at rest with step_ms at 2" in result.notes[-1]
 
 
 def test_a_long_step_is_named_but_excuses_no_true_fall():
-    unbuildable = castle_sim.stand({"step_ms": 2, "castle": {"parts": [{"tent": {"lean_deg": 65}}]}})
-    shaken = castle_sim.shake({"step_ms": 2, "castle": {"storeys": 2}, "shake": {"rate_g_per_s": 0.5}})
+    unbuildable = castle_sim.stand(
+        {"bending": False, "step_ms": 2, "castle": {"parts": [{"tent": {"lean_deg": 65}}]}}
+    )
+    shaken = castle_sim.shake(
+        {"bending": False, "step_ms": 2, "castle": {"storeys": 2}, "shake": {"rate_g_per_s": 0.5}}
+    )
     assert (unbuildable.verdict, shaken.verdict) == ("unbuildable", "collapsed")
     assert any("2 ms is longer than the engine's own" in note for note in shaken.notes)
 
@@ -85,7 +91,7 @@ def test_a_long_step_is_named_but_excuses_no_true_fall():
 def test_unconverged_steps_are_reported_once(monkeypatch):
     monkeypatch.setattr(NativeWorld, "unconverged_steps", 3)
     parts = [{"floor": {"card": "heki", "at_mm": [x, 0]}} for x in (-100, 100)]
-    first, second = castle_sim.pulls({"castle": {"parts": parts}}, [0, 1])
+    first, second = castle_sim.pulls({"bending": False, "castle": {"parts": parts}}, [0, 1])
     assert (first.to_dict()["unconverged_steps"], first.notes) == (
         3,
         ("The solver did not converge in 3 steps.",),

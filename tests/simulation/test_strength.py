@@ -12,7 +12,7 @@ from castle_sim.units import DEG, G
 
 
 def as_drawn(castle, **stock):
-    scenario = castle_sim.load({"castle": castle, "stock": stock})
+    scenario = castle_sim.load({"bending": False, "castle": castle, "stock": stock})
     return drawn(scenario.to_plan(), scenario.to_stock()).castle()
 
 
@@ -36,7 +36,7 @@ def test_a_lower_tower_gives_way_earlier_in_its_first_walls(storeys, within):
 
 
 def test_no_tent_is_wedged_between_its_simegu_so_the_limit_is_that_of_the_dynamics():
-    scenario = castle_sim.load({"castle": roofed(4), "hand": "perfect"})
+    scenario = castle_sim.load({"bending": False, "castle": roofed(4), "hand": "perfect"})
     limit = strength(set_up(scenario).castle, directions=4).by_direction[90]
     tilt = {"motion": "tilt", "rate_g_per_s": limit / 40}  # Slow, since a fall takes time to show.
     assert castle_sim.shake(scenario.changed({"shake": tilt})).first_fall.peak_g == pytest.approx(
@@ -45,7 +45,7 @@ def test_no_tent_is_wedged_between_its_simegu_so_the_limit_is_that_of_the_dynami
 
 
 def test_a_direction_means_what_it_does_in_a_tilt():
-    scenario = castle_sim.load({"castle": roofed(6), "hand": "perfect"})
+    scenario = castle_sim.load({"bending": False, "castle": roofed(6), "hand": "perfect"})
     limits = strength(set_up(scenario).castle).by_direction
     for direction in (45, 225):
         tilt = {"motion": "tilt", "rate_g_per_s": 0.004, "direction_deg": direction}

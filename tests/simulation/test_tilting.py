@@ -11,7 +11,9 @@ GRID_CELL = Path(__file__).with_name("grid-cell.yaml")
 
 
 def tower(storeys, cap="karigoya", **keys):
-    return castle_sim.load({"castle": {"storeys": storeys, "cap": cap}, "hand": "perfect", **keys})
+    return castle_sim.load(
+        {"bending": False, "castle": {"storeys": storeys, "cap": cap}, "hand": "perfect", **keys}
+    )
 
 
 def slow_tilt(scenario, limit, direction):
@@ -37,7 +39,7 @@ def test_the_castle_outlasts_its_loose_top_tents_as_in_a_slow_tilt(storeys):
 
 @pytest.mark.parametrize("source", [GRID_CELL, "antei"])
 def test_where_the_statics_are_too_hopeful_both_limits_are_the_tilts(source):
-    scenario = castle_sim.load(source)
+    scenario = castle_sim.load(source, {"bending": False})
     found = castle_sim.check(scenario, directions=4).strength
     tilt = slow_tilt(scenario, found.castle_min_g, found.castle_direction_deg).collapse.peak_g
     assert (found.min_g, found.castle_min_g) == pytest.approx((tilt, tilt), rel=0.04)
@@ -59,7 +61,7 @@ def test_a_castle_that_slides_first_bears_the_tables_friction(friction):
 
 def test_each_castle_has_its_own_limit():
     towers = [{"tower": {"storeys": count, "at_mm": [400 * count, 0]}} for count in (1, 3)]
-    found = castle_sim.check({"castle": {"parts": towers}}, directions=4).strength
+    found = castle_sim.check({"bending": False, "castle": {"parts": towers}}, directions=4).strength
     alone = [castle_sim.check(tower(count), directions=4).strength.castle_min_g for count in (1, 3)]
     assert [one.castle_min_g for one in found.castles] == pytest.approx(alone, rel=0.06)
     assert found.castle_min_g == found.castles[1].castle_min_g
@@ -79,7 +81,9 @@ def test_each_castle_has_its_own_limit():
 def test_what_stands_only_in_exact_balance_is_a_problem(parts, card, statics_only, monkeypatch):
     if len(parts) == 3:  # A stride's rounding is enough to tip this one while it is being built.
         monkeypatch.setattr("castle_sim.physics.native.tuning.LONGEST_STRIDE", 0.001)
-    found = castle_sim.check({"castle": {"parts": parts}}, directions=1, statics_only=statics_only)
+    found = castle_sim.check(
+        {"bending": False, "castle": {"parts": parts}}, directions=1, statics_only=statics_only
+    )
     assert found.stands and not found.ok and "knife edge" in found.problems[0]
     assert card in [one["card"] for one in found.to_dict()["knife_edge"]]
 

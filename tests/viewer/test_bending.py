@@ -111,7 +111,7 @@ def test_bends_are_blended_between_frames():
 
 
 def test_the_switch_rebuilds_the_castle_and_is_undone_and_saved(testing, tmp_path):
-    hands = testing(castle={"storeys": 1})
+    hands = testing(castle={"storeys": 1}, bending=False)
     document = hands.mode.document
     hands.key("s", "b")
     hands.mode.study.wait()
@@ -143,7 +143,7 @@ def test_the_window_says_that_the_solver_is_compiling(monkeypatch):
         done.wait(60)
 
     monkeypatch.setattr(study, "load_solvers", compile_slowly)
-    hands = Hands(make_viewer(castle_sim.load({"castle": {"storeys": 0}, "bending": True})))
+    hands = Hands(make_viewer(castle_sim.load({"castle": {"storeys": 0}})))
     began.wait(60)
     for mode in ("Test", "Build"):
         hands.click_button(mode)
@@ -198,9 +198,9 @@ def test_render_says_when_it_exaggerates_even_with_no_labels(fall, tmp_path, mon
     assert np.array_equal(corner("--no-bending"), flat := corner("--exaggerate 0"))
     assert min(np.abs(other - true).mean() for other in (flat, corner("--exaggerate 10"))) > 10
     for line, message in (
-        ("rigid.replay --exaggerate 5", "run it again with --bending"),
+        ("rigid.replay --exaggerate 5", "no bends to enlarge"),
         ("rigid.replay --bending", "were rigid"),
-        ("karigoya --exaggerate 5", "add --bending"),
+        ("karigoya --no-bending --exaggerate 5", "no bends to enlarge"),
         ("bent.replay --exaggerate 500", "from 0 (flat) to 100"),
         ("bent.replay --exaggerate 5 --no-bending", "cannot go with"),
     ):

@@ -53,9 +53,8 @@ class Tally:
             self.resize(2 * trial + 1)
         first_fall, collapse = (row["first_fall"], row["collapse"]) if verdict in JUDGED else (None, None)
         took = [float(fall[self.measure.key]) if fall else np.inf for fall in (first_fall, collapse)]
-        if verdict in JUDGED and row.get(
-            "creased_at_grams"
-        ):  # The weight grew no more: that is what it carries.
+        # Before revision 5 a crushed castle stood. The weight grew no more, so that is what it carried.
+        if verdict == "stands" and row.get("creased_at_grams"):
             took[1] = min(took[1], float(row["creased_at_grams"]))
         took[0] = min(took)  # A slide counts from its start, which may be before the first card fell.
         slid = np.inf if row["slid_at_g"] is None else float(row["slid_at_g"])

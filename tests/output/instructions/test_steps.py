@@ -105,12 +105,10 @@ def test_a_card_on_edge_is_on_a_knife_edge():
     assert "knife edge" in step.warnings[0]
 
 
-def test_a_castle_that_falls_is_shown_as_drawn_and_the_step_at_fault_is_named():
+def test_a_castle_that_falls_is_refused_and_the_card_at_fault_is_named():
     parts = [*two_tents(40), {"card": {"position_mm": [300, 0, 150]}}]
-    booklet = instructions({"castle": {"parts": parts}})
-    assert not booklet.stands
-    assert [step.steadiness.falling for step in booklet.steps] == [(), (4,), (4, 5)]
-    assert "150 mm above the table" in booklet.steps[-1].moves[0].text
+    with pytest.raises(castle_sim.InputError, match=r"does not stand.*in mid-air.*Heki #5.* fell"):
+        instructions({"castle": {"parts": parts}})
 
 
 def test_a_card_that_a_later_one_presses_down_is_not_said_to_fall():

@@ -121,7 +121,7 @@ def test_no_panel_covers_another_at_the_fullest_game(size):
 
 
 def test_a_game_that_bends_is_exaggerated_except_while_a_person_aims():
-    seat = Seat.at("siote", changes={"bending": True})
+    seat = Seat.at("siote")
     while len(seat.state.castle.cards) < 3:  # In a race, either player may be next.
         seat.build((-BAY if seat.state.castle.cards else 0, 0, 0))
     seat.key("x", "x")
