@@ -66,7 +66,8 @@ def test_each_pages_commands_run_in_order(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_commands_that_cannot_run_here_use_real_options(page):
     for name, *arguments in commands(page, "console"):
-        known = {flag for option in main.get_command(None, name).params for flag in option.opts}
+        options = main.get_command(None, name).params
+        known = {flag for option in options for flag in (*option.opts, *option.secondary_opts)}
         assert {word for word in arguments if word.startswith("--")} <= known
 
 

@@ -64,9 +64,11 @@ class Brief:
     def __getstate__(self) -> dict[str, Any]:
         return {one.name: getattr(self, one.name) for one in fields(self)}  # Without the caches.
 
-    def load_solvers(self, on_note: Callable[[str], object] = lambda note: None) -> None:
+    def load_solvers(
+        self, on_note: Callable[[str], object] = lambda note: None, rigid_too: bool = False
+    ) -> None:
         kinds = [self.scenario.bending, *(physics.bending for physics in self.checked_with)]
-        loader_for(kinds)(on_note)
+        loader_for(kinds, rigid_too=rigid_too)(on_note)
 
     def shortage(self, goal: Goal) -> str | None:
         """Every level but the last takes two tents, since a floor cannot lie on one ridge."""

@@ -70,7 +70,9 @@ def _castle_columns(support: Support, cards: Cards, own: Bools) -> Columns:
     # By Newton's second law, the support gives whatever the hands do not.
     force = mass * _felt(support, centre) - cards.applied[:, own].sum(axis=1)
     yield from _by_axis("base_shear", force[:, :2], "n")
-    top = cards.poses.position[:, np.where(own, start.position[:, 2], -np.inf).argmax()]
+    heights = np.where(own, start.position[:, 2], -np.inf)
+    # A tent's walls are equally high, and rounding in a saved replay must not choose between them.
+    top = cards.poses.position[:, (heights > heights.max() - 0.001 * MM).argmax()]
     yield from _by_axis("top_displacement", (top - top[0]) / MM, "mm")
     for level in np.unique(cards.levels[own]).tolist():
         members = own & (cards.levels == level)

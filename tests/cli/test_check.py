@@ -23,11 +23,11 @@ def run(tmp_path, monkeypatch):
 
 
 def test_a_sound_castle_is_summed_up(run):
-    result = run("siote --variant siote")
+    result = run("siote --variant siote --no-bending")
     assert result.exit_code == 0
     for said in (
         "23 cards, 5 levels, 414 mm",
-        "perfect hand",
+        "perfect hand, with rigid cards",
         "OK",
         "4 Antei and a cap",
         "lowest of 8 directions",
@@ -37,7 +37,7 @@ def test_a_sound_castle_is_summed_up(run):
 
 
 def test_advice_is_no_fault_until_a_variant_enforces_it(run):
-    line = "siote --set castle.quarter_turn=false --directions 1"
+    line = "siote --set castle.quarter_turn=false --directions 1 --statics-only"
     assert (run(line).exit_code, run(f"{line} --variant siote").exit_code) == (0, 1)
     assert "Advice" in run(line).stdout
 

@@ -17,7 +17,7 @@ print(*sys.modules)
 
 
 def test_a_shake_imports_no_slow_library_that_it_can_do_without(tmp_path):
-    prepare()
+    prepare(bending=True)
     printed = subprocess.check_output([sys.executable, "-c", PROGRAM], cwd=tmp_path, text=True)
     assert "STANDS" in printed
     assert SLOW & set(printed.split()) == set()

@@ -56,7 +56,8 @@ def test_bots_play_a_small_kitzune_to_its_end(small_kitzune, tmp_path):
 
 
 def test_over_20_seeds_hasty_bots_suffer_more_collapses_and_either_style_can_win():
-    games = [Game.new("siote", "bot:careful,bot:hasty", seed=seed).play_out() for seed in range(20)]
+    rules = load_variant("siote", {"bending": False})
+    games = [Game.new(rules, "bot:careful,bot:hasty", seed=seed).play_out() for seed in range(20)]
     careful, hasty = (sum(game.state.sides[side].collapses for game in games) for side in (0, 1))
     assert hasty >= careful + 3
     assert {game.winners for game in games} == {(0,), (1,)}

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from castle_sim.building.settling import rest
 from castle_sim.cards.crossing import crossings
 from castle_sim.games.bots.thinking import pulling
 from castle_sim.games.bots.thinking.rehearsal import Rehearsal
@@ -55,6 +56,7 @@ def test_a_heap_that_bends_is_rehearsed_with_flat_cards_that_do_not_cross(small_
     rules = load_variant(small_kitzune, {"bending": True, "house_rules.heap_mm": [250, 200]})
     game = Game.new(rules, seed=1000)
     heap, stage = game.state.castle, Rehearsal(game.state)._stage
+    rest(stage.world, 1.0)
     assert heap.poses.bend is not None and not stage.world.bends
     assert not crossings(heap.shapes, stage.poses()) and not heap.has_fallen(stage.poses()).any()
     assert game.refusal(game.hint()) is None

@@ -181,10 +181,11 @@ def test_a_replay_is_labelled_whenever_it_is_not_to_scale():
 
 
 @pytest.mark.usefixtures("opengl")
-def test_render_says_when_it_exaggerates_even_with_no_labels(fall, tmp_path, monkeypatch):
+def test_render_says_when_it_exaggerates_even_with_no_labels(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     castle_sim.save_replay(bent_fall(), "bent.replay")
-    castle_sim.save_replay(fall, "rigid.replay")
+    rigid = castle_sim.stand({"bending": False, "castle": {"storeys": 0}}, 0.1, record=True)
+    castle_sim.save_replay(rigid.replay, "rigid.replay")
 
     def render(line):
         return CliRunner().invoke(main, f"render {line} --at 0 --size 400x300 --no-labels -o out.png".split())

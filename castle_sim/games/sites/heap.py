@@ -36,7 +36,7 @@ ATTEMPTS = 10  # To lay a heap on which every Karigoya stands.
 
 class HeapSite:
     def __init__(self, stage: Stage) -> None:
-        self.stage = replace(stage, castle=_with_karigoya_numbered(stage.castle, stage.absent))
+        self.stage = replace(stage, castle=with_karigoya_numbered(stage.castle, stage.absent))
 
     @classmethod
     def of(cls, castle: Castle, absent: frozenset[int], engine: str, bending: bool) -> "HeapSite":
@@ -118,7 +118,7 @@ def stand_karigoya(
     builder.adopt(heap.cards, heap.poses)
     builder.hand, builder.rng = hand_at(0.0, variant.house_rules), rng
     builder.place(karigoya_parts(move, len(state.karigoya) + 1))
-    placed = _with_karigoya_numbered(builder.castle(), ())
+    placed = with_karigoya_numbered(builder.castle(), ())
     run = Run(stage_of(builder, placed, engine), Script("stand", Still(0.0)), record=record)
     result = run.finish()
     if run.has_diverged:
@@ -128,7 +128,7 @@ def stand_karigoya(
     return Built(replace(placed, poses=run.poses)), result.replay
 
 
-def _with_karigoya_numbered(castle: Castle, absent: Collection[int]) -> Castle:
+def with_karigoya_numbered(castle: Castle, absent: Collection[int]) -> Castle:
     """Each Karigoya is a castle of its own, with its floor as its base, even when it touches another."""
     floors = [card.id for card in castle.cards if card.kind is Kind.SMALL_YANEGAE]
     walls = [card.id for card in castle.cards if card.kind is Kind.HEKI and not card.loose]

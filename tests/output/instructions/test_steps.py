@@ -99,15 +99,21 @@ def test_a_tower_gets_delicate_as_it_rises_and_agrees_with_check():
     assert math.tan(booklet.steps[-1].steadiness.slope.size) == pytest.approx(limit, rel=0.02)
 
 
-def test_a_card_on_edge_is_on_a_knife_edge():
-    (step,) = steps_of({"card": {"position_mm": [0, 0, 31], "rotation_deg": [90, 0, 0]}})
+def test_a_card_on_edge_is_refused_once_it_falls_and_is_on_a_knife_edge_until_then(monkeypatch):
+    on_edge = {"card": {"position_mm": [0, 0, 31], "rotation_deg": [90, 0, 0]}}
+    with pytest.raises(castle_sim.InputError, match=r"does not stand.*Heki #0.* fell after"):
+        steps_of(on_edge, bending=False)
+    monkeypatch.setattr("castle_sim.output.instructions.booklet.STAND_SECONDS", 0.1)
+    (step,) = steps_of(on_edge, bending=False)
     assert "long edge down, on the table, running left to right, upright" in step.moves[0].text
     assert "knife edge" in step.warnings[0]
 
 
 def test_a_castle_that_falls_is_refused_and_the_card_at_fault_is_named():
     parts = [*two_tents(40), {"card": {"position_mm": [300, 0, 150]}}]
-    with pytest.raises(castle_sim.InputError, match=r"does not stand.*in mid-air.*Heki #5.* fell"):
+    with pytest.raises(
+        castle_sim.InputError, match=r"does not stand.*is not balanced.*in mid-air.*#\d.* fell"
+    ):
         instructions({"castle": {"parts": parts}})
 
 

@@ -1,19 +1,20 @@
 """Trying pulls in the mind: the cards that show, in a world of the bot's own."""
 
 from dataclasses import replace
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
+from castle_sim.building.builder import drawn
 from castle_sim.building.lowering import lowered
 from castle_sim.building.settling import movement, settle, steady
 from castle_sim.cards.boxes import Boxes
 from castle_sim.cards.poses import Poses
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
-from castle_sim.games.moves import Pull
-from castle_sim.games.sites.heap import HeapSite
+from castle_sim.games.moves import Pull, Stand
+from castle_sim.games.sites.heap import HeapSite, with_karigoya_numbered
+from castle_sim.games.spots import karigoya_parts
 from castle_sim.games.state import State
 from castle_sim.simulation import pull
 from castle_sim.simulation.loop import Run
@@ -59,17 +60,22 @@ class Rehearsal:
 
 
 def _flattened(state: State) -> Castle:
-    """Cards that drape over each other would cross if they were only made flat, so each is laid again."""
-    castle = state.castle
-    if castle.poses.bend is None:
-        return castle
-    poses = Poses(castle.poses.position.copy(), castle.poses.rotation)
-    laid: list[int] = []
-    in_play = (card for card in castle.cards if card.id not in state.absent)
-    # The two walls of a tent go down together.
-    for _, together in groupby(in_play, lambda card: (card.piece, card.id if card.loose else NONE)):
-        ids = [card.id for card in together]
-        below = Boxes.of([castle.shapes[card] for card in laid], poses[laid])
-        poses.position[ids] = lowered(castle.shapes[ids[0]], poses[ids], below)[0].position
-        laid += ids
+    """Cards that drape over each other would cross if they were only made flat, so each is laid again.
+
+    Nor would a tent's walls meet, so each tent is stood squarely on its floor.
+    """
+    if state.castle.poses.bend is None:
+        return state.castle
+    castle = with_karigoya_numbered(state.castle, state.absent)
+    poses, base = Poses(castle.poses.position.copy(), castle.poses.rotation.copy()), castle.structure.base
+    in_play = [card.id for card in castle.cards if card.id not in state.absent]
+    lying = [card for card in in_play if base[card] in (NONE, card)]
+    for count, card in enumerate(lying):
+        below = Boxes.of([castle.shapes[one] for one in lying[:count]], poses[lying[:count]])
+        poses.position[card] = lowered(castle.shapes[card], poses[[card]], below)[0].position[0]
+    square = drawn(karigoya_parts(Stand((0.0, 0.0), 0.0), 1), castle.stock).poses()
+    for floor in (card for card in lying if base[card] == card):
+        walls = [card for card in in_play if base[card] == floor != card]
+        tent = poses[floor] @ square[0].inverse() @ square[1:]
+        poses.position[walls], poses.rotation[walls] = tent.position, tent.rotation
     return replace(castle, poses=poses)
