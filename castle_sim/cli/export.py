@@ -42,7 +42,7 @@ def export(file: str, out: Path, **options: Any) -> None:
     source, exaggerate = load_subject(file, options)
     is_model = "exaggerate" in FORMATS[out.suffix.lower()]
     if isinstance(source, Scenario) and is_model:
-        load_solver(source.bending and out.suffix.lower() != ".pdf")  # Cards to print are flat.
+        load_solver(source.bending)
     written = exports.export(source, out, exaggerate=exaggerate if is_model else None, **options)
     for note in written.notes:
         say(note)

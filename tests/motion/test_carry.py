@@ -127,7 +127,10 @@ def test_impossible_carries_are_refused(options, message):
 
 def survivors(style, storeys):
     castle = {"storeys": storeys, "cap": "roof"}
-    scenarios = [castle_sim.load({"seed": n, "castle": castle, "carry": {"style": style}}) for n in range(5)]
+    scenarios = [
+        castle_sim.load({"seed": n, "bending": False, "castle": castle, "carry": {"style": style}})
+        for n in range(5)
+    ]
     return sum(castle_sim.carry(scenario).verdict == "stands" for scenario in scenarios)
 
 
