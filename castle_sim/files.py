@@ -1,6 +1,5 @@
 """Reading users' files as they are saved, and writing ours whole or not at all."""
 
-import codecs
 import errno
 import os
 import shutil
@@ -11,16 +10,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import chardet
+
 from castle_sim.errors import InputError
 from castle_sim.file_kinds import FOREIGN_KINDS, HEAD_BYTES, KINDS_BY_SUFFIX, FileKind, binary_kind, text_kind
 
-# UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
+# Western Windows editors write cp1252, and Japanese ones cp932.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp932"),
 )
 
 
@@ -45,14 +43,10 @@ def read_bytes(path: Path, limit: int, what: str) -> bytes:
 
 def decode(data: bytes, name: str) -> str:
     """Text in any encoding that editors and instruments use, with every line ending as a line feed."""
-    for encoding in _likely_encodings(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise InputError(f"{name}: this is not a text file, or it is cut short in the middle of a character.")
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    if found["encoding"] is None:
+        raise InputError(f"{name}: this is not a text file.")
+    return data.decode(found["encoding"], errors="replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path, limit: int, what: str) -> str:
@@ -68,8 +62,10 @@ def kind_of(path: Path) -> FileKind | None:
         return None
     if kind := binary_kind(head, path.stat().st_size):
         return kind
-    text = head.decode(_likely_encodings(head)[0], errors="replace")  # The head may end inside a character.
-    return FileKind.UNKNOWN if "\0" in text else text_kind(text.replace("\r\n", "\n").replace("\r", "\n"))
+    try:
+        return text_kind(decode(head, str(path)))
+    except InputError:
+        return FileKind.UNKNOWN
 
 
 @contextmanager
@@ -160,17 +156,6 @@ def _require_replaceable(path: Path, kind: FileKind | None, also_replaces: FileK
         )
     if not os.access(path, os.W_OK):
         raise InputError(f"{path}: this file is read-only.")
-
-
-def _likely_encodings(data: bytes) -> tuple[str, ...]:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return (encoding,)
-    head = data[:400]
-    if head.count(0) > len(head) // 4:
-        return ("utf-16-le",) if head[1::2].count(0) > head[::2].count(0) else ("utf-16-be",)
-    # Japanese agencies write cp932; Western Windows editors write cp1252.
-    return ("utf-8", "cp1252", "cp932")
 
 
 def reason_for(error: Exception) -> str:

@@ -43,10 +43,10 @@ class Text:
         check_size(name, data)
         if data.startswith(_ARCHIVES):
             raise NoAcceleration(f"{name}: this is an archive or a workbook inside another. Unpack it.")
-        if _SMC_START.match(data) or (data.isascii() and 0 not in (*data[:4], *data[-1:])):
-            data = data.replace(b"\0", b" ")  # Some headers are padded with them. This is not UTF-16.
+        if _SMC_START.match(data):
+            data = data.replace(b"\0", b" ")  # Its header may be padded with them.
         try:
-            content = decode(data, name).rstrip("\x1a")
+            content = decode(data, name).rstrip("\x1a").replace("\0", " ")
         except InputError as error:
             raise NoAcceleration(str(error)) from error
         if content.count("\n") > MAX_SAMPLES + HEAD_LINES:
