@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import shutil
 import stat
 import tempfile
@@ -43,7 +44,8 @@ def read_bytes(path: Path, limit: int, what: str) -> bytes:
 
 def decode(data: bytes, name: str) -> str:
     """Text in any encoding that editors and instruments use, with every line ending as a line feed."""
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    words = re.sub(rb"[-+.,;\d\s]{16,}", b"\n", data)  # It judges by language, and numbers have none.
+    found = chardet.detect(words, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
     if found["encoding"] is None:
         raise InputError(f"{name}: this is not a text file.")
     return data.decode(found["encoding"], errors="replace").replace("\r\n", "\n").replace("\r", "\n")

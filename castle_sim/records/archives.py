@@ -121,7 +121,7 @@ def _sheets(name: str, data: bytes) -> list[File]:
 
 
 def _lines(rows: Iterable[Iterable[object]]) -> Iterator[bytes]:
-    return (("\t".join(map(_cell, row)).rstrip("\t") + "\n").encode() for row in rows)
+    return (("\t".join(map(_cell, row)) + "\n").encode() for row in rows)
 
 
 def _cell(value: object) -> str:

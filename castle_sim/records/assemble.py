@@ -10,7 +10,9 @@ from castle_sim.arrays import Floats
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.record import AXES, Record
-from castle_sim.records.gravity import fill_leading_zeros, remove_gravity, unit_from_gravity
+from castle_sim.records.directions import is_only_numbered
+from castle_sim.records.gravity import fill_leading_zeros, remove_gravity, steady_offsets, unit_from_gravity
+from castle_sim.records.picks import HOW_TO_CHOOSE
 from castle_sim.records.reading import MAX_DT, MAX_SAMPLES, MIN_DT, Channel, Options, Reading
 from castle_sim.records.stated import compare_peaks
 from castle_sim.records.timing import make_even
@@ -50,17 +52,21 @@ def assemble(readings: list[Reading], options: Options, files: Sequence[str] = (
 
 
 def _components(reading: Reading, options: Options) -> list[_Component]:
+    if reading.refusal:
+        raise reading.error(reading.refusal)
     are_whole = bool((reading.values == np.rint(reading.values)).all())
     fill_leading_zeros(reading, options.unit)
-    if reading.in_counts:
+    if reading.raw:
         _centre_counts(reading, options.unit)
     peaks = np.abs(reading.values).max(axis=0, initial=0.0)
+    offsets = steady_offsets(reading.values)  # Of the whole file: a short stretch does not show them.
     dt = _make_even_with_gravity(reading, options)
     units = _units(reading, dt, options.unit, are_whole)
     reading.notes.insert(0, f"Read as {reading.format}, in {' and '.join(dict.fromkeys(units))}.")
     sizes = np.array([unit_size(unit) for unit in units])
     compare_peaks(reading, peaks * sizes)
-    reading.values = reading.values * sizes * [-1 if channel.downward else 1 for channel in reading.channels]
+    factors = sizes * [-1 if channel.downward else 1 for channel in reading.channels]
+    reading.values = reading.values * factors
     if any(channel.downward for channel in reading.channels):
         reading.notes.append("Its component points down, so its sign was reversed.")
     if (peak := np.abs(reading.values).max()) > MAX_PEAK:
@@ -68,7 +74,7 @@ def _components(reading: Reading, options: Options) -> list[_Component]:
             f"read in {units[0]}, it peaks at {peak / G:.4g} g, and at most {MAX_PEAK / G:g} g is believed."
         )
         raise reading.error(f"{problem} Check its unit, and look for a stray value.")
-    remove_gravity(reading, dt)
+    remove_gravity(reading, dt, offsets * factors)
     pairs = zip(reading.channels, reading.values.T, strict=True)
     return [_Component(reading, channel, values, dt) for channel, values in pairs]
 
@@ -76,12 +82,13 @@ def _components(reading: Reading, options: Options) -> list[_Component]:
 def _centre_counts(reading: Reading, unit: str | None) -> None:
     if unit is None or unit in UNITS:
         raise reading.error(
-            f"this {reading.format} file holds raw counts, not accelerations. Remove the instrument's "
-            "response first, or give an accelerometer's counts in one unit with --unit (unit): m/s2/427000."
+            f"this {reading.format} file holds raw {reading.raw}, not accelerations. Remove the instrument's "
+            f"response first, or give an accelerometer's {reading.raw} in one unit with --unit (unit): "
+            f"{'g/2.5' if reading.raw == 'volts' else 'm/s2/427000'}."
         )
     if len(reading.values):
         reading.values = reading.values - reading.values.mean(axis=0)
-        reading.notes.append("The steady offset of its counts was removed.")
+        reading.notes.append(f"The steady offset of its {reading.raw} was removed.")
 
 
 def _make_even_with_gravity(reading: Reading, options: Options) -> float:
@@ -119,6 +126,12 @@ def _assign_axes(
     """Horizontals become x and y in the order given, unless the user said which is which."""
     vertical = [component for component in components if component.channel.vertical]
     level = [component for component in components if not component.channel.vertical]
+    if len(level) == 3 and not vertical and all(is_only_numbered(c.channel.label) for c in level):
+        one, two, three = (component.channel.label.split(".")[-1][:40] for component in level)
+        raise InputError(
+            f"{names}: the codes {one}, {two} and {three} do not say which component is vertical. "
+            f"{HOW_TO_CHOOSE}, as in 'z={one},x={two},y={three}'."
+        )
     if len(level) == 3 and not vertical and level[-1].channel.vertical is None:
         vertical.append(level.pop())
         notes.append("Nothing says which component is vertical, so the third was taken to be.")

@@ -98,6 +98,11 @@ def settle(text: Text, layout: Layout, numbers: dict[Column, Floats]) -> Choice:
         ):
             unnamed = unnamed[:1]
             choice.notes.append("Its last two columns are a velocity and a displacement.")
+        if unread := next((column for column in unnamed if column.is_unreadable), None):
+            raise text.error(
+                f"cannot tell whether {quoted(unread.label)} is an acceleration. {_ADVICE}",
+                layout.header_line,
+            )
         choice.accelerations = unnamed
     if len(choice.accelerations) > len(AXES):
         raise text.error(

@@ -40,13 +40,13 @@ def _series(header: Header) -> Reading:
     notes: list[str] = []
     line, values = _block(header, r"(?:raw\s+)?accel", notes)
     units = Line(line.number, re.sub(r".*units\s*=|\(.*|,.*", "", line.text.lower()))
-    in_counts = "count" in units.text
-    unit = None if in_counts else declared_unit(text, units)
+    raw = "counts" if "count" in units.text else None
+    unit = None if raw else declared_unit(text, units)
 
     peak = stated_peak(unit, f"{reals[_PEAK]:f}") if reals[_PEAK] != -999 else None
     channel = replace(_channel(header, int(integers[_AZIMUTH])), unit=unit, peak=peak)
     dt = float(reals[_STEP_MS] / 1000 if reals[_STEP_MS] > 0 else reals[_RECORDER_STEP_S])
-    return Reading(text.name, header.format, [channel], values[:, None], dt, in_counts=in_counts, notes=notes)
+    return Reading(text.name, header.format, [channel], values[:, None], dt, raw=raw, notes=notes)
 
 
 def _block(header: Header, name: str, notes: list[str]) -> tuple[Line, Floats]:

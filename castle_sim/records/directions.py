@@ -24,3 +24,8 @@ def pointing(direction: str, unit: str | None, peak: Peak | None = None, label: 
     """The channel that a file calls by a direction, such as UP, 360, N10E or HNZ."""
     match = _VERTICAL.fullmatch(direction)
     return Channel(label or direction, is_vertical(direction), unit, peak, downward=bool(match and match[1]))
+
+
+def is_only_numbered(label: str) -> bool:
+    """Whether a label holds a SEED code such as HN1, which names no direction."""
+    return re.search(r"(?<![a-z])[bcdefhlms][hnlgp][123](?!\d)", label, re.I) is not None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import PurePath
 
 from castle_sim.errors import InputError
@@ -12,22 +13,24 @@ from castle_sim.records.archives import unpacked
 from castle_sim.records.cosmos import read_cosmos
 from castle_sim.records.csmip import read_csmip
 from castle_sim.records.cwb import read_cwb
+from castle_sim.records.directions import is_vertical
 from castle_sim.records.geonet import read_geonet
-from castle_sim.records.itaca import read_itaca
+from castle_sim.records.itaca import read_esm, read_itaca
 from castle_sim.records.knet import read_knet
+from castle_sim.records.labels import direction_in
 from castle_sim.records.peer import read_peer
-from castle_sim.records.picks import listing, picked_channels
+from castle_sim.records.picks import HOW_TO_CHOOSE, SHEET, listing, picked_channels, places
 from castle_sim.records.plain import read_plain
-from castle_sim.records.reading import File, Options, Reading
+from castle_sim.records.reading import File, Options, Pick, Reading
 from castle_sim.records.smc import read_smc
-from castle_sim.records.text import NoAcceleration, Text, check_size
+from castle_sim.records.text import ARCHIVES, NoAcceleration, Text, check_size, quoted
 from castle_sim.records.traces import align, read_binary_traces, read_slist
 from castle_sim.records.unam import read_unam
 
 # Each gives None for a file that is not in its format.
 _READERS: tuple[Callable[[Text], Reading | list[Reading] | None], ...] = (
     *(read_smc, read_knet, read_cosmos, read_geonet, read_csmip),
-    *(read_cwb, read_afad, read_unam, read_itaca, read_slist, read_peer),
+    *(read_cwb, read_afad, read_unam, read_esm, read_itaca, read_slist, read_peer),
 )
 
 _AS_TEXT, _AS_TRACES = "Export it as CSV", "Convert it to SAC or miniSEED, as ObsPy can"
@@ -52,48 +55,83 @@ _NOT_READ = (  # How the file starts, what it is, and what to do.
 
 
 def read_files(files: list[File], options: Options) -> list[Reading]:
+    sheet = next((pick for pick in options.columns if pick.role == SHEET), None)
+    options = replace(options, columns=tuple(pick for pick in options.columns if pick is not sheet))
     main, companions = sensor_logger.set_apart(files)
-    readings = []
+    by_file = []
     for file in main:
         check_size(*file)
-        members = unpacked(*file)
-        readings += (
-            _read(file, companions, options) if members is None else _read_archive(file[0], members, options)
-        )
+        if (members := unpacked(*file)) is not None:
+            by_file.append(_read_archive(file[0], members, options, sheet))
+        elif sheet:
+            raise InputError(f"{file[0]}: it has no sheets. Leave {SHEET} out of --columns (columns).")
+        else:
+            by_file.append(_read(file, companions, options))
+    readings = _picked(by_file, options.columns)
     align(readings)
     return readings
 
 
-def _read_archive(name: str, members: list[File], options: Options) -> list[Reading]:
+def _picked(by_file: list[list[Reading]], picks: tuple[Pick, ...]) -> list[Reading]:
+    """The picks choose within each file, or among files that hold one channel each."""
+    if all(len(found) == len(found[0].channels) == 1 and not found[0].is_table for found in by_file):
+        by_file = [[found[0] for found in by_file]]
+    return [r for found in by_file for r in (found if found[0].is_table else picked_channels(found, picks))]
+
+
+def _read_archive(name: str, members: list[File], options: Options, sheet: Pick | None) -> list[Reading]:
     """Members that hold no acceleration are passed over. A fault in any other refuses them all."""
     passed_over: dict[str, NoAcceleration] = {}
     main, companions = sensor_logger.set_apart(members)
-    readings = []
+    titles = [member.removeprefix(f"{name}/") for member, _ in main]
+    if sheet:
+        main = [main[places([sheet], titles, name, "sheet")[0]]]
+    by_member = []
     for member in main:
         try:
-            readings += _read(member, companions, options)
+            by_member.append(_read(member, companions, options))
         except NoAcceleration as error:
             passed_over[PurePath(member[0]).name] = error
-    if not readings and len(passed_over) == 1:
+    if not by_member and len(passed_over) == 1:
         raise passed_over.popitem()[1]
-    if not readings:
-        raise InputError(f"{name}: found no accelerations in it. It holds {listing(list(passed_over))}.")
-    if sum(len(reading.channels) for reading in readings) > len(AXES):
-        holders = listing(list(dict.fromkeys(PurePath(reading.name).name for reading in readings)))
-        raise InputError(f"{name}: it holds more than one record: {holders}. Save or unpack the one to play.")
+    if not by_member:
+        nested = any(content.startswith(ARCHIVES) for _, content in main)
+        cause = (
+            "an archive inside another is not read. Unpack it" if nested else "found no accelerations in it"
+        )
+        raise InputError(f"{name}: {cause}. It holds {listing(list(passed_over))}.")
+    readings = [reading for found in by_member for reading in found]
+    are_picked_later = options.columns and not any(reading.is_table for reading in readings)
+    if len(by_member) > 1 and not are_picked_later and not _join_components(readings):
+        holders = list(dict.fromkeys(reading.name.removeprefix(f"{name}/") for reading in readings))
+        raise InputError(
+            f"{name}: it holds more than one record: {listing(holders)}. {HOW_TO_CHOOSE} the sheet or file, "
+            f"as in {quoted(f'{SHEET}={holders[0]}')}. If they are components of one, name them x, y and z."
+        )
     for reading in readings if passed_over else ():
         reading.notes.append(f"Found no acceleration in {listing(list(passed_over))}.")
     return readings
 
 
+def _join_components(readings: list[Reading]) -> bool:
+    """Whether each channel has a direction of its own. A table may get it from its sheet's or file's name."""
+    directions = []
+    for reading in readings:
+        word = direction_in(PurePath(reading.name).name)
+        if word and reading.is_table and len(reading.channels) == 1:
+            reading.channels = [replace(reading.channels[0], label=word, vertical=bool(is_vertical(word)))]
+        directions += ["" if reading.is_table and c.vertical is None else c.label for c in reading.channels]
+    return len(set(directions) - {""}) == len(directions) <= len(AXES)
+
+
 def _read(file: File, companions: dict[str, File], options: Options) -> list[Reading]:
     if traces := read_binary_traces(*file):
-        return picked_channels(traces, options.columns)
+        return traces
     _refuse_by_name(*file)
     text = Text.of(*file)
     for reader in _READERS:
         if found := reader(text):
-            return picked_channels(found if isinstance(found, list) else [found], options.columns)
+            return found if isinstance(found, list) else [found]
     reading = read_plain(text, options)
     sensor_logger.complete(reading, companions)
     return [reading]

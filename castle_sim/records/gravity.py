@@ -1,10 +1,11 @@
-"""Gravity in a recording: it tells the unit and which way is up, and then it is taken out."""
+"""Gravity in a recording tells the unit and which way is up. It is taken out, as a sensor's offset is."""
 
 import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.errors import counted
 from castle_sim.records.reading import Channel, Reading
+from castle_sim.records.text import quoted
 from castle_sim.records.units import UNITS, unit_size
 from castle_sim.units import DEG, G
 
@@ -13,7 +14,9 @@ _BRIEF_SECONDS = 0.5
 _ENOUGH_TO_JUDGE = 12
 _NEAR = 0.15  # A steady reading within this share of 1 g is gravity.
 _TURN_NOTED, _TURN_REFUSED = 10 * DEG, 35 * DEG
-_OFFSET_NOTED = 0.05 * G
+_PUSH_NOTED = 0.05 * G
+_DRIFT = 10  # An offset adds up to this many times the speed that the shaking itself reaches.
+_SLIGHTEST_OFFSET = 1e-4  # As a share of the peak. Anything less is rounding.
 _COUNTS_IN_A_G = (16384, 8192, 4096, 2048, 256)  # The four ranges of an MPU-6050, and an ADXL345.
 _ADVICE = "Choose a steady stretch with --start and --end (start_s, end_s)."
 
@@ -41,8 +44,23 @@ def fill_leading_zeros(reading: Reading, given_unit: str | None) -> None:
         )
 
 
-def remove_gravity(reading: Reading, dt: float) -> None:
-    """Level a device's axes, and take gravity out of the vertical. The values are in m/s² by now."""
+def steady_offsets(values: Floats) -> Floats:
+    """What each sensor reads at rest, through its tilt or its bias; 0 where it shows no such level.
+
+    Shaking averages out, but an offset adds up to an ever greater speed. So does a push that was written on
+    purpose, which is told apart by starting from zero or by never changing.
+    """
+    if len(values) < _ENOUGH_TO_JUDGE:
+        return np.zeros(values.shape[1])
+    mean = values.mean(axis=0)
+    drifts = np.abs(mean) * len(values) > _DRIFT * np.abs(np.cumsum(values - mean, axis=0)).max(axis=0)
+    matters = np.abs(mean) > _SLIGHTEST_OFFSET * np.abs(values).max(axis=0)
+    rises_from_zero = (np.abs(values[0]) < np.abs(mean) / 4) & ((values * mean).min(axis=0) > -(mean**2) / 4)
+    return mean * (drifts & matters & ~rises_from_zero & (np.ptp(values, axis=0) > 0))
+
+
+def remove_gravity(reading: Reading, dt: float, offsets: Floats) -> None:
+    """Level a device's axes, or take gravity and the `offsets` out of fixed ones. All is in m/s² by now."""
     if reading.free_axes and _is_gravity(_steady_size(reading.values, dt)):
         _check_held_steady(reading, _turns(reading.values, dt), dt)
         gravity = reading.values.mean(axis=0)
@@ -55,11 +73,7 @@ def remove_gravity(reading: Reading, dt: float) -> None:
         _check_held_steady(reading, _angle(reading.up, reading.up.mean(axis=0)), dt)
         _level(reading, reading.up.mean(axis=0))
     else:
-        _remove_from_vertical(reading)
-    for channel, offset in zip(reading.channels, reading.values.mean(axis=0), strict=True):
-        if abs(offset) > _OFFSET_NOTED:
-            what = channel.label or "It"
-            reading.notes.append(f"{what} averages {offset / G:.3g} g, which was left in: is the unit right?")
+        _remove_offsets(reading, offsets)
 
 
 def _is_gravity(size: float) -> bool:
@@ -131,12 +145,21 @@ def _level(reading: Reading, upward: Floats) -> None:
         reading.channels = [Channel(c.label, index == 2) for index, c in enumerate(reading.channels)]
 
 
-def _remove_from_vertical(reading: Reading) -> None:
-    for index, channel in enumerate(reading.channels):
-        steady = reading.values[:, index].mean()
+def _remove_offsets(reading: Reading, offsets: Floats) -> None:
+    holds_gravity = False
+    for channel, values, offset in zip(reading.channels, reading.values.T, offsets, strict=True):
+        steady, what = values.mean(), quoted(channel.label) if channel.label else "it"
         if channel.vertical and _is_gravity(abs(steady)):
-            reading.values[:, index] = np.sign(steady) * (reading.values[:, index] - steady)
+            values[:], holds_gravity = np.sign(steady) * (values - steady), True
             reading.notes.append(f"Removed gravity ({abs(steady) / G:.3f} g) from the vertical.")
-            return
-    if reading.free_axes and reading.channels[2].vertical:
+        elif abs(offset) > (1 + _NEAR) * G:
+            raise reading.error(f"{what} rests at {offset / G:.3g} g, more than gravity. Check its unit.")
+        elif offset:
+            values -= offset
+            reading.notes.append(f"Removed a steady offset of {offset / G:.3g} g from {what}.")
+        elif abs(steady) > _PUSH_NOTED:
+            reading.notes.append(
+                f"{channel.label or 'It'} averages {steady / G:.3g} g, which is played as a push."
+            )
+    if reading.free_axes and reading.channels[2].vertical and not holds_gravity:
         reading.notes.append("It holds no gravity to find the vertical by, so its z was taken to point up.")

@@ -1,19 +1,37 @@
-"""The first format of Italy's ITACA archive: labelled lines, the quantity, then the values."""
+"""The formats of Europe's ESM and Italy's ITACA archives: labelled lines, then the values."""
 
 import re
 
 from castle_sim.records.directions import pointing
 from castle_sim.records.header import Header
 from castle_sim.records.numbers import counted, read_run
-from castle_sim.records.reading import Reading
+from castle_sim.records.reading import Peak, Reading
 from castle_sim.records.stated import stated_peak
 from castle_sim.records.text import Text
-from castle_sim.records.units import declared_unit, unit_in_label
+from castle_sim.records.units import declared_unit, not_acceleration, unit_in_label
 
 _FIELD_WIDTH = 14
 
 
+def read_esm(text: Text) -> Reading | None:
+    """The format that both archives use now."""
+    header = Header.of(text, "ESM")
+    if not (header.find("SAMPLING_INTERVAL_S") and header.find("NDATA") and header.find("STREAM")):
+        return None
+    if "spectrum" in header.value("DATA_TYPE").lower():
+        raise text.holds_none(not_acceleration("a spectrum"), header.required("DATA_TYPE").number)
+    declared_unit(text, header.find("DATA_TYPE"))
+    unit = declared_unit(text, header.find("UNITS"))
+    last = max(line.number for line in header.lines if ":" in line.text)
+    notes: list[str] = []
+    values = counted(text, read_run(text, last, per_line=1), int(header.number("NDATA")), notes)
+    channel = pointing(header.value("STREAM"), unit, _peak(header))
+    dt = header.number("SAMPLING_INTERVAL_S")
+    return Reading(text.name, header.format, [channel], values[:, None], dt, notes=notes)
+
+
 def read_itaca(text: Text) -> Reading | None:
+    """ITACA's first format, which names the quantity above the values."""
     header = Header.of(text, "ITACA")
     if not (header.find("Orientation") and header.find("Time Increment") and header.find("Number of Data")):
         return None
@@ -24,9 +42,11 @@ def read_itaca(text: Text) -> Reading | None:
     notes: list[str] = []
     values = read_run(text, title.number, _FIELD_WIDTH)
     values = counted(text, values, int(header.number("Number of Data")), notes)
-
-    peak_line = header.search(r"^\W*PGA([^:]{0,40}):(.*)")
-    peak = stated_peak(unit_in_label(peak_line[1]), peak_line[2]) if peak_line else None
-    channel = pointing(header.value("Orientation"), unit, peak)
+    channel = pointing(header.value("Orientation"), unit, _peak(header))
     dt = header.number("Time Increment")
     return Reading(text.name, header.format, [channel], values[:, None], dt, notes=notes)
+
+
+def _peak(header: Header) -> Peak | None:
+    line = header.search(r"^\W*PGA([^:]{0,40}):(.*)")
+    return stated_peak(unit_in_label(line[1]), line[2]) if line else None

@@ -41,8 +41,10 @@ _DEVICE_AXIS = re.compile(
 )
 _VERTICAL = re.compile(rf"\b(?:u ?d|up|vert|vertical|{SEED_VERTICAL})\b|上下")
 _HORIZONTAL = re.compile(
-    r"\b(?:n ?s|e ?w|north|east|horizontal|h ?[12]|[bhe][hnlg][en12](?:\d\d)?|[ns]\d\d ?[ew])\b|南北|東西"
+    r"\b(?:n ?s|e ?w|north|east|horizontal|h ?[12]|[bhe][hnlg][en123](?:\d\d)?|[ns]\d\d ?[ew])\b|南北|東西"
 )
+# Another script, or what a wrong encoding makes of one. A lone accent, as in Düzce, is neither.
+_UNREADABLE = re.compile(r"[^\0-\x7f]{2}|[\u2e80-\uffff]")
 
 # What the names of one sensor's components may differ by.
 _COMPONENT_WORDS = re.compile(
@@ -93,6 +95,11 @@ class Column:
         return "".join(_COMPONENT_WORDS.sub("", re.sub(r"\d", " ", name)).split())
 
     @property
+    def is_unreadable(self) -> bool:
+        """Whether its name may say anything, "velocity" included."""
+        return self.kind is Kind.UNKNOWN and _UNREADABLE.search(self.label) is not None
+
+    @property
     def title(self) -> str:
         return self.label or f"column {self.index + 1}"
 
@@ -114,6 +121,13 @@ def columns_named(labels: list[str]) -> list[Column]:
             kind = Kind.ACCELERATION if column.unit else Kind.AXIS
             columns[column.index] = replace(column, kind=kind, axis=axis)
     return columns
+
+
+def direction_in(name: str) -> str:
+    """The direction in the name of a sheet or a file, such as "ns" or "z". Empty if there is none."""
+    words = _words(name)
+    match = _HORIZONTAL.search(words)
+    return match[0] if match and _axis(words) == "horizontal" else _axis(words) or ""
 
 
 def _bare_name(label: str) -> str:

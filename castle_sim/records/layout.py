@@ -15,10 +15,11 @@ from castle_sim.records.units import other_quantity, unit_in_label
 
 SPACES = " "
 _SEPARATORS = (";", "\t", "|", ",", SPACES)
-_COMMENTS = ("#", "%", "//", "```")
+_COMMENTS = ("#", "%", "$", "!", "//", "```")
 _MISSING = re.compile(r"[-+]?(?:nan|inf\w*|n/?a|null|none|#[a-z/0]+[!?]?|[\d.,]+(?:e[-+]?\d+)?\W?)", re.I)
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 _DECIMAL_COMMA = re.compile(r"\s*[-+]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?\s*")
+_REMARK = re.compile(r"[:=]\s*\S|\d[-./]\d")  # Such as "Filter: 0.2 to 20 Hz".
 _PROBE_LINES = 40
 _HEADER_REACH = 4  # Lines above the data in which the columns' names may stand.
 _MAX_COLUMNS = 200
@@ -44,9 +45,10 @@ class Layout:
         return cls(separator, first.number, numeric, columns_named(labels), header_line, above)
 
     def rows(self, text: Text) -> Iterator[tuple[int, list[str]]]:
-        """Each row's line number and cells, without empty cells at its end."""
+        """Each row's line number and cells. A line with cells only beside the table is no row."""
         for line in _uncommented(text.after(self.first_line - 1)):
-            yield line.number, _trimmed(split(line.text, self.separator))
+            if cells := _row(line.text, self.separator, len(self.columns)):
+                yield line.number, cells
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -68,6 +70,13 @@ def _trimmed(cells: list[str]) -> list[str]:
     while cells and not cells[-1].strip():
         cells.pop()
     return cells
+
+
+def _row(line: str, separator: str, width: int) -> list[str]:
+    """Past a table's `width`, a blank or a word begins what stands beside it, such as "Peak, 0.3"."""
+    cells = split(line, separator)
+    end = next((i for i in range(width, len(cells)) if to_number(cells[i]) is None), len(cells))
+    return _trimmed(cells[:end])
 
 
 def _shape(line: str, separator: str) -> tuple[bool, ...]:
@@ -117,7 +126,7 @@ def _commas_are_decimal(text: Text, lines: list[Line], probe: list[Line]) -> boo
 def _first_row(lines: list[Line], separator: str, numeric: tuple[bool, ...]) -> Line:
     """The first usual row, or a damaged one just above it: that must be reported, not taken for a title."""
     place = next(index for index, line in enumerate(lines) if _shape(line.text, separator) == numeric)
-    while place and _is_damaged_row(_trimmed(split(lines[place - 1].text, separator)), numeric):
+    while place and _is_damaged_row(_row(lines[place - 1].text, separator, len(numeric)), numeric):
         place -= 1
     return lines[place]
 
@@ -138,6 +147,7 @@ def _header(
     units = [""] * _MAX_COLUMNS
     for line in reversed(above[-_HEADER_REACH:]):
         for labels in _ways_to_split(line.text, separator):
+            labels = _without_side_cells(labels, len(numeric), widest)
             # Blank cells at the end of a row of units have been trimmed.
             fits = len(numeric) <= len(labels) or (len(labels) > 1 and _are_units(labels))
             if not fits or len(labels) > min(widest, _MAX_COLUMNS):
@@ -152,9 +162,18 @@ def _header(
     return None, [f"({unit})" if unit else "" for unit in units[: len(numeric)]]
 
 
+def _without_side_cells(labels: list[str], width: int, widest: int) -> list[str]:
+    """What follows a blank past the table's `width` names no column, nor does a remark over empty cells."""
+    if "" in labels[width:]:
+        labels = labels[: labels.index("", width)]
+    kinds = [Column.named(0, label).kind for label in labels[:_MAX_COLUMNS]]
+    is_whole = Kind.UNKNOWN not in kinds[:width] and Kind.ACCELERATION in kinds[:width]
+    return labels[:widest] if is_whole and set(kinds[widest:]) <= {Kind.UNKNOWN, Kind.OTHER} else labels
+
+
 def _ways_to_split(line: str, separator: str) -> Iterator[list[str]]:
     """A header in a comment often keeps a separator of its own, and names may hold spaces."""
-    line = re.sub(r'^\s*("?)[#%/]+ *', r"\1", line)
+    line = re.sub(r'^\s*("?)[#%$!/]+ *', r"\1", line)
     for mark in dict.fromkeys((separator, *_SEPARATORS)):
         if mark != SPACES:
             yield _trimmed([cell.strip() for cell in split(line, mark)])
@@ -175,10 +194,15 @@ def _are_units(labels: list[str]) -> bool:
 
 
 def _are_names(labels: list[str], separator: str) -> bool:
-    kinds = [Column.named(0, label).kind for label in labels]
+    columns = [Column.named(0, label) for label in labels]
+    kinds = {column.kind for column in columns}
+    if len(labels) == 1 and _REMARK.search(labels[0]) and kinds.isdisjoint({Kind.ACCELERATION, Kind.AXIS}):
+        return False
+    if all(column.is_unreadable for column in columns):
+        return True
     if separator == SPACES and Kind.UNKNOWN in kinds:
         return Kind.TIME in kinds  # Otherwise any title with the right number of words would pass.
-    return any(kind is not Kind.UNKNOWN for kind in kinds)
+    return kinds != {Kind.UNKNOWN} or any(column.is_unreadable for column in columns)
 
 
 def _refuse_misfit_header(

@@ -11,6 +11,7 @@ from castle_sim.records.text import quoted
 
 Columns = Sequence[str | int] | str | int
 HOW_TO_CHOOSE = "Choose with --columns (columns)"
+SHEET = "sheet"  # The role of a pick that names a sheet of a workbook, or a file in a zip.
 _LISTED = 10
 
 
@@ -22,7 +23,7 @@ def picks_of(columns: Columns | None) -> tuple[Pick, ...]:
         columns = str(columns).split(",")
     picks = tuple(_pick(str(entry)) for entry in columns)
     roles = [pick.role for pick in picks if pick.role]
-    if not 1 <= len(picks) <= len(AXES) + 1 or not all(pick.name for pick in picks):
+    if not picks or len(picks) - (SHEET in roles) > len(AXES) + 1 or not all(pick.name for pick in picks):
         raise InputError(
             "The columns must be the names or numbers of one to three accelerations, and perhaps the time, "
             f"not {quoted(','.join(map(str, columns)))}."
@@ -32,9 +33,9 @@ def picks_of(columns: Columns | None) -> tuple[Pick, ...]:
     return picks
 
 
-def places(picks: Sequence[Pick], labels: list[str], file: str) -> list[int]:
+def places(picks: Sequence[Pick], labels: list[str], file: str, noun: str = "column") -> list[int]:
     """Where each pick stands among the labels, from 0."""
-    found = [_place(pick.name, labels, file) for pick in picks]
+    found = [_place(pick.name, labels, file, noun) for pick in picks]
     if twice := [place for place in found if found.count(place) > 1]:
         raise InputError(f"{file}: column {twice[0] + 1} is chosen twice. Choose each column once.")
     return found
@@ -46,7 +47,7 @@ def listing(labels: list[str]) -> str:
 
 
 def picked_channels(readings: list[Reading], picks: Sequence[Pick]) -> list[Reading]:
-    """The chosen channels of one file whose format gives the time by itself."""
+    """The chosen channels of files whose format gives the time by itself."""
     channels = [(reading, index) for reading in readings for index in range(len(reading.channels))]
     labels = [reading.channels[index].label for reading, index in channels]
     first = readings[0]
@@ -57,7 +58,9 @@ def picked_channels(readings: list[Reading], picks: Sequence[Pick]) -> list[Read
     if any(pick.role == "time" for pick in picks):
         raise first.error(f"{first.format} gives its own times. Leave time out of --columns (columns).")
     chosen = []
-    for pick, place in zip(picks, places(picks, labels, first.name), strict=True):
+    for pick, place in zip(
+        picks, places(picks, labels, ", ".join(dict.fromkeys(r.name for r in readings))), strict=True
+    ):
         reading, index = channels[place]
         channel = reading.channels[index]
         if pick.role:
@@ -70,10 +73,10 @@ def picked_channels(readings: list[Reading], picks: Sequence[Pick]) -> list[Read
 def _pick(entry: str) -> Pick:
     role, equals, name = entry.partition("=")
     role = role.strip().lower()
-    return Pick(name.strip(), role) if equals and role in ("time", *AXES) else Pick(entry.strip())
+    return Pick(name.strip(), role) if equals and role in ("time", SHEET, *AXES) else Pick(entry.strip())
 
 
-def _place(name: str, labels: list[str], file: str) -> int:
+def _place(name: str, labels: list[str], file: str, noun: str) -> int:
     """By the whole name, the name without its unit, the number, or some of the name's words."""
     wanted = _plain(name)
     for found in (
@@ -86,7 +89,7 @@ def _place(name: str, labels: list[str], file: str) -> int:
             return found[0]
         if found:
             break
-    problem = f"{quoted(name)} fits {len(found)} columns" if found else f"it has no column {quoted(name)}"
+    problem = f"{quoted(name)} fits {len(found)} {noun}s" if found else f"it has no {noun} {quoted(name)}"
     raise InputError(f"{file}: {problem}. Give a name or a number: {listing(labels)}.")
 
 

@@ -17,7 +17,7 @@ class Pick(NamedTuple):
     """A column or channel that the user chose."""
 
     name: str  # Or its number, from 1.
-    role: str | None = None  # "time", "x", "y" or "z", if the user said.
+    role: str | None = None  # "time", "x", "y", "z" or "sheet", if the user said.
 
 
 class Peak(NamedTuple):
@@ -78,7 +78,9 @@ class Reading:
     free_axes: bool = False  # Three axes of a device that may lie at any angle.
     up: Floats | None = None  # Gravity along those axes at each sample, where the file records it separately.
     notes: list[str] = field(default_factory=list)
-    in_counts: bool = False  # A digitiser's raw numbers, which no plain unit fits.
+    raw: str | None = None  # "counts" or "volts", for an instrument's own numbers, which no plain unit fits.
+    refusal: str = ""  # Why it cannot be played, said only if it is among those chosen.
+    is_table: bool = False  # Its columns were chosen as it was read.
     began: float | None = None  # Seconds since 1970, for a trace that must be lined up with others.
     restarts: list[int] = field(default_factory=list)  # The samples before which a logger repeats its header.
 

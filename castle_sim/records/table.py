@@ -11,7 +11,7 @@ import numpy as np
 
 from castle_sim.arrays import Floats, Ints
 from castle_sim.motion.record import AXES
-from castle_sim.records import choose, timing
+from castle_sim.records import choose, knet_csv, timing
 from castle_sim.records.labels import Column, Kind
 from castle_sim.records.layout import Layout
 from castle_sim.records.numbers import check_last_number, to_number
@@ -27,6 +27,8 @@ _VERTICAL = {"x": False, "y": False, "horizontal": False, "z": True, "vertical":
 def read_table(text: Text, dt: float | None, picks: Sequence[Pick] = ()) -> Reading:
     """The accelerations in a table. `dt` is the user's, which tells sample numbers from times."""
     layout = Layout.find(text)
+    if knet_csv.is_one(layout):
+        layout = knet_csv.with_directions(text, layout, picks)
     if picks:
         layout = choose.as_picked(text, layout, picks)
     prose = [line.text for line in layout.above if line.number != layout.header_line]
@@ -58,8 +60,11 @@ def read_table(text: Text, dt: float | None, picks: Sequence[Pick] = ()) -> Read
         usual_unit=usual_unit,
         notes=chosen.notes,
         restarts=restarts,
+        is_table=True,
     )
     compare_count(reading, prose)
+    if kind == knet_csv.FORMAT:
+        knet_csv.complete(reading, text, layout, chosen.accelerations)
     if restarts:
         reading.notes.append(f"Its header comes again, before line {lines[restarts[0]]}.")
     reading.free_axes = len(channels) == 3 and all(c.axis != "vertical" for c in chosen.accelerations)
@@ -83,6 +88,8 @@ def _format(layout: Layout, prose: list[str]) -> tuple[str, str | None]:
         return "Physics Toolbox", "m/s2"
     if "time(s)" in labels and any(label.endswith("accelerationx(m/s^2)") for label in labels):
         return "phyphox", None
+    if knet_csv.is_one(layout):
+        return knet_csv.FORMAT, None
     if any("site code" in line.lower() for line in prose):
         return "JMA CSV", None
     return ("plain columns" if layout.header_line is None else "a table with named columns"), None
@@ -108,7 +115,7 @@ def _read_columns(
     for line, cells, follows_header in _without_repeated_headers(text, layout, fewest):
         if follows_header:
             restarts.append(len(lines))
-        if len(cells) < fewest or (len(cells) > len(layout.columns) and _has_number(cells, layout)):
+        if not fewest <= len(cells) <= len(layout.columns):
             cut = "the file is cut short: " if line == text.last_line and len(cells) < fewest else ""
             raise text.error(f"{cut}expected {fewest} values on this line, and found {len(cells)}.", line)
         for reader in readers:
@@ -138,11 +145,6 @@ def _without_repeated_headers(
         if not is_header(line) and not (len(cells) < fewest and following and is_header(following)):
             yield line, cells, any(map(is_header, range(last_row + 1, line)))
             last_row = line
-
-
-def _has_number(cells: list[str], layout: Layout) -> bool:
-    """A remark may follow a row; a further number means that its cells have slipped."""
-    return any(to_number(cell) is not None for cell in cells[len(layout.columns) :])
 
 
 class _ColumnReader:

@@ -20,7 +20,7 @@ _HEAD_WIDTH = 2_000  # Patterns search no further along a line, so that no file 
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
     "−–⁻²’“”μ\u00a0\u202f\u3000", '---2\'""µ   ', "Â\ufeff\u200b"
 )
-_ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")
+ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")
 _SMC_START = re.compile(rb"\d [A-Z]{5}")
 
 
@@ -41,7 +41,7 @@ class Text:
     @classmethod
     def of(cls, name: str, data: bytes) -> "Text":
         check_size(name, data)
-        if data.startswith(_ARCHIVES):
+        if data.startswith(ARCHIVES):
             raise NoAcceleration(f"{name}: this is an archive or a workbook inside another. Unpack it.")
         if _SMC_START.match(data):
             data = data.replace(b"\0", b" ")  # Its header may be padded with them.

@@ -18,7 +18,7 @@ _CLOCK = re.compile(
     r" ?(?:Z|UTC|[-+]\d\d:?\d\d)?"
 )
 _LABEL_END = r"[\s=:,;\"]{0,20}(?:[(\[](\w{1,7})[)\]][\s=:,;\"]{0,20})?"
-_STEP_LABEL = r"dt|delta[ _]?t|time[ _]?step|sampl\w+[ _](?:interval|period)"
+_STEP_LABEL = r"dt|delta[ _]?t|time[ _]?step|sampl\w+[ _](?:interval|period)|spaced intervals? of"
 _STEP = re.compile(rf"\b(?:{_STEP_LABEL})(?:_s)?{_LABEL_END}({NUMBER}) ?(ms)?", re.I)
 _RATE = re.compile(rf"\b(?:fs|sampl\w+[ _](?:rate|freq\w*)){_LABEL_END}({NUMBER}) ?(khz)?", re.I)
 _LOOSE_RATE = re.compile(

@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -28,7 +29,9 @@ _MINISEED = re.compile(rb"[\d \0]{6}[DRQMV][ \0]")
 _SAC_VERSION = slice(304, 308)
 _SAC_VERSIONS = (b"\6\0\0\0", b"\0\0\0\6", b"\7\0\0\0", b"\0\0\0\7")  # In either byte order.
 _SAC_QUANTITIES = {6: "displacement", 7: "velocity"}
-_SAC_TIME_SERIES = 1
+_SAC_TIME_SERIES, _SAC_ACCELERATION, _SAC_VOLTS = 1, 8, 50
+_SAC_DIRECTIONS = {0: "up", 90: "0", 180: "down"}  # By CMPINC, the angle from straight up.
+_FAINTEST_NM_S2 = 1000  # A trace that stays under this was marked IACC without being put in nm/s².
 
 
 def read_slist(text: Text) -> list[Reading] | None:
@@ -85,10 +88,10 @@ def _listed(header: Header, end: int) -> Reading:
     reading = _trace(text.name, kind.upper(), code, values, to_number(rate) or 0.0, _timestamp(start))
     reading.notes += notes
     if "count" in units.lower():
-        reading.in_counts = True
+        reading.raw = "counts"
     elif unit := declared_unit(text, Line(title.number, units)):
-        reading.channels, reading.in_counts = [pointing(code.split(".")[-1], unit, label=code)], False
-    return reading
+        reading.channels, reading.raw = [pointing(code.split(".")[-1], unit, label=code)], None
+    return _checked_by_code(reading)
 
 
 def _timestamp(start: str) -> float | None:
@@ -127,21 +130,39 @@ def _decoded(name: str, kind: str, trace: Any) -> Reading:
         raise InputError(f"{name}: the trace {trace.id!r} is not an evenly sampled series of numbers.")
     rate, began = float(trace.stats.sampling_rate), trace.stats.starttime.timestamp
     reading = _trace(name, kind, trace.id, trace.data.astype(float), rate, began)
-    if not reading.in_counts:
+    channel = reading.channels[0]
+    # Some programs write the dip as CMPINC, so it does not overrule a code such as HNE.
+    if (direction := _SAC_DIRECTIONS.get(sac.get("cmpinc"))) and (
+        channel.vertical is None or (channel.vertical and direction == "down")
+    ):
+        channel = pointing(direction, None, label=channel.label)
+    if sac.get("idep") == _SAC_VOLTS:
+        reading.raw = "volts"
+    elif sac.get("idep") == _SAC_ACCELERATION and np.abs(reading.values).max(initial=0) >= _FAINTEST_NM_S2:
+        channel, reading.raw = replace(channel, unit="nm/s2"), None
+    elif not reading.raw:
         reading.notes.append("Its unit is the one given. That is right only if the response was removed.")
-    if (from_up := sac.get("cmpinc")) in (0, 180) and reading.channels[0].vertical is None:
-        reading.channels = [pointing("down" if from_up else "up", None, label=trace.id)]
-    return reading
+    reading.channels = [channel]
+    return _checked_by_code(reading)
 
 
 def _trace(name: str, kind: str, code: str, values: Floats, rate: float, began: float | None) -> Reading:
-    direction = code.split(".")[-1]
-    channel = pointing(direction, None, label=code.strip("."))
-    reading = Reading(name, kind, [channel], values[:, None], 1 / rate if rate else 0.0, began=began)
-    reading.in_counts = _are_counts(values)
-    if re.fullmatch(r"[A-Z][^NLG]\w", direction):
-        sensor = "a sensor of velocity" if direction[1] in "HP" else "no accelerometer"
-        reading.notes.append(f"By its code {direction} is {sensor}. Check that its trace is an acceleration.")
+    channel = pointing(code.split(".")[-1], None, label=code.strip("."))
+    raw = "counts" if _are_counts(values) else None
+    return Reading(name, kind, [channel], values[:, None], 1 / rate if rate else 0.0, raw=raw, began=began)
+
+
+def _checked_by_code(reading: Reading) -> Reading:
+    """A seismometer's own numbers are velocity. Once processed, they may be anything."""
+    code = reading.channels[0].label.split(".")[-1]
+    if re.fullmatch(r"[A-Z][^NLG]\w", code) and not reading.channels[0].unit:
+        sensor = "a sensor of velocity" if code[1] in "HP" else "no accelerometer"
+        if reading.raw and code[1] in "HP":
+            reading.refusal = (
+                f"it holds the raw {reading.raw} of {code}, {sensor}. Remove the instrument's response "
+                "first, with acceleration as the output, or give an accelerometer's trace such as HNE."
+            )
+        reading.notes.append(f"By its code {code} is {sensor}. Check that its trace is an acceleration.")
     return reading
 
 

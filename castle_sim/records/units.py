@@ -25,6 +25,13 @@ _SPELLED_OUT = re.compile(rf"(?<![^\W_]){_PER_SECOND}{_SQUARED}(?![a-z\d])")
 _NAMED = re.compile(r"(?<![^\W_])(gal|%g|mg|milli-?g|g)(?:'?s)?(?![^\W_])")
 _VELOCITY = re.compile(r"(?<![a-z])(?:mm|cm|m|km|in|ft) ?/ ?(?:s|sec|h)(?![a-z])")
 _LENGTH = re.compile(r"(?:[(\[]|units? ?(?:of|in|[=:]) ?)(?:mm|cm|m|in|ft)(?![\w/ ]*[\w/])")
+_SAYS_VELOCITY = re.compile(
+    r"(?<![a-z])(?:velocit|velocidad|vel(?![a-z])|speed|vitesse|snelheid|скорост)|geschwindigk|(?<!加)速度"
+)
+_SAYS_DISPLACEMENT = re.compile(
+    r"(?<![a-z])(?:displacement|position|disp?l?(?![a-z])|d[eé]placement|desplazam|deslocam|spostam"
+    r"|verschiebung|auslenkung|weg(?![a-z])|verplaatsing|перемещ|смещ)|変位|位移"
+)
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _PER_COUNTS = re.compile(r"(.*?) ?/ ?(\d{1,12}(?:\.\d{0,12})?(?:e[-+]?\d)?)")
 _DECLARED = re.compile(r"(?:\bunits?\b(?: of| in| are)?|\bin\b)[\s=:,;\"]{0,20}(?=([^,;\"]{1,24}))")
@@ -93,11 +100,9 @@ def other_quantity(label: str) -> str | None:
     label = label.lower()
     if _SPELLED_OUT.search(label):
         return None
-    if re.search(r"(?<![a-z])(?:velocit|vel(?![a-z])|speed)|(?<!加)速度", label) or _VELOCITY.search(label):
+    if _SAYS_VELOCITY.search(label) or _VELOCITY.search(label):
         return "velocity"
-    if re.search(r"(?<![a-z])(?:displacement|position|disp?l?(?![a-z]))|変位", label) or _LENGTH.search(
-        label
-    ):
+    if _SAYS_DISPLACEMENT.search(label) or _LENGTH.search(label):
         return "displacement"
     return None
 

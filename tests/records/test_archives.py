@@ -106,8 +106,10 @@ def test_a_zip_of_components_with_other_files():
         read(zipped(members | {"again.AT2": at2()}))
     with pytest.raises(InputError, match=r"q/180\.AT2, line \d+: the file is cut short"):
         read(zipped(members | {"q/180.AT2": at2()[:900]}))
-    with pytest.raises(InputError, match="found no accelerations"):
+    with pytest.raises(InputError, match="Unpack it"):
         read(zipped({"a.txt": "Hello", "b.zip": zipped(members)}))
+    with pytest.raises(InputError, match="found no accelerations"):
+        read(zipped({"a.txt": "Hello", "b.txt": "Goodbye"}))
 
 
 @pytest.mark.parametrize(
@@ -167,3 +169,44 @@ def test_archives_are_limited_by_their_unpacked_size_and_refused_when_cut(pack, 
 def test_a_stray_cell_far_away_does_not_fill_the_memory():
     with pytest.raises(InputError, match="spans 1,048,576 rows and 16,384 columns"):
         read(workbook({"a": "t,x"}, more='<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>'))
+
+
+@pytest.mark.parametrize("name", ["x (g)", "acc (g)"])
+def test_two_runs_are_not_played_as_two_components(name):
+    runs = {f"Run {n}": table(f"time (s),{name}", TIMES, n * X) for n in (1, 2)}
+    for content in (workbook(runs), zipped(runs)):
+        with pytest.raises(InputError, match=r"more than one record.*'sheet=Run 1'"):
+            read(content)
+        assert_holds(read(content, columns="sheet=Run 2"), 2 * X)
+        with pytest.raises(InputError, match="no sheet 'Run 3'"):
+            read(content, columns="sheet=Run 3")
+
+
+def test_sheets_are_components_if_their_names_or_their_columns_say_so():
+    x, y, z = MOTION.T
+    by_sheet = {"UD": z, "NS": x, "EW": y}
+    assert_holds(read(workbook({name: table("time,acc (g)", TIMES, v) for name, v in by_sheet.items()})))
+    assert_holds(
+        read(workbook({f"S{name}": table(f"time,{name} (g)", TIMES, v) for name, v in by_sheet.items()}))
+    )
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {0: ",,Peak", 1: ",,0.3"},
+        {0: ",Peak", 1: ",0.3"},
+        {0: ",,Peak x (g),0.3"},
+        {1: ",Peak,0.3", 2: ",Least,-0.3", 50: ",,,7"},
+        {0: ",Remarks"},
+        {401: ",,,Peak,0.3"},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("save", [str, lambda text: workbook({"Sheet": text})], ids=["csv", "xlsx"])
+def test_cells_beside_a_table_are_no_part_of_it(beside, save):
+    lines = table("time (s),x (g)", TIMES, X).split("\n")
+    content = save("\n".join(line + beside.get(row, "") for row, line in enumerate(lines)))
+    assert_holds(read(content), X)
+    with pytest.raises(InputError, match="its header says g"):
+        read(content, unit="gal")

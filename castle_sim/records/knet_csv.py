@@ -1,0 +1,53 @@
+"""The CSV form of K-NET and KiK-net: a table, under a header that gives each value below its name."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from castle_sim.records.labels import Column
+from castle_sim.records.layout import Layout, split
+from castle_sim.records.numbers import counted, to_number
+from castle_sim.records.picks import HOW_TO_CHOOSE
+from castle_sim.records.reading import Pick, Reading
+from castle_sim.records.text import Text
+
+FORMAT = "K-NET CSV"
+_TIME_COLUMNS = 2
+_KIK_NET_AXES = ("horizontal", "horizontal", "vertical") * 2
+
+
+def is_one(layout: Layout) -> bool:
+    return any(FORMAT in line.text.upper() for line in layout.above) and bool(_below(layout, "offset", 2))
+
+
+def with_directions(text: Text, layout: Layout, picks: Sequence[Pick]) -> Layout:
+    """KiK-net only numbers its six channels."""
+    times, channels = layout.columns[:_TIME_COLUMNS], layout.columns[_TIME_COLUMNS:]
+    if len(channels) != len(_KIK_NET_AXES):
+        return layout
+    if not picks:
+        raise text.error(
+            f"it has KiK-net's 6 channels. {HOW_TO_CHOOSE}: 4,5,6 for the surface, or 1,2,3 for the borehole."
+        )
+    directed = [replace(column, axis=axis) for column, axis in zip(channels, _KIK_NET_AXES, strict=True)]
+    return replace(layout, columns=times + directed)
+
+
+def complete(reading: Reading, text: Text, layout: Layout, columns: list[Column]) -> None:
+    """Take out the offsets of the `columns` that were read, and see that no row is missing."""
+    offsets = [0.0] * _TIME_COLUMNS + _below(layout, "offset", 2)
+    if len(offsets) == len(layout.columns):  # Otherwise columns were added or deleted since.
+        reading.values = reading.values - [offsets[column.index] for column in columns]
+        reading.notes.append("The offsets that its header gives were removed.")
+    for rate, seconds in zip(_below(layout, "samplingfreq"), _below(layout, "durationtime"), strict=False):
+        promised = round(rate * seconds)
+        counted(text, reading.values[:promised], promised)
+
+
+def _below(layout: Layout, name: str, lines: int = 1) -> list[float]:
+    """The numbers that stand so many `lines` below a name in the header."""
+    rows = [[cell.strip(' #"') for cell in split(line.text, layout.separator)] for line in layout.above]
+    rows = [row for row in rows if any(row)]
+    for names, cells in zip(rows, rows[lines:], strict=False):
+        if names[0].lower().startswith(name):
+            return [number for number in map(to_number, cells) if number is not None]
+    return []

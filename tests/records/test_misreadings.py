@@ -1,0 +1,107 @@
+"""Files that could be played as something that they are not."""
+
+import numpy as np
+import pytest
+
+from castle_sim.errors import InputError
+from castle_sim.units import G
+from tests.motion.samples import MOTION, TIMES, X, assert_holds, read, table
+
+GAL = MOTION * G * 100
+
+
+def knet_csv(names, values, offsets):
+    header = (
+        "#K-NET CSV\n#Record\n#SamplingFrequency(Hz)\n#100\n#DurationTime(s)\n#4\n"
+        f"#Offset\n#{names}\n#{','.join(map(str, offsets))}\n#Time,RelativeTime(s),{names}\n"
+    )
+    rows = table("", TIMES, values + offsets).splitlines()
+    return header + "".join(f"2020/01/01 10:00:{t:05.2f},{row}\n" for t, row in zip(TIMES, rows, strict=True))
+
+
+def esm(values=GAL[:, 0], stream="HNE", quantity="ACCELERATION", unit="cm/s^2"):
+    header = (
+        f"EVENT_NAME: NOWHERE\nVS30_M/S: 400\nSAMPLING_INTERVAL_S: 0.010000\nNDATA: 400\nSTREAM: {stream}\n"
+        f"UNITS: {unit}\nFULL_SCALE_G: 1\nDATA_TYPE: {quantity}\nUSER5: "
+    )
+    return table(header, values)
+
+
+def test_knet_csv_loses_its_offsets():
+    content = knet_csv("N-S(gal),E-W(gal),U-D(gal)", GAL, [-18.0, 2.0, 25.0])
+    assert_holds(read(content))
+    assert_holds(read(content.replace(",", ";").replace(".", ",")))
+    assert_holds(read(content, columns="E-W"), MOTION[:, 1])
+    with pytest.raises(InputError, match="cut short"):
+        read("".join(content.splitlines(keepends=True)[:-9]))
+
+
+def test_kik_net_csv_asks_for_the_surface_or_the_borehole():
+    names = ",".join(f"{number}(gal)" for number in range(1, 7))
+    content = knet_csv(names, np.hstack([GAL / 4, GAL]), [49.0, 2.0, -25.0, -11.0, 13.0, -20.0])
+    with pytest.raises(InputError, match="4,5,6 for the surface"):
+        read(content)
+    assert_holds(read(content, columns="4,5,6"))
+    assert list(read(content, columns="3").components) == ["z"]
+
+
+def test_any_table_loses_a_steady_offset_even_in_a_short_stretch():
+    content = table("time,x (g)", TIMES, X + 0.1)
+    assert_holds(read(content), X)
+    assert_holds(read(content, start=2, end=2.1), X[200:211])
+    with pytest.raises(InputError, match=r"rests at 9\.8 g"):
+        read(table("time,x (g)", TIMES, X + 9.8))
+
+
+@pytest.mark.parametrize(
+    "push", [np.sin(np.pi * TIMES / 4), np.minimum(TIMES * 20, 1), TIMES / 4, (TIMES < 1) * 1.0], ids=range(4)
+)
+def test_a_push_is_no_offset(push):
+    assert_holds(read(table("time,x (g)", TIMES, 0.2 * push)), 0.2 * push)
+
+
+def test_esm_is_read_whole_or_not_at_all():
+    x, y, z = GAL.T
+    assert_holds(read(esm(z, "HNZ"), esm(x, "HN2"), esm(y, "HN3")))
+    with pytest.raises(InputError, match="ends after 399 of its 400 samples"):
+        read(esm(x[:-1]))
+    with pytest.raises(InputError, match="holds velocity"):
+        read(esm(quantity="VELOCITY", unit="cm/s"), unit="gal")
+    with pytest.raises(InputError, match="holds a spectrum"):
+        read(esm(quantity="ACCELERATION RESPONSE SPECTRUM"))
+
+
+@pytest.mark.parametrize(
+    ("header", "encoding", "cause"),
+    [
+        ("時間(s),速度", "cp932", "holds velocity"),
+        ("時間,変位", "cp932", "holds displacement"),
+        ("temps,déplacement", "cp1252", "holds displacement"),
+        ("Zeit,Geschwindigkeit", "cp1252", "holds velocity"),
+        ("время,скорость", "utf-8", "holds velocity"),
+        ("время,скорость", "cp1251", "cannot tell whether"),
+        ("t,속도", "cp949", "cannot tell whether"),
+        ("ｼﾞｶﾝ,ｿｸﾄﾞ", "cp932", "cannot tell whether"),
+    ],
+)
+def test_velocity_is_refused_in_any_encoding(header, encoding, cause):
+    with pytest.raises(InputError, match=cause):
+        read(table(header, TIMES, X).encode(encoding), unit="g")
+
+
+def test_a_name_that_cannot_be_read_can_be_chosen():
+    assert_holds(read(table("время,ускорение", TIMES, X).encode("cp1251"), unit="g", columns="2"), X)
+
+
+def test_japanese_and_french_names_are_read():
+    japanese = table("時間,加速度,速度,変位", TIMES, GAL).encode("cp932")
+    assert_holds(read(japanese, unit="gal"), X)
+    french = table("temps (s),accélération (m/s²)", TIMES, X * G).encode("cp1252")
+    assert_holds(read(french, columns="accélération"), X)
+
+
+@pytest.mark.parametrize(
+    "remark", ["$FILTER BAND : 0.20 -- 20.00 HZ", "! Date: 2020-01-01", "Time: 12:00", "Station Düzce"]
+)
+def test_a_remark_over_one_column_is_not_its_name(remark):
+    assert_holds(read(table(f"$EQUALLY SPACED INTERVALS OF 0.01 SEC\n{remark}", X), unit="g"), X)
