@@ -16,7 +16,7 @@ _KIK_NET_AXES = ("horizontal", "horizontal", "vertical") * 2
 
 
 def is_one(layout: Layout) -> bool:
-    return any(FORMAT in line.text.upper() for line in layout.above) and bool(_below(layout, "offset", 2))
+    return any(FORMAT in line.text.upper() for line in layout.above)
 
 
 def with_directions(text: Text, layout: Layout, picks: Sequence[Pick]) -> Layout:
@@ -34,20 +34,23 @@ def with_directions(text: Text, layout: Layout, picks: Sequence[Pick]) -> Layout
 
 def complete(reading: Reading, text: Text, layout: Layout, columns: list[Column]) -> None:
     """Take out the offsets of the `columns` that were read, and see that no row is missing."""
-    offsets = [0.0] * _TIME_COLUMNS + _below(layout, "offset", 2)
-    if len(offsets) == len(layout.columns):  # Otherwise columns were added or deleted since.
-        reading.values = reading.values - [offsets[column.index] for column in columns]
+    offsets = dict(zip(_below(layout, "offset"), _numbers(_below(layout, "offset", 2)), strict=False))
+    if any(offsets.values()):
+        reading.values = reading.values - [offsets.get(column.label.lower(), 0.0) for column in columns]
         reading.notes.append("The offsets that its header gives were removed.")
-    for rate, seconds in zip(_below(layout, "samplingfreq"), _below(layout, "durationtime"), strict=False):
-        promised = round(rate * seconds)
+    rates, durations = (_numbers(_below(layout, name)) for name in ("samplingfreq", "durationtime"))
+    for rate, seconds in zip(rates, durations, strict=False):
+        promised = max(round(rate * seconds), 0)
         counted(text, reading.values[:promised], promised)
 
 
-def _below(layout: Layout, name: str, lines: int = 1) -> list[float]:
-    """The numbers that stand so many `lines` below a name in the header."""
-    rows = [[cell.strip(' #"') for cell in split(line.text, layout.separator)] for line in layout.above]
-    rows = [row for row in rows if any(row)]
-    for names, cells in zip(rows, rows[lines:], strict=False):
-        if names[0].lower().startswith(name):
-            return [number for number in map(to_number, cells) if number is not None]
-    return []
+def _below(layout: Layout, name: str, lines: int = 1) -> list[str]:
+    """The cells so many `lines` below a name in the header, which may have kept its commas."""
+    rows = [row for line in layout.above if (row := line.text.lower().replace('"', "").strip(" #,;\t"))]
+    row = next((row for above, row in zip(rows, rows[lines:], strict=False) if above.startswith(name)), "")
+    separator = layout.separator if layout.separator in row else ","
+    return [cell.strip(" #") for cell in split(row, separator)]
+
+
+def _numbers(cells: list[str]) -> list[float]:
+    return [to_number(cell) or 0.0 for cell in cells]

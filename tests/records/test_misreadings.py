@@ -31,6 +31,8 @@ def test_knet_csv_loses_its_offsets():
     content = knet_csv("N-S(gal),E-W(gal),U-D(gal)", GAL, [-18.0, 2.0, 25.0])
     assert_holds(read(content))
     assert_holds(read(content.replace(",", ";").replace(".", ",")))
+    head, mark, rest = content.partition("#Time")
+    assert_holds(read(head + mark + rest.replace(",", "\t")))
     assert_holds(read(content, columns="E-W"), MOTION[:, 1])
     with pytest.raises(InputError, match="cut short"):
         read("".join(content.splitlines(keepends=True)[:-9]))
