@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.calibration.doubts import FRICTION_TESTS, assumptions, disagreements
+from castle_sim.calibration.doubts import FRICTION_TESTS, assumptions, disagreements, implausible
 from castle_sim.calibration.measurements import Source, read_measurements
 from castle_sim.calibration.quantities import Quantities, guessed_crosswise
 from castle_sim.calibration.results import Calibration, Estimate
@@ -26,7 +26,7 @@ class _Finding(NamedTuple):
 
 
 def calibrate(source: Source, overrides: Mapping[str, object] | None = None) -> Calibration:
-    """A stock from a file or a dict of measurements. Raises InputError for one that is impossible."""
+    """A stock from a file or a dict of measurements. Raises InputError for one that no cards could give."""
     given, origin = read_measurements(source, overrides or {})
     found = Quantities(given)
     estimates = tuple(
@@ -34,6 +34,8 @@ def calibrate(source: Source, overrides: Mapping[str, object] | None = None) -> 
         for finding in _findings(found)
         if finding.samples is not None
     )
+    for key, problem in implausible(found):
+        raise origin.error(tuple(key.split(".")), problem)
     return Calibration(
         stock=_by_key([(each.key, each.value) for each in estimates]),
         intervals=_by_key([(each.key, list(each.interval)) for each in estimates]),

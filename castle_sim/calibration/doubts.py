@@ -1,6 +1,5 @@
-"""Measurements that disagree with each other, and whatever had to be assumed."""
+"""Results that no cards have, measurements that disagree, and whatever had to be assumed."""
 
-import math
 from collections.abc import Iterator
 from statistics import median
 
@@ -17,12 +16,23 @@ MODULI = (0.3, 20.0)  # GPa: from a soft plastic to beyond any paper along its g
 GRAMMAGES = (50, 1_000)  # g/m²: from thin writing paper to a heavy board.
 LEAST_FRICTION = 0.08  # Well under that of new, coated cards.
 STRAY = 4  # Usual scatters from the median, past which a repeat is named.
+SLIP = 2  # Two measures of one thing that differ by this factor cannot both be right.
 VAGUE = 1.5  # A stiffness whose interval spans this factor is worth measuring again.
 # Each table or card under test: what an edge on it gives, and what a face does.
 FRICTION_TESTS = {
     "friction": ("widest_tent_mm", "slide_on_card_deg"),
     "table_friction": ("widest_tent_on_table_mm", "slide_on_table_deg"),
 }
+
+
+def implausible(found: Quantities) -> Iterator[tuple[str, str]]:
+    """The key and the problem of each result that a stock allows and no cards have, as wrong units give."""
+    for name, readings, error in _repeats(found.given):
+        # A curled card does droop very differently with its other side up.
+        if not name.startswith("droop") and max(readings) - error > SLIP * (min(readings) + error):
+            yield name, f"{shown(readings)} cannot all be right. Correct the slip, or repeat the test."
+    yield from _of_friction(found)
+    yield from _of_material(found)
 
 
 def disagreements(found: Quantities) -> Iterator[str]:
@@ -42,8 +52,12 @@ def disagreements(found: Quantities) -> Iterator[str]:
                 f"{tent} and {slide} disagree: they give frictions of {edge[0]:.2f} and {face[0]:.2f}. A cut "
                 "edge need not grip as a face does. Castles stand on edges, so the stock has the tent's."
             )
-    yield from _of_material(found)
-    yield from _of_units(found)
+    along, across = found.stiffnesses
+    if along is not None and across is not None and _is_outside(across / along, (0, 1)):
+        yield (
+            "droop_across gives a stiffer card than droop_along, though the grain usually runs along a card. "
+            "Check that the two are not swapped."
+        )
 
 
 def assumptions(found: Quantities) -> Iterator[str]:
@@ -84,45 +98,42 @@ def _repeats(given: Measurements) -> Iterator[tuple[str, Readings, float]]:
     return (test for test in tests if test[1][1:])
 
 
-def _of_material(found: Quantities) -> Iterator[str]:
-    thickness, (along, across) = found.thickness, found.stiffnesses
-    if thickness is not None and found.grammage is not None:
-        density = found.grammage / thickness / 1_000
-        if _is_outside(density, DENSITIES):
-            yield (
-                f"deck.grams and deck.height_mm disagree: they give a density of {density[0]:.2g} g/cm³, and "
-                f"paper and plastic have {DENSITIES[0]} to {DENSITIES[1]}. Check the size and the units."
-            )
-    for key, stiffness in (("droop_along", along), ("droop_across", across)):
-        if thickness is not None and stiffness is not None:
-            modulus = 12 * (1 - POISSON**2) * stiffness / thickness**3 / 1_000
-            if _is_outside(modulus, MODULI):
-                yield (
-                    f"{key} and deck.height_mm disagree: they give a modulus of {modulus[0]:.2g} GPa, and "
-                    f"paper and plastic have {MODULI[0]} to {MODULI[1]:g}. Check that the card was flat, and "
-                    "held right to the edge."
-                )
-    if along is not None and across is not None and _is_outside(across / along, (0, 1)):
-        yield (
-            "droop_across gives a stiffer card than droop_along, though the grain usually runs along a card. "
-            "Check that the two are not swapped."
-        )
+def _of_friction(found: Quantities) -> Iterator[tuple[str, str]]:
+    for tent, slide in FRICTION_TESTS.values():
+        edge, face = found.tent_friction(tent), found.sliding_friction(slide)
+        cures = {
+            tent: "Check that it is in millimetres, from one foot to the other.",
+            slide: "Check that it is in degrees, from the level.",
+        }
+        for key, friction in ((tent, edge), (slide, face)):
+            if friction is not None and friction[0] < LEAST_FRICTION:
+                problem = f"this gives a friction of {friction[0]:.2f}, and cards have over {LEAST_FRICTION}."
+                yield key, f"{problem} {cures[key]}"
+        if edge is not None and face is not None and _is_outside(edge / face, (1 / SLIP, SLIP)):
+            problem = f"this gives a friction of {edge[0]:.2f}, but {slide} gives {face[0]:.2f}."
+            yield tent, f"{problem} {cures[tent]} If it is, leave {slide} out."
 
 
-def _of_units(found: Quantities) -> Iterator[str]:
-    """Results that a stock allows and no cards have, as come of reading ounces, centimetres or inches."""
-    grammage = found.grammage
-    # With a thickness, it is the density that tells.
-    if grammage is not None and found.thickness is None and _is_outside(grammage, GRAMMAGES):
-        yield (
-            f"deck.grams gives {grammage[0]:.0f} g/m², and cards have {GRAMMAGES[0]} to {GRAMMAGES[1]:,}. "
-            "Check the number of cards, and that the scales show grams."
-        )
-    for tent, _ in FRICTION_TESTS.values():
-        if (edge := found.tent_friction(tent)) is not None and _is_outside(edge, (LEAST_FRICTION, math.inf)):
+def _of_material(found: Quantities) -> Iterator[tuple[str, str]]:
+    grammage, thickness = found.grammage, found.thickness
+    if grammage is not None and thickness is None and _is_outside(grammage, GRAMMAGES):
+        problem = f"this gives {grammage[0]:.0f} g/m², and cards have {GRAMMAGES[0]} to {GRAMMAGES[1]:,}."
+        yield "deck.grams", f"{problem} Check the number of cards, and that the scales show grams."
+    if thickness is None:
+        return
+    if grammage is not None and _is_outside(density := grammage / thickness / 1_000, DENSITIES):
+        problem = f"with deck.height_mm this gives a density of {density[0]:.2g} g/cm³"
+        usual = f"paper and plastic have {DENSITIES[0]} to {DENSITIES[1]}"
+        yield "deck.grams", f"{problem}, and {usual}. Check the size and the units."
+    for key, stiffness in zip(("droop_along", "droop_across"), found.stiffnesses, strict=True):
+        if stiffness is None:
+            continue
+        if _is_outside(modulus := 12 * (1 - POISSON**2) * stiffness / thickness**3 / 1_000, MODULI):
+            problem = f"with deck.height_mm this gives a modulus of {modulus[0]:.2g} GPa"
+            usual = f"paper and plastic have {MODULI[0]} to {MODULI[1]:g}"
             yield (
-                f"{tent} gives a friction of {edge[0]:.2f}, on which hardly a castle would stand. "
-                "Check that it is in millimetres, from one foot to the other."
+                key,
+                f"{problem}, and {usual}. Check the units, and that the card was held right to the edge.",
             )
 
 

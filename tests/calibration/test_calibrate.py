@@ -76,6 +76,14 @@ def test_repeats_narrow_an_interval_down_to_the_instrument():
         ({"droop_along": {**ALONG, "droop_mm": 80}}, "80 is not possible: the tip cannot drop"),
         ({"droop_along": {**ALONG, "droop_mm": 60}}, "hangs almost straight down"),
         ({"droop_along": {**ALONG, "droop_mm": 0.3}}, "cannot be told from 0"),
+        ({"widest_tent_mm": [12, 11.6], "slide_on_card_deg": [22, 24, 23]}, "that it is in millimetres"),
+        ({"widest_tent_on_table_mm": 12}, "widest_tent_on_table_mm: this gives a friction of 0.03"),
+        ({"widest_tent_mm": 55, "slide_on_card_deg": [22, 24, 23]}, "but slide_on_card_deg gives 0.42"),
+        ({"slide_on_card_deg": [2, 2, 2]}, "that it is in degrees"),
+        ({"widest_tent_mm": [120, 11.6]}, "cannot all be right"),
+        ({"deck": {**DECK, "grams": 940}}, "deck.grams: with deck.height_mm this gives a density"),
+        ({"deck": DECK, "droop_along": {**ALONG, "tip_grams": 75}}, "droop_along: .* a modulus"),
+        ({"deck": {"cards": 52, "grams": 3.3}}, "that the scales show grams"),
     ],
 )
 def test_impossible_measurements_are_refused(given, words):
@@ -86,19 +94,12 @@ def test_impossible_measurements_are_refused(given, words):
 @pytest.mark.parametrize(
     ("given", "words"),
     [
-        ({"slide_on_table_deg": [24, 52, 25]}, "52 is far from the rest"),
+        ({"slide_on_table_deg": [24, 35, 25]}, "35 is far from the rest"),
         (
             {"slide_on_card_deg": [14, 15], "widest_tent_mm": 120},
             "widest_tent_mm and slide_on_card_deg disagree",
         ),
-        ({"deck": {**DECK, "grams": 940}}, "deck.grams and deck.height_mm disagree"),
-        (
-            {"deck": DECK, "droop_along": {**ALONG, "tip_grams": 75}},
-            "droop_along and deck.height_mm disagree",
-        ),
         ({"droop_along": ALONG, "droop_across": {**ACROSS, "droop_mm": 1.5}}, "not swapped"),
-        ({"deck": {"cards": 52, "grams": 3.3}}, "that the scales show grams"),
-        ({"widest_tent_mm": 12}, "that it is in millimetres"),
     ],
 )
 def test_measurements_that_disagree_are_named(given, words):
