@@ -62,6 +62,7 @@ def overridden(document: Document, overrides: Mapping[str, object], model: type[
     changes = {(key := _split(name)): Document.of(value, at=key).data for name, value in overrides.items()}
     rewritten = _write_out_names(data, origin, changes)
     given = {key: value for key, value in changes.items() if value is not None}
+    _refuse_tower_keys(_section(data, "castle"), changes)
     _drop_other_forms(_section(data, "castle"), _inside("castle", given))
     _drop_other_motions(_section(data, "shake"), _inside("shake", given))
     _drop_other_winds(_section(data, "blow"), _inside("blow", given))
@@ -128,6 +129,30 @@ def _write_out_names(data: dict[str, Any], origin: Origin, changes: Changes) -> 
 
 def _preset_name(preset: object, origin: Origin) -> str:
     return str(validate(PresetFile, Document({"castle": {"preset": preset}}, origin)).castle.preset)
+
+
+def _refuse_tower_keys(castle: dict[str, Any], changes: Changes) -> None:
+    """`castle.storeys` on a castle of parts would put a tower in its place, under the same name."""
+    parts, inside = castle.get("parts"), _inside("castle", changes)
+    key = next((key for key in FORMS["storeys"] if inside.get(key) is not None), None)
+    if (
+        not (key and isinstance(parts, list))
+        or "preset" in inside
+        or {("castle",), ("castle", "parts")} & changes.keys()
+    ):
+        return
+    meant = [
+        f"castle.parts.{index}.{kind}.{name}"
+        for index, part in enumerate(parts)
+        for kind in (part if isinstance(part, dict) else ())
+        for name in (key, *["levels"] * (key == "storeys"))
+        if schemas_at(PresetFile, ("castle", "parts", index, kind, name))
+    ]
+    hint = f"Did you mean {' or '.join(meant[:3])}?" if meant else "Change those under castle.parts."
+    raise InputError(
+        f"castle.{key}: this is a key of a plain tower, and this castle is a list of parts. {hint} "
+        "To put a tower in its place, set castle.parts=null too."
+    )
 
 
 def _drop_other_forms(castle: dict[str, Any], given: dict[Any, Any]) -> None:

@@ -24,9 +24,8 @@ RECORDED = {"shake": {"record": "a.csv", "unit": "gal", "peak_g": 0.2, "duration
         ({"castle": {"preset": "antei"}}, {"castle.storeys": 3}, {"castle": {"storeys": 3, "cap": "roof"}}),
         ({"castle": {"preset": "issyo"}}, {"castle.cap": "none"}, {"castle": {"storeys": 7, "cap": "none"}}),
         ({}, {"castle.preset": "issyo", "castle.cap": "none"}, {"castle": {"storeys": 7, "cap": "none"}}),
-        ({"castle": {"preset": "kitzune"}}, {"castle.storeys": 2}, {"castle": {"storeys": 2}}),
         ({"castle": {"preset": "siote"}}, {"castle.parts": TENTS["castle"]["parts"]}, TENTS),
-        (TENTS, {"castle.storeys": 2}, {"castle": {"storeys": 2}}),
+        (TENTS, {"castle.storeys": 2, "castle.parts": None}, {"castle": {"storeys": 2}}),
         (
             TENTS,
             {
@@ -120,3 +119,18 @@ def test_settings_are_read_as_meant(text, value):
 def test_a_malformed_setting_is_refused(text):
     with pytest.raises(InputError, match=r"KEY=VALUE|^a\.b: this is not valid YAML"):
         parse_setting(text)
+
+
+@pytest.mark.parametrize(
+    ("source", "key", "meant"),
+    [
+        ("pyramid", "storeys", "Did you mean castle.parts.0.pyramid.levels?"),
+        ("grid", "storeys", "Did you mean castle.parts.0.grid.storeys?"),
+        ("yakata", "cap", "Did you mean castle.parts.0.tower.cap"),
+        ({"castle": {"preset": "kitzune"}}, "storeys", "Change those under castle.parts."),
+    ],
+)
+def test_a_towers_key_does_not_replace_another_castle(source, key, meant):
+    with pytest.raises(InputError) as refusal:
+        load(source, {f"castle.{key}": 3})
+    assert meant in str(refusal.value)
