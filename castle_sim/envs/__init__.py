@@ -1,4 +1,4 @@
-"""Environments for reinforcement learning. Importing this registers `castle_sim/Build-v0` with Gymnasium."""
+"""Environments for reinforcement learning. Importing this registers those for building with Gymnasium."""
 
 from castle_sim.errors import import_extra
 
@@ -14,3 +14,4 @@ from castle_sim.envs.playing import GameEnv, game_env  # noqa: E402
 __all__ = ["CARD_FEATURES", "MOVE_FEATURES", "STATUS_FEATURES", "BuildEnv", "GameEnv", "game_env"]
 
 gymnasium.register("castle_sim/Build-v0", "castle_sim.envs.building:BuildEnv")
+gymnasium.register("castle_sim/BuildFlat-v0", "castle_sim.envs.building:BuildEnv", kwargs={"flat": True})

@@ -22,6 +22,7 @@ class BuildEnv(gymnasium.Env[Observation, Any]):
 
     An episode ends with a collapse or a finished castle, and is cut off after `max_steps`.
     A masked action does nothing, but uses up a step. `overrides` change keys of the variant.
+    With `flat`, the arrays stand beside the mask, for learners that refuse one dictionary inside another.
     """
 
     metadata = METADATA
@@ -32,13 +33,15 @@ class BuildEnv(gymnasium.Env[Observation, Any]):
         max_steps: int = 30,
         overrides: Mapping[str, object] | None = None,
         render_mode: str | None = None,
+        flat: bool = False,
     ) -> None:
         if not isinstance(max_steps, int) or not 1 <= max_steps < MOST_TURNS:
             raise InputError(f"max_steps: {max_steps!r} is not allowed. Allowed: 1 to {MOST_TURNS - 1:,}.")
         own = {"kit": dict.fromkeys(KIT, 0) | dict(kit or KIT), "house_rules.turn_limit": MOST_TURNS}
         self.variant = load_variant("yakata", {**own, **(overrides or {})})
         self.max_steps, self.render_mode = max_steps, checked_render_mode(render_mode)
-        self.observation_space = observation_space(self.variant)
+        self._is_flat = flat
+        self.observation_space = spaces.Dict(self._arranged(observation_space(self.variant).spaces))
         self.action_space = spaces.Discrete(most_candidates(self.variant))
         self._table, self._steps = Table(Game.new(self.variant)), 0
 
@@ -52,7 +55,7 @@ class BuildEnv(gymnasium.Env[Observation, Any]):
         super().reset(seed=seed)
         self._table = Table(Game.new(self.variant, seed=int(self.np_random.integers(MOST_SEED))))
         self._steps = 0
-        observation = self._table.observe(0)
+        observation = self._arranged(self._table.observe(0))
         return observation, {"action_mask": observation["action_mask"].copy()}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
@@ -60,7 +63,7 @@ class BuildEnv(gymnasium.Env[Observation, Any]):
         if move is not None:
             self._table.play(move)
         self._steps += 1
-        state, observation = self.game.state, self._table.observe(0)
+        state, observation = self.game.state, self._arranged(self._table.observe(0))
         is_over = self.game.is_over or state.side.collapses > 0
         info = {"action_mask": observation["action_mask"].copy(), "was_masked": move is None}
         return observation, state.castle.height - before, is_over, self._steps >= self.max_steps, info
@@ -71,3 +74,7 @@ class BuildEnv(gymnasium.Env[Observation, Any]):
 
     def render(self) -> Any:
         return self._table.render(self.render_mode)
+
+    def _arranged(self, nested: Observation) -> Observation:
+        """An observation, or its spaces, in the form that was asked for."""
+        return {**nested["observation"], "action_mask": nested["action_mask"]} if self._is_flat else nested

@@ -57,3 +57,12 @@ def test_without_the_libraries_the_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "pettingzoo", None)
     with pytest.raises(MissingExtraError, match="the extra 'rl'"):
         importlib.reload(envs)
+
+
+def test_the_flat_space_holds_the_same_arrays_and_no_dictionary():
+    nested, flat = (gymnasium.make(f"castle_sim/{name}-v0") for name in ("Build", "BuildFlat"))
+    assert not any(isinstance(space, gymnasium.spaces.Dict) for space in flat.observation_space.values())
+    for act in (lambda env: env.reset(seed=0), lambda env: env.step(1)):
+        seen, same = act(nested)[0], act(flat)[0]
+        assert same in flat.observation_space
+        np.testing.assert_equal(same, {**seen["observation"], "action_mask": seen["action_mask"]})
