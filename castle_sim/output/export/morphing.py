@@ -14,8 +14,11 @@ from castle_sim.cards.stock import Kind, Stock
 from castle_sim.output.export.texturing import Skin, skin
 from castle_sim.units import MM
 
-MOST_TARGETS = 8  # The least that the specification asks players to blend.
+MOST_AT_ONCE = (
+    8  # Targets with a weight in one frame: the least that the specification asks players to blend.
+)
 CLOSE_ENOUGH = 0.05 * MM
+UNUSED = 1e-9  # Of a component whose length is 1: a way that it goes only by rounding.
 CELLS = (10, 10)  # The error is measured at the corners of these.
 
 
@@ -24,7 +27,7 @@ class Morph(NamedTuple):
 
     first: Floats  # (3, terms)
     changes: Floats  # (targets, 3, terms)
-    weights: Floats  # (frames, targets), from -1 to 1.
+    weights: Floats  # (frames, targets), from 0 to 1.
     error: float  # The farthest that this leaves the surface from its true place.
 
 
@@ -40,17 +43,18 @@ def _morph(bends: Floats) -> Morph:
     since = bends - bends[0]
     left = since @ factor.T
     flat = left.reshape(len(bends), -1)
-    components = np.linalg.svd(flat, full_matrices=False)[0].T[:MOST_TARGETS]
+    components = np.linalg.svd(flat, full_matrices=False)[0].T[:MOST_AT_ONCE]
     kept = 0
     while (error := float(np.linalg.norm(left @ basis.T, axis=1).max())) > CLOSE_ENOUGH and kept < len(
         components
     ):
         left = left - np.multiply.outer(components[kept], np.tensordot(components[kept], left, 1))
         kept += 1
-    peaks = np.abs(components[:kept]).max(axis=1, keepdims=True)
-    return Morph(
-        bends[0], np.tensordot(components[:kept] * peaks, since, 1), (components[:kept] / peaks).T, error
-    )
+    # Importers may clamp a negative weight to 0, so a component has a target for each way that it goes.
+    both_ways = np.concatenate([components[:kept], -components[:kept]])
+    both_ways = both_ways[both_ways.max(axis=1) > UNUSED]
+    peaks = both_ways.max(axis=1, keepdims=True)
+    return Morph(bends[0], np.tensordot(both_ways * peaks, since, 1), (both_ways / peaks).clip(0).T, error)
 
 
 @lru_cache(maxsize=16)

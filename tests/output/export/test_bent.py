@@ -72,7 +72,7 @@ def test_a_replays_bends_are_animated(factor, tmp_path):
             if targets := primitive.get("targets"):
                 weights = tracks[card.id, "weights"].reshape(len(replay.times), len(targets))[frame]
                 points = points + np.tensordot(weights, [arrays[one["POSITION"]] for one in targets], 1)
-                assert len(targets) <= 8
+                assert np.count_nonzero(weights) <= 8 and 0 <= weights.min() <= weights.max() <= 1
             placed = Rotation.from_quat(tracks[card.id, "rotation"][frame]).apply(points.astype(float))
             placed += tracks[card.id, "translation"][frame]
             assert farthest(placed, true_vertices(replay.stock, card, poses[card.id])) < factor * 0.1 * MM
