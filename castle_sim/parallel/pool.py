@@ -8,6 +8,8 @@ from castle_sim.errors import InputError
 from castle_sim.parallel.process import Failure, Worker
 from castle_sim.parallel.warm import WARM
 
+START_TIMEOUT = 120.0  # s in which a starting worker does nothing. Compiling the solver counts as doing.
+
 
 class WorkerPool:
     """Runs one function for any number of threads, each in a process of its own.
@@ -62,8 +64,7 @@ class WorkerPool:
             is_new = not self._idle
             worker = self._new_worker() if is_new else self._idle.pop()
             self._busy.add(worker)
-        # No time limit, since a worker on a new machine has the solver to compile.
-        failure = worker.ask(self._setup, None) if is_new else None
+        failure = worker.ask(self._setup, START_TIMEOUT) if is_new else None
         if failure is None:
             return worker
         worker.stop()

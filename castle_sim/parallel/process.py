@@ -13,7 +13,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Literal, cast
@@ -82,6 +82,7 @@ class Worker:
             stdout=subprocess.PIPE,
             env={**os.environ, **dict.fromkeys(THREAD_SETTINGS, "1"), "PYTHONPATH": search_path},
             start_new_session=True,  # Ctrl-C is for the parent.
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # The same, on Windows.
         )
         self._requests = cast(IO[bytes], self._process.stdin)
         self._replies: queue.SimpleQueue[bytes | str | None] = queue.SimpleQueue()
@@ -138,6 +139,11 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _Parent.replies = replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a task prints must not land among the replies.
+    incoming = os.fdopen(os.dup(0), "rb")
+    # On Windows, loading NumPy or SciPy looks at standard input, and hangs while a thread is reading it
+    # (github.com/numpy/numpy/issues/24290). So the pipe must not stay there.
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def receive(request: bytes | None) -> None:
@@ -145,19 +151,42 @@ def serve() -> None:
             os._exit(0)
         requests.put(request)
 
-    threading.Thread(target=_forward, args=(os.fdopen(os.dup(0), "rb"), receive), daemon=True).start()
+    threading.Thread(target=_forward, args=(incoming, receive), daemon=True).start()
     function: Any = None
 
     def answer(request: Any) -> Any:
         nonlocal function
         if not isinstance(request, Setup):
             return function(request)
-        function = request.apply()
+        with _beating_while_busy():
+            function = request.apply()
         return None
 
     with contextlib.suppress(BrokenPipeError):
         while True:
             _send(replies, _attempt(answer, requests.get()))
+
+
+@contextlib.contextmanager
+def _beating_while_busy() -> Iterator[None]:
+    """Heartbeats for work that cannot send its own, such as compiling, as long as it uses the processor."""
+    is_done = threading.Event()
+
+    def watch() -> None:
+        shown = time.process_time() - time.thread_time()
+        while not is_done.wait(TICK):
+            if (used := time.process_time() - time.thread_time()) - shown > TICK:
+                shown = used
+                with contextlib.suppress(BrokenPipeError):
+                    heartbeat()
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        is_done.set()
+        watcher.join()
 
 
 def _attempt(function: Callable[[Any], Any], request: bytes) -> bytes:

@@ -37,3 +37,16 @@ def misbehave(task):
 
 def fail_to_prepare():
     raise RuntimeError("no solver")
+
+
+def hang():
+    time.sleep(600)
+
+
+def work_hard():
+    while time.process_time() < 3:
+        pass
+
+
+def has_no_input(_task):
+    return os.path.samestat(os.fstat(0), Path(os.devnull).stat())

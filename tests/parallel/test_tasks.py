@@ -6,10 +6,11 @@ from contextlib import closing
 import pytest
 
 from castle_sim.errors import InputError
+from castle_sim.parallel import pool
 from castle_sim.parallel.process import Failure
 from castle_sim.parallel.tasks import run_tasks
 from castle_sim.parallel.warm import WARM
-from tests.parallel.chores import fail_to_prepare, misbehave
+from tests.parallel.chores import fail_to_prepare, hang, has_no_input, misbehave, work_hard
 
 
 def test_failures_are_reported_and_the_rest_go_on():
@@ -72,3 +73,15 @@ def test_a_warm_worker_takes_another_function_and_a_dead_one_is_replaced():
     WARM.stop()
     with pytest.raises(ProcessLookupError):
         os.kill(replacement, 0)
+
+
+def test_a_workers_requests_do_not_come_by_standard_input():
+    """On Windows, importing NumPy would hang."""
+    assert list(run_tasks(has_no_input, [0], jobs=1)) == [(0, True)]
+
+
+def test_a_worker_that_hangs_as_it_starts_is_given_up_and_one_that_compiles_is_not(monkeypatch):
+    monkeypatch.setattr(pool, "START_TIMEOUT", 2.0)
+    with pytest.raises(InputError, match="could not start: it made no progress for 2 s"):
+        list(run_tasks(misbehave, [1], jobs=1, prepare=hang))
+    assert list(run_tasks(misbehave, [1], jobs=1, prepare=work_hard)) == [(1, 1)]
