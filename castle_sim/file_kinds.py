@@ -49,6 +49,14 @@ KINDS_BY_SUFFIX = {
     }.items()
     for suffix in suffixes.split()
 }
+# Other programs choose how to open these by the name. castle-sim tells its own kinds by their content.
+SHOWN_KINDS = frozenset({FileKind.PAGE, FileKind.PICTURE, FileKind.FILM, FileKind.PDF, FileKind.MODEL})
+OWN_SUFFIXES: dict[FileKind | None, str] = {
+    FileKind.SCENARIO: ".yaml",
+    FileKind.STOCK: ".yaml",
+    FileKind.REPLAY: ".replay",
+    FileKind.GAME: ".game",
+}
 
 SCENARIO_KEYS = frozenset(
     {"version", "seed", "engine", "step_ms", "slide_limit_mm", "hand", "stock", "cards", "castle"}

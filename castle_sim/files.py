@@ -14,7 +14,16 @@ from pathlib import Path
 import chardet
 
 from castle_sim.errors import InputError
-from castle_sim.file_kinds import FOREIGN_KINDS, HEAD_BYTES, KINDS_BY_SUFFIX, FileKind, binary_kind, text_kind
+from castle_sim.file_kinds import (
+    FOREIGN_KINDS,
+    HEAD_BYTES,
+    KINDS_BY_SUFFIX,
+    OWN_SUFFIXES,
+    SHOWN_KINDS,
+    FileKind,
+    binary_kind,
+    text_kind,
+)
 
 # Western Windows editors write cp1252, and Japanese ones cp932.
 _ENCODINGS = (
@@ -87,6 +96,8 @@ def writing(path: Path, also_replaces: FileKind | None = None) -> Iterator[Path]
             if _is_stream(path):
                 _pour(scratch, path)
                 return
+            if KINDS_BY_SUFFIX.get(path.suffix.lower()) in SHOWN_KINDS:
+                _require_fitting_name(path, kind_of(scratch))
             if target.exists():
                 _require_replaceable(path, kind_of(scratch) or FileKind.UNKNOWN, also_replaces)
                 with suppress(OSError):  # Some file systems have no permissions.
@@ -107,6 +118,7 @@ def require_writable(path: Path, kind: FileKind | None = None) -> None:
             raise InputError(f"{path}: the folder {folder} does not exist.")
         if not os.access(folder, os.W_OK):
             raise InputError(f"{path}: the folder {folder} is read-only.")
+        _require_fitting_name(path, kind)
         if path.exists():
             _require_replaceable(path, kind or KINDS_BY_SUFFIX.get(path.suffix.lower()))
 
@@ -146,6 +158,16 @@ def _pour(scratch: Path, path: Path) -> None:
         if no_waiting:
             os.set_blocking(descriptor, True)
         shutil.copyfileobj(source, stream)
+
+
+def _require_fitting_name(path: Path, kind: FileKind | None) -> None:
+    """No program could open a replay that is named as a picture."""
+    promised = KINDS_BY_SUFFIX.get(path.suffix.lower())
+    if promised in SHOWN_KINDS and kind in OWN_SUFFIXES:
+        advice = f"End it in {OWN_SUFFIXES[kind]}"
+        if kind in (FileKind.REPLAY, FileKind.SCENARIO) and promised in (FileKind.PICTURE, FileKind.FILM):
+            advice += "; castle-sim render makes pictures and films of that file"
+        raise InputError(f"{path}: this is the name of {promised}, and what is saved is {kind}. {advice}.")
 
 
 def _require_replaceable(path: Path, kind: FileKind | None, also_replaces: FileKind | None = None) -> None:

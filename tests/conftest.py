@@ -1,5 +1,7 @@
 import importlib.util
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -36,3 +38,16 @@ def records():
 def tosses():
     """The file of real cube tosses."""
     return outside_data("CASTLE_SIM_TOSSES", "measurements/cube-tosses.npz")
+
+
+@pytest.fixture
+def full_disk():
+    """Runs a command that can write no file of over 2,000 bytes."""
+    pytest.importorskip("resource")
+    program = (
+        "from resource import *; from castle_sim.cli import main;"
+        "setrlimit(RLIMIT_FSIZE, (2000, 2000)); main()"
+    )
+    return lambda *words: subprocess.run(
+        [sys.executable, "-B", "-c", program, *words], capture_output=True, text=True
+    )

@@ -178,3 +178,30 @@ def test_every_key_of_a_scenario_is_known():
 @given(st.text("castle:{}[]-#&*!%?|>'\", \n\t01\\xU"))
 def test_any_text_has_a_kind(text):
     assert isinstance(text_kind(text), FileKind)
+
+
+@pytest.mark.parametrize("name", ["fall.gif", "fall.MP4", "fall.pdf"])
+@pytest.mark.parametrize("kind", ["replay", "scenario", "game"])
+def test_nothing_is_saved_under_the_name_of_a_picture(kind, name):
+    with pytest.raises(InputError, match=f"what is saved is {SAMPLES[kind][0]}"):
+        write(name, SAMPLES[kind][1])
+    with pytest.raises(InputError, match="End it in"):
+        require_writable(Path(name), SAMPLES[kind][0])
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "instructions karigoya --no-bending -o a.pdf",
+        "export karigoya --no-bending -o a.pdf",
+        "check karigoya --no-bending --plot a.pdf",
+    ],
+    ids=["booklet", "cards", "plot"],
+)
+def test_a_full_disk_is_named_and_the_earlier_file_is_kept(line, full_disk):
+    Path("a.pdf").write_bytes(b"%PDF-earlier")
+    done = full_disk(*line.split(" "))
+    assert done.returncode == 2 and "a.pdf: cannot write this file: file too large" in done.stderr
+    assert "Traceback" not in done.stderr
+    assert [path.read_bytes() for path in Path().iterdir()] == [b"%PDF-earlier"]

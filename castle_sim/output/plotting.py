@@ -1,14 +1,25 @@
 """What every plot shares: its look, and how it is written."""
 
+import io
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontEntry, fontManager
+from matplotlib.text import Text
 
 from castle_sim.arrays import Floats, Ints
 from castle_sim.errors import InputError
 from castle_sim.files import writing
+from castle_sim.typefaces import JAPANESE, japanese_font
+
+if TYPE_CHECKING:
+    from matplotlib.backends.backend_pdf import PdfPages
 
 SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 AXIS_COLOURS = {"x": "#0072b2", "y": "#d55e00", "z": "#009e73"}
@@ -24,9 +35,40 @@ def require_plot_name(path: Path) -> None:
 def save_plot(figure: Figure, path: Path) -> None:
     """Write a figure, in the format that the suffix names."""
     require_plot_name(path)
-    with writing(path) as scratch, warnings.catch_warnings():
+    with writing(path) as scratch:
+        scratch.write_bytes(rendered(figure, path.suffix[1:].lower(), dpi=130))
+
+
+def rendered(figure: Figure, format: str, **options: Any) -> bytes:
+    """The content of a figure's file."""
+    for text in figure.findobj(Text):
+        if JAPANESE.search(text.get_text()):
+            text.set_fontfamily([*text.get_fontfamily(), japanese_family()])
+    with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # A file's name may be in any script.
-        figure.savefig(scratch, dpi=130)
+        figure.savefig(stream := io.BytesIO(), format=format, **options)
+    return stream.getvalue()
+
+
+@contextmanager
+def pdf_pages(path: Path, title: str) -> Iterator["PdfPages"]:
+    """A PDF that is put together in memory, since matplotlib hides a full disk behind another error."""
+    from matplotlib.backends.backend_pdf import PdfPages
+
+    about = {"Title": title, "Creator": "castle-sim", "CreationDate": None}
+    with PdfPages(stream := io.BytesIO(), metadata=about) as document:
+        yield document
+    path.write_bytes(stream.getbuffer())
+
+
+@cache
+def japanese_family() -> str:
+    """The name by which matplotlib now knows the font for Japanese. Its one weight serves for bold too."""
+    name = "castle-sim Japanese"
+    fontManager.ttflist += [
+        FontEntry(str(japanese_font()), name=name, weight=weight, size="scalable") for weight in (400, 700)
+    ]
+    return name
 
 
 def tidy_axes(figure: Figure) -> None:

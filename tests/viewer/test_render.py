@@ -18,6 +18,7 @@ from castle_sim.simulation.replay_file import save_replay
 from castle_sim.viewer.film import Shot, render
 from castle_sim.viewer.scene import Cards, Scene, framing_points
 from castle_sim.viewer.scene.camera import Camera
+from castle_sim.viewer.ui.fonts import text_mask
 
 SMALL = Shot(size=(160, 120))
 
@@ -111,6 +112,20 @@ def test_an_mp4_goes_round_a_scenario(opengl, tmp_path):
     render("karigoya", tmp_path / "round.MP4", Shot(size=(161, 119), fps=1))
     details, *frames = ffmpeg.read_frames(str(tmp_path / "round.MP4"))
     assert (details["size"], len(set(frames))) == ((162, 120), 6)
+
+
+def test_a_film_that_ffmpeg_cannot_finish_replaces_nothing(opengl, fall, tmp_path, full_disk):
+    pytest.importorskip("imageio_ffmpeg")
+    save_replay(fall, run := tmp_path / "run.replay")
+    (film := tmp_path / "fall.mp4").write_bytes(earlier := b"\0\0\0 ftypisom")
+    done = full_disk("render", str(run), "-o", str(film), "--size", "160x120", "--fps", "4")
+    assert done.returncode == 2 and "ffmpeg failed" in done.stderr and "Wrote" not in done.stdout
+    assert film.read_bytes() == earlier and len(list(tmp_path.iterdir())) == 2
+
+
+def test_japanese_is_drawn_as_letters_and_not_as_boxes():
+    masks = {text_mask(f"A {name}", 14, "bold").tobytes() for name in ("太郎", "花子", "ガト", "カ\u3099ト")}
+    assert len(masks) == 3
 
 
 def test_the_command_needs_no_display(opengl, tmp_path):

@@ -9,7 +9,6 @@ import matplotlib.style
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
-from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Affine2D, Transform
@@ -20,6 +19,7 @@ from castle_sim.cards.simegu import Tab, folded_tabs
 from castle_sim.cards.stock import CardSpec, Kind, Stock
 from castle_sim.castle.model import Card
 from castle_sim.output.export.sheets import MARGIN, Paper, Slot, lay_out
+from castle_sim.output.plotting import pdf_pages
 from castle_sim.units import GRAM, MM
 
 INCH = 25.4
@@ -74,9 +74,8 @@ def write_pdf(stock: Stock, cards: Sequence[Card], path: Path, paper: Paper, bac
         # A renderer takes the bottom row first.
         return np.array(card_face(kind, value, stock, PIXELS_PER_MM, back).convert("RGBA"))[::-1]
 
-    about = {"Title": "Cards for Japanese Castle", "Creator": "castle-sim", "CreationDate": None}
     # A user's own matplotlib settings could crop the page, and so change the scale of a print.
-    with matplotlib.style.context("default"), PdfPages(path, metadata=about) as document:
+    with matplotlib.style.context("default"), pdf_pages(path, "Cards for Japanese Castle") as document:
         for number, slots in enumerate(sheets, 1):
             front, back = _Page(paper), _Page(paper)
             for slot in slots:

@@ -9,7 +9,6 @@ import matplotlib.style
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
-from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
@@ -21,6 +20,7 @@ from castle_sim.output.export.sheets import PAPERS, Paper
 from castle_sim.output.instructions.drawing import Label, Line, Picture
 from castle_sim.output.instructions.layout import Placed, pages
 from castle_sim.output.instructions.sections import Section
+from castle_sim.output.plotting import japanese_family, pdf_pages
 
 INCH = 25.4
 POINT = INCH / 72
@@ -30,11 +30,10 @@ _SHARE_BEFORE = {"start": 0.0, "middle": 0.5, "end": 1.0}
 def write_pdf(title: str, sections: Iterable[Section], path: Path, paper: Paper) -> None:
     # The pages are set out for A4 or Letter, and enlarged for bigger paper.
     zoom = paper.width / PAPERS["a4"].width if paper.width > PAPERS["letter"].width else 1.0
-    about = {"Title": title, "Creator": "castle-sim", "CreationDate": None}
     with (
         matplotlib.style.context(["default", {"pdf.fonttype": 42}]),
         warnings.catch_warnings(),
-        PdfPages(path, metadata=about) as document,
+        pdf_pages(path, title) as document,
     ):
         warnings.filterwarnings("ignore", "Glyph .* missing")  # A file's name may be in any script.
         for page in pages(title, sections, paper.width / zoom, paper.height / zoom, _width):
@@ -45,7 +44,9 @@ def write_pdf(title: str, sections: Iterable[Section], path: Path, paper: Paper)
 
 @cache
 def _font(size: float, is_bold: bool) -> FontProperties:
-    return FontProperties(family="DejaVu Sans", size=size, weight="bold" if is_bold else "normal")
+    return FontProperties(
+        family=["DejaVu Sans", japanese_family()], size=size, weight="bold" if is_bold else "normal"
+    )
 
 
 def _width(text: str, size: float, is_bold: bool) -> float:

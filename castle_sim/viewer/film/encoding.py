@@ -1,9 +1,9 @@
 """Writing frames as PNG, GIF or MP4."""
 
+import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
 
 import numpy as np
 from PIL import Image
@@ -63,8 +63,13 @@ def format_of(path: Path) -> Format:
     return FORMATS[suffix]
 
 
-def _ffmpeg() -> ModuleType:
-    return import_extra("imageio_ffmpeg", "video", "Writing an MP4")
+def _ffmpeg() -> str:
+    try:
+        return str(import_extra("imageio_ffmpeg", "video", "Writing an MP4").get_ffmpeg_exe())
+    except RuntimeError as error:
+        raise InputError(
+            "Writing an MP4 needs ffmpeg, and none was found. Install it, or write a GIF."
+        ) from error
 
 
 def _png(frames: Iterator[Image.Image], path: Path, size: tuple[int, int], fps: float) -> None:
@@ -97,17 +102,22 @@ def _palette(pictures: list[np.ndarray]) -> Image.Image:
 
 
 def _mp4(frames: Iterator[Image.Image], path: Path, size: tuple[int, int], fps: float) -> None:
-    options = ["-crf", "18", "-movflags", "+faststart"]
+    """imageio-ffmpeg's own writer is not used, because it does not say when ffmpeg fails."""
+    source = f"-f rawvideo -pix_fmt rgb24 -s {size[0]}x{size[1]} -r {fps} -i -"
+    film = "-c:v h264 -pix_fmt yuv420p -crf 18 -movflags +faststart"
     # Absolute, so that ffmpeg cannot read the name as an option or an address.
-    writer = _ffmpeg().write_frames(
-        str(path.absolute()), size, fps=fps, quality=None, macro_block_size=2, output_params=options
-    )
-    writer.send(None)
-    try:
+    command = [_ffmpeg(), *f"-y -v error -xerror {source} {film}".split(), str(path.absolute())]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as ffmpeg:
+        assert ffmpeg.stdin is not None
         for frame in frames:
-            writer.send(frame.tobytes())
-    finally:
-        writer.close()
+            try:
+                ffmpeg.stdin.write(frame.tobytes())
+            except OSError:  # It has stopped, and says why.
+                break
+        complaints = ffmpeg.communicate()[1].decode(errors="replace").splitlines()
+    if ffmpeg.returncode:
+        cause = complaints[0].rpartition(": ")[2].rstrip(".") if complaints else f"status {ffmpeg.returncode}"
+        raise OSError(f"ffmpeg failed: {cause}")
 
 
 FORMATS = {

@@ -55,7 +55,7 @@ def test_the_pdf_has_the_same_words_as_text(scenario, tmp_path):
     booklet = instructions(scenario, path, paper="letter")
     text = " ".join(subprocess.check_output(["pdftotext", path, "-"], encoding="utf-8").split())
     assert all(move.text in text for step in booklet.steps for move in step.moves)
-    assert NAME.removesuffix(" 城") in text
+    assert NAME in text and b"IPAexGothic" in path.read_bytes()
     assert re.search(rb"/MediaBox \[ 0 0 612 792 \]", path.read_bytes())
 
 
