@@ -30,6 +30,20 @@ def test_namatsu_in_the_viewer_is_the_shake_command(testing):
     assert hands.mode.timeline.replay.result["collapse"] == expected.to_dict()["collapse"]
 
 
+def test_the_last_fall_outlasts_a_reset_and_is_not_saved_as_a_picture(testing, tmp_path):
+    hands = testing(shake={"rate_g_per_s": 0.5})
+    hands.key("n")
+    hands.wait_until(lambda: hands.mode.trial.is_at_rest)
+    _, collapse = hands.mode.trial.falls()
+    hands.key("r", "r")
+    hands.click_button("Replay")
+    assert hands.mode.timeline.replay.result["collapse"]["time_s"] == collapse.time_s
+    hands.key("ctrl+s")
+    hands.viewer.dialog.type(str(tmp_path / "fall.gif"))
+    hands.key("enter")
+    assert "castle-sim render" in hands.viewer.dialog.problem and not list(tmp_path.iterdir())
+
+
 def test_a_record_is_filtered_to_the_step_as_for_the_shake_command(testing, tmp_path):
     times = np.arange(3000) / 10_000
     hum = np.column_stack([times, 0.3 * np.sin(2 * np.pi * 1001 * times)])

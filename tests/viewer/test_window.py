@@ -1,5 +1,6 @@
 """The real program in a real window, with events from the X server."""
 
+import signal
 import subprocess
 import sys
 
@@ -105,6 +106,22 @@ def test_camera_grip_table_and_the_question_before_quitting(screen, tmp_path):
         window.click_button("Don't save", sync=False)
         assert window.wait_for_exit() == 0
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("is_unsaved", [False, True])
+def test_ctrl_c_asks_about_unsaved_work(screen, tmp_path, is_unsaved):
+    with screen.open("view", "--size", "640x440", cwd=tmp_path) as window:
+        if is_unsaved:
+            window.click_button("Antei")
+            window.click_point((0, 0, 0))
+            window.wait_for("mode.document.is_unsaved")
+        window.process.send_signal(signal.SIGINT)
+        if is_unsaved:
+            window.wait_for("viewer.dialog is not None")
+            window.key("Return")
+            window.key("Return", sync=False)
+        assert window.wait_for_exit() == 130
+    assert (tmp_path / "castle.yaml").exists() == is_unsaved
 
 
 def test_view_flag_opens_the_run_with_a_timeline(screen, tmp_path):

@@ -65,6 +65,7 @@ class LiveMode(Mode):
         self.puff_m_s, self.coin_grams, self.drop_mm = 4.5, 7.5, 20.0
         self.pacer = Pacer()
         self.trial: LiveTrial | None = None
+        self._earlier: LiveTrial | None = None
         self.hovered: int | None = None
         self._dragging: CardDrag | TableDrag | None = None
         self._tried: Study | None = None
@@ -100,8 +101,8 @@ class LiveMode(Mode):
         return castle_file(self.document)
 
     def last_run(self) -> LiveTrial | None:
-        """The trial, once there is something in it to replay."""
-        return self.trial if self.trial is not None and self.trial.run.time > 0 else None
+        """The latest trial with something in it to replay, which outlasts a reset or an edit."""
+        return self.trial if self.trial is not None and self.trial.run.time > 0 else self._earlier
 
     def enter(self) -> None:
         self.hovered = None
@@ -112,8 +113,8 @@ class LiveMode(Mode):
     def reset(self, event: str | None = None) -> None:
         """Stand the castle up again, and perhaps play one of `EVENTS` on it, once it has been built."""
         self._event, self._event_draft = event, self.document.draft
-        self.trial = self._dragging = self._coin = self.hovered = None
-        self.is_shaking = self.pacer.is_paused = False
+        self._end_trial()
+        self.pacer.is_paused = False
         self._begin()
 
     def play(self, event: str) -> None:
@@ -279,8 +280,11 @@ class LiveMode(Mode):
 
     def _drop_outdated_trial(self) -> None:
         if self._tried is not self.study:
-            self.trial, self.is_shaking = None, False
-            self.hovered = self._dragging = self._coin = None
+            self._end_trial()
+
+    def _end_trial(self) -> None:
+        self._earlier, self.is_shaking = self.last_run(), False
+        self.trial = self.hovered = self._dragging = self._coin = None
 
     def _standing(self) -> Cards:
         castle = self.document.draft.castle if self.trial is None else self.trial.run.stage.castle

@@ -1,6 +1,12 @@
 """The real window: it hands pyglet's events to a `Viewer`, and draws its picture whenever that changes."""
 
+import importlib
+import signal
+import sys
+import threading
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import pyglet
 from pyglet.window import key, mouse
@@ -13,6 +19,7 @@ from castle_sim.viewer.shell.viewer import Viewer
 
 SIZE = (1280, 800)
 TICK = 1 / 60
+UNSAVED = "There is unsaved work. Answer in the window, or press Ctrl-C again to lose it."
 _BUTTONS: dict[int, MouseButton] = {mouse.LEFT: "left", mouse.MIDDLE: "middle", mouse.RIGHT: "right"}
 _KEYS = {key.ESCAPE: "escape", key.ENTER: "enter", key.NUM_ENTER: "enter", key.TAB: "tab", key.F1: "f1"}
 # These come as text motions, which repeat while the key is held.
@@ -43,19 +50,41 @@ class Window:
         self._window.set_minimum_size(*SMALLEST_WINDOW)
         self._painter = Painter()
         self._ticked_at = time.perf_counter()
+        self._is_interrupted = self._was_stopped = False
+        self._question: object = None  # The dialog that Ctrl-C brought up.
         self._window.push_handlers(self)
+        if sys.platform == "darwin":
+            _close_on_command_q()
         self.on_resize(*size)
 
     def run(self) -> None:
         """Until the viewer is closed."""
         pyglet.clock.schedule_interval(self._tick, TICK)
         try:
-            pyglet.app.run(None)
+            with _on_ctrl_c(self._interrupt):
+                pyglet.app.run(None)
         finally:
             pyglet.clock.unschedule(self._tick)
             self._window.close()
+        if self._was_stopped:
+            raise KeyboardInterrupt
+
+    def _interrupt(self, *_signal_and_frame: object) -> None:
+        """Ctrl-C closes as the window's own button does. A second one does not wait for an answer."""
+        if self._is_interrupted or (self._question is not None and self._question is self.viewer.dialog):
+            self._stop()
+            raise KeyboardInterrupt
+        self._is_interrupted = True
+
+    def _stop(self) -> None:
+        self.viewer.is_closed = self._was_stopped = True
 
     def _tick(self, _seconds: float) -> None:
+        if self._is_interrupted:
+            self.viewer.leave(self._stop)
+            self._is_interrupted, self._question = False, self.viewer.dialog
+            if not self.viewer.is_closed:
+                print(UNSAVED, file=sys.stderr)
         if self.viewer.is_closed:
             pyglet.app.exit()
             return
@@ -139,3 +168,25 @@ class Window:
     def _pixel(self, x: float, y: float) -> tuple[float, float]:
         (width, height), (across, down) = self._window.get_size(), self.viewer.camera.size
         return x * across / width, (height - y) * down / height
+
+
+@contextmanager
+def _on_ctrl_c(handler: Callable[..., None]) -> Iterator[None]:
+    """This also displaces pyglet's own handler on macOS, which ends the program at once."""
+    before = signal.getsignal(signal.SIGINT)
+    if not callable(before) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    signal.signal(signal.SIGINT, handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def _close_on_command_q() -> None:
+    """pyglet's menu on macOS ends the program without `on_close`. Have its Quit close the window instead."""
+    cocoa = importlib.import_module("pyglet.libs.darwin.cocoapy")
+    menu = cocoa.ObjCClass("NSApplication").sharedApplication().mainMenu().itemAtIndex_(0).submenu()
+    if item := menu.itemWithTitle_(cocoa.get_NSString("Quit!")):
+        item.setAction_(cocoa.get_selector("performClose:"))
