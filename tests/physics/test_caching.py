@@ -82,6 +82,26 @@ def test_a_cache_that_cannot_be_written_is_no_error(tmp_path):
     assert entries.load("key") is None
 
 
+@pytest.mark.parametrize("read_only", ["/toy/", "/"], ids=["package", "package and home"])
+def test_a_read_only_install_uses_the_cache_beside_it(toy, read_only):
+    def results(program):
+        environment = os.environ | {"NUMBA_CACHE_DIR": "", "XDG_CACHE_HOME": str(toy / "home")}
+        return subprocess.check_output([sys.executable, "-Bc", program], cwd=toy, env=environment).split()
+
+    # Numba tries a folder with a temporary file. Permissions would not stop a test that runs as root.
+    locked = f"""
+import tempfile
+def refuse(dir, usual=tempfile.TemporaryFile):
+    if {read_only!r} in dir:
+        raise PermissionError
+    return usual(dir=dir)
+tempfile.TemporaryFile = refuse{PROGRAM}"""
+    assert results(PROGRAM) == [b"20", b"3", b"1", b"1"]
+    assert results(locked) == [b"20", b"3", b"0", b"0"]
+    (toy / "toy/tuning.py").write_text("K = 4")
+    assert results(locked) == [b"20", b"4", b"0", b"1"]
+
+
 def test_the_solver_depends_on_its_kernels_and_the_units():
     kernels = set(Path(stepping.__file__).parent.glob("*.py"))
     sources = set(sources_of(stepping.__name__))

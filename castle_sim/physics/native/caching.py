@@ -20,7 +20,7 @@ import llvmlite
 import numba
 import numpy as np
 from llvmlite.binding import parse_assembly
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.serialize import dumps
 
 # Parsing the sources instead would add a twentieth of a second to every start.
@@ -28,15 +28,42 @@ _IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|.*)", re.M
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
+class _BesideThePackage:
+    """Numba's locators each want a folder that can be written to. This last one serves for reading alone."""
+
+    def __init__(self, source: str) -> None:
+        self.folder = Path(source).parent / "__pycache__"
+
+    @classmethod
+    def from_function(cls, _function: object, source: str) -> "_BesideThePackage":
+        return cls(source)
+
+    def get_cache_path(self) -> str:
+        return str(self.folder)
+
+    def _nothing(self) -> None:
+        return
+
+    ensure_cache_path = get_source_stamp = get_disambiguator = _nothing
+
+
+class _Packing(CompileResultCacheImpl):
+    _locator_classes = (*CompileResultCacheImpl._locator_classes, _BesideThePackage)
+
+
 class KernelCache(FunctionCache):
     """Numba's choice of folder and its way of packing code, with our own files."""
+
+    _impl_class = _Packing
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         name = f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
         sources = (path.read_bytes() for path in sources_of(function.__module__))
         tools = f"{numba.__version__} {llvmlite.__version__} {np.__version__}".encode()
-        self._cache_file = _Entries(Path(self.cache_path), name, _label(b"\0".join([tools, *sources])))
+        # What was compiled before the package became read-only is still good.
+        spare = None if numba.config.CACHE_DIR else _BesideThePackage(function.__code__.co_filename).folder
+        self._cache_file = _Entries(Path(self.cache_path), name, _label(b"\0".join([tools, *sources])), spare)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """Numba would first fill its compiler's tables. That is slow, and our kernels need none to run."""
@@ -91,8 +118,9 @@ def _imported_names(source: str, package: str) -> Iterator[str]:
 class _Entries:
     """One entry point's compiled code: a file for each processor and each set of argument types."""
 
-    def __init__(self, folder: Path, name: str, build: str) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, name: str, build: str, spare: Path | None = None) -> None:
+        """The `spare` folder is only read."""
+        self._folder, self._spare = folder, spare
         python = sys.implementation.cache_tag
         self._prefix = f"{name}.{python}.{build}."
         # Another Python's entries are left alone, because two may share one clone. Version 0.1.0 named
@@ -101,13 +129,14 @@ class _Entries:
 
     def load(self, key: object) -> Any:
         """None if the entry is missing or damaged, which has it compiled again."""
-        path = self._path(key)
-        try:
-            content = path.read_bytes()
-        except OSError:
-            return None
-        checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-        return pickle.loads(code) if checksum == _checksum(path, code) else None
+        name = self._path(key).name
+        for path in (folder / name for folder in (self._folder, self._spare) if folder):
+            with suppress(OSError):
+                content = path.read_bytes()
+                checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+                if checksum == _checksum(path, code):
+                    return pickle.loads(code)
+        return None
 
     def save(self, key: object, data: object) -> None:
         path, code = self._path(key), dumps(data)

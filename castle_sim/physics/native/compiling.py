@@ -1,7 +1,7 @@
 """How kernels are compiled."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from numba import njit
@@ -32,8 +32,7 @@ def kernel(function: Function) -> Function:
 def entry_point(function: Function) -> Function:
     """A kernel that Python calls. It is cached beside the package, or else in the user's cache folder."""
     compiled = njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
-    with suppress(RuntimeError):  # No folder can be written to: compile in every run, rather than fail.
-        compiled._cache = KernelCache(function)
+    compiled._cache = KernelCache(function)
     return compiled
 
 
