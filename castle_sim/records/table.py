@@ -20,7 +20,7 @@ from castle_sim.records.reading import Channel, Pick, Reading
 from castle_sim.records.text import Text, quoted
 from castle_sim.records.units import unit_in_prose
 
-SENSOR_LOGGER = "Sensor Logger"
+SENSOR_LOGGER, JMA = "Sensor Logger", "JMA CSV"
 _VERTICAL = {"x": False, "y": False, "horizontal": False, "z": True, "vertical": True}
 
 
@@ -36,6 +36,8 @@ def read_table(text: Text, dt: float | None, picks: Sequence[Pick] = ()) -> Read
     wanted = choose.worth_reading(text, layout)
     numbers, lines, restarts = _read_columns(text, layout, wanted)
     chosen = choose.settle(text, layout, numbers)
+    if kind in (JMA, knet_csv.FORMAT) and not picks:  # Their x is north, even if the columns have been moved.
+        chosen.accelerations.sort(key=lambda column: not column.label.upper().startswith("N"))
 
     stated = unit_in_prose(prose)
     is_up = len(chosen.accelerations) == 1 and says_vertical(prose)
@@ -91,7 +93,7 @@ def _format(layout: Layout, prose: list[str]) -> tuple[str, str | None]:
     if knet_csv.is_one(layout):
         return knet_csv.FORMAT, None
     if any("site code" in line.lower() for line in prose):
-        return "JMA CSV", None
+        return JMA, None
     return ("plain columns" if layout.header_line is None else "a table with named columns"), None
 
 

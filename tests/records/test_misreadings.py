@@ -33,6 +33,7 @@ def test_knet_csv_loses_its_offsets():
     assert_holds(read(content.replace(",", ";").replace(".", ",")))
     head, mark, rest = content.partition("#Time")
     assert_holds(read(head + mark + rest.replace(",", "\t")))
+    assert_holds(read(knet_csv("U-D(gal),E-W(gal),N-S(gal)", GAL[:, ::-1], [25.0, 2.0, -18.0])))
     assert_holds(read(content, columns="E-W"), MOTION[:, 1])
     with pytest.raises(InputError, match="cut short"):
         read("".join(content.splitlines(keepends=True)[:-9]))
