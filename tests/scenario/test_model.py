@@ -121,7 +121,7 @@ def test_loaded_records_travel_with_the_scenario(write_record):
     [
         {},
         {"castle.preset": "kitzune", "hand": {}, "shake.motion": "tilt"},
-        {"castle.storeys": 0, "hand": "shaky", "shake.motion": "quake", "shake.shindo": 5},
+        {"castle": {"storeys": 0}, "hand": "shaky", "shake.motion": "quake", "shake.shindo": 5},
         {"shake.record": ["a.AT2", "1e3"], "shake.unit": "gal", "carry.record": "walks/b.csv"},
     ],
 )

@@ -50,7 +50,8 @@ def test_a_failed_export_keeps_the_old_file(tmp_path):
 
 
 def test_the_source_is_never_overwritten(replay, tmp_path):
-    castle_sim.save_replay(replay, path := tmp_path / "run.glb")
+    castle_sim.save_replay(replay, saved := tmp_path / "run.replay")
+    path = saved.rename(tmp_path / "run.glb")
     with pytest.raises(InputError, match="another name"):
         export(path, path)
     assert castle_sim.load_replay(path).cards == replay.cards
