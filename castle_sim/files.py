@@ -53,7 +53,8 @@ def read_bytes(path: Path, limit: int, what: str) -> bytes:
 
 def decode(data: bytes, name: str) -> str:
     """Text in any encoding that editors and instruments use, with every line ending as a line feed."""
-    words = re.sub(rb"[-+.,;\d\s]{16,}", b"\n", data)  # It judges by language, and numbers have none.
+    # It judges by language, which rows of numbers and control codes would only blur.
+    words = re.sub(rb"[-+.,;\d\s]{16,}|[\x01-\x1f]", b"\n", data)
     found = chardet.detect(words, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
     if found["encoding"] is None:
         raise InputError(f"{name}: this is not a text file.")
