@@ -12,7 +12,7 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from castle_sim.arrays import Floats, Ints
-from castle_sim.cards.poses import Poses
+from castle_sim.cards.poses import Poses, cross
 from castle_sim.cards.shapes import Shape
 
 
@@ -32,26 +32,18 @@ def term_values(
     places: Floats, half_size: Floats, terms: int, derivative: tuple[int, int] = (0, 0)
 ) -> Floats:
     """(places, terms): each term at each (x, y), after so many derivatives along x and along y."""
-    factors = []
-    for axis, degrees in enumerate(term_degrees(terms)):
-        series = _derivatives(int(degrees.max()), derivative[axis]) / half_size[axis] ** derivative[axis]
-        factors.append(
-            legendre.legvander(places[:, axis] / half_size[axis], len(series) - 1) @ series[:, degrees]
-        )
-    return factors[0] * factors[1]
+    x, y = (_factors(places, half_size, terms, axis, (derivative[axis],))[0] for axis in (0, 1))
+    return x * y
 
 
 def surface_frames(shape: Shape, bend: Floats, places: Floats) -> Poses:
     """(..., places), for bends (..., 3, terms): the frame of the bent plate at each (x, y), in the card's."""
-    moved, along_x, along_y = (
-        (bend @ term_values(places, shape.half_sizes[0], bend.shape[-1], order).T).swapaxes(-1, -2)
-        for order in ((0, 0), (1, 0), (0, 1))
-    )
-    x = _unit(np.add(along_x, (1, 0, 0)))
-    normal = _unit(np.cross(x, np.add(along_y, (0, 1, 0))))
-    return Poses(
-        moved + np.pad(places, ((0, 0), (0, 1))), np.stack([x, np.cross(normal, x), normal], axis=-1)
-    )
+    (x, by_x), (y, by_y) = (_factors(places, shape.half_sizes[0], bend.shape[-1], k, (0, 1)) for k in (0, 1))
+    moved, along_x, along_y = (terms @ bend.swapaxes(-1, -2) for terms in (x * y, by_x * y, x * by_y))
+    moved[..., :2] += places
+    first = _unit(np.add(along_x, (1, 0, 0)))
+    normal = _unit(cross(first, np.add(along_y, (0, 1, 0))))
+    return Poses(moved, np.stack([first, cross(normal, first), normal], axis=-1))
 
 
 def bent_points(shape: Shape, bend: Floats, points: Floats) -> Floats:
@@ -59,11 +51,25 @@ def bent_points(shape: Shape, bend: Floats, points: Floats) -> Floats:
     return surface_frames(shape, bend, points[:, :2]).apply(points * (0.0, 0.0, 1.0))
 
 
+def _factors(
+    places: Floats, half_size: Floats, terms: int, axis: int, orders: tuple[int, ...]
+) -> list[Floats]:
+    """(places, terms) for each order: each term's polynomial along one axis, after so many derivatives."""
+    series = [_power_series(terms, axis, order) / half_size[axis] ** order for order in orders]
+    powers = np.vander(places[:, axis] / half_size[axis], len(series[0]), increasing=True)
+    return [powers @ one for one in series]
+
+
 @cache
-def _derivatives(degree: int, order: int) -> Floats:
-    """A column for each Legendre polynomial up to a degree: its derivative, as a Legendre series."""
-    return np.asarray(legendre.legder(np.eye(degree + 1), order), float)
+def _power_series(terms: int, axis: int, order: int) -> Floats:
+    """A column for each term. Up to the degrees in use, powers lose only three digits."""
+    degrees = term_degrees(terms)[axis]
+    series = np.zeros((degrees.max() + 1, terms))
+    for degree in range(len(series)):
+        powers = legendre.leg2poly(legendre.legder(np.eye(degree + 1)[degree], order))
+        series[: len(powers), degrees == degree] = powers[:, None]
+    return series
 
 
 def _unit(vectors: Floats) -> Floats:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]

@@ -12,7 +12,8 @@ from castle_sim.cards.shapes import Shape
 
 TABLE = -1
 EDGE_POINTS = 33  # Along a bent edge, so that the lines between them stray by microns.
-CLOSING_IN = 4  # Steps towards the nearest point of a bent plate.
+CLOSING_IN = 4  # Steps towards the nearest point of a bent plate, at most.
+CLOSE_ENOUGH = 0.1e-3  # m: after so short a step, the next would be microns.
 SWEPT_AT_ONCE = 64  # Boxes.
 _ROUND_THE_EDGE = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
 
@@ -67,20 +68,24 @@ def _meets(starts: Floats, ends: Floats, halves: Floats) -> Bools:
 def _bent_crossings(shapes: Sequence[Shape], poses: Poses) -> list[tuple[int, int]]:
     """Two sheets cross where an edge of one changes sides of the other, within its outline."""
     bends = poses.bend_in(0 if poses.bend is None else poses.bend.shape[-1])
-    flat = {shape: _edge_points(shape) for shape in set(shapes)}
-    edges = [
-        poses[card]
-        .apply(bent_points(shape, bends[card], flat[shape].reshape(-1, 3)))
-        .reshape(-1, EDGE_POINTS, 3)
-        for card, shape in enumerate(shapes)
-    ]
+    edges: list[Floats] = [np.empty(0)] * len(shapes)
+    for shape in set(shapes):
+        cards, flat = [card for card, own in enumerate(shapes) if own is shape], _edge_points(shape)
+        points = bent_points(shape, bends[cards], flat.reshape(-1, 3)) @ poses.rotation[cards].swapaxes(1, 2)
+        for card, own_points in zip(cards, points + poses.position[cards, None], strict=True):
+            edges[card] = own_points.reshape(flat.shape)
     found = {(card, TABLE) for card, points in enumerate(edges) if points[..., 2].min() < 0}
     low, high = (np.array([end(points, axis=(0, 1)) for points in edges]) for end in (np.min, np.max))
     bulges = 2 * np.abs(bends).sum(axis=(1, 2))[:, None]  # How far a plate may stand out from its edges.
-    for one, other in np.sort(_overlapping(low - bulges, high + bulges), axis=0).T.tolist():
-        for edged, faced in ((one, other), (other, one)):
-            if _passes_through(poses[faced].inverse().apply(edges[edged]), shapes[faced], bends[faced]):
-                found.add((other, one))
+    pairs = _overlapping(low - bulges, high + bulges)
+    edged, faced = pairs.ravel(), pairs[::-1].ravel()
+    for card in np.unique(faced).tolist():
+        others = edged[faced == card].tolist()
+        lines = np.concatenate([edges[other] for other in others])
+        local = (lines - poses.position[card]) @ poses.rotation[card]
+        owners = np.repeat(others, [len(edges[other]) for other in others])
+        through = owners[_passing_through(local, shapes[card], bends[card])]
+        found |= {(max(card, other), min(card, other)) for other in through.tolist()}
     return sorted(found)
 
 
@@ -91,18 +96,24 @@ def _edge_points(shape: Shape) -> Floats:
     return np.linspace(corners, np.roll(corners, 1, axis=1), EDGE_POINTS, axis=2).reshape(-1, EDGE_POINTS, 3)
 
 
-def _passes_through(edges: Floats, shape: Shape, bend: Floats) -> bool:
-    """Whether any of the lines of points, given in a bent card's frame, goes through its plate."""
+def _passing_through(lines: Floats, shape: Shape, bend: Floats) -> Ints:
+    """Which of the lines of points, given in a bent card's frame, go through its plate."""
     half = shape.half_sizes[0] - shape.thickness / 2
     slab = np.append(half, 0.0) + np.abs(bend).sum(axis=1)
-    edges = edges[((edges.min(axis=1) <= slab) & (edges.max(axis=1) >= -slab)).all(axis=1)]
-    if not len(edges):
-        return False
-    points = edges.reshape(-1, 3)
+    starts, ends = lines[:, :-1], lines[:, 1:]
+    is_near = ((np.minimum(starts, ends) <= slab) & (np.maximum(starts, ends) >= -slab)).all(axis=2)
+    line, stretch = np.nonzero(is_near)
+    is_used = np.zeros(lines.shape[:2], bool)
+    is_used[line, stretch] = is_used[line, stretch + 1] = True
+    points = lines[is_used]
     places = points[:, :2]
     for _ in range(CLOSING_IN):
         within = np.clip(places, -half, half)
-        offsets = surface_frames(shape, bend, within).inverse().apply(points)
-        places = within + offsets[:, :2]
-    local = np.column_stack([places, offsets[:, 2]]).reshape(edges.shape)
-    return bool(_meets(local[:, :-1], local[:, 1:], half).any())
+        frames = surface_frames(shape, bend, within)
+        offsets = np.einsum("pij,pi->pj", frames.rotation, points - frames.position)
+        places, before = within + offsets[:, :2], places
+        if np.abs(places - before).max(initial=0.0) < CLOSE_ENOUGH:
+            break
+    flattened = np.zeros_like(lines)
+    flattened[is_used] = np.column_stack([places, offsets[:, 2]])
+    return line[_meets(flattened[line, stretch], flattened[line, stretch + 1], half)]

@@ -24,6 +24,7 @@ STIFFNESS, AREAL_DENSITY, THICKNESS = 10e-3, 0.3, 0.3 * MM
 NARROW = STIFFNESS * (1 - POISSON**2)  # A narrow strip is free to curl the other way across its width.
 WEIGHT = AREAL_DENSITY * G  # For each area.
 JAW = 0.5 * MM  # A clamp is two rows of fingers, this far apart.
+FINGERS = 25  # In a row. With fewer than it has shapes across, a wide sheet sags between them.
 OVERHANG, SQUARE = 75 * MM, 200 * MM
 # Leissa's frequencies of a free square plate, and a bend (by term of `cards.bends`) that excites each.
 VIBRATIONS = {"twist": (13.47, {4: 1}), "saddle": (19.60, {3: 1, 5: -1}), "dome": (24.27, {3: 1, 5: 1})}
@@ -67,7 +68,7 @@ def _hold_across(
     world: World, shape: Shape, places: list[float], stiffness: float, velocity: Floats | None = None
 ) -> None:
     """Rows of fingers across a sheet, at places along its length."""
-    across = np.linspace(-1, 1, 9) * shape.half_sizes[0, 1]
+    across = np.linspace(-1, 1, FINGERS) * shape.half_sizes[0, 1]
     for hand, point in enumerate(np.array([(x, y, 0.0) for x in places for y in across])):
         target, moving = world.poses()[0].apply(point), np.zeros(3) if velocity is None else velocity
         world.hold(Grip(0, point, target, moving, stiffness, max_force=1e3), hand)
@@ -76,7 +77,7 @@ def _hold_across(
 def _clamped(engine: str, free_length: float, width: float, rotation: Floats) -> tuple[World, Shape]:
     world, shape = _sheet(engine, free_length + JAW, width, Poses.at((0, 0, 1), rotation))
     end = -shape.half_sizes[0, 0]
-    _hold_across(world, shape, [end, end + JAW], stiffness=1e8 * width)
+    _hold_across(world, shape, [end, end + JAW], stiffness=1e9 * width / FINGERS)
     return world, shape
 
 
@@ -91,9 +92,9 @@ def _in_gravity(world: World, gravity: Floats, frames: int = 1) -> Poses:
 
 
 def _droop(engine: str, width: float) -> float:
-    """Gravity comes on slowly, so that the strip does not swing."""
+    """Gravity comes on slowly, so that the strip hardly swings."""
     world, shape = _clamped(engine, OVERHANG, width, np.eye(3))
-    share = np.sin(np.linspace(0, math.pi / 2, round(1 / world.step_s))) ** 2
+    share = np.sin(np.linspace(0, math.pi / 2, round(4 / world.step_s))) ** 2
     _in_gravity(world, np.outer(share, (0, 0, -G)))
     return (1 - _tip(world, shape)[2]) / MM
 
@@ -101,7 +102,7 @@ def _droop(engine: str, width: float) -> float:
 def _buckling_load(engine: str) -> float:
     """Fingers press its top down by 0.5 mm, far past buckling. A slight tilt chooses the side."""
     world, shape = _sheet(engine, 88 * MM, 62 * MM, Poses.at((0, 0, 44 * MM), UPRIGHT))
-    _hold_across(world, shape, [44 * MM], stiffness=1e3, velocity=np.array([0, 0, -0.5 * MM]))
+    _hold_across(world, shape, [44 * MM], stiffness=1e4 / FINGERS, velocity=np.array([0, 0, -0.5 * MM]))
     _in_gravity(world, np.tile((0.1 * G, 0, -G), (round(1 / world.step_s), 1)))
     contacts = world.contacts()
     return float(contacts.force[contacts.second == TABLE, 2].sum() - shape.mass * G / 2)

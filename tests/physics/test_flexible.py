@@ -16,8 +16,7 @@ from castle_sim.physics.engines import make_world, touching
 from castle_sim.physics.flexible import tuning
 from castle_sim.physics.flexible.buckling import buckling_factor
 from castle_sim.physics.flexible.plates import plate_of
-from castle_sim.physics.native.state import DIVERGED
-from castle_sim.physics.world import TABLE, DivergedError, Grip, Load, SupportMotion
+from castle_sim.physics.world import TABLE, Grip, Load, SupportMotion
 from castle_sim.scenario import load
 from castle_sim.simulation.stage import set_up
 from castle_sim.units import MM, G
@@ -47,27 +46,13 @@ def test_pybullet_refuses_to_bend():
         make_world("bullet", 0.6, 0.5, bending=True)
 
 
-def test_a_step_that_fails_is_taken_again_in_double_precision_before_it_is_given_up(monkeypatch):
-    world, tried = empty(), []
-    world.add(HEKI, Poses.at((0, 0, 0.1)))
-
-    def failing(state, support, span, seen, forces):
-        tried.append((span[0], state.factors.dtype, state.scratch["left"].dtype))
-        return DIVERGED, 3
-
-    monkeypatch.setattr(world, "_advance", failing)
-    with pytest.raises(DivergedError):
-        rest(world, 0.01)
-    assert tried == [(0, np.float32, np.float32), (3, np.float64, np.float64)]
-
-
 def test_single_precision_serves_stiff_cards_under_a_thousand_times_their_mass():
     parts = [{"tower": {"storeys": 1, "cap": "roof"}}, {"weight": {"grams": 2000}}]
     stage = set_up(load({"bending": True, "stock": {"stiffness_mnm": 1e4}, "castle": {"parts": parts}}))
     contacts = stage.world.contacts()
     weight = G * sum(shape.mass for shape in stage.castle.shapes)
     assert contacts.where(contacts.second == TABLE).force[:, 2].sum() == pytest.approx(weight, rel=0.01)
-    assert (stage.world.unconverged_steps, stage.world._state.factors.dtype) == (0, np.float32)
+    assert stage.world.unconverged_steps == 0
 
 
 @pytest.mark.parametrize("degrees", [0, 30])
@@ -98,7 +83,7 @@ def test_a_bent_card_keeps_its_length_and_carries_its_tabs():
 
 
 def test_a_free_vibration_decays_by_the_stated_damping_at_any_step():
-    plate = plate_of(HEKI, Material(0, 0).stiffness, spans=True)
+    plate = plate_of(HEKI, Material(0, 0).stiffness)
     frequencies, shapes = plate.vibrations
     bend = np.zeros((3, plate.terms))
     bend[2, 3:] = 0.01 * MM * shapes[:, 0] / np.abs(shapes[:, 0]).max()
@@ -151,10 +136,12 @@ def test_a_card_resists_twisting_more_once_it_must_stretch():
 
 
 def test_only_the_ratio_of_stiffness_to_weight_matters():
-    light, heavy = (
-        built(stock={"grammage_gsm": 300 * k, "stiffness_mnm": 10 * k}).castle.poses for k in (1, 8)
+    light, heavy, rounded = (
+        built(stock={"grammage_gsm": 300 * k, "stiffness_mnm": 10 * k}).castle.poses for k in (1, 16, 3)
     )
-    assert heavy.bend == pytest.approx(light.bend, abs=0.001 * MM)
+    assert heavy.bend == pytest.approx(light.bend, abs=1e-6 * MM)
+    # This factor rounds differently, so a card may choose other shapes.
+    assert rounded.bend == pytest.approx(light.bend, abs=0.01 * MM)
 
 
 def test_a_restored_world_and_batched_steps_change_no_bit():

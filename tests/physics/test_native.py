@@ -27,7 +27,7 @@ HEKI = card_shape(Kind.HEKI, STOCK)
 
 
 def toppling(storeys=6):
-    stage = set_up(load({"castle": {"storeys": storeys}}))
+    stage = set_up(load({"bending": False, "castle": {"storeys": storeys}}))
     stage.world.step(SupportMotion.accelerating(np.tile([0, 0.4 * G, 0], (300, 1))))
     return stage
 
@@ -80,7 +80,7 @@ def test_each_step_of_a_collapse_balances_momentum_with_its_contact_forces():
 
 
 def test_a_large_island_that_waits_while_cards_land_on_it_ends_each_step_in_balance():
-    stage = set_up(load({"castle": {"parts": [{"grid": {"cells": [8, 8]}}]}}))
+    stage = set_up(load({"bending": False, "castle": {"parts": [{"grid": {"cells": [8, 8]}}]}}))
     world, poses = stage.world, stage.poses()
     masses = np.array([shape.mass for shape in stage.castle.shapes])[:, None]
     for card in range(len(masses) - 16, len(masses)):
@@ -95,7 +95,7 @@ def test_a_large_island_that_waits_while_cards_land_on_it_ends_each_step_in_bala
 
 
 def test_newton_needs_one_step_and_hardly_any_factors_at_rest():
-    world = set_up(load({"castle": {"storeys": 9}})).world
+    world = set_up(load({"bending": False, "castle": {"storeys": 9}})).world
     before = world.effort()
     rest(world, 1.0)
     spent = {name: total - before[name] for name, total in world.effort().items()}
@@ -113,7 +113,7 @@ def test_newton_needs_one_step_and_hardly_any_factors_at_rest():
     ids=["paper", "tissue", "slivers under sheets"],
 )
 def test_the_lightest_cards_stay_in_balance_through_a_collapse(stock):
-    stage = set_up(load({"castle": {"storeys": 7}, "stock": stock}))
+    stage = set_up(load({"bending": False, "castle": {"storeys": 7}, "stock": stock}))
     stage.world.step(SupportMotion.accelerating(np.tile([0, 0.4 * G, 0], (600, 1))))
     rest(stage.world, 2.0)
     assert stage.world.poses().position[:, 2].max() < 0.3
@@ -123,7 +123,7 @@ def test_the_lightest_cards_stay_in_balance_through_a_collapse(stock):
 
 
 def test_a_very_light_card_can_join_a_castle_that_is_already_standing():
-    stage = set_up(load({"castle": {"storeys": 3}}))
+    stage = set_up(load({"bending": False, "castle": {"storeys": 3}}))
     world, before = stage.world, stage.world.poses().position
     tissue = world.add(
         card_shape(Kind.HEKI, load({"castle": {"storeys": 1}, "stock": {"grammage_gsm": 10}}).to_stock()),
@@ -166,7 +166,7 @@ def test_compiling_is_announced_once_and_cached_code_gives_the_same_bits(tmp_pat
 import castle_sim
 from castle_sim.physics.engines import prepare
 prepare(lambda: print("compiling"))
-print(castle_sim.shake("tower.yaml").max_drift_mm)
+print(castle_sim.shake(castle_sim.load("tower.yaml", {"bending": False})).max_drift_mm)
 """
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     first, second = (

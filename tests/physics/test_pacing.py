@@ -32,7 +32,9 @@ def sine(peak_g, seconds):
 
 
 def tower():
-    return set_up(castle_sim.load({"castle": {"storeys": 4, "cap": "roof"}, "seed": 1})).world
+    return set_up(
+        castle_sim.load({"bending": False, "castle": {"storeys": 4, "cap": "roof"}, "seed": 1})
+    ).world
 
 
 def steps_taken(world, support, frames=1):

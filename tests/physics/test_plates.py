@@ -28,7 +28,7 @@ def meshed(kind):
 
 
 def polynomial(kind, refinement=0):
-    return plate_of(card_shape(kind, STOCK), STIFFNESS, refinement, spans=kind is Kind.LARGE_YANEGAE)
+    return plate_of(card_shape(kind, STOCK), STIFFNESS, refinement)
 
 
 def terms_at(plate, places):

@@ -11,7 +11,7 @@ def rocked(**keys):
     """The cards' places after a second of rocking."""
     shake = {"motion": "sine", "peak_g": 0.19, "frequency_hz": 2, "duration_s": 1}
     scenario = castle_sim.load(
-        {"hand": "perfect", "castle": {"storeys": 4, "cap": "roof"}, "shake": shake}, keys
+        {"bending": False, "hand": "perfect", "castle": {"storeys": 4, "cap": "roof"}, "shake": shake}, keys
     )
     replay = castle_sim.shake(scenario, record=True).replay
     return replay.poses.position - replay.poses.position[0]

@@ -1,51 +1,39 @@
-"""Sparse Cholesky, UᵀU, in place, on blocks as large as their bodies need.
+"""Sparse Cholesky on tiles of 8 × 8, in place, with blocks as large as their bodies need.
 
-A body's column, as `native.ordering` lays it out, holds its rows of U: a block for itself, then one for each
-later neighbour. Each 8 × 8 tile on the diagonal ends up as the inverse of its part of Uᵀ.
+A body's column, as `native.ordering` lays it out, holds its rows: a block for itself, then one for each later
+neighbour. Each tile on the diagonal ends up as the inverse of its part of Uᵀ, where the matrix is UᵀU.
 """
 
 import math
 
-from castle_sim.physics.flexible.dense import add_product, add_tile, load_double, product, zeros_for
+from castle_sim.physics.flexible.dense import add_product, add_tile
+from castle_sim.physics.flexible.layout import FIRST_MODE
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import (
     WIDTH,
-    inner,
+    Vec6,
     lane,
+    lane_sums_of_tile,
     load,
     number_at,
     plus,
+    plus_product,
     reciprocal,
     scaled,
+    single_zeros,
     store,
+    up_to_lane,
     with_lane,
-    zeros,
 )
 from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.state import GROUND
 
-
-@kernel
-def _invert_tile(factors: Array, start: int, stride: int, inverse: Array) -> None:
-    """Eliminate the tile, and do the same to an identity."""
-    for row in range(WIDTH):
-        store(inverse, row, with_lane(zeros_for(factors), row, 1.0))
-    for row in range(WIDTH):
-        pivots, divisor = (
-            load(factors, start + row * stride),
-            reciprocal(number_at(factors, start + row * stride, row)),
-        )
-        found = load(inverse, row)
-        for later in range(row + 1, WIDTH):
-            multiple, at = -lane(pivots, later) * divisor, start + later * stride
-            store(factors, at, plus(load(factors, at), multiple, pivots))
-            store(inverse, later, plus(load(inverse, later), multiple, found))
-        store(factors, start + row * stride, scaled(math.sqrt(divisor), found))
+Tile = tuple[Vec6, ...]
 
 
 @inline
-def _divide_tile(factors: Array, start: int, stride: int, inverse: Array) -> None:
-    tile = (
+def _tile(factors: Array, start: int, stride: int) -> Tile:
+    return (
         load(factors, start),
         load(factors, start + stride),
         load(factors, start + 2 * stride),
@@ -55,104 +43,189 @@ def _divide_tile(factors: Array, start: int, stride: int, inverse: Array) -> Non
         load(factors, start + 6 * stride),
         load(factors, start + 7 * stride),
     )
+
+
+@inline
+def _cleared(row: Vec6, k: int, divided: Vec6) -> Vec6:
+    return plus(with_lane(row, k, 0.0), -lane(row, k), divided)
+
+
+@inline
+def _pivot(rows: Tile, k: int) -> Tile:
+    """Clear column k with the first row, which then goes last. The inverse's column takes its place."""
+    inverse = reciprocal(lane(rows[0], k))
+    divided = scaled(inverse, with_lane(rows[0], k, 1.0))
+    return (
+        _cleared(rows[1], k, divided),
+        _cleared(rows[2], k, divided),
+        _cleared(rows[3], k, divided),
+        _cleared(rows[4], k, divided),
+        _cleared(rows[5], k, divided),
+        _cleared(rows[6], k, divided),
+        _cleared(rows[7], k, divided),
+        up_to_lane(scaled(math.sqrt(inverse), with_lane(rows[0], k, 1.0)), k),
+    )
+
+
+@kernel
+def _invert_tile(factors: Array, start: int, stride: int) -> None:
+    rows = _tile(factors, start, stride)
+    for k in range(WIDTH):
+        rows = _pivot(rows, k)
+        store(factors, start + k * stride, rows[7])
+
+
+@inline
+def _divide_tile(factors: Array, start: int, stride: int, inverse: int, inverse_stride: int) -> None:
+    tile = _tile(factors, start, stride)
     for row in range(WIDTH):
-        total = zeros_for(factors)
-        for k in range(WIDTH):
-            total = plus(total, number_at(inverse, row, k), tile[k])
+        total = single_zeros()
+        for k in range(row + 1):
+            total = plus(total, number_at(factors, inverse + row * inverse_stride, k), tile[k])
         store(factors, start + row * stride, total)
 
 
 @kernel
-def _factorise_column(
-    body: Record, bodies: Array, blocks: Array, factors: Array, size: int, inverse: Array
-) -> None:
-    own, diagonal = body.chunks, body.first_block * size
+def _factorise_column(body: Record, blocks: Array, factors: Array) -> None:
+    own, diagonal = body.chunks, blocks[body.first_block].at
     for row in range(own):
-        above = diagonal + row, own
+        above, inverse = (diagonal + row, own), diagonal + row * WIDTH * own + row
         for index in range(body.first_block, body.end_block):
-            width, is_diagonal = bodies[blocks[index].body].chunks, index == body.first_block
+            width, is_diagonal = blocks[index].chunks, index == body.first_block
             for column in range(row if is_diagonal else 0, width):
-                top = index * size + column
+                top = blocks[index].at + column
                 tile = top + row * WIDTH * width
                 if row:
                     add_tile(factors, (tile, width), -1.0, factors, above, factors, (top, width), row * WIDTH)
-                if is_diagonal and column == row:
-                    _invert_tile(factors, tile, width, inverse)
-                    for k in range(WIDTH):
-                        store(inverse, k, load(factors, tile + k * width))
+                if tile == inverse:
+                    _invert_tile(factors, tile, width)
                 else:
-                    _divide_tile(factors, tile, width, inverse)
+                    _divide_tile(factors, tile, width, inverse, own)
 
 
 @kernel
-def _update_later(body: Record, bodies: Array, blocks: Array, factors: Array, size: int) -> None:
+def _update_later(body: Record, bodies: Array, blocks: Array, factors: Array) -> None:
     for left in range(body.first_block + 1, body.end_block):
-        owner = bodies[blocks[left].body]
-        target = int(owner.first_block)
+        one, target = blocks[left], int(bodies[blocks[left].body].first_block)
         for right in range(left, body.end_block):
-            while blocks[target].body != blocks[right].body:
+            other = blocks[right]
+            while blocks[target].body != other.body:
                 target += 1
-            width = bodies[blocks[right].body].chunks
-            one, other = (left * size, owner.chunks), (right * size, width)
-            shape, depth = (owner.chunks, width), body.chunks * WIDTH
-            add_product(
-                factors, target * size, shape, left == right, -1.0, factors, one, factors, other, depth
-            )
+            shape, at, depth = (one.chunks, other.chunks), blocks[target].at, body.chunks * WIDTH
+            left_at, right_at = (one.at, one.chunks), (other.at, other.chunks)
+            add_product(factors, at, shape, left == right, -1.0, factors, left_at, factors, right_at, depth)
+
+
+@inline
+def _diagonal_at(body: Record, blocks: Array, slot: int) -> int:
+    return (blocks[body.first_block].at + slot * body.chunks) * WIDTH + slot
+
+
+@inline
+def _has_sound_pivots(body: Record, blocks: Array, factors: Array) -> bool:
+    """No pivot can be less than the body's own inertia, unless rounding has lost that."""
+    turning, are_sound = min(body.principal[0], body.principal[1], body.principal[2]), True
+    for slot in range(body.chunks * WIDTH):
+        least = body.haste * (turning if 3 <= slot < FIRST_MODE else body.mass)
+        are_sound &= factors[_diagonal_at(body, blocks, slot)] ** 2 * least < 4.0
+    return are_sound
 
 
 @kernel
-def factorise(head: int, bodies: Array, blocks: Array, factors: Array, size: int, inverse: Array) -> None:
+def shift_diagonal(head: int, bodies: Array, blocks: Array, factors: Array, share: float) -> None:
     while head != GROUND:
-        _factorise_column(bodies[head], bodies, blocks, factors, size, inverse)
-        _update_later(bodies[head], bodies, blocks, factors, size)
+        for slot in range(bodies[head].chunks * WIDTH):
+            factors[_diagonal_at(bodies[head], blocks, slot)] *= 1.0 + share
         head = bodies[head].later
 
 
+@kernel
+def factorise(head: int, bodies: Array, blocks: Array, factors: Array) -> bool:
+    """False if single precision was not enough."""
+    while head != GROUND:
+        _factorise_column(bodies[head], blocks, factors)
+        if not _has_sound_pivots(bodies[head], blocks, factors):
+            return False
+        _update_later(bodies[head], bodies, blocks, factors)
+        head = bodies[head].later
+    return True
+
+
 @inline
-def _forward(body: Record, bodies: Array, blocks: Array, factors: Array, size: int) -> None:
-    own, diagonal = body.chunks, body.first_block * size
+def _rows_mixed(weights: Array, chunk: int, factors: Array, start: int, stride: int) -> Vec6:
+    """The transpose of a tile, times a chunk."""
+    even = odd = single_zeros()
+    for k in range(0, WIDTH, 2):
+        even = plus(even, number_at(weights, chunk, k), load(factors, start + k * stride))
+        odd = plus(odd, number_at(weights, chunk, k + 1), load(factors, start + (k + 1) * stride))
+    return plus(even, 1.0, odd)
+
+
+@inline
+def _with_products(sums: Tile, tile: Tile, side: Vec6) -> Tile:
+    return (
+        plus_product(sums[0], tile[0], side),
+        plus_product(sums[1], tile[1], side),
+        plus_product(sums[2], tile[2], side),
+        plus_product(sums[3], tile[3], side),
+        plus_product(sums[4], tile[4], side),
+        plus_product(sums[5], tile[5], side),
+        plus_product(sums[6], tile[6], side),
+        plus_product(sums[7], tile[7], side),
+    )
+
+
+@inline
+def _empty_tile() -> Tile:
+    nothing = single_zeros()
+    return nothing, nothing, nothing, nothing, nothing, nothing, nothing, nothing
+
+
+@inline
+def _forward(body: Record, bodies: Array, blocks: Array, factors: Array) -> None:
+    own, diagonal = body.chunks, blocks[body.first_block].at
     for row in range(own):
-        side, solved = load(body.direction, row), zeros()
-        for k in range(WIDTH):
-            solved = with_lane(
-                solved, k, inner(side, load_double(factors, diagonal + (row * WIDTH + k) * own + row))
-            )
-        store(body.direction, row, solved)
+        inverse = _tile(factors, diagonal + row * WIDTH * own + row, own)
+        store(
+            body.direction,
+            row,
+            lane_sums_of_tile(_with_products(_empty_tile(), inverse, load(body.direction, row))),
+        )
         for index in range(body.first_block, body.end_block):
-            other = bodies[blocks[index].body]
-            for column in range(row + 1 if index == body.first_block else 0, other.chunks):
-                total, tile = zeros(), index * size + row * WIDTH * other.chunks + column
-                for k in range(WIDTH):
-                    total = plus(total, lane(solved, k), load_double(factors, tile + k * other.chunks))
-                store(other.direction, column, plus(load(other.direction, column), -1.0, total))
+            block = blocks[index]
+            side = bodies[block.body].direction
+            for column in range(row + 1 if index == body.first_block else 0, block.chunks):
+                tile = block.at + row * WIDTH * block.chunks + column
+                total = _rows_mixed(body.direction, row, factors, tile, block.chunks)
+                store(side, column, plus(load(side, column), -1.0, total))
 
 
 @inline
-def _backward(body: Record, bodies: Array, blocks: Array, factors: Array, size: int) -> None:
-    own, diagonal = body.chunks, body.first_block * size
-    for index in range(body.first_block + 1, body.end_block):
-        other = bodies[blocks[index].body]
-        for row in range(own * WIDTH):
-            body.direction[row] -= product(
-                other.direction, factors, index * size + row * other.chunks, other.chunks
-            )
+def _backward(body: Record, bodies: Array, blocks: Array, factors: Array) -> None:
+    own, diagonal = body.chunks, blocks[body.first_block].at
     for row in range(own - 1, -1, -1):
-        solved = zeros()
-        for k in range(WIDTH):
-            start, side = diagonal + (row * WIDTH + k) * own, number_at(body.direction, row, k)
-            for column in range(row + 1, own):
-                side -= inner(load_double(factors, start + column), load(body.direction, column))
-            solved = plus(solved, side, load_double(factors, start + row))
-        store(body.direction, row, solved)
+        sums = _empty_tile()
+        for index in range(body.first_block, body.end_block):
+            block = blocks[index]
+            side = bodies[block.body].direction
+            for column in range(row + 1 if index == body.first_block else 0, block.chunks):
+                tile = _tile(factors, block.at + row * WIDTH * block.chunks + column, block.chunks)
+                sums = _with_products(sums, tile, load(side, column))
+        store(body.direction, row, plus(load(body.direction, row), -1.0, lane_sums_of_tile(sums)))
+        store(
+            body.direction,
+            row,
+            _rows_mixed(body.direction, row, factors, diagonal + row * WIDTH * own + row, own),
+        )
 
 
 @kernel
-def substitute(head: int, bodies: Array, blocks: Array, factors: Array, size: int) -> None:
+def substitute(head: int, bodies: Array, blocks: Array, factors: Array) -> None:
     """Solve in place: each body's `direction` holds the right-hand side, and then the solution."""
     last = head
     while head != GROUND:
-        _forward(bodies[head], bodies, blocks, factors, size)
+        _forward(bodies[head], bodies, blocks, factors)
         last, head = head, bodies[head].later
     while last != GROUND:
-        _backward(bodies[last], bodies, blocks, factors, size)
+        _backward(bodies[last], bodies, blocks, factors)
         last = bodies[last].earlier

@@ -1,39 +1,25 @@
-"""Small dense vectors and matrices, in chunks of eight numbers. Every start and stride counts chunks."""
+"""Small dense vectors and matrices, in chunks of eight numbers. Every start and stride counts chunks.
 
-from typing import Any
-
-from numba import types
-from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic
+A card's own vectors are in double precision. What is tabulated or linearised is in single.
+"""
 
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import (
     WIDTH,
     Vec6,
+    lane,
     lane_sum,
+    larger,
     like,
     load,
     number_at,
     plus,
     plus_product,
-    scaled,
+    single_zeros,
     store,
     zeros,
 )
 from castle_sim.physics.native.records import Array
-
-
-@intrinsic
-def _rows_at_once(_typing: Any, array: Any) -> Any:
-    """In double precision, only AVX-512 has the registers for a whole tile's sums. The result is the same."""
-    fits = array.dtype == types.float32 or "+avx512f" in get_host_cpu_features()
-    rows = WIDTH if fits else WIDTH // 2
-    return types.intp(array), lambda context, *_: context.get_constant(types.intp, rows)
-
-
-@inline
-def zeros_for(array: Array) -> Vec6:
-    return like(load(array, 0), zeros())
 
 
 @inline
@@ -69,31 +55,31 @@ def add_multiple(target: Array, factor: float, source: Array, source_start: int,
 def product(vector: Array, other: Array, other_start: int, chunks: int) -> float:
     total = zeros()
     for chunk in range(chunks):
-        total = plus_product(total, load(vector, chunk), load_double(other, other_start + chunk))
+        total = plus_product(total, load_double(vector, chunk), load_double(other, other_start + chunk))
     return lane_sum(total)
 
 
-@kernel
-def add_rows(
-    target: Array,
-    start: int,
-    factor: float,
-    weights: Array,
-    chunks: int,
-    matrix: Array,
-    first: int,
-    width: int,
-) -> None:
-    """Add the rows of a matrix, each times its weight and the factor. There is a row for each weight."""
-    # Four rows at a time, each from end to end: a wide matrix is too large for the cache, and must stream.
-    for row in range(0, chunks * WIDTH, 4):
-        one, two = factor * number_at(weights, 0, row), factor * number_at(weights, 0, row + 1)
-        three, four = factor * number_at(weights, 0, row + 2), factor * number_at(weights, 0, row + 3)
-        for chunk in range(width):
-            at = first + row * width + chunk
-            total = plus(scaled(one, load(matrix, at)), two, load(matrix, at + width))
-            total = plus(plus(total, three, load(matrix, at + 2 * width)), four, load(matrix, at + 3 * width))
-            store(target, start + chunk, plus(load(target, start + chunk), 1.0, total))
+@inline
+def largest_lane(chunk: Vec6) -> float:
+    most = lane(chunk, 0)
+    for index in range(1, WIDTH):
+        most = lane(chunk, index) if lane(chunk, index) > most else most
+    return most
+
+
+@inline
+def largest_size(sizes: Vec6, chunk: Vec6) -> Vec6:
+    return larger(sizes, larger(chunk, plus(chunk, -2.0, chunk)))
+
+
+@inline
+def mixed(weights: Array, first: int, count: int, table: Array, start: int) -> Vec6:
+    """The sum of an even number of a table's chunks, each times its weight."""
+    even = odd = single_zeros()
+    for row in range(0, count, 2):
+        even = plus(even, number_at(weights, 0, first + row), load(table, start + row))
+        odd = plus(odd, number_at(weights, 0, first + row + 1), load(table, start + row + 1))
+    return plus(even, 1.0, odd)
 
 
 @inline
@@ -108,22 +94,17 @@ def add_tile(
     depth: int,
 ) -> None:
     """Add sign × leftᵀ · right to 8 × 8 numbers. Each is at a first chunk, with a stride for rows."""
-    at_once = _rows_at_once(target)
-    for top in range(0, WIDTH, at_once):
-        t0 = t1 = t2 = t3 = t4 = t5 = t6 = t7 = zeros_for(target)
-        for k in range(depth):
-            row, here = load(right, right_at[0] + k * right_at[1]), left_at[0] + k * left_at[1]
-            t0 = plus(t0, number_at(left, here, top), row)
-            t1 = plus(t1, number_at(left, here, top + 1), row)
-            t2 = plus(t2, number_at(left, here, top + 2), row)
-            t3 = plus(t3, number_at(left, here, top + 3), row)
-            if at_once == WIDTH:
-                t4, t5 = plus(t4, number_at(left, here, 4), row), plus(t5, number_at(left, here, 5), row)
-                t6, t7 = plus(t6, number_at(left, here, 6), row), plus(t7, number_at(left, here, 7), row)
-        totals = t0, t1, t2, t3, t4, t5, t6, t7
-        for k in range(at_once):
-            place = at[0] + (top + k) * at[1]
-            store(target, place, plus(load(target, place), sign, totals[k]))
+    t0 = t1 = t2 = t3 = t4 = t5 = t6 = t7 = single_zeros()
+    for k in range(depth):
+        row, here = load(right, right_at[0] + k * right_at[1]), left_at[0] + k * left_at[1]
+        t0, t1 = plus(t0, number_at(left, here, 0), row), plus(t1, number_at(left, here, 1), row)
+        t2, t3 = plus(t2, number_at(left, here, 2), row), plus(t3, number_at(left, here, 3), row)
+        t4, t5 = plus(t4, number_at(left, here, 4), row), plus(t5, number_at(left, here, 5), row)
+        t6, t7 = plus(t6, number_at(left, here, 6), row), plus(t7, number_at(left, here, 7), row)
+    totals = t0, t1, t2, t3, t4, t5, t6, t7
+    for k in range(WIDTH):
+        place = at[0] + k * at[1]
+        store(target, place, plus(load(target, place), sign, totals[k]))
 
 
 @kernel

@@ -1,11 +1,14 @@
 """Which features of two bent cards are near each other: nodes, stretches of their rims, and tabs."""
 
+import math
+
 from castle_sim.physics.flexible import tuning
-from castle_sim.physics.flexible.bodies import node, stretch
-from castle_sim.physics.flexible.layout import CORNER
+from castle_sim.physics.flexible.bodies import chunks_of, node, stretch
+from castle_sim.physics.flexible.layout import CORNER, NODE_CHUNKS
 from castle_sim.physics.flexible.surface import closest_point
 from castle_sim.physics.native.closest import edge, local_point, offset_from, segment_distance_squared
 from castle_sim.physics.native.compiling import inline, kernel
+from castle_sim.physics.native.lanes import WIDTH, lanes_above, load, lowest_bit, plus, scaled
 from castle_sim.physics.native.narrow_phase import (
     MOST_FEATURES,
     adopt,
@@ -26,7 +29,7 @@ from castle_sim.physics.native.state import (
     VERTEX_OF_A,
     VERTEX_OF_B,
 )
-from castle_sim.physics.native.vectors import Vec, add_scaled, along, clamp, dot, norm, row, rows, sub, vec
+from castle_sim.physics.native.vectors import Vec, add_scaled, clamp, dot, norm, row, sub, vec
 
 Feature = tuple[int, int]  # A rectangle, and the number of a node, corner, stretch or edge of it.
 
@@ -39,7 +42,7 @@ def crease_gap(body: Record) -> float:
 
 @inline
 def crease_length(body: Record) -> float:
-    return min(body.half_size[0], body.half_size[1]) / 2
+    return 0.5 / max(body.inverse_half[0], body.inverse_half[1])
 
 
 @inline
@@ -54,13 +57,12 @@ def _note(contacts: Array, end: int, kind: int, own: Feature, other: Feature, is
 
 
 @inline
-def _sides_beyond(body: Record, point: Vec, reach: float) -> int:
-    """As bits: the sides of a body's box that a point is beyond by more than `reach`."""
-    local, sides = sub(along(rows(body.axes), sub(point, vec(body.position))), vec(body.box_centre)), 0
+def _is_beyond(body: Record, local: Vec, reach: float) -> bool:
+    """Whether a point in the frame of a card's plate is out of reach of that plate's bounds."""
+    beyond = False
     for k in range(3):
-        limit = body.box_half[k] + reach
-        sides |= ((local[k] > limit) + 2 * (local[k] < -limit)) << (2 * k)
-    return sides
+        beyond |= (local[k] > body.plate_high[k] + reach) | (local[k] < body.plate_low[k] - reach)
+    return beyond
 
 
 @kernel
@@ -71,7 +73,8 @@ def _list_vertex(
     plate: Record,
     is_of_b: bool,
     reach: float,
-    basis: Record,
+    tables: Array,
+    sample: Record,
     contacts: Array,
     end: int,
 ) -> int:
@@ -79,8 +82,11 @@ def _list_vertex(
         return end + 1
     place, (x, y, _) = contacts[end].place, local_point(plate, point)
     place[0], place[1] = clamp(x, -plate.half[0], plate.half[0]), clamp(y, -plate.half[1], plate.half[1])
-    if norm(sub(point, closest_point(other, plate, point, place, basis)[0][0])) >= reach:
-        return end
+    # Only a card that is much bent leaves room within its bounds for a point that is out of reach.
+    if other.plate_high[2] - other.plate_low[2] > reach:
+        offset = sub(point, closest_point(other, plate, tables, point, place, sample)[0])
+        if dot(offset, offset) >= reach * reach:
+            return end
     return _note(contacts, end, VERTEX_OF_A, own, (int(other.first_rectangle), 0), is_of_b)
 
 
@@ -91,22 +97,25 @@ def _list_tab(
     rectangles: Array,
     is_of_b: bool,
     reach: float,
-    basis: Record,
+    tables: Array,
+    sample: Record,
     contacts: Array,
     end: int,
 ) -> int:
     """A tab against another card's plate. Its lowest edge and corners are buried in its own."""
     tab, first = rectangles[index], int(other.first_rectangle)
+    plate = rectangles[first]
     for corner in range(2, 4):
         point = row(tab.corners, corner)
-        if not _sides_beyond(other, point, reach):
+        if not _is_beyond(other, local_point(plate, point), reach):
             end = _list_vertex(
-                point, (index, corner), other, rectangles[first], is_of_b, reach, basis, contacts, end
+                point, (index, corner), other, plate, is_of_b, reach, tables, sample, contacts, end
             )
     wide = reach + other.bulge
     for rim in range(other.rim_count):
         start, run = stretch(other, rim)
-        if norm(sub(add_scaled(start, 0.5, run), vec(tab.centre))) > wide + tab.radius + norm(run) / 2:
+        middle = sub(add_scaled(start, 0.5, run), vec(tab.centre))
+        if dot(middle, middle) > 2 * (wide + tab.radius) ** 2 + dot(run, run) / 2:
             continue
         if other.node_kinds[rim] == CORNER and norm(offset_from(tab, local_point(tab, start))) < reach:
             end = _note(contacts, end, VERTEX_OF_A, (first, rim), (index, 0), not is_of_b)
@@ -117,6 +126,29 @@ def _list_tab(
     return end
 
 
+@inline
+def _nodes_beyond(
+    body: Record, chunk: int, other: Record, plate: Record, axis: int, reach: float
+) -> tuple[int, int]:
+    """As bits: the nodes of a chunk that are past each end of another plate's bounds, along an axis."""
+    direction = row(plate.axes, axis)
+    places = scaled(direction[0], load(body.nodes, chunk))
+    for k in range(1, 3):
+        places = plus(places, direction[k], load(body.nodes, k * NODE_CHUNKS + chunk))
+    centre = dot(direction, vec(plate.centre))
+    return (
+        lanes_above(places, centre + other.plate_high[axis] + reach),
+        lanes_above(scaled(-1.0, places), reach - centre - other.plate_low[axis]),
+    )
+
+
+@inline
+def _both_ends(body: Record, nodes: int) -> int:
+    """As bits: the stretches whose two nodes are both among these."""
+    nodes &= (1 << body.rim_count) - 1
+    return nodes & (nodes >> 1 | (nodes & 1) << (body.rim_count - 1))
+
+
 @kernel
 def _list_on_plate(
     body: Record,
@@ -124,42 +156,53 @@ def _list_on_plate(
     rectangles: Array,
     is_of_b: bool,
     reach: float,
-    sides: Array,
-    basis: Record,
+    tables: Array,
+    sample: Record,
     contacts: Array,
     end: int,
-) -> int:
-    """One card's nodes and tabs against another's plate. Fills in each node's `sides`."""
-    first, plate = int(body.first_rectangle), rectangles[other.first_rectangle]
-    box_reach = reach - plate.rounding + body.bulge
+) -> tuple[int, int]:
+    """One card's nodes and tabs against another's plate. Also returns, as bits, the stretches near it."""
+    first, plate, near = (
+        int(body.first_rectangle),
+        rectangles[other.first_rectangle],
+        (1 << body.rim_count) - 1,
+    )
+    for axis in range(3):
+        above = below = 0
+        for chunk in range(chunks_of(body.rim_count)):
+            high, low = _nodes_beyond(body, chunk, other, plate, axis, reach + body.bulge)
+            above, below = above | high << WIDTH * chunk, below | low << WIDTH * chunk
+        near &= ~(_both_ends(body, above) | _both_ends(body, below))
     # Where faces meet, one card's inner nodes are enough to keep them apart.
-    for index in range(body.rim_count if is_of_b else body.node_count):
-        sides[index] = _sides_beyond(other, node(body, index), box_reach)
-        if not sides[index]:
+    count = body.rim_count if is_of_b else body.node_count
+    for chunk in range(chunks_of(count)):
+        within = (1 << min(count - WIDTH * chunk, WIDTH)) - 1
+        for axis in range(3):
+            high, low = _nodes_beyond(body, chunk, other, plate, axis, reach)
+            within &= ~(high | low)
+        while within:
+            index, within = WIDTH * chunk + lowest_bit(within), within & (within - 1)
             end = _list_vertex(
-                node(body, index), (first, index), other, plate, is_of_b, reach, basis, contacts, end
+                node(body, index), (first, index), other, plate, is_of_b, reach, tables, sample, contacts, end
             )
     for index in range(first + 1, body.end_rectangle):
-        if not _sides_beyond(other, vec(rectangles[index].centre), reach + rectangles[index].radius):
-            end = _list_tab(index, other, rectangles, is_of_b, reach, basis, contacts, end)
-    return end
-
-
-@inline
-def _is_out_of_reach(body: Record, sides: Array, rim: int) -> bool:
-    return sides[rim] & sides[(rim + 1) % body.rim_count] != 0
+        if not _is_beyond(
+            other, local_point(plate, vec(rectangles[index].centre)), reach + rectangles[index].radius
+        ):
+            end = _list_tab(index, other, rectangles, is_of_b, reach, tables, sample, contacts, end)
+    return end, near
 
 
 @kernel
-def _list_rims(a: Record, b: Record, reach: float, scratch: Record, contacts: Array, end: int) -> int:
+def _list_rims(
+    a: Record, b: Record, near_a: int, near_b: int, reach: float, contacts: Array, end: int
+) -> int:
     wide = reach + a.bulge + b.bulge
-    for one in range(a.rim_count):
-        if _is_out_of_reach(a, scratch.sides_a, one):
-            continue
+    while near_a:
+        one, near_a, others = lowest_bit(near_a), near_a & (near_a - 1), near_b
         start, run = stretch(a, one)
-        for two in range(b.rim_count):
-            if _is_out_of_reach(b, scratch.sides_b, two):
-                continue
+        while others:
+            two, others = lowest_bit(others), others & (others - 1)
             other_start, other_run = stretch(b, two)
             between = sub(start, other_start)
             middles = add_scaled(between, 0.5, sub(run, other_run))
@@ -177,15 +220,15 @@ def _list_between(
     b: Record,
     rectangles: Array,
     reach: float,
-    basis: Record,
-    scratch: Record,
+    tables: Array,
+    sample: Record,
     contacts: Array,
     end: int,
 ) -> int:
     reach += (a.thickness + b.thickness) / 2
-    end = _list_on_plate(a, b, rectangles, False, reach, scratch.sides_a, basis, contacts, end)
-    end = _list_on_plate(b, a, rectangles, True, reach, scratch.sides_b, basis, contacts, end)
-    end = _list_rims(a, b, reach, scratch, contacts, end)
+    end, near_a = _list_on_plate(a, b, rectangles, False, reach, tables, sample, contacts, end)
+    end, near_b = _list_on_plate(b, a, rectangles, True, reach, tables, sample, contacts, end)
+    end = _list_rims(a, b, near_a, near_b, reach, contacts, end)
     for one in range(a.first_rectangle + 1, a.end_rectangle):
         for two in range(b.first_rectangle + 1, b.end_rectangle):
             if may_reach(rectangles[one], rectangles[two], reach):
@@ -198,8 +241,14 @@ def _list_between(
 @kernel
 def _list_on_table(body: Record, rectangles: Array, reach: float, contacts: Array, end: int) -> int:
     first, height = int(body.first_rectangle), reach + body.thickness / 2
-    for index in range(body.node_count):
-        if body.nodes[2, index] < height:
+    is_lying = body.chunks == 1 and abs(rectangles[first].axes[2, 2]) > tuning.LYING_COSINE
+    for chunk in range(chunks_of(body.node_count)):
+        low = lanes_above(scaled(-1.0, load(body.nodes, 2 * NODE_CHUNKS + chunk)), -height)
+        low &= (
+            int(body.few_nodes[chunk]) if is_lying else (1 << min(body.node_count - WIDTH * chunk, WIDTH)) - 1
+        )
+        while low:
+            index, low = WIDTH * chunk + lowest_bit(low), low & (low - 1)
             end = _note(contacts, end, ON_TABLE, (first, index), (first, index), False)
     for index in range(first + 1, body.end_rectangle):
         for corner in range(2, 4):
@@ -217,8 +266,8 @@ def find_features(
     bodies: Array,
     rectangles: Array,
     hands: Array,
-    basis: Record,
-    scratch: Record,
+    tables: Array,
+    sample: Record,
     contacts: Array,
 ) -> bool:
     """Renew a pair's contacts. False if the array of contacts is full."""
@@ -232,9 +281,13 @@ def find_features(
         if clearance > reach:
             pair.end_contact, pair.slack = pair.first_contact, clearance
             return True
-        end = _list_between(a, b, rectangles, reach, basis, scratch, contacts, scene.contacts)
+        # A contact is as soft as the softer card, so that a weight does not outweigh it in the factor.
+        pair.stiffness = 2 * a.stiffness * b.stiffness / (a.stiffness + b.stiffness)
+        end = _list_between(a, b, rectangles, reach, tables, sample, contacts, scene.contacts)
     if end < 0 or end > len(contacts):
         return False
     adopt(scene, pair, contacts, end)
+    for index in range(pair.first_contact, pair.end_contact):
+        contacts[index].meets_at = math.inf
     pair.slack = reach
     return True

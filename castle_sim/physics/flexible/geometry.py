@@ -3,12 +3,19 @@
 import math
 
 from castle_sim.physics.flexible import tuning
-from castle_sim.physics.flexible.bodies import X_TERMS, Y_TERMS, carried_point, stretch
-from castle_sim.physics.flexible.dense import clear, product, store_rounded
+from castle_sim.physics.flexible.bodies import X_FORMS, Y_FORMS, carried_point, next_node, node, stretch
+from castle_sim.physics.flexible.dense import clear
 from castle_sim.physics.flexible.features import crease_gap, crease_length
-from castle_sim.physics.flexible.layout import CORNER, INSIDE, ON_X_EDGE, PLANE_TERMS, STRESSES
-from castle_sim.physics.flexible.state import NO_ROWS
-from castle_sim.physics.flexible.surface import closest_point, normal_of, patch_at, unit, write_rows
+from castle_sim.physics.flexible.integration import STILLING
+from castle_sim.physics.flexible.layout import CORNER, FORMS, INSIDE, SHIFTS, STRESSES
+from castle_sim.physics.flexible.surface import (
+    closest_point,
+    normal_of,
+    patch_at,
+    sample_node,
+    sample_root,
+    write_rows,
+)
 from castle_sim.physics.native.closest import edge, line_crossing
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.forces import point_velocity, relative_twist
@@ -20,8 +27,8 @@ from castle_sim.physics.native.geometry import (
     skimming,
     vertex_contact,
 )
-from castle_sim.physics.native.lanes import Vec6, load, plus, zeros
-from castle_sim.physics.native.records import Array, Record
+from castle_sim.physics.native.lanes import Vec6, inner, like, load, plus, single_zeros, store
+from castle_sim.physics.native.records import Array, Record, swap
 from castle_sim.physics.native.state import CREASE, EDGES, GRIP, GROUND, ON_TABLE, STRETCHING, VERTEX_OF_A
 from castle_sim.physics.native.vectors import (
     UP,
@@ -45,18 +52,20 @@ NO_CAP = 1e9
 
 
 @inline
-def _tab_root(body: Record, rectangles: Array, tab: Record, basis: Record) -> Vec:
-    return patch_at(body, rectangles[body.first_rectangle], tab.root[0], tab.root[1], basis)[0]
+def _tab_root(body: Record, rectangles: Array, index: int, tables: Array, sample: Record) -> Vec:
+    sample_root(body, tables, rectangles, index, sample)
+    return vec(rectangles[index].root_point)
 
 
-@kernel
-def _vertex(body: Record, rectangles: Array, index: int, corner: int, basis: Record) -> tuple[Vec, Vec, Vec]:
-    """A node or a tab's corner, its root, and the direction of the rim that it is on, if only one."""
-    rectangle = rectangles[index]
+@inline
+def _vertex(
+    body: Record, rectangles: Array, index: int, corner: int, tables: Array, sample: Record
+) -> tuple[Vec, Vec]:
+    """A node or a tab's corner, and its root."""
     if index != body.first_rectangle:
-        return row(rectangle.corners, corner), _tab_root(body, rectangles, rectangle, basis), ZERO
-    point, by_x, by_y = patch_at(body, rectangle, body.places[0, corner], body.places[1, corner], basis)
-    return point, point, by_x if body.node_kinds[corner] == ON_X_EDGE else by_y
+        return row(rectangles[index].corners, corner), _tab_root(body, rectangles, index, tables, sample)
+    sample_node(body, tables, corner, sample)
+    return node(body, corner), node(body, corner)
 
 
 @inline
@@ -65,9 +74,26 @@ def _are_parallel(one: Vec, other: Vec, sine: float) -> bool:
     return dot(normal, normal) < sine * sine * dot(one, one) * dot(other, other)
 
 
-@kernel
+@inline
+def _may_touch_rim(body: Record, index: int, corner: int, other_rim: Vec, ends: int) -> bool:
+    """A corner may, and so may a node of an edge that runs along that rim. Other edges cross it."""
+    kind = body.node_kinds[corner] if index == body.first_rectangle else CORNER
+    if kind in (CORNER, INSIDE) or ends == 3:
+        return kind == CORNER
+    own_rim = sub(node(body, next_node(body, corner)), node(body, corner - 1))
+    return _are_parallel(own_rim, other_rim, tuning.NODE_SINE)
+
+
+@inline
 def _vertex_on_face(
-    contact: Record, a: Record, b: Record, rectangles: Array, bases: Array, twist: Vec6, step: float
+    contact: Record,
+    a: Record,
+    b: Record,
+    rectangles: Array,
+    tables: Array,
+    samples: Array,
+    twist: Vec6,
+    step: float,
 ) -> Touch:
     is_of_a, thickness = contact.feature == VERTEX_OF_A, (a.thickness + b.thickness) / 2
     own, other, sign = (a, b, 1.0) if is_of_a else (b, a, -1.0)
@@ -75,26 +101,22 @@ def _vertex_on_face(
         (contact.rectangle_a, contact.corner_a) if is_of_a else (contact.rectangle_b, contact.corner_b)
     )
     face_index = contact.rectangle_b if is_of_a else contact.rectangle_a
-    face, face_basis = rectangles[face_index], bases[int(is_of_a)]
-    vertex, root, rim = _vertex(own, rectangles, index, corner, bases[1 - int(is_of_a)])
+    face, face_sample = rectangles[face_index], samples[int(is_of_a)]
+    vertex, root = _vertex(own, rectangles, index, int(corner), tables, samples[1 - int(is_of_a)])
     if face_index != other.first_rectangle:
         point, normal, gap = vertex_contact(vertex, face, thickness, sign, twist, vec(a.position), step)
-        face_root = _tab_root(other, rectangles, face, face_basis)
+        face_root = _tab_root(other, rectangles, face_index, tables, face_sample)
     else:
-        patch, ends = closest_point(other, face, vertex, contact.place, face_basis)
-        face_root, face_normal = patch[0], normal_of(patch)
-        offset = sub(vertex, face_root)
+        closest, patch, ends = closest_point(other, face, tables, vertex, contact.place, face_sample)
+        face_root, face_normal, offset = patch[0], normal_of(patch), sub(vertex, closest)
         height = dot(offset, face_normal)
         normal, distance = scale(math.copysign(1.0, height), face_normal), abs(height)
         if ends:
-            kind = own.node_kinds[corner] if index == own.first_rectangle else CORNER
-            is_along_rim = ends != 3 and _are_parallel(
-                rim, patch[2] if ends == 1 else patch[1], tuning.NODE_SINE
-            )
-            if kind == INSIDE or not (kind == CORNER or is_along_rim) or norm(offset) < TOUCHING_CORES:
+            rim, apart = patch[2] if ends == 1 else patch[1], norm(offset)
+            if apart < TOUCHING_CORES or not _may_touch_rim(own, index, int(corner), rim, ends):
                 return APART
             move = scale(sign * step, point_velocity(twist, sub(vertex, vec(a.position))))
-            normal, distance = skimming(unit(offset), norm(offset), normal, distance, thickness, move)
+            normal, distance = skimming(scale(1.0 / apart, offset), apart, normal, distance, thickness, move)
         point, normal, gap = (
             add_scaled(vertex, -distance / 2, normal),
             scale(sign, normal),
@@ -113,50 +135,49 @@ def _is_within(body: Record, index: int, side: int, fraction: float) -> bool:
     low, high = 0.0, 1.0
     if index == body.first_rectangle:
         low -= tuning.STRETCH_OVERLAP * (body.node_kinds[side] != CORNER)
-        high += tuning.STRETCH_OVERLAP * (body.node_kinds[(side + 1) % body.rim_count] != CORNER)
+        high += tuning.STRETCH_OVERLAP * (body.node_kinds[next_node(body, side)] != CORNER)
     return low < fraction < high
 
 
-@kernel
+@inline
 def _on_edge(
-    body: Record, rectangles: Array, index: int, side: int, fraction: float, basis: Record
+    body: Record, rectangles: Array, index: int, side: int, fraction: float, tables: Array, sample: Record
 ) -> tuple[Vec, Vec, Vec]:
     """The point so far along an edge or a stretch, its root, and the edge's direction there."""
     rectangle = rectangles[index]
     if index != body.first_rectangle:
         start, run = edge(rectangle, side)
-        return add_scaled(start, fraction, run), _tab_root(body, rectangles, rectangle, basis), run
-    x, y, after = body.places[0, side], body.places[1, side], (side + 1) % body.rim_count
+        return add_scaled(start, fraction, run), _tab_root(body, rectangles, index, tables, sample), run
+    x, y, after = body.places[0, side], body.places[1, side], next_node(body, side)
     run_x, run_y = body.places[0, after] - x, body.places[1, after] - y
-    point, by_x, by_y = patch_at(body, rectangle, x + fraction * run_x, y + fraction * run_y, basis)
+    point, by_x, by_y = patch_at(body, rectangle, tables, x + fraction * run_x, y + fraction * run_y, sample)
     return point, point, by_x if run_y == 0.0 else by_y
 
 
-@kernel
-def _edge_on_edge(contact: Record, a: Record, b: Record, rectangles: Array, bases: Array) -> Touch:
+@inline
+def _edge_on_edge(
+    contact: Record, a: Record, b: Record, rectangles: Array, tables: Array, samples: Array
+) -> Touch:
     """Straight lines between nodes say where edges cross, and the bent edges say how far apart they are."""
-    index_a, side_a, index_b, side_b = (
-        contact.rectangle_a,
-        int(contact.corner_a),
-        contact.rectangle_b,
-        int(contact.corner_b),
-    )
-    (start, run), (other_start, other_run) = (
-        _chord(a, rectangles, index_a, side_a),
-        _chord(b, rectangles, index_b, side_b),
-    )
-    fraction, other_fraction = line_crossing(sub(start, other_start), run, other_run)
-    is_within = _is_within(a, index_a, side_a, fraction) and _is_within(b, index_b, side_b, other_fraction)
-    if not is_within or _are_parallel(run, other_run, tuning.CROSSING_SINE):
+    index_a, side_a = contact.rectangle_a, int(contact.corner_a)
+    index_b, side_b = contact.rectangle_b, int(contact.corner_b)
+    start, run = _chord(a, rectangles, index_a, side_a)
+    other_start, other_run = _chord(b, rectangles, index_b, side_b)
+    if _are_parallel(run, other_run, tuning.CROSSING_SINE):
         return APART
-    point, root, run = _on_edge(a, rectangles, index_a, side_a, fraction, bases[0])
-    other_point, other_root, other_run = _on_edge(b, rectangles, index_b, side_b, other_fraction, bases[1])
+    fraction, other_fraction = line_crossing(sub(start, other_start), run, other_run)
+    if not (_is_within(a, index_a, side_a, fraction) and _is_within(b, index_b, side_b, other_fraction)):
+        return APART
+    point, root, run = _on_edge(a, rectangles, index_a, side_a, fraction, tables, samples[0])
+    other_point, other_root, other_run = _on_edge(
+        b, rectangles, index_b, side_b, other_fraction, tables, samples[1]
+    )
     offset = sub(point, other_point)
     if _are_parallel(run, other_run, tuning.NODE_SINE):
         across = add_scaled(offset, -dot(offset, run) / dot(run, run), run)
     else:
-        common = unit(cross(run, other_run))
-        across = scale(dot(offset, common), common)
+        common = cross(run, other_run)
+        across = scale(dot(offset, common) / dot(common, common), common)
     distance = norm(across)
     if distance < TOUCHING_CORES:
         return APART
@@ -166,14 +187,23 @@ def _edge_on_edge(contact: Record, a: Record, b: Record, rectangles: Array, base
 
 @inline
 def _touch(
-    contact: Record, a: Record, b: Record, rectangles: Array, bases: Array, twist: Vec6, step: float
+    contact: Record,
+    a: Record,
+    b: Record,
+    rectangles: Array,
+    tables: Array,
+    samples: Array,
+    twist: Vec6,
+    step: float,
 ) -> Touch:
     if contact.feature == ON_TABLE:
-        (x, y, z), root, _ = _vertex(a, rectangles, contact.rectangle_a, contact.corner_a, bases[0])
+        (x, y, z), root = _vertex(
+            a, rectangles, contact.rectangle_a, int(contact.corner_a), tables, samples[0]
+        )
         return (x, y, z - a.thickness / 2), UP, z - a.thickness / 2, root, ZERO
     if contact.feature == EDGES:
-        return _edge_on_edge(contact, a, b, rectangles, bases)
-    return _vertex_on_face(contact, a, b, rectangles, bases, twist, step)
+        return _edge_on_edge(contact, a, b, rectangles, tables, samples)
+    return _vertex_on_face(contact, a, b, rectangles, tables, samples, twist, step)
 
 
 @kernel
@@ -182,24 +212,41 @@ def _write_crease(body: Record, pool: Array, start: int) -> None:
     chunks, rate = body.chunks, crease_length(body) / max(body.slope, 1e-9)
     clear(pool, start, 2 * chunks)
     for chunk in range(chunks):
-        total = zeros()
+        total = single_zeros()
         for k in range(2):
-            total = plus(total, rate / body.half_size[0], load(body.shortening, X_TERMS[k] * chunks + chunk))
-            at = (PLANE_TERMS + Y_TERMS[k]) * chunks + chunk
-            total = plus(total, rate / body.half_size[1], load(body.shortening, at))
-        store_rounded(pool, start + 2 * chunks + chunk, total)
+            total = plus(
+                total, rate * body.inverse_half[0], load(body.form_rates, chunk * FORMS + X_FORMS[k])
+            )
+            total = plus(
+                total, rate * body.inverse_half[1], load(body.form_rates, chunk * FORMS + Y_FORMS[k])
+            )
+        store(pool, start + 2 * chunks + chunk, total)
 
 
-@kernel
-def _write_stretching(body: Record, contact: Record, pool: Array, start: int) -> None:
-    """Three springs of unit stiffness, which like a grip's are friction with no normal, and with no cap."""
+@inline
+def _write_stretching(body: Record, contact: Record, pool: Array, start: int, step: float) -> None:
+    """Three springs of unit stiffness, which like a grip's are friction with no normal, and with no cap.
+
+    They are integrated as the stiffest shapes are.
+    """
     for k in range(STRESSES):
-        at = (2 * PLANE_TERMS + k) * body.chunks
-        contact.preload[k] = -product(body.deflection, body.shortening, at, body.chunks) / 2
+        recent_rate = 0.0
         for chunk in range(body.chunks):
-            store_rounded(pool, start + k * body.chunks + chunk, load(body.shortening, at + chunk))
+            rates = load(body.form_rates, chunk * FORMS + 2 * SHIFTS + k)
+            recent_rate += inner(rates, like(rates, load(body.recent_velocity, chunk)))
+            store(pool, start + k * body.chunks + chunk, rates)
+        contact.preload[k] = STILLING * step * recent_rate - body.forms[2 * SHIFTS + k]
     put(contact.normal, ZERO)
-    contact.gap, contact.cap, contact.shear_stiffness = NO_CONTACT, NO_CAP, 1.0
+    contact.gap, contact.cap, contact.shear_stiffness = (
+        NO_CONTACT,
+        NO_CAP,
+        STILLING + tuning.RETARDATION / step,
+    )
+
+
+@inline
+def _note_spot(contact: Record, side: int, spot: Vec) -> None:
+    contact.spots[side, 0], contact.spots[side, 1], contact.spots[side, 2] = spot
 
 
 @kernel
@@ -209,51 +256,51 @@ def measure_contacts(
     bodies: Array,
     rectangles: Array,
     hands: Array,
-    bases: Array,
+    tables: Array,
+    samples: Array,
     contacts: Array,
     pool: Array,
 ) -> None:
     """The pool must have room for the rows of every contact of the pair."""
     a, b = bodies[pair.a], bodies[pair.b]
-    twist, width, plate = (
-        relative_twist(pair, a.velocity, b.velocity),
-        a.chunks + b.chunks,
-        rectangles[a.first_rectangle],
-    )
-    pair.row_reach, pair.row_step = 2 * pair.travel + tuning.ROW_MARGIN, scene.steps
+    twist, width = relative_twist(pair, a.velocity, b.velocity), a.chunks + b.chunks
+    plate, other_plate = rectangles[a.first_rectangle], rectangles[b.first_rectangle]
+    pair.row_reach, pair.end_active = 2 * pair.travel + tuning.ROW_MARGIN, pair.first_contact
     for index in range(pair.first_contact, pair.end_contact):
         contact = contacts[index]
+        if pair.slack - contact.meets_at > pair.row_reach:
+            continue
         start, point = scene.rows, vec(a.position)
-        if contact.feature == GRIP:
-            hand = hands[contact.rectangle_a]
-            root, point = carried_point(a, plate, vec(hand.point), bases[0])
-            aim_grip(hand, point, contact, scene.step)
-            write_rows(a, plate, bases[0], root, point, 1.0, pool, (start, width))
-        elif contact.feature == STRETCHING:
-            _write_stretching(a, contact, pool, start)
+        if contact.feature == STRETCHING:
+            _write_stretching(a, contact, pool, start, scene.step)
         elif contact.feature == CREASE:
             a.creased |= contact.push > 0.0
             contact.push = 0.0  # So that it has no friction.
             carry_friction(pair, contact, UP, crease_gap(a))
             _write_crease(a, pool, start)
+        elif contact.feature == GRIP:
+            hand = hands[contact.rectangle_a]
+            root, point = carried_point(a, plate, tables, vec(hand.point), samples[0])
+            aim_grip(hand, point, contact, scene.step)
+            _note_spot(contact, 0, write_rows(a, plate, samples[0], root, point, 1.0, pool, (start, width)))
         else:
-            point, normal, gap, root, other_root = _touch(contact, a, b, rectangles, bases, twist, scene.step)
+            point, normal, gap, root, other_root = _touch(
+                contact, a, b, rectangles, tables, samples, twist, scene.step
+            )
             carry_friction(pair, contact, normal, gap)
             if gap > pair.row_reach and contact.cap == 0.0:
                 put(contact.arm, sub(point, vec(a.position)))
-                contact.first_row = NO_ROWS
+                contact.depth, contact.regime = -gap, 0
+                contact.meets_at = pair.slack - gap if gap < NO_CONTACT else math.inf
                 continue
-            write_rows(a, plate, bases[0], root, point, 1.0, pool, (start, width))
+            _note_spot(contact, 0, write_rows(a, plate, samples[0], root, point, 1.0, pool, (start, width)))
             if pair.b != GROUND:
-                write_rows(
-                    b,
-                    rectangles[b.first_rectangle],
-                    bases[1],
-                    other_root,
-                    point,
-                    -1.0,
-                    pool,
-                    (start + a.chunks, width),
+                at = start + a.chunks, width
+                _note_spot(
+                    contact, 1, write_rows(b, other_plate, samples[1], other_root, point, -1.0, pool, at)
                 )
         put(contact.arm, sub(point, vec(a.position)))
         contact.first_row, scene.rows = start, start + 3 * width
+        if index != pair.end_active:
+            swap(contacts, index, pair.end_active)
+        pair.end_active += 1

@@ -1,32 +1,39 @@
 """The Hessian of the step's cost, assembled into the columns that `native.ordering` laid out."""
 
-from castle_sim.physics.flexible.bodies import inertia_at
-from castle_sim.physics.flexible.dense import add_product, clear, copy, store_rounded, zeros_for
+from castle_sim.physics.flexible.dense import add_product, clear, copy, store_rounded
 from castle_sim.physics.flexible.forces import mixed_rows
+from castle_sim.physics.flexible.layout import FIRST_MODE
 from castle_sim.physics.flexible.state import BATCH
 from castle_sim.physics.native.bodies import mass_row
-from castle_sim.physics.native.compiling import kernel
+from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.hessian import coupling_index, point_stiffness
-from castle_sim.physics.native.lanes import WIDTH, linear, store, vec6, zeros
+from castle_sim.physics.native.lanes import WIDTH, linear, scaled, single_zeros, store, vec6, zeros
 from castle_sim.physics.native.records import Array, Record
+from castle_sim.physics.native.state import GROUND
 from castle_sim.physics.native.vectors import ZERO, row
 
 
 @kernel
-def start_column(
-    scene: Record, body: Record, bodies: Array, blocks: Array, matrices: Array, factors: Array
-) -> None:
-    """Clear a body's column, and put its inertia on the diagonal."""
-    chunks, diagonal = body.chunks, body.first_block * scene.block_size
-    for index in range(body.first_block + 1, body.end_block):
-        clear(factors, index * scene.block_size, WIDTH * chunks * bodies[blocks[index].body].chunks)
-    copy(factors, diagonal, matrices, inertia_at(body, scene), WIDTH * chunks * chunks)
-    for k in range(3):
-        store_rounded(factors, diagonal + k * chunks, mass_row(body, k))
-        store_rounded(factors, diagonal + (3 + k) * chunks, vec6(ZERO, row(body.inertia, k)))
+def start_columns(head: int, bodies: Array, blocks: Array, factors: Array) -> None:
+    """Pack an island's blocks into the start of the pool, clear but for each body's inertia."""
+    end = 0
+    while head != GROUND:
+        body, diagonal = bodies[head], end
+        for index in range(body.first_block, body.end_block):
+            block = blocks[index]
+            block.at, block.chunks = end, bodies[block.body].chunks
+            end += WIDTH * body.chunks * block.chunks
+        clear(factors, diagonal, end - diagonal)
+        for k in range(3):
+            store_rounded(factors, diagonal + k * body.chunks, scaled(body.haste, mass_row(body, k)))
+            turning = scaled(body.haste, vec6(ZERO, row(body.inertia, k)))
+            store_rounded(factors, diagonal + (3 + k) * body.chunks, turning)
+        for slot in range(FIRST_MODE, body.chunks * WIDTH):
+            factors[(diagonal + slot * body.chunks) * WIDTH + slot] = body.inertias[slot]
+        head = body.later
 
 
-@kernel
+@inline
 def _add_batch(
     scene: Record, pair: Record, bodies: Array, blocks: Array, factors: Array, scratch: Record, depth: int
 ) -> None:
@@ -39,7 +46,7 @@ def _add_batch(
             if body.island == other.island == pair.island and body.rank <= other.rank:
                 block = int(body.first_block) if one == two else int(coupling_index(body, two, blocks))
                 shape, left, right = (body.chunks, other.chunks), (start, width), (other_start, width)
-                at = block * scene.block_size
+                at = blocks[block].at
                 add_product(
                     factors, at, shape, one == two, weight, scratch.left, left, scratch.right, right, depth
                 )
@@ -58,17 +65,16 @@ def add_pair(
 ) -> None:
     """Add a loaded pair: for each contact, its rows on either side of its 3 × 3 stiffness."""
     width, depth = bodies[pair.a].chunks + bodies[pair.b].chunks, 0
-    nothing = zeros_for(factors)
-    for index in range(pair.first_contact, pair.end_contact):
+    for index in range(pair.first_contact, pair.end_active):
         contact = contacts[index]
         if contact.regime:
             stiffness = point_stiffness(pair, contact, zeros())
             copy(scratch.left, depth * width, pool, contact.first_row, 3 * width)
-            for k in range(3):
-                for chunk in range(width):
-                    weighted = mixed_rows(contact, pool, width, linear(stiffness[k]), chunk, nothing)
+            for chunk in range(width):
+                for k in range(3):
+                    weighted = mixed_rows(contact, pool, width, linear(stiffness[k]), chunk, single_zeros())
                     store(scratch.right, (depth + k) * width + chunk, weighted)
             depth += 3
-        if depth == 3 * BATCH or (depth and index + 1 == pair.end_contact):
+        if depth == 3 * BATCH or (depth and index + 1 == pair.end_active):
             _add_batch(scene, pair, bodies, blocks, factors, scratch, depth)
             depth = 0

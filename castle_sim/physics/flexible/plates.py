@@ -1,4 +1,4 @@
-"""A card as a thin orthotropic plate, by the Rayleigh-Ritz method: the matrices that the kernels use."""
+"""A card as a thin orthotropic plate, by the Rayleigh-Ritz method."""
 
 import math
 from dataclasses import dataclass
@@ -7,15 +7,13 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.polynomial import Polynomial
 from numpy.polynomial.legendre import leggauss
-from scipy.linalg import eigh
 
-from castle_sim.arrays import Floats, Ints
+from castle_sim.arrays import Floats
 from castle_sim.cards.bends import term_count, term_degrees, term_values
 from castle_sim.cards.shapes import Shape
 from castle_sim.physics.flexible import layout, tuning
+from castle_sim.physics.flexible.layout import FLAT_TERMS
 from castle_sim.physics.native.lanes import WIDTH
-
-FLAT_TERMS = layout.FIRST_MODE - layout.FIRST_TERM  # 1, x and y move a plate without bending it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +29,12 @@ class Plate:
 
     @cached_property
     def chunks(self) -> int:
-        return layout.chunks_for(layout.FIRST_TERM + term_count(self.degree))
+        return layout.chunks_for(layout.FIRST_MODE + term_count(self.degree) - FLAT_TERMS)
 
     @cached_property
     def terms(self) -> int:
         """Those of its degree, and as many of the next as fill the last chunk."""
-        return self.chunks * WIDTH - layout.FIRST_TERM
+        return self.chunks * WIDTH - layout.FIRST_MODE + FLAT_TERMS
 
     @cached_property
     def masses(self) -> Floats:
@@ -61,8 +59,9 @@ class Plate:
     @cached_property
     def vibrations(self) -> tuple[Floats, Floats]:
         """The free plate's angular frequencies, and their shapes as columns of unit modal mass."""
-        squares, shapes = eigh(self.stiffness_matrix, np.diag(self.masses))
-        return np.sqrt(squares), shapes
+        roots = np.sqrt(self.masses)[:, None]
+        squares, shapes = np.linalg.eigh(self.stiffness_matrix / roots / roots.T)
+        return np.sqrt(squares), shapes / roots
 
     @cached_property
     def shortening(self) -> Floats:
@@ -116,34 +115,6 @@ class Plate:
         forms = np.linalg.solve(np.linalg.cholesky(energy), work).reshape(-1, self.terms, self.terms)
         return np.asarray(forms[:, FLAT_TERMS:, FLAT_TERMS:], float)
 
-    def step_matrices(self, step: float) -> tuple[Floats, Floats]:
-        """A and B, such that A·v⁺ − B·v + h·K·q is the impulse on the modes, with q⁺ = q + h·v⁺.
-
-        They make each free vibration exact at the ends of steps, in frequency and in decay. So the step damps
-        none that it can follow, and one that the material stills within a step simply follows its load.
-        """
-        frequencies, shapes = self.vibrations
-        ratios = tuning.RETARDATION * frequencies / 2
-        fast = -frequencies * (ratios + np.sqrt(ratios**2 - 1 + 0j))
-        slow = frequencies**2 / fast
-        inertia = (frequencies * step) ** 2 / (np.expm1(fast * step) * np.expm1(slow * step)).real
-        memory = np.exp(-2 * ratios * frequencies * step)
-        momenta = self.masses[:, None] * shapes
-        return (momenta * inertia) @ momenta.T, (momenta * inertia * memory) @ momenta.T
-
-    @cached_property
-    def nodes(self) -> tuple[Floats, Ints]:
-        """The (x, y) of the points that can touch another card, and where each is. See `layout`."""
-        core = self.shape.half_sizes[0] - self.shape.thickness / 2
-        spread = np.clip(np.sqrt(core / core[::-1]), 0.8, 1.25)
-        along, across = np.round((self.degree + tuning.EXTRA_NODES) * spread).astype(int).tolist()
-        xs, ys = np.linspace(-1, 1, along), np.linspace(-1, 1, across)
-        rim = [(x, -1) for x in xs[:-1]] + [(1, y) for y in ys[:-1]]
-        places = np.array([*rim, *(-np.array(rim)), *((x, y) for x in xs[1:-1] for y in ys[1:-1])])
-        at_end, at_side = (np.abs(places) == 1).T
-        kinds = [layout.CORNER, layout.ON_X_EDGE, layout.ON_Y_EDGE]
-        return places * core, np.select([at_end & at_side, at_side, at_end], kinds, layout.INSIDE)
-
     @cached_property
     def _quadrature(self) -> tuple[Floats, Floats]:
         roots, weights = leggauss(self.degree + 4)
@@ -171,9 +142,8 @@ class Plate:
 
 
 @lru_cache(maxsize=64)
-def plate_of(shape: Shape, stiffness: tuple[float, float], refinement: int = 0, spans: bool = False) -> Plate:
-    """A card's plate, with a degree that suits its size and whether it spans a gap, plus `refinement`."""
+def plate_of(shape: Shape, stiffness: tuple[float, float], refinement: int = 0) -> Plate:
+    """A card's plate, with a degree that suits its size, plus `refinement`."""
     size = 2 * math.sqrt(shape.half_sizes[0].prod())
-    length = tuning.SPAN_DEGREE_LENGTH if spans else tuning.DEGREE_LENGTH
-    degree = min(max(round(size / length), tuning.LEAST_DEGREE), tuning.MOST_DEGREE)
+    degree = min(max(round(size / tuning.DEGREE_LENGTH), tuning.LEAST_DEGREE), tuning.MOST_DEGREE)
     return Plate(shape, stiffness, min(degree + refinement, tuning.FINEST_DEGREE))

@@ -4,8 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from castle_sim.physics.flexible.layout import FORMS, MOST_NODES, MOST_SLOTS, PLANE_CHUNKS
-from castle_sim.physics.flexible.tuning import FINEST_DEGREE
+from castle_sim.physics.flexible.layout import FORMS, MOST_KNOTS, MOST_NODES, MOST_SLOTS, NODE_CHUNKS
 from castle_sim.physics.native import state as rigid
 from castle_sim.physics.native.lanes import WIDTH
 from castle_sim.physics.native.records import (
@@ -15,6 +14,7 @@ from castle_sim.physics.native.records import (
     INDEX,
     REAL,
     VEC,
+    VEC6,
     Array,
     allocate,
     record_type,
@@ -22,10 +22,16 @@ from castle_sim.physics.native.records import (
 
 NO_ROWS = -1
 BATCH = 12  # Contacts added to the Hessian at once.
+# What a card asks of its shapes.
+KEEP, RENEW, RESET = range(3)
 
 
 def _reals(*shape: int) -> tuple[str, tuple[int, ...]]:
     return REAL, shape
+
+
+def _singles(*shape: int) -> tuple[str, tuple[int, ...]]:
+    return "f4", shape
 
 
 def _extended(base: np.dtype, pad_to: int = 8, **fields: Any) -> np.dtype:
@@ -35,41 +41,75 @@ def _extended(base: np.dtype, pad_to: int = 8, **fields: Any) -> np.dtype:
     )
 
 
-# Vectors are laid out as `layout` says. A place in a pool counts chunks.
+# Vectors are laid out as `layout` says. A place in a pool counts chunks, and `tables.py` describes those.
 BODY = _extended(
     rigid.BODY,
     CACHE_LINE,
-    **dict.fromkeys(("velocity", "last_velocity", "residual", "direction"), _reals(MOST_SLOTS)),
-    push=_reals(MOST_SLOTS),  # The modes' momentum along `direction`.
-    deflection=_reals(MOST_SLOTS),
-    shift_x=_reals(PLANE_CHUNKS * WIDTH),  # The terms of its motion within its plane.
-    shift_y=_reals(PLANE_CHUNKS * WIDTH),
-    shortening=_reals(FORMS * MOST_SLOTS),  # A row for each form: its rate of change with each mode.
+    **dict.fromkeys(("velocity", "last_velocity", "residual", "trend", "deflection"), _reals(MOST_SLOTS)),
+    recent_velocity=_reals(MOST_SLOTS),  # A running mean, against which vibrations that are too quick die.
+    memory=_reals(MOST_SLOTS),  # The share of that mean which lasts to the next step.
+    unbalanced=_reals(MOST_SLOTS),  # The impulse that the last step left over, for this one to take up.
+    relief=_reals(MOST_SLOTS),  # The part of their loads that new shapes have yet to take up.
+    springs=_reals(MOST_SLOTS),  # Each shape's stiffness. Its mass is the card's.
+    inertias=_reals(MOST_SLOTS),  # Each shape's resistance to a change of velocity in this step.
+    lagging=_reals(MOST_SLOTS),  # The part of that which acts against the running mean.
+    push=_reals(MOST_SLOTS),  # The momentum along `direction`.
+    direction=_singles(MOST_SLOTS),
+    amounts=_singles(MOST_SLOTS),  # The deflection, rounded.
+    terms=_singles(MOST_SLOTS),  # The deflection in the terms of `cards.bends`, as of the last frame.
+    response=_singles(MOST_SLOTS),  # The whole plate's to its loads at the last review,
+    neglected=_singles(MOST_SLOTS),  # and what its shapes leave out of that.
+    form_rates=_singles(
+        FORMS * MOST_SLOTS
+    ),  # For each chunk and each form: its rate of change with each shape.
     nodes=_reals(3, MOST_NODES),  # In the support's frame.
     places=_reals(2, MOST_NODES),  # The x and y of each node on the flat card.
-    half_size=_reals(2),
+    last_outside=VEC6,  # The forces on it in the last step, other than those of contacts.
+    outside=VEC6,
+    forms=_reals(FORMS),
+    last_gravity=VEC,
+    gravity=VEC,
+    flat_box_centre=VEC,
+    flat_box_half=VEC,
+    plate_low=VEC,  # The bounds of its plate's core, in the plate's own frame.
+    plate_high=VEC,
+    inverse_half=_reals(2),  # Of its half sizes.
+    tab_height=REAL,
+    last_step=REAL,  # Zero for a card that has just been placed.
+    rated_step=_reals(2),  # The step and `haste` that its inertias are for.
+    haste=REAL,  # The step, over the time between the middles of the last step and this one.
     bulge=REAL,  # The most that the card may stray from a straight line between two nodes.
     flex_travel=REAL,  # How far bending moves any of its points in a step.
     slope=REAL,  # Root mean square.
+    buckling_load=REAL,  # Forces in its plane that sum to less are far from buckling it.
+    neglected_share=REAL,  # Of its strain energy,
+    least_allowance=REAL,  # and the least of:
+    allowance=REAL,  # Twice the energy that its shapes may neglect.
+    unreviewed=REAL,  # How far it has moved since its shapes were last found to suit.
     chunks=COUNTER,
-    degree=COUNTER,
+    plate_chunks=COUNTER,  # Those of the whole plate.
+    cells=("i8", (2,)),
+    table_rows=COUNTER,  # Of its spline and its samples together, for each chunk.
     node_count=COUNTER,
     rim_count=COUNTER,
-    stiffness_at=COUNTER,  # Its matrices: K, then A and B for a step in 1, 2, ... parts, and each stride.
-    shortening_at=COUNTER,
-    node_terms_at=COUNTER,
+    **dict.fromkeys(("spline_at", "forms_at", "samples_at", "nodes_at", "terms_at", "shapes_at"), COUNTER),
+    **dict.fromkeys(("plate_spline_at", "plate_forms_at", "node_terms_at"), COUNTER),
+    own_tables=("i8", (2,)),  # The start and length of the room that it shares with no other card.
     node_kinds=("u1", (MOST_NODES,)),
+    few_nodes=("u1", (NODE_CHUNKS,)),  # As bits: those that are enough for two shapes on a flat table.
+    wish="u1",
+    has_new_loads=FLAG,
     creased=FLAG,  # It has been stopped at the greatest slope.
 )
 
-RECTANGLE = _extended(rigid.RECTANGLE, root=_reals(2))  # The x and y at which a tab stands on its card.
+# A tab stands on its card at `root`, which is now at `root_point`.
+RECTANGLE = _extended(rigid.RECTANGLE, root=_reals(2), root_point=VEC, root_height=REAL)
 
 PAIR = _extended(
     rigid.PAIR,
-    CACHE_LINE,
-    impulse=_reals(2 * MOST_SLOTS),  # On `a`, then on `b`.
-    row_reach=REAL,  # Contacts with a wider gap got no rows
-    row_step=COUNTER,  # in this step.
+    impulse_at=COUNTER,  # On `a`, then on `b`, among the rows. NO_ROWS until its contacts are measured.
+    end_active=COUNTER,  # Its contacts that have rows come first.
+    row_reach=REAL,  # Contacts with a wider gap got none.
 )
 
 CONTACT = _extended(
@@ -78,36 +118,36 @@ CONTACT = _extended(
     velocity=VEC,  # Of `a` against `b`,
     velocity_rate=VEC,  # and its change along the Newton direction.
     first_row=COUNTER,  # Its Jacobian: for each axis, the chunks of `a` and then those of `b`.
+    meets_at=REAL,  # Its pair's slack must fall this far before it can close.
+    spots=_singles(2, 3),  # Where it is on each flat card.
 )
 
-BLOCK = record_type(body=INDEX)  # Block k's numbers start at chunk k × `scene.block_size` of the factors.
+BLOCK = record_type(at=COUNTER, chunks=COUNTER, body=INDEX)  # Its place among the factors, and its width.
 
 POINT_LOAD = record_type(point=VEC, force=VEC, body=COUNTER)
 
-SCENE = _extended(rigid.SCENE, CACHE_LINE, block_size=COUNTER, rows=COUNTER)
-
-# The terms at one place, and their slopes. The last degree may run past the last slot.
-BASIS = record_type(
+SCENE = _extended(
+    rigid.SCENE,
     CACHE_LINE,
-    **dict.fromkeys(("value", "by_x", "by_y"), _reals(MOST_SLOTS + 2 * WIDTH)),
-    **dict.fromkeys(("x", "x_slope", "y", "y_slope"), _reals(FINEST_DEGREE + 4)),
+    rows=COUNTER,
+    wanted_step=REAL,  # By the error of the last one.
+    until_review=REAL,
 )
 
-# `left`, `right` and `inverse` go into the factors, and have their precision.
-SINGLE_SCRATCH, DOUBLE_SCRATCH = (
-    record_type(
-        CACHE_LINE,
-        joined=_reals(2 * MOST_SLOTS),  # A vector of `a`, then one of `b`.
-        impulse=_reals(2 * MOST_SLOTS),
-        left=(real, (3 * BATCH * 2 * MOST_SLOTS,)),
-        right=(real, (3 * BATCH * 2 * MOST_SLOTS,)),
-        inverse=(real, (WIDTH, WIDTH)),
-        load_rows=("f4", (3 * MOST_SLOTS,)),
-        moves=_reals(3, MOST_NODES),
-        sides_a=("u1", (MOST_NODES,)),
-        sides_b=("u1", (MOST_NODES,)),
-    )
-    for real in ("f4", "f8")
+# A card's shapes at one place: for each chunk their values, their slopes along x, and those along y.
+SAMPLE = record_type(CACHE_LINE, shapes=_singles(3 * MOST_SLOTS), x=REAL, y=REAL)
+
+SCRATCH = record_type(
+    CACHE_LINE,
+    joined=_singles(2 * MOST_SLOTS),  # A vector of `a`, then one of `b`.
+    impulse=_singles(2 * MOST_SLOTS),
+    left=_singles(3 * BATCH * 2 * MOST_SLOTS),
+    right=_singles(3 * BATCH * 2 * MOST_SLOTS),
+    load_rows=_singles(3 * MOST_SLOTS),
+    whole_deflection=_singles(MOST_SLOTS),
+    heights=_singles(MOST_NODES),
+    knots=_singles(MOST_KNOTS),  # Loads on the spline's coefficients,
+    pulls=_reals(FORMS),  # and on the quadratic forms.
 )
 
 
@@ -132,11 +172,11 @@ class FlexibleState(NamedTuple):
     island_pairs: Array
     degrees: Array
     graph: Array
-    bases: Array  # One for `a` and one for `b`.
+    samples: Array  # One for `a` and one for `b`.
     point_loads: Array
-    matrices: Array  # Pools, of single numbers.
-    rows: Array  # In single precision, since reading them is much of the cost. They only linearise.
-    factors: Array  # Likewise, unless that has failed. They only choose Newton's direction.
+    tables: Array  # Pools, in single precision. Tables define the shapes,
+    rows: Array  # rows only linearise,
+    factors: Array  # and factors only choose Newton's direction.
 
 
 def empty_state() -> FlexibleState:
@@ -149,24 +189,15 @@ def empty_state() -> FlexibleState:
         "pairs": PAIR,
         "contacts": CONTACT,
         "blocks": BLOCK,
-        "scratch": SINGLE_SCRATCH,
+        "scratch": SCRATCH,
     }
     base = base._replace(**{name: allocate(kind, len(getattr(base, name))) for name, kind in kinds.items()})
     base.scene["bodies"] = 1
-    pools = allocate(REAL, 0), allocate("f4", 2**16), allocate("f4", 0)
-    return FlexibleState(*base, allocate(BASIS, 2), allocate(POINT_LOAD, 0), *pools)
-
-
-def in_double_precision(state: Any) -> Any:
-    """The state, with its factors forgotten, and to be kept in double precision from now on."""
-    state.bodies["layout"] = state.scene["blocks"] = 0
-    return state._replace(factors=allocate(REAL, len(state.factors)), scratch=allocate(DOUBLE_SCRATCH, 1))
+    pools = allocate("f4", 0), allocate("f4", 2**16), allocate("f4", 0)
+    return FlexibleState(*base, allocate(SAMPLE, 2), allocate(POINT_LOAD, 0), *pools)
 
 
 def with_room_for_factors(state: Any) -> Any:
-    """The state, with room in every block for its two largest bodies."""
-    size = WIDTH * int(state.bodies["chunks"].max()) ** 2 + 1  # Odd, to share no cache sets.
-    if size != state.scene["block_size"][0]:
-        state.bodies["layout"], state.scene["block_size"], state.scene["blocks"] = 0, size, 0
-    needed = size * WIDTH * len(state.blocks)
-    return rigid.resized(state, factors=needed) if needed > len(state.factors) else state
+    """The state, with room in every block for its two largest bodies. Most of it is never touched."""
+    needed = (WIDTH * int(state.bodies["chunks"].max())) ** 2 * len(state.blocks)
+    return state._replace(factors=allocate("f4", needed)) if needed > len(state.factors) else state

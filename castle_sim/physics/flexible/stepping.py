@@ -1,26 +1,64 @@
 """The card solver's loop and Newton's method, with each operation replaced by one for cards that bend."""
 
-from castle_sim.physics.flexible import bodies, cholesky, dense, features, forces, geometry, hessian, tuning
-from castle_sim.physics.flexible.layout import FIRST_MODE, FIRST_TERM, PLANE_TERMS
-from castle_sim.physics.flexible.state import FlexibleState
+from castle_sim.physics.flexible import (
+    bodies,
+    cholesky,
+    dense,
+    features,
+    forces,
+    geometry,
+    hessian,
+    integration,
+    pacing,
+    review,
+    tuning,
+)
+from castle_sim.physics.flexible.state import KEEP, NO_ROWS, FlexibleState
 from castle_sim.physics.native import bodies as rigid_bodies
 from castle_sim.physics.native import newton, rigid
+from castle_sim.physics.native import pacing as rigid_pacing
 from castle_sim.physics.native.compiling import entry_point, inline
 from castle_sim.physics.native.dispatch import replaces
 from castle_sim.physics.native.forces import relative_twist
-from castle_sim.physics.native.lanes import WIDTH, load, store
+from castle_sim.physics.native.lanes import WIDTH, inner, lane, load, scaled, store
 from castle_sim.physics.native.line_search import step_length
 from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.state import DONE, ROWS_FULL
 from castle_sim.physics.native.stepping import Span, take_steps
-from castle_sim.physics.native.tuning import MAX_PASSING
+from castle_sim.physics.native.tuning import MAX_ITERATIONS
 from castle_sim.physics.native.vectors import Vec
+
+
+@replaces(rigid_pacing.choose_step, FlexibleState)
+def _choose_step(state: FlexibleState, support: Array, step: int, most: int) -> None:
+    pacing.choose_step(state.scene[0], support, step, most)
+
+
+@replaces(rigid_pacing.support_during, FlexibleState)
+def _support_during(state: FlexibleState, rows: Array, step: int) -> Vec:
+    return pacing.mean_row(rows, step, state.scene[0].stride)
+
+
+@replaces(rigid_pacing.keeps_stride, FlexibleState)
+def _keeps_stride(state: FlexibleState) -> bool:
+    scene = state.scene[0]
+    if scene.stride > 1 and not newton.has_converged(state):  # type: ignore[arg-type]
+        scene.wanted_step = scene.step / 2
+        return False
+    return pacing.judge_step(scene, state.bodies)
+
+
+@replaces(rigid_pacing.waits_for_python, FlexibleState)
+def _waits_for_python(state: FlexibleState) -> bool:
+    wishes = 0
+    for index in range(1, state.scene[0].bodies):
+        wishes += state.bodies[index].wish != KEEP
+    return wishes > 0
 
 
 @replaces(rigid.place_body, FlexibleState)
 def _place_body(state: FlexibleState, body: Record) -> None:
-    rigid_bodies.place(body, state.rectangles)
-    bodies.bend(body, state.rectangles, state.matrices, state.bases[0], state.scratch[0])
+    bodies.place(body, state.rectangles, state.tables, state.samples[0], state.scratch[0])
     state.scene[0].rows = 0  # Every contact is about to be measured again.
 
 
@@ -28,75 +66,88 @@ def _place_body(state: FlexibleState, body: Record) -> None:
 def _record_body(state: FlexibleState, body: Record, seen: Array, frame: int, index: int) -> None:
     positions, rotations, bends = seen
     rigid_bodies.record_pose(body, positions, rotations, frame, index)
-    for term in range(PLANE_TERMS):
-        bends[frame, index, 0, term] = body.shift_x[FIRST_TERM + term]
-        bends[frame, index, 1, term] = body.shift_y[FIRST_TERM + term]
-    for slot in range(FIRST_MODE, body.chunks * WIDTH):
-        bends[frame, index, 2, slot - FIRST_TERM] = body.deflection[slot]
+    bodies.record_bend(body, state.tables, bends[frame, index])
 
 
 @replaces(rigid.start_body, FlexibleState)
 def _start_body(state: FlexibleState, index: int, gravity: Vec, spin: Vec, spin_rate: Vec) -> None:
-    scene, body = state.scene[0], state.bodies[index]
-    rigid_bodies.start_step(body, gravity, spin, spin_rate, scene.step)
-    bodies.start_modes(body, scene, state.matrices)
+    step, body = state.scene[0].step, state.bodies[index]
+    integration.start_step(body, gravity, spin, spin_rate, step)
     for number in range(len(state.point_loads) if body.pushed else 0):
         point_load, plate = state.point_loads[number], state.rectangles[body.first_rectangle]
         if point_load.body == body.number:
-            bodies.apply_load(body, plate, point_load, scene.step, state.bases[0], state.scratch[0].load_rows)
+            jacobian = state.scratch[0].load_rows
+            integration.apply_load(body, plate, state.tables, point_load, step, state.samples[0], jacobian)
+    integration.time_new_loads(body, step)
 
 
 @replaces(rigid.guess_velocity, FlexibleState)
 def _guess_velocity(state: FlexibleState, body: Record) -> None:
-    """A card that vibrates has no trend to follow."""
+    integration.follow_trend(body, state.scene[0].step)
+
+
+@replaces(rigid.review_step, FlexibleState)
+def _review_step(state: FlexibleState) -> None:
+    scene = state.scene[0]
+    scene.until_review -= scene.step
+    if scene.until_review < 1e-9:
+        scene.until_review = tuning.REVIEW_EVERY
+        for index in range(1, scene.bodies):
+            body = state.bodies[index]
+            if body.present and review.is_due(body):
+                body.wish = review.review(state, index)
 
 
 @replaces(rigid.finish_body, FlexibleState)
 def _finish_body(state: FlexibleState, body: Record) -> None:
     scene = state.scene[0]
-    rigid_bodies.finish_step(body, scene.step)
-    bodies.finish_modes(body, scene.step)
-    # The speed that decides into how many parts the next step is split.
+    integration.finish_step(body, scene.step, newton.is_balanced(state, body))  # type: ignore[arg-type]
+    body.unreviewed += body.travel
+    # The speed that decides how long the next step may be.
     speed = body.flex_travel / scene.step
     if body.slope > tuning.STEEP_SLOPE:
-        speed = max(speed, (tuning.STEEP_PARTS - 0.5) * MAX_PASSING / scene.whole_step)
+        speed = max(speed, (tuning.STEEP_PARTS - 0.5) * tuning.MAX_PASSING / scene.whole_step)
     scene.passing_speed = max(scene.passing_speed, speed)
 
 
 @replaces(rigid.body_travel, FlexibleState)
 def _body_travel(state: FlexibleState, body: Record) -> float:
     step = state.scene[0].step
-    body.flex_travel = bodies.flex_travel(body, step, state.matrices, state.scratch[0].moves)
+    body.flex_travel = bodies.flex_travel(body, step, state.tables, state.scratch[0].joined)
     return rigid_bodies.travel(load(body.velocity, 0), body.radius, step) + body.flex_travel
 
 
 @replaces(rigid.pair_travel, FlexibleState)
 def _pair_travel(state: FlexibleState, pair: Record, a: Record, b: Record) -> float:
     twist = relative_twist(pair, a.velocity, b.velocity)
-    travel = rigid_bodies.travel(twist, a.radius, state.scene[0].step) + a.flex_travel + b.flex_travel
-    if pair.row_step == state.scene[0].steps and travel > pair.row_reach:
-        pair.slack = -1.0  # It may reach a contact that has no rows.
-    return travel
+    return rigid_bodies.travel(twist, a.radius, state.scene[0].step) + a.flex_travel + b.flex_travel
+
+
+@replaces(rigid.misses_contacts, FlexibleState)
+def _misses_contacts(state: FlexibleState, pair: Record) -> bool:
+    """It may reach a contact that has no rows."""
+    return pair.end_active < pair.end_contact and pair.travel > pair.row_reach
 
 
 @replaces(rigid.list_contacts, FlexibleState)
 def _list_contacts(state: FlexibleState, pair: Record) -> bool:
-    return features.find_features(
+    is_listed = features.find_features(
         state.scene[0],
         pair,
         state.bodies,
         state.rectangles,
         state.hands,
-        state.bases[0],
-        state.scratch[0],
+        state.tables,
+        state.samples[0],
         state.contacts,
     )
+    pair.end_active = pair.first_contact
+    return is_listed
 
 
 @replaces(rigid.forget_impulse, FlexibleState)
 def _forget_impulse(state: FlexibleState, pair: Record) -> None:
-    if pair.loaded:
-        dense.clear(pair.impulse, 0, state.bodies[pair.a].chunks + state.bodies[pair.b].chunks)
+    pair.impulse_at, pair.end_active = NO_ROWS, pair.first_contact
 
 
 @inline
@@ -107,84 +158,118 @@ def _update_forces(state: FlexibleState, pair: Record, length: float) -> None:
 
 @replaces(rigid.apply_contacts, FlexibleState)
 def _apply_contacts(state: FlexibleState, pair: Record) -> int:
-    scene, width = state.scene[0], state.bodies[pair.a].chunks + state.bodies[pair.b].chunks
-    if (scene.rows + 3 * width * int(pair.end_contact - pair.first_contact)) * WIDTH > len(state.rows):
+    scene, a, b = state.scene[0], state.bodies[pair.a], state.bodies[pair.b]
+    width = a.chunks + b.chunks
+    if (scene.rows + width * (1 + 3 * int(pair.end_contact - pair.first_contact))) * WIDTH > len(state.rows):
         return ROWS_FULL
+    if pair.loaded and pair.impulse_at != NO_ROWS:
+        forces.withdraw_impulse(pair, a, b, state.rows)
+    pair.impulse_at, scene.rows = scene.rows, scene.rows + width
+    dense.clear(state.rows, pair.impulse_at, width)
     geometry.measure_contacts(
-        scene, pair, state.bodies, state.rectangles, state.hands, state.bases, state.contacts, state.rows
+        scene,
+        pair,
+        state.bodies,
+        state.rectangles,
+        state.hands,
+        state.tables,
+        state.samples,
+        state.contacts,
+        state.rows,
     )
-    forces.find_velocities(pair, state.bodies, state.contacts, state.rows, state.scratch[0])
+    forces.find_velocities(pair, a, b, state.contacts, state.rows, state.scratch[0])
     _update_forces(state, pair, 0.0)
     return DONE
 
 
+@replaces(newton.most_iterations, FlexibleState)
+def _most_iterations(state: FlexibleState) -> int:
+    return tuning.MAX_STRIDE_ITERATIONS if state.scene[0].stride > 1 else MAX_ITERATIONS
+
+
 @replaces(newton.imbalance, FlexibleState)
 def _imbalance(state: FlexibleState, body: Record) -> float:
-    total = newton.rigid_imbalance(body)
-    for slot in range(FIRST_MODE, body.chunks * WIDTH):
-        total += (body.residual[slot] / tuning.MODE_LEEWAY) ** 2
-    return total
+    first = load(body.residual, 0)
+    modes = lane(first, 6) ** 2 + lane(first, 7) ** 2
+    for chunk in range(1, body.chunks):
+        modes += inner(load(body.residual, chunk), load(body.residual, chunk))
+    return (newton.rigid_imbalance(body) + modes * tuning.MODE_LEEWAY**-2) * tuning.RESIDUAL_LEEWAY**-2
 
 
 @replaces(newton.refactorise, FlexibleState)
 def _refactorise(state: FlexibleState, size: int, pair_count: int) -> None:
-    scene, cards, scratch = state.scene[0], state.bodies, state.scratch[0]
-    for slot in range(size):
-        hessian.start_column(
-            scene, cards[state.members[slot]], cards, state.blocks, state.matrices, state.factors
-        )
-    for index in range(pair_count):
-        pair = state.pairs[state.island_pairs[index]]
-        if pair.loaded:
-            hessian.add_pair(
-                scene, pair, cards, state.contacts, state.rows, state.blocks, state.factors, scratch
-            )
+    """If rounding spoils the factor, the diagonal is raised until it does not (Nocedal and Wright, 3.4)."""
+    scene, cards, shift = state.scene[0], state.bodies, 0.0
     head = int(cards[state.members[0]].layout_head)
-    cholesky.factorise(head, cards, state.blocks, state.factors, scene.block_size, scratch.inverse)
+    while shift < 1.0:
+        hessian.start_columns(head, cards, state.blocks, state.factors)
+        for index in range(pair_count):
+            pair = state.pairs[state.island_pairs[index]]
+            if pair.loaded:
+                hessian.add_pair(
+                    scene,
+                    pair,
+                    cards,
+                    state.contacts,
+                    state.rows,
+                    state.blocks,
+                    state.factors,
+                    state.scratch[0],
+                )
+        if shift:
+            cholesky.shift_diagonal(head, cards, state.blocks, state.factors, shift)
+        if cholesky.factorise(head, cards, state.blocks, state.factors):
+            break
+        shift = max(tuning.FIRST_SHIFT, 10 * shift)
 
 
 @inline
 def _find_direction(state: FlexibleState, size: int) -> tuple[float, float]:
     """Returns the cost's slope along the Newton direction, and its curvature from the cards alone."""
-    scene, cards = state.scene[0], state.bodies
+    cards = state.bodies
     for slot in range(size):
         body = cards[state.members[slot]]
-        dense.add_multiple(body.direction, -1.0, body.residual, 0, body.chunks)
-    cholesky.substitute(
-        int(cards[state.members[0]].layout_head), cards, state.blocks, state.factors, scene.block_size
-    )
+        for chunk in range(body.chunks):
+            dense.store_rounded(body.direction, chunk, scaled(-1.0, load(body.residual, chunk)))
+    cholesky.substitute(int(cards[state.members[0]].layout_head), cards, state.blocks, state.factors)
     slope = inertia = 0.0
     for slot in range(size):
         body = cards[state.members[slot]]
-        chunks = body.chunks
-        dense.clear(body.push, 0, chunks)
-        store(body.push, 0, rigid_bodies.momentum(body, load(body.direction, 0)))
-        dense.add_rows(
-            body.push, 0, 1.0, body.direction, chunks, state.matrices, bodies.inertia_at(body, scene), chunks
-        )
-        slope += dense.product(body.direction, body.residual, 0, chunks)
-        inertia += dense.product(body.direction, body.push, 0, chunks)
+        for chunk in range(body.chunks):
+            direction = dense.load_double(body.direction, chunk)
+            store(body.push, chunk, integration.momentum(body, chunk, direction))
+            slope += inner(direction, load(body.residual, chunk))
+            inertia += inner(direction, load(body.push, chunk))
     return slope, inertia
 
 
 @replaces(newton.improve, FlexibleState)
 def _improve(state: FlexibleState, size: int, pair_count: int, is_full: bool) -> None:
-    """Always with the line search, which costs little beside so large a factor."""
+    scene = state.scene[0]
     slope, inertia = _find_direction(state, size)
-    count, step = 0, state.scene[0].step
     for index in range(pair_count):
         pair = state.pairs[state.island_pairs[index]]
-        count = forces.add_probes(
-            pair, state.bodies, state.contacts, state.rows, state.scratch[0], step, state.probes, count
-        )
-    length = step_length(state.probes, count, slope, inertia)
+        a, b = state.bodies[pair.a], state.bodies[pair.b]
+        if pair.end_active > pair.first_contact:
+            forces.find_rates(
+                pair, a, b, a.direction, b.direction, state.contacts, state.rows, state.scratch[0]
+            )
+    count, length = 0, 1.0
+    if not is_full:
+        for index in range(pair_count):
+            pair = state.pairs[state.island_pairs[index]]
+            count = forces.add_probes(pair, state.contacts, scene.step, state.probes, count)
+        length = step_length(state.probes, count, slope, inertia)
     for slot in range(size):
         body = state.bodies[state.members[slot]]
         dense.add_multiple(body.velocity, length, body.direction, 0, body.chunks)
         dense.add_multiple(body.residual, length, body.push, 0, body.chunks)
         dense.clear(body.direction, 0, body.chunks)
+        body.factor_expiry = 0  # The next island takes its place.
     for index in range(pair_count):
-        _update_forces(state, state.pairs[state.island_pairs[index]], length)
+        pair = state.pairs[state.island_pairs[index]]
+        if pair.end_active > pair.first_contact:
+            _update_forces(state, pair, length)
 
 
 @entry_point

@@ -5,21 +5,24 @@ POISSON = 0.3
 # vibration, at about 60 Hz, then has 2% of critical damping.
 RETARDATION = 1e-4  # s
 # Past this root-mean-square slope, an arc of 90°, the polynomials would stretch a card and then fold it
-# through itself. It bends no farther, and results say so.
+# through itself. It bends no farther, and counts as crushed.
 MOST_SLOPE = 0.45
 # The forces in a card's plane lag by a step. Those that stop a limp card at that slope would make it
 # flutter, so from a little below it a step is taken in parts.
 STEEP_SLOPE, STEEP_PARTS = 0.4, 4
 
-# A card's polynomials have one degree for each such length of its size. One that is laid flat above the
-# table spans between edges, and needs more: with degree 8 in place of 10 for its floors, an unturned tower
-# of six storeys bears 50% too much.
-DEGREE_LENGTH, SPAN_DEGREE_LENGTH = 15e-3, 11e-3  # m
-SPAN_HEIGHT = 0.2  # of its radius: any lower, and it lies on the table or on a pile.
+# A card's polynomials have one degree for each such length of its size. With degree 8 in place of 10 for its
+# floors, an unturned tower of six storeys bears 50% too much.
+DEGREE_LENGTH = 11e-3  # m
 LEAST_DEGREE, MOST_DEGREE = 5, 10
 FINEST_DEGREE = 12  # That a study of convergence may ask for.
-# Along each side a card has this many more nodes than its degree, so that it bulges little between them.
-EXTRA_NODES = 2
+# Nodes are at most this far apart, so that a loaded floor bulges by about 0.05 mm between them. Limper paper
+# has them closer: so many to the length over which it droops under its own weight.
+NODE_SPACING, NODES_IN_DROOP = 18e-3, 8  # m
+LEAST_NODES, MOST_NODES_ALONG, FINEST_NODES = 5, 11, 13  # Along a side. The last is for studies.
+
+# A card of two shapes that slopes less than this meets the table at its corners and middles alone.
+LYING_COSINE = 0.999
 
 # A contact need only be far stiffer than the plate that it presses on, and Newton's method takes half as
 # many steps with it as with a rigid card's. It stays within these shares of that, whose edge has fewer.
@@ -27,8 +30,9 @@ CONTACT_RATIO = 3000.0  # times the plate's stiffness over its radius squared: 1
 LEAST_SHARE, MOST_SHARE = 0.01, 0.25
 # A contact that is farther off than twice the step's travel, and this, gets no rows.
 ROW_MARGIN = 40e-6  # m
-# The closest point of a bent face is found by steps along its tangents, until one is this short.
-CLOSE_ENOUGH = 50e-6  # m
+# The closest point of a bent face is found by steps along its tangents, until one is this short. What is
+# left of the face's curve is under a micrometre.
+CLOSE_ENOUGH = 0.3e-3  # m
 MOST_PROJECTIONS = 5
 # Edges nearer to parallel than this touch at their nodes. At a wider angle a node would only trip an edge
 # that slides past it.
@@ -38,5 +42,48 @@ CROSSING_SINE = 0.01
 # Neighbouring stretches of an edge overlap by this share, so that a crossing at a node keeps its friction.
 STRETCH_OVERLAP = 0.05
 
-# The modes' residuals may be this many times the rigid ones, since the plate's stiffness resists them too.
+# What a step leaves out of balance is taken up by the next, so it may be this many times a rigid card's.
+RESIDUAL_LEEWAY = 10.0
+# The modes' residuals may be so many times that again, since the plate's stiffness resists them too.
 MODE_LEEWAY = 5.0
+FIRST_SHIFT = 5e-7  # Of the Hessian's diagonal: a few roundings in single precision.
+MAX_STRIDE_ITERATIONS = 30  # With more, shorter steps are quicker.
+
+# A card may end a step this far from where its last acceleration would have taken it. Both errors are for a
+# whole step of 1 ms, and fall as the cube of a shorter one, so that it shortens every stride alike.
+STEP_ERROR = 200e-6  # m
+REJECTED_ERROR = 4.0  # times that: the step is taken again, shorter.
+MOST_GROWTH = 2.5  # from one step to the next
+# Friction lags by a step, and a sway of 4 Hz is 0.8% too slow in strides of 5 ms. So longer ones are only
+# for cards that are all but still, with this error in 10 ms.
+LONGEST_LIVELY_STRIDE = 5  # whole steps
+CALM_ERROR = 2e-6  # m
+# As for rigid cards, but a card's travel here includes all its bending, and overstates what passes.
+MAX_PASSING = 3e-3  # m, in one step
+# A stride takes the mean of what acts during it, so that may stray this many times as far as in a calm one.
+SMOOTH_LEEWAY = 50.0
+# A vibration that turns through less than the first angle in a step is followed. One that turns through
+# more than the second only follows its load.
+FOLLOWED, OUTRUN = 1.0, 2.0  # radians
+
+# A card's shapes may neglect this share of its strain energy, this share of its kinetic energy, and what
+# would lift it by so much. With eight times that lift, a tower leans a fifth too little, and costs 5% less.
+NEGLECTED_STRAIN, NEGLECTED_MOTION = 0.002, 0.04
+NEGLECTED_LIFT = 3e-6  # m
+# Forces in its plane may buckle a card from the least deflection. So nothing is too small to matter once they
+# sum to this share of its mass times its radius times its slowest frequency squared: for a Heki, an eighth of
+# Euler's load at each end.
+BUCKLING_SHARE = 0.02
+REVIEW_EVERY = 0.02  # s
+STIRRED = 1e-6  # m. A card that has moved less since its last review needs none.
+# A card goes back to two shapes once its whole energy is under this share of what may be neglected.
+IDLE_SHARE = 0.3
+MOST_SHAPES = 26  # Few floors ask for more than 18.
+# Old loads count for this much less at each renewal, and only so many are kept.
+FADING, REMEMBERED = 0.9, 24
+# A shape is needed if the loads call on it by this share of what may be neglected. The bend's own inertia
+# and the slowest vibration count for a little less, so that they take spare room and ask for none.
+NEEDED, OWN_INERTIA, SPARE = 0.5, 0.3, 0.2
+# New shapes take up their loads over this time. All at once, they would set a castle swinging.
+EASING = 0.04  # s
+SAME_BEND = 1e-6  # m. Shapes serve for a bend that they give to within this.

@@ -130,7 +130,7 @@ def finish_step(body: Record, step: float) -> None:
 
 
 @inline
-def _orient(body: Record) -> None:
+def orient(body: Record) -> None:
     x, y, z = vec(body.quaternion)
     w = body.quaternion[3]
     put_row(body.axes, 0, (1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)))
@@ -151,17 +151,21 @@ def place_corners(rectangle: Record) -> None:
     put_row(rectangle.corners, 3, sub(add(centre, y), x))
 
 
+@inline
+def place_rectangle(body: Record, rectangle: Record) -> None:
+    axes = rows(body.axes)
+    put(rectangle.centre, add(vec(body.position), combine(axes, vec(rectangle.local_centre))))
+    for k in range(3):
+        put_row(rectangle.axes, k, combine(axes, row(rectangle.local_axes, k)))
+
+
 @kernel
 def place(body: Record, rectangles: Array) -> None:
     """Bring a body's axes, inertia and rectangles into line with its position and quaternion."""
-    _orient(body)
-    axes, position = rows(body.axes), vec(body.position)
+    orient(body)
     for index in range(body.first_rectangle, body.end_rectangle):
-        rectangle = rectangles[index]
-        put(rectangle.centre, add(position, combine(axes, vec(rectangle.local_centre))))
-        for k in range(3):
-            put_row(rectangle.axes, k, combine(axes, row(rectangle.local_axes, k)))
-        place_corners(rectangle)
+        place_rectangle(body, rectangles[index])
+        place_corners(rectangles[index])
 
 
 @kernel

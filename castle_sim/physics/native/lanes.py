@@ -67,6 +67,17 @@ def _sum(builder: Any, value: Any) -> Any:
     return builder.extract_element(value, _lane(0))
 
 
+def _fold(builder: Any, first: Any, second: Any, lanes: list[int], apart: int) -> Any:
+    return builder.fadd(*(_pick(builder, first, second, [k + shift for k in lanes]) for shift in (0, apart)))
+
+
+def _half_sums(builder: Any, *four: Any) -> Any:
+    """The sums of each value's first four lanes, then those of its last four. They share their shuffles."""
+    pairs = [0, 2, 8, 10, 4, 6, 12, 14]
+    first, second = (_fold(builder, four[k], four[k + 1], pairs, 1) for k in (0, 2))
+    return _fold(builder, first, second, pairs, 1)
+
+
 def _multiply_add(builder: Any, suffix: str, *operands: Any) -> Any:
     kind = ir.FunctionType(operands[0].type, [operands[0].type] * 3)
     return builder.call(
@@ -201,6 +212,83 @@ def plus_product(_typing: Any, base: Any, first: Any, second: Any) -> Any:
 def lane_sum(_typing: Any, value: Any) -> Any:
     """`lane_sum(value)`."""
     return value.number(value), lambda _context, builder, _, args: _sum(builder, args[0])
+
+
+@intrinsic
+def lane_sums(_typing: Any, first: Any, second: Any, third: Any) -> Any:
+    """`lane_sums(x, y, z)`: the sum of each, as a 3-vector."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        halves = _half_sums(builder, *args, args[2])
+        sums = _fold(builder, halves, halves, [0, 1, 2, 3] * 2, 4)
+        return _part(builder, context, sums if first == _DOUBLE else builder.fpext(sums, _DOUBLE.vector), 0)
+
+    return _VEC(first, first, first), emit
+
+
+@intrinsic
+def lane_sums_of_tile(_typing: Any, rows: Any) -> Any:
+    """`lane_sums_of_tile(rows)`: the sum of each of eight rows, a lane for each."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        values = cgutils.unpack_tuple(builder, args[0])
+        first, second = _half_sums(builder, *values[:4]), _half_sums(builder, *values[4:])
+        return _fold(builder, first, second, [0, 1, 2, 3, 8, 9, 10, 11], 4)
+
+    return rows.dtype(rows), emit
+
+
+@intrinsic
+def spread(_typing: Any, number: Any) -> Any:
+    """`spread(number)`: the number in every lane."""
+    return _DOUBLE(types.float64), lambda _context, builder, _, args: _spread(builder, _DOUBLE, args[0])
+
+
+@intrinsic
+def up_to_lane(_typing: Any, value: Any, index: Any) -> Any:
+    """`up_to_lane(value, index)`: the value with zeros in the lanes after that one."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        numbers = ir.Constant(value.vector, [float(k) for k in range(WIDTH)])
+        last = _spread(builder, value, args[1])
+        return builder.select(builder.fcmp_ordered("<=", numbers, last), args[0], value.zeros)
+
+    return value(value, value.number), emit
+
+
+@intrinsic
+def larger(_typing: Any, first: Any, second: Any) -> Any:
+    """`larger(first, second)`: lane by lane."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *args), *args)
+
+    return first(first, first), emit
+
+
+@intrinsic
+def lanes_above(_typing: Any, value: Any, limit: Any) -> Any:
+    """`lanes_above(value, limit)`: a bit for each lane that is greater than the number."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        above = builder.fcmp_ordered(">", args[0], _spread(builder, value, args[1]))
+        return builder.zext(builder.bitcast(above, ir.IntType(WIDTH)), ir.IntType(64))
+
+    return types.int64(value, value.number), emit
+
+
+@intrinsic
+def lowest_bit(_typing: Any, bits: Any) -> Any:
+    """`lowest_bit(bits)`: the place of the first bit that is set."""
+    return types.int64(types.int64), lambda _context, builder, _, args: builder.cttz(
+        args[0], cgutils.true_bit
+    )
+
+
+@intrinsic
+def single_zeros(_typing: Any) -> Any:
+    """`single_zeros()`."""
+    return _SINGLE(), lambda *_: _SINGLE.zeros
 
 
 @intrinsic

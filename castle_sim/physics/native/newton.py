@@ -45,7 +45,7 @@ def imbalance(state: State, body: Record) -> float:
 
 
 @inline
-def _is_balanced(state: State, body: Record) -> bool:
+def is_balanced(state: State, body: Record) -> bool:
     allowed = tuning.RESIDUAL * body.mass * G * state.scene[0].step
     return imbalance(state, body) <= allowed * allowed
 
@@ -176,14 +176,14 @@ def improve(state: State, size: int, pair_count: int, is_full: bool) -> None:
         update_forces(state.pairs[state.island_pairs[index]], bodies, state.contacts, step, length)
 
 
-@inline
-def _most_tries(scene: Record) -> int:
-    return tuning.MAX_STRIDE_ITERATIONS if scene.stride > 1 else tuning.MAX_ITERATIONS
+@replaceable
+def most_iterations(state: State) -> int:
+    return tuning.MAX_STRIDE_ITERATIONS if state.scene[0].stride > 1 else tuning.MAX_ITERATIONS
 
 
 @inline
 def _needs_work(state: State, body: Record) -> bool:
-    return body.tries < _most_tries(state.scene[0]) and not _is_balanced(state, body)
+    return body.tries < most_iterations(state) and not is_balanced(state, body)
 
 
 @inline
@@ -244,6 +244,6 @@ def solve(state: State, retry: bool) -> bool:
 def has_converged(state: State) -> bool:
     for index in range(1, state.scene[0].bodies):
         body = state.bodies[index]
-        if body.tries >= _most_tries(state.scene[0]) and not _is_balanced(state, body):
+        if body.tries >= most_iterations(state) and not is_balanced(state, body):
             return False
     return True

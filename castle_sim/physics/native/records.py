@@ -6,6 +6,9 @@ A record keeps what one contact or body needs on the same cache lines, and passe
 from typing import Any, TypeAlias
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from castle_sim.physics.native.lanes import WIDTH
 
@@ -37,3 +40,18 @@ def allocate(dtype: Any, size: int, old: Array | None = None) -> Array:
 def as_bytes(array: Array) -> Array:
     """A row of bytes for each record, which NumPy copies far faster than the records themselves."""
     return array.view(np.uint8).reshape(len(array), array.itemsize)
+
+
+@intrinsic
+def swap(_typing: Any, array: Any, one: Any, other: Any) -> Any:
+    """`swap(array, one, other)`, in a kernel: exchange two records. Tuple assignment would swap pointers."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        whole = ir.VectorType(ir.IntType(64), array.dtype.size // 8).as_pointer()
+        data = context.make_array(array)(context, builder, args[0]).data
+        places = [builder.bitcast(builder.gep(data, [index]), whole) for index in args[1:]]
+        contents = [builder.load(place, align=8) for place in places]
+        for place, content in zip(places, reversed(contents), strict=True):
+            builder.store(content, place, align=8)
+
+    return types.none(array, types.intp, types.intp), emit

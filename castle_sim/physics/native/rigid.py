@@ -33,6 +33,11 @@ def guess_velocity(state: State, body: Record) -> None:
 
 
 @replaceable
+def review_step(state: State) -> None:
+    """Once a step's forces are final, and before any body moves."""
+
+
+@replaceable
 def finish_body(state: State, body: Record) -> None:
     bodies.note_trend(body, state.scene[0].step)
     bodies.finish_step(body, state.scene[0].step)
@@ -46,6 +51,12 @@ def body_travel(state: State, body: Record) -> float:
 @replaceable
 def pair_travel(state: State, pair: Record, a: Record, b: Record) -> float:
     return bodies.travel(relative_twist(pair, a.velocity, b.velocity), a.radius, state.scene[0].step)
+
+
+@replaceable
+def misses_contacts(state: State, pair: Record) -> bool:
+    """Whether a pair must be measured again after a solve, though its list still serves."""
+    return False
 
 
 @replaceable

@@ -28,7 +28,7 @@ GROUND = 0
 BLOCKS_PER_BODY = 6  # Room for the factors of every island at once, so that they can be reused.
 
 # What a kernel returns.
-DONE, DIVERGED, PAIRS_FULL, CONTACTS_FULL, BLOCKS_FULL, ROWS_FULL = range(6)
+DONE, DIVERGED, PAIRS_FULL, CONTACTS_FULL, BLOCKS_FULL, ROWS_FULL, PAUSED = range(7)
 # The features that a contact joins. `a` and `b` are the bodies of its pair.
 # The last two are within one card that bends.
 VERTEX_OF_A, VERTEX_OF_B, EDGES, ON_TABLE, GRIP, CREASE, STRETCHING = range(7)
@@ -192,7 +192,9 @@ SCENE = record_type(
 )
 TOTALS = ("steps", "islands", "layouts", "factors", "unconverged")
 # The arrays that all the zones of a world have in common. The last two are for cards that bend.
-SHARED = frozenset({"rectangles", "hands", "swept", "point_loads", "matrices"})
+SHARED = frozenset({"rectangles", "hands", "swept", "point_loads", "tables"})
+# Those that hold nothing from one step to the next.
+WORKSPACE = frozenset({"probes", "rows", "factors"})
 
 
 class State(NamedTuple):

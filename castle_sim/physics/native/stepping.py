@@ -9,7 +9,13 @@ from castle_sim.physics.native.broad_phase import find_pairs, note_swept
 from castle_sim.physics.native.compiling import entry_point, inline, kernel
 from castle_sim.physics.native.forces import remember_forces
 from castle_sim.physics.native.newton import has_converged, solve
-from castle_sim.physics.native.pacing import choose_step, give_up_stride, is_calm
+from castle_sim.physics.native.pacing import (
+    choose_step,
+    is_calm,
+    keeps_stride,
+    support_during,
+    waits_for_python,
+)
 from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.state import (
     BLOCKS_FULL,
@@ -18,6 +24,7 @@ from castle_sim.physics.native.state import (
     DONE,
     GROUND,
     PAIRS_FULL,
+    PAUSED,
     State,
 )
 from castle_sim.physics.native.vectors import Vec, add_scaled, put, row, sub, vec
@@ -62,7 +69,8 @@ def _detect(state: State, retry: bool) -> int:
             return CONTACTS_FULL
         if not retry:
             rigid.forget_impulse(state, pair)
-        if (outrun or not retry) and (pair.loaded or pair.end_contact > pair.first_contact):
+        is_stale = outrun or not retry or rigid.misses_contacts(state, pair)
+        if is_stale and (pair.loaded or pair.end_contact > pair.first_contact):
             status = rigid.apply_contacts(state, pair)
             if status != DONE:
                 break
@@ -76,7 +84,9 @@ def _end_step(scene: Record, pairs: Array, hands: Array, contacts: Array) -> Non
         pair = pairs[index]
         pair.slack -= pair.travel
         speed = pair.travel / scene.step
-        is_near = pair.b != GROUND and pair.slack < tuning.LOOK_AHEAD * speed * scene.whole_step
+        is_near = (
+            pair.b != GROUND and pair.slack < tuning.LOOK_AHEAD * speed * scene.whole_step * scene.stride
+        )
         if is_near and speed > scene.passing_speed:
             scene.passing_speed = speed
         remember_forces(pair, hands, contacts)
@@ -103,23 +113,17 @@ def _finish_air(state: State) -> None:
 
 @inline
 def _start_bodies(state: State, support: Array, step: int) -> None:
-    gravity, spin, spin_rate, wind, jet = support
+    gravities, spins, spin_rates, wind, jet = support
+    gravity, spin = support_during(state, gravities, step), support_during(state, spins, step)
+    spin_rate, last = support_during(state, spin_rates, step), step + state.scene[0].stride - 1
     for index in range(1, state.scene[0].bodies):
         if state.bodies[index].present:
-            rigid.start_body(state, index, row(gravity, step), row(spin, step), row(spin_rate, step))
+            rigid.start_body(state, index, gravity, spin, spin_rate)
     if state.room[0].density > 0.0:
-        _start_air(state, row(wind, step), row(spin, step), jet[step])
+        _start_air(state, row(wind, last), spin, jet[last])
     for index in range(1, state.scene[0].bodies):
         if state.bodies[index].present:
             rigid.guess_velocity(state, state.bodies[index])
-
-
-@inline
-def _stays_calm(state: State) -> bool:
-    for index in range(1, state.scene[0].bodies):
-        if not is_calm(state.scene[0], rigid.body_travel(state, state.bodies[index])):
-            return False
-    return True
 
 
 @inline
@@ -134,7 +138,7 @@ def _find_velocities(state: State, is_survey: bool) -> int:
             break
         if not solve(state, attempt > 0):
             return BLOCKS_FULL
-        if scene.stride > 1 and not (has_converged(state) and _stays_calm(state)):
+        if not keeps_stride(state):
             return TOO_LONG
     scene.unconverged += not has_converged(state)
     return DONE
@@ -144,6 +148,7 @@ def _find_velocities(state: State, is_survey: bool) -> int:
 def _move_bodies(state: State) -> None:
     scene, farthest = state.scene[0], 0.0
     _end_step(scene, state.pairs, state.hands, state.contacts)
+    rigid.review_step(state)
     if state.room[0].density > 0.0:
         _finish_air(state)
     for index in range(1, scene.bodies):
@@ -193,13 +198,15 @@ def take_steps(state: State, support: Array, span: Span, seen: Array, forces: Ar
             most = min(
                 stop - step, per_frame - step % per_frame, tuning.WINDOW - (step + phase) % tuning.WINDOW
             )
-            choose_step(scene, state.bodies, support, step, most)
+            if (step + phase) % tuning.WINDOW == 0 and waits_for_python(state):
+                return PAUSED, step
+            choose_step(state, support, step, most)
         recorded = step
         if per_frame:
-            _start_bodies(state, support, step + scene.stride - 1)
+            _start_bodies(state, support, step)
         status = _find_velocities(state, per_frame == 0)
         if status == TOO_LONG:
-            give_up_stride(scene)
+            scene.parts_left = 0
             continue
         if status != DONE or per_frame == 0:
             return status, step

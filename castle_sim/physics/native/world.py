@@ -150,19 +150,20 @@ class NativeWorld:
                 status, start = self._advance(state, motion, (start, stop, phase), seen, forces)
                 if status == arrays.DONE:
                     return state
-                is_full = status != arrays.DIVERGED
-                state = self._fit(arrays.grow(state, status)) if is_full else self._recovered(state)
+                if status == arrays.DIVERGED:
+                    raise DivergedError("a card's velocity is no longer a finite number")
+                is_full = status != arrays.PAUSED
+                state = self._fit(arrays.grow(state, status)) if is_full else self._prepared([state])[0]
 
         # Wakes reach from any body to any other, so air keeps the table as one zone.
-        self._zones.run(take, len(support.gravity), may_part=self._air is None)
+        self._zones.run(take, self._prepared, len(support.gravity), may_part=self._air is None)
         return Frames(seen, forces.max(axis=1, initial=0.0))
 
     def poses(self) -> Poses:
-        bodies = self._bodies()
-        return Poses(bodies["position"], bodies["axes"].swapaxes(1, 2)) @ self._own_frames
+        return Poses(self._column("position"), self._column("axes").swapaxes(1, 2)) @ self._own_frames
 
     def velocities(self) -> Floats:
-        return self._bodies()["last_velocity"][:, :6].copy()
+        return self._column("last_velocity")[:, :6].copy()
 
     def contacts(self) -> Contacts:
         listed = self._listed_contacts()
@@ -201,6 +202,10 @@ class NativeWorld:
         """To be read."""
         return self._zones.bodies()
 
+    def _column(self, name: str) -> Array:
+        """To be read."""
+        return self._zones.column(name)
+
     def _surround_with_air(self, body: int) -> None:
         shape, record, plate = self._shapes[body], self._state.bodies[body + 1], self._state.plates[body + 1]
         density = self._air.density if self._air else 0.0
@@ -234,9 +239,9 @@ class NativeWorld:
         """The state, with any room that its kind of body needs beyond what `grow` gives."""
         return state
 
-    def _recovered(self, diverged: Any) -> Any:
-        """A state with which to take a failed step again, if there is any."""
-        raise DivergedError("a card's velocity is no longer a finite number")
+    def _prepared(self, states: list[Any]) -> list[Any]:
+        """All the zones, ready for their next window."""
+        return states
 
     def _finish_adding(self, shape: Shape, pose: Poses, material: Material) -> None:
         """Choose the precision of the factors."""

@@ -15,13 +15,15 @@ import numpy as np
 from castle_sim.arrays import Floats, Ints
 from castle_sim.physics.native import tuning
 from castle_sim.physics.native.neighbours import link_overlapping
-from castle_sim.physics.native.records import Array, as_bytes
+from castle_sim.physics.native.records import Array, allocate, as_bytes
 from castle_sim.physics.native.regrouping import bodies_of, joined, parted
-from castle_sim.physics.native.state import SHARED, State, copied
+from castle_sim.physics.native.state import SHARED, WORKSPACE, State, copied
 from castle_sim.physics.threads import thread_count
 
 # Takes a zone from one step to another, and returns its state, whose arrays may have grown.
 Advance = Callable[[int, int, State], State]
+# Does what a kernel would pause for at the start of a window. That may change what zones share.
+Prepare = Callable[[list[State]], list[State]]
 
 
 class Zones:
@@ -52,6 +54,14 @@ class Zones:
         order = np.argsort(np.concatenate([part["number"] for part in parts]))
         return records[order].view(parts[0].dtype)[:, 0]
 
+    def column(self, name: str) -> Array:
+        """One field of every body, perhaps as a copy."""
+        if len(self.states) == 1:
+            return bodies_of(self.states[0])[name]
+        parts = [bodies_of(state) for state in self.states]
+        order = np.argsort(np.concatenate([part["number"] for part in parts]))
+        return np.concatenate([part[name] for part in parts])[order]
+
     def total(self, name: str) -> int:
         return sum(int(state.scene[name][0]) for state in self.states)
 
@@ -59,12 +69,12 @@ class Zones:
         first = self.states[0]._asdict()
         shared = {name: copied(array) for name, array in first.items() if name in SHARED}
         states = [
-            state._replace(**{name: copied(getattr(state, name)) for name in first.keys() - SHARED}, **shared)
+            state._replace(**{name: _own_copy(state, name) for name in first.keys() - SHARED}, **shared)
             for state in self.states
         ]
         return Zones(states, self._fit, self.age)
 
-    def run(self, advance: Advance, steps: int, may_part: bool) -> None:
+    def run(self, advance: Advance, prepare: Prepare, steps: int, may_part: bool) -> None:
         count = sum(len(bodies_of(state)) for state in self.states)
         if not may_part or count < 2 * tuning.SMALLEST_ZONE or not steps:
             self.states, self.age = [advance(0, steps, self.states[0])], self.age + steps
@@ -81,6 +91,8 @@ class Zones:
                     self.states = [advance(start, stop, self.states[0])]
                 else:
                     stop = min(steps, start + tuning.WINDOW - self.age % tuning.WINDOW)
+                    if self.age % tuning.WINDOW == 0:
+                        self.states = prepare(self.states)
                     self._take_window(partial(advance, start, stop), pool, threads)
                 self.age, start = self.age + stop - start, stop
 
@@ -122,6 +134,11 @@ class Zones:
             states += map(self._fit, parted(state, groups)) if len(groups) > 1 else [state]
         if len(states) != len(self.states):
             self.states, self._labels = states, None
+
+
+def _own_copy(state: State, name: str) -> Array:
+    array = getattr(state, name)
+    return allocate(array.dtype, len(array)) if name in WORKSPACE else copied(array)
 
 
 class _Trip:

@@ -1,0 +1,50 @@
+"""How long the next step of cards that bend is: as long as its error allows."""
+
+import math
+
+from castle_sim.physics.flexible import tuning
+from castle_sim.physics.flexible.integration import step_error
+from castle_sim.physics.native.compiling import inline, kernel
+from castle_sim.physics.native.pacing import is_smooth, parts_for_passing
+from castle_sim.physics.native.records import Array, Record
+from castle_sim.physics.native.tuning import STEP, WINDOW
+from castle_sim.physics.native.vectors import ZERO, Vec, add, row, scale
+
+
+@kernel
+def choose_step(scene: Record, support: Array, step: int, most: int) -> None:
+    """Set the length of what comes next, so that equal strides fill the next `most` whole steps."""
+    scene.parts_left = parts_for_passing(scene, tuning.MAX_PASSING)
+    wanted = min(scene.wanted_step, tuning.MAX_PASSING / (scene.passing_speed + 1e-9))
+    # A stride is rounded up from a little below, since the errors are not that exact.
+    stride = max(1, min(most, scene.longest_stride, int(wanted / scene.whole_step + 0.3)))
+    while stride > 1 and not is_smooth(support, step, step + stride - 1, tuning.SMOOTH_LEEWAY):
+        stride //= 2
+    scene.stride = math.ceil(most / math.ceil(most / stride))
+    scene.step = scene.whole_step * scene.stride / scene.parts_left
+
+
+@inline
+def mean_row(rows: Array, first: int, count: int) -> Vec:
+    total = ZERO
+    for index in range(first, first + count):
+        total = add(total, row(rows, index))
+    return scale(1.0 / count, total)
+
+
+@kernel
+def judge_step(scene: Record, bodies: Array) -> bool:
+    """Whether a solved step may stand. Either way, its error sets the length of the next."""
+    worst = 1e-12
+    for index in range(1, scene.bodies):
+        if bodies[index].present:
+            worst = max(worst, step_error(bodies[index], scene.step))
+    fineness = min(1.0, scene.whole_step / STEP)
+    excess = worst / (tuning.STEP_ERROR * fineness**3)
+    if excess > tuning.REJECTED_ERROR and scene.stride > 1:
+        scene.wanted_step = min(scene.step / math.sqrt(excess), scene.step / 2)
+        return False
+    scene.wanted_step = scene.step * min(excess ** (-1 / 3), tuning.MOST_GROWTH)
+    if worst > tuning.CALM_ERROR * (fineness * scene.stride / WINDOW) ** 3:
+        scene.wanted_step = min(scene.wanted_step, tuning.LONGEST_LIVELY_STRIDE * scene.whole_step)
+    return True

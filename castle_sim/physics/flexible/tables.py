@@ -1,0 +1,178 @@
+"""A plate's shapes, tabulated as the kernels read them.
+
+The surface is a uniform cubic B-spline, through the plate's polynomials, so a point needs 16 coefficients
+whatever the degree. Every table is in chunks of eight numbers.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial.legendre import legvander
+
+from castle_sim.arrays import Bools, Floats, Ints
+from castle_sim.cards.bends import term_degrees, term_values
+from castle_sim.physics.flexible import layout, tuning
+from castle_sim.physics.flexible.layout import FIRST_MODE
+from castle_sim.physics.flexible.plates import Plate
+from castle_sim.physics.native.lanes import WIDTH
+from castle_sim.physics.native.records import Array
+from castle_sim.units import G
+
+
+class Tables(NamedTuple):
+    numbers: Floats
+    starts: dict[str, int]  # In chunks, by the field of a body that says where each table is.
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A plate, with its nodes and its spline. Its coordinates are its free vibrations, of unit stiffness."""
+
+    plate: Plate
+    refinement: int = 0
+
+    @cached_property
+    def modes(self) -> Floats:
+        """(modes, modes): each coordinate's terms, as a column."""
+        frequencies, shapes = self.plate.vibrations
+        return shapes / frequencies
+
+    @cached_property
+    def masses(self) -> Floats:
+        return self.plate.vibrations[0] ** -2
+
+    @cached_property
+    def cells(self) -> Ints:
+        half = self.plate.shape.half_sizes[0]
+        return np.round(self.plate.degree * np.clip(np.sqrt(half / half[::-1]), 0.9, 1.2)).astype(int)
+
+    @cached_property
+    def nodes(self) -> tuple[Floats, Ints, Bools]:
+        """The (x, y) of the points that can touch another card, and where each is. See `layout`.
+
+        Last, those at its corners and in the middles.
+        """
+        shape = self.plate.shape
+        core, weight = (
+            shape.half_sizes[0] - shape.thickness / 2,
+            G * shape.mass / (4 * shape.half_sizes[0].prod()),
+        )
+        droop = (math.sqrt(math.prod(self.plate.stiffness)) / weight) ** (1 / 3)
+        spacing = min(tuning.NODE_SPACING, droop / tuning.NODES_IN_DROOP)
+        halves = np.clip(np.round(core / spacing), tuning.LEAST_NODES // 2, tuning.MOST_NODES_ALONG // 2)
+        halves = np.minimum(halves + self.refinement, tuning.FINEST_NODES // 2)
+        xs, ys = (np.arange(-half, half + 1) / half for half in halves.tolist())
+        rim = [(x, -1) for x in xs[:-1]] + [(1, y) for y in ys[:-1]]
+        places = np.array([*rim, *(-np.array(rim)), *((x, y) for x in xs[1:-1] for y in ys[1:-1])])
+        at_end, at_side = (np.abs(places) == 1).T
+        kinds = [layout.CORNER, layout.ON_X_EDGE, layout.ON_Y_EDGE]
+        kind = np.select([at_end & at_side, at_side, at_end], kinds, layout.INSIDE)
+        return places * core, kind, (places == places.round()).all(axis=1)
+
+    @cached_property
+    def whole_tables(self) -> Tables:
+        """What a review needs of the whole plate, and what no choice of shapes changes."""
+        spline = np.pad(self._spline, ((0, len(self._spline) % 2), (0, 0)))
+        terms = term_values(self.nodes[0], self.plate.shape.half_sizes[0], layout.PLANE_TERMS)[:, 1:]
+        tables = _across(spline, FIRST_MODE), _across(self._forms, FIRST_MODE), _across(terms.T)
+        return _joined(dict(zip(("plate_spline_at", "plate_forms_at", "node_terms_at"), tables, strict=True)))
+
+    @property
+    def table_rows(self) -> int:
+        return len(self._by_place)
+
+    def tables(self, shapes: Floats) -> Tables:
+        """For shapes (modes, count) in its coordinates. This runs whenever a card's shapes change."""
+        rows, chunked = shapes.T.astype(np.float32), _across(shapes, FIRST_MODE)
+        halfway = self._forms.reshape(-1, len(shapes)) @ chunked
+        forms = rows @ halfway.reshape(len(chunked), layout.FORMS, -1, WIDTH)
+        numbers, starts = _joined(
+            {"spline_at": self._by_place @ chunked, "forms_at": forms, "nodes_at": rows @ self._by_shape}
+        )
+        starts["samples_at"] = len(self._spline)
+        starts["terms_at"] = starts["nodes_at"] + len(rows) * layout.chunks_for(len(self.nodes[0]))
+        starts["shapes_at"] = starts["terms_at"] + len(rows) * self.plate.chunks
+        return Tables(numbers, starts)
+
+    @cached_property
+    def _by_place(self) -> Floats:
+        """(rows, modes): the tables that have a lane for each shape."""
+        return np.concatenate([self._spline, self._samples.reshape(-1, len(self.modes))])
+
+    @cached_property
+    def _by_shape(self) -> Floats:
+        """(chunks, modes, 8): those that have a row for each: heights at nodes, terms, and coordinates."""
+        heights, terms = self._samples[: len(self.nodes[0]), 0].T, self.modes.T
+        return np.concatenate(
+            [
+                _across(heights),
+                _across(terms, layout.FLAT_TERMS),
+                _across(np.eye(len(self.modes)), FIRST_MODE),
+            ]
+        )
+
+    @cached_property
+    def _spline(self) -> Floats:
+        """(coefficients, modes), line after line of the grid.
+
+        It has the polynomials' values at its knots and their slopes at the edges. Such a spline curves no
+        more than they do, so the card is no softer for it.
+        """
+        fits = []
+        for cells, degrees in zip(self.cells, term_degrees(self.plate.terms), strict=True):
+            knots, own = np.linspace(-1, 1, cells + 1), degrees[layout.FLAT_TERMS :]
+            values, slopes = _b_splines(knots, cells)
+            end_slopes = own * (own + 1) / 2 * np.array([[-1], [1]]) ** (own + 1)
+            wanted = np.concatenate([legvander(knots, own.max())[:, own], end_slopes])
+            fits.append(np.linalg.solve(np.concatenate([values, slopes[[0, -1]]]), wanted))
+        return ((fits[1][:, None] * fits[0]).reshape(-1, len(self.modes)) @ self.modes).astype(np.float32)
+
+    @cached_property
+    def _samples(self) -> Floats:
+        """(nodes and tabs, 3, modes): values, and slopes along x and along y."""
+        shape = self.plate.shape
+        half = shape.half_sizes[0]
+        places = np.concatenate([self.nodes[0], shape.rectangles.position[1:, :2]]) / half
+        (x, by_x), (y, by_y) = (_b_splines(places[:, k], self.cells[k]) for k in (0, 1))
+        weights = [
+            one[:, :, None] * other[:, None]
+            for one, other in ((y, x), (y, by_x / half[0]), (by_y / half[1], x))
+        ]
+        return (np.stack(weights, axis=1).reshape(len(places), 3, -1) @ self._spline).astype(np.float32)
+
+    @cached_property
+    def _forms(self) -> Floats:
+        """(FORMS, modes, modes)"""
+        shifts = np.delete(self.plate.shortening, [0, layout.PLANE_TERMS], axis=0)
+        return (self.modes.T @ np.concatenate([shifts, self.plate.stretching]) @ self.modes).astype(
+            np.float32
+        )
+
+
+@lru_cache(maxsize=64)
+def sheet_of(plate: Plate, refinement: int = 0) -> Sheet:
+    return Sheet(plate, refinement)
+
+
+def _b_splines(places: Floats, cells: int) -> tuple[Floats, Floats]:
+    """(places, cells + 3): their values and slopes, at places from -1 to 1."""
+    offsets = (places[:, None] + 1) * cells / 2 - np.arange(-1, cells + 2)
+    outer, inner = (np.maximum(reach - np.abs(offsets), 0.0) for reach in (2, 1))
+    return (outer**3 - 4 * inner**3) / 6, np.sign(offsets) * (4 * inner**2 - outer**2) * cells / 4
+
+
+def _across(rows: Floats, lead: int = 0) -> Array:
+    """(chunks, ..., 8): the last axis in whole chunks, after so many zeros."""
+    padded = np.zeros((*rows.shape[:-1], layout.chunks_for(lead + rows.shape[-1]) * WIDTH), np.float32)
+    padded[..., lead : lead + rows.shape[-1]] = rows
+    chunked = padded.reshape(*rows.shape[:-1], -1, WIDTH)
+    return chunked.transpose(chunked.ndim - 2, *range(chunked.ndim - 2), chunked.ndim - 1)
+
+
+def _joined(tables: dict[str, Floats]) -> Tables:
+    starts = accumulate((table.size // WIDTH for table in tables.values()), initial=0)
+    return Tables(np.concatenate(list(tables.values()), axis=None), dict(zip(tables, starts, strict=False)))

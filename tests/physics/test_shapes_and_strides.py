@@ -1,0 +1,91 @@
+"""Cards that bend in a few shapes and long strides, against all of their shapes and short steps."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+
+from castle_sim.building.settling import rest
+from castle_sim.cards.bends import bent_points
+from castle_sim.cards.poses import Poses
+from castle_sim.cards.shapes import card_shape
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.physics.engines import make_world
+from castle_sim.physics.flexible.world import FlexibleWorld
+from castle_sim.physics.world import Load, SupportMotion
+from castle_sim.scenario import load
+from castle_sim.simulation.stage import set_up
+from castle_sim.units import MM, G
+
+STOCK = Stock.of()
+HEKI, FLOOR = card_shape(Kind.HEKI, STOCK), card_shape(Kind.LARGE_YANEGAE, STOCK)
+
+
+def tower(storeys, turned=True, **keys):
+    castle = {"storeys": storeys, "cap": "roof", "quarter_turn": turned}
+    return set_up(load({"hand": "perfect", "castle": castle, **keys})).world
+
+
+def leaned(world, g, degrees, seconds=1.0):
+    """How far the top moves under an acceleration that is eased on."""
+    before, heading = world.poses().position[-1], np.radians(degrees)
+    shares = np.sin(np.linspace(0, np.pi / 2, round(seconds / world.step_s))) ** 2
+    world.step(SupportMotion.accelerating(np.outer(shares * g * G, (np.cos(heading), np.sin(heading), 0))))
+    return np.linalg.norm(world.poses().position[-1] - before)
+
+
+@pytest.mark.parametrize(("turned", "degrees"), [(True, 80), (False, 90)])
+def test_a_tower_leans_as_it_does_in_all_of_its_shapes(monkeypatch, turned, degrees):
+    few = tower(4, turned)
+    monkeypatch.setattr(
+        "castle_sim.physics.flexible.world.FlexibleWorld", partial(FlexibleWorld, full_basis=True)
+    )
+    every = tower(4, turned)
+    assert few._column("chunks").sum() < every._column("chunks").sum() / 3
+    expected = leaned(every, 0.07, degrees, 2.0)
+    assert expected > 0.5 * MM
+    assert leaned(few, 0.07, degrees, 2.0) == pytest.approx(expected, rel=0.1)
+
+
+def test_a_card_finds_shapes_for_a_new_load_and_drops_them_when_it_is_gone():
+    places = np.array([(-50, 10, 0), (-30, 10, 0), (-10, 10, 0)]) * MM
+    dents = []
+    for full_basis in (True, False):
+        world = FlexibleWorld(0.6, 0.5, full_basis=full_basis)
+        world.add(FLOOR, Poses.at((0, 0, 100)))
+        world.push([Load(0, np.array([0, 0, 0.1 * k]), at) for k, at in zip((1, -2, 1), places, strict=True)])
+        dents.append(bent_points(FLOOR, rest(world, 1.0).bend[0, 0], places)[:, 2] @ (1, -2, 1))
+    assert dents[1] == pytest.approx(dents[0], rel=0.05)
+    world.push([])
+    rest(world, 4.0)
+    assert world._column("chunks")[0] == 1
+
+
+def test_a_card_falls_by_half_g_t_squared_in_strides():
+    world = make_world("native", 0.6, 0.5, bending=True)
+    world.add(HEKI, Poses.at((0, 0, 10)))
+    assert rest(world, 0.5).position[0, 0, 2] == pytest.approx(10 - G * 0.5**2 / 2, abs=1e-9)
+    assert world.effort()["steps"] < 70
+
+
+@pytest.mark.parametrize("seconds", [0.001, 0.013])
+def test_a_brief_push_after_a_long_stride_gives_its_own_impulse(seconds):
+    world = make_world("native", 0.6, 0.5, bending=True)
+    world.add(HEKI, Poses.at((0, 0, 10)))
+    rest(world, 0.1)
+    world.push([Load(0, np.array([0.01, 0, 0]))])
+    rest(world, seconds)
+    world.push([])
+    rest(world, 0.1)
+    assert world.velocities()[0, 0] == pytest.approx(0.01 * seconds / HEKI.mass, rel=1e-3)
+
+
+def test_a_tower_sways_alike_at_a_quarter_of_the_step():
+    swings = []
+    for step_ms in (1, 0.25):
+        world = tower(4, turned=False, step_ms=step_ms)
+        leaned(world, 0.04, 90)
+        frames = rest(world, 1.5, frames=150).position[:, -1, 1]
+        swings.append([np.ptp(half) for half in np.split(frames, 2)])
+    assert swings[1][1] > 0.2 * MM
+    assert swings[0] == pytest.approx(swings[1], rel=0.15)
