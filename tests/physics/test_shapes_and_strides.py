@@ -19,6 +19,7 @@ from castle_sim.units import MM, G
 
 STOCK = Stock.of()
 HEKI, FLOOR = card_shape(Kind.HEKI, STOCK), card_shape(Kind.LARGE_YANEGAE, STOCK)
+PINCHED = np.array([(-50, 10, 0), (-30, 10, 0), (-10, 10, 0)]) * MM
 
 
 def tower(storeys, turned=True, **keys):
@@ -48,17 +49,26 @@ def test_a_tower_leans_as_it_does_in_all_of_its_shapes(monkeypatch, turned, degr
 
 
 def test_a_card_finds_shapes_for_a_new_load_and_drops_them_when_it_is_gone():
-    places = np.array([(-50, 10, 0), (-30, 10, 0), (-10, 10, 0)]) * MM
     dents = []
     for full_basis in (True, False):
         world = FlexibleWorld(0.6, 0.5, full_basis=full_basis)
         world.add(FLOOR, Poses.at((0, 0, 100)))
-        world.push([Load(0, np.array([0, 0, 0.1 * k]), at) for k, at in zip((1, -2, 1), places, strict=True)])
-        dents.append(bent_points(FLOOR, rest(world, 1.0).bend[0, 0], places)[:, 2] @ (1, -2, 1))
+        world.push(
+            [Load(0, np.array([0, 0, 0.1 * k]), at) for k, at in zip((1, -2, 1), PINCHED, strict=True)]
+        )
+        dents.append(bent_points(FLOOR, rest(world, 1.0).bend[0, 0], PINCHED)[:, 2] @ (1, -2, 1))
     assert dents[1] == pytest.approx(dents[0], rel=0.05)
     world.push([])
     rest(world, 4.0)
     assert world._column("chunks")[0] == 1
+
+
+def test_changes_of_step_keep_no_vibration_going():
+    world = make_world("native", 0.6, 0.5, bending=True)
+    world.add(FLOOR, Poses.at((0, 0, 100)))
+    world.push([Load(0, np.array([0, 0, 0.1 * k]), at) for k, at in zip((1, -2, 1), PINCHED, strict=True)])
+    swing = np.ptp(rest(world, 1.0, frames=100).bend[50:, 0, 2], axis=0)
+    assert swing.max() < 0.002 * MM
 
 
 def test_a_card_falls_by_half_g_t_squared_in_strides():

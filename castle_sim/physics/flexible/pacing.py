@@ -44,7 +44,8 @@ def judge_step(scene: Record, bodies: Array) -> bool:
     if excess > tuning.REJECTED_ERROR and scene.stride > 1:
         scene.wanted_step = min(scene.step / math.sqrt(excess), scene.step / 2)
         return False
-    scene.wanted_step = scene.step * min(excess ** (-1 / 3), tuning.MOST_GROWTH)
+    longest = max(scene.wanted_step, scene.whole_step) * (1.0 + scene.step / tuning.GROWTH_TIME)
+    scene.wanted_step = min(scene.step * excess ** (-1 / 3), longest, WINDOW * scene.whole_step)
     if worst > tuning.CALM_ERROR * (fineness * scene.stride / WINDOW) ** 3:
         scene.wanted_step = min(scene.wanted_step, tuning.LONGEST_LIVELY_STRIDE * scene.whole_step)
     return True

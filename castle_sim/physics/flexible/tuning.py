@@ -53,7 +53,8 @@ MAX_STRIDE_ITERATIONS = 30  # With more, shorter steps are quicker.
 # whole step of 1 ms, and fall as the cube of a shorter one, so that it shortens every stride alike.
 STEP_ERROR = 200e-6  # m
 REJECTED_ERROR = 4.0  # times that: the step is taken again, shorter.
-MOST_GROWTH = 2.5  # from one step to the next
+# Steps lengthen only over this time. If they followed the phase of a vibration, they would pump it.
+GROWTH_TIME = 0.015  # s
 # Friction lags by a step, and a sway of 4 Hz is 0.8% too slow in strides of 5 ms. So longer ones are only
 # for cards that are all but still, with this error in 10 ms.
 LONGEST_LIVELY_STRIDE = 5  # whole steps
@@ -64,7 +65,7 @@ MAX_PASSING = 3e-3  # m, in one step
 SMOOTH_LEEWAY = 50.0
 # A vibration that turns through less than the first angle in a step is followed. One that turns through
 # more than the second only follows its load.
-FOLLOWED, OUTRUN = 1.0, 2.0  # radians
+FOLLOWED, OUTRUN = 0.5, 1.2  # radians
 
 # A card's shapes may neglect this share of its strain energy, this share of its kinetic energy, and what
 # would lift it by so much. With eight times that lift, a tower leans a fifth too little, and costs 5% less.
