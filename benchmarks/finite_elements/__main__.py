@@ -1,49 +1,70 @@
 """The steady acceleration that roofed towers bear along y: by finite elements, and by the card solver.
 
-python -m benchmarks.finite_elements [--storeys 4 6 9] [--stiffness 10 10] [--shapes 36]
+python -m benchmarks.finite_elements [--storeys 4 6 9] [--stiffness 10 10] [--shapes 64] [--simpler]
 """
 
 import argparse
 from dataclasses import replace
 
 from benchmarks.finite_elements.equilibrium import acceleration_borne
-from benchmarks.finite_elements.solver import ramp
+from benchmarks.finite_elements.solver import checked_limit
 from benchmarks.finite_elements.tower import Model, Structure
 from castle_sim.units import MM
 
+SHARE, LEEWAY = 0.1, 0.003  # The card solver agrees if it is within this share of the elements, or so many g.
 GRIPPING = 3.0  # With ten times this friction, turned roofed 4 with rigid tents bears the same.
-MODELS = {
-    "Rigid floors and tents": {"floors_bend": False, "walls_bend": False, "shapes": 0},
-    "Floors bend; rigid tents grip": {"walls_bend": False, "friction": GRIPPING},
-    "Floors and walls bend": {},
-    "Floors and walls bend and stretch": {"stretches": True},
+SIMPLER = {
+    "Rigid cards": {"floors_bend": False, "walls_bend": False, "shapes": 0},
+    "Rigid tents": {"walls_bend": False, "stretches": False, "friction": GRIPPING},
+    "No stretching": {"stretches": False},
 }
 
 
 def print_row(name, cells):
-    print(f"{name:34}", *(f"{cell:>16}" for cell in cells), flush=True)
+    print(f"{name:12}", *(f"{cell:>14}" for cell in cells), flush=True)
 
 
-def described(borne, sag):
-    return "falls" if borne is None else f"{borne:.4f} ({sag / MM:.2f})"
+def described(borne):
+    return "falls" if borne is None else f"{borne:.4f}"
+
+
+def agrees(elements, solver):
+    """A tower that cannot stand bears nothing."""
+    elements, solver = elements or 0.0, solver or 0.0
+    return abs(solver - elements) <= max(SHARE * elements, LEEWAY)
+
+
+def parsed():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    add = parser.add_argument
+    add("--storeys", type=int, nargs="+", default=range(3, 10), help="each height takes about a minute")
+    add("--stiffness", type=float, nargs=2, default=[10, 10], help="mN·m, along and across")
+    add("--shapes", type=int, default=Model.shapes, help="bent shapes kept for each card")
+    add("--points", type=int, default=Model.points, help="along each line of contact: an odd number")
+    add("--simpler", action="store_true", help="also show elements that leave some of the physics out")
+    options = parser.parse_args()
+    if options.points < 3 or options.points % 2 == 0:
+        parser.error("--points must be odd, and at least 3")
+    return options
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument(
-        "--storeys", type=int, nargs="+", default=[4], help="each height takes two or three minutes"
+    options = parsed()
+    model = Model(
+        stiffness=tuple(one * MM for one in options.stiffness), shapes=options.shapes, points=options.points
     )
-    parser.add_argument("--stiffness", type=float, nargs=2, default=[10, 10], help="mN·m, along and across")
-    parser.add_argument("--shapes", type=int, default=Model.shapes, help="bent shapes kept for each card")
-    options = parser.parse_args()
-    model = Model(stiffness=tuple(one * MM for one in options.stiffness), shapes=options.shapes)
-    towers = [(storeys, turned) for turned in (True, False) for storeys in options.storeys]
-    print("Acceleration borne in g, and (how far the first ceiling is out of level at rest, in mm).")
-    print_row("", [f"{storeys} {'turned' if turned else 'unturned'}" for storeys, turned in towers])
-    for name, changes in MODELS.items():
-        structures = (Structure(*tower, replace(model, **changes)) for tower in towers)
-        print_row(name, [described(*acceleration_borne(structure)) for structure in structures])
-    print_row("Card solver", [described(*ramp(*tower, model.stiffness)) for tower in towers])
+    simpler = {name: replace(model, **changes) for name, changes in SIMPLER.items() if options.simpler}
+    print(f"Acceleration borne in g. The two agree if within {SHARE:.0%} or {LEEWAY} g.")
+    print_row("Roofed", ["Elements", "Card solver", "Agree", *simpler])
+    for turned in (True, False):
+        for storeys in options.storeys:
+            elements, *others = (
+                acceleration_borne(Structure(storeys, turned, one)) for one in (model, *simpler.values())
+            )
+            solver = checked_limit(storeys, turned, model.stiffness)
+            mark = "yes" if agrees(elements, solver) else "NO"
+            cells = [described(elements), described(solver), mark, *map(described, others)]
+            print_row(f"{storeys} {'turned' if turned else 'unturned'}", cells)
 
 
 if __name__ == "__main__":

@@ -84,7 +84,8 @@ class Assembly:
         return gradient, columns[:, within + np.arange(self._band), within].reshape(-1, self._band).T
 
     def _weights(self, gravity):
-        return np.pad(self.masses[:, None] * (gravity @ self._axes), ((0, 0), (0, self.shape[1] - 3)))
+        own = (gravity[:, None] @ self._axes)[:, 0]
+        return np.pad(self.masses[:, None] * own, ((0, 0), (0, self.shape[1] - 3)))
 
     def _gather(self, arrays):
         """Every body's (points, 3, coordinates), in the world's axes."""

@@ -20,7 +20,6 @@ class Body:
     linear: np.ndarray  # (points, 3, coordinates)
     quadratic: np.ndarray  # (points, 3, coordinates, coordinates)
     turning: np.ndarray  # (points, 3, coordinates): the rotation of the surface at each point.
-    heights: np.ndarray  # (places, coordinates): how places all over it move along its own z.
     stretching: np.ndarray  # (n, coordinates, coordinates): the membrane's energy is ½ Σ (½ q·S·q)².
 
 
@@ -33,7 +32,7 @@ def rigid_body(mass, arms, shapes):
     twice = np.cross(eye[:, None], np.cross(eye, arms[:, None])[:, None]).transpose(0, 3, 1, 2)
     quadratic = np.zeros((len(arms), 3, size, size))
     quadratic[:, :, 3:RIGID, 3:RIGID] = (twice + twice.swapaxes(2, 3)) / 2
-    return Body(mass, linear, quadratic, turning, linear[:, 2], np.zeros((0, size, size)))
+    return Body(mass, linear, quadratic, turning, np.zeros((0, size, size)))
 
 
 def plate_body(plate, places, shapes, thickness=None):
@@ -56,9 +55,6 @@ def plate_body(plate, places, shapes, thickness=None):
     # By reciprocity, a point is drawn in by the geometric stiffness of a unit pull on it.
     pulled = plate.reduced_geometric_stiffness(plate.membrane_forces(places), bent)
     body.quadratic[:, :2, RIGID:, RIGID:] = -pulled
-    grid = plate.basis.mesh.p.T
-    planes = rigid_body(mass, np.pad(grid, ((0, 0), (0, 1))), 0).heights
-    body = replace(body, heights=np.hstack([planes, plate.at(grid) @ bent]))
     if thickness is None:
         return body
     stretching = plate.reduced_geometric_stiffness(plate.self_stresses(thickness, SELF_STRESSES), bent)

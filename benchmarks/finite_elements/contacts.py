@@ -39,6 +39,16 @@ class Contacts:
     def pressures(self, motion):
         return NORMAL_STIFFNESS * np.maximum(-self._gaps(motion)[0], 0)
 
+    def take_over(self, earlier, motion, grip):
+        """Keep the friction of the first joints. The rest start unstrained, and can bear `grip` at first."""
+        self._anchors = motion[..., :3].copy()
+        self.update_friction(motion)
+        self.limits[:] = grip
+        if earlier is not None:
+            old = slice(len(earlier.limits))
+            self._anchors[old], self._directions[old] = earlier._anchors, earlier._directions
+            self.limits[old] = earlier.limits
+
     def update_friction(self, motion):
         """Take friction's limits and planes from this motion. Returns the largest change in its force."""
         normals = self._gaps(motion)[1][..., :3]

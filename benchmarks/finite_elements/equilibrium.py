@@ -6,10 +6,12 @@ import numpy as np
 from scipy.linalg import LinAlgError, cho_solve_banded, cholesky_banded
 
 from benchmarks.finite_elements.assembly import Assembly
+from benchmarks.finite_elements.bodies import RIGID
 from benchmarks.finite_elements.contacts import Contacts, dot
+from benchmarks.finite_elements.tower import UP
 from castle_sim.units import MM, G
 
-FALLEN = 15 * MM  # A tower that moves this far in one fine increment is falling.
+FALLEN = 40 * MM  # In one fine increment. A tower can lurch by half of this and find another balance.
 FINE, COARSE = 0.001, 0.005  # g
 LURCH = 3 * MM  # After a coarse increment that moves it this far, go back and use fine ones.
 LONGEST_STEP = 2 * MM
@@ -20,6 +22,9 @@ FREE_ROUNDS = 3  # At first friction's limits are out of date, so what slides ma
 MOST_ROUNDS = 150
 LEAST_DRAG = 1e-3  # N/m. It shortens Newton's steps where nothing else would, and is no part of the energy.
 ARM = 50 * MM  # Turns a rotation into a length.
+LETTING_GO = (0.25, 1.0)  # Shares of a new course's weight.
+GRIP = 1e-3  # N at each new point, until its pressure is known. With none, feet would slide to their tabs.
+PINCH = 100.0  # How much more a hand cares to close a tent's ridge than to fit its feet to the floor.
 
 
 class Equilibrium:
@@ -34,9 +39,24 @@ class Equilibrium:
         twin.contacts = copy(self.contacts)
         return twin
 
+    def place_on(self, below):
+        """Start from a lower tower's equilibrium, or from none, with the new cards flat and just touching."""
+        count, first = (len(below.q), len(below.structure.joints)) if below else (1, 0)
+        if below:
+            self.q[:count] = below.q
+        for _ in range(2):
+            self._fit(count, first)
+        upward = np.array([joint.normal[2] for joint in self.structure.joints])[:, None]
+        overlap = -(upward * self._motion()[..., 2])[first:].min()
+        self.q[count:, :3] += overlap * UP @ np.array(self.structure.axes[count:])
+        self.contacts.take_over(below and below.contacts, self._motion(), GRIP)
+
     def settle(self, sideways, weight=1.0, reach=FALLEN):
-        """Go downhill to a stable equilibrium, under an acceleration along y in g. False if it falls."""
-        gravity = G * np.array([0.0, -sideways, -weight])
+        """Go downhill to a stable equilibrium, under an acceleration along y in g. False if it falls.
+
+        `weight` is the share of its own that each body feels.
+        """
+        gravity = G * np.reshape(weight, (-1, 1)) * np.array([0.0, -sideways, -1.0])
         start = self.assembly.displacements(self.q)[0]
         for attempt in range(MOST_ROUNDS):
             is_still = any(self._descend(gravity) for _ in range(ROUND))
@@ -51,10 +71,20 @@ class Equilibrium:
                 return True
         raise RuntimeError(f"The tower neither settled nor fell at {sideways:.4f} g.")
 
-    def out_of_level(self, floor):
-        """From a floor's lowest point to its highest."""
-        body = self.structure.floors[floor]
-        return np.ptp(self.structure.bodies[body].heights @ self.q[body])
+    def _motion(self):
+        return self.assembly.motion(self.q, self.assembly.displacements(self.q)[0])
+
+    def _fit(self, first_body, first_joint):
+        """Move the later bodies rigidly to close the later joints, by a step of Gauss and Newton's method."""
+        assembly, joints = self.assembly, self.structure.joints[first_joint:]
+        units = np.eye(self.q.size).reshape(*self.q.shape, -1)[first_body:, :RIGID].reshape(-1, *self.q.shape)
+        jacobians = assembly.displacements(self.q)[1]
+        motions = [assembly.motion(unit, assembly.first_order(jacobians, unit)) for unit in units]
+        weights = np.array([PINCH if joint.is_ridge else 1.0 for joint in joints])[:, None, None]
+        misfit, *columns = (
+            (weights * one[first_joint:, :, :3]).ravel() for one in (self._motion(), *motions)
+        )
+        self.q -= np.tensordot(np.linalg.lstsq(np.transpose(columns), misfit)[0], units, 1)
 
     def _descend(self, gravity):
         """One step of Newton's method. True if it was at a minimum already."""
@@ -76,8 +106,7 @@ class Equilibrium:
         before = assembly.energy(q, gravity) + contacts.energy(motion)
         for share in LONGEST_STEP / max(length, LONGEST_STEP) * 0.4 ** np.arange(15):
             self.q = q + share * step + share**2 * curve
-            motion = assembly.motion(self.q, assembly.displacements(self.q)[0])
-            if assembly.energy(self.q, gravity) + contacts.energy(motion) < before:
+            if assembly.energy(self.q, gravity) + contacts.energy(self._motion()) < before:
                 break
         return False
 
@@ -102,13 +131,29 @@ def _factored(bands, shape):
     return solve, drag == LEAST_DRAG
 
 
+def built(structure):
+    """At rest, or None if it falls. It goes up course by course, as friction remembers the order.
+
+    Under a weight that came on all at once, a ceiling would tie its tents together before their floor sagged.
+    """
+    below, count = None, 1
+    for course in structure.courses:
+        state = Equilibrium(structure.first(course))
+        state.place_on(below)
+        is_new = np.arange(course) >= count
+        if not all(state.settle(0.0, np.where(is_new, share, 1.0)) for share in LETTING_GO):
+            return None
+        below, count = state, course
+    return below
+
+
 def acceleration_borne(structure):
-    """In g, and how far the first ceiling is out of level at rest. Both are None if it cannot stand."""
-    state = Equilibrium(structure)
-    if not all(state.settle(0.0, weight) for weight in (0.1, 0.4, 0.7, 1.0)):
-        return None, None
-    sag, borne = state.out_of_level(1), 0.0
+    """In g, or None if it cannot stand."""
+    state = built(structure)
+    if state is None:
+        return None
+    borne = 0.0
     for increment, reach in ((COARSE, LURCH), (FINE, FALLEN)):
         while (trial := state.fork()).settle(borne + increment, reach=reach):
             state, borne = trial, borne + increment
-    return borne + FINE / 2, sag
+    return borne + FINE / 2

@@ -1,5 +1,6 @@
 """A roofed tower as bodies, and the lines along which they touch. Its first floor is the ground."""
 
+from copy import copy
 from dataclasses import dataclass
 from functools import cache
 
@@ -21,7 +22,7 @@ class Model:
 
     floors_bend: bool = True
     walls_bend: bool = True  # Otherwise each tent is one rigid body.
-    stretches: bool = False  # Whether cards resist double curvature, as in von Kármán's plates.
+    stretches: bool = True  # Whether cards resist double curvature, as in von Kármán's plates.
     friction: float = STOCK.friction
     stiffness: tuple[float, float] = (0.01, 0.01)
     wall_factor: float = 1.0  # On the walls' stiffness.
@@ -49,21 +50,31 @@ class Joint:
 
 
 class Structure:
-    """`bodies` in building order, with each one's `axes` as columns, and the `joints` between them."""
+    """`bodies` in building order, with each one's `axes` as columns, and the `joints` between them.
+
+    A course is a floor, or a storey's tents. `courses` holds how many bodies there are once each is up.
+    """
 
     def __init__(self, storeys, quarter_turn, model):
         self.model = model
-        self.bodies, self.axes, self.joints, self.floors = [], [], [], []
+        self.bodies, self.axes, self.joints, self.courses = [], [], [], []
         tower = Tower(storeys, "roof", quarter_turn)
         tents = [antei(tower, storey, STOCK)[1:] for storey in range(storeys)]
         ridges = []
         for below, above in zip([(), *tents], [*tents, ()], strict=True):
             lines = [_line(tent, 0) for tent in below] + [_line(tent, s) for tent in above for s in (-1, 1)]
             floor = self._add(_floor(tuple(lines), model, is_ground=not below), np.eye(3), len(lines))
-            self.floors.append(floor[0].body)
             self.joints += [Joint(top, floor[i], -UP) for i, tops in enumerate(ridges) for top in tops]
             seats = floor[len(below) :]
             ridges = [self._stand(tent, seats[2 * i : 2 * i + 2]) for i, tent in enumerate(above)]
+            self.courses += [floor[0].body + 1] * bool(below) + [len(self.bodies)] * bool(above)
+
+    def first(self, count):
+        """The unfinished tower of so many bodies."""
+        part = copy(self)
+        part.bodies, part.axes = self.bodies[:count], self.axes[:count]
+        part.joints = [joint for joint in self.joints if max(joint.line.body, joint.base.body) < count]
+        return part
 
     def _stand(self, tent, seats):
         """Add a tent on two lines of a floor, and return its top edges."""
