@@ -1,6 +1,10 @@
-"""The card solver beside PyBullet and MuJoCo: CPU seconds for each simulated second, and their ratios.
+"""The card solver beside PyBullet, MuJoCo and Rapier: CPU seconds for each simulated second, and ratios.
 
     python benchmarks/engines.py [--record elcentro-180.AT2] [--runs N] [--engine NAME]... [--scene NAME]...
+
+Our column is the default cards, which bend. Every other column is of rigid cards, ours among them, and its
+ratio is how many times as fast the default is. The means are over the five moving scenes, whatever verdict
+each engine reaches. With --rigid, our rigid cards take the default's place.
 
 Each engine builds the castle itself, and runs the same loop and collapse detector, on one thread. Only the
 event is timed. The card solver pays for the whole loop, and a peer only for the calls to its own step: "glue"
@@ -31,7 +35,8 @@ from castle_sim.simulation.pull import Pull
 from castle_sim.simulation.solvers import load_solvers
 from castle_sim.simulation.stage import Stage, Stream
 
-AT_REST, BENDING = "rest-9", "bending"
+BENDING, RIGID = "bending", "rigid"  # The card solver's two kinds of card.
+IN_NO_MEAN = "rest-9", "siote"
 
 
 def shaking(scenario, _stage):
@@ -60,8 +65,7 @@ def scenes(record):
     }
 
 
-# The peers' cards stay rigid, so this row is in no mean.
-BENDING_SCENE = Scene({"castle": {"preset": "siote"}}, 6.0, until_verdict=True)
+EXTRA = {"siote": Scene({"castle": {"preset": "siote"}}, 6.0, until_verdict=True)}
 
 
 class Timing(NamedTuple):
@@ -71,14 +75,14 @@ class Timing(NamedTuple):
 
 
 def world_of(engine, stock):
-    """`engine` is native, bending, the name of a peer, or a peer's settings."""
-    if engine in ("native", BENDING):
+    """`engine` is bending, rigid, the name of a peer, or a peer's settings."""
+    if engine in (BENDING, RIGID):
         return make_world("native", stock.friction, stock.table_friction, bending=engine == BENDING)
     return CHOSEN.get(engine, engine).world(stock.friction, stock.table_friction)
 
 
 def measure(scene, engine):
-    scenario = castle_sim.load(scene.scenario)
+    scenario = castle_sim.load(scene.scenario | {"bending": engine == BENDING})
     stock = scenario.to_stock()
     builder = Builder(stock, world_of(engine, stock), scenario.to_hand(), Stream.HAND.of(scenario.seed))
     builder.place(scenario.to_plan())
@@ -117,39 +121,46 @@ def best_of(runs, scene, engines):
     return [min(timings, key=lambda timing: timing.cost) for timings in zip(*rounds, strict=True)]
 
 
-def mean(ratios, without=None):
-    kept = [ratio for name, ratio in ratios.items() if name != without]
-    return f"{statistics.geometric_mean(kept):.1f}× over {len(kept)} scenes" if kept else ""
+def compared(theirs, ours):
+    glue = f"; glue {theirs.glue:.0%}" * bool(theirs.glue)
+    differs = "; another verdict" * (verdict(theirs.run) != verdict(ours.run))
+    return f"{theirs.cost:.4f} = {theirs.cost / ours.cost:.3g}× ({outcome(theirs.run)}{glue}{differs})"
+
+
+def mean(ratios):
+    return f"{statistics.geometric_mean(ratios.values()):.3g}× over {len(ratios)} scenes" if ratios else ""
+
+
+def worst(ratios):
+    return f"{min(ratios.values()):.3g}× in {min(ratios, key=ratios.get)}" if ratios else ""
 
 
 @click.command(help=__doc__)
 @click.option("--record", type=click.Path(exists=True))
 @click.option("--runs", type=click.IntRange(1), default=3, help="Of every engine. The quickest counts.")
-@click.option("--engine", "peers", multiple=True, type=click.Choice(["native", *CHOSEN]), default=[*CHOSEN])
-@click.option("--scene", "names", multiple=True, type=click.Choice([*scenes(None), BENDING]))
-def main(record, runs, peers, names):
+@click.option("--engine", "others", multiple=True, type=click.Choice([BENDING, RIGID, *CHOSEN]))
+@click.option("--scene", "names", multiple=True, type=click.Choice([*scenes(None), *EXTRA]))
+@click.option("--rigid", is_flag=True, help="Compare with our rigid cards, and run none that bend.")
+def main(record, runs, others, names, rigid):
     os.environ["CASTLE_SIM_THREADS"] = "1"
-    rows = scenes(record) | {BENDING: BENDING_SCENE}
-    rows = {name: scene for name, scene in rows.items() if name in names or not names}
-    load_solvers(BENDING in rows, partial(click.echo, err=True))
-    ratios, left_out = {peer: {} for peer in peers if peer != "native"}, []
-    table = Table("Scene", "Cards", "native", *ratios, box=None)
+    own = RIGID if rigid else BENDING
+    rows = {name: scene for name, scene in (scenes(record) | EXTRA).items() if name in names or not names}
+    load_solvers(own == BENDING, partial(click.echo, err=True))
+    ratios = {other: {} for other in others or (RIGID, *CHOSEN) if other not in (own, BENDING)}
+    table = Table("Scene", "Cards", own, *ratios, box=None)
     for name, scene in rows.items():
-        ours, *theirs = best_of(runs, scene, [BENDING if name == BENDING else "native", *ratios])
-        row = [name, str(len(ours.run.poses)), f"{ours.cost:.4f} ({outcome(ours.run)})"]
-        for peer, (cost, run, glue) in zip(ratios, theirs, strict=True):
-            row.append(f"{cost:.3f} = {cost / ours.cost:.3g}× ({outcome(run)}; glue {glue:.0%})")
-            if name == BENDING:
-                left_out.append(f"{name} is left out of {peer}'s means: its cards are rigid.")
-            elif verdict(run) != verdict(ours.run):
-                left_out.append(f"{name} is left out of {peer}'s means: it reaches another verdict.")
-            else:
-                ratios[peer][name] = cost / ours.cost
+        ours, *theirs = best_of(runs, scene, [own, *ratios])
+        label = name + " (in no mean)" * (name in IN_NO_MEAN)
+        row = [label, str(len(ours.run.poses)), f"{ours.cost:.4f} ({outcome(ours.run)})"]
+        for found, timing in zip(ratios.values(), theirs, strict=True):
+            row.append(compared(timing, ours))
+            if name not in IN_NO_MEAN:
+                found[name] = timing.cost / ours.cost
         table.add_row(*row)
         click.echo("  ".join(row), err=True)
     table.add_row("geometric mean", "", "", *map(mean, ratios.values()))
-    table.add_row(f"without {AT_REST}", "", "", *(mean(found, without=AT_REST) for found in ratios.values()))
-    Console(width=180).print(table, *left_out, sep="\n")
+    table.add_row("worst scene", "", "", *map(worst, ratios.values()))
+    Console(width=240).print(table)
 
 
 if __name__ == "__main__":

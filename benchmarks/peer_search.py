@@ -1,9 +1,9 @@
 """Search for the cheapest settings at which a peer does the card solver's job.
 
-    python benchmarks/peer_search.py bullet|mujoco [--record elcentro-180.AT2] [--cache FILE]
+    python benchmarks/peer_search.py bullet|mujoco|rapier [--record elcentro-180.AT2] [--cache FILE]
 
 Each candidate is priced on a small tower, swaying and falling. Then, cheapest first, each meets the cases in
-peers/cases.py and the card solver's verdicts on the castles of engines.py, until one passes everything.
+peers/cases.py and our rigid cards' verdicts on the castles of engines.py, until one passes everything.
 The heap is not asked for: each engine drops another heap, so the same pull is not the same question.
 """
 
@@ -14,7 +14,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import click
-from engines import Scene, measure, scenes, verdict
+from engines import RIGID, Scene, measure, scenes, verdict
 from peers.candidates import CHANGES, GRIDS
 from peers.cases import cases, miss
 
@@ -32,7 +32,7 @@ class Search:
         self._scenes = {name: scene for name, scene in scenes(record).items() if name != HEAP}
         self._record, self._path = record and Path(record).name, path
         self._known = json.loads(path.read_text()) if path and path.exists() else {}
-        self._our_verdict = cache(lambda name: verdict(measure(self._scenes[name], "native").run))
+        self._our_verdict = cache(lambda name: verdict(measure(self._scenes[name], RIGID).run))
 
     def price(self, settings):
         """CPU seconds for each simulated second."""

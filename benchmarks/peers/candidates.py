@@ -1,13 +1,15 @@
 """The settings that the search tries: a grid, and then one change at a time to the best so far.
 
 No step is over 2.5 ms. The next that divides a 10 ms frame is 3.3 ms, at which a first-order integrator is
-1.1% out after the 0.3 s of the sliding card, where 1% is allowed.
+1.1% out after the 0.3 s of the sliding card, where 1% is allowed. Rapier's steps may be longer, since it
+integrates in substeps.
 """
 
 from itertools import product
 
 from .bullet_world import Bullet
 from .mujoco_world import Mujoco
+from .rapier_world import Rapier
 
 BULLET_ITERATIONS = {
     2.5: (50, 100),
@@ -24,6 +26,7 @@ MUJOCO_GRIPS = (
     {"impratio": 1000},
     {"noslip_iterations": 1, "primalnoslip": True},
 )
+RAPIER_SUBSTEPS = {10: (15, 20), 5: (8, 10), 10 / 3: (5, 7), 2.5: (4, 5), 2: (3, 4)}
 
 GRIDS = {
     "bullet": [
@@ -39,6 +42,11 @@ GRIDS = {
     "mujoco": [
         Mujoco(step, impedance=impedance, **grip)
         for step, impedance, grip in product((2.5, 2, 10 / 6, 10 / 7, 1.25, 1), (0.99, 0.997), MUJOCO_GRIPS)
+    ],
+    "rapier": [
+        Rapier(step, substeps, iterations, contact_hz)
+        for step, counts in RAPIER_SUBSTEPS.items()
+        for substeps, iterations, contact_hz in product(counts, (1, 2), (450, 650))
     ],
 }
 
@@ -58,5 +66,11 @@ CHANGES = {
         {"gap_mm": 0.1},
         *({flag: True} for flag in ("speculative", "diagexact")),
         {"island": False},
+    ],
+    "rapier": [
+        *({"prediction_mm": reach} for reach in (1, 0.2)),
+        *({"recycle_mm": distance} for distance in (0, 0.5)),
+        {"damping": 10},
+        {"coulomb": True},
     ],
 }

@@ -15,7 +15,7 @@ TIPPED_STOREYS = 5
 
 
 def cases():
-    """Both peers' boxes are square-edged, so neither is asked for the slip of a free ridge."""
+    """The peers' boxes are square-edged, so none is asked for the slip of a free ridge."""
     single = list(single_bodies.cases())
     rocking = [case for case in single if case.name.startswith("Housner")]
     drift = next(case for case in castles.cases() if case.name == "Nine storeys at rest drift")
@@ -30,13 +30,15 @@ def cases():
 
 def _tips_at_its_limit(engine):
     # Two halvings are enough to tell. The function's cache is passed by, since it knows nothing of settings.
-    found = castles.tipping.__wrapped__(engine, TIPPED_STOREYS, halvings=2)
+    found = castles.tipping.__wrapped__(engine, TIPPED_STOREYS, bending=False, halvings=2)
     return abs(found / castles.tipping_g(TIPPED_STOREYS) - 1) < 0.05
 
 
 def _sinking(engine):
     """How far any card of a finished tower is below its place in the plan."""
-    scenario = castle_sim.load({"engine": engine, "hand": "perfect", "castle": {"storeys": 9}})
+    scenario = castle_sim.load(
+        {"engine": engine, "bending": False, "hand": "perfect", "castle": {"storeys": 9}}
+    )
     planned = drawn(scenario.to_plan(), scenario.to_stock()).poses()
     return (planned.position - set_up(scenario).poses().position)[:, 2].max() / MM
 
@@ -47,7 +49,7 @@ def miss(case, settings):
     def world(friction, table_friction, _step_s):
         return settings.world(friction, table_friction)
 
-    # Scenarios know only the product's engines, so either peer goes by the name of one.
+    # Scenarios know only the product's engines, so every peer goes by the name of one.
     with patch("castle_sim.physics.engines._world_class", lambda *_: world):
         try:
             outcome = case.run("bullet")

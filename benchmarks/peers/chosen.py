@@ -1,11 +1,13 @@
 """The cheapest settings that peer_search.py found, with PyBullet 3.2.7 and MuJoCo 4.2.0, and why no cheaper.
 
+Those of Rapier 0.36.1 were chosen to keep its cards from crossing, which the search does not ask.
 A price is in CPU seconds for each simulated second, on the search's small tower. Prices vary by about a tenth
 from run to run, and a setting close to the line may pass where its neighbour fails.
 """
 
 from .bullet_world import Bullet
 from .mujoco_world import Mujoco
+from .rapier_world import Rapier
 
 # Price 0.42. The 33 cheaper candidates, from 0.16 up:
 # - 29, with steps of 0.5 to 2.5 ms and 10 to 100 iterations, miss the roofed tower's limit by over 5%.
@@ -33,4 +35,16 @@ MUJOCO = Mujoco(
     impedance=0.99,
 )
 
-CHOSEN = {"bullet": BULLET, "mujoco": MUJOCO}
+# No cards cross in the shakes of engines.py, and one pair does in its pull. It reaches our rigid cards'
+# verdicts, and meets 10 of the 12 cases. It misses two: a card that should stick creeps by 0.0017 mm, where
+# 0.001 is allowed, and nine storeys sink by 0.54 mm, where 0.3 is. What was tried besides, with its cost over
+# the five moving scenes as a share of this one's:
+# - With 4 substeps and 650 Hz (1.1), it meets every case, and no cards cross.
+# - At 5 ms with 10 substeps, 1 iteration and 650 Hz (0.8), the same holds, but the pull fells the castle.
+# - The search's own choice is 10 ms, 20 substeps, 1 iteration, 650 Hz and a prediction of 1 mm (0.5). It
+#   meets every case, but leaves 1 to 4 pairs of Siote's cards crossed, and 22 of the box's.
+# - At 700 Hz, or with friction in the bias pass, nine storeys fall. With friction at every point, a card that
+#   should stick slides away.
+RAPIER = Rapier(step_ms=2, substeps=3, iterations=2, contact_hz=450, damping=5, prediction_mm=3)
+
+CHOSEN = {"bullet": BULLET, "mujoco": MUJOCO, "rapier": RAPIER}
