@@ -1,36 +1,59 @@
-"""Cards that bend: what they cost, what towers bear, how high they stand, and which presets do.
+"""Cards that bend: how near their few shapes come to all of them, what towers bear, and their memory.
 
-    python benchmarks/bending.py [cost] [box] [towers] [refined] [stiffness] [heights] [presets]
+    python benchmarks/bending.py [shapes] [refined] [stiffness] [heights] [presets] [memory]
 
 A tower here is roofed, and built by a perfect hand. Its limit is the steady acceleration borne along y.
 """
 
 import resource
-import statistics
 from functools import partial
 from pathlib import Path
 from typing import get_args
 from unittest.mock import patch
 
 import click
-from engines import Scene, measure, outcome
+from engines import measure, outcome, scenes
 from matplotlib.figure import Figure
 
 import castle_sim
 from castle_sim.physics.flexible.world import FlexibleWorld
 from castle_sim.scenario.castle import Preset
+from castle_sim.simulation.flexibility import flexing
 from castle_sim.simulation.solvers import load_solvers
 from castle_sim.simulation.stage import set_up
 from castle_sim.simulation.tilting import tilt_limits
-from castle_sim.units import DEG
+from castle_sim.units import DEG, MM
 
-TILT_RATE = 0.005  # g/s
 HEIGHTS = (3, 5, 7)
 STOCKS = {"Rigid": None, "3 times the stiffness": 3, "The default stiffness": 1, "Half of it": 0.5}
 PICTURE = Path(__file__).parents[1] / "docs" / "images" / "quarter-turn.png"
 TOWERS = [(storeys, turned) for storeys in (4, 6, 9) for turned in (True, False)]
-ROCKING = {"motion": "sine", "frequency_hz": 2, "peak_g": 0.05}
-TOPPLING = {"motion": "sine", "frequency_hz": 1, "peak_g": 1.0}
+PYRAMID = {"stock": {"surface": "felt"}, "castle": {"parts": [{"pyramid": {"levels": 4}}]}}
+GRID = {"castle": {"parts": [{"grid": {"cells": [2, 2], "storeys": 2}}]}}
+BRIDGE = [{"tent": {"at_mm": [x, 0]}} for x in (-45, 45)] + [{"floor": {"card": "gamen"}}]
+
+
+def roofed(storeys, layout="perpendicular", **stock):
+    return {"castle": {"storeys": storeys, "cap": "roof", "layout": layout}, "stock": stock}
+
+
+WEIGHTED = [{"tower": roofed(3)["castle"]}, {"weight": {"grams": 15, "at_mm": [20, 15]}}]
+# None of these was used in choosing the solver's tolerances. Each has a heading, and a place for `load`.
+UNSEEN = {
+    "roofed 3": (roofed(3), 20, [25, 12]),
+    "roofed 5, limp": (roofed(5, stiffness_mnm=[7, 4]), 135, None),
+    "parallel 4, stiff": (roofed(4, "parallel", stiffness_mnm=[20, 15]), 65, None),
+    "roofed 2, 200 g/m²": (roofed(2, grammage_gsm=200, thickness_mm=0.22), 0, [-40, 0]),
+    "pyramid of 4": (PYRAMID, 0, None),
+    "grid of 2 × 2 × 2": (GRID, 30, [30, 10]),
+    "bridge": ({"castle": {"parts": BRIDGE}}, 0, [15, 20]),
+    "roofed 3, weight off centre": ({"castle": {"parts": WEIGHTED}}, 90, [-20, 0]),
+}
+
+
+def cards(**options):
+    """A block in which cards that bend have these options of `FlexibleWorld`."""
+    return patch("castle_sim.physics.flexible.world.FlexibleWorld", partial(FlexibleWorld, **options))
 
 
 def tower(storeys, turned, stiffness=10, **keys):
@@ -50,45 +73,38 @@ def limit(scenario):
     return 0.0 if stage.fallen.any() else tilt_limits(stage, 90 * DEG, guess)[0].collapse.g
 
 
-def cost():
-    """Siote, shaken until it has fallen and lies still, beside PyBullet's rigid cards."""
-    ratios = []
-    for seed in range(3):
-        scene = Scene({"castle": {"preset": "siote"}, "seed": seed}, seconds=10)
-        (bent, run, _), (rigid, peer, _) = measure(scene, "bending"), measure(scene, "bullet")
-        ratios.append(bent / rigid)
-        print(f"seed {seed}: {bent:.2f} ({outcome(run)}), PyBullet {rigid:.2f} ({outcome(peer)}) CPU s/s")
-    print(f"bending takes {statistics.median(ratios):.2f} times as long")
+def figures(keys, degrees, weight_at):
+    scenario = castle_sim.load(keys | {"load": {"at_mm": weight_at}})
+    stage = set_up(scenario)
+    sag = max(flexing(stage.castle, stage.world.contacts()).sags.values()) / MM
+    tilt = tilt_limits(stage, degrees * DEG, 0.02)[0].collapse.g
+    return tilt, sag, castle_sim.load_test(scenario, until_verdict=True).peak_load_grams
 
 
-def box():
-    """The cost for each card, of Siote and of the whole box."""
-    for name, shake, seconds in (("rocking", ROCKING, 1.0), ("collapsing", TOPPLING, 1.5)):
-        costs = []
-        for preset in ("siote", "keudzyou"):
-            each, run, _ = measure(Scene({"castle": {"preset": preset}, "shake": shake}, seconds), "bending")
-            costs.append(1000 * each / len(run.poses))
-            print(f"{preset} {name}: {costs[-1]:.1f} CPU ms/s a card ({outcome(run)}; {run.result().notes})")
-        print(f"ratio {costs[1] / costs[0]:.2f}")
-    print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB")
-
-
-def towers():
-    for storeys, turned in TOWERS:
-        scenario = tower(storeys, turned, shake={"motion": "tilt", "rate_g_per_s": TILT_RATE})
-        tilted = castle_sim.shake(scenario, until_verdict=True)
-        fate = f"{tilted.collapse.peak_g:.4f} g" if tilted.verdict == "collapsed" else tilted.verdict
-        print(named(storeys, turned), f"check {limit(scenario):.4f} g, slow tilt {fate}")
+def shapes():
+    """The tilt borne, the worst sag and the load, with the default's few shapes and with all."""
+    for name, case in UNSEEN.items():
+        few = figures(*case)
+        with cards(full_basis=True):
+            every = figures(*case)
+        cells = zip(("g", "mm", "grams"), few, every, strict=True)
+        compared = (f"{a:8.4g} against {b:<7.4g} {unit} ({a / b - 1:+4.0%})" for unit, a, b in cells)
+        print(f"{name:28} {case[1]:3}°", *compared, flush=True)
 
 
 def refined():
-    """With every card's degree raised by two, and with half the step."""
-    finer = partial(FlexibleWorld, refinement=2)
+    """As they are; with every card's degree raised by two and more nodes; and with a quarter of the step."""
     for storeys, turned in TOWERS[:5]:
-        with patch("castle_sim.physics.flexible.world.FlexibleWorld", finer):
-            print(named(storeys, turned), f"finer cards {limit(tower(storeys, turned)):.4f} g")
-    for storeys, turned in TOWERS[:1]:
-        print(named(storeys, turned), f"half the step {limit(tower(storeys, turned, step_ms=0.5)):.4f} g")
+        usual, shorter = (limit(tower(storeys, turned, step_ms=step)) for step in (1, 0.25))
+        with cards(refinement=2):
+            finer = limit(tower(storeys, turned))
+        print(named(storeys, turned), f"{usual:.4f} g, finer cards {finer:.4f}, shorter steps {shorter:.4f}")
+
+
+def memory():
+    """The whole box, built and shaken down. Run it alone, with the solver already compiled."""
+    print(outcome(measure(scenes(None)["box-collapse"], "bending").run))
+    print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB")
 
 
 def stiffness():
@@ -130,7 +146,7 @@ def presets():
         )
 
 
-STUDIES = {study.__name__: study for study in (cost, box, towers, refined, stiffness, heights, presets)}
+STUDIES = {study.__name__: study for study in (shapes, refined, stiffness, heights, presets, memory)}
 
 
 @click.command(help=__doc__)

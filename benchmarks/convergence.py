@@ -1,7 +1,10 @@
 """Does a castle's mean collapse acceleration depend on anything but the castle?
 
-    python benchmarks/convergence.py [solver] [engines] [fast] [--seeds N] [--bullet-seeds N] [--workers N]
+    python benchmarks/convergence.py [paper] [solver] [engines] [fast] [--seeds N] [--slow-seeds N]
 
+paper    three castles at 2 and 4 Hz, with a quarter of the step, and with all of the cards' shapes
+
+The others are of rigid cards:
 solver   tower.yaml at other masses, sizes, contact stiffnesses and steps
 engines  five castles at 1 and 2 Hz, on both engines
 fast     towers that rock for long before they fall, with a shorter step and with PyBullet's settings changed
@@ -17,13 +20,14 @@ from unittest.mock import patch
 
 import click
 import numpy as np
+from bending import cards
 from scipy.stats import bootstrap
 
 import castle_sim
 from castle_sim.cards.stock import default_settings
-from castle_sim.physics.engines import prepare
 from castle_sim.physics.native import tuning
 from castle_sim.scenario.materials import hand_data
+from castle_sim.simulation.solvers import load_solvers
 
 CASTLES = {
     "tower.yaml": {"storeys": 4},
@@ -32,15 +36,21 @@ CASTLES = {
     "parallel 3": {"storeys": 3, "cap": "roof", "layout": "parallel"},
     "parallel 5": {"storeys": 5, "cap": "roof", "layout": "parallel"},
 }
+PAPER_CASTLES = {
+    "tower.yaml": {"storeys": 4},
+    "roofed 3": {"storeys": 3, "cap": "roof"},
+    "parallel 4": {"storeys": 4, "cap": "roof", "layout": "parallel"},
+}
 
 
-def collapse(keys, stiffening, bullet_settings, seed):
+def collapse(keys, stiffening, bullet_settings, full_basis, seed):
     frequency = tuning.CONTACT_FREQUENCY * math.sqrt(stiffening)
     with ExitStack() as changes:
         changes.enter_context(patch.object(tuning, "CONTACT_FREQUENCY", frequency))
+        changes.enter_context(cards(full_basis=full_basis))
         if bullet_settings:
             changes.enter_context(patch.dict("castle_sim.physics.bullet.SOLVER", bullet_settings))
-        scenario = castle_sim.load("tower.yaml", {**keys, "seed": seed})
+        scenario = castle_sim.load("tower.yaml", {"bending": False, **keys, "seed": seed})
         return castle_sim.shake(scenario, until_verdict=True).collapse.peak_g
 
 
@@ -61,12 +71,13 @@ def change(base, other, axis=-1):
 
 
 class Study:
-    def __init__(self, pool, seeds, bullet_seeds):
-        self.pool, self.seeds = pool, {"native": seeds, "bullet": bullet_seeds}
+    def __init__(self, pool, seeds, slow_seeds):
+        self.pool, self.seeds, self.slow_seeds = pool, seeds, slow_seeds
 
-    def row(self, name, keys, base=None, stiffening=1, bullet_settings=None):
-        seeds = range(self.seeds[keys.get("engine", "native")])
-        found = np.array(list(self.pool.map(partial(collapse, keys, stiffening, bullet_settings), seeds)))
+    def row(self, name, keys, base=None, stiffening=1, bullet_settings=None, full_basis=False):
+        seeds = range(self.slow_seeds if full_basis or keys.get("engine") == "bullet" else self.seeds)
+        trial = partial(collapse, keys, stiffening, bullet_settings, full_basis)
+        found = np.array(list(self.pool.map(trial, seeds)))
         error = found.std(ddof=1) / math.sqrt(len(found))
         line = f"{name:44} {len(found):4} seeds  {found.mean():.4f} ± {error:.4f} g"
         if base is not None:
@@ -75,6 +86,14 @@ class Study:
             line += f"  {change(base, found):+.1%} ({low:+.1%} to {high:+.1%})"
         print(line, flush=True)
         return found
+
+    def paper(self):
+        for name, castle in PAPER_CASTLES.items():
+            for hertz in (2, 4):
+                keys = {"bending": True, "castle": castle, "shake.frequency_hz": hertz}
+                base = self.row(f"{name} at {hertz} Hz", keys)
+                self.row("  a quarter of the step", keys | {"step_ms": 0.25}, base)
+                self.row("  all shapes", keys, base, full_basis=True)
 
     def solver(self):
         base = self.row("tower.yaml", {})
@@ -106,15 +125,15 @@ class Study:
 
 
 @click.command(help=__doc__)
-@click.argument("studies", nargs=-1, type=click.Choice(["solver", "engines", "fast"]))
+@click.argument("studies", nargs=-1, type=click.Choice(["paper", "solver", "engines", "fast"]))
 @click.option("--seeds", default=100)
-@click.option("--bullet-seeds", default=24)
+@click.option("--slow-seeds", default=24, help="For PyBullet, and for all shapes.")
 @click.option("--workers", type=int)
-def main(studies, seeds, bullet_seeds, workers):
-    prepare()
+def main(studies, seeds, slow_seeds, workers):
+    load_solvers(bending=True, rigid_too=True)
     with ProcessPoolExecutor(workers) as pool:
-        for name in studies or ("solver", "engines", "fast"):
-            getattr(Study(pool, seeds, bullet_seeds), name)()
+        for name in studies or ("paper", "solver", "engines", "fast"):
+            getattr(Study(pool, seeds, slow_seeds), name)()
 
 
 if __name__ == "__main__":

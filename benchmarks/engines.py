@@ -145,7 +145,7 @@ def main(record, runs, others, names, rigid):
     os.environ["CASTLE_SIM_THREADS"] = "1"
     own = RIGID if rigid else BENDING
     rows = {name: scene for name, scene in (scenes(record) | EXTRA).items() if name in names or not names}
-    load_solvers(own == BENDING, partial(click.echo, err=True))
+    load_solvers(own == BENDING, partial(click.echo, err=True), rigid_too=True)
     ratios = {other: {} for other in others or (RIGID, *CHOSEN) if other not in (own, BENDING)}
     table = Table("Scene", "Cards", own, *ratios, box=None)
     for name, scene in rows.items():

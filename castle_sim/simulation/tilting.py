@@ -24,10 +24,9 @@ from castle_sim.units import MM, G
 
 QUICKEST, SLOWEST = 0.4, 0.01  # The growth of the acceleration each second, as a share of itself.
 CREEP = 0.1 * MM  # Each second. Cards that move this fast halve the rate.
-# Cards that bend sway by centimetres before they fall, which would take minutes at that pace.
-BENDING_CREEP, BENDING_SLOWEST = 2 * MM, 0.03
+BENDING_CREEP = 1 * MM  # Cards that bend sway by centimetres before they fall.
 EASING = 0.6  # s, to bring on the first acceleration without a jolt.
-LEAST_G = 0.002  # A ramp starts no lower, and what falls there bears nothing.
+LEAST_G = 0.0005  # A ramp starts no lower, and what falls there bears nothing.
 CLEARLY_HELD = 1.1  # A fall before this multiple of the start may have begun below it.
 ONSET = 1 * MM  # Once a card has gone this far, the way of falling shows, and is not yet a jumble.
 TAKES_PART = 0.25  # Of the largest shift, or the largest turn.
@@ -108,8 +107,8 @@ class _Ramp(Script):
             castle_of = run.stage.castle.structure.castle_of
             standing = ~run.detector.fallen & ~np.isin(castle_of, list(run.detector.collapsed))
             speed = _travel(self.seen[-1], run.poses)[standing].max(initial=0.0) / (run.time - self.times[-1])
-            creep, slowest = (BENDING_CREEP, BENDING_SLOWEST) if run.world.bends else (CREEP, SLOWEST)
-            self._growing.set_rate(run.time, max(QUICKEST / (1 + (speed / creep) ** 2), slowest))
+            creep = BENDING_CREEP if run.world.bends else CREEP
+            self._growing.set_rate(run.time, max(QUICKEST / (1 + (speed / creep) ** 2), SLOWEST))
         self.times.append(run.time)
         self.seen.append(run.poses)
         return True
