@@ -1,61 +1,82 @@
-# A bid for Yakata, the biggest castle from one box: a spire of 29 levels, 2.4 m high.
-# Kit: 18 large Yanegae, 11 small Yanegae, 12 Gamen and 102 Heki.
+# A bid for Yakata, the biggest castle from one box: a spire of 22 levels, 1.9 m high.
+# Kit: 4 large Yanegae, 18 small Yanegae, 12 Gamen and 80 Heki.
 #
-# Height counts first, so every card that can be a wall is one, at four to a storey.
-# It stands only with --no-bending, and then the least knock fells it.
+# Paper sways, so a stack of Antei topples by itself at about 20 storeys. Here each storey lies across the
+# last, with tents so narrow that their feet cross both ridges below, and the floors hardly have to bend.
 # The positions suit the default stock.
 version: 1
 castle:
   parts:
-    # Level 1: the Antei that every castle begins with.
+    # Level 1: the Antei that every castle begins with, and a tent on either side to steady its ceiling.
     - tower: {storeys: 1, cap: none}
+    - floor: {card: heki, at_mm: [20, -77]}
+    - floor: {card: heki, at_mm: [20, 77]}
+    - tent: {at_mm: [20, -64]}
+    - tent: {at_mm: [20, 64]}
 
-    # Levels 2 to 4: walls of Gamen, which are the heaviest, so they go low.
+    # Levels 2 to 4: walls of Gamen, whose long ridges make the stiffest storeys.
     - floor: {card: large_yanegae}
-    - tent: {card: gamen, at_mm: [-32.5, 0]}
-    - tent: {card: gamen, at_mm: [32.5, 0]}
+    - tent: {card: gamen, at_mm: [0, -23.5], turn_deg: 90, lean_deg: 11}
+    - tent: {card: gamen, at_mm: [0, 23.5], turn_deg: 90, lean_deg: 11}
+    - floor: {card: large_yanegae, turn_deg: 90}
+    - tent: {card: gamen, at_mm: [-23.5, 0], lean_deg: 11}
+    - tent: {card: gamen, at_mm: [23.5, 0], lean_deg: 11}
     - floor: {card: large_yanegae}
-    - tent: {card: gamen, at_mm: [-32.5, 0]}
-    - tent: {card: gamen, at_mm: [32.5, 0]}
-    - floor: {card: large_yanegae}
-    - tent: {card: gamen, at_mm: [-32.5, 0]}
-    - tent: {card: gamen, at_mm: [32.5, 0]}
+    - tent: {card: gamen, at_mm: [0, -23.5], turn_deg: 90, lean_deg: 11}
+    - tent: {card: gamen, at_mm: [0, 23.5], turn_deg: 90, lean_deg: 11}
 
-    # Levels 5 to 18: Antei, until the large Yanegae run out.
-    - tower: {storeys: 14, cap: none}
+    # Levels 5 to 21: the lightest floors. Each is off centre, so that neither tent meets a Simegu.
+    - floor: {card: small_yanegae, at_mm: [-3, 0]}
+    - tent: {at_mm: [-19, 0], lean_deg: 10}
+    - tent: {at_mm: [19, 0], lean_deg: 10}
+    - floor: {card: small_yanegae, at_mm: [0, -3], turn_deg: 90}
+    - tent: {at_mm: [0, -19], turn_deg: 90, lean_deg: 10}
+    - tent: {at_mm: [0, 19], turn_deg: 90, lean_deg: 10}
+    - floor: {card: small_yanegae, at_mm: [-3, 0]}
+    - tent: {at_mm: [-19, 0], lean_deg: 10}
+    - tent: {at_mm: [19, 0], lean_deg: 10}
+    - floor: {card: small_yanegae, at_mm: [0, -3], turn_deg: 90}
+    - tent: {at_mm: [0, -19], turn_deg: 90, lean_deg: 10}
+    - tent: {at_mm: [0, 19], turn_deg: 90, lean_deg: 10}
+    - floor: {card: small_yanegae, at_mm: [-3, 0]}
+    - tent: {at_mm: [-19, 0], lean_deg: 10}
+    - tent: {at_mm: [19, 0], lean_deg: 10}
+    - floor: {card: small_yanegae, at_mm: [0, -3], turn_deg: 90}
+    - tent: {at_mm: [0, -19], turn_deg: 90, lean_deg: 10}
+    - tent: {at_mm: [0, 19], turn_deg: 90, lean_deg: 10}
+    - floor: {card: small_yanegae, at_mm: [-3, 0]}
+    - tent: {at_mm: [-19, 0], lean_deg: 10}
+    - tent: {at_mm: [19, 0], lean_deg: 10}
+    - floor: {card: small_yanegae, at_mm: [0, -3], turn_deg: 90}
+    - tent: {at_mm: [0, -19], turn_deg: 90, lean_deg: 10}
+    - tent: {at_mm: [0, 19], turn_deg: 90, lean_deg: 10}
+    - floor: {card: small_yanegae, at_mm: [-3, 0]}
+    - tent: {at_mm: [-19, 0], lean_deg: 10}
+    - tent: {at_mm: [19, 0], lean_deg: 10}
+    - floor: {card: small_yanegae, at_mm: [0, -3], turn_deg: 90}
+    - tent: {at_mm: [0, -19], turn_deg: 90, lean_deg: 10}
+    - tent: {at_mm: [0, 19], turn_deg: 90, lean_deg: 10}
+    - floor: {card: small_yanegae, at_mm: [-3, 0]}
+    - tent: {at_mm: [-19, 0], lean_deg: 10}
+    - tent: {at_mm: [19, 0], lean_deg: 10}
+    - floor: {card: small_yanegae, at_mm: [0, -3], turn_deg: 90}
+    - tent: {at_mm: [0, -19], turn_deg: 90, lean_deg: 10}
+    - tent: {at_mm: [0, 19], turn_deg: 90, lean_deg: 10}
+    - floor: {card: small_yanegae, at_mm: [-3, 0]}
+    - tent: {at_mm: [-19, 0], lean_deg: 10}
+    - tent: {at_mm: [19, 0], lean_deg: 10}
+    - floor: {card: small_yanegae, at_mm: [0, -3], turn_deg: 90}
+    - tent: {at_mm: [0, -19], turn_deg: 90, lean_deg: 10}
+    - tent: {at_mm: [0, 19], turn_deg: 90, lean_deg: 10}
+    - floor: {card: small_yanegae, at_mm: [-3, 0]}
+    - tent: {at_mm: [-19, 0], lean_deg: 10}
+    - tent: {at_mm: [19, 0], lean_deg: 10}
+    - floor: {card: small_yanegae, at_mm: [0, -3], turn_deg: 90}
+    - tent: {at_mm: [0, -19], turn_deg: 90, lean_deg: 10}
+    - tent: {at_mm: [0, 19], turn_deg: 90, lean_deg: 10}
+    - floor: {card: small_yanegae, at_mm: [-3, 0]}
+    - tent: {at_mm: [-19, 0], lean_deg: 10}
+    - tent: {at_mm: [19, 0], lean_deg: 10}
 
-    # Levels 19 to 28: two narrow tents on each small Yanegae, clear of its Simegu and held by friction.
-    # Each storey is a quarter turn from the one below.
-    - floor: {card: small_yanegae}
-    - tent: {at_mm: [-22, 0], lean_deg: 11}
-    - tent: {at_mm: [22, 0], lean_deg: 11}
-    - floor: {card: small_yanegae, turn_deg: 90}
-    - tent: {at_mm: [0, -22], turn_deg: 90, lean_deg: 11}
-    - tent: {at_mm: [0, 22], turn_deg: 90, lean_deg: 11}
-    - floor: {card: small_yanegae}
-    - tent: {at_mm: [-22, 0], lean_deg: 11}
-    - tent: {at_mm: [22, 0], lean_deg: 11}
-    - floor: {card: small_yanegae, turn_deg: 90}
-    - tent: {at_mm: [0, -22], turn_deg: 90, lean_deg: 11}
-    - tent: {at_mm: [0, 22], turn_deg: 90, lean_deg: 11}
-    - floor: {card: small_yanegae}
-    - tent: {at_mm: [-22, 0], lean_deg: 11}
-    - tent: {at_mm: [22, 0], lean_deg: 11}
-    - floor: {card: small_yanegae, turn_deg: 90}
-    - tent: {at_mm: [0, -22], turn_deg: 90, lean_deg: 11}
-    - tent: {at_mm: [0, 22], turn_deg: 90, lean_deg: 11}
-    - floor: {card: small_yanegae}
-    - tent: {at_mm: [-22, 0], lean_deg: 11}
-    - tent: {at_mm: [22, 0], lean_deg: 11}
-    - floor: {card: small_yanegae, turn_deg: 90}
-    - tent: {at_mm: [0, -22], turn_deg: 90, lean_deg: 11}
-    - tent: {at_mm: [0, 22], turn_deg: 90, lean_deg: 11}
-    - floor: {card: small_yanegae}
-    - tent: {at_mm: [-22, 0], lean_deg: 11}
-    - tent: {at_mm: [22, 0], lean_deg: 11}
-    - floor: {card: small_yanegae, turn_deg: 90}
-    - tent: {at_mm: [0, -22], turn_deg: 90, lean_deg: 11}
-    - tent: {at_mm: [0, 22], turn_deg: 90, lean_deg: 11}
-
-    # Level 29: the cap.
+    # Level 22: the cap.
     - tower: {storeys: 0, cap: karigoya, turn_deg: 90}

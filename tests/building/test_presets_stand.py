@@ -7,17 +7,12 @@ from castle_sim.castle.rules import broken_rules
 from castle_sim.scenario.castle import Preset
 from castle_sim.simulation.stage import set_up
 
-LEVELS = {"siote": 5, "nanatsu": 7, "issyo": 8, "kentikussi": 10, "keudzyou": 6, "yakata": 29, "spire": 17}
-ONLY_RIGID = ("yakata",)  # It falls by itself if its cards bend.
-
-
-def designed_for(name):
-    return {"castle": {"preset": name}, "bending": name not in ONLY_RIGID}
+LEVELS = {"siote": 5, "nanatsu": 7, "issyo": 8, "kentikussi": 10, "keudzyou": 6, "yakata": 22, "spire": 17}
 
 
 @pytest.mark.parametrize("name", get_args(Preset))
 def test_every_preset_stands_for_ten_seconds(name):
-    result = castle_sim.stand(designed_for(name), 10)
+    result = castle_sim.stand({"castle": {"preset": name}}, 10)
     assert (result.verdict, result.levels) == ("stands", LEVELS.get(name, 1))
     assert len(result.castles) == (6 if name == "kitzune" else 1)
     assert sum(castle.cards for castle in result.castles) == result.cards - 90 * (name == "kitzune")
@@ -32,5 +27,5 @@ def test_the_small_presets_stand_on_pybullet(name):
 
 @pytest.mark.parametrize("name", ["antei", *LEVELS, "kitzune"])
 def test_the_presets_break_no_rule(name):
-    stage = set_up(castle_sim.load(designed_for(name)))
+    stage = set_up(castle_sim.load({"castle": {"preset": name}}))
     assert (stage.notes, broken_rules(stage.castle)) == ((), [])

@@ -23,8 +23,7 @@ def test_a_rigid_siote_meets_its_goal():
 
 @pytest.mark.parametrize("name", ["kentikussi", "keudzyou", "yakata", "kitzune"])
 def test_a_preset_meets_the_goal_of_its_variant(name):
-    scenario = castle_sim.load(name, {"bending": name != "yakata"})  # It stands only if its cards are rigid.
-    found = castle_sim.check(scenario, name, directions=1, statics_only=True)
+    found = castle_sim.check(name, name, directions=1, statics_only=True)
     assert (found.problems, found.advice) == ((), ())
 
 
