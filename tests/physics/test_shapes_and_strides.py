@@ -27,12 +27,14 @@ def tower(storeys, turned=True, **keys):
     return set_up(load({"hand": "perfect", "castle": castle, **keys})).world
 
 
-def leaned(world, g, degrees, seconds=1.0):
-    """How far the top moves under an acceleration that is eased on."""
+def leaned(world, g, degrees):
+    """How far the top moves under an acceleration that is eased on. It is the mean over a second's sway."""
     before, heading = world.poses().position[-1], np.radians(degrees)
-    shares = np.sin(np.linspace(0, np.pi / 2, round(seconds / world.step_s))) ** 2
-    world.step(SupportMotion.accelerating(np.outer(shares * g * G, (np.cos(heading), np.sin(heading), 0))))
-    return np.linalg.norm(world.poses().position[-1] - before)
+    shares = np.sin(np.linspace(0, np.pi / 2, round(2 / world.step_s))) ** 2
+    accelerations = np.outer(shares * g * G, (np.cos(heading), np.sin(heading), 0))
+    world.step(SupportMotion.accelerating(accelerations))
+    held = SupportMotion.accelerating(np.tile(accelerations[-1], (round(1 / world.step_s), 1)))
+    return np.linalg.norm(world.step(held, frames=100).poses.position[:, -1].mean(axis=0) - before)
 
 
 @pytest.mark.parametrize(("turned", "degrees"), [(True, 80), (False, 90)])
@@ -43,9 +45,9 @@ def test_a_tower_leans_as_it_does_in_all_of_its_shapes(monkeypatch, turned, degr
     )
     every = tower(4, turned)
     assert few._column("chunks").sum() < every._column("chunks").sum() / 3
-    expected = leaned(every, 0.07, degrees, 2.0)
+    expected = leaned(every, 0.07, degrees)
     assert expected > 0.5 * MM
-    assert leaned(few, 0.07, degrees, 2.0) == pytest.approx(expected, rel=0.1)
+    assert leaned(few, 0.07, degrees) == pytest.approx(expected, rel=0.1)
 
 
 def test_a_card_finds_shapes_for_a_new_load_and_drops_them_when_it_is_gone():

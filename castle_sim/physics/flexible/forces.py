@@ -21,7 +21,7 @@ def _velocity(contact: Record, pool: Array, joined: Array, width: int) -> Vec:
 
 
 @inline
-def mixed_rows(contact: Record, pool: Array, width: int, weights: Vec, chunk: int, base: Vec6) -> Vec6:
+def _mixed_rows(contact: Record, pool: Array, width: int, weights: Vec, chunk: int, base: Vec6) -> Vec6:
     """A chunk of the sum of a contact's rows, each times its weight, added to `base`."""
     for k in range(3):
         base = plus(base, weights[k], load(pool, contact.first_row + k * width + chunk))
@@ -63,7 +63,9 @@ def update_forces(
         regimes |= contact.regime
         for chunk in range(chunks):
             store(
-                total, chunk, mixed_rows(contact, pool, chunks, scale(step, force), chunk, load(total, chunk))
+                total,
+                chunk,
+                _mixed_rows(contact, pool, chunks, scale(step, force), chunk, load(total, chunk)),
             )
     if regimes or pair.loaded:
         _exchange(a, pool, pair.impulse_at, total, 0)

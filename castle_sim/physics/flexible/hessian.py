@@ -1,13 +1,12 @@
 """The Hessian of the step's cost, assembled into the columns that `native.ordering` laid out."""
 
-from castle_sim.physics.flexible.dense import add_product, clear, copy, store_rounded
-from castle_sim.physics.flexible.forces import mixed_rows
+from castle_sim.physics.flexible.dense import add_product, clear, store_rounded
 from castle_sim.physics.flexible.layout import FIRST_MODE
 from castle_sim.physics.flexible.state import BATCH
 from castle_sim.physics.native.bodies import mass_row
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.hessian import coupling_index, point_stiffness
-from castle_sim.physics.native.lanes import WIDTH, linear, scaled, single_zeros, store, vec6, zeros
+from castle_sim.physics.native.lanes import WIDTH, load, scaled, store, vec6
 from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.state import GROUND
 from castle_sim.physics.native.vectors import ZERO, row
@@ -68,12 +67,13 @@ def add_pair(
     for index in range(pair.first_contact, pair.end_active):
         contact = contacts[index]
         if contact.regime:
-            stiffness = point_stiffness(pair, contact, zeros())
-            copy(scratch.left, depth * width, pool, contact.first_row, 3 * width)
             for chunk in range(width):
+                at = contact.first_row + chunk
+                motion = load(pool, at), load(pool, at + width), load(pool, at + 2 * width)
+                weighted = point_stiffness(pair, contact, motion)
                 for k in range(3):
-                    weighted = mixed_rows(contact, pool, width, linear(stiffness[k]), chunk, single_zeros())
-                    store(scratch.right, (depth + k) * width + chunk, weighted)
+                    store(scratch.left, (depth + k) * width + chunk, motion[k])
+                    store(scratch.right, (depth + k) * width + chunk, weighted[k])
             depth += 3
         if depth == 3 * BATCH or (depth and index + 1 == pair.end_active):
             _add_batch(scene, pair, bodies, blocks, factors, scratch, depth)

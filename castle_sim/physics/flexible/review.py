@@ -25,7 +25,8 @@ from castle_sim.physics.native.lanes import (
 )
 from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.state import CREASE, STRETCHING
-from castle_sim.physics.native.vectors import Vec, add, add_scaled, along, combine, dot, rows, scale, vec
+from castle_sim.physics.native.vectors import Vec, add, add_scaled, along, combine, rows, scale, vec
+from castle_sim.units import G
 
 ROUNDING = 1e-7  # Of the energy that may be neglected: less is noise.
 
@@ -154,7 +155,7 @@ def is_due(body: Record) -> bool:
 def review(state: FlexibleState, index: int) -> int:
     """What a card wishes for. An impact is over by the next review, so a load counts only if it lasts."""
     body, scratch = state.bodies[index], state.scratch[0]
-    chunks, least, strain = body.plate_chunks, body.least_allowance, _strain(body)
+    chunks, least, strain = body.plate_chunks, 2 * body.mass * G * tuning.NEGLECTED_LIFT, _strain(body)
     body.unreviewed = 0.0
     if _lies_on_table(body):
         return RESET if body.chunks > 1 else KEEP
@@ -162,8 +163,7 @@ def review(state: FlexibleState, index: int) -> int:
         least *= ROUNDING
     _respond(body, state.tables, scratch)
     rest, whole = scratch.whole_deflection, product(body.response, body.response, 0, chunks)
-    motion = body.mass * dot(vec(body.velocity), vec(body.velocity))
-    body.allowance = body.neglected_share * whole + tuning.NEGLECTED_MOTION * motion + least
+    body.allowance = tuning.NEGLECTED_STRAIN * whole + least
     _leave_out_shapes(body, state.tables, rest)
     now, before = product(rest, rest, 0, chunks), product(body.neglected, body.neglected, 0, chunks)
     is_alike = product(rest, body.neglected, 0, chunks) > math.sqrt(now * before) / 2

@@ -88,8 +88,8 @@ class Sheet:
     def tables(self, shapes: Floats) -> Tables:
         """For shapes (modes, count) in its coordinates. This runs whenever a card's shapes change."""
         rows, chunked = shapes.T.astype(np.float32), _across(shapes, FIRST_MODE)
-        halfway = self._forms.reshape(-1, len(shapes)) @ chunked
-        forms = rows @ halfway.reshape(len(chunked), layout.FORMS, -1, WIDTH)
+        # Each product is too small for BLAS to wake its threads, which would cost far more than they saved.
+        forms = rows @ (self._forms @ chunked[:, None])
         numbers, starts = _joined(
             {"spline_at": self._by_place @ chunked, "forms_at": forms, "nodes_at": rows @ self._by_shape}
         )

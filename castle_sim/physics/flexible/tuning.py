@@ -51,7 +51,7 @@ MAX_STRIDE_ITERATIONS = 30  # With more, shorter steps are quicker.
 
 # A card may end a step this far from where its last acceleration would have taken it. Both errors are for a
 # whole step of 1 ms, and fall as the cube of a shorter one, so that it shortens every stride alike.
-STEP_ERROR = 200e-6  # m
+STEP_ERROR = 300e-6  # m
 REJECTED_ERROR = 4.0  # times that: the step is taken again, shorter.
 # Steps lengthen only over this time. If they followed the phase of a vibration, they would pump it.
 GROWTH_TIME = 0.015  # s
@@ -67,15 +67,16 @@ SMOOTH_LEEWAY = 50.0
 # more than the second only follows its load.
 FOLLOWED, OUTRUN = 0.5, 1.2  # radians
 
-# A card's shapes may neglect this share of its strain energy, this share of its kinetic energy, and what
-# would lift it by so much. With eight times that lift, a tower leans a fifth too little, and costs 5% less.
-NEGLECTED_STRAIN, NEGLECTED_MOTION = 0.002, 0.04
+# A card's shapes may neglect this share of its strain energy. With ten times as much, a tall tower carries
+# a fifth too much. They may also neglect what would lift it by so much. With eight times that, a tower leans
+# a fifth too little.
+NEGLECTED_STRAIN = 2e-4
 NEGLECTED_LIFT = 3e-6  # m
 # Forces in its plane may buckle a card from the least deflection. So nothing is too small to matter once they
 # sum to this share of its mass times its radius times its slowest frequency squared: for a Heki, an eighth of
 # Euler's load at each end.
 BUCKLING_SHARE = 0.02
-REVIEW_EVERY = 0.02  # s
+REVIEW_EVERY = 0.03  # s
 STIRRED = 1e-6  # m. A card that has moved less since its last review needs none.
 # A card goes back to two shapes once its whole energy is under this share of what may be neglected.
 IDLE_SHARE = 0.3
@@ -84,7 +85,7 @@ MOST_SHAPES = 26  # Few floors ask for more than 18.
 FADING, REMEMBERED = 0.9, 24
 # A shape is needed if the loads call on it by this share of what may be neglected. The bend's own inertia
 # and the slowest vibration count for a little less, so that they take spare room and ask for none.
-NEEDED, OWN_INERTIA, SPARE = 0.5, 0.3, 0.2
+NEEDED, OWN_INERTIA, SPARE = 0.7, 0.4, 0.2
 # New shapes take up their loads over this time. All at once, they would set a castle swinging.
 EASING = 0.04  # s
 SAME_BEND = 1e-6  # m. Shapes serve for a bend that they give to within this.

@@ -23,7 +23,6 @@ from castle_sim.physics.native.stepping import Span
 from castle_sim.physics.native.tuning import STEP
 from castle_sim.physics.native.world import NativeWorld
 from castle_sim.physics.world import Load
-from castle_sim.units import G
 
 MOVING = ("last_velocity", "recent_velocity", "trend")
 
@@ -246,8 +245,6 @@ def _describe(record: Record, rectangles: Record, sheet: Sheet) -> None:
         sheet.plate.chunks,
         2 * shape.half_sizes[1:, 1].max(initial=0.0),
     )
-    record["neglected_share"] = tuning.NEGLECTED_STRAIN
-    record["least_allowance"] = 2 * shape.mass * G * tuning.NEGLECTED_LIFT
     record["table_rows"] = sheet.table_rows
     record["buckling_load"] = tuning.BUCKLING_SHARE * shape.mass * shape.radius / sheet.masses[0]
     record["node_count"], record["rim_count"] = len(kinds), np.count_nonzero(kinds != layout.INSIDE)

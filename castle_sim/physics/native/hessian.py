@@ -44,8 +44,8 @@ def _along(direction: Vec, rows: Triple) -> Vec6:
 
 
 @inline
-def point_stiffness(pair: Record, contact: Record, nothing: Vec6) -> Triple:
-    """How each component of a contact's force changes with the relative twist."""
+def point_stiffness(pair: Record, contact: Record, motion: Triple) -> Triple:
+    """How each component of a contact's force changes with some velocities, given how its own does."""
     normal, regime = vec(contact.normal), contact.regime
     pressing = pair.stiffness if regime & PRESSED else contact.secant
     pressing += pair.hard_stiffness if regime & PRESSED_HARD else 0.0
@@ -54,9 +54,6 @@ def point_stiffness(pair: Record, contact: Record, nothing: Vec6) -> Triple:
     if regime & SLIPPING:
         inverse_size = contact.inverse_trial
         shearing = contact.shear_stiffness * contact.cap * inverse_size
-    shifts = with_lane(nothing, 0, 1.0), with_lane(nothing, 1, 1.0), with_lane(nothing, 2, 1.0)
-    turns = with_lane(nothing, 3, 1.0), with_lane(nothing, 4, 1.0), with_lane(nothing, 5, 1.0)
-    motion = _plus_cross(shifts, scale(-1.0, vec(contact.arm)), turns)
     rows = scaled(shearing, motion[0]), scaled(shearing, motion[1]), scaled(shearing, motion[2])
     rows = _plus_outer(rows, normal, scaled(pressing - shearing, _along(normal, motion)))
     if regime & SLIPPING:
@@ -71,10 +68,13 @@ def point_stiffness(pair: Record, contact: Record, nothing: Vec6) -> Triple:
 def _pair_stiffness(pair: Record, contacts: Array, nothing: Vec6) -> Rows:
     """The stiffness of a pair against the relative twist at the centre of `a`."""
     forces = torques = nothing, nothing, nothing
+    shifts = with_lane(nothing, 0, 1.0), with_lane(nothing, 1, 1.0), with_lane(nothing, 2, 1.0)
+    turns = with_lane(nothing, 3, 1.0), with_lane(nothing, 4, 1.0), with_lane(nothing, 5, 1.0)
     for index in range(pair.first_contact, pair.end_contact):
         contact = contacts[index]
         if contact.regime:
-            x, y, z = rows = point_stiffness(pair, contact, nothing)
+            motion = _plus_cross(shifts, scale(-1.0, vec(contact.arm)), turns)
+            x, y, z = rows = point_stiffness(pair, contact, motion)
             forces = plus(forces[0], 1.0, x), plus(forces[1], 1.0, y), plus(forces[2], 1.0, z)
             torques = _plus_cross(torques, vec(contact.arm), rows)
     return forces[0], forces[1], forces[2], torques[0], torques[1], torques[2]
