@@ -1,6 +1,6 @@
 """How long a search may go on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from castle_sim.design.brief import positive, whole_number
 from castle_sim.design.population import Spent
@@ -46,6 +46,12 @@ class Budget:
         """As a share of the whole."""
         clocks = ((spent.seconds, self.minutes), (spent.cpu_s, self.cpu_minutes))
         return max((seconds / 60 / minutes for seconds, minutes in clocks if minutes), default=0.0)
+
+    def affords(self, spent: Spent, cpu_s: float) -> bool:
+        """Whether so much more work would end within the budget, at the pace so far."""
+        pace = spent.seconds / spent.cpu_s if spent.cpu_s else 1.0
+        later = replace(spent, seconds=spent.seconds + pace * cpu_s, cpu_s=spent.cpu_s + cpu_s)
+        return self.time_used(later) <= 1
 
     def used(self, spent: Spent, breeding: int = 0) -> float:
         """The same, or the share that the evaluations stand for, with so many more under way."""

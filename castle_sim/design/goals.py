@@ -38,12 +38,12 @@ class Goal(ABC):
     key: ClassVar[str] = "strength_g"  # A reading's name in JSON.
     directions: ClassVar[tuple[float, ...]] = COMPASS  # Of the final test.
     search_directions: ClassVar[tuple[float, ...]] = COMPASS
+    test_cost: ClassVar[float] = 1.0  # One seed of the final test takes about as long as so many trials.
     static_directions: ClassVar[tuple[float, ...]] = COMPASS
     mistrust: ClassVar[float] = (
         0.0  # The closed forms are taken to be too high, by a random share up to this.
     )
-    # The same for cards that bend, of which the closed forms know nothing.
-    bending_mistrust: ClassVar[float] = 0.0
+    is_steady: ClassVar[bool] = False  # Whether it asks for a tilt, of which paper bears much less.
     leeway: ClassVar[float] = 1.0  # How many times what fells its cap a castle may be credited with.
     rounds: ClassVar[int]  # Of refining a castle by the statics, before it is simulated,
     steps: ClassVar[int]  # and the most changes that are tried by the closed forms alone in each round.
@@ -95,7 +95,7 @@ class Goal(ABC):
 
     def bar(self, best_score: float) -> float:
         """A reading at or under this ends a trial, since the castle is then no contender."""
-        return 0.7 * best_score
+        return 0.8 * best_score
 
     def is_worth_a_trial(self, height: float, best_score: float) -> bool:
         return True
@@ -107,7 +107,8 @@ class Strongest(Goal):
 
     name = "strongest"
     leeway = 1.5  # Without a limit, the top level would be there only to be counted.
-    search_directions = COMPASS[:4]  # A shake goes both ways.
+    # A shake goes both ways, but how it begins can matter. So trials take the two halves by turns.
+    search_directions, test_cost = COMPASS[:4], 2.0
     rounds, steps = 16, 80
     unlike_share, vetted_every = 0.6, 25
     JOINED_AT: ClassVar[float] = 0.75  # Of what a check asks: the shake before that is left out.
@@ -151,8 +152,9 @@ class Tallest(Goal):
     name = "tallest"
     # A castle that is built to its limit has to be looked at closely, or it is weak between two directions.
     static_directions, mistrust = tuple(22.5 * step for step in range(16)), 0.2
-    bending_mistrust = 2.5  # A tower of six to nine storeys bears about a third of what rigid cards would.
+    is_steady = True
     rounds, steps, trials, retrials = 4, 400, 4, (3,)
+    test_cost = 4.0  # A trial only holds one acceleration, and the test raises it until a card falls.
     MARGIN: ClassVar[float] = 1.03  # The search asks for this much more, so that unseen seeds bear it too.
     GIVE: ClassVar[float] = 1.05  # The statics must give this much more again, for the hand's errors.
 

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable
+from random import Random
 from typing import TypeVar
 
 from castle_sim.castle.plan import QUARTER_TURN
-from castle_sim.design.layout import Buttress, Group, Layout, Storey, Symmetry
-from castle_sim.design.outline import NARROWEST, WIDEST, Outline
+from castle_sim.design.layout import Buttress, Group, Layout, Spot, Storey, Symmetry
+from castle_sim.design.outline import NARROWEST, WIDEST, Outline, Surveyor
 from castle_sim.design.sampling import Sampler, tidy
 from castle_sim.units import DEG, MM
 
@@ -17,6 +18,10 @@ MOST_BUTTRESS_GROUPS = 2
 
 
 class Mutator(Sampler):
+    def __init__(self, surveyor: Surveyor, rng: Random, may_ballast: bool = True) -> None:
+        super().__init__(surveyor, rng)
+        self._may_ballast = may_ballast
+
     def changed(self, layout: Layout, may_grow: bool) -> Outline | None:
         """A different castle that can be built. It keeps its number of levels unless it `may_grow`."""
         changes: dict[Callable[[Layout, int], Layout], float] = {
@@ -24,10 +29,11 @@ class Mutator(Sampler):
             self._in_like_storeys: 2,
             self._turned: 1.5,
             self._repeated: 1.5,
-            self._ballasted: 3 if may_grow else 0.7,
+            self._ballasted: (3 if may_grow else 0.7) * self._may_ballast,
             self._roofed: 0.6,
             self.taller: 2 * may_grow,
             self._shorter: 0.3 * may_grow,
+            self._latticed: 1.5 * may_grow,
         }
         for _ in range(TRIES):
             child = layout
@@ -92,6 +98,23 @@ class Mutator(Sampler):
                     turn=model.turn + step % 2 * turn, ballast=layout.storeys[other].ballast
                 )
                 layout = layout.with_storey(other, copy)
+        return layout
+
+    def _latticed(self, layout: Layout, index: int) -> Layout:
+        """Some storeys made of two narrow tents side by side, each storey across the last.
+
+        Every foot then crosses both ridges below, which suits paper. Small steps would seldom lead there.
+        """
+        lean = NARROWEST + self.rng.randrange(4) * DEG
+        wall = self.kind(self.surveyor.plain_kinds)
+        apart = self.surveyor.tent_area(Spot(wall, 0j, 0.0), lean).half_x + self.rng.uniform(2, 8) * MM
+        floor = Group(self.kind(list(self.surveyor.kit)), 0j, self.rng.randrange(2) * QUARTER_TURN)
+        model = Storey((floor,), (Group(wall, tidy(apart), 0.0, Symmetry.HALF_TURN),), lean)
+        start, turn = self.rng.choice((0, index)), self.angle()
+        end = self.rng.choice((layout.levels - 1, self.rng.randint(start, layout.levels)))
+        for place in range(start, end):
+            storey = model._replace(turn=turn + place % 2 * QUARTER_TURN)
+            layout = layout.with_storey(place, storey)
         return layout
 
     def _ballasted(self, layout: Layout, index: int) -> Layout:

@@ -29,6 +29,7 @@ THRUST = (
     0.85  # Feet push outwards by about this share of tan(lean): a half if bare, and all under a heavy load.
 )
 LEVEL = 0.05 * MM  # Between the ridges of one storey.
+REACH = 6 * MM  # A foot this near a ridge is carried by it, with no help from the floor between them.
 TABLE = -1
 REMEMBERED = 4096  # Storeys.
 
@@ -82,6 +83,7 @@ class Joint(NamedTuple):
     support: Hull
     has_bare_tent: bool
     span: float  # How far its tents' feet, or a roof's middle, are from the nearest ridge, on average.
+    firmness: float  # From 0 to 1: how far its tents would keep their balance on a floor with no stiffness.
 
 
 class Outline(NamedTuple):
@@ -245,6 +247,7 @@ class Surveyor:
             Hull(ridge.line for ridge in ridges),
             has_bare_tent=len({ridge.tent for ridge in ridges}) < len(below.tents),
             span=sum(spans) / len(spans),
+            firmness=_firmness(below, above),
         )
 
     def _mass(self, kind: Kind) -> float:
@@ -276,6 +279,17 @@ class Surveyor:
 def any_overlap(areas: list[Rectangle]) -> bool:
     """Whether any two are too close for a hand to place them."""
     return any(one.grown(ROOM).overlaps(other) for one, other in combinations(areas, 2))
+
+
+def _firmness(below: Deck, above: Deck) -> float:
+    """A tent is firm if it is well inside the places where its feet cross the ridges below."""
+    ridges = [tent.area._replace(half_x=0.0).grown(REACH) for tent in below.tents]
+    shares = []
+    for number, tent in enumerate(above.tents):
+        crossings = (ridge.clip(foot.line) for foot in above.feet if foot.tent == number for ridge in ridges)
+        depth = Hull(filter(None, crossings)).depth(tent.area.middle)
+        shares.append(min(max(depth / REACH - 1, 0.0), 1.0))
+    return sum(shares) / len(shares) if shares else 1.0
 
 
 def _turned(bearings: list[Bearing], axis: complex) -> list[Bearing]:

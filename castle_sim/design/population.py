@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from random import Random
+from statistics import fmean
 
 from castle_sim.castle.plan import Tower
 from castle_sim.design.brief import Brief, Design
 from castle_sim.design.checks import Check
 from castle_sim.design.layout import Layout
 from castle_sim.design.tasks import Breed, Outcome, Trial, Vet
-from castle_sim.design.towers import plain_towers
+from castle_sim.design.towers import plain_towers, suits_paper
 from castle_sim.units import MM
 
 DOUBT = 0.08  # A score from one seed counts as this much less, and one from n seeds as 1/√n of that.
@@ -18,6 +19,9 @@ NEIGHBOURS_SHARE = 0.12  # Of the breeding.
 NEW_AT_FIRST = 4  # After so many castles, half of those that are bred still begin from nothing.
 USUAL_RANK = 1.5  # Of a parent, among the best of each family.
 IN_THE_RUNNING = 0.8  # Of the best score, for a parent.
+PLAIN_SEEDS = (
+    2  # For the best plain towers, whatever the budget. They get more at the close if there is time.
+)
 LOW = 300 * MM
 CROSSING = 0.25
 SECOND_CHANCE = 0.4  # That the parent is a taller castle which fell, and may need only a little more.
@@ -33,6 +37,7 @@ class Entry:
     readings: list[float] = field(default_factory=list)  # The weakest of each trial.
     weakest_deg: float = 0.0  # Where the least of them was.
     checks: list[Check] = field(default_factory=list)
+    cpu_s: float = 0.0  # Of its longest trial.
 
     @property
     def is_plain(self) -> bool:
@@ -93,12 +98,15 @@ class Population:
         """A trial that is due: of a plain tower, or of a leader that has had too few."""
         goal = self.brief.goal
         if tower := self._next_tower():
-            return self._trial(tower, 0)
+            # Only the best tower matters, so one that is weaker in any direction need be tried in no other.
+            beaten = [fmean(one.readings) for one in self.ranked(are_plain=True) if goal.fixed_levels]
+            return self._trial(tower, 0, max(beaten, default=0.0))
         for are_plain in (True,) if only_plain else (True, False):
             leaders = sorted(self._running(0, are_plain), key=self.score, reverse=True)
             for entry, wanted in zip(leaders, goal.retrials, strict=False):
                 # Early leaders are soon overtaken, so they are not worth many seeds.
-                most = wanted if are_plain or is_closing else min(wanted, 1 + self.simulated // 10)
+                few = PLAIN_SEEDS if are_plain else 1 + self.simulated // 10
+                most = wanted if is_closing and not only_plain else min(wanted, few)
                 if len(entry.readings) < most and (0, entry.design) not in self._on_trial:
                     return self._trial(entry.design, len(entry.readings))
         return None
@@ -143,21 +151,24 @@ class Population:
             if outcome.readings[way] < min(entry.readings, default=math.inf):
                 entry.weakest_deg = way
             entry.readings.append(outcome.readings[way])
+            entry.cpu_s = max(entry.cpu_s, outcome.cpu_s)
             self._on_trial.discard(key)
 
     def _next_tower(self) -> Tower | None:
         goal, brief = self.brief.goal, self.brief
         best = max(map(self.score, self.ranked(are_plain=True)), default=0.0)
-        # The statics, which chose the towers, far overrate tall ones that bend. So those are bisected.
-        bisects = brief.scenario.bending and goal.fixed_levels is None
+        # The statics, which chose the towers, far overrate tall ones that bend, and those are dear to try.
+        # So the first is the tallest that paper is likely to bear, and each kind goes up until it falls.
+        climbs = brief.scenario.bending and goal.fixed_levels is None
 
         def is_worth_a_trial(tower: Tower) -> bool:
             outline = brief.surveyor.outline(brief.layout_of(tower))
-            is_hopeless = bisects and self._has_lost_a_lower(tower)
+            is_hopeless = climbs and self._has_lost_a_lower(tower)
             return not is_hopeless and (outline is None or goal.is_worth_a_trial(outline.height, best))
 
         self._towers = list(filter(is_worth_a_trial, self._towers))
-        return self._towers.pop(len(self._towers) // 2 if bisects else 0) if self._towers else None
+        likely = (place for place, one in enumerate(self._towers) if not climbs or suits_paper(one, brief))
+        return self._towers.pop(next(likely, -1)) if self._towers else None
 
     def _has_lost_a_lower(self, tower: Tower) -> bool:
         """Whether the same tower has failed with fewer storeys."""
@@ -175,10 +186,10 @@ class Population:
             and self.score(one)
         ]
 
-    def _trial(self, design: Design, earlier: int) -> Trial:
+    def _trial(self, design: Design, earlier: int, bar: float = 0.0) -> Trial:
         self.spent.tasks += 1
         self._on_trial.add((0, design))
-        return Trial(self.spent.tasks, 0, design, earlier)
+        return Trial(self.spent.tasks, 0, design, earlier, bar)
 
 
 def _family(design: Design) -> object:

@@ -45,9 +45,10 @@ class Refiner:
     ) -> None:
         self.goal, self.surveyor, self.rng = goal, surveyor, rng
         self.screened, self._shuns_bare_tents = 0, shuns_bare_tents
-        self._mutator = Mutator(surveyor, rng)
-        doubt = rng.random()
-        self._discount = 1 + (goal.bending_mistrust * doubt if bending else goal.mistrust * doubt**2)
+        self._bending = bending and goal.is_steady
+        # Ballast bends a tall castle about as much as it steadies it, which the statics do not see.
+        self._mutator = Mutator(surveyor, rng, may_ballast=not self._bending)
+        self._discount = 1 + goal.mistrust * rng.random() ** 2
         self._directions = list(goal.static_directions)  # The one that last ruled a castle out comes first.
 
     def new_castle(self) -> Guess | None:
@@ -138,7 +139,7 @@ class Refiner:
         return best and self._balanced(best, at_least)
 
     def _simple_merit(self, outline: Outline) -> float:
-        limits = simple_limits(outline, self.surveyor.stock, self.goal.leeway)
+        limits = simple_limits(outline, self.surveyor.stock, self.goal.leeway, self._bending)
         return self._merit(outline, min(limits) / self._discount, limits)
 
     def _merit(self, outline: Outline, least: float, limits: list[float]) -> float:
@@ -151,7 +152,7 @@ class Refiner:
 
     def _balanced(self, outline: Outline, at_least: float) -> Guess | None:
         limits, balance = (
-            simple_limits(outline, self.surveyor.stock, self.goal.leeway),
+            simple_limits(outline, self.surveyor.stock, self.goal.leeway, self._bending),
             Balance(outline, self.surveyor.stock, self.goal.leeway),
         )
         found: dict[float, float] = {}

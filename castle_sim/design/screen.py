@@ -19,19 +19,30 @@ from castle_sim.units import GRAM, MM, G
 
 ARM = 50 * MM  # Moments are in units of this, and masses in grams, to suit the solver.
 SAG = 5 * MM  # A floor that sags so far is taken to have failed.
+# The share of a rigid storey's tipping limit that paper keeps, fitted to simulated towers of 3 to 12 levels.
+# On firm tents it is a half when the weight above, times its height, is so many times the floor's stiffness.
+HALVING_MOMENT = 127.0
+# On others, as in an Antei, it is a half under so many storeys, and this much under many more.
+HALVING_STOREYS, LIMP_SHARE = 3.5, 0.33
 
 
-def simple_limits(outline: Outline, stock: Stock, leeway: float = 1.0) -> list[float]:
+def simple_limits(outline: Outline, stock: Stock, leeway: float = 1.0, bending: bool = False) -> list[float]:
     """The limits that have a closed form, each in its weakest direction.
 
     A bare tent's ridge slips; a storey sways; or all that is above some ridges or feet tips whole.
-    The limit of the bare tents on top is multiplied by `leeway`.
+    The limit of the bare tents on top is multiplied by `leeway`. With `bending`, a storey tips sooner
+    if it relies on its floor's stiffness.
     """
     limits: list[float] = []
     mass, moment, lift = 0.0, 0j, 0.0  # Of all that is above: its mass times its place, and times its height.
-    for deck, joint in zip(outline.decks[::-1], [None, *outline.joints[::-1]], strict=True):
+    for above, (deck, joint) in enumerate(
+        zip(outline.decks[::-1], [None, *outline.joints[::-1]], strict=True)
+    ):
         if joint is not None:
-            limits += joint.support.depth(moment / mass) * mass / lift, _sway(deck, mass, stock.friction)
+            floor = stock.spec(outline.layout.storeys[-above].floors[0].kind).material
+            kept = _paper_share(joint.firmness, above, G * lift / min(floor.stiffness)) if bending else 1.0
+            tipping = joint.support.depth(moment / mass) * mass / lift
+            limits += kept * tipping, _sway(deck, mass, stock.friction)
         if deck.tents and (joint is None or joint.has_bare_tent):
             limits.append(stock.friction * math.tan(deck.lean) ** 2 * (1.0 if joint else leeway))
         for bodies, rise in ((deck.tents, deck.rise), (deck.floors, deck.thickness)):
@@ -41,6 +52,12 @@ def simple_limits(outline: Outline, stock: Stock, leeway: float = 1.0) -> list[f
             if bodies and bodies is deck.tents:
                 limits.append(deck.footing.depth(moment / mass) * mass / lift)
     return limits
+
+
+def _paper_share(firmness: float, storeys_above: int, moment: float) -> float:
+    firm = 1 / (1 + (moment / HALVING_MOMENT) ** 2)
+    limp = firm * max(1 / (1 + (storeys_above / HALVING_STOREYS) ** 3), LIMP_SHARE)
+    return limp + firmness * (firm - limp)
 
 
 def _sway(deck: Deck, load: float, friction: float) -> float:

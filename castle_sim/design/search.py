@@ -70,7 +70,7 @@ def search(
         brief = store.with_its_cards(brief, outputs.state, on_note)
     if trials and checks:
         brief = replace(brief, checked_with=physics_for_checks(brief.goal, brief.scenario, on_note))
-    population = store.resumed(brief, outputs.state, on_note) if outputs else Population(brief)
+    population = outputs.resumed(brief, on_note) if outputs else Population(brief)
     if scheduler is None:  # Compile once here, rather than in every worker.
         brief.load_solvers(on_note, rigid_too=outputs is not None)  # The report draws flat cards.
     sitting = Sitting(population, budget, checks, outputs, jobs, scheduler, progress, on_note)

@@ -10,7 +10,6 @@ import numpy as np
 
 from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.castle.plan import Tower
-from castle_sim.design import store
 from castle_sim.design.brief import Design
 from castle_sim.design.budget import BREEDING, CHOOSING, LEAST_TEST_SEEDS, Budget
 from castle_sim.design.findings import Contender, Findings, Measurement, Point
@@ -28,6 +27,7 @@ SAVED_EVERY = 10.0  # s
 MOST_FAILURES = 10  # In a row, of tasks that raise an error, crash or hang.
 LAST_TRIALS = 20  # At most, once breeding has ended, and so many more for each finalist that is taken up.
 MOST_FINALISTS = 8
+CHECK_COST = 0.3  # A check has one direction, so it takes about this share of a trial.
 
 
 @dataclass(frozen=True)
@@ -143,7 +143,7 @@ class Sitting:
             cpu_minutes=round((spent.cpu_s + self._testing_cpu_s) / 60, 2),
         )
         if self.outputs:
-            self.outputs.write(findings)
+            self.outputs.write(findings, population)
         return findings
 
     def _overruns(self, done: int, left: int) -> bool:
@@ -152,15 +152,28 @@ class Sitting:
         seconds, cpu_s = spent.seconds + growth * self._testing_s, spent.cpu_s + growth * self._testing_cpu_s
         return self.budget.time_used(replace(spent, seconds=seconds, cpu_s=cpu_s)) > 1
 
+    def _has_time_for(self, trials: int) -> bool:
+        """Whether so many trials like the leader's would leave time for its check and the shortest test."""
+        best, plain = self._leaders()
+        if best is None:
+            return True
+        tested = best.cpu_s + (plain.cpu_s if plain and plain is not best else 0.0)
+        ending = CHECK_COST * best.cpu_s + LEAST_TEST_SEEDS * self.brief.goal.test_cost * tested
+        return self.budget.affords(self.population.spent, trials * best.cpu_s + ending)
+
+    def _may_breed(self) -> bool:
+        is_early = self.budget.used(self.population.spent, self._breeding) < BREEDING
+        return is_early and self._has_time_for(2)  # A new leader's first trial, and a second seed for it.
+
     def _due(self) -> Iterator[Task]:
         population, spent, vetting = self.population, self.population.spent, self._vetting
-        while self.budget.used(spent, self._breeding) < BREEDING or not spent.evaluated + self._breeding:
+        while self._may_breed() or not spent.evaluated + self._breeding:
             task = population.next_trial() or vetting.next_in_breeding() or population.next_breed()
             self._breeding += isinstance(task, Breed)
             yield task
         while True:
-            has_time = self.budget.time_used(spent) < CHOOSING
-            # The plain towers get all their trials whatever the budget, or the baseline would be too low.
+            has_time = self.budget.time_used(spent) < CHOOSING and self._has_time_for(1)
+            # The plain towers get their first trials whatever the budget, or the baseline would be too low.
             is_over = not has_time or self._last_trials >= LAST_TRIALS * (1 + vetting.finalists)
             if trial := population.next_trial(is_closing=True, only_plain=is_over):
                 self._last_trials += not isinstance(trial.design, Tower)
@@ -245,4 +258,4 @@ class Sitting:
     def _save(self) -> None:
         self._saved_at = time.monotonic()
         if self.outputs:
-            store.save(self.population, self.outputs.state)
+            self.outputs.save(self.population)

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -21,16 +22,24 @@ RIGID_SINCE = 4  # The physics revision since which rigid cards have given the s
 LARGEST = 200_000_000  # Bytes.
 
 
-def save(population: Population, path: Path) -> None:
+def save(population: Population, path: Path, written: Collection[str] = ()) -> None:
+    """`written` holds the digests of the files that the search has written beside this one."""
+    _saved(population.brief, path)  # Another search may have taken the name meanwhile.
     entries = [
-        [_design_data(one.design), one.goal, one.height, one.readings, one.weakest_deg, one.checks]
+        [_design_data(one.design), one.goal, one.height, one.readings, one.weakest_deg, one.checks, one.cpu_s]
         for one in population.entries.values()
     ]
     head = {"format": FORMAT, "version": VERSION, "brief": _fingerprint(population.brief)}
+    body = {"written": sorted(written), "spent": asdict(population.spent), "entries": entries}
     with writing(path) as scratch:
-        scratch.write_text(
-            json.dumps({**head, "spent": asdict(population.spent), "entries": entries}), "utf-8"
-        )
+        scratch.write_text(json.dumps(head | body), "utf-8")
+
+
+def written(brief: Brief, path: Path) -> set[str] | None:
+    """The digests that were saved. None for a search from before they were."""
+    data = _saved(brief, path) or {"written": []}
+    with _reading(path):
+        return set(map(str, data["written"])) if "written" in data else None
 
 
 def with_its_cards(brief: Brief, path: Path, on_note: Callable[[str], object]) -> Brief:
@@ -41,33 +50,50 @@ def with_its_cards(brief: Brief, path: Path, on_note: Callable[[str], object]) -
     text = read_text(path, LARGEST, "saved search")
     if not any(mark in text for mark in _fingerprints(rigid)):
         return brief
-    on_note(f"{path} was made with rigid cards, and goes on with them. --bending begins afresh.")
+    on_note(f"{path} was made with rigid cards, and goes on with them. For paper, give another name.")
     return rigid
 
 
 def resumed(brief: Brief, path: Path, on_note: Callable[[str], object]) -> Population:
-    """The population in the file, if it is of the same search. Otherwise a new one."""
-    if not path.exists():
+    """The population in the file, or a new one if there is no file."""
+    if (data := _saved(brief, path)) is None:
         return Population(brief)
-    text = read_text(path, LARGEST, "saved search")
-    try:
-        data = json.loads(text)
-        if data["format"] != FORMAT:
-            raise ValueError
-        if data["version"] != VERSION or data["brief"] not in _fingerprints(brief):
-            on_note(f"{path} is of another kit, goal, scenario or release, so the search begins afresh.")
-            return Population(brief)
+    with _reading(path):
         spent = Spent(**{key: type(zero)(data["spent"][key]) for key, zero in asdict(Spent()).items()})
         population = Population(brief, [_entry(brief, *row) for row in data["entries"]], spent)
+    on_note(
+        f"Going on from {path}, after {spent.seconds / 60:.1f} minutes and {spent.evaluated:,} evaluations."
+    )
+    return population
+
+
+def _saved(brief: Brief, path: Path) -> dict[str, Any] | None:
+    """What the file holds, if there is one. Refuses any but this search's own."""
+    if not path.exists():
+        return None
+    text = read_text(path, LARGEST, "saved search")
+    with _reading(path):
+        data: dict[str, Any] = json.loads(text)
+        if data["format"] != FORMAT:
+            raise ValueError
+        is_the_same = data["version"] == VERSION and data["brief"] in _fingerprints(brief)
+    if not is_the_same:
+        raise InputError(
+            f"{path}: this is a search with another kit, goal, scenario or release, and it is kept. "
+            "Give the output another name, or delete that search's files."
+        )
+    return data
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
         raise InputError(
             f"{path}: this is not a saved search, or it is damaged. "
             "Delete it, or give the output another name."
         ) from error
-    on_note(
-        f"Going on from {path}, after {spent.seconds / 60:.1f} minutes and {spent.evaluated:,} evaluations."
-    )
-    return population
 
 
 def _fingerprints(brief: Brief) -> list[str]:
@@ -98,6 +124,7 @@ def _entry(
     readings: list[float],
     weakest_deg: float = 0.0,
     checks: Sequence[Any] = (),
+    cpu_s: float = 0.0,
 ) -> Entry:
     design = Tower(**data) if isinstance(data, dict) else Layout.from_data(data)
     if isinstance(design, Tower):
@@ -110,4 +137,5 @@ def _entry(
         Check(Physics(str(engine), bool(bending)), int(seed), float(way), float(asked), Ending(ending))
         for (engine, bending), seed, way, asked, ending in checks
     ]
-    return Entry(design, int(goal), float(height), list(map(float, readings)), float(weakest_deg), checked)
+    figures = list(map(float, readings))
+    return Entry(design, int(goal), float(height), figures, float(weakest_deg), checked, float(cpu_s))

@@ -24,6 +24,7 @@ SEARCH_SEEDS = (
 )
 # Each further trial of a castle is turned by this, so that it cannot hide a weakness between two directions.
 TURN_DEG = 202.5
+TOWER_DEG = 90.0  # Where most plain towers are weakest, so that one which is no contender shows it at once.
 
 
 class Breed(NamedTuple):
@@ -43,6 +44,7 @@ class Trial(NamedTuple):
     goal: int
     design: Design
     earlier: int  # How many trials it has had.
+    bar: float = 0.0  # A reading at or under this ends the trial.
 
 
 class Test(NamedTuple):
@@ -96,9 +98,9 @@ class Worker:
             case Breed():
                 outcome = self._breed(task)
             case Trial():
-                turn = 0.0 if isinstance(task.design, Tower) else TURN_DEG * task.earlier
+                turn = TOWER_DEG if isinstance(task.design, Tower) else TURN_DEG * task.earlier
                 goal = self.brief.goals[task.goal]
-                outcome = self._trial(goal, task.design, task.number, turn, 0.0)
+                outcome = self._trial(goal, task.design, task.number, turn, task.bar)
             case Test():
                 outcome = self._test(task)
             case Vet():
@@ -123,9 +125,11 @@ class Worker:
     def _trial(self, goal: Goal, design: Design, number: int, first_deg: float, bar: float) -> Outcome:
         stage = self._built(design, {"seed": self.brief.scenario.seed + SEARCH_SEEDS + number})
         outcome = Outcome(design, stage.castle.height if stage else 0.0)
-        for step in goal.search_directions:
+        # A plain tower meets every direction at once, since the wrong one as baseline would flatter the gain.
+        is_plain = isinstance(design, Tower)
+        for step in goal.directions if is_plain else goal.search_directions:
             direction = (first_deg + step) % 360
-            reading = goal.search_reading(stage, direction, isinstance(design, Tower)) if stage else 0.0
+            reading = goal.search_reading(stage, direction, is_plain) if stage else 0.0
             outcome.readings[direction] = reading
             if reading <= bar:
                 break

@@ -21,6 +21,11 @@ def plain_towers(brief: Brief) -> list[plan.Tower]:
     )
 
 
+def suits_paper(tower: plan.Tower, brief: Brief) -> bool:
+    """Whether it is likely to meet the goal with cards that bend, which is only a guess."""
+    return _may_meet_goal(tower, brief, bending=True)
+
+
 def _within_kit(brief: Brief) -> Iterator[plan.Tower]:
     # Of towers that are alike the last is kept, so the default keys come last.
     for cap, turns, layout in product(get_args(plan.Cap), (False, True), get_args(plan.Layout)[::-1]):
@@ -37,11 +42,11 @@ def _fits(tower: plan.Tower, brief: Brief) -> bool:
     return not is_too_high and all(used <= brief.kit.get(kind, 0) for kind, used in cards.items())
 
 
-def _may_meet_goal(tower: plan.Tower, brief: Brief) -> bool:
+def _may_meet_goal(tower: plan.Tower, brief: Brief, bending: bool = False) -> bool:
     outline = brief.surveyor.outline(brief.layout_of(tower))
     if not isinstance(brief.goal, Tallest) or outline is None:
         return True
-    return min(simple_limits(outline, brief.surveyor.stock)) >= BENEFIT * brief.goal.bear_g
+    return min(simple_limits(outline, brief.surveyor.stock, bending=bending)) >= BENEFIT * brief.goal.bear_g
 
 
 def _levels(tower: plan.Tower) -> int:

@@ -96,6 +96,23 @@ def test_buttresses_lean_on_the_castle_and_stay_up():
     assert not stage.fallen.any() and not stage.castle.structure.castle_of.any()
 
 
+def lattice(storeys):
+    """Two narrow tents to a storey, whose feet cross both ridges below."""
+    floors, tents = (Group(Kind.LARGE_YANEGAE, 0j, QUARTER_TURN),), (PAIR[0]._replace(at=21 * MM + 0j),)
+    *lower, top = (Storey(floors, tents, 10 * DEG, n % 2 * QUARTER_TURN) for n in range(storeys + 1))
+    return Layout((*lower, top._replace(tents=())))
+
+
+@pytest.mark.parametrize(
+    ("layout", "firmness", "simulated_g"),
+    [(Layout.of_tower(Tower(6, "roof"), STOCK), 0.0, 0.033), (lattice(9), 1.0, 0.049)],
+)
+def test_the_screen_knows_what_tall_castles_of_paper_bear(layout, firmness, simulated_g):
+    outline = Surveyor(STOCK, {Kind.HEKI: 36, Kind.LARGE_YANEGAE: 10}).outline(layout)
+    assert outline.joints[0].firmness == pytest.approx(firmness, abs=0.01)
+    assert min(simple_limits(outline, STOCK, bending=True)) == pytest.approx(simulated_g, rel=0.15)
+
+
 def test_floors_that_bend_would_sway_an_unturned_tower_and_not_a_turned_one():
     surveyor = Surveyor(STOCK, {Kind.HEKI: 28, Kind.LARGE_YANEGAE: 8})
     low, high, turned = (

@@ -4,6 +4,7 @@ import json
 import shutil
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -19,7 +20,7 @@ from castle_sim.design.findings import Measurement
 from castle_sim.design.goals import Strongest, Tallest
 from castle_sim.design.population import Population
 from castle_sim.design.search import Interrupted
-from castle_sim.design.tasks import Outcome
+from castle_sim.design.tasks import Outcome, Worker
 from castle_sim.design.towers import plain_towers
 from castle_sim.errors import InputError
 from castle_sim.games.designing import design_castle
@@ -53,6 +54,19 @@ def test_the_tallest_tower_that_bends_is_found_without_trying_them_all():
         population.add(trial, Outcome(tower, height, {0.0: 0.05 * bears}))
     best = population.ranked()[0].design
     assert (best.storeys, best.cap) == (5, "karigoya") and len(tried) < len(plain_towers(brief)) / 2
+
+
+def test_a_plain_tower_that_is_beaten_in_one_direction_is_tried_in_no_other(monkeypatch):
+    brief = Brief.of("heki=8,large_yanegae=3", "strongest", 2, None, castle_sim.load({}))
+    population, worker, tried = Population(brief), Worker(brief), []
+    monkeypatch.setattr(Worker, "_built", lambda *_: SimpleNamespace(castle=SimpleNamespace(height=0.17)))
+    for figure in (0.3, 0.2, 0.4):
+        monkeypatch.setattr(Strongest, "reading", lambda *_, figure=figure: figure)
+        trial = population.next_trial()
+        outcome = worker(trial)
+        population.add(trial, outcome)
+        tried.append(len(outcome.readings))
+    assert tried == [8, 1, 8]
 
 
 def test_a_search_from_when_cards_were_rigid_goes_on_with_them():
@@ -111,11 +125,12 @@ def test_another_thread_can_cancel():
 def test_a_saved_search_opens_and_another_is_not_mixed_with_it(monkeypatch):
     path = Path(shutil.copy(Path(__file__).parent / "samples/v1.search.json", "a.search.json"))
     brief, notes = Brief.of("small_yanegae=1,heki=5", "strongest", 1, None, castle_sim.load({})), []
-    with monkeypatch.context() as patch:  # A new physics revision rightly begins afresh.
+    with monkeypatch.context() as patch:  # One of another physics revision is rightly refused.
         patch.setattr(store, "_fingerprint", lambda *_: json.loads(path.read_text())["brief"])
         assert store.resumed(brief, path, notes.append).simulated == 2
     other = Brief.of("heki=6", "strongest", 1, None, castle_sim.load({}))
-    assert not store.resumed(other, path, notes.append).entries and "afresh" in notes[-1]
+    with pytest.raises(InputError, match="another kit"):
+        store.resumed(other, path, notes.append)
     path.write_text(path.read_text()[:200])
     with pytest.raises(InputError, match="damaged"):
         store.resumed(brief, path, notes.append)

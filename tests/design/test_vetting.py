@@ -118,6 +118,15 @@ def test_a_check_is_given_up_when_its_time_is_out():
     assert Worker(BRIEF)(Vet(tent(25), Check(RIGID, 0, 0.0, 0.1), 0.0)).ending is Ending.UNFINISHED
 
 
+@pytest.mark.parametrize(("trial_cpu_s", "evaluated"), [(0.1, 3), (10.0, 1)])
+def test_breeding_leaves_time_to_test_a_castle_that_is_dear(monkeypatch, trial_cpu_s, evaluated):
+    monkeypatch.setattr(Worker, "__call__", lambda *_: tasks.Outcome())
+    leader = Entry(tent(30), 0, 0.08, [0.3] * 6, cpu_s=trial_cpu_s)
+    population = Population(BRIEF, [leader], Spent(cpu_s=10.0, evaluated=1))
+    Sitting(population, Budget(None, 1.0, 3), 0, None, 1, None, lambda _: None, lambda _: None).breed()
+    assert population.spent.evaluated == evaluated
+
+
 @pytest.mark.parametrize(
     ("budget", "cpu_s"),
     [((10, None, None), 120), ((60, 20, None), 240), ((1, None, None), 60), ((None, None, 5), 60)],
