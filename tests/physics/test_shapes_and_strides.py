@@ -92,12 +92,15 @@ def test_a_brief_push_after_a_long_stride_gives_its_own_impulse(seconds):
     assert world.velocities()[0, 0] == pytest.approx(0.01 * seconds / HEKI.mass, rel=1e-3)
 
 
-def test_a_tower_sways_alike_at_a_quarter_of_the_step():
-    swings = []
+def test_long_strides_damp_a_towers_sway_by_under_a_hundredth_of_critical():
+    hertz, damping = [], []
     for step_ms in (1, 0.25):
         world = tower(4, turned=False, step_ms=step_ms)
         leaned(world, 0.04, 90)
-        frames = rest(world, 1.5, frames=150).position[:, -1, 1]
-        swings.append([np.ptp(half) for half in np.split(frames, 2)])
-    assert swings[1][1] > 0.2 * MM
-    assert swings[0] == pytest.approx(swings[1], rel=0.15)
+        sway = rest(world, 3.0, frames=300).position[100:, -1, 1]  # Once its feet have stopped slipping.
+        first, second = np.std(np.split(sway, 2), axis=1)
+        assert second > 0.2 * MM
+        hertz.append(np.abs(np.fft.rfft(sway - sway.mean(), 10_000)).argmax() / 100)
+        damping.append(np.log(first / second) / (2 * np.pi * hertz[-1]))
+    assert hertz[0] == pytest.approx(hertz[1], rel=0.1)
+    assert damping[0] == pytest.approx(damping[1], abs=0.01)
