@@ -1,7 +1,7 @@
 """How much `design` gains over the best plain tower, in a given processor time.
 
-python benchmarks/design.py strongest    # Namatsu's kit and 3 levels, in 10 CPU-minutes
-python benchmarks/design.py tallest      # Yakata's kit and 0.05 g, in 20 CPU-minutes
+python benchmarks/design.py strongest    # Namatsu's kit and 3 levels, in 6.5 CPU-minutes
+python benchmarks/design.py tallest      # Yakata's kit and 0.05 g, in 4 CPU-minutes
 
 With --out, a second run goes on from the first. The strongest castle is also put through ordinary shakes,
 which share no code with the search's own measurements.
@@ -17,8 +17,8 @@ from castle_sim.design.findings import Findings
 from castle_sim.design.sitting import Progress
 from castle_sim.games.designing import design_castle
 
-CASES = {"strongest": ("namatsu", 10.0), "tallest": ("yakata", 20.0)}
-DIRECTIONS = (0, 45, 90, 135)
+CASES = {"strongest": ("namatsu", 6.5), "tallest": ("yakata", 4.0)}
+DIRECTIONS = range(0, 360, 45)
 
 
 def main() -> None:

@@ -1,103 +1,40 @@
-# The tallest castle from one box that `design` found to bear a steady 0.05 g, with rigid cards.
-# It stands only with --no-bending.
-# Kit: 12 large Yanegae, 7 small Yanegae, 12 Gamen, 102 Heki.
+# The tallest castle from one box that `design` found to bear a steady 0.05 g: 10 levels, 861 mm high.
+# Kit: 3 large Yanegae, 4 small Yanegae, 12 Gamen, 32 Heki.
 #
-# Tents of Gamen are its base, and its spare Heki lie on the lower storeys as ballast.
+# Each storey is two narrow tents, mostly across those below, and two Heki buttress the lowest.
 # The positions suit the default stock.
 version: 1
 castle:
   parts:
-    - tent: {card: gamen, at_mm: [26.01, -29.1], turn_deg: 134, lean_deg: 10}
-    - tent: {card: gamen, at_mm: [-28.17, 27.01], turn_deg: 134, lean_deg: 10}
-    - floor: {turn_deg: 48}
-    - tent: {card: gamen, at_mm: [20.08, 35.75], turn_deg: 47, lean_deg: 10}
-    - tent: {card: gamen, at_mm: [-33.45, -23.7], turn_deg: 49, lean_deg: 10}
-    - floor: {turn_deg: 314}
-    - tent: {card: gamen, at_mm: [-22.58, 23.38], turn_deg: 134, lean_deg: 10}
-    - tent: {card: gamen, at_mm: [22.58, -23.38], turn_deg: 134, lean_deg: 10}
-    - floor: {turn_deg: 19}
-    - tent: {at_mm: [-30.73, -10.58], turn_deg: 19, lean_deg: 14}
-    - tent: {at_mm: [30.73, 10.58], turn_deg: 19, lean_deg: 14}
-    - floor: {turn_deg: 149}
-    - tent: {at_mm: [26.75, -7.91], turn_deg: 149, lean_deg: 13}
-    - tent: {at_mm: [-26.75, 7.91], turn_deg: 149, lean_deg: 13}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {turn_deg: 187}
-    - tent: {turn_deg: 7, lean_deg: 10}
-    - tent: {at_mm: [50.12, 6.15], turn_deg: 97, lean_deg: 10}
-    - tent: {at_mm: [-50.12, -6.15], turn_deg: 97, lean_deg: 10}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {turn_deg: 187}
-    - tent: {at_mm: [32.26, 3.96], turn_deg: 7, lean_deg: 10}
-    - tent: {at_mm: [-32.26, -3.96], turn_deg: 7, lean_deg: 10}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {turn_deg: 187}
-    - tent: {at_mm: [9.25, -26.07], turn_deg: 97, lean_deg: 10}
-    - tent: {at_mm: [-9.25, 26.07], turn_deg: 97, lean_deg: 10}
-    - floor: {turn_deg: 97}
-    - tent: {at_mm: [-25.07, -9.12], turn_deg: 7, lean_deg: 10}
-    - tent: {at_mm: [25.07, 9.12], turn_deg: 7, lean_deg: 10}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {card: heki, turn_deg: 187}
-    - floor: {turn_deg: 187}
-    - tent: {at_mm: [-11.72, -27.63], turn_deg: 97, lean_deg: 10}
-    - tent: {at_mm: [11.72, 27.63], turn_deg: 97, lean_deg: 10}
-    - floor: {turn_deg: 277}
-    - tent: {at_mm: [22.6, 12.85], turn_deg: 7, lean_deg: 10}
-    - tent: {at_mm: [-22.6, -12.85], turn_deg: 7, lean_deg: 10}
-    - floor: {turn_deg: 277}
-    - tent: {at_mm: [14.4, -22.92], turn_deg: 94, lean_deg: 10}
-    - tent: {at_mm: [-14.4, 22.92], turn_deg: 94, lean_deg: 10}
-    - floor: {turn_deg: 142}
-    - tent: {at_mm: [23.92, -9.17], turn_deg: 142, lean_deg: 10}
-    - tent: {at_mm: [-23.92, 9.17], turn_deg: 142, lean_deg: 10}
-    - floor: {card: small_yanegae, turn_deg: 76}
-    - tent: {at_mm: [-9.93, -19.17], turn_deg: 76, lean_deg: 10}
-    - tent: {at_mm: [9.93, 19.17], turn_deg: 76, lean_deg: 10}
-    - floor: {card: small_yanegae, turn_deg: 346}
-    - tent: {at_mm: [-18.93, 15.03], turn_deg: 166, lean_deg: 10}
-    - tent: {at_mm: [18.93, -15.03], turn_deg: 166, lean_deg: 10}
-    - floor: {card: small_yanegae, turn_deg: 76}
-    - tent: {at_mm: [-14.18, -15.53], turn_deg: 76, lean_deg: 10}
-    - tent: {at_mm: [14.18, 15.53], turn_deg: 76, lean_deg: 10}
-    - floor: {card: small_yanegae, turn_deg: 166}
-    - tent: {at_mm: [28, 15.18], turn_deg: 166, lean_deg: 10}
-    - tent: {at_mm: [-28, -15.18], turn_deg: 166, lean_deg: 10}
-    - floor: {card: small_yanegae, turn_deg: 76}
-    - tent: {at_mm: [-15.63, -15.17], turn_deg: 76, lean_deg: 10}
-    - tent: {at_mm: [15.63, 15.17], turn_deg: 76, lean_deg: 10}
-    - floor: {card: small_yanegae, turn_deg: 346}
-    - tent: {at_mm: [-15.17, 15.63], turn_deg: 166, lean_deg: 10}
-    - tent: {at_mm: [15.17, -15.63], turn_deg: 166, lean_deg: 10}
+    - tent: {at_mm: [0, 35], turn_deg: 76, lean_deg: 10}
+    - tent: {at_mm: [0, -35], turn_deg: 76, lean_deg: 10}
+    - floor: {turn_deg: 270}
+    - tent: {card: gamen, at_mm: [-21, 1], lean_deg: 10}
+    - tent: {card: gamen, at_mm: [21, -1], lean_deg: 10}
+    - floor: {card: heki, at_mm: [0, -34], turn_deg: 180}
+    - floor: {card: heki, at_mm: [0, 34]}
+    - tent: {at_mm: [0, -25], turn_deg: 90, lean_deg: 10}
+    - tent: {at_mm: [0, 25], turn_deg: 90, lean_deg: 10}
+    - floor: {turn_deg: 270}
+    - tent: {card: gamen, at_mm: [-21, -11], lean_deg: 10}
+    - tent: {card: gamen, at_mm: [21, 11], lean_deg: 10}
+    - floor: {}
+    - tent: {card: gamen, at_mm: [11.5, -22], turn_deg: 90, lean_deg: 10}
+    - tent: {card: gamen, at_mm: [-11.5, 22], turn_deg: 90, lean_deg: 10}
+    - floor: {card: small_yanegae, at_mm: [-34, -16], turn_deg: 270}
+    - floor: {card: small_yanegae, at_mm: [34, 16], turn_deg: 90}
+    - tent: {at_mm: [28.5, -0.5], lean_deg: 11}
+    - tent: {at_mm: [-28.5, 0.5], lean_deg: 11}
+    - floor: {card: small_yanegae, turn_deg: 90}
+    - tent: {at_mm: [0, -19.5], turn_deg: 90, lean_deg: 10}
+    - tent: {at_mm: [0, 14.1], turn_deg: 90, lean_deg: 10}
     - floor: {card: small_yanegae, turn_deg: 180}
+    - tent: {at_mm: [19.5, 0], lean_deg: 10}
+    - tent: {at_mm: [-14.1, 0], lean_deg: 10}
+    - floor: {card: heki, turn_deg: 136}
+    - tent: {at_mm: [-16.19, 15.63], turn_deg: 136, lean_deg: 10}
+    - tent: {at_mm: [16.19, -15.63], turn_deg: 136, lean_deg: 10}
+    - floor: {card: heki, turn_deg: 226}
+    - tent: {at_mm: [-2.88, 2.78], turn_deg: 33, lean_deg: 26}
+    - card: {position_mm: [-52.08, -33.07, 39.61], rotation_deg: [0, 64, 218], hand_errors: true}
+    - card: {position_mm: [52.08, 33.07, 39.61], rotation_deg: [0, 64, 38], hand_errors: true}
