@@ -61,13 +61,13 @@ def tiles(half_sizes: Floats, poses: Poses, cells: tuple[int, int]) -> Tiles:
     )
 
 
-def divided_mesh(kind: Kind, stock: Stock) -> "trimesh.Trimesh":
+def divided_mesh(kind: Kind, stock: Stock, divisions: int = DIVISIONS) -> "trimesh.Trimesh":
     """A new watertight mesh of a flat card, fine enough to follow a bend."""
-    return _divided_mesh(kind, stock).copy()
+    return _divided_mesh(kind, stock, divisions).copy()
 
 
 @lru_cache(maxsize=64)
-def _divided_mesh(kind: Kind, stock: Stock) -> "trimesh.Trimesh":
+def _divided_mesh(kind: Kind, stock: Stock, divisions: int) -> "trimesh.Trimesh":
     return cast(
-        "trimesh.Trimesh", card_mesh(kind, stock).subdivide_to_size(max(stock.size(kind)) / DIVISIONS)
+        "trimesh.Trimesh", card_mesh(kind, stock).subdivide_to_size(max(stock.size(kind)) / divisions)
     )

@@ -9,7 +9,7 @@ from pyglet import gl
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.art import card_face
-from castle_sim.cards.bent_surfaces import divided_mesh, grid_terms, tiles
+from castle_sim.cards.bent_surfaces import DIVISIONS, divided_mesh, grid_terms, tiles
 from castle_sim.cards.mesh import card_mesh
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
@@ -23,6 +23,7 @@ HEKI_VALUES = (1, 2, 3, 4)
 BEND_SAMPLES = 25  # Along each side of a card. The shader interpolates between them.
 BENDS_IN_A_ROW = 24  # So that 2,000 cards fit in a texture 2,048 texels square.
 SHADOW_TILES = (4, 3)
+ROUGH_DIVISIONS = 4  # Of a bent card in a rough picture, whose cost is mostly in its triangles.
 
 
 class CardMeshes:
@@ -30,7 +31,7 @@ class CardMeshes:
 
     def __init__(self, stock: Stock, is_software: bool) -> None:
         self._stock, self._is_software = stock, is_software
-        self._meshes: dict[tuple[Kind, bool], Mesh] = {}
+        self._meshes: dict[tuple[Kind, int], Mesh] = {}
         self._layers: dict[tuple[Kind, int], int] = {}
         self._art: list[Floats] = []
         self.faces = Texture(gl.GL_TEXTURE_2D_ARRAY)
@@ -50,9 +51,10 @@ class CardMeshes:
             self._bends_of = instances.bend
         return {"bends": self._bends, "bend_layout": (BEND_SAMPLES, BENDS_IN_A_ROW)}
 
-    def draw(self, instances: "Instances") -> None:
+    def draw(self, instances: "Instances", is_fine: bool = True) -> None:
+        divisions = 0 if instances.bend is None else DIVISIONS if is_fine else ROUGH_DIVISIONS
         for kind, rows in instances.by_kind.items():
-            if (key := (kind, instances.bend is not None)) not in self._meshes:
+            if (key := (kind, divisions)) not in self._meshes:
                 self._meshes[key] = Mesh(_vertices(*key, self._stock), (3, 3, 1), INSTANCE_WIDTHS)
             self._meshes[key].draw(rows)
 
@@ -110,9 +112,9 @@ def _bend_texels(bend: Floats) -> ArrayLike:
     return by_row.reshape(-1, BENDS_IN_A_ROW * 3 * BEND_SAMPLES, 3)
 
 
-def _vertices(kind: Kind, is_bent: bool, stock: Stock) -> Floats:
-    """Position, normal, and whether it is on a Simegu; three rows for each triangle."""
-    mesh = (divided_mesh if is_bent else card_mesh)(kind, stock)
+def _vertices(kind: Kind, divisions: int, stock: Stock) -> Floats:
+    """Position, normal, and whether it is on a Simegu; three rows for each triangle. 0 divisions is flat."""
+    mesh = divided_mesh(kind, stock, divisions) if divisions else card_mesh(kind, stock)
     is_tab = mesh.triangles[:, :, 2].max(axis=1) > 0.51 * stock.spec(kind).thickness
     per_face = np.column_stack([mesh.face_normals, is_tab])
     return np.column_stack([mesh.triangles.reshape(-1, 3), np.repeat(per_face, 3, axis=0)])

@@ -43,7 +43,7 @@ class Renderer:
         self._sheets: list[tuple[Image.Image | None, Texture]] = []
 
     def draw(self, scene: Scene, camera: Camera, size: tuple[int, int], is_smooth: bool = True) -> None:
-        """Draw at `size` pixels, with anti-aliasing and the finest shadows if `is_smooth`."""
+        """Draw at `size` pixels, with anti-aliasing and the finest shadows and bends if `is_smooth`."""
         if scene.solid.stock not in self._meshes:
             self._meshes[scene.solid.stock] = CardMeshes(scene.solid.stock, self.is_software)
         meshes = self._meshes[scene.solid.stock]
@@ -58,7 +58,7 @@ class Renderer:
         eye = scene.seen_table.inverse() @ camera.pose
         projection = camera.lens() @ _matrix(eye.inverse())
         # Nearest first, so that hidden pixels are never shaded.
-        self._draw_cards(meshes, solid, projection, eye, lamp, opacity=1.0)
+        self._draw_cards(meshes, solid, projection, eye, lamp, opacity=1.0, is_fine=is_smooth)
         self._draw_table(scene, projection, lamp)
         self._draw_room(scene, camera)
         if scene.ghost is not None:
@@ -94,6 +94,7 @@ class Renderer:
         eye: Poses,
         lamp: Floats,
         opacity: float,
+        is_fine: bool = True,
     ) -> None:
         self._card.use(
             meshes.bend_uniforms(instances),
@@ -107,7 +108,7 @@ class Renderer:
             lamp=lamp,
             opacity=opacity,
         )
-        meshes.draw(instances)
+        meshes.draw(instances, is_fine)
 
     def _draw_table(self, scene: Scene, projection: Floats, lamp: Floats) -> None:
         self._table.use(
