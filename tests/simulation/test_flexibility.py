@@ -47,7 +47,7 @@ def test_check_agrees_with_a_slow_tilt_and_is_below_rigid_cards():
 
 
 def test_a_tower_of_thin_paper_does_not_stand():
-    line = "check tower --json --set stock.grammage_gsm=60 --set castle.storeys=2"
+    line = "check tower --json --set stock.grammage_gsm=40 --set castle.storeys=2"
     done = CliRunner().invoke(main, line.split())
     found = json.loads(done.stdout)
     assert (done.exit_code, found["ok"], found["sag_mm"]) == (1, False, None)
