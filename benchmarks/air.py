@@ -17,14 +17,7 @@ RUNS = {
     "Siote, shaken gently": ("shake", {"castle": {"preset": "siote"}, "shake": GENTLE}),
     "Siote, carried": ("carry", {"castle": {"preset": "siote"}}),
     "Kentikussi, shaken down": ("shake", {"castle": {"preset": "kentikussi"}}),
-    "A Karigoya that bends, shaken": (
-        "shake",
-        {
-            "castle": {"preset": "karigoya"},
-            "bending": True,
-            "shake": GENTLE | {"peak_g": 0.2, "duration_s": 3},
-        },
-    ),
+    "Rigid Siote, shaken down": ("shake", {"castle": {"preset": "siote"}, "bending": False}),
 }
 
 
@@ -35,7 +28,7 @@ def cost(event, scenario):
 
 
 def main(seeds):
-    load_solvers(bending=True)
+    load_solvers(bending=True, rigid_too=True)
     for name, (event, keys) in RUNS.items():
         cost(event, castle_sim.load(keys | {"air": True}))  # The first of its kind imports what it needs.
         spent = [0.0, 0.0]

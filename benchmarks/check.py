@@ -1,6 +1,6 @@
-"""How long `check` takes, and its limits beside a very slow tilt and the closed form.
+"""How long `check` takes, and its limits beside a very slow tilt and, for rigid cards, the closed form.
 
-    python benchmarks/check.py [--only time|towers|others]
+    python benchmarks/check.py [--only time|towers|rigid|others]
 
 Exits with 1 if a target is missed.
 """
@@ -16,6 +16,7 @@ import castle_sim
 
 TIME_TARGETS = {"siote": 3.0, "kentikussi": 10.0, "yakata": 25.0, "keudzyou": 30.0}  # s of CPU
 AGREEMENT = 0.05
+STOREYS = range(4, 10)
 CLOSED_FORM_FROM = 5  # Storeys. With fewer, the first storey's own walls tip before its ceiling does.
 TILT_SECONDS = (
     60  # To reach the limit. A fall takes about a second to show, so even this reads a little high.
@@ -60,10 +61,20 @@ def times(out):
 
 
 def towers(out):
-    columns = "Storeys", "Statics", "Castle", "Slow tilt", "0.488/(n − 1)"
-    table, met = Table(*columns, title="Roofed towers, in g"), True
-    for storeys in range(4, 10):
+    table, met = Table("Storeys", "Statics", "Castle", "Slow tilt", title="Roofed towers, in g"), True
+    for storeys in STOREYS:
         static, castle, tilt = limits({"castle": {"storeys": storeys, "cap": "roof"}})
+        met &= abs(castle / tilt - 1) < AGREEMENT
+        table.add_row(str(storeys), *(f"{g:.4f}" for g in (static, castle, tilt)))
+    out.print(table)
+    return met
+
+
+def rigid_towers(out):
+    columns = "Storeys", "Statics", "Castle", "Slow tilt", "0.488/(n − 1)"
+    table, met = Table(*columns, title="Roofed towers of rigid cards, in g"), True
+    for storeys in STOREYS:
+        static, castle, tilt = limits({"castle": {"storeys": storeys, "cap": "roof"}, "bending": False})
         closed_form = 0.488 / (storeys - 1)
         met &= abs(castle / tilt - 1) < AGREEMENT
         # The closed form knows one way to fall. Where the cards find an earlier one, it is no target.
@@ -83,7 +94,7 @@ def others(out):
     return met
 
 
-STUDIES = {"time": times, "towers": towers, "others": others}
+STUDIES = {"time": times, "towers": towers, "rigid": rigid_towers, "others": others}
 
 
 @click.command(help=__doc__)

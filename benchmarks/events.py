@@ -1,6 +1,6 @@
 """Seeded pulls from the Kitzune heap, and how survival of a carry falls with height and with haste.
 
-python benchmarks/events.py [--seeds N]
+python benchmarks/events.py [--only pulls|carries] [--seeds N]
 """
 
 from collections import Counter
@@ -11,13 +11,13 @@ import numpy as np
 import castle_sim
 from castle_sim.cards.crossing import crossings
 from castle_sim.motion.carry import STYLES
-from castle_sim.physics.engines import prepare
 from castle_sim.simulation.pull import pull_card
+from castle_sim.simulation.solvers import load_solvers
 from castle_sim.simulation.stage import set_up
 
 
 def pulls(seeds):
-    outcomes, speeds, crossed = Counter(), [], 0
+    seeds, outcomes, speeds, crossed = 2 * seeds, Counter(), [], 0
     for seed in range(seeds):
         stage = set_up(castle_sim.load("kitzune", {"seed": seed}))
         result = pull_card(stage, int(np.random.default_rng(seed).integers(90)))
@@ -51,11 +51,13 @@ def carries(seeds):
 
 
 @click.command(help=__doc__)
-@click.option("--seeds", default=20)
-def main(seeds):
-    prepare()
-    pulls(2 * seeds)
-    carries(seeds)
+@click.option("--only", type=click.Choice(["pulls", "carries"]))
+@click.option("--seeds", default=20, help="For each carry. There are twice as many pulls.")
+def main(only, seeds):
+    load_solvers(bending=True)
+    for study in (pulls, carries):
+        if only in (None, study.__name__):
+            study(seeds)
 
 
 if __name__ == "__main__":

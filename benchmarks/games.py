@@ -2,7 +2,7 @@
 
     python benchmarks/games.py [times] [haste] [levels] [variants] [kitzune]
 
-With no argument it runs them all, which takes about half an hour of one core.
+With no argument it runs them all, which takes about half an hour of one core. Times are of CPU.
 It exits with 1 if a target is missed.
 """
 
@@ -11,29 +11,35 @@ import statistics
 import sys
 import time
 from collections.abc import Iterator
+from itertools import pairwise
 
 from castle_sim.games.game import Game
 from castle_sim.games.match import match
 from castle_sim.games.variants import load_variant, variant_names
-from castle_sim.physics.engines import prepare
+from castle_sim.simulation.solvers import load_solvers
 
 SEEDS = 20
 TIME_TARGETS = {"siote": 10.0, "kitzune": 180.0}  # s for one game.
 TIMED_SEEDS = 3
+LONGEST_WAIT = 3.0  # s, to set a game up, or to choose a move and play it.
 
 Finding = tuple[str, bool]  # A line to print, and whether its target is met.
 
 
-def timed(name: str, players: int | None = None, seed: int = 0) -> tuple[Game, float]:
-    started = time.perf_counter()
-    return Game.new(name, players, seed=seed).play_out(), time.perf_counter() - started
+def timed(name: str, players: int | None = None, seed: int = 0) -> tuple[Game, list[float]]:
+    """A finished game, and the seconds of its setting up and then of each move."""
+    stamps = [time.process_time()]
+    game = Game.new(name, players, seed=seed)
+    stamps.append(time.process_time())
+    game.play_out(lambda played: stamps.append(time.process_time()))
+    return game, [after - before for before, after in pairwise(stamps)]
 
 
 def times() -> Iterator[Finding]:
     for name, target in TIME_TARGETS.items():
         games = [timed(name, seed=seed) for seed in range(TIMED_SEEDS)]
-        each = ", ".join(f"{seconds:.1f} s for {game.state.turns} turns" for game, seconds in games)
-        yield f"{name}: {each}; target {target:g} s", max(seconds for _, seconds in games) < target
+        each = ", ".join(f"{sum(waits):.1f} s for {game.state.turns} turns" for game, waits in games)
+        yield f"{name}: {each}; target {target:g} s", max(sum(waits) for _, waits in games) < target
 
 
 def haste() -> Iterator[Finding]:
@@ -60,11 +66,12 @@ def variants() -> Iterator[Finding]:
     for name in variant_names():
         counts = load_variant(name).players.counts
         for players in sorted({counts[0], counts[-1]}):
-            game, seconds = timed(name, players)
-            text = (
-                f"{name}, {players} playing: {game.ended_by} after {game.state.turns} turns, {seconds:.1f} s"
+            game, waits = timed(name, players)
+            yield (
+                f"{name}, {players} playing: {game.ended_by} after {game.state.turns} turns, "
+                f"{sum(waits):.1f} s; {waits[0]:.1f} s to set up, longest move {max(waits[1:]):.1f} s",
+                game.ended_by != "turn_limit" and max(waits) < LONGEST_WAIT,
             )
-            yield text, game.ended_by != "turn_limit"
 
 
 def kitzune() -> Iterator[Finding]:
@@ -92,7 +99,7 @@ STUDIES = {study.__name__: study for study in (times, haste, levels, variants, k
 def main(names: list[str]) -> int:
     if not set(names) <= STUDIES.keys():
         sys.exit(__doc__)
-    prepare()
+    load_solvers(bending=True, rigid_too=True)
     missed = 0
     for name in names or STUDIES:
         for text, is_met in STUDIES[name]():

@@ -44,7 +44,7 @@ def standing(out, seeds):
 
 
 def on_bullet(out, _seeds):
-    table, met = Table("Preset", "Verdict", "Drift (mm)", title="2 s, PyBullet, steady hand, seed 0"), True
+    table, met = Table("Preset", "Verdict", "Drift (mm)", title="2 s, PyBullet's rigid cards, seed 0"), True
     for name in PRESETS:
         result = castle_sim.stand(scenario(name, engine="bullet"), 2, until_verdict=True)
         met &= result.verdict == "stands"

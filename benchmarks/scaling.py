@@ -13,9 +13,9 @@ import tracemalloc
 from dataclasses import replace
 
 import castle_sim
-from castle_sim.physics.engines import prepare
 from castle_sim.physics.threads import VARIABLE, thread_count
 from castle_sim.simulation.loop import Run, Script
+from castle_sim.simulation.solvers import load_solvers
 from castle_sim.simulation.stage import set_up
 
 SPACING = 1.2  # m between castles, so that they fall clear of each other.
@@ -168,7 +168,7 @@ def main(names):
     if set(names) - parts.keys():
         sys.exit(__doc__)
     os.environ[VARIABLE] = "1"
-    prepare()
+    load_solvers(bending=True)
     shaken(towers(FEW)).advance()  # Fills the caches, and loads the code that parts a table into zones.
     for name in names or parts:
         parts[name]()

@@ -13,7 +13,7 @@ import time
 
 from castle_sim.batch.stats.intervals import wilson
 from castle_sim.games.game import Game
-from castle_sim.physics.engines import prepare
+from castle_sim.simulation.solvers import load_solvers
 
 WIN_TARGET, SECONDS_TARGET = 0.7, 3.0  # Of the decided games; of CPU time for any move.
 
@@ -42,7 +42,7 @@ def main() -> int:
     parser.add_argument("--games", type=int, default=40)
     parser.add_argument("--seed", type=int, default=0)
     given, missed = parser.parse_args(), False
-    prepare()
+    load_solvers(bending=True, rigid_too=True)  # Its rehearsals are of rigid cards.
     for name in given.variants:
         games = [play(name, seed) for seed in range(given.seed, given.seed + given.games)]
         decided = [won for won, _ in games if won is not None]

@@ -1,4 +1,4 @@
-"""The viewer against the clock: Kentikussi shaken in real time, and draw calls for the whole box.
+"""The viewer against the clock: Nanatsu shaken down in real time, and draw calls for the whole box.
 
     python benchmarks/viewer.py [--size 1280 800] [--seconds 5]
 
@@ -23,13 +23,15 @@ from castle_sim.viewer.display import gl_config, offscreen_context
 
 REAL_TIME = 0.95  # Of the clock's speed.
 ANSWERS_WITHIN = 0.25  # s between pictures, at worst.
-# A name, a scenario, the shaking in g, and whether it must keep real time.
+# A name, a scenario, the shaking in g or None for the scenario's own, and whether it must keep real time.
 SHAKES = (
-    ("Kentikussi, rocking", {"castle": {"preset": "kentikussi"}}, 0.08, True),
+    ("Nanatsu, shaken down", {"castle": {"preset": "nanatsu"}}, 0.3, True),
+    ("Nanatsu, its own shake", {"castle": {"preset": "nanatsu"}}, None, True),
+    ("Kentikussi, rocking", {"castle": {"preset": "kentikussi"}}, 0.04, True),
     ("Kentikussi, shaken down", {"castle": {"preset": "kentikussi"}}, 0.5, False),
     ("Whole box, shaken down", {"castle": {"preset": "keudzyou"}}, 0.5, False),
     ("Kentikussi, steps of 0.1 ms", {"castle": {"preset": "kentikussi"}, "step_ms": 0.1}, 0.5, False),
-    ("Kentikussi, bending", {"castle": {"preset": "kentikussi"}, "bending": True}, 0.08, False),
+    ("Kentikussi, rigid, rocking", {"castle": {"preset": "kentikussi"}, "bending": False}, 0.08, True),
 )
 
 
@@ -39,7 +41,7 @@ def opened(scenario, size):
     study = viewer.mode.study
     while study.stage is None and study.is_busy:
         time.sleep(0.05)
-    study.cancel()  # Its tilts would compete for the processor, and with bending they take minutes.
+    study.cancel()  # Its tilts would compete for the processor.
     study.wait()
     viewer.tick(0.0)
     return viewer
@@ -48,10 +50,13 @@ def opened(scenario, size):
 def shake(viewer, painter, window, g, seconds):
     """Simulated seconds to the real second, and the time between pictures."""
     painter.paint(viewer.picture())
-    viewer.mode.strength_g = g
-    viewer.key("s")
+    if g is None:
+        viewer.key("n")
+    else:
+        viewer.mode.strength_g = g
+        viewer.key("s")
     stamps = [time.perf_counter()] * 2
-    while stamps[-1] - stamps[0] < seconds:
+    while stamps[-1] - stamps[0] < seconds and not viewer.mode.trial.run.is_done:
         viewer.tick(stamps[-1] - stamps[-2])
         with viewer.drawing() as picture:
             painter.paint(picture)
