@@ -27,9 +27,9 @@ def pulls(seeds):
         outcomes["toppled a Karigoya" if result.toppled else "came free" if result.freed else "stuck"] += 1
         speeds.append(result.simulated_s / result.wall_s)
         in_play = np.delete(np.arange(result.cards), [result.card] if result.freed else [])
-        crossed += len(
-            crossings([stage.castle.shapes[card] for card in in_play], stage.world.poses()[in_play])
-        )
+        if pairs := crossings([stage.castle.shapes[card] for card in in_play], stage.world.poses()[in_play]):
+            crossed += len(pairs)
+            print(f"Seed {seed} ends with cards that cross.", flush=True)
     print(f"{seeds} pulls: " + ", ".join(f"{count} {name}" for name, count in outcomes.most_common()))
     print(f"{crossed} cards crossed; median {np.median(speeds):.1f}× real time, slowest {min(speeds):.1f}×\n")
 

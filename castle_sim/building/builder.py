@@ -29,7 +29,7 @@ from castle_sim.physics.world import Load, World
 from castle_sim.units import MM, G
 
 BRIEF_SETTLE = 0.03  # s, after each course of floors or of tents.
-HEAP_SETTLE = 0.6  # s at most, for a heap, and for steadying tents on one.
+HEAP_SETTLE = 0.6  # s at most, for a heap, and for steadying rigid tents on one.
 FINAL_SETTLE = 2.0  # s at most.
 OVERLAP_ALLOWED = 0.02 * MM  # Typed poses are rounded.
 MAKING_WAY = 0.05 * MM  # A single card is raised by such steps, clear of a neighbour that hand error moved.
@@ -338,7 +338,8 @@ class Builder:
                 floors |= {len(self.cards) + wall: stance.seating.floor for wall in range(2)}
             self._add(tent.kind, walls, tent.values or (None, None), tent)
         if self.world is not None:
-            if self._loose().any():
+            # Cards that bend are let go so gently that a heap takes their weight with no steadying.
+            if self._loose().any() and not self.world.bends:
                 held = {self.bodies[wall]: self.bodies[floor] for wall, floor in floors.items()}
                 settling.steady(self.world, held, HEAP_SETTLE)
             self._let_go(self.world, range(first, len(self.cards)), are_tents=True)
