@@ -77,12 +77,12 @@ def figures(keys, degrees, weight_at):
     scenario = castle_sim.load(keys | {"load": {"at_mm": weight_at}})
     stage = set_up(scenario)
     sag = max(flexing(stage.castle, stage.world.contacts()).sags.values()) / MM
-    tilt = tilt_limits(stage, degrees * DEG, 0.02)[0].collapse.g
+    tilt = tilt_limits(stage, degrees * DEG, 0.02)[0].first_fall.g
     return tilt, sag, castle_sim.load_test(scenario, until_verdict=True).peak_load_grams
 
 
 def shapes():
-    """The tilt borne, the worst sag and the load, with the default's few shapes and with all."""
+    """The tilt of the first fall, the worst sag and the load, with the default's few shapes and with all."""
     for name, case in UNSEEN.items():
         few = figures(*case)
         with cards(full_basis=True):

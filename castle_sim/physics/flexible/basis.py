@@ -47,8 +47,8 @@ def slowest_vibrations(sheet: Sheet, count: int) -> Basis:
 
 
 def remembering(history: Floats, response: Floats) -> Floats:
-    """Responses (modes, n), each over what may be neglected of it, with a new one. The old ones fade."""
-    return np.column_stack([tuning.FADING * history[:, 1 - tuning.REMEMBERED :], response])
+    """Responses (modes, n), each over what may be neglected of it, with a new one."""
+    return np.column_stack([history[:, 1 - tuning.REMEMBERED :], response])
 
 
 def suiting(sheet: Sheet, history: Floats, deflection: Floats) -> Basis:

@@ -265,7 +265,7 @@ def measure_contacts(
     a, b = bodies[pair.a], bodies[pair.b]
     twist, width = relative_twist(pair, a.velocity, b.velocity), a.chunks + b.chunks
     plate, other_plate = rectangles[a.first_rectangle], rectangles[b.first_rectangle]
-    pair.row_reach, pair.end_active = 2 * pair.travel + tuning.ROW_MARGIN, pair.first_contact
+    pair.row_reach, pair.end_active = tuning.ROW_FACTOR * pair.travel + tuning.ROW_MARGIN, pair.first_contact
     for index in range(pair.first_contact, pair.end_contact):
         contact = contacts[index]
         if pair.slack - contact.meets_at > pair.row_reach:

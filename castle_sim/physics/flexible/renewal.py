@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.physics.flexible import layout, state
+from castle_sim.physics.flexible import layout, state, tuning
 from castle_sim.physics.flexible.basis import Basis, remembering, slowest_vibrations, suiting
 from castle_sim.physics.flexible.plates import Plate
 from castle_sim.physics.flexible.tables import Sheet, Tables
@@ -38,11 +38,12 @@ class Bases:
         sheets = (owner for owner in self.shared if isinstance(owner, Sheet))
         return max((sheet.plate.terms for sheet in sheets), default=layout.PLANE_TERMS)
 
-    def add(self, zones: Zones, record: Record, sheet: Sheet) -> Zones:
+    def add(self, zones: Zones, record: Record, sheet: Sheet, is_lying: bool) -> Zones:
         """A new card starts with its slowest vibrations, whose tables it shares with its like."""
-        basis = self._first(sheet)
-        if basis not in self.shared:
-            for owner, tables in ((sheet, sheet.whole_tables), (basis, sheet.tables(basis.shapes))):
+        basis = self._vibrations(sheet, tuning.FEWEST_SHAPES if is_lying else tuning.FIRST_SHAPES)
+        for owner in (sheet, basis):
+            if owner not in self.shared:
+                tables = sheet.whole_tables if owner is sheet else sheet.tables(basis.shapes)
                 zones, start = self._with_room(zones, len(tables.numbers) // WIDTH)
                 self.shared[owner] = _write(zones[0].tables, start, tables)
         for name, place in self.shared[sheet].items():
@@ -79,7 +80,7 @@ class Bases:
             self.histories[body] = remembering(self.histories[body], response)
             relief += record["neglected"][modes_of(sheet.plate)]
             new = suiting(sheet, self.histories[body], deflection)
-        elif not (new := self._first(sheet)).holds(deflection):
+        elif not (new := self._vibrations(sheet, tuning.FEWEST_SHAPES)).holds(deflection):
             new = suiting(sheet, self.histories[body][:, :0], deflection)
         zones = self._give(zones, record, new)
         record["relief"][modes_of(new)] = relief @ new.shapes
@@ -88,8 +89,8 @@ class Bases:
             record[name][modes_of(new)] = rates
         return zones
 
-    def _first(self, sheet: Sheet) -> Basis:
-        return slowest_vibrations(sheet, len(sheet.masses) if self.are_full else WIDTH - layout.FIRST_MODE)
+    def _vibrations(self, sheet: Sheet, count: int) -> Basis:
+        return slowest_vibrations(sheet, len(sheet.masses) if self.are_full else count)
 
     def _give(self, zones: Zones, record: Record, basis: Basis) -> Zones:
         """The card is left flat and still in its new shapes."""

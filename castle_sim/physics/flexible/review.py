@@ -16,6 +16,7 @@ from castle_sim.physics.native.closest import local_point
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import (
     WIDTH,
+    inner,
     lane_sum,
     load,
     plus,
@@ -90,11 +91,13 @@ def _gather_loads(state: FlexibleState, index: int) -> float:
 
 
 @kernel
-def _respond(body: Record, tables: Array, scratch: Record) -> None:
+def _respond(body: Record, tables: Array, scratch: Record) -> float:
+    """Set the card's `response`, and return the square of its change."""
     count, whole_count, knots = shape_count(body), body.plate_chunks * WIDTH - FIRST_MODE, _knot_count(body)
     for chunk in range(body.plate_chunks):
         whole = mixed(body.amounts, FIRST_MODE, count, tables, body.shapes_at + chunk * count)
         store(scratch.whole_deflection, chunk, whole)
+    changed = 0.0
     for chunk in range(body.plate_chunks):
         total = single_zeros()
         for form in range(FORMS):
@@ -105,7 +108,10 @@ def _respond(body: Record, tables: Array, scratch: Record) -> None:
                 mixed(scratch.whole_deflection, FIRST_MODE, whole_count, tables, at),
             )
         pressed = mixed(scratch.knots, 0, knots, tables, body.plate_spline_at + chunk * knots)
+        change = plus(plus(total, 1.0, pressed), -1.0, load(body.response, chunk))
         store(body.response, chunk, plus(total, 1.0, pressed))
+        changed += inner(change, change)
+    return changed
 
 
 @kernel
@@ -161,9 +167,9 @@ def review(state: FlexibleState, index: int) -> int:
         return RESET if body.chunks > 1 else KEEP
     if _gather_loads(state, index) > body.buckling_load:
         least *= ROUNDING
-    _respond(body, state.tables, scratch)
+    changed = _respond(body, state.tables, scratch)
     rest, whole = scratch.whole_deflection, product(body.response, body.response, 0, chunks)
-    body.allowance = tuning.NEGLECTED_STRAIN * whole + least
+    body.allowance = tuning.NEGLECTED_STRAIN * whole + tuning.NEGLECTED_CHANGE * changed + least
     _leave_out_shapes(body, state.tables, rest)
     now, before = product(rest, rest, 0, chunks), product(body.neglected, body.neglected, 0, chunks)
     is_alike = product(rest, body.neglected, 0, chunks) > math.sqrt(now * before) / 2

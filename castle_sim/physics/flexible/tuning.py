@@ -1,7 +1,7 @@
 """What is assumed of paper, and every tuned value that bending adds, each with its unit and reason."""
 
 POISSON = 0.3
-# The only damping: stress lags behind strain by this long (Kelvin and Voigt's law). A Heki's slowest
+# Its damping: stress lags behind strain by this long (Kelvin and Voigt's law). A Heki's slowest
 # vibration, at about 60 Hz, then has 2% of critical damping.
 RETARDATION = 1e-4  # s
 # Past this root-mean-square slope, an arc of 90°, the polynomials would stretch a card and then fold it
@@ -28,8 +28,8 @@ LYING_COSINE = 0.999
 # many steps with it as with a rigid card's. It stays within these shares of that, whose edge has fewer.
 CONTACT_RATIO = 3000.0  # times the plate's stiffness over its radius squared: 10⁴ N/m for a Heki
 LEAST_SHARE, MOST_SHARE = 0.01, 0.25
-# A contact that is farther off than twice the step's travel, and this, gets no rows.
-ROW_MARGIN = 40e-6  # m
+# A contact that is farther off than so many times the step's travel, and this, gets no rows.
+ROW_FACTOR, ROW_MARGIN = 1.6, 40e-6  # m
 # The closest point of a bent face is found by steps along its tangents, until one is this short. What is
 # left of the face's curve is under a micrometre.
 CLOSE_ENOUGH = 0.3e-3  # m
@@ -43,9 +43,9 @@ CROSSING_SINE = 0.01
 STRETCH_OVERLAP = 0.05
 
 # What a step leaves out of balance is taken up by the next, so it may be this many times a rigid card's.
-RESIDUAL_LEEWAY = 10.0
+RESIDUAL_LEEWAY = 25.0
 # The modes' residuals may be so many times that again, since the plate's stiffness resists them too.
-MODE_LEEWAY = 5.0
+MODE_LEEWAY = 3.0
 FIRST_SHIFT = 5e-7  # Of the Hessian's diagonal: a few roundings in single precision.
 MAX_STRIDE_ITERATIONS = 30  # With more, shorter steps are quicker.
 
@@ -72,17 +72,23 @@ FOLLOWED, OUTRUN = 0.5, 1.2  # radians
 # a fifth too little.
 NEGLECTED_STRAIN = 2e-4
 NEGLECTED_LIFT = 3e-6  # m
+# And this share of the energy of what has changed since the last review. A buffeted card needs less care.
+NEGLECTED_CHANGE = 0.05
 # Forces in its plane may buckle a card from the least deflection. So nothing is too small to matter once they
 # sum to this share of its mass times its radius times its slowest frequency squared: for a Heki, an eighth of
 # Euler's load at each end.
 BUCKLING_SHARE = 0.02
 REVIEW_EVERY = 0.03  # s
 STIRRED = 1e-6  # m. A card that has moved less since its last review needs none.
-# A card goes back to two shapes once its whole energy is under this share of what may be neglected.
+# A card starts with so many of its slowest vibrations, so that it has sagged before friction holds it.
+# One that lies on the table needs only two.
+FIRST_SHAPES, FEWEST_SHAPES = 10, 2
+# It goes back to two once its whole energy is under this share of what may be neglected.
 IDLE_SHARE = 0.3
-MOST_SHAPES = 26  # Few floors ask for more than 18.
-# Old loads count for this much less at each renewal, and only so many are kept.
-FADING, REMEMBERED = 0.9, 24
+MOST_SHAPES = 26
+# A card's shapes suit the loads of so many renewals. If old ones faded, it would keep losing shapes that it
+# needs, and a tall tower would carry a fifth too much.
+REMEMBERED = 24
 # A shape is needed if the loads call on it by this share of what may be neglected. The bend's own inertia
 # and the slowest vibration count for a little less, so that they take spare room and ask for none.
 NEEDED, OWN_INERTIA, SPARE = 0.7, 0.4, 0.2

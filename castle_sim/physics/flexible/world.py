@@ -136,7 +136,8 @@ class FlexibleWorld(NativeWorld):
         )
         record["hard_stiffness"] *= tuning.MOST_SHARE
         _describe(record, self._state.rectangles[record["first_rectangle"] : record["end_rectangle"]], sheet)
-        self._zones.states = self._bases.add([self._state], record, sheet)
+        is_lying = bool(pose.position[2] < shape.thickness)
+        self._zones.states = self._bases.add([self._state], record, sheet, is_lying)
 
 
 def _describe(record: Record, rectangles: Record, sheet: Sheet) -> None:
