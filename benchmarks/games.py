@@ -1,6 +1,6 @@
 """How long bot games take, and studies of them that are too slow for the tests.
 
-    python benchmarks/games.py [times] [haste] [levels] [variants] [kitzune]
+    python benchmarks/games.py [--no-bending] [times] [haste] [levels] [variants] [kitzune]
 
 With no argument it runs them all, which takes about half an hour of one core. Times are of CPU.
 It exits with 1 if a target is missed.
@@ -15,7 +15,7 @@ from itertools import pairwise
 
 from castle_sim.games.game import Game
 from castle_sim.games.match import match
-from castle_sim.games.variants import load_variant, variant_names
+from castle_sim.games.variants import Variant, load_variant, variant_names
 from castle_sim.simulation.solvers import load_solvers
 
 SEEDS = 20
@@ -23,28 +23,29 @@ TIME_TARGETS = {"siote": 10.0, "kitzune": 180.0}  # s for one game.
 TIMED_SEEDS = 3
 LONGEST_WAIT = 3.0  # s, to set a game up, or to choose a move and play it.
 
+Keys = dict[str, bool]  # Changes to every variant.
 Finding = tuple[str, bool]  # A line to print, and whether its target is met.
 
 
-def timed(name: str, players: int | None = None, seed: int = 0) -> tuple[Game, list[float]]:
+def timed(rules: Variant, players: int | None = None, seed: int = 0) -> tuple[Game, list[float]]:
     """A finished game, and the seconds of its setting up and then of each move."""
     stamps = [time.process_time()]
-    game = Game.new(name, players, seed=seed)
+    game = Game.new(rules, players, seed=seed)
     stamps.append(time.process_time())
     game.play_out(lambda played: stamps.append(time.process_time()))
     return game, [after - before for before, after in pairwise(stamps)]
 
 
-def times() -> Iterator[Finding]:
+def times(keys: Keys) -> Iterator[Finding]:
     for name, target in TIME_TARGETS.items():
-        games = [timed(name, seed=seed) for seed in range(TIMED_SEEDS)]
+        games = [timed(load_variant(name, keys), seed=seed) for seed in range(TIMED_SEEDS)]
         each = ", ".join(f"{sum(waits):.1f} s for {game.state.turns} turns" for game, waits in games)
         yield f"{name}: {each}; target {target:g} s", max(sum(waits) for _, waits in games) < target
 
 
-def haste() -> Iterator[Finding]:
+def haste(keys: Keys) -> Iterator[Finding]:
     for name in ("siote", "nanatsu"):
-        styles = match(name, "bot:careful,bot:hasty", SEEDS).by_style
+        styles = match(load_variant(name, keys), "bot:careful,bot:hasty", SEEDS).by_style
         careful, hasty = styles["careful tall"], styles["hasty tall"]
         collapses = f"{careful.mean_collapses * SEEDS:.0f} against {hasty.mean_collapses * SEEDS:.0f}"
         yield (
@@ -54,19 +55,20 @@ def haste() -> Iterator[Finding]:
         )
 
 
-def levels() -> Iterator[Finding]:
+def levels(keys: Keys) -> Iterator[Finding]:
     for name in ("idzzi", "saiten"):
-        games = match(name, "bot:tall,bot:wide,bot:hasty", SEEDS).games
+        games = match(load_variant(name, keys), "bot:tall,bot:wide,bot:hasty", SEEDS).games
         reached = [game.levels[winner] for game in games for winner in game.winners]
         text = f"{name}: the winners of {len(games)} games have {min(reached)} to {max(reached)} levels"
         yield f"{text}; target 4", min(reached) >= 4 and len(games) == SEEDS
 
 
-def variants() -> Iterator[Finding]:
+def variants(keys: Keys) -> Iterator[Finding]:
     for name in variant_names():
-        counts = load_variant(name).players.counts
+        rules = load_variant(name, keys)
+        counts = rules.players.counts
         for players in sorted({counts[0], counts[-1]}):
-            game, waits = timed(name, players)
+            game, waits = timed(rules, players)
             yield (
                 f"{name}, {players} playing: {game.ended_by} after {game.state.turns} turns, "
                 f"{sum(waits):.1f} s; {waits[0]:.1f} s to set up, longest move {max(waits[1:]):.1f} s",
@@ -74,11 +76,11 @@ def variants() -> Iterator[Finding]:
             )
 
 
-def kitzune() -> Iterator[Finding]:
+def kitzune(keys: Keys) -> Iterator[Finding]:
     """A topple is a pull in which any Karigoya falls."""
     firsts, topples = [], []
     for seed in range(SEEDS):
-        game, felled = Game.new("kitzune", "bot:careful,bot:careful", seed=seed), {}
+        game, felled = Game.new(load_variant("kitzune", keys), "bot:careful,bot:careful", seed=seed), {}
         while not game.is_over:
             standing = len(game.state.karigoya)
             game.play_bot()
@@ -96,13 +98,14 @@ def kitzune() -> Iterator[Finding]:
 STUDIES = {study.__name__: study for study in (times, haste, levels, variants, kitzune)}
 
 
-def main(names: list[str]) -> int:
+def main(words: list[str]) -> int:
+    names, keys = [word for word in words if word != "--no-bending"], {"bending": "--no-bending" not in words}
     if not set(names) <= STUDIES.keys():
         sys.exit(__doc__)
-    load_solvers(bending=True, rigid_too=True)
+    load_solvers(keys["bending"], rigid_too=True)
     missed = 0
     for name in names or STUDIES:
-        for text, is_met in STUDIES[name]():
+        for text, is_met in STUDIES[name](keys):
             print(f"{'ok    ' if is_met else 'MISSED'} {text}", flush=True)
             missed += not is_met
     return int(missed > 0)

@@ -48,21 +48,22 @@ def opened(scenario, size):
 
 
 def shake(viewer, painter, window, g, seconds):
-    """Simulated seconds to the real second, and the time between pictures."""
+    """Simulated seconds to the real second, the time between pictures, and the cores kept busy."""
     painter.paint(viewer.picture())
     if g is None:
         viewer.key("n")
     else:
         viewer.mode.strength_g = g
         viewer.key("s")
-    stamps = [time.perf_counter()] * 2
-    while stamps[-1] - stamps[0] < seconds and not viewer.mode.trial.run.is_done:
+    stamps, cpu = [time.perf_counter()] * 2, time.process_time()
+    while stamps[-1] - stamps[0] < seconds and not (len(stamps) > 2 and viewer.mode.trial.is_at_rest):
         viewer.tick(stamps[-1] - stamps[-2])
         with viewer.drawing() as picture:
             painter.paint(picture)
             window.flip()
         stamps.append(time.perf_counter())
-    return viewer.mode.trial.run.time / (stamps[-2] - stamps[0]), np.diff(stamps[1:])
+    cores = (time.process_time() - cpu) / (stamps[-1] - stamps[0])
+    return viewer.mode.trial.run.time / (stamps[-2] - stamps[0]), np.diff(stamps[1:]), cores
 
 
 def draw_calls(renderer, scene, camera, count):
@@ -90,13 +91,13 @@ def main(size, seconds):
 
     window = pyglet.window.Window(*size, visible=False, config=gl_config())
     painter, is_met = Painter(), True
-    report = Table("Shaking", "× real time", "Pictures/s", "Longest wait, ms", "Verdict", "Target")
+    report = Table("Shaking", "× real time", "Pictures/s", "Longest wait, ms", "Cores", "Verdict", "Target")
     for name, scenario, g, must_keep_up in SHAKES:
         viewer = opened(scenario, size)
-        speed, waits = shake(viewer, painter, window, g, seconds)
+        speed, waits, cores = shake(viewer, painter, window, g, seconds)
         meets = waits.max() < ANSWERS_WITHIN and (speed > REAL_TIME or not must_keep_up)
         is_met &= meets
-        figures = (f"{speed:.2f}", f"{1 / waits.mean():.0f}", f"{1000 * waits.max():.0f}")
+        figures = (f"{speed:.2f}", f"{1 / waits.mean():.0f}", f"{1000 * waits.max():.0f}", f"{cores:.1f}")
         report.add_row(name, *figures, viewer.mode.trial.run.verdict, "met" if meets else "MISSED")
 
     scene, camera, _ = opened({"castle": {"preset": "keudzyou"}}, size).picture()
