@@ -3,7 +3,7 @@
     python benchmarks/learning.py
 
 A move's worth is taken to be linear in its features, and is fitted to the returns of the episodes so far.
-It takes a minute or two, and exits with 1 unless the learner is clearly the better.
+It takes under a minute, and exits with 1 unless the learner is clearly the better.
 """
 
 import sys
