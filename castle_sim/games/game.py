@@ -31,9 +31,9 @@ from castle_sim.games.narration import tell_end, tell_move
 from castle_sim.games.placing import castle_of, with_plan
 from castle_sim.games.players import Player, Players, seat_players
 from castle_sim.games.referee.building import with_part
-from castle_sim.games.saving import read_game, write_game
+from castle_sim.games.saving import as_saved, read_game, write_game
 from castle_sim.games.sight import as_seen
-from castle_sim.games.sites import Sites
+from castle_sim.games.sites import lay_sites, outcome_of
 from castle_sim.games.sites.shared import LiveShake, on_one_table
 from castle_sim.games.spots import karigoya_parts
 from castle_sim.games.state import Ending, State
@@ -77,11 +77,8 @@ class Game:
     Assigning an earlier `state` takes moves back.
     """
 
-    def __init__(
-        self, state: State, seed: int = 0, engine: str = "native", sites: Sites | None = None
-    ) -> None:
+    def __init__(self, state: State, seed: int = 0, engine: str = "native") -> None:
         self.state, self.seed, self.engine = state, seed, engine
-        self._sites = sites or Sites(engine)
 
     @classmethod
     def new(
@@ -100,10 +97,10 @@ class Game:
         """
         engine = checked_engine(engine)
         rules = load_variant(variant).on_engine(engine)
-        seated, sites = seat_players(players, rules, people), Sites(engine)
+        seated = seat_players(players, rules, people)
         check_seed(seed)
-        laid = sites.lay(rules, len(seated), np.random.default_rng([seed, _Stream.SET_UP]))
-        game = cls(State.start(rules, seated, laid), seed, engine, sites)
+        laid = lay_sites(rules, len(seated), engine, np.random.default_rng([seed, _Stream.SET_UP]))
+        game = cls(State.start(rules, seated, tuple(map(as_saved, laid))), seed, engine)
         game._bring([None if castle is None else load(castle) for castle in castles])
         return game
 
@@ -259,11 +256,13 @@ class Game:
         before, move = self.state, self.spelt_out(move)
         site = None if isinstance(move, Shake) else before.site
         try:
-            outcome, replay = self._sites.play(before, move, self._rng(_Stream.PHYSICS), record)
+            outcome, replay = outcome_of(before, move, self.engine, self._rng(_Stream.PHYSICS), record)
         except DivergedError:
             self.state = referee.next_turn(before)
             return Played(before.seat, site, move, None, "The solver failed, so that move is void.", None)
-        self.state = referee.after(before, move, outcome)
+        after = referee.after(before, move, outcome)
+        castles = (castle if castle in before.castles else as_saved(castle) for castle in after.castles)
+        self.state = replace(after, castles=tuple(castles))
         return Played(before.seat, site, move, outcome, tell_move(before, move, outcome, self.state), replay)
 
     def play_bot(self, *, record: bool = False) -> Played:

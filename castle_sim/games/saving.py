@@ -3,6 +3,7 @@
 import base64
 import json
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -35,6 +36,7 @@ SUFFIX = ".game"
 VERSION = 2  # Version 1 has no bending, and reads as a game with rigid cards.
 MAX_GAME_BYTES = 5_000_000
 MOST_BEND = 1.0  # m, in any term.
+PLACE_DECIMALS, TURN_DECIMALS = 9, 12  # Of a mm, and of a quaternion's largest component.
 
 Time = Annotated[float, Field(ge=0, le=1e9)]
 Turns = Annotated[int, Field(ge=0, le=MOST_TURNS)]
@@ -160,6 +162,31 @@ def read_game(path: Path) -> tuple[State, int, str]:
     return state, saved.seed, saved.engine
 
 
+def as_saved(castle: Castle) -> Castle:
+    """The castle that saving and reading would give, which doing so again leaves the same to the last bit.
+
+    A game goes on from this after every move, so it cannot matter whether it really was saved.
+    """
+    return _as_saved(castle.stock, castle.cards, castle.poses)
+
+
+def _as_saved(stock: Stock, cards: Sequence[Card], poses: Poses) -> Castle:
+    places, turns = _places_and_turns(poses)
+    bends = None if poses.bend is None else poses.bend.astype("<f4").astype(float, order="C")
+    return castle_of(stock, cards, Poses(places * MM, matrices(turns) + 0.0, bends))  # Adding 0 clears -0.
+
+
+def _places_and_turns(poses: Poses) -> tuple[Floats, Floats]:
+    """Rounded far more coarsely than converting them errs, so that converting back and forth changes nothing.
+
+    A rounded quaternion's length is no longer 1, so it is the ratios of its components that are rounded.
+    """
+    turns = quaternions(poses.rotation)
+    ratios = (turns / np.abs(turns).max(axis=1, keepdims=True)).round(TURN_DECIMALS)
+    places = (poses.position / MM).round(PLACE_DECIMALS) + 0.0
+    return places, ratios / np.linalg.norm(ratios, axis=1, keepdims=True)
+
+
 def is_saved_game(path: Path) -> bool:
     """Whether a file begins as a saved game does, damaged or not."""
     try:
@@ -185,7 +212,7 @@ def _side_data(side: Side) -> dict[str, Any]:
 
 
 def _castle_data(castle: Castle) -> list[dict[str, Any]]:
-    places, turns = (castle.poses.position / MM).tolist(), quaternions(castle.poses.rotation).tolist()
+    places, turns = (array.tolist() for array in _places_and_turns(castle.poses))
     bends = castle.poses.bend
     return [
         {key: value for key, value in asdict(card).items() if key != "id"}
@@ -241,4 +268,4 @@ def _castle(saved: tuple[SavedCard, ...], stock: Stock) -> Castle:
     turns = np.array([card.quaternion for card in saved]).reshape(-1, 4)
     flat = Poses(places, matrices(turns))
     bent = [flat[index].bent_by(one.bend_terms()) for index, one in enumerate(saved)]
-    return castle_of(stock, cards, Poses.stack(bent))
+    return _as_saved(stock, cards, Poses.stack(bent))

@@ -1,4 +1,5 @@
 import json
+from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,11 @@ from hypothesis import strategies as st
 from castle_sim.errors import InputError
 from castle_sim.games.audit import discrepancy
 from castle_sim.games.game import Game
-from castle_sim.games.saving import is_saved_game
+from castle_sim.games.saving import as_saved, is_saved_game
+from castle_sim.games.sites.site import builder_at
+from castle_sim.games.variants import load_variant
+from castle_sim.scenario import load
+from castle_sim.simulation.stage import set_up
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -33,21 +38,54 @@ def test_the_kept_kitzune_of_version_1_opens_and_plays_on():
     assert discrepancy(game.state) is None
 
 
-@pytest.mark.parametrize(("name", "moves"), [("issyo", 0), ("siote", 12), ("hakkobu", 7), ("idzzi", 20)])
-def test_a_resumed_game_goes_on_as_the_first_does(scratch, name, moves):
-    game = Game.new(name, seed=5)
-    for _ in range(moves):
-        game.play_bot()
-    game.save(scratch)
-    resumed = Game.load(scratch)
-    assert is_saved_game(scratch)
-    for _ in range(5):
-        for key in ("variant", "players", "sides", "piles", "clocks", "seat", "turns", "round"):
-            assert getattr(resumed.state, key) == getattr(game.state, key)
-        for one, other in zip(resumed.castles, game.castles, strict=True):
-            assert one.cards == other.cards
-            np.testing.assert_allclose(one.poses.position, other.poses.position, atol=2e-4)
+def exactly(game):
+    """The whole state, with the poses to the last bit."""
+    castles = [
+        (castle.cards, repr(castle.structure), [np.array(each).tolist() for each in astuple(castle.poses)])
+        for castle in game.castles
+    ]
+    return vars(game.state) | {"castles": castles}
+
+
+SMALL_HEAP = {"deck": {"ones": 2, "twos": 1, "threes": 1}, "karigoya": 1, "house_rules.heap_mm": [300, 200]}
+
+
+@pytest.mark.parametrize("bending", [True, False])
+@pytest.mark.parametrize(
+    ("name", "changes", "moves"),
+    [
+        ("hakkobu", {"house_rules.carry_m": 1}, 5),
+        ("idzzi", {}, 6),
+        ("kitzune", SMALL_HEAP, 2),
+        ("namatsu", {}, 14),
+    ],
+)
+def test_a_resumed_game_goes_on_exactly_as_the_first_does(scratch, name, changes, moves, bending):
+    game = Game.new(load_variant(name, changes | {"bending": bending}), seed=5)
+    while game.state.turns < moves and not game.is_over:
+        game.save(scratch)
+        resumed = Game.load(scratch)
+        assert exactly(resumed) == exactly(game)
         assert resumed.play_bot().text == game.play_bot().text
+        assert exactly(resumed) == exactly(game)
+    assert is_saved_game(scratch)
+
+
+@pytest.mark.parametrize("sample", sorted(SAMPLES.iterdir()), ids=lambda path: path.stem)
+def test_saving_an_older_game_again_changes_nothing(scratch, sample):
+    game = Game.load(sample)
+    game.save(scratch)
+    assert exactly(Game.load(scratch)) == exactly(game)
+
+
+@pytest.mark.parametrize("bending", [True, False])
+def test_a_castle_does_not_creep_as_it_is_set_up_for_move_after_move(bending):
+    castle = built = set_up(load("antei", {"bending": bending})).castle
+    for _ in range(10):
+        builder = builder_at(castle, "native", bending)
+        builder.settle()
+        castle = as_saved(builder.castle())
+    np.testing.assert_allclose(castle.poses.position, built.poses.position, atol=1e-5, rtol=0)
 
 
 def changed(name, path, value):

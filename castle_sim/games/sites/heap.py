@@ -18,7 +18,7 @@ from castle_sim.castle.structure import NONE, is_upright
 from castle_sim.errors import InputError
 from castle_sim.games.moves import Built, Pull, Pulled, Stand
 from castle_sim.games.placing import hand_at
-from castle_sim.games.sites.site import builder_in_a_world, stage_of
+from castle_sim.games.sites.site import builder_at, builder_in_a_world, stage_of
 from castle_sim.games.spots import good_stands, karigoya_parts
 from castle_sim.games.state import State
 from castle_sim.games.variants import Variant
@@ -40,13 +40,8 @@ class HeapSite:
 
     @classmethod
     def of(cls, castle: Castle, absent: frozenset[int], engine: str, bending: bool) -> "HeapSite":
-        """A new world, with the cards at rest where they were."""
-        builder = builder_in_a_world(castle.stock, engine, bending)
-        builder.adopt(castle.cards, castle.poses)
-        stage = replace(stage_of(builder, castle, engine), absent=absent)
-        for card in sorted(absent):
-            stage.world.remove(stage.bodies[card])
-        return cls(stage)
+        builder = builder_at(castle, engine, bending, absent)
+        return cls(replace(stage_of(builder, castle, engine), absent=absent))
 
     def pull(self, move: Pull, variant: Variant, record: bool) -> tuple[Pulled, Replay | None]:
         before = self.stage
@@ -114,8 +109,7 @@ def stand_karigoya(
 ) -> tuple[Built, Replay | None]:
     """Stand one on the heap. If it falls, or fells another, all is put back as it was."""
     heap, variant = state.castle, state.variant
-    builder = builder_in_a_world(heap.stock, engine, variant.bending)
-    builder.adopt(heap.cards, heap.poses)
+    builder = builder_at(heap, engine, variant.bending)
     builder.hand, builder.rng = hand_at(0.0, variant.house_rules), rng
     builder.place(karigoya_parts(move, len(state.karigoya) + 1))
     placed = with_karigoya_numbered(builder.castle(), ())

@@ -15,7 +15,7 @@ from castle_sim.errors import InputError
 from castle_sim.games.moves import STROKE_S, Shake, Shaken
 from castle_sim.games.placing import castle_of
 from castle_sim.games.sites.shaking import HandOnTable
-from castle_sim.games.sites.site import builder_in_a_world, stage_of
+from castle_sim.games.sites.site import builder_at, stage_of
 from castle_sim.games.state import State
 from castle_sim.motion.signals import Rising
 from castle_sim.physics.world import DivergedError
@@ -138,8 +138,7 @@ def _owners(castles: Sequence[Castle]) -> Ints:
 
 def _begun(state: State, engine: str, path: Sequence[Point] | None, record: bool) -> tuple[Run, LastStanding]:
     row = on_one_table(state.castles)
-    builder = builder_in_a_world(row.stock, engine, state.variant.bending)
-    builder.adopt(row.cards, row.poses)
+    builder = builder_at(row, engine, state.variant.bending)
     builder.settle()
     script = LastStanding(state, row, _owners(state.castles), path)
     return Run(stage_of(builder, row, engine), script, record=record), script

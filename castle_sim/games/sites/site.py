@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from castle_sim.building.settling import set_down
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.falling import has_fallen
 from castle_sim.castle.model import Castle
@@ -104,12 +105,22 @@ class Site:
         self._stand(castle_of(self.castle.stock, kept, self.castle.poses[[card.id for card in kept]]))
 
     def _stand(self, castle: Castle) -> None:
-        self.castle, self._builder = castle, builder_in_a_world(castle.stock, self.engine, self.bending)
-        self._builder.adopt(castle.cards, castle.poses)
+        self.castle, self._builder = castle, builder_at(castle, self.engine, self.bending)
 
 
 def builder_in_a_world(stock: Stock, engine: str, bending: bool) -> GameBuilder:
     return GameBuilder(stock, make_world(engine, stock.friction, stock.table_friction, bending=bending))
+
+
+def builder_at(castle: Castle, engine: str, bending: bool, absent: Collection[int] = ()) -> GameBuilder:
+    """A new world, with the cards at rest where they were, and gripping each other as they did."""
+    builder = builder_in_a_world(castle.stock, engine, bending)
+    builder.adopt(castle.cards, castle.poses)
+    assert builder.world is not None
+    for card in sorted(absent):
+        builder.world.remove(builder.bodies[card])
+    set_down(builder.world, [builder.bodies[card.id] for card in castle.cards if card.id not in absent])
+    return builder
 
 
 def stage_of(builder: GameBuilder, castle: Castle, engine: str) -> Stage:

@@ -7,7 +7,7 @@ import numpy as np
 
 from castle_sim.games import outlook, referee
 from castle_sim.games.moves import Built, Move, Place
-from castle_sim.games.sites import Sites
+from castle_sim.games.sites import outcome_of
 from castle_sim.games.state import State
 from castle_sim.physics.world import DivergedError
 
@@ -28,7 +28,7 @@ def _stands(state: State, move: Move, rng: np.random.Generator) -> bool:
     if not isinstance(move, Place):
         return True
     try:
-        built, _ = Sites("native").play(state, move, rng, record=False)
+        built, _ = outcome_of(state, move, "native", rng, record=False)
     except DivergedError:
         return False
     return isinstance(built, Built) and not built.removed
