@@ -20,6 +20,8 @@ def show(summary: Findings) -> None:
     if motion := wording.common_motion(summary):
         out.print(printable(motion[:1].upper() + motion[1:]), style="dim")
     print_table(out, wording.outcome_table(summary))
+    if falls := wording.fall_table(summary):
+        print_table(out, falls)
     if slides := wording.sliding_table(summary):
         print_table(out, slides)
     # A ramp's median is in the table above; a series has only its curve's.

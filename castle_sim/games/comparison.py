@@ -12,7 +12,7 @@ import numpy as np
 from castle_sim.arrays import Floats
 from castle_sim.batch.stats.intervals import CONFIDENCE, wilson
 from castle_sim.batch.stats.medians import censored_median
-from castle_sim.batch.stats.paired import paired_amounts, paired_outcomes
+from castle_sim.batch.stats.paired import are_too_few, paired_amounts, paired_outcomes
 from castle_sim.batch.vary import MAX_DESIGNS, labels_of, values_of
 from castle_sim.errors import InputError
 from castle_sim.games.match import GameRecord, MatchResult, MatchSettings, play_matches
@@ -84,6 +84,7 @@ class Change:
     mean: float
     interval: tuple[float, float] | None
     p_value: float  # This and the interval allow for the number of comparisons.
+    too_few_games: bool = False  # To say that there is no change.
 
     @property
     def is_detectable(self) -> bool:
@@ -177,7 +178,9 @@ def _changes(first: Setting, other: Setting, comparisons: int) -> Iterator[Chang
     for measure, (of, is_an_outcome) in MEASURES.items():
         if not (own := decided if measure == "first_seat" else pairs):
             continue
-        differences = np.array([float(of(game)) - float(of(base)) for base, game in own])
+        values = np.array([(of(base), of(game)) for base, game in own], float)
         test = paired_outcomes if is_an_outcome else paired_amounts
-        mean, interval, p_value = test(differences, 1 - (1 - CONFIDENCE) / comparisons)
-        yield Change(other.name, measure, mean, interval, min(1.0, p_value * comparisons))
+        found = test(values[:, 1] - values[:, 0], 1 - (1 - CONFIDENCE) / comparisons)
+        too_few = are_too_few(found, len(own), comparisons, 1.0 if is_an_outcome else float(values.mean()))
+        p_value = min(1.0, found.p_value * comparisons)
+        yield Change(other.name, measure, found.mean, found.interval, p_value, too_few)

@@ -48,7 +48,9 @@ def findings(comparison: Comparison) -> Iterator[str]:
         interval = f" ({figure.interval})" * bool(figure.interval)
         heading = COLUMNS[change.measure][0]
         yield f"{heading}: {figure.value}{interval} with {change.setting}, against {first}."
-    if not found and comparison.changes:
+    if not found and any(change.too_few_games for change in comparison.changes):
+        yield f"These are too few games to tell whether anything differs from {first}."
+    elif not found and comparison.changes:
         yield f"These games show no difference from {first}. More of them could find a smaller one."
     for one in comparison.settings:
         fair, share = 1 / one.sides, one.first_seat
@@ -91,10 +93,7 @@ def _figure(estimate: Estimate | None, form: str, scale: float = 1.0, unit: str 
 
 
 def detectability(change: Change) -> str:
-    """A few games can all change the same way by chance, however narrow their interval."""
-    if change.is_detectable:
-        return "yes"
-    return "too few games" if change.interval and not change.interval[0] <= 0 <= change.interval[1] else "no"
+    return "yes" if change.is_detectable else "too few games" if change.too_few_games else "no"
 
 
 def _change(change: Change) -> Figure:

@@ -96,6 +96,6 @@ def test_it_fits_a_real_browser(folder, tmp_path, width):
 
 def test_a_notebook_shows_tables_in_which_text_stays_text(folder):
     markup = read_batch(folder)._repr_html_()
-    assert (markup.count("<table>"), "<b>城" in markup) == (2, False)
+    assert (markup.count("<table>"), "<b>城" in markup) == (3, False)
     for text in (AWKWARD, "0.380 g", "storeys=1 takes more to collapse"):
         assert text in Page(markup).text

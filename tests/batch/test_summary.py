@@ -29,7 +29,7 @@ def test_a_design_that_is_never_built_has_no_estimate(tmp_path):
         made_up(tmp_path, {}, {"hand": "steady,shaky"}, 3, lambda *_: outcome("unbuildable"))
     )
     assert (summary.designs[0].survival, summary.designs[0].collapse_g) == (None, None)
-    assert summary.curves == summary.comparisons == []
+    assert (summary.curves, [each.measure for each in summary.comparisons]) == ([], ["built"])
 
 
 def test_a_tilt_gives_a_median_and_a_curve_despite_survivors(tmp_path):
@@ -60,8 +60,8 @@ def test_peaks_form_a_series_for_each_other_value(tmp_path):
         },
         rel=0.03,
     )
-    (comparison,) = summary.comparisons
-    assert (comparison.measure, comparison.stronger) == ("mean_survival", "friction=0.6")
+    found = {comparison.measure: comparison.stronger for comparison in summary.comparisons}
+    assert found == {"mean_survival": "friction=0.6", "unharmed": "friction=0.6"}
 
 
 def test_shindo_is_fitted_as_the_logarithm_that_it_is(tmp_path):
@@ -129,7 +129,7 @@ def test_pairing_finds_a_change_far_smaller_than_the_scatter(tmp_path):
             return outcome("unbuildable", 0.0)
         return outcome("collapsed", STRENGTHS[trial] + noise[index, trial] - 0.005 * (index == 2))
 
-    same, weaker, _ = read_batch(
+    same, weaker, *_ = read_batch(
         made_up(tmp_path, TILT, {"hand": "perfect,steady,shaky"}, 30, tilted)
     ).comparisons
     assert (same.stronger, same.statement, same.pairs) == (None, "no detectable difference", 30)

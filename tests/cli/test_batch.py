@@ -33,7 +33,7 @@ def test_the_table_and_the_commands_that_it_offers(folder):
     (folder / "[red] b.yaml").write_text(json.dumps(QUICK | {"castle": {"storeys": 2}}))
     line = "batch quick.yaml '[red] b.yaml' --out 'my study' --trials 3 --seed 2 --direction 45"
     shown = run(line).stdout
-    for text in ("6 shake trials of 2 designs", "towards 45°", "[red] b.yaml", "no detectable difference"):
+    for text in ("6 shake trials of 2 designs", "towards 45°", "[red] b.yaml", "too few trials"):
         assert text in shown
 
     summary = json.loads((folder / "my study" / "summary.json").read_text())

@@ -3,6 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from castle_sim.batch.stats.paired import Difference, are_too_few
 from castle_sim.cli import main
 from castle_sim.games.comparison import Change
 from castle_sim.games.game import Game
@@ -68,11 +69,19 @@ def test_varied_rules_are_compared_and_a_race_that_nobody_finishes_has_no_winner
 
 
 @pytest.mark.parametrize(
-    ("interval", "p_value", "word"),
-    [((4.9, 11.1), 0.01, "yes"), ((4.9, 11.1), 0.5, "too few games"), ((-1, 17), 0.5, "no"), (None, 1, "no")],
+    ("pairs", "interval", "p_value", "word"),
+    [
+        (20, (4.9, 11.1), 0.01, "yes"),
+        (20, (4.9, 11.1), 0.5, "too few games"),
+        (20, (-1, 17), 0.5, "no"),
+        (20, (-30, 46), 0.5, "too few games"),
+        (20, None, 1, "no"),
+        (3, None, 1, "too few games"),
+    ],
 )
-def test_a_change_whose_interval_leaves_out_zero_is_never_called_undetectable(interval, p_value, word):
-    assert detectability(Change("b", "turns", 8.0, interval, p_value)) == word
+def test_too_few_games_never_pass_for_no_change(pairs, interval, p_value, word):
+    found = Difference(8.0 if interval else 0.0, interval, p_value)
+    assert detectability(Change("b", "turns", *found, are_too_few(found, pairs, 1, scale=100))) == word
 
 
 def test_a_match_of_saved_castles_prints_a_table():

@@ -10,12 +10,14 @@ from castle_sim.batch.storage.measures import ACCELERATION, Measure
 from castle_sim.simulation.results import Result, Verdict
 
 MOST_ROWS = 40
+_FALLEN = {Verdict.DAMAGED, Verdict.COLLAPSED}
 
 
 def summary_html(summary: Findings) -> Html:
     fitted = [curve for curve in summary.curves if curve.fit and not curve.is_ramp]
     tables = [
         wording.outcome_table(summary),
+        wording.fall_table(summary),
         wording.sliding_table(summary),
         wording.curve_table(fitted),
         wording.comparison_table(summary.comparisons),
@@ -36,18 +38,20 @@ def evaluation_html(
             str(name),
             len(by_seed),
             *(sum(result.verdict == verdict for result in by_seed.values()) for verdict in verdicts),
-            _mean_collapse(by_seed.values(), measure),
+            *(_mean_fall(by_seed.values(), fall, measure) for fall in ("first_fall", "collapse")),
         ]
         for name, by_seed in by_scenario.items()
     ]
-    headings = ["Scenario", "Runs", *map(str.capitalize, verdicts), "Mean collapse"]
-    remark = "The mean is of the runs that collapsed, and the small figures are their least and greatest."
-    return _fragment(title, [wording.Table(headings, rows)], [remark] * (Verdict.COLLAPSED in seen))
+    headings = ["Scenario", "Runs", *map(str.capitalize, verdicts), "Mean first fall", "Mean collapse"]
+    remark = (
+        "A mean is of the built castles that fell so, and the small figures are their least and greatest."
+    )
+    return _fragment(title, [wording.Table(headings, rows)], [remark] * bool(seen & _FALLEN))
 
 
-def _mean_collapse(results: Collection[Result], measure: Measure) -> wording.Figure:
-    falls = [each.collapse for each in results if each.collapse and each.verdict == Verdict.COLLAPSED]
-    took = [getattr(fall, measure.key) for fall in falls]
+def _mean_fall(results: Collection[Result], which: str, measure: Measure) -> wording.Figure:
+    falls = [getattr(each, which) for each in results if each.verdict in _FALLEN]
+    took = [getattr(fall, measure.key) for fall in falls if fall]
     if not took:
         return wording.NONE
     return wording.Figure(

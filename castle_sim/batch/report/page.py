@@ -10,7 +10,7 @@ from castle_sim.batch.report import wording
 from castle_sim.batch.report.charts import AXIS_LABELS, COLOURS, REAL_COLOUR, STATE_COLOURS, fragility_svg
 from castle_sim.batch.report.markup import Html, aside, document, joined, section, table, tag
 from castle_sim.batch.stats.agreement import Agreement
-from castle_sim.batch.stats.comparisons import SURVIVALS
+from castle_sim.batch.stats.comparisons import SHARES
 from castle_sim.batch.stats.curves import Curve
 from castle_sim.batch.stats.findings import DesignSummary, Findings
 from castle_sim.batch.storage.measures import ACCELERATION, measure_of
@@ -39,11 +39,13 @@ def report_html(summary: Findings) -> str:
 
 def _outcomes(summary: Findings) -> Iterator[Html]:
     yield table(wording.outcome_table(summary))
+    if falls := wording.fall_table(summary):
+        yield joined(tag("h3", "How the built castles fell"), table(falls))
     has_ramp, noun = any(design.median_collapse for design in summary.designs), measure_of(summary.event).noun
     yield aside(
-        "Small figures are 95% intervals. A castle survives if it stands or is only damaged.",
-        f"The median collapse is the {noun} by which half had collapsed, with survivors ranked last."
-        * has_ramp,
+        "Small figures are 95% intervals. Unharmed, damaged and collapsed add up to built, and the rest",
+        "fell in building. A damaged castle lost a card and did not collapse.",
+        f"A median is the {noun} by which half of those built had lost a card, or had collapsed." * has_ramp,
         "Each trial drew its own stock, so these odds include what is not known of the cards."
         * any(design.drawn_stock for design in summary.designs),
         wording.model_words(summary),
@@ -90,12 +92,14 @@ def _comparisons(summary: Findings) -> Iterator[Html]:
     yield table(wording.comparison_table(comparisons))
     yield aside(
         "Designs that differ in one thing are compared seed by seed.",
-        f"A change in {took.unit} is that of the mean collapse {took.noun}." * bool(measures - {*SURVIVALS}),
+        f"A change in {took.unit} is that of the mean collapse {took.noun}." * bool(measures - {*SHARES}),
         f"A survivor counts as collapsing when its {took.ordeal} ended, which understates a change."
         * any(comparison.capped_at is not None for comparison in comparisons),
-        "A change in points is that of the percentage that survives." * bool(measures & {*SURVIVALS}),
+        "A change in points is that of a percentage." * bool(measures & {*SHARES}),
+        "Surviving is not collapsing, among the castles that were built."
+        * bool(measures & {"survival", "mean_survival"}),
         "It is averaged over the intensities that were tried." * ("mean_survival" in measures),
-        f"Intervals and p-values allow for making {len(comparisons):,} comparisons." * (len(comparisons) > 1),
+        "Intervals and p-values allow for the number of pairs of designs." * (len(comparisons) > 1),
         "Where no difference is detectable, the interval shows how large a one could have been missed.",
     )
 

@@ -5,13 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from castle_sim.batch.stats.comparisons import SURVIVALS, Comparison
+from castle_sim.batch.stats.comparisons import SHARES, Comparison
 from castle_sim.batch.stats.curves import Curve, Fitted, Interval
 from castle_sim.batch.stats.draws import Drawn
-from castle_sim.batch.stats.findings import DesignSummary, Findings, Share
+from castle_sim.batch.stats.findings import OUTCOMES, DesignSummary, Findings, Share
 from castle_sim.batch.stats.medians import Median
 from castle_sim.batch.storage.measures import ACCELERATION, MEASURES, Measure, measure_of
-from castle_sim.batch.storage.tally import JUDGED, VERDICTS
 
 
 @dataclass(frozen=True)
@@ -46,20 +45,44 @@ def common_motion(summary: Findings) -> str | None:
 
 
 def outcome_table(summary: Findings) -> Table:
-    """A column is left out if no design has anything for it."""
+    """The four outcomes always have a column. Any other is left out if no design has anything for it."""
     designs = summary.designs
     columns: dict[str, Callable[[DesignSummary], Cell]] = {"Design": lambda design: design.design}
-    for verdict in VERDICTS:
-        if verdict in JUDGED or any(design.verdicts[verdict] for design in designs):
+    columns |= {outcome.capitalize(): _sharer(outcome) for outcome in OUTCOMES}
+    for verdict in ("diverged", "error"):
+        if any(design.verdicts[verdict] for design in designs):
             columns[verdict.capitalize()] = _counter(verdict)
-    columns["Survival"] = lambda design: _share(design.survival)
     if summary.event == "pull":
         columns["Card freed"] = lambda design: _share(design.freed)
+    return _design_table(designs, columns)
+
+
+def fall_table(summary: Findings) -> Table | None:
+    """Of the castles that were built. None if there is no ramp, and no card fell."""
+    designs, measure = summary.designs, measure_of(summary.event)
+    columns: dict[str, Callable[[DesignSummary], Cell]] = {"Design": lambda design: design.design}
+    if any(design.first_fall_levels for design in designs):
+        columns["First to fall"] = _first_to_fall
     if any(design.median_collapse for design in designs):
-        columns["Median collapse"] = lambda design: _median(design.median_collapse, measure_of(summary.event))
+        columns["Median first fall"] = lambda design: _median(design.median_first_fall, measure)
+        columns["Median collapse"] = lambda design: _median(design.median_collapse, measure)
     if any(design.collapse_tilt_deg is not None for design in designs):
         columns["As a tilt"] = lambda design: _amount(design.collapse_tilt_deg, "{:.1f}°")
+    return _design_table(designs, columns) if len(columns) > 1 else None
+
+
+def _design_table(
+    designs: Sequence[DesignSummary], columns: dict[str, Callable[[DesignSummary], Cell]]
+) -> Table:
     return Table(list(columns), [[cell(design) for cell in columns.values()] for design in designs])
+
+
+def _first_to_fall(design: DesignSummary) -> Figure:
+    """The level that most often lost the first card."""
+    if not (levels := design.first_fall_levels):
+        return NONE
+    level = max(levels, key=levels.__getitem__)
+    return Figure(f"level {level}", f"{levels[level]:,} of {sum(levels.values()):,}")
 
 
 def sliding_table(summary: Findings) -> Table | None:
@@ -192,6 +215,10 @@ def count_table(summary: Findings, field: str, heading: Callable[[Any], str]) ->
     return Table(["Design", *map(heading, keys)], rows) if keys else None
 
 
+def _sharer(outcome: str) -> Callable[[DesignSummary], Cell]:
+    return lambda design: _share(design.outcomes[outcome])
+
+
 def _counter(verdict: str) -> Callable[[DesignSummary], Cell]:
     return lambda design: design.verdicts[verdict]
 
@@ -234,9 +261,10 @@ def between(interval: Interval | None, form: Callable[[float], str]) -> str:
 
 
 def _change(comparison: Comparison) -> Figure:
-    if comparison.measure in SURVIVALS:
+    if comparison.measure in SHARES:
         interval = between(comparison.interval, lambda share: f"{100 * share:+z.0f}")
-        return Figure(f"{100 * comparison.difference:+z.0f} points", interval)
+        what = "surviving" if comparison.measure.endswith("survival") else comparison.measure
+        return Figure(f"{100 * comparison.difference:+z.0f} points {what}", interval)
     measure = next(each for each in MEASURES.values() if comparison.measure == f"collapse_{each.suffix}")
     interval = between(comparison.interval, lambda change: measure.number(change, "+"))
     return Figure(measure.amount(comparison.difference, "+"), interval)

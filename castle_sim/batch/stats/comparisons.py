@@ -8,25 +8,40 @@ from typing import Literal, cast
 
 import numpy as np
 
-from castle_sim.arrays import Floats
+from castle_sim.arrays import Bools, Floats
 from castle_sim.batch.stats.intervals import CONFIDENCE
-from castle_sim.batch.stats.paired import paired_amounts, paired_outcomes
+from castle_sim.batch.stats.paired import are_too_few, paired_amounts, paired_outcomes
 from castle_sim.batch.stats.subjects import Subject
 from castle_sim.batch.storage.measures import ACCELERATION
 from castle_sim.batch.storage.tally import Tally
 
 NO_DIFFERENCE = "no detectable difference"
+TOO_FEW = "too few trials"
 MOST_FOR_ALL_PAIRS = 4  # Values of one key. With more, each is compared with the first.
 # These only say when a ramp ends.
 _CEILING_KEYS = ("shake.peak_g", "shake.duration_s", "blow.speed_m_s", "blow.duration_s", "load.max_grams")
-SURVIVALS = ("survival", "mean_survival")  # Any other measure is of what a collapse took.
+# The measures that are shares, and what the better design does. Any other is of what a collapse took.
+SHARES = {
+    "survival": "survives more often",
+    "mean_survival": "survives more often",
+    "built": "is built more often",
+    "unharmed": "is unharmed more often",
+}
 
-Measure = Literal["collapse_g", "collapse_speed_m_s", "collapse_load_grams", "survival", "mean_survival"]
+Measure = Literal[
+    "collapse_g",
+    "collapse_speed_m_s",
+    "collapse_load_grams",
+    "survival",
+    "mean_survival",
+    "built",
+    "unharmed",
+]
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """The second minus the first. Intervals and p-values allow for the number of comparisons."""
+    """The second minus the first. Intervals and p-values allow for the other pairs of designs."""
 
     first: str
     second: str
@@ -42,13 +57,29 @@ class Comparison:
 
 
 def compare(subjects: Sequence[Subject]) -> list[Comparison]:
-    """Each pair of subjects that differ in one thing, and have a judged trial in common."""
-    found = [
-        (first, second, measure, *_differences(first, second, measure))
-        for first, second, key in _pairs(subjects)
-        if (measure := _measure(first, second, key))
+    """Each pair of subjects that differ in one thing: by their collapses, and by what those leave out."""
+    pairs = [
+        (one, other, measure)
+        for one, other, key in _pairs(subjects)
+        if (measure := _measure(one, other, key))
     ]
-    found = [candidate for candidate in found if len(candidate[3])]
+    unbuilt = [(one, other) for one, other, _ in pairs if _any_ended("unbuildable", one, other)]
+    damaged = [(one, other) for one, other, _ in pairs if _any_ended("damaged", one, other) and not one.ramp]
+    return [
+        *_family(pairs),
+        *_family([(*pair, "built") for pair in unbuilt]),
+        *_family([(*pair, "unharmed") for pair in damaged]),
+    ]
+
+
+def _any_ended(verdict: str, *subjects: Subject) -> bool:
+    return any(tally.ended(verdict).any() for subject in subjects for tally in subject.tallies)
+
+
+def _family(pairs: Sequence[tuple[Subject, Subject, Measure]]) -> list[Comparison]:
+    """Those that have a trial in common."""
+    found = [(*pair, *_values(*pair)) for pair in pairs]
+    found = [candidate for candidate in found if candidate[3].size]
     return [_comparison(*candidate, family=len(found)) for candidate in found]
 
 
@@ -72,30 +103,39 @@ def _measure(first: Subject, second: Subject, key: str) -> Measure | None:
     return took if first.ramp and key not in _CEILING_KEYS else "survival"
 
 
-def _differences(first: Subject, second: Subject, measure: Measure) -> tuple[Floats, float | None]:
-    """One for each seed at which every design of both was judged, and the cap on what they took."""
+def _values(first: Subject, second: Subject, measure: Measure) -> tuple[Floats, float | None]:
+    """(2, seeds at which every design of both has a value), and the cap on what they took."""
     tallies = [*first.tallies, *second.tallies]
-    common = np.all([tally.judged for tally in tallies], axis=0)
-    if measure in SURVIVALS:
-        return (_survival(second.tallies) - _survival(first.tallies))[common], None
+    counted = [tally.tried if measure in ("built", "unharmed") else tally.judged for tally in tallies]
+    common = np.all(counted, axis=0)
+    if measure in SHARES:
+        return np.array([_share(subject.tallies, measure)[common] for subject in (first, second)]), None
     survived = np.concatenate([tally.peak[common & ~tally.reached("collapsed")] for tally in tallies])
     cap = float(survived.min(initial=np.inf))
-    before, after = (np.minimum(tally.took("collapsed")[common], cap) for tally in tallies)
-    return after - before, cap if len(survived) else None
+    took = np.minimum([tally.took("collapsed")[common] for tally in tallies], cap)
+    return took, cap if len(survived) else None
 
 
-def _survival(tallies: Sequence[Tally]) -> Floats:
-    return np.mean([~tally.reached("collapsed") for tally in tallies], axis=0)
+def _share(tallies: Sequence[Tally], measure: Measure) -> Floats:
+    def passed(tally: Tally) -> Bools:
+        if measure == "unharmed":
+            return tally.ended("stands")
+        return tally.judged if measure == "built" else ~tally.reached("collapsed")
+
+    return np.mean([passed(tally) for tally in tallies], axis=0)
 
 
 def _comparison(
-    first: Subject, second: Subject, measure: Measure, differences: Floats, cap: float | None, family: int
+    first: Subject, second: Subject, measure: Measure, values: Floats, cap: float | None, family: int
 ) -> Comparison:
-    test = paired_outcomes if measure == "survival" else paired_amounts
+    differences = values[1] - values[0]
+    test = paired_outcomes if measure in SHARES and not first.axis else paired_amounts
     found = test(differences, 1 - (1 - CONFIDENCE) / family)  # Bonferroni's correction.
     p_value = min(1.0, found.p_value * family)
     stronger = (second if found.mean > 0 else first).name if p_value < 1 - CONFIDENCE else None
-    claim = "survives more often" if measure in SURVIVALS else "takes more to collapse"
+    claim = SHARES.get(measure, "takes more to collapse")
+    scale = 1.0 if measure in SHARES else float(values.mean())
+    otherwise = TOO_FEW if are_too_few(found, len(differences), family, scale) else NO_DIFFERENCE
     return Comparison(
         first=first.name,
         second=second.name,
@@ -105,7 +145,7 @@ def _comparison(
         interval=found.interval,
         p_value=p_value,
         stronger=stronger,
-        statement=f"{stronger} {claim}" if stronger else NO_DIFFERENCE,
+        statement=f"{stronger} {claim}" if stronger else otherwise,
         capped_at_g=cap if first.tallies[0].measure is ACCELERATION else None,
         capped_at=cap,
     )

@@ -23,11 +23,12 @@ from castle_sim.batch.storage.observed import stored_observed
 from castle_sim.batch.storage.tally import JUDGED, VERDICTS, Tally
 
 FORMAT = 1  # Of summary.json.
+OUTCOMES = ("built", "unharmed", "damaged", "collapsed")  # The last three add up to the first.
 
 
 @dataclass(frozen=True)
 class Share:
-    """So many of the judged trials, with Wilson's interval."""
+    """So many of some trials, with Wilson's interval."""
 
     count: int
     trials: int
@@ -79,6 +80,12 @@ class DesignSummary:
     collapse_load_grams: Median | None = None  # Under a growing weight.
     damage_load_grams: Median | None = None
     drawn_stock: list[Drawn] = field(default_factory=list)
+    # Built, unharmed, damaged and collapsed. Unlike `survival`, these count castles that fell in building.
+    outcomes: dict[str, Share | None] = field(default_factory=dict)
+
+    @property
+    def median_first_fall(self) -> Median | None:
+        return self.damage_g or self.damage_speed_m_s or self.damage_load_grams
 
     @property
     def median_collapse(self) -> Median | None:
@@ -137,6 +144,8 @@ def _design_summary(folder: Path, manifest: Manifest, index: int, tally: Tally) 
     design, judged = manifest.designs[index], int(tally.judged.sum())
     verdicts = {verdict: int(tally.ended(verdict).sum()) for verdict in VERDICTS}
     slides = tally.slid_at_g[tally.judged & np.isfinite(tally.slid_at_g)]
+    counts = (judged, *(verdicts[verdict] for verdict in JUDGED))
+    shares = (Share.of(count, int(tally.tried.sum())) for count in counts)
 
     def median(state: str, measure: Measure = ACCELERATION) -> Median | None:
         took, peaks = tally.took(state)[tally.judged], tally.peak[tally.judged]
@@ -176,6 +185,7 @@ def _design_summary(folder: Path, manifest: Manifest, index: int, tally: Tally) 
         collapse_load_grams=median("collapsed", LOAD),
         damage_load_grams=median("damaged", LOAD),
         drawn_stock=draws_of(design, tally),
+        outcomes=dict(zip(OUTCOMES, shares, strict=True)),
     )
 
 

@@ -1,7 +1,9 @@
 """What a reader must know before trusting a batch's figures."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from castle_sim.batch.storage.tally import JUDGED, VERDICTS, Tally
 from castle_sim.cards.stock import Stock
 from castle_sim.errors import counted
 from castle_sim.physics.revision import PHYSICS_REVISION
+from castle_sim.scenario.castle import preset_castle
 from castle_sim.simulation.caveats import of_stiffness
 
 _ASK_FOR_ERRORS = "A `card` part keeps its exact pose, whatever the hand, unless it has `hand_errors: true`."
@@ -56,9 +59,10 @@ def _unjudged(folder: Path, manifest: Manifest, tallies: Sequence[Tally]) -> Ite
         if count := sum(int(tally.ended(verdict).sum()) for tally in tallies):
             design = next(index for index, tally in enumerate(tallies) if verdict in tally.reasons)
             trial, reason = tallies[design].reasons[verdict]
+            fate = "fell in building" if verdict == "unbuildable" else "are in no estimate"
             yield (
-                f"Verdict {verdict} in {count:,} of the trials, which no estimate counts as standing or "
-                f"falling. One of them: {reason.rstrip('.')}. "
+                f"Verdict {verdict} in {count:,} of the trials, which {fate}. "
+                f"One of them: {reason.rstrip('.')}. "
                 f"To run it again: {trial_command(folder, manifest, design, trial)}"
             )
 
@@ -130,12 +134,14 @@ def _sameness(designs: Sequence[Design], tallies: Sequence[Tally]) -> Iterator[s
     repeated = [
         (design, tally) for design, tally in zip(designs, tallies, strict=True) if tally.judged.sum() > 1
     ]
-    if same := [design for design, tally in repeated if not tally.is_random]:
+    # Castles that were built differently may all end alike, as when none of them moves.
+    random = [tally.has_varied or _is_built_at_random(design) for design, tally in repeated]
+    if same := [design for (design, _), is_random in zip(repeated, random, strict=True) if not is_random]:
         advice = ["A hand other than perfect makes trials differ."] * any(map(_has_perfect_hand, same))
         advice += [_ASK_FOR_ERRORS] * any(map(_has_exact_cards, same))
         claim = "every trial gave the same result, so the intervals mean nothing."
         yield " ".join([f"Nothing is random in {_named(same)}: {claim}", *advice])
-    varied = (design for design, tally in repeated if tally.is_random)
+    varied = (design for design, _ in compress(repeated, random))
     if exact := [design for design in varied if _has_exact_cards(design) and not _has_perfect_hand(design)]:
         yield (
             f"The hand does not disturb every card of {_named(exact)}, so the trials vary less than real "
@@ -148,9 +154,21 @@ def _has_perfect_hand(design: Design) -> bool:
     return hand == "perfect" or (isinstance(hand, dict) and not any(hand.values()))
 
 
+def _is_built_at_random(design: Design) -> bool:
+    castle = design.scenario["castle"]
+    if preset := castle.get("preset"):
+        castle = preset_castle(preset).model_dump(exclude_none=True)
+    parts = castle.get("parts", ())
+    is_exact = _has_perfect_hand(design) or (bool(parts) and all(map(_is_exact, parts)))
+    return not is_exact or any("heap" in part for part in parts)
+
+
 def _has_exact_cards(design: Design) -> bool:
-    parts = design.scenario["castle"].get("parts", ())
-    return any("card" in part and not part["card"].get("hand_errors") for part in parts)
+    return any(map(_is_exact, design.scenario["castle"].get("parts", ())))
+
+
+def _is_exact(part: dict[str, Any]) -> bool:
+    return "card" in part and not part["card"].get("hand_errors")
 
 
 def _named(designs: Sequence[Design]) -> str:

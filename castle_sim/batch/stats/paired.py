@@ -7,13 +7,27 @@ import numpy as np
 from scipy import special
 
 from castle_sim.arrays import Floats
-from castle_sim.batch.stats.intervals import normal_quantile
+from castle_sim.batch.stats.intervals import CONFIDENCE, normal_quantile
+
+LARGE = 0.2  # A change of so many points in a share, or of this part of an amount, must not pass for none.
 
 
 class Difference(NamedTuple):
     mean: float
     interval: tuple[float, float] | None
     p_value: float
+
+
+def are_too_few(found: Difference, pairs: int, comparisons: int, scale: float = 1.0) -> bool:
+    """Whether a test that found nothing had too few pairs to tell. `scale` is the size of an amount.
+
+    It had if no result at all would have counted, or if the interval leaves out 0 or holds a large change.
+    """
+    if found.p_value * comparisons < 1 - CONFIDENCE:
+        return False
+    low, high = found.interval or (found.mean, found.mean)
+    is_hopeless = 2.0 ** (1 - pairs) * comparisons >= 1 - CONFIDENCE
+    return is_hopeless or not -LARGE * scale <= low <= 0 <= high <= LARGE * scale
 
 
 def paired_outcomes(differences: Floats, confidence: float) -> Difference:

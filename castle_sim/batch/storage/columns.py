@@ -20,6 +20,15 @@ _EVENT_COLUMNS = {
 }
 # These come last in trials.csv, so that a spreadsheet finds the released columns in their places.
 LATER_COLUMNS = ("collapse_cause", "collapse_tilt_deg", "slid_at_g", "unconverged_steps", "bending", "air")
+# What an event measures. A run with no verdict on it has only zeros, or a part, which would drag a mean down.
+_MEASURED = (
+    *(
+        f"{fall}_{key}"
+        for fall in _FALLS
+        for key in ("time_s", "peak_g", "tilt_deg", "speed_m_s", "load_grams")
+    ),
+    *("peak_g", "peak_speed_m_s", "peak_load_grams", "peak_force_n", "max_drift_mm", "freed"),
+)
 
 
 def result_columns(event: str) -> tuple[str, ...]:
@@ -29,7 +38,8 @@ def result_columns(event: str) -> tuple[str, ...]:
 def flattened(row: Row) -> Row:
     falls = {f"{fall}_{key}": value for fall in _FALLS for key, value in (row[fall] or {}).items()}
     drawn = {drawn_column(key): value for key, value in drawn_values(row).items()}
-    return {**row, **falls, **drawn, "notes": " ".join(row["notes"])}
+    unmeasured = dict.fromkeys(_MEASURED) if row["verdict"] in ("unbuildable", "diverged") else {}
+    return {**row, **falls, **unmeasured, **drawn, "notes": " ".join(row["notes"])}
 
 
 def drawn_values(row: Row) -> dict[str, float]:

@@ -22,7 +22,7 @@ ABSENT = -1
 
 _FIELDS = [("verdict", "i1"), ("offset", "i8"), *((name, "f8") for name in ("peak", *STATES, "slid"))]
 _BLANK = np.array((ABSENT, 0, 0.0, np.inf, np.inf, np.inf), _FIELDS)
-_VARYING = ("verdict", "first_fall", "collapse", "max_drift_mm", "peak_g")
+_INCIDENTAL = ("trial", "seed", "wall_s")  # These differ between trials even when nothing is random.
 
 
 class Tally:
@@ -44,8 +44,8 @@ class Tally:
         )
         # For each key of the stock that is drawn: the judged trials, and their values.
         self.drawn: dict[str, tuple[array[int], array[float]]] = {}
-        self.is_random = False
-        self._first_outcome: list[object] | None = None
+        self.has_varied = False
+        self._first_outcome: Row | None = None
 
     def add(self, row: Row, offset: int) -> None:
         trial, verdict = row["trial"], row["verdict"]
@@ -83,9 +83,9 @@ class Tally:
             trials, values = self.drawn.setdefault(key, (array("i"), array("d")))
             values.append(value)
             trials.append(trial)
-        outcome = [row[key] for key in _VARYING]
+        outcome = {key: value for key, value in row.items() if key not in _INCIDENTAL}
         self._first_outcome = self._first_outcome or outcome
-        self.is_random |= outcome != self._first_outcome
+        self.has_varied |= outcome != self._first_outcome
 
     def resize(self, trials: int) -> None:
         kept = self._trials[:trials]
@@ -104,6 +104,11 @@ class Tally:
     @property
     def judged(self) -> Bools:
         return self.present & (self._trials["verdict"] < len(JUDGED))
+
+    @property
+    def tried(self) -> Bools:
+        """The judged trials, and those whose castle fell in building."""
+        return self.judged | self.ended("unbuildable")
 
     @property
     def offsets(self) -> list[int]:
