@@ -30,6 +30,10 @@ PICTURE = Path(__file__).parents[1] / "docs" / "images" / "quarter-turn.png"
 TOWERS = [(storeys, turned) for storeys in (4, 6, 9) for turned in (True, False)]
 PYRAMID = {"stock": {"surface": "felt"}, "castle": {"parts": [{"pyramid": {"levels": 4}}]}}
 GRID = {"castle": {"parts": [{"grid": {"cells": [2, 2], "storeys": 2}}]}}
+LOW_PYRAMID = PYRAMID | {"castle": {"parts": [{"pyramid": {"levels": 3, "tents": 4}}]}}
+WIDE_GRID = {"castle": {"parts": [{"grid": {"cells": [3, 2], "card": "bridge"}}]}}
+LONG_BRIDGE = [{"tent": {"at_mm": [x, 0]}} for x in (-56, 56)]
+LONG_BRIDGE += [{"floor": {"card": "large_yanegae"}}, {"weight": {"grams": 5, "at_mm": [20, -15]}}]
 BRIDGE = [{"tent": {"at_mm": [x, 0]}} for x in (-45, 45)] + [{"floor": {"card": "gamen"}}]
 
 
@@ -38,8 +42,9 @@ def roofed(storeys, layout="perpendicular", **stock):
 
 
 WEIGHTED = [{"tower": roofed(3)["castle"]}, {"weight": {"grams": 15, "at_mm": [20, 15]}}]
-# None of these was used in choosing the solver's tolerances. Each has a heading, and a place for `load`.
-UNSEEN = {
+# Each has a heading, and a place for `load`. The first eight were looked at in choosing the solver's
+# tolerances, and the rest were not.
+CASES = {
     "roofed 3": (roofed(3), 20, [25, 12]),
     "roofed 5, limp": (roofed(5, stiffness_mnm=[7, 4]), 135, None),
     "parallel 4, stiff": (roofed(4, "parallel", stiffness_mnm=[20, 15]), 65, None),
@@ -48,6 +53,11 @@ UNSEEN = {
     "grid of 2 × 2 × 2": (GRID, 30, [30, 10]),
     "bridge": ({"castle": {"parts": BRIDGE}}, 0, [15, 20]),
     "roofed 3, weight off centre": ({"castle": {"parts": WEIGHTED}}, 90, [-20, 0]),
+    "roofed 4, strong grain": (roofed(4, stiffness_mnm=[16, 4]), 250, [10, -10]),
+    "parallel 3, slippery": (roofed(3, "parallel", friction=0.4), 160, None),
+    "pyramid of 3, flat top": (LOW_PYRAMID, 170, [25, 0]),
+    "grid of 3 × 2, bridge cards": (WIDE_GRID, 100, [-35, 20]),
+    "long bridge, with a coin": ({"castle": {"parts": LONG_BRIDGE}}, 45, [-20, 10]),
 }
 
 
@@ -83,7 +93,7 @@ def figures(keys, degrees, weight_at):
 
 def shapes():
     """The tilt of the first fall, the worst sag and the load, with the default's few shapes and with all."""
-    for name, case in UNSEEN.items():
+    for name, case in CASES.items():
         few = figures(*case)
         with cards(full_basis=True):
             every = figures(*case)
