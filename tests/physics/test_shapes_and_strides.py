@@ -10,7 +10,7 @@ from castle_sim.cards.bends import bent_points
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Kind, Stock
-from castle_sim.physics.engines import make_world
+from castle_sim.physics.engines import make_world, touching
 from castle_sim.physics.flexible.world import FlexibleWorld
 from castle_sim.physics.world import Load, SupportMotion
 from castle_sim.scenario import load
@@ -63,6 +63,13 @@ def test_a_card_finds_shapes_for_a_new_load_and_drops_them_when_it_is_gone():
     world.push([])
     rest(world, 4.0)
     assert world._column("chunks")[0] == 1
+
+
+def test_a_level_card_that_is_rippled_meets_the_table_between_its_corners_and_middles():
+    bend = np.zeros((3, 15))
+    bend[2, 10] = 0.5 * MM  # Of the fourth degree, so that it is lowest half way to its ends.
+    found = touching([HEKI], Poses.at((0, 0, 1 * MM)).bent_by(bend)[None], 2 * MM)
+    assert found.gap.min() == pytest.approx((1 - 0.15 - 0.5 * 0.29) * MM, abs=0.01 * MM)
 
 
 def test_changes_of_step_keep_no_vibration_going():

@@ -241,7 +241,8 @@ def _list_between(
 @kernel
 def _list_on_table(body: Record, rectangles: Array, reach: float, contacts: Array, end: int) -> int:
     first, height = int(body.first_rectangle), reach + body.thickness / 2
-    is_lying = body.chunks == 1 and abs(rectangles[first].axes[2, 2]) > tuning.LYING_COSINE
+    is_flat = body.plate_high[2] - body.plate_low[2] < tuning.LYING_BEND * body.thickness
+    is_lying = body.chunks == 1 and is_flat and abs(rectangles[first].axes[2, 2]) > tuning.LYING_COSINE
     for chunk in range(chunks_of(body.node_count)):
         low = lanes_above(scaled(-1.0, load(body.nodes, 2 * NODE_CHUNKS + chunk)), -height)
         low &= (

@@ -21,8 +21,8 @@ FINEST_DEGREE = 12  # That a study of convergence may ask for.
 NODE_SPACING, NODES_IN_DROOP = 18e-3, 8  # m
 LEAST_NODES, MOST_NODES_ALONG, FINEST_NODES = 5, 11, 13  # Along a side. The last is for studies.
 
-# A card of two shapes that slopes less than this meets the table at its corners and middles alone.
-LYING_COSINE = 0.999
+# A card of two shapes that is this level and this flat meets the table at its corners and middles alone.
+LYING_COSINE, LYING_BEND = 0.999, 0.2  # The second is in thicknesses. With more, it could dip between them.
 
 # A contact need only be far stiffer than the plate that it presses on, and Newton's method takes half as
 # many steps with it as with a rigid card's. It stays within these shares of that, whose edge has fewer.
