@@ -99,6 +99,20 @@ def test_a_brief_push_after_a_long_stride_gives_its_own_impulse(seconds):
     assert world.velocities()[0, 0] == pytest.approx(0.01 * seconds / HEKI.mass, rel=1e-3)
 
 
+def test_a_quick_shake_takes_shorter_strides_than_a_slow_one():
+    steps = []
+    for hertz in (1, 6):
+        world = make_world("native", 0.6, 0.5, bending=True)
+        world.add(HEKI, Poses.at((0, 0, STOCK.thickness / 2)))
+        world.step(
+            SupportMotion.accelerating(
+                np.outer(np.sin(np.arange(1000) * 2e-3 * np.pi * hertz), (0.2 * G, 0, 0))
+            )
+        )
+        steps.append(world.effort()["steps"])
+    assert steps[0] < 300 and steps[1] > 600
+
+
 def test_long_strides_damp_a_towers_sway_by_under_a_hundredth_of_critical():
     hertz, damping = [], []
     for step_ms in (1, 0.25):

@@ -8,14 +8,29 @@ from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.pacing import is_smooth, parts_for_passing
 from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.tuning import STEP, WINDOW
-from castle_sim.physics.native.vectors import ZERO, Vec, add, row, scale
+from castle_sim.physics.native.vectors import ZERO, Vec, add, norm, row, scale, sub
+
+
+@inline
+def _fineness(scene: Record) -> float:
+    return min(1.0, scene.whole_step / STEP)
+
+
+@inline
+def _note_jerk(scene: Record, gravity: Array, step: int, most: int) -> float:
+    change = norm(sub(row(gravity, step + most - 1), row(gravity, step)))
+    fading = max(0.0, 1.0 - scene.step / tuning.JERK_MEMORY)
+    scene.jerk = max(change / (max(most - 1, 1) * scene.whole_step), fading * scene.jerk)
+    return scene.jerk + 1e-9
 
 
 @kernel
 def choose_step(scene: Record, support: Array, step: int, most: int) -> None:
     """Set the length of what comes next, so that equal strides fill the next `most` whole steps."""
+    gravity, _, _, _, _ = support
     scene.parts_left = parts_for_passing(scene, tuning.MAX_PASSING)
     wanted = min(scene.wanted_step, tuning.MAX_PASSING / (scene.passing_speed + 1e-9))
+    wanted = min(wanted, tuning.MOST_JOLT * _fineness(scene) / _note_jerk(scene, gravity, step, most))
     # A stride is rounded up from a little below, since the errors are not that exact.
     stride = max(1, min(most, scene.longest_stride, int(wanted / scene.whole_step + 0.3)))
     while stride > 1 and not is_smooth(support, step, step + stride - 1, tuning.SMOOTH_LEEWAY):
@@ -39,7 +54,7 @@ def judge_step(scene: Record, bodies: Array) -> bool:
     for index in range(1, scene.bodies):
         if bodies[index].present:
             worst = max(worst, step_error(bodies[index], scene.step))
-    fineness = min(1.0, scene.whole_step / STEP)
+    fineness = _fineness(scene)
     excess = worst / (tuning.STEP_ERROR * fineness**3)
     if excess > tuning.REJECTED_ERROR and scene.stride > 1:
         scene.wanted_step = min(scene.step / math.sqrt(excess), scene.step / 2)

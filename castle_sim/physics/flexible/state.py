@@ -130,6 +130,7 @@ SCENE = _extended(
     rows=COUNTER,
     wanted_step=REAL,  # By the error of the last one.
     until_review=REAL,
+    jerk=REAL,  # How fast the support's acceleration has lately been changing, at most.
 )
 
 # A card's shapes at one place: for each chunk their values, their slopes along x, and those along y.

@@ -59,6 +59,9 @@ GROWTH_TIME = 0.015  # s
 # for cards that are all but still, with this error in 10 ms.
 LONGEST_LIVELY_STRIDE = 5  # whole steps
 CALM_ERROR = 2e-6  # m
+# The table's acceleration may change this much in a stride, at its recent greatest rate. A quick shake stirs
+# quick sways: in strides of 5 ms, four storeys of parallel tents took a third too much at 4 Hz.
+MOST_JOLT, JERK_MEMORY = 0.09, 0.1  # m/s², s
 # As for rigid cards, but a card's travel here includes all its bending, and overstates what passes.
 MAX_PASSING = 3e-3  # m, in one step
 # A stride takes the mean of what acts during it, so that may stray this many times as far as in a calm one.

@@ -15,7 +15,7 @@ from castle_sim.physics.native.lanes import WIDTH
 Record: TypeAlias = Any
 Array: TypeAlias = Any
 
-CACHE_LINE = 64
+CACHE_LINE, PAGE = 64, 4096
 
 REAL, INDEX, COUNTER, FLAG = "f8", "u4", "i8", "?"
 VEC, AXES, VEC6 = ("f8", (3,)), ("f8", (3, 3)), ("f8", (WIDTH,))
@@ -24,7 +24,10 @@ VEC, AXES, VEC6 = ("f8", (3,)), ("f8", (3, 3)), ("f8", (WIDTH,))
 def record_type(pad_to: int = 8, **fields: Any) -> np.dtype:
     packed = np.dtype(list(fields.items()), align=True)
     spec = {"names": list(fields), "formats": [packed[name] for name in fields]}
-    return np.dtype({**spec, "itemsize": -(-packed.itemsize // pad_to) * pad_to}, align=True)  # type: ignore[call-overload]
+    size = -(-packed.itemsize // pad_to) * pad_to
+    # Records that are whole pages apart would all compete for the same few sets of the cache.
+    size += CACHE_LINE * (size % PAGE == 0)
+    return np.dtype({**spec, "itemsize": size}, align=True)  # type: ignore[call-overload]
 
 
 def allocate(dtype: Any, size: int, old: Array | None = None) -> Array:
