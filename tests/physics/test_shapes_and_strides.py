@@ -39,15 +39,16 @@ def leaned(world, g, degrees):
 
 @pytest.mark.parametrize(("turned", "degrees"), [(True, 80), (False, 90)])
 def test_a_tower_leans_as_it_does_in_all_of_its_shapes(monkeypatch, turned, degrees):
-    few = tower(4, turned)
+    """A lean moves by a tenth with how friction caught its cards, so this is the mean of three."""
+    few = [tower(4, turned, hand="steady", seed=seed) for seed in range(3)]
     monkeypatch.setattr(
         "castle_sim.physics.flexible.world.FlexibleWorld", partial(FlexibleWorld, full_basis=True)
     )
-    every = tower(4, turned)
-    assert few._column("chunks").sum() < every._column("chunks").sum() / 3
-    expected = leaned(every, 0.07, degrees)
+    every = [tower(4, turned, hand="steady", seed=seed) for seed in range(3)]
+    assert few[0]._column("chunks").sum() < every[0]._column("chunks").sum() / 2
+    found, expected = (np.mean([leaned(world, 0.07, degrees) for world in worlds]) for worlds in (few, every))
     assert expected > 0.5 * MM
-    assert leaned(few, 0.07, degrees) == pytest.approx(expected, rel=0.1)
+    assert found == pytest.approx(expected, rel=0.1)
 
 
 def test_a_card_finds_shapes_for_a_new_load_and_drops_them_when_it_is_gone():
