@@ -25,8 +25,9 @@ from castle_sim.physics.native.line_search import step_length
 from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.state import DONE, ROWS_FULL
 from castle_sim.physics.native.stepping import Span, take_steps
-from castle_sim.physics.native.tuning import MAX_ITERATIONS
-from castle_sim.physics.native.vectors import Vec
+from castle_sim.physics.native.tuning import MAX_ITERATIONS, RESIDUAL
+from castle_sim.physics.native.vectors import Vec, dot, sub, vec
+from castle_sim.units import G
 
 
 @replaces(rigid_pacing.choose_step, FlexibleState)
@@ -193,7 +194,11 @@ def _imbalance(state: FlexibleState, body: Record) -> float:
     modes = lane(first, 6) ** 2 + lane(first, 7) ** 2
     for chunk in range(1, body.chunks):
         modes += inner(load(body.residual, chunk), load(body.residual, chunk))
-    return (newton.rigid_imbalance(body) + modes * tuning.MODE_LEEWAY**-2) * tuning.RESIDUAL_LEEWAY**-2
+    change = sub(vec(body.velocity), vec(body.last_velocity))
+    hurry = dot(change, change) * (tuning.RESIDUAL_SHARE / (RESIDUAL * G * state.scene[0].step)) ** 2
+    return (newton.rigid_imbalance(body) + modes * tuning.MODE_LEEWAY**-2) / (
+        tuning.RESIDUAL_LEEWAY**2 + hurry
+    )
 
 
 @replaces(newton.refactorise, FlexibleState)

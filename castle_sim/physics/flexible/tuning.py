@@ -42,8 +42,9 @@ CROSSING_SINE = 0.01
 # Neighbouring stretches of an edge overlap by this share, so that a crossing at a node keeps its friction.
 STRETCH_OVERLAP = 0.05
 
-# What a step leaves out of balance is taken up by the next, so it may be this many times a rigid card's.
-RESIDUAL_LEEWAY = 25.0
+# What a step leaves out of balance is taken up by the next, so it may be this many times a rigid card's, and
+# this share of its own change of momentum. With ten times the first, a slippery tent flutters and falls.
+RESIDUAL_LEEWAY, RESIDUAL_SHARE = 2.0, 0.04
 # The modes' residuals may be so many times that again, since the plate's stiffness resists them too.
 MODE_LEEWAY = 3.0
 FIRST_SHIFT = 5e-7  # Of the Hessian's diagonal: a few roundings in single precision.
