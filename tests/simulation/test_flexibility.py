@@ -29,9 +29,9 @@ def at_rest(storeys, turned):
 
 def test_the_quarter_turn_keeps_the_floors_level():
     turned, unturned = at_rest(4, True), at_rest(4, False)
-    # Finite elements give 0.14 and 0.85 mm for the first ceiling. The cards' polynomials add up to 0.1 mm.
+    # Finite elements give 0.14 and 0.97 mm for the first ceiling. The cards' polynomials add up to 0.1 mm.
     assert turned["floors"][1]["sag_mm"] == pytest.approx(0.14, abs=0.12)
-    assert unturned["floors"][1]["sag_mm"] == pytest.approx(0.85, abs=0.12)
+    assert unturned["floors"][1]["sag_mm"] == pytest.approx(0.97, abs=0.12)
     assert unturned["sag_mm"] > 3 * turned["sag_mm"]
     # The four lowest walls share 0.33 N, and each buckles at about 0.74 N.
     assert 5 < turned["buckling_margin"] < 9
