@@ -77,12 +77,15 @@ def test_the_table_keeps_to_its_limits_however_the_hand_jerks():
     assert not table.is_held
 
 
+def two_towers(**changes):
+    castles = [{"castle": {"storeys": storeys}} for storeys in (2, 4)]
+    variant = load_variant("namatsu", {"house_rules.shake_rate_g_per_s": 0.5, **changes})
+    return Game.new(variant, "bot,East", castles=castles)
+
+
 @pytest.fixture(scope="module")
 def ready_to_shake():
-    castles = [{"castle": {"storeys": storeys}} for storeys in (2, 4)]
-    return Game.new(
-        load_variant("namatsu", {"house_rules.shake_rate_g_per_s": 0.5}), "bot,East", castles=castles
-    )
+    return two_towers()
 
 
 def test_a_shake_by_hand_plays_again_to_the_same_falls(ready_to_shake):
@@ -97,7 +100,9 @@ def test_a_shake_by_hand_plays_again_to_the_same_falls(ready_to_shake):
     assert played.replay.result["motion"].startswith("shaken by hand")
 
 
-def test_the_machine_finishes_a_shake_that_fells_nothing(ready_to_shake):
+def test_the_machine_finishes_a_shake_that_fells_nothing():
+    # Rigid cards are the same after a rest. Paper's last tremor moves the moment of its fall.
+    ready_to_shake = two_towers(bending=False)
     by_machine = ready_to_shake.copy().play(Shake()).outcome
     after_a_rest = ready_to_shake.copy().play(Shake(((0.0, 0.0),) * 25)).outcome
     assert min(after_a_rest.seconds) == pytest.approx(min(by_machine.seconds) + 0.5, abs=0.05)

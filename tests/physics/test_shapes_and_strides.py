@@ -39,16 +39,16 @@ def leaned(world, g, degrees):
 
 @pytest.mark.parametrize(("turned", "degrees"), [(True, 80), (False, 90)])
 def test_a_tower_leans_as_it_does_in_all_of_its_shapes(monkeypatch, turned, degrees):
-    """A lean moves by a tenth with how friction caught its cards, so this is the mean of three."""
-    few = [tower(4, turned, hand="steady", seed=seed) for seed in range(3)]
+    """To within a tenth of the load. Near its limit, the lean itself grows several times as fast as that."""
+    few = tower(4, turned, hand="steady")
     monkeypatch.setattr(
         "castle_sim.physics.flexible.world.FlexibleWorld", partial(FlexibleWorld, full_basis=True)
     )
-    every = [tower(4, turned, hand="steady", seed=seed) for seed in range(3)]
-    assert few[0]._column("chunks").sum() < every[0]._column("chunks").sum() / 2
-    found, expected = (np.mean([leaned(world, 0.07, degrees) for world in worlds]) for worlds in (few, every))
-    assert expected > 0.5 * MM
-    assert found == pytest.approx(expected, rel=0.1)
+    every = [tower(4, turned, hand="steady") for _ in range(2)]
+    assert few._column("chunks").sum() < every[0]._column("chunks").sum() / 2
+    less, more = (leaned(world, g, degrees) for world, g in zip(every, (0.063, 0.077), strict=True))
+    found = leaned(few, 0.07, degrees)
+    assert 0.5 * MM < less < found < more
 
 
 def test_a_card_finds_shapes_for_a_new_load_and_drops_them_when_it_is_gone():
