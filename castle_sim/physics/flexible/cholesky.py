@@ -8,6 +8,7 @@ import math
 
 from castle_sim.physics.flexible.dense import add_product, add_tile
 from castle_sim.physics.flexible.layout import FIRST_MODE
+from castle_sim.physics.native.cholesky import cleared
 from castle_sim.physics.native.compiling import inline, kernel
 from castle_sim.physics.native.lanes import (
     WIDTH,
@@ -46,23 +47,18 @@ def _tile(factors: Array, start: int, stride: int) -> Tile:
 
 
 @inline
-def _cleared(row: Vec6, k: int, divided: Vec6) -> Vec6:
-    return plus(with_lane(row, k, 0.0), -lane(row, k), divided)
-
-
-@inline
 def _pivot(rows: Tile, k: int) -> Tile:
     """Clear column k with the first row, which then goes last. The inverse's column takes its place."""
     inverse = reciprocal(lane(rows[0], k))
     divided = scaled(inverse, with_lane(rows[0], k, 1.0))
     return (
-        _cleared(rows[1], k, divided),
-        _cleared(rows[2], k, divided),
-        _cleared(rows[3], k, divided),
-        _cleared(rows[4], k, divided),
-        _cleared(rows[5], k, divided),
-        _cleared(rows[6], k, divided),
-        _cleared(rows[7], k, divided),
+        cleared(rows[1], k, divided),
+        cleared(rows[2], k, divided),
+        cleared(rows[3], k, divided),
+        cleared(rows[4], k, divided),
+        cleared(rows[5], k, divided),
+        cleared(rows[6], k, divided),
+        cleared(rows[7], k, divided),
         up_to_lane(scaled(math.sqrt(inverse), with_lane(rows[0], k, 1.0)), k),
     )
 

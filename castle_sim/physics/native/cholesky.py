@@ -41,7 +41,7 @@ def _lanes(value: Vec6) -> tuple[float, ...]:
 
 
 @inline
-def _cleared(row: Vec6, k: int, pivot_row: Vec6) -> Vec6:
+def cleared(row: Vec6, k: int, pivot_row: Vec6) -> Vec6:
     return plus(with_lane(row, k, 0.0), -lane(row, k), pivot_row)
 
 
@@ -50,11 +50,11 @@ def _pivot(rows: Rows, k: int) -> Rows:
     """Clear column k with the first row, which then goes last. The inverse's column takes its place."""
     pivot_row = scaled(reciprocal(lane(rows[0], k)), with_lane(rows[0], k, 1.0))
     return (
-        _cleared(rows[1], k, pivot_row),
-        _cleared(rows[2], k, pivot_row),
-        _cleared(rows[3], k, pivot_row),
-        _cleared(rows[4], k, pivot_row),
-        _cleared(rows[5], k, pivot_row),
+        cleared(rows[1], k, pivot_row),
+        cleared(rows[2], k, pivot_row),
+        cleared(rows[3], k, pivot_row),
+        cleared(rows[4], k, pivot_row),
+        cleared(rows[5], k, pivot_row),
         pivot_row,
     )
 
