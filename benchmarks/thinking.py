@@ -11,10 +11,10 @@ import statistics
 import sys
 import time
 
-from castle_sim.batch.stats.intervals import wilson
 from castle_sim.games.game import Game
 from castle_sim.games.variants import load_variant
 from castle_sim.simulation.solvers import load_solvers
+from castle_sim.stats.intervals import wilson
 
 WIN_TARGET, SECONDS_TARGET = 0.7, 3.0  # Of the decided games; of CPU time for any move.
 

@@ -8,11 +8,11 @@ import numpy as np
 from scipy import special
 
 from castle_sim.arrays import Floats
-from castle_sim.batch.stats.intervals import CONFIDENCE
 from castle_sim.cards.stock import Kind
 from castle_sim.design.checks import Check
 from castle_sim.design.goals import Goal, Tallest
 from castle_sim.scenario import Scenario
+from castle_sim.stats.intervals import CONFIDENCE
 
 FORMAT = 1
 RESAMPLES = 2000

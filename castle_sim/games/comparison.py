@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.batch.stats.intervals import CONFIDENCE, wilson
-from castle_sim.batch.stats.medians import censored_median
-from castle_sim.batch.stats.paired import are_too_few, paired_amounts, paired_outcomes
 from castle_sim.batch.vary import MAX_DESIGNS, labels_of, values_of
 from castle_sim.errors import InputError
 from castle_sim.games.match import GameRecord, MatchResult, MatchSettings, play_matches
 from castle_sim.games.players import Players
 from castle_sim.games.variants import Variant, load_variant
 from castle_sim.simulation.events import Source
+from castle_sim.stats.intervals import CONFIDENCE, wilson
+from castle_sim.stats.medians import censored_median
+from castle_sim.stats.paired import are_too_few, paired_amounts, paired_outcomes
 
 FORMAT = 1
 

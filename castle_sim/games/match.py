@@ -11,7 +11,6 @@ from functools import partial
 from operator import attrgetter
 from typing import Any, TypeVar
 
-from castle_sim.batch.stats.intervals import wilson
 from castle_sim.errors import InputError
 from castle_sim.games.game import Game, check_seed, checked_engine
 from castle_sim.games.players import Player, Players, seat_players
@@ -22,6 +21,7 @@ from castle_sim.parallel.tasks import run_tasks, usable_cores
 from castle_sim.scenario import Scenario, load
 from castle_sim.simulation.events import Source
 from castle_sim.simulation.solvers import loader_for
+from castle_sim.stats.intervals import wilson
 
 FORMAT = 1
 MOST_GAMES = 1_000_000

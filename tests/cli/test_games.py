@@ -3,12 +3,12 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from castle_sim.batch.stats.paired import Difference, are_too_few
 from castle_sim.cli import main
 from castle_sim.games.comparison import Change
 from castle_sim.games.game import Game
 from castle_sim.games.report import detectability
 from castle_sim.games.variants import load_variant
+from castle_sim.stats.paired import Difference, are_too_few
 
 
 def run(*arguments):

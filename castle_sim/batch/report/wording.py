@@ -9,8 +9,8 @@ from castle_sim.batch.stats.comparisons import SHARES, Comparison
 from castle_sim.batch.stats.curves import Curve, Fitted, Interval
 from castle_sim.batch.stats.draws import Drawn
 from castle_sim.batch.stats.findings import OUTCOMES, DesignSummary, Findings, Share
-from castle_sim.batch.stats.medians import Median
 from castle_sim.batch.storage.measures import ACCELERATION, MEASURES, Measure, measure_of
+from castle_sim.stats.medians import Median
 
 
 @dataclass(frozen=True)

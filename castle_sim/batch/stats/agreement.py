@@ -9,10 +9,10 @@ import numpy as np
 
 from castle_sim.arrays import Bools, Floats
 from castle_sim.batch.stats.curves import Curve, amount, curves_of
-from castle_sim.batch.stats.intervals import CONFIDENCE
 from castle_sim.batch.stats.subjects import Subject
 from castle_sim.batch.storage.observed import TILT, Observation
 from castle_sim.errors import counted
+from castle_sim.stats.intervals import CONFIDENCE
 
 SHUFFLES = 4_000
 _ALPHA = 1 - CONFIDENCE

@@ -9,11 +9,11 @@ from typing import Literal, cast
 import numpy as np
 
 from castle_sim.arrays import Bools, Floats
-from castle_sim.batch.stats.intervals import CONFIDENCE
-from castle_sim.batch.stats.paired import are_too_few, paired_amounts, paired_outcomes
 from castle_sim.batch.stats.subjects import Subject
 from castle_sim.batch.storage.measures import ACCELERATION
 from castle_sim.batch.storage.tally import Tally
+from castle_sim.stats.intervals import CONFIDENCE
+from castle_sim.stats.paired import are_too_few, paired_amounts, paired_outcomes
 
 NO_DIFFERENCE = "no detectable difference"
 TOO_FEW = "too few trials"

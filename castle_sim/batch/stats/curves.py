@@ -7,12 +7,12 @@ import numpy as np
 
 from castle_sim.arrays import Floats, Ints
 from castle_sim.batch.stats.fragility import FEWEST_SEEDS, Fit, NoFitError, fit_lognormal
-from castle_sim.batch.stats.intervals import wilson
 from castle_sim.batch.stats.subjects import Subject
 from castle_sim.batch.storage.manifest import Ramp
 from castle_sim.batch.storage.measures import MEASURES
 from castle_sim.batch.storage.tally import STATES
 from castle_sim.simulation.loop import FRAME
+from castle_sim.stats.intervals import wilson
 
 SAMPLES = 60  # Of a fitted curve.
 MOST_POINTS = 100  # Of a ramp's observed curve.

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.batch.stats.intervals import CONFIDENCE, normal_quantile
 from castle_sim.batch.storage.manifest import Design
 from castle_sim.batch.storage.tally import Tally
+from castle_sim.stats.intervals import CONFIDENCE, normal_quantile
 
 FEWEST_TRIALS = 10  # For a correlation.
 

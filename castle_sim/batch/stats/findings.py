@@ -13,14 +13,14 @@ from castle_sim.batch.stats.agreement import Agreement, agreements
 from castle_sim.batch.stats.comparisons import Comparison, compare
 from castle_sim.batch.stats.curves import Curve, curves_of
 from castle_sim.batch.stats.draws import Drawn, draws_of
-from castle_sim.batch.stats.intervals import CONFIDENCE, wilson
-from castle_sim.batch.stats.medians import Median, censored_median
 from castle_sim.batch.stats.notes import notes_on, trial_command
 from castle_sim.batch.stats.subjects import subjects_of, suites_of
 from castle_sim.batch.storage.manifest import Design, Manifest
 from castle_sim.batch.storage.measures import ACCELERATION, LOAD, WIND, Measure
 from castle_sim.batch.storage.observed import stored_observed
 from castle_sim.batch.storage.tally import JUDGED, VERDICTS, Tally
+from castle_sim.stats.intervals import CONFIDENCE, wilson
+from castle_sim.stats.medians import Median, censored_median
 
 FORMAT = 1  # Of summary.json.
 OUTCOMES = ("built", "unharmed", "damaged", "collapsed")  # The last three add up to the first.

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import linalg, special
 
 from castle_sim.arrays import Floats, Ints
-from castle_sim.batch.stats.intervals import CONFIDENCE
+from castle_sim.stats.intervals import CONFIDENCE
 
 FEWEST_SEEDS = 5  # With fewer, the intervals cannot keep their promise.
 NEWTON_STEPS = 100

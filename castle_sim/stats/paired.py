@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from castle_sim.arrays import Floats
-from castle_sim.batch.stats.intervals import CONFIDENCE, normal_quantile
+from castle_sim.stats.intervals import CONFIDENCE, normal_quantile
 
 LARGE = 0.2  # A change of so many points in a share, or of this part of an amount, must not pass for none.
 

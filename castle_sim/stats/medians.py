@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import bdtr
 
 from castle_sim.arrays import Floats
-from castle_sim.batch.stats.intervals import CONFIDENCE
+from castle_sim.stats.intervals import CONFIDENCE
 
 
 @dataclass(frozen=True)
