@@ -44,6 +44,21 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
+class _EngineOption(click.Option):
+    """Lists the engines only when help is asked for, since importing them would slow every start."""
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        from castle_sim.physics.engines import ENGINES
+
+        choices = (
+            f"{one.name} ({one.label}{', rigid cards' * (not one.can_bend)})" for one in ENGINES.values()
+        )
+        self.help = f"{' or '.join(choices)}."
+        return super().get_help_record(ctx)
+
+
+# The command receives `engine`, which is None if the flag is not given.
+engine_option = click.option("--engine", cls=_EngineOption, metavar="NAME")
 # The command receives `settings`, `engine` and `seed`, to pass on to `load_scenario`.
 scenario_options = together(
     click.option(
@@ -53,12 +68,14 @@ scenario_options = together(
         metavar="KEY=VALUE",
         help="Change a key, as in stock.friction=0.4. Repeatable.",
     ),
-    click.option(
-        "--engine", metavar="NAME", help="native (the card solver), or bullet, whose cards are rigid."
-    ),
+    engine_option,
     click.option("--seed", type=int, metavar="N", help="Fixes the hand's errors and anything else random."),
 )
 
+# An angle or `weakest`. It is passed on as text, for the scenario to check.
+direction_option = click.option(
+    "--direction", metavar="DEG", help="An angle from +x, or weakest, which is the default."
+)
 # The command receives `bending`, which is None if neither flag is given, to pass on to `load_scenario`.
 bending_option = click.option(
     "--bending/--no-bending", default=None, help="Cards sag, bow and buckle, as by default; or are rigid."
@@ -98,8 +115,10 @@ def say_if_bundled(file: str | Path) -> None:
 
 
 def say_if_rigid(engine: object) -> None:
-    if str(engine).strip().lower() == "bullet":
-        say("PyBullet's cards are rigid: they do not sag, bow or buckle.")
+    from castle_sim.physics.engines import ENGINES
+
+    if (named := ENGINES.get(str(engine).strip().lower())) and not named.can_bend:
+        say(f"{named.label}'s cards are rigid: they do not sag, bow or buckle.")
 
 
 def load_scenario(

@@ -2,9 +2,9 @@
 
 import gc
 import importlib.util
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
@@ -15,10 +15,45 @@ from castle_sim.physics.world import Contacts, SupportMotion, World
 if TYPE_CHECKING:
     from castle_sim.physics.native.world import NativeWorld
 
-ENGINES = ("native", "bullet")
+EngineName: TypeAlias = Literal["native", "bullet"]
+
+
+class Engine(NamedTuple):
+    """What the rest of the program may know about an engine."""
+
+    name: EngineName
+    label: str  # As it is called in a sentence.
+    library: str  # The module that it needs.
+    can_bend: bool
+    is_quick: bool  # Whether it can tilt a castle in every direction while a person waits.
+
+    @property
+    def is_installed(self) -> bool:
+        return importlib.util.find_spec(self.library) is not None
+
+
+ENGINES: Mapping[str, Engine] = {
+    engine.name: engine
+    for engine in (
+        Engine("native", "the card solver", "numba", can_bend=True, is_quick=True),
+        Engine("bullet", "PyBullet", "pybullet", can_bend=False, is_quick=False),
+    )
+}
+DEFAULT_ENGINE: EngineName = "native"
 ONLY_RIGID = (
     "PyBullet's cards are rigid, so it cannot run with bending. Use the engine native, or turn bending off."
 )
+
+
+def engine_named(name: str) -> Engine:
+    """The engine of a name, in any case. Raises InputError, with the good names, if there is none."""
+    if (engine := ENGINES.get(name.strip().lower())) is None:
+        raise InputError(f"There is no engine '{name}'. {choices_hint(name, ENGINES)}")
+    return engine
+
+
+def installed_engines() -> tuple[str, ...]:
+    return tuple(name for name, engine in ENGINES.items() if engine.is_installed)
 
 
 def make_world(
@@ -36,10 +71,8 @@ def make_world(
 
 
 def _world_class(engine: str, bending: bool) -> Callable[[float, float, float | None], World]:
-    if engine == "native":
+    if engine_named(engine).name == "native":
         return _card_solver(bending)
-    if engine != "bullet":
-        raise InputError(f"There is no engine '{engine}'. {choices_hint(engine, ENGINES)}")
     if bending:
         raise InputError(ONLY_RIGID)
     from castle_sim.physics.bullet import BulletWorld
@@ -55,10 +88,6 @@ def _card_solver(bending: bool) -> "type[NativeWorld]":
     from castle_sim.physics.native.world import NativeWorld
 
     return NativeWorld
-
-
-def installed_engines() -> tuple[str, ...]:
-    return ENGINES if importlib.util.find_spec("pybullet") else ("native",)
 
 
 def touching(shapes: Sequence[Shape], poses: Poses, within: float, bending: bool = False) -> Contacts:
@@ -86,7 +115,7 @@ def prepare(on_compile: Callable[[], object] = lambda: None, bending: bool = Fal
     gc.disable()
     try:
         with announcing(on_compile):
-            make_world("native", 0.0, 0.0, bending=bending).step(SupportMotion.at_rest(1))
+            make_world(DEFAULT_ENGINE, 0.0, 0.0, bending=bending).step(SupportMotion.at_rest(1))
     finally:
         if was_collecting:
             gc.enable()
