@@ -58,13 +58,14 @@ def _components(reading: Reading, options: Options) -> list[_Component]:
     fill_leading_zeros(reading, options.unit)
     if reading.raw:
         _centre_counts(reading, options.unit)
-    peaks = np.abs(reading.values).max(axis=0, initial=0.0)
+    mean = reading.values.sum(axis=0) / max(len(reading.values), 1)
+    peaks = np.array([np.abs(reading.values - level).max(axis=0, initial=0.0) for level in (0.0, mean)])
     offsets = steady_offsets(reading.values)  # Of the whole file: a short stretch does not show them.
     dt = _make_even_with_gravity(reading, options)
     units = _units(reading, dt, options.unit, are_whole)
     reading.notes.insert(0, f"Read as {reading.format}, in {' and '.join(dict.fromkeys(units))}.")
     sizes = np.array([unit_size(unit) for unit in units])
-    compare_peaks(reading, peaks * sizes)
+    compare_peaks(reading, *peaks * sizes)
     factors = sizes * [-1 if channel.downward else 1 for channel in reading.channels]
     reading.values = reading.values * factors
     if any(channel.downward for channel in reading.channels):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from castle_sim.records.directions import pointing
 from castle_sim.records.header import SIGNED, Header
-from castle_sim.records.numbers import counted, read_rows
+from castle_sim.records.numbers import NUMBER, counted, half_last_digit, read_rows
 from castle_sim.records.reading import Channel, Reading
 from castle_sim.records.stated import stated_peak
 from castle_sim.records.text import Text
@@ -32,7 +32,8 @@ def read_cwb(text: Text) -> Reading | None:
     if header.find("RecordLength") and header.find("SampleRate"):
         rate = header.number("SampleRate")
         promised = round(header.number("RecordLength") * rate)
-        if len(rows) < promised - rate:  # The length may be rounded to a second.
+        rounding = half_last_digit(header.fields("RecordLength", rf"[\s/]*({NUMBER})")[0])
+        if len(rows) < promised - rounding * rate - 1:
             counted(text, rows, promised)
         if abs(len(rows) - promised) > 1:
             reading.notes.append(f"It holds {len(rows):,} samples, but its header says {promised:,}.")

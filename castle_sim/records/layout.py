@@ -10,8 +10,8 @@ from itertools import islice
 from castle_sim.records.labels import Column, Kind, columns_named
 from castle_sim.records.numbers import to_number
 from castle_sim.records.text import HEAD_LINES, Line, Text, quoted
-from castle_sim.records.timing import clock_seconds
-from castle_sim.records.units import other_quantity, unit_in_label
+from castle_sim.records.timing import clock_seconds, step_in_prose
+from castle_sim.records.units import other_quantity, unit_in_label, unit_in_prose
 
 SPACES = " "
 _SEPARATORS = (";", "\t", "|", ",", SPACES)
@@ -42,6 +42,8 @@ class Layout:
         first = _first_row(lines, separator, numeric)
         above = [line for line in text.head() if line.number < first.number]
         header_line, labels = _header(text, above, separator, numeric, len(split(first.text, separator)))
+        if len(labels) == 1:
+            _refuse_word_as_first_value(text, above, header_line, first)
         return cls(separator, first.number, numeric, columns_named(labels), header_line, above)
 
     def rows(self, text: Text) -> Iterator[tuple[int, list[str]]]:
@@ -136,6 +138,26 @@ def _is_damaged_row(cells: list[str], numeric: tuple[bool, ...]) -> bool:
         return False
     values = [cell.strip() for cell, is_number in zip(cells, numeric, strict=False) if is_number]
     return len(cells) <= len(numeric) + 1 and any(_MISSING.fullmatch(value[:50]) for value in values)
+
+
+def _refuse_word_as_first_value(text: Text, above: list[Line], header_line: int | None, first: Line) -> None:
+    """With no other column to show that it is a row, a spoilt first cell would pass for a title."""
+    decimals = re.search(r"[.,](\d{2,})", first.text)
+    for line in above[-_HEADER_REACH:]:
+        cell = line.text.strip(' \t,;|"')
+        is_remark = (
+            cell.startswith(_COMMENTS) or re.search("[:=]", cell) or (cell.strip("-") and _are_units([cell]))
+        )
+        if is_remark or line.number == header_line or step_in_prose([cell]) or unit_in_prose([cell]):
+            continue
+        is_word = line.text.strip() == '""' or re.fullmatch(r"[^\W\d]+(?: [^\W\d]+)?\W?|[-?]", cell)
+        is_under_header = header_line is not None and line.number > header_line
+        # Such as "about 0.0887", written as finely as the row below.
+        is_like_a_row = decimals and re.fullmatch(rf"\D{{1,12}}\d+[.,]\d{{{len(decimals[1])}}}\D?", cell)
+        if (is_word and is_under_header) or (is_like_a_row and (is_under_header or line is above[-1])):
+            problem = f"{quoted(cell)} is not a number" if cell else "a value is missing"
+            advice = "Give the first value, or put # before the line if it is a title."
+            raise text.error(f"{problem}. {advice}", line.number)
 
 
 def _header(

@@ -32,6 +32,13 @@ def to_number(cell: str) -> float | None:
     return value if abs(value) < _LARGEST and "_" not in cell else None
 
 
+def half_last_digit(number: str) -> float:
+    """The most that rounding can have changed a number as it is written: 0.005E-3 for 1.25E-3."""
+    digits, *exponent = re.split(r"(?=[eEdD])", number.strip())
+    last_digit = re.sub(r"0(?=\D*$)", "1", re.sub(r"\d", "0", digits)) + "".join(exponent)
+    return abs(to_number(last_digit) or 0.0) / 2
+
+
 def read_run(
     text: Text,
     after: int,

@@ -10,7 +10,7 @@ from castle_sim.arrays import Floats
 from castle_sim.errors import InputError
 from castle_sim.records import prose
 from castle_sim.records.labels import Column, Kind
-from castle_sim.records.numbers import counted, fields_of, read_run, to_number
+from castle_sim.records.numbers import fields_of, read_run, to_number
 from castle_sim.records.reading import Channel, Options, Reading
 from castle_sim.records.table import read_table
 from castle_sim.records.text import Line, Text
@@ -25,10 +25,7 @@ _SMOOTHER = 0.8
 def read_plain(text: Text, options: Options) -> Reading:
     text, count = _with_count_line_in_words(text)
     reading = None if options.columns else _read_wrapped(text, count)
-    reading = reading or read_table(text, options.dt, options.columns)
-    if count is not None and len(reading.values) < count:
-        counted(text, reading.values, count)
-    return reading
+    return reading or read_table(text, options.dt, options.columns)
 
 
 def _rows_of_numbers(lines: Sequence[Line]) -> list[tuple[Line, list[float]]]:

@@ -39,9 +39,11 @@ def peak_in_prose(prose: list[str]) -> Peak | None:
 
 
 def compare_count(reading: Reading, prose: list[str]) -> None:
-    """Only a note, because people trim a table and leave its comments."""
+    """Refuse a table with fewer samples than its comments promise. With more, all of them are played."""
     match = next(filter(None, map(_COUNT.search, prose)), None)
-    if match and int(match[1]) != len(reading.values):
-        reading.notes.append(
-            f"It holds {len(reading.values):,} samples, but its header says {int(match[1]):,}."
-        )
+    if not match or (promised := int(match[1])) == len(reading.values):
+        return
+    difference = f"holds {len(reading.values):,} samples, but its header says {promised:,}."
+    if len(reading.values) < promised:
+        raise reading.error(f"the file is cut short: it {difference} If that was meant, correct the header.")
+    reading.notes.append(f"It {difference}")

@@ -21,6 +21,7 @@ from castle_sim.records.text import Text, quoted
 from castle_sim.records.units import unit_in_prose
 
 SENSOR_LOGGER, JMA = "Sensor Logger", "JMA CSV"
+_BLANK_CELL = re.compile(r'[\s"]*(?:[,;|\t]|$)')
 _VERTICAL = {"x": False, "y": False, "horizontal": False, "z": True, "vertical": True}
 
 
@@ -128,7 +129,21 @@ def _read_columns(
         raise text.error("found no whole row of numbers.", layout.first_line)
     if lines[-1] == text.last_line:
         check_last_number(text, list(recent))
+    if len(layout.columns) == 1:
+        _refuse_blank_cell(text, np.array(lines))
     return {reader.column: reader.numbers() for reader in readers}, np.array(lines), restarts
+
+
+def _refuse_blank_cell(text: Text, lines: Ints) -> None:
+    """In one column a blank line may be a lost sample, unless every row has one after it."""
+    gaps = np.diff(lines)
+    for row in np.flatnonzero(gaps > gaps.min(initial=len(text.lines))):
+        if all(_BLANK_CELL.match(between) for between in text.lines[lines[row] : lines[row + 1] - 1]):
+            raise text.error(
+                "a value is missing. With one column, leaving it out would move every later sample: "
+                "fill it in, or delete the line if it is only a gap.",
+                int(lines[row]) + 1,
+            )
 
 
 def _without_repeated_headers(

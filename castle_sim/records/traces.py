@@ -25,6 +25,8 @@ _DESCRIPTION = re.compile(
     r"(SLIST|TSPAIR),[^,]*,?(.*)",
     re.I,
 )
+# A SEED code whose instrument is not N, L or G. The names EW1 and EW2 are KiK-net's directions.
+_OTHER_INSTRUMENT = re.compile(r"(?!EW)[BCDEFHLMS][^NLG]\w")
 _MINISEED = re.compile(rb"[\d \0]{6}[DRQMV][ \0]")
 _SAC_VERSION = slice(304, 308)
 _SAC_VERSIONS = (b"\6\0\0\0", b"\0\0\0\6", b"\7\0\0\0", b"\0\0\0\7")  # In either byte order.
@@ -59,21 +61,17 @@ def read_binary_traces(name: str, data: bytes) -> list[Reading] | None:
 
 
 def align(readings: list[Reading]) -> None:
-    """Traces seldom start together. Cut each to the latest start, unless they are of different times."""
+    """Traces seldom start together, so cut each to the latest start. Refuse traces of different times."""
     timed = [(r, r.began, r.dt) for r in readings if r.began is not None and r.dt and r.dt >= 1e-9]
     latest = max((began for _, began, _ in timed), default=0.0)
-    early = [(reading, round((latest - began) / dt), dt) for reading, began, dt in timed]
-    if all(samples < len(reading.values) / 2 for reading, samples, _ in early):
-        for reading, samples, dt in early:
-            reading.values = reading.values[samples:]
-            if samples:
-                label = reading.channels[0].label
-                reading.notes.append(f"{label} starts {samples * dt:.4g} s before another; that was cut off.")
-    elif len(early) > 1:
-        for reading, _, _ in early:
-            reading.notes.append(
-                "The traces start at very different times, and are played from their starts."
-            )
+    for reading, began, dt in timed:
+        if not (samples := round((latest - began) / dt)):
+            continue
+        early = f"{reading.channels[0].label[:40]} starts {samples * dt:.4g} s before another trace"
+        if samples >= len(reading.values) / 2:
+            raise reading.error(f"{early}, so they are not of one motion. Give traces of the same time.")
+        reading.values = reading.values[samples:]
+        reading.notes.append(f"{early}; that was cut off.")
 
 
 def _listed(header: Header, end: int) -> Reading:
@@ -91,7 +89,7 @@ def _listed(header: Header, end: int) -> Reading:
         reading.raw = "counts"
     elif unit := declared_unit(text, Line(title.number, units)):
         reading.channels, reading.raw = [pointing(code.split(".")[-1], unit, label=code)], None
-    return _checked_by_code(reading)
+    return _checked_by_code(reading, says_acceleration=bool(reading.channels[0].unit))
 
 
 def _timestamp(start: str) -> float | None:
@@ -143,7 +141,7 @@ def _decoded(name: str, kind: str, trace: Any) -> Reading:
     elif not reading.raw:
         reading.notes.append("Its unit is the one given. That is right only if the response was removed.")
     reading.channels = [channel]
-    return _checked_by_code(reading)
+    return _checked_by_code(reading, says_acceleration=sac.get("idep") == _SAC_ACCELERATION)
 
 
 def _trace(name: str, kind: str, code: str, values: Floats, rate: float, began: float | None) -> Reading:
@@ -152,17 +150,16 @@ def _trace(name: str, kind: str, code: str, values: Floats, rate: float, began: 
     return Reading(name, kind, [channel], values[:, None], 1 / rate if rate else 0.0, raw=raw, began=began)
 
 
-def _checked_by_code(reading: Reading) -> Reading:
-    """A seismometer's own numbers are velocity. Once processed, they may be anything."""
+def _checked_by_code(reading: Reading, says_acceleration: bool) -> Reading:
+    """Refuse the trace of a seismometer or another instrument, unless its file calls it an acceleration."""
     code = reading.channels[0].label.split(".")[-1]
-    if re.fullmatch(r"[A-Z][^NLG]\w", code) and not reading.channels[0].unit:
+    if _OTHER_INSTRUMENT.fullmatch(code) and (reading.raw or not says_acceleration):
         sensor = "a sensor of velocity" if code[1] in "HP" else "no accelerometer"
-        if reading.raw and code[1] in "HP":
-            reading.refusal = (
-                f"it holds the raw {reading.raw} of {code}, {sensor}. Remove the instrument's response "
-                "first, with acceleration as the output, or give an accelerometer's trace such as HNE."
-            )
-        reading.notes.append(f"By its code {code} is {sensor}. Check that its trace is an acceleration.")
+        reading.refusal = (
+            f"it holds the {f'raw {reading.raw}' if reading.raw else 'trace'} of {code}, {sensor}. Give an "
+            "accelerometer's trace such as HNE. Or remove the instrument's response, with acceleration as "
+            f"the output, and rename the channel {code[0]}N{code[2]}."
+        )
     return reading
 
 

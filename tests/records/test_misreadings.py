@@ -108,3 +108,52 @@ def test_japanese_and_french_names_are_read():
 )
 def test_a_remark_over_one_column_is_not_its_name(remark):
     assert_holds(read(table(f"$EQUALLY SPACED INTERVALS OF 0.01 SEC\n{remark}", X), unit="g"), X)
+
+
+def one_column(header="acceleration (g)", row=None, cell=None):
+    cells = [f"{value:.6f}" for value in X]
+    if row is not None:
+        cells[row] = cell
+    return "".join(f"{line}\n" for line in [*header.splitlines(), *cells])
+
+
+@pytest.mark.parametrize("cell", ["", " ", '""', ","])
+@pytest.mark.parametrize("header", ["acceleration (g)", ""])
+def test_a_blank_cell_in_one_column_is_refused(header, cell):
+    with pytest.raises(InputError, match=f"line {101 + bool(header)}: a value is missing"):
+        read(one_column(header, 100, cell), unit="g", dt=0.01)
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"),
+    [
+        *(("acceleration (g)", cell) for cell in ("error", "not measured", "-", '""', "about 0.012000")),
+        ("acceleration\ng", "error"),
+        ("value", "approx. 0.012000"),
+        ("", "~0.012000"),
+    ],
+)
+def test_a_word_in_the_first_cell_of_one_column_is_refused(header, cell):
+    line = len(header.splitlines()) + 1
+    with pytest.raises(InputError, match=f"line {line}: (.* is not a number|a value is missing)"):
+        read(one_column(header, 0, cell), unit="g", dt=0.01)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Kobe\nacceleration (g)",
+        "Kobe\n\nvalue",
+        "Run 2",
+        "Magnitude 6.9",
+        "acceleration (g)\n\n",
+        "acceleration (g)\n-----",
+        "acceleration (g)\n# start",
+        "acceleration\n(g)",
+        "acceleration\nin g",
+        "acceleration (g)\ndt 0.010000",
+    ],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\n\n"])
+def test_titles_and_even_spacing_cost_one_column_no_sample(header, line_end):
+    assert_holds(read(one_column(header).replace("\n", line_end) + "\n\n", unit="g", dt=0.01), X)
