@@ -161,7 +161,10 @@ def _pairs_within_bounds(one: Boxes, other: Boxes, axes: int) -> tuple[Ints, Int
 
 
 def _separating_axes(one: Boxes, other: Boxes) -> tuple[Floats, Floats, Floats]:
-    """For pairs of boxes: 15 unit axes, the distance of the centres along each, and the summed reach."""
+    """For pairs of boxes: 15 unit axes, the distance of the centres along each, and the summed reach.
+
+    This is the separating axis test of Gottschalk, Lin and Manocha, "OBBTree" (1996).
+    """
     own, others = one.poses.rotation.swapaxes(1, 2), other.poses.rotation.swapaxes(1, 2)
     crossed = cross(own[:, :, None], others[:, None]).reshape(-1, 9, 3)
     lengths = np.linalg.norm(crossed, axis=2, keepdims=True)

@@ -38,7 +38,7 @@ def crossings(shapes: Sequence[Shape], poses: Poses) -> list[tuple[int, int]]:
 
 
 def _overlapping(low: Floats, high: Floats) -> Ints:
-    """(2, pairs): the upright boxes, each from `low` to `high`, that overlap. It sweeps along x."""
+    """(2, pairs): the upright boxes, each from `low` to `high`, that overlap. By sweep and prune along x."""
     order = np.argsort(low[:, 0])
     low, high = low[order], high[order]
     ends = np.searchsorted(low[:, 0], high[:, 0], side="right")

@@ -37,7 +37,7 @@ class Exaggerated(NamedTuple):
     is_limited: bool  # Some bends were enlarged by less than was asked.
 
 
-class _Touches(NamedTuple):
+class _RestingPoints(NamedTuple):
     """Points of cards that lie on other cards, or on the table."""
 
     cards: Ints  # (touches, 2): the one whose point it is, and the one that it lies on.
@@ -68,12 +68,12 @@ def exaggerated(shapes: Sequence[Shape], poses: Poses, factor: float, speed: flo
     halves = np.array([shape.half_sizes[0] for shape in shapes])
     touches = _touches(halves, np.array([shape.thickness for shape in shapes]), poses)
     # How far cards move for each unit of exaggeration tells how much of it there is room for.
-    doubled = _rejoined(halves, poses, _enlarged(poses, np.full(len(poses), 2.0)), touches, ROUNDS // 2)
+    doubled = _reseated(halves, poses, _enlarged(poses, np.full(len(poses), 2.0)), touches, ROUNDS // 2)
     shift = np.linalg.norm(doubled.position - poses.position, axis=1).max()
     room = max(FARTHEST_SHIFT, FARTHEST_SHARE * poses.position[:, 2].max()) / max(shift, 1e-12)
     overall = min(factor, 1 + room) * faded + (1 - faded)
     factors = np.minimum(overall, STEEPEST / _slopes(halves, poses.bend).clip(1e-12, STEEPEST))
-    shown = _rejoined(halves, poses, _enlarged(poses, factors), touches, ROUNDS)
+    shown = _reseated(halves, poses, _enlarged(poses, factors), touches, ROUNDS)
     return Exaggerated(shown if factor else shown.bent_by(None), bool((factors < factor).any()))
 
 
@@ -108,7 +108,7 @@ def _surface(halves: Floats, poses: Poses, cards: Ints, places: Floats) -> Float
     )
 
 
-def _touches(halves: Floats, thicknesses: Floats, poses: Poses) -> _Touches:
+def _touches(halves: Floats, thicknesses: Floats, poses: Poses) -> _RestingPoints:
     """Any point may lie on the table, and those of a card's rim on another card."""
     assert poses.bend is not None
     places = grid_places(CELLS).reshape(-1, 2)
@@ -124,7 +124,7 @@ def _touches(halves: Floats, thicknesses: Floats, poses: Poses) -> _Touches:
     under = np.clip(local[:, :2] / halves[others], -1, 1)
     apart = local - _surface(halves, poses, others, under)
     card, lowest = np.nonzero(points[..., 2] < NEAR)
-    found = _Touches(
+    found = _RestingPoints(
         np.concatenate([np.column_stack([ones, others]), np.column_stack([card, np.full_like(card, TABLE)])]),
         np.concatenate([np.stack([places[rim[point]], under], axis=1), places[lowest, None].repeat(2, 1)]),
         np.concatenate([np.where(apart[:, 2] < 0, -1.0, 1.0), np.ones(len(card))]),
@@ -135,11 +135,11 @@ def _touches(halves: Floats, thicknesses: Floats, poses: Poses) -> _Touches:
             ]
         ).clip(min=0.0),
     )
-    return _Touches._make(column[found.gaps < NEAR] for column in found)
+    return _RestingPoints._make(column[found.gaps < NEAR] for column in found)
 
 
-def _rejoined(halves: Floats, true: Poses, enlarged: Poses, touches: _Touches, rounds: int) -> Poses:
-    """Gauss and Newton's method. Each round weighs a touch by whether it has sunk in or parted."""
+def _reseated(halves: Floats, true: Poses, enlarged: Poses, touches: _RestingPoints, rounds: int) -> Poses:
+    """The Gauss-Newton method. Each round weighs a touch by whether it has sunk in or parted."""
     from scipy.sparse import csr_array, diags_array
     from scipy.sparse.linalg import spsolve
     from scipy.spatial.transform import Rotation
@@ -153,7 +153,7 @@ def _rejoined(halves: Floats, true: Poses, enlarged: Poses, touches: _Touches, r
     true_points = true[cards].apply(true_arms)
     firmness = (1 - touches.gaps / NEAR) ** 2
     columns = (6 * cards.clip(min=0)[:, None, :, None] + np.arange(6)).repeat(3, axis=1).ravel()
-    reluctance = MOVING * np.where(np.arange(6) < 3, 1.0, np.square(halves).sum(axis=1)[:, None]).ravel()
+    regularisation = MOVING * np.where(np.arange(6) < 3, 1.0, np.square(halves).sum(axis=1)[:, None]).ravel()
     shown = enlarged.bent_by(None)
     for step in range(rounds if count else 0):
         points = shown[cards].apply(arms)
@@ -171,7 +171,7 @@ def _rejoined(halves: Floats, true: Poses, enlarged: Poses, touches: _Touches, r
             (entries.ravel(), columns, 12 * np.arange(3 * count + 1)), (3 * count, 6 * len(true))
         )
         moves = spsolve(
-            rows.T @ rows + diags_array(reluctance), -rows.T @ (errors * np.sqrt(weights)).ravel()
+            rows.T @ rows + diags_array(regularisation), -rows.T @ (errors * np.sqrt(weights)).ravel()
         ).reshape(-1, 6)
         shown = Poses(
             shown.position + moves[:, :3], Rotation.from_rotvec(moves[:, 3:]).as_matrix() @ shown.rotation

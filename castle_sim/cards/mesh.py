@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 SAME_PLANE = 1e-7  # Metres. Sides closer than this are one, since mesh tools would merge their vertices.
 WELD = 1e-6  # Metres. Half the width of the post that joins two cells which meet only along an edge.
 
-Grid: TypeAlias = list[Floats]  # For each axis, the planes between cells.
+CellPlanes: TypeAlias = list[Floats]  # For each axis, the planes between cells.
 
 
 def card_mesh(kind: Kind, stock: Stock) -> "trimesh.Trimesh":
@@ -51,7 +51,7 @@ def _boxes(shape: Shape) -> tuple[Floats, Floats, Floats]:
     return plate, holes, tabs
 
 
-def _cells(plate: Floats, holes: Floats, tabs: Floats) -> tuple[Grid, Bools]:
+def _cells(plate: Floats, holes: Floats, tabs: Floats) -> tuple[CellPlanes, Bools]:
     sides = np.sort(np.concatenate([plate, holes, tabs]).reshape(-1, 3), axis=0)
     grid = [planes[np.diff(planes, prepend=-np.inf) > SAME_PLANE] for planes in sides.T]
     solid = np.zeros([len(planes) - 1 for planes in grid], bool)
@@ -64,7 +64,7 @@ def _cells(plate: Floats, holes: Floats, tabs: Floats) -> tuple[Grid, Bools]:
     return grid, solid
 
 
-def _welds(grid: Grid, solid: Bools) -> Floats:
+def _welds(grid: CellPlanes, solid: Bools) -> Floats:
     """Tiny posts where solid cells touch corner to corner, which would leave four faces on one edge."""
     first, across, beside, opposite = solid[:-1, :-1], solid[1:, :-1], solid[:-1, 1:], solid[1:, 1:]
     x, y, z = np.nonzero((first == opposite) & (across == beside) & (first != across))
@@ -95,7 +95,7 @@ def _rectangles(uncovered: Bools) -> Iterator[tuple[int, int, int, int]]:
         yield u0, u1, v0, v1
 
 
-def _triangulate(rectangles: Ints, grid: Grid) -> tuple[Floats, Ints]:
+def _triangulate(rectangles: Ints, grid: CellPlanes) -> tuple[Floats, Ints]:
     corners = np.unique(rectangles.reshape(-1, 3), axis=0)
     faces = [
         face for rectangle in rectangles for face in _clip_corners(_outline(rectangle, corners), corners)

@@ -1,4 +1,7 @@
-"""Read earthquake records and phone recordings. The format is told from the content."""
+"""Read earthquake records and phone recordings. The format is told from the content.
+
+`files` gives each file to a reader in `formats` or `tables`, and `assemble` makes a record of it all.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,9 +11,9 @@ from castle_sim.files import read_bytes
 from castle_sim.limits import MAX_RECORD_BYTES
 from castle_sim.motion.record import AXES, Record
 from castle_sim.records.assemble import assemble
-from castle_sim.records.formats import read_files
+from castle_sim.records.files import read_files
 from castle_sim.records.picks import Columns, picks_of
-from castle_sim.records.reading import Options
+from castle_sim.records.reading import ReadOptions
 from castle_sim.records.units import UNITS, unit_named
 
 __all__ = ["UNITS", "parse_record", "read_record", "unit_named"]
@@ -26,11 +29,11 @@ def read_record(
     time_scale: float = 1.0,
     columns: Columns | None = None,
 ) -> Record:
-    """One record from one to three files.
+    """Read one to three files as one `Record`, in m/s². What cannot be read for certain raises `InputError`.
 
-    `unit` and `dt` supply what a file leaves out. `start` and `end` count seconds from its first sample,
-    before `time_scale` stretches time. `columns` chooses columns or channels by name or by number from 1,
-    each perhaps with its role: ["time=1", "z=Table"]. What cannot be read for certain raises `InputError`.
+    `unit`, such as "gal", and `dt`, in seconds, supply what a file leaves out. `start` and `end` count
+    seconds from its first sample, before `time_scale` stretches time. `columns` chooses columns or channels
+    by name or by number from 1, each perhaps with its role: ["time=1", "z=Table"].
     """
     paths = [paths] if isinstance(paths, Path | str) else paths
     _check_count(len(paths))
@@ -50,7 +53,7 @@ def parse_record(
 ) -> Record:
     """As `read_record`, from (name, content) pairs that are already in memory."""
     _check_count(len(files))
-    options = Options(
+    options = ReadOptions(
         None if unit is None else unit_named(unit), dt, start, end, time_scale, picks_of(columns)
     )
     return assemble(read_files(list(files), options), options, [name for name, _ in files])

@@ -12,13 +12,15 @@ from pathlib import PurePosixPath
 
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_RECORD_BYTES
-from castle_sim.records import sensor_logger
 from castle_sim.records.reading import File
+from castle_sim.records.tables import sensor_logger
+from castle_sim.records.text import ARCHIVES
 
 MAX_MEMBERS = 200
 MAX_CELLS = 10_000_000  # In the rectangle round a sheet's cells, all of which the library holds in memory.
 
-_ZIP, _GZIP, _OLD_EXCEL = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+_ZIP, _GZIP, _OLD_EXCEL = ARCHIVES
+_EMPTY_ZIP = b"PK\x05\x06"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, ValueError, RuntimeError)
 _CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|meta/|\.[^./])|/$|^metadata (?:device|time)$", re.I)
 _ACCELERATION = re.compile(r"accel|^raw data", re.I)
@@ -32,7 +34,7 @@ def unpacked(name: str, data: bytes) -> list[File] | None:
             content = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_RECORD_BYTES + 1)
             _check_size(name, len(content))
             return [(name, content)]
-        if data.startswith(_ZIP):
+        if data.startswith((_ZIP, _EMPTY_ZIP)):
             return _unzipped(name, data)
     except InputError:
         raise
@@ -47,7 +49,7 @@ def _unzipped(name: str, data: bytes) -> list[File]:
         if {"content.xml", "xl/workbook.bin"} & set(names):
             raise InputError(f"{name}: an ODS or XLSB workbook is not read. Save it as XLSX or CSV.")
         is_workbook = "xl/workbook.xml" in names
-        wanted = names if is_workbook else _likely(name, names)
+        wanted = names if is_workbook else _likely_members(name, names)
         _check_size(name, sum(archive.getinfo(member).file_size for member in wanted))
         members = ((f"{name}/{member}", _content(archive, member)) for member in wanted)
         if not is_workbook:
@@ -62,7 +64,7 @@ def _content(archive: zipfile.ZipFile, member: str) -> bytes:
         return stream.read(archive.getinfo(member).file_size + 1)
 
 
-def _likely(name: str, members: Iterable[str]) -> list[str]:
+def _likely_members(name: str, members: Iterable[str]) -> list[str]:
     """An app saves each sensor by its name. Of several accelerations, one with gravity is best."""
     members = [member for member in members if not _CLUTTER.search(member)]
     named = [member for member in members if _ACCELERATION.search(PurePosixPath(member).name)]
@@ -104,7 +106,7 @@ def _sheets(name: str, data: bytes) -> list[File]:
     sheets, size = [], 0
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        for title in _likely(name, workbook.sheet_names):
+        for title in _likely_members(name, workbook.sheet_names):
             sheet, content = workbook.get_sheet_by_name(title), bytearray()
             _check_cells(name, sheet.total_height, sheet.width)
             for line in _lines(sheet.iter_rows() if sheet.height else ()):

@@ -10,12 +10,11 @@ from castle_sim.arrays import Floats
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.record import AXES, Record
-from castle_sim.records.directions import is_only_numbered
+from castle_sim.records.channels import compare_peaks, is_only_numbered
 from castle_sim.records.gravity import fill_leading_zeros, remove_gravity, steady_offsets, unit_from_gravity
 from castle_sim.records.picks import HOW_TO_CHOOSE
-from castle_sim.records.reading import MAX_DT, MAX_SAMPLES, MIN_DT, Channel, Options, Reading
-from castle_sim.records.stated import compare_peaks
-from castle_sim.records.timing import make_even
+from castle_sim.records.reading import MAX_DT, MAX_SAMPLES, MIN_DT, Channel, Reading, ReadOptions
+from castle_sim.records.timing import resample_evenly
 from castle_sim.records.units import UNITS, unit_size
 from castle_sim.units import G
 
@@ -29,9 +28,8 @@ class _Component(NamedTuple):
     dt: float
 
 
-def assemble(readings: list[Reading], options: Options, files: Sequence[str] = ()) -> Record:
-    """`files` are those that the user gave, each of which may hold several readings."""
-    files = files or [reading.name for reading in readings]
+def assemble(readings: list[Reading], options: ReadOptions, files: Sequence[str]) -> Record:
+    """The record that the readings make. `files` are the names that the user gave, for messages."""
     components = [component for reading in readings for component in _components(reading, options)]
     names = ", ".join(files)
     notes = _notes_of(readings)
@@ -51,7 +49,7 @@ def assemble(readings: list[Reading], options: Options, files: Sequence[str] = (
     return Record(dt * options.time_scale, values, tuple(notes), tuple(PurePath(file).name for file in files))
 
 
-def _components(reading: Reading, options: Options) -> list[_Component]:
+def _components(reading: Reading, options: ReadOptions) -> list[_Component]:
     if reading.refusal:
         raise reading.error(reading.refusal)
     are_whole = bool((reading.values == np.rint(reading.values)).all())
@@ -61,7 +59,7 @@ def _components(reading: Reading, options: Options) -> list[_Component]:
     mean = reading.values.sum(axis=0) / max(len(reading.values), 1)
     peaks = np.array([np.abs(reading.values - level).max(axis=0, initial=0.0) for level in (0.0, mean)])
     offsets = steady_offsets(reading.values)  # Of the whole file: a short stretch does not show them.
-    dt = _make_even_with_gravity(reading, options)
+    dt = _resample_with_gravity(reading, options)
     units = _units(reading, dt, options.unit, are_whole)
     reading.notes.insert(0, f"Read as {reading.format}, in {' and '.join(dict.fromkeys(units))}.")
     sizes = np.array([unit_size(unit) for unit in units])
@@ -92,12 +90,12 @@ def _centre_counts(reading: Reading, unit: str | None) -> None:
         reading.notes.append(f"The steady offset of its {reading.raw} was removed.")
 
 
-def _make_even_with_gravity(reading: Reading, options: Options) -> float:
+def _resample_with_gravity(reading: Reading, options: ReadOptions) -> float:
     """Columns of gravity are cut and resampled along with the accelerations."""
     if reading.up is None:
-        return make_even(reading, options)
+        return resample_evenly(reading, options)
     reading.values = np.hstack([reading.values, np.broadcast_to(reading.up, (len(reading.values), 3))])
-    dt = make_even(reading, options)
+    dt = resample_evenly(reading, options)
     reading.values, reading.up = reading.values[:, :-3], reading.values[:, -3:]
     return dt
 

@@ -66,12 +66,12 @@ def remove_gravity(reading: Reading, dt: float, offsets: Floats) -> None:
         gravity = reading.values.mean(axis=0)
         reading.values = reading.values - gravity
         reading.notes.append(f"Removed gravity ({np.linalg.norm(gravity) / G:.3f} g).")
-        _level(reading, gravity)
+        _rotate_upright(reading, gravity)
     elif reading.free_axes and _is_gravity(_turning_size(reading.values, dt)):
         raise reading.error(f"the device keeps turning, so it has no one vertical. {_ADVICE}")
     elif reading.free_axes and reading.up is not None and reading.up.mean(axis=0).any():
         _check_held_steady(reading, _angle(reading.up, reading.up.mean(axis=0)), dt)
-        _level(reading, reading.up.mean(axis=0))
+        _rotate_upright(reading, reading.up.mean(axis=0))
     else:
         _remove_offsets(reading, offsets)
 
@@ -131,7 +131,7 @@ def _check_held_steady(reading: Reading, turns: Floats, dt: float) -> None:
         reading.notes.append(f"The device was {turned}. That tilt is felt as a sideways acceleration.")
 
 
-def _level(reading: Reading, upward: Floats) -> None:
+def _rotate_upright(reading: Reading, upward: Floats) -> None:
     """Turn the axes so that z is up and x lies under the device's x, or y under its y if x stands on end."""
     up = upward / np.linalg.norm(upward)
     east = np.eye(3)[0] - up[0] * up if abs(up[0]) < 0.9 else np.cross(np.eye(3)[1], up)

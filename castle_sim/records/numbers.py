@@ -7,10 +7,11 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.records.reading import MAX_SAMPLES
-from castle_sim.records.text import Line, Text, quoted
+from castle_sim.records.text import Text, TextLine, quoted
 
 # For headers. A comma is a decimal mark only between digits.
 NUMBER = r"(?:\d{1,12}(?:\.\d{0,20}|,\d{1,20})?|[.,]\d{1,20})(?:[eE][-+]?\d{1,2})?"
+SIGNED = rf"[-+]?{NUMBER}"
 
 _LARGEST = 1e30  # Far above any time in nanoseconds, and far below what would overflow when squared.
 _FORTRAN = str.maketrans(",dD", ".ee")
@@ -59,7 +60,7 @@ def read_run(
         is_last = line.number == last_line
         if is_last and re.fullmatch(r"\W*(?:end\b[a-z ]*\W*)?", line.text[:80], re.I):
             break
-        fields = fields_of(" ".join(line.text.split()[skip:]) if skip else line.text, width)
+        fields = split_fields(" ".join(line.text.split()[skip:]) if skip else line.text, width)
         values.extend(_numbers(text, line, fields, is_last))
         if per_line and fields and len(fields) != per_line:
             cut = "the file is cut short: " if is_last and len(fields) < per_line else ""
@@ -79,10 +80,10 @@ def read_rows(text: Text, after: int, columns: int, width: int) -> Floats:
     return read_run(text, after, width, per_line=columns).reshape(-1, columns)
 
 
-def read_block(text: Text, after: int, promised: int, width: int | None, notes: list[str]) -> Floats:
+def read_block(text: Text, after: int, promised: int, width: int | None) -> Floats:
     """The numbers that line `after` announces, which end at the next line of words."""
     end = end_of_run(text, after)
-    return counted(text, read_run(text, after, width, end), promised, notes, end)
+    return take_promised(text, read_run(text, after, width, end), promised, end)
 
 
 def end_of_run(text: Text, after: int) -> int:
@@ -100,24 +101,24 @@ def is_a_few_more(found: int, promised: int) -> bool:
     return 0 <= found - promised <= 32 + 0.02 * promised
 
 
-def counted(
-    text: Text, values: Floats, promised: int, notes: list[str] | None = None, before: int | None = None
-) -> Floats:
-    """The values that a header promises, of those that end at line `before`.
+def take_promised(text: Text, values: Floats, promised: int, before: int | None = None) -> Floats:
+    """The values that a header promises, of those that end at line `before`. Too few are refused.
 
-    Zeros that only fill out the last line are dropped. So are a few others, if `notes` can say so.
+    Zeros that only fill out the last line are dropped. So are a few other values, with a note.
     """
     line = min(text.last_line, before or text.last_line)
     if len(values) < promised:
         what = "the file is cut short: it ends" if line == text.last_line else "values are missing: they end"
         raise text.error(f"{what} after {len(values):,} of its {promised:,} samples.", line)
     if values[promised:].any():
-        if notes is None or not is_a_few_more(len(values), promised):
+        if not is_a_few_more(len(values), promised):
             raise text.error(
                 f"the file holds {len(values):,} samples, but its header says {promised:,}.", line
             )
         more = f"{len(values) - promised} more {'rows' if values.ndim > 1 else 'values'}"
-        notes.append(f"It holds {more} than the {promised:,} that its header promises; they were left out.")
+        text.notes.append(
+            f"It holds {more} than the {promised:,} that its header promises; they were left out."
+        )
     return values[:promised]
 
 
@@ -132,7 +133,7 @@ def check_last_number(text: Text, recent: list[str]) -> None:
         raise text.error(f"the file is cut short within the number {quoted(recent[-1])}.", text.last_line)
 
 
-def fields_of(line: str, width: int | None = None) -> list[str]:
+def split_fields(line: str, width: int | None = None) -> list[str]:
     if line.count(",") and line.count("."):
         line = line.replace(",", " ")
     fields = _TOUCHING.sub(" ", _SEPARATOR.sub(" ", line)).split()
@@ -142,7 +143,7 @@ def fields_of(line: str, width: int | None = None) -> list[str]:
     return fields
 
 
-def _numbers(text: Text, line: Line, fields: list[str], is_last: bool) -> list[float]:
+def _numbers(text: Text, line: TextLine, fields: list[str], is_last: bool) -> list[float]:
     numbers = []
     for field in fields:
         if (number := to_number(field)) is None:

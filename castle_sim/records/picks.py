@@ -33,7 +33,7 @@ def picks_of(columns: Columns | None) -> tuple[Pick, ...]:
     return picks
 
 
-def places(picks: Sequence[Pick], labels: list[str], file: str, noun: str = "column") -> list[int]:
+def indices_of(picks: Sequence[Pick], labels: list[str], file: str, noun: str = "column") -> list[int]:
     """Where each pick stands among the labels, from 0."""
     found = [_place(pick.name, labels, file, noun) for pick in picks]
     if twice := [place for place in found if found.count(place) > 1]:
@@ -59,7 +59,7 @@ def picked_channels(readings: list[Reading], picks: Sequence[Pick]) -> list[Read
         raise first.error(f"{first.format} gives its own times. Leave time out of --columns (columns).")
     chosen = []
     for pick, place in zip(
-        picks, places(picks, labels, ", ".join(dict.fromkeys(r.name for r in readings))), strict=True
+        picks, indices_of(picks, labels, ", ".join(dict.fromkeys(r.name for r in readings))), strict=True
     ):
         reading, index = channels[place]
         channel = reading.channels[index]

@@ -28,7 +28,7 @@ class Peak(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     """The user's choices, checked."""
 
     unit: str | None = None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -28,7 +28,7 @@ class NoAcceleration(InputError):
     """The file holds something else, so it may be passed over in an archive."""
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     number: int  # From 1.
     text: str
 
@@ -37,6 +37,7 @@ class Line(NamedTuple):
 class Text:
     name: str
     lines: list[str]
+    notes: list[str] = field(default_factory=list)  # For every reading that is taken from it.
 
     @classmethod
     def of(cls, name: str, data: bytes) -> "Text":
@@ -60,16 +61,16 @@ class Text:
             raise text.error(message, text.lines.index(longest) + 1)
         return text
 
-    def after(self, number: int, before: int | None = None) -> Iterator[Line]:
+    def after(self, number: int, before: int | None = None) -> Iterator[TextLine]:
         """The lines between line `number` and line `before` or the end, without the blank ones."""
         for index in range(number, len(self.lines) if before is None else before - 1):
             if self.lines[index].strip():
-                yield Line(index + 1, self.lines[index])
+                yield TextLine(index + 1, self.lines[index])
 
-    def head(self, after: int = 0, before: int | None = None) -> list[Line]:
+    def head(self, after: int = 0, before: int | None = None) -> list[TextLine]:
         """The lines in which to look for a header."""
         lines = islice(self.after(after, before), HEAD_LINES)
-        return [Line(number, text[:_HEAD_WIDTH]) for number, text in lines]
+        return [TextLine(number, text[:_HEAD_WIDTH]) for number, text in lines]
 
     @cached_property
     def last_line(self) -> int:
@@ -84,7 +85,7 @@ class Text:
     def error(self, message: str, line: int | None = None) -> InputError:
         return InputError(f"{self.name}{'' if line is None else f', line {line}'}: {message}")
 
-    def holds_none(self, message: str, line: int | None = None) -> NoAcceleration:
+    def no_acceleration_error(self, message: str, line: int | None = None) -> NoAcceleration:
         return NoAcceleration(str(self.error(message, line)))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.records.numbers import NUMBER, to_number
-from castle_sim.records.reading import MAX_DT, MAX_SAMPLES, MIN_DT, Options, Reading
+from castle_sim.records.reading import MAX_DT, MAX_SAMPLES, MIN_DT, Reading, ReadOptions
 
 LONGEST_GAP = 0.5  # Seconds. Across a longer pause, a straight line would be an invention.
 _SAME = 0.01  # Steps that differ by a smaller share than this are the same step, rounded.
@@ -41,7 +41,7 @@ def clock_seconds(cell: str) -> float | None:
     return 3600 * int(hours) + 60 * int(minutes) + int(seconds) + fraction
 
 
-def past_midnight(seconds: Floats) -> Floats:
+def unwrap_midnight(seconds: Floats) -> Floats:
     return np.unwrap(seconds, period=_DAY)
 
 
@@ -89,18 +89,18 @@ def _is_clock_to_the_second(times: Floats, steps: Floats) -> bool:
     return bool(np.mean(steps == 0) > 0.8 and abs(times[0]) < 1e10)
 
 
-def make_even(reading: Reading, options: Options) -> float:
+def resample_evenly(reading: Reading, options: ReadOptions) -> float:
     """Cut the reading to the user's stretch, space its samples evenly, and return their step."""
     if len(reading.values) < 2:
         raise reading.error(f"a record needs at least two samples, and this has {len(reading.values)}.")
     if reading.times is None:
         dt = _stated_step(reading, options.dt)
         reading.values = reading.values[
-            _stretch(reading, np.arange(len(reading.values), dtype=float) * dt, options)
+            _time_window(reading, np.arange(len(reading.values), dtype=float) * dt, options)
         ]
         return dt
-    times, restarts = _run_on(reading.times - reading.times[0], reading.restarts)
-    kept = _stretch(reading, times, options)
+    times, restarts = _join_restarts(reading.times - reading.times[0], reading.restarts)
+    kept = _time_window(reading, times, options)
     if at := next((sample for sample in restarts if kept.start < sample < kept.stop), None):
         raise reading.error(
             f"the logger starts again here. Choose one run with --end {times[at - 1]:.9g} or "
@@ -116,7 +116,7 @@ def make_even(reading: Reading, options: Options) -> float:
     return dt
 
 
-def _run_on(times: Floats, headers: list[int]) -> tuple[Floats, list[int]]:
+def _join_restarts(times: Floats, headers: list[int]) -> tuple[Floats, list[int]]:
     """Where time goes back at a repeated header, put the new run one step after the last, and say where."""
     restarts = [sample for sample in headers if 0 < sample < len(times) and times[sample] < times[sample - 1]]
     if not restarts:
@@ -158,7 +158,7 @@ def _check_agrees(reading: Reading, dt: float, given: float | None) -> None:
         )
 
 
-def _stretch(reading: Reading, times: Floats, options: Options) -> slice:
+def _time_window(reading: Reading, times: Floats, options: ReadOptions) -> slice:
     if options.start is None and options.end is None:
         return slice(0, len(times))
     start, end, last = options.start or 0.0, options.end or math.inf, times.max()

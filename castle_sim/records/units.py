@@ -3,7 +3,7 @@
 import re
 
 from castle_sim.errors import InputError, choices_hint
-from castle_sim.records.text import Line, Text
+from castle_sim.records.text import Text, TextLine
 from castle_sim.units import G
 
 UNITS = {
@@ -57,13 +57,13 @@ def unit_size(unit: str) -> float:
     return UNITS[whole] / float(counts)
 
 
-def declared_unit(text: Text, line: Line | None) -> str | None:
+def declared_unit(text: Text, line: TextLine | None) -> str | None:
     """The unit on a line that a format keeps for it. A file of another quantity is refused."""
     if line is None:
         return None
     unit = unit_in_label(line.text)
     if unit is None and (quantity := other_quantity(line.text) or other_quantity(f"({line.text.strip()})")):
-        raise text.holds_none(not_acceleration(quantity), line.number)
+        raise text.no_acceleration_error(not_acceleration(quantity), line.number)
     return unit
 
 

@@ -4,7 +4,7 @@ from PIL import Image
 
 from castle_sim.cards.art import plain
 from castle_sim.cards.art.back import paint_back
-from castle_sim.cards.art.canvas import Canvas, Colour
+from castle_sim.cards.art.canvas import CardCanvas, Colour
 from castle_sim.cards.art.roofs import paint_roof
 from castle_sim.cards.art.screen import paint_screen
 from castle_sim.cards.art.walls import paint_wall
@@ -34,13 +34,15 @@ def card_face(
     if not kind.is_games:
         return _other_face(kind, pixels, (length, width), back)
     if back:
-        return paint_back(Canvas(pixels, least=(length, width)))
+        return paint_back(CardCanvas(pixels, least=(length, width)))
     if kind is Kind.HEKI:
         # A wall is painted as it stands, and the top of a Heki is its +x.
-        return paint_wall(Canvas(pixels[::-1], least=(62, 88)), value).transpose(Image.Transpose.ROTATE_270)
+        return paint_wall(CardCanvas(pixels[::-1], least=(62, 88)), value).transpose(
+            Image.Transpose.ROTATE_270
+        )
     if kind is Kind.GAMEN:
-        return paint_screen(Canvas(pixels, least=(124, 88)))
-    canvas = Canvas(pixels, least=(length, width))
+        return paint_screen(CardCanvas(pixels, least=(124, 88)))
+    canvas = CardCanvas(pixels, least=(length, width))
     tabs = [
         (length / 2 + x0, width / 2 - y1, length / 2 + x1, width / 2 - y0)
         for x0, x1, y0, y1 in (card_shape(kind, stock).cut_outs / MM).tolist()
@@ -50,9 +52,9 @@ def card_face(
 
 def _other_face(kind: Kind, pixels: tuple[int, int], size: tuple[float, float], back: bool) -> Image.Image:
     if kind.is_weight:
-        return plain.paint_weight(Canvas(pixels, size), kind.label.removesuffix(" weight"), back)
+        return plain.paint_weight(CardCanvas(pixels, size), kind.label.removesuffix(" weight"), back)
     if kind not in STANDARD_SIZES:
-        return plain.paint_own_card(Canvas(pixels, size), kind.value, back)
+        return plain.paint_own_card(CardCanvas(pixels, size), kind.value, back)
     paint = plain.paint_playing_back if back else plain.paint_playing_card
     colour = plain.BLUE if back and kind == "bridge" else plain.RED
-    return paint(Canvas(pixels[::-1], size[::-1]), colour).transpose(Image.Transpose.ROTATE_270)
+    return paint(CardCanvas(pixels[::-1], size[::-1]), colour).transpose(Image.Transpose.ROTATE_270)

@@ -3,14 +3,14 @@
 from PIL import Image
 
 from castle_sim.cards.art import motifs
-from castle_sim.cards.art.canvas import Canvas, centred, shade
+from castle_sim.cards.art.canvas import CardCanvas, centred, shade
 
 PAPER = (226, 208, 174)
 DYE = (168, 112, 78)
 PITCH = 11.0
 
 
-def paint_back(canvas: Canvas) -> Image.Image:
+def paint_back(canvas: CardCanvas) -> Image.Image:
     """Symmetrical from left to right, so that it reads the same from either side."""
     x, y, pattern = canvas.width / 2, canvas.height / 2, shade(PAPER, -0.11)
     canvas.fill(PAPER)

@@ -12,12 +12,12 @@ from PIL import Image, ImageChops, ImageDraw, ImageFont
 from castle_sim.arrays import Floats
 
 Colour: TypeAlias = tuple[int, ...]  # Red, green, blue, and perhaps opacity, each 0 to 255.
-Box: TypeAlias = tuple[float, float, float, float]  # Left, top, right, bottom.
+Bounds: TypeAlias = tuple[float, float, float, float]  # Left, top, right, bottom.
 
 SMOOTH_PIXELS = 1000  # Pictures up to this size are drawn three times too large, and others twice.
 
 
-class Canvas:
+class CardCanvas:
     """An image of `pixels`, measured in a unit that makes it at least `least` wide and high."""
 
     def __init__(self, pixels: tuple[int, int], least: tuple[float, float]) -> None:
@@ -31,7 +31,7 @@ class Canvas:
     def fill(self, colour: Colour) -> None:
         self.box((0, 0, self.width, self.height), colour)
 
-    def box(self, box: Box, colour: Colour, radius: float = 0.0) -> None:
+    def box(self, box: Bounds, colour: Colour, radius: float = 0.0) -> None:
         left, top, right, bottom = (round(side * self._scale) for side in box)
         if right <= left or bottom <= top:
             return
@@ -49,7 +49,7 @@ class Canvas:
         self.box((inset, inner, inner, bottom - width), colour)
         self.box((right - width, inner, right, bottom - width), colour)
 
-    def fade(self, box: Box, colour: Colour, above: float, below: float) -> None:
+    def fade(self, box: Bounds, colour: Colour, above: float, below: float) -> None:
         """A wash whose opacity, from 0 to 1, changes from the top of the box to the bottom."""
         left, top, right, bottom = box
         steps = 16

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from castle_sim.cards.art.canvas import Box, Canvas, Colour, rounded, shade, spaced, thin
+from castle_sim.cards.art.canvas import Bounds, CardCanvas, Colour, rounded, shade, spaced, thin
 
 INK = (28, 25, 27)
 PLASTER = (244, 239, 226)
@@ -46,7 +46,7 @@ _FOUR: tuple[tuple[list[tuple[float, float]], tuple[float, ...]], ...] = (
 )
 
 
-def gold_leaf(canvas: Canvas, box: Box, leaf: float) -> None:
+def gold_leaf(canvas: CardCanvas, box: Bounds, leaf: float) -> None:
     """Squares of gold, each a little unlike the next, and darker where they overlap."""
     left, top, right, bottom = box
     canvas.box(box, shade(GOLD, -0.07))
@@ -56,7 +56,7 @@ def gold_leaf(canvas: Canvas, box: Box, leaf: float) -> None:
             canvas.box(square, shade(GOLD, canvas.random.uniform(-0.03, 0.14)))
 
 
-def blossom(canvas: Canvas, x: float, y: float, radius: float, colour: Colour, ground: Colour) -> None:
+def blossom(canvas: CardCanvas, x: float, y: float, radius: float, colour: Colour, ground: Colour) -> None:
     """A plum-blossom crest."""
     for petal in range(5):
         angle = 2 * math.pi * petal / 5
@@ -66,7 +66,7 @@ def blossom(canvas: Canvas, x: float, y: float, radius: float, colour: Colour, g
     canvas.disc(x, y, 0.19 * radius, colour)
 
 
-def medallion(canvas: Canvas, x: float, y: float, radius: float, colour: Colour) -> None:
+def medallion(canvas: CardCanvas, x: float, y: float, radius: float, colour: Colour) -> None:
     """A lacquered disc with a gilt rim."""
     canvas.disc(x + 0.2, y + 0.6, radius + 0.3, thin(INK, 0.3))
     canvas.disc(x, y, radius, shade(GOLD, -0.35))
@@ -74,7 +74,7 @@ def medallion(canvas: Canvas, x: float, y: float, radius: float, colour: Colour)
     canvas.disc(x, y, radius * 0.94 - 0.35, colour)
 
 
-def kanji(canvas: Canvas, x: float, y: float, reach: float, value: int, colour: Colour) -> None:
+def kanji(canvas: CardCanvas, x: float, y: float, reach: float, value: int, colour: Colour) -> None:
     """一, 二, 三 or 四, as if written with a brush."""
     for height, half_length, weight in _BARS.get(value, ()):
         outline = rounded(_LEVEL, closed=True, cut=0.16) * (half_length, weight) + (0, height)
@@ -83,7 +83,7 @@ def kanji(canvas: Canvas, x: float, y: float, reach: float, value: int, colour: 
         canvas.brush(rounded(path) * reach + (x, y), [width * reach for width in widths], colour)
 
 
-def eaves(canvas: Canvas, bottom: float, tile: Colour, trim: Colour) -> None:
+def eaves(canvas: CardCanvas, bottom: float, tile: Colour, trim: Colour) -> None:
     """A tiled roof across the top of a wall, with its rafters and its shadow."""
     width, edge = canvas.width, bottom - 2.6
     canvas.fade((0, bottom, width, bottom + 7), INK, 0.38, 0)

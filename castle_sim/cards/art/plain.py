@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image
 
-from castle_sim.cards.art.canvas import Canvas, Colour, centred, rounded, shade, thin
+from castle_sim.cards.art.canvas import CardCanvas, Colour, centred, rounded, shade, thin
 
 WHITE = (246, 244, 238)
 RED, BLUE = (186, 38, 46), (38, 72, 140)
@@ -15,7 +15,7 @@ TINTS = ((176, 206, 226), (190, 218, 176), (240, 214, 150), (232, 184, 178), (20
 LATTICE = 4.0
 
 
-def paint_playing_card(canvas: Canvas, colour: Colour) -> Image.Image:
+def paint_playing_card(canvas: CardCanvas, colour: Colour) -> Image.Image:
     """Upright: five diamonds."""
     width, height = canvas.width, canvas.height
     canvas.fill(WHITE)
@@ -27,7 +27,7 @@ def paint_playing_card(canvas: Canvas, colour: Colour) -> Image.Image:
     return canvas.finish()
 
 
-def paint_playing_back(canvas: Canvas, colour: Colour) -> Image.Image:
+def paint_playing_back(canvas: CardCanvas, colour: Colour) -> Image.Image:
     """A lattice inside a white border."""
     x, y = canvas.width / 2, canvas.height / 2
     canvas.fill(colour)
@@ -39,7 +39,7 @@ def paint_playing_back(canvas: Canvas, colour: Colour) -> Image.Image:
     return canvas.finish()
 
 
-def paint_own_card(canvas: Canvas, name: str, back: bool) -> Image.Image:
+def paint_own_card(canvas: CardCanvas, name: str, back: bool) -> Image.Image:
     """A tint that its name chooses, so that two kinds can be told apart. The face bears the name."""
     tint = TINTS[zlib.crc32(name.encode()) % len(TINTS)]
     canvas.fill(shade(tint, 0.55) if back else tint)
@@ -51,7 +51,7 @@ def paint_own_card(canvas: Canvas, name: str, back: bool) -> Image.Image:
     return canvas.finish()
 
 
-def paint_weight(canvas: Canvas, mass: str, back: bool) -> Image.Image:
+def paint_weight(canvas: CardCanvas, mass: str, back: bool) -> Image.Image:
     """Brass, struck with a rim and its mass."""
     middle, dark = canvas.width / 2, shade(BRASS, -0.5)
     canvas.fill(BRASS)
@@ -62,7 +62,7 @@ def paint_weight(canvas: Canvas, mass: str, back: bool) -> Image.Image:
     return canvas.finish()
 
 
-def _diamond(canvas: Canvas, x: float, y: float, size: float, colour: Colour) -> None:
+def _diamond(canvas: CardCanvas, x: float, y: float, size: float, colour: Colour) -> None:
     """With sides that curve inward."""
     tips = np.array([(0, -1.0), (0.75, 0), (0, 1.0), (-0.75, 0), (0, -1.0)])
     sides = [rounded([one, 0.44 * (one + other), other]) for one, other in pairwise(tips)]

@@ -7,7 +7,7 @@ from PIL import Image
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.art import motifs
-from castle_sim.cards.art.canvas import Box, Canvas, Colour, shade, spaced, thin
+from castle_sim.cards.art.canvas import Bounds, CardCanvas, Colour, shade, spaced, thin
 from castle_sim.cards.art.motifs import GOLD, INK, PLASTER, SLATE, VERDIGRIS, VERMILION
 
 RIB_PITCH = 5.0
@@ -15,7 +15,7 @@ COURSE = 3.4
 LIGHT = (0.1, -0.14, -0.02, 0.02)  # On the top, right, bottom and left slopes.
 
 
-def paint_roof(canvas: Canvas, tabs: list[Box], is_copper: bool) -> Image.Image:
+def paint_roof(canvas: CardCanvas, tabs: list[Bounds], is_copper: bool) -> Image.Image:
     tile = VERDIGRIS if is_copper else SLATE
     width, height = canvas.width, canvas.height
     corners = np.array([(0, 0), (width, 0), (width, height), (0, height)])
@@ -31,7 +31,7 @@ def paint_roof(canvas: Canvas, tabs: list[Box], is_copper: bool) -> Image.Image:
     return canvas.finish()
 
 
-def _slope(canvas: Canvas, start: Floats, end: Floats, run: float, tile: Colour) -> None:
+def _slope(canvas: CardCanvas, start: Floats, end: Floats, run: float, tile: Colour) -> None:
     """The tiles that drain to one edge: troughs in courses, and a round rib over each joint."""
     length = float(np.hypot(*(end - start)))
     along = (end - start) / length
@@ -58,7 +58,7 @@ def _slope(canvas: Canvas, start: Floats, end: Floats, run: float, tile: Colour)
         canvas.disc(x, y, 0.6, shade(GOLD, -0.4))
 
 
-def _ridges(canvas: Canvas, corners: Floats, run: float, tile: Colour, tabs: list[Box]) -> None:
+def _ridges(canvas: CardCanvas, corners: Floats, run: float, tile: Colour, tabs: list[Bounds]) -> None:
     peaks = corners + run * np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
     ridges = [*zip(corners, peaks, strict=True), (peaks[0], peaks[2])]
     layers = ((6.0, thin(INK, 0.25)), (4.4, shade(tile, -0.55)), (3.6, shade(PLASTER, -0.12)))

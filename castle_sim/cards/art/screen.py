@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from castle_sim.cards.art import motifs
-from castle_sim.cards.art.canvas import Canvas, Colour, mirrored, rounded, shade, spaced, thin
+from castle_sim.cards.art.canvas import CardCanvas, Colour, mirrored, rounded, shade, spaced, thin
 from castle_sim.cards.art.motifs import GOLD, INDIGO, INK, PINE, PLASTER, TIMBER, VERMILION
 
 PANELS = 6
@@ -35,7 +35,7 @@ _CRAGS = (  # Behind the trunk, and in front of it.
 )
 
 
-def paint_screen(canvas: Canvas) -> Image.Image:
+def paint_screen(canvas: CardCanvas) -> Image.Image:
     width, foot = canvas.width, canvas.height
     motifs.gold_leaf(canvas, (0, 0, width, foot), 9.5)
     canvas.disc(width - 23, foot - 66, 10, VERMILION)
@@ -52,7 +52,7 @@ def paint_screen(canvas: Canvas) -> Image.Image:
     return canvas.finish()
 
 
-def _mountain(canvas: Canvas, x: float, top: float) -> None:
+def _mountain(canvas: CardCanvas, x: float, top: float) -> None:
     flank = rounded([(4.5, 0), (11, 14), (26, 32), (52, 50)])
     outline = mirrored(np.vstack([(0, 0.7), (2, 0), flank]) + np.array([0, top]), x)
     canvas.polygon(outline, (58, 92, 134))
@@ -65,7 +65,7 @@ def _mountain(canvas: Canvas, x: float, top: float) -> None:
     canvas.polygon(np.vstack([(2, 0), cap, tongues[:3]]) + np.array([x, top]), (214, 222, 232))
 
 
-def _mist(canvas: Canvas, left: float, right: float, y: float) -> None:
+def _mist(canvas: CardCanvas, left: float, right: float, y: float) -> None:
     """Two long bands of gold cloud, one stepped under the other."""
     bands = ((left, y - 2, right - 8, y + 2), (left + 9, y + 1.4, right, y + 5.2))
     for grow, colour in ((0.3, shade(GOLD, -0.2)), (0, shade(GOLD, 0.42))):
@@ -75,7 +75,7 @@ def _mist(canvas: Canvas, left: float, right: float, y: float) -> None:
         canvas.disc(left + 10 + across * (right - left - 20), y - 1.2 + down * 5.6, 0.16, shade(GOLD, -0.1))
 
 
-def _waves(canvas: Canvas, top: float) -> None:
+def _waves(canvas: CardCanvas, top: float) -> None:
     """Seigaiha: rows of ringed fans, each overlapping the row behind."""
     radius = 5.6
     for row, y in enumerate(spaced(top, canvas.height, radius / 2)):
@@ -86,14 +86,14 @@ def _waves(canvas: Canvas, top: float) -> None:
                 canvas.disc(x, y + 2, radius * ring - 0.36, water)
 
 
-def _rock(canvas: Canvas, corners: list[tuple[int, int]], colour: Colour) -> None:
+def _rock(canvas: CardCanvas, corners: list[tuple[int, int]], colour: Colour) -> None:
     outline = rounded(corners, cut=0.12, times=2) + np.array([0, canvas.height - 2])
     canvas.polygon(outline, colour)
     canvas.polygon(outline + np.array([-1.5, 3.5]), shade(colour, -0.25))
     canvas.line(outline, 0.45, shade(GOLD, 0.1))
 
 
-def _pine(canvas: Canvas) -> None:
+def _pine(canvas: CardCanvas) -> None:
     limbs = [(rounded(path) + np.array([0, canvas.height]), widths) for path, widths in _LIMBS]
     for path, widths in limbs:
         canvas.brush(path, widths, shade(TIMBER, -0.4))
@@ -105,7 +105,7 @@ def _pine(canvas: Canvas) -> None:
         _needles(canvas, x, canvas.height + y, reach)
 
 
-def _needles(canvas: Canvas, x: float, y: float, reach: float) -> None:
+def _needles(canvas: CardCanvas, x: float, y: float, reach: float) -> None:
     """A cushion of fan-shaped tufts."""
     angles = np.linspace(0, math.pi, 9)
     fan = np.column_stack([np.cos(angles), -np.sin(angles)])
@@ -119,12 +119,12 @@ def _needles(canvas: Canvas, x: float, y: float, reach: float) -> None:
                 canvas.line([root, tip], 0.17, shade((104, 156, 96), light))
 
 
-def _bird(canvas: Canvas, x: float, y: float, size: float) -> None:
+def _bird(canvas: CardCanvas, x: float, y: float, size: float) -> None:
     for wing in ([(0, 0), (-0.5, -0.7), (-1.3, -0.4)], [(0, 0), (0.4, -0.9), (1.2, -0.9)]):
         canvas.brush(rounded(wing) * size + (x, y), (0.5, 0.45, 0.1), INK)
 
 
-def _mount(canvas: Canvas) -> None:
+def _mount(canvas: CardCanvas) -> None:
     """The folds between the panels, a border of brocade, and a lacquered frame."""
     for panel in range(1, PANELS):
         x = canvas.width * panel / PANELS

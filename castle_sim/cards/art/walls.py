@@ -7,7 +7,17 @@ from PIL import Image
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.art import motifs
-from castle_sim.cards.art.canvas import Box, Canvas, Colour, centred, mirrored, rounded, shade, spaced, thin
+from castle_sim.cards.art.canvas import (
+    Bounds,
+    CardCanvas,
+    Colour,
+    centred,
+    mirrored,
+    rounded,
+    shade,
+    spaced,
+    thin,
+)
 from castle_sim.cards.art.motifs import GOLD, INDIGO, INK, PINE, PLASTER, SLATE, TIMBER, VERDIGRIS, VERMILION
 from castle_sim.errors import InputError
 
@@ -17,7 +27,7 @@ STONES = ((172, 166, 152), (150, 148, 142), (186, 174, 150), (138, 140, 138), (1
 CEDAR = (150, 104, 62)
 
 
-def paint_wall(canvas: Canvas, value: int) -> Image.Image:
+def paint_wall(canvas: CardCanvas, value: int) -> Image.Image:
     if not 1 <= value <= 4:
         raise InputError(f"A Heki's value is {value}; it must be 1 to 4.")
     storey, colour = ((_rampart, PINE), (_timber, VERMILION), (_plaster, INDIGO), (_gilded, INK))[value - 1]
@@ -31,7 +41,7 @@ def paint_wall(canvas: Canvas, value: int) -> Image.Image:
     return canvas.finish()
 
 
-def _rampart(canvas: Canvas) -> None:
+def _rampart(canvas: CardCanvas) -> None:
     canvas.fill((62, 62, 56))
     courses = np.linspace(0, 1, round(canvas.height / 9.5)) ** 1.2 * (canvas.height - EAVES + 4) + EAVES - 2
     knots = np.array(spaced(-12, canvas.width + 12, 8))
@@ -50,7 +60,7 @@ def _rampart(canvas: Canvas) -> None:
     motifs.eaves(canvas, EAVES, SLATE, PLASTER)
 
 
-def _stone(canvas: Canvas, corners: Floats) -> None:
+def _stone(canvas: CardCanvas, corners: Floats) -> None:
     middle = corners.mean(axis=0)
     outline = rounded(corners - middle, closed=True, cut=0.2, times=2)
     colour = canvas.vary(STONES[canvas.random.integers(len(STONES))], 0.08)
@@ -62,7 +72,7 @@ def _stone(canvas: Canvas, corners: Floats) -> None:
         canvas.disc(x, y, 0.17, shade(colour, -0.22))
 
 
-def _gate(canvas: Canvas, x: float, top: float) -> None:
+def _gate(canvas: CardCanvas, x: float, top: float) -> None:
     foot = canvas.height
     canvas.box((x - 15.6, top, x + 16, foot), thin(INK, 0.6))
     for left, right in pairwise(spaced(x - 12, x + 12, 3)):
@@ -81,7 +91,7 @@ def _gate(canvas: Canvas, x: float, top: float) -> None:
         motifs.blossom(canvas, x + offset, top + 1.2, 1.6, GOLD, TIMBER)
 
 
-def _timber(canvas: Canvas) -> None:
+def _timber(canvas: CardCanvas) -> None:
     width, sill = canvas.width, canvas.height - 29
     canvas.fill((58, 66, 80))
     _namako(canvas, sill, 10.4)
@@ -98,7 +108,7 @@ def _timber(canvas: Canvas) -> None:
     motifs.eaves(canvas, EAVES, SLATE, PLASTER)
 
 
-def _namako(canvas: Canvas, top: float, pitch: float) -> None:
+def _namako(canvas: CardCanvas, top: float, pitch: float) -> None:
     """Dark tiles laid on the diagonal, with raised joints of white plaster."""
     drop = canvas.height - top
     starts = centred(canvas.width / 2, canvas.width / 2 + drop, pitch)
@@ -109,7 +119,7 @@ def _namako(canvas: Canvas, top: float, pitch: float) -> None:
     canvas.fade((0, top, canvas.width, top + 5), INK, 0.45, 0)
 
 
-def _lantern(canvas: Canvas, x: float, y: float) -> None:
+def _lantern(canvas: CardCanvas, x: float, y: float) -> None:
     for radius in spaced(5, 11, 0.75):
         canvas.disc(x, y, radius, thin((255, 170, 70), 0.035))
     canvas.line([(x, EAVES), (x, y)], 0.3, CEDAR)
@@ -121,7 +131,7 @@ def _lantern(canvas: Canvas, x: float, y: float) -> None:
     motifs.blossom(canvas, x, y, 2.4, VERMILION, (255, 228, 168))
 
 
-def _plaster(canvas: Canvas) -> None:
+def _plaster(canvas: CardCanvas) -> None:
     width, foot, middle = canvas.width, canvas.height, canvas.width / 2
     canvas.fill(PLASTER)
     canvas.fade((0, foot - 30, width, foot), (150, 140, 120), 0, 0.25)
@@ -138,7 +148,7 @@ def _plaster(canvas: Canvas) -> None:
     _gable(canvas, mirrored(slope, middle), PLASTER, SLATE, PLASTER)
 
 
-def _lattice(canvas: Canvas, box: Box) -> None:
+def _lattice(canvas: CardCanvas, box: Bounds) -> None:
     left, top, right, bottom = box
     canvas.box((left - 0.8, top - 0.8, right + 0.8, bottom + 0.8), TIMBER)
     canvas.box(box, INK)
@@ -147,7 +157,7 @@ def _lattice(canvas: Canvas, box: Box) -> None:
     canvas.fade((left, top, right, top + 3), INK, 0.5, 0)
 
 
-def _loopholes(canvas: Canvas, x: float, y: float) -> None:
+def _loopholes(canvas: CardCanvas, x: float, y: float) -> None:
     """A circle, a triangle and a square, each set deep in the wall."""
     for size, colour in ((3.5, shade(PLASTER, -0.28)), (3.0, shade(PLASTER, -0.13)), (2.0, INK)):
         canvas.disc(x - 18, y, size, colour)
@@ -155,7 +165,7 @@ def _loopholes(canvas: Canvas, x: float, y: float) -> None:
         canvas.box((x + 18 - 0.9 * size, y - 0.9 * size, x + 18 + 0.9 * size, y + 0.9 * size), colour)
 
 
-def _gable(canvas: Canvas, verge: Floats, wall: Colour, tile: Colour, trim: Colour) -> None:
+def _gable(canvas: CardCanvas, verge: Floats, wall: Colour, tile: Colour, trim: Colour) -> None:
     """A dormer roof seen end on. `verge` is its top edge, from left to right."""
     canvas.polygon(verge + np.array([0, 2]), wall)
     for reach in (4.6, 5.4, 6.2):
@@ -173,7 +183,7 @@ def _gable(canvas: Canvas, verge: Floats, wall: Colour, tile: Colour, trim: Colo
     motifs.blossom(canvas, x, y - 1, 2.2, GOLD, shade(tile, -0.5))
 
 
-def _gilded(canvas: Canvas) -> None:
+def _gilded(canvas: CardCanvas) -> None:
     width, foot, middle = canvas.width, canvas.height, canvas.width / 2
     motifs.gold_leaf(canvas, (0, 0, width, foot), 7.75)
     _bell_window(canvas, middle, foot - 40)
@@ -196,7 +206,7 @@ def _gilded(canvas: Canvas) -> None:
     _gable(canvas, mirrored(wave, middle), shade(VERMILION, -0.15), VERDIGRIS, shade(GOLD, 0.2))
 
 
-def _bell_window(canvas: Canvas, x: float, top: float) -> None:
+def _bell_window(canvas: CardCanvas, x: float, top: float) -> None:
     """A katōmado: a cusped arch over flaring sides, closed by a paper screen."""
     peak = rounded([(0, 0), (1.5, 2.2), (5, 2), (6, 4.6)])
     shoulder = rounded([(6, 4.6), (9, 4.6), (9.8, 8)])
@@ -213,7 +223,7 @@ def _bell_window(canvas: Canvas, x: float, top: float) -> None:
     canvas.line(outline, 1.9, INK)
 
 
-def _beam(canvas: Canvas, box: Box, colour: Colour) -> None:
+def _beam(canvas: CardCanvas, box: Bounds, colour: Colour) -> None:
     """A timber, lit from the top left."""
     left, top, right, bottom = box
     canvas.box((left, top, right + 0.3, bottom + 0.5), thin(INK, 0.25))

@@ -8,11 +8,11 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.motion.record import AXES
-from castle_sim.records.labels import Column, Kind, are_of_several_sensors
-from castle_sim.records.layout import Layout
-from castle_sim.records.picks import HOW_TO_CHOOSE, places
-from castle_sim.records.prose import refuse_other_quantities
+from castle_sim.records.picks import HOW_TO_CHOOSE, indices_of
 from castle_sim.records.reading import Pick
+from castle_sim.records.tables.labels import Column, ColumnKind, are_of_several_sensors
+from castle_sim.records.tables.prose import refuse_other_quantities
+from castle_sim.records.tables.sniffing import TableLayout
 from castle_sim.records.text import Text, quoted
 from castle_sim.records.units import not_acceleration, other_quantity
 
@@ -20,68 +20,76 @@ _ADVICE = f"{HOW_TO_CHOOSE}, or name them as in 'time (s),x (g),y (g),z (g)'."
 
 
 @dataclass
-class Choice:
+class ChosenColumns:
+    """The columns that make the record."""
+
     time: Column | None
     accelerations: list[Column]
     gravity: list[Column]
     notes: list[str] = field(default_factory=list)
 
 
-def as_picked(text: Text, layout: Layout, picks: Sequence[Pick]) -> Layout:
+def as_picked(text: Text, layout: TableLayout, picks: Sequence[Pick]) -> TableLayout:
     """The layout with the user's columns as its only accelerations."""
-    found = places(picks, [column.label for column in layout.columns], text.name)
+    found = indices_of(picks, [column.label for column in layout.columns], text.name)
     roles = {place: pick.role for place, pick in zip(found, picks, strict=True)}
     columns = []
     for column in layout.columns:
         role = roles.get(column.index)
-        if role == "time" or (column.kind is Kind.TIME and not role and "time" not in roles.values()):
-            column = replace(column, kind=Kind.TIME)
+        if role == "time" or (column.kind is ColumnKind.TIME and not role and "time" not in roles.values()):
+            column = replace(column, kind=ColumnKind.TIME)
         elif column.index in roles:
             if quantity := other_quantity(column.label):
                 raise text.error(
                     f"{quoted(column.title)} is a {quantity}, not an acceleration.", layout.header_line
                 )
-            kind = Kind.ACCELERATION if role or column.kind is Kind.ACCELERATION else Kind.AXIS
+            kind = (
+                ColumnKind.ACCELERATION if role or column.kind is ColumnKind.ACCELERATION else ColumnKind.AXIS
+            )
             column = replace(column, kind=kind, axis=role or column.axis, role=role)
-        elif column.kind is not Kind.GRAVITY:
-            may_be_time = column.index == 0 and column.kind in (Kind.UNKNOWN, Kind.AXIS)
-            column = replace(column, kind=Kind.UNKNOWN if may_be_time else Kind.OTHER)
+        elif column.kind is not ColumnKind.GRAVITY:
+            may_be_time = column.index == 0 and column.kind in (ColumnKind.UNKNOWN, ColumnKind.AXIS)
+            column = replace(column, kind=ColumnKind.UNKNOWN if may_be_time else ColumnKind.OTHER)
         columns.append(column)
-    chosen = [columns[place] for place in found if columns[place].kind is not Kind.TIME]
+    chosen = [columns[place] for place in found if columns[place].kind is not ColumnKind.TIME]
     if not chosen:
         raise text.error("only its time was chosen. Add an acceleration to --columns (columns).")
-    if picked_times := [place for place in found if columns[place].kind is Kind.TIME]:
-        others = (c.index for c in columns if c.kind is Kind.TIME and c.index != picked_times[0])
+    if picked_times := [place for place in found if columns[place].kind is ColumnKind.TIME]:
+        others = (c.index for c in columns if c.kind is ColumnKind.TIME and c.index != picked_times[0])
         for index in list(others):
-            columns[index] = replace(columns[index], kind=Kind.OTHER)
+            columns[index] = replace(columns[index], kind=ColumnKind.OTHER)
     chosen.sort(key=lambda column: {"x": -1, "y": 1, "z": 2}.get(column.role or "", 2 * (column.axis == "z")))
     return replace(layout, columns=columns, chosen=tuple(chosen))
 
 
-def worth_reading(text: Text, layout: Layout) -> list[Column]:
+def candidate_columns(text: Text, layout: TableLayout) -> list[Column]:
     """The columns that may matter, by their names alone. Others are not parsed, and may hold anything."""
     time, named = _named_time(layout), _named_accelerations(text, layout)
-    if not any(column.kind is Kind.ACCELERATION for column in named):
+    if not any(column.kind is ColumnKind.ACCELERATION for column in named):
         _refuse_other_quantities(text, layout, any_named=bool(named))
-    unnamed = [column for column in _numeric(layout) if column.kind is Kind.UNKNOWN]
+    unnamed = [column for column in _numeric(layout) if column.kind is ColumnKind.UNKNOWN]
     if named:
         unnamed = [] if time else [column for column in unnamed if column.index == 0]
     elif not unnamed:
         names = ", ".join(quoted(column.title) for column in layout.columns[:8])
-        raise text.holds_none(f"none of its columns is an acceleration: {names}.", layout.header_line)
+        raise text.no_acceleration_error(
+            f"none of its columns is an acceleration: {names}.", layout.header_line
+        )
     elif len(unnamed) > len(AXES) + (time is None):
         raise text.error(f"cannot tell what its {len(unnamed)} columns are. {_ADVICE}", layout.first_line)
     return [*([time] if time else []), *named, *_gravity(layout), *unnamed]
 
 
-def settle(text: Text, layout: Layout, numbers: dict[Column, Floats]) -> Choice:
+def choose_columns(text: Text, layout: TableLayout, numbers: dict[Column, Floats]) -> ChosenColumns:
     """The final choice, now that the numbers can show what the names did not."""
-    choice = Choice(_named_time(layout), _named_accelerations(text, layout), _gravity(layout))
-    unnamed = [column for column in numbers if column.kind is Kind.UNKNOWN]
+    choice = ChosenColumns(_named_time(layout), _named_accelerations(text, layout), _gravity(layout))
+    unnamed = [column for column in numbers if column.kind is ColumnKind.UNKNOWN]
     if choice.time is None and len(numbers) > 1:
         # A plotting program calls its columns X and Y, whatever they hold.
         bare = [
-            c for c in choice.accelerations if c.kind is Kind.AXIS and (c.index == 0 or len(numbers) == 2)
+            c
+            for c in choice.accelerations
+            if c.kind is ColumnKind.AXIS and (c.index == 0 or len(numbers) == 2)
         ]
         candidates = unnamed[:1] + unnamed[-1:] + (bare if len(choice.accelerations) > 1 else [])
         choice.time = next((column for column in candidates if _rises(numbers[column])), None)
@@ -118,36 +126,36 @@ def is_g_force(column: Column) -> bool:
     return re.match(r"g[\s_-]?f(?:orce|[\s_]?[xyz]\b)", column.label, re.I) is not None
 
 
-def _numeric(layout: Layout) -> list[Column]:
+def _numeric(layout: TableLayout) -> list[Column]:
     return [column for column, is_number in zip(layout.columns, layout.numeric, strict=False) if is_number]
 
 
-def _named_time(layout: Layout) -> Column | None:
+def _named_time(layout: TableLayout) -> Column | None:
     """Of several, one that gives its unit."""
-    times = [column for column in layout.columns if column.kind is Kind.TIME]
+    times = [column for column in layout.columns if column.kind is ColumnKind.TIME]
     numeric = _numeric(layout)
     return min(times, key=lambda column: (column not in numeric, not column.seconds_per_unit), default=None)
 
 
-def _gravity(layout: Layout) -> list[Column]:
-    return _triple([column for column in layout.columns if column.kind is Kind.GRAVITY])
+def _gravity(layout: TableLayout) -> list[Column]:
+    return _as_xyz([column for column in layout.columns if column.kind is ColumnKind.GRAVITY])
 
 
-def _triple(columns: list[Column]) -> list[Column]:
+def _as_xyz(columns: list[Column]) -> list[Column]:
     """The columns as x, y and z, if that is what they are."""
     ordered = sorted(columns, key=lambda column: column.axis or "")
     return ordered if tuple(column.axis for column in ordered) == AXES else []
 
 
-def _named_accelerations(text: Text, layout: Layout) -> list[Column]:
+def _named_accelerations(text: Text, layout: TableLayout) -> list[Column]:
     if layout.chosen:
         return list(layout.chosen)
-    explicit = [column for column in layout.columns if column.kind is Kind.ACCELERATION]
-    bare = [column for column in layout.columns if column.kind is Kind.AXIS]
+    explicit = [column for column in layout.columns if column.kind is ColumnKind.ACCELERATION]
+    bare = [column for column in layout.columns if column.kind is ColumnKind.AXIS]
     # The g-force sensor comes first, because the gravity in it shows which way is up.
     candidates = sorted(explicit, key=lambda column: not is_g_force(column)) + bare
     for family in dict.fromkeys(column.family for column in candidates if column.axis in AXES):
-        triple = _triple([column for column in candidates if column.family == family])
+        triple = _as_xyz([column for column in candidates if column.family == family])
         if triple and (triple[0] in explicit or not explicit):
             return triple
     columns = [c for c in layout.columns if c in explicit or (c in bare and all(e.axis for e in explicit))]
@@ -161,11 +169,11 @@ def _named_accelerations(text: Text, layout: Layout) -> list[Column]:
     return sorted(columns, key=lambda column: column.axis == "y") if "x" in axes else columns
 
 
-def _refuse_other_quantities(text: Text, layout: Layout, any_named: bool) -> None:
+def _refuse_other_quantities(text: Text, layout: TableLayout, any_named: bool) -> None:
     if not any_named:
         for column in layout.columns:
             if quantity := other_quantity(column.label):
-                raise text.holds_none(not_acceleration(quantity), layout.header_line)
+                raise text.no_acceleration_error(not_acceleration(quantity), layout.header_line)
     refuse_other_quantities(text, [line for line in layout.above if line.number != layout.header_line])
 
 

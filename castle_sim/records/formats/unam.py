@@ -3,11 +3,10 @@
 import re
 from itertools import zip_longest
 
-from castle_sim.records.directions import pointing
-from castle_sim.records.header import Header
-from castle_sim.records.numbers import counted, read_rows, to_number
+from castle_sim.records.channels import channel_named, stated_peak
+from castle_sim.records.formats.header import Header
+from castle_sim.records.numbers import read_rows, take_promised, to_number
 from castle_sim.records.reading import Reading
-from castle_sim.records.stated import stated_peak
 from castle_sim.records.text import Text
 from castle_sim.records.units import declared_unit
 
@@ -27,15 +26,14 @@ def read_unam(text: Text) -> Reading | None:
     rulers = [line.number for line in header.lines if line.number > title.number and _RULER.match(line.text)]
     if len(rulers) < 2 or not directions:
         raise text.error("the UNAM header is cut short or damaged where it names the channels.", title.number)
-    notes: list[str] = []
-    rows = counted(text, read_rows(text, rulers[1], len(directions), _FIELD_WIDTH), count, notes)
+    rows = take_promised(text, read_rows(text, rulers[1], len(directions), _FIELD_WIDTH), count)
 
     peaks = _each(header, "ACEL. MAX.(Gal),")[: len(directions)]
     channels = [
-        pointing(direction, unit, stated_peak("gal", peak))
+        channel_named(direction, unit, stated_peak("gal", peak))
         for direction, peak in zip_longest(directions, peaks, fillvalue="")
     ]
-    return Reading(text.name, header.format, channels, rows, dt, notes=notes)
+    return Reading(text.name, header.format, channels, rows, dt)
 
 
 def _each(header: Header, label: str) -> list[str]:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from castle_sim.records.labels import Column
-from castle_sim.records.layout import Layout, split
-from castle_sim.records.numbers import counted, to_number
+from castle_sim.records.numbers import take_promised, to_number
 from castle_sim.records.picks import HOW_TO_CHOOSE
 from castle_sim.records.reading import Pick, Reading
+from castle_sim.records.tables.labels import Column
+from castle_sim.records.tables.sniffing import TableLayout, split
 from castle_sim.records.text import Text
 
 FORMAT = "K-NET CSV"
@@ -15,11 +15,11 @@ _TIME_COLUMNS = 2
 _KIK_NET_AXES = ("horizontal", "horizontal", "vertical") * 2
 
 
-def is_one(layout: Layout) -> bool:
+def is_knet_csv(layout: TableLayout) -> bool:
     return any(FORMAT in line.text.upper() for line in layout.above)
 
 
-def with_directions(text: Text, layout: Layout, picks: Sequence[Pick]) -> Layout:
+def with_directions(text: Text, layout: TableLayout, picks: Sequence[Pick]) -> TableLayout:
     """KiK-net only numbers its six channels."""
     times, channels = layout.columns[:_TIME_COLUMNS], layout.columns[_TIME_COLUMNS:]
     if len(channels) != len(_KIK_NET_AXES):
@@ -32,7 +32,7 @@ def with_directions(text: Text, layout: Layout, picks: Sequence[Pick]) -> Layout
     return replace(layout, columns=times + directed)
 
 
-def complete(reading: Reading, text: Text, layout: Layout, columns: list[Column]) -> None:
+def complete(reading: Reading, text: Text, layout: TableLayout, columns: list[Column]) -> None:
     """Take out the offsets of the `columns` that were read, and see that no row is missing."""
     offsets = dict(zip(_below(layout, "offset"), _numbers(_below(layout, "offset", 2)), strict=False))
     if any(offsets.values()):
@@ -41,10 +41,10 @@ def complete(reading: Reading, text: Text, layout: Layout, columns: list[Column]
     rates, durations = (_numbers(_below(layout, name)) for name in ("samplingfreq", "durationtime"))
     for rate, seconds in zip(rates, durations, strict=False):
         promised = max(round(rate * seconds), 0)
-        counted(text, reading.values[:promised], promised)
+        take_promised(text, reading.values[:promised], promised)
 
 
-def _below(layout: Layout, name: str, lines: int = 1) -> list[str]:
+def _below(layout: TableLayout, name: str, lines: int = 1) -> list[str]:
     """The cells so many `lines` below a name in the header, which may have kept its commas."""
     rows = [row for line in layout.above if (row := line.text.lower().replace('"', "").strip(" #,;\t"))]
     row = next((row for above, row in zip(rows, rows[lines:], strict=False) if above.startswith(name)), "")

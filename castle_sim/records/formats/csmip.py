@@ -2,11 +2,10 @@
 
 import re
 
-from castle_sim.records.directions import pointing
-from castle_sim.records.header import SIGNED, Header, sections
-from castle_sim.records.numbers import NUMBER, field_width, read_block, to_number
+from castle_sim.records.channels import channel_named, stated_peak
+from castle_sim.records.formats.header import Header, sections
+from castle_sim.records.numbers import NUMBER, SIGNED, field_width, read_block, to_number
 from castle_sim.records.reading import Reading
-from castle_sim.records.stated import stated_peak
 from castle_sim.records.text import Text
 from castle_sim.records.units import unit_in_label
 
@@ -42,13 +41,12 @@ def _channel(header: Header) -> Reading:
         problem = "this CSMIP V2 channel is cut short or damaged: it has no 'points of accel data' line."
         raise text.error(problem, header.lines[0].number)
     line, data = found
-    notes: list[str] = []
-    values = read_block(text, line.number, int(data[1]), field_width(data[3]) or _FIELD_WIDTH, notes)
+    values = read_block(text, line.number, int(data[1]), field_width(data[3]) or _FIELD_WIDTH)
 
     named = header.search(_CHANNEL)
     direction, label = (named[2], f"Chan {named[1]}: {named[2]}") if named else ("", "")
     quoted_peak = header.search(rf"^\W*peak\s+acceleration\s*=\s*({SIGNED})\s*(\S+)")
     peak = stated_peak(unit_in_label(quoted_peak[2]), quoted_peak[1]) if quoted_peak else None
-    channel = pointing(direction, unit_in_label(data[3]), peak, label)
+    channel = channel_named(direction, unit_in_label(data[3]), peak, label)
     dt = to_number(data[2]) or 0.0
-    return Reading(text.name, header.format, [channel], values[:, None], dt, usual_unit="cm/s2", notes=notes)
+    return Reading(text.name, header.format, [channel], values[:, None], dt, usual_unit="cm/s2")

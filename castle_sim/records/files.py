@@ -1,63 +1,27 @@
 """From files to readings: which reader takes which file."""
 
-import re
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath
 
 from castle_sim.errors import InputError
 from castle_sim.motion.record import AXES
-from castle_sim.records import sensor_logger
-from castle_sim.records.afad import read_afad
 from castle_sim.records.archives import unpacked
-from castle_sim.records.cosmos import read_cosmos
-from castle_sim.records.csmip import read_csmip
-from castle_sim.records.cwb import read_cwb
-from castle_sim.records.directions import is_vertical
-from castle_sim.records.geonet import read_geonet
-from castle_sim.records.itaca import read_esm, read_itaca
-from castle_sim.records.knet import read_knet
-from castle_sim.records.labels import direction_in
-from castle_sim.records.peer import read_peer
-from castle_sim.records.picks import HOW_TO_CHOOSE, SHEET, listing, picked_channels, places
-from castle_sim.records.plain import read_plain
-from castle_sim.records.reading import File, Options, Pick, Reading
-from castle_sim.records.smc import read_smc
+from castle_sim.records.channels import is_vertical
+from castle_sim.records.formats import read_known_format, refuse_unread_format
+from castle_sim.records.formats.traces import align, read_binary_traces
+from castle_sim.records.picks import HOW_TO_CHOOSE, SHEET, indices_of, listing, picked_channels
+from castle_sim.records.reading import File, Pick, Reading, ReadOptions
+from castle_sim.records.tables import sensor_logger
+from castle_sim.records.tables.labels import direction_in
+from castle_sim.records.tables.plain import read_plain
 from castle_sim.records.text import ARCHIVES, NoAcceleration, Text, check_size, quoted
-from castle_sim.records.traces import align, read_binary_traces, read_slist
-from castle_sim.records.unam import read_unam
-
-# Each gives None for a file that is not in its format.
-_READERS: tuple[Callable[[Text], Reading | list[Reading] | None], ...] = (
-    *(read_smc, read_knet, read_cosmos, read_geonet, read_csmip),
-    *(read_cwb, read_afad, read_unam, read_esm, read_itaca, read_slist, read_peer),
-)
-
-_AS_TEXT, _AS_TRACES = "Export it as CSV", "Convert it to SAC or miniSEED, as ObsPy can"
-_NOT_READ = (  # How the file starts, what it is, and what to do.
-    (rb"%PDF-|\x89PNG|\xff\xd8\xff", "a PDF or a picture", "Give the file of numbers"),
-    (rb"\s*<(?:!doctype html|html)", "a web page", "Download the record itself"),
-    (rb"\s*<\?xml", "XML", _AS_TEXT),
-    (rb'\s*(?:\[\s*\{\s*"|\{\s*\n\s*"|\{\s*"[^\n]*\Z)', "JSON", _AS_TEXT),
-    (rb"\x89HDF", "HDF5", _AS_TEXT),
-    (rb"MATLAB \d\.\d MAT", "a MATLAB file", _AS_TEXT),
-    (rb"\x93NUMPY", "a NumPy array", _AS_TEXT),
-    (rb"SQLite format", "an SQLite database", _AS_TEXT),
-    (rb"7z\xbc\xaf|Rar!|BZh\d1AY|\xfd7zXZ|.{257}ustar", "a 7z, RAR, bzip2, xz or tar archive", "Unpack it"),
-    (rb".{0,3}K[\0\1].{14}KMI", "Kinemetrics EVT", _AS_TRACES),
-    (rb"\s*[\d.e-]{1,15}\s.{0,200}?-12345\.0+\s+-12345\.0", "SAC as text", "Convert it to binary SAC"),
-    (rb"MS\x03", "miniSEED 3", "Convert it to miniSEED 2"),
-    (rb"WID[12] ", "GSE", _AS_TRACES),
-    (rb"\* VOL\d", "BHRC's format", _AS_TEXT),
-    (rb"\s*uncorrected accelerogram data", "CSMIP V1, which is uncorrected", "Give the V2 file"),
-    (rb"\s*response and fourier amplitude spectra", "CSMIP V3, which holds spectra", "Give the V2 file"),
-)
 
 
-def read_files(files: list[File], options: Options) -> list[Reading]:
+def read_files(files: list[File], options: ReadOptions) -> list[Reading]:
+    """The chosen channels of some files, each unpacked if need be and given to the reader that takes it."""
     sheet = next((pick for pick in options.columns if pick.role == SHEET), None)
     options = replace(options, columns=tuple(pick for pick in options.columns if pick is not sheet))
-    main, companions = sensor_logger.set_apart(files)
+    main, companions = sensor_logger.split_companions(files)
     by_file = []
     for file in main:
         check_size(*file)
@@ -79,13 +43,13 @@ def _picked(by_file: list[list[Reading]], picks: tuple[Pick, ...]) -> list[Readi
     return [r for found in by_file for r in (found if found[0].is_table else picked_channels(found, picks))]
 
 
-def _read_archive(name: str, members: list[File], options: Options, sheet: Pick | None) -> list[Reading]:
+def _read_archive(name: str, members: list[File], options: ReadOptions, sheet: Pick | None) -> list[Reading]:
     """Members that hold no acceleration are passed over. A fault in any other refuses them all."""
     passed_over: dict[str, NoAcceleration] = {}
-    main, companions = sensor_logger.set_apart(members)
+    main, companions = sensor_logger.split_companions(members)
     titles = [member.removeprefix(f"{name}/") for member, _ in main]
     if sheet:
-        main = [main[places([sheet], titles, name, "sheet")[0]]]
+        main = [main[indices_of([sheet], titles, name, "sheet")[0]]]
     by_member = []
     for member in main:
         try:
@@ -124,20 +88,13 @@ def _join_components(readings: list[Reading]) -> bool:
     return len(set(directions) - {""}) == len(directions) <= len(AXES)
 
 
-def _read(file: File, companions: dict[str, File], options: Options) -> list[Reading]:
+def _read(file: File, companions: dict[str, File], options: ReadOptions) -> list[Reading]:
     if traces := read_binary_traces(*file):
         return traces
-    _refuse_by_name(*file)
+    refuse_unread_format(*file)
     text = Text.of(*file)
-    for reader in _READERS:
-        if found := reader(text):
-            return found if isinstance(found, list) else [found]
+    if readings := read_known_format(text):
+        return readings
     reading = read_plain(text, options)
     sensor_logger.complete(reading, companions)
     return [reading]
-
-
-def _refuse_by_name(name: str, data: bytes) -> None:
-    for start, what, advice in _NOT_READ:
-        if re.match(start, data[:1000], re.I | re.S):
-            raise NoAcceleration(f"{name}: this is {what}, and is not read. {advice}.")

@@ -2,11 +2,10 @@
 
 import re
 
-from castle_sim.records.directions import pointing
-from castle_sim.records.header import SIGNED, Header, sections
-from castle_sim.records.numbers import NUMBER, counted, end_of_run, read_run, to_number
+from castle_sim.records.channels import channel_named, stated_peak
+from castle_sim.records.formats.header import Header, sections
+from castle_sim.records.numbers import NUMBER, SIGNED, end_of_run, read_run, take_promised, to_number
 from castle_sim.records.reading import Reading
-from castle_sim.records.stated import stated_peak
 from castle_sim.records.text import Text
 
 _TITLE = re.compile(r"\W{0,80}(?:un)?corrected\s+accelerogram\b", re.I)
@@ -34,13 +33,12 @@ def _component(header: Header) -> Reading:
         raise text.error("the GeoNet header is cut short or damaged: it has no block of integers.", after)
     end = end_of_run(text, start)
     numbers = read_run(text, start - 1, _FIELD_WIDTH, end)
-    notes: list[str] = []
     others = max(0, int(numbers[_OTHER_SERIES].sum()))
-    values = counted(text, numbers[_HEADER_NUMBERS:], count + others, notes, end)[:count]
+    values = take_promised(text, numbers[_HEADER_NUMBERS:], count + others, end)[:count]
 
     if scale := header.search(rf"readings in units of\s+({NUMBER})\s+mm"):
         values = values * (to_number(scale[1]) or 1.0)
 
     peak = stated_peak("mm/s2", *re.findall(rf"peak\s+({SIGNED})\s+mm", header.value("Acceleration").lower()))
-    channel = pointing(direction, "mm/s2", peak)
-    return Reading(text.name, header.format, [channel], values[:, None], float(numbers[_STEP]), notes=notes)
+    channel = channel_named(direction, "mm/s2", peak)
+    return Reading(text.name, header.format, [channel], values[:, None], float(numbers[_STEP]))

@@ -3,11 +3,10 @@
 import re
 from dataclasses import replace
 
-from castle_sim.records.directions import is_vertical
-from castle_sim.records.numbers import counted, is_a_few_more, read_run, to_number
+from castle_sim.records.channels import is_vertical, stated_peak
+from castle_sim.records.numbers import is_a_few_more, read_run, take_promised, to_number
 from castle_sim.records.reading import Channel, Reading
-from castle_sim.records.stated import stated_peak
-from castle_sim.records.text import Line, Text
+from castle_sim.records.text import Text, TextLine
 from castle_sim.records.units import not_acceleration
 
 _KIND = re.compile(
@@ -32,7 +31,9 @@ def read_smc(text: Text) -> Reading | None:
     if first is None:
         return None
     if not kind.endswith(("accelerogram", "unknown")):
-        raise text.holds_none(not_acceleration(kind.replace("fourier", "a Fourier spectrum")), first.number)
+        raise text.no_acceleration_error(
+            not_acceleration(kind.replace("fourier", "a Fourier spectrum")), first.number
+        )
 
     integers, reals, end = _header_numbers(text, head)
     for line in text.after(end):
@@ -47,17 +48,16 @@ def read_smc(text: Text) -> Reading | None:
     unit = None if kind == "unknown" else "cm/s2"
     peak = stated_peak(unit, *(f"{reals[place]:.4e}" for place in _EXTREMES))
     channel = replace(_channel(head, angle, unit), peak=peak, downward=angle == _DOWNWARD)
-    notes: list[str] = []
     if rate:
-        values = counted(text, values, count, notes)
-        return Reading(text.name, "USGS SMC", [channel], values[:, None], 1 / rate, notes=notes)
+        values = take_promised(text, values, count)
+        return Reading(text.name, "USGS SMC", [channel], values[:, None], 1 / rate)
     # With no sampling rate, times and values alternate; the count may be of either.
     counts_both = count % 2 == 0 and len(values) < 2 * count and is_a_few_more(max(len(values), count), count)
-    pairs = counted(text, values, count if counts_both else 2 * count, notes).reshape(-1, 2)
-    return Reading(text.name, "USGS SMC", [channel], pairs[:, 1:], times=pairs[:, 0], notes=notes)
+    pairs = take_promised(text, values, count if counts_both else 2 * count).reshape(-1, 2)
+    return Reading(text.name, "USGS SMC", [channel], pairs[:, 1:], times=pairs[:, 0])
 
 
-def _header_numbers(text: Text, head: list[Line]) -> tuple[list[float], list[float], int]:
+def _header_numbers(text: Text, head: list[TextLine]) -> tuple[list[float], list[float], int]:
     """The two blocks of numbers, with 0 for an undefined real, and the line on which they end."""
     start = next((i for i, line in enumerate(head) if _EIGHT_INTEGERS.fullmatch(f" {line.text}")), len(head))
     lines = head[start : start + _INTEGER_LINES + _REAL_LINES]
@@ -70,7 +70,7 @@ def _header_numbers(text: Text, head: list[Line]) -> tuple[list[float], list[flo
     return integers, reals, lines[-1].number
 
 
-def _channel(head: list[Line], angle: float, unit: str | None) -> Channel:
+def _channel(head: list[TextLine], angle: float, unit: str | None) -> Channel:
     named = re.search(r"component\s*=[ \t]*(\S+)", "\n".join(line.text for line in head[:20]), re.I)
     label = named[1] if named else ""
     if angle in (_UPWARD, _LEVEL, _DOWNWARD):

@@ -4,35 +4,33 @@ import re
 from dataclasses import dataclass
 
 from castle_sim.records.numbers import NUMBER, to_number
-from castle_sim.records.text import Line, Text, quoted
-
-SIGNED = rf"[-+]?{NUMBER}"
+from castle_sim.records.text import Text, TextLine, quoted
 
 
 @dataclass(frozen=True)
 class Header:
     text: Text
     format: str
-    lines: list[Line]
+    lines: list[TextLine]
 
     @classmethod
     def of(cls, text: Text, format: str) -> "Header":
         return cls(text, format, text.head())
 
-    def find(self, label: str) -> Line | None:
+    def find(self, label: str) -> TextLine | None:
         """What follows `label` on the first line that starts with it, whatever the spaces and letter case."""
         words = r"\s*".join(map(re.escape, label.split()))
         pattern = re.compile(rf"[\s#\"]*{words}(?:[^:]{{0,40}}:|(?<!\w)|(?!\w))", re.I)
         for line in self.lines:
             if match := pattern.match(line.text):
-                return Line(line.number, line.text[match.end() :].strip(' \t,;"'))
+                return TextLine(line.number, line.text[match.end() :].strip(' \t,;"'))
         return None
 
     def value(self, label: str) -> str:
         """Empty if there is no such line."""
         return line.text if (line := self.find(label)) else ""
 
-    def required(self, label: str) -> Line:
+    def required(self, label: str) -> TextLine:
         if line := self.find(label):
             return line
         problem = f"the {self.format} header is cut short or damaged: it has no {label!r} line."

@@ -7,7 +7,7 @@ from pathlib import PurePath
 import numpy as np
 
 from castle_sim.records.reading import File, Reading
-from castle_sim.records.table import SENSOR_LOGGER, read_table
+from castle_sim.records.tables.table import SENSOR_LOGGER, read_table
 from castle_sim.records.text import Text
 from castle_sim.units import G
 
@@ -25,7 +25,7 @@ def best_files(members: list[str]) -> list[str]:
     return [by_sensor[sensor] for sensor in (*best, "metadata") if best and sensor in by_sensor]
 
 
-def set_apart(files: list[File]) -> tuple[list[File], dict[str, File]]:
+def split_companions(files: list[File]) -> tuple[list[File], dict[str, File]]:
     """The files to read, and by sensor any Gravity.csv and Metadata.csv that come with an acceleration."""
     if not any("accel" in _sensor(name) for name, _ in files):
         return files, {}

@@ -12,11 +12,11 @@ import numpy as np
 from castle_sim.arrays import Floats
 from castle_sim.errors import InputError, import_extra
 from castle_sim.motion.record import AXES
-from castle_sim.records.directions import pointing
-from castle_sim.records.header import Header, sections
-from castle_sim.records.numbers import NUMBER, counted, read_run, to_number
+from castle_sim.records.channels import channel_named
+from castle_sim.records.formats.header import Header, sections
+from castle_sim.records.numbers import NUMBER, read_run, take_promised, to_number
 from castle_sim.records.reading import MAX_SAMPLES, Reading
-from castle_sim.records.text import Line, NoAcceleration, Text
+from castle_sim.records.text import NoAcceleration, Text, TextLine
 from castle_sim.records.units import declared_unit, not_acceleration
 
 _TITLE = re.compile(r"\W{0,80}TIMESERIES\s+\w*_", re.I)
@@ -41,7 +41,7 @@ def read_slist(text: Text) -> list[Reading] | None:
         return None
     headers = sections(text, "SLIST", _TITLE)
     ends = [header.lines[0].number for header in headers[1:]] + [len(text.lines) + 1]
-    return _unbroken([_listed(header, end) for header, end in zip(headers, ends, strict=False)])
+    return _refuse_gaps([_read_slist_trace(header, end) for header, end in zip(headers, ends, strict=False)])
 
 
 def read_binary_traces(name: str, data: bytes) -> list[Reading] | None:
@@ -57,7 +57,7 @@ def read_binary_traces(name: str, data: bytes) -> list[Reading] | None:
         raise InputError(f"{name}: this miniSEED file is cut short or damaged: it ends within a record.")
     if sum(header.npts for header in headers) > len(AXES) * MAX_SAMPLES:
         raise InputError(f"{name}: a record may have at most {MAX_SAMPLES:,} samples of each component.")
-    return _unbroken([_decoded(name, kind, trace) for trace in _stream(name, data, kind, code)])
+    return _refuse_gaps([_from_obspy(name, kind, trace) for trace in _stream(name, data, kind, code)])
 
 
 def align(readings: list[Reading]) -> None:
@@ -74,21 +74,19 @@ def align(readings: list[Reading]) -> None:
         reading.notes.append(f"{early}; that was cut off.")
 
 
-def _listed(header: Header, end: int) -> Reading:
+def _read_slist_trace(header: Header, end: int) -> Reading:
     text, title = header.text, header.lines[0]
     if not (match := _DESCRIPTION.match(title.text)):
         raise text.error("cannot read this TIMESERIES line.", title.number)
     source, count, rate, start, kind, units = match.groups()
-    notes: list[str] = []
     numbers = read_run(text, title.number, before=end, skip=kind.upper() == "TSPAIR")
-    values = counted(text, numbers, int(count), notes, end)
+    values = take_promised(text, numbers, int(count), end)
     code = ".".join(source.upper().split("_")[:4])
     reading = _trace(text.name, kind.upper(), code, values, to_number(rate) or 0.0, _timestamp(start))
-    reading.notes += notes
     if "count" in units.lower():
         reading.raw = "counts"
-    elif unit := declared_unit(text, Line(title.number, units)):
-        reading.channels, reading.raw = [pointing(code.split(".")[-1], unit, label=code)], None
+    elif unit := declared_unit(text, TextLine(title.number, units)):
+        reading.channels, reading.raw = [channel_named(code.split(".")[-1], unit, label=code)], None
     return _checked_by_code(reading, says_acceleration=bool(reading.channels[0].unit))
 
 
@@ -119,7 +117,7 @@ def _damaged(name: str, kind: str, cause: object) -> InputError:
     return InputError(f"{name}: this {kind} file is cut short or damaged. ObsPy says: {said!r}")
 
 
-def _decoded(name: str, kind: str, trace: Any) -> Reading:
+def _from_obspy(name: str, kind: str, trace: Any) -> Reading:
     sac = trace.stats.get("sac", {})
     if quantity := _SAC_QUANTITIES.get(sac.get("idep")):
         raise NoAcceleration(f"{name}: {not_acceleration(quantity)}")
@@ -133,7 +131,7 @@ def _decoded(name: str, kind: str, trace: Any) -> Reading:
     if (direction := _SAC_DIRECTIONS.get(sac.get("cmpinc"))) and (
         channel.vertical is None or (channel.vertical and direction == "down")
     ):
-        channel = pointing(direction, None, label=channel.label)
+        channel = channel_named(direction, None, label=channel.label)
     if sac.get("idep") == _SAC_VOLTS:
         reading.raw = "volts"
     elif sac.get("idep") == _SAC_ACCELERATION and np.abs(reading.values).max(initial=0) >= _FAINTEST_NM_S2:
@@ -145,7 +143,7 @@ def _decoded(name: str, kind: str, trace: Any) -> Reading:
 
 
 def _trace(name: str, kind: str, code: str, values: Floats, rate: float, began: float | None) -> Reading:
-    channel = pointing(code.split(".")[-1], None, label=code.strip("."))
+    channel = channel_named(code.split(".")[-1], None, label=code.strip("."))
     raw = "counts" if _are_counts(values) else None
     return Reading(name, kind, [channel], values[:, None], 1 / rate if rate else 0.0, raw=raw, began=began)
 
@@ -169,7 +167,7 @@ def _are_counts(values: Floats) -> bool:
     return bool(np.rint(steps).any() and np.abs(steps - np.rint(steps)).max() < 0.02)
 
 
-def _unbroken(readings: list[Reading]) -> list[Reading]:
+def _refuse_gaps(readings: list[Reading]) -> list[Reading]:
     seen = set()
     for reading in readings:
         if (label := reading.channels[0].label) in seen:

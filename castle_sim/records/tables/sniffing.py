@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from castle_sim.records.labels import Column, Kind, columns_named
 from castle_sim.records.numbers import to_number
-from castle_sim.records.text import HEAD_LINES, Line, Text, quoted
+from castle_sim.records.tables.labels import Column, ColumnKind, columns_named
+from castle_sim.records.text import HEAD_LINES, Text, TextLine, quoted
 from castle_sim.records.timing import clock_seconds, step_in_prose
 from castle_sim.records.units import other_quantity, unit_in_label, unit_in_prose
 
@@ -26,17 +26,19 @@ _MAX_COLUMNS = 200
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
+    """How a table is written. Lines count from 1."""
+
     separator: str
     first_line: int
     numeric: tuple[bool, ...]  # For each cell of a usual row.
     columns: list[Column]
     header_line: int | None
-    above: list[Line]  # Every line before the first row.
+    above: list[TextLine]  # Every line before the first row.
     chosen: tuple[Column, ...] = ()  # The accelerations, if the user chose them.
 
     @classmethod
-    def find(cls, text: Text) -> "Layout":
+    def find(cls, text: Text) -> "TableLayout":
         lines = list(islice(_uncommented(text.after(0)), HEAD_LINES + _PROBE_LINES))
         separator, numeric = _row_shape(text, lines)
         first = _first_row(lines, separator, numeric)
@@ -61,7 +63,7 @@ def split(line: str, separator: str) -> list[str]:
     return line.split(separator)
 
 
-def _uncommented(lines: Iterator[Line]) -> Iterator[Line]:
+def _uncommented(lines: Iterator[TextLine]) -> Iterator[TextLine]:
     for line in lines:
         content = line.text.strip(' \t,;|"')
         if content and (not content.startswith(_COMMENTS) or _SPREADSHEET_ERROR.match(content)):
@@ -90,7 +92,7 @@ def _shape(line: str, separator: str) -> tuple[bool, ...]:
     return tuple(shape)
 
 
-def _row_shape(text: Text, lines: list[Line]) -> tuple[str, tuple[bool, ...]]:
+def _row_shape(text: Text, lines: list[TextLine]) -> tuple[str, tuple[bool, ...]]:
     """The separator, and the usual row under it, judged well below any header."""
     probe = lines[-min(_PROBE_LINES, len(lines) // 2 + 1) :]
     found = {}
@@ -100,7 +102,7 @@ def _row_shape(text: Text, lines: list[Line]) -> tuple[str, tuple[bool, ...]]:
         if shapes and 2 * used >= len(probe):
             found[separator] = shapes.most_common(1)[0][0]
     if not found or 2 * sum(bool(_shape(line.text, next(iter(found)))) for line in probe) < len(probe):
-        raise text.holds_none(
+        raise text.no_acceleration_error(
             "found no rows of numbers. A record is a strong-motion file, a phone's export, or a table."
         )
     separator = next(iter(found))
@@ -109,7 +111,7 @@ def _row_shape(text: Text, lines: list[Line]) -> tuple[str, tuple[bool, ...]]:
     return separator, found[separator]
 
 
-def _commas_are_decimal(text: Text, lines: list[Line], probe: list[Line]) -> bool:
+def _commas_are_decimal(text: Text, lines: list[TextLine], probe: list[TextLine]) -> bool:
     """Whether a comma belongs to a number, as in the one column "0,25" or the two columns "0,01 0,25"."""
     if not all(_DECIMAL_COMMA.fullmatch(cell) for line in probe for cell in line.text.split()):
         return False
@@ -125,7 +127,7 @@ def _commas_are_decimal(text: Text, lines: list[Line], probe: list[Line]) -> boo
     raise text.error(problem, rows[0].number)
 
 
-def _first_row(lines: list[Line], separator: str, numeric: tuple[bool, ...]) -> Line:
+def _first_row(lines: list[TextLine], separator: str, numeric: tuple[bool, ...]) -> TextLine:
     """The first usual row, or a damaged one just above it: that must be reported, not taken for a title."""
     place = next(index for index, line in enumerate(lines) if _shape(line.text, separator) == numeric)
     while place and _is_damaged_row(_row(lines[place - 1].text, separator, len(numeric)), numeric):
@@ -134,13 +136,15 @@ def _first_row(lines: list[Line], separator: str, numeric: tuple[bool, ...]) -> 
 
 
 def _is_damaged_row(cells: list[str], numeric: tuple[bool, ...]) -> bool:
-    if any(Column.named(0, cell).kind is Kind.TIME for cell in cells):
+    if any(Column.named(0, cell).kind is ColumnKind.TIME for cell in cells):
         return False
     values = [cell.strip() for cell, is_number in zip(cells, numeric, strict=False) if is_number]
     return len(cells) <= len(numeric) + 1 and any(_MISSING.fullmatch(value[:50]) for value in values)
 
 
-def _refuse_word_as_first_value(text: Text, above: list[Line], header_line: int | None, first: Line) -> None:
+def _refuse_word_as_first_value(
+    text: Text, above: list[TextLine], header_line: int | None, first: TextLine
+) -> None:
     """With no other column to show that it is a row, a spoilt first cell would pass for a title."""
     decimals = re.search(r"[.,](\d{2,})", first.text)
     for line in above[-_HEADER_REACH:]:
@@ -161,11 +165,11 @@ def _refuse_word_as_first_value(text: Text, above: list[Line], header_line: int 
 
 
 def _header(
-    text: Text, above: list[Line], separator: str, numeric: tuple[bool, ...], widest: int
+    text: Text, above: list[TextLine], separator: str, numeric: tuple[bool, ...], widest: int
 ) -> tuple[int | None, list[str]]:
     """The line of the columns' names and the names, with any units from the row below; or blank names."""
     if len(numeric) == 1:  # Any line would fit as the name of one column.
-        _refuse_misfit_header(text, above, separator, 1, telling={Kind.TIME})
+        _refuse_misfit_header(text, above, separator, 1, telling={ColumnKind.TIME})
     units = [""] * _MAX_COLUMNS
     for line in reversed(above[-_HEADER_REACH:]):
         for labels in _ways_to_split(line.text, separator):
@@ -180,7 +184,9 @@ def _header(
             labels = [f"{name} ({unit})" if unit else name for name, unit in zip(labels, units, strict=False)]
             if _are_names(labels, separator):
                 return line.number, labels
-    _refuse_misfit_header(text, above, separator, len(numeric), telling={Kind.ACCELERATION, Kind.AXIS})
+    _refuse_misfit_header(
+        text, above, separator, len(numeric), telling={ColumnKind.ACCELERATION, ColumnKind.AXIS}
+    )
     return None, [f"({unit})" if unit else "" for unit in units[: len(numeric)]]
 
 
@@ -189,8 +195,12 @@ def _without_side_cells(labels: list[str], width: int, widest: int) -> list[str]
     if "" in labels[width:]:
         labels = labels[: labels.index("", width)]
     kinds = [Column.named(0, label).kind for label in labels[:_MAX_COLUMNS]]
-    is_whole = Kind.UNKNOWN not in kinds[:width] and Kind.ACCELERATION in kinds[:width]
-    return labels[:widest] if is_whole and set(kinds[widest:]) <= {Kind.UNKNOWN, Kind.OTHER} else labels
+    is_whole = ColumnKind.UNKNOWN not in kinds[:width] and ColumnKind.ACCELERATION in kinds[:width]
+    return (
+        labels[:widest]
+        if is_whole and set(kinds[widest:]) <= {ColumnKind.UNKNOWN, ColumnKind.OTHER}
+        else labels
+    )
 
 
 def _ways_to_split(line: str, separator: str) -> Iterator[list[str]]:
@@ -211,29 +221,37 @@ def _are_units(labels: list[str]) -> bool:
     others = [unit for unit in plain if not re.fullmatch(simple, unit)]
     if any(unit_in_label(unit) for unit in plain if unit not in others):
         # Beside g, whatever does not name a time or an acceleration is some other unit, such as volts.
-        others = [unit for unit in others if Column.named(0, unit).kind not in (Kind.UNKNOWN, Kind.OTHER)]
+        others = [
+            unit
+            for unit in others
+            if Column.named(0, unit).kind not in (ColumnKind.UNKNOWN, ColumnKind.OTHER)
+        ]
     return not others and (says_more_than_time or not all(plain))
 
 
 def _are_names(labels: list[str], separator: str) -> bool:
     columns = [Column.named(0, label) for label in labels]
     kinds = {column.kind for column in columns}
-    if len(labels) == 1 and _REMARK.search(labels[0]) and kinds.isdisjoint({Kind.ACCELERATION, Kind.AXIS}):
+    if (
+        len(labels) == 1
+        and _REMARK.search(labels[0])
+        and kinds.isdisjoint({ColumnKind.ACCELERATION, ColumnKind.AXIS})
+    ):
         return False
     if all(column.is_unreadable for column in columns):
         return True
-    if separator == SPACES and Kind.UNKNOWN in kinds:
-        return Kind.TIME in kinds  # Otherwise any title with the right number of words would pass.
-    return kinds != {Kind.UNKNOWN} or any(column.is_unreadable for column in columns)
+    if separator == SPACES and ColumnKind.UNKNOWN in kinds:
+        return ColumnKind.TIME in kinds  # Otherwise any title with the right number of words would pass.
+    return kinds != {ColumnKind.UNKNOWN} or any(column.is_unreadable for column in columns)
 
 
 def _refuse_misfit_header(
-    text: Text, above: list[Line], separator: str, width: int, telling: set[Kind]
+    text: Text, above: list[TextLine], separator: str, width: int, telling: set[ColumnKind]
 ) -> None:
     """Refuse a last line that is plainly a header, with a `telling` name in it, but of another width."""
     for labels in _ways_to_split(above[-1].text, separator) if above else ():
         kinds = {Column.named(0, label).kind for label in labels[:_MAX_COLUMNS]}
-        if len(labels) > 1 and Kind.UNKNOWN not in kinds and kinds & telling:
+        if len(labels) > 1 and ColumnKind.UNKNOWN not in kinds and kinds & telling:
             hint = " If the commas are decimal marks, separate the columns by semicolons."
             problem = f"this header names {len(labels)} columns, but the rows hold numbers in {width}."
             raise text.error(

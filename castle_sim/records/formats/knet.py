@@ -1,9 +1,9 @@
 """The ASCII format of Japan's K-NET and KiK-net: 17 labelled lines, then counts."""
 
-from castle_sim.records.header import Header
-from castle_sim.records.numbers import NUMBER, counted, read_run
+from castle_sim.records.channels import stated_peak
+from castle_sim.records.formats.header import Header
+from castle_sim.records.numbers import NUMBER, read_run, take_promised
 from castle_sim.records.reading import Channel, Reading
-from castle_sim.records.stated import stated_peak
 from castle_sim.records.text import Text
 
 # KiK-net numbers its channels: three down the borehole, then three at the surface.
@@ -27,7 +27,7 @@ def read_knet(text: Text) -> Reading | None:
     direction = _KIK_NET.get(direction, direction)
 
     values = read_run(text, header.required("Memo.").number)
-    counted(text, values[:count], count)
+    take_promised(text, values[:count], count)
     _check_last_count(text)
     values = (values - values.mean() if len(values) else values) * gal / counts
     peak = stated_peak("gal", header.value("Max. Acc. (gal)"))

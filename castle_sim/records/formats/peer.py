@@ -2,10 +2,10 @@
 
 import re
 
-from castle_sim.records.directions import is_vertical, pointing
-from castle_sim.records.numbers import NUMBER, counted, read_run, to_number
+from castle_sim.records.channels import channel_named, is_vertical
+from castle_sim.records.numbers import NUMBER, read_run, take_promised, to_number
 from castle_sim.records.reading import Reading
-from castle_sim.records.text import Line, Text, quoted
+from castle_sim.records.text import Text, TextLine, quoted
 from castle_sim.records.units import not_acceleration, other_quantity, unit_in_prose
 
 _COUNT_LINE = re.compile(r"^[^#%]*\bNPTS\b", re.I)
@@ -26,23 +26,22 @@ def read_peer(text: Text) -> Reading | None:
     above = head[:place]
     _refuse_other_quantities(text, above)
     count, dt = _count_and_step(text, head[place])
-    notes: list[str] = []
-    values = counted(text, read_run(text, head[place].number), count, notes)
+    values = take_promised(text, read_run(text, head[place].number), count)
 
     prose = [line.text for line in above]
-    channel = pointing(_component(prose), unit_in_prose(prose))
+    channel = channel_named(_component(prose), unit_in_prose(prose))
     is_peer = any("peer" in line.lower() for line in prose) and not re.search(r"\bunits\b", str(prose), re.I)
     usual_unit = "g" if is_peer else None
-    return Reading(text.name, "PEER AT2", [channel], values[:, None], dt, usual_unit=usual_unit, notes=notes)
+    return Reading(text.name, "PEER AT2", [channel], values[:, None], dt, usual_unit=usual_unit)
 
 
-def _refuse_other_quantities(text: Text, above: list[Line]) -> None:
+def _refuse_other_quantities(text: Text, above: list[TextLine]) -> None:
     for line in above:
         if _QUANTITY_LINE.search(line.text) and (quantity := other_quantity(line.text)):
-            raise text.holds_none(not_acceleration(quantity), line.number)
+            raise text.no_acceleration_error(not_acceleration(quantity), line.number)
 
 
-def _count_and_step(text: Text, line: Line) -> tuple[int, float]:
+def _count_and_step(text: Text, line: TextLine) -> tuple[int, float]:
     if match := _VALUES_FIRST.match(line.text):
         return int(match[1]), to_number(match[2]) or 0.0
     count, step = _COUNT.search(line.text), _STEP.search(line.text)

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from castle_sim.records.directions import SEED_VERTICAL
+from castle_sim.records.channels import SEED_VERTICAL
 from castle_sim.records.units import other_quantity, unit_in_label
 
 
-class Kind(Enum):
+class ColumnKind(Enum):
     TIME = auto()
     ACCELERATION = auto()
     AXIS = auto()  # Named only by a direction, such as x or NS.
@@ -70,7 +70,7 @@ class Column:
 
     index: int
     label: str = ""
-    kind: Kind = Kind.UNKNOWN
+    kind: ColumnKind = ColumnKind.UNKNOWN
     axis: str | None = None  # x, y or z of a device; or "horizontal" or "vertical".
     unit: str | None = None
     family: str = ""  # The name without its axis, which the columns of one sensor share.
@@ -97,7 +97,7 @@ class Column:
     @property
     def is_unreadable(self) -> bool:
         """Whether its name may say anything, "velocity" included."""
-        return self.kind is Kind.UNKNOWN and _UNREADABLE.search(self.label) is not None
+        return self.kind is ColumnKind.UNKNOWN and _UNREADABLE.search(self.label) is not None
 
     @property
     def title(self) -> str:
@@ -109,7 +109,7 @@ def columns_named(labels: list[str]) -> list[Column]:
     columns = [Column.named(index, label) for index, label in enumerate(labels)]
     letters = {_bare_name(column.label): column for column in columns if not other_quantity(column.label)}
     axes = {"n": "horizontal", "e": "horizontal"} if {"n", "e"} <= letters.keys() else {}
-    times = sum(column.kind is Kind.TIME for column in columns if column is not letters.get("t"))
+    times = sum(column.kind is ColumnKind.TIME for column in columns if column is not letters.get("t"))
     if {"l", "t"} <= letters.keys() and (times or letters["t"].index):  # A first column T is the time.
         axes = {"l": "horizontal", "t": "horizontal"}
     found = [column.axis for column in columns]
@@ -118,7 +118,7 @@ def columns_named(labels: list[str]) -> list[Column]:
     for letter, axis in axes.items():
         column = letters.get(letter)
         if column and (column.unit or not re.search(r"[(\[]", column.label)):  # V (volts) is no direction.
-            kind = Kind.ACCELERATION if column.unit else Kind.AXIS
+            kind = ColumnKind.ACCELERATION if column.unit else ColumnKind.AXIS
             columns[column.index] = replace(column, kind=kind, axis=axis)
     return columns
 
@@ -145,16 +145,16 @@ def _axis(words: str) -> str | None:
     return "vertical" if _VERTICAL.search(words) else "horizontal" if _HORIZONTAL.search(words) else None
 
 
-def _kind(label: str, words: str, axis: str | None, unit: str | None) -> Kind:
+def _kind(label: str, words: str, axis: str | None, unit: str | None) -> ColumnKind:
     accelerates = bool(unit or _ACCELERATION.search(words))
     if _TIME.search(words) and not unit and not (accelerates and re.search("history|series", words)):
-        return Kind.TIME
+        return ColumnKind.TIME
     if re.search(r"\bgravity ?[xyz]\b|\b[xyz] gravity\b", words) and not re.search("includ|with", words):
-        return Kind.GRAVITY
+        return ColumnKind.GRAVITY
     if accelerates:
         words = re.sub(r"\b(?:lat|lon)\b", "", words)  # Lateral and longitudinal, not a place on the globe.
     if other_quantity(label) or (_OTHER.search(words) and axis != "horizontal"):
-        return Kind.OTHER
+        return ColumnKind.OTHER
     if re.search(r"\b(?:g ?f)?total\b", words) and not axis:
-        return Kind.OTHER
-    return Kind.ACCELERATION if accelerates else Kind.AXIS if axis else Kind.UNKNOWN
+        return ColumnKind.OTHER
+    return ColumnKind.ACCELERATION if accelerates else ColumnKind.AXIS if axis else ColumnKind.UNKNOWN

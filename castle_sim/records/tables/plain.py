@@ -8,12 +8,12 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.errors import InputError
-from castle_sim.records import prose
-from castle_sim.records.labels import Column, Kind
-from castle_sim.records.numbers import fields_of, read_run, to_number
-from castle_sim.records.reading import Channel, Options, Reading
-from castle_sim.records.table import read_table
-from castle_sim.records.text import Line, Text
+from castle_sim.records.numbers import read_run, split_fields, to_number
+from castle_sim.records.reading import Channel, Reading, ReadOptions
+from castle_sim.records.tables import prose
+from castle_sim.records.tables.labels import Column, ColumnKind
+from castle_sim.records.tables.table import read_table
+from castle_sim.records.text import Text, TextLine
 from castle_sim.records.timing import step_in_prose
 from castle_sim.records.units import unit_in_prose
 
@@ -22,16 +22,16 @@ _ROWS_TO_JUDGE = 8
 _SMOOTHER = 0.8
 
 
-def read_plain(text: Text, options: Options) -> Reading:
+def read_plain(text: Text, options: ReadOptions) -> Reading:
     text, count = _with_count_line_in_words(text)
     reading = None if options.columns else _read_wrapped(text, count)
     return reading or read_table(text, options.dt, options.columns)
 
 
-def _rows_of_numbers(lines: Sequence[Line]) -> list[tuple[Line, list[float]]]:
+def _rows_of_numbers(lines: Sequence[TextLine]) -> list[tuple[TextLine, list[float]]]:
     rows = []
     for line in lines:
-        numbers = [to_number(field) for field in fields_of(line.text)]
+        numbers = [to_number(field) for field in split_fields(line.text)]
         if numbers and None not in numbers:
             rows.append((line, [number for number in numbers if number is not None]))
     return rows
@@ -44,7 +44,7 @@ def _with_count_line_in_words(text: Text) -> tuple[Text, int | None]:
         return text, None
     (line, pair), (_, first), (_, second), (_, third) = rows
     step, count = sorted(pair)
-    if not (0 < step < 1 < count and any(re.fullmatch(r"\d+", field) for field in fields_of(line.text))):
+    if not (0 < step < 1 < count and any(re.fullmatch(r"\d+", field) for field in split_fields(line.text))):
         return text, None
     if len(first) == 2:
         are_times = np.allclose([second[0] - first[0], third[0] - second[0]], step, rtol=0.01)
@@ -59,7 +59,7 @@ def _with_count_line_in_words(text: Text) -> tuple[Text, int | None]:
     return replace(text, lines=lines), int(count)
 
 
-def _rows_below(text: Text, line: Line) -> int:
+def _rows_below(text: Text, line: TextLine) -> int:
     return sum(1 for _ in text.after(line.number))
 
 
@@ -80,18 +80,22 @@ def _read_wrapped(text: Text, count: int | None) -> Reading | None:
     try:
         values = read_run(text, first.number - 1)
     except InputError:
-        if width > _WIDEST_TABLE and _runs_on(start):
+        if width > _WIDEST_TABLE and _is_continuous_series(start):
             raise
         return None
     full_rows = _rows_below(text, first)  # The last may be short.
     if not 0 < len(values) - full_rows * width <= width or (are_pairs and len(values) % 2):
         return None
-    if not (are_pairs or len(values) == count or _runs_on(values[: full_rows * width].reshape(-1, width))):
+    if not (
+        are_pairs
+        or len(values) == count
+        or _is_continuous_series(values[: full_rows * width].reshape(-1, width))
+    ):
         return None
     return _series(text, above, values, width, bool(are_pairs))
 
 
-def _series(text: Text, above: list[Line], values: Floats, width: int, are_pairs: bool) -> Reading:
+def _series(text: Text, above: list[TextLine], values: Floats, width: int, are_pairs: bool) -> Reading:
     prose.refuse_other_quantities(text, above)
     words = [line.text for line in above]
     channel = Channel(
@@ -109,10 +113,10 @@ def _series(text: Text, above: list[Line], values: Floats, width: int, are_pairs
 
 def _names_columns(line: str, width: int) -> bool:
     names = re.split(r"\s*[,;\t|]\s*|\s{2,}", line.strip(" #"))
-    return len(names) == width and all(Column.named(0, name).kind is not Kind.UNKNOWN for name in names)
+    return len(names) == width and all(Column.named(0, name).kind is not ColumnKind.UNKNOWN for name in names)
 
 
-def _runs_on(rows: Floats) -> bool:
+def _is_continuous_series(rows: Floats) -> bool:
     """Whether neighbours along the rows and across their ends are closer than those down the columns."""
     if len(rows) < (_ROWS_TO_JUDGE if rows.shape[1] <= _WIDEST_TABLE else 3):
         return False

@@ -3,11 +3,10 @@
 import re
 from dataclasses import replace
 
-from castle_sim.records.directions import pointing
-from castle_sim.records.header import SIGNED, Header
-from castle_sim.records.numbers import NUMBER, counted, half_last_digit, read_rows
+from castle_sim.records.channels import channel_named, stated_peak
+from castle_sim.records.formats.header import Header
+from castle_sim.records.numbers import NUMBER, SIGNED, half_last_digit, read_rows, take_promised
 from castle_sim.records.reading import Channel, Reading
-from castle_sim.records.stated import stated_peak
 from castle_sim.records.text import Text
 from castle_sim.records.units import declared_unit
 
@@ -34,7 +33,7 @@ def read_cwb(text: Text) -> Reading | None:
         promised = round(header.number("RecordLength") * rate)
         rounding = half_last_digit(header.fields("RecordLength", rf"[\s/]*({NUMBER})")[0])
         if len(rows) < promised - rounding * rate - 1:
-            counted(text, rows, promised)
+            take_promised(text, rows, promised)
         if abs(len(rows) - promised) > 1:
             reading.notes.append(f"It holds {len(rows):,} samples, but its header says {promised:,}.")
     return reading
@@ -42,5 +41,5 @@ def read_cwb(text: Text) -> Reading | None:
 
 def _channel(header: Header, letter: str, sign: str, unit: str | None) -> Channel:
     extremes = re.findall(SIGNED, header.value(f"AmplitudeMAX. {letter}"))
-    channel = pointing(letter, unit, stated_peak(unit, *extremes))
+    channel = channel_named(letter, unit, stated_peak(unit, *extremes))
     return replace(channel, downward=bool(channel.vertical) and sign == "-")

@@ -2,12 +2,11 @@
 
 import re
 
-from castle_sim.records.directions import is_vertical, pointing
-from castle_sim.records.header import SIGNED, Header
-from castle_sim.records.numbers import counted, read_rows
+from castle_sim.records.channels import channel_named, is_vertical, stated_peak
+from castle_sim.records.formats.header import Header
+from castle_sim.records.numbers import SIGNED, read_rows, take_promised
 from castle_sim.records.reading import Reading
-from castle_sim.records.stated import stated_peak
-from castle_sim.records.text import Line, Text
+from castle_sim.records.text import Text, TextLine
 
 _FIELD_WIDTH = 12
 
@@ -21,15 +20,14 @@ def read_afad(text: Text) -> Reading | None:
     if names is None:
         raise text.error("the AFAD header is cut short or damaged: it has no line like 'N-S E-W U-D'.")
     directions = _directions(names)
-    notes: list[str] = []
-    rows = counted(text, read_rows(text, names.number, len(directions), _FIELD_WIDTH), count, notes)
+    rows = take_promised(text, read_rows(text, names.number, len(directions), _FIELD_WIDTH), count)
 
     peaks = dict(re.findall(rf"\((\w-\w)\)\s*({SIGNED})", header.value("RAW PGA VALUES").upper()))
-    channels = [pointing(name, "gal", stated_peak("gal", peaks.get(name, ""))) for name in directions]
-    return Reading(text.name, header.format, channels, rows, dt, notes=notes)
+    channels = [channel_named(name, "gal", stated_peak("gal", peaks.get(name, ""))) for name in directions]
+    return Reading(text.name, header.format, channels, rows, dt)
 
 
-def _directions(line: Line) -> list[str]:
+def _directions(line: TextLine) -> list[str]:
     """The names on a line that holds nothing but directions."""
     names = re.findall(r"[\w.-]+", line.text.upper())
     return names if all(name[0].isalpha() and is_vertical(name) is not None for name in names) else []

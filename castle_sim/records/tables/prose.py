@@ -2,11 +2,10 @@
 
 import re
 
-from castle_sim.records.directions import SEED_VERTICAL
-from castle_sim.records.header import SIGNED
+from castle_sim.records.channels import SEED_VERTICAL, stated_peak
+from castle_sim.records.numbers import SIGNED
 from castle_sim.records.reading import Peak, Reading
-from castle_sim.records.stated import stated_peak
-from castle_sim.records.text import Line, Text
+from castle_sim.records.text import Text, TextLine
 from castle_sim.records.units import not_acceleration, other_quantity, unit_in_label, unit_in_prose
 
 # A line with one of these words speaks of the site, the device or a peak, and not of the data.
@@ -22,11 +21,11 @@ _COUNT = re.compile(r"\b(?:npts|ndata|number of (?:data|points|samples))[\s=:,;]
 _PEAK = re.compile(rf"\b(?:pga|peak acc\w*)([^:=]{{0,20}})[:=]\s*({SIGNED})([^,;\d]{{0,12}}2?)", re.I)
 
 
-def refuse_other_quantities(text: Text, lines: list[Line]) -> None:
+def refuse_other_quantities(text: Text, lines: list[TextLine]) -> None:
     if unit_in_prose([line.text for line in lines]) is None:
         for line in lines:
             if not _ASIDE.search(line.text) and (quantity := other_quantity(_ONE_VALUE.sub("", line.text))):
-                raise text.holds_none(not_acceleration(quantity), line.number)
+                raise text.no_acceleration_error(not_acceleration(quantity), line.number)
 
 
 def says_vertical(prose: list[str]) -> bool:

@@ -4,12 +4,11 @@ import re
 from dataclasses import replace
 
 from castle_sim.arrays import Floats
-from castle_sim.records.directions import pointing
-from castle_sim.records.header import Header, sections
+from castle_sim.records.channels import channel_named, stated_peak
+from castle_sim.records.formats.header import Header, sections
 from castle_sim.records.numbers import field_width, read_block
 from castle_sim.records.reading import Channel, Reading
-from castle_sim.records.stated import stated_peak
-from castle_sim.records.text import Line, Text
+from castle_sim.records.text import Text, TextLine
 from castle_sim.records.units import declared_unit, not_acceleration, other_quantity
 
 _TITLE = re.compile(r"[^(]{0,60}\(format\s+v\d\d\.\d\d\s+with\b", re.I)
@@ -29,40 +28,41 @@ def read_cosmos(text: Text) -> list[Reading] | None:
     if accelerations := [header for header in every if "accel" in header.lines[0].text.lower()]:
         return [_series(header) for header in accelerations]
     title = every[0].lines[0]
-    raise text.holds_none(not_acceleration(other_quantity(title.text) or "COSMOS spectra"), title.number)
+    raise text.no_acceleration_error(
+        not_acceleration(other_quantity(title.text) or "COSMOS spectra"), title.number
+    )
 
 
 def _series(header: Header) -> Reading:
     text = header.text
-    integers, reals = (_block(header, f"{kind}-header", [])[1] for kind in ("integer", "real"))
+    integers, reals = (_block(header, f"{kind}-header")[1] for kind in ("integer", "real"))
     if len(integers) <= _AZIMUTH or len(reals) <= _PEAK:
         raise text.error("a COSMOS header has 100 integers and then 100 reals.", header.lines[0].number)
-    notes: list[str] = []
-    line, values = _block(header, r"(?:raw\s+)?accel", notes)
-    units = Line(line.number, re.sub(r".*units\s*=|\(.*|,.*", "", line.text.lower()))
+    line, values = _block(header, r"(?:raw\s+)?accel")
+    units = TextLine(line.number, re.sub(r".*units\s*=|\(.*|,.*", "", line.text.lower()))
     raw = "counts" if "count" in units.text else None
     unit = None if raw else declared_unit(text, units)
 
     peak = stated_peak(unit, f"{reals[_PEAK]:f}") if reals[_PEAK] != -999 else None
     channel = replace(_channel(header, int(integers[_AZIMUTH])), unit=unit, peak=peak)
     dt = float(reals[_STEP_MS] / 1000 if reals[_STEP_MS] > 0 else reals[_RECORDER_STEP_S])
-    return Reading(text.name, header.format, [channel], values[:, None], dt, raw=raw, notes=notes)
+    return Reading(text.name, header.format, [channel], values[:, None], dt, raw=raw)
 
 
-def _block(header: Header, name: str, notes: list[str]) -> tuple[Line, Floats]:
+def _block(header: Header, name: str) -> tuple[TextLine, Floats]:
     """Each block of numbers follows a line with their count and their Fortran format."""
     for line in header.lines:
         if match := re.match(_COUNT + name, line.text, re.I):
-            return line, read_block(header.text, line.number, int(match[1]), field_width(line.text), notes)
+            return line, read_block(header.text, line.number, int(match[1]), field_width(line.text))
     raise header.text.error("the COSMOS header is cut short or damaged.", header.lines[-1].number)
 
 
 def _channel(header: Header, azimuth: int) -> Channel:
     """By its azimuth; where that is unknown, by its line of text or its SEED code."""
     if azimuth in (_UP, _DOWN, _VERTICAL):
-        return pointing("Down" if azimuth == _DOWN else "Up", None)
+        return channel_named("Down" if azimuth == _DOWN else "Up", None)
     named = header.search(r"^\W*sta\s+chan[^:]{0,10}:\s*(up|down|\d+)\b")
     coded = header.search(r"SCNL\W{1,4}\w+\.(\w{3})\.")
-    if coded and not named and (channel := pointing(coded[1], None)).vertical is not None:
+    if coded and not named and (channel := channel_named(coded[1], None)).vertical is not None:
         return channel
-    return pointing(named[1] if named else str(azimuth) if 0 <= azimuth <= 360 else "", None)
+    return channel_named(named[1] if named else str(azimuth) if 0 <= azimuth <= 360 else "", None)

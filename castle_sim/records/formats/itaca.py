@@ -2,11 +2,10 @@
 
 import re
 
-from castle_sim.records.directions import pointing
-from castle_sim.records.header import Header
-from castle_sim.records.numbers import counted, read_run
+from castle_sim.records.channels import channel_named, stated_peak
+from castle_sim.records.formats.header import Header
+from castle_sim.records.numbers import read_run, take_promised
 from castle_sim.records.reading import Peak, Reading
-from castle_sim.records.stated import stated_peak
 from castle_sim.records.text import Text
 from castle_sim.records.units import declared_unit, not_acceleration, unit_in_label
 
@@ -19,15 +18,14 @@ def read_esm(text: Text) -> Reading | None:
     if not (header.find("SAMPLING_INTERVAL_S") and header.find("NDATA") and header.find("STREAM")):
         return None
     if "spectrum" in header.value("DATA_TYPE").lower():
-        raise text.holds_none(not_acceleration("a spectrum"), header.required("DATA_TYPE").number)
+        raise text.no_acceleration_error(not_acceleration("a spectrum"), header.required("DATA_TYPE").number)
     declared_unit(text, header.find("DATA_TYPE"))
     unit = declared_unit(text, header.find("UNITS"))
     last = max(line.number for line in header.lines if ":" in line.text)
-    notes: list[str] = []
-    values = counted(text, read_run(text, last, per_line=1), int(header.number("NDATA")), notes)
-    channel = pointing(header.value("STREAM"), unit, _peak(header))
+    values = take_promised(text, read_run(text, last, per_line=1), int(header.number("NDATA")))
+    channel = channel_named(header.value("STREAM"), unit, _peak(header))
     dt = header.number("SAMPLING_INTERVAL_S")
-    return Reading(text.name, header.format, [channel], values[:, None], dt, notes=notes)
+    return Reading(text.name, header.format, [channel], values[:, None], dt)
 
 
 def read_itaca(text: Text) -> Reading | None:
@@ -39,12 +37,11 @@ def read_itaca(text: Text) -> Reading | None:
     if title is None:
         return None
     unit = declared_unit(text, title)
-    notes: list[str] = []
     values = read_run(text, title.number, _FIELD_WIDTH)
-    values = counted(text, values, int(header.number("Number of Data")), notes)
-    channel = pointing(header.value("Orientation"), unit, _peak(header))
+    values = take_promised(text, values, int(header.number("Number of Data")))
+    channel = channel_named(header.value("Orientation"), unit, _peak(header))
     dt = header.number("Time Increment")
-    return Reading(text.name, header.format, [channel], values[:, None], dt, notes=notes)
+    return Reading(text.name, header.format, [channel], values[:, None], dt)
 
 
 def _peak(header: Header) -> Peak | None:

@@ -11,12 +11,13 @@ import numpy as np
 
 from castle_sim.arrays import Floats, Ints
 from castle_sim.motion.record import AXES
-from castle_sim.records import choose, knet_csv, timing
-from castle_sim.records.labels import Column, Kind
-from castle_sim.records.layout import Layout
+from castle_sim.records import timing
 from castle_sim.records.numbers import check_last_number, to_number
-from castle_sim.records.prose import compare_count, peak_in_prose, says_vertical
 from castle_sim.records.reading import Channel, Pick, Reading
+from castle_sim.records.tables import choose, knet_csv
+from castle_sim.records.tables.labels import Column, ColumnKind
+from castle_sim.records.tables.prose import compare_count, peak_in_prose, says_vertical
+from castle_sim.records.tables.sniffing import TableLayout
 from castle_sim.records.text import Text, quoted
 from castle_sim.records.units import unit_in_prose
 
@@ -27,16 +28,16 @@ _VERTICAL = {"x": False, "y": False, "horizontal": False, "z": True, "vertical":
 
 def read_table(text: Text, dt: float | None, picks: Sequence[Pick] = ()) -> Reading:
     """The accelerations in a table. `dt` is the user's, which tells sample numbers from times."""
-    layout = Layout.find(text)
-    if knet_csv.is_one(layout):
+    layout = TableLayout.find(text)
+    if knet_csv.is_knet_csv(layout):
         layout = knet_csv.with_directions(text, layout, picks)
     if picks:
         layout = choose.as_picked(text, layout, picks)
     prose = [line.text for line in layout.above if line.number != layout.header_line]
     kind, usual_unit = _format(layout, prose)
-    wanted = choose.worth_reading(text, layout)
+    wanted = choose.candidate_columns(text, layout)
     numbers, lines, restarts = _read_columns(text, layout, wanted)
-    chosen = choose.settle(text, layout, numbers)
+    chosen = choose.choose_columns(text, layout, numbers)
     if kind in (JMA, knet_csv.FORMAT) and not picks:  # Their x is north, even if the columns have been moved.
         chosen.accelerations.sort(key=lambda column: not column.label.upper().startswith("N"))
 
@@ -82,7 +83,7 @@ def read_table(text: Text, dt: float | None, picks: Sequence[Pick] = ()) -> Read
     return reading
 
 
-def _format(layout: Layout, prose: list[str]) -> tuple[str, str | None]:
+def _format(layout: TableLayout, prose: list[str]) -> tuple[str, str | None]:
     """The name of the format, and the unit that it uses without saying so."""
     labels = [re.sub(r"[\s_]", "", column.label.lower()) for column in layout.columns]
     if {"secondselapsed", "x", "y", "z"} <= set(labels):
@@ -91,7 +92,7 @@ def _format(layout: Layout, prose: list[str]) -> tuple[str, str | None]:
         return "Physics Toolbox", "m/s2"
     if "time(s)" in labels and any(label.endswith("accelerationx(m/s^2)") for label in labels):
         return "phyphox", None
-    if knet_csv.is_one(layout):
+    if knet_csv.is_knet_csv(layout):
         return knet_csv.FORMAT, None
     if any("site code" in line.lower() for line in prose):
         return JMA, None
@@ -107,7 +108,7 @@ def _unit(column: Column) -> str | None:
 
 
 def _read_columns(
-    text: Text, layout: Layout, wanted: list[Column]
+    text: Text, layout: TableLayout, wanted: list[Column]
 ) -> tuple[dict[Column, Floats], Ints, list[int]]:
     """The wanted columns as numbers, the line of each row, and the rows that follow a repeated header."""
     readers = [_ColumnReader(text, column) for column in wanted]
@@ -147,7 +148,7 @@ def _refuse_blank_cell(text: Text, lines: Ints) -> None:
 
 
 def _without_repeated_headers(
-    text: Text, layout: Layout, fewest: int
+    text: Text, layout: TableLayout, fewest: int
 ) -> Iterator[tuple[int, list[str], bool]]:
     """Each row, and whether the header came again before it. A row that a restart cut off is left out."""
     header = {line.text.strip() for line in layout.above}
@@ -175,7 +176,7 @@ class _ColumnReader:
 
     def add(self, cell: str, line: int) -> None:
         value, style = to_number(cell), "." if "." in cell else "," if "," in cell else ""
-        if value is None and self.column.kind in (Kind.TIME, Kind.UNKNOWN):
+        if value is None and self.column.kind in (ColumnKind.TIME, ColumnKind.UNKNOWN):
             value, style = timing.clock_seconds(cell), ":"
         if value is None:
             cut = "the file is cut short: " if line == self.text.last_line and self.text.ends_abruptly else ""
@@ -192,4 +193,4 @@ class _ColumnReader:
 
     def numbers(self) -> Floats:
         values = np.array(self.values)
-        return timing.past_midnight(values) if self.style == ":" else values
+        return timing.unwrap_midnight(values) if self.style == ":" else values

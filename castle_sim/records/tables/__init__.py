@@ -1,0 +1,1 @@
+"""Tables: `sniffing` finds the rows, `labels` and `choose` the columns, `table` reads."""
