@@ -14,7 +14,7 @@ from statistics import fmean
 import castle_sim
 from castle_sim.design import wording
 from castle_sim.design.findings import Findings
-from castle_sim.design.sitting import Progress
+from castle_sim.design.search import Progress
 from castle_sim.games.designing import design_castle
 
 CASES = {"strongest": ("namatsu", 6.5), "tallest": ("yakata", 4.0)}

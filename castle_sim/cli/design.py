@@ -21,7 +21,7 @@ from castle_sim.cli.terminal import console, print_json, printable, say
 
 if TYPE_CHECKING:
     from castle_sim.design.findings import Findings
-    from castle_sim.design.sitting import Progress
+    from castle_sim.design.search import Progress
 
 LOG_EVERY = 30.0  # s between lines of progress, where there is no terminal to draw a bar on.
 
@@ -84,7 +84,7 @@ def design(
     castle-sim design --kit namatsu --goal strongest --levels 3 -o strong.yaml
     castle-sim design --kit yakata --goal tallest --bear 0.05 --minutes 10 -o tall.yaml
     """
-    from castle_sim.design.search import Interrupted
+    from castle_sim.design.search import SearchInterrupted
     from castle_sim.games.designing import design_castle
     from castle_sim.scenario import parse_setting
 
@@ -101,7 +101,7 @@ def design(
             findings = design_castle(
                 out=out, scenario=scenario, overrides=overrides, progress=progress, on_note=note, **asked
             )
-    except Interrupted as stop:
+    except SearchInterrupted as stop:
         if stop.findings is not None:
             _deliver(stop.findings, Path(out), as_json)
         say("Stopped. The same command goes on from here.")
@@ -137,13 +137,13 @@ def _progress(goal: str) -> Iterator[tuple[Callable[["Progress"], None], Callabl
 
 
 def _deliver(findings: "Findings", out: Path, as_json: bool) -> None:
-    from castle_sim.design.outputs import Outputs
+    from castle_sim.design.store import SearchFiles
 
     if as_json:
         print_json(findings.to_dict())
     else:
         _show(findings)
-    say(f"Wrote {out} and {Outputs(out).report}")
+    say(f"Wrote {out} and {SearchFiles(out).report}")
 
 
 def _show(findings: "Findings") -> None:

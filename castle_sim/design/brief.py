@@ -1,22 +1,21 @@
 """What a search is asked for, checked before any work is done."""
 
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
-from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeAlias
 
+from castle_sim.arguments import one_of, positive, whole_number
 from castle_sim.cards.simegu import seats
-from castle_sim.cards.stock import Kind, kit_text
+from castle_sim.cards.stock import Kind, Stock, kit_text
 from castle_sim.castle.plan import Floor, Tower, card_count, pieces
 from castle_sim.design.checks import Physics
-from castle_sim.design.goals import Goal, MostLoad, Strongest, Tallest
-from castle_sim.design.kit import KitSource, checked_kit
-from castle_sim.design.layout import Layout
-from castle_sim.design.outline import Surveyor
+from castle_sim.design.genome import Genome
+from castle_sim.design.goals import DesignGoal, MostLoad, Strongest, Tallest
+from castle_sim.design.outline import DesignSpace
 from castle_sim.design.planning import plan_of
-from castle_sim.errors import InputError, choices_hint, counted
+from castle_sim.errors import InputError, counted
+from castle_sim.limits import MAX_CARDS
 from castle_sim.scenario import Scenario
 from castle_sim.scenario.document import printable
 from castle_sim.scenario.events import RAMP_RATES_G_PER_S
@@ -27,14 +26,16 @@ USUAL_LEVELS, USUAL_BEAR_G = 3, 0.05
 LEAST_BEAR_G = 0.005
 MOST_LEVELS = 100
 
-Design = Layout | Tower
+Individual = Genome | Tower  # One castle of a search: bred, or a plain tower.
+
+KitSource: TypeAlias = str | Mapping[Any, int]
 
 
 @dataclass(frozen=True)
-class Brief:
+class Problem:
     """The goal, the kit, and the scenario whose stock, hand, engine and seed every castle takes."""
 
-    goal: Goal
+    goal: DesignGoal
     kit: dict[Kind, int]
     scenario: Scenario
     checked_with: tuple[Physics, ...] = ()
@@ -42,24 +43,23 @@ class Brief:
     @classmethod
     def of(
         cls, kit: KitSource, goal: str, levels: int | None, bear_g: float | None, scenario: Scenario
-    ) -> "Brief":
-        counts = checked_kit(kit, scenario.to_stock())
+    ) -> "Problem":
+        counts = _checked_kit(kit, scenario.to_stock())
         if refusal := scenario.stock_refusal(tuple(map(Floor, counts))):
             raise InputError(refusal)
-        aim = _goal(goal, levels, bear_g, scenario)
-        brief = cls(aim, counts, scenario)
-        if shortage := brief.shortage(brief.goal):
+        problem = cls(_goal(goal, levels, bear_g, scenario), counts, scenario)
+        if shortage := problem.shortage(problem.goal):
             raise InputError(shortage)
-        return brief
+        return problem
 
     @cached_property
-    def goals(self) -> list[Goal]:
+    def goals(self) -> list[DesignGoal]:
         """The goal itself, and then its neighbours that the kit allows."""
         return [self.goal, *(goal for goal in self.goal.neighbours() if not self.shortage(goal))]
 
     @cached_property
-    def surveyor(self) -> Surveyor:
-        return Surveyor(self.scenario.to_stock(), self.kit)
+    def space(self) -> DesignSpace:
+        return DesignSpace(self.scenario.to_stock(), self.kit)
 
     def __getstate__(self) -> dict[str, Any]:
         return {one.name: getattr(self, one.name) for one in fields(self)}  # Without the caches.
@@ -70,9 +70,9 @@ class Brief:
         kinds = [self.scenario.bending, *(physics.bending for physics in self.checked_with)]
         loader_for(kinds, rigid_too=rigid_too)(on_note)
 
-    def shortage(self, goal: Goal) -> str | None:
+    def shortage(self, goal: DesignGoal) -> str | None:
         """Every level but the last takes two tents, since a floor cannot lie on one ridge."""
-        stock, levels = self.scenario.to_stock(), goal.fixed_levels or 1
+        stock, levels = self.scenario.to_stock(), goal.levels or 1
         tents = sum(count // 2 for kind, count in self.kit.items() if not seats(kind, stock))
         if tents >= 2 * levels - 1 and sum(self.kit.values()) >= 5 * levels - 3:
             return None
@@ -82,50 +82,31 @@ class Brief:
             "A Yanegae is only a floor."
         )
 
-    def scenario_of(self, design: Design) -> Scenario:
-        if isinstance(design, Layout):
-            return self.scenario.with_plan(plan_of(design, self.surveyor))
-        keys = ("storeys", "cap", "quarter_turn", "layout")
-        return self.scenario.changed({"castle": {key: getattr(design, key) for key in keys}})
+    def scenario_of(self, design: Individual) -> Scenario:
+        if isinstance(design, Genome):
+            return self.scenario.with_plan(plan_of(design, self.space))
+        return self.scenario.changed({"castle": tower_keys(design)})
 
     def cards_of(self, scenario: Scenario) -> dict[Kind, int]:
         """The part of the kit that a castle takes."""
-        found = pieces(scenario.to_plan(), self.surveyor.stock)
+        found = pieces(scenario.to_plan(), self.space.stock)
         used = {
             kind: sum(card_count(one) for one in found if getattr(one, "kind", None) is kind)
             for kind in self.kit
         }
         return {kind: count for kind, count in used.items() if count}
 
-    def layout_of(self, design: Design) -> Layout:
-        return design if isinstance(design, Layout) else Layout.of_tower(design, self.surveyor.stock)
+    def genome_of(self, design: Individual) -> Genome:
+        return design if isinstance(design, Genome) else Genome.of_tower(design, self.space.stock)
 
 
-def whole_number(name: str, value: Any, least: int, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise InputError(
-            f"{name} is {printable(repr(value))}; it must be a whole number from {least} to {most:,}."
-        )
-    return int(value)
-
-
-def positive(name: str, value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
-        raise InputError(f"{name} is {printable(repr(value))}; it must be a number over 0.")
-    return float(value)
-
-
-def _goal(given: str, levels: int | None, bear_g: float | None, scenario: Scenario) -> Goal:
-    name = str(given).strip().lower()
-    if name not in GOALS:
-        raise InputError(f"There is no goal '{printable(name)}'. {choices_hint(name, GOALS)}")
+def _goal(given: str, levels: int | None, bear_g: float | None, scenario: Scenario) -> DesignGoal:
+    name = one_of("goal", given, GOALS)
     if name == "tallest":
         if levels is not None:
             raise InputError("levels has no effect on the goal tallest, which builds as many as it can.")
-        bear_g, most = (
-            positive("bear", USUAL_BEAR_G if bear_g is None else bear_g),
-            scenario.to_stock().table_friction,
-        )
+        bear_g = positive("bear", USUAL_BEAR_G if bear_g is None else bear_g)
+        most = scenario.to_stock().table_friction
         if not LEAST_BEAR_G <= bear_g < most:
             raise InputError(
                 f"bear is {bear_g:g} g; it must be from {LEAST_BEAR_G:g} to under the table's friction, "
@@ -141,3 +122,33 @@ def _goal(given: str, levels: int | None, bear_g: float | None, scenario: Scenar
         problem = f"{scenario.shake.motion} does not grow until the castle falls, so it gives no strength"
         raise scenario.error("shake.motion", f"{problem}. Allowed: {', '.join(RAMP_RATES_G_PER_S)}.")
     return Strongest(levels)
+
+
+def tower_keys(tower: Tower) -> dict[str, Any]:
+    """A plain tower as the `castle` section of a scenario."""
+    return {key: getattr(tower, key) for key in ("storeys", "cap", "quarter_turn", "layout")}
+
+
+def _checked_kit(kit: KitSource, stock: Stock) -> dict[Kind, int]:
+    """From counts by kind, or text such as "heki=40,gamen=4". Kinds with no cards are left out."""
+    if not isinstance(kit, str | Mapping):
+        raise InputError(f"kit is {printable(repr(kit))}; give counts by kind, as in heki=40,gamen=4.")
+    counts: dict[str, int] = {}
+    for given, count in _pairs(kit) if isinstance(kit, str) else kit.items():
+        name = one_of("kit", str(given).strip().replace(" ", "_").replace("-", "_"), stock.names)
+        if name in counts:
+            raise InputError(f"kit: {name} is listed twice.")
+        counts[name] = whole_number(f"kit: {name}", count, 0, MAX_CARDS)
+    if sum(counts.values()) > MAX_CARDS:
+        raise InputError(f"kit: the limit is {MAX_CARDS:,} cards, and this has {sum(counts.values()):,}.")
+    return {Kind.named(name): counts[name] for name in stock.names if counts.get(name)}
+
+
+def _pairs(text: str) -> list[tuple[str, int | str]]:
+    pairs: list[tuple[str, int | str]] = []
+    for item in filter(str.strip, text.split(",")):
+        name, equals, count = (part.strip() for part in item.partition("="))
+        if not equals:
+            raise InputError(f"kit: '{printable(name)}' has no count. Write it as in heki=40,gamen=4.")
+        pairs.append((name, int(count) if count.isdecimal() and len(count) < 20 else count))
+    return pairs

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from castle_sim.design.brief import positive, whole_number
-from castle_sim.design.population import Spent
+from castle_sim.arguments import positive, whole_number
 from castle_sim.limits import MAX_TRIALS
 
 USUAL_MINUTES = 5.0
@@ -14,9 +13,18 @@ LEAST_CHECK_CPU_S = 60.0
 LEAST_TEST_SEEDS = 2  # However little time is left. One would give no interval.
 
 
+@dataclass
+class Spent:
+    seconds: float = 0.0
+    cpu_s: float = 0.0
+    tasks: int = 0
+    evaluated: int = 0  # Castles that were bred, and simulated unless the statics ruled them out.
+    screened: int = 0  # Those that were only looked at on the way.
+
+
 @dataclass(frozen=True)
 class Budget:
-    """Whichever runs out first ends the search. What earlier sittings spent counts too."""
+    """Whichever runs out first ends the search. What earlier runs spent counts too."""
 
     minutes: float | None
     cpu_minutes: float | None

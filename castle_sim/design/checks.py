@@ -4,8 +4,8 @@ from collections.abc import Callable
 from enum import StrEnum
 from typing import NamedTuple
 
-from castle_sim.design.goals import Goal, MostLoad
-from castle_sim.physics.engines import installed_engines
+from castle_sim.design.goals import DesignGoal, MostLoad
+from castle_sim.physics.engines import ENGINES, installed_engines
 from castle_sim.scenario import Scenario
 
 
@@ -14,39 +14,36 @@ class Physics(NamedTuple):
     bending: bool
 
 
-BULLET, BENDING = Physics("bullet", False), Physics("native", True)
-
-
-class Ending(StrEnum):
+class CheckEnding(StrEnum):
     PASSED = "passed"
     FELL = "fell"
     UNBUILDABLE = "unbuildable"
     UNFINISHED = "unfinished"  # It ran out of time, which says nothing of the castle.
 
 
-class Check(NamedTuple):
+class FinalistCheck(NamedTuple):
     """What was asked of a castle, and how that ended."""
 
     physics: Physics
     seed: int
     direction_deg: float
     asked: float  # In the goal's unit. At 0 it has only to go up, and come to rest.
-    ending: Ending = Ending.UNFINISHED
+    ending: CheckEnding = CheckEnding.UNFINISHED
 
     @property
     def has_failed(self) -> bool:
-        return self.ending in (Ending.FELL, Ending.UNBUILDABLE)
+        return self.ending in (CheckEnding.FELL, CheckEnding.UNBUILDABLE)
 
 
 def physics_for_checks(
-    goal: Goal, scenario: Scenario, on_note: Callable[[str], object]
+    goal: DesignGoal, scenario: Scenario, on_note: Callable[[str], object]
 ) -> tuple[Physics, ...]:
     """What a search's finalists are checked with, the cheapest first."""
+    bending = tuple(Physics(name, True) for name in installed_engines() if ENGINES[name].can_bend)
     # Rigid cards say little about those that bend, and cannot buckle under a load.
     if scenario.bending or isinstance(goal, MostLoad):
-        return (BENDING,)
-    wanted = [Physics("native", False), BULLET, BENDING]
-    if BULLET.engine not in installed_engines():
-        on_note("PyBullet is not installed, so the winner is not checked on it.")
-        wanted.remove(BULLET)
-    return tuple(one for one in wanted if one != (scenario.engine, scenario.bending))
+        return bending
+    for engine in ENGINES.values():
+        if not engine.is_installed:
+            on_note(f"{engine.label} is not installed, so the winner is not checked on it.")
+    return (*(Physics(name, False) for name in installed_engines() if name != scenario.engine), *bending)

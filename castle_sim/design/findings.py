@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.stock import Kind
-from castle_sim.design.checks import Check
-from castle_sim.design.goals import Goal, Tallest
+from castle_sim.design.checks import FinalistCheck
+from castle_sim.design.goals import DesignGoal, Tallest
 from castle_sim.scenario import Scenario
-from castle_sim.stats.intervals import CONFIDENCE
+from castle_sim.stats.intervals import CONFIDENCE, student_margin
 
 FORMAT = 1
 RESAMPLES = 2000
@@ -45,11 +44,10 @@ class Measurement:
     @property
     def interval(self) -> tuple[float, float] | None:
         """Student's, for that mean. None if every seed gave the same, as a shake's steps may."""
-        weakest, count = self.readings[:, self.directions_deg.index(self.direction_deg)], len(self.seeds)
+        weakest = self.readings[:, self.directions_deg.index(self.direction_deg)]
         if np.ptp(weakest) < 1e-3 * self.mean or not self.mean:
             return None
-        spread = weakest.std(ddof=1)
-        reach = float(special.stdtrit(count - 1, (1 + CONFIDENCE) / 2) * spread / np.sqrt(count))
+        reach = student_margin(weakest)
         return round(max(self.mean - reach, 0.0), 4), round(self.mean + reach, 4)
 
     @property
@@ -61,7 +59,7 @@ class Measurement:
         """With how many it bore that much in every direction."""
         return int((self.readings.min(axis=1) >= g).sum())
 
-    def to_dict(self, goal: Goal) -> dict[str, Any]:
+    def to_dict(self, goal: DesignGoal) -> dict[str, Any]:
         found: dict[str, Any] = {goal.key: self.mean, "interval": self.interval and list(self.interval)}
         if len(goal.directions) > 1:
             means = {f"{way:g}": mean for way, mean in self.by_direction.items()}
@@ -83,13 +81,13 @@ class Contender:
     kit: Mapping[Kind, int]
     in_search: float  # The mean of its weakest reading with each of the search's seeds.
     fresh: Measurement | None = None
-    checks: tuple[Check, ...] = ()
+    checks: tuple[FinalistCheck, ...] = ()
 
     @property
     def cards(self) -> int:
         return sum(self.kit.values())
 
-    def to_dict(self, goal: Goal) -> dict[str, Any]:
+    def to_dict(self, goal: DesignGoal) -> dict[str, Any]:
         return {
             "height_mm": self.height_mm,
             "levels": self.levels,
@@ -103,12 +101,12 @@ class Contender:
         }
 
 
-def _check_data(check: Check, goal: Goal) -> dict[str, Any]:
+def _check_data(check: FinalistCheck, goal: DesignGoal) -> dict[str, Any]:
     asked = {"seed": check.seed, "direction_deg": check.direction_deg, f"asked_{goal.unit}": check.asked}
     return {**check.physics._asdict(), **asked, "ending": check.ending.value}
 
 
-class Point(NamedTuple):
+class TradePoint(NamedTuple):
     """A castle that the search simulated, and what it took there."""
 
     height_mm: float
@@ -120,13 +118,13 @@ class Point(NamedTuple):
 class Findings:
     """The outcome of `design`. The best castle is the plain tower itself if nothing beat it."""
 
-    goal: Goal
+    goal: DesignGoal
     kit: Mapping[Kind, int]
     best: Contender
     baseline: Contender | None  # The best plain tower, if the kit makes one that meets the goal.
     runners_up: tuple[Contender, ...]  # The best of other families.
     other_heights: tuple[Contender, ...]  # The best for the goal's neighbours.
-    points: Sequence[Point] = field(repr=False)
+    points: Sequence[TradePoint] = field(repr=False)
     evaluated: int
     simulated: int
     screened: int
@@ -150,7 +148,7 @@ class Findings:
 
     @property
     def gain_interval(self) -> tuple[float, float] | None:
-        """By resampling the seeds, and finding the weakest directions again each time."""
+        """By the percentile bootstrap over the seeds, finding the weakest directions again each time."""
         one, other = self.best.fresh, self.baseline and self.baseline.fresh
         if isinstance(self.goal, Tallest) or not (one and other and one.interval) or not other.readings.all():
             return None
@@ -160,9 +158,9 @@ class Findings:
         return low, high
 
     @property
-    def front(self) -> list[Point]:
+    def front(self) -> list[TradePoint]:
         """The trade: from the lowest up, the castles that none beat in both height and strength."""
-        kept: list[Point] = []
+        kept: list[TradePoint] = []
         for point in sorted(self.points, reverse=True):
             if not kept or point.figure > kept[-1].figure:
                 kept.append(point)

@@ -25,41 +25,38 @@ class Limits(NamedTuple):
     """What the statics say of a castle, in g."""
 
     least: float
-    reserve: (
-        float  # Blends in the other limits, so that mending one weakness of several counts for something.
-    )
+    reserve: float  # Blends in the other limits, so that mending one weakness of several counts.
 
 
-class Goal(ABC):
+class DesignGoal(ABC):
     """A goal with its figure. A *reading* is what one castle took in one direction, built with one seed."""
+
+    levels: int | None  # None if the castle may have any number.
 
     name: ClassVar[str]
     unit: ClassVar[str] = "g"
     key: ClassVar[str] = "strength_g"  # A reading's name in JSON.
-    directions: ClassVar[tuple[float, ...]] = COMPASS  # Of the final test.
-    search_directions: ClassVar[tuple[float, ...]] = COMPASS
-    test_cost: ClassVar[float] = 1.0  # One seed of the final test takes about as long as so many trials.
+
+    # The statics.
     static_directions: ClassVar[tuple[float, ...]] = COMPASS
-    mistrust: ClassVar[float] = (
-        0.0  # The closed forms are taken to be too high, by a random share up to this.
-    )
-    is_steady: ClassVar[bool] = False  # Whether it asks for a tilt, of which paper bears much less.
-    leeway: ClassVar[float] = 1.0  # How many times what fells its cap a castle may be credited with.
+    most_discount: ClassVar[float] = 0.0  # Closed forms are taken to be high, by a random share up to this.
+    is_steady: ClassVar[bool] = False  # Whether it asks for a tilt, of which cards that bend bear much less.
     rounds: ClassVar[int]  # Of refining a castle by the statics, before it is simulated,
     steps: ClassVar[int]  # and the most changes that are tried by the closed forms alone in each round.
-    trials: ClassVar[int] = 10  # Fresh seeds, by default.
-    retrials: ClassVar[tuple[int, ...]] = (6, 3, 2)  # The seeds that the search gives to its best few.
-    # Of its figure, what a check asks of a castle when the cards bend there and not in the search.
-    # Bending leaves little of a tall castle's tilt or of a load, so those have only to stand.
-    unlike_share: ClassVar[float] = 0.0
-    vetted_every: ClassVar[int | None] = (
-        None  # Simulated castles for each leader that is checked in breeding.
-    )
 
-    @property
-    @abstractmethod
-    def fixed_levels(self) -> int | None:
-        """None if the castle may have any number."""
+    # The search's simulations.
+    search_directions: ClassVar[tuple[float, ...]] = COMPASS
+    cap_allowance: ClassVar[float] = 1.0  # How many times what fells its cap a castle may be credited with.
+    leader_seeds: ClassVar[tuple[int, ...]] = (6, 3, 2)  # The seeds that the search gives to its best few.
+    checked_every: ClassVar[int | None] = None  # Castles simulated for each leader checked while breeding.
+    # The share of its figure that a check with cards that bend asks of a castle bred with rigid ones.
+    # Bending leaves little of a tall castle's tilt or of a load, so those have only to stand.
+    bending_share: ClassVar[float] = 0.0
+
+    # The final test.
+    directions: ClassVar[tuple[float, ...]] = COMPASS
+    trials: ClassVar[int] = 10  # Fresh seeds, by default.
+    test_cost: ClassVar[float] = 1.0  # One seed takes about as long as so many trials of the search.
 
     @abstractmethod
     def describe(self) -> str:
@@ -70,12 +67,12 @@ class Goal(ABC):
         """Sentences that say what a reading is."""
 
     @abstractmethod
-    def neighbours(self) -> Iterator["Goal"]:
+    def neighbours(self) -> Iterator["DesignGoal"]:
         """The like goals, at other heights, that show the trade between height and strength."""
 
     @abstractmethod
     def merit(self, outline: Outline, stock: Stock, limits: Limits) -> float:
-        """A guess at a castle's worth, from the statics."""
+        """A guess at a castle's worth, from the statics. Its exponents only steer the breeding."""
 
     @abstractmethod
     def reading(self, stage: Stage, direction_deg: float, is_plain: bool) -> float:
@@ -93,7 +90,7 @@ class Goal(ABC):
         """A castle's worth, from the weakest reading of each seed."""
         return fmean(readings)
 
-    def bar(self, best_score: float) -> float:
+    def cutoff(self, best_score: float) -> float:
         """A reading at or under this ends a trial, since the castle is then no contender."""
         return 0.8 * best_score
 
@@ -102,20 +99,16 @@ class Goal(ABC):
 
 
 @dataclass(frozen=True)
-class Strongest(Goal):
+class Strongest(DesignGoal):
     levels: int
 
     name = "strongest"
-    leeway = 1.5  # Without a limit, the top level would be there only to be counted.
+    cap_allowance = 1.5  # Without a limit, the top level would be there only to be counted.
     # A shake goes both ways, but how it begins can matter. So trials take the two halves by turns.
     search_directions, test_cost = COMPASS[:4], 2.0
     rounds, steps = 16, 80
-    unlike_share, vetted_every = 0.6, 25
-    JOINED_AT: ClassVar[float] = 0.75  # Of what a check asks: the shake before that is left out.
-
-    @property
-    def fixed_levels(self) -> int:
-        return self.levels
+    bending_share, checked_every = 0.6, 25
+    SKIPPED_SHARE: ClassVar[float] = 0.75  # Of what a check asks: the shake before that is left out.
 
     def describe(self) -> str:
         return f"the strongest castle of {counted(self.levels, 'level')}"
@@ -126,41 +119,39 @@ class Strongest(Goal):
             f"Strength is the peak that a {motion} has reached when the castle collapses or slides, so it "
             f"is at most the table's friction, {scenario.to_stock().table_friction:g} g. As in the game, "
             "losing the cap is no collapse, but a castle of the search has to keep every card up to "
-            f"{1 / self.leeway:.0%} of its figure."
+            f"{1 / self.cap_allowance:.0%} of its figure."
         )
 
-    def neighbours(self) -> Iterator[Goal]:
+    def neighbours(self) -> Iterator[DesignGoal]:
         return (Strongest(self.levels + more) for more in (1, 2))
 
     def merit(self, outline: Outline, stock: Stock, limits: Limits) -> float:
         return limits.least**0.6 * limits.reserve**0.4 * _tidiness(outline) * outline.height**0.15
 
     def reading(self, stage: Stage, direction_deg: float, is_plain: bool) -> float:
-        return measuring.shaken(stage, _shake(stage, direction_deg), math.inf if is_plain else self.leeway)
+        return measuring.shaken(
+            stage, _shake(stage, direction_deg), math.inf if is_plain else self.cap_allowance
+        )
 
     def bears(self, stage: Stage, direction_deg: float, figure: float, is_plain: bool) -> bool:
         assert stage.scenario is not None
         rate = stage.scenario.shake.rate_g_per_s or RAMP_RATES_G_PER_S[stage.scenario.shake.motion]
-        motion = measuring.Joined(_shake(stage, direction_deg), self.JOINED_AT * figure / rate)
-        return measuring.shaken(stage, motion, math.inf if is_plain else self.leeway, figure) >= figure
+        motion = measuring.LateStart(_shake(stage, direction_deg), self.SKIPPED_SHARE * figure / rate)
+        return measuring.shaken(stage, motion, math.inf if is_plain else self.cap_allowance, figure) >= figure
 
 
 @dataclass(frozen=True)
-class Tallest(Goal):
+class Tallest(DesignGoal):
     bear_g: float
 
-    name = "tallest"
+    name, levels = "tallest", None
     # A castle that is built to its limit has to be looked at closely, or it is weak between two directions.
-    static_directions, mistrust = tuple(22.5 * step for step in range(16)), 0.2
+    static_directions, most_discount = tuple(22.5 * step for step in range(16)), 0.2
     is_steady = True
-    rounds, steps, trials, retrials = 4, 400, 4, (3,)
+    rounds, steps, trials, leader_seeds = 4, 400, 4, (3,)
     test_cost = 4.0  # A trial only holds one acceleration, and the test raises it until a card falls.
     MARGIN: ClassVar[float] = 1.03  # The search asks for this much more, so that unseen seeds bear it too.
     GIVE: ClassVar[float] = 1.05  # The statics must give this much more again, for the hand's errors.
-
-    @property
-    def fixed_levels(self) -> None:
-        return None
 
     def describe(self) -> str:
         return f"the tallest castle that bears {self.bear_g:g} g"
@@ -171,7 +162,7 @@ class Tallest(Goal):
             f"{self.bear_g:g} g is a table that slopes by {math.atan(self.bear_g) / DEG:.1f}°."
         )
 
-    def neighbours(self) -> Iterator[Goal]:
+    def neighbours(self) -> Iterator[DesignGoal]:
         return (Tallest(self.bear_g * times) for times in (2, 4))
 
     def merit(self, outline: Outline, stock: Stock, limits: Limits) -> float:
@@ -194,7 +185,7 @@ class Tallest(Goal):
     def score(self, height: float, readings: Sequence[float]) -> float:
         return height if min(readings) >= self.bear_g else 0.0
 
-    def bar(self, best_score: float) -> float:
+    def cutoff(self, best_score: float) -> float:
         return 0.0
 
     def is_worth_a_trial(self, height: float, best_score: float) -> bool:
@@ -202,17 +193,13 @@ class Tallest(Goal):
 
 
 @dataclass(frozen=True)
-class MostLoad(Goal):
+class MostLoad(DesignGoal):
     levels: int
 
     name, unit, key = "load", "grams", "load_grams"
     directions = search_directions = (0.0,)
-    rounds, steps, trials, retrials = 30, 80, 4, (2,)
+    rounds, steps, trials, leader_seeds = 30, 80, 4, (2,)
     STEADY_G: ClassVar[float] = 0.25  # A castle that bears less would sway before its walls buckled.
-
-    @property
-    def fixed_levels(self) -> int:
-        return self.levels
 
     def describe(self) -> str:
         return f"the castle of {counted(self.levels, 'level')} that carries most"
@@ -223,11 +210,11 @@ class MostLoad(Goal):
             f"up to {scenario.load.max_grams:,g} grams."
         )
 
-    def neighbours(self) -> Iterator[Goal]:
+    def neighbours(self) -> Iterator[DesignGoal]:
         yield MostLoad(self.levels + 1)
 
     def merit(self, outline: Outline, stock: Stock, limits: Limits) -> float:
-        has_roof = not outline.decks[-1].tents  # A weight needs a flat card under it.
+        has_roof = not outline.tiers[-1].tents  # A weight needs a flat card under it.
         steadiness = min(1.0, limits.least / self.STEADY_G) * limits.reserve**0.5
         return rough_load(outline, stock) * steadiness * _tidiness(outline) * (1.0 if has_roof else 0.01)
 
@@ -243,4 +230,4 @@ def _shake(stage: Stage, direction_deg: float) -> Motion:
 
 def _tidiness(outline: Outline) -> float:
     """Just enough to drop cards that do nothing, and to prefer what is square and easy to copy."""
-    return 0.997 ** ((outline.cards + 6 * sum(deck.oddness for deck in outline.decks)) / len(outline.decks))
+    return 0.997 ** ((outline.cards + 6 * sum(tier.oddness for tier in outline.tiers)) / len(outline.tiers))

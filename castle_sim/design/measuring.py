@@ -20,7 +20,7 @@ from castle_sim.simulation.tilting import tilt_limits
 from castle_sim.units import G
 
 EASING = 2.0  # s. A tall castle sways slowly, and a quicker start would swing it over.
-JOINING = 0.5  # s over which a motion that is joined part way comes to its full size.
+FADE_IN = 0.5  # s over which a motion that starts part way through comes to its full size.
 LONGEST_HOLD = 6.0  # s. The hold ends sooner once the cards are still.
 
 
@@ -32,17 +32,19 @@ def is_sound(stage: Stage, levels: int) -> bool:
     return not castle.structure.castle_of.any() and all(rule.is_about_antei for rule in broken_rules(castle))
 
 
-def shaken(stage: Stage, motion: Motion, leeway: float, up_to_g: float = math.inf) -> float:
+def shaken(stage: Stage, motion: Motion, cap_allowance: float, up_to_g: float = math.inf) -> float:
     """The peak acceleration, in g, that a growing motion had reached when the castle collapsed or slid.
 
-    As in the game, the loss of a cap is no collapse. But the figure is at most `leeway` times that of the
-    first fall. Nor is it over the table's friction, past which any castle slides and feels no more.
+    As in the game, the loss of a cap is no collapse. But the figure is at most `cap_allowance` times that of
+    the first fall. Nor is it over the table's friction, past which any castle slides and feels no more.
     """
     ceiling = min(stage.castle.stock.table_friction, up_to_g)
 
     def most(run: Run) -> float:
         first_fall = run.detector.results()[0].first_fall if run.detector.fallen.any() else None
-        return min(ceiling, leeway * first_fall.peak_g) if first_fall and first_fall.peak_g else ceiling
+        return (
+            min(ceiling, cap_allowance * first_fall.peak_g) if first_fall and first_fall.peak_g else ceiling
+        )
 
     run = _played(stage, Script("shake", motion), lambda run: run.peak >= most(run) * G)
     (found,) = run.detector.results()
@@ -59,7 +61,7 @@ def holds(stage: Stage, direction: float, g: float) -> bool:
         is_still = run.time > eased_by + 0.15 and movement(Poses.stack(seen)) < STILL_WITHIN
         return is_still or bool(run.detector.fallen.any()) or run.time >= LONGEST_HOLD
 
-    run = _played(stage, Script("tilt", _Steady(direction, g * G)), is_over)
+    run = _played(stage, Script("tilt", _SteadyTilt(direction, g * G)), is_over)
     return not run.has_diverged and not run.detector.fallen.any()
 
 
@@ -97,11 +99,11 @@ def _played(stage: Stage, script: Script, is_over: Callable[[Run], bool]) -> Run
     return run
 
 
-class Joined(Motion):
-    """A straight motion without its first seconds."""
+class LateStart(Motion):
+    """A straight motion without its first seconds, which fades in so as to be at its full size at `at_s`."""
 
     def __init__(self, motion: Motion, at_s: float) -> None:
-        self._motion, self._skipped = motion, max(at_s - JOINING, 0.0)
+        self._motion, self._skipped = motion, max(at_s - FADE_IN, 0.0)
 
     @property
     def duration(self) -> float:
@@ -111,7 +113,7 @@ class Joined(Motion):
         return f"{self._motion.describe()}, from {self._skipped:g} s on"
 
     def acceleration(self, times: Floats) -> Floats:
-        return _eased(times, JOINING)[:, None] * self._motion.acceleration(times + self._skipped)
+        return _eased(times, FADE_IN)[:, None] * self._motion.acceleration(times + self._skipped)
 
     def track(self, times: Floats) -> Poses:
         return self._motion.track(times + self._skipped)
@@ -120,7 +122,7 @@ class Joined(Motion):
         return self._motion.slope(time + self._skipped)
 
 
-class _Steady(Motion):
+class _SteadyTilt(Motion):
     """A sideways acceleration that is eased on, and then kept."""
 
     def __init__(self, direction: float, size: float) -> None:

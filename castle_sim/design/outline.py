@@ -1,4 +1,4 @@
-"""Whether a layout can be built, and what rests on what, from its plan view alone.
+"""Whether a genome can be built, and what rests on what, from its plan view alone.
 
 This is about a hundred times as quick as building it. A storey that was seen before costs nothing more.
 """
@@ -15,8 +15,8 @@ from castle_sim.building.tents import SEAT_RANGE, SEAT_TURN
 from castle_sim.cards.simegu import Seat, folded_tabs, foot_reach, seats
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.walls import angle_between
-from castle_sim.design.layout import Layout, Spot, Storey, Symmetry
-from castle_sim.design.plane import Hull, Rectangle, Segment
+from castle_sim.design.genome import Genome, Slot, Storey, Symmetry
+from castle_sim.design.geometry import Hull, Rectangle, Segment
 from castle_sim.units import DEG, MM
 
 # A hand cannot stand a narrower tent, and a wider one is on its way to lying flat.
@@ -25,9 +25,7 @@ ROOM = 2 * MM  # For the hand's errors: between cards, and from a foot to a Sime
 BALANCE = 5 * MM  # A floor's middle is at least this far inside its supports.
 FOOTING = 0.6  # The share of each foot that is on a floor, at least.
 GRIP = 0.95  # The share of the friction that a loaded tent's spreading may take.
-THRUST = (
-    0.85  # Feet push outwards by about this share of tan(lean): a half if bare, and all under a heavy load.
-)
+THRUST = 0.85  # Feet push out by about this share of tan(lean): a half if bare, and all under a heavy load.
 LEVEL = 0.05 * MM  # Between the ridges of one storey.
 REACH = 6 * MM  # A foot this near a ridge is carried by it, with no help from the floor between them.
 TABLE = -1
@@ -57,7 +55,7 @@ class Bracing(NamedTuple):
     wall_mass: float  # Of one wall of each that is broadside on.
 
 
-class Deck(NamedTuple):
+class Tier(NamedTuple):
     """One storey by itself."""
 
     floors: list[Body]
@@ -70,9 +68,7 @@ class Deck(NamedTuple):
     oddness: int  # How many of its angles are not square, and of its pieces have no twin.
     lean: float
     cards: Counter[Kind]
-    traction: (
-        float  # The friction that its feet have left along their length, once they are kept from spreading.
-    )
+    traction: float  # The friction that its feet have left along their length, once they do not spread.
     spreads: bool  # Whether a load on its ridges would push their feet apart.
 
 
@@ -87,93 +83,93 @@ class Joint(NamedTuple):
 
 
 class Outline(NamedTuple):
-    """A layout that can be built. Joint n lies between decks n and n + 1."""
+    """A genome that can be built. Joint n lies between tiers n and n + 1."""
 
-    layout: Layout
-    decks: list[Deck]
+    genome: Genome
+    tiers: list[Tier]
     joints: list[Joint]
 
     @property
     def height(self) -> float:
-        return sum(deck.thickness + deck.rise for deck in self.decks)
+        return sum(tier.thickness + tier.rise for tier in self.tiers)
 
     @property
     def has_bare_tent(self) -> bool:
-        return bool(self.decks[-1].tents) or any(joint.has_bare_tent for joint in self.joints)
+        return bool(self.tiers[-1].tents) or any(joint.has_bare_tent for joint in self.joints)
 
     @property
     def cards(self) -> int:
-        leaning = sum(buttress.copies for buttress in self.layout.buttresses)
-        return leaning + sum(deck.cards.total() for deck in self.decks)
+        leaning = sum(buttress.copies for buttress in self.genome.buttresses)
+        return leaning + sum(tier.cards.total() for tier in self.tiers)
 
 
-class Surveyor:
-    """Outlines the layouts of one stock and one kit."""
+class DesignSpace:
+    """The castles that one stock and one kit allow. It gives the outline of each that can be built."""
 
     def __init__(self, stock: Stock, kit: Mapping[Kind, int]) -> None:
         self.stock, self.kit = stock, kit
         self._tabs = {kind: folded_tabs(kind, stock) for kind in kit}
         self._seats = {kind: seats(kind, stock) for kind in kit}
         self.plain_kinds = [kind for kind in kit if not self._seats[kind]]  # For walls and for ballast.
-        self.deck, self.joint = (lru_cache(REMEMBERED)(self._deck), lru_cache(REMEMBERED)(self._joint))
+        self.tier, self.joint = (lru_cache(REMEMBERED)(self._tier), lru_cache(REMEMBERED)(self._joint))
         # A tower has many storeys that differ only by their turn, and those are worked out once.
-        self._unturned_deck = lru_cache(REMEMBERED)(self._new_deck)
+        self._unturned_tier = lru_cache(REMEMBERED)(self._new_tier)
         self._unturned_joint = lru_cache(REMEMBERED)(self._new_joint)
 
-    def outline(self, layout: Layout) -> Outline | None:
-        """None if the layout cannot be built, or takes more than the kit."""
-        decks, joints = [], []
-        for storey in layout.storeys:
-            if (deck := self.deck(storey)) is None:
+    def outline(self, genome: Genome) -> Outline | None:
+        """None if the genome cannot be built, or takes more than the kit."""
+        tiers, joints = [], []
+        for storey in genome.storeys:
+            if (tier := self.tier(storey)) is None:
                 return None
-            decks.append(deck)
-        for lower, upper in pairwise(layout.storeys):
+            tiers.append(tier)
+        for lower, upper in pairwise(genome.storeys):
             if (joint := self.joint(lower, upper)) is None:
                 return None
             joints.append(joint)
-        if not decks or not decks[0].tents or self.shortfall(layout):
+        if not tiers or not tiers[0].tents or self.shortfall(genome):
             return None
-        return Outline(layout, decks, joints)
+        return Outline(genome, tiers, joints)
 
-    def shortfall(self, layout: Layout) -> list[Kind]:
+    def shortfall(self, genome: Genome) -> list[Kind]:
         """The kinds of which the kit has too few."""
         left = dict(self.kit)
-        for storey in layout.storeys:
-            deck = self.deck(storey)
-            for kind, count in (deck.cards if deck else storey.cards).items():
+        for storey in genome.storeys:
+            tier = self.tier(storey)
+            for kind, count in (tier.cards if tier else storey.cards).items():
                 left[kind] = left.get(kind, 0) - count
-        for buttress in layout.buttresses:
+        for buttress in genome.buttresses:
             left[buttress.kind] = left.get(buttress.kind, 0) - buttress.copies
         return [kind for kind, count in left.items() if count < 0]
 
-    def floor_area(self, floor: Spot) -> Rectangle:
+    def floor_area(self, floor: Slot) -> Rectangle:
         length, width = self.stock.size(floor.kind)
         return Rectangle(floor.at, cmath.rect(1.0, floor.turn), length / 2, width / 2)
 
-    def tent_area(self, tent: Spot, lean: float) -> Rectangle:
+    def tent_area(self, tent: Slot, lean: float) -> Rectangle:
         slope, ridge = self.stock.wall_size(tent.kind)
         reach = foot_reach(slope, self.stock.spec(tent.kind).thickness, lean)
         return Rectangle(tent.at, cmath.rect(1.0, tent.turn), reach, ridge / 2)
 
-    def seated(self, tent: Spot, floors: list[Spot]) -> tuple[Spot, Seat | None]:
+    def seated(self, tent: Slot, floors: list[Slot]) -> tuple[Slot, Seat | None]:
         """A tent where the builder will put it, which is in a seat if one is near."""
         for floor in floors:
             for seat in self._seats[floor.kind]:
                 at, turn = floor.at + cmath.rect(seat.x, floor.turn), floor.turn + seat.turn
                 if abs(at - tent.at) < SEAT_RANGE + ROOM and angle_between(turn, tent.turn) < SEAT_TURN + DEG:
-                    return Spot(tent.kind, at, turn), seat
+                    return Slot(tent.kind, at, turn), seat
         return tent, None
 
-    def _deck(self, storey: Storey) -> Deck | None:
-        if (deck := self._unturned_deck(storey._replace(turn=0.0))) is None:
+    def _tier(self, storey: Storey) -> Tier | None:
+        if (tier := self._unturned_tier(storey._replace(turn=0.0))) is None:
             return None
         axis = cmath.rect(1.0, storey.turn)
-        return deck._replace(
-            floors=[Body(area.turned(axis), mass) for area, mass in deck.floors],
-            tents=[Body(area.turned(axis), mass) for area, mass in deck.tents],
-            feet=_turned(deck.feet, axis),
-            footing=deck.footing.turned(axis),
-            oddness=deck.oddness + _is_askew(storey.turn),
+        return tier._replace(
+            floors=[Body(area.turned(axis), mass) for area, mass in tier.floors],
+            tents=[Body(area.turned(axis), mass) for area, mass in tier.tents],
+            feet=_turned(tier.feet, axis),
+            footing=tier.footing.turned(axis),
+            oddness=tier.oddness + _is_askew(storey.turn),
         )
 
     def _joint(self, lower: Storey, upper: Storey) -> Joint | None:
@@ -184,13 +180,13 @@ class Surveyor:
             ridges=_turned(joint.ridges, axis), support=joint.support.turned(axis)
         )
 
-    def _new_deck(self, storey: Storey) -> Deck | None:
-        floors, lean = storey.floor_spots, storey.lean
+    def _new_tier(self, storey: Storey) -> Tier | None:
+        floors, lean = storey.floor_slots, storey.lean
         groups = storey.floors + storey.tents
         kinds = {*storey.ballast, *(group.kind for group in groups)}
         if not kinds or kinds - self.kit.keys() or not NARROWEST <= lean <= WIDEST:
             return None
-        placed = [self.seated(tent, floors) for tent in storey.tent_spots]
+        placed = [self.seated(tent, floors) for tent in storey.tent_slots]
         areas = [self.tent_area(tent, lean) for tent, _ in placed]
         surfaces = [self.floor_area(floor) for floor in floors]
         rises = [self.stock.wall_size(tent.kind)[0] * math.cos(lean) for tent, _ in placed] or [0.0]
@@ -208,7 +204,7 @@ class Surveyor:
         is_held = all(seat and seat.lean - lean < DEG for _, seat in placed) and self.stock.simegu_height > 0
         stacks = [(floor.kind, *storey.ballast) for floor in floors]
         tents = [Body(area, 2 * self._mass(tent.kind)) for (tent, _), area in zip(placed, areas, strict=True)]
-        return Deck(
+        return Tier(
             floors=[self._stack(kinds, area) for kinds, area in zip(stacks, surfaces, strict=True)],
             tents=tents,
             feet=feet,
@@ -227,7 +223,7 @@ class Surveyor:
         )
 
     def _new_joint(self, lower: Storey, upper: Storey) -> Joint | None:
-        below, above = self.deck(lower), self.deck(upper)
+        below, above = self.tier(lower), self.tier(upper)
         if below is None or above is None or below.spreads or not above.floors:
             return None
         ridges = []
@@ -258,7 +254,7 @@ class Surveyor:
         length, width = map(min, zip(*map(self.stock.size, kinds), strict=True))
         return Body(top._replace(half_x=length / 2, half_y=width / 2), sum(map(self._mass, kinds)))
 
-    def _meets_a_tab(self, tent: Rectangle, lean: float, floors: list[Spot]) -> bool:
+    def _meets_a_tab(self, tent: Rectangle, lean: float, floors: list[Slot]) -> bool:
         under_wall = self.stock.simegu_height * math.tan(lean) + self.stock.thickness
         strips = [
             Rectangle(
@@ -268,7 +264,7 @@ class Surveyor:
         ]
         return any(strip.grown(ROOM / 2).clip(tab) for tab in self._tab_lines(floors) for strip in strips)
 
-    def _tab_lines(self, floors: list[Spot]) -> Iterator[Segment]:
+    def _tab_lines(self, floors: list[Slot]) -> Iterator[Segment]:
         for floor in floors:
             area = self.floor_area(floor)
             for tab in self._tabs[floor.kind]:
@@ -281,7 +277,7 @@ def any_overlap(areas: list[Rectangle]) -> bool:
     return any(one.grown(ROOM).overlaps(other) for one, other in combinations(areas, 2))
 
 
-def _firmness(below: Deck, above: Deck) -> float:
+def _firmness(below: Tier, above: Tier) -> float:
     """A tent is firm if it is well inside the places where its feet cross the ridges below."""
     ridges = [tent.area._replace(half_x=0.0).grown(REACH) for tent in below.tents]
     shares = []

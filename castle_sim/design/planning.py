@@ -1,4 +1,4 @@
-"""A layout written out as the parts of an ordinary plan."""
+"""A genome written out as the parts of an ordinary plan."""
 
 import math
 from collections.abc import Iterator
@@ -11,8 +11,8 @@ from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.plan import QUARTER_TURN, Floor, Plan, Single, Tent
-from castle_sim.design.layout import Buttress, Layout, Storey
-from castle_sim.design.outline import Surveyor
+from castle_sim.design.genome import Buttress, Genome, Storey
+from castle_sim.design.outline import DesignSpace
 from castle_sim.design.placements import tidy_point, tidy_turn
 from castle_sim.units import DEG, MM
 
@@ -20,23 +20,23 @@ FAR = 10.0  # m, from which a buttress is slid in.
 GAP = 0.05 * MM  # Between a buttress and what it leans on, so that rounding puts neither inside the other.
 
 
-def plan_of(layout: Layout, surveyor: Surveyor) -> Plan:
+def plan_of(genome: Genome, space: DesignSpace) -> Plan:
     """Buttresses go up last. Each is slid in until it touches, and one that misses is left out."""
-    plan: Plan = tuple(piece for storey in layout.storeys for piece in _pieces(storey, surveyor))
-    for buttress in layout.buttresses:
+    plan: Plan = tuple(piece for storey in genome.storeys for piece in _pieces(storey, space))
+    for buttress in genome.buttresses:
         for number in range(buttress.copies):
             one = buttress._replace(heading=buttress.heading + math.tau * number / buttress.copies)
-            plan += _leaning(one, drawn(plan, surveyor.stock).boxes(), surveyor.stock)
+            plan += _leaning(one, drawn(plan, space.stock).boxes(), space.stock)
     return plan
 
 
-def _pieces(storey: Storey, surveyor: Surveyor) -> Iterator[Floor | Tent]:
-    floors = storey.floor_spots
+def _pieces(storey: Storey, space: DesignSpace) -> Iterator[Floor | Tent]:
+    floors = storey.floor_slots
     for kind, at, turn in floors:
         for card in (*storey.ballast, kind):
             yield Floor(card, _point(at), tidy_turn(turn))
-    for spot in storey.tent_spots:
-        (kind, at, turn), _ = surveyor.seated(spot, floors)
+    for slot in storey.tent_slots:
+        (kind, at, turn), _ = space.seated(slot, floors)
         yield Tent(kind, _point(at), tidy_turn(turn % math.pi) % math.pi, round(storey.lean / DEG, 2) * DEG)
 
 

@@ -8,9 +8,9 @@ from random import Random
 from castle_sim.cards.simegu import seats
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import QUARTER_TURN
-from castle_sim.design.layout import Group, Layout, Spot, Storey, Symmetry
-from castle_sim.design.outline import GRIP, NARROWEST, WIDEST, Surveyor, any_overlap
-from castle_sim.design.plane import Rectangle
+from castle_sim.design.genome import Genome, Group, Slot, Storey, Symmetry
+from castle_sim.design.geometry import Rectangle
+from castle_sim.design.outline import GRIP, NARROWEST, WIDEST, DesignSpace, any_overlap
 from castle_sim.units import DEG, MM
 
 STRIDE = 2 * MM  # By which a group is moved outwards until it has room.
@@ -28,26 +28,26 @@ _SYMMETRIES = {
 
 
 class Sampler:
-    def __init__(self, surveyor: Surveyor, rng: Random) -> None:
-        self.surveyor, self.rng = surveyor, rng
+    def __init__(self, space: DesignSpace, rng: Random) -> None:
+        self.space, self.rng = space, rng
 
-    def castle(self, levels: int) -> Layout | None:
+    def castle(self, levels: int) -> Genome | None:
         """A castle under a roof, or with bare tents on top. None if this attempt came to nothing."""
-        layout, failures = Layout(()), 0
+        genome, failures = Genome(()), 0
         for _ in range(TRIES * (levels + 1)):
-            level = len(layout.storeys)
+            level = len(genome.storeys)
             storey = self.roof() if level == levels else self.storey(on_table=not level)
             if level == levels - 1 and self.rng.random() < 0.3:
                 storey = self.cap()
             elif 0 < level < levels and self.rng.random() < 0.2:
-                storey = layout.storeys[-1]._replace(turn=self.angle())
-            taller, failures = Layout((*layout.storeys, storey)), failures + 1
-            if self._leaves_enough(taller, levels) and self.surveyor.outline(taller):
-                layout, failures = taller, 0
+                storey = genome.storeys[-1]._replace(turn=self.angle())
+            taller, failures = Genome((*genome.storeys, storey)), failures + 1
+            if self._leaves_enough(taller, levels) and self.space.outline(taller):
+                genome, failures = taller, 0
             elif failures > PATIENCE and level < levels:  # Nothing may fit on the last storey.
-                layout, failures = Layout(layout.storeys[:-1]), 0
-            if layout.levels == levels and (failures > PATIENCE or not layout.storeys[-1].tents):
-                return layout
+                genome, failures = Genome(genome.storeys[:-1]), 0
+            if genome.levels == levels and (failures > PATIENCE or not genome.storeys[-1].tents):
+                return genome
         return None
 
     def storey(self, on_table: bool = False) -> Storey:
@@ -59,11 +59,11 @@ class Sampler:
 
     def seated(self) -> Storey | None:
         """A group of floors, each with a tent against its Simegu, which chance would seldom find."""
-        kinds = [kind for kind in self.surveyor.kit if kind not in self.surveyor.plain_kinds]
+        kinds = [kind for kind in self.space.kit if kind not in self.space.plain_kinds]
         if not kinds:
             return None
-        (floors,) = self.packed([self.group(kinds)], self.surveyor.floor_area)
-        seat = self.rng.choice(seats(floors.kind, self.surveyor.stock))
+        (floors,) = self.packed([self.group(kinds)], self.space.floor_area)
+        seat = self.rng.choice(seats(floors.kind, self.space.stock))
         at = floors.at + cmath.rect(seat.x, floors.turn)
         return Storey(
             (floors,),
@@ -74,33 +74,33 @@ class Sampler:
 
     def cap(self) -> Storey:
         """One tent on one floor. With nothing to carry it can lean widely, and has to, or its ridge slips."""
-        tent, floor = Group(self.kind(self.surveyor.plain_kinds)), Group(self.kind(list(self.surveyor.kit)))
+        tent, floor = Group(self.kind(self.space.plain_kinds)), Group(self.kind(list(self.space.kit)))
         return Storey((floor,), (tent,), WIDEST - self.rng.randrange(10) * DEG, self.angle())
 
     def roof(self) -> Storey:
-        return Storey(self.floors(), (), self.surveyor.stock.lean, self.angle())
+        return Storey(self.floors(), (), self.space.stock.lean, self.angle())
 
     def floored(self, storey: Storey) -> Storey:
         """The storey on new floors: some under the whole of it, or one under each tent."""
         for _ in range(4):
-            kind = self.kind(list(self.surveyor.kit))
+            kind = self.kind(list(self.space.kit))
             own = tuple(tents._replace(kind=kind) for tents in storey.tents)
             storey = storey._replace(floors=own if own and self.rng.random() < 0.15 else self.floors())
-            if self.surveyor.deck(storey):
+            if self.space.tier(storey):
                 break
         return storey
 
     def tents(self, lean: float) -> tuple[Group, ...]:
-        groups = [self.group(self.surveyor.plain_kinds)]
+        groups = [self.group(self.space.plain_kinds)]
         if self.rng.random() < (0.8 if groups[0].symmetry is Symmetry.NONE else 0.1):
-            groups.append(self.group(self.surveyor.plain_kinds))
-        return self.packed(groups, lambda tent: self.surveyor.tent_area(tent, lean))
+            groups.append(self.group(self.space.plain_kinds))
+        return self.packed(groups, lambda tent: self.space.tent_area(tent, lean))
 
     def floors(self) -> tuple[Group, ...]:
-        group = self.group(list(self.surveyor.kit))
+        group = self.group(list(self.space.kit))
         if group.symmetry is Symmetry.NONE or self.rng.random() < 0.3:
             return (Group(group.kind, 0j, group.turn),)
-        return self.packed([group], self.surveyor.floor_area)
+        return self.packed([group], self.space.floor_area)
 
     def group(self, kinds: Sequence[Kind]) -> Group:
         """A group at the middle. Its `at` is only the way in which it will make room."""
@@ -109,18 +109,18 @@ class Sampler:
         way = self.rng.randrange(4) * QUARTER_TURN if is_in_line else self.rng.uniform(0, math.tau)
         return Group(self.kind(kinds), cmath.rect(1e-9, way), self.angle(), symmetry)
 
-    def packed(self, groups: Sequence[Group], area: Callable[[Spot], Rectangle]) -> tuple[Group, ...]:
+    def packed(self, groups: Sequence[Group], area: Callable[[Slot], Rectangle]) -> tuple[Group, ...]:
         """Each group moved outwards until it is clear of itself and of those before it."""
         done: list[Group] = []
         for group in groups:
-            taken = [area(spot) for one in done for spot in one.spots()]
+            taken = [area(slot) for one in done for slot in one.slots()]
             stride = cmath.rect(STRIDE, cmath.phase(group.at))
             # Halving the range of distances finds the nearest that has room in a few tries.
             near, far = -1, STRIDES
             while far - near > 1:
                 middle = (near + far) // 2 if near >= 0 else 0
                 moved = group._replace(at=group.at + middle * stride)
-                is_crowded = any_overlap(taken + [area(spot) for spot in moved.spots()])
+                is_crowded = any_overlap(taken + [area(slot) for slot in moved.slots()])
                 near, far = (middle, far) if is_crowded else (near, middle)
             done.append(group._replace(at=tidy(group.at + far * stride)))
         if all(group.symmetry is Symmetry.NONE for group in done):
@@ -130,10 +130,10 @@ class Sampler:
 
     def kind(self, kinds: Sequence[Kind]) -> Kind:
         """The plentiful kinds are the likelier."""
-        return self.rng.choices(kinds, [math.sqrt(self.surveyor.kit[kind]) for kind in kinds])[0]
+        return self.rng.choices(kinds, [math.sqrt(self.space.kit[kind]) for kind in kinds])[0]
 
     def lean(self) -> float:
-        stock = self.surveyor.stock
+        stock = self.space.stock
         if self.rng.random() < 0.25:
             return self.rng.choice((stock.lean, stock.karigoya_lean))
         widest = WIDEST if self.rng.random() < 0.1 else math.atan(GRIP * stock.friction)
@@ -146,10 +146,10 @@ class Sampler:
             else self.rng.randrange(4) * QUARTER_TURN
         )
 
-    def _leaves_enough(self, layout: Layout, levels: int) -> bool:
+    def _leaves_enough(self, genome: Genome, levels: int) -> bool:
         """Whether the walls that are left would make two tents for each level but the last."""
-        walls = sum(self.surveyor.kit[kind] - layout.cards[kind] for kind in self.surveyor.plain_kinds)
-        return walls >= 4 * (levels - layout.levels) - 2
+        walls = sum(self.space.kit[kind] - genome.cards[kind] for kind in self.space.plain_kinds)
+        return walls >= 4 * (levels - genome.levels) - 2
 
 
 def tidy(at: complex) -> complex:

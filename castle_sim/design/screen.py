@@ -13,75 +13,77 @@ from scipy.optimize import LinearConstraint, milp
 from scipy.sparse import csc_array
 
 from castle_sim.cards.stock import Kind, Stock
-from castle_sim.design.layout import Storey
-from castle_sim.design.outline import TABLE, Deck, Outline
+from castle_sim.design.genome import Storey
+from castle_sim.design.outline import TABLE, Outline, Tier
 from castle_sim.units import GRAM, MM, G
 
 ARM = 50 * MM  # Moments are in units of this, and masses in grams, to suit the solver.
 SAG = 5 * MM  # A floor that sags so far is taken to have failed.
-# The share of a rigid storey's tipping limit that paper keeps, fitted to simulated towers of 3 to 12 levels.
+# The share of a rigid storey's tipping limit that cards which bend keep, fitted to towers of 3 to 12 levels.
 # On firm tents it is a half when the weight above, times its height, is so many times the floor's stiffness.
 HALVING_MOMENT = 127.0
 # On others, as in an Antei, it is a half under so many storeys, and this much under many more.
 HALVING_STOREYS, LIMP_SHARE = 3.5, 0.33
 
 
-def simple_limits(outline: Outline, stock: Stock, leeway: float = 1.0, bending: bool = False) -> list[float]:
+def simple_limits(
+    outline: Outline, stock: Stock, cap_allowance: float = 1.0, bending: bool = False
+) -> list[float]:
     """The limits that have a closed form, each in its weakest direction.
 
     A bare tent's ridge slips; a storey sways; or all that is above some ridges or feet tips whole.
-    The limit of the bare tents on top is multiplied by `leeway`. With `bending`, a storey tips sooner
-    if it relies on its floor's stiffness.
+    The limit of the bare tents on top is multiplied by `cap_allowance`. With `bending`, a storey tips
+    sooner if it relies on its floor's stiffness.
     """
     limits: list[float] = []
     mass, moment, lift = 0.0, 0j, 0.0  # Of all that is above: its mass times its place, and times its height.
-    for above, (deck, joint) in enumerate(
-        zip(outline.decks[::-1], [None, *outline.joints[::-1]], strict=True)
+    for above, (tier, joint) in enumerate(
+        zip(outline.tiers[::-1], [None, *outline.joints[::-1]], strict=True)
     ):
         if joint is not None:
-            floor = stock.spec(outline.layout.storeys[-above].floors[0].kind).material
-            kept = _paper_share(joint.firmness, above, G * lift / min(floor.stiffness)) if bending else 1.0
+            floor = stock.spec(outline.genome.storeys[-above].floors[0].kind).material
+            kept = _bending_share(joint.firmness, above, G * lift / min(floor.stiffness)) if bending else 1.0
             tipping = joint.support.depth(moment / mass) * mass / lift
-            limits += kept * tipping, _sway(deck, mass, stock.friction)
-        if deck.tents and (joint is None or joint.has_bare_tent):
-            limits.append(stock.friction * math.tan(deck.lean) ** 2 * (1.0 if joint else leeway))
-        for bodies, rise in ((deck.tents, deck.rise), (deck.floors, deck.thickness)):
+            limits += kept * tipping, _sway(tier, mass, stock.friction)
+        if tier.tents and (joint is None or joint.has_bare_tent):
+            limits.append(stock.friction * math.tan(tier.lean) ** 2 * (1.0 if joint else cap_allowance))
+        for bodies, rise in ((tier.tents, tier.rise), (tier.floors, tier.thickness)):
             lift += mass * rise
             for area, own in bodies:
                 mass, moment, lift = mass + own, moment + own * area.middle, lift + own * rise / 2
-            if bodies and bodies is deck.tents:
-                limits.append(deck.footing.depth(moment / mass) * mass / lift)
+            if bodies and bodies is tier.tents:
+                limits.append(tier.footing.depth(moment / mass) * mass / lift)
     return limits
 
 
-def _paper_share(firmness: float, storeys_above: int, moment: float) -> float:
+def _bending_share(firmness: float, storeys_above: int, moment: float) -> float:
     firm = 1 / (1 + (moment / HALVING_MOMENT) ** 2)
     limp = firm * max(1 / (1 + (storeys_above / HALVING_STOREYS) ** 3), LIMP_SHARE)
     return limp + firmness * (firm - limp)
 
 
-def _sway(deck: Deck, load: float, friction: float) -> float:
-    """An estimate for a storey whose tents share their load equally. See `Balance` for a ridge's limit.
+def _sway(tier: Tier, load: float, friction: float) -> float:
+    """An estimate for a storey whose tents share their load equally. See `ReducedStatics` for a ridge's limit.
 
     A tent that stands end on holds the ceiling by friction, which is why crossed tents are the stronger.
     """
-    slope, share = math.tan(deck.lean), load / len(deck.tents)
+    slope, share = math.tan(tier.lean), load / len(tier.tents)
     grip = 1 + friction * slope
     return min(
-        (share * (slope * across + deck.traction * along) + friction * slope**2 * wall / grip)
+        (share * (slope * across + tier.traction * along) + friction * slope**2 * wall / grip)
         / (load + wall / grip)
-        for across, along, wall in deck.bracing
+        for across, along, wall in tier.bracing
     )
 
 
 def rough_load(outline: Outline, stock: Stock) -> float:
     """A guess at the newtons that cards which bend will carry: their walls buckle, and their floors sag."""
     weakness = 0.0  # The sum of the reciprocals, so that the weakest counts most.
-    for storey, deck in zip(outline.layout.storeys, outline.decks, strict=True):
+    for storey, tier in zip(outline.genome.storeys, outline.tiers, strict=True):
         if storey.tents:
-            walls = 2 * sum(_buckling(tent.kind, stock) for tent in storey.tent_spots)
-            weakness += 1 / (walls * math.cos(deck.lean))
-    for storey, joint in zip(outline.layout.storeys[1:], outline.joints, strict=True):
+            walls = 2 * sum(_buckling(tent.kind, stock) for tent in storey.tent_slots)
+            weakness += 1 / (walls * math.cos(tier.lean))
+    for storey, joint in zip(outline.genome.storeys[1:], outline.joints, strict=True):
         weakness += joint.span**3 / (6 * _rigidity(storey, stock) * SAG)  # As a beam loaded in its middle.
     return 1 / weakness
 
@@ -92,13 +94,13 @@ def rough_sway(outline: Outline, stock: Stock) -> float:
     Each foot rests on a spring: the card between it and the nearest ridge, taken as a cantilever.
     """
     sway = mass = lift = 0.0
-    above = zip(outline.layout.storeys[:0:-1], outline.decks[:0:-1], outline.joints[::-1], strict=True)
-    for storey, deck, joint in above:
-        own = sum(tent.mass for tent in deck.tents)
-        lift += (mass + own / 2) * deck.rise
-        mass += own + sum(floor.mass for floor in deck.floors)
-        if deck.feet:
-            middles = [sum(foot.line) / 2 for foot in deck.feet]
+    above = zip(outline.genome.storeys[:0:-1], outline.tiers[:0:-1], outline.joints[::-1], strict=True)
+    for storey, tier, joint in above:
+        own = sum(tent.mass for tent in tier.tents)
+        lift += (mass + own / 2) * tier.rise
+        mass += own + sum(floor.mass for floor in tier.floors)
+        if tier.feet:
+            middles = [sum(foot.line) / 2 for foot in tier.feet]
             centre = sum(middles) / len(middles)
             # Half of the feet's second moment acts about each axis.
             arms = sum(abs(middle - centre) ** 2 for middle in middles) / 2
@@ -118,7 +120,7 @@ def _buckling(kind: Kind, stock: Stock) -> float:
     return math.pi**2 * stock.spec(kind).material.stiffness[slope < ridge] * ridge / slope**2
 
 
-class Balance:
+class ReducedStatics:
     """The linear programme of `physics.statics`, made small: a tent is one body, and a line two contacts.
 
     What a rigid tent would hide is its ridge slipping, which is how most castles begin to fall. With walls
@@ -127,7 +129,7 @@ class Balance:
         |w·a + (1 + μt)·S| ≤ (1 + μt)·t·P + μt²·w
     """
 
-    def __init__(self, outline: Outline, stock: Stock, leeway: float = 1.0) -> None:
+    def __init__(self, outline: Outline, stock: Stock, cap_allowance: float = 1.0) -> None:
         self._most = stock.table_friction
         bodies = np.array(list(_bodies(outline)))
         contacts = np.array(list(_contacts(outline, stock)))
@@ -142,7 +144,7 @@ class Balance:
         self._lengthwise, self._lost = 1j * self._across[uppers], 1 - contacts[self._contact, 6]
         self._card_friction, self._is_ridge = stock.friction, side == 1
         self._unloaded = stock.friction * self._slopes**2 * self._masses / 2  # What a ridge bears by itself.
-        self._unloaded[len(bodies) - len(outline.decks[-1].tents) :] *= leeway
+        self._unloaded[len(bodies) - len(outline.tiers[-1].tents) :] *= cap_allowance
 
     def limit(self, direction: float) -> float:
         """The most that some set of contact forces can balance, when the table accelerates that way."""
@@ -177,17 +179,17 @@ class Balance:
 
 def _bodies(outline: Outline) -> Iterator[tuple[float, ...]]:
     """The centre and mass; and for a tent, the direction across its ridge and the tangent of its lean."""
-    for number, (deck, height) in enumerate(zip(outline.decks, _feet_heights(outline), strict=True)):
-        for area, mass in deck.floors if number else []:
+    for number, (tier, height) in enumerate(zip(outline.tiers, _feet_heights(outline), strict=True)):
+        for area, mass in tier.floors if number else []:
             yield area.middle.real, area.middle.imag, height, mass / GRAM, 0.0, 0.0, 0.0
-        for (middle, axis, _, _), mass in deck.tents:
-            centre = middle.real, middle.imag, height + deck.rise / 2
-            yield *centre, mass / GRAM, axis.real, axis.imag, math.tan(deck.lean)
+        for (middle, axis, _, _), mass in tier.tents:
+            centre = middle.real, middle.imag, height + tier.rise / 2
+            yield *centre, mass / GRAM, axis.real, axis.imag, math.tan(tier.lean)
 
 
 def _feet_heights(outline: Outline) -> list[float]:
-    tops = accumulate(deck.thickness + deck.rise for deck in outline.decks)
-    return [top - deck.rise for top, deck in zip(tops, outline.decks, strict=True)]
+    tops = accumulate(tier.thickness + tier.rise for tier in outline.tiers)
+    return [top - tier.rise for top, tier in zip(tops, outline.tiers, strict=True)]
 
 
 def _contacts(outline: Outline, stock: Stock) -> Iterator[tuple[float, ...]]:
@@ -196,15 +198,15 @@ def _contacts(outline: Outline, stock: Stock) -> Iterator[tuple[float, ...]]:
     The lowest floors count as the table.
     """
     first_floor = first_tent = 0
-    for number, (deck, height) in enumerate(zip(outline.decks, _feet_heights(outline), strict=True)):
+    for number, (tier, height) in enumerate(zip(outline.tiers, _feet_heights(outline), strict=True)):
         if number:
-            first_floor = first_tent + len(outline.decks[number - 1].tents)
+            first_floor = first_tent + len(outline.tiers[number - 1].tents)
             for tent, floor, line in outline.joints[number - 1].ridges:
                 pair = first_floor + floor, first_tent + tent
                 yield from ((*pair, end.real, end.imag, height, stock.friction, 1.0) for end in line)
-            first_tent = first_floor + len(deck.floors)
-        friction = stock.friction if deck.floors else stock.table_friction
-        share = deck.traction / friction if friction and number < len(outline.joints) else 1.0
-        for tent, floor, line in deck.feet:
+            first_tent = first_floor + len(tier.floors)
+        friction = stock.friction if tier.floors else stock.table_friction
+        share = tier.traction / friction if friction and number < len(outline.joints) else 1.0
+        for tent, floor, line in tier.feet:
             pair = first_tent + tent, first_floor + floor if number else TABLE
             yield from ((*pair, end.real, end.imag, height, friction, share) for end in line)

@@ -1,73 +1,168 @@
-"""The file from which a search goes on where it stopped."""
+"""The three files of a search: the scenario, the report, and the state from which it goes on.
+
+A search replaces only what it wrote itself, and only while that is as it was written.
+"""
 
 import hashlib
 import json
+import textwrap
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from castle_sim.cards.stock import kit_text
 from castle_sim.castle.plan import Tower
-from castle_sim.design.brief import Brief, Design
-from castle_sim.design.checks import Check, Ending, Physics
-from castle_sim.design.layout import Layout
-from castle_sim.design.population import Entry, Population, Spent
+from castle_sim.design import wording
+from castle_sim.design.brief import Individual, Problem, tower_keys
+from castle_sim.design.budget import Spent
+from castle_sim.design.checks import CheckEnding, FinalistCheck, Physics
+from castle_sim.design.findings import Findings
+from castle_sim.design.genome import Genome
+from castle_sim.design.population import Entry, Population
 from castle_sim.errors import InputError
-from castle_sim.files import read_text, writing
+from castle_sim.file_kinds import FileKind
+from castle_sim.files import read_bytes, read_text, require_writable, writing
 from castle_sim.physics.revision import PHYSICS_REVISION
+from castle_sim.scenario.saving import to_yaml
+
+SUFFIXES = (".yaml", ".yml")
+OPENING = "The result of a search for"
 
 FORMAT, VERSION = "castle-sim search", 1
 RIGID_SINCE = 4  # The physics revision since which rigid cards have given the same results.
 LARGEST = 200_000_000  # Bytes.
 
 
+@dataclass(frozen=True)
+class SearchFiles:
+    scenario: Path
+    _written: set[str] = field(default_factory=set, init=False)  # Digests of what the search has written.
+
+    @classmethod
+    def checked(cls, path: Path) -> "SearchFiles":
+        """Refuses now what could not be written later."""
+        if path.suffix.lower() not in SUFFIXES:
+            raise InputError(
+                f"{path}: the castle is written as a scenario, so its name must end in .yaml or .yml."
+            )
+        outputs = cls(path)
+        require_writable(outputs.scenario, FileKind.SCENARIO)
+        require_writable(outputs.report, FileKind.PAGE)
+        require_writable(outputs.state, FileKind.JSON)
+        return outputs
+
+    @property
+    def report(self) -> Path:
+        return self.scenario.with_suffix(".html")
+
+    @property
+    def state(self) -> Path:
+        return self.scenario.with_suffix(".search.json")
+
+    def resumed(self, problem: Problem, on_note: Callable[[str], object]) -> Population:
+        """The search so far. Refuses if any of the three files is there, and is not this search's."""
+        written = _digests(problem, self.state)
+        if written is None:  # An earlier release kept no digests, so its files are known by their headings.
+            marks = {self.scenario: f"# {OPENING} ", self.report: " · castle-sim</title>"}
+            written = {_digest(text) for path, mark in marks.items() if mark in (text := _text_in(path))}
+        self._written.update(written)
+        self._require_own()
+        return resumed(problem, self.state, on_note)
+
+    def save(self, population: Population) -> None:
+        save(population, self.state, self._written)
+
+    def write(self, findings: Findings, population: Population) -> None:
+        from castle_sim.design.report import report_html  # It draws, which is slow to import.
+
+        texts = {
+            self.scenario: _comment(findings) + to_yaml(findings.scenario, self.scenario.parent),
+            self.report: report_html(findings, self.scenario.name),
+        }
+        self._written.update(map(_digest, texts.values()))
+        self.save(population)  # First, so that it knows its files wherever it is stopped.
+        self._require_own(f"The search is saved in {self.state}: move that other file, and run it again.")
+        for path, text in texts.items():
+            with writing(path) as scratch:
+                scratch.write_text(text, "utf-8")
+
+    def _require_own(self, advice: str = "Move it, or give the output another name.") -> None:
+        for path, what in ((self.scenario, "castle"), (self.report, "report")):
+            if (text := _text_in(path)) and _digest(text) not in self._written:
+                raise InputError(
+                    f"{path}: the {what} would replace this file, which the search did not write, "
+                    f"or which has been changed since. {advice}"
+                )
+
+
+def _text_in(path: Path) -> str:
+    """Empty if there is nothing to lose."""
+    data = read_bytes(path, LARGEST, "file") if path.is_file() else b""
+    return data.decode("utf-8", "replace").replace("\r\n", "\n")
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _comment(findings: Findings) -> str:
+    paragraphs = (
+        f"{OPENING} {findings.goal.describe()}.",
+        f"It takes {kit_text(findings.best.kit)}.",
+        wording.verdict(findings),
+        *wording.notes(findings),
+    )
+    return "".join(f"# {line}\n" for text in paragraphs for line in textwrap.wrap(text, 106))
+
+
 def save(population: Population, path: Path, written: Collection[str] = ()) -> None:
     """`written` holds the digests of the files that the search has written beside this one."""
-    _saved(population.brief, path)  # Another search may have taken the name meanwhile.
+    _saved(population.problem, path)  # Another search may have taken the name meanwhile.
     entries = [
-        [_design_data(one.design), one.goal, one.height, one.readings, one.weakest_deg, one.checks, one.cpu_s]
+        [_data(one.design), one.goal, one.height, one.readings, one.weakest_deg, one.checks, one.cpu_s]
         for one in population.entries.values()
     ]
-    head = {"format": FORMAT, "version": VERSION, "brief": _fingerprint(population.brief)}
+    head = {"format": FORMAT, "version": VERSION, "brief": _fingerprint(population.problem)}
     body = {"written": sorted(written), "spent": asdict(population.spent), "entries": entries}
     with writing(path) as scratch:
         scratch.write_text(json.dumps(head | body), "utf-8")
 
 
-def written(brief: Brief, path: Path) -> set[str] | None:
+def _digests(problem: Problem, path: Path) -> set[str] | None:
     """The digests that were saved. None for a search from before they were."""
-    data = _saved(brief, path) or {"written": []}
+    data = _saved(problem, path) or {"written": []}
     with _reading(path):
         return set(map(str, data["written"])) if "written" in data else None
 
 
-def with_its_cards(brief: Brief, path: Path, on_note: Callable[[str], object]) -> Brief:
-    """The brief with rigid cards, if it bends only by default and the file is of that search with those."""
-    if brief.scenario.chooses_bending or not brief.scenario.bending or not path.exists():
-        return brief
-    rigid = replace(brief, scenario=brief.scenario.changed({"bending": False}))
+def with_its_cards(problem: Problem, path: Path, on_note: Callable[[str], object]) -> Problem:
+    """The problem with rigid cards, if it bends only by default and the file is of that search with those."""
+    if problem.scenario.chooses_bending or not problem.scenario.bending or not path.exists():
+        return problem
+    rigid = replace(problem, scenario=problem.scenario.changed({"bending": False}))
     text = read_text(path, LARGEST, "saved search")
     if not any(mark in text for mark in _fingerprints(rigid)):
-        return brief
+        return problem
     on_note(f"{path} was made with rigid cards, and goes on with them. For paper, give another name.")
     return rigid
 
 
-def resumed(brief: Brief, path: Path, on_note: Callable[[str], object]) -> Population:
+def resumed(problem: Problem, path: Path, on_note: Callable[[str], object]) -> Population:
     """The population in the file, or a new one if there is no file."""
-    if (data := _saved(brief, path)) is None:
-        return Population(brief)
+    if (data := _saved(problem, path)) is None:
+        return Population(problem)
     with _reading(path):
         spent = Spent(**{key: type(zero)(data["spent"][key]) for key, zero in asdict(Spent()).items()})
-        population = Population(brief, [_entry(brief, *row) for row in data["entries"]], spent)
+        population = Population(problem, [_entry(problem, *row) for row in data["entries"]], spent)
     on_note(
         f"Going on from {path}, after {spent.seconds / 60:.1f} minutes and {spent.evaluated:,} evaluations."
     )
     return population
 
 
-def _saved(brief: Brief, path: Path) -> dict[str, Any] | None:
+def _saved(problem: Problem, path: Path) -> dict[str, Any] | None:
     """What the file holds, if there is one. Refuses any but this search's own."""
     if not path.exists():
         return None
@@ -76,7 +171,7 @@ def _saved(brief: Brief, path: Path) -> dict[str, Any] | None:
         data: dict[str, Any] = json.loads(text)
         if data["format"] != FORMAT:
             raise ValueError
-        is_the_same = data["version"] == VERSION and data["brief"] in _fingerprints(brief)
+        is_the_same = data["version"] == VERSION and data["brief"] in _fingerprints(problem)
     if not is_the_same:
         raise InputError(
             f"{path}: this is a search with another kit, goal, scenario or release, and it is kept. "
@@ -96,28 +191,22 @@ def _reading(path: Path) -> Iterator[None]:
         ) from error
 
 
-def _fingerprints(brief: Brief) -> list[str]:
+def _fingerprints(problem: Problem) -> list[str]:
     """Those of the files from which a search may go on."""
-    first = PHYSICS_REVISION if brief.scenario.bending else RIGID_SINCE
-    return [_fingerprint(brief, revision) for revision in range(first, PHYSICS_REVISION + 1)]
+    first = PHYSICS_REVISION if problem.scenario.bending else RIGID_SINCE
+    return [_fingerprint(problem, revision) for revision in range(first, PHYSICS_REVISION + 1)]
 
 
-def _fingerprint(brief: Brief, revision: int = PHYSICS_REVISION) -> str:
+def _fingerprint(problem: Problem, revision: int = PHYSICS_REVISION) -> str:
     # A change of a default raises the physics revision, and a new key changes nothing.
-    scenario = brief.scenario.model_dump(mode="json", exclude={"castle", "bending"}, exclude_defaults=True)
-    scenario |= {"bending": True} if brief.scenario.bending else {}
-    text = json.dumps([repr(brief.goals), brief.kit, scenario, revision], sort_keys=True)
+    scenario = problem.scenario.model_dump(mode="json", exclude={"castle", "bending"}, exclude_defaults=True)
+    scenario |= {"bending": True} if problem.scenario.bending else {}
+    text = json.dumps([repr(problem.goals), problem.kit, scenario, revision], sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _design_data(design: Design) -> Any:
-    if isinstance(design, Layout):
-        return design.to_data()
-    return {key: getattr(design, key) for key in ("storeys", "cap", "quarter_turn", "layout")}
-
-
 def _entry(
-    brief: Brief,
+    problem: Problem,
     data: Any,
     goal: int,
     height: float,
@@ -126,16 +215,22 @@ def _entry(
     checks: Sequence[Any] = (),
     cpu_s: float = 0.0,
 ) -> Entry:
-    design = Tower(**data) if isinstance(data, dict) else Layout.from_data(data)
+    design = Tower(**data) if isinstance(data, dict) else Genome.from_data(data)
     if isinstance(design, Tower):
-        brief.scenario_of(design)  # Refuses keys that no tower has.
-    elif not brief.surveyor.outline(design):
+        problem.scenario_of(design)  # Refuses keys that no tower has.
+    elif not problem.space.outline(design):
         raise ValueError("a castle that cannot be built")
-    if not readings or goal not in range(len(brief.goals)):
+    if not readings or goal not in range(len(problem.goals)):
         raise ValueError("a castle with no trial or no goal")
     checked = [
-        Check(Physics(str(engine), bool(bending)), int(seed), float(way), float(asked), Ending(ending))
+        FinalistCheck(
+            Physics(str(engine), bool(bending)), int(seed), float(way), float(asked), CheckEnding(ending)
+        )
         for (engine, bending), seed, way, asked, ending in checks
     ]
     figures = list(map(float, readings))
     return Entry(design, int(goal), float(height), figures, float(weakest_deg), checked, float(cpu_s))
+
+
+def _data(design: Individual) -> Any:
+    return design.to_data() if isinstance(design, Genome) else tower_keys(design)

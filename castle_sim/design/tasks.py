@@ -9,68 +9,67 @@ from typing import NamedTuple
 
 from castle_sim.cancelling import Cancelled, cancelled_by, stop_if_cancelled
 from castle_sim.castle.plan import Tower
-from castle_sim.design.brief import Brief, Design
-from castle_sim.design.checks import BULLET, Check, Ending
-from castle_sim.design.goals import Goal
-from castle_sim.design.layout import Layout
+from castle_sim.design.brief import Individual, Problem
+from castle_sim.design.checks import CheckEnding, FinalistCheck
+from castle_sim.design.genome import Genome
+from castle_sim.design.goals import DesignGoal
 from castle_sim.design.measuring import holds, is_sound
 from castle_sim.design.refining import Refiner
 from castle_sim.errors import InputError
 from castle_sim.parallel.process import heartbeat
+from castle_sim.physics.engines import DEFAULT_ENGINE
 from castle_sim.simulation.stage import Stage, set_up
 
-SEARCH_SEEDS = (
-    1_000_000  # The search's seeds begin this far above the scenario's, and the final test's at it.
-)
+SEARCH_SEEDS = 1_000_000  # The search's seeds begin this far above the scenario's, and the test's at it.
 # Each further trial of a castle is turned by this, so that it cannot hide a weakness between two directions.
 TURN_DEG = 202.5
 TOWER_DEG = 90.0  # Where most plain towers are weakest, so that one which is no contender shows it at once.
 
 
-class Breed(NamedTuple):
+class BreedTask(NamedTuple):
     """Make a castle, from a parent or from nothing, and give it its first trial."""
 
     number: int
-    goal: int  # Its place in the brief's goals.
-    parent: Layout | None
-    mate: Layout | None
+    goal: int  # Its place in the problem's goals.
+    parent: Genome | None
+    mate: Genome | None
     best_score: float
 
 
-class Trial(NamedTuple):
+class TrialTask(NamedTuple):
     """Build a castle with one more seed of the search's, and find its weakest reading."""
 
     number: int
     goal: int
-    design: Design
+    design: Individual
     earlier: int  # How many trials it has had.
-    bar: float = 0.0  # A reading at or under this ends the trial.
+    cutoff: float = 0.0  # A reading at or under this ends the trial.
 
 
-class Test(NamedTuple):
+class FinalTest(NamedTuple):
     """Build a castle with a seed that the search never saw, and take a reading in each direction."""
 
-    design: Design
+    design: Individual
     seed: int
 
 
-class Vet(NamedTuple):
+class CheckTask(NamedTuple):
     """Put a castle through a check."""
 
-    design: Design
-    check: Check
+    design: Individual
+    check: FinalistCheck
     cpu_s: float  # It is then given up.
 
 
-Task = Breed | Trial | Test | Vet
+Task = BreedTask | TrialTask | FinalTest | CheckTask
 
 
 @dataclass
-class Outcome:
-    design: Design | None = None  # None if no castle was worth a trial.
+class TaskResult:
+    design: Individual | None = None  # None if no castle was worth a trial.
     height: float = 0.0
     readings: dict[float, float] = field(default_factory=dict)  # By direction. All are 0 if it did not go up.
-    ending: Ending = Ending.UNFINISHED  # Of a check.
+    ending: CheckEnding = CheckEnding.UNFINISHED  # Of a check.
     screened: int = 0
     cpu_s: float = 0.0
 
@@ -89,81 +88,83 @@ class _Deadline(threading.Event):
 
 
 @dataclass(frozen=True)
-class Worker:
-    brief: Brief
+class TaskRunner:
+    problem: Problem
 
-    def __call__(self, task: Task) -> Outcome:
+    def __call__(self, task: Task) -> TaskResult:
         started = time.thread_time()
         match task:
-            case Breed():
+            case BreedTask():
                 outcome = self._breed(task)
-            case Trial():
+            case TrialTask():
                 turn = TOWER_DEG if isinstance(task.design, Tower) else TURN_DEG * task.earlier
-                goal = self.brief.goals[task.goal]
-                outcome = self._trial(goal, task.design, task.number, turn, task.bar)
-            case Test():
+                goal = self.problem.goals[task.goal]
+                outcome = self._trial(goal, task.design, task.number, turn, task.cutoff)
+            case FinalTest():
                 outcome = self._test(task)
-            case Vet():
-                outcome = Outcome(task.design, ending=self._ending_in_time(*task))
+            case CheckTask():
+                outcome = TaskResult(task.design, ending=self._ending_in_time(*task))
         outcome.cpu_s = time.thread_time() - started
         return outcome
 
-    def _breed(self, task: Breed) -> Outcome:
-        goal = self.brief.goals[task.goal]
-        rng = Random(f"{self.brief.scenario.seed} {task.number}")
+    def _breed(self, task: BreedTask) -> TaskResult:
+        goal = self.problem.goals[task.goal]
+        rng = Random(f"{self.problem.scenario.seed} {task.number}")
         # On PyBullet one wall of a bare ridge rides over the other, so such a castle seldom passes there.
-        shuns_bare_tents = BULLET in self.brief.checked_with
-        refiner = Refiner(goal, self.brief.surveyor, rng, shuns_bare_tents, self.brief.scenario.bending)
+        shuns_bare_tents = any(one.engine != DEFAULT_ENGINE for one in self.problem.checked_with)
+        refiner = Refiner(goal, self.problem.space, rng, shuns_bare_tents, self.problem.scenario.bending)
         guess = refiner.new_castle() if task.parent is None else refiner.child(task.parent, task.mate)
-        outcome = Outcome()
+        outcome = TaskResult()
         if guess and goal.is_worth_a_trial(guess.outline.height, task.best_score):
-            layout, bar = guess.outline.layout, goal.bar(task.best_score)
-            outcome = self._trial(goal, layout, task.number, guess.weakest_deg, bar)
+            genome, cutoff = guess.outline.genome, goal.cutoff(task.best_score)
+            outcome = self._trial(goal, genome, task.number, guess.weakest_deg, cutoff)
         outcome.screened = refiner.screened
         return outcome
 
-    def _trial(self, goal: Goal, design: Design, number: int, first_deg: float, bar: float) -> Outcome:
-        stage = self._built(design, {"seed": self.brief.scenario.seed + SEARCH_SEEDS + number})
-        outcome = Outcome(design, stage.castle.height if stage else 0.0)
+    def _trial(
+        self, goal: DesignGoal, design: Individual, number: int, first_deg: float, cutoff: float
+    ) -> TaskResult:
+        stage = self._built(design, {"seed": self.problem.scenario.seed + SEARCH_SEEDS + number})
+        outcome = TaskResult(design, stage.castle.height if stage else 0.0)
         # A plain tower meets every direction at once, since the wrong one as baseline would flatter the gain.
         is_plain = isinstance(design, Tower)
         for step in goal.directions if is_plain else goal.search_directions:
             direction = (first_deg + step) % 360
             reading = goal.search_reading(stage, direction, is_plain) if stage else 0.0
             outcome.readings[direction] = reading
-            if reading <= bar:
+            if reading <= cutoff:
                 break
         return outcome
 
-    def _ending_in_time(self, design: Design, check: Check, cpu_s: float) -> Ending:
+    def _ending_in_time(self, design: Individual, check: FinalistCheck, cpu_s: float) -> CheckEnding:
         try:
             with cancelled_by(_Deadline(cpu_s)):
                 return self._ending(design, check)
         except Cancelled:
             stop_if_cancelled()
-            return Ending.UNFINISHED
+            return CheckEnding.UNFINISHED
 
-    def _ending(self, design: Design, check: Check) -> Ending:
+    def _ending(self, design: Individual, check: FinalistCheck) -> CheckEnding:
         stage = self._built(design, {"seed": check.seed, **check.physics._asdict()})
         if stage is None:
-            return Ending.UNBUILDABLE
+            return CheckEnding.UNBUILDABLE
         if not check.asked:  # A tall castle may topple so slowly that it outlasts the builder's wait.
-            return Ending.PASSED if holds(stage, 0.0, 0.0) else Ending.UNBUILDABLE
-        has_held = self.brief.goal.bears(stage, check.direction_deg, check.asked, isinstance(design, Tower))
-        return Ending.PASSED if has_held else Ending.FELL
+            return CheckEnding.PASSED if holds(stage, 0.0, 0.0) else CheckEnding.UNBUILDABLE
+        has_held = self.problem.goal.bears(stage, check.direction_deg, check.asked, isinstance(design, Tower))
+        return CheckEnding.PASSED if has_held else CheckEnding.FELL
 
-    def _test(self, task: Test) -> Outcome:
+    def _test(self, task: FinalTest) -> TaskResult:
         stage = self._built(task.design, {"seed": task.seed})
-        goal, is_plain = self.brief.goal, isinstance(task.design, Tower)
+        goal, is_plain = self.problem.goal, isinstance(task.design, Tower)
         readings = {way: goal.reading(stage, way, is_plain) if stage else 0.0 for way in goal.directions}
-        return Outcome(task.design, readings=readings)
+        return TaskResult(task.design, readings=readings)
 
-    def _built(self, design: Design, changes: dict[str, object]) -> Stage | None:
+    def _built(self, design: Individual, changes: dict[str, object]) -> Stage | None:
         """None unless it went up soundly."""
         try:
-            stage = set_up(self.brief.scenario_of(design).changed(changes))
+            stage = set_up(self.problem.scenario_of(design).changed(changes))
         except InputError:
             if isinstance(design, Tower) or not design.buttresses:
                 raise
             return None  # One buttress starts inside another.
-        return stage if is_sound(stage, self.brief.layout_of(design).levels) else None
+        return stage if is_sound(stage, self.problem.genome_of(design).levels) else None

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from castle_sim.batch.report.wording import NONE, Cell, Figure, Table
-from castle_sim.design.checks import Check, Ending, Physics
+from castle_sim.design.checks import CheckEnding, FinalistCheck, Physics
 from castle_sim.design.findings import Contender, Findings, Measurement
-from castle_sim.design.goals import Goal, MostLoad, Tallest
+from castle_sim.design.goals import DesignGoal, MostLoad, Tallest
 from castle_sim.errors import counted
 from castle_sim.simulation.results import cards_in_words
 
@@ -15,7 +15,7 @@ def headline(findings: Findings) -> str:
     return text[0].upper() + text[1:]
 
 
-def amount(goal: Goal, figure: float) -> str:
+def amount(goal: DesignGoal, figure: float) -> str:
     return f"{_number(goal, figure)} {goal.unit}"
 
 
@@ -102,7 +102,7 @@ def checks(findings: Findings) -> Iterator[str]:
     """The checks that the winner passed, and the castles that gave way to it. `notes` has the rest."""
     goal = findings.goal
     for check in findings.best.checks:
-        if check.ending is Ending.PASSED:
+        if check.ending is CheckEnding.PASSED:
             yield f"Checked {_checked(goal, check)}."
     for castle in findings.passed_over:
         failed = next(check for check in castle.checks if check.has_failed)
@@ -129,16 +129,18 @@ def notes(findings: Findings) -> Iterator[str]:
 
 def _doubts_from_checks(findings: Findings) -> Iterator[str]:
     for check in findings.best.checks:
-        if check.ending is not Ending.PASSED:
+        if check.ending is not CheckEnding.PASSED:
             is_unlike = check.has_failed and check.physics.bending and not findings.scenario.bending
             advice = " The search itself used rigid cards." * is_unlike
-            advice += " A larger budget tries it again, for longer." * (check.ending is Ending.UNFINISHED)
+            advice += " A larger budget tries it again, for longer." * (
+                check.ending is CheckEnding.UNFINISHED
+            )
             yield f"Checked {_checked(findings.goal, check)}.{advice}"
     if any(check.has_failed for check in findings.best.checks):
         yield "No finalist passed every check, so this one wins in spite of that."
 
 
-def _cells(goal: Goal, measured: Measurement) -> Iterator[Cell]:
+def _cells(goal: DesignGoal, measured: Measurement) -> Iterator[Cell]:
     interval = "–".join(_number(goal, end) for end in measured.interval or ())
     yield from (_physics(Physics(measured.engine, measured.bending)), len(measured.seeds))
     yield Figure(_number(goal, measured.mean), interval) if measured.stood else Figure("fell")
@@ -148,14 +150,14 @@ def _cells(goal: Goal, measured: Measurement) -> Iterator[Cell]:
         yield Figure(f"{measured.bore(goal.bear_g)} of {len(measured.seeds)}")
 
 
-def _checked(goal: Goal, check: Check) -> str:
+def _checked(goal: DesignGoal, check: FinalistCheck) -> str:
     """As in "on PyBullet, it held at 0.400 g"."""
     asked = amount(goal, check.asked) + f" towards {check.direction_deg:g}°" * (len(goal.directions) > 1)
     ending = {
-        Ending.PASSED: f"it held at {asked}" if check.asked else "it stood; no more was asked of it",
-        Ending.FELL: f"it did not hold at {asked}",
-        Ending.UNBUILDABLE: "it did not stand",
-        Ending.UNFINISHED: "the run did not finish, so nothing is known",
+        CheckEnding.PASSED: f"it held at {asked}" if check.asked else "it stood; no more was asked of it",
+        CheckEnding.FELL: f"it did not hold at {asked}",
+        CheckEnding.UNBUILDABLE: "it did not stand",
+        CheckEnding.UNFINISHED: "the run did not finish, so nothing is known",
     }[check.ending]
     return f"{'on' if check.physics.engine == 'bullet' else 'with'} {_physics(check.physics)}, {ending}"
 
@@ -166,5 +168,5 @@ def _physics(physics: Physics) -> str:
     return cards_in_words(physics.bending)
 
 
-def _number(goal: Goal, figure: float) -> str:
+def _number(goal: DesignGoal, figure: float) -> str:
     return f"{figure:,.0f}" if isinstance(goal, MostLoad) else f"{figure:.3f}"

@@ -3,10 +3,9 @@
 import os
 from collections.abc import Callable, Mapping
 
+from castle_sim.design.brief import KitSource
 from castle_sim.design.findings import Findings
-from castle_sim.design.kit import KitSource
-from castle_sim.design.search import search
-from castle_sim.design.sitting import Progress
+from castle_sim.design.search import Progress, search
 from castle_sim.errors import InputError, counted
 from castle_sim.games.variants import Variant, load_variant
 from castle_sim.scenario import Scenario, load
@@ -41,7 +40,8 @@ def design_castle(
 
     It ends with the first budget to run out, or after 5 minutes if none is given. The winner is then tested
     on `trials` fresh seeds, once it has held again with `checks` others. With `out`, it writes that
-    scenario and a report, and the same call goes on where it stopped. Ctrl-C raises `search.Interrupted`.
+    scenario and a report, and the same call goes on where it stopped. Ctrl-C raises a KeyboardInterrupt whose
+    `findings` hold the best so far.
     """
     if isinstance(kit, Variant | os.PathLike) or (isinstance(kit, str) and "=" not in kit):
         variant = load_variant(kit)

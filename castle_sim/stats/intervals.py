@@ -1,7 +1,11 @@
-"""Confidence intervals that assume no distribution."""
+"""Confidence intervals for a probability and for a mean."""
 
 import math
 from statistics import NormalDist
+
+from scipy import special
+
+from castle_sim.arrays import Floats
 
 CONFIDENCE = 0.95
 
@@ -22,3 +26,9 @@ def wilson(successes: int, trials: int, confidence: float = CONFIDENCE) -> tuple
         (middle - spread) / weight if successes else 0.0,
         (middle + spread) / weight if successes < trials else 1.0,
     )
+
+
+def student_margin(values: Floats, confidence: float = CONFIDENCE) -> float:
+    """How far Student's interval for the mean of two or more values reaches on either side."""
+    error = values.std(ddof=1) / math.sqrt(len(values))
+    return float(special.stdtrit(len(values) - 1, (1 + confidence) / 2) * error)

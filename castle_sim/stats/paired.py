@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from castle_sim.arrays import Floats
-from castle_sim.stats.intervals import CONFIDENCE, normal_quantile
+from castle_sim.stats.intervals import CONFIDENCE, normal_quantile, student_margin
 
 LARGE = 0.2  # A change of so many points in a share, or of this part of an amount, must not pass for none.
 
@@ -51,6 +51,6 @@ def paired_amounts(differences: Floats, confidence: float) -> Difference:
     if np.ptp(differences) < 1e-12:
         return Difference(mean, None, same_sign)
     error = float(differences.std(ddof=1)) / math.sqrt(pairs)
-    spread = float(special.stdtrit(pairs - 1, (1 + confidence) / 2)) * error
+    spread = student_margin(differences, confidence)
     p_value = 2 * float(special.stdtr(pairs - 1, -abs(mean) / error))
     return Difference(mean, (mean - spread, mean + spread), max(p_value, same_sign))

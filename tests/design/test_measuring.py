@@ -15,9 +15,9 @@ def stage_of(castle, **keys):
 
 def test_a_castle_is_credited_with_only_so_much_more_than_its_cap_took():
     stage, motion = stage_of({"storeys": 1}), Rising(0.1 * G, 2, 2 * G, 0.0)
-    cap = measuring.shaken(stage, motion, leeway=1.0)
-    assert cap < 0.25 < 0.35 < measuring.shaken(stage, motion, leeway=100.0)
-    assert measuring.shaken(stage, motion, leeway=1.5) == pytest.approx(1.5 * cap)
+    cap = measuring.shaken(stage, motion, cap_allowance=1.0)
+    assert cap < 0.25 < 0.35 < measuring.shaken(stage, motion, cap_allowance=100.0)
+    assert measuring.shaken(stage, motion, cap_allowance=1.5) == pytest.approx(1.5 * cap)
 
 
 def test_sliding_is_not_strength():

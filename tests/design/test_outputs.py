@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from castle_sim.cli import main
 from castle_sim.design import report
-from castle_sim.design.tasks import Outcome, Worker
+from castle_sim.design.tasks import TaskResult, TaskRunner
 from castle_sim.errors import InputError
 from castle_sim.games.designing import design_castle
 
@@ -21,10 +21,10 @@ def unsimulated(monkeypatch, tmp_path):
     """Only the plain tower is found, and nothing is simulated or drawn."""
 
     def work(self, task):
-        return Outcome(task.design, 0.08, {0.0: 0.2}) if hasattr(task, "design") else Outcome()
+        return TaskResult(task.design, 0.08, {0.0: 0.2}) if hasattr(task, "design") else TaskResult()
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(Worker, "__call__", work)
+    monkeypatch.setattr(TaskRunner, "__call__", work)
     monkeypatch.setattr(report, "_figure", lambda *_: "")
     monkeypatch.setattr(report, "_trade_png", lambda _: b"")
 

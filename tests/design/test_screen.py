@@ -8,11 +8,11 @@ import pytest
 from castle_sim.building.builder import drawn
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.plan import QUARTER_TURN, Single, Tower
-from castle_sim.design.layout import Buttress, Group, Layout, Storey, Symmetry
+from castle_sim.design.genome import Buttress, Genome, Group, Storey, Symmetry
 from castle_sim.design.mutations import Mutator
-from castle_sim.design.outline import Surveyor
+from castle_sim.design.outline import DesignSpace
 from castle_sim.design.planning import plan_of
-from castle_sim.design.screen import Balance, rough_sway, simple_limits
+from castle_sim.design.screen import ReducedStatics, rough_sway, simple_limits
 from castle_sim.scenario import load
 from castle_sim.simulation.stage import set_up
 from castle_sim.simulation.strength import strength
@@ -20,77 +20,79 @@ from castle_sim.units import DEG, MM
 
 STOCK = Stock.of()
 KIT = dict(zip(Kind, (6, 6, 4, 34), strict=True))
-SURVEYOR = Surveyor(STOCK, KIT)
+SPACE = DesignSpace(STOCK, KIT)
 PAIR = (Group(Kind.HEKI, 30 * MM + 0j, 0.0, Symmetry.HALF_TURN),)
 ROOF = Storey((Group(Kind.GAMEN),), (), 18 * DEG)
 
 
 def hut(tents=PAIR, lean=18, floors=(), roof=ROOF):
-    return Layout((Storey(floors, tents, lean * DEG), roof))
+    return Genome((Storey(floors, tents, lean * DEG), roof))
 
 
 @pytest.mark.parametrize("layout", ["parallel", "perpendicular"])
 def test_the_small_programme_agrees_with_the_full_statics(layout):
     tower = Tower(2, "roof", layout=layout)
-    outline = SURVEYOR.outline(Layout.of_tower(tower, STOCK))
+    outline = SPACE.outline(Genome.of_tower(tower, STOCK))
     castle = drawn((tower,), STOCK).castle()
     assert outline.height + STOCK.simegu_height == pytest.approx(castle.height, abs=0.5 * MM)
     for direction, limit in strength(castle, 4).by_direction.items():
         # Its friction pyramids have four edges where the full ones have eight.
-        assert Balance(outline, STOCK).limit(direction * DEG) == pytest.approx(limit, rel=0.05)
+        assert ReducedStatics(outline, STOCK).limit(direction * DEG) == pytest.approx(limit, rel=0.05)
 
 
 def test_a_bare_tent_bears_what_its_ridge_does():
-    outline = SURVEYOR.outline(Layout((Storey((), (Group(Kind.HEKI),), 25 * DEG),)))
+    outline = SPACE.outline(Genome((Storey((), (Group(Kind.HEKI),), 25 * DEG),)))
     expected = 0.6 * math.tan(25 * DEG) ** 2
     assert min(simple_limits(outline, STOCK)) == pytest.approx(expected)
-    assert Balance(outline, STOCK).limit(0.0) == pytest.approx(expected)
+    assert ReducedStatics(outline, STOCK).limit(0.0) == pytest.approx(expected)
 
 
 def test_turning_a_castle_changes_none_of_its_limits():
-    layout = Layout.of_tower(Tower(3, "karigoya"), STOCK)
-    turned = Layout(tuple(storey._replace(turn=37 * DEG) for storey in layout.storeys))
-    one, other = SURVEYOR.outline(layout), SURVEYOR.outline(turned)
+    genome = Genome.of_tower(Tower(3, "karigoya"), STOCK)
+    turned = Genome(tuple(storey._replace(turn=37 * DEG) for storey in genome.storeys))
+    one, other = SPACE.outline(genome), SPACE.outline(turned)
     assert simple_limits(other, STOCK) == pytest.approx(simple_limits(one, STOCK), rel=1e-4)
-    assert Balance(other, STOCK).limit(127 * DEG) == pytest.approx(Balance(one, STOCK).limit(QUARTER_TURN))
+    assert ReducedStatics(other, STOCK).limit(127 * DEG) == pytest.approx(
+        ReducedStatics(one, STOCK).limit(QUARTER_TURN)
+    )
 
 
 @pytest.mark.parametrize(
-    "layout",
+    "genome",
     [
         hut(tents=(Group(Kind.HEKI),)),  # A roof on one ridge.
         hut(tents=(PAIR[0]._replace(at=20 * MM + 0j),)),  # Tents inside each other.
         hut(tents=(PAIR[0]._replace(at=45 * MM + 0j),), lean=28),  # Feet that slip on the table.
         hut(floors=(Group(Kind.HEKI),)),  # Feet off their floor.
         hut(roof=ROOF._replace(ballast=(Kind.GAMEN,) * 4)),  # Five Gamen.
-        Layout((Storey((), (Group(Kind.HEKI),), 44 * DEG),)),  # All but lying flat.
-        Layout((Storey((Group(Kind.LARGE_YANEGAE),), (Group(Kind.HEKI, 12j * MM),), 18 * DEG),)),  # On tabs.
+        Genome((Storey((), (Group(Kind.HEKI),), 44 * DEG),)),  # All but lying flat.
+        Genome((Storey((Group(Kind.LARGE_YANEGAE),), (Group(Kind.HEKI, 12j * MM),), 18 * DEG),)),  # On tabs.
     ],
 )
-def test_what_cannot_be_built_has_no_outline(layout):
-    assert SURVEYOR.outline(hut()) is not None
-    assert SURVEYOR.outline(layout) is None
+def test_what_cannot_be_built_has_no_outline(genome):
+    assert SPACE.outline(hut()) is not None
+    assert SPACE.outline(genome) is None
 
 
 def test_the_builder_finds_no_fault_in_any_mutation():
-    mutator = Mutator(SURVEYOR, Random(3))
-    outline, seen = SURVEYOR.outline(Layout.of_tower(Tower(2, "roof"), STOCK)), set()
+    mutator = Mutator(SPACE, Random(3))
+    outline, seen = SPACE.outline(Genome.of_tower(Tower(2, "roof"), STOCK)), set()
     for _ in range(12):
         for _ in range(8):
-            outline = mutator.changed(outline.layout, may_grow=False) or outline
-        builder = drawn(plan_of(outline.layout, SURVEYOR), STOCK)
+            outline = mutator.changed(outline.genome, may_grow=False) or outline
+        builder = drawn(plan_of(outline.genome, SPACE), STOCK)
         castle = builder.castle()
         assert builder.faults == [] and castle.levels == 2
         assert castle.height == pytest.approx(outline.height, abs=5 * MM)  # A roof's tabs stand 4 mm higher.
         assert all(used <= KIT[kind] for kind, used in castle.kit.items())
-        assert Layout.from_data(outline.layout.to_data()) == outline.layout
-        seen.add(outline.layout)
+        assert Genome.from_data(outline.genome.to_data()) == outline.genome
+        seen.add(outline.genome)
     assert len(seen) == 12
 
 
 def test_buttresses_lean_on_the_castle_and_stay_up():
-    layout = hut()._replace(buttresses=(Buttress(Kind.GAMEN, 0.0, 0.0, 20 * DEG, 2),))
-    plan = plan_of(layout, SURVEYOR)
+    genome = hut()._replace(buttresses=(Buttress(Kind.GAMEN, 0.0, 0.0, 20 * DEG, 2),))
+    plan = plan_of(genome, SPACE)
     stage = set_up(load({"bending": False}).with_plan(plan))
     assert [type(part) for part in plan[-2:]] == [Single, Single] and plan[-1].hand_errors
     assert not stage.fallen.any() and not stage.castle.structure.castle_of.any()
@@ -100,23 +102,23 @@ def lattice(storeys):
     """Two narrow tents to a storey, whose feet cross both ridges below."""
     floors, tents = (Group(Kind.LARGE_YANEGAE, 0j, QUARTER_TURN),), (PAIR[0]._replace(at=21 * MM + 0j),)
     *lower, top = (Storey(floors, tents, 10 * DEG, n % 2 * QUARTER_TURN) for n in range(storeys + 1))
-    return Layout((*lower, top._replace(tents=())))
+    return Genome((*lower, top._replace(tents=())))
 
 
 @pytest.mark.parametrize(
-    ("layout", "firmness", "simulated_g"),
-    [(Layout.of_tower(Tower(6, "roof"), STOCK), 0.0, 0.033), (lattice(9), 1.0, 0.049)],
+    ("genome", "firmness", "simulated_g"),
+    [(Genome.of_tower(Tower(6, "roof"), STOCK), 0.0, 0.033), (lattice(9), 1.0, 0.049)],
 )
-def test_the_screen_knows_what_tall_castles_of_paper_bear(layout, firmness, simulated_g):
-    outline = Surveyor(STOCK, {Kind.HEKI: 36, Kind.LARGE_YANEGAE: 10}).outline(layout)
+def test_the_screen_knows_what_tall_castles_of_paper_bear(genome, firmness, simulated_g):
+    outline = DesignSpace(STOCK, {Kind.HEKI: 36, Kind.LARGE_YANEGAE: 10}).outline(genome)
     assert outline.joints[0].firmness == pytest.approx(firmness, abs=0.01)
     assert min(simple_limits(outline, STOCK, bending=True)) == pytest.approx(simulated_g, rel=0.15)
 
 
 def test_floors_that_bend_would_sway_an_unturned_tower_and_not_a_turned_one():
-    surveyor = Surveyor(STOCK, {Kind.HEKI: 28, Kind.LARGE_YANEGAE: 8})
+    space = DesignSpace(STOCK, {Kind.HEKI: 28, Kind.LARGE_YANEGAE: 8})
     low, high, turned = (
-        rough_sway(surveyor.outline(Layout.of_tower(Tower(storeys, "roof", is_turned), STOCK)), STOCK)
+        rough_sway(space.outline(Genome.of_tower(Tower(storeys, "roof", is_turned), STOCK)), STOCK)
         for storeys, is_turned in ((3, False), (7, False), (7, True))
     )
     assert turned < low < 0.1 and high > 0.5

@@ -15,13 +15,12 @@ from castle_sim.cancelling import Cancelled, cancelled_by
 from castle_sim.cards.stock import Kind
 from castle_sim.cli.design import design
 from castle_sim.design import refining, store
-from castle_sim.design.brief import Brief
+from castle_sim.design.brief import Problem
 from castle_sim.design.findings import Measurement
 from castle_sim.design.goals import Strongest, Tallest
-from castle_sim.design.population import Population
-from castle_sim.design.search import Interrupted
-from castle_sim.design.tasks import Outcome, Worker
-from castle_sim.design.towers import plain_towers
+from castle_sim.design.population import Population, plain_towers
+from castle_sim.design.search import SearchInterrupted
+from castle_sim.design.tasks import TaskResult, TaskRunner
 from castle_sim.errors import InputError
 from castle_sim.games.designing import design_castle
 
@@ -33,7 +32,7 @@ def hurried(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(refining, "STARTS", 2)
     for goal in (Strongest, Tallest):
-        for name, value in {"rounds": 2, "steps": 30, "retrials": (1,)}.items():
+        for name, value in {"rounds": 2, "steps": 30, "leader_seeds": (1,)}.items():
             monkeypatch.setattr(goal, name, value)
 
 
@@ -45,21 +44,23 @@ def test_the_final_test_keeps_to_the_budget_unless_its_seeds_were_asked_for(monk
 
 
 def test_the_tallest_tower_that_bends_is_found_without_trying_them_all():
-    brief = Brief.of("heki=102,large_yanegae=18,small_yanegae=18", "tallest", None, None, castle_sim.load({}))
-    population, tried = Population(brief), set()
+    problem = Problem.of(
+        "heki=102,large_yanegae=18,small_yanegae=18", "tallest", None, None, castle_sim.load({})
+    )
+    population, tried = Population(problem), set()
     while trial := population.next_trial():
         tower = trial.design
         tried.add(tower)
-        height, bears = brief.surveyor.outline(brief.layout_of(tower)).height, tower.storeys <= 5
-        population.add(trial, Outcome(tower, height, {0.0: 0.05 * bears}))
+        height, bears = problem.space.outline(problem.genome_of(tower)).height, tower.storeys <= 5
+        population.add(trial, TaskResult(tower, height, {0.0: 0.05 * bears}))
     best = population.ranked()[0].design
-    assert (best.storeys, best.cap) == (5, "karigoya") and len(tried) < len(plain_towers(brief)) / 2
+    assert (best.storeys, best.cap) == (5, "karigoya") and len(tried) < len(plain_towers(problem)) / 2
 
 
 def test_a_plain_tower_that_is_beaten_in_one_direction_is_tried_in_no_other(monkeypatch):
-    brief = Brief.of("heki=8,large_yanegae=3", "strongest", 2, None, castle_sim.load({}))
-    population, worker, tried = Population(brief), Worker(brief), []
-    monkeypatch.setattr(Worker, "_built", lambda *_: SimpleNamespace(castle=SimpleNamespace(height=0.17)))
+    problem = Problem.of("heki=8,large_yanegae=3", "strongest", 2, None, castle_sim.load({}))
+    population, worker, tried = Population(problem), TaskRunner(problem), []
+    monkeypatch.setattr(TaskRunner, "_built", lambda *_: SimpleNamespace(castle=SimpleNamespace(height=0.17)))
     for figure in (0.3, 0.2, 0.4):
         monkeypatch.setattr(Strongest, "reading", lambda *_, figure=figure: figure)
         trial = population.next_trial()
@@ -106,7 +107,7 @@ def test_ctrl_c_keeps_the_best_and_the_search_goes_on_as_if_unbroken():
         if progress.evaluated == 1:
             raise KeyboardInterrupt
 
-    with pytest.raises(Interrupted) as stop:
+    with pytest.raises(SearchInterrupted) as stop:
         design_castle("heki=5", evaluations=2, out="a.yaml", progress=press, **QUICK)
     assert stop.value.findings.best.fresh is None and "not been tested" in Path("a.html").read_text("utf-8")
     assert castle_sim.load("a.yaml").to_dict() == stop.value.findings.scenario.to_dict()
@@ -124,21 +125,21 @@ def test_another_thread_can_cancel():
 
 def test_a_saved_search_opens_and_another_is_not_mixed_with_it(monkeypatch):
     path = Path(shutil.copy(Path(__file__).parent / "samples/v1.search.json", "a.search.json"))
-    brief, notes = Brief.of("small_yanegae=1,heki=5", "strongest", 1, None, castle_sim.load({})), []
+    problem, notes = Problem.of("small_yanegae=1,heki=5", "strongest", 1, None, castle_sim.load({})), []
     with monkeypatch.context() as patch:  # One of another physics revision is rightly refused.
         patch.setattr(store, "_fingerprint", lambda *_: json.loads(path.read_text())["brief"])
-        assert store.resumed(brief, path, notes.append).simulated == 2
-    other = Brief.of("heki=6", "strongest", 1, None, castle_sim.load({}))
+        assert store.resumed(problem, path, notes.append).simulated == 2
+    other = Problem.of("heki=6", "strongest", 1, None, castle_sim.load({}))
     with pytest.raises(InputError, match="another kit"):
         store.resumed(other, path, notes.append)
     path.write_text(path.read_text()[:200])
     with pytest.raises(InputError, match="damaged"):
-        store.resumed(brief, path, notes.append)
+        store.resumed(problem, path, notes.append)
 
 
 def test_every_plain_tower_of_the_levels_is_tried():
     kit = dict(zip(Kind, (6, 6, 4, 34), strict=True))
-    towers = plain_towers(Brief.of(kit, "strongest", 3, None, castle_sim.load({})))
+    towers = plain_towers(Problem.of(kit, "strongest", 3, None, castle_sim.load({})))
     assert len(set(towers)) == 12  # Three caps, turned or not, in two layouts.
     assert {(tower.storeys, tower.cap) for tower in towers} == {(3, "roof"), (3, "none"), (2, "karigoya")}
 
@@ -158,7 +159,7 @@ def test_strength_is_the_mean_in_the_weakest_direction():
         ("heki=4,gamen", {}, "'gamen' has no count"),
         ("heki=-4", {}, "a whole number from 0"),
         ("heki=4,Heki=6", {}, "listed twice"),
-        ("heki=5000", {}, "the limit is 2,000 cards"),
+        ("heki=1500,gamen=1500", {}, "the limit is 2,000 cards"),
         ("heki=6,large_yanegae=9", {}, "cannot make a castle of 3 levels"),
         ("idzzi", {}, "deals no Heki"),
         ("namatsu", {"players": 9}, "Allowed: 2, 3, 4"),
@@ -166,8 +167,8 @@ def test_strength_is_the_mean_in_the_weakest_direction():
         ("namatsu", {"goal": "tallest", "levels": 3}, "levels has no effect"),
         ("namatsu", {"goal": "tallest", "bear_g": 0.7}, "any castle slides"),
         ("namatsu", {"bear_g": 0.1}, "bear has no effect"),
-        ("namatsu", {"levels": 0}, "levels is 0"),
-        ("namatsu", {"minutes": float("nan")}, "minutes is nan"),
+        ("namatsu", {"levels": 0}, "levels: 0 is not"),
+        ("namatsu", {"minutes": float("nan")}, "minutes: nan is not"),
         ("namatsu", {"out": "castle.txt"}, "must end in .yaml"),
         ("namatsu", {"out": "nowhere/castle.yaml"}, "does not exist"),
         ("namatsu", {"overrides": {"shake.motion": "quake"}}, "does not grow"),

@@ -25,7 +25,7 @@ class Symmetry(StrEnum):
     PINWHEEL = "pinwheel"
 
 
-class Spot(NamedTuple):
+class Slot(NamedTuple):
     """One floor or one tent, turned as in a plan."""
 
     kind: Kind
@@ -39,7 +39,7 @@ class Group(NamedTuple):
     turn: float = 0.0
     symmetry: Symmetry = Symmetry.NONE
 
-    def spots(self, storey_turn: float = 0.0) -> list[Spot]:
+    def slots(self, storey_turn: float = 0.0) -> list[Slot]:
         places = [(self.at, self.turn)]
         if self.symmetry in (Symmetry.MIRROR, Symmetry.TWO_MIRRORS):
             places.append((-self.at.conjugate(), -self.turn))
@@ -48,7 +48,7 @@ class Group(NamedTuple):
         if self.symmetry not in (Symmetry.NONE, Symmetry.MIRROR):
             places += [(-at, turn + math.pi) for at, turn in places]
         axis = cmath.rect(1.0, storey_turn)
-        return [Spot(self.kind, at * axis, turn + storey_turn) for at, turn in places]
+        return [Slot(self.kind, at * axis, turn + storey_turn) for at, turn in places]
 
 
 class Storey(NamedTuple):
@@ -61,17 +61,17 @@ class Storey(NamedTuple):
     ballast: tuple[Kind, ...] = ()  # Spare cards, laid flat under each floor.
 
     @property
-    def floor_spots(self) -> list[Spot]:
-        return [spot for group in self.floors for spot in group.spots(self.turn)]
+    def floor_slots(self) -> list[Slot]:
+        return [slot for group in self.floors for slot in group.slots(self.turn)]
 
     @property
-    def tent_spots(self) -> list[Spot]:
-        return [spot for group in self.tents for spot in group.spots(self.turn)]
+    def tent_slots(self) -> list[Slot]:
+        return [slot for group in self.tents for slot in group.slots(self.turn)]
 
     @property
     def cards(self) -> Counter[Kind]:
-        flat = [kind for floor in self.floor_spots for kind in (floor.kind, *self.ballast)]
-        return Counter(flat + 2 * [tent.kind for tent in self.tent_spots])
+        flat = [kind for floor in self.floor_slots for kind in (floor.kind, *self.ballast)]
+        return Counter(flat + 2 * [tent.kind for tent in self.tent_slots])
 
 
 class Buttress(NamedTuple):
@@ -84,12 +84,12 @@ class Buttress(NamedTuple):
     copies: int
 
 
-class Layout(NamedTuple):
+class Genome(NamedTuple):
     storeys: tuple[Storey, ...]
     buttresses: tuple[Buttress, ...] = ()
 
     @classmethod
-    def of_tower(cls, tower: Tower, stock: Stock) -> "Layout":
+    def of_tower(cls, tower: Tower, stock: Stock) -> "Genome":
         return cls(tuple(_tower_storeys(tower, stock)))
 
     @property
@@ -110,7 +110,7 @@ class Layout(NamedTuple):
             for group in storey.floors + storey.tents
         )
 
-    def with_storey(self, index: int, storey: Storey) -> "Layout":
+    def with_storey(self, index: int, storey: Storey) -> "Genome":
         return self._replace(storeys=(*self.storeys[:index], storey, *self.storeys[index + 1 :]))
 
     def to_data(self) -> list[Any]:
@@ -122,7 +122,7 @@ class Layout(NamedTuple):
         return [[[rows(one.floors), rows(one.tents), *one[2:]] for one in self.storeys], self.buttresses]
 
     @classmethod
-    def from_data(cls, data: list[Any]) -> "Layout":
+    def from_data(cls, data: list[Any]) -> "Genome":
         def groups(rows: list[Any]) -> tuple[Group, ...]:
             return tuple(
                 Group(Kind.named(kind), complex(x, y), float(turn), Symmetry(symmetry))

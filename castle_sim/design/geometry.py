@@ -27,7 +27,7 @@ class Rectangle(NamedTuple):
         return not (self._is_beside(other) or other._is_beside(self))
 
     def clip(self, segment: Segment) -> Segment | None:
-        """The part of a segment that lies inside it."""
+        """The part of a segment that lies inside it, by Liang and Barsky's method."""
         start, end = segment
         origin, run = (start - self.middle) / self.axis, (end - start) / self.axis
         enter, leave = 0.0, 1.0
@@ -47,7 +47,7 @@ class Rectangle(NamedTuple):
         return abs(complex(max(low, -high, 0.0), max(near - self.half_y, -far - self.half_y, 0.0)))
 
     def _is_beside(self, other: "Rectangle") -> bool:
-        """Whether one of its own sides separates the two."""
+        """Whether one of its own sides is a separating axis."""
         apart, turn = (other.middle - self.middle) / self.axis, other.axis / self.axis
         cosine, sine = abs(turn.real), abs(turn.imag)
         return (
@@ -57,7 +57,7 @@ class Rectangle(NamedTuple):
 
 
 class Hull:
-    """The convex hull of some segments: the area over which they can bear a load."""
+    """The convex hull of some segments, by Andrew's monotone chain: the area over which they bear a load."""
 
     def __init__(self, segments: Iterable[Segment]) -> None:
         # Rounding keeps the corners of a straight side from making sides of their own.
