@@ -12,8 +12,7 @@ from castle_sim.castle.model import Card, Castle
 from castle_sim.castle.plan import Floor, Grid, Pyramid, Single, Tent, Weight
 from castle_sim.design.findings import Findings
 from castle_sim.errors import InputError
-from castle_sim.games.appraisal import Appraisal, score
-from castle_sim.games.checking import check
+from castle_sim.games.checking import Appraisal, check, score
 from castle_sim.games.comparison import Comparison, compare_rules
 from castle_sim.games.designing import design_castle
 from castle_sim.games.game import Game, IllegalMoveError, Played

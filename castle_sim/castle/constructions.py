@@ -1,7 +1,7 @@
 """The game's constructions in a built castle, recognised from where the cards are and what carries what."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import TypeVar
@@ -19,14 +19,12 @@ NESTED_WITHIN = 10 * MM  # Tents whose ridges are nearer than this stand one ove
 
 
 @dataclass(frozen=True)
-class Storey:
+class BuiltStorey:
     """Tents of Heki on one Yanegae."""
 
     floor: int
     tents: tuple[BuiltTent, ...]
-    ceilings: frozenset[
-        int
-    ]  # The flat cards that every one of its tents carries, directly or through others.
+    ceilings: frozenset[int]  # The flat cards that all its tents carry, directly or through others.
     level: int
     castle: int  # The number of its separate castle.
 
@@ -36,12 +34,12 @@ class Storey:
 
 
 @dataclass(frozen=True)
-class Karigoya(Storey):
+class Karigoya(BuiltStorey):
     """One tent on a small Yanegae."""
 
 
 @dataclass(frozen=True)
-class Antei(Storey):
+class Antei(BuiltStorey):
     """Two tents on a large Yanegae. It is open until it has a ceiling."""
 
     layout: Layout
@@ -69,8 +67,12 @@ class Constructions:
     stacks: tuple[Stack, ...]  # The tallest of each separate castle; empty where its base is no Antei.
     karigoya_stacks: tuple[tuple[Karigoya, ...], ...]  # From level 1 up; a lone Karigoya is a stack of one.
 
+    @property
+    def tallest(self) -> Stack:
+        return _tallest(self.stacks)
 
-AnyStorey = TypeVar("AnyStorey", bound=Storey)
+
+AnyStorey = TypeVar("AnyStorey", bound=BuiltStorey)
 
 
 def recognise(castle: Castle) -> Constructions:
@@ -81,17 +83,13 @@ def recognise(castle: Castle) -> Constructions:
     antei = [pair for floor in finder.floors(Kind.LARGE_YANEGAE) if (pair := finder.antei(floor))]
     stacks = [Stack(chain, _cap(chain[-1], karigoya)) for chain in _chains(antei)]
     tallest = (
-        max(
-            (stack for stack in stacks if stack.antei[0].castle == number),
-            key=lambda stack: (len(stack.antei), stack.is_capped),
-            default=Stack(),
-        )
+        _tallest(stack for stack in stacks if stack.antei[0].castle == number)
         for number in range(castle.structure.castles)
     )
     return Constructions(tuple(tents), tuple(karigoya), tuple(antei), tuple(tallest), _chains(karigoya))
 
 
-def bridges(castle: Castle, one: Sequence[Storey], other: Sequence[Storey]) -> list[int]:
+def bridges(castle: Castle, one: Sequence[BuiltStorey], other: Sequence[BuiltStorey]) -> list[int]:
     """The flat Gamen that rest on walls of both groups of storeys."""
     structure = castle.structure
     sides = [{wall for storey in group for wall in storey.walls} for group in (one, other)]
@@ -151,6 +149,10 @@ def _layout(one: BuiltTent, other: BuiltTent) -> Layout | None:
     if math.dist(one.at, other.at) < NESTED_WITHIN or ASKEW < angle < QUARTER_TURN - ASKEW:
         return None
     return "parallel" if angle <= ASKEW else "perpendicular"
+
+
+def _tallest(stacks: Iterable[Stack]) -> Stack:
+    return max(stacks, key=lambda stack: (len(stack.antei), stack.is_capped), default=Stack())
 
 
 def _cap(top: Antei, karigoya: Sequence[Karigoya]) -> Karigoya | None:

@@ -11,11 +11,7 @@ from castle_sim.cards.simegu import Tab, folded_tabs
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.constructions import (
     NESTED_WITHIN,
-    Antei,
     Constructions,
-    Karigoya,
-    Stack,
-    bridges,
     recognise,
 )
 from castle_sim.castle.model import Castle
@@ -23,18 +19,6 @@ from castle_sim.castle.plan import QUARTER_TURN
 from castle_sim.castle.structure import NONE
 from castle_sim.castle.walls import ASKEW, BuiltTent, Wall, angle_between, find_walls
 from castle_sim.units import MM
-
-__all__ = [
-    "Antei",
-    "BrokenRule",
-    "Constructions",
-    "Karigoya",
-    "Rule",
-    "Stack",
-    "bridges",
-    "broken_rules",
-    "recognise",
-]
 
 AGAINST_A_TAB = 2 * MM  # A foot this near a Simegu is using it.
 

@@ -15,6 +15,9 @@ RIDGE_GAP = 4 * MM  # A tent's top edges are no farther apart, across the ridge 
 ASKEW = 20 * DEG  # Ridges this near to parallel, or to square, count as such.
 LEAST_SPREAD = 2 * MM  # Walls whose feet are closer are doubled, and no tent.
 
+DOUBLED_ANGLE = 10 * DEG  # Walls this near to parallel,
+DOUBLED_GAP = 3 * MM  # and this near face to face, are doubled if one covers the other's middle.
+
 
 @dataclass(frozen=True, eq=False)
 class Wall:
@@ -94,3 +97,16 @@ def _tent(castle: Castle, one: Wall, other: Wall) -> BuiltTent:
     floors = frozenset(card for card in under_both if card == NONE or not structure.upright[card])
     x, y, _ = ((one.top + other.top) / 2).tolist()
     return BuiltTent((one.card, other.card), floors, (x, y), one.heading)
+
+
+def doubled_pairs(castle: Castle) -> list[list[int]]:
+    """The walls that lie face to face, each pair in building order."""
+    walls = np.flatnonzero(castle.structure.upright)
+    poses = castle.poses[walls]
+    reach = np.array([(*castle.shapes[wall].half_sizes[0], DOUBLED_GAP) for wall in walls]).reshape(-1, 3)
+    middles = poses.inverse()[:, None].apply(poses.position)
+    covers = (np.abs(middles) <= reach[:, None]).all(axis=2)
+    normals = poses.rotation[:, :, 2]
+    pieces = np.array([castle.cards[wall].piece for wall in walls])
+    parallel = (np.abs(normals @ normals.T) > math.cos(DOUBLED_ANGLE)) & (pieces[:, None] != pieces)
+    return walls[np.argwhere(np.triu((covers | covers.T) & parallel, 1))].tolist()

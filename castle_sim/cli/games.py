@@ -9,6 +9,7 @@ import click
 from castle_sim.cli import DIVERGED
 from castle_sim.cli.options import (
     bending_option,
+    engine_option,
     json_option,
     load_scenario,
     say_if_rigid,
@@ -22,7 +23,7 @@ from castle_sim.errors import InputError, counted
 if TYPE_CHECKING:
     from rich.table import Table
 
-    from castle_sim.games.appraisal import Appraisal
+    from castle_sim.games.checking import Appraisal
     from castle_sim.games.comparison import Comparison
     from castle_sim.games.match import MatchResult, Standings
 
@@ -45,7 +46,7 @@ if TYPE_CHECKING:
 @click.option("--out", "-o", metavar="FILE", help="With --vary, also write the comparison as a web page.")
 @variant_options
 @bending_option
-@click.option("--engine", default="native", metavar="NAME", help="native (the card solver) or bullet.")
+@engine_option
 @click.option("--seed", type=int, default=0, metavar="N", help="The first game's; each next game adds 1.")
 @click.option("--jobs", type=int, metavar="J", help="Worker processes; by default one for each core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Play on a Dask cluster.")
@@ -60,7 +61,7 @@ def match(
     out: str | None,
     settings: tuple[str, ...],
     bending: bool | None,
-    engine: str,
+    engine: str | None,
     seed: int,
     jobs: int | None,
     scheduler: str | None,
@@ -79,10 +80,10 @@ def match(
     from castle_sim.files import require_writable
     from castle_sim.games import match as matches
     from castle_sim.games.comparison import compare_rules
-    from castle_sim.games.game import checked_engine
     from castle_sim.games.players import seat_players
     from castle_sim.games.report import write_report
     from castle_sim.games.variants import load_variant
+    from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
 
     changes, varied = variant_changes(settings, bending), parse_vary(vary)
     if out is not None:
@@ -93,7 +94,7 @@ def match(
     if people := [player.name for player in seat_players(players, rules) if not player.is_bot]:
         say(f"Only bots play a match, so a careful one stands in for {' and for '.join(people)}.")
     options: dict[str, Any] = {"castles": [load_scenario(file) for file in castles], "rotate": not keep_seats}
-    engine = checked_engine(engine)
+    engine = engine_named(engine or DEFAULT_ENGINE).name
     options |= {"seed": seed, "engine": engine, "jobs": jobs, "scheduler": scheduler}
     load_solver(rules.on_engine(engine).bending, rigid_too=True)
     say_if_rigid(engine)
@@ -135,13 +136,13 @@ def score(
     as_json: bool,
 ) -> None:
     """Build a castle, and explain its score card by card."""
-    from castle_sim.games import appraisal
+    from castle_sim.games import checking
     from castle_sim.games.variants import load_variant
     from castle_sim.simulation.results import Verdict
 
     rules, scenario = load_variant(variant), load_scenario(file, settings, engine, seed, bending=bending)
     load_solver(scenario.bending)
-    result = appraisal.score(scenario, rules)
+    result = checking.score(scenario, rules)
     if as_json:
         print_json(result.to_dict())
     else:

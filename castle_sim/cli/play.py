@@ -6,6 +6,7 @@ import click
 
 from castle_sim.cli.options import (
     bending_option,
+    engine_option,
     load_scenario,
     say_if_rigid,
     variant_changes,
@@ -25,7 +26,7 @@ from castle_sim.errors import InputError
 )
 @variant_options
 @bending_option
-@click.option("--engine", metavar="NAME", help="native (the card solver) or bullet.")
+@engine_option
 @click.option(
     "--seed", type=int, metavar="N", help="Fixes the hands' errors and the heap. By default a new one."
 )
@@ -44,9 +45,10 @@ def play(
 
     VARIANT is a name, such as siote, or a variant file. A saved game goes on where it stopped.
     """
-    from castle_sim.games.game import Game, checked_engine
+    from castle_sim.games.game import Game
     from castle_sim.games.players import seat_players
     from castle_sim.games.variants import load_variant
+    from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
     from castle_sim.viewer import app
     from castle_sim.viewer.app.menu import Menu
     from castle_sim.viewer.playing.mode import game_viewer
@@ -62,7 +64,7 @@ def play(
         rules = load_variant(variant, variant_changes(settings, bending)).by_hand()
         seated, brought = seat_players(players, rules, people=1), [load_scenario(file) for file in castles]
         seed = any_seed() if seed is None else seed
-        engine = checked_engine(engine or "native")
+        engine = engine_named(engine or DEFAULT_ENGINE).name
         rules = rules.on_engine(engine)
         say_if_rigid(engine)
         load_solver(rules.bending, rigid_too=True)

@@ -49,7 +49,7 @@ class Placement(NamedTuple):
         return Floor(kind, self.at, tidy_turn(self.turn))
 
 
-class Fit(NamedTuple):
+class Preview(NamedTuple):
     """The cards that some pieces would add, their poses, and why they cannot rest there, if they cannot."""
 
     cards: list[Card]
@@ -123,15 +123,15 @@ class Placements:
             None,
         )
 
-    def tried(self, pieces: Sequence[Piece]) -> Fit:
+    def tried(self, pieces: Sequence[Piece]) -> Preview:
         """What a perfect hand would make of some pieces. The problem is in the builder's words."""
         before, count = self._builder.save(), len(self.castle.cards)
         try:
             self._builder.place(tuple(pieces))
             fault = self._builder.faults[0].text if self._builder.faults else None
-            return Fit(self._builder.cards[count:], self._builder.poses()[count:], fault)
+            return Preview(self._builder.cards[count:], self._builder.poses()[count:], fault)
         except InputError as error:
-            return Fit([], Poses.stack([]), str(error))
+            return Preview([], Poses.stack([]), str(error))
         finally:
             self._builder.restore(before)
 

@@ -6,9 +6,9 @@ from typing import Any
 import gymnasium
 from gymnasium import spaces
 
+from castle_sim.arguments import whole_number
+from castle_sim.envs.episode import METADATA, Episode, checked_render_mode
 from castle_sim.envs.observing import Observation, observation_space
-from castle_sim.envs.table import METADATA, Table, checked_render_mode
-from castle_sim.errors import InputError
 from castle_sim.games.candidates import most_candidates
 from castle_sim.games.game import MOST_SEED, Game
 from castle_sim.games.settings import MOST_TURNS
@@ -35,45 +35,44 @@ class BuildEnv(gymnasium.Env[Observation, Any]):
         render_mode: str | None = None,
         flat: bool = False,
     ) -> None:
-        if not isinstance(max_steps, int) or not 1 <= max_steps < MOST_TURNS:
-            raise InputError(f"max_steps: {max_steps!r} is not allowed. Allowed: 1 to {MOST_TURNS - 1:,}.")
+        max_steps = whole_number("max_steps", max_steps, 1, MOST_TURNS - 1)
         own = {"kit": dict.fromkeys(KIT, 0) | dict(kit or KIT), "house_rules.turn_limit": MOST_TURNS}
         self.variant = load_variant("yakata", {**own, **(overrides or {})})
         self.max_steps, self.render_mode = max_steps, checked_render_mode(render_mode)
         self._is_flat = flat
         self.observation_space = spaces.Dict(self._arranged(observation_space(self.variant).spaces))
         self.action_space = spaces.Discrete(most_candidates(self.variant))
-        self._table, self._steps = Table(Game.new(self.variant)), 0
+        self._episode, self._steps = Episode(Game.new(self.variant)), 0
 
     @property
     def game(self) -> Game:
-        return self._table.game
+        return self._episode.game
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        self._table = Table(Game.new(self.variant, seed=int(self.np_random.integers(MOST_SEED))))
+        self._episode = Episode(Game.new(self.variant, seed=int(self.np_random.integers(MOST_SEED))))
         self._steps = 0
-        observation = self._arranged(self._table.observe(0))
+        observation = self._arranged(self._episode.observe(0))
         return observation, {"action_mask": observation["action_mask"].copy()}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        before, move = self.game.state.castle.height, self._table.move(action)
+        before, move = self.game.state.castle.height, self._episode.move(action)
         if move is not None:
-            self._table.play(move)
+            self._episode.play(move)
         self._steps += 1
-        state, observation = self.game.state, self._arranged(self._table.observe(0))
+        state, observation = self.game.state, self._arranged(self._episode.observe(0))
         is_over = self.game.is_over or state.side.collapses > 0
         info = {"action_mask": observation["action_mask"].copy(), "was_masked": move is None}
         return observation, state.castle.height - before, is_over, self._steps >= self.max_steps, info
 
     def action_masks(self) -> Any:
         """The mask, by the name under which maskable learners ask for it."""
-        return self._table.observe(0)["action_mask"].astype(bool)
+        return self._episode.observe(0)["action_mask"].astype(bool)
 
     def render(self) -> Any:
-        return self._table.render(self.render_mode)
+        return self._episode.render(self.render_mode)
 
     def _arranged(self, nested: Observation) -> Observation:
         """An observation, or its spaces, in the form that was asked for."""

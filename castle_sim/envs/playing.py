@@ -9,8 +9,8 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils import OrderEnforcingWrapper
 
+from castle_sim.envs.episode import METADATA, Episode, checked_render_mode
 from castle_sim.envs.observing import Observation, observation_space
-from castle_sim.envs.table import METADATA, Table, checked_render_mode
 from castle_sim.games.candidates import most_candidates
 from castle_sim.games.game import MOST_SEED, Game, IllegalMoveError
 from castle_sim.games.players import seat_players
@@ -37,7 +37,7 @@ class GameEnv(AECEnv):
 
     @property
     def game(self) -> Game:
-        return self._table.game
+        return self._episode.game
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -49,7 +49,7 @@ class GameEnv(AECEnv):
         if seed is not None:
             self._rng = np.random.default_rng(seed)
         self.agents = list(self.possible_agents)
-        self._table: Table = Table(
+        self._episode: Episode = Episode(
             Game.new(self.variant, self.agents, seed=int(self._rng.integers(MOST_SEED)))
         )
         self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0.0) for _ in range(2))
@@ -58,16 +58,16 @@ class GameEnv(AECEnv):
         self.agent_selection = self.game.player.name
 
     def observe(self, agent: str) -> Observation:
-        return self._table.observe(self.possible_agents.index(agent))
+        return self._episode.observe(self.possible_agents.index(agent))
 
     def step(self, action: Any) -> None:
         if self.game.is_over:
             self._was_dead_step(action)
             return
-        if (move := self._table.move(action)) is None:
-            last = len(self._table.offered) - 1
+        if (move := self._episode.move(action)) is None:
+            last = len(self._episode.offered) - 1
             raise IllegalMoveError(f"The action {action!r} is masked. Allowed now: 0 to {last}.")
-        self._table.play(move)
+        self._episode.play(move)
         self.agent_selection = self.game.player.name
         if self.game.is_over:
             ended = self.truncations if self.game.ended_by == "turn_limit" else self.terminations
@@ -76,7 +76,7 @@ class GameEnv(AECEnv):
             self._accumulate_rewards()
 
     def render(self) -> Any:
-        return self._table.render(self.render_mode)
+        return self._episode.render(self.render_mode)
 
     def close(self) -> None:
         """It holds no window, file or process."""

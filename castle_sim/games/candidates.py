@@ -82,7 +82,7 @@ def _offered(state: State) -> Iterator[Candidate]:
     if state.to_stand:
         rng = np.random.default_rng([0, OWN_STREAM, state.turns])
         for _ in range(STANDS):
-            (stand,) = good_stands(state.castle, 1, rng, whim=VARIETY)
+            (stand,) = good_stands(state.castle, 1, rng, jitter=VARIETY)
             yield Candidate(stand, (*stand.at, 0.0), stand.turn)
     elif state.variant.mechanism == "pulling":
         yield from _pulls(state)

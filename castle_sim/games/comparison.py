@@ -15,6 +15,7 @@ from castle_sim.errors import InputError
 from castle_sim.games.match import GameRecord, MatchResult, MatchSettings, play_matches
 from castle_sim.games.players import Players
 from castle_sim.games.variants import Variant, load_variant
+from castle_sim.physics.engines import DEFAULT_ENGINE
 from castle_sim.simulation.events import Source
 from castle_sim.stats.intervals import CONFIDENCE, wilson
 from castle_sim.stats.medians import censored_median
@@ -32,7 +33,7 @@ MEASURES: dict[str, tuple[Callable[[GameRecord], float], bool]] = {
 
 
 @dataclass(frozen=True)
-class Estimate:
+class MatchEstimate:
     value: float
     interval: tuple[float, float] | None  # At 95%; None where the games are too few or all alike.
 
@@ -47,28 +48,28 @@ class Setting:
     result: MatchResult
 
     @property
-    def turns(self) -> Estimate | None:
+    def turns(self) -> MatchEstimate | None:
         """The median length of a game."""
         if not len(turns := self._each("turns")):
             return None
         low, high = censored_median(turns, turns).interval or (None, None)
-        return Estimate(float(np.median(turns)), None if low is None or high is None else (low, high))
+        return MatchEstimate(float(np.median(turns)), None if low is None or high is None else (low, high))
 
     @property
-    def collapses(self) -> Estimate | None:
+    def collapses(self) -> MatchEstimate | None:
         """The mean, for one player in one game."""
         if not self.result.games:
             return None
         mean, interval, _ = paired_amounts(self._each("collapses"), CONFIDENCE)
-        return Estimate(mean, interval and (max(interval[0], 0.0), interval[1]))
+        return MatchEstimate(mean, interval and (max(interval[0], 0.0), interval[1]))
 
     @property
-    def first_seat(self) -> Estimate | None:
+    def first_seat(self) -> MatchEstimate | None:
         """Its share of the games that some won and some lost. With no advantage, that is 1 / `sides`."""
         return _share(int(self._each("first_seat").sum()), sum(game.is_decided for game in self.result.games))
 
     @property
-    def unfinished(self) -> Estimate | None:
+    def unfinished(self) -> MatchEstimate | None:
         return _share(self.result.unfinished, len(self.result.games))
 
     def _each(self, measure: str) -> Floats:
@@ -134,7 +135,7 @@ def compare_rules(
     *,
     overrides: Mapping[str, object] | None = None,
     seed: int = 0,
-    engine: str = "native",
+    engine: str = DEFAULT_ENGINE,
     castles: Sequence[Source | None] = (),
     rotate: bool = True,
     jobs: int | None = None,
@@ -167,8 +168,8 @@ def compare_rules(
     return Comparison(matches[0].variant.name, seed, games, tuple(settings))
 
 
-def _share(count: int, games: int) -> Estimate | None:
-    return Estimate(count / games, wilson(count, games)) if games else None
+def _share(count: int, games: int) -> MatchEstimate | None:
+    return MatchEstimate(count / games, wilson(count, games)) if games else None
 
 
 def _changes(first: Setting, other: Setting, comparisons: int) -> Iterator[Change]:

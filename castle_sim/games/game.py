@@ -9,24 +9,15 @@ from typing import get_args
 
 import numpy as np
 
+from castle_sim.arguments import whole_number
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Plan
-from castle_sim.errors import InputError, choices_hint
+from castle_sim.errors import InputError
 from castle_sim.games import outlook, referee
-from castle_sim.games.bots import choose_move
+from castle_sim.games.bots import choose_move, thinking_move
 from castle_sim.games.bots.designs import goal_plan
-from castle_sim.games.bots.thinking import thinking_move
 from castle_sim.games.candidates import candidates
-from castle_sim.games.moves import (
-    PLAIN_MOVES,
-    Bring,
-    Finish,
-    Move,
-    Outcome,
-    Placeable,
-    Shake,
-    Stand,
-)
+from castle_sim.games.moves import PLAIN_MOVES, Bring, Finish, Move, Outcome, Placeable, Shake, Stand
 from castle_sim.games.narration import tell_end, tell_move
 from castle_sim.games.placing import castle_of, with_plan
 from castle_sim.games.players import Player, Players, seat_players
@@ -38,11 +29,10 @@ from castle_sim.games.sites.shared import LiveShake, on_one_table
 from castle_sim.games.spots import karigoya_parts
 from castle_sim.games.state import Ending, State
 from castle_sim.games.variants import Variant, load_variant
-from castle_sim.physics.engines import ENGINES
+from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
 from castle_sim.physics.world import DivergedError
 from castle_sim.scenario import Scenario, load
 from castle_sim.scenario.validation import shown
-from castle_sim.scenario.values import as_name
 from castle_sim.simulation.events import Source
 from castle_sim.simulation.replay import Replay
 
@@ -77,7 +67,7 @@ class Game:
     Assigning an earlier `state` takes moves back.
     """
 
-    def __init__(self, state: State, seed: int = 0, engine: str = "native") -> None:
+    def __init__(self, state: State, seed: int = 0, engine: str = DEFAULT_ENGINE) -> None:
         self.state, self.seed, self.engine = state, seed, engine
 
     @classmethod
@@ -87,18 +77,19 @@ class Game:
         players: Players = None,
         *,
         seed: int = 0,
-        engine: str = "native",
+        engine: str = DEFAULT_ENGINE,
         people: int = 0,
         castles: Sequence[Source | None] = (),
     ) -> "Game":
-        """Set a game up. `players` and `people` are as for `seat_players`.
+        """Set up a game of a variant, given by its name or its file.
 
+        `players` is a list such as "West,bot:hasty", or a count, of whom the first `people` are no bots.
         `castles` are saved castles for a shake, one for each side in order; with None, that side builds.
         """
-        engine = checked_engine(engine)
+        engine = engine_named(engine).name
         rules = load_variant(variant).on_engine(engine)
         seated = seat_players(players, rules, people)
-        check_seed(seed)
+        seed = whole_number("seed", seed, 0, MOST_SEED)
         laid = lay_sites(rules, len(seated), engine, np.random.default_rng([seed, _Stream.SET_UP]))
         game = cls(State.start(rules, seated, tuple(map(as_saved, laid))), seed, engine)
         game._bring([None if castle is None else load(castle) for castle in castles])
@@ -118,9 +109,8 @@ class Game:
 
         In it, a careful bot stands in for each bot of a user's own.
         """
-        state = replace(
-            as_seen(self.state), players=tuple(replace(one, own=None) for one in self.state.players)
-        )
+        players = tuple(replace(one, own=None) for one in self.state.players)
+        state = replace(as_seen(self.state), players=players)
         return Game(state, int(self._rng(_Stream.BOT).integers(MOST_SEED)), self.engine)
 
     def rematch(self, castles: Sequence[Source | None] = ()) -> "Game":
@@ -178,9 +168,8 @@ class Game:
     @property
     def winners(self) -> tuple[int, ...]:
         """The seats that have won, with every member of a winning team; none unless a win has been earned."""
-        return tuple(
-            sorted(seat for side in referee.winners(self.state) for seat in self.state.seats_of(side))
-        )
+        sides = referee.winners(self.state)
+        return tuple(seat for seat in range(len(self.state.players)) if self.state.side_of(seat) in sides)
 
     @property
     def end_text(self) -> str:
@@ -305,14 +294,3 @@ class Game:
                 ) from error
         building = (number for number, side in enumerate(self.state.sides) if side.is_building)
         self.state = replace(self.state, seat=next(building, self.state.seat))
-
-
-def checked_engine(engine: str) -> str:
-    if (name := as_name(engine)) not in ENGINES:
-        raise InputError(f"engine: {shown(engine)} is not allowed. {choices_hint(engine, ENGINES)}")
-    return name
-
-
-def check_seed(seed: int) -> None:
-    if not 0 <= seed <= MOST_SEED:
-        raise InputError(f"seed: {seed} is not allowed. Allowed: a whole number from 0 to {MOST_SEED}.")

@@ -9,8 +9,8 @@ from castle_sim.cards.stock import Kind, kit_text
 from castle_sim.castle.constructions import Constructions, Stack, bridges, recognise
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
+from castle_sim.castle.walls import doubled_pairs
 from castle_sim.errors import counted
-from castle_sim.games.doubles import doubled_pairs
 from castle_sim.games.settings import VALUE_NAMES, Goal
 from castle_sim.games.variants import Variant
 
@@ -98,7 +98,7 @@ def home_of_value(value: int) -> str:
 
 def _tower_problems(castle: Castle, goal: Goal) -> Iterator[str]:
     found = recognise(castle)
-    stack = max(found.stacks, key=lambda stack: (len(stack.antei), stack.is_capped), default=Stack())
+    stack = found.tallest
     if len(stack.antei) < goal.antei:
         yield f"The goal is {goal.antei} Antei, one on another, and the tallest stack has {len(stack.antei)}."
     elif not stack.antei[goal.antei - 1].ceilings:

@@ -11,13 +11,15 @@ from functools import partial
 from operator import attrgetter
 from typing import Any, TypeVar
 
+from castle_sim.arguments import whole_number
 from castle_sim.errors import InputError
-from castle_sim.games.game import Game, check_seed, checked_engine
+from castle_sim.games.game import MOST_SEED, Game
 from castle_sim.games.players import Player, Players, seat_players
 from castle_sim.games.state import Ending
 from castle_sim.games.variants import Variant, load_variant
 from castle_sim.parallel.process import Failure, heartbeat
 from castle_sim.parallel.tasks import run_tasks, usable_cores
+from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
 from castle_sim.scenario import Scenario, load
 from castle_sim.simulation.events import Source
 from castle_sim.simulation.solvers import loader_for
@@ -189,16 +191,12 @@ class MatchSettings:
         castles: Sequence[Source | None],
         rotate: bool,
     ) -> "MatchSettings":
-        if not 1 <= games <= MOST_GAMES:
-            raise InputError(
-                f"games: {games} is not allowed. Allowed: a whole number from 1 to {MOST_GAMES:,}."
-            )
-        for used in (seed, seed + games - 1):
-            check_seed(used)
+        games = whole_number("games", games, 1, MOST_GAMES)
+        seed = whole_number("seed", seed, 0, MOST_SEED + 1 - games)
         seated = tuple(replace(player, is_bot=True) for player in seat_players(players, rules))
         brought = [None if castle is None else load(castle) for castle in castles]
         brought += [None] * (rules.players.sides(len(seated)) - len(brought))
-        engine = checked_engine(engine)
+        engine = engine_named(engine).name
         return cls(rules.on_engine(engine), seated, tuple(brought), games, seed, engine, rotate)
 
 
@@ -208,7 +206,7 @@ def match(
     games: int = 10,
     *,
     seed: int = 0,
-    engine: str = "native",
+    engine: str = DEFAULT_ENGINE,
     castles: Sequence[Source | None] = (),
     rotate: bool = True,
     jobs: int | None = None,

@@ -24,7 +24,7 @@ from castle_sim.units import DEG
 
 
 @dataclass(frozen=True)
-class Progress:
+class TowerSoFar:
     """The tower so far, and the storey that is being built on it."""
 
     found: Constructions
@@ -33,9 +33,9 @@ class Progress:
     tents: tuple[BuiltTent, ...]  # Of Heki, on that floor.
 
     @classmethod
-    def of(cls, castle: Castle, goal: Goal) -> "Progress":
+    def of(cls, castle: Castle, goal: Goal) -> "TowerSoFar":
         found, cards, structure = recognise(castle), castle.cards, castle.structure
-        stack = max(found.stacks, key=lambda stack: (len(stack.antei), stack.is_capped), default=Stack())
+        stack = found.tallest
         grounded = [
             card.id for card in cards if structure.level[card.id] == 1 and not structure.upright[card.id]
         ]
@@ -65,7 +65,7 @@ def dead_end(state: State, move: Move | None = None) -> str | None:
     castle, kit = state.castle, Counter(state.side.kit)
     if isinstance(move, Place):
         castle, kit = with_part(state, move.part), kit - cards_of([move.part])
-    goal = state.goal(state.side_of(state.seat))
+    goal = state.goal()
     if goal.antei and (reason := _tower_dead_end(castle, goal, kit, state.variant.house_rules)):
         return reason
     lacking, walls = max(goal.levels, 1) - castle.levels, kit[Kind.HEKI] + kit[Kind.GAMEN]
@@ -95,7 +95,7 @@ def _lone_tent_problem(castle: Castle, floor: int, first: BuiltTent, rules: Hous
 
 
 def _tower_dead_end(castle: Castle, goal: Goal, kit: Mapping[Kind, int], rules: HouseRules) -> str | None:
-    progress = Progress.of(castle, goal)
+    progress = TowerSoFar.of(castle, goal)
     needed = Counter(goal.least_kit()) - _in_place(castle, goal, progress)
     if short := [kind for kind in needed if needed[kind] > kit[kind]]:
         return (
@@ -107,7 +107,7 @@ def _tower_dead_end(castle: Castle, goal: Goal, kit: Mapping[Kind, int], rules: 
     return _lone_tent_problem(castle, progress.floor, progress.tents[0], rules)
 
 
-def _in_place(castle: Castle, goal: Goal, progress: Progress) -> Counter[Kind]:
+def _in_place(castle: Castle, goal: Goal, progress: TowerSoFar) -> Counter[Kind]:
     """The cards that are part of the goal. Those that may yet become side towers count too."""
     antei, has_floor = min(len(progress.stack.antei), goal.antei), progress.floor is not None
     used = Counter({Kind.LARGE_YANEGAE: antei, Kind.HEKI: 4 * antei})

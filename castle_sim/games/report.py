@@ -7,7 +7,7 @@ from castle_sim.batch.report.markup import aside, document, joined, section, tab
 from castle_sim.batch.report.wording import NONE, Cell, Figure, Table
 from castle_sim.errors import counted
 from castle_sim.files import writing
-from castle_sim.games.comparison import MEASURES, Change, Comparison, Estimate
+from castle_sim.games.comparison import MEASURES, Change, Comparison, MatchEstimate
 
 # Each measure's heading, and the format of its figures.
 COLUMNS = {
@@ -85,7 +85,7 @@ def write_report(comparison: Comparison, path: Path) -> None:
         scratch.write_text(document(headline(comparison), body), "utf-8")
 
 
-def _figure(estimate: Estimate | None, form: str, scale: float = 1.0, unit: str = "") -> Figure:
+def _figure(estimate: MatchEstimate | None, form: str, scale: float = 1.0, unit: str = "") -> Figure:
     if estimate is None:
         return NONE
     ends = " to ".join(format(scale * end, form) for end in estimate.interval or ())
@@ -97,7 +97,7 @@ def detectability(change: Change) -> str:
 
 
 def _change(change: Change) -> Figure:
-    estimate = Estimate(change.mean, change.interval)
+    estimate = MatchEstimate(change.mean, change.interval)
     if MEASURES[change.measure][1]:
         return _figure(estimate, "+.0f", 100, " points")
     return _figure(estimate, "+.1f" if change.measure == "turns" else "+.2f")

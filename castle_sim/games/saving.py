@@ -25,7 +25,7 @@ from castle_sim.games.settings import MOST_PLAYERS, MOST_TURNS, VALUE_NAMES, Cou
 from castle_sim.games.state import Ending, Side, State
 from castle_sim.games.variants import Variant
 from castle_sim.limits import MAX_CARDS
-from castle_sim.physics.engines import ONLY_RIGID
+from castle_sim.physics.engines import ENGINES, ONLY_RIGID, EngineName
 from castle_sim.scenario import validate
 from castle_sim.scenario.document import Document
 from castle_sim.scenario.values import KeyProblem, Section, refuse_newer_version
@@ -101,7 +101,7 @@ class SavedGame(Section):
     format: Literal["castle-sim game"]
     version: Literal[1, 2]
     seed: Annotated[int, Field(ge=0)]
-    engine: Literal["native", "bullet"]
+    engine: EngineName
     variant: Variant
     players: Annotated[tuple[SavedPlayer, ...], Field(min_length=1, max_length=MOST_PLAYERS)]
     sides: Annotated[tuple[SavedSide, ...], Field(min_length=1, max_length=MOST_PLAYERS)]
@@ -230,7 +230,7 @@ def _bend_text(bend: Floats) -> str:
 def _state(saved: SavedGame) -> State:
     players = tuple(Player(**one.model_dump(exclude={"clock_s"})) for one in saved.players)
     check_players(players, saved.variant)
-    if saved.variant.bending and saved.engine == "bullet":
+    if saved.variant.bending and not ENGINES[saved.engine].can_bend:
         raise InputError(ONLY_RIGID)
     if not saved.variant.bending and any(card.bend for cards in saved.tables for card in cards):
         raise InputError("a card is bent, in a game without bending.")

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Castle
+from castle_sim.castle.walls import doubled_pairs
 from castle_sim.errors import InputError
-from castle_sim.games.doubles import doubled_pairs
 from castle_sim.games.goals import home_of_value, value_for_level
 from castle_sim.games.variants import Variant
 from castle_sim.units import MM
@@ -25,7 +25,7 @@ class ScoredCard(NamedTuple):
     posture: Literal["wall", "doubled", "double", "flat", "hand"]
 
 
-class Line(NamedTuple):
+class ScoreLine(NamedTuple):
     """What one card adds, and why."""
 
     card: ScoredCard
@@ -39,7 +39,7 @@ class Score:
 
     total: float
     working: str
-    lines: tuple[Line, ...]
+    lines: tuple[ScoreLine, ...]
     tie_breaks: tuple[float, ...] = ()
 
 
@@ -93,33 +93,33 @@ def scored_cards(castle: Castle) -> list[ScoredCard]:
     ]
 
 
-def _sum(lines: Sequence[Line]) -> int:
+def _sum(lines: Sequence[ScoreLine]) -> int:
     return sum(line.points for line in lines)
 
 
-def _counted(cards: Sequence[ScoredCard]) -> tuple[Line, ...]:
-    return tuple(Line(card, 1, "in the castle") for card in cards)
+def _counted(cards: Sequence[ScoredCard]) -> tuple[ScoreLine, ...]:
+    return tuple(ScoreLine(card, 1, "in the castle") for card in cards)
 
 
-def _void(card: ScoredCard, variant: Variant) -> Line | None:
+def _void(card: ScoredCard, variant: Variant) -> ScoreLine | None:
     """The line of a card that is no upright, single Heki."""
     if card.kind is not Kind.HEKI:
-        return Line(card, 0, "only Heki score")
+        return ScoreLine(card, 0, "only Heki score")
     reasons = {"flat": "lying flat", "hand": "in the hand", "double": "doubled onto another wall"}
     if not variant.house_rules.one_of_a_double_scores:
         reasons["doubled"] = "doubled by another wall"
-    return Line(card, 0, reasons[card.posture]) if card.posture in reasons else None
+    return ScoreLine(card, 0, reasons[card.posture]) if card.posture in reasons else None
 
 
-def _high_value(card: ScoredCard, variant: Variant) -> Line:
+def _high_value(card: ScoredCard, variant: Variant) -> ScoreLine:
     if card.value < SCORING_FROM:
-        return Line(card, 0, "ones and twos do not score")
+        return ScoreLine(card, 0, "ones and twos do not score")
     if variant.draw == "by_level" and card.value != value_for_level(card.level):
-        return Line(card, 0, home_of_value(card.value))
-    return Line(card, 1, "an upright three or four")
+        return ScoreLine(card, 0, home_of_value(card.value))
+    return ScoreLine(card, 1, "an upright three or four")
 
 
-def _top_level(card: ScoredCard, levels: int) -> Line:
+def _top_level(card: ScoredCard, levels: int) -> ScoreLine:
     if card.level <= levels - TOP_LEVELS:
-        return Line(card, 0, "below the top two levels")
-    return Line(card, card.value, "upright on the top two levels")
+        return ScoreLine(card, 0, "below the top two levels")
+    return ScoreLine(card, card.value, "upright on the top two levels")

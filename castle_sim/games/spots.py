@@ -16,7 +16,7 @@ ON_THE_HEAP = 0.75  # The share of its floor that must have Heki under it.
 FAR_ENOUGH = 2.0  # Times the room that two floors need. Any farther apart is no better.
 RIM = 0.3  # What a step towards the rim is worth, beside a step away from the nearest Karigoya,
 DEPTH = 60.0  # and what a step up the heap costs: each Heki beneath is one more that can shift or rock.
-WHIM = 3 * MM  # Of chance in a choice, so that a spot on which one fell is not tried for ever.
+JITTER = 3 * MM  # Of chance in a choice, so that a spot on which one fell is not tried for ever.
 TURNS = np.arange(12) * math.pi / 12
 
 _RING = np.column_stack([np.cos(TURNS * 2), np.sin(TURNS * 2)])
@@ -45,7 +45,7 @@ def spot_refusal(heap: Castle, at: Point) -> str | None:
     return None
 
 
-def good_stands(heap: Castle, count: int, rng: np.random.Generator, whim: float = WHIM) -> list[Stand]:
+def good_stands(heap: Castle, count: int, rng: np.random.Generator, jitter: float = JITTER) -> list[Stand]:
     """Far apart, where the heap is thin, each turned so that its walls would fall towards no other."""
     taken, middle = _taken(heap), _middle(heap)
     for _ in range(count):
@@ -55,7 +55,7 @@ def good_stands(heap: Castle, count: int, rng: np.random.Generator, whim: float 
             np.minimum(_gaps(spots, taken), FAR_ENOUGH * _room(heap))
             + RIM * np.linalg.norm(spots - middle, axis=1)
             - DEPTH * depth
-            + whim * rng.standard_normal(len(spots))
+            + jitter * rng.standard_normal(len(spots))
         )
         taken = np.vstack([taken, spots[np.lexsort((worth, np.minimum(covered, ON_THE_HEAP)))[-1]]])
     places = taken[len(taken) - count :].tolist()

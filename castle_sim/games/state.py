@@ -94,12 +94,16 @@ class State:
             return 0
         return self.variant.karigoya - self.castle.kit[Kind.SMALL_YANEGAE]
 
-    def dealt(self, side: int) -> dict[Kind, int]:
-        """The kit that a side began with."""
-        return self.variant.kit_for(len(self.players), expert_sides(self.players, self.variant)[side])
+    def dealt(self, side: int | None = None) -> dict[Kind, int]:
+        """The kit that a side began with; by default, the side to move."""
+        return self.variant.kit_for(len(self.players), self._is_expert(side))
 
-    def goal(self, side: int) -> Goal:
-        return self.variant.goal_for(expert_sides(self.players, self.variant)[side])
+    def goal(self, side: int | None = None) -> Goal:
+        """What a side must build; by default, the side to move."""
+        return self.variant.goal_for(self._is_expert(side))
+
+    def _is_expert(self, side: int | None) -> bool:
+        return expert_sides(self.players, self.variant)[self.side_of(self.seat) if side is None else side]
 
     def with_side(self, **changes: Any) -> "State":
         """A copy in which the side to move is changed."""

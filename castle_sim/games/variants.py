@@ -25,7 +25,7 @@ from castle_sim.games.settings import (
     Seats,
 )
 from castle_sim.limits import MAX_CARDS
-from castle_sim.physics.engines import ONLY_RIGID
+from castle_sim.physics.engines import ONLY_RIGID, engine_named
 from castle_sim.scenario import read_yaml, validate
 from castle_sim.scenario.document import Document, printable
 from castle_sim.scenario.materials import StockSection
@@ -48,11 +48,11 @@ AS_VERSION_1 = {
 }
 LONGEST_CHAIN = 10  # Of files that extend one another.
 
-Mechanism = Literal["race", "survival", "piles", "pulling"]
+MechanismName = Literal["race", "survival", "piles", "pulling"]
 End = Literal["first_finished", "all_finished", "carry", "shake", "fours_gone", "heap_gone"]
 Scoring = Literal["cards", "size", "endurance", "high_values", "top_levels", "taken"]
 Collapse = Literal["rebuild", "out", "return_heki", "keep_cards", "penalty"]
-Drawing = Literal["by_level", "lowest_first"]
+DrawRule = Literal["by_level", "lowest_first"]
 
 # The choices that each mechanism can referee.
 CHOICES: dict[str, dict[str, tuple[str | None, ...]]] = {
@@ -84,7 +84,7 @@ class Variant(Section):
     version: Annotated[Literal[1, 2], AS_NUMBER] = 1
     name: Annotated[str, Field(min_length=1, max_length=60)]
     extends: str | None = Field(None, exclude=True)
-    mechanism: Annotated[Mechanism, AS_NAME]
+    mechanism: Annotated[MechanismName, AS_NAME]
     players: Seats = Seats()
     boxes: Annotated[int, Field(ge=1, le=10), AS_NUMBER] = 1
     box: Box = Box()
@@ -93,7 +93,7 @@ class Variant(Section):
     crowded_kit: CrowdedKit | None = None
     expert: Expert | None = None
     goal: Goal = Goal()
-    draw: Annotated[Drawing, AS_NAME] | None = None
+    draw: Annotated[DrawRule, AS_NAME] | None = None
     karigoya: Annotated[int, Field(ge=0, le=24), AS_NUMBER] = 0
     penalty: Count = 4
     end: Annotated[End, AS_NAME]
@@ -143,8 +143,8 @@ class Variant(Section):
         return self.model_copy(update={"house_rules": rules})
 
     def on_engine(self, engine: str) -> "Variant":
-        """PyBullet makes the cards rigid, and refuses a variant that asks in so many words for bending."""
-        if engine != "bullet" or not self.bending:
+        """The variant with rigid cards if the engine has no others. One that sets `bending` is refused."""
+        if engine_named(engine).can_bend or not self.bending:
             return self
         if "bending" in self.model_fields_set:
             raise InputError(f"{self.name}: bending: {ONLY_RIGID}")

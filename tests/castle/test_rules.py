@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from castle_sim.castle.rules import Rule, bridges, broken_rules, recognise
+from castle_sim.castle.constructions import bridges
+from castle_sim.castle.rules import Rule, broken_rules, recognise
 from castle_sim.units import MM
 
 SMALL = {"floor": {"card": "small_yanegae"}}

@@ -5,7 +5,7 @@ import pytest
 from castle_sim.cards.stock import Kind
 from castle_sim.errors import InputError
 from castle_sim.games import referee
-from castle_sim.games.appraisal import score
+from castle_sim.games.checking import score
 from castle_sim.games.players import seat_players
 from castle_sim.games.scoring import ScoredCard, score_cards
 from castle_sim.games.state import State

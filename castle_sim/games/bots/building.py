@@ -1,4 +1,4 @@
-"""Bots that build: each looks for the first part of its design that is not yet on the table."""
+"""Bots that build: each looks for the first part of its blueprint that is not yet on the table."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from castle_sim.arrays import Floats
 from castle_sim.building.builder import drawn
-from castle_sim.building.tents import heading
+from castle_sim.building.lowering import heading
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card, Castle
-from castle_sim.castle.plan import QUARTER_TURN, Floor, Single, Tent, Vector
+from castle_sim.castle.plan import QUARTER_TURN, Floor, Tent, Vector
 from castle_sim.castle.walls import ASKEW, angle_between
 from castle_sim.games import referee
-from castle_sim.games.bots.designs import Design, design_for
+from castle_sim.games.bots.designs import Blueprint, blueprint_for, moved
 from castle_sim.games.moves import (
     BROUGHT,
     Carry,
@@ -33,22 +33,22 @@ from castle_sim.games.referee.piles import FOUR, lowest_left
 from castle_sim.games.state import State
 from castle_sim.units import MM
 
-CHASTENED = 0.6  # A hasty bot keeps this share of its haste after each collapse.
-NEAR = (12 * MM, 12 * MM, 40 * MM)  # A part this near where the design has one is that part.
+HASTE_KEPT = 0.6  # A hasty bot keeps this share of its haste after each collapse.
+NEAR = (12 * MM, 12 * MM, 40 * MM)  # A part this near where the blueprint has one is that part.
 
 
 def building_move(state: State) -> Move:
-    return next(move for move in _wishes(state) if referee.refusal(state, move) is None)
+    return next(move for move in _preferred_moves(state) if referee.refusal(state, move) is None)
 
 
-def _wishes(state: State) -> Iterator[Move]:
+def _preferred_moves(state: State) -> Iterator[Move]:
     """Moves from the best down. The last is legal whenever none before it is."""
-    haste = CHASTENED**state.side.collapses if state.players[state.seat].pace == "hasty" else 0.0
+    haste = HASTE_KEPT**state.side.collapses if state.players[state.seat].pace == "hasty" else 0.0
     if state.variant.mechanism == "survival":
         yield Carry() if state.variant.end == "carry" else Shake()
     if any(card.part == BROUGHT for card in state.castle.cards):
-        yield from (Finish(), StartAgain())  # It is not this bot's design, so there is nothing to add.
-    if part := next_part(design_for(state), state.castle):
+        yield from (Finish(), StartAgain())  # It is not this bot's blueprint, so there is nothing to add.
+    if part := next_part(blueprint_for(state), state.castle):
         yield Place(part, haste)
     if state.variant.mechanism == "piles":
         yield from _draws(state)
@@ -66,14 +66,14 @@ def _draws(state: State) -> Iterator[Draw]:
         yield Draw((FOUR,) * count if state.variant.draw == "by_level" else lowest_left(state, count))
 
 
-def next_part(design: Design, castle: Castle) -> Placeable | None:
+def next_part(blueprint: Blueprint, castle: Castle) -> Placeable | None:
     """The first part that the castle lacks, moved to where the castle really stands."""
-    if not design:
+    if not blueprint:
         return None
-    frame = _frame(design, castle)
+    frame = _frame(blueprint, castle)
     unclaimed = _parts_in(castle.cards, frame.inverse().apply(castle.poses.position))
     is_on_a_large_floor = is_mirrored = False
-    for part, wanted in zip(design, _design_parts(design, castle.stock), strict=True):
+    for part, wanted in zip(blueprint, _blueprint_parts(blueprint, castle.stock), strict=True):
         if isinstance(part, Floor):
             is_on_a_large_floor = part.kind is Kind.LARGE_YANEGAE
         is_in_an_antei = isinstance(part, Tent) and is_on_a_large_floor
@@ -82,38 +82,38 @@ def next_part(design: Design, castle: Castle) -> Placeable | None:
             # A team mate may have stood the tents the other way round.
             if isinstance(part, Tent) and is_in_an_antei and is_mirrored:
                 part = replace(part, turn=part.turn + QUARTER_TURN)
-            return _moved(part, frame)
+            return moved((part,), frame)[0]
         unclaimed.remove(found)
         if is_in_an_antei:
             is_mirrored = angle_between(found.spread, wanted.spread) > QUARTER_TURN / 2
     return None
 
 
-def rest_of(design: Design, castle: Castle) -> Design | None:
-    """What is left to build, moved to where the castle stands; None unless it began as the design does."""
-    if not design:
+def rest_of(blueprint: Blueprint, castle: Castle) -> Blueprint | None:
+    """What is left to build, moved to where the castle stands; None unless it began as the blueprint does."""
+    if not blueprint:
         return None
-    frame = _frame(design, castle)
+    frame = _frame(blueprint, castle)
     poses = frame.inverse() @ castle.poses
     built = _parts_in(castle.cards, poses.position)
-    if len(built) > len(design):
+    if len(built) > len(blueprint):
         return None
     firsts = [next(group).id for _, group in groupby(castle.cards, lambda card: card.piece)]
     for part, first, found, wanted in zip(
-        design, firsts, built, _design_parts(design, castle.stock), strict=False
+        blueprint, firsts, built, _blueprint_parts(blueprint, castle.stock), strict=False
     ):
         turns = (
             (heading(poses[first]), part.turn) if isinstance(part, Floor) else (found.spread, wanted.spread)
         )
         if wanted.miss(found) > 1 or angle_between(*turns) > ASKEW:
             return None
-    return tuple(_moved(part, frame) for part in design[len(built) :])
+    return moved(blueprint[len(built) :], frame)
 
 
-def levels_of(design: Design, stock: Stock) -> list[int]:
-    """The level of each of a design's tents. The entries for its floors mean nothing."""
+def levels_of(blueprint: Blueprint, stock: Stock) -> list[int]:
+    """The level of each of a blueprint's tents. The entries for its floors mean nothing."""
     storey = stock.wall_size(Kind.HEKI)[0] * math.cos(stock.lean)
-    return [int(part.middle[2] / storey) + 1 for part in _design_parts(design, stock)]
+    return [int(part.middle[2] / storey) + 1 for part in _blueprint_parts(blueprint, stock)]
 
 
 class _Part(NamedTuple):
@@ -141,25 +141,15 @@ def _parts_in(cards: Sequence[Card], positions: Floats) -> list[_Part]:
 
 
 @lru_cache(maxsize=32)
-def _design_parts(design: Design, stock: Stock) -> tuple[_Part, ...]:
-    builder = drawn(design, stock)
+def _blueprint_parts(blueprint: Blueprint, stock: Stock) -> tuple[_Part, ...]:
+    builder = drawn(blueprint, stock)
     return tuple(_parts_in(builder.cards, builder.poses().position))
 
 
-def _frame(design: Design, castle: Castle) -> Poses:
-    """Where the design's origin is, going by the first floor: a carry or a team mate may have moved it."""
-    first = design[0]
+def _frame(blueprint: Blueprint, castle: Castle) -> Poses:
+    """Where the blueprint's origin is, going by the first floor: a carry or a team mate may have moved it."""
+    first = blueprint[0]
     if not castle.cards or not isinstance(first, Floor) or castle.cards[0].kind is not first.kind:
         return Poses.at((0, 0, 0))
     laid = Poses.at((*castle.poses.position[0, :2], 0.0), turned(heading(castle.poses[0])))
     return laid @ Poses.at((*first.at, 0.0), turned(first.turn)).inverse()
-
-
-def _moved(part: Placeable, frame: Poses) -> Placeable:
-    if isinstance(part, Single):
-        x, y, z = frame.apply(part.position).tolist()
-        return replace(
-            part, position=(x, y, z), rotation=(*part.rotation[:2], part.rotation[2] + heading(frame))
-        )
-    x, y, _ = frame.apply((*part.at, 0.0)).tolist()
-    return replace(part, at=(x, y), turn=part.turn + heading(frame))

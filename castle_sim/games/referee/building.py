@@ -119,7 +119,7 @@ def with_values(move: Place, values: Sequence[int]) -> Place:
 
 def goal_refusal(state: State, goal: Goal) -> str | None:
     """Why the castle does not yet meet a goal."""
-    problems = goal_problems(state.castle, goal, state.dealt(state.side_of(state.seat))) or [
+    problems = goal_problems(state.castle, goal, state.dealt()) or [
         rule.text
         for rule in broken_rules(state.castle)
         if state.variant.enforces_antei or not rule.is_about_antei

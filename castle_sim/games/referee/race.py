@@ -17,7 +17,7 @@ class Race(Mechanism):
 
     def refusal(self, state: State, move: Move) -> str | None:
         if isinstance(move, Finish):
-            return goal_refusal(state, state.goal(state.side_of(state.seat)))
+            return goal_refusal(state, state.goal())
         return building_refusal(state, move)
 
     def after(self, state: State, move: Move, outcome: Outcome) -> State:
@@ -33,7 +33,7 @@ class Race(Mechanism):
         return replace(state, seat=min(racing, key=state.clocks.__getitem__))
 
     def goal_text(self, state: State) -> str:
-        goal = describe_goal(state.goal(state.side_of(state.seat)))
+        goal = describe_goal(state.goal())
         stand = f"call it finished and let it stand for {state.variant.house_rules.stand_s:g} s"
         if state.variant.end == "first_finished":
             return f"Be the first to build {goal}; then {stand}."

@@ -83,7 +83,7 @@ class Survival(Mechanism):
 
 def present_goal(state: State) -> Goal:
     """What the side to move must have built before it may finish or carry."""
-    goal = state.goal(state.side_of(state.seat))
+    goal = state.goal()
     return round_goal(goal, state.round) if state.variant.end == "carry" else goal
 
 

@@ -77,9 +77,8 @@ class Site:
         before = self.castle
         if not before.cards:
             return Built(before), None
-        run = Run(
-            stage_of(self._builder, before, self.engine), script, record=record, until_verdict=not record
-        )
+        stage = stage_of(self._builder, before, self.engine)
+        run = Run(stage, script, record=record, until_verdict=not record)
         result = run.finish()
         if result.verdict is Verdict.DIVERGED and not run.detector.all_collapsed:
             raise DivergedError(result.notes[-1])

@@ -16,6 +16,7 @@ from castle_sim.games.moves import Pull, Stand
 from castle_sim.games.sites.heap import HeapSite, with_karigoya_numbered
 from castle_sim.games.spots import karigoya_parts
 from castle_sim.games.state import State
+from castle_sim.physics.engines import DEFAULT_ENGINE
 from castle_sim.simulation import pull
 from castle_sim.simulation.loop import Run
 from castle_sim.units import MM
@@ -36,7 +37,7 @@ class Rehearsal:
     """A heap of rigid cards, put back as it was for each pull. Raises `DivergedError` if it cannot settle."""
 
     def __init__(self, state: State) -> None:
-        stage = HeapSite.of(_flattened(state), state.absent, "native", bending=False).stage
+        stage = HeapSite.of(_flattened(state), state.absent, DEFAULT_ENGINE, bending=False).stage
         structure, bodies = stage.castle.structure, stage.bodies
         self._karigoya = np.flatnonzero(structure.castle_of != NONE)
         floors = {bodies[card]: bodies[structure.base[card]] for card in self._karigoya.tolist()}

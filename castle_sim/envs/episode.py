@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
+from castle_sim.arguments import one_of
 from castle_sim.envs.observing import Observation, observe
-from castle_sim.errors import InputError, choices_hint
 from castle_sim.games.candidates import candidates
 from castle_sim.games.game import Game
 from castle_sim.games.moves import Move
@@ -18,7 +18,7 @@ FRAME = (384, 384)  # Pixels.
 METADATA: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 2}
 
 
-class Table:
+class Episode:
     """An action is the number of one of `offered`."""
 
     def __init__(self, game: Game) -> None:
@@ -53,6 +53,4 @@ class Table:
 
 
 def checked_render_mode(mode: str | None) -> str | None:
-    if mode is not None and mode not in RENDER_MODES:
-        raise InputError(f"render_mode: {mode!r} is not allowed. {choices_hint(str(mode), RENDER_MODES)}")
-    return mode
+    return None if mode is None else one_of("render_mode", mode, RENDER_MODES)

@@ -1,4 +1,4 @@
-"""Thinking in Idzzi and Saiten: each way of going on is played out on paper, to the last four."""
+"""Thinking in Idzzi and Saiten: each way of going on is played out with no physics, to the last four."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -11,9 +11,8 @@ from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import Floor
 from castle_sim.games import referee
 from castle_sim.games.bots.building import levels_of, rest_of
-from castle_sim.games.bots.designs import wide_floors
-from castle_sim.games.bots.thinking.blueprints import for_points
-from castle_sim.games.bots.thinking.trying import first_that_stands, is_sound
+from castle_sim.games.bots.designs import for_points, wide_floors
+from castle_sim.games.bots.lookahead import first_that_stands, is_sound
 from castle_sim.games.candidates import placings
 from castle_sim.games.goals import value_for_level
 from castle_sim.games.moves import Move, Pass, Place
@@ -25,7 +24,7 @@ RISK = 0.001  # The chance that is allowed for a collapse, for each tent and eac
 WAIT = 0  # In place of a tent's level: a turn that is passed.
 
 
-class Line(NamedTuple):
+class Continuation(NamedTuple):
     """A move, and the level of the tent of Heki for each turn that it begins."""
 
     move: Move
@@ -33,24 +32,24 @@ class Line(NamedTuple):
 
 
 def piles_move(state: State, rng: np.random.Generator) -> Move:
-    paper = _Paper(state)
-    if planned := [move for move in paper.best_first(_by_blueprint(state))[:2] if is_sound(state, move)]:
+    rollout = _Rollout(state)
+    if planned := [move for move in rollout.best_first(_by_blueprint(state))[:2] if is_sound(state, move)]:
         return planned[0]
-    return first_that_stands(state, paper.best_first(_by_candidate(state)), rng) or Pass()
+    return first_that_stands(state, rollout.best_first(_by_candidate(state)), rng) or Pass()
 
 
-def _by_blueprint(state: State) -> Iterator[Line]:
+def _by_blueprint(state: State) -> Iterator[Continuation]:
     """The rest of each blueprint that the castle is the beginning of."""
     stock = state.castle.stock
-    for design in for_points(state.dealt(state.side_of(state.seat)), stock):
-        if rest := rest_of(design, state.castle):
-            levels = zip(rest, levels_of(design, stock)[-len(rest) :], strict=True)
+    for blueprint in for_points(state.dealt(), stock):
+        if rest := rest_of(blueprint, state.castle):
+            levels = zip(rest, levels_of(blueprint, stock)[-len(rest) :], strict=True)
             yield from _timed(
                 state, Place(rest[0]), [level for part, level in levels if part.kind is Kind.HEKI]
             )
 
 
-def _by_candidate(state: State) -> Iterator[Line]:
+def _by_candidate(state: State) -> Iterator[Continuation]:
     """Each part that fits, followed by a tower on it."""
     floors = len(wide_floors(state.side.kit))
     for one in placings(state):
@@ -62,7 +61,7 @@ def _by_candidate(state: State) -> Iterator[Line]:
         elif one.tents >= 2:
             is_small = part.kind is Kind.SMALL_YANEGAE
             yield from _timed(state, one.move, [one.level] if is_small else _tower(one.level, 2, floors - 1))
-    yield Line(Pass(), ())
+    yield Continuation(Pass(), ())
 
 
 def _tower(level: int, tents: int, floors: int) -> list[int]:
@@ -70,22 +69,22 @@ def _tower(level: int, tents: int, floors: int) -> list[int]:
     return [level] * tents + [level + 1 + tent // 2 for tent in range(2 * floors)]
 
 
-def _timed(state: State, move: Move, levels: Sequence[int]) -> Iterator[Line]:
+def _timed(state: State, move: Move, levels: Sequence[int]) -> Iterator[Continuation]:
     """The tents up to each height. Where the high values come last, also with a wait for them."""
     players, left = len(state.players), sum(state.piles.values()) / 2
     for top in sorted(set(levels)):
         turns = [level for level in levels if level <= top]
-        yield Line(move, tuple(turns))
+        yield Continuation(move, tuple(turns))
         if state.variant.draw != "lowest_first" or players < 2:
             continue
         low = sum(level <= top - TOP_LEVELS for level in turns)
         drawing = len(turns) - len(state.side.hand) // 2
         spare = round((left - drawing) / (players - 1)) - len(turns)
         for waits in range(max(spare - 1, 1), spare + 3):
-            yield Line(move if low else Pass(), (*turns[:low], *[WAIT] * waits, *turns[low:]))
+            yield Continuation(move if low else Pass(), (*turns[:low], *[WAIT] * waits, *turns[low:]))
 
 
-class _Paper:
+class _Rollout:
     """The game with no physics. Each rival is taken to go on with a tower, two tents to a level."""
 
     def __init__(self, state: State) -> None:
@@ -93,7 +92,7 @@ class _Paper:
         self._cards = [scored_cards(castle) for castle in state.castles]
         self._rivals = [self._tower_of(side) for side in range(len(state.sides))]
 
-    def best_first(self, lines: Iterator[Line]) -> list[Move]:
+    def best_first(self, lines: Iterator[Continuation]) -> list[Move]:
         state, scores = self._state, referee.scores(self._state)
         is_ahead = all(score < scores[self._own] for side, score in enumerate(scores) if side != self._own)
         may_pass = is_ahead or state.passes + 1 < len(state.players)  # The last pass ends the game.
@@ -107,7 +106,7 @@ class _Paper:
         top, floors = max(walls, default=1), len(wide_floors(self._state.sides[side].kit))
         return _tower(top, max(2 - walls.count(top) // 2, 0), floors)
 
-    def _worth(self, line: Line) -> float:
+    def _worth(self, line: Continuation) -> float:
         """The lead over the best rival when the fours are gone, less the risk of getting there."""
         state = self._state
         piles, hands = dict(state.piles), [list(side.hand) for side in state.sides]
