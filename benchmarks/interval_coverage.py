@@ -12,9 +12,9 @@ from scipy.special import ndtr
 
 from castle_sim.arrays import Floats, Ints
 from castle_sim.batch.stats.curves import ramp_brackets
-from castle_sim.batch.stats.fragility import NoFitError, fit_lognormal
-from castle_sim.batch.storage.manifest import Ramp
+from castle_sim.batch.storage.batch_folder import Ramp
 from castle_sim.motion.signals import Rising
+from castle_sim.stats.fragility import NoFitError, fit_lognormal
 
 MEDIAN, BETA = 0.3, 0.2
 PEAKS = np.array([0.2, 0.25, 0.3, 0.35, 0.4])

@@ -2,8 +2,7 @@
 
 from castle_sim.batch.evaluation import Evaluation, EvaluationError, evaluate
 from castle_sim.batch.run import Interrupted, report_batch, run_batch
-from castle_sim.batch.summary import Summary as BatchSummary
-from castle_sim.batch.summary import read_batch
+from castle_sim.batch.summary import BatchSummary, read_batch
 from castle_sim.calibration import Calibration, calibrate
 from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.cards.poses import Poses

@@ -8,6 +8,8 @@ from typing import Any
 
 from castle_sim.errors import InputError, choices_hint
 
+MAX_SEED = 2**63 - 1
+
 
 def whole_number(name: str, value: Any, least: int, most: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:

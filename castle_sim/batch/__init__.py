@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from castle_sim.batch.evaluation import Evaluation, EvaluationError, evaluate
     from castle_sim.batch.run import Interrupted, report_batch, run_batch
-    from castle_sim.batch.summary import Summary, read_batch
+    from castle_sim.batch.summary import BatchSummary, read_batch
 
 __all__ = [
+    "BatchSummary",
     "Evaluation",
     "EvaluationError",
     "Interrupted",
-    "Summary",
     "evaluate",
     "read_batch",
     "report_batch",
@@ -27,7 +27,7 @@ __all__ = [
 _HOMES = {
     **dict.fromkeys(("Evaluation", "EvaluationError", "evaluate"), "evaluation"),
     **dict.fromkeys(("Interrupted", "report_batch", "run_batch"), "run"),
-    **dict.fromkeys(("Summary", "read_batch"), "summary"),
+    **dict.fromkeys(("BatchSummary", "read_batch"), "summary"),
 }
 
 if not TYPE_CHECKING:  # So that a type checker refuses a mistyped name.

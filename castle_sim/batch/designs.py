@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from castle_sim.batch.storage.manifest import Design, Event, Ramp, design_name
+from castle_sim.batch.storage.batch_folder import Design, Event, Ramp, design_name
 from castle_sim.batch.vary import MAX_DESIGNS, labels_of
 from castle_sim.building.builder import drawn
 from castle_sim.castle.plan import Single

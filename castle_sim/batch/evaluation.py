@@ -6,24 +6,19 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, NamedTuple, overload
 
+from castle_sim.arguments import MAX_SEED, whole_number
 from castle_sim.batch.designs import RecordCache, check_castle, for_event
 from castle_sim.batch.request import checked_event, checked_seconds, listed_sources, require_engines
-from castle_sim.batch.storage.columns import (
-    LATER_COLUMNS,
-    drawn_column,
-    drawn_values,
-    flattened,
-    result_columns,
-)
-from castle_sim.batch.storage.manifest import Event
+from castle_sim.batch.storage.batch_folder import Event
 from castle_sim.batch.storage.measures import measure_of
+from castle_sim.batch.storage.rows import drawn_values
+from castle_sim.batch.storage.trials_csv import LATER_COLUMNS, drawn_column, flattened, result_columns
 from castle_sim.batch.trials import run_event
 from castle_sim.errors import InputError, counted
 from castle_sim.limits import MAX_TRIALS
-from castle_sim.parallel.process import Failure
+from castle_sim.parallel.process import TaskFailure
 from castle_sim.parallel.tasks import TIMEOUT, check_settings, run_tasks
 from castle_sim.parallel.warm import WARM
 from castle_sim.scenario import Scenario, load
@@ -143,7 +138,7 @@ def evaluate(
     prepare = loader_for(scenario.bending for scenario in runner.scenarios.values())
     if scheduler is None:  # Compile once here, rather than in every worker.
         prepare()
-    outcomes: dict[_Task, Result | Failure] = {}
+    outcomes: dict[_Task, Result | TaskFailure] = {}
     finishing = run_tasks(
         runner, tasks, jobs=jobs, scheduler=scheduler, timeout=timeout, prepare=prepare, stay_warm=True
     )
@@ -151,7 +146,7 @@ def evaluate(
         with closing(finishing):
             progress(0, len(tasks))
             for task, outcome in finishing:
-                if isinstance(outcome, Failure) and outcome.kind == "refused":
+                if isinstance(outcome, TaskFailure) and outcome.kind == "refused":
                     raise InputError(_blamed(task, outcome))
                 outcomes[task] = outcome
                 progress(len(outcomes), len(tasks))
@@ -198,7 +193,7 @@ def _tasks(scenarios: Mapping[str, Scenario], seeds: Iterable[int] | None) -> li
     is_too_long = isinstance(seeds, range) and bool(seeds[most:])  # Known without listing it.
     if is_too_long or len(given := list(itertools.islice(seeds, most + 1))) > most:
         raise InputError(f"The limit is {MAX_TRIALS:,} runs, and these scenarios and seeds make more.")
-    counts = Counter(map(_checked_seed, given))
+    counts = Counter(whole_number("seeds", seed, 0, MAX_SEED) for seed in given)
     if not counts:
         raise InputError("seeds is empty; give at least one, or leave it out to use each scenario's own.")
     if len(counts) < len(given):
@@ -208,17 +203,11 @@ def _tasks(scenarios: Mapping[str, Scenario], seeds: Iterable[int] | None) -> li
     return [_Task(name, seed) for name in scenarios for seed in counts]
 
 
-def _checked_seed(seed: Any) -> int:
-    if isinstance(seed, bool) or not isinstance(seed, Integral) or int(seed) < 0:
-        raise InputError(f"seeds: {printable(repr(seed))} is not allowed. Allowed: whole numbers from 0.")
-    return int(seed)
-
-
-def _gathered(runner: _Runner, outcomes: Mapping[_Task, Result | Failure]) -> Evaluation:
+def _gathered(runner: _Runner, outcomes: Mapping[_Task, Result | TaskFailure]) -> Evaluation:
     by_scenario: dict[str, dict[int, Result]] = {name: {} for name in runner.scenarios}
     failures = []
     for task, outcome in outcomes.items():
-        if isinstance(outcome, Failure):
+        if isinstance(outcome, TaskFailure):
             failures.append(_blamed(task, outcome))
         else:
             by_scenario[task.name][task.seed] = outcome
@@ -229,5 +218,5 @@ def _gathered(runner: _Runner, outcomes: Mapping[_Task, Result | Failure]) -> Ev
     return evaluation
 
 
-def _blamed(task: _Task, failure: Failure) -> str:
+def _blamed(task: _Task, failure: TaskFailure) -> str:
     return f"{task.name}, seed {task.seed}: {failure.message}"

@@ -9,21 +9,21 @@ from pathlib import Path
 from typing import Any, cast, get_args
 
 from castle_sim import __version__
+from castle_sim.arguments import one_of, whole_number
 from castle_sim.batch.designs import load_designs
 from castle_sim.batch.quoting import as_text, command_line
-from castle_sim.batch.storage.manifest import Event, Manifest
+from castle_sim.batch.storage.batch_folder import Event, Manifest
 from castle_sim.batch.vary import values_of
-from castle_sim.errors import InputError, choices_hint
+from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS, MAX_TRIALS
-from castle_sim.physics.engines import make_world
+from castle_sim.physics.engines import ENGINES, make_world
 from castle_sim.physics.revision import PHYSICS_REVISION
 from castle_sim.scenario import Scenario
-from castle_sim.scenario.document import printable
 from castle_sim.simulation.events import STAND_SECONDS, Source
 
 Vary = Mapping[str, str | Iterable[object]]
 
-_LIBRARIES = ("numpy", "scipy", "numba", "pybullet")
+_LIBRARIES = ("numpy", "scipy", *(engine.library for engine in ENGINES.values()))
 
 
 def checked_request(
@@ -42,7 +42,9 @@ def checked_request(
     vary = {key.strip().lower(): given for key, given in vary.items()}
     values = {key: values_of(key, given) for key, given in vary.items()}
     designs, scenarios = load_designs(sources, event, overrides, values)
-    _check_trials(trials, len(designs))
+    trials = whole_number("trials", int(trials) if trials % 1 == 0 else trials, 1, MAX_TRIALS)
+    if trials * len(designs) > MAX_TRIALS:
+        raise InputError(f"The limit is {MAX_TRIALS:,} trials, and this batch has {trials * len(designs):,}.")
     require_engines(scenarios)
     options = {"--out": out, "--event": event, "--trials": trials, "--seconds": seconds}
     typed = {key: vary[key] if isinstance(vary[key], str) else _listed(values[key]) for key in vary}
@@ -66,9 +68,7 @@ def listed_sources(scenarios: Source | Iterable[Source]) -> list[Source]:
 
 
 def checked_event(name: str) -> Event:
-    if name.strip().lower() not in get_args(Event):
-        raise InputError(f"There is no event '{printable(name)}'. {choices_hint(name, get_args(Event))}")
-    return cast(Event, name.strip().lower())
+    return cast(Event, one_of("event", name, get_args(Event)))
 
 
 def checked_seconds(event: Event, seconds: float | None) -> float | None:
@@ -83,15 +83,9 @@ def checked_seconds(event: Event, seconds: float | None) -> float | None:
 
 def require_engines(scenarios: Iterable[Scenario]) -> None:
     """Say so now, if an engine is not installed."""
-    for engine in {scenario.engine for scenario in scenarios} - {"native"}:
-        make_world(engine, 0.0, 0.0)
-
-
-def _check_trials(trials: int, designs: int) -> None:
-    if trials < 1 or trials != int(trials):
-        raise InputError(f"trials is {trials}; it must be a whole number, at least 1.")
-    if trials * designs > MAX_TRIALS:
-        raise InputError(f"The limit is {MAX_TRIALS:,} trials, and this batch has {trials * designs:,}.")
+    for engine in {scenario.engine for scenario in scenarios}:
+        if not ENGINES[engine].is_installed:
+            make_world(engine, 0.0, 0.0)  # Its error says how to install it.
 
 
 def _listed(values: Iterable[object]) -> str:

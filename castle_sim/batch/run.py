@@ -10,14 +10,22 @@ from castle_sim.batch.quoting import command_line
 from castle_sim.batch.request import Vary, checked_request, listed_sources
 from castle_sim.batch.stats.agreement import observable_columns
 from castle_sim.batch.stats.subjects import subjects_of, suites_of
-from castle_sim.batch.storage import layout
-from castle_sim.batch.storage.manifest import Manifest
+from castle_sim.batch.storage.batch_folder import (
+    DESIGNS,
+    MANIFEST,
+    REPORT,
+    ROWS,
+    SUMMARY,
+    Manifest,
+    claimed,
+    design_path,
+)
 from castle_sim.batch.storage.measures import measure_of
 from castle_sim.batch.storage.observed import Observation, read_observed, store_observed
 from castle_sim.batch.storage.rows import RowWriter, read_lines
 from castle_sim.batch.storage.tally import Tally, read_tallies
 from castle_sim.batch.storage.trials_csv import write_csv
-from castle_sim.batch.summary import Summary, summarise
+from castle_sim.batch.summary import BatchSummary, summarise
 from castle_sim.batch.trials import Trial, TrialRunner, row_of
 from castle_sim.errors import InputError
 from castle_sim.files import reason_for, writing
@@ -30,7 +38,7 @@ from castle_sim.simulation.solvers import loader_for
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C stopped a batch. Its files are up to date, and `summary` covers the trials so far."""
 
-    def __init__(self, summary: Summary) -> None:
+    def __init__(self, summary: BatchSummary) -> None:
         super().__init__()
         self.summary = summary
 
@@ -52,7 +60,7 @@ def run_batch(
     timeout: float = TIMEOUT,
     progress: Callable[[int, int], object] = lambda done, total: None,
     on_note: Callable[[str], object] = lambda note: None,
-) -> Summary:
+) -> BatchSummary:
     """Run `trials` trials of every design into the folder `out`, or go on with those that it lacks.
 
     A design is one scenario, after `overrides`, with one value of each key of `vary`. The batch's seed is
@@ -70,7 +78,7 @@ def run_batch(
         manifest, loaded = checked_request(sources, folder, event, trials, vary or {}, overrides, seconds)
     prepare = loader_for(scenario.bending for scenario in loaded)
     trials, observations = manifest.trials, _observations(observed, manifest)
-    with layout.claimed(folder):
+    with claimed(folder):
         manifest, tallies = _open(folder, manifest, loaded, on_note)
         if observations:
             store_observed(folder, observations)
@@ -87,7 +95,7 @@ def run_batch(
                 prepare=prepare,
                 on_note=on_note,
             )
-            with closing(RowWriter(folder / layout.ROWS)) as rows, closing(outcomes):
+            with closing(RowWriter(folder / ROWS)) as rows, closing(outcomes):
                 progress(done, total)
                 for count, (trial, outcome) in enumerate(outcomes, done + 1):
                     rows.append(row_of(manifest, trial, outcome))
@@ -97,23 +105,25 @@ def run_batch(
         return _write_outputs(folder, manifest)
 
 
-def report_batch(folder: str | os.PathLike[str], observed: str | os.PathLike[str] | None = None) -> Summary:
+def report_batch(
+    folder: str | os.PathLike[str], observed: str | os.PathLike[str] | None = None
+) -> BatchSummary:
     """Write the report, the summary and the CSV file of the trials that a folder has. Nothing is run."""
-    manifest = Manifest.read(Path(folder) / layout.MANIFEST)
+    manifest = Manifest.read(Path(folder) / MANIFEST)
     observations = _observations(observed, manifest)
-    with layout.claimed(Path(folder)):
+    with claimed(Path(folder)):
         if observations:
             store_observed(Path(folder), observations)
-        _create(Path(folder) / layout.ROWS, is_folder=False)
+        _create(Path(folder) / ROWS, is_folder=False)
         return _write_outputs(Path(folder), manifest)
 
 
 def _goes_on_with_rigid_cards(folder: Path, scenarios: Sequence[Scenario]) -> bool:
     """Whether the folder has trials, all of rigid cards, and the scenarios bend only by default."""
-    path = folder / layout.MANIFEST
+    path = folder / MANIFEST
     if any(one.chooses_bending for one in scenarios) or not any(one.bending for one in scenarios):
         return False
-    if not os.path.isfile(path) or not any(read_lines(folder / layout.ROWS)):  # noqa: PTH113
+    if not os.path.isfile(path) or not any(read_lines(folder / ROWS)):  # noqa: PTH113
         return False
     return not any(design.scenario.get("bending") for design in Manifest.read(path).designs)
 
@@ -135,7 +145,7 @@ def _open(
     folder: Path, asked: Manifest, scenarios: Sequence[Scenario], on_note: Callable[[str], object]
 ) -> tuple[Manifest, list[Tally]]:
     """Make the folder this batch's. One with no rows has nothing to lose, so any batch may have it."""
-    path = folder / layout.MANIFEST
+    path = folder / MANIFEST
     stored = Manifest.read(path) if path.exists() else asked
     tallies = read_tallies(folder, stored)
     if not any(tally.present.any() for tally in tallies):
@@ -156,10 +166,10 @@ def _open(
         )
     manifest = asked.model_copy(update={"versions": stored.versions})
     _write_text(path, manifest.model_dump_json(indent=1) + "\n")
-    for name in (layout.DESIGNS, layout.ROWS):
-        _create(folder / name, is_folder=name == layout.DESIGNS)
+    for name in (DESIGNS, ROWS):
+        _create(folder / name, is_folder=name == DESIGNS)
     for index, scenario in enumerate(scenarios):
-        save(scenario, layout.design_path(folder, index))
+        save(scenario, design_path(folder, index))
     return manifest, tallies
 
 
@@ -189,14 +199,14 @@ def _missing(trials: int, tallies: Sequence[Tally]) -> Iterator[Trial]:
         yield from (Trial(index, number) for index, tally in enumerate(tallies) if not tally.has(number))
 
 
-def _write_outputs(folder: Path, manifest: Manifest) -> Summary:
+def _write_outputs(folder: Path, manifest: Manifest) -> BatchSummary:
     from castle_sim.batch.report.page import report_html
 
     tallies = read_tallies(folder, manifest)
     summary = summarise(folder, manifest, tallies)
     write_csv(folder, manifest, tallies)
-    _write_text(folder / layout.SUMMARY, json.dumps(summary.to_dict(), indent=1) + "\n")
-    _write_text(folder / layout.REPORT, report_html(summary))
+    _write_text(folder / SUMMARY, json.dumps(summary.to_dict(), indent=1) + "\n")
+    _write_text(folder / REPORT, report_html(summary))
     return summary
 
 

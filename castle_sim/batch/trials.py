@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from castle_sim.batch.storage.manifest import Event, Manifest, trial_seed
+from castle_sim.batch.storage.batch_folder import Event, Manifest, trial_seed
 from castle_sim.batch.storage.rows import Row
-from castle_sim.parallel.process import Failure, heartbeat
+from castle_sim.parallel.process import TaskFailure, heartbeat
 from castle_sim.scenario import Scenario
 from castle_sim.simulation import blow, events, load_test, pull, results
 
@@ -57,9 +57,9 @@ def run_event(
             return load_test.load_test(scenario, **options)
 
 
-def row_of(manifest: Manifest, trial: Trial, outcome: Row | Failure) -> Row:
+def row_of(manifest: Manifest, trial: Trial, outcome: Row | TaskFailure) -> Row:
     design = manifest.designs[trial.design]
-    if isinstance(outcome, Failure):
+    if isinstance(outcome, TaskFailure):
         outcome = {
             "format": results.FORMAT,
             "event": manifest.event,

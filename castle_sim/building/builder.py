@@ -8,13 +8,11 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from castle_sim.arrays import Bools
-from castle_sim.building import cells, plots, settling, tents
-from castle_sim.building.airborne import airborne
+from castle_sim.building import cells, settling, tents
 from castle_sim.building.bodies import CardBodies
-from castle_sim.building.heap import scatter
 from castle_sim.building.lowering import aimed_rest, lapped, lowered
-from castle_sim.building.misplacing import cleared, misplaced
-from castle_sim.building.surroundings import Circle, Surroundings
+from castle_sim.building.singles import airborne, cleared, misplaced, scatter
+from castle_sim.building.surroundings import Circle, Surroundings, bounding_circle, runs_apart
 from castle_sim.cards.boxes import Boxes, deepest_overlap, first_touch
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape, card_shape
@@ -90,7 +88,7 @@ class Builder:
             self._place_here(pieces(plan, self.stock), until_fall)
             return range(first, len(self.cards))
         resting = first  # The cards from here on have been carried over, and are still in hand.
-        for run in plots.runs_apart(pieces(plan, self.stock), self.stock, self.hand):
+        for run in runs_apart(pieces(plan, self.stock), self.stock, self.hand):
             if len(self.cards) < CROWDED or not self._place_aside(run, self._spare_world):
                 settling.set_down(self.world, self.bodies.numbers[resting:])
                 self._place_here(run)
@@ -198,7 +196,7 @@ class Builder:
         return True
 
     def _circle(self, piece: Piece) -> Circle:
-        return plots.circle(piece, self.stock, self.hand)
+        return bounding_circle(piece, self.stock, self.hand)
 
     def _near(self, piece: Piece, as_found: bool = False) -> Boxes:
         return self._around.near(self._circle(piece), as_found)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from castle_sim.building.planes import lowest_plane
+from castle_sim.arrays import Floats
 from castle_sim.cards.boxes import Boxes, deepest_overlap, first_touch, points_under
 from castle_sim.cards.poses import Poses, cross, turned
 from castle_sim.cards.shapes import Shape
@@ -19,15 +19,24 @@ STEEPEST = 0.2  # A part that would have to slope more than this to rest is not 
 SNAGGED = 1 * MM  # A part that a slip of the hand leaves this much higher has landed on an obstacle.
 LAP = 5 * MM  # A flat card that reaches no farther into its neighbour is meant to lie over its edge.
 
+LEVEL_PREFERENCE = 0.01 * MM  # Of height, per unit of slope: on one ridge, any slope is as low as another.
+CLEARED = 1e-12  # m: a point that is no farther above the plane is under it.
+MOST_PIVOTS = 200  # About ten are needed.
 
-class Rest(NamedTuple):
+_ASIDE = LEVEL_PREFERENCE * np.array([(-1, -1, 0), (-1, 1, 0), (1, -1, 0), (1, 1, 0)])
+_SLOPES = np.array([(0.0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)])
+
+
+class RestingPlane(NamedTuple):
     """The plane that a part comes to rest on. Unbalanced, it is level with the highest point under it."""
 
     frame: Poses
     is_balanced: bool
 
 
-def resting_plane(below: Boxes, at: Point, turn: float, patches: Sequence[tuple[Point, Point]]) -> Rest:
+def resting_plane(
+    below: Boxes, at: Point, turn: float, patches: Sequence[tuple[Point, Point]]
+) -> RestingPlane:
     """The lowest plane at `at` that clears everything under the patches of a part's underside.
 
     Each patch is a rectangle (lowest x and y, highest x and y) in the part's own frame.
@@ -40,18 +49,18 @@ def resting_plane(below: Boxes, at: Point, turn: float, patches: Sequence[tuple[
         points[points[:, 2] >= top - 2 * STEEPEST * np.abs(patches).sum(axis=2).max()], STEEPEST
     )
     if max(abs(slope_x), abs(slope_y)) > 0.999 * STEEPEST:
-        return Rest(level.shifted((0.0, 0.0, top)), is_balanced=False)
+        return RestingPlane(level.shifted((0.0, 0.0, top)), is_balanced=False)
     along_x, normal = (
         np.divide(axis, np.linalg.norm(axis)) for axis in ((1, 0, slope_x), (-slope_x, -slope_y, 1))
     )
     axes = np.column_stack([along_x, cross(normal, along_x), normal])
-    return Rest(level @ Poses.at((0.0, 0.0, height), axes), is_balanced=True)
+    return RestingPlane(level @ Poses.at((0.0, 0.0, height), axes), is_balanced=True)
 
 
-def aimed_rest(below: Boxes, aim: Poses, slip: Poses, patches: Sequence[tuple[Point, Point]]) -> Rest:
+def aimed_rest(below: Boxes, aim: Poses, slip: Poses, patches: Sequence[tuple[Point, Point]]) -> RestingPlane:
     """Where a part rests when the hand is off by `slip`. A hand that meets an obstacle aims again."""
 
-    def rest_at(pose: Poses) -> Rest:
+    def rest_at(pose: Poses) -> RestingPlane:
         return resting_plane(below, (pose.position[0], pose.position[1]), heading(pose), patches)
 
     slipped = rest_at(aim @ slip)
@@ -84,3 +93,33 @@ def lapped(shape: Shape, pose: Poses, below: Boxes) -> Poses:
     raised = pose.shifted((0.0, 0.0, shape.thickness + CLEARANCE))
     is_clear = all(deepest_overlap(part, below)[1] is None for part in (middle, Boxes.of([shape], raised)))
     return raised if is_clear else pose
+
+
+def lowest_plane(points: Floats, steepest: float) -> tuple[float, float, float]:
+    """The lowest plane over some points: its height at the origin, and its slopes, up to `steepest`.
+
+    This is a linear programme in three unknowns. SciPy takes longer to set one up than a storey takes to
+    settle, so Lemke's dual simplex method is written out.
+    """
+    if np.ptp(points[:, 2]) < CLEARED:
+        return float(points[0, 2]), 0.0, 0.0
+    # To clear each point all round by a little is to charge for the size of the slopes.
+    spread = (points[:, None] + _ASIDE).reshape(-1, 3)
+    rows = np.concatenate([_SLOPES, np.column_stack([np.ones(len(spread)), spread[:, :2]])])
+    least = np.concatenate([np.full(len(_SLOPES), -steepest), spread[:, 2]])
+    # It starts on the highest point, tipped as far as it may be. Three constraints always bear its weight.
+    top = int(spread[:, 2].argmax())
+    bearing = [len(_SLOPES) + top, int(spread[top, 0] > 0), 2 + int(spread[top, 1] > 0)]
+    for _ in range(MOST_PIVOTS):
+        inverse = np.linalg.inv(rows[bearing])
+        plane = inverse @ least[bearing]
+        excess = least - rows @ plane
+        if excess[worst := int(excess.argmax())] < CLEARED:
+            break
+        relief = (rows[worst] @ inverse).tolist()
+        ratios = [
+            max(load, 0.0) / by if by > 1e-9 else np.inf for load, by in zip(inverse[0], relief, strict=True)
+        ]
+        bearing[ratios.index(min(ratios))] = worst
+    _, slope_x, slope_y = plane.tolist()
+    return float((points @ (-slope_x, -slope_y, 1.0)).max()), slope_x, slope_y

@@ -1,6 +1,5 @@
 """A stock, with intervals, from tests that need only kitchen scales, a ruler and a tilted board."""
 
-from castle_sim.calibration.calibrating import calibrate
-from castle_sim.calibration.results import Calibration, Estimate
+from castle_sim.calibration.calibrating import Calibration, Estimate, calibrate
 
 __all__ = ["Calibration", "Estimate", "calibrate"]

@@ -1,20 +1,71 @@
-"""From measurements to a stock."""
+"""From measurements to a stock, and the stock file that holds it."""
 
+import json
+import os
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.calibration.doubts import FRICTION_TESTS, assumptions, disagreements, implausible
-from castle_sim.calibration.measurements import Source, read_measurements
-from castle_sim.calibration.quantities import Quantities, guessed_crosswise
-from castle_sim.calibration.results import Calibration, Estimate
-from castle_sim.calibration.sampling import interval
+from castle_sim.calibration.measurements import MeasurementSource, read_measurements
+from castle_sim.calibration.plausibility import FRICTION_TESTS, assumptions, disagreements, implausible
+from castle_sim.calibration.quantities import Quantities, guessed_crosswise, interval
+from castle_sim.files import writing
 from castle_sim.scenario.document import Origin
 from castle_sim.scenario.uncertainty import RANGES
 
+FORMAT = 1
+_HEADING = (
+    "# Measured cards, from `castle-sim calibrate`. In a scenario, write `stock:` and this file's name."
+)
+
 _UNITS = {"grammage_gsm": "g/m²", "thickness_mm": "mm", "stiffness_mnm": "mN·m"}
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What one test gave, with its 95% interval."""
+
+    quantity: str
+    value: float
+    interval: tuple[float, float]
+    unit: str
+    test: str | None  # Its key in the measurements; None for a guess.
+    key: str | None  # The key of the stock that it went to; None if it served only as a check.
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Field names are the JSON keys."""
+
+    stock: dict[str, Any]  # Those keys of a scenario's `stock` that were measured.
+    intervals: dict[str, Any]  # [low, high] for each; for the stiffness, one along and one across.
+    estimates: tuple[Estimate, ...]
+    disagreements: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    def section(self) -> dict[str, Any]:
+        """A scenario's `stock` section, with the intervals."""
+        return json.loads(json.dumps({**self.stock, "intervals": self.intervals}))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, as `--json` prints it."""
+        return json.loads(json.dumps({"format": FORMAT, **asdict(self)}))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a stock file, whole or not at all."""
+        lines = [
+            _HEADING,
+            *(f"# {remark}" for remark in (*self.disagreements, *self.notes)),
+            *(f"{key}: {json.dumps(value)}" for key, value in self.stock.items()),
+            "intervals:  # 95%",
+            *(f"  {key}: {json.dumps(ends)}" for key, ends in self.intervals.items()),
+        ]
+        with writing(Path(path)) as scratch:
+            scratch.write_text("\n".join(lines) + "\n", "utf-8")
 
 
 class _Finding(NamedTuple):
@@ -25,7 +76,7 @@ class _Finding(NamedTuple):
     is_used: bool = True
 
 
-def calibrate(source: Source, overrides: Mapping[str, object] | None = None) -> Calibration:
+def calibrate(source: MeasurementSource, overrides: Mapping[str, object] | None = None) -> Calibration:
     """A stock from a file or a dict of measurements. Raises InputError for one that no cards could give."""
     given, origin = read_measurements(source, overrides or {})
     found = Quantities(given)

@@ -16,7 +16,7 @@ from castle_sim.scenario.validation import shown, validate
 from castle_sim.scenario.values import AS_NUMBER, KeyProblem, Section
 from castle_sim.scenario.yaml_reader import read_yaml
 
-Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
+MeasurementSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
 POKER_MM = (88.9, 63.5)  # Assumed, if no size is given.
 MOST_DROOP = 0.8  # Of the overhang. A card that hangs almost straight down tells little of its stiffness.
@@ -40,7 +40,7 @@ _Angles: Any = _repeated(Annotated[float, Field(ge=1, le=80), AS_NUMBER])
 _Amounts: Any = _repeated(Annotated[float, Field(gt=0, le=100_000), AS_NUMBER])
 
 
-class Deck(Section):
+class MeasuredDeck(Section):
     """A pile of cards, weighed and measured whole."""
 
     cards: Annotated[int, Field(ge=1, le=10_000), AS_NUMBER] | None = None
@@ -80,7 +80,7 @@ class ReadingErrors(Section):
 class Measurements(Section):
     """Every key is optional, and a list is a repeated measurement."""
 
-    deck: Deck = Field(default_factory=Deck)
+    deck: MeasuredDeck = Field(default_factory=MeasuredDeck)
     slide_on_table_deg: _Angles = ()
     slide_on_card_deg: _Angles = ()
     widest_tent_mm: _Amounts = ()
@@ -129,7 +129,9 @@ def _require_readable(key: tuple[str, str], readings: Readings, error: float, cu
         raise KeyProblem(key, f"{cause}. {cure}, or give a smaller reading_error.")
 
 
-def read_measurements(source: Source, overrides: Mapping[str, object]) -> tuple[Measurements, Origin]:
+def read_measurements(
+    source: MeasurementSource, overrides: Mapping[str, object]
+) -> tuple[Measurements, Origin]:
     """The measurements in a file or a dict, and where each came from."""
     if isinstance(source, Mapping):
         document = Document.of(source)

@@ -1,27 +1,65 @@
-"""What each test measures, as samples. Lengths are in mm, and the rest in the units of a stock's keys."""
+"""What each test measures, as Latin hypercube samples that can be carried through any formula.
 
+Lengths are in mm, and the rest in the units of a stock's keys.
+"""
+
+import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from statistics import fmean
 
 import numpy as np
+from scipy import special
 
 from castle_sim.arrays import Floats
-from castle_sim.calibration.cantilever import strip_stiffness
+from castle_sim.calibration.droop import Overhang, strip_stiffness
 from castle_sim.calibration.measurements import Droop, Measurements, Readings
-from castle_sim.calibration.plate import Overhang
-from castle_sim.calibration.sampling import measured, within
 from castle_sim.cards.stock import MILLINEWTON_METRE, default_settings
 from castle_sim.units import DEG, GRAM, MM, G
 
+SAMPLES = 2_000
+# A few readings say little of their own scatter, so what is usual for the test counts as this many more.
+USUAL_SCATTER_WEIGHT = 3
+
 TIP_ERROR = 0.02  # Of a coin's stated mass, or of a tenth of ten that are weighed together.
-PLATE_ERROR = (
-    0.5  # Of the curl and the dip of a plate that droops little: a coin is no point, nor a card flat.
-)
+PLATE_ERROR = 0.5  # Of the curl and dip of a plate that droops little: a coin is no point, nor a card flat.
 UNWEIGHED_ERROR = 0.2  # Of the default grammage, which stands in for a deck that was not weighed.
 # The usual ratio of the stiffness across a card to that along it, and how many times off that may be.
 USUAL_CROSSWISE, CROSSWISE_ERROR = 6 / 13, 2.2
 _MOST_SINE, _MOST_DROOP = 0.99, 0.9  # These keep far samples possible: of a lean, and of the overhang.
+
+
+def within(name: str, low: float, high: float) -> Floats:
+    """Anywhere between two ends. As in all samples, the first is the best estimate.
+
+    The rest are evenly spread, and shuffled by the name, so each quantity is independent of the others and
+    no interval depends on which other tests were made.
+    """
+    shares = np.random.default_rng(zlib.crc32(name.encode())).permutation(SAMPLES) + 0.5
+    return low + (high - low) * np.append(0.5, shares / SAMPLES)
+
+
+def measured(name: str, readings: Sequence[float], error: float, usual_scatter: float = 0.0) -> Floats:
+    """The mean of readings, with Student's t for their scatter, and an instrument's error common to all."""
+    mean, count = float(np.mean(readings)), len(readings)
+    freedom = USUAL_SCATTER_WEIGHT + count - 1
+    squares = USUAL_SCATTER_WEIGHT * usual_scatter**2 + float(np.sum((np.array(readings) - mean) ** 2))
+    student = _student(name, freedom)
+    # As a factor, so that no sample is negative; the bound keeps the far tail finite.
+    factor = np.exp(np.clip(student * np.sqrt(squares / freedom / count) / mean, -5, 5))
+    return np.maximum(mean + within(name, -error, error), mean / 100) * factor
+
+
+@lru_cache
+def _student(name: str, freedom: int) -> Floats:
+    return special.stdtrit(freedom, within(f"{name} scatter", 0, 1))
+
+
+def interval(samples: Floats) -> tuple[float, float]:
+    """The middle 95%."""
+    low, high = np.quantile(samples[1:], (0.025, 0.975))
+    return min(float(low), samples[0]), max(float(high), samples[0])
 
 
 def usual_scatter(key: str, readings: Readings) -> float:
@@ -87,9 +125,8 @@ class Quantities:
     @cached_property
     def _weight(self) -> Floats:
         """N/m²"""
-        usual = default_settings()["grammage_gsm"] * within(
-            "grammage", 1 - UNWEIGHED_ERROR, 1 + UNWEIGHED_ERROR
-        )
+        share = within("grammage", 1 - UNWEIGHED_ERROR, 1 + UNWEIGHED_ERROR)
+        usual = default_settings()["grammage_gsm"] * share
         return (usual if self.grammage is None else self.grammage) * GRAM * G
 
     def _length(self, name: str, value: float) -> Floats:

@@ -1,14 +1,12 @@
 """`castle-sim batch`."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from castle_sim.cli import INTERRUPTED
 from castle_sim.cli.events import record_options
+from castle_sim.cli.long_runs import exit_as_stopped, progress_bar, worker_options
 from castle_sim.cli.options import (
     air_option,
     bending_option,
@@ -17,14 +15,15 @@ from castle_sim.cli.options import (
     say_if_rigid,
     scenario_options,
 )
-from castle_sim.cli.terminal import console, print_json, printable, say
+from castle_sim.cli.terminal import print_json, say
 from castle_sim.errors import InputError
 
 if TYPE_CHECKING:
-    from castle_sim.batch.summary import Summary
+    from castle_sim.batch.summary import BatchSummary
 
-LOG_EVERY = 30.0  # s between lines of progress, where there is no terminal to draw a bar on.
 
+# The options that `run_batch` takes as they are.
+_PASSED_ON = ("trials", "seed", "seconds", "draw_stock", "observed", "jobs", "scheduler", "timeout")
 # The key that each flag sets, in the event's own section.
 _FLAG_KEYS = {
     "peak": "peak_g",
@@ -54,8 +53,7 @@ _FLAG_KEYS = {
     metavar="KEY=VALUES",
     help="A design for each of A,B,C or FROM:TO:STEP. Repeat for every combination.",
 )
-@click.option("--jobs", "-j", type=int, metavar="J", help="Worker processes; one for each core by default.")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")
+@worker_options
 @click.option(
     "--timeout",
     type=float,
@@ -83,18 +81,10 @@ def batch(
     files: tuple[str, ...],
     out: str,
     event: str,
-    trials: int,
     vary: tuple[str, ...],
-    jobs: int | None,
-    scheduler: str | None,
-    timeout: float,
     report: bool,
-    draw_stock: bool,
-    observed: str | None,
-    seconds: float | None,
-    seed: int | None,
     as_json: bool,
-    **changes: Any,
+    **options: Any,
 ) -> None:
     """Run many trials, and report how likely each design is to survive.
 
@@ -113,34 +103,20 @@ def batch(
         raise InputError("--out is empty; give the name of a folder.")
     _check_report(report, files)
     if report:
-        _deliver(report_batch(out, observed), Path(out), as_json)
+        _deliver(report_batch(out, options["observed"]), Path(out), as_json)
         return
     for file in files:
         say_if_bundled(file)
-    say_if_rigid(changes["engine"])
+    say_if_rigid(options["engine"])
+    asked = {key: options.pop(key) for key in _PASSED_ON}
+    asked |= {"event": event, "vary": parse_vary(vary), "overrides": _overrides(event, **options)}
     try:
-        with _progress() as (progress, note):
-            summary = run_batch(
-                files,
-                out,
-                event=event,
-                trials=trials,
-                vary=parse_vary(vary),
-                overrides=_overrides(event, **changes),
-                seed=seed,
-                seconds=seconds,
-                draw_stock=draw_stock,
-                observed=observed,
-                jobs=jobs,
-                scheduler=scheduler,
-                timeout=timeout,
-                progress=progress,
-                on_note=note,
-            )
+        with progress_bar() as (move, note):
+            asked["progress"] = lambda done, total: move(done, total, f"{done:,} of {total:,} trials")
+            summary = run_batch(files, out, on_note=note, **asked)
     except Interrupted as stop:
         _deliver(stop.summary, Path(out), as_json)
-        say("Stopped. The same command goes on from here.")
-        raise click.exceptions.Exit(INTERRUPTED) from None
+        exit_as_stopped()
     _deliver(summary, Path(out), as_json)
 
 
@@ -180,34 +156,8 @@ def _overrides(
     return {**record, **dict(map(parse_setting, settings)), **keys}
 
 
-@contextmanager
-def _progress() -> Iterator[tuple[Callable[[int, int], None], Callable[[str], None]]]:
-    """The functions that move a bar on stderr, and that print a note above it."""
-    import time
-    from datetime import timedelta
-
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
-
-    stderr, logged_at = console(stderr=True), time.monotonic()
-    columns = ("Trials", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), "left")
-    with Progress(
-        *columns, console=stderr, transient=True, disable=not stderr.is_terminal, refresh_per_second=4
-    ) as bar:
-
-        def progress(done: int, total: int) -> None:
-            nonlocal logged_at
-            if not bar.tasks:
-                bar.add_task("", total=total, completed=done)
-            bar.update(bar.task_ids[0], completed=done)
-            if not stderr.is_terminal and time.monotonic() - logged_at >= LOG_EVERY:
-                logged_at, left = time.monotonic(), bar.tasks[0].time_remaining
-                say(f"{done:,} of {total:,} trials" + (f", {timedelta(seconds=left)} left" if left else ""))
-
-        yield progress, lambda note: stderr.print(printable(note), soft_wrap=True)
-
-
-def _deliver(summary: "Summary", folder: Path, as_json: bool) -> None:
-    from castle_sim.batch.storage.layout import REPORT
+def _deliver(summary: "BatchSummary", folder: Path, as_json: bool) -> None:
+    from castle_sim.batch.storage.batch_folder import REPORT
     from castle_sim.cli.batch_summary import show
 
     if as_json:

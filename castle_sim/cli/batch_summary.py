@@ -6,13 +6,13 @@ from rich.table import Table
 from rich.text import Text
 
 from castle_sim.batch.report import wording
-from castle_sim.batch.stats.findings import Findings
+from castle_sim.batch.stats.findings import BatchFindings
 from castle_sim.cli.terminal import console, printable
 
 PIPED_WIDTH = 200  # A file or a pager has no edge to wrap at.
 
 
-def show(summary: Findings) -> None:
+def show(summary: BatchFindings) -> None:
     out = console()
     if not out.is_terminal:
         out.width = PIPED_WIDTH

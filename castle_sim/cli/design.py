@@ -1,14 +1,11 @@
 """`castle-sim design`."""
 
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from castle_sim.cli import INTERRUPTED
+from castle_sim.cli.long_runs import exit_as_stopped, progress_bar, worker_options
 from castle_sim.cli.options import (
     bending_option,
     json_option,
@@ -17,13 +14,11 @@ from castle_sim.cli.options import (
     say_if_rigid,
     scenario_options,
 )
-from castle_sim.cli.terminal import console, print_json, printable, say
+from castle_sim.cli.terminal import console, print_json, say
 
 if TYPE_CHECKING:
     from castle_sim.design.findings import Findings
     from castle_sim.design.search import Progress
-
-LOG_EVERY = 30.0  # s between lines of progress, where there is no terminal to draw a bar on.
 
 
 @click.command()
@@ -61,8 +56,7 @@ LOG_EVERY = 30.0  # s between lines of progress, where there is no terminal to d
     help="Seeds with which a finalist must hold again before it wins.",
 )
 @click.option("--scenario", metavar="FILE", help="Take the stock, hand and other settings from this file.")
-@click.option("--jobs", "-j", type=int, metavar="J", help="Worker processes; one for each core by default.")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")
+@worker_options
 @scenario_options
 @bending_option
 @json_option
@@ -97,43 +91,22 @@ def design(
         key: flag for key, flag in flags.items() if flag is not None
     }
     try:
-        with _progress(asked["goal"].strip().lower()) as (progress, note):
-            findings = design_castle(
-                out=out, scenario=scenario, overrides=overrides, progress=progress, on_note=note, **asked
-            )
+        with progress_bar() as (move, note):
+            asked["progress"] = lambda now: move(now.share, 1.0, _status(now, asked["goal"]))
+            findings = design_castle(out=out, scenario=scenario, overrides=overrides, on_note=note, **asked)
     except SearchInterrupted as stop:
         if stop.findings is not None:
             _deliver(stop.findings, Path(out), as_json)
-        say("Stopped. The same command goes on from here.")
-        raise click.exceptions.Exit(INTERRUPTED) from None
+        exit_as_stopped()
     _deliver(findings, Path(out), as_json)
 
 
-@contextmanager
-def _progress(goal: str) -> Iterator[tuple[Callable[["Progress"], None], Callable[[str], None]]]:
-    """The functions that move a bar on stderr, and that print a note above it."""
-    from rich.progress import BarColumn, TaskProgressColumn, TimeElapsedColumn
-    from rich.progress import Progress as Bar
-
-    stderr, logged_at = console(stderr=True), time.monotonic()
-    columns = (BarColumn(20), TaskProgressColumn(), TimeElapsedColumn(), "{task.description}")
-    with Bar(
-        *columns, console=stderr, transient=True, disable=not stderr.is_terminal, refresh_per_second=4
-    ) as bar:
-
-        def show(progress: "Progress") -> None:
-            nonlocal logged_at
-            text = f"{progress.doing.capitalize()}: {progress.evaluated:,} evaluated"
-            if best := progress.best:
-                figure = f"{best.in_search:,.0f} grams" if goal == "load" else f"{best.in_search:.3f} g"
-                text += f", best {figure} at {best.height_mm:,.0f} mm"
-            task = bar.task_ids[0] if bar.tasks else bar.add_task("", total=1.0)
-            bar.update(task, completed=progress.share, description=text)
-            if not stderr.is_terminal and time.monotonic() - logged_at >= LOG_EVERY:
-                logged_at = time.monotonic()
-                say(f"{progress.share:4.0%}  {text}")
-
-        yield show, lambda note: stderr.print(printable(note), soft_wrap=True)
+def _status(now: "Progress", goal: str) -> str:
+    text = f"{now.doing.capitalize()}: {now.evaluated:,} evaluated"
+    if (best := now.best) is None:
+        return text
+    figure = f"{best.in_search:,.0f} grams" if goal.strip().lower() == "load" else f"{best.in_search:.3f} g"
+    return f"{text}, best {figure} at {best.height_mm:,.0f} mm"
 
 
 def _deliver(findings: "Findings", out: Path, as_json: bool) -> None:

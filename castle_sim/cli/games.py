@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from castle_sim.cli import DIVERGED
+from castle_sim.cli.long_runs import progress_bar, worker_options
 from castle_sim.cli.options import (
     bending_option,
     engine_option,
@@ -48,8 +49,7 @@ if TYPE_CHECKING:
 @bending_option
 @engine_option
 @click.option("--seed", type=int, default=0, metavar="N", help="The first game's; each next game adds 1.")
-@click.option("--jobs", type=int, metavar="J", help="Worker processes; by default one for each core.")
-@click.option("--scheduler", metavar="ADDRESS", help="Play on a Dask cluster.")
+@worker_options
 @json_option
 def match(
     variant: str,
@@ -74,8 +74,6 @@ def match(
     \b
     castle-sim match idzzi --vary deck.fours=6,12 --games 50 --out fours.html
     """
-    from rich.progress import Progress
-
     from castle_sim.batch.vary import parse_vary
     from castle_sim.files import require_writable
     from castle_sim.games import match as matches
@@ -98,10 +96,8 @@ def match(
     options |= {"seed": seed, "engine": engine, "jobs": jobs, "scheduler": scheduler}
     load_solver(rules.on_engine(engine).bending, rigid_too=True)
     say_if_rigid(engine)
-    errors = console(stderr=True)
-    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
-        task = bar.add_task("Playing", total=games)
-        options["progress"] = lambda done, total=games: bar.update(task, completed=done, total=total)
+    with progress_bar() as (move, _):
+        options["progress"] = lambda done, total=games: move(done, total, f"{done:,} of {total:,} games")
         result = (
             compare_rules(variant, varied, players, games, overrides=changes, **options)
             if varied

@@ -25,7 +25,7 @@ class Symmetry(StrEnum):
     PINWHEEL = "pinwheel"
 
 
-class Slot(NamedTuple):
+class PieceSlot(NamedTuple):
     """One floor or one tent, turned as in a plan."""
 
     kind: Kind
@@ -39,7 +39,7 @@ class Group(NamedTuple):
     turn: float = 0.0
     symmetry: Symmetry = Symmetry.NONE
 
-    def slots(self, storey_turn: float = 0.0) -> list[Slot]:
+    def slots(self, storey_turn: float = 0.0) -> list[PieceSlot]:
         places = [(self.at, self.turn)]
         if self.symmetry in (Symmetry.MIRROR, Symmetry.TWO_MIRRORS):
             places.append((-self.at.conjugate(), -self.turn))
@@ -48,7 +48,7 @@ class Group(NamedTuple):
         if self.symmetry not in (Symmetry.NONE, Symmetry.MIRROR):
             places += [(-at, turn + math.pi) for at, turn in places]
         axis = cmath.rect(1.0, storey_turn)
-        return [Slot(self.kind, at * axis, turn + storey_turn) for at, turn in places]
+        return [PieceSlot(self.kind, at * axis, turn + storey_turn) for at, turn in places]
 
 
 class Storey(NamedTuple):
@@ -61,11 +61,11 @@ class Storey(NamedTuple):
     ballast: tuple[Kind, ...] = ()  # Spare cards, laid flat under each floor.
 
     @property
-    def floor_slots(self) -> list[Slot]:
+    def floor_slots(self) -> list[PieceSlot]:
         return [slot for group in self.floors for slot in group.slots(self.turn)]
 
     @property
-    def tent_slots(self) -> list[Slot]:
+    def tent_slots(self) -> list[PieceSlot]:
         return [slot for group in self.tents for slot in group.slots(self.turn)]
 
     @property

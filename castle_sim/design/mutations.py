@@ -6,7 +6,7 @@ from random import Random
 from typing import TypeVar
 
 from castle_sim.castle.plan import QUARTER_TURN
-from castle_sim.design.genome import Buttress, Genome, Group, Slot, Storey, Symmetry
+from castle_sim.design.genome import Buttress, Genome, Group, PieceSlot, Storey, Symmetry
 from castle_sim.design.outline import NARROWEST, WIDEST, DesignSpace, Outline
 from castle_sim.design.sampling import Sampler, tidy
 from castle_sim.units import DEG, MM
@@ -107,7 +107,7 @@ class Mutator(Sampler):
         """
         lean = NARROWEST + self.rng.randrange(4) * DEG
         wall = self.kind(self.space.plain_kinds)
-        apart = self.space.tent_area(Slot(wall, 0j, 0.0), lean).half_x + self.rng.uniform(2, 8) * MM
+        apart = self.space.tent_area(PieceSlot(wall, 0j, 0.0), lean).half_x + self.rng.uniform(2, 8) * MM
         floor = Group(self.kind(list(self.space.kit)), 0j, self.rng.randrange(2) * QUARTER_TURN)
         model = Storey((floor,), (Group(wall, tidy(apart), 0.0, Symmetry.HALF_TURN),), lean)
         start, turn = self.rng.choice((0, index)), self.angle()

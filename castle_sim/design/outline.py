@@ -15,7 +15,7 @@ from castle_sim.building.tents import SEAT_RANGE, SEAT_TURN
 from castle_sim.cards.simegu import Seat, folded_tabs, foot_reach, seats
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.walls import angle_between
-from castle_sim.design.genome import Genome, Slot, Storey, Symmetry
+from castle_sim.design.genome import Genome, PieceSlot, Storey, Symmetry
 from castle_sim.design.geometry import Hull, Rectangle, Segment
 from castle_sim.units import DEG, MM
 
@@ -142,22 +142,22 @@ class DesignSpace:
             left[buttress.kind] = left.get(buttress.kind, 0) - buttress.copies
         return [kind for kind, count in left.items() if count < 0]
 
-    def floor_area(self, floor: Slot) -> Rectangle:
+    def floor_area(self, floor: PieceSlot) -> Rectangle:
         length, width = self.stock.size(floor.kind)
         return Rectangle(floor.at, cmath.rect(1.0, floor.turn), length / 2, width / 2)
 
-    def tent_area(self, tent: Slot, lean: float) -> Rectangle:
+    def tent_area(self, tent: PieceSlot, lean: float) -> Rectangle:
         slope, ridge = self.stock.wall_size(tent.kind)
         reach = foot_reach(slope, self.stock.spec(tent.kind).thickness, lean)
         return Rectangle(tent.at, cmath.rect(1.0, tent.turn), reach, ridge / 2)
 
-    def seated(self, tent: Slot, floors: list[Slot]) -> tuple[Slot, Seat | None]:
+    def seated(self, tent: PieceSlot, floors: list[PieceSlot]) -> tuple[PieceSlot, Seat | None]:
         """A tent where the builder will put it, which is in a seat if one is near."""
         for floor in floors:
             for seat in self._seats[floor.kind]:
                 at, turn = floor.at + cmath.rect(seat.x, floor.turn), floor.turn + seat.turn
                 if abs(at - tent.at) < SEAT_RANGE + ROOM and angle_between(turn, tent.turn) < SEAT_TURN + DEG:
-                    return Slot(tent.kind, at, turn), seat
+                    return PieceSlot(tent.kind, at, turn), seat
         return tent, None
 
     def _tier(self, storey: Storey) -> Tier | None:
@@ -254,7 +254,7 @@ class DesignSpace:
         length, width = map(min, zip(*map(self.stock.size, kinds), strict=True))
         return Body(top._replace(half_x=length / 2, half_y=width / 2), sum(map(self._mass, kinds)))
 
-    def _meets_a_tab(self, tent: Rectangle, lean: float, floors: list[Slot]) -> bool:
+    def _meets_a_tab(self, tent: Rectangle, lean: float, floors: list[PieceSlot]) -> bool:
         under_wall = self.stock.simegu_height * math.tan(lean) + self.stock.thickness
         strips = [
             Rectangle(
@@ -264,7 +264,7 @@ class DesignSpace:
         ]
         return any(strip.grown(ROOM / 2).clip(tab) for tab in self._tab_lines(floors) for strip in strips)
 
-    def _tab_lines(self, floors: list[Slot]) -> Iterator[Segment]:
+    def _tab_lines(self, floors: list[PieceSlot]) -> Iterator[Segment]:
         for floor in floors:
             area = self.floor_area(floor)
             for tab in self._tabs[floor.kind]:

@@ -8,7 +8,7 @@ from random import Random
 from castle_sim.cards.simegu import seats
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import QUARTER_TURN
-from castle_sim.design.genome import Genome, Group, Slot, Storey, Symmetry
+from castle_sim.design.genome import Genome, Group, PieceSlot, Storey, Symmetry
 from castle_sim.design.geometry import Rectangle
 from castle_sim.design.outline import GRIP, NARROWEST, WIDEST, DesignSpace, any_overlap
 from castle_sim.units import DEG, MM
@@ -109,7 +109,7 @@ class Sampler:
         way = self.rng.randrange(4) * QUARTER_TURN if is_in_line else self.rng.uniform(0, math.tau)
         return Group(self.kind(kinds), cmath.rect(1e-9, way), self.angle(), symmetry)
 
-    def packed(self, groups: Sequence[Group], area: Callable[[Slot], Rectangle]) -> tuple[Group, ...]:
+    def packed(self, groups: Sequence[Group], area: Callable[[PieceSlot], Rectangle]) -> tuple[Group, ...]:
         """Each group moved outwards until it is clear of itself and of those before it."""
         done: list[Group] = []
         for group in groups:

@@ -63,7 +63,7 @@ def _bending_share(firmness: float, storeys_above: int, moment: float) -> float:
 
 
 def _sway(tier: Tier, load: float, friction: float) -> float:
-    """An estimate for a storey whose tents share their load equally. See `ReducedStatics` for a ridge's limit.
+    """For a storey whose tents share their load equally. See `ReducedStatics` for a ridge's limit.
 
     A tent that stands end on holds the ceiling by friction, which is why crossed tents are the stronger.
     """

@@ -24,7 +24,7 @@ from castle_sim.design.selection import Selection
 from castle_sim.design.store import SearchFiles
 from castle_sim.design.tasks import BreedTask, CheckTask, FinalTest, Task, TaskResult, TaskRunner
 from castle_sim.errors import InputError
-from castle_sim.parallel.process import Failure
+from castle_sim.parallel.process import TaskFailure
 from castle_sim.parallel.tasks import TIMEOUT, check_settings, run_tasks
 from castle_sim.parallel.warm import WARM
 from castle_sim.scenario import load
@@ -221,10 +221,10 @@ class SearchRun:
         with closing(finishing):
             for task, outcome in finishing:
                 stop_if_cancelled()
-                self._failures = self._failures + 1 if isinstance(outcome, Failure) else 0
-                yield task, self._failed(task, outcome) if isinstance(outcome, Failure) else outcome
+                self._failures = self._failures + 1 if isinstance(outcome, TaskFailure) else 0
+                yield task, self._failed(task, outcome) if isinstance(outcome, TaskFailure) else outcome
 
-    def _failed(self, task: Task, failure: Failure) -> TaskResult:
+    def _failed(self, task: Task, failure: TaskFailure) -> TaskResult:
         if failure.kind == "refused" or self._failures >= MOST_FAILURES:
             self._save()
             raise InputError(f"A trial failed: {failure.message}")

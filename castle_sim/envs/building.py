@@ -6,11 +6,11 @@ from typing import Any
 import gymnasium
 from gymnasium import spaces
 
-from castle_sim.arguments import whole_number
+from castle_sim.arguments import MAX_SEED, whole_number
 from castle_sim.envs.episode import METADATA, Episode, checked_render_mode
 from castle_sim.envs.observing import Observation, observation_space
 from castle_sim.games.candidates import most_candidates
-from castle_sim.games.game import MOST_SEED, Game
+from castle_sim.games.game import Game
 from castle_sim.games.settings import MOST_TURNS
 from castle_sim.games.variants import load_variant
 
@@ -52,7 +52,7 @@ class BuildEnv(gymnasium.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        self._episode = Episode(Game.new(self.variant, seed=int(self.np_random.integers(MOST_SEED))))
+        self._episode = Episode(Game.new(self.variant, seed=int(self.np_random.integers(MAX_SEED))))
         self._steps = 0
         observation = self._arranged(self._episode.observe(0))
         return observation, {"action_mask": observation["action_mask"].copy()}

@@ -9,10 +9,11 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils import OrderEnforcingWrapper
 
+from castle_sim.arguments import MAX_SEED
 from castle_sim.envs.episode import METADATA, Episode, checked_render_mode
 from castle_sim.envs.observing import Observation, observation_space
 from castle_sim.games.candidates import most_candidates
-from castle_sim.games.game import MOST_SEED, Game, IllegalMoveError
+from castle_sim.games.game import Game, IllegalMoveError
 from castle_sim.games.players import seat_players
 from castle_sim.games.variants import Variant, load_variant
 
@@ -50,7 +51,7 @@ class GameEnv(AECEnv):
             self._rng = np.random.default_rng(seed)
         self.agents = list(self.possible_agents)
         self._episode: Episode = Episode(
-            Game.new(self.variant, self.agents, seed=int(self._rng.integers(MOST_SEED)))
+            Game.new(self.variant, self.agents, seed=int(self._rng.integers(MAX_SEED)))
         )
         self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0.0) for _ in range(2))
         self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))

@@ -18,8 +18,8 @@ from castle_sim.games.variants import Variant, load_variant
 from castle_sim.physics.engines import DEFAULT_ENGINE
 from castle_sim.simulation.events import Source
 from castle_sim.stats.intervals import CONFIDENCE, wilson
-from castle_sim.stats.medians import censored_median
 from castle_sim.stats.paired import are_too_few, paired_amounts, paired_outcomes
+from castle_sim.stats.survival import censored_median
 
 FORMAT = 1
 

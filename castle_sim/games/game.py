@@ -9,7 +9,7 @@ from typing import get_args
 
 import numpy as np
 
-from castle_sim.arguments import whole_number
+from castle_sim.arguments import MAX_SEED, whole_number
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Plan
 from castle_sim.errors import InputError
@@ -35,8 +35,6 @@ from castle_sim.scenario import Scenario, load
 from castle_sim.scenario.validation import shown
 from castle_sim.simulation.events import Source
 from castle_sim.simulation.replay import Replay
-
-MOST_SEED = 2**63 - 1
 
 
 class IllegalMoveError(InputError):
@@ -89,7 +87,7 @@ class Game:
         engine = engine_named(engine).name
         rules = load_variant(variant).on_engine(engine)
         seated = seat_players(players, rules, people)
-        seed = whole_number("seed", seed, 0, MOST_SEED)
+        seed = whole_number("seed", seed, 0, MAX_SEED)
         laid = lay_sites(rules, len(seated), engine, np.random.default_rng([seed, _Stream.SET_UP]))
         game = cls(State.start(rules, seated, tuple(map(as_saved, laid))), seed, engine)
         game._bring([None if castle is None else load(castle) for castle in castles])
@@ -111,11 +109,11 @@ class Game:
         """
         players = tuple(replace(one, own=None) for one in self.state.players)
         state = replace(as_seen(self.state), players=players)
-        return Game(state, int(self._rng(_Stream.BOT).integers(MOST_SEED)), self.engine)
+        return Game(state, int(self._rng(_Stream.BOT).integers(MAX_SEED)), self.engine)
 
     def rematch(self, castles: Sequence[Source | None] = ()) -> "Game":
         """A new game of the same variant and players, with the next seed."""
-        seed = (self.seed + 1) % (MOST_SEED + 1)
+        seed = (self.seed + 1) % (MAX_SEED + 1)
         return Game.new(self.variant, self.state.players, seed=seed, engine=self.engine, castles=castles)
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -11,13 +11,13 @@ from functools import partial
 from operator import attrgetter
 from typing import Any, TypeVar
 
-from castle_sim.arguments import whole_number
+from castle_sim.arguments import MAX_SEED, whole_number
 from castle_sim.errors import InputError
-from castle_sim.games.game import MOST_SEED, Game
+from castle_sim.games.game import Game
 from castle_sim.games.players import Player, Players, seat_players
 from castle_sim.games.state import Ending
 from castle_sim.games.variants import Variant, load_variant
-from castle_sim.parallel.process import Failure, heartbeat
+from castle_sim.parallel.process import TaskFailure, heartbeat
 from castle_sim.parallel.tasks import run_tasks, usable_cores
 from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
 from castle_sim.scenario import Scenario, load
@@ -192,7 +192,7 @@ class MatchSettings:
         rotate: bool,
     ) -> "MatchSettings":
         games = whole_number("games", games, 1, MOST_GAMES)
-        seed = whole_number("seed", seed, 0, MOST_SEED + 1 - games)
+        seed = whole_number("seed", seed, 0, MAX_SEED + 1 - games)
         seated = tuple(replace(player, is_bot=True) for player in seat_players(players, rules))
         brought = [None if castle is None else load(castle) for castle in castles]
         brought += [None] * (rules.players.sides(len(seated)) - len(brought))
@@ -234,7 +234,7 @@ def play_matches(
     errors: list[list[str]] = [[] for _ in matches]
     with closing(_outcomes(matches, jobs, scheduler)) as finished:
         for done, ((index, number), outcome) in enumerate(finished, 1):
-            if not isinstance(outcome, Failure):
+            if not isinstance(outcome, TaskFailure):
                 records[index].append(outcome)
             elif outcome.kind == "refused":
                 raise InputError(outcome.message)
@@ -252,7 +252,7 @@ def play_matches(
 
 def _outcomes(
     matches: Sequence[MatchSettings], jobs: int | None, scheduler: str | None
-) -> Generator[tuple[tuple[int, int], GameRecord | Failure], None, None]:
+) -> Generator[tuple[tuple[int, int], GameRecord | TaskFailure], None, None]:
     tasks = ((index, number) for index, one in enumerate(matches) for number in range(one.games))
     play, own = partial(_play, tuple(matches)), [player for player in matches[0].players if player.own]
     prepare = loader_for((one.variant.bending for one in matches), rigid_too=True)

@@ -18,7 +18,7 @@ from distributed.comm import get_address_host_port
 
 from castle_sim.errors import InputError
 from castle_sim.parallel import dask_worker
-from castle_sim.parallel.process import Failure, software
+from castle_sim.parallel.process import TaskFailure, software
 
 CONNECT_WITHIN = 10.0  # s
 RECOUNT_EVERY = 2.0  # s: workers come and go.
@@ -77,7 +77,7 @@ class ClusterExecutor:
             try:
                 outcome = future.result(timeout=RECOUNT_EVERY)
             except KilledWorker:
-                outcome = Failure("crashed", "every Dask worker that tried it died")
+                outcome = TaskFailure("crashed", "every Dask worker that tried it died")
             except TimeoutError:  # Its worker died with the result, so it is being run again.
                 future.add_done_callback(self._finished.put)
                 return None
@@ -101,7 +101,7 @@ class ClusterExecutor:
             raise lost from error
         except InputError:
             raise
-        except Exception as error:  # A task's own faults come back as Failures, so this is the cluster's.
+        except Exception as error:  # A task's own faults come back as TaskFailures, so this is the cluster's.
             raise (self._unfit(error) if self._client.status == "running" else lost) from error
 
     def _unfit(self, error: Exception) -> InputError:

@@ -5,7 +5,7 @@ import threading
 from typing import Any
 
 from castle_sim.errors import InputError
-from castle_sim.parallel.process import Failure, Worker
+from castle_sim.parallel.process import TaskFailure, Worker
 from castle_sim.parallel.warm import WARM
 
 START_TIMEOUT = 120.0  # s in which a starting worker does nothing. Compiling the solver counts as doing.
@@ -25,10 +25,10 @@ class WorkerPool:
         self._is_closed = False
 
     def run(self, task: object) -> Any:
-        """The task's result, or a Failure. A crash counts only if it repeats: the cause may be outside."""
+        """The task's result, or a TaskFailure. Only a repeated crash counts: its cause may be outside."""
         request = pickle.dumps(task)
         outcome = self._attempt(request)
-        is_crash = isinstance(outcome, Failure) and outcome.kind == "crashed"
+        is_crash = isinstance(outcome, TaskFailure) and outcome.kind == "crashed"
         return self._attempt(request) if is_crash else outcome
 
     def stop_idle(self) -> None:

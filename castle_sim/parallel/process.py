@@ -35,7 +35,7 @@ _HEARTBEAT = "heartbeat"
 
 
 @dataclass(frozen=True)
-class Failure:
+class TaskFailure:
     """Why a task has no result. `refused` is an InputError, and `raised` any other exception."""
 
     kind: Literal["refused", "raised", "crashed", "hung"]
@@ -105,12 +105,12 @@ class Worker:
                 silent_ticks += 1
                 continue
             if reply is None:
-                return Failure("crashed", f"its worker {_ending(self.stop())}")
+                return TaskFailure("crashed", f"its worker {_ending(self.stop())}")
             if isinstance(reply, bytes):
                 return pickle.loads(reply)
             silent_ticks = 0
         self.stop()
-        return Failure("hung", f"it made no progress for {timeout:g} s, and was stopped")
+        return TaskFailure("hung", f"it made no progress for {timeout:g} s, and was stopped")
 
     def stop(self) -> int:
         """End the process, and return its exit status."""
@@ -193,9 +193,9 @@ def _attempt(function: Callable[[Any], Any], request: bytes) -> bytes:
     try:
         return pickle.dumps(function(pickle.loads(request)))
     except InputError as error:
-        return pickle.dumps(Failure("refused", str(error)))
+        return pickle.dumps(TaskFailure("refused", str(error)))
     except (Exception, SystemExit) as error:
-        return pickle.dumps(Failure("raised", f"{type(error).__name__}: {error}"))
+        return pickle.dumps(TaskFailure("raised", f"{type(error).__name__}: {error}"))
 
 
 def _send(stream: IO[bytes], message: bytes | str) -> None:

@@ -8,10 +8,11 @@ from contextlib import closing
 from itertools import islice
 from typing import Any, Protocol, TypeVar
 
+from castle_sim.arguments import whole_number
 from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.errors import InputError, import_extra
 from castle_sim.parallel.pool import WorkerPool
-from castle_sim.parallel.process import Failure, Setup
+from castle_sim.parallel.process import Setup, TaskFailure
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -41,8 +42,8 @@ def usable_cores() -> int:
 
 def check_settings(jobs: int | None, scheduler: str | None, timeout: float | None) -> None:
     """Refuse what `run_tasks` cannot do."""
-    if jobs is not None and not (hasattr(jobs, "__index__") and 1 <= jobs <= MAX_JOBS):
-        raise InputError(f"jobs is {jobs!r}; it must be a whole number from 1 to {MAX_JOBS:,}.")
+    if jobs is not None:
+        whole_number("jobs", jobs, 1, MAX_JOBS)
     if scheduler is not None and not scheduler.strip():
         raise InputError("The scheduler's address is empty. It looks like tcp://HOST:8786.")
     if timeout is not None and not timeout > 0:
@@ -61,8 +62,8 @@ def run_tasks(
     prepare: Callable[[], object] | None = None,
     on_note: Callable[[str], object] = lambda note: None,
     stay_warm: bool = False,
-) -> Generator[tuple[Task, Outcome | Failure], None, None]:
-    """Yield each task with its result or its Failure, in the order in which they finish.
+) -> Generator[tuple[Task, Outcome | TaskFailure], None, None]:
+    """Yield each task with its result or its TaskFailure, in the order in which they finish.
 
     `function` and `prepare` must be importable, not defined in the main script. Each worker receives them
     once, so bind large shared data to `function`, and calls `prepare` before its first task. A task has hung

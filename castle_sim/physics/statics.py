@@ -1,6 +1,7 @@
 """What balance alone says about bodies at rest: whether they can stand, and what they can bear.
 
 These are linear programmes, which ask only whether some set of contact forces balances every body.
+That is the lower-bound theorem of limit analysis. With Coulomb friction it may overrate what is borne.
 """
 
 import math
@@ -24,7 +25,7 @@ SOFTNESS = 1e-8  # Keeps Newton's matrix regular while a body has too few contac
 MOST_NEWTON_STEPS = 200
 
 
-class Limit(NamedTuple):
+class StaticLimit(NamedTuple):
     """The largest steady acceleration of the support, and how the bodies then begin to move."""
 
     g: float
@@ -42,7 +43,7 @@ def unsupported(balance: Equilibrium) -> Bools:
     return shares < HELD
 
 
-def limit(balance: Equilibrium, direction: float, most: float) -> Limit:
+def limit(balance: Equilibrium, direction: float, most: float) -> StaticLimit:
     """The limit for bodies that can stand, when the support accelerates along a heading; `most` g at most."""
     inertia = balance.body_force((-math.cos(direction), -math.sin(direction), 0.0))
     return greatest(balance, inertia, most)
@@ -58,7 +59,7 @@ def on_a_knife_edge(balance: Equilibrium, offset: float) -> Bools:
     return tipping
 
 
-def greatest(balance: Equilibrium, load: Floats, most: float) -> Limit:
+def greatest(balance: Equilibrium, load: Floats, most: float) -> StaticLimit:
     """The greatest multiple of a load that can be borne besides the bodies' weight."""
     solution = _maximise(balance, csc_array(load[:, None]), balance.body_force(UP), most)
     # The dual variables are the bodies' velocities as they give way.
@@ -69,7 +70,7 @@ def greatest(balance: Equilibrium, load: Floats, most: float) -> Limit:
     is_parting = np.isin(np.arange(len(speeds)), [balance.first[parting], balance.second[parting]])
     # A card that turns on a rounded edge parts from nothing.
     giving_way = moving & is_parting if (moving & is_parting).any() else moving
-    return Limit(max(0.0, float(solution.x[-1])), moving, giving_way)
+    return StaticLimit(max(0.0, float(solution.x[-1])), moving, giving_way)
 
 
 def resting_forces(balance: Equilibrium) -> Floats:

@@ -16,7 +16,7 @@ def normal_quantile(confidence: float = CONFIDENCE) -> float:
 
 
 def wilson(successes: int, trials: int, confidence: float = CONFIDENCE) -> tuple[float, float]:
-    """Wilson's score interval for a probability. With no trials it is (0, 1)."""
+    """Wilson's (1927) score interval for a probability. With no trials it is (0, 1)."""
     if not 0 <= successes <= trials:
         raise ValueError(f"{successes} successes in {trials} trials")
     z = normal_quantile(confidence)

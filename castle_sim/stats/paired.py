@@ -31,7 +31,7 @@ def are_too_few(found: Difference, pairs: int, comparisons: int, scale: float = 
 
 
 def paired_outcomes(differences: Floats, confidence: float) -> Difference:
-    """For differences of −1, 0 and 1: McNemar's exact test, and Bonett and Price's interval."""
+    """For differences of −1, 0 and 1: McNemar's exact test, and Bonett and Price's (2012) interval."""
     gains, losses, pairs = int((differences > 0).sum()), int((differences < 0).sum()), len(differences)
     p_value = min(1.0, 2 * special.bdtr(min(gains, losses), gains + losses, 0.5))
     up, down = (gains + 1) / (pairs + 2), (losses + 1) / (pairs + 2)

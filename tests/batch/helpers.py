@@ -4,7 +4,7 @@ import json
 import math
 
 from castle_sim.batch.request import checked_request
-from castle_sim.batch.storage import layout
+from castle_sim.batch.storage import batch_folder
 
 # One storey of rigid cards under a steep ramp: a trial takes a few hundredths of a second.
 QUICK = {
@@ -16,7 +16,7 @@ QUICK = {
 
 
 def read_rows(folder):
-    return [json.loads(line) for line in (folder / layout.ROWS).read_text().splitlines()]
+    return [json.loads(line) for line in (folder / batch_folder.ROWS).read_text().splitlines()]
 
 
 def timeless(folder):
@@ -41,14 +41,14 @@ def outcome(verdict, took_g=0.3, level=2, peak_g=None):
 def made_up(folder, scenario, vary, trials, outcome_of, event="shake"):
     """A folder whose rows come from `outcome_of(varied, trial)`."""
     manifest, _ = checked_request([scenario], folder, event, trials, vary, {}, None)
-    (folder / layout.MANIFEST).write_text(manifest.model_dump_json())
+    (folder / batch_folder.MANIFEST).write_text(manifest.model_dump_json())
     rows = (
         {"design": design.name, "varied": design.varied, "trial": trial, **outcome_of(design.varied, trial)}
         | {"max_drift_mm": float(trial)}
         for design in manifest.designs
         for trial in range(trials)
     )
-    (folder / layout.ROWS).write_text("".join(json.dumps(row) + "\n" for row in rows))
+    (folder / batch_folder.ROWS).write_text("".join(json.dumps(row) + "\n" for row in rows))
     return folder
 
 

@@ -9,8 +9,8 @@ from castle_sim.batch import read_batch
 from castle_sim.batch.evaluation import Evaluation
 from castle_sim.batch.report import wording
 from castle_sim.batch.report.page import report_html
-from castle_sim.batch.storage import layout
-from castle_sim.batch.storage.manifest import Manifest
+from castle_sim.batch.storage import batch_folder
+from castle_sim.batch.storage.batch_folder import Manifest
 from castle_sim.batch.storage.tally import read_tallies
 from castle_sim.batch.storage.trials_csv import write_csv
 from castle_sim.cli.batch_summary import show
@@ -87,7 +87,7 @@ def test_too_few_trials_never_pass_for_no_difference(tmp_path, steady, shaky, st
     ],
 )
 def test_castles_that_all_keep_still_may_still_be_random(tmp_path, scenario, is_random):
-    rows = made_up(tmp_path, scenario, {}, 2, lambda *_: outcome("stands"), event="stand") / layout.ROWS
+    rows = made_up(tmp_path, scenario, {}, 2, lambda *_: outcome("stands"), event="stand") / batch_folder.ROWS
     rows.write_text(rows.read_text().replace('"max_drift_mm": 1.0', '"max_drift_mm": 0.0'))
     assert ("Nothing is random" not in " ".join(read_batch(tmp_path).notes)) == is_random
 
@@ -98,7 +98,7 @@ def test_a_castle_that_fell_in_building_has_no_figures_for_the_event(tmp_path):
     columns = Evaluation("shake", {"slippery": {0: result}}).columns()
     assert [columns[key] for key in ("verdict", *measured)] == [["unbuildable"], *[[None]] * len(measured)]
     made_up(tmp_path, {}, {}, 1, lambda *_: outcome("unbuildable", 0.0))
-    manifest = Manifest.read(tmp_path / layout.MANIFEST)
+    manifest = Manifest.read(tmp_path / batch_folder.MANIFEST)
     write_csv(tmp_path, manifest, read_tallies(tmp_path, manifest))
-    (row,) = csv.DictReader((tmp_path / layout.CSV).read_text("utf-8").splitlines())
+    (row,) = csv.DictReader((tmp_path / batch_folder.CSV).read_text("utf-8").splitlines())
     assert {row[key] for key in measured} == {""}

@@ -9,8 +9,8 @@ import pytest
 
 from castle_sim.batch import read_batch
 from castle_sim.batch.report.page import report_html
-from castle_sim.batch.storage import layout
-from castle_sim.batch.storage.manifest import Manifest
+from castle_sim.batch.storage import batch_folder
+from castle_sim.batch.storage.batch_folder import Manifest
 from castle_sim.batch.storage.tally import read_tallies
 from castle_sim.batch.storage.trials_csv import write_csv
 from tests.batch.helpers import made_up, outcome
@@ -51,26 +51,26 @@ def folder(tmp_path_factory):
         return row | {"notes": [AWKWARD]}
 
     made_up(folder, file, {"castle.storeys": [1, 2]}, 10, tilted)
-    manifest = folder / layout.MANIFEST
+    manifest = folder / batch_folder.MANIFEST
     manifest.write_text(manifest.read_text().replace("a.yaml", AWKWARD), "utf-8")
-    (folder / layout.REPORT).write_text(report_html(read_batch(folder)), "utf-8")
+    (folder / batch_folder.REPORT).write_text(report_html(read_batch(folder)), "utf-8")
     return folder
 
 
 def test_the_page_is_self_contained_and_says_what_was_found(folder):
-    page = Page((folder / layout.REPORT).read_text("utf-8"))
+    page = Page((folder / batch_folder.REPORT).read_text("utf-8"))
     assert [link[:5] for link in page.links] == ["data:"] * 4
     for text in ("storeys=1 takes more to collapse", "0.380 g", "Level 2", "numba", "2.yaml --seed 9 --view"):
         assert text in page.text
 
 
 def test_users_text_stays_text(folder):
-    markup = (folder / layout.REPORT).read_text("utf-8")
+    markup = (folder / batch_folder.REPORT).read_text("utf-8")
     assert "<b>城" not in markup
     assert f"20 shake trials of {AWKWARD}" in Page(markup).text
-    manifest = Manifest.read(folder / layout.MANIFEST)
+    manifest = Manifest.read(folder / batch_folder.MANIFEST)
     write_csv(folder, manifest, read_tallies(folder, manifest))
-    with (folder / layout.CSV).open(encoding="utf-8", newline="") as stream:
+    with (folder / batch_folder.CSV).open(encoding="utf-8", newline="") as stream:
         assert next(csv.DictReader(stream))["notes"] == f"'{AWKWARD}"
 
 

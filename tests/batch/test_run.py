@@ -8,9 +8,9 @@ import pytest
 import castle_sim
 from castle_sim.batch import Interrupted, read_batch, run_batch
 from castle_sim.batch.report.wording import comparison_table
-from castle_sim.batch.storage import layout
+from castle_sim.batch.storage import batch_folder
 from castle_sim.errors import InputError
-from castle_sim.parallel.process import Failure
+from castle_sim.parallel.process import TaskFailure
 from tests.batch.helpers import QUICK, read_rows, timeless, write_record
 
 ASKED = {"trials": 4, "vary": {"stock.friction": [0.5, 0.7]}, "seed": 3}
@@ -32,7 +32,7 @@ def test_two_jobs_give_the_rows_and_summary_of_one(finished, tmp_path):
     summary = run_batch(QUICK, tmp_path, jobs=2, **ASKED)
     assert timeless(tmp_path) == timeless(finished)
     assert summary.curves == read_batch(finished).curves
-    assert summary.to_dict() == json.loads((tmp_path / layout.SUMMARY).read_text())
+    assert summary.to_dict() == json.loads((tmp_path / batch_folder.SUMMARY).read_text())
 
 
 def test_designs_share_their_seeds(finished):
@@ -48,14 +48,14 @@ def test_designs_share_their_seeds(finished):
 
 def test_any_trial_runs_alone_from_its_design_file(finished):
     for index, row in enumerate(timeless(finished)):
-        scenario = castle_sim.load(layout.design_path(finished, index // 4), {"seed": row["seed"]})
+        scenario = castle_sim.load(batch_folder.design_path(finished, index // 4), {"seed": row["seed"]})
         alone = castle_sim.shake(scenario).to_dict()
         assert [alone[key] for key in ("verdict", "collapse")] == [row["verdict"], row["collapse"]]
         assert row["collapse"] is None or row["simulated_s"] < alone["simulated_s"]
 
 
 def test_the_csv_has_every_row_in_order(finished):
-    with (finished / layout.CSV).open(newline="") as stream:
+    with (finished / batch_folder.CSV).open(newline="") as stream:
         lines = list(csv.DictReader(stream))
     assert [(line["stock.friction"], line["trial"], line["verdict"], line["peak_g"]) for line in lines] == [
         (str(row["varied"]["stock.friction"]), str(row["trial"]), row["verdict"], str(row["peak_g"]))
@@ -65,8 +65,8 @@ def test_the_csv_has_every_row_in_order(finished):
 
 @pytest.mark.parametrize(("cut", "repeated"), [(0, 0), (1, 0), (2, 1), (200, 1), (10**6, 8)])
 def test_a_torn_file_is_mended(finished, copy, in_process, cut, repeated):
-    data = (copy / layout.ROWS).read_bytes()
-    (copy / layout.ROWS).write_bytes(data[: max(5, len(data) - cut)])
+    data = (copy / batch_folder.ROWS).read_bytes()
+    (copy / batch_folder.ROWS).write_bytes(data[: max(5, len(data) - cut)])
     run_batch(QUICK, copy, **ASKED)
     assert timeless(copy) == timeless(finished)
     assert len(in_process) == repeated
@@ -74,7 +74,7 @@ def test_a_torn_file_is_mended(finished, copy, in_process, cut, repeated):
 
 def test_more_trials_extend_it_and_fewer_lose_nothing(finished, copy, in_process):
     assert run_batch(QUICK, copy, **ASKED | {"trials": 5}).rows == 10
-    assert (copy / layout.ROWS).read_bytes().startswith((finished / layout.ROWS).read_bytes())
+    assert (copy / batch_folder.ROWS).read_bytes().startswith((finished / batch_folder.ROWS).read_bytes())
     assert run_batch(QUICK, copy, **ASKED | {"trials": 2}).rows == 10
     assert in_process == [(0, 4), (1, 4)]
 
@@ -87,7 +87,7 @@ def test_ctrl_c_leaves_a_report_and_goes_on(finished, tmp_path, in_process):
     with pytest.raises(Interrupted) as stop:
         run_batch(QUICK, tmp_path, progress=interrupt, **ASKED)
     assert (stop.value.summary.rows, stop.value.summary.missing) == (3, 5)
-    assert "Unfinished: 5 of 8" in (tmp_path / layout.REPORT).read_text("utf-8")
+    assert "Unfinished: 5 of 8" in (tmp_path / batch_folder.REPORT).read_text("utf-8")
     run_batch(QUICK, tmp_path, **ASKED)
     assert timeless(tmp_path) == timeless(finished)
     assert len(in_process) == 8
@@ -127,12 +127,12 @@ def test_a_record_counts_by_its_content(tmp_path, in_process):
 
 
 def test_a_folder_in_use_is_refused(copy):
-    with layout.claimed(copy), pytest.raises(InputError, match="another batch is running"):
+    with batch_folder.claimed(copy), pytest.raises(InputError, match="another batch is running"):
         run_batch(QUICK, copy, **ASKED)
 
 
 def test_other_files_are_never_overwritten(tmp_path):
-    (tmp_path / layout.REPORT).write_text("mine")
+    (tmp_path / batch_folder.REPORT).write_text("mine")
     with pytest.raises(InputError, match="not a batch's"):
         run_batch(QUICK, tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
@@ -141,12 +141,12 @@ def test_other_files_are_never_overwritten(tmp_path):
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        (layout.MANIFEST, '"format": 2', '"format": 3', "format 3 is too new"),
-        (layout.MANIFEST, '"designs"', "designs", "damaged"),
-        (layout.MANIFEST, '"castle-sim": "', '"castle-sim": "0.', "must not be mixed"),
-        (layout.ROWS, '"trial": 1', '"trial": ', "line 3: this is not a row"),
-        (layout.ROWS, '"trial": 1', '"trial": -1', "line 3: this is not a row"),
-        (layout.ROWS, '"trial": 1', '"trial": 0', "line 3: an earlier line has this trial"),
+        (batch_folder.MANIFEST, '"format": 2', '"format": 3', "format 3 is too new"),
+        (batch_folder.MANIFEST, '"designs"', "designs", "damaged"),
+        (batch_folder.MANIFEST, '"castle-sim": "', '"castle-sim": "0.', "must not be mixed"),
+        (batch_folder.ROWS, '"trial": 1', '"trial": ', "line 3: this is not a row"),
+        (batch_folder.ROWS, '"trial": 1', '"trial": -1', "line 3: this is not a row"),
+        (batch_folder.ROWS, '"trial": 1', '"trial": 0', "line 3: an earlier line has this trial"),
     ],
 )
 def test_changed_files_are_refused_by_name(copy, name, old, new, message):
@@ -158,7 +158,7 @@ def test_changed_files_are_refused_by_name(copy, name, old, new, message):
 def test_a_trial_that_fails_is_recorded_and_the_rest_go_on(tmp_path, monkeypatch):
     def run_tasks(function, tasks, **_):
         for task in tasks:
-            yield task, Failure("hung", "it made no progress") if task.number == 1 else function(task)
+            yield task, TaskFailure("hung", "it made no progress") if task.number == 1 else function(task)
 
     monkeypatch.setattr("castle_sim.batch.run.run_tasks", run_tasks)
     (design,) = run_batch(QUICK, tmp_path, trials=3).designs
@@ -173,7 +173,7 @@ def test_every_event(tmp_path, in_process, event, key):
     row = read_rows(tmp_path)[1]
     alone = getattr(castle_sim, event)({"castle": {"storeys": 1}, "seed": 1}).to_dict()
     assert (row["event"], row["verdict"], row[key]) == (event, alone["verdict"], alone[key])
-    assert key in (tmp_path / layout.CSV).read_text("utf-8").splitlines()[0]
+    assert key in (tmp_path / batch_folder.CSV).read_text("utf-8").splitlines()[0]
     assert summary.designs[0].survival.trials == 2
 
 
@@ -197,7 +197,7 @@ def test_identical_trials_are_pointed_out(tmp_path, in_process, finished):
 @pytest.mark.parametrize(
     ("asked", "message"),
     [
-        ({"trials": 0}, "at least 1"),
+        ({"trials": 0}, "a whole number from 1"),
         ({"trials": 5_000_001, "vary": {"hand": "steady,shaky"}}, "limit is 10,000,000 trials"),
         ({"vary": {"stock.friction": "0:1:0.01", "castle.storeys": "1:10:1"}}, "limit is 1,000 designs"),
         ({"vary": {"stock.fiction": [1]}}, "friction"),
@@ -230,12 +230,12 @@ def test_a_slippery_table_does_not_beat_felt(tmp_path, in_process):
     assert (slippery.slid.count, slippery.hinge_levels, felt.slid_at_g) == (6, {}, None)
     assert slippery.slid_at_g == pytest.approx(0.2, abs=0.015)
     assert slippery.collapse_tilt_deg == pytest.approx(11.3, abs=0.8)  # The arctangent of 0.2.
-    with (tmp_path / layout.CSV).open(newline="") as stream:
+    with (tmp_path / batch_folder.CSV).open(newline="") as stream:
         line = next(csv.DictReader(stream))
     assert (line["collapse_cause"], line["unconverged_steps"]) == ("slid", "0")
     assert float(line["collapse_tilt_deg"]) == pytest.approx(11.3, abs=0.8)
     assert float(line["slid_at_g"]) == pytest.approx(0.2, abs=0.015)
-    assert "Left the table" in (tmp_path / layout.REPORT).read_text("utf-8")
+    assert "Left the table" in (tmp_path / batch_folder.REPORT).read_text("utf-8")
 
 
 ON_EDGE = {"position_mm": [200, 0, 31], "rotation_deg": [90, 0, 0]}

@@ -5,10 +5,10 @@ import pytest
 from scipy import stats
 
 from benchmarks.interval_coverage import BETA, CASES, MEDIAN, coverage
-from castle_sim.batch.stats.fragility import NoFitError, fit_lognormal
+from castle_sim.stats.fragility import NoFitError, fit_lognormal
 from castle_sim.stats.intervals import wilson
-from castle_sim.stats.medians import censored_median
 from castle_sim.stats.paired import paired_amounts, paired_outcomes
+from castle_sim.stats.survival import censored_median
 
 INF = math.inf
 

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from castle_sim import __version__
 from castle_sim.batch import read_batch, run_batch
-from castle_sim.batch.storage import layout
+from castle_sim.batch.storage import batch_folder
 from castle_sim.cli import main
 from castle_sim.errors import InputError
 from castle_sim.physics.revision import PHYSICS_REVISION
@@ -26,7 +26,7 @@ def copied(name, tmp_path):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.rglob("*.*") if path.name != layout.LOCK}
+    return {path.name: path.read_bytes() for path in folder.rglob("*.*") if path.name != batch_folder.LOCK}
 
 
 @pytest.mark.parametrize(("name", "revision"), [("format-1", 1), ("format-2", 2)])
@@ -67,8 +67,8 @@ def test_an_unfinished_batch_of_format_1_reports_whole(tmp_path):
         0.21,
         {"fell": 3},
     )
-    assert "These trials are from physics revision 1" in (folder / layout.REPORT).read_text("utf-8")
-    with (folder / layout.CSV).open(newline="") as stream:
+    assert "These trials are from physics revision 1" in (folder / batch_folder.REPORT).read_text("utf-8")
+    with (folder / batch_folder.CSV).open(newline="") as stream:
         assert [line["slid_at_g"] for line in csv.DictReader(stream)] == ["0.21"] * 4 + [""] * 3
     assert contents(SAMPLES / "format-1-unfinished").items() <= contents(folder).items()
 
@@ -81,12 +81,12 @@ def test_a_report_refuses_what_it_would_ignore(tmp_path, extra):
 
 def test_a_batch_from_before_a_key_existed_goes_on(tmp_path, in_process):
     folder = copied("format-2", tmp_path)
-    manifest = json.loads((folder / layout.MANIFEST).read_text("utf-8"))
+    manifest = json.loads((folder / batch_folder.MANIFEST).read_text("utf-8"))
     manifest["physics_revision"] = PHYSICS_REVISION
     manifest["versions"]["castle-sim"] = __version__
     for design in manifest["designs"]:
         del design["scenario"]["slide_limit_mm"]
-    (folder / layout.MANIFEST).write_text(json.dumps(manifest), "utf-8")
+    (folder / batch_folder.MANIFEST).write_text(json.dumps(manifest), "utf-8")
     with pytest.raises(InputError, match=r"had castle\.storeys 1, not 2"):
         run_batch(QUICK, folder, overrides={"castle.storeys": 2}, **FRICTIONS)
     assert run_batch(QUICK, folder, trials=4, **FRICTIONS).rows == 8

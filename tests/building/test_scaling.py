@@ -4,8 +4,8 @@ from scipy.optimize import linprog
 from scipy.spatial.transform import Rotation
 
 from castle_sim.building.builder import Builder
-from castle_sim.building.planes import LEVEL_PREFERENCE, lowest_plane
-from castle_sim.building.plots import runs_apart
+from castle_sim.building.lowering import LEVEL_PREFERENCE, lowest_plane
+from castle_sim.building.surroundings import runs_apart
 from castle_sim.cards.poses import matrices, quaternions
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.plan import HANDS, Floor, Tent, Tower, pieces

@@ -9,8 +9,7 @@ from click.testing import CliRunner
 import castle_sim
 from benchmarks.calibration import DECKS
 from castle_sim import InputError, calibrate
-from castle_sim.calibration.cantilever import strip_stiffness
-from castle_sim.calibration.plate import Overhang
+from castle_sim.calibration.droop import Overhang, strip_stiffness
 from castle_sim.cli import main
 
 DECK = {"cards": 52, "grams": 94, "height_mm": 15.6, "size_mm": [88.9, 63.5]}

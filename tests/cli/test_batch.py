@@ -62,7 +62,7 @@ def test_records_at_several_peaks(folder):
         ("--out quick.yaml", "this is a file"),
         ("--out ''", "--out is empty"),
         ("quick.yaml --out out", "given twice"),
-        ("--out out --jobs 0", "jobs is 0"),
+        ("--out out --jobs 0", "jobs: 0 is not allowed"),
         ("--out out --vary stock.friction", "write KEY=A,B,C"),
         ("--out out --event stand --peak 1", "--peak has no effect on the event stand"),
         ("--out out --event pull --record a.csv", "--record has no effect on the event pull"),

@@ -7,7 +7,7 @@ import pytest
 
 from castle_sim.errors import InputError
 from castle_sim.parallel import pool
-from castle_sim.parallel.process import Failure
+from castle_sim.parallel.process import TaskFailure
 from castle_sim.parallel.tasks import run_tasks
 from castle_sim.parallel.warm import WARM
 from tests.parallel.chores import fail_to_prepare, hang, has_no_input, misbehave, work_hard
@@ -16,8 +16,8 @@ from tests.parallel.chores import fail_to_prepare, hang, has_no_input, misbehave
 def test_failures_are_reported_and_the_rest_go_on():
     tasks = [1, "raise", "crash", 2, "hang", "refuse", "slow", "print", "threads", 3]
     found = dict(run_tasks(misbehave, tasks, jobs=2, timeout=1))
-    assert found.pop("raise") == Failure("raised", "ZeroDivisionError: by zero")
-    assert found.pop("refuse") == Failure("refused", "Not allowed.")
+    assert found.pop("raise") == TaskFailure("raised", "ZeroDivisionError: by zero")
+    assert found.pop("refuse") == TaskFailure("refused", "Not allowed.")
     assert found.pop("crash").kind == "crashed"
     assert found.pop("hang").kind == "hung"
     assert found == {1: 1, 2: 2, 3: 3, "slow": "slow", "print": "print", "threads": "1"}
@@ -50,7 +50,7 @@ def test_a_worker_that_cannot_start_stops_the_run():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"jobs": 0}, "jobs is 0"),
+        ({"jobs": 0}, "jobs: 0 is not allowed"),
         ({"timeout": float("nan")}, "timeout is nan"),
         ({"scheduler": " "}, "address is empty"),
     ],

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 from castle_sim.batch.report import wording
 from castle_sim.batch.report.markup import Html, table, tag
-from castle_sim.batch.stats.findings import Findings
+from castle_sim.batch.stats.findings import BatchFindings
 from castle_sim.batch.storage.measures import ACCELERATION, Measure
 from castle_sim.simulation.results import Result, Verdict
 
@@ -13,7 +13,7 @@ MOST_ROWS = 40
 _FALLEN = {Verdict.DAMAGED, Verdict.COLLAPSED}
 
 
-def summary_html(summary: Findings) -> Html:
+def summary_html(summary: BatchFindings) -> Html:
     fitted = [curve for curve in summary.curves if curve.fit and not curve.is_ramp]
     tables = [
         wording.outcome_table(summary),

@@ -12,14 +12,14 @@ from castle_sim.batch.report.markup import Html, aside, document, joined, sectio
 from castle_sim.batch.stats.agreement import Agreement
 from castle_sim.batch.stats.comparisons import SHARES
 from castle_sim.batch.stats.curves import Curve
-from castle_sim.batch.stats.findings import DesignSummary, Findings
+from castle_sim.batch.stats.findings import BatchFindings, DesignSummary
 from castle_sim.batch.storage.measures import ACCELERATION, measure_of
 
 MOST_CHARTS = 24
 _CHANCE_OF = {"collapsed": "collapse", "damaged": "losing a card"}
 
 
-def report_html(summary: Findings) -> str:
+def report_html(summary: BatchFindings) -> str:
     title, motion = wording.headline(summary), wording.common_motion(summary)
     body = joined(
         tag("header", tag("h1", title), motion and tag("p", motion[:1].upper() + motion[1:])),
@@ -37,7 +37,7 @@ def report_html(summary: Findings) -> str:
     return document(title, body)
 
 
-def _outcomes(summary: Findings) -> Iterator[Html]:
+def _outcomes(summary: BatchFindings) -> Iterator[Html]:
     yield table(wording.outcome_table(summary))
     if falls := wording.fall_table(summary):
         yield joined(tag("h3", "How the built castles fell"), table(falls))
@@ -52,7 +52,7 @@ def _outcomes(summary: Findings) -> Iterator[Html]:
     )
 
 
-def _real_castles(summary: Findings) -> Iterator[Html]:
+def _real_castles(summary: BatchFindings) -> Iterator[Html]:
     for each in summary.observed:
         yield tag("p", tag("b", f"{each.name}."), " ", each.statement)
     if summary.observed:
@@ -65,7 +65,7 @@ def _real_castles(summary: Findings) -> Iterator[Html]:
         )
 
 
-def _draws(summary: Findings) -> Iterator[Html]:
+def _draws(summary: BatchFindings) -> Iterator[Html]:
     if draws := wording.draw_table(summary):
         yield table(draws)
         yield aside(
@@ -74,7 +74,7 @@ def _draws(summary: Findings) -> Iterator[Html]:
         )
 
 
-def _sliding(summary: Findings) -> Iterator[Html]:
+def _sliding(summary: BatchFindings) -> Iterator[Html]:
     if slides := wording.sliding_table(summary):
         yield table(slides)
         yield aside(
@@ -85,7 +85,7 @@ def _sliding(summary: Findings) -> Iterator[Html]:
         )
 
 
-def _comparisons(summary: Findings) -> Iterator[Html]:
+def _comparisons(summary: BatchFindings) -> Iterator[Html]:
     if not (comparisons := summary.comparisons):
         return
     measures, took = {comparison.measure for comparison in comparisons}, measure_of(summary.event)
@@ -104,7 +104,7 @@ def _comparisons(summary: Findings) -> Iterator[Html]:
     )
 
 
-def _fragility(summary: Findings) -> Iterator[Html]:
+def _fragility(summary: BatchFindings) -> Iterator[Html]:
     if not (curves := summary.curves):
         return
     real, measure = {each.name: each for each in summary.observed}, measure_of(summary.event)
@@ -162,7 +162,7 @@ def _chart(
     )
 
 
-def _failures(summary: Findings) -> Iterator[Html]:
+def _failures(summary: BatchFindings) -> Iterator[Html]:
     level = "Level {}".format
     for field, heading, title in (
         ("first_fall_levels", level, "The level of the first card to fall"),
@@ -173,12 +173,12 @@ def _failures(summary: Findings) -> Iterator[Html]:
             yield joined(tag("h3", title), table(counts, is_shaded=True))
 
 
-def _unconverged(summary: Findings) -> Iterator[Html]:
+def _unconverged(summary: BatchFindings) -> Iterator[Html]:
     if steps := wording.unconverged_table(summary):
         yield table(steps)
 
 
-def _reproduction(summary: Findings) -> Iterator[Html]:
+def _reproduction(summary: BatchFindings) -> Iterator[Html]:
     if summary.command:
         yield tag("pre", summary.command)
     versions = ", ".join(f"{name} {version}" for name, version in summary.versions.items())

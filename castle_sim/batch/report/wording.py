@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from castle_sim.batch.stats.comparisons import SHARES, Comparison
+from castle_sim.batch.stats.comparisons import SHARES, PairedComparison
 from castle_sim.batch.stats.curves import Curve, Fitted, Interval
-from castle_sim.batch.stats.draws import Drawn
-from castle_sim.batch.stats.findings import OUTCOMES, DesignSummary, Findings, Share
+from castle_sim.batch.stats.findings import OUTCOMES, BatchFindings, DesignSummary, Drawn, Share
 from castle_sim.batch.storage.measures import ACCELERATION, MEASURES, Measure, measure_of
-from castle_sim.stats.medians import Median
+from castle_sim.stats.survival import Median
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Table:
     rows: Sequence[Sequence[Cell]]
 
 
-def headline(summary: Findings) -> str:
+def headline(summary: BatchFindings) -> str:
     designs, files = len(summary.designs), {design.file for design in summary.designs}
     of = f"{designs:,} designs"
     if len(files) == 1:
@@ -39,12 +38,12 @@ def headline(summary: Findings) -> str:
     return f"{summary.rows:,} {summary.event} trial{'s' * (summary.rows != 1)} of {of}"
 
 
-def common_motion(summary: Findings) -> str | None:
+def common_motion(summary: BatchFindings) -> str | None:
     motions = {design.motion for design in summary.designs}
     return motions.pop() if len(motions) == 1 else None
 
 
-def outcome_table(summary: Findings) -> Table:
+def outcome_table(summary: BatchFindings) -> Table:
     """The four outcomes always have a column. Any other is left out if no design has anything for it."""
     designs = summary.designs
     columns: dict[str, Callable[[DesignSummary], Cell]] = {"Design": lambda design: design.design}
@@ -57,7 +56,7 @@ def outcome_table(summary: Findings) -> Table:
     return _design_table(designs, columns)
 
 
-def fall_table(summary: Findings) -> Table | None:
+def fall_table(summary: BatchFindings) -> Table | None:
     """Of the castles that were built. None if there is no ramp, and no card fell."""
     designs, measure = summary.designs, measure_of(summary.event)
     columns: dict[str, Callable[[DesignSummary], Cell]] = {"Design": lambda design: design.design}
@@ -85,7 +84,7 @@ def _first_to_fall(design: DesignSummary) -> Figure:
     return Figure(f"level {level}", f"{levels[level]:,} of {sum(levels.values()):,}")
 
 
-def sliding_table(summary: Findings) -> Table | None:
+def sliding_table(summary: BatchFindings) -> Table | None:
     """None if no castle slid."""
     rows: list[list[Cell]] = [
         [
@@ -105,7 +104,7 @@ def sliding_table(summary: Findings) -> Table | None:
     return Table(headings, rows)
 
 
-def draw_table(summary: Findings) -> Table | None:
+def draw_table(summary: BatchFindings) -> Table | None:
     """None unless stocks were drawn."""
     rows: list[list[Cell]] = [
         [
@@ -132,11 +131,11 @@ def _effect(drawn: Drawn) -> str:
     )
 
 
-def agreement_lines(summary: Findings) -> list[str]:
+def agreement_lines(summary: BatchFindings) -> list[str]:
     return [f"Real castles beside {each.name}. {each.statement}" for each in summary.observed]
 
 
-def model_words(summary: Findings) -> str:
+def model_words(summary: BatchFindings) -> str:
     """What the trials took the cards and the room to be."""
 
     def said(key: str, always: str, never: str, sometimes: str) -> str:
@@ -149,7 +148,7 @@ def model_words(summary: Findings) -> str:
     return f"The cards {cards} and {air}{unproven}."
 
 
-def unconverged_table(summary: Findings) -> Table | None:
+def unconverged_table(summary: BatchFindings) -> Table | None:
     """None if the solver finished every step."""
     rows: list[list[Cell]] = [[d.design, d.unconverged_trials, d.unconverged_steps] for d in summary.designs]
     return Table(["Design", "Trials with any", "Steps in all"], rows) if any(row[1] for row in rows) else None
@@ -178,7 +177,7 @@ def fit_cells(fit: Fitted, axis: str) -> list[Figure]:
     return [median, Figure(f"{fit.beta:.2f}", between(fit.beta_interval, "{:.2f}".format))]
 
 
-def comparison_table(comparisons: Sequence[Comparison]) -> Table:
+def comparison_table(comparisons: Sequence[PairedComparison]) -> Table:
     rows: list[list[Cell]] = []
     for each in comparisons:
         shared, first, second = _split_names(each.first, each.second)
@@ -204,7 +203,7 @@ def _split_names(first: str, second: str) -> tuple[str, str, str]:
     )
 
 
-def count_table(summary: Findings, field: str, heading: Callable[[Any], str]) -> Table | None:
+def count_table(summary: BatchFindings, field: str, heading: Callable[[Any], str]) -> Table | None:
     """One of the designs' tallies, such as `hinge_levels`, with a column for each of its keys."""
     counts = [getattr(design, field) for design in summary.designs]
     keys = sorted({key for count in counts for key in count})
@@ -260,7 +259,7 @@ def between(interval: Interval | None, form: Callable[[float], str]) -> str:
     return " to ".join(map(form, interval)) if interval else ""
 
 
-def _change(comparison: Comparison) -> Figure:
+def _change(comparison: PairedComparison) -> Figure:
     if comparison.measure in SHARES:
         interval = between(comparison.interval, lambda share: f"{100 * share:+z.0f}")
         what = "surviving" if comparison.measure.endswith("survival") else comparison.measure

@@ -13,8 +13,8 @@ from castle_sim.batch.stats.subjects import Subject
 from castle_sim.batch.storage.observed import TILT, Observation
 from castle_sim.errors import counted
 from castle_sim.stats.intervals import CONFIDENCE
+from castle_sim.stats.survival import gehan_scores, kaplan_meier, permutation_test
 
-SHUFFLES = 4_000
 _ALPHA = 1 - CONFIDENCE
 
 
@@ -58,9 +58,9 @@ def _with_ramp(subject: Subject, curve: Curve, met: Floats, fell: Bools) -> Agre
     counts = np.flatnonzero(fell | (met >= took[collapsed].min(initial=np.inf)))
     # Real castles share one stock, whichever it is. Against trials that each drew their own, they count once.
     counts = counts[(len(counts) - 1) // 2 :][:1] if subject.draws_stock else counts
-    scores = _gehan_scores(np.append(met[counts], took), np.append(fell[counts], collapsed))
-    p_value, least_p = _shuffled(scores, len(counts))
-    points = _kaplan_meier(met, fell)
+    scores = gehan_scores(np.append(met[counts], took), np.append(fell[counts], collapsed))
+    p_value, least_p = permutation_test(scores, len(counts))
+    points = kaplan_meier(met, fell)
     yours, theirs = _median(met, fell, subject), _median(took, collapsed, subject)
     facts = f"the median of your {counted(len(met), 'castle')} is {yours}, and that of the trials {theirs}"
     if subject.draws_stock and len(took) < 2 / _ALPHA:
@@ -107,32 +107,8 @@ def _judged(
     return Agreement(curve.name, curve.axis, len(fell), int(fell.sum()), points, p_value, agrees, statement)
 
 
-def _gehan_scores(met: Floats, fell: Bools) -> Floats:
-    """For each castle, how many were surely weaker, less how many were surely stronger."""
-    falls, stands = np.sort(met[fell]), np.sort(met[~fell])
-    weaker = np.where(fell, np.searchsorted(falls, met), np.searchsorted(falls, met, side="right"))
-    stronger = len(met) - np.searchsorted(falls, met, side="right") - np.searchsorted(stands, met)
-    return (weaker - np.where(fell, stronger, 0)).astype(float)
-
-
-def _shuffled(scores: Floats, count: int) -> tuple[float, float]:
-    """The two-sided p-value of the sum of the first scores, and the least that so few castles could give."""
-    rng, total = np.random.default_rng(0), scores[:count].sum()
-    sums = np.array([rng.choice(scores, count, replace=False).sum() for _ in range(SHUFFLES)])
-    tail = (1 + min(int((sums <= total).sum()), int((sums >= total).sum()))) / (1 + SHUFFLES)
-    return min(1.0, 2 * tail), 2 / math.comb(len(scores), count)
-
-
-def _kaplan_meier(met: Floats, fell: Bools) -> list[tuple[float, float]]:
-    """The share that had collapsed by each intensity. A castle that stood counts until it was left alone."""
-    at, kinds, counts = np.unique(met, return_inverse=True, return_counts=True)
-    left = len(met) - np.cumsum(counts) + counts
-    shares = 1 - np.cumprod(1 - np.bincount(kinds, fell) / left)
-    return list(zip(at.tolist(), shares.round(9).tolist(), strict=True))
-
-
 def _median(met: Floats, fell: Bools, subject: Subject) -> str:
-    half = next((at for at, share in _kaplan_meier(met, fell) if share >= 0.5), None)
+    half = next((at for at, share in kaplan_meier(met, fell) if share >= 0.5), None)
     intensity = met.max() if half is None else half
     words = "over " * (half is None) + amount(intensity, subject.axis_name)
     is_tilt = subject.ramp and subject.ramp.is_tilt

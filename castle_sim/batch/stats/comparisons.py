@@ -4,7 +4,6 @@ import itertools
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, cast
 
 import numpy as np
 
@@ -28,24 +27,14 @@ SHARES = {
     "unharmed": "is unharmed more often",
 }
 
-Measure = Literal[
-    "collapse_g",
-    "collapse_speed_m_s",
-    "collapse_load_grams",
-    "survival",
-    "mean_survival",
-    "built",
-    "unharmed",
-]
-
 
 @dataclass(frozen=True)
-class Comparison:
+class PairedComparison:
     """The second minus the first. Intervals and p-values allow for the other pairs of designs."""
 
     first: str
     second: str
-    measure: Measure
+    measure: str  # A key of `SHARES`, or a median's key in the summary, such as `collapse_g`.
     pairs: int
     difference: float
     interval: tuple[float, float] | None
@@ -56,7 +45,7 @@ class Comparison:
     capped_at: float | None = None  # The same in the measure's own unit, for winds and loads too.
 
 
-def compare(subjects: Sequence[Subject]) -> list[Comparison]:
+def compare(subjects: Sequence[Subject]) -> list[PairedComparison]:
     """Each pair of subjects that differ in one thing: by their collapses, and by what those leave out."""
     pairs = [
         (one, other, measure)
@@ -76,7 +65,7 @@ def _any_ended(verdict: str, *subjects: Subject) -> bool:
     return any(tally.ended(verdict).any() for subject in subjects for tally in subject.tallies)
 
 
-def _family(pairs: Sequence[tuple[Subject, Subject, Measure]]) -> list[Comparison]:
+def _family(pairs: Sequence[tuple[Subject, Subject, str]]) -> list[PairedComparison]:
     """Those that have a trial in common."""
     found = [(*pair, *_values(*pair)) for pair in pairs]
     found = [candidate for candidate in found if candidate[3].size]
@@ -94,16 +83,16 @@ def _pairs(subjects: Sequence[Subject]) -> Iterator[tuple[Subject, Subject, str]
             yield from ((first, second, key) for first, second in itertools.islice(pairs, count))
 
 
-def _measure(first: Subject, second: Subject, key: str) -> Measure | None:
+def _measure(first: Subject, second: Subject, key: str) -> str | None:
     if bool(first.ramp) != bool(second.ramp) or first.axis != second.axis:
         return None
     if first.axis:
         return "mean_survival"
-    took = cast(Measure, f"collapse_{first.tallies[0].measure.suffix}")
+    took = f"collapse_{first.tallies[0].measure.suffix}"
     return took if first.ramp and key not in _CEILING_KEYS else "survival"
 
 
-def _values(first: Subject, second: Subject, measure: Measure) -> tuple[Floats, float | None]:
+def _values(first: Subject, second: Subject, measure: str) -> tuple[Floats, float | None]:
     """(2, seeds at which every design of both has a value), and the cap on what they took."""
     tallies = [*first.tallies, *second.tallies]
     counted = [tally.tried if measure in ("built", "unharmed") else tally.judged for tally in tallies]
@@ -116,7 +105,7 @@ def _values(first: Subject, second: Subject, measure: Measure) -> tuple[Floats, 
     return took, cap if len(survived) else None
 
 
-def _share(tallies: Sequence[Tally], measure: Measure) -> Floats:
+def _share(tallies: Sequence[Tally], measure: str) -> Floats:
     def passed(tally: Tally) -> Bools:
         if measure == "unharmed":
             return tally.ended("stands")
@@ -126,8 +115,8 @@ def _share(tallies: Sequence[Tally], measure: Measure) -> Floats:
 
 
 def _comparison(
-    first: Subject, second: Subject, measure: Measure, values: Floats, cap: float | None, family: int
-) -> Comparison:
+    first: Subject, second: Subject, measure: str, values: Floats, cap: float | None, family: int
+) -> PairedComparison:
     differences = values[1] - values[0]
     test = paired_outcomes if measure in SHARES and not first.axis else paired_amounts
     found = test(differences, 1 - (1 - CONFIDENCE) / family)  # Bonferroni's correction.
@@ -136,7 +125,7 @@ def _comparison(
     claim = SHARES.get(measure, "takes more to collapse")
     scale = 1.0 if measure in SHARES else float(values.mean())
     otherwise = TOO_FEW if are_too_few(found, len(differences), family, scale) else NO_DIFFERENCE
-    return Comparison(
+    return PairedComparison(
         first=first.name,
         second=second.name,
         measure=measure,

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from castle_sim.arrays import Floats, Ints
-from castle_sim.batch.stats.fragility import FEWEST_SEEDS, Fit, NoFitError, fit_lognormal
 from castle_sim.batch.stats.subjects import Subject
-from castle_sim.batch.storage.manifest import Ramp
+from castle_sim.batch.storage.batch_folder import Ramp
 from castle_sim.batch.storage.measures import MEASURES
 from castle_sim.batch.storage.tally import STATES
 from castle_sim.simulation.loop import FRAME
+from castle_sim.stats.fragility import FEWEST_SEEDS, LognormalFit, NoFitError, fit_lognormal
 from castle_sim.stats.intervals import wilson
 
 SAMPLES = 60  # Of a fitted curve.
@@ -26,7 +26,7 @@ Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Point:
+class CurvePoint:
     """How many trials had reached the limit state at an intensity."""
 
     intensity: float
@@ -56,7 +56,7 @@ class Curve:
     state: str
     axis: str
     is_ramp: bool
-    points: list[Point]
+    points: list[CurvePoint]
     fit: Fitted | None
     statement: str | None  # Why there is no fit, or what to bear in mind about it.
 
@@ -115,7 +115,7 @@ def _curve(subject: Subject, state: str) -> Curve:
     return replace(curve, fit=fitted, statement=_caution(fit, fitted, curve))
 
 
-def _ramp_data(subject: Subject, state: str) -> tuple[list[Point], Floats, Floats, Ints]:
+def _ramp_data(subject: Subject, state: str) -> tuple[list[CurvePoint], Floats, Floats, Ints]:
     assert subject.ramp is not None
     tally = subject.tallies[0]
     seeds = np.flatnonzero(tally.judged)
@@ -126,7 +126,7 @@ def _ramp_data(subject: Subject, state: str) -> tuple[list[Point], Floats, Float
     return [_point(end, count, len(seeds)) for end, count in zip(ends, failed, strict=True)], low, high, seeds
 
 
-def _series_data(subject: Subject, state: str, axis: str) -> tuple[list[Point], Floats, Floats, Ints]:
+def _series_data(subject: Subject, state: str, axis: str) -> tuple[list[CurvePoint], Floats, Floats, Ints]:
     seeds = np.concatenate([np.flatnonzero(tally.judged) for tally in subject.tallies])
     failed = np.concatenate([tally.reached(state)[tally.judged] for tally in subject.tallies])
     levels = np.repeat(subject.intensities, [tally.judged.sum() for tally in subject.tallies])
@@ -135,8 +135,8 @@ def _series_data(subject: Subject, state: str, axis: str) -> tuple[list[Point], 
     return points, np.where(failed, 0.0, sizes), np.where(failed, sizes, np.inf), seeds
 
 
-def _point(intensity: float, failed: int, trials: int) -> Point:
-    return Point(float(intensity), int(failed), int(trials), wilson(int(failed), int(trials)))
+def _point(intensity: float, failed: int, trials: int) -> CurvePoint:
+    return CurvePoint(float(intensity), int(failed), int(trials), wilson(int(failed), int(trials)))
 
 
 def _to_size(intensities: Floats, axis: str) -> Floats:
@@ -176,7 +176,7 @@ def _in_one_step(curve: Curve, low: Floats, high: Floats) -> str | None:
     return f"No curve: only {fell} gave mixed results. Try more intensities near it."
 
 
-def _sampled(fit: Fit, axis: str, points: list[Point]) -> Fitted:
+def _sampled(fit: LognormalFit, axis: str, points: list[CurvePoint]) -> Fitted:
     first, last = points[0].intensity, points[-1].intensity
     margin = (last - first) / 8
     intensities = np.linspace(max(first - margin, last / 1_000), last + margin, SAMPLES)
@@ -197,8 +197,8 @@ def _short(values: Floats) -> list[float]:
     return values.round(6).tolist()
 
 
-def _caution(fit: Fit, fitted: Fitted, curve: Curve) -> str | None:
-    if fit.reach is None:
+def _caution(fit: LognormalFit, fitted: Fitted, curve: Curve) -> str | None:
+    if fit.critical_value is None:
         return f"Intervals need at least {FEWEST_SEEDS} trials."
     if fitted.median_interval is None:
         return "These trials do not bound the median."

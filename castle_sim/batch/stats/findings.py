@@ -9,21 +9,59 @@ from typing import Any
 
 import numpy as np
 
+from castle_sim.arrays import Floats
 from castle_sim.batch.stats.agreement import Agreement, agreements
-from castle_sim.batch.stats.comparisons import Comparison, compare
+from castle_sim.batch.stats.comparisons import PairedComparison, compare
 from castle_sim.batch.stats.curves import Curve, curves_of
-from castle_sim.batch.stats.draws import Drawn, draws_of
 from castle_sim.batch.stats.notes import notes_on, trial_command
 from castle_sim.batch.stats.subjects import subjects_of, suites_of
-from castle_sim.batch.storage.manifest import Design, Manifest
+from castle_sim.batch.storage.batch_folder import Design, Manifest
 from castle_sim.batch.storage.measures import ACCELERATION, LOAD, WIND, Measure
 from castle_sim.batch.storage.observed import stored_observed
 from castle_sim.batch.storage.tally import JUDGED, VERDICTS, Tally
-from castle_sim.stats.intervals import CONFIDENCE, wilson
-from castle_sim.stats.medians import Median, censored_median
+from castle_sim.stats.intervals import CONFIDENCE, normal_quantile, wilson
+from castle_sim.stats.survival import Median, censored_median
+
+FEWEST_TRIALS = 10  # For a correlation.
 
 FORMAT = 1  # Of summary.json.
 OUTCOMES = ("built", "unharmed", "damaged", "collapsed")  # The last three add up to the first.
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """One key of the stock, over the judged trials."""
+
+    key: str
+    median: float
+    least: float
+    greatest: float
+    correlation: float | None  # Spearman's, with the castle's strength in a ramp, or else its survival.
+    matters: bool  # Whether that is beyond chance, allowing for the number of keys.
+
+
+def _draws(design: Design, tally: Tally) -> list[Drawn]:
+    """The stiffness of rigid cards is left out, since only chance could make it seem to matter."""
+    keys = [key for key in tally.drawn if design.scenario.get("bending") or not key.startswith("stiffness")]
+    strengths = tally.took("collapsed") if design.ramp else 1.0 - tally.reached("collapsed")
+    reach = normal_quantile(1 - (1 - CONFIDENCE) / max(1, len(keys)))
+    found = []
+    for key in keys:
+        trials, stored = tally.drawn[key]
+        values = np.array(stored)
+        correlation = _rank_correlation(values, strengths[np.array(trials)])
+        matters = correlation is not None and abs(correlation) * (len(values) - 1) ** 0.5 > reach
+        median = float(f"{np.median(values):.5g}")
+        found.append(Drawn(key, median, float(values.min()), float(values.max()), correlation, matters))
+    return found
+
+
+def _rank_correlation(first: Floats, second: Floats) -> float | None:
+    from scipy.stats import spearmanr  # It is slow to import, and few batches draw their stock.
+
+    if len(first) < FEWEST_TRIALS or (first == first[0]).all() or (second == second[0]).all():
+        return None
+    return round(float(spearmanr(first, second).statistic), 6)
 
 
 @dataclass(frozen=True)
@@ -94,7 +132,7 @@ class DesignSummary:
 
 
 @dataclass(frozen=True)
-class Findings:
+class BatchFindings:
     format: int
     event: str
     seed: int
@@ -104,7 +142,7 @@ class Findings:
     confidence: float
     designs: list[DesignSummary]
     curves: list[Curve]
-    comparisons: list[Comparison]
+    comparisons: list[PairedComparison]
     notes: list[str]
     command: str | None
     versions: dict[str, str]
@@ -116,12 +154,12 @@ class Findings:
         return json.loads(json.dumps(asdict(self), allow_nan=False))
 
 
-def analyse(folder: Path, manifest: Manifest, tallies: Sequence[Tally]) -> Findings:
+def analyse(folder: Path, manifest: Manifest, tallies: Sequence[Tally]) -> BatchFindings:
     subjects = subjects_of(manifest.designs, tallies)
     with_suites = [*suites_of(manifest.designs, tallies), *subjects]
     designs = [_design_summary(folder, manifest, index, tally) for index, tally in enumerate(tallies)]
     missing = sum(manifest.trials - int(tally.present[: manifest.trials].sum()) for tally in tallies)
-    return Findings(
+    return BatchFindings(
         format=FORMAT,
         event=manifest.event,
         seed=manifest.seed,
@@ -144,6 +182,7 @@ def _design_summary(folder: Path, manifest: Manifest, index: int, tally: Tally) 
     design, judged = manifest.designs[index], int(tally.judged.sum())
     verdicts = {verdict: int(tally.ended(verdict).sum()) for verdict in VERDICTS}
     slides = tally.slid_at_g[tally.judged & np.isfinite(tally.slid_at_g)]
+    is_shaken = tally.measure is ACCELERATION
     counts = (judged, *(verdicts[verdict] for verdict in JUDGED))
     shares = (Share.of(count, int(tally.tried.sum())) for count in counts)
 
@@ -175,16 +214,14 @@ def _design_summary(folder: Path, manifest: Manifest, index: int, tally: Tally) 
         collapse_causes=dict(sorted(tally.causes.items())),
         collapse_tilt_deg=_tilt_deg(design, median("collapsed")),
         slid=Share.of(len(slides), judged),
-        slid_at_g=round(float(np.median(slides)), 6)
-        if len(slides) and tally.measure is ACCELERATION
-        else None,
+        slid_at_g=round(float(np.median(slides)), 6) if len(slides) and is_shaken else None,
         unconverged_trials=tally.unconverged_trials,
         unconverged_steps=tally.unconverged_steps,
         collapse_speed_m_s=median("collapsed", WIND),
         damage_speed_m_s=median("damaged", WIND),
         collapse_load_grams=median("collapsed", LOAD),
         damage_load_grams=median("damaged", LOAD),
-        drawn_stock=draws_of(design, tally),
+        drawn_stock=_draws(design, tally),
         outcomes=dict(zip(OUTCOMES, shares, strict=True)),
     )
 

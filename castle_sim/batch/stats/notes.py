@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from castle_sim.batch.quoting import command_line
-from castle_sim.batch.storage.layout import design_path
-from castle_sim.batch.storage.manifest import Design, Manifest, trial_seed
+from castle_sim.batch.storage.batch_folder import Design, Manifest, design_path, trial_seed
 from castle_sim.batch.storage.measures import ACCELERATION
 from castle_sim.batch.storage.tally import JUDGED, VERDICTS, Tally
 from castle_sim.cards.stock import Stock

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from castle_sim.batch.storage.manifest import Design, Ramp, design_name
+from castle_sim.batch.storage.batch_folder import Design, Ramp, design_name
 from castle_sim.batch.storage.tally import Tally
 
 INTENSITY_KEYS = ("shake.peak_g", "shake.shindo", "blow.speed_m_s")

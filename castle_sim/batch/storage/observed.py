@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from castle_sim.batch.storage.layout import OBSERVED
+from castle_sim.batch.storage.batch_folder import OBSERVED
 from castle_sim.errors import InputError, choices_hint
 from castle_sim.files import read_text, writing
 from castle_sim.scenario.document import error_at, printable

@@ -98,3 +98,11 @@ class RowWriter:
                 f"{self._path}: cannot write this file: {reason_for(error)}. The trials so far are kept; "
                 "put that right, and the same command goes on from there."
             ) from error
+
+
+def drawn_values(row: Row) -> dict[str, float]:
+    """The stock that a trial drew, if it did, as single numbers."""
+    values = dict(row.get("drawn_stock", {}))
+    if "stiffness_mnm" in values:
+        values["stiffness_along_mnm"], values["stiffness_across_mnm"] = values.pop("stiffness_mnm")
+    return values

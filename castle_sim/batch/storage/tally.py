@@ -7,11 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from castle_sim.arrays import Bools, Floats
-from castle_sim.batch.storage.columns import drawn_values
-from castle_sim.batch.storage.layout import ROWS
-from castle_sim.batch.storage.manifest import Manifest
+from castle_sim.batch.storage.batch_folder import ROWS, Manifest
 from castle_sim.batch.storage.measures import ACCELERATION, Measure, measure_of
-from castle_sim.batch.storage.rows import Row, parse_row, read_lines
+from castle_sim.batch.storage.rows import Row, drawn_values, parse_row, read_lines
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_TRIALS
 
@@ -39,9 +37,7 @@ class Tally:
         self.most_unconverged = (0, 0)  # The most steps in one trial, and that trial.
         # By verdict: its first trial, and that one's last note.
         self.reasons: dict[str, tuple[int, str]] = {}
-        self.advice: tuple[int, str] | None = (
-            None  # The first trial to advise another direction, and its note.
-        )
+        self.advice: tuple[int, str] | None = None  # The first trial to advise a direction, and its note.
         # For each key of the stock that is drawn: the judged trials, and their values.
         self.drawn: dict[str, tuple[array[int], array[float]]] = {}
         self.has_varied = False
@@ -134,11 +130,8 @@ class Tally:
 
 
 def read_tallies(folder: Path, manifest: Manifest) -> list[Tally]:
-    path, tallies = (
-        folder / ROWS,
-        {design.name: Tally(measure_of(manifest.event)) for design in manifest.designs},
-    )
-    length = 0
+    tallies = {design.name: Tally(measure_of(manifest.event)) for design in manifest.designs}
+    path, length = folder / ROWS, 0
     for number, offset, line in read_lines(path):
         try:
             row = parse_row(line)

@@ -1,19 +1,57 @@
-"""batch.json: what a folder's trials are trials of. With the rows, it is all that a summary needs."""
+"""A batch's folder: its files, its lock, and batch.json, which says what the trials are trials of."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, Self
 
+from filelock import FileLock, Timeout
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from castle_sim.errors import InputError
-from castle_sim.files import read_text
+from castle_sim.files import read_text, reason_for
 from castle_sim.limits import MAX_TRIALS
+
+MANIFEST = "batch.json"
+ROWS = "trials.jsonl"
+CSV = "trials.csv"
+SUMMARY = "summary.json"
+REPORT = "report.html"
+OBSERVED = "observed.json"
+DESIGNS = "designs"
+LOCK = ".lock"
 
 FORMAT = 2  # Format 1 has no physics revision. Its readers must refuse 2, or they would add trials to it.
 MAX_BYTES = 1_000_000_000
 
 Event = Literal["stand", "shake", "carry", "pull", "blow", "load"]
+
+
+def design_path(folder: Path, index: int) -> Path:
+    """The scenario file from which any trial of a design can be run again."""
+    return folder / DESIGNS / f"{index + 1}.yaml"
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Make the folder, and keep other batches out. The lock ends with the process, however that ends."""
+    try:
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"{folder}: this is a file; give the name of a folder.")
+        taken = [name for name in (ROWS, CSV, SUMMARY, REPORT, DESIGNS) if (folder / name).exists()]
+        if taken and not (folder / MANIFEST).exists():
+            raise InputError(
+                f"{folder}: this folder has a {taken[0]} but no {MANIFEST}, so it is not a batch's. "
+                "Give another folder."
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / LOCK, timeout=0).acquire()
+    except Timeout as error:
+        raise InputError(f"{folder}: another batch is running in this folder.") from error
+    except OSError as error:
+        raise InputError(f"{folder}: cannot write to this folder: {reason_for(error)}.") from error
+    with lock:
+        yield
 
 
 def trial_seed(batch_seed: int, trial: int) -> int:

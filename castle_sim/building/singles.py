@@ -1,21 +1,27 @@
-"""A hand's errors in a single card, which has no floor or seat to correct them."""
+"""Cards that are placed one by one, with no seat: the hand's errors, cards left in mid-air, and heaps."""
 
 import math
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.building.tents import NARROWEST
-from castle_sim.cards.boxes import Boxes, deepest_overlap
+from castle_sim.cards.boxes import Boxes, deepest_overlap, first_touch
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.castle.plan import Heap
 from castle_sim.castle.structure import is_upright
 from castle_sim.units import MM
 
 LEAST_MOVE = 0.02 * MM  # In making way. Each further try goes
 FARTHER = 1.3  # this many times as far.
 FEELING_RANGE = 5 * MM  # A leaning card is moved up to a card that is this near.
+
+NEAR = 1 * MM  # A card let go this close to another, or to the table, is as good as on it.
+HEAP_VALUES = (1, 2, 3)  # The fours are kept for the Karigoya.
 
 
 def misplaced(shape: Shape, aim: Poses, slip: Poses, lean_error: float, others: Boxes) -> Poses:
@@ -73,3 +79,47 @@ def _is_clear(shape: Shape, pose: Poses, others: Boxes) -> bool:
 
 def _lowest(shape: Shape, pose: Poses) -> float:
     return float(Boxes.of([shape], pose).bounds[0][:, 2].min())
+
+
+def airborne(boxes: Boxes, first: int) -> list[tuple[int, float]]:
+    """The cards from `first` on that no chain of neighbours joins to the table or to an earlier card.
+
+    Each comes with the height from which it would drop.
+    """
+    held = boxes.owners < first
+    lowest_first = boxes.owners[~held][np.argsort(boxes.bounds[0][~held, 2], kind="stable")]
+    pending = list(dict.fromkeys(lowest_first.tolist()))
+    while True:
+        waiting = []
+        for card in pending:
+            own = boxes.owners == card
+            if _is_near(boxes[own], boxes[held]):
+                held |= own
+            else:
+                waiting.append(card)
+        if len(waiting) == len(pending):
+            return [(card, _drop(boxes[boxes.owners == card], boxes[held])) for card in sorted(waiting)]
+        pending = waiting
+
+
+def _is_near(card: Boxes, others: Boxes) -> bool:
+    grown = replace(card, halves=card.halves + NEAR)
+    return bool(card.bounds[0][:, 2].min() < NEAR) or deepest_overlap(grown, others)[1] is not None
+
+
+def _drop(card: Boxes, others: Boxes) -> float:
+    """Onto the nearest of the cards that are not above it."""
+    lifts = first_touch(card, others[others.bounds[0][:, 2] < card.bounds[0][:, 2].min()])[0]
+    return -lifts if lifts < 0 else float(card.bounds[0][:, 2].min())
+
+
+def scatter(heap: Heap, stock: Stock, rng: np.random.Generator) -> list[tuple[Poses, int]]:
+    """A level pose on the table, and a shuffled value, for each card of a heap."""
+    room = np.maximum(np.array(heap.size) - stock.size(Kind.HEKI)[1], 0.0) / 2
+    places = heap.at + rng.uniform(-room, room, (heap.count, 2))
+    turns = rng.uniform(-math.pi, math.pi, heap.count)
+    values = rng.permutation(np.resize(HEAP_VALUES, heap.count))
+    return [
+        (Poses.at((*place, 0.0), turned(turn)), int(value))
+        for place, turn, value in zip(places, turns, values, strict=True)
+    ]

@@ -5,8 +5,7 @@ from statistics import median
 
 from castle_sim.arrays import Floats
 from castle_sim.calibration.measurements import POKER_MM, Measurements, Readings
-from castle_sim.calibration.quantities import UNWEIGHED_ERROR, Quantities, usual_scatter
-from castle_sim.calibration.sampling import interval
+from castle_sim.calibration.quantities import UNWEIGHED_ERROR, Quantities, interval, usual_scatter
 from castle_sim.cards.stock import default_settings
 from castle_sim.physics.flexible.tuning import POISSON
 from castle_sim.scenario.validation import shown

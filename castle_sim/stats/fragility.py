@@ -3,6 +3,7 @@
 Every observation is a bracket (low, high] around the intensity that a trial could bear. A rising shake
 gives a narrow one; a shake at one intensity x gives (0, x] if the castle failed, and (x, ∞) if not.
 The curve is fitted as Φ(a + b·u), with u = ln x − centre, in which the log-likelihood is concave.
+This is a probit model with interval censoring; see Baker (2015), Earthquake Spectra 31(1), for fragility.
 """
 
 import math
@@ -24,11 +25,11 @@ class NoFitError(Exception):
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class LognormalFit:
     centre: float
     probit: Floats  # a and b.
     covariance: Floats  # Of a and b.
-    reach: float | None  # Standard errors to the ends of an interval; None with too few seeds.
+    critical_value: float | None  # Standard errors to the ends of an interval; None with too few seeds.
 
     @property
     def median(self) -> float:
@@ -41,9 +42,9 @@ class Fit:
     @property
     def median_interval(self) -> tuple[float, float] | None:
         """Where the band crosses one half (Fieller's interval); None if it never does."""
-        if self.reach is None:
+        if self.critical_value is None:
             return None
-        form = np.outer(self.probit, self.probit) - self.reach**2 * self.covariance
+        form = np.outer(self.probit, self.probit) - self.critical_value**2 * self.covariance
         if form[1, 1] <= 0:
             return None
         spread = math.sqrt(form[0, 1] ** 2 - form[0, 0] * form[1, 1])
@@ -52,9 +53,9 @@ class Fit:
 
     @property
     def beta_interval(self) -> tuple[float, float] | None:
-        if self.reach is None:
+        if self.critical_value is None:
             return None
-        spread = self.reach * math.sqrt(self.covariance[1, 1]) * self.beta
+        spread = self.critical_value * math.sqrt(self.covariance[1, 1]) * self.beta
         return (self.beta * math.exp(-spread), self.beta * math.exp(spread)) if spread < _FAR else None
 
     def probability(self, intensities: Floats) -> Floats:
@@ -62,15 +63,15 @@ class Fit:
 
     def band(self, intensities: Floats) -> tuple[Floats, Floats] | None:
         """The interval of the probability at each intensity, one at a time."""
-        if self.reach is None:
+        if self.critical_value is None:
             return None
         terms = _terms(np.log(intensities) - self.centre)
-        spread = self.reach * np.sqrt(np.einsum("ni,ij,nj->n", terms, self.covariance, terms))
+        spread = self.critical_value * np.sqrt(np.einsum("ni,ij,nj->n", terms, self.covariance, terms))
         return special.ndtr(terms @ self.probit - spread), special.ndtr(terms @ self.probit + spread)
 
 
-def fit_lognormal(low: Floats, high: Floats, seeds: Ints) -> Fit:
-    """Fit brackets, of which those that share a seed are not independent. Raises NoFitError."""
+def fit_lognormal(low: Floats, high: Floats, seeds: Ints) -> LognormalFit:
+    """The curve for brackets (low, high]. Those that share a seed are not independent. Raises NoFitError."""
     telling = ((low > 0) | np.isfinite(high)) & (high > 0)
     with np.errstate(divide="ignore"):
         brackets = np.log(np.column_stack([low, high])[telling])
@@ -86,10 +87,9 @@ def fit_lognormal(low: Floats, high: Floats, seeds: Ints) -> Fit:
     groups = np.unique(seeds[telling], return_inverse=True)[1]
     by_seed = np.array([np.bincount(groups, score[kinds.ravel()]) for score in scores.T], float).T
     count = len(by_seed)
-    reach = special.stdtrit(count - 1, (1 + CONFIDENCE) / 2) * math.sqrt(count / max(1, count - 1))
-    return Fit(
-        centre, probit, _covariance(information, by_seed), float(reach) if count >= FEWEST_SEEDS else None
-    )
+    student = special.stdtrit(count - 1, (1 + CONFIDENCE) / 2) * math.sqrt(count / max(1, count - 1))
+    covariance = _covariance(information, by_seed)
+    return LognormalFit(centre, probit, covariance, float(student) if count >= FEWEST_SEEDS else None)
 
 
 def _require_maximum(brackets: Floats) -> None:
@@ -105,7 +105,7 @@ def _require_maximum(brackets: Floats) -> None:
 
 
 def _covariance(information: Floats, scores_by_seed: Floats) -> Floats:
-    """In every direction, the larger of the model's own variance and the sandwich estimate over seeds.
+    """In every direction, the larger of the model's own variance and the cluster-robust (sandwich) one by seed.
 
     A seed builds the same castle and quake at every intensity, which the model alone would count as
     fresh evidence each time; the sandwich alone is too small when seeds are few.
