@@ -38,8 +38,7 @@ from castle_sim.motion.signals import Bump, Rising, Sine, Still, Tilt
 from castle_sim.motion.summary import Summary as MotionSummary
 from castle_sim.motion.wind import Draught, GustyWind, Puff, RisingWind, SteadyWind
 from castle_sim.output.export import Exported, export
-from castle_sim.output.instructions import Booklet, instructions
-from castle_sim.output.instructions import Step as BookletStep
+from castle_sim.output.instructions import Booklet, BookletStep, instructions
 from castle_sim.output.run_plot import plot_run
 from castle_sim.physics.air import Air
 from castle_sim.physics.world import Contacts, DivergedError

@@ -1,14 +1,12 @@
-"""How a notebook shows the objects of layers that lie below the code that draws them."""
+"""How a notebook shows the objects of layers that lie below `report`, which is loaded only when one asks."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 
-# By name, so that the drawing is loaded only when a notebook asks for it.
-_DRAWN_BY = {
-    "scenario": ("castle_sim.output.notebook", "scenario_html"),
-    "result": ("castle_sim.output.notebook", "result_html"),
+_WORDED_BY = {
+    "scenario": "castle_sim.report.scenario:scenario_report",
+    "result": "castle_sim.report.result:result_report",
 }
 
 
 def as_html(kind: str, shown: object) -> str:
-    module, function = _DRAWN_BY[kind]
-    return str(getattr(import_module(module), function)(shown))
+    return str(resolve_name("castle_sim.report.html:notebook_html")(resolve_name(_WORDED_BY[kind])(shown)))

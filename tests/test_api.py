@@ -130,7 +130,7 @@ def test_importing_the_package_loads_nothing_else():
 
 def test_a_scenario_and_a_result_load_their_drawing_only_to_be_shown():
     loaded = modules_after("import castle_sim; castle_sim.load('antei'); castle_sim.Result")
-    assert not {"castle_sim.output.notebook", "matplotlib", "numba", "pyglet"} & loaded
+    assert not {"castle_sim.report", "jinja2", "matplotlib", "numba", "pyglet"} & loaded
 
 
 def test_every_name_imports_with_no_display():
@@ -148,5 +148,5 @@ def test_only_the_commands_use_the_top_level_names():
 def test_a_scenario_and_its_results_show_themselves():
     scenario = castle_sim.load("karigoya")
     assert "As drawn" in scenario._repr_html_()
-    assert "Stand: stands" in castle_sim.stand(scenario, 0.1)._repr_html_()
+    assert "STANDS" in castle_sim.stand(scenario, 0.1)._repr_html_()
     assert "<img" in castle_sim.stand(scenario, 0.1, record=True)._repr_html_()

@@ -13,7 +13,7 @@ from castle_sim.cli.options import (
     require_distinct,
     scenario_options,
 )
-from castle_sim.cli.terminal import console, load_solver, print_json, printable, say
+from castle_sim.cli.terminal import console, load_solver, print_json, say, show
 from castle_sim.errors import counted
 
 
@@ -40,6 +40,7 @@ def instructions(
     A castle that does not stand is refused. Without OUT, the words alone are printed.
     """
     from castle_sim.output.instructions import writing
+    from castle_sim.output.instructions.chapters import steps_report
     from castle_sim.output.instructions.wording import runs
     from castle_sim.physics.world import DivergedError
 
@@ -61,12 +62,7 @@ def instructions(
     if as_json:
         print_json(booklet.to_dict())
     elif out is None:
-        for step in booklet.steps:
-            lines = [f"{move.placement.number}: {move.text}" for move in step.moves]
-            console().print(
-                "\n   ".join([f"{step.number}. {step.title}", *step.warnings, *map(printable, lines)]),
-                soft_wrap=True,
-            )
+        show(steps_report(booklet))
     if out is not None:
         delicate = f" Delicate: {runs(booklet.delicate)}." if booklet.delicate else ""
         cards = counted(sum(booklet.kit.values()), "card")

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from castle_sim.report.document import Report, printable
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -48,9 +50,11 @@ def console(stderr: bool = False) -> "Console":
     return Plain(stderr=stderr, highlight=False, markup=False, emoji=False)
 
 
-def printable(text: str) -> str:
-    """Users' text without control characters, which a terminal would obey."""
-    return "".join(character if character.isprintable() else "?" for character in text)
+def show(report: Report) -> None:
+    """Print a report on stdout."""
+    from castle_sim.report.terminal import print_report
+
+    print_report(report, console())
 
 
 def say(text: str) -> None:

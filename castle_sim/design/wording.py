@@ -1,18 +1,45 @@
-"""A search's findings in words and tables, for the terminal and the report alike."""
+"""A search's findings in words and tables, and the summary that a terminal shows. `report` adds pictures."""
 
 from collections.abc import Iterator
 
-from castle_sim.batch.report.wording import NONE, Cell, Figure, Table
+from castle_sim.cards.stock import kit_text
 from castle_sim.design.checks import CheckEnding, FinalistCheck, Physics
 from castle_sim.design.findings import Contender, Findings, Measurement
 from castle_sim.design.goals import DesignGoal, MostLoad, Tallest
 from castle_sim.errors import counted
+from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
+from castle_sim.report.document import (
+    BLANK,
+    Block,
+    DataTable,
+    Paragraph,
+    Report,
+    Statistic,
+    TableCell,
+    aside,
+    between,
+    capitalised,
+    warnings,
+)
 from castle_sim.simulation.results import cards_in_words
 
 
+def summary_report(findings: Findings) -> Report:
+    remarks = [f"The best found takes {kit_text(findings.best.kit)}."]
+    if findings.baseline is not None:
+        remarks.append(f"The plain tower is {{{tower_keys(findings.baseline)}}}.")
+    blocks: list[Block] = [
+        Paragraph(verdict(findings)),
+        results_table(findings),
+        *map(Paragraph, (*remarks, *checks(findings))),
+        aside(findings.goal.method(findings.scenario), "Ranges are 95% intervals.", effort(findings)),
+        *warnings(notes(findings)),
+    ]
+    return Report(headline(findings), blocks)
+
+
 def headline(findings: Findings) -> str:
-    text = findings.goal.describe()
-    return text[0].upper() + text[1:]
+    return capitalised(findings.goal.describe())
 
 
 def amount(goal: DesignGoal, figure: float) -> str:
@@ -57,45 +84,37 @@ def effort(findings: Findings) -> str:
     )
 
 
-def results_table(findings: Findings) -> Table:
+def results_table(findings: Findings) -> DataTable:
     """The winner beside the plain tower."""
     goal, best = findings.goal, findings.best
     is_directed = len(goal.directions) > 1
-    headings = [
-        "Castle",
-        "Cards",
-        "Height",
-        "Physics",
-        "Seeds",
-        f"{'Strength' if is_directed else 'Load'} ({goal.unit})",
-    ]
-    headings += ["Towards"] * is_directed + ([f"Bore {goal.bear_g:g} g"] if isinstance(goal, Tallest) else [])
-    rows: list[list[Cell]] = []
+    headings = ["Castle", "Cards", "Height", "Physics", "Seeds"]
+    headings += [f"Strength ({goal.unit})", "Towards"] if is_directed else [f"Load ({goal.unit})"]
+    headings += [f"Bore {goal.bear_g:g} g"] if isinstance(goal, Tallest) else []
+    rows: list[list[TableCell]] = []
     for name, castle in (("Best found", best), ("Plain tower", None if best.is_plain else findings.baseline)):
         if castle is None:
             continue
-        first: list[Cell] = [name, castle.cards, Figure(f"{castle.height_mm:,.0f} mm")]
+        first: list[TableCell] = [name, castle.cards, Statistic(f"{castle.height_mm:,.0f} mm")]
         if castle.fresh is None:
-            rows.append([*first, "in the search", NONE, Figure(_number(goal, castle.in_search))])
-            rows[-1] += [NONE] * (len(headings) - len(rows[-1]))
+            rows.append([*first, "in the search", BLANK, Statistic(_number(goal, castle.in_search))])
+            rows[-1] += [BLANK] * (len(headings) - len(rows[-1]))
         else:
             rows.append([*first, *_cells(goal, castle.fresh)])
-    return Table(headings, rows)
+    return DataTable(headings, rows)
 
 
-def directions_table(findings: Findings) -> Table | None:
+def directions_table(findings: Findings) -> DataTable | None:
     goal = findings.goal
     castles = {"Best found": findings.best, "Plain tower": findings.baseline}
-    rows: list[list[Cell]] = [
-        [name, *(Figure(_number(goal, mean)) for mean in castle.fresh.by_direction.values())]
+    rows: list[list[TableCell]] = [
+        [name, *(Statistic(_number(goal, mean)) for mean in castle.fresh.by_direction.values())]
         for name, castle in castles.items()
         if castle and castle.fresh
     ]
-    return (
-        Table(["Castle", *(f"{way:g}°" for way in goal.directions)], rows)
-        if rows and goal.directions[1:]
-        else None
-    )
+    headings = ["Castle", *(f"{way:g}°" for way in goal.directions)]
+    title = "By the direction of the table's acceleration, in g"
+    return DataTable(headings, rows, title) if rows and goal.directions[1:] else None
 
 
 def checks(findings: Findings) -> Iterator[str]:
@@ -140,14 +159,14 @@ def _doubts_from_checks(findings: Findings) -> Iterator[str]:
         yield "No finalist passed every check, so this one wins in spite of that."
 
 
-def _cells(goal: DesignGoal, measured: Measurement) -> Iterator[Cell]:
-    interval = "–".join(_number(goal, end) for end in measured.interval or ())
+def _cells(goal: DesignGoal, measured: Measurement) -> Iterator[TableCell]:
+    interval = between(measured.interval, lambda end: _number(goal, end))
     yield from (_physics(Physics(measured.engine, measured.bending)), len(measured.seeds))
-    yield Figure(_number(goal, measured.mean), interval) if measured.stood else Figure("fell")
+    yield Statistic(_number(goal, measured.mean), interval) if measured.stood else Statistic("fell")
     if len(goal.directions) > 1:
-        yield Figure(f"{measured.direction_deg:g}°") if measured.stood else NONE
+        yield Statistic(f"{measured.direction_deg:g}°") if measured.stood else BLANK
     if isinstance(goal, Tallest):
-        yield Figure(f"{measured.bore(goal.bear_g)} of {len(measured.seeds)}")
+        yield Statistic(f"{measured.bore(goal.bear_g)} of {len(measured.seeds)}")
 
 
 def _checked(goal: DesignGoal, check: FinalistCheck) -> str:
@@ -159,13 +178,12 @@ def _checked(goal: DesignGoal, check: FinalistCheck) -> str:
         CheckEnding.UNBUILDABLE: "it did not stand",
         CheckEnding.UNFINISHED: "the run did not finish, so nothing is known",
     }[check.ending]
-    return f"{'on' if check.physics.engine == 'bullet' else 'with'} {_physics(check.physics)}, {ending}"
+    return f"{'with' if check.physics.engine == DEFAULT_ENGINE else 'on'} {_physics(check.physics)}, {ending}"
 
 
 def _physics(physics: Physics) -> str:
-    if physics.engine == "bullet":
-        return "PyBullet"
-    return cards_in_words(physics.bending)
+    is_usual = physics.engine == DEFAULT_ENGINE
+    return cards_in_words(physics.bending) if is_usual else engine_named(physics.engine).label
 
 
 def _number(goal: DesignGoal, figure: float) -> str:

@@ -1,13 +1,25 @@
-"""A comparison of rules in tables and sentences, for the terminal and for a web page."""
+"""The words for a comparison of rules."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
-from castle_sim.batch.report.markup import aside, document, joined, section, table, tag
-from castle_sim.batch.report.wording import NONE, Cell, Figure, Table
 from castle_sim.errors import counted
 from castle_sim.files import writing
 from castle_sim.games.comparison import MEASURES, Change, Comparison, MatchEstimate
+from castle_sim.report.document import (
+    BLANK,
+    Block,
+    DataTable,
+    Paragraph,
+    Report,
+    Statistic,
+    TableCell,
+    aside,
+    between,
+    chapters,
+    warnings,
+)
+from castle_sim.report.html import web_page
 
 # Each measure's heading, and the format of its figures.
 COLUMNS = {
@@ -32,12 +44,12 @@ def headline(comparison: Comparison) -> str:
     return f"{comparison.variant}: {counted(comparison.games, 'game')} with each of {settings}"
 
 
-def settings_table(comparison: Comparison) -> Table:
-    rows: list[list[Cell]] = [
+def settings_table(comparison: Comparison) -> DataTable:
+    rows: list[list[TableCell]] = [
         [one.name, *(_figure(getattr(one, measure), COLUMNS[measure][1]) for measure in MEASURES)]
         for one in comparison.settings
     ]
-    return Table(("Setting", *(heading for heading, _ in COLUMNS.values())), rows)
+    return DataTable(("Setting", *(heading for heading, _ in COLUMNS.values())), rows)
 
 
 def findings(comparison: Comparison) -> Iterator[str]:
@@ -58,45 +70,39 @@ def findings(comparison: Comparison) -> Iterator[str]:
             yield f"With {one.name}, the first seat wins {share.value:.0%}, where {fair:.0%} would be fair."
 
 
-def write_report(comparison: Comparison, path: Path) -> None:
-    """One page that needs no other file."""
-    changes = [
+def comparison_report(comparison: Comparison) -> Report:
+    first = comparison.settings[0]
+    parts: dict[str, list[Block]] = {
+        "Settings": [settings_table(comparison), aside(LEGEND), *map(Paragraph, findings(comparison))]
+    }
+    if changes := [
         (one.setting, COLUMNS[one.measure][0], _change(one), detectability(one)) for one in comparison.changes
-    ]
-    players = ", ".join(player.style for player in comparison.settings[0].result.players)
-    seeds = f"{comparison.seed} to {comparison.seed + comparison.games - 1}"
-    settings = (
-        table(settings_table(comparison)),
-        aside(LEGEND),
-        (tag("p", finding) for finding in findings(comparison)),
-    )
-    body = joined(
-        tag("header", tag("h1", headline(comparison)), tag("p", f"Bots: {players}. Seeds {seeds}.")),
-        (tag("p", note, class_="note") for note in comparison.notes),
-        section("Settings", settings),
-        section(
-            f"Changes from {comparison.settings[0].name}",
-            (table(Table(("Setting", "Measure", "Change", "Detectable"), changes)), aside(METHOD))
-            if changes
-            else None,
-        ),
-    )
+    ]:
+        table = DataTable(("Setting", "Measure", "Change", "Detectable"), changes)
+        parts[f"Changes from {first.name}"] = [table, aside(METHOD)]
+    players = ", ".join(player.style for player in first.result.players)
+    subtitle = f"Bots: {players}. Seeds {comparison.seed} to {comparison.seed + comparison.games - 1}."
+    return Report(headline(comparison), [*warnings(comparison.notes), *chapters(parts)], subtitle)
+
+
+def write_report(comparison: Comparison, path: Path) -> None:
+    """As a web page."""
     with writing(path) as scratch:
-        scratch.write_text(document(headline(comparison), body), "utf-8")
+        scratch.write_text(web_page(comparison_report(comparison)), "utf-8")
 
 
-def _figure(estimate: MatchEstimate | None, form: str, scale: float = 1.0, unit: str = "") -> Figure:
+def _figure(estimate: MatchEstimate | None, form: str, scale: float = 1.0, unit: str = "") -> Statistic:
     if estimate is None:
-        return NONE
-    ends = " to ".join(format(scale * end, form) for end in estimate.interval or ())
-    return Figure(format(scale * estimate.value, form) + unit, ends)
+        return BLANK
+    ends = between(estimate.interval, lambda end: format(scale * end, form))
+    return Statistic(format(scale * estimate.value, form) + unit, ends)
 
 
 def detectability(change: Change) -> str:
     return "yes" if change.is_detectable else "too few games" if change.too_few_games else "no"
 
 
-def _change(change: Change) -> Figure:
+def _change(change: Change) -> Statistic:
     estimate = MatchEstimate(change.mean, change.interval)
     if MEASURES[change.measure][1]:
         return _figure(estimate, "+.0f", 100, " points")

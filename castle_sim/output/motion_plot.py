@@ -10,15 +10,8 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 from castle_sim.motion.measures import spectrum
 from castle_sim.motion.record import Record
 from castle_sim.motion.summary import Summary
-from castle_sim.output.plotting import (
-    AXIS_COLOURS,
-    AXIS_NAMES,
-    MOST_POINTS,
-    extremes,
-    one_line,
-    save_plot,
-    tidy_axes,
-)
+from castle_sim.output.plotting import AXIS_COLOURS, AXIS_NAMES, MOST_POINTS, extremes, save_plot, tidy_axes
+from castle_sim.report.document import one_line
 from castle_sim.units import G
 
 

@@ -2,12 +2,11 @@
 
 import io
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontEntry, fontManager
@@ -18,11 +17,10 @@ from castle_sim.errors import InputError
 from castle_sim.files import writing
 from castle_sim.typefaces import JAPANESE, japanese_font
 
-if TYPE_CHECKING:
-    from matplotlib.backends.backend_pdf import PdfPages
-
 SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
-AXIS_COLOURS = {"x": "#0072b2", "y": "#d55e00", "z": "#009e73"}
+# Okabe and Ito's palette, told apart under the common kinds of colour blindness, with grey for its yellow.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#7f7f7f")
+AXIS_COLOURS = dict(zip("xyz", COLOURS, strict=False))
 AXIS_NAMES = {"x": "x", "y": "y", "z": "z (up)"}
 MOST_POINTS = 20_000  # Of a line. More would take time and show nothing.
 
@@ -36,33 +34,28 @@ def save_plot(figure: Figure, path: Path) -> None:
     """Write a figure, in the format that the suffix names."""
     require_plot_name(path)
     with writing(path) as scratch:
-        scratch.write_bytes(rendered(figure, path.suffix[1:].lower(), dpi=130))
+        scratch.write_bytes(_rendered(figure, path.suffix[1:].lower(), dpi=130))
 
 
-def rendered(figure: Figure, format: str, **options: Any) -> bytes:
+def _rendered(figure: Figure, format: str, **options: Any) -> bytes:
     """The content of a figure's file."""
     for text in figure.findobj(Text):
         if JAPANESE.search(text.get_text()):
-            text.set_fontfamily([*text.get_fontfamily(), japanese_family()])
+            text.set_fontfamily([*text.get_fontfamily(), _japanese_family()])
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # A file's name may be in any script.
         figure.savefig(stream := io.BytesIO(), format=format, **options)
     return stream.getvalue()
 
 
-@contextmanager
-def pdf_pages(path: Path, title: str) -> Iterator["PdfPages"]:
-    """A PDF that is put together in memory, since matplotlib hides a full disk behind another error."""
-    from matplotlib.backends.backend_pdf import PdfPages
-
-    about = {"Title": title, "Creator": "castle-sim", "CreationDate": None}
-    with PdfPages(stream := io.BytesIO(), metadata=about) as document:
-        yield document
-    path.write_bytes(stream.getbuffer())
+def as_svg(figure: Figure) -> bytes:
+    """For a report. The same figure always gives the same bytes, and needs no font."""
+    with matplotlib.rc_context({"svg.hashsalt": "castle-sim", "svg.fonttype": "path"}):
+        return _rendered(figure, "svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
 
 
 @cache
-def japanese_family() -> str:
+def _japanese_family() -> str:
     """The name by which matplotlib now knows the font for Japanese. Its one weight serves for bold too."""
     name = "castle-sim Japanese"
     fontManager.ttflist += [
@@ -75,12 +68,6 @@ def tidy_axes(figure: Figure) -> None:
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25, linewidth=0.6)
-
-
-def one_line(text: str, length: int = 100) -> str:
-    """Users' text, made printable and short enough for a title."""
-    text = "".join(character if character.isprintable() else "?" for character in text)
-    return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def extremes(values: Floats) -> Ints:

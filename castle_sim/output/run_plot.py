@@ -14,7 +14,8 @@ from matplotlib.typing import ColorType
 
 from castle_sim.arrays import Bools, Floats
 from castle_sim.castle.structure import is_upright
-from castle_sim.output.plotting import AXIS_COLOURS, AXIS_NAMES, extremes, one_line, save_plot, tidy_axes
+from castle_sim.output.plotting import AXIS_COLOURS, AXIS_NAMES, extremes, save_plot, tidy_axes
+from castle_sim.report.document import one_line
 from castle_sim.simulation.history import causes
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.results import in_grams
@@ -28,7 +29,10 @@ _BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frame
 
 
 def plot_run(replay: Replay, path: str | PathLike[str]) -> None:
-    """Write the picture, in the format that the suffix names."""
+    """Plot a recorded run: what moved the cards, how far each level swayed, and when its cards fell.
+
+    `replay` is a result's `replay`, or one from `load_replay`. `path` ends in .png, .svg, .pdf or .jpg.
+    """
     save_plot(run_figure(replay), Path(path))
 
 

@@ -15,8 +15,10 @@ from matplotlib.ticker import MaxNLocator
 from castle_sim.arrays import Floats, Ints
 from castle_sim.cards.poses import turned
 from castle_sim.castle.model import Castle
-from castle_sim.errors import counted
-from castle_sim.output.plotting import one_line, save_plot
+from castle_sim.output.plotting import save_plot
+from castle_sim.report.check import check_headline
+from castle_sim.report.document import one_line
+from castle_sim.report.raster import corners
 from castle_sim.simulation.check import Check
 from castle_sim.simulation.strength import Strength, weakest_direction
 from castle_sim.units import DEG, MM
@@ -25,7 +27,6 @@ _BLUE, _RED, _ORANGE, _GREY = "#0072b2", "#c1121f", "#f0a202", "0.65"
 _FEWEST_JOINED = 8  # Lines between fewer directions would show limits that nobody looked for.
 # From the front, a little to the right and above. Its rows are right, up and towards the eye.
 _VIEW = turned(-70 * DEG, axis=0) @ turned(-25 * DEG)
-_CORNERS = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
 
 
 def plot_strength(found: Check, path: Path, name: str = "The castle") -> None:
@@ -39,19 +40,8 @@ def strength_figure(found: Check, name: str = "The castle") -> Figure:
     _draw_directions(cast(PolarAxes, figure.add_subplot(grid[0, 0], projection="polar")), found.strength)
     _draw_bars(figure.add_subplot(grid[1, 0]), found)
     _draw_castle(figure.add_subplot(grid[:, 1]), found)
-    figure.suptitle(f"{one_line(name, 80)} {_fate(found.strength)}", fontweight="bold", parse_math=False)
+    figure.suptitle(f"{one_line(name, 80)}\n{check_headline(found)}", fontweight="bold", parse_math=False)
     return figure
-
-
-def _fate(strength: Strength) -> str:
-    if not strength.stands:
-        return "does not stand"
-    if strength.knife_edge:
-        return "stands on a knife edge"
-    tried = f"in the {counted(len(strength.by_direction), 'direction')} tried"
-    if strength.is_tilted:
-        return f"bears a steady {strength.castle_min_g:.3f} g {tried}"
-    return f"keeps still under at most {strength.min_g:.3f} g {tried}"
 
 
 def _draw_directions(axes: PolarAxes, strength: Strength) -> None:
@@ -96,7 +86,7 @@ def _draw_bars(axes: Axes, found: Check) -> None:
 
 def _draw_castle(axes: Axes, found: Check) -> None:
     castle, strength = found.castle, found.strength
-    seen = _outlines(castle) @ _VIEW.T / MM
+    seen = corners(castle.stock, castle.cards, castle.poses) @ _VIEW.T / MM
     order = _back_to_front(castle, seen[..., 2].mean(axis=1))
     cards = PolyCollection(
         list(seen[order, :, :2]),
@@ -133,12 +123,6 @@ def _marks(strength: Strength) -> list[tuple[str, tuple[int, ...], str, float]]:
         ("moves first", strength.gives_way, _ORANGE, 1.3),
     ]
     return [mark for mark in marks if mark[1]]
-
-
-def _outlines(castle: Castle) -> Floats:
-    """(cards, 4, 3)"""
-    halves = np.array([shape.half_extents[0] for shape in castle.shapes])
-    return castle.poses[:, None].apply(_CORNERS * halves[:, None])
 
 
 def _back_to_front(castle: Castle, nearness: Floats) -> Ints:

@@ -25,8 +25,8 @@ def unsimulated(monkeypatch, tmp_path):
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(TaskRunner, "__call__", work)
-    monkeypatch.setattr(report, "_figure", lambda *_: "")
-    monkeypatch.setattr(report, "_trade_png", lambda _: b"")
+    monkeypatch.setattr(report, "_portrait", lambda *_: report.Graphic(b"", ""))
+    monkeypatch.setattr(report, "_trade_chart", lambda _: b"")
 
 
 def search(**changes):

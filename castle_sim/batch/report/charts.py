@@ -1,9 +1,7 @@
 """The report's pictures, as SVG. They hold no names: those are in the page, where they can wrap."""
 
-import io
 from collections.abc import Sequence
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -12,9 +10,8 @@ from matplotlib.ticker import PercentFormatter
 from castle_sim.batch.stats.agreement import Agreement
 from castle_sim.batch.stats.curves import Curve
 from castle_sim.batch.storage.measures import MEASURES
+from castle_sim.output.plotting import as_svg, tidy_axes
 
-# Told apart under the common kinds of colour blindness.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#7f7f7f")
 STATE_COLOURS = {"damaged": "#e69f00", "collapsed": "#a4262c"}
 REAL_COLOUR = "#1a1a1a"
 AXIS_LABELS = {key: measure.axis_label for key, measure in MEASURES.items()} | {
@@ -34,27 +31,16 @@ def fragility_svg(
     for curve, colour in zip(curves, colours, strict=True):
         _draw_fit(axes, curve, colour)
     if real:
-        style = "D-" if curves[0].is_ramp else "D"
-        axes.plot(
-            *np.transpose(real.points),
-            style,
-            color=REAL_COLOUR,
-            markersize=5,
-            linewidth=1,
-            drawstyle="steps-post",
-        )
+        style, points = "D-" if curves[0].is_ramp else "D", np.transpose(real.points)
+        axes.plot(*points, style, color=REAL_COLOUR, markersize=5, linewidth=1, drawstyle="steps-post")
     axes.set(xlabel=AXIS_LABELS[curves[0].axis], ylabel=f"Chance of {chance_of}", ylim=(-0.03, 1.03))
     low, high = axes.get_xlim()
     margin = max(0.0, _NARROWEST * high - (high - low)) / 2
     axes.set_xlim(low - margin, high + margin)
     axes.locator_params(axis="x", nbins=7)
     axes.yaxis.set_major_formatter(PercentFormatter(1.0))
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(alpha=0.25, linewidth=0.6)
-    stream = io.BytesIO()
-    with matplotlib.rc_context({"svg.hashsalt": "castle-sim", "svg.fonttype": "path"}):
-        figure.savefig(stream, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-    return stream.getvalue()
+    tidy_axes(figure)
+    return as_svg(figure)
 
 
 def _draw_trials(axes: Axes, curve: Curve, colour: str) -> None:

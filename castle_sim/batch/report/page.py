@@ -1,46 +1,60 @@
-"""report.html: one page that needs no other file, no network and no script."""
+"""A batch's report.html: the tables of `wording`, with charts and what a reader needs to understand them."""
 
-import base64
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from castle_sim.batch.quoting import as_text
 from castle_sim.batch.report import wording
-from castle_sim.batch.report.charts import AXIS_LABELS, COLOURS, REAL_COLOUR, STATE_COLOURS, fragility_svg
-from castle_sim.batch.report.markup import Html, aside, document, joined, section, table, tag
+from castle_sim.batch.report.charts import AXIS_LABELS, REAL_COLOUR, STATE_COLOURS, fragility_svg
 from castle_sim.batch.stats.agreement import Agreement
 from castle_sim.batch.stats.comparisons import SHARES
 from castle_sim.batch.stats.curves import Curve
 from castle_sim.batch.stats.findings import BatchFindings, DesignSummary
 from castle_sim.batch.storage.measures import ACCELERATION, measure_of
+from castle_sim.output.plotting import COLOURS
+from castle_sim.report.document import (
+    Block,
+    Chapter,
+    DataTable,
+    Gallery,
+    Graphic,
+    Paragraph,
+    Report,
+    aside,
+    chapters,
+    warnings,
+)
+from castle_sim.report.html import web_page
 
 MOST_CHARTS = 24
 _CHANCE_OF = {"collapsed": "collapse", "damaged": "losing a card"}
 
 
 def report_html(summary: BatchFindings) -> str:
-    title, motion = wording.headline(summary), wording.common_motion(summary)
-    body = joined(
-        tag("header", tag("h1", title), motion and tag("p", motion[:1].upper() + motion[1:])),
-        (tag("p", note, class_="note") for note in summary.notes),
-        section("Outcomes", _outcomes(summary)),
-        section("Your real castles", _real_castles(summary)),
-        section("Sliding", _sliding(summary)),
-        section("Comparisons", _comparisons(summary)),
-        section("Fragility curves", _fragility(summary)),
-        section("The stocks that were drawn", _draws(summary)),
-        section("Where it fails", _failures(summary)),
-        section("Steps that did not converge", _unconverged(summary)),
-        section("Run it again", _reproduction(summary)),
-    )
-    return document(title, body)
+    parts = {
+        "Outcomes": _outcomes(summary),
+        "Your real castles": _real_castles(summary),
+        "Sliding": _sliding(summary),
+        "Comparisons": _comparisons(summary),
+        "Fragility curves": _fragility(summary),
+        "The stocks that were drawn": _draws(summary),
+        "Where it fails": _failures(summary),
+        "Steps that did not converge": _explained(wording.unconverged_table(summary)),
+        "Run it again": _reproduction(summary),
+    }
+    blocks: list[Block] = [*warnings(summary.notes), *chapters(parts)]
+    return web_page(Report(wording.headline(summary), blocks, wording.common_motion(summary)))
 
 
-def _outcomes(summary: BatchFindings) -> Iterator[Html]:
-    yield table(wording.outcome_table(summary))
-    if falls := wording.fall_table(summary):
-        yield joined(tag("h3", "How the built castles fell"), table(falls))
+def _explained(table: DataTable, *sentences: str) -> list[Block]:
+    """A table with small print under it, or nothing if it has no rows."""
+    return [table, *[aside(*sentences)] * any(sentences)] if table.rows else []
+
+
+def _outcomes(summary: BatchFindings) -> Iterator[Block]:
+    yield wording.outcome_table(summary)
+    yield from _explained(wording.fall_table(summary))
     has_ramp, noun = any(design.median_collapse for design in summary.designs), measure_of(summary.event).noun
     yield aside(
         "Small figures are 95% intervals. Unharmed, damaged and collapsed add up to built, and the rest",
@@ -52,9 +66,8 @@ def _outcomes(summary: BatchFindings) -> Iterator[Html]:
     )
 
 
-def _real_castles(summary: BatchFindings) -> Iterator[Html]:
-    for each in summary.observed:
-        yield tag("p", tag("b", f"{each.name}."), " ", each.statement)
+def _real_castles(summary: BatchFindings) -> Iterator[Block]:
+    yield from wording.agreements(summary)
     if summary.observed:
         yield aside(
             "The curves below show them as black diamonds.",
@@ -65,32 +78,29 @@ def _real_castles(summary: BatchFindings) -> Iterator[Html]:
         )
 
 
-def _draws(summary: BatchFindings) -> Iterator[Html]:
-    if draws := wording.draw_table(summary):
-        yield table(draws)
-        yield aside(
-            "The correlation is of ranks, between a drawn value and how well its castle did.",
-            "A key with a clear effect is the one to measure better. trials.csv has every draw.",
-        )
+def _draws(summary: BatchFindings) -> list[Block]:
+    return _explained(
+        wording.draw_table(summary),
+        "The correlation is of ranks, between a drawn value and how well its castle did.",
+        "A key with a clear effect is the one to measure better. trials.csv has every draw.",
+    )
 
 
-def _sliding(summary: BatchFindings) -> Iterator[Html]:
-    if slides := wording.sliding_table(summary):
-        yield table(slides)
-        yield aside(
-            "The start is the acceleration at which a castle began to slide whole."
-            * (measure_of(summary.event) is ACCELERATION),
-            "One that slides further than slide_limit_mm has left the table, and counts as collapsed."
-            * (summary.physics_revision > 1),
-        )
+def _sliding(summary: BatchFindings) -> list[Block]:
+    return _explained(
+        wording.sliding_table(summary),
+        "The start is the acceleration at which a castle began to slide whole."
+        * (measure_of(summary.event) is ACCELERATION),
+        "One that slides further than slide_limit_mm has left the table, and counts as collapsed."
+        * (summary.physics_revision > 1),
+    )
 
 
-def _comparisons(summary: BatchFindings) -> Iterator[Html]:
-    if not (comparisons := summary.comparisons):
-        return
-    measures, took = {comparison.measure for comparison in comparisons}, measure_of(summary.event)
-    yield table(wording.comparison_table(comparisons))
-    yield aside(
+def _comparisons(summary: BatchFindings) -> list[Block]:
+    comparisons, took = summary.comparisons, measure_of(summary.event)
+    measures = {comparison.measure for comparison in comparisons}
+    return _explained(
+        wording.comparison_table(comparisons),
         "Designs that differ in one thing are compared seed by seed.",
         f"A change in {took.unit} is that of the mean collapse {took.noun}." * bool(measures - {*SHARES}),
         f"A survivor counts as collapsing when its {took.ordeal} ended, which understates a change."
@@ -104,18 +114,15 @@ def _comparisons(summary: BatchFindings) -> Iterator[Html]:
     )
 
 
-def _fragility(summary: BatchFindings) -> Iterator[Html]:
+def _fragility(summary: BatchFindings) -> Iterator[Block]:
     if not (curves := summary.curves):
         return
     real, measure = {each.name: each for each in summary.observed}, measure_of(summary.event)
     # Each subject's curves are side by side, one for each limit state.
     subjects = [curves[start : start + len(_CHANCE_OF)] for start in range(0, len(curves), len(_CHANCE_OF))]
-    charts = [
-        *_overlays(curves),
-        *(_subject_chart(own, real.get(own[0].name)) for own in subjects[:MOST_CHARTS]),
-    ]
-    yield tag("div", charts, class_="charts")
-    yield table(wording.curve_table(curves))
+    charts = [_subject_chart(own, real.get(own[0].name)) for own in subjects[:MOST_CHARTS]]
+    yield Gallery([*_overlays(curves), *charts], columns=2)
+    yield wording.curve_table(curves)
     yield aside(
         "Dots are the trials, lines are lognormal fits by maximum likelihood, and bands are 95% intervals.",
         f"Damaged includes collapsed. β is the standard deviation of the {measure.noun}'s logarithm.",
@@ -126,79 +133,54 @@ def _fragility(summary: BatchFindings) -> Iterator[Html]:
     )
 
 
-def _overlays(curves: Sequence[Curve]) -> Iterator[Html]:
+def _overlays(curves: Sequence[Curve]) -> Iterator[Graphic]:
     """All the designs in one picture, if they can be told apart."""
     for state, axis in itertools.product(_CHANCE_OF, AXIS_LABELS):
         own = [curve for curve in curves if (curve.state, curve.axis) == (state, axis)]
         if 1 < len(own) <= len(COLOURS):
             title = f"Every design: {state}"
-            yield _chart(title, own, COLOURS[: len(own)], [curve.name for curve in own], _CHANCE_OF[state])
+            legend = [(curve.name, COLOURS[index]) for index, curve in enumerate(own)]
+            picture = fragility_svg(own, COLOURS[: len(own)], _CHANCE_OF[state])
+            yield Graphic(picture, f"Fragility curves: {title}", title, legend=legend)
 
 
-def _subject_chart(curves: Sequence[Curve], real: Agreement | None) -> Html:
+def _subject_chart(curves: Sequence[Curve], real: Agreement | None) -> Graphic:
+    title, colours = curves[0].name, [STATE_COLOURS[curve.state] for curve in curves]
     labels = [curve.state + (f". {curve.statement}" if curve.statement else "") for curve in curves]
-    return _chart(
-        curves[0].name, curves, [STATE_COLOURS[curve.state] for curve in curves], labels, "failing", real
-    )
+    legend = [*zip(labels, colours, strict=True), *[("real castles, collapsed", REAL_COLOUR)] * bool(real)]
+    picture = fragility_svg(curves, colours, "failing", real)
+    return Graphic(picture, f"Fragility curves: {title}", title, legend=legend)
 
 
-def _chart(
-    title: str,
-    curves: Sequence[Curve],
-    colours: Sequence[str],
-    labels: Sequence[str],
-    chance_of: str,
-    real: Agreement | None = None,
-) -> Html:
-    picture = base64.b64encode(fragility_svg(curves, colours, chance_of, real)).decode()
-    if real:
-        labels, colours = [*labels, "real castles, collapsed"], [*colours, REAL_COLOUR]
-    keys = (tag("li", label, style=f"--key: {colour}") for label, colour in zip(labels, colours, strict=True))
-    return tag(
-        "figure",
-        tag("figcaption", title),
-        tag("img", src=f"data:image/svg+xml;base64,{picture}", alt=f"Fragility curves: {title}"),
-        tag("ul", keys),
-    )
-
-
-def _failures(summary: BatchFindings) -> Iterator[Html]:
+def _failures(summary: BatchFindings) -> Iterator[Block]:
     level = "Level {}".format
     for field, heading, title in (
         ("first_fall_levels", level, "The level of the first card to fall"),
         ("hinge_levels", level, "The level that gave way: the lowest whose walls had tipped at the collapse"),
         ("phases", lambda phase: phase.replace("_", " ").capitalize(), "The phase of the carry"),
     ):
-        if counts := wording.count_table(summary, field, heading):
-            yield joined(tag("h3", title), table(counts, is_shaded=True))
+        yield from _explained(wording.count_table(summary, field, heading, title))
 
 
-def _unconverged(summary: BatchFindings) -> Iterator[Html]:
-    if steps := wording.unconverged_table(summary):
-        yield table(steps)
-
-
-def _reproduction(summary: BatchFindings) -> Iterator[Html]:
+def _reproduction(summary: BatchFindings) -> Iterator[Block]:
     if summary.command:
-        yield tag("pre", summary.command)
+        yield Paragraph(summary.command, "code")
     versions = ", ".join(f"{name} {version}" for name, version in summary.versions.items())
     yield aside(f"Seed {summary.seed}. Physics revision {summary.physics_revision}. Made with {versions}.")
-    yield tag("p", "Any trial runs alone from its design's file and the seed in its row:")
+    yield Paragraph("Any trial runs alone from its design's file and the seed in its row:")
     for index, design in enumerate(summary.designs):
-        unfolded = {"open": ""} if index == 0 else {}
-        yield tag("details", tag("summary", design.design), _design_details(design), **unfolded)
+        yield Chapter(design.design, list(_design_details(design)), is_open=index == 0)
 
 
-def _design_details(design: DesignSummary) -> Iterator[Html]:
+def _design_details(design: DesignSummary) -> Iterator[Block]:
     if design.motion:
         yield aside(design.motion)
     for example in design.examples:
-        yield tag("p", f"Trial {example.trial}: {example.what}", example.note and f". {example.note}")
-        yield tag("pre", f"{example.command} --view")
-    yield tag("p", "Settings")
-    yield tag("pre", "\n".join(_settings(design.scenario)))
+        yield Paragraph(f"Trial {example.trial}: {example.what}" + f". {example.note}" * bool(example.note))
+        yield Paragraph(f"{example.command} --view", "code")
+    yield from (Paragraph("Settings"), Paragraph("\n".join(_settings(design.scenario)), "code"))
     if design.records:
-        yield joined(tag("p", "SHA-256 of the record"), tag("pre", "\n".join(design.records)))
+        yield from (Paragraph("SHA-256 of the record"), Paragraph("\n".join(design.records), "code"))
 
 
 def _settings(scenario: dict[str, Any]) -> Iterator[str]:

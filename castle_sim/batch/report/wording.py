@@ -1,33 +1,52 @@
-"""A summary's tables as text, worded once for the terminal and the report."""
+"""A batch's tables, and the summary that a terminal or a notebook shows of them. `page` adds the rest."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeAlias
 
 from castle_sim.batch.stats.comparisons import SHARES, PairedComparison
-from castle_sim.batch.stats.curves import Curve, Fitted, Interval
+from castle_sim.batch.stats.curves import Curve, Fitted
 from castle_sim.batch.stats.findings import OUTCOMES, BatchFindings, DesignSummary, Drawn, Share
 from castle_sim.batch.storage.measures import ACCELERATION, MEASURES, Measure, measure_of
+from castle_sim.report.document import (
+    BLANK,
+    DataTable,
+    Paragraph,
+    Report,
+    Statistic,
+    TableCell,
+    aside,
+    between,
+    capitalised,
+    warnings,
+)
 from castle_sim.stats.survival import Median
 
-
-@dataclass(frozen=True)
-class Figure:
-    """An estimate, and its interval if it has one."""
-
-    value: str
-    interval: str = ""
+Figure = Statistic  # For cli/games.py, until it prints a Report.
+_Columns: TypeAlias = dict[str, Callable[[DesignSummary], TableCell]]
 
 
-Cell = str | int | Figure
-NONE = Figure("–")
-
-
-@dataclass(frozen=True)
-class Table:
-    headings: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
+def summary_report(summary: BatchFindings) -> Report:
+    # A ramp's median is in the table of falls; a series has only its curve's.
+    series = [curve for curve in summary.curves if not curve.is_ramp]
+    tables = (
+        outcome_table(summary),
+        fall_table(summary),
+        sliding_table(summary),
+        curve_table(curve for curve in series if curve.fit),
+        comparison_table(summary.comparisons),
+        draw_table(summary),
+    )
+    remarks = [
+        *(Paragraph(f"{each.name}, {each.state}. {each.statement}") for each in series if each.statement),
+        *agreements(summary),
+        aside("Ranges are 95% intervals."),
+        *warnings(summary.notes),
+    ]
+    for example in summary.designs[0].examples[:1]:
+        remarks.append(aside(f"To watch trial {example.trial} ({example.what}): {example.command} --view"))
+    shown = [table for table in tables if table.rows]
+    return Report(headline(summary), [*shown, *remarks], common_motion(summary))
 
 
 def headline(summary: BatchFindings) -> str:
@@ -38,28 +57,34 @@ def headline(summary: BatchFindings) -> str:
     return f"{summary.rows:,} {summary.event} trial{'s' * (summary.rows != 1)} of {of}"
 
 
-def common_motion(summary: BatchFindings) -> str | None:
+def common_motion(summary: BatchFindings) -> str:
+    """Empty unless every design has the same."""
     motions = {design.motion for design in summary.designs}
-    return motions.pop() if len(motions) == 1 else None
+    return capitalised(motions.pop() or "") if len(motions) == 1 else ""
 
 
-def outcome_table(summary: BatchFindings) -> Table:
+def outcome_table(summary: BatchFindings) -> DataTable:
     """The four outcomes always have a column. Any other is left out if no design has anything for it."""
-    designs = summary.designs
-    columns: dict[str, Callable[[DesignSummary], Cell]] = {"Design": lambda design: design.design}
-    columns |= {outcome.capitalize(): _sharer(outcome) for outcome in OUTCOMES}
-    for verdict in ("diverged", "error"):
-        if any(design.verdicts[verdict] for design in designs):
-            columns[verdict.capitalize()] = _counter(verdict)
-    if summary.event == "pull":
-        columns["Card freed"] = lambda design: _share(design.freed)
-    return _design_table(designs, columns)
+    designs, is_pull = summary.designs, summary.event == "pull"
+    failures = [kind for kind in ("diverged", "error") if any(design.verdicts[kind] for design in designs)]
+    rows: list[list[TableCell]] = [
+        [
+            design.design,
+            *(_share(design.outcomes[outcome]) for outcome in OUTCOMES),
+            *(design.verdicts[kind] for kind in failures),
+            *[_share(design.freed)] * is_pull,
+        ]
+        for design in designs
+    ]
+    return DataTable(
+        ["Design", *map(str.capitalize, (*OUTCOMES, *failures)), *["Card freed"] * is_pull], rows
+    )
 
 
-def fall_table(summary: BatchFindings) -> Table | None:
-    """Of the castles that were built. None if there is no ramp, and no card fell."""
+def fall_table(summary: BatchFindings) -> DataTable:
+    """Like the tables below, it has no rows if it has nothing to say."""
     designs, measure = summary.designs, measure_of(summary.event)
-    columns: dict[str, Callable[[DesignSummary], Cell]] = {"Design": lambda design: design.design}
+    columns: _Columns = {}
     if any(design.first_fall_levels for design in designs):
         columns["First to fall"] = _first_to_fall
     if any(design.median_collapse for design in designs):
@@ -67,72 +92,60 @@ def fall_table(summary: BatchFindings) -> Table | None:
         columns["Median collapse"] = lambda design: _median(design.median_collapse, measure)
     if any(design.collapse_tilt_deg is not None for design in designs):
         columns["As a tilt"] = lambda design: _amount(design.collapse_tilt_deg, "{:.1f}°")
-    return _design_table(designs, columns) if len(columns) > 1 else None
+    return _by_design(summary, columns, "How the built castles fell")
 
 
-def _design_table(
-    designs: Sequence[DesignSummary], columns: dict[str, Callable[[DesignSummary], Cell]]
-) -> Table:
-    return Table(list(columns), [[cell(design) for cell in columns.values()] for design in designs])
+def _by_design(summary: BatchFindings, columns: _Columns, title: str = "") -> DataTable:
+    """With no rows if every cell would be 0 or blank."""
+    is_empty = all(cell(design) in (0, BLANK) for design in summary.designs for cell in columns.values())
+    named: _Columns = {"Design": lambda design: design.design, **columns}
+    return DataTable.of([] if is_empty else summary.designs, named, title)
 
 
-def _first_to_fall(design: DesignSummary) -> Figure:
+def _first_to_fall(design: DesignSummary) -> Statistic:
     """The level that most often lost the first card."""
     if not (levels := design.first_fall_levels):
-        return NONE
+        return BLANK
     level = max(levels, key=levels.__getitem__)
-    return Figure(f"level {level}", f"{levels[level]:,} of {sum(levels.values()):,}")
+    return Statistic(f"level {level}", f"{levels[level]:,} of {sum(levels.values()):,}")
 
 
-def sliding_table(summary: BatchFindings) -> Table | None:
-    """None if no castle slid."""
-    rows: list[list[Cell]] = [
-        [
-            design.design,
-            design.slid.count if design.slid else 0,
-            _amount(design.slid_at_g, "{:.2f} g"),
-            design.collapse_causes.get("slid", 0),
-            design.collapse_causes.get("fell", 0),
-        ]
-        for design in summary.designs
-    ]
-    headings = ["Design", "Slid whole", "Median start", "Left the table", "Fell down"]
-    if not any(row[1] or row[3] for row in rows):
-        return None
-    if measure_of(summary.event) is not ACCELERATION:  # The table keeps still, so no slide starts at some g.
-        return Table(headings[:2] + headings[3:], [row[:2] + row[3:] for row in rows])
-    return Table(headings, rows)
+def sliding_table(summary: BatchFindings) -> DataTable:
+    columns: _Columns = {"Slid whole": lambda design: design.slid.count if design.slid else 0}
+    if measure_of(summary.event) is ACCELERATION:  # Otherwise the table keeps still.
+        columns["Median start"] = lambda design: _amount(design.slid_at_g, "{:.2f} g")
+    columns["Left the table"] = lambda design: design.collapse_causes.get("slid", 0)
+    if _by_design(summary, columns).rows:
+        columns["Fell down"] = lambda design: design.collapse_causes.get("fell", 0)
+    return _by_design(summary, columns)
 
 
-def draw_table(summary: BatchFindings) -> Table | None:
-    """None unless stocks were drawn."""
-    rows: list[list[Cell]] = [
+def draw_table(summary: BatchFindings) -> DataTable:
+    rows: list[list[TableCell]] = [
         [
             design.design,
             drawn.key,
-            Figure(f"{drawn.median:.3g}"),
-            Figure(f"{drawn.least:.3g} to {drawn.greatest:.3g}"),
+            Statistic(f"{drawn.median:.3g}"),
+            Statistic(f"{drawn.least:.3g} to {drawn.greatest:.3g}"),
             _amount(drawn.correlation, "{:+z.2f}"),
             _effect(drawn),
         ]
         for design in summary.designs
         for drawn in design.drawn_stock
     ]
-    return Table(["Design", "Drawn", "Median", "Range", "Correlation", "Finding"], rows) if rows else None
+    return DataTable(["Design", "Drawn", "Median", "Range", "Correlation", "Finding"], rows)
 
 
 def _effect(drawn: Drawn) -> str:
     if drawn.correlation is None:
         return "too little to tell"
-    return (
-        f"more is {'stronger' if drawn.correlation > 0 else 'weaker'}"
-        if drawn.matters
-        else "no detectable effect"
-    )
+    if not drawn.matters:
+        return "no detectable effect"
+    return f"more is {'stronger' if drawn.correlation > 0 else 'weaker'}"
 
 
-def agreement_lines(summary: BatchFindings) -> list[str]:
-    return [f"Real castles beside {each.name}. {each.statement}" for each in summary.observed]
+def agreements(summary: BatchFindings) -> list[Paragraph]:
+    return [Paragraph(f"Real castles beside {each.name}. {each.statement}") for each in summary.observed]
 
 
 def model_words(summary: BatchFindings) -> str:
@@ -148,37 +161,34 @@ def model_words(summary: BatchFindings) -> str:
     return f"The cards {cards} and {air}{unproven}."
 
 
-def unconverged_table(summary: BatchFindings) -> Table | None:
-    """None if the solver finished every step."""
-    rows: list[list[Cell]] = [[d.design, d.unconverged_trials, d.unconverged_steps] for d in summary.designs]
-    return Table(["Design", "Trials with any", "Steps in all"], rows) if any(row[1] for row in rows) else None
+def unconverged_table(summary: BatchFindings) -> DataTable:
+    columns: _Columns = {
+        "Trials with any": lambda design: design.unconverged_trials,
+        "Steps in all": lambda design: design.unconverged_steps,
+    }
+    return _by_design(summary, columns)
 
 
-def curve_table(curves: Sequence[Curve]) -> Table:
+def curve_table(curves: Iterable[Curve]) -> DataTable:
     """A row with no fit is short: its statement stands for the figures."""
     rows = [
-        [
-            curve.name,
-            curve.state,
-            *(fit_cells(curve.fit, curve.axis) if curve.fit else [str(curve.statement)]),
-        ]
+        [curve.name, curve.state, *(_fit(curve.fit, curve.axis) if curve.fit else [str(curve.statement)])]
         for curve in curves
     ]
-    return Table(["Design", "State", "Fitted median", "Spread β"], rows)
+    return DataTable(["Design", "State", "Fitted median", "Spread β"], rows)
 
 
-def fit_cells(fit: Fitted, axis: str) -> list[Figure]:
+def _fit(fit: Fitted, axis: str) -> list[Statistic]:
     if axis == "shindo":
-        median = Figure(f"shindo {fit.median:.2f}", between(fit.median_interval, "{:.2f}".format))
+        median = Statistic(f"shindo {fit.median:.2f}", between(fit.median_interval, "{:.2f}".format))
     else:
-        median = Figure(
-            MEASURES[axis].amount(fit.median), between(fit.median_interval, MEASURES[axis].number)
-        )
-    return [median, Figure(f"{fit.beta:.2f}", between(fit.beta_interval, "{:.2f}".format))]
+        measure = MEASURES[axis]
+        median = Statistic(measure.amount(fit.median), between(fit.median_interval, measure.number))
+    return [median, Statistic(f"{fit.beta:.2f}", between(fit.beta_interval, "{:.2f}".format))]
 
 
-def comparison_table(comparisons: Sequence[PairedComparison]) -> Table:
-    rows: list[list[Cell]] = []
+def comparison_table(comparisons: Sequence[PairedComparison]) -> DataTable:
+    rows: list[list[TableCell]] = []
     for each in comparisons:
         shared, first, second = _split_names(each.first, each.second)
         finding = each.statement
@@ -187,7 +197,7 @@ def comparison_table(comparisons: Sequence[PairedComparison]) -> Table:
         key = first.partition("=")[0]
         compared = f"{first} → {second.removeprefix(f'{key}=')}" + (f", with {shared}" if shared else "")
         rows.append([compared, each.pairs, _change(each), _p_value(each.p_value), finding])
-    return Table(["From → to", "Pairs", "Change", "p", "Finding"], rows)
+    return DataTable(["From → to", "Pairs", "Change", "p", "Finding"], rows)
 
 
 def _split_names(first: str, second: str) -> tuple[str, str, str]:
@@ -203,34 +213,22 @@ def _split_names(first: str, second: str) -> tuple[str, str, str]:
     )
 
 
-def count_table(summary: BatchFindings, field: str, heading: Callable[[Any], str]) -> Table | None:
+def count_table(summary: BatchFindings, field: str, heading: Callable[[Any], str], title: str) -> DataTable:
     """One of the designs' tallies, such as `hinge_levels`, with a column for each of its keys."""
-    counts = [getattr(design, field) for design in summary.designs]
-    keys = sorted({key for count in counts for key in count})
-    rows = [
-        [d.design, *(count.get(key, 0) for key in keys)]
-        for d, count in zip(summary.designs, counts, strict=True)
-    ]
-    return Table(["Design", *map(heading, keys)], rows) if keys else None
+    counts = {design.design: getattr(design, field) for design in summary.designs}
+    keys = sorted({key for count in counts.values() for key in count})
+    rows = [[name, *(count.get(key, 0) for key in keys)] for name, count in counts.items() if keys]
+    return DataTable(["Design", *map(heading, keys)], rows, title, is_shaded=True)
 
 
-def _sharer(outcome: str) -> Callable[[DesignSummary], Cell]:
-    return lambda design: _share(design.outcomes[outcome])
+def _amount(value: float | None, form: str) -> Statistic:
+    return BLANK if value is None else Statistic(form.format(value))
 
 
-def _counter(verdict: str) -> Callable[[DesignSummary], Cell]:
-    return lambda design: design.verdicts[verdict]
-
-
-def _amount(value: float | None, form: str) -> Figure:
-    return NONE if value is None else Figure(form.format(value))
-
-
-def _share(share: Share | None) -> Cell:
+def _share(share: Share | None) -> TableCell:
     if share is None:
-        return NONE
-    low, high = map(_percent, share.interval)
-    return Figure(f"{_percent(share.probability)}%", f"{low} to {high}")
+        return BLANK
+    return Statistic(f"{_percent(share.probability)}%", between(share.interval, _percent))
 
 
 def _percent(probability: float) -> str:
@@ -239,35 +237,27 @@ def _percent(probability: float) -> str:
     return next(text for text in texts if 0 < float(text) < 100 or probability in (0, 1))
 
 
-def _median(found: Median | None, measure: Measure) -> Cell:
+def _median(found: Median | None, measure: Measure) -> TableCell:
     if found is None:
-        return NONE
-    value = (
-        f"over {measure.amount(found.survived or 0)}"
-        if found.median is None
-        else measure.amount(found.median)
-    )
+        return BLANK
+    amount = found.survived if found.median is None else found.median
+    value = "over " * (found.median is None) + measure.amount(amount or 0)
     low, high = found.interval or (None, None)
     if low is None:
-        return Figure(value)
-    return Figure(
-        value, f"{measure.number(low)} or more" if high is None else between((low, high), measure.number)
-    )
+        return Statistic(value)
+    end = "or more" if high is None else f"to {measure.number(high)}"
+    return Statistic(value, f"{measure.number(low)} {end}")
 
 
-def between(interval: Interval | None, form: Callable[[float], str]) -> str:
-    return " to ".join(map(form, interval)) if interval else ""
-
-
-def _change(comparison: PairedComparison) -> Figure:
+def _change(comparison: PairedComparison) -> Statistic:
     if comparison.measure in SHARES:
         interval = between(comparison.interval, lambda share: f"{100 * share:+z.0f}")
         what = "surviving" if comparison.measure.endswith("survival") else comparison.measure
-        return Figure(f"{100 * comparison.difference:+z.0f} points {what}", interval)
+        return Statistic(f"{100 * comparison.difference:+z.0f} points {what}", interval)
     measure = next(each for each in MEASURES.values() if comparison.measure == f"collapse_{each.suffix}")
     interval = between(comparison.interval, lambda change: measure.number(change, "+"))
-    return Figure(measure.amount(comparison.difference, "+"), interval)
+    return Statistic(measure.amount(comparison.difference, "+"), interval)
 
 
-def _p_value(p_value: float) -> Figure:
-    return Figure("<0.001" if p_value < 0.001 else f"{p_value:.3f}" if p_value < 0.1 else f"{p_value:.2f}")
+def _p_value(p_value: float) -> Statistic:
+    return Statistic("<0.001" if p_value < 0.001 else f"{p_value:.3f}" if p_value < 0.1 else f"{p_value:.2f}")

@@ -18,8 +18,8 @@ from castle_sim.output.bends_shown import require_bends
 from castle_sim.output.export.gltf import castle_gltf, replay_gltf
 from castle_sim.output.export.gltf_file import Gltf
 from castle_sim.output.export.history_csv import write_history
-from castle_sim.output.export.sheets import PAPERS
 from castle_sim.output.export.solids import UNITS, obj_bytes, stl_bytes
+from castle_sim.report.diagram import PAPERS
 from castle_sim.scenario import Scenario, load
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.replay_file import is_replay, load_replay
@@ -35,10 +35,7 @@ FORMATS = {
     ".stl": ("time", "unit", "exaggerate"),
     ".obj": ("time", "unit", "exaggerate"),
     ".pdf": ("paper", "backs"),
-    ".csv": (),
-    ".png": (),
-    ".svg": (),
-    ".jpg": (),
+    **dict.fromkeys((".csv", ".png", ".svg", ".jpg"), ()),
 }
 
 
@@ -77,11 +74,13 @@ def export(
     `unit` (mm). A PDF holds the cards at true size, and takes `paper` (a4) and `backs`. A CSV holds
     a replay's time histories, and a PNG, SVG or JPG its plot. In a model, `exaggerate` enlarges
     the bends of cards, and 0 makes them flat.
+
+    Returns what was written. Raises InputError for an option that the format would ignore.
     """
     path = Path(path)
     suffix = path.suffix.lower()
     check_options(path, time=time, unit=unit, paper=paper, backs=backs, exaggerate=exaggerate)
-    unit, paper = _choice("unit", unit, UNITS), _choice("paper", paper, PAPERS)
+    unit, paper = chosen("unit", unit, UNITS), chosen("paper", paper, PAPERS)
     require_writable(path)
     subject = _opened(source, path)
     if suffix in (".csv", ".png", ".svg", ".jpg"):
@@ -107,7 +106,7 @@ def check_options(path: Path, **options: object) -> None:
             raise InputError(f"{path}: the option '{name}' is only for {takers}.")
 
 
-def _choice(option: str, given: str | None, allowed: Mapping[str, object]) -> str:
+def chosen(option: str, given: str | None, allowed: Mapping[str, object]) -> str:
     """A name as the table spells it. The first is the default."""
     name = next(iter(allowed)) if given is None else given.strip().lower()
     if name not in allowed:
@@ -200,11 +199,11 @@ def _export_run(subject: Replay | Castle | Scenario, path: Path) -> Exported:
 
 
 def _export_cards(subject: Replay | Castle | Scenario, path: Path, paper: str, backs: bool) -> Exported:
-    from castle_sim.output.export.pdf import write_pdf
+    from castle_sim.output.export.printing import write_cards  # fpdf2 is slow to import.
 
     kit = drawn(subject.to_plan(), subject.to_stock()).castle() if isinstance(subject, Scenario) else subject
     with writing(path) as scratch:
-        pages = write_pdf(kit.stock, kit.cards, scratch, PAPERS[paper], backs)
+        pages = write_cards(kit.stock, kit.cards, scratch, PAPERS[paper], backs)
     count = counted(pages, f"{PAPERS[paper].name} page")
     return Exported(path, card_total(kit.cards), f"on {count}; print at 100%")
 

@@ -14,9 +14,7 @@ from castle_sim.cards.stock import Kind, Stock
 from castle_sim.output.export.texturing import Skin, skin
 from castle_sim.units import MM
 
-MOST_AT_ONCE = (
-    8  # Targets with a weight in one frame: the least that the specification asks players to blend.
-)
+MOST_AT_ONCE = 8  # Targets with a weight in one frame: the least that glTF asks a player to blend.
 CLOSE_ENOUGH = 0.05 * MM
 UNUSED = 1e-9  # Of a component whose length is 1: a way that it goes only by rounding.
 CELLS = (10, 10)  # The error is measured at the corners of these.
@@ -44,12 +42,11 @@ def _morph(bends: Floats) -> Morph:
     left = since @ factor.T
     flat = left.reshape(len(bends), -1)
     components = np.linalg.svd(flat, full_matrices=False)[0].T[:MOST_AT_ONCE]
-    kept = 0
-    while (error := float(np.linalg.norm(left @ basis.T, axis=1).max())) > CLOSE_ENOUGH and kept < len(
-        components
-    ):
+    for kept in range(len(components) + 1):
+        error = float(np.linalg.norm(left @ basis.T, axis=1).max())
+        if error <= CLOSE_ENOUGH or kept == len(components):
+            break
         left = left - np.multiply.outer(components[kept], np.tensordot(components[kept], left, 1))
-        kept += 1
     # Importers may clamp a negative weight to 0, so a component has a target for each way that it goes.
     both_ways = np.concatenate([components[:kept], -components[:kept]])
     both_ways = both_ways[both_ways.max(axis=1) > UNUSED]

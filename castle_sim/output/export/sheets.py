@@ -1,4 +1,4 @@
-"""Where each card goes on which sheet of paper. Millimetres, from the bottom left corner."""
+"""Where each card goes on which sheet of paper. Millimetres, from the top left corner."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,25 +6,12 @@ from typing import NamedTuple
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
 from castle_sim.errors import InputError
+from castle_sim.report.diagram import PAPERS, Paper  # noqa: F401 (a test in tests/building imports it from here)
 from castle_sim.units import MM
 
 MARGIN = 7.0  # Most printers cannot reach nearer the edge.
 FOOTER = 19.0  # For the ruler and the legend.
 GAP = 2.0
-
-
-class Paper(NamedTuple):
-    name: str
-    width: float
-    height: float
-
-    @property
-    def room(self) -> tuple[float, float]:
-        """The width and height that cards may fill."""
-        return self.width - 2 * MARGIN, self.height - 2 * MARGIN - FOOTER
-
-
-PAPERS = {"a4": Paper("A4", 210, 297), "letter": Paper("Letter", 215.9, 279.4), "a3": Paper("A3", 297, 420)}
 
 
 class Slot(NamedTuple):
@@ -53,14 +40,14 @@ def _packed(stock: Stock, cards: Sequence[Card], paper: Paper) -> list[list[Slot
         waiting = sorted((card for card in cards if card.kind == kind), key=lambda card: card.value)
         while waiting:
             is_turned = _best_turn(kind, stock, paper)
-            width, height = _size(kind, stock, is_turned)
+            width, height = printed_size(kind, stock, is_turned)
             sheet = next((index for index, left in enumerate(free) if left >= height), len(sheets))
             if sheet == len(sheets):
                 sheets.append([])
-                free.append(paper.room[1])
-            across = _fitting(width, paper.room[0])
+                free.append(_room(paper)[1])
+            across = _fitting(width, _room(paper)[0])
             first = (paper.width - (across - 1) * (width + GAP)) / 2
-            y = MARGIN + FOOTER + free[sheet] - height / 2
+            y = paper.height - MARGIN - FOOTER - free[sheet] + height / 2
             row, waiting = waiting[:across], waiting[across:]
             sheets[sheet] += [
                 Slot(card, first + n * (width + GAP), y, is_turned) for n, card in enumerate(row)
@@ -69,7 +56,12 @@ def _packed(stock: Stock, cards: Sequence[Card], paper: Paper) -> list[list[Slot
     return sheets
 
 
-def _size(kind: Kind, stock: Stock, is_turned: bool) -> tuple[float, float]:
+def _room(paper: Paper) -> tuple[float, float]:
+    """The width and height that cards may fill."""
+    return paper.width - 2 * MARGIN, paper.height - 2 * MARGIN - FOOTER
+
+
+def printed_size(kind: Kind, stock: Stock, is_turned: bool) -> tuple[float, float]:
     length, width = (round(side / MM, 6) for side in stock.size(kind))
     return (width, length) if is_turned else (length, width)
 
@@ -80,14 +72,14 @@ def _fitting(length: float, room: float) -> int:
 
 def _best_turn(kind: Kind, stock: Stock, paper: Paper) -> bool:
     def capacity(is_turned: bool) -> int:
-        width, height = _size(kind, stock, is_turned)
-        return _fitting(width, paper.room[0]) * _fitting(height, paper.room[1])
+        width, height = printed_size(kind, stock, is_turned)
+        return _fitting(width, _room(paper)[0]) * _fitting(height, _room(paper)[1])
 
     best = max((False, True), key=capacity)
     if not capacity(best):
-        length, width = _size(kind, stock, False)
+        length, width = printed_size(kind, stock, False)
         raise InputError(
             f"A {kind.label} of {length:g} × {width:g} mm does not fit on {paper.name}, which has room for "
-            f"{paper.room[0]:g} × {paper.room[1]:g} mm: use larger paper or a smaller card."
+            f"{_room(paper)[0]:g} × {_room(paper)[1]:g} mm: use larger paper or a smaller card."
         )
     return best

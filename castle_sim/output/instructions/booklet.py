@@ -10,9 +10,9 @@ from castle_sim.castle.model import Castle
 from castle_sim.errors import InputError
 from castle_sim.motion.signals import Still
 from castle_sim.output.instructions import wording
-from castle_sim.output.instructions.measuring import Position, position
-from castle_sim.output.instructions.placements import Placement, find_placements, in_steps, simegu_in_use
-from castle_sim.output.instructions.steadiness import Statics, Steadiness
+from castle_sim.output.instructions.measuring import Location, position
+from castle_sim.output.instructions.placements import PlacedPart, find_placements, in_steps, simegu_in_use
+from castle_sim.output.instructions.steadiness import Steadiness, StepStatics
 from castle_sim.physics.world import DivergedError
 from castle_sim.scenario import Scenario
 from castle_sim.simulation import caveats
@@ -24,11 +24,11 @@ from castle_sim.units import DEG, MM
 
 
 @dataclass(frozen=True, eq=False)
-class Move:
+class Instruction:
     """One part of a step, where it goes, and the words for that."""
 
-    placement: Placement
-    position: Position | None
+    placement: PlacedPart
+    position: Location | None
     folded: tuple[str, ...]  # The letters of its own Simegu that later walls will use.
     text: str
 
@@ -46,13 +46,13 @@ class Move:
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class BookletStep:
     """A few parts that go up together. Steps are numbered from 1."""
 
     number: int
     title: str
     level: int
-    moves: tuple[Move, ...]
+    moves: tuple[Instruction, ...]
     steadiness: Steadiness
     warnings: tuple[str, ...]
 
@@ -88,7 +88,7 @@ class Booklet:
 
     name: str
     castle: Castle
-    steps: tuple[Step, ...]
+    steps: tuple[BookletStep, ...]
     notes: tuple[str, ...] = ()
     surface: str | None = None  # What the table is covered with, if the scenario says.
 
@@ -102,7 +102,7 @@ class Booklet:
         return tuple(step.number for step in self.steps if step.warnings)
 
     @property
-    def placements(self) -> list[Placement]:
+    def placements(self) -> list[PlacedPart]:
         return [move.placement for step in self.steps for move in step.moves]
 
     def to_dict(self) -> dict[str, Any]:
@@ -130,7 +130,7 @@ def plan_booklet(scenario: Scenario, on_step: Callable[[int, int], object]) -> B
     # Measurements and the statics are for flat cards.
     castle = _built(scenario.changed({"bending": False})).castle if scenario.bending else stage.castle
     placements = find_placements(castle)
-    groups, statics = in_steps(placements), Statics(castle, placements)
+    groups, statics = in_steps(placements), StepStatics(castle, placements)
     judged: list[Steadiness] = []
     for group in groups:
         on_step(len(judged), len(groups))
@@ -162,23 +162,25 @@ def _built(scenario: Scenario) -> Stage:
 
 def _step(
     castle: Castle,
-    placements: Sequence[Placement],
-    group: Iterable[Placement],
+    placements: Sequence[PlacedPart],
+    group: Iterable[PlacedPart],
     index: int,
     judged: Sequence[Steadiness],
-) -> Step:
+) -> BookletStep:
     moves = tuple(_moves(castle, group, placements))
     parts = [move.placement for move in moves]
     held_until = next((later + 1 for later in range(index, len(judged)) if not judged[later].falling), None)
     level = int(castle.structure.level[parts[0].cards[0]])
     warnings = tuple(wording.warnings(judged[index], held_until))
-    return Step(index + 1, wording.title(parts), level, moves, judged[index], warnings)
+    return BookletStep(index + 1, wording.title(parts), level, moves, judged[index], warnings)
 
 
-def _moves(castle: Castle, group: Iterable[Placement], placements: Sequence[Placement]) -> Iterator[Move]:
+def _moves(
+    castle: Castle, group: Iterable[PlacedPart], placements: Sequence[PlacedPart]
+) -> Iterator[Instruction]:
     in_use, last = simegu_in_use(placements), ""
     for new in group:
         earlier, folded = placements[: placements.index(new)], in_use.get(new.cards[0], ())
         action, found = wording.action(castle, new, earlier, folded), position(new, earlier)
         text, last = "Do the same again." if action == last else action, action
-        yield Move(new, found, folded, f"{text} {wording.measurements(new, found)}" if found else text)
+        yield Instruction(new, found, folded, f"{text} {wording.measurements(new, found)}" if found else text)

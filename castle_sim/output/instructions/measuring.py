@@ -8,7 +8,7 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.poses import turned
-from castle_sim.output.instructions.placements import Form, Placement
+from castle_sim.output.instructions.placements import Form, PlacedPart
 from castle_sim.units import DEG, MM
 
 RULER = 0.5 * MM  # Distances are rounded to this.
@@ -19,7 +19,7 @@ LOW, HIGH = 0, 1  # The left or front side, and the right or back.
 
 
 class Offset(NamedTuple):
-    """From one side of an earlier part to one side of a new one, along an axis of the `Position`."""
+    """From one side of an earlier part to one side of a new one, along an axis of the `Location`."""
 
     axis: int
     side: int
@@ -32,10 +32,10 @@ class Offset(NamedTuple):
         return rounded(self.end - self.start)
 
 
-class Position(NamedTuple):
+class Location(NamedTuple):
     """How to find a part's place. Parts that are askew together are measured along their own sides."""
 
-    reference: Placement
+    reference: PlacedPart
     is_from_top: bool  # Of the reference. Otherwise from its base.
     turn: float  # Of the axes, from the table's.
     own: Floats  # (n, 3), in those axes: the outline that is measured to,
@@ -56,7 +56,7 @@ def extent(points: Floats) -> Floats:
     return np.array([points[:, :2].min(axis=0), points[:, :2].max(axis=0)])
 
 
-def position(new: Placement, earlier: Sequence[Placement]) -> Position | None:
+def position(new: PlacedPart, earlier: Sequence[PlacedPart]) -> Location | None:
     """The shortest pair of measurements. None for the first part, and for a tent that Simegu locate."""
     if not earlier or new.is_seated:
         return None
@@ -64,7 +64,7 @@ def position(new: Placement, earlier: Sequence[Placement]) -> Position | None:
     return min((_measured(new, one) for one in earlier), key=lambda found: _awkwardness(new, found, covered))
 
 
-def directly_over(new: Placement, earlier: Sequence[Placement]) -> Placement | None:
+def directly_over(new: PlacedPart, earlier: Sequence[PlacedPart]) -> PlacedPart | None:
     """The nearest flat card below with the same outline, which the eye can line it up with."""
     for one in reversed(earlier):
         if one.form is new.form is Form.FLAT:
@@ -74,7 +74,7 @@ def directly_over(new: Placement, earlier: Sequence[Placement]) -> Placement | N
     return None
 
 
-def _measured(new: Placement, reference: Placement) -> Position:
+def _measured(new: PlacedPart, reference: PlacedPart) -> Location:
     foot = new.base[:, 2].min()
     is_from_top = abs(reference.top[:, 2].mean() - foot) <= abs(reference.base[:, 2].mean() - foot)
     is_alike = new.form is Form.WEIGHT or is_square(new.heading - reference.heading)
@@ -93,10 +93,10 @@ def _measured(new: Placement, reference: Placement) -> Position:
         )
         for axis in (0, 1)
     )
-    return Position(reference, bool(is_from_top), turn, own, other, (x, y))
+    return Location(reference, bool(is_from_top), turn, own, other, (x, y))
 
 
-def _landmarks(part: Placement, outline: Floats) -> Floats:
+def _landmarks(part: PlacedPart, outline: Floats) -> Floats:
     """Coins differ in size, so a weight is known by its middle. A cell is known by its square."""
     middle = outline.mean(axis=0)
     if part.form is Form.CELL:
@@ -105,7 +105,7 @@ def _landmarks(part: Placement, outline: Floats) -> Floats:
     return middle[None] if part.form is Form.WEIGHT else outline
 
 
-def _awkwardness(new: Placement, found: Position, covered: set[int]) -> tuple[bool, bool, float]:
+def _awkwardness(new: PlacedPart, found: Location, covered: set[int]) -> tuple[bool, bool, float]:
     """A ruler cannot reach to another height or under a floor, and a heap has no edges to speak of."""
     is_out_of_reach = abs(found.other[:, 2].mean() - new.base[:, 2].min()) > SAME_HEIGHT
     is_hidden = found.is_from_top and found.reference.cards[0] in covered and not found.reference.carries(new)

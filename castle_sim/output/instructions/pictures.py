@@ -8,19 +8,10 @@ from scipy import ndimage
 
 from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.castle.model import Castle
-from castle_sim.output import raster
-from castle_sim.output.instructions.booklet import Step
-from castle_sim.output.instructions.drawing import (
-    FAINT,
-    GREY,
-    INK,
-    NEW,
-    PAPER,
-    WHITE,
-    Drawing,
-    Picture,
-)
+from castle_sim.output.instructions.booklet import BookletStep
 from castle_sim.output.instructions.placements import Form
+from castle_sim.report import raster
+from castle_sim.report.diagram import CREAM, FAINT, GREY, INK, ORANGE, WHITE, Bitmap, Diagram
 from castle_sim.units import MM
 
 PIXELS_PER_MM, FINENESS = 7, 2  # It is painted at twice that, and reduced.
@@ -33,43 +24,43 @@ INSET, WIDE_INSET = (13.0, 34.0), (20.0, 14.0)
 SHADOW = "#e7e2d7"
 
 
-def whole(castle: Castle, width: float, height: float) -> Drawing:
+def whole(castle: Castle, width: float, height: float) -> Diagram:
     """The finished castle, in a picture no higher than it needs."""
     outlines = raster.corners(castle.stock, castle.cards, castle.poses)
     size = raster.span(outlines)
     scale = min(2 * LARGEST, *(np.array([width, height]) - 4 * MARGIN) / np.maximum(size, MM))
-    drawing = Drawing(width, float(size[1] * scale + 4 * MARGIN), "The finished castle")
-    camera = _camera(outlines, scale, drawing.width, drawing.height)
-    image = _painted(castle, len(castle.cards), len(castle.cards), camera)[0]
-    drawing.marks.append(Picture(0, 0, drawing.width, drawing.height, image))
-    return drawing
+    diagram = Diagram(width, float(size[1] * scale + 4 * MARGIN))
+    projection = _projection(outlines, scale, diagram.width, diagram.height)
+    image = _painted(castle, len(castle.cards), len(castle.cards), projection)[0]
+    diagram.marks.append(Bitmap(0, 0, diagram.width, diagram.height, image))
+    return diagram
 
 
-def of_step(castle: Castle, step: Step, width: float, height: float) -> Drawing:
+def of_step(castle: Castle, step: BookletStep, width: float, height: float) -> Diagram:
     """A close view of the new cards. If some of the castle is out of it, an inset shows it all."""
     first, count = step.cards[0], step.cards[-1] + 1
     outlines = raster.corners(castle.stock, castle.cards[:count], castle.poses[:count])
     low, high = outlines[first:].min(axis=(0, 1)) - NEAR, outlines[first:].max(axis=(0, 1)) + NEAR
     near = outlines[((outlines >= low) & (outlines <= high)).all(axis=(1, 2))]
-    camera = _close_up(near, width, height, 0.0)
-    middles = camera.see(outlines.mean(axis=1))[:, :2]
-    is_cropped = ((middles < 0) | (middles > camera.size)).any()
+    projection = _close_up(near, width, height, 0.0)
+    middles = projection.see(outlines.mean(axis=1))[:, :2]
+    is_cropped = ((middles < 0) | (middles > projection.size)).any()
     if is_cropped and _is_tall(outlines):
-        camera = _close_up(near, width, height, INSET[0])
-    image, owners = _painted(castle, first, count, camera)
-    drawing = Drawing(width, height, f"The castle after step {step.number}, with its new cards in colour")
-    drawing.marks.append(Picture(0, 0, width, height, image))
+        projection = _close_up(near, width, height, INSET[0])
+    image, owners = _painted(castle, first, count, projection)
+    diagram = Diagram(width, height)
+    diagram.marks.append(Bitmap(0, 0, width, height, image))
     if is_cropped:
-        _add_inset(drawing, castle, first, outlines)
+        _add_inset(diagram, castle, first, outlines)
     for part in (move.placement for move in step.moves if move.placement.form is not Form.HEAP):
         shown = np.isin(owners, part.cards)
-        hidden_at = camera.see(outlines[list(part.cards)].mean(axis=(0, 1)))[:2] / FINENESS
+        hidden_at = projection.see(outlines[list(part.cards)].mean(axis=(0, 1)))[:2] / FINENESS
         places = _deepest(shown[::FINENESS, ::FINENESS]) if shown.any() else [hidden_at]
-        drawing.tag([place / PIXELS_PER_MM for place in places], part.number, WHITE, NEW)
-    return drawing
+        diagram.tag([place / PIXELS_PER_MM for place in places], part.number, WHITE, ORANGE)
+    return diagram
 
 
-def of_card(castle: Castle, card: int, height: float) -> Drawing:
+def of_card(castle: Castle, card: int, height: float) -> Diagram:
     """One card's face, as it is usually seen, and in proportion to the castle's other cards."""
     kind, value = castle.cards[card].kind, castle.cards[card].value
     sizes = {one.kind: castle.stock.size(one.kind) for one in castle.cards}
@@ -78,24 +69,23 @@ def of_card(castle: Castle, card: int, height: float) -> Drawing:
     image = Image.fromarray(raster.face(kind, value, castle.stock, False, 200))
     image = image.transpose(Image.Transpose.ROTATE_90) if kind.stands_tall and not kind.is_weight else image
     width, tall = (side * scale for side in shown[kind])
-    drawing = Drawing(width + 0.4, height + 0.4, kind.label)
-    drawing.marks.append(Picture(0.2, 0.2 + (height - tall) / 2, width, tall, image))
-    x, y = (0.2, width + 0.2), (0.2 + (height - tall) / 2, 0.2 + (height + tall) / 2)
-    drawing.line([(x[0], y[0]), (x[1], y[0]), (x[1], y[1]), (x[0], y[1]), (x[0], y[0])], INK, 0.15)
-    return drawing
+    diagram, top = Diagram(width + 0.4, height + 0.4), 0.2 + (height - tall) / 2
+    diagram.marks.append(Bitmap(0.2, top, width, tall, image))
+    diagram.box(0.2, top, width, tall, None, INK, 0.15)
+    return diagram
 
 
-def _camera(points: Floats, scale: float, width: float, height: float) -> raster.Camera:
+def _projection(points: Floats, scale: float, width: float, height: float) -> raster.Projection:
     fine = PIXELS_PER_MM * FINENESS
     size = round(width * PIXELS_PER_MM) * FINENESS, round(height * PIXELS_PER_MM) * FINENESS
-    return raster.Camera.on(points, scale * fine, size)
+    return raster.Projection.on(points, scale * fine, size)
 
 
-def _close_up(points: Floats, width: float, height: float, spare: float) -> raster.Camera:
+def _close_up(points: Floats, width: float, height: float, spare: float) -> raster.Projection:
     """As near as it can be, with so many millimetres left free on the right."""
     room = np.array([width - spare, height]) - 2 * MARGIN
-    camera = _camera(points, min(LARGEST, *room / np.maximum(raster.span(points), MM)), width, height)
-    return camera._replace(shift=camera.shift - (spare / 2 * PIXELS_PER_MM * FINENESS, 0, 0))
+    projection = _projection(points, min(LARGEST, *room / np.maximum(raster.span(points), MM)), width, height)
+    return projection._replace(shift=projection.shift - (spare / 2 * PIXELS_PER_MM * FINENESS, 0, 0))
 
 
 def _is_tall(outlines: Floats) -> bool:
@@ -103,18 +93,20 @@ def _is_tall(outlines: Floats) -> bool:
     return bool(height > 1.3 * width)
 
 
-def _painted(castle: Castle, first: int, count: int, camera: raster.Camera) -> tuple[Image.Image, Ints]:
+def _painted(
+    castle: Castle, first: int, count: int, projection: raster.Projection
+) -> tuple[Image.Image, Ints]:
     """The first `count` cards, and whose each pixel is. If some are new, the others are pale."""
     cards, poses = castle.cards[:count], castle.poses[:count]
-    pixels = raster.table(camera, raster.corners(castle.stock, cards, poses), PAPER, SHADOW)
-    owners = raster.paint(castle.stock, cards, poses, camera, pixels)
-    edges = _widened(raster.borders(owners), int(camera.scale > THICK_LINES))
+    pixels = raster.background(projection, raster.corners(castle.stock, cards, poses), CREAM, SHADOW)
+    owners = raster.paint(castle.stock, cards, poses, projection, pixels)
+    edges = _widened(raster.borders(owners), int(projection.scale > THICK_LINES))
     if first < count:
         old = (owners != raster.NOTHING) & (owners < first)
         paler = (np.arange(256) * (1 - PALENESS) + 255 * PALENESS).astype(np.uint8)
         pixels = np.where(old[..., None], paler[pixels], pixels)
         pixels[edges] = ImageColor.getrgb(GREY)
-        pixels[_widened(raster.borders(np.maximum(owners, first - 1)), 2)] = ImageColor.getrgb(NEW)
+        pixels[_widened(raster.borders(np.maximum(owners, first - 1)), 2)] = ImageColor.getrgb(ORANGE)
     else:
         pixels[edges] = ImageColor.getrgb(INK)
     image = Image.fromarray(pixels).reduce(FINENESS)
@@ -143,17 +135,17 @@ def _deepest(shown: Bools) -> Sequence[Floats]:
     return list(np.column_stack(np.unravel_index(order, depth.shape)[::-1]) * float(stride))
 
 
-def _add_inset(drawing: Drawing, castle: Castle, first: int, outlines: Floats) -> None:
+def _add_inset(diagram: Diagram, castle: Castle, first: int, outlines: Floats) -> None:
     size = raster.span(outlines)
     scale = min(np.array(INSET if _is_tall(outlines) else WIDE_INSET) / size)
     width, height = size * scale + 2
-    camera = _camera(outlines, scale, width, height)
+    projection = _projection(outlines, scale, width, height)
     cards, poses = castle.cards[: len(outlines)], castle.poses[: len(outlines)]
-    owners = raster.paint(castle.stock, cards, poses, camera)
+    owners = raster.paint(castle.stock, cards, poses, projection)
     pixels = np.full((*owners.shape, 3), 255.0)
     pixels[owners != raster.NOTHING] = ImageColor.getrgb(FAINT)
-    pixels[owners >= first] = ImageColor.getrgb(NEW)
+    pixels[owners >= first] = ImageColor.getrgb(ORANGE)
     pixels[raster.borders(owners)] *= 0.6
-    x, image = drawing.width - width - 1, Image.fromarray(pixels.astype(np.uint8)).reduce(FINENESS)
-    drawing.box(x, 1, width, height, WHITE, FAINT)
-    drawing.marks.append(Picture(x + 0.2, 1.2, width - 0.4, height - 0.4, image))
+    x, image = diagram.width - width - 1, Image.fromarray(pixels.astype(np.uint8)).reduce(FINENESS)
+    diagram.box(x, 1, width, height, WHITE, FAINT)
+    diagram.marks.append(Bitmap(x + 0.2, 1.2, width - 0.4, height - 0.4, image))

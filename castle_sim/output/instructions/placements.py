@@ -17,8 +17,8 @@ from castle_sim.castle.model import Castle
 from castle_sim.castle.rules import uses_tab
 from castle_sim.castle.structure import NONE
 from castle_sim.castle.walls import Wall, find_tents, find_walls
-from castle_sim.output.raster import corners
 from castle_sim.physics.engines import touching
+from castle_sim.report.raster import corners
 from castle_sim.units import MM
 
 MOST_IN_A_STEP = 4
@@ -46,7 +46,7 @@ class Simegu(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Placement:
+class PlacedPart:
     """A flat card, a tent, a lone wall, a cell of four, a heap or a weight."""
 
     form: Form
@@ -64,7 +64,7 @@ class Placement:
         """As messages number its cards: "#7", or "#3–4"."""
         return f"#{self.cards[0]}" + (f"–{self.cards[-1]}" if self.cards[1:] else "")
 
-    def carries(self, other: "Placement") -> bool:
+    def carries(self, other: "PlacedPart") -> bool:
         return any(card in other.rests_on for card in self.cards)
 
     @property
@@ -99,7 +99,7 @@ def lettered_tabs(kind: Kind, stock: Stock) -> dict[str, Tab]:
     return dict(zip(ascii_uppercase.replace("I", ""), tabs, strict=False))
 
 
-def find_placements(castle: Castle) -> list[Placement]:
+def find_placements(castle: Castle) -> list[PlacedPart]:
     """Every card of a castle, in building order."""
     outlines = corners(castle.stock, castle.cards, castle.poses)
     walls = {wall.card: wall for wall in find_walls(castle)}
@@ -128,19 +128,19 @@ def find_placements(castle: Castle) -> list[Placement]:
             and len(tabs) == 2
             and math.dist(np.mean(tabs, axis=0), base.mean(axis=0)) < CENTRED
         )
-        found.append(Placement(form, cards, kind, base, top, tuple(under), simegu, leans_on, is_seated))
+        found.append(PlacedPart(form, cards, kind, base, top, tuple(under), simegu, leans_on, is_seated))
     return found
 
 
-def simegu_in_use(placements: Iterable[Placement]) -> dict[int, tuple[str, ...]]:
+def simegu_in_use(placements: Iterable[PlacedPart]) -> dict[int, tuple[str, ...]]:
     """For each floor card that has any, the letters of the Simegu that a foot rests against."""
     used = sorted({(one.floor, one.letter) for part in placements for one in part.simegu})
     return {floor: tuple(letter for _, letter in own) for floor, own in groupby(used, lambda one: one[0])}
 
 
-def in_steps(placements: Sequence[Placement]) -> list[tuple[Placement, ...]]:
+def in_steps(placements: Sequence[PlacedPart]) -> list[tuple[PlacedPart, ...]]:
     """A few at a time, in order: all of one form, near each other, and none on top of another."""
-    runs: list[list[Placement]] = []
+    runs: list[list[PlacedPart]] = []
     for placement in placements:
         if not runs or not _may_join(runs[-1], placement):
             runs.append([])
@@ -158,7 +158,7 @@ def _is_held(wall: Wall, tab: Tab, floor: int, castle: Castle) -> bool:
     return uses_tab(wall, tab, floor, castle) and bool(aside < np.linalg.norm(wall.half_edge) - LEANS_WITHIN)
 
 
-def _may_join(step: Sequence[Placement], new: Placement) -> bool:
+def _may_join(step: Sequence[PlacedPart], new: PlacedPart) -> bool:
     bases = np.concatenate([one.base for one in (*step, new)])
     return (
         new.form is step[0].form

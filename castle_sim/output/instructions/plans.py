@@ -7,25 +7,24 @@ import numpy as np
 from castle_sim.arrays import Floats
 from castle_sim.cards.poses import turned
 from castle_sim.cards.simegu import Tab
-from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Castle
-from castle_sim.output.instructions.booklet import Move, Step
-from castle_sim.output.instructions.drawing import (
+from castle_sim.output.instructions.booklet import BookletStep, Instruction
+from castle_sim.output.instructions.measuring import Location, Offset, extent
+from castle_sim.output.instructions.placements import Form, PlacedPart, lettered_tabs
+from castle_sim.output.instructions.wording import mm
+from castle_sim.report.diagram import (
+    BLUE,
     FAINT,
     GREY,
     INK,
-    MEASURE,
-    NEW,
-    NEW_TINT,
-    SIMEGU,
+    ORANGE,
+    PALE_ORANGE,
+    RED,
     WHITE,
-    Drawing,
-    Label,
+    Diagram,
+    Lettering,
 )
-from castle_sim.output.instructions.measuring import Offset, Position, extent
-from castle_sim.output.instructions.placements import Form, Placement, lettered_tabs
-from castle_sim.output.instructions.wording import mm
-from castle_sim.output.raster import corners
+from castle_sim.report.raster import corners, tab_outline
 from castle_sim.units import MM
 
 MARGIN = 5.0
@@ -37,7 +36,9 @@ OLD_FLAT, OLD_WALL = "#eceef1", "#dcdfe5"
 ACROSS = (0.5, 0.25, 0.75, 0.1, 0.9, 0.37, 0.63)  # Where along an edge a measurement may be drawn.
 
 
-def of_step(castle: Castle, step: Step, earlier: Sequence[Placement], width: float, height: float) -> Drawing:
+def of_step(
+    castle: Castle, step: BookletStep, earlier: Sequence[PlacedPart], width: float, height: float
+) -> Diagram:
     new = [move.placement for move in step.moves]
     foot = min(part.base[:, 2].min() for part in new)
     references = [move.position.reference for move in step.moves if move.position]
@@ -45,7 +46,6 @@ def of_step(castle: Castle, step: Step, earlier: Sequence[Placement], width: flo
     around = [one for one in earlier if one in used or one.top[:, 2].max() > foot - BELOW]
     in_view = [*new, *references, *(one for one in used if one.form is not Form.HEAP and new[0].is_upright)]
     plan = _Plan(castle, np.concatenate([part.base for part in in_view]), width, height)
-    plan.drawing.description = f"The plan of step {step.number}, seen from above"
     for part in around:
         plan.part(part, is_new=False)
     for part in new:
@@ -61,25 +61,16 @@ def of_step(castle: Castle, step: Step, earlier: Sequence[Placement], width: flo
         plan.number(part, is_new=True)
     for part in used:
         plan.number(part, is_new=False)
-    plan.drawing.box(0, height - 4.4, width, 4.4, WHITE)
-    plan.drawing.marks.append(Label(width / 2, height - 2.2, "▼ Front: you are here", GREY, 2.2))
-    return plan.drawing
-
-
-def tab_outline(tab: Tab, stock: Stock) -> Floats:
-    """(4, 3) in its card's frame: the Simegu as it lies before it is folded. The fold is the first side."""
-    half, tip = stock.simegu_width / 2, tab.facing * stock.simegu_height
-    outline = np.array([(0, -half), (0, half), (tip, half), (tip, -half)])
-    return np.pad(
-        (outline if tab.axis == 0 else outline[:, ::-1]) + np.array([tab.x, tab.y]), ((0, 0), (0, 1))
-    )
+    plan.diagram.box(0, height - 4.4, width, 4.4, WHITE)
+    plan.diagram.marks.append(Lettering(width / 2, height - 2.2, "▼ Front: you are here", GREY, 2.2))
+    return plan.diagram
 
 
 class _Plan:
-    """Draws things of the table's frame, so that some points fill the drawing."""
+    """Draws things of the table's frame, so that some points fill the diagram."""
 
     def __init__(self, castle: Castle, points: Floats, width: float, height: float) -> None:
-        self._castle, self.drawing = castle, Drawing(width, height)
+        self._castle, self.diagram = castle, Diagram(width, height)
         self._outlines = corners(castle.stock, castle.cards, castle.poses)
         bounds = extent(points)
         room = np.array([width, height - 3]) - 2 * MARGIN
@@ -89,36 +80,36 @@ class _Plan:
         back, front = self._at(bounds)[::-1, 1].tolist()
         self._strip = (back, front) if front - back < STRIP * height and self._scale < LARGEST else None
 
-    def part(self, part: Placement, is_new: bool) -> None:
-        line = NEW if is_new else FAINT
-        fill = NEW_TINT if is_new else OLD_WALL if part.is_upright else OLD_FLAT
+    def part(self, part: PlacedPart, is_new: bool) -> None:
+        line = ORANGE if is_new else FAINT
+        fill = PALE_ORANGE if is_new else OLD_WALL if part.is_upright else OLD_FLAT
         for card in part.cards:
-            self.drawing.polygon(self._at(self._outlines[card]), fill, line, 0.4 if is_new else 0.25, 0.9)
+            self.diagram.polygon(self._at(self._outlines[card]), fill, line, 0.4 if is_new else 0.25, 0.9)
             for tab in lettered_tabs(part.kind, self._castle.stock).values():
-                self.drawing.line(self._tab(card, tab)[:2], GREY, 0.35)
+                self.diagram.line(self._tab(card, tab)[:2], GREY, 0.35)
         for edge in part.top.reshape(-1, 2, 3) if part.is_upright else ():
-            self.drawing.line(self._at(edge), NEW if is_new else GREY, 0.8)
+            self.diagram.line(self._at(edge), ORANGE if is_new else GREY, 0.8)
 
-    def hidden(self, part: Placement) -> None:
+    def hidden(self, part: PlacedPart) -> None:
         if part.is_upright:
             for edge in part.top.reshape(-1, 2, 3):
-                self.drawing.line(self._at(edge), INK, 0.6)
+                self.diagram.line(self._at(edge), INK, 0.6)
         elif part.form is not Form.HEAP:
-            self.drawing.line(self._at(part.top[[0, 1, 2, 3, 0]]), GREY, 0.25, is_dashed=True)
+            self.diagram.line(self._at(part.top[[0, 1, 2, 3, 0]]), GREY, 0.25, is_dashed=True)
 
-    def simegu(self, parts: Iterable[Placement]) -> None:
+    def simegu(self, parts: Iterable[PlacedPart]) -> None:
         for one in (one for part in parts for one in part.simegu):
             outline = self._tab(one.floor, one.tab)
-            self.drawing.line(outline[:2], SIMEGU, 1.1)
+            self.diagram.line(outline[:2], RED, 1.1)
             inward = (outline[2] - outline[1]) / np.linalg.norm(outline[2] - outline[1])
-            self.drawing.tag([outline[:2].mean(axis=0) + 2.3 * inward], one.letter, SIMEGU)
+            self.diagram.tag([outline[:2].mean(axis=0) + 2.3 * inward], one.letter, RED)
 
-    def folded(self, move: Move) -> None:
+    def folded(self, move: Instruction) -> None:
         tabs = lettered_tabs(move.placement.kind, self._castle.stock)
         for letter in move.folded:
-            self.drawing.line(self._tab(move.placement.cards[0], tabs[letter])[:2], SIMEGU, 1.1)
+            self.diagram.line(self._tab(move.placement.cards[0], tabs[letter])[:2], RED, 1.1)
 
-    def measurements(self, move: Move) -> None:
+    def measurements(self, move: Instruction) -> None:
         part = move.placement
         if move.position is not None:
             for offset in move.position.offsets:
@@ -131,10 +122,10 @@ class _Plan:
                 [self._at(np.array([start, start + across])) for start in starts], mm(part.spread)
             )
 
-    def number(self, part: Placement, is_new: bool) -> None:
+    def number(self, part: PlacedPart, is_new: bool) -> None:
         if part.form is Form.HEAP:
             return
-        colour = NEW if is_new else GREY
+        colour = ORANGE if is_new else GREY
         middle, rim = self._at(part.top).mean(axis=0), self._at(np.concatenate([part.top, part.base]))
         if self._strip is not None:
             # New parts are numbered behind the strip, and earlier ones in front of it.
@@ -142,16 +133,16 @@ class _Plan:
             tip = np.array([middle[0], ends.min() if is_new else ends.max()])
             y = self._strip[0] - 4.5 if is_new else self._strip[1] + 6.5
             places = [np.array([tip[0] + aside, y]) for aside in (0, 3, -3, 7, -7, 12, -12)]
-            place = min(places, key=lambda place: self.drawing.crowding(place, part.number))
-            self.drawing.line([tip, place], colour, 0.2)
-            self.drawing.tag([place], part.number, WHITE, colour)
+            place = min(places, key=lambda place: self.diagram.crowding(place, part.number))
+            self.diagram.line([tip, place], colour, 0.2)
+            self.diagram.tag([place], part.number, WHITE, colour)
             return
         # A flat card's number goes to a corner, since its middle belongs to Simegu and ridges.
         shares = (0.0, 0.55, 0.8) if part.form is not Form.FLAT else (0.78, 0.4, 0.0)
         places = [middle + share * (point - middle) for share in shares for point in rim[rim[:, 1].argsort()]]
-        self.drawing.tag(places, part.number, WHITE, colour)
+        self.diagram.tag(places, part.number, WHITE, colour)
 
-    def _offset(self, offset: Offset, position: Position) -> None:
+    def _offset(self, offset: Offset, position: Location) -> None:
         """Across the stretch that both edges share, or with a guide line if they share none."""
         if not offset.distance:
             return
@@ -167,7 +158,7 @@ class _Plan:
         if low > high:
             low = high = float(np.clip(low, *own))
             guide = line((offset.start, float(np.clip(low, *other))), (offset.start, low))
-            self.drawing.line(guide, MEASURE, 0.15, is_dashed=True)
+            self.diagram.line(guide, BLUE, 0.15, is_dashed=True)
         places = [low + share * (high - low) for share in ACROSS]
         self._dimension([line((offset.start, at), (offset.end, at)) for at in places], mm(offset.distance))
 
@@ -181,13 +172,13 @@ class _Plan:
             is_long = np.linalg.norm(along) > (6 + 1.8 * len(text) if is_level else 8)
             return line.mean(axis=0) + (0 if is_long else beside)
 
-        line = min(lines, key=lambda line: self.drawing.crowding(figure_at(line), text))
-        self.drawing.arrow(*line)
-        self.drawing.tag([figure_at(line)], text, MEASURE, WHITE)
+        line = min(lines, key=lambda line: self.diagram.crowding(figure_at(line), text))
+        self.diagram.arrow(*line)
+        self.diagram.tag([figure_at(line)], text, BLUE, WHITE)
 
     def _tab(self, card: int, tab: Tab) -> Floats:
         return self._at(self._castle.poses[card].apply(tab_outline(tab, self._castle.stock)))
 
     def _at(self, points: Floats) -> Floats:
-        centre = np.array([self.drawing.width, self.drawing.height - 3]) / 2
+        centre = np.array([self.diagram.width, self.diagram.height - 3]) / 2
         return centre + (points[..., :2] - self._middle) * self._scale * (1, -1)

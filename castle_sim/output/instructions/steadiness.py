@@ -11,9 +11,9 @@ from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.building.builder import Builder
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE, beneath
-from castle_sim.output.instructions.placements import Form, Placement
+from castle_sim.output.instructions.placements import Form, PlacedPart
 from castle_sim.physics import statics
-from castle_sim.physics.engines import make_world
+from castle_sim.physics.engines import DEFAULT_ENGINE, make_world
 from castle_sim.physics.equilibrium import Equilibrium
 from castle_sim.physics.world import World
 from castle_sim.simulation.strength import balances
@@ -30,7 +30,7 @@ ALL_OF_IT = 0.999  # Of a bound, within the solver's tolerance.
 
 
 @dataclass(frozen=True)
-class Limit:
+class Tolerance:
     """A slope or a miss that is less than it should be, and the way in which things then go."""
 
     size: float
@@ -45,26 +45,26 @@ class Steadiness:
     falling: tuple[int, ...] = ()  # Cards that nothing holds up.
     slipping: tuple[int, ...] = ()  # Cards that would fall with only `GRIP` of their friction.
     is_all_at_once: bool = False  # The step's cards stand together, but not one after another.
-    miss: Limit | None = None
-    slope: Limit | None = None
+    miss: Tolerance | None = None
+    slope: Tolerance | None = None
 
 
-class Statics:
+class StepStatics:
     """Judges the steps of one castle, each on the cards that have been placed by its end."""
 
-    def __init__(self, castle: Castle, placements: Sequence[Placement]) -> None:
+    def __init__(self, castle: Castle, placements: Sequence[PlacedPart]) -> None:
         self._castle, self._stock = castle, castle.stock
         self._tents = [one.cards for one in placements if one.form is Form.TENT]
-        self._slopes: dict[tuple[int, ...], Limit | None] = {}
+        self._slopes: dict[tuple[int, ...], Tolerance | None] = {}
 
-    def after(self, step: Sequence[Placement], held: Collection[int] = ()) -> Steadiness:
+    def after(self, step: Sequence[PlacedPart], held: Collection[int] = ()) -> Steadiness:
         """`held` is the cards that were falling before this step."""
         new = [card for one in step for card in one.cards]
         if held and (falling := _unsupported(_holding(self._placed(new[-1] + 1).castle(), [*new, *held]))):
             return Steadiness(falling=falling)
         # Without the weight of those that come later, cards lie a little otherwise than in the whole castle.
         builder = self._placed(
-            new[-1] + 1, make_world("native", self._stock.friction, self._stock.table_friction)
+            new[-1] + 1, make_world(DEFAULT_ENGINE, self._stock.friction, self._stock.table_friction)
         )
         if fallen := tuple(np.flatnonzero(builder.settle(SETTLING)).tolist()):
             return Steadiness(
@@ -97,7 +97,7 @@ class Statics:
         builder.adopt(self._castle.cards[:count], self._castle.poses[:count])
         return builder
 
-    def _slope(self, so_far: Castle, cards: Ints, balance: Equilibrium) -> Limit | None:
+    def _slope(self, so_far: Castle, cards: Ints, balance: Equilibrium) -> Tolerance | None:
         """Tents that carry nothing are left out: every one slips at the same few degrees, and is soon stood
         up again. What matters is the castle under them."""
         loads = so_far.structure.loads
@@ -155,7 +155,7 @@ def _slippery(balance: Equilibrium) -> Equilibrium:
     return replace(balance, matrix=csc_array(GRIP * balance.matrix + (1 - GRIP) * balance.matrix @ mean))
 
 
-def _miss(cards: Ints, balance: Equilibrium, step: Sequence[Placement]) -> Limit | None:
+def _miss(cards: Ints, balance: Equilibrium, step: Sequence[PlacedPart]) -> Tolerance | None:
     """How far aside the new weight may act. That of a wall acts on the card that it stands on."""
     index = {int(card): body for body, card in enumerate(cards)}
     weights = np.zeros(len(cards))
@@ -168,7 +168,7 @@ def _miss(cards: Ints, balance: Equilibrium, step: Sequence[Placement]) -> Limit
     return _weakest(cards, balance, moments, MISS, np.ones(len(cards), bool))
 
 
-def _bearers(step: Sequence[Placement]) -> Iterator[tuple[Placement, int]]:
+def _bearers(step: Sequence[PlacedPart]) -> Iterator[tuple[PlacedPart, int]]:
     for placement in step:
         if placement.form is Form.FLAT:
             yield placement, placement.cards[0]
@@ -178,15 +178,15 @@ def _bearers(step: Sequence[Placement]) -> Iterator[tuple[Placement, int]]:
 
 def _weakest(
     cards: Ints, balance: Equilibrium, loads: Sequence[Floats], enough: float, that_count: Bools
-) -> Limit | None:
+) -> Tolerance | None:
     """The least multiple that is borne of a load in each of `HEADINGS`, unless all are `enough`."""
     limits = [statics.greatest(balance, load * enough, 1.0) for load in loads]
     towards = min(range(len(limits)), key=lambda way: round(limits[way].g, 3))
     if limits[towards].g >= ALL_OF_IT:
         return None
     giving_way = cards[limits[towards].giving_way & that_count]
-    return Limit(limits[towards].g * enough, towards, tuple(giving_way.tolist()))
+    return Tolerance(limits[towards].g * enough, towards, tuple(giving_way.tolist()))
 
 
-def _least(limits: Sequence[Limit | None]) -> Limit | None:
+def _least(limits: Sequence[Tolerance | None]) -> Tolerance | None:
     return min(filter(None, limits), key=lambda limit: limit.size, default=None)

@@ -14,16 +14,17 @@ from castle_sim.output.instructions.measuring import (
     HIGH,
     RULER,
     SQUARE,
+    Location,
     Offset,
-    Position,
     directly_over,
     extent,
     is_square,
     rounded,
 )
-from castle_sim.output.instructions.placements import Form, Placement, lettered_tabs
+from castle_sim.output.instructions.placements import Form, PlacedPart, lettered_tabs
 from castle_sim.output.instructions.steadiness import GRIP, Steadiness
-from castle_sim.output.raster import corners
+from castle_sim.report.document import capitalised
+from castle_sim.report.raster import corners
 from castle_sim.units import DEG, MM
 
 SLOPING = 3 * DEG  # Cards that lap over each other slope by less.
@@ -63,7 +64,7 @@ def _runs(rising: Sequence[int]) -> Iterator[list[int]]:
         yield [number for _, number in group]
 
 
-def title(step: Sequence[Placement]) -> str:
+def title(step: Sequence[PlacedPart]) -> str:
     """What a step does: "Stand 2 tents"."""
     if step[0].form is Form.HEAP:
         return "Scatter the heap"
@@ -73,7 +74,7 @@ def title(step: Sequence[Placement]) -> str:
     return f"{'Add' if step[0].form is Form.WEIGHT else 'Stand'} {counted(len(step), step[0].form.value)}"
 
 
-def action(castle: Castle, new: Placement, earlier: Sequence[Placement], folded: Sequence[str]) -> str:
+def action(castle: Castle, new: PlacedPart, earlier: Sequence[PlacedPart], folded: Sequence[str]) -> str:
     """What to do with one part, of whose own Simegu those of some letters will be used later."""
     on = _supports(new, earlier)
     match new.form:
@@ -96,11 +97,11 @@ def action(castle: Castle, new: Placement, earlier: Sequence[Placement], folded:
     return text if earlier else text + _room(castle, new)
 
 
-def measurements(new: Placement, position: Position) -> str:
+def measurements(new: PlacedPart, position: Location) -> str:
     x, y = (_offset(new, position, offset) for offset in position.offsets)
     if position.turn:
         return f"Measured square to {position.reference.number}, {x}, and {y}."
-    return f"{x[0].upper()}{x[1:]}, and {y}."
+    return f"{capitalised(x)}, and {y}."
 
 
 def warnings(steadiness: Steadiness, held_until: int | None) -> Iterator[str]:
@@ -133,7 +134,7 @@ def _one(label: str) -> str:
     return f"{'an' if label[0] in 'aeiou' else 'a'} {label}"
 
 
-def _supports(new: Placement, earlier: Iterable[Placement]) -> str:
+def _supports(new: PlacedPart, earlier: Iterable[PlacedPart]) -> str:
     under = [one for one in earlier if one.carries(new)]
     ridges = [one.number for one in under if one.form is Form.TENT]
     names = [
@@ -146,7 +147,7 @@ def _supports(new: Placement, earlier: Iterable[Placement]) -> str:
     return f"on {listed(names)}" if names else f"{mm(new.base[:, 2].min())} mm above the table"
 
 
-def _flat(castle: Castle, new: Placement, on: str, over: Placement | None, folded: Sequence[str]) -> str:
+def _flat(castle: Castle, new: PlacedPart, on: str, over: PlacedPart | None, folded: Sequence[str]) -> str:
     pose, tabs = castle.poses[new.cards[0]], lettered_tabs(new.kind, castle.stock)
     text = f"Lay {_one(new.kind.label)} {on}"
     if over is not None:
@@ -162,7 +163,7 @@ def _flat(castle: Castle, new: Placement, on: str, over: Placement | None, folde
     return text + (f". Its Simegu {listed(folded)} must be up." if folded else ".")
 
 
-def _tent(new: Placement, on: str) -> str:
+def _tent(new: PlacedPart, on: str) -> str:
     text = f"Lean {new.kind.counted(2)} together{_on_edge(new)} {on}, ridge {_running(new.heading)}"
     letters = listed([one.letter for one in new.simegu] or [""])
     if new.is_seated:
@@ -171,7 +172,7 @@ def _tent(new: Placement, on: str) -> str:
     return f"{text}, feet {mm(new.spread)} mm apart{against}."
 
 
-def _wall(new: Placement, on: str) -> str:
+def _wall(new: PlacedPart, on: str) -> str:
     text = f"Stand {_one(new.kind.label)}{_on_edge(new)} {on}, running {_running(new.heading)}"
     if math.atan2(new.reach, new.height) > SQUARE:
         text += f", with its top leaning {mm(new.reach)} mm to the {_way((new.top - new.base).mean(axis=0))}"
@@ -182,12 +183,12 @@ def _wall(new: Placement, on: str) -> str:
     return text + (f", touching {numbers(new.leans_on)}." if new.leans_on else ".")
 
 
-def _cell(new: Placement, on: str) -> str:
+def _cell(new: PlacedPart, on: str) -> str:
     text = f"Stand {new.kind.counted(4)} as a pinwheel {on}"
     return text + ("." if is_square(new.heading) else f", with one wall {_running(new.heading)}.")
 
 
-def _on_edge(new: Placement) -> str:
+def _on_edge(new: PlacedPart) -> str:
     foot = np.linalg.norm(new.base[1] - new.base[0])
     side = np.linalg.norm(new.top.mean(axis=0) - new.base[:2].mean(axis=0))
     length = "long" if foot > side else "short"
@@ -207,7 +208,7 @@ def _way(vector: Floats) -> str:
     return WAYS[round(math.atan2(vector[1], vector[0]) / (math.pi / 2)) % 4]
 
 
-def _offset(new: Placement, position: Position, offset: Offset) -> str:
+def _offset(new: PlacedPart, position: Location, offset: Offset) -> str:
     reference, distance = position.reference, offset.distance
     own = _feature(new, position.turn, offset.axis, offset.side, is_top=False)
     other = _feature(reference, position.turn, offset.axis, offset.from_side, position.is_from_top)
@@ -225,7 +226,7 @@ def _offset(new: Placement, position: Position, offset: Offset) -> str:
     return f"its {own} is {mm(distance)} mm {beyond} {target}"
 
 
-def _feature(part: Placement, turn: float, axis: int, side: int, is_top: bool) -> str:
+def _feature(part: PlacedPart, turn: float, axis: int, side: int, is_top: bool) -> str:
     """What lies at one side of a part, in axes that may be turned: "left edge", "ridge", "front foot"."""
     word, heading = SIDES[axis][side], part.heading - turn
     if part.form in (Form.HEAP, Form.WEIGHT):
@@ -241,7 +242,7 @@ def _feature(part: Placement, turn: float, axis: int, side: int, is_top: bool) -
     return f"{word} foot" if part.form is Form.TENT else "foot"
 
 
-def _room(castle: Castle, first: Placement) -> str:
+def _room(castle: Castle, first: PlacedPart) -> str:
     """How much table the rest of the castle needs round its first part."""
     whole = extent(corners(castle.stock, castle.cards, castle.poses).reshape(-1, 3))
     beyond = np.abs(whole - extent(first.base))

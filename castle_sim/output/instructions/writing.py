@@ -1,17 +1,18 @@
 """From a scenario to a booklet's file."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from castle_sim.cancelling import stop_if_cancelled
-from castle_sim.errors import InputError, choices_hint
+from castle_sim.errors import InputError
 from castle_sim.files import require_writable, writing
-from castle_sim.output.export.sheets import PAPERS, Paper
+from castle_sim.output.export.formats import chosen
 from castle_sim.output.instructions.booklet import Booklet, plan_booklet
-from castle_sim.output.instructions.page import write_page
-from castle_sim.output.instructions.sections import Section, sections, title
+from castle_sim.output.instructions.chapters import booklet_report
+from castle_sim.report.diagram import PAPERS, Paper
+from castle_sim.report.html import web_page
 from castle_sim.scenario import Scenario, load
 
 SUFFIXES = (".pdf", ".html")
@@ -35,26 +36,22 @@ def instructions(
     sheet = check_output(path, paper)
     passes = 1 if path is None else 2  # The steps are judged, and then drawn.
 
-    def report(done: int, steps: int) -> None:
+    def tell(done: int, steps: int) -> None:
         stop_if_cancelled()
         if progress is not None:
             progress(done, passes * steps)
 
-    def drawn(booklet: Booklet) -> Iterator[Section]:
-        for section in sections(booklet):
-            if section.step:
-                report(len(booklet.steps) + section.step, len(booklet.steps))
-            yield section
-
-    booklet = plan_booklet(load(scenario), report)
+    booklet = plan_booklet(load(scenario), tell)
     if path is not None:
+        steps = len(booklet.steps)
+        report = booklet_report(booklet, lambda number: tell(steps + number, steps))
         with writing(path) as scratch:
             if path.suffix.lower() == ".html":
-                write_page(title(booklet), drawn(booklet), scratch)
+                scratch.write_text(web_page(report), "utf-8")
             else:
-                from castle_sim.output.instructions.pdf import write_pdf
+                from castle_sim.report.typesetting import write_pdf  # fpdf2 is slow to import.
 
-                write_pdf(title(booklet), drawn(booklet), scratch, sheet)
+                write_pdf(report, scratch, sheet)
     return booklet
 
 
@@ -66,7 +63,4 @@ def check_output(path: Path | None, paper: str | None) -> Paper:
         require_writable(path)
     if paper is not None and (path is None or path.suffix.lower() != ".pdf"):
         raise InputError(f"{f'{path}: the' if path else 'The'} option 'paper' is only for .pdf.")
-    name = "a4" if paper is None else paper.strip().lower()
-    if name not in PAPERS:
-        raise InputError(f"paper is {paper!r}. {choices_hint(name, PAPERS)}")
-    return PAPERS[name]
+    return PAPERS[chosen("paper", paper, PAPERS)]

@@ -12,8 +12,9 @@ from castle_sim.cards.bent_surfaces import divided_mesh
 from castle_sim.cards.exaggeration import exaggerated, fastest_speeds
 from castle_sim.cards.shapes import card_shape
 from castle_sim.errors import InputError
-from castle_sim.output.export.sheets import PAPERS, lay_out
-from castle_sim.output.sketch import TABLE, sketches
+from castle_sim.output.export.sheets import lay_out
+from castle_sim.report.diagram import PAPERS
+from castle_sim.report.sketch import TABLE, sketches
 from castle_sim.units import MM
 from tests.bent_cards import beer_mat, bent_fall, warped_floor
 from tests.output.export.test_gltf import Y_UP, read

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
 from castle_sim.errors import InputError
-from castle_sim.output.export.sheets import FOOTER, MARGIN, PAPERS, lay_out
+from castle_sim.output.export.sheets import FOOTER, MARGIN, lay_out
+from castle_sim.report.diagram import PAPERS
 
 sizes = st.tuples(st.floats(10, 240), st.floats(10, 190))
 
@@ -28,8 +29,8 @@ def test_every_card_is_placed_once_inside_the_margins_and_clear_of_the_rest(kind
             half = 500 * np.array(stock.size(slot.card.kind))[:: -1 if slot.is_turned else 1]
             middle = np.array([slot.x, slot.y])
             low, high = middle - half, middle + half
-            assert (low + 1e-5 >= (MARGIN, MARGIN + FOOTER)).all()
-            assert (high - 1e-5 <= (paper.width - MARGIN, paper.height - MARGIN)).all()
+            assert (low + 1e-5 >= (MARGIN, MARGIN)).all()
+            assert (high - 1e-5 <= (paper.width - MARGIN, paper.height - MARGIN - FOOTER)).all()
             boxes.append((low, high))
         for (low, high), (other_low, other_high) in combinations(boxes, 2):
             assert (low > other_high).any() or (other_low > high).any()

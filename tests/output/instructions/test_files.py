@@ -12,9 +12,6 @@ from click.testing import CliRunner
 from castle_sim.cli.instructions import instructions as command
 from castle_sim.errors import InputError
 from castle_sim.output.instructions import instructions
-from castle_sim.output.instructions.drawing import Drawing
-from castle_sim.output.instructions.layout import BOTTOM, pages
-from castle_sim.output.instructions.sections import Figure, Item, Section
 
 NAME = "<b onclick=x>$\\frac$ & 城"
 
@@ -56,18 +53,7 @@ def test_the_pdf_has_the_same_words_as_text(scenario, tmp_path):
     text = " ".join(subprocess.check_output(["pdftotext", path, "-"], encoding="utf-8").split())
     assert all(move.text in text for step in booklet.steps for move in step.moves)
     assert NAME in text and b"IPAexGothic" in path.read_bytes()
-    assert re.search(rb"/MediaBox \[ 0 0 612 792 \]", path.read_bytes())
-
-
-def test_nothing_runs_off_a_page_however_long_a_section_is():
-    long = Section("W" * 90, figures=(Figure(Drawing(57, 42), "a"),) * 30, items=(Item("word " * 300),))
-    sheets = list(pages("title", [long], 210, 297, lambda text, size, is_bold: len(text) * size))
-    placed = [one for sheet in sheets for one in sheet[:-1]]
-    assert len(sheets) > 1 and sum(one.drawing.height == 42 for one in placed) == 30
-    assert all(one.y + one.drawing.height <= 297 - BOTTOM for one in placed)
-    assert all(
-        len(mark.text) * mark.size <= one.drawing.width for one in placed for mark in one.drawing.marks
-    )
+    assert re.search(rb"/MediaBox \[0 0 612(\.00)? 792(\.00)?\]", path.read_bytes())
 
 
 @pytest.mark.parametrize(

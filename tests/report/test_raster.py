@@ -3,16 +3,16 @@ import numpy as np
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
-from castle_sim.output import raster
+from castle_sim.report import raster
 
 STOCK = Stock.of()
 
 
 def owners(kinds, poses):
     cards, poses = [Card(id, kind, 1, "card", id) for id, kind in enumerate(kinds)], Poses.stack(poses)
-    camera = raster.Camera.on(raster.corners(STOCK, cards, poses), 2000, (400, 400))
-    found = raster.paint(STOCK, cards, poses, camera)
-    return found, lambda point: found[tuple(camera.see(np.array(point))[1::-1].astype(int))]
+    projection = raster.Projection.on(raster.corners(STOCK, cards, poses), 2000, (400, 400))
+    found = raster.paint(STOCK, cards, poses, projection)
+    return found, lambda point: found[tuple(projection.see(np.array(point))[1::-1].astype(int))]
 
 
 def test_cards_that_cross_each_hide_part_of_the_other():

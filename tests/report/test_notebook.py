@@ -15,9 +15,11 @@ import castle_sim
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
-from castle_sim.output.notebook import result_html, scenario_html
-from castle_sim.output.sketch import sketches
+from castle_sim.cli.terminal import show
+from castle_sim.report.result import result_report
+from castle_sim.report.sketch import sketches
 
+scenario_html, result_html = castle_sim.Scenario._repr_html_, castle_sim.Result._repr_html_
 MARKUP = '<img src=x onerror="alert(1)">'
 
 
@@ -42,7 +44,7 @@ def fall():
 def test_a_scenario_shows_its_castle_and_its_facts():
     low, high = (scenario_html(castle_sim.load({"castle": {"storeys": n}, "seed": 7})) for n in (1, 6))
     assert facts(high)["Kit"] == "6 large Yanegae, 1 small Yanegae, 26 Heki"
-    assert facts(high)["Size"].startswith("33 cards, 7 levels") and facts(high)["Run"].endswith("seed 7")
+    assert "33 cards, 7 levels" in high and facts(high)["Run"].endswith("seed 7")
     (squat,), (tall,) = pictures(low), pictures(high)
     assert tall.height / tall.width > 2 * squat.height / squat.width
 
@@ -54,16 +56,23 @@ def test_a_scenario_that_cannot_be_drawn_says_why():
 
 def test_a_result_has_pictures_only_with_a_replay(fall):
     page = result_html(fall)
-    assert "Shake: collapsed" in page and f"{fall.collapse.peak_g:.2f} g" in facts(page)["Collapse"]
+    assert "COLLAPSED" in page and f"{fall.collapse.peak_g:.2f} g" in facts(page)["Collapse"]
     assert len(pictures(page)) == 3
     plain = result_html(replace(fall, replay=None))
     assert facts(plain) == facts(page) and not pictures(plain)
 
 
+def test_a_notebook_and_a_terminal_tell_a_result_in_the_same_words(fall, capsys):
+    show(result_report(fall))
+    printed = capsys.readouterr().out
+    told = facts(result_html(fall))
+    assert len(told) > 3 and all(label in printed and text in printed for label, text in told.items())
+
+
 def test_a_slide_is_not_told_as_a_fall():
     scenario = castle_sim.load("karigoya", {"stock.table_friction": 0.05, "shake.motion": "tilt"})
-    told = facts(result_html(castle_sim.shake(scenario)))
-    assert told["Collapse"].startswith("slid off the table") and not {"First fall", "Standing"} & told.keys()
+    page = result_html(castle_sim.shake(scenario))
+    assert "then slid, and left the table" in page and not {"First fall", "Collapse"} & facts(page).keys()
 
 
 def test_users_text_stays_text(fall, tmp_path):
@@ -86,6 +95,6 @@ def test_the_upper_of_two_cards_hides_the_lower_in_either_order(heights):
 def test_it_needs_no_opengl():
     program = (
         "import sys; sys.modules['pyglet'] = None; import castle_sim\n"
-        "from castle_sim.output.notebook import scenario_html; print(scenario_html(castle_sim.load({})))"
+        "print(castle_sim.load({})._repr_html_())"
     )
     assert pictures(subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout)

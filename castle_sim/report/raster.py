@@ -15,6 +15,7 @@ from castle_sim.cards.art.plain import BRASS
 from castle_sim.cards.bent_surfaces import TILE_OVERLAP, tiles
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape, card_shape
+from castle_sim.cards.simegu import Tab
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
 from castle_sim.units import DEG, MM
@@ -23,7 +24,7 @@ Colour: TypeAlias = str | tuple[int, int, int]
 Pixels: TypeAlias = NDArray[np.uint8]  # (rows, columns, 3)
 
 NOTHING = -1  # The owner of a pixel that shows no card.
-TILES = (6, 4)  # A bent card is drawn as so many flat pieces.
+TILES = (6, 4)  # A bent card is drawn as so many flat facets.
 SIMEGU_COLOUR = (240, 172, 60)
 FINEST_FACE = 400  # Pixels along a face's picture, at most.
 # From the front, to the right and above. Its rows are right, down and towards the eye.
@@ -33,7 +34,7 @@ _CORNERS = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
 _WHOLE_FACE = np.array([(0.0, 0.0), (1.0, 1.0)])
 
 
-class Camera(NamedTuple):
+class Projection(NamedTuple):
     """A parallel projection along `VIEW`, onto a picture of `size` pixels."""
 
     scale: float  # Pixels in a metre.
@@ -41,7 +42,7 @@ class Camera(NamedTuple):
     size: tuple[int, int]
 
     @classmethod
-    def on(cls, points: Floats, scale: float, size: tuple[int, int]) -> "Camera":
+    def on(cls, points: Floats, scale: float, size: tuple[int, int]) -> "Projection":
         """With some points (..., 3) in the middle of the picture."""
         seen = points.reshape(-1, 3) @ VIEW.T
         return cls(scale, np.array([*size, 0]) / 2 - (seen.min(axis=0) + seen.max(axis=0)) / 2 * scale, size)
@@ -51,7 +52,7 @@ class Camera(NamedTuple):
         return points @ VIEW.T * self.scale + self.shift
 
 
-class _Piece(NamedTuple):
+class _Facet(NamedTuple):
     """A flat parallelogram of a card's surface."""
 
     corners: Floats  # (4, 3)
@@ -61,11 +62,11 @@ class _Piece(NamedTuple):
 
 
 class _Uncovered(NamedTuple):
-    """The pixels at which a piece is the nearest so far."""
+    """The pixels at which a facet is the nearest so far."""
 
     box: tuple[slice, slice]
     shows: Bools  # Within the box.
-    shares: tuple[Floats, Floats]  # How far along the piece's two sides each of them lies.
+    shares: tuple[Floats, Floats]  # How far along the facet's two sides each of them lies.
 
 
 def corners(stock: Stock, cards: Sequence[Card], poses: Poses) -> Floats:
@@ -74,34 +75,41 @@ def corners(stock: Stock, cards: Sequence[Card], poses: Poses) -> Floats:
     return poses[:, None].apply(_CORNERS * halves)
 
 
+def tab_outline(tab: Tab, stock: Stock) -> Floats:
+    """(4, 3) in its card's frame: a Simegu as it lies before it is folded. The fold is the first side."""
+    half, tip = stock.simegu_width / 2, tab.facing * stock.simegu_height
+    outline = np.array([(0, -half, 0), (0, half, 0), (tip, half, 0), (tip, -half, 0)])
+    return (outline if tab.axis == 0 else outline[:, [1, 0, 2]]) + np.array([tab.x, tab.y, 0])
+
+
 def span(points: Floats) -> Floats:
     """The width and height, in metres, that points (..., 3) take up in a picture."""
     return np.ptp(points.reshape(-1, 3) @ VIEW[:2].T, axis=0)
 
 
-def table(camera: Camera, outlines: Floats, colour: Colour, shadow: Colour) -> Pixels:
+def background(projection: Projection, outlines: Floats, colour: Colour, shadow: Colour) -> Pixels:
     """A background, with the shadows of outlines (n, 4, 3)."""
-    image = Image.new("RGB", camera.size, colour)
-    for outline in camera.see(outlines - outlines[..., 2:] * _LAMP / _LAMP[2]):
+    image = Image.new("RGB", projection.size, colour)
+    for outline in projection.see(outlines - outlines[..., 2:] * _LAMP / _LAMP[2]):
         ImageDraw.Draw(image).polygon(outline[:, :2].ravel().tolist(), shadow)
     return np.array(image)
 
 
 def paint(
-    stock: Stock, cards: Sequence[Card], poses: Poses, camera: Camera, onto: Pixels | None = None
+    stock: Stock, cards: Sequence[Card], poses: Poses, projection: Projection, onto: Pixels | None = None
 ) -> Ints:
     """Paint the cards onto a picture, if one is given. Returns the index of the card at each pixel."""
-    owners = np.full(camera.size[::-1], NOTHING, np.int32)
-    nearness = np.full(camera.size[::-1], -np.inf, np.float32)
+    owners = np.full(projection.size[::-1], NOTHING, np.int32)
+    nearness = np.full(projection.size[::-1], -np.inf, np.float32)
     # The nearest go first, so that few pixels are coloured twice.
     for index in np.argsort(-poses.position @ VIEW[2], kind="stable").tolist():
         card = cards[index]
-        surface = _block if card.kind.is_weight else _pieces
-        for piece in surface(card_shape(card.kind, stock), poses[index : index + 1]):
-            if found := _uncovered(nearness, camera.see(piece.corners)):
+        surface = _block if card.kind.is_weight else _facets
+        for facet in surface(card_shape(card.kind, stock), poses[index : index + 1]):
+            if found := _uncovered(nearness, projection.see(facet.corners)):
                 owners[found.box][found.shows] = index
                 if onto is not None:
-                    onto[found.box][found.shows] = _colours(stock, card, piece, found, camera)
+                    onto[found.box][found.shows] = _colours(stock, card, facet, found, projection)
     return owners
 
 
@@ -119,13 +127,13 @@ def borders(owners: Ints) -> Bools:
     return found
 
 
-def _pieces(shape: Shape, pose: Poses) -> Iterator[_Piece]:
-    """The pieces of one card, with its Simegu."""
+def _facets(shape: Shape, pose: Poses) -> Iterator[_Facet]:
+    """The facets of one card, with its Simegu."""
     if pose.bend is None:
         for index, halves in enumerate(shape.half_extents):
             frame = pose[0] @ shape.rectangles[index]
             colour = SIMEGU_COLOUR if index else None
-            yield _Piece(frame.apply(_CORNERS * halves), frame.rotation[:, 2], colour=colour)
+            yield _Facet(frame.apply(_CORNERS * halves), frame.rotation[:, 2], colour=colour)
         return
     middles, along_x, along_y = (part[0] for part in tiles(shape.half_sizes[:1], pose, TILES))
     size = (1 + TILE_OVERLAP) / np.array(TILES)
@@ -134,7 +142,7 @@ def _pieces(shape: Shape, pose: Poses) -> Iterator[_Piece]:
         normal = np.cross(*sides)
         middle = np.array([tile[0] + 0.5, TILES[1] - tile[1] - 0.5]) / TILES
         window = np.array([middle - size / 2, size])
-        yield _Piece(middles[tile] + _CORNERS[:, :2] @ sides, normal / np.linalg.norm(normal), window)
+        yield _Facet(middles[tile] + _CORNERS[:, :2] @ sides, normal / np.linalg.norm(normal), window)
     half_tile = shape.half_sizes[0] / TILES
     for index in range(1, len(shape.half_sizes)):  # Each Simegu stands on the tile that it is cut from.
         tab = shape.rectangles[index]
@@ -145,21 +153,21 @@ def _pieces(shape: Shape, pose: Poses) -> Iterator[_Piece]:
         frame = Poses(middles[tile], np.column_stack([x, y, np.cross(x, y)])) @ tab.shifted(
             (*-flat_middle, 0)
         )
-        yield _Piece(
+        yield _Facet(
             frame.apply(_CORNERS * shape.half_extents[index]), frame.rotation[:, 2], colour=SIMEGU_COLOUR
         )
 
 
-def _block(shape: Shape, pose: Poses) -> Iterator[_Piece]:
+def _block(shape: Shape, pose: Poses) -> Iterator[_Facet]:
     """The six faces of a weight, which is too thick to draw as a sheet."""
     frame, halves = pose[0], shape.half_extents[0]
     for axis, side in product(range(3), (-1, 1)):
         face = np.roll(_CORNERS + np.array([0, 0, side]), axis + 1, axis=1) * halves
-        yield _Piece(frame.apply(face), frame.rotation[:, axis], colour=None if axis == 2 else BRASS)
+        yield _Facet(frame.apply(face), frame.rotation[:, axis], colour=None if axis == 2 else BRASS)
 
 
 def _uncovered(nearness: Floats, seen: Floats) -> _Uncovered | None:
-    """For a piece whose corners (4, 3) are given in pixels. `nearness` is brought up to date."""
+    """For a facet whose corners (4, 3) are given in pixels. `nearness` is brought up to date."""
     origin = seen[3]  # The face's top left.
     sides = seen[[2, 0]] - origin
     left, top = np.maximum(seen[:, :2].min(axis=0), 0).astype(int)
@@ -176,18 +184,18 @@ def _uncovered(nearness: Floats, seen: Floats) -> _Uncovered | None:
     return _Uncovered((slice(top, bottom), slice(left, right)), shows, (along[shows], down[shows]))
 
 
-def _colours(stock: Stock, card: Card, piece: _Piece, found: _Uncovered, camera: Camera) -> Floats:
-    is_back = bool(piece.normal @ VIEW[2] < 0)
-    light = np.float32(0.78 + 0.22 * float(piece.normal @ _LAMP) * (-1 if is_back else 1))
-    if piece.colour is not None:
-        return np.multiply(piece.colour, light)
+def _colours(stock: Stock, card: Card, facet: _Facet, found: _Uncovered, projection: Projection) -> Floats:
+    is_back = bool(facet.normal @ VIEW[2] < 0)
+    light = np.float32(0.78 + 0.22 * float(facet.normal @ _LAMP) * (-1 if is_back else 1))
+    if facet.colour is not None:
+        return np.multiply(facet.colour, light)
     # Sizes go by doublings, so that few pictures have to be painted.
-    length = 100 * 2 ** max(0, int(np.log2(max(stock.size(card.kind)) * camera.scale / 100)))
+    length = 100 * 2 ** max(0, int(np.log2(max(stock.size(card.kind)) * projection.scale / 100)))
     picture = face(card.kind, 0 if is_back else card.value, stock, is_back, min(length, FINEST_FACE))
     column, row = (
         ((start + shares * size) * count).astype(int).clip(0, count - 1)
         for shares, (start, size), count in zip(
-            found.shares, piece.window.T.tolist(), picture.shape[1::-1], strict=True
+            found.shares, facet.window.T.tolist(), picture.shape[1::-1], strict=True
         )
     )
     return picture.reshape(-1, 3).take(row * picture.shape[1] + column, axis=0) * light

@@ -1,4 +1,4 @@
-"""A drawing as plain data, which PDF and SVG show alike. Millimetres of paper, from the top left corner."""
+"""A diagram as plain data, which PDF and SVG show alike. Millimetres of paper, from the top left corner."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,17 +10,27 @@ from PIL import Image
 
 from castle_sim.arrays import Floats
 
-INK, GREY, FAINT, PAPER, WHITE = "#22262e", "#6b7280", "#b9bec7", "#f6f3ec", "#ffffff"
-NEW, NEW_TINT, MEASURE, SIMEGU = "#d9540b", "#fde3cb", "#0b63a8", "#c1121f"
-CAUTION, CAUTION_TINT = "#8a5a00", "#fff4d6"
-SMALL = 2.6  # The size of lettering in a drawing.
+INK, GREY, FAINT, CREAM, WHITE = "#22262e", "#6b7280", "#b9bec7", "#f6f3ec", "#ffffff"
+ORANGE, PALE_ORANGE, BLUE, RED = "#d9540b", "#fde3cb", "#0b63a8", "#c1121f"
+AMBER, PALE_AMBER = "#8a5a00", "#fff4d6"
+SMALL = 2.6  # The size of lettering in a diagram.
 LETTER_WIDTH = 0.68  # Of that size: a little over a bold figure's, in any common font.
 ARROW = 1.5
+DASHES = (1.0, 0.7)  # Ink, and then a gap.
 
 Anchor: TypeAlias = Literal["start", "middle", "end"]
 
 
-class Line(NamedTuple):
+class Paper(NamedTuple):
+    name: str
+    width: float
+    height: float
+
+
+PAPERS = {"a4": Paper("A4", 210, 297), "letter": Paper("Letter", 215.9, 279.4), "a3": Paper("A3", 297, 420)}
+
+
+class Polyline(NamedTuple):
     """A line through some points, or a polygon if it has a fill."""
 
     points: Floats
@@ -28,10 +38,10 @@ class Line(NamedTuple):
     width: float
     fill: str | None = None
     opacity: float = 1.0  # Of the fill.
-    is_dashed: bool = False
+    dashes: tuple[float, ...] = ()
 
 
-class Label(NamedTuple):
+class Lettering(NamedTuple):
     """One line of text, placed by the middle of its height."""
 
     x: float
@@ -47,26 +57,31 @@ class Label(NamedTuple):
         return self.y + 0.36 * self.size
 
 
-class Picture(NamedTuple):
+class Bitmap(NamedTuple):
     x: float
     y: float
     width: float
     height: float
-    image: Image.Image
+    image: Image.Image | bytes  # Bytes are an SVG.
+
+
+class Inset(NamedTuple):
+    x: float
+    y: float
+    diagram: "Diagram"
 
 
 @dataclass
-class Drawing:
+class Diagram:
     """Later marks cover earlier ones, and whatever is beyond its size is cut off."""
 
     width: float
     height: float
-    description: str = ""  # For a reader who cannot see it.
-    marks: list[Line | Label | Picture] = field(default_factory=list)
+    marks: list[Polyline | Lettering | Bitmap | Inset] = field(default_factory=list)
     _taken: list[tuple[Floats, Floats]] = field(default_factory=list)  # Each tag's middle and half size.
 
     def line(self, points: ArrayLike, colour: str, width: float = 0.25, is_dashed: bool = False) -> None:
-        self.marks.append(Line(np.array(points, float), colour, width, is_dashed=is_dashed))
+        self.marks.append(Polyline(np.array(points, float), colour, width, dashes=DASHES * is_dashed))
 
     def polygon(
         self,
@@ -76,21 +91,29 @@ class Drawing:
         width: float = 0.25,
         opacity: float = 1.0,
     ) -> None:
-        self.marks.append(Line(np.array(points, float), colour, width, fill, opacity))
+        self.marks.append(Polyline(np.array(points, float), colour, width, fill, opacity))
 
     def box(
-        self, x: float, y: float, width: float, height: float, fill: str, colour: str | None = None
+        self,
+        x: float,
+        y: float,
+        width: float,
+        height: float,
+        fill: str | None,
+        colour: str | None = None,
+        line_width: float = 0.25,
     ) -> None:
-        self.polygon([(x, y), (x + width, y), (x + width, y + height), (x, y + height)], fill, colour)
+        corners = [(x, y), (x + width, y), (x + width, y + height), (x, y + height), (x, y)]
+        self.marks.append(Polyline(np.array(corners, float), colour, line_width, fill))
 
     def arrow(self, start: Floats, end: Floats) -> None:
         """A dimension line. If it is short, its heads are outside it and point in."""
         length = float(np.linalg.norm(end - start))
         along = (end - start) / length * ARROW * (1 if length > 2.5 * ARROW else -1)
         across = np.array([-along[1], along[0]]) * 0.3
-        self.line([start, end], MEASURE)
+        self.line([start, end], BLUE)
         for tip, back in ((start, along), (end, -along)):
-            self.polygon([tip, tip + back + across, tip + back - across], MEASURE)
+            self.polygon([tip, tip + back + across, tip + back - across], BLUE)
 
     def tag(self, places: Sequence[Floats], text: str, colour: str, fill: str | None = None) -> None:
         """Bold text on a lozenge, at the first of some places that is clear of other tags."""
@@ -101,7 +124,7 @@ class Drawing:
             angles = np.linspace(-np.pi / 2, np.pi / 2, 9)
             end = np.column_stack([half[0] + half[1] * (np.cos(angles) - 1), half[1] * np.sin(angles)])
             self.polygon(middle + np.concatenate([end, -end]), fill, WHITE, 0.2)
-        self.marks.append(Label(middle[0], middle[1], text, colour, is_bold=True))
+        self.marks.append(Lettering(middle[0], middle[1], text, colour, is_bold=True))
 
     def crowding(self, middle: Floats, text: str) -> float:
         """The area of other tags that one here would cover."""
