@@ -7,6 +7,3 @@ stock:
 castle:
   parts:
     - pyramid: {levels: 5, card: poker}
-# Along its rows, where it is weakest. The default of 90° would meet its cards edge on.
-shake: {direction_deg: 0}
-blow: {direction_deg: 0}

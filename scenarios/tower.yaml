@@ -2,6 +2,7 @@
 #
 # Run it:            castle-sim shake tower.yaml
 # Try one change:    castle-sim shake tower.yaml --set castle.storeys=6
+# Choose the way:    castle-sim shake tower.yaml --direction 0      (by default, its weakest)
 #
 # Its cards sag, bow and buckle. For rigid ones, add --no-bending.
 # Every key has a default, so delete any line that you don't need.
@@ -19,4 +20,3 @@ stock:
 shake:
   motion: rising          # a sine that grows until the castle falls; or sine, tilt, quake
   frequency_hz: 2
-  direction_deg: 90       # 0 is along the bottom card's long side, and 90 is across it

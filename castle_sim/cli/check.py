@@ -25,7 +25,7 @@ from castle_sim.cli.terminal import console, load_solver, print_json, say
     default=8,
     show_default=True,
     metavar="N",
-    help="How many directions to try.",
+    help="Evenly spaced directions to try. From 8 up, the walls' own are added.",
 )
 @click.option("--own-hand", is_flag=True, help="Build with the scenario's hand and seed, not a perfect hand.")
 @click.option(

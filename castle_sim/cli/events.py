@@ -10,6 +10,7 @@ from castle_sim.cli import DIVERGED
 from castle_sim.cli.options import (
     air_option,
     bending_option,
+    direction_option,
     json_option,
     load_scenario,
     output_path,
@@ -87,7 +88,8 @@ def stand(file: str, seconds: float, **shared: Any) -> None:
 @click.argument("file")
 @click.option("--motion", metavar="NAME", help="rising (the default), sine, tilt, bump or quake.")
 @click.option("--peak", type=float, metavar="G", help="The peak acceleration; a record is scaled to it.")
-@click.option("--direction", type=float, metavar="DEG", help="Of the first horizontal axis; 90 by default.")
+@click.option("--amplitude", type=float, metavar="MM", help="Of a sine, each way; in place of --peak.")
+@direction_option
 @click.option("--duration", type=float, metavar="S", help="Stop the motion after this long.")
 @record_options
 @event_options
@@ -95,7 +97,8 @@ def shake(
     file: str,
     motion: str | None,
     peak: float | None,
-    direction: float | None,
+    amplitude: float | None,
+    direction: str | None,
     duration: float | None,
     records: tuple[str, ...],
     **shared: Any,
@@ -110,6 +113,7 @@ def shake(
     flags = {
         "motion": motion,
         "peak_g": peak,
+        "amplitude_mm": amplitude,
         "direction_deg": direction,
         "duration_s": duration,
     } | _record_flags(shared)
@@ -182,14 +186,14 @@ def pull(
 @click.argument("file")
 @click.option("--wind", metavar="NAME", help="rising (the default), steady, gusts or puff.")
 @click.option("--speed", type=float, metavar="M_S", help="In metres a second; for a rising wind, its top.")
-@click.option("--direction", type=float, metavar="DEG", help="Where the air goes; 90 by default.")
+@direction_option
 @click.option("--duration", type=float, metavar="S", help="Stop blowing after this long.")
 @event_options
 def blow(
     file: str,
     wind: str | None,
     speed: float | None,
-    direction: float | None,
+    direction: str | None,
     duration: float | None,
     **shared: Any,
 ) -> None:

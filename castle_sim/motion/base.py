@@ -1,5 +1,6 @@
 """What every motion of the support offers to the stepping loop and to the viewer."""
 
+import math
 from abc import ABC, abstractmethod
 
 import numpy as np
@@ -8,6 +9,14 @@ from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
 from castle_sim.physics.world import SupportMotion
 from castle_sim.units import DEG
+
+
+class WeakestDirection(float):
+    """A direction in radians that was found to be a castle's weakest, so that descriptions say so."""
+
+
+# The weakest direction, before there is a castle to find it on. Such a motion can only be described.
+UNAIMED = WeakestDirection("nan")
 
 
 class Motion(ABC):
@@ -24,6 +33,11 @@ class Motion(ABC):
     def notes(self) -> tuple[str, ...]:
         """What was detected, assumed or cut short in making it."""
         return ()
+
+    @property
+    def aim(self) -> float | None:
+        """Where its first horizontal axis points, in radians, for motions that have one."""
+        return None
 
     @abstractmethod
     def describe(self) -> str:
@@ -49,6 +63,10 @@ class Motion(ABC):
         """The table's angle in radians, for motions that stand for a tilting table."""
         return None
 
+    def amplitude(self, peak: float) -> float | None:
+        """How far the table goes each way at a peak acceleration, for motions that are a sine."""
+        return None
+
     def phase(self, time: float) -> str | None:
         """The name of the stage under way, for motions that have stages."""
         return None
@@ -61,4 +79,7 @@ def level_track(positions: Floats) -> Poses:
 
 def towards(direction: float) -> str:
     """A direction in radians, as descriptions give it."""
-    return f"towards {round(direction / DEG, 6):g}°"
+    if math.isnan(direction):
+        return "in the weakest direction"
+    found = ", its weakest direction" * isinstance(direction, WeakestDirection)
+    return f"towards {round(direction / DEG, 6):g}°{found}"

@@ -52,6 +52,10 @@ class CarryMotion(Motion):
     def notes(self) -> tuple[str, ...]:
         return self.recorded.notes if self.recorded else ()
 
+    @property
+    def aim(self) -> float:
+        return self.recorded.aim if self.recorded else 0.0
+
     def describe(self) -> str:
         return f"{self.description}: {self.recorded.describe()}" if self.recorded else self.description
 

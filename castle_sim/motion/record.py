@@ -13,9 +13,10 @@ from castle_sim.cards.poses import Poses, turned
 from castle_sim.errors import InputError
 from castle_sim.motion.base import Motion, level_track, towards
 from castle_sim.motion.series import FOLLOWED, NOT_FOLLOWED, displacement, low_passed, sample
-from castle_sim.units import G
+from castle_sim.units import DEG, G
 
 AXES = ("x", "y", "z")
+STRAIGHT = 0.25  # The most that a record along one axis moves across it, by root mean square.
 NEGLIGIBLE = 0.005  # Of a record's peak. If a filter would take less from it, it is played as it is.
 
 
@@ -51,6 +52,15 @@ class Record:
         """The larger peak of x and y; 0 for a record with neither."""
         return max((peak for axis, peak in self.peaks.items() if axis != "z"), default=0.0)
 
+    @property
+    def main_axis(self) -> float | None:
+        """The angle from x, to a whole degree, of the line that its horizontal motion keeps near; or None."""
+        horizontal = self.vectors()[:, :2]
+        (across, along), axes = np.linalg.eigh(horizontal.T @ horizontal)
+        if not along or across > STRAIGHT**2 * along:
+            return None
+        return round(math.remainder(math.atan2(axes[1, 1], axes[0, 1]), math.pi) / DEG) * DEG
+
     def vectors(self) -> Floats:
         """(samples, 3), with zeros for an absent component."""
         return np.column_stack([self.components.get(axis, np.zeros(self.samples)) for axis in AXES])
@@ -75,7 +85,7 @@ class Recorded(Motion):
         if peak and not self._unscaled_peak:
             raise InputError(f"{self._title}: this record is all zeros, so it cannot be scaled to a peak.")
         self.scale = peak / self._unscaled_peak if peak is not None and self._unscaled_peak else 1.0
-        self._table = self.scale * record.vectors() @ turned(direction).T
+        self._table = self.scale * record.vectors()
         self._filtering: tuple[str, ...] = ()
 
     @property
@@ -90,6 +100,10 @@ class Recorded(Motion):
         if self.duration < self.record.duration - self.record.dt / 2:
             notes.append(f"The record is cut short: {self.duration:g} s of its {self.record.duration:.4g} s.")
         return (*notes, *self._filtering)
+
+    @property
+    def aim(self) -> float:
+        return self.direction
 
     def describe(self) -> str:
         return f"{self.duration:.4g} s of {self._title}, {self._size}, {towards(self.direction)}"
@@ -113,14 +127,14 @@ class Recorded(Motion):
     def acceleration(self, times: Floats) -> Floats:
         times = np.asarray(times, float)
         under_way = (times >= 0) & (times <= self.duration)
-        return sample(self._table, self.record.dt, times) * under_way[..., None]
+        return sample(self._table, self.record.dt, times) * under_way[..., None] @ turned(self.direction).T
 
     def track(self, times: Floats) -> Poses:
         return level_track(sample(self._travel, self.record.dt, np.minimum(times, self.duration)))
 
     @cached_property
     def _travel(self) -> Floats:
-        return displacement(self._table, self.record.dt)
+        return displacement(self._table, self.record.dt) @ turned(self.direction).T
 
     @property
     def _played(self) -> slice:

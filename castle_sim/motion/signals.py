@@ -22,6 +22,10 @@ class _Straight(Motion):
     direction: float
     is_fixed = True
 
+    @property
+    def aim(self) -> float:
+        return self.direction
+
     @abstractmethod
     def _acceleration_along(self, times: Floats) -> Floats:
         """The signed acceleration, at times within the motion."""
@@ -39,6 +43,9 @@ class _Wave(_Straight):
     """A straight motion of one frequency."""
 
     frequency: float
+
+    def amplitude(self, peak: float) -> float:
+        return peak / (math.tau * self.frequency) ** 2
 
     def at_step(self, step_s: float) -> Motion:
         if self.frequency * step_s > NOT_FOLLOWED:
@@ -90,8 +97,9 @@ class Sine(_Wave):
         return self.seconds
 
     def describe(self) -> str:
-        sine = f"{self.frequency:g} Hz sine of {self.peak / G:g} g"
-        return f"{sine} for {self.seconds:g} s, {towards(self.direction)}"
+        sine = f"{self.frequency:g} Hz sine of {self.peak / G:.4g} g"
+        travel = f"{self.amplitude(self.peak) / MM:.3g} mm each way"
+        return f"{sine} ({travel}) for {self.seconds:g} s, {towards(self.direction)}"
 
     def _acceleration_along(self, times: Floats) -> Floats:
         return self.peak * np.sin(math.tau * self.frequency * times)

@@ -48,6 +48,10 @@ class Sloping(Motion):
     def duration(self) -> float:
         return MAX_SECONDS
 
+    @property
+    def aim(self) -> float:
+        return self.direction
+
     def describe(self) -> str:
         return "tilted by a script"
 
@@ -101,6 +105,13 @@ class Steered(Motion):
     @property
     def duration(self) -> float:
         return MAX_SECONDS
+
+    @property
+    def aim(self) -> float | None:
+        return next((leg.motion.aim for leg in reversed(self.legs) if leg.motion.aim is not None), None)
+
+    def amplitude(self, peak: float) -> float | None:
+        return self.legs[-1].motion.amplitude(peak)
 
     def describe(self) -> str:
         kinds = list(dict.fromkeys(leg.motion.describe() for leg in self.legs))

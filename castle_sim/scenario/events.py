@@ -1,5 +1,6 @@
 """The `shake`, `carry` and `pull` sections: what is done to a castle once it is built."""
 
+import math
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -7,27 +8,31 @@ from numpy.random import Generator
 from pydantic import Field, model_validator
 
 from castle_sim.limits import MAX_CARDS, MAX_SECONDS
-from castle_sim.motion.base import Motion
+from castle_sim.motion.base import UNAIMED, Motion
 from castle_sim.motion.record import Recorded
 from castle_sim.motion.signals import Bump, Rising, Sine, Tilt
-from castle_sim.scenario.parts import Angle
+from castle_sim.scenario.parts import Angle, Direction
 from castle_sim.scenario.records import RECORD_KEYS, RecordKeys
 from castle_sim.scenario.validation import shown
 from castle_sim.scenario.values import AS_NAME, AS_NUMBER, KeyProblem, Section, as_name
-from castle_sim.units import DEG, G
+from castle_sim.units import DEG, MM, G
 
 # Every motion also takes direction_deg, peak_g and duration_s.
 MOTION_KEYS = {
-    "rising": ("frequency_hz", "rate_g_per_s"),
-    "sine": ("frequency_hz",),
+    "rising": ("frequency_hz", "rate_g_per_s", "amplitude_mm"),
+    "sine": ("frequency_hz", "amplitude_mm"),
     "bump": (),
     "quake": ("shindo",),
     "tilt": ("rate_g_per_s",),
     "record": RECORD_KEYS,
 }
-IMPLIED_MOTIONS = {"record": "record", "shindo": "quake"}  # By a key, where no motion is named.
+# By a key, where no motion is named.
+IMPLIED_MOTIONS = {"record": "record", "shindo": "quake", "amplitude_mm": "sine"}
+SIZE_KEYS = ("peak_g", "shindo", "amplitude_mm")  # Three ways to say how hard a shake is.
 WALK_KEYS = ("distance_m", "turn_deg")
 
+MOST_PEAK_G = 20.0
+TWO_AXES_DEG = 90.0  # The default direction of a motion that shakes every way.
 RAMP_RATES_G_PER_S = {"rising": 0.1, "tilt": 0.02}
 RAMP_PEAK_G = 2.0
 SINE_PEAK_G = 0.3
@@ -46,15 +51,21 @@ class ShakeSection(RecordKeys):
     """Namatsu: how the table moves."""
 
     motion: Annotated[Literal["rising", "sine", "quake", "tilt", "bump", "record"], AS_NAME] = Field(
-        "rising", description="The kind of motion. A record key implies record, and a shindo key quake."
+        "rising", description="The kind of motion. If absent, record, shindo or amplitude_mm implies it."
     )
     frequency_hz: Annotated[float, Field(ge=0.01, le=100), AS_NUMBER] = Field(
         2.0, description="Of rising and sine."
     )
-    direction_deg: Angle = Field(90.0, description="Where the motion's first horizontal axis points.")
-    peak_g: Annotated[float, Field(ge=0, le=20), AS_NUMBER] | None = Field(
+    direction_deg: Direction | None = Field(
+        "weakest",
+        description="Where the motion's first horizontal axis points. With two such axes the default is 90.",
+    )
+    peak_g: Annotated[float, Field(ge=0, le=MOST_PEAK_G), AS_NUMBER] | None = Field(
         None,
         description="The top acceleration: 2 for rising and tilt, 0.3 for sine and quake, 0.5 for bump.",
+    )
+    amplitude_mm: Annotated[float, Field(ge=0, le=10_000), AS_NUMBER] | None = Field(
+        None, description="For a sine, in place of peak_g: how far the table goes each way."
     )
     rate_g_per_s: Annotated[float, Field(gt=0, le=1_000), AS_NUMBER] | None = Field(
         None, description="How fast the acceleration grows: 0.1 for rising, 0.02 for tilt."
@@ -80,8 +91,17 @@ class ShakeSection(RecordKeys):
         self._refuse_unused(f"with motion {self.motion}")
         if self.motion == "record" and self.record is None:
             raise KeyProblem("motion", "'record' needs a file: give shake.record, or --record.")
-        if self.shindo is not None and self.peak_g is not None:
-            raise KeyProblem("shindo", "a quake is scaled by shindo or by peak_g; give only one of them.")
+        if (sizes := [key for key in SIZE_KEYS if getattr(self, key) is not None])[1:]:
+            problem = (
+                f"a {'quake' if self.motion == 'quake' else 'sine'} is scaled by {sizes[1]} or by {sizes[0]}"
+            )
+            raise KeyProblem(sizes[1], f"{problem}; give only one of them.")
+        if self.amplitude_mm and (peak := self._peak_g(0.0)) > MOST_PEAK_G:
+            problem = f"{self.amplitude_mm:g} at {self.frequency_hz:g} Hz is {peak:,.3g} g"
+            most = self.amplitude_mm * MOST_PEAK_G / peak
+            raise KeyProblem("amplitude_mm", f"{problem}. Allowed: up to {most:.3g}, or {MOST_PEAK_G:g} g.")
+        if self.motion in ("quake", "record") and "direction_deg" not in self.model_fields_set:
+            vars(self)["direction_deg"] = None  # It depends on the record, which is not read yet.
         if self.motion == "bump" and (self.duration_s or 0) > LONGEST_BUMP:
             problem = f"{self.duration_s:g} is too long for one knock"
             raise KeyProblem("duration_s", f"{problem}. Allowed: up to {LONGEST_BUMP:g}.")
@@ -101,14 +121,29 @@ class ShakeSection(RecordKeys):
         motions = " or ".join(motion for motion, keys in MOTION_KEYS.items() if key in keys)
         return f"Remove this key, or use motion {motions}."
 
-    def _ramp(self) -> tuple[float, float]:
-        rate = self.rate_g_per_s or RAMP_RATES_G_PER_S[self.motion]
-        return rate, RAMP_PEAK_G if self.peak_g is None else self.peak_g
+    def _peak_g(self, default: float) -> float:
+        if self.amplitude_mm is not None:
+            return self.amplitude_mm * MM * (math.tau * self.frequency_hz) ** 2 / G
+        return default if self.peak_g is None else self.peak_g
 
-    def to_motion(self, rng: Generator, carried: Mapping[str, bytes]) -> Motion:
+    def _ramp(self) -> tuple[float, float]:
+        return self.rate_g_per_s or RAMP_RATES_G_PER_S[self.motion], self._peak_g(RAMP_PEAK_G)
+
+    def given_direction_deg(self, carried: Mapping[str, bytes]) -> float | None:
+        """None for the weakest."""
+        if self.direction_deg is None:
+            is_straight = self.record and self.read_record(carried).main_axis is not None
+            return None if is_straight else TWO_AXES_DEG
+        return None if isinstance(self.direction_deg, str) else self.direction_deg
+
+    def to_motion(
+        self, rng: Generator, carried: Mapping[str, bytes], direction: float | None = None
+    ) -> Motion:
         """The table's motion. A record's files come from `carried`, or else from disk."""
-        direction, seconds = self.direction_deg * DEG, self.duration_s
-        peak = None if self.peak_g is None else self.peak_g * G
+        if direction is None:
+            degrees = self.given_direction_deg(carried)
+            direction = UNAIMED if degrees is None else degrees * DEG
+        peak, seconds = None if self.peak_g is None else self.peak_g * G, self.duration_s
         if self.motion == "record":
             return Recorded(self.read_record(carried), direction, peak, seconds)
         if self.motion == "quake":
@@ -116,10 +151,9 @@ class ShakeSection(RecordKeys):
 
             return Recorded(synthetic_quake(rng, peak=peak, shindo=self.shindo, seconds=seconds), direction)
         if self.motion == "sine":
-            peak = SINE_PEAK_G * G if peak is None else peak
-            return Sine(peak, self.frequency_hz, direction, seconds or SINE_SECONDS)
+            return Sine(self._peak_g(SINE_PEAK_G) * G, self.frequency_hz, direction, seconds or SINE_SECONDS)
         if self.motion == "bump":
-            return Bump(BUMP_PEAK_G * G if peak is None else peak, direction, seconds or BUMP_SECONDS)
+            return Bump(self._peak_g(BUMP_PEAK_G) * G, direction, seconds or BUMP_SECONDS)
         rate, peak = (G * value for value in self._ramp())
         if self.motion == "tilt":
             return Tilt(rate, peak, direction, seconds)

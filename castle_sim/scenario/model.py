@@ -17,7 +17,8 @@ from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.base import Motion
 from castle_sim.physics.air import Air
 from castle_sim.physics.engines import ONLY_RIGID
-from castle_sim.scenario.air import AirChoice, AirSection, BlowSection
+from castle_sim.scenario.air import AirChoice, AirSection
+from castle_sim.scenario.blow import BlowSection
 from castle_sim.scenario.cards import CardsSection
 from castle_sim.scenario.castle import CastleSection
 from castle_sim.scenario.document import Document, Origin
@@ -156,13 +157,29 @@ class Scenario(Section):
         thickness = self.stock.to_stock(self.seed).thickness
         return self.castle.to_plan(self._source.origin, thickness, self.cards.thicknesses_mm)
 
-    def shake_motion(self, rng: Generator) -> Motion:
-        """How the table moves in `shake`. A record is read now."""
+    def given_direction_deg(self, event: str) -> float | None:
+        """The direction of `shake` or `blow`, or None if it is the weakest. A record is read now."""
+        if event == "blow":
+            return None if isinstance(self.blow.direction_deg, str) else self.blow.direction_deg
+        with self._blaming("shake"):
+            return self.shake.given_direction_deg(self._source.records)
+
+    def record_contents(self, event: str) -> tuple[bytes, ...]:
+        """The files that an event plays."""
+        is_recorded = event in RECORD_SECTIONS
+        return tuple(getattr(self, event).record_files(self._source.records).values()) if is_recorded else ()
+
+    def shake_motion(self, rng: Generator, direction: float | None = None) -> Motion:
+        """How the table moves in `shake`. A record is read now.
+
+        `direction`, in radians, replaces the scenario's. The weakest is not known without it, and the motion
+        can then be described but not played.
+        """
         longest_ms = 1000 / self.shake.frequency_hz / STEPS_PER_CYCLE
         if "frequency_hz" not in self.shake.unused_keys() and (self.step_ms or 0) > longest_ms:
             problem = f"{self.step_ms:g} is too long to follow a shake of {self.shake.frequency_hz:g} Hz"
             raise self.error("step_ms", f"{problem}. Allowed: up to {longest_ms:.4g}.")
-        return self._motion("shake", rng)
+        return self._motion("shake", rng, direction)
 
     def carry_motion(self, rng: Generator) -> Motion:
         """How the support moves in `carry`. A record is read now."""
@@ -200,10 +217,9 @@ class Scenario(Section):
     def _repr_html_(self) -> str:
         return as_html("scenario", self)
 
-    def _motion(self, name: str, rng: Generator) -> Motion:
-        section: ShakeSection | CarrySection = getattr(self, name)
+    def _motion(self, name: str, rng: Generator, *direction: float | None) -> Motion:
         with self._blaming(name):
-            motion = section.to_motion(rng, self._source.records)
+            motion: Motion = getattr(self, name).to_motion(rng, self._source.records, *direction)
             if motion.duration > MAX_SECONDS * (1 + 1e-9):
                 length = f"this motion lasts {motion.duration:,.0f} s"
                 raise InputError(f"the limit is {MAX_SECONDS:,g} simulated seconds, and {length}.")

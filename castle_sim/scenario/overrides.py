@@ -14,10 +14,10 @@ from pydantic import BaseModel
 
 from castle_sim.castle.plan import HANDS
 from castle_sim.errors import InputError
-from castle_sim.scenario.air import WIND_KEYS, keys_unused_by_wind
+from castle_sim.scenario.blow import WIND_KEYS, keys_unused_by_wind
 from castle_sim.scenario.castle import FORMS, PresetFile, preset_castle
 from castle_sim.scenario.document import Document, Key, Origin, dotted, printable
-from castle_sim.scenario.events import IMPLIED_MOTIONS, MOTION_KEYS, WALK_KEYS, keys_unused_by
+from castle_sim.scenario.events import IMPLIED_MOTIONS, MOTION_KEYS, SIZE_KEYS, WALK_KEYS, keys_unused_by
 from castle_sim.scenario.materials import hand_data
 from castle_sim.scenario.records import RECORD_KEYS, RECORD_SECTIONS, located
 from castle_sim.scenario.validation import schemas_at, shown, validate
@@ -166,12 +166,15 @@ def _drop_other_motions(shake: dict[str, Any], given: dict[Any, Any]) -> None:
     implied = next((motion for key, motion in IMPLIED_MOTIONS.items() if key in given), None)
     motion = as_name(given.get("motion", implied))
     if isinstance(motion, str) and motion in MOTION_KEYS:
+        was_straight = shake.get("motion") != "quake" and not shake.keys() & {"record", "shindo"}
+        if was_straight and shake.get("direction_deg") == "weakest":  # It was only the old motion's default.
+            del shake["direction_deg"]
         _drop(shake, ["motion", *keys_unused_by(motion)])
-    for chosen, other in (("peak_g", "shindo"), ("shindo", "peak_g")):
-        if chosen in given and other in shake:
+    for other in SIZE_KEYS if given.keys() & SIZE_KEYS else ():
+        if other not in given and other in shake:
             del shake[other]
-            if other == "shindo" and "record" not in given:
-                shake.setdefault("motion", "quake")
+            if other in IMPLIED_MOTIONS and motion is None:
+                shake.setdefault("motion", IMPLIED_MOTIONS[other])
 
 
 def _drop_other_winds(blow: dict[str, Any], given: dict[Any, Any]) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from castle_sim.cards import weights
 from castle_sim.cards.stock import Kind, Stock
@@ -12,11 +12,12 @@ from castle_sim.errors import InputError, choices_hint
 from castle_sim.limits import MAX_CARDS
 from castle_sim.scenario.document import Key
 from castle_sim.scenario.validation import shown
-from castle_sim.scenario.values import AS_NAME, AS_NUMBER, Flag, KeyProblem, Section, as_name
+from castle_sim.scenario.values import AS_NAME, AS_NUMBER, Flag, KeyProblem, Section, as_name, as_word
 from castle_sim.units import DEG, GRAM, MM
 
 Coordinate = Annotated[float, Field(ge=-100_000, le=100_000), AS_NUMBER]
 Angle = Annotated[float, Field(ge=-3_600, le=3_600), AS_NUMBER]
+Direction = Annotated[Angle | Literal["weakest"], BeforeValidator(as_word)]
 Lean = Annotated[float, Field(ge=1, le=80), AS_NUMBER]
 Extent = Annotated[float, Field(gt=0, le=10_000), AS_NUMBER]
 Value = Annotated[int, AS_NUMBER]  # Which are allowed depends on the card.

@@ -39,6 +39,10 @@ def to_yaml(scenario: Scenario, folder: Path) -> str:
         data["bending"] = scenario.bending
     else:  # Its default depends on the engine.
         data.pop("bending", None)
+    if scenario.shake.motion in ("quake", "record"):  # Here the default direction depends on the record.
+        data["shake"].pop("direction_deg", None)
+        if scenario.shake.direction_deg is not None:
+            data["shake"]["direction_deg"] = scenario.shake.direction_deg
     data["castle"] = scenario.castle.model_dump(mode="json", exclude_defaults=True)
     for section in (data[name] for name in RECORD_SECTIONS if "record" in data.get(name, ())):
         section["record"] = [_relative(file, folder) for file in section["record"]]

@@ -63,6 +63,11 @@ def as_name(value: Any) -> Any:
     return re.sub(r"[\s-]+", "_", unicodedata.normalize("NFKC", value).strip().lower())
 
 
+def as_word(value: Any) -> Any:
+    """For a key that takes a number or a name: `as_name` would spoil a minus sign."""
+    return as_name(value) if isinstance(value, str) and value.strip().isalpha() else value
+
+
 AS_NAME = BeforeValidator(as_name)  # For a choice: Annotated[Literal["a", "b"], AS_NAME].
 # For a number: Annotated[float, Field(ge=0), AS_NUMBER]. Only bounds before it reach the JSON Schema.
 AS_NUMBER = BeforeValidator(_as_number)

@@ -13,20 +13,23 @@ from castle_sim.cards.poses import Poses
 from castle_sim.castle.falling import SLIDE_LIMIT
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
+from castle_sim.motion.base import Motion
+from castle_sim.motion.signals import Still
 from castle_sim.simulation.results import CastleResult, Cause, Fall, Verdict
 from castle_sim.simulation.sliding import ONSET, Moment, Slide
-from castle_sim.units import DEG, G
+from castle_sim.units import DEG, MM, G
 
 # Walls that have turned less may only be rocking. A tall tower drops its top sooner, so it needs less.
 HINGE_TURN = math.radians(15)
 
+_AT_REST = Still(0.0)
 Readings: TypeAlias = Callable[[float], Mapping[str, Any]]
 
 
 class Detector:
     """Watches frames of a run. Cards are compared with their poses in `castle`; `ignored` ones never fall.
 
-    A castle that slides `slide_limit` has left the table. `slope` gives a tilting table's angle at a time.
+    A castle that slides `slide_limit` has left the table. `motion` gives a fall's tilt or amplitude.
     """
 
     def __init__(
@@ -34,13 +37,13 @@ class Detector:
         castle: Castle,
         ignored: Collection[int] = (),
         slide_limit: float = SLIDE_LIMIT,
-        slope: Callable[[float], float | None] = lambda time: None,
+        motion: Motion = _AT_REST,
     ) -> None:
         self.castle = castle
         self.fall_times = np.full(len(castle.cards), np.inf)
         self.creased: frozenset[int] = frozenset()  # Those of the fallen that failed by being crushed.
         self.max_drift = 0.0
-        self._slope = slope
+        self._motion = motion
         self._watched = castle.structure.castle_of != NONE
         self._numbers: list[int] = np.unique(castle.structure.castle_of[self._watched]).tolist()
         self._slides = {number: Slide(castle, number, slide_limit) for number in self._numbers}
@@ -67,6 +70,11 @@ class Detector:
     def collapsed(self) -> set[int]:
         """The numbers of the castles that have collapsed."""
         return set(self._collapses)
+
+    @property
+    def collapse_time(self) -> float:
+        """When the first castle collapsed. It is infinite until then."""
+        return min((fall.time_s for fall in self._collapses.values()), default=math.inf)
 
     @property
     def all_collapsed(self) -> bool:
@@ -177,7 +185,8 @@ class Detector:
         limit = np.clip(turns[card] / 2, HINGE_TURN / 3, HINGE_TURN)
         tipped = (turns > limit) & structure.upright & ~structure.expendable
         own = self._watched & (structure.castle_of == structure.castle_of[card])
-        level, slope = int(structure.level[card]), self._slope(moment.time)
+        level, slope = int(structure.level[card]), self._motion.slope(moment.time)
+        amplitude = self._motion.amplitude(moment.peak)
         return Fall(
             time_s=round(moment.time, 6),
             peak_g=round(moment.peak / G, 6),
@@ -186,4 +195,5 @@ class Detector:
             card_name=self.castle.cards[card].name,
             hinge_level=int(structure.level[tipped & own].min(initial=level)),
             tilt_deg=None if slope is None else round(slope / DEG, 3),
+            amplitude_mm=None if amplitude is None else round(amplitude / MM, 3),
         )

@@ -1,6 +1,6 @@
 """The events in which only the support moves: standing, Namatsu and Hakkobu."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from os import PathLike
 from typing import Any, TypeAlias, TypedDict, Unpack, cast
 
@@ -10,9 +10,10 @@ from castle_sim.motion.base import Motion
 from castle_sim.motion.record import Recorded
 from castle_sim.motion.signals import Still
 from castle_sim.scenario import Scenario, load
-from castle_sim.simulation.loop import Run, Script
+from castle_sim.simulation.loop import Progress, Run, Script
 from castle_sim.simulation.results import CarryResult, Result, Verdict
 from castle_sim.simulation.stage import Stage, Stream, set_up
+from castle_sim.simulation.weakest import aimed_script
 
 Source: TypeAlias = Scenario | str | PathLike[str] | Mapping[str, Any]
 
@@ -25,7 +26,7 @@ class RunOptions(TypedDict, total=False):
 
     record: bool  # Keep the frames, as `result.replay`.
     until_verdict: bool  # Stop as soon as every castle has collapsed.
-    progress: Callable[[Run], object] | None  # Called about ten times a simulated second.
+    progress: Progress | None  # Called about ten times a simulated second.
 
 
 class ShakeScript(Script):
@@ -90,6 +91,15 @@ def _is_felled_by_its_step(stage: Stage, result: Result) -> bool:
     return falls_at_rest and left_alone(stage.scenario.changed({"step_ms": None})) is Verdict.STANDS
 
 
+def shake_script(scenario: Scenario, stage: Stage, progress: Progress | None = None) -> Script:
+    """The motion of a scenario's `shake` section, aimed at the castle on a stage."""
+    return aimed_script("shake", _shake_towards, scenario, stage, progress)
+
+
+def _shake_towards(scenario: Scenario, stage: Stage, direction: float) -> Script:
+    return ShakeScript(scenario.shake_motion(Stream.MOTION.of(scenario.seed), direction))
+
+
 def stand(scenario: Source, seconds: float = STAND_SECONDS, **options: Unpack[RunOptions]) -> Result:
     """Build the castle and leave it alone."""
     if not 0 < seconds <= MAX_SECONDS:
@@ -100,8 +110,9 @@ def stand(scenario: Source, seconds: float = STAND_SECONDS, **options: Unpack[Ru
 def shake(scenario: Source, **options: Unpack[RunOptions]) -> Result:
     """Namatsu: shake the table under the castle."""
     loaded = load(scenario)
-    script = ShakeScript(loaded.shake_motion(Stream.MOTION.of(loaded.seed)))
-    return run_script(set_up(loaded), script, **options)
+    loaded.shake_motion(Stream.MOTION.of(loaded.seed))  # A bad record is refused before the castle is built.
+    stage = set_up(loaded)
+    return run_script(stage, shake_script(loaded, stage, options.get("progress")), **options)
 
 
 def carry(scenario: Source, **options: Unpack[RunOptions]) -> CarryResult:

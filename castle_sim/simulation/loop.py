@@ -1,10 +1,11 @@
 """The one stepping loop, for commands, batches, games and the viewer alike."""
 
 import copy
+import math
 import time as clock
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.cards.poses import Poses
 from castle_sim.castle.model import card_total
 from castle_sim.castle.structure import NONE
+from castle_sim.errors import InputError
 from castle_sim.motion.base import Motion
 from castle_sim.motion.wind import Draught
 from castle_sim.physics.air import Air
@@ -30,6 +32,8 @@ from castle_sim.units import DEG, MM, G
 FRAME = 0.01  # s: how often the cards are looked at.
 LONGEST_ROCKING = 10.0  # s to wait for stillness after the event, while a castle is left,
 LONGEST_AFTERMATH = 3.0  # and once none is.
+
+Progress: TypeAlias = Callable[["Run"], object]
 
 
 class Script:
@@ -76,9 +80,13 @@ class Run:
     def __init__(
         self, stage: Stage, script: Script, *, record: bool = False, until_verdict: bool = False
     ) -> None:
+        if math.isnan(script.motion.aim or 0.0):
+            raise InputError(
+                "This motion goes in the weakest direction, which is not found yet. Give it one."
+            )
         self.stage, self.world, self.script = stage, stage.world, script
         self._followed = (script.motion, script.motion.at_step(self.world.step_s))
-        self.detector = Detector(stage.castle, slide_limit=stage.slide_limit, slope=self.motion.slope)
+        self.detector = Detector(stage.castle, slide_limit=stage.slide_limit, motion=self.motion)
         self.poses = stage.castle.poses
         self.acceleration = np.zeros(3)  # As felt on the support, in its own frame.
         self.peak = self.peak_grip_force = self.wall_s = 0.0
@@ -88,6 +96,7 @@ class Run:
         self.out_of_play = set(stage.absent)
         self.applied: Floats | None = None  # (cards, 3): what a script's hands apply, for the history.
         self.airflow = Airflow()
+        self._blown_towards: float | None = None
         self._until_verdict = until_verdict
         self._steps = 0
         self._ride: Ride | None = None
@@ -132,6 +141,7 @@ class Run:
         """Start a wind in place of any other wind, or a puff in place of any other. It turns the air on."""
         self.world.air = self.world.air or Air()
         self.airflow = self.airflow.joined_by(draught, self.time)
+        self._blown_towards = draught.direction
 
     def advance(self, frames: int | None = None) -> None:
         """Go on for some frames of about 10 ms; by default, as far as the script may be left alone."""
@@ -171,7 +181,7 @@ class Run:
         self.world.restore(saved.world)
         self.world.air = saved.air
 
-    def finish(self, progress: Callable[["Run"], object] | None = None) -> Result:
+    def finish(self, progress: Progress | None = None) -> Result:
         """Run to the end, calling `progress` along the way."""
         while not self.is_done:
             self.advance()
@@ -210,6 +220,7 @@ class Run:
             wall_s=round(self.wall_s, 4),
             motion="; ".join(filter(None, [self.motion.describe(), self.airflow.describe()])),
             notes=(*notes, *self.notes),
+            direction_deg=self._direction_deg(),
             slid_at_g=slid_at_g,
             unconverged_steps=unconverged,
             bending=self.world.bends,
@@ -227,6 +238,11 @@ class Run:
         if self.airflow.puffs:
             replay = replace(replay, puff=self.airflow.puff(replay.times))
         return replace(result, replay=replay)
+
+    def _direction_deg(self) -> float | None:
+        """Of the table's motion, or else of the latest wind or puff."""
+        aim = self._blown_towards if self.motion.aim is None else self.motion.aim
+        return None if aim is None else round(aim / DEG, 6)
 
     def _copy(self) -> "Run":
         twin = copy.copy(self)

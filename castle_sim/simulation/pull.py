@@ -86,10 +86,10 @@ class Pull(Script):
         degrees = round(self.direction / DEG % 360, 3)
         name = run.stage.castle.cards[self.card].name
         found["motion"] = f"{name} pulled at {self.speed / MM:g} mm/s, towards {degrees:.0f}°"
+        found["direction_deg"] = degrees
         return PullResult(
             **found,
             card=self.card,
-            direction_deg=degrees,
             freed=self.is_freed,
             peak_force_n=round(run.peak_grip_force, 6),
             toppled=tuple(

@@ -48,6 +48,7 @@ class Fall:
     tilt_deg: float | None = None  # In a tilt, the slope that goes with `peak_g`.
     speed_m_s: float | None = None  # In a wind, its highest speed until the same moment.
     load_grams: float | None = None  # Under a growing weight, the heaviest until then.
+    amplitude_mm: float | None = None  # In a sine, how far the table goes each way at `peak_g`.
 
     def intensity(self) -> str:
         """What the castle was bearing, with its unit."""
@@ -92,6 +93,7 @@ class Result:
     wall_s: float
     motion: str
     notes: tuple[str, ...]
+    direction_deg: float | None = field(default=None, kw_only=True)  # None if the event has none.
     slid_at_g: float | None = field(default=None, kw_only=True)  # The lowest of `castles`.
     unconverged_steps: int = field(default=0, kw_only=True)  # In building and in the event.
     tilt_deg: float | None = field(default=None, kw_only=True)  # In a tilt, the slope that it ended at.
@@ -127,7 +129,6 @@ class PullResult(Result):
     """The outcome of `pull`."""
 
     card: int
-    direction_deg: float
     freed: bool
     peak_force_n: float
     toppled: tuple[int, ...]  # The numbers of the castles that collapsed.

@@ -19,13 +19,13 @@ from castle_sim.motion.steered import Accelerating, Leg, Sloping, Steered
 from castle_sim.motion.wind import Draught, Puff, SteadyWind
 from castle_sim.physics.world import Contacts, DivergedError, Grip, Load
 from castle_sim.scenario import load
-from castle_sim.scenario.air import MOST_WIND_M_S, SPEEDS_M_S
-from castle_sim.simulation.blow import draught_of
-from castle_sim.simulation.events import Source
+from castle_sim.scenario.blow import MOST_WIND_M_S, SPEEDS_M_S
+from castle_sim.simulation.blow import blow_script
+from castle_sim.simulation.events import Source, shake_script
 from castle_sim.simulation.hands import Hands, place_of
 from castle_sim.simulation.loop import FRAME, Run, SavedRun, Script
 from castle_sim.simulation.results import Result, Verdict
-from castle_sim.simulation.stage import Stream, set_up
+from castle_sim.simulation.stage import set_up
 from castle_sim.units import DEG, MM, G
 
 FRAMES_AT_ONCE = 50  # Longer stretches take more memory, and are no faster.
@@ -171,14 +171,14 @@ class Simulation:
         """Give a level table a steady acceleration, in place of any other motion."""
         self._table.accelerate(_vector("acceleration_g", acceleration_g, MOST_G) * G, self._run.time)
 
-    def tilt(self, angle_deg: float, direction_deg: float = 90.0) -> None:
+    def tilt(self, angle_deg: float, direction_deg: float | str = 90.0) -> None:
         """Hold the table with its side towards the direction raised, in place of any other motion."""
         angle = _number("angle_deg", angle_deg, -90, 90) * DEG
-        self.move_table(Sloping(angle, _number("direction_deg", direction_deg, -360, 360) * DEG))
+        self.move_table(Sloping(angle, self._direction(direction_deg, "tilt")))
 
     def shake(self) -> None:
         """Start the motion in the scenario's `shake` section, in place of any other."""
-        self.move_table(self.scenario.shake_motion(Stream.MOTION.of(self.scenario.seed)))
+        self.move_table(shake_script(self.scenario, self._run.stage).motion)
 
     def move_table(self, motion: Motion | None) -> None:
         """Play a motion from its start, in place of any other. None leaves the table level and still."""
@@ -188,10 +188,10 @@ class Simulation:
         self._table.follow(followed, self._run.time)
         self._run.notes += [note for note in followed.notes if note not in self._run.notes]
 
-    def wind(self, speed_m_s: float, direction_deg: float = 90.0) -> None:
+    def wind(self, speed_m_s: float, direction_deg: float | str = 90.0) -> None:
         """Bring the room's wind to a speed within a second, in place of any other wind. 0 is calm."""
         speed = _number("speed_m_s", speed_m_s, 0, MOST_WIND_M_S)
-        direction = _number("direction_deg", direction_deg, -360, 360) * DEG
+        direction = self._direction(direction_deg, "wind")
         self.blow(SteadyWind(speed, direction, MAX_SECONDS, onset=0.0))
 
     def puff(
@@ -214,7 +214,7 @@ class Simulation:
         """Start a wind or a puff; by default that of the scenario's `blow` section. It turns the air on."""
         if draught is not None and not isinstance(draught, Draught):
             raise InputError(f"draught is {draught!r:.40}; give a Draught or None, or use wind or puff.")
-        self._run.blow(draught or draught_of(self.scenario, self._run.stage))
+        self._run.blow(draught or blow_script(self.scenario, self._run.stage).draught)
 
     def save(self) -> SimulationState:
         """Everything as it is: the cards, the time, the hands, the table, the air and the history."""
@@ -236,6 +236,15 @@ class Simulation:
             raise InputError(f"There is no card {card!r:.40}: the ids run from 0 to {len(self.cards) - 1}.")
         return int(card)
 
+    def _direction(self, degrees: float | str, of: str) -> float:
+        """In radians. The weakest is that for a tilt or a wind that rises."""
+        if not isinstance(degrees, str) or degrees != "weakest":
+            return _number("direction_deg", degrees, -360, 360) * DEG
+        rising, stage = self.scenario.changed({"shake": {"motion": "tilt"}, "blow": None}), self._run.stage
+        if of == "wind":
+            return blow_script(rising, stage).draught.direction
+        return shake_script(rising, stage).motion.aim or 0.0
+
     def _point(self, card: int, point_m: ArrayLike) -> Floats:
         point = _vector("point_m", point_m, math.inf)
         outline = Boxes.of([self._castle.shapes[card]], Poses.at((0, 0, 0))[None])
@@ -248,8 +257,8 @@ class Simulation:
         return point
 
 
-def _number(name: str, value: float, least: float, most: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not least <= value <= most:
+def _number(name: str, value: object, least: float, most: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not least <= float(value) <= most:
         raise InputError(f"{name} is {value!r:.40}; it must be a number from {least:g} to {most:,g}.")
     return float(value)
 

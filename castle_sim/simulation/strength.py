@@ -1,5 +1,6 @@
 """A built castle's strength: the steady acceleration that it bears, and what the statics say of that."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -17,9 +18,11 @@ from castle_sim.physics import statics
 from castle_sim.physics.engines import touching
 from castle_sim.physics.equilibrium import Equilibrium, distinct, equilibrium
 from castle_sim.physics.world import TABLE, Contacts
+from castle_sim.simulation.weakest import wall_directions
 from castle_sim.units import DEG, MM
 
 MOST_DIRECTIONS = 360
+ASKEW_DEG = 5  # A direction this near to one that is tried is not added.
 DIGITS = 4  # Of a limit in g. Directions that agree so far are equally weak, and the first is named.
 LEEWAY = 1e-5  # g: a bound on the limit is this much too high, so that sliding is found as a mechanism.
 KNIFE_EDGE = 0.5 * MM  # What tips if its weight is this far aside, or a card's thickness, is only balanced.
@@ -77,10 +80,18 @@ def weakest_direction(limits: Mapping[float, float]) -> float:
 
 
 def strength(castle: Castle, directions: int = 8) -> Strength:
-    """The statics of cards at rest, in evenly spaced directions from 0°. A heap is taken to be fixed."""
+    """The statics of cards at rest, in evenly spaced directions from 0°. A heap is taken to be fixed.
+
+    With eight directions or more, those square on to a wall are added, where a castle is usually weakest.
+    """
     if not 1 <= directions <= MOST_DIRECTIONS:
         raise InputError(f"directions is {directions}; it must be from 1 to {MOST_DIRECTIONS}.")
     headings = [360 * index / directions for index in range(directions)]
+    if directions >= 8:
+        askew = (
+            way for way in wall_directions(castle) if abs(math.remainder(way, 360 / directions)) > ASKEW_DEG
+        )
+        headings = sorted([*headings, *askew])
     groups = [(cards, _of_group(castle, cards, balance, headings)) for cards, balance in balances(castle)]
     castle_of = castle.structure.castle_of
     separate = tuple(

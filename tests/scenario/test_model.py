@@ -14,11 +14,13 @@ from castle_sim.errors import InputError
 from castle_sim.files import bundled
 from castle_sim.motion.signals import Rising, Sine, Tilt
 from castle_sim.scenario import json_schema, load, save
+from castle_sim.simulation.loop import Run, Script
+from castle_sim.simulation.stage import set_up
 from castle_sim.units import DEG, MM, G
 
 
 def shake(seed=0, **keys):
-    return load({"shake": keys}).shake_motion(np.random.default_rng(seed))
+    return load({"shake": keys}).shake_motion(np.random.default_rng(seed), 90 * DEG)
 
 
 def peak_g(motion, axis=1):
@@ -177,3 +179,10 @@ def test_the_schema_describes_every_key_with_standard_keywords():
         for name, key in section.get("properties", {}).items():
             assert "description" in key or "$ref" in json.dumps(key), name
     assert not any(f'"{bound}":' in json.dumps(schema) for bound in ("ge", "gt", "le", "lt"))
+
+
+def test_a_motion_that_awaits_its_direction_is_described_but_not_played():
+    motion = load({}).shake_motion(None)
+    assert motion.describe() == "2 Hz sine rising by 0.1 g/s, in the weakest direction"
+    with pytest.raises(InputError, match="weakest direction"):
+        Run(set_up(load("karigoya")), Script("shake", motion))

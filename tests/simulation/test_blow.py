@@ -13,7 +13,7 @@ TENT = {
     "bending": False,
     "hand": "perfect",
     "castle": {"parts": [{"tent": {"turn_deg": 90}}]},
-    "blow": {"rate_m_s2": 1},
+    "blow": {"rate_m_s2": 1, "direction_deg": 90},
 }
 
 
@@ -42,18 +42,9 @@ def test_the_felling_wind_ignores_place_and_heading_and_goes_as_the_root_of_the_
     assert felling(**heavy) == pytest.approx(2 * speed, rel=0.05)
 
 
-def test_a_wind_along_the_ridges_is_pointed_out():
-    def notes(direction):
-        breeze = {"wind": "steady", "speed_m_s": 0.1, "duration_s": 0.1, "direction_deg": direction}
-        return " ".join(castle_sim.blow(castle_sim.load(TENT, {"blow": breeze})).notes)
-
-    assert "try --direction 90" in notes(0)
-    assert not notes(90)
-
-
 def test_a_puff_fells_only_what_it_is_aimed_at():
     tents = [{"tent": {"at_mm": [x, 0], "turn_deg": 90}} for x in (0, 400)]
-    puff = {"wind": "puff", "speed_m_s": 15, "at_mm": [400, 0, 60]}
+    puff = {"wind": "puff", "speed_m_s": 15, "at_mm": [400, 0, 60], "direction_deg": 90}
     result = castle_sim.blow({"castle": {"parts": tents}, "blow": puff}, record=True)
     assert [castle.verdict for castle in result.castles] == ["stands", "collapsed"]
     assert result.history()["puff_speed_m_s"].max() == pytest.approx(15) == result.collapse.speed_m_s

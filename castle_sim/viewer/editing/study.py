@@ -5,17 +5,22 @@ import traceback
 
 from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.errors import InputError
+from castle_sim.physics.engines import ENGINES
+from castle_sim.scenario import Scenario
+from castle_sim.simulation.blow import blow_script
 from castle_sim.simulation.check import check_design
+from castle_sim.simulation.events import shake_script
 from castle_sim.simulation.solvers import load_solvers
 from castle_sim.simulation.stage import Stage, set_up
 from castle_sim.simulation.strength import Strength
+from castle_sim.simulation.weakest import is_aimed
 from castle_sim.viewer.background import Job
 from castle_sim.viewer.editing.document import Draft
 
 # One of each at a time. They are separate, so that a slow, outdated measurement holds up no building.
 _BUILDING, _MEASURING = threading.Lock(), threading.Lock()
 _COMPILING = threading.Event()  # A study is held up by this even if an outdated one began it.
-TILTED_ENGINES = ("native",)  # PyBullet would take minutes after every edit.
+_AIMED_SCRIPTS = {"shake": shake_script, "blow": blow_script}
 
 
 class Study:
@@ -30,6 +35,7 @@ class Study:
         self.strength: Strength | None = None
         self.problem: str | None = None
         self._settled: object = None
+        self._searches: dict[tuple[str, Scenario], Job[object]] = {}
         self._job = Job(self._work)
 
     @property
@@ -42,9 +48,23 @@ class Study:
 
     def wait(self) -> None:
         self._job.join()
+        for search in list(self._searches.values()):
+            search.join()
 
     def cancel(self) -> None:
         self._job.cancel()
+        for search in self._searches.values():
+            search.cancel()
+
+    def is_ready_for(self, event: str, scenario: Scenario) -> bool:
+        """Whether an event can begin at once. If it needs the weakest direction, the search is started."""
+        if (stage := self.stage) is None or event not in _AIMED_SCRIPTS:
+            return stage is not None
+        if (event, scenario) not in self._searches:
+            if stage.fallen.any() or is_aimed(event, scenario):
+                return True
+            self._searches[event, scenario] = Job(lambda: _AIMED_SCRIPTS[event](scenario, stage))
+        return self._searches[event, scenario].is_done
 
     def fresh_stage(self) -> Stage:
         """The stage, with its world put back as it was when the castle had just settled."""
@@ -78,8 +98,10 @@ class Study:
         scenario = self.draft.scenario
         self.strength = check_design(scenario, statics_only=True).strength
         stop_if_cancelled()
-        if self.strength.stands and scenario.engine in TILTED_ENGINES:
-            self.strength = check_design(scenario, progress=lambda run: stop_if_cancelled()).strength
+        if self.strength.stands and ENGINES[scenario.engine].is_quick:
+            self.strength = check_design(scenario).strength
+        if self.stage is not None and self.strength.stands and not scenario.shake.record:
+            shake_script(scenario, self.stage)  # So that a shake need not wait for its direction.
 
 
 def _load_bending_solver() -> None:

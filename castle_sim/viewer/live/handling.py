@@ -36,7 +36,7 @@ class LiveTable(Motion):
         self.dragged_to, self._drag_speed = np.zeros(2), np.zeros(2)
         self._amplitude = self._phase = self._period = 0.0
         self._knots = np.zeros((256, 4))  # Acceleration, then displacement, in x and y.
-        self._count = 1
+        self._count, self._has_shaken = 1, False
 
     @property
     def duration(self) -> float:
@@ -51,6 +51,13 @@ class LiveTable(Motion):
         """Whether the hands are moving it, or are about to."""
         drag = max(np.abs(self.drag_goal - self.dragged_to).max(), np.abs(self._drag_speed).max())
         return bool(self.strength or self._amplitude or drag > 1e-5)
+
+    @property
+    def aim(self) -> float | None:
+        return self.direction if self.event.aim is None and self._has_shaken else self.event.aim
+
+    def amplitude(self, peak: float) -> float | None:
+        return self.event.amplitude(peak) if self.event.duration else None
 
     def describe(self) -> str:
         if not self.event.duration:
@@ -93,6 +100,7 @@ class LiveTable(Motion):
 
     def _shaken(self) -> Floats:
         self._amplitude += min(max(self.strength - self._amplitude, -4 * SWELL * KNOT), SWELL * KNOT)
+        self._has_shaken |= self._amplitude > 0
         # Eased, because the stroke goes with its square and the drawn table would jump.
         self._period += (1 / self.frequency - self._period) * (10 * KNOT if self._period else 1.0)
         omega = math.tau / self._period

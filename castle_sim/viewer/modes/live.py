@@ -14,7 +14,7 @@ from castle_sim.viewer.editing.document import CastleDocument
 from castle_sim.viewer.editing.study import Studies, Study
 from castle_sim.viewer.live.coins import drop_refusal, dropped, held_coin
 from castle_sim.viewer.live.dragging import CardDrag, TableDrag
-from castle_sim.viewer.live.events import EVENTS, event_of
+from castle_sim.viewer.live.events import EVENTS, as_run, event_of
 from castle_sim.viewer.live.pacing import Pacer
 from castle_sim.viewer.live.trial import LiveTrial
 from castle_sim.viewer.modes import common
@@ -58,8 +58,10 @@ class LiveMode(Mode):
 
     def __init__(self, document: CastleDocument, studies: Studies) -> None:
         self.document, self._studies = document, studies
-        shake = document.draft.base.shake
-        self.strength_g, self.frequency, self.direction_deg = 0.15, 2.0, shake.direction_deg % 180
+        self.strength_g, self.frequency = 0.15, 2.0
+        given = document.draft.base.shake.direction_deg
+        self._chosen_deg = given % 180 if isinstance(given, float) else None
+        self._weakest_deg = 90.0
         self.is_shaking = self.shows_loads = False
         self.touch = Touch.PULL
         self.puff_m_s, self.coin_grams, self.drop_mm = 4.5, 7.5, 20.0
@@ -80,6 +82,15 @@ class LiveMode(Mode):
         return self._studies.of(
             draft.for_event(self._event) if self._event and draft is self._event_draft else draft
         )
+
+    @property
+    def direction_deg(self) -> float:
+        """Of shaking by hand: the weakest of the castle's strength, until another is chosen."""
+        return self._weakest_deg if self._chosen_deg is None else self._chosen_deg
+
+    @direction_deg.setter
+    def direction_deg(self, degrees: float) -> None:
+        self._chosen_deg = degrees
 
     @property
     def drags_table(self) -> bool:
@@ -144,7 +155,9 @@ class LiveMode(Mode):
         if self.trial is None:
             self._begin()
             return
-        table = self.trial.table
+        table, strength = self.trial.table, self.study.strength
+        if strength is not None and not table.is_handled:
+            self._weakest_deg = strength.castle_direction_deg % 180
         table.strength = self.strength_g * G * self.is_shaking
         table.frequency, table.direction = self.frequency, self.direction_deg * DEG
         if not self.trial.is_at_rest:
@@ -270,9 +283,13 @@ class LiveMode(Mode):
         study, name = self.study, self._event
         if study.stage is None:
             return
-        stage, self._event = study.fresh_stage(), None  # An event that is refused is not tried again.
-        event = event_of(name, study.draft.base, stage) if name else None
-        self.trial = LiveTrial(stage, "shake" if name == "bump" else name or "live", event)
+        self._event = None  # An event that is refused is not tried again.
+        command, scenario = as_run(name or "live", study.draft.scenario)
+        if not study.is_ready_for(command, scenario):
+            self._event = name
+            return
+        stage = study.fresh_stage()
+        self.trial = LiveTrial(stage, command, event_of(command, scenario, stage) if name else None)
         self._event, self._tried = name, study
 
     def _held_coin(self, trial: LiveTrial, hit: Hit) -> Cards:

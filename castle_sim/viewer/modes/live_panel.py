@@ -19,6 +19,8 @@ def status_rows(trial: LiveTrial | None, study: Study, pacer: Pacer) -> list[Row
     if trial is None:
         if study.awaits_the_compiler:
             return [Title("Compiling…"), Note(common.COMPILING)]
+        if study.stage is not None:
+            return [Title("Aiming…"), Note("The castle's weakest direction is being found.")]
         return [Title("Building…"), Note(study.problem or "The cards are being placed, one by one.")]
     run = trial.run
     speed = "paused" if pacer.is_paused else "at rest" if trial.is_at_rest else ""

@@ -1,0 +1,149 @@
+"""A castle's weakest direction, found by playing the event itself along each direction that may be it.
+
+No formula gives it: a wind fells a tent at half the speed when it comes from well to one side.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import TypeAlias
+
+import numpy as np
+
+from castle_sim.arrays import Floats
+from castle_sim.cards.boxes import Boxes
+from castle_sim.cards.poses import turned
+from castle_sim.castle.model import Castle
+from castle_sim.motion.base import WeakestDirection
+from castle_sim.motion.record import Recorded
+from castle_sim.motion.signals import Still
+from castle_sim.physics.engines import DEFAULT_ENGINE
+from castle_sim.scenario import Scenario
+from castle_sim.simulation.loop import Progress, Run, Script
+from castle_sim.simulation.stage import Stage, set_up
+from castle_sim.units import DEG, MM
+
+# The degrees between the directions that are tried, from square on to a wall.
+SPACING_DEG = {"shake": 90, "blow": 30}
+ALIKE_DEG = 20  # A direction this near to one that is tried is left out.
+MIRRORED_WITHIN = 0.1 * MM  # Less than a card's thickness, so that the way in which cards overlap counts.
+TIE = 0.02  # Results within this share are equal, and the earlier direction is taken.
+TURN_SECONDS = 0.25  # Each direction is played for this long in its turn.
+
+# An event's script for a scenario's castle on a stage, towards a direction in radians.
+ScriptMaker: TypeAlias = Callable[[Scenario, Stage, float], Script]
+
+
+def is_aimed(event: str, scenario: Scenario) -> bool:
+    """Whether `aimed_script` has no search to make."""
+    return scenario.given_direction_deg(event) is not None or bool(_found(_design(scenario, event), event))
+
+
+def aimed_script(
+    event: str, make: ScriptMaker, scenario: Scenario, stage: Stage, progress: Progress | None = None
+) -> Script:
+    """The script of `shake` or `blow`, in the direction that the scenario gives, or else in the weakest.
+
+    The weakest is that of the design as a perfect hand builds it, so it is found once for all seeds.
+    During the search, `progress` is called with a run that has not begun.
+    """
+    if (degrees := scenario.given_direction_deg(event)) is not None:
+        return make(scenario, stage, degrees * DEG)
+    motion = make(scenario, stage, 0.0).motion  # Bad input is refused now, with its line.
+    design = _design(scenario, event)
+    if not (found := _found(design, event)):
+        waiting = Run(stage, Script("aiming", Still(1.0)))
+        perfect = set_up(design)
+        askew = (motion.record.main_axis if isinstance(motion, Recorded) else None) or 0.0
+        weakest = find_weakest_direction(
+            perfect,
+            lambda direction: make(design, perfect, direction - askew),
+            SPACING_DEG[event],
+            progress and (lambda _: progress(waiting)),
+        )
+        found.append(WeakestDirection((weakest - askew) % math.tau))
+    return make(scenario, stage, found[0])
+
+
+def find_weakest_direction(
+    stage: Stage,
+    script_towards: Callable[[float], Script],
+    spacing_deg: int = 90,
+    progress: Progress | None = None,
+) -> float:
+    """The direction, in radians, in which an event first collapses a castle. The stage is left as it was.
+
+    `script_towards` makes the event for a direction. Where nothing collapses, the weakest direction is that
+    of the first fall; and where nothing falls, that in which a card moves farthest.
+    """
+    directions = _distinct(stage.castle, wall_directions(stage.castle, spacing_deg))
+    if len(directions) == 1 or stage.fallen.any() or stage.has_diverged or not stage.castle.structure.castles:
+        return directions[0] * DEG
+    runs = [Run(stage, script_towards(degrees * DEG), until_verdict=True) for degrees in directions]
+    _race(stage, runs, progress)
+    measures = [
+        [run.detector.collapse_time, run.detector.fall_times.min(), -run.detector.max_drift] for run in runs
+    ]
+    decisive = next(column for column in np.transpose(measures) if np.isfinite(column).any())
+    return directions[int(np.argmax(decisive <= decisive.min() + TIE * abs(decisive.min())))] * DEG
+
+
+def wall_directions(castle: Castle, spacing_deg: int = 90) -> list[float]:
+    """In degrees: square on to each wall, and every `spacing_deg` from there. They turn with the castle."""
+    normals = -castle.poses.rotation[castle.structure.upright, :, 2]
+    found: list[float] = []
+    for square_on in np.degrees(np.arctan2(normals[:, 1], normals[:, 0])).tolist() or [0.0]:
+        for turn in range(0, 360, spacing_deg):
+            degrees = round(2 * (square_on + turn)) / 2 % 360
+            if all(abs(math.remainder(degrees - other, 360)) >= ALIKE_DEG for other in found):
+                found.append(degrees)
+    return found
+
+
+def _distinct(castle: Castle, directions: Sequence[float]) -> list[float]:
+    """Without the directions from which the castle looks as it does from an earlier one, or mirrored."""
+    corners = Boxes.of(castle.shapes, castle.poses.bent_by(None)).corners.reshape(-1, 3)
+    corners -= corners.mean(axis=0)
+    outlines: dict[float, Floats] = {}
+    for degrees in directions:
+        along, across, up = (corners @ turned(degrees * DEG)).T
+        outline = np.sort([along + up, along + np.abs(across)])
+        if all(np.abs(outline - other).max() > MIRRORED_WITHIN for other in outlines.values()):
+            outlines[degrees] = outline
+    return list(outlines)
+
+
+def _race(stage: Stage, runs: Sequence[Run], progress: Progress | None) -> None:
+    """Play the runs in turns on their one world, so that none goes on long after the first collapse."""
+    world, settled = stage.world, stage.world.save()
+    states, until, deadline = [settled] * len(runs), 0.0, math.inf
+    try:
+        while until < deadline and not all(run.is_done for run in runs):
+            until += TURN_SECONDS
+            for number, run in enumerate(runs):
+                world.restore(states[number])
+                while not run.is_done and run.time < min(until, deadline):
+                    run.advance()
+                    if progress is not None:
+                        progress(run)
+                states[number] = world.save()
+                deadline = min(deadline, run.detector.collapse_time * (1 + TIE))
+    finally:
+        world.restore(settled)
+
+
+def _design(scenario: Scenario, event: str) -> Scenario:
+    """Without what differs from one attempt at a castle to the next. The card solver is the quicker."""
+    is_quake = event == "shake" and scenario.shake.motion == "quake"  # Another seed's has another direction.
+    same = {"hand": "perfect", "seed": scenario.seed * is_quake, "stock.draw": None}
+    return scenario.for_event(event).changed(same | {"engine": DEFAULT_ENGINE, "bending": scenario.bending})
+
+
+def _found(design: Scenario, event: str) -> list[WeakestDirection]:
+    """Where a design's direction is kept: empty until it has been found."""
+    return _memo(event, design.model_dump_json(), *map(hash, design.record_contents(event)))
+
+
+@lru_cache(maxsize=1024)
+def _memo(*key: object) -> list[WeakestDirection]:
+    return []
