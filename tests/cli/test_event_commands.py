@@ -64,7 +64,7 @@ def test_the_history_of_an_event_is_that_of_its_replay():
     assert run("shake karigoya --duration 0.2 --history run.csv --save run.replay").exit_code == 0
     assert run("export run.replay -o again.csv").exit_code == 0
     first, again = (np.genfromtxt(name, delimiter=",", names=True) for name in ("run.csv", "again.csv"))
-    assert first["table_acceleration_y_g"].max() > 0.01
+    assert first["table_acceleration_x_g"].max() > 0.01
     np.testing.assert_allclose(first.tolist(), again.tolist(), atol=1e-3)
     assert "must end in .csv" in run("stand karigoya --history run.txt").stderr
 

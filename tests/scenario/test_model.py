@@ -97,7 +97,7 @@ def test_a_record_is_found_beside_its_scenario_from_any_folder(write, write_reco
     write_record("site/data/a.AT2")
     scenario = load(write("shake: {record: data\\a.AT2, duration_s: 1}", "site/s.yaml"))
     monkeypatch.chdir("site/data")
-    motion = scenario.shake_motion(None)
+    motion = scenario.shake_motion(None, 90 * DEG)
     assert (motion.duration, peak_g(motion)) == pytest.approx((1, 0.25), rel=1e-3)
 
 
@@ -112,7 +112,11 @@ def test_loaded_records_travel_with_the_scenario(write_record):
     scenario = load({"shake": {"record": write_record("data/a.AT2")}})
     pickled = pickle.dumps(scenario.with_records_loaded())
     shutil.rmtree("data")
-    motion = pickle.loads(pickled).changed({"shake.time_scale": 2, "shake.peak_g": 0.5}).shake_motion(None)
+    motion = (
+        pickle.loads(pickled)
+        .changed({"shake.time_scale": 2, "shake.peak_g": 0.5})
+        .shake_motion(None, 90 * DEG)
+    )
     assert (motion.duration, peak_g(motion)) == pytest.approx((4, 0.5), rel=1e-3)
     with pytest.raises(InputError):
         scenario.shake_motion(None)

@@ -69,7 +69,7 @@ def test_a_carried_castle_meets_the_rooms_air_head_on_even_after_a_turn(winds):
 
 @pytest.mark.parametrize(("motion", "most"), [("sine", 0.2), ("tilt", 0.0)])
 def test_the_air_on_a_shaken_table_changes_no_faster_than_the_table_accelerates(winds, motion, most):
-    shake = {"motion": motion, "peak_g": 0.1, "duration_s": 0.7}
+    shake = {"motion": motion, "peak_g": 0.1, "duration_s": 0.7, "direction_deg": 90}
     castle_sim.shake({"air": True, "castle": {"parts": [{"floor": {}}]}, "shake": shake})
     assert np.abs(np.diff([np.zeros(3), *winds], axis=0)).max() <= most * 9.81e-3
     assert (np.abs(winds).max() > 0.07) == (motion == "sine")

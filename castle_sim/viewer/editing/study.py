@@ -20,6 +20,7 @@ from castle_sim.viewer.editing.document import Draft
 # One of each at a time. They are separate, so that a slow, outdated measurement holds up no building.
 _BUILDING, _MEASURING = threading.Lock(), threading.Lock()
 _COMPILING = threading.Event()  # A study is held up by this even if an outdated one began it.
+TILTED_ENGINES = tuple(name for name, engine in ENGINES.items() if engine.is_quick)  # After every edit.
 _AIMED_SCRIPTS = {"shake": shake_script, "blow": blow_script}
 
 
@@ -98,7 +99,7 @@ class Study:
         scenario = self.draft.scenario
         self.strength = check_design(scenario, statics_only=True).strength
         stop_if_cancelled()
-        if self.strength.stands and ENGINES[scenario.engine].is_quick:
+        if self.strength.stands and scenario.engine in TILTED_ENGINES:
             self.strength = check_design(scenario).strength
         if self.stage is not None and self.strength.stands and not scenario.shake.record:
             shake_script(scenario, self.stage)  # So that a shake need not wait for its direction.
