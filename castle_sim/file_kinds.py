@@ -1,62 +1,56 @@
 """What a file is, judged by how it begins, so that a damaged or renamed one is known too."""
 
 import re
-import struct
 from contextlib import suppress
-from enum import StrEnum
+from enum import Enum
 
 HEAD_BYTES = 65_536  # As much of a file as is looked at.
 
+_SVG = r"(?:<[?!][^>]*>\s*)*<svg\b"
+_GLTF = r'glTF\x02\x00|\{\s*"asset"\s*:'
+_TEXT_STL = r"solid\b[^\n]*\s+facet\b"
+_OBJ = r"(?:(?:#|[og] |mtllib |usemtl )[^\n]*\n+)*v +-?\d"
+_ROWS_OF_NUMBERS = r"(?:[^\n]*\n){0,200}?(?:[-+.\d][-+.\deE,;\t ]*(?:\n|$)){2}"
+_STL_COUNT_AT, _STL_TRIANGLE_BYTES = 80, 50
 
-class FileKind(StrEnum):
-    """Each value is the kind's name as it reads in a sentence."""
 
-    SCENARIO = "a scenario"
+def _header(first: str, *later: str) -> str:
+    """The pattern of a CSV that has these columns."""
+    return f'"?{first}"?[,;]' + "".join(rf"[^\n]*\b{column}\b" for column in later)
+
+
+class FileKind(Enum):
+    """Each kind's name in a sentence, the suffixes that promise it, and a pattern for how it begins.
+
+    The first pattern that fits decides. YAML has none, and is known by its keys.
+    """
+
+    REPLAY = "a replay", ".replay", r"PK\x03\x04.{26}replay\.json"  # Any other zip is not one.
+    FILM = "a film", ".mp4", r"\0.{3}ftyp"
+    PDF = "a PDF", ".pdf", r"%PDF-"
+    PICTURE = "a picture", ".png .jpg .jpeg .gif .svg", rf"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|{_SVG}"
+    PAGE = "a web page", ".html", r"(?i:<!doctype html|<html\b)"
+    GAME = "a saved game", ".game", r'\{.*"format"\s*:\s*"castle-sim game"'
+    MODEL = "a 3D model", ".glb .gltf .stl .obj", rf"{_GLTF}|{_TEXT_STL}|{_OBJ}"
+    # A record's first column may be time_s too, but it does not go on as a history does.
+    HISTORY = "a time history", ".csv", _header("time_s", "table_displacement_x_mm", "table_turn_deg")
+    TRIALS = "a batch's table of trials", "", _header("design", "trial", "verdict")
+    SCENARIO = "a scenario", ".yaml .yml"
     VARIANT = "a variant file"
     STOCK = "a stock file"
-    REPLAY = "a replay"
-    GAME = "a saved game"
-    HISTORY = "a time history"
-    TRIALS = "a batch's table of trials"
     JSON = "JSON data"
-    PAGE = "a web page"
-    PICTURE = "a picture"
-    FILM = "a film"
-    PDF = "a PDF"
-    MODEL = "a 3D model"
-    # castle-sim writes none of these.
-    NUMBERS = "a record or a table of numbers"
-    SETTINGS = "text with keys that no scenario has"
+    # castle-sim writes neither of these.
     TEXT = "text"
-    UNKNOWN = "data of an unknown kind"
+    FOREIGN = "a record or other data of your own"
+
+    def __init__(self, label: str, suffixes: str = "", pattern: str = "") -> None:
+        self.label, self.suffixes, self.pattern = label, suffixes.split(), pattern
+
+    def __str__(self) -> str:
+        return self.label
 
 
-FOREIGN_KINDS = frozenset({FileKind.NUMBERS, FileKind.SETTINGS, FileKind.TEXT, FileKind.UNKNOWN})
-
-# What is about to be written under a name, if the writer does not say.
-KINDS_BY_SUFFIX = {
-    suffix: kind
-    for kind, suffixes in {
-        FileKind.SCENARIO: ".yaml .yml",
-        FileKind.REPLAY: ".replay",
-        FileKind.GAME: ".game",
-        FileKind.HISTORY: ".csv",
-        FileKind.PAGE: ".html",
-        FileKind.PICTURE: ".png .jpg .jpeg .gif .svg",
-        FileKind.FILM: ".mp4",
-        FileKind.PDF: ".pdf",
-        FileKind.MODEL: ".glb .gltf .stl .obj",
-    }.items()
-    for suffix in suffixes.split()
-}
-# Other programs choose how to open these by the name. castle-sim tells its own kinds by their content.
-SHOWN_KINDS = frozenset({FileKind.PAGE, FileKind.PICTURE, FileKind.FILM, FileKind.PDF, FileKind.MODEL})
-OWN_SUFFIXES: dict[FileKind | None, str] = {
-    FileKind.SCENARIO: ".yaml",
-    FileKind.STOCK: ".yaml",
-    FileKind.REPLAY: ".replay",
-    FileKind.GAME: ".game",
-}
+KINDS_BY_SUFFIX = {suffix: kind for kind in FileKind for suffix in kind.suffixes}
 
 SCENARIO_KEYS = frozenset(
     {"version", "seed", "engine", "step_ms", "slide_limit_mm", "hand", "stock", "cards", "castle"}
@@ -65,61 +59,34 @@ SCENARIO_KEYS = frozenset(
 _VARIANT_KEYS = frozenset({"mechanism", "extends"})  # Every variant has one of these.
 _MEASURED_KEYS = frozenset({"friction", "table_friction", "thickness_mm", "grammage_gsm", "stiffness_mnm"})
 
-_BINARY_SIGNATURES = (
-    (rb"PK\x03\x04.{26}replay\.json", FileKind.REPLAY),  # Any other zip, such as a workbook, is not one.
-    (rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a", FileKind.PICTURE),
-    (rb".{4}ftyp", FileKind.FILM),
-    (rb"%PDF-", FileKind.PDF),
-    (rb"glTF\x02\x00", FileKind.MODEL),
-)
-_TEXT_SIGNATURES = (
-    (r'\{.*"format"\s*:\s*"castle-sim game"', FileKind.GAME),
-    (
-        r'\{\s*"asset"\s*:|solid\b[^\n]*\s+facet\b|(?:(?:#|[og] |mtllib |usemtl )[^\n]*\n+)*v +-?\d',
-        FileKind.MODEL,
-    ),
-    (r"(?:<[?!][^>]*>\s*)*<svg\b", FileKind.PICTURE),
-    (r"(?i:<!doctype html|<html\b)", FileKind.PAGE),
-    # A record's first column may be time_s too, but it does not go on as a history does.
-    (r'"?time_s"?[,;][^\n]*\btable_displacement_x_mm\b[^\n]*\btable_turn_deg\b', FileKind.HISTORY),
-    (r'"?design"?[,;][^\n]*\btrial\b[^\n]*\bverdict\b', FileKind.TRIALS),
-    (r"(?:[^\n]*\n){0,200}?(?:[-+.\d][-+.\deE,;\t ]*(?:\n|$)){2}", FileKind.NUMBERS),
-)
-_STL_COUNT_AT, _STL_TRIANGLE_BYTES = 80, 50
 
-
-def binary_kind(head: bytes, size: int) -> FileKind | None:
-    """The kind of a file of `size` bytes that begins with `head`, if it is a binary format that we write."""
-    for signature, kind in _BINARY_SIGNATURES:
-        if re.match(signature, head, re.DOTALL):
+def identify(head: bytes, size: int, text: str | None) -> FileKind:
+    """The kind of a file of `size` bytes that begins with `head`, which reads as `text` if it is text."""
+    triangles = int.from_bytes(head[_STL_COUNT_AT : _STL_COUNT_AT + 4], "little")
+    if size == _STL_COUNT_AT + 4 + triangles * _STL_TRIANGLE_BYTES:
+        return FileKind.MODEL  # A binary STL has no signature, but it states its own length.
+    starts = (head.decode("latin-1"), (text or "").lstrip())
+    for kind in FileKind:
+        if kind.pattern and any(re.match(kind.pattern, start, re.DOTALL) for start in starts):
             return kind
-    with suppress(struct.error):  # An STL has no signature, but it states its own length.
-        (triangles,) = struct.unpack_from("<I", head, _STL_COUNT_AT)
-        if size == _STL_COUNT_AT + 4 + triangles * _STL_TRIANGLE_BYTES:
-            return FileKind.MODEL
-    return None
+    return FileKind.FOREIGN if text is None else _by_keys(text)
 
 
-def text_kind(head: str) -> FileKind:
-    """The kind of a text file that begins with `head`."""
-    text = head.lstrip()
-    signed = next((kind for mark, kind in _TEXT_SIGNATURES if re.match(mark, text, re.DOTALL)), None)
-    if signed not in (None, FileKind.NUMBERS):
-        return signed
-    keys = _top_keys(head)
+def _by_keys(text: str) -> FileKind:
+    keys = _top_keys(text)
     if keys & _VARIANT_KEYS:
         return FileKind.VARIANT
     if "intervals" in keys and keys & _MEASURED_KEYS:
         return FileKind.STOCK
-    if "castle" in keys or (keys and keys <= SCENARIO_KEYS):
+    # Every key has a default, so comments alone are a scenario.
+    is_blank = all(line.lstrip().startswith("#") for line in text.splitlines() if line.strip())
+    if "castle" in keys or (keys and keys <= SCENARIO_KEYS) or is_blank:
         return FileKind.SCENARIO
-    if signed:
-        return signed
-    if re.match(r'\{\s*"', text):
+    if re.match(_ROWS_OF_NUMBERS, text.lstrip()):
+        return FileKind.FOREIGN
+    if re.match(r'\s*\{\s*"', text):
         return FileKind.JSON
-    if all(line.lstrip().startswith("#") for line in text.splitlines() if line.strip()):
-        return FileKind.SCENARIO  # Every key has a default, so comments alone are one.
-    return FileKind.SETTINGS if keys else FileKind.TEXT
+    return FileKind.FOREIGN if keys else FileKind.TEXT
 
 
 def _top_keys(text: str) -> set[str]:

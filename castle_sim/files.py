@@ -14,22 +14,16 @@ from pathlib import Path
 import chardet
 
 from castle_sim.errors import InputError
-from castle_sim.file_kinds import (
-    FOREIGN_KINDS,
-    HEAD_BYTES,
-    KINDS_BY_SUFFIX,
-    OWN_SUFFIXES,
-    SHOWN_KINDS,
-    FileKind,
-    binary_kind,
-    text_kind,
-)
+from castle_sim.file_kinds import HEAD_BYTES, KINDS_BY_SUFFIX, FileKind, identify
 
 # Western Windows editors write cp1252, and Japanese ones cp932.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp932"),
 )
+# Other programs choose how to open these by the name. castle-sim tells its own kinds by their content.
+_OPENED_BY_NAME = (FileKind.PAGE, FileKind.PICTURE, FileKind.FILM, FileKind.PDF, FileKind.MODEL)
+_OWN_KINDS = (FileKind.SCENARIO, FileKind.STOCK, FileKind.REPLAY, FileKind.GAME)
 
 
 def bundled(folder: str) -> Path:
@@ -72,12 +66,10 @@ def kind_of(path: Path) -> FileKind | None:
         head = stream.read(HEAD_BYTES)
     if not head:
         return None
-    if kind := binary_kind(head, path.stat().st_size):
-        return kind
-    try:
-        return text_kind(decode(head, str(path)))
-    except InputError:
-        return FileKind.UNKNOWN
+    text = None
+    with suppress(InputError):
+        text = decode(head, str(path))
+    return identify(head, path.stat().st_size, text)
 
 
 @contextmanager
@@ -97,10 +89,10 @@ def writing(path: Path, also_replaces: FileKind | None = None) -> Iterator[Path]
             if _is_stream(path):
                 _pour(scratch, path)
                 return
-            if KINDS_BY_SUFFIX.get(path.suffix.lower()) in SHOWN_KINDS:
+            if KINDS_BY_SUFFIX.get(path.suffix.lower()) in _OPENED_BY_NAME:
                 _require_fitting_name(path, kind_of(scratch))
             if target.exists():
-                _require_replaceable(path, kind_of(scratch) or FileKind.UNKNOWN, also_replaces)
+                _require_replaceable(path, kind_of(scratch) or FileKind.FOREIGN, also_replaces)
                 with suppress(OSError):  # Some file systems have no permissions.
                     shutil.copymode(target, scratch)
             scratch.replace(target)
@@ -164,8 +156,8 @@ def _pour(scratch: Path, path: Path) -> None:
 def _require_fitting_name(path: Path, kind: FileKind | None) -> None:
     """No program could open a replay that is named as a picture."""
     promised = KINDS_BY_SUFFIX.get(path.suffix.lower())
-    if promised in SHOWN_KINDS and kind in OWN_SUFFIXES:
-        advice = f"End it in {OWN_SUFFIXES[kind]}"
+    if promised in _OPENED_BY_NAME and kind in _OWN_KINDS:
+        advice = f"End it in {(kind.suffixes or FileKind.SCENARIO.suffixes)[0]}"
         if kind in (FileKind.REPLAY, FileKind.SCENARIO) and promised in (FileKind.PICTURE, FileKind.FILM):
             advice += "; castle-sim render makes pictures and films of that file"
         raise InputError(f"{path}: this is the name of {promised}, and what is saved is {kind}. {advice}.")
@@ -174,7 +166,8 @@ def _require_fitting_name(path: Path, kind: FileKind | None) -> None:
 def _require_replaceable(path: Path, kind: FileKind | None, also_replaces: FileKind | None = None) -> None:
     """A `kind` of None is one that is not known yet: any that castle-sim writes."""
     held = kind_of(path)
-    if held not in (None, also_replaces) and (held in FOREIGN_KINDS or kind not in (None, held)):
+    is_foreign = held in (FileKind.TEXT, FileKind.FOREIGN)
+    if held not in (None, also_replaces) and (is_foreign or kind not in (None, held)):
         raise InputError(
             f"{path}: this file holds {held}, and an output replaces only its own kind. "
             "Give another name, or delete the file first."

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 import castle_sim
 from castle_sim.cli import main
 from castle_sim.errors import InputError
-from castle_sim.file_kinds import FOREIGN_KINDS, SCENARIO_KEYS, FileKind, text_kind
+from castle_sim.file_kinds import SCENARIO_KEYS, FileKind, identify
 from castle_sim.files import bundled, kind_of, require_writable, writing
 from castle_sim.output.plotting import save_plot
 from castle_sim.scenario import Scenario, save
@@ -43,10 +43,10 @@ SAMPLES = {
     "replay cut short": (FileKind.REPLAY, REPLAY.read_bytes()[:100]),
     "game": (FileKind.GAME, GAME.read_bytes()),
     "manifest": (FileKind.JSON, (TESTS / "batch/samples/format-1/batch.json").read_bytes()),
-    "record": (FileKind.NUMBERS, b"time_s,table_acceleration_x_g,level_1\n0,0,0\n0.01,0.2,-1e-3\n"),
-    "other settings": (FileKind.SETTINGS, b"version: 3\nservices: {castle: {}}\n"),
+    "record": (FileKind.FOREIGN, b"time_s,table_acceleration_x_g,level_1\n0,0,0\n0.01,0.2,-1e-3\n"),
+    "other settings": (FileKind.FOREIGN, b"version: 3\nservices: {castle: {}}\n"),
     "notes": (FileKind.TEXT, b"Buy more cards.\n"),
-    "workbook": (FileKind.UNKNOWN, workbook()),
+    "workbook": (FileKind.FOREIGN, workbook()),
     "picture": (FileKind.PICTURE, (TESTS.parent / "docs/images/check.png").read_bytes()),
 }
 
@@ -67,7 +67,7 @@ def test_a_file_is_replaced_only_by_its_own_kind(old):
     for kind, content in SAMPLES.values():
         path.write_bytes(before)
         assert kind_of(path) is held
-        if kind is held and kind not in FOREIGN_KINDS:
+        if kind is held and kind not in (FileKind.FOREIGN, FileKind.TEXT):
             write(path, content)
             assert path.read_bytes() == content
         else:
@@ -111,6 +111,8 @@ def test_every_output_replaces_its_earlier_self_and_not_a_variant(name):
         ("render antei -o other.gif", "record"),
         ("export antei -o other.stl", "notes"),
         ("init tower --force -o other.yaml", "variant"),
+        ("init tower --force -o other.yaml", "record"),
+        ("init tower --force -o other.yaml", "other settings"),
         ("init tower --force -o other.txt", "notes"),
     ],
 )
@@ -177,7 +179,7 @@ def test_every_key_of_a_scenario_is_known():
 
 @given(st.text("castle:{}[]-#&*!%?|>'\", \n\t01\\xU"))
 def test_any_text_has_a_kind(text):
-    assert isinstance(text_kind(text), FileKind)
+    assert isinstance(identify(text.encode(), len(text), text), FileKind)
 
 
 @pytest.mark.parametrize("name", ["fall.gif", "fall.MP4", "fall.pdf"])
