@@ -22,6 +22,7 @@ MOST_EXAGGERATION = 100
 STEEPEST = 0.45  # No bend is enlarged past this root-mean-square slope, or a falling card would fold up.
 # Nor so much that a card is shifted farther than this, or than this share of the castle's height.
 FARTHEST_SHIFT, FARTHEST_SHARE = 40 * MM, 0.15
+OVERSHOOT = 1.4  # Times that shift. The factor is only estimated, so past this it is lowered and tried again.
 # m/s. Tumbling cards touch too briefly to follow, so between these speeds exaggeration fades out.
 CALM, TUMBLING = 0.15, 0.45
 CELLS = (6, 6)  # The corners of these are the points of a card that may touch.
@@ -69,11 +70,15 @@ def exaggerated(shapes: Sequence[Shape], poses: Poses, factor: float, speed: flo
     touches = _touches(halves, np.array([shape.thickness for shape in shapes]), poses)
     # How far cards move for each unit of exaggeration tells how much of it there is room for.
     doubled = _reseated(halves, poses, _enlarged(poses, np.full(len(poses), 2.0)), touches, ROUNDS // 2)
-    shift = np.linalg.norm(doubled.position - poses.position, axis=1).max()
-    room = max(FARTHEST_SHIFT, FARTHEST_SHARE * poses.position[:, 2].max()) / max(shift, 1e-12)
-    overall = min(factor, 1 + room) * faded + (1 - faded)
-    factors = np.minimum(overall, STEEPEST / _slopes(halves, poses.bend).clip(1e-12, STEEPEST))
-    shown = _reseated(halves, poses, _enlarged(poses, factors), touches, ROUNDS)
+    farthest = max(FARTHEST_SHIFT, FARTHEST_SHARE * poses.position[:, 2].max())
+    overall = min(factor, 1 + farthest / max(_largest_shift(poses, doubled), 1e-12)) * faded + (1 - faded)
+    while True:
+        factors = np.minimum(overall, STEEPEST / _slopes(halves, poses.bend).clip(1e-12, STEEPEST))
+        shown = _reseated(halves, poses, _enlarged(poses, factors), touches, ROUNDS)
+        # A card that hangs by one corner swings much farther than in proportion.
+        if overall < 1.01 or _largest_shift(poses, shown) <= OVERSHOOT * farthest:
+            break
+        overall = (1 + overall) / 2
     return Exaggerated(shown if factor else shown.bent_by(None), bool((factors < factor).any()))
 
 
@@ -82,6 +87,10 @@ def fastest_speeds(times: Floats, frames: Poses) -> Floats:
     if len(times) < 2:
         return np.zeros(len(times))
     return np.linalg.norm(np.gradient(frames.position, times, axis=0), axis=-1).max(axis=1, initial=0.0)
+
+
+def _largest_shift(true: Poses, shown: Poses) -> float:
+    return float(np.linalg.norm(shown.position - true.position, axis=1).max())
 
 
 def _enlarged(poses: Poses, factors: Floats) -> Poses:
