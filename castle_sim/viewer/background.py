@@ -7,24 +7,24 @@ from typing import Generic, TypeVar
 
 from castle_sim.cancelling import Cancelled, cancelled_by, stop_if_cancelled
 
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 
-class Job(threading.Thread, Generic[Result]):
-    """Work in a thread of its own, which starts at once."""
+class Job(threading.Thread, Generic[T]):
+    """Calls `work` at once, in a thread of its own. `result` gives what it returns."""
 
-    def __init__(self, work: Callable[[], Result]) -> None:
+    def __init__(self, work: Callable[[], T]) -> None:
         # Not a daemon: Python aborts if it exits while one is inside the linear programme's solver.
         super().__init__(name="castle-sim background", daemon=False)
         self._work, self._cancel_flag = work, threading.Event()
-        self._outcome: Future[Result] = Future()
+        self._outcome: Future[T] = Future()
         self.start()
 
     @property
     def is_done(self) -> bool:
         return self._outcome.done()
 
-    def result(self) -> Result:
+    def result(self) -> T:
         """Wait for what the work returns, or raises. That is `Cancelled`, if it was stopped."""
         return self._outcome.result()
 

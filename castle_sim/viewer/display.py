@@ -12,10 +12,10 @@ from castle_sim.errors import InputError
 INSTEAD = "Or make a picture or a film, which needs no window: castle-sim render FILE -o castle.png"
 _IS_LINUX = sys.platform.startswith("linux")
 _DRIVER = "Update the graphics driver."
-_WINDOW_CURE = (
+_WINDOW_ADVICE = (
     "On Debian or Ubuntu: apt install libgl1 libglx-mesa0 libgl1-mesa-dri." if _IS_LINUX else _DRIVER
 )
-_HEADLESS_CURE = (
+_HEADLESS_ADVICE = (
     "On Debian or Ubuntu: apt install libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri." if _IS_LINUX else _DRIVER
 )
 
@@ -41,7 +41,9 @@ def require_display() -> None:
         if type(error).__name__ == "NoSuchDisplayException":
             problem = f"The viewer cannot reach the display {os.environ.get('DISPLAY')}. Run it on a desktop."
         else:
-            problem = f"The viewer needs OpenGL 3.3, which this display lacks ({_why(error)}). {_WINDOW_CURE}"
+            problem = (
+                f"The viewer needs OpenGL 3.3, which this display lacks ({_why(error)}). {_WINDOW_ADVICE}"
+            )
         raise InputError(f"{problem} {INSTEAD}") from error
 
 
@@ -55,7 +57,7 @@ def offscreen_context() -> Any:
             return _hidden_window()
     except Exception as error:
         raise InputError(
-            f"Rendering needs OpenGL 3.3, which was not found ({_why(error)}). {_HEADLESS_CURE} "
+            f"Rendering needs OpenGL 3.3, which was not found ({_why(error)}). {_HEADLESS_ADVICE} "
             "Or export a model, which needs no OpenGL: castle-sim export FILE -o castle.glb"
         ) from error
 

@@ -52,13 +52,14 @@ def test_the_shader_puts_the_plate_and_its_tabs_where_bent_points_does(flat_befo
     meshes, shadows = CardMeshes(floor.stock, False), Shadows(False)
     shadows.cast(meshes, meshes.instances(cards), cards.outline(), lamp, True)
     depths = np.empty((2048, 2048), np.float32)
-    shadows.depth_map.bind()
+    projection = shadows.card_uniforms["shadow_projection"]
+    shadows.card_uniforms["shadow_map"].bind()
     gl.glGetTexImage(gl.GL_TEXTURE_2D, 0, gl.GL_DEPTH_COMPONENT, gl.GL_FLOAT, depths.ctypes.data)
 
     flat = np.vstack([PLACES + np.array([0, 0, shape.thickness / 2]), shape.rectangles.position[1:]])
-    seen = pose.apply(bent_points(shape, pose.bend, flat)) @ shadows.projection[:3, :3].T
-    x, y, depth = (seen + shadows.projection[:3, 3]).T / 2 + 0.5
-    metres = 2 / np.linalg.norm(shadows.projection[0, :3])
+    seen = pose.apply(bent_points(shape, pose.bend, flat)) @ projection[:3, :3].T
+    x, y, depth = (seen + projection[:3, 3]).T / 2 + 0.5
+    metres = 2 / np.linalg.norm(projection[0, :3])
     errors = np.abs(depths[(y * 2048).astype(int), (x * 2048).astype(int)] - depth) * metres
     assert errors[: len(PLACES)].max() < 0.15 * MM
     assert np.median(errors[len(PLACES) :]) < 0.7 * MM  # A tab's middle is under its face.

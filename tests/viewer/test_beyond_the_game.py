@@ -18,8 +18,8 @@ from castle_sim.viewer.live.handling import Fingers
 from castle_sim.viewer.live.trial import LiveTrial
 from castle_sim.viewer.scene import Cards, Scene, framing_points
 from castle_sim.viewer.scene.camera import Camera
-from castle_sim.viewer.scene.numbering import number_spots
 from castle_sim.viewer.scene.picking import pick
+from castle_sim.viewer.scene.picture import number_spots
 from castle_sim.viewer.ui.rows import Figure
 from tests.viewer.harness import Hands
 

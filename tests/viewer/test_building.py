@@ -45,12 +45,12 @@ def test_a_tent_snaps_to_the_simegu_in_the_direction_chosen(empty):
     empty.click_point((0, 0, 0))
     empty.key("2")
     empty.point_at((0.04, 0.01, 0))
-    (tent,) = empty.mode.ghost.parts
+    (tent,) = empty.mode.placer.ghost.parts
     assert (tent.at, tent.turn) == ((0.0325, 0.0), 0.0)
     empty.key("r")
-    assert empty.mode.ghost.parts[0].turn == pytest.approx(90 * DEG)
+    assert empty.mode.placer.ghost.parts[0].turn == pytest.approx(90 * DEG)
     empty.key("g")
-    assert empty.mode.ghost.parts[0].at == pytest.approx((0.04, 0.01), abs=0.0011)
+    assert empty.mode.placer.ghost.parts[0].at == pytest.approx((0.04, 0.01), abs=0.0011)
 
 
 @pytest.mark.parametrize(("tool", "point"), [("3", (0.115, -0.02, 0)), ("2", (0.03, -0.04, 0))])
@@ -58,7 +58,7 @@ def test_a_part_that_does_not_fit_is_red_and_refused(empty, tool, point):
     document = storeys(empty, 2)
     empty.key(tool)
     empty.point_at(point)
-    ghost = empty.mode.ghost
+    ghost = empty.mode.placer.ghost
     assert ghost.problem and ghost.cards.tints[0, 0] > ghost.cards.tints[0, 1]
     empty.click_point(point)
     assert len(document.draft.plan) == 6 and ghost.problem in empty.viewer.message.text
@@ -87,7 +87,7 @@ def test_a_single_card_tips_until_it_touches_and_loads_again(empty, kind, tmp_pa
     empty.mode.placer.choose(Tool.CARD, kind)
     empty.key("r", "r")
     empty.point_at((0.25, 0, 0))
-    assert empty.mode.ghost.remark == "Lies flat"
+    assert empty.mode.placer.ghost.remark == "Lies flat"
     empty.click_point((0.095, 0, 0))
     assert isinstance(document.draft.plan[-1], Single)
     assert document.draft.castle.structure.upright[5] and document.draft.castle.structure.castles == 1

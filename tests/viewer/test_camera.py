@@ -29,7 +29,7 @@ def test_framing_just_fills_what_the_panels_leave(camera):
 def test_rays_pixels_and_opengl_agree(camera):
     point = camera.ray(100, 300).at(0.7)
     assert camera.project(point) == pytest.approx((100, 300))
-    x, y, _, w = camera.lens() @ (*camera.pose.inverse().apply(point), 1)
+    x, y, _, w = camera.projection_matrix() @ (*camera.pose.inverse().apply(point), 1)
     assert np.multiply((1 + x / w, 1 - y / w), camera.size) / 2 == pytest.approx((100, 300))
 
 

@@ -37,7 +37,7 @@ def test_a_blocked_seat_names_the_tent_in_the_way_and_its_ghost_stays_on_the_flo
     lay_a_floor(empty)
     empty.click_point((0, 0, 0))
     empty.point_at((0.055, -0.02, 0))
-    ghost = empty.mode.ghost
+    ghost = empty.mode.placer.ghost
     assert "the tent of Heki #" in ghost.problem and ghost.cards.corners()[:, 2].min() < 0.002
 
 
@@ -62,18 +62,18 @@ def test_nothing_is_built_on_or_past_the_edge_of_the_table(empty):
     empty.click_point((-edge + 0.02, 0, 0))
     assert "past the edge" in empty.viewer.message.text
     empty.click_point((-edge - 0.05, 0, 0))
-    assert not plan(empty) and empty.mode.ghost is None
+    assert not plan(empty) and empty.mode.placer.ghost is None
 
 
 def test_pointing_just_above_a_storey_or_a_seat_gives_its_ghost(empty):
     empty.click_point((0, 0, 0))
     empty.key("3")
     empty.point_at((0, 0, 1.9 * STOREY))
-    assert empty.mode.ghost.remark == "On the ridges"
+    assert empty.mode.placer.ghost.remark == "On the ridges"
     empty.click_point((0, 0, 1.9 * STOREY))
     empty.key("2")
     empty.point_at((BAY, 0, 1.7 * STOREY))
-    assert (empty.mode.ghost.parts[0].at, empty.mode.ghost.problem) == ((BAY, 0), None)
+    assert (empty.mode.placer.ghost.parts[0].at, empty.mode.placer.ghost.problem) == ((BAY, 0), None)
 
 
 def test_the_pointer_stays_on_what_it_was_on_and_a_growing_tower_stays_in_view(empty):

@@ -13,7 +13,7 @@ from castle_sim.viewer.app import make_viewer
 from castle_sim.viewer.live.handling import KNOT, LiveTable
 from castle_sim.viewer.live.pacing import BUDGETS, Pacer
 from castle_sim.viewer.scene.marks import live_loads
-from castle_sim.viewer.ui.canvas import Box
+from castle_sim.viewer.ui.canvas import Rect
 from castle_sim.viewer.ui.rows import Figure
 from tests.viewer.harness import Hands
 
@@ -183,7 +183,7 @@ def test_a_castle_that_slid_away_is_kept_in_view(testing):
     for mode in ("Test", "Replay"):
         hands.click_button(mode)
         hands.wait(5)
-        assert Box(0, 0, *hands.viewer.camera.size).holds(*hands.viewer.pixel_of(end))
+        assert Rect(0, 0, *hands.viewer.camera.size).holds(*hands.viewer.pixel_of(end))
 
 
 def test_a_castle_that_cannot_stand_says_so(testing):

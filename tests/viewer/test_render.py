@@ -72,7 +72,7 @@ def test_cards_are_drawn_where_they_are_picked_and_cast_shadows(renderer):
 
 
 def test_edges_are_smoothed_and_refused_samples_are_survived(renderer):
-    from castle_sim.viewer.drawing.targets import Target
+    from castle_sim.viewer.drawing.objects import Framebuffer
 
     scene = scene_of("karigoya")
     blue = replace(scene, solid=replace(scene.solid, tints=np.tile((0.0, 0.0, 1.0, 1.0), (3, 1))))
@@ -81,7 +81,7 @@ def test_edges_are_smoothed_and_refused_samples_are_survived(renderer):
         np.diff(pixels(renderer, blue, camera, is_smooth), axis=1) for is_smooth in (True, False)
     )
     assert (smooth**2).sum() < 0.9 * (rough**2).sum()
-    target = Target.picture((8, 8), samples=1024)
+    target = Framebuffer.picture((8, 8), samples=1024)
     target.clear()
     assert target.image().size == (8, 8)
 

@@ -24,7 +24,7 @@ def open_viewer(
 ) -> None:
     """Show a scenario, a replay, the file of either, or an empty table, until the window is closed.
 
-    `path` is the name that Save offers for a scenario.
+    `size` is in pixels, and `path` is the name that Save offers for a scenario.
     An empty table takes its stock, hand and events from `base`.
     Bends are drawn `exaggerate` times as large at first.
     """
@@ -33,7 +33,7 @@ def open_viewer(
 
 
 def show(viewer: "Viewer", size: tuple[int, int] | None = None) -> None:
-    """Put any viewer in a window, until that is closed."""
+    """Put any `Viewer` in a window of `size` pixels, and return once that is closed."""
     require_display()
     from castle_sim.viewer.background import cancel_jobs
     from castle_sim.viewer.shell.window import Window

@@ -27,7 +27,7 @@ from castle_sim.viewer.playing.session import any_seed
 from castle_sim.viewer.shell import Viewer
 from castle_sim.viewer.source import read_source
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.waiting import Report, Waiting
+from castle_sim.viewer.ui.dialogs import ProgressDialog, ShowProgress
 
 
 def modes_for(
@@ -76,13 +76,13 @@ class Menu:
             self._play(f"Opening {path.name}", partial(Game.load, path), path)
         else:
 
-            def read(report: Report) -> tuple[list[Mode], Mode]:
+            def read(report: ShowProgress) -> tuple[list[Mode], Mode]:
                 content = read_source(path)
                 if isinstance(content, Scenario):
                     load_solvers(bending=False, on_note=partial(report, None))
                 return modes_for(content, Path(path.name) if is_bundled else path, self._base)
 
-            Waiting(self._viewer, f"Opening {path.name}", read, lambda modes: self._replace(*modes))
+            ProgressDialog(self._viewer, f"Opening {path.name}", read, lambda modes: self._replace(*modes))
 
     def _start(self, variant: Variant, players: tuple[Player, ...]) -> None:
         deal = partial(Game.new, variant.by_hand(), players, seed=any_seed())
@@ -93,13 +93,13 @@ class Menu:
     ) -> None:
         """`bending` is whether `make` itself needs that solver, as it does to lay a heap."""
 
-        def work(report: Report) -> PlayMode:
+        def work(report: ShowProgress) -> PlayMode:
             load_solvers(bending, partial(report, None), rigid_too=True)
             game = make()
             load_solvers(game.variant.bending, partial(report, None))
             return PlayMode(game, path, Game.rematch)
 
-        Waiting(
+        ProgressDialog(
             self._viewer,
             title,
             work,

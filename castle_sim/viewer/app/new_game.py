@@ -12,9 +12,10 @@ from castle_sim.games.placing import castle_of
 from castle_sim.games.players import Player, seat_players
 from castle_sim.games.state import State
 from castle_sim.games.variants import Variant, load_variant, variant_names
+from castle_sim.viewer.modes.common import option, toggle
 from castle_sim.viewer.playing.goal import GoalPicture, goal_row
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.dialogs import Dialog, DialogHost
+from castle_sim.viewer.ui.dialogs import Dialog, DialogHost, cancel_or
 from castle_sim.viewer.ui.rows import Grid, Heading, Note, Row
 
 FIRST = "siote"  # The book's first game, and the simplest.
@@ -32,10 +33,7 @@ class NewGameDialog(Dialog):
         start: Callable[[Variant, tuple[Player, ...]], object],
         own: Variant | None = None,
     ) -> None:
-        buttons = (
-            Button("Cancel", host.dismiss, key="escape"),
-            Button("Start", lambda: start(self.variant, self.seated()), key="enter", is_on=True),
-        )
+        buttons = cancel_or(host, "Start", lambda: start(self.variant, self.seated()))
         super().__init__("Choose a game", "", buttons, width=600)
         names = sorted(variant_names(), key=lambda name: name != FIRST)
         self._variants = [*([own] if own else []), *map(load_variant, names)]
@@ -62,13 +60,8 @@ class NewGameDialog(Dialog):
             Button(counted(count, "player"), partial(self._seat, count), is_on=count == self.players)
             for count in self.variant.players.counts
         )
-        people = tuple(
-            Button(_people(count), partial(setattr, self, "people", count), is_on=count == self.people)
-            for count in range(self.players + 1)
-        )
-        thinking = Button(
-            "Thinking bots", partial(setattr, self, "bots_think", not self.bots_think), is_on=self.bots_think
-        )
+        people = tuple(option(self, "people", count, _people(count)) for count in range(self.players + 1))
+        thinking = toggle(self, "bots_think", "Thinking bots")
         return [
             Grid(variants, columns=6),
             goal_row(self._goal, self.picture, 210, *self._kit),

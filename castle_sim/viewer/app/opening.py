@@ -11,8 +11,8 @@ from castle_sim.files import bundled, reason_for
 from castle_sim.games.saving import SUFFIX
 from castle_sim.scenario.document import printable
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.dialogs import Dialog, DialogHost
-from castle_sim.viewer.ui.rows import Choice, Grid, Heading, Note, Row
+from castle_sim.viewer.ui.dialogs import Dialog, DialogHost, cancel_or
+from castle_sim.viewer.ui.rows import ButtonRow, Grid, Heading, Note, Row
 
 SUFFIXES = (".yaml", ".yml", ".replay", SUFFIX)
 PAGE = 12
@@ -22,10 +22,7 @@ class OpenDialog(Dialog):
     """`open_file` is given a path, and may raise InputError."""
 
     def __init__(self, host: DialogHost, open_file: Callable[[str], object]) -> None:
-        buttons = (
-            Button("Cancel", host.dismiss, key="escape"),
-            Button("Open file", self._open_typed, key="enter", is_on=True),
-        )
+        buttons = cancel_or(host, "Open file", self._open_typed)
         super().__init__("Open", "", buttons, typed="", width=600)
         self._open_file = open_file
         self._examples = sorted(bundled("scenarios").glob("*.yaml"))
@@ -50,7 +47,7 @@ class OpenDialog(Dialog):
             Heading("Your castles, replays, saved games and variants"),
             Note(printable(str(self._folder.absolute()))),
             Grid(files, columns=3),
-            *([Choice((more,))] if pages > 1 else []),
+            *([ButtonRow((more,))] if pages > 1 else []),
             Note("Or type a name:"),
         ]
 

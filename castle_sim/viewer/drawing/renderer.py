@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -10,14 +11,21 @@ from pyglet import gl
 from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Stock
-from castle_sim.viewer.drawing.card_meshes import CardMeshes, Instances
-from castle_sim.viewer.drawing.objects import SQUARE, CardProgram, Mesh, Program, Texture
+from castle_sim.viewer.drawing.card_meshes import CardMeshes
+from castle_sim.viewer.drawing.objects import (
+    SQUARE,
+    CardProgram,
+    Framebuffer,
+    Mesh,
+    Program,
+    Texture,
+    driver_limit,
+)
 from castle_sim.viewer.drawing.shadows import Shadows
 from castle_sim.viewer.drawing.table import table_vertices, wood_grain
-from castle_sim.viewer.drawing.targets import Target, limit
 from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.scene.camera import Camera
-from castle_sim.viewer.ui.layout import Sheet
+from castle_sim.viewer.ui.layout import Sprite
 
 LAMP = np.array([-0.30, -0.66, 0.69]) / np.linalg.norm([-0.30, -0.66, 0.69])  # Towards it, in the room.
 LOWEST_LAMP = 0.3
@@ -39,7 +47,7 @@ class Renderer:
         self._wood.add_mipmaps(self.is_software)
         self._shadows = Shadows(self.is_software)
         self._meshes: dict[Stock, CardMeshes] = {}
-        self._targets: dict[str, Target] = {}
+        self._targets: dict[str, Framebuffer] = {}
         self._sheets: list[tuple[Image.Image | None, Texture]] = []
 
     def draw(self, scene: Scene, camera: Camera, size: tuple[int, int], is_smooth: bool = True) -> None:
@@ -56,80 +64,52 @@ class Renderer:
         gl.glEnable(gl.GL_DEPTH_TEST)
         gl.glEnable(gl.GL_CULL_FACE)
         eye = scene.seen_table.inverse() @ camera.pose
-        projection = camera.lens() @ _matrix(eye.inverse())
+        projection = camera.projection_matrix() @ _matrix(eye.inverse())
+        shared: dict[str, Any] = {"projection": projection, "lamp": lamp}
+        for_cards = {"faces": meshes.faces, "eye": eye.position, **shared, **self._shadows.card_uniforms}
         # Nearest first, so that hidden pixels are never shaded.
-        self._draw_cards(meshes, solid, projection, eye, lamp, opacity=1.0, is_fine=is_smooth)
-        self._draw_table(scene, projection, lamp)
+        self._card.use(meshes.bend_uniforms(solid), opacity=1.0, **for_cards)
+        meshes.draw(solid, is_smooth)
+        self._table.use(wood=self._wood, radius=scene.radius, **shared, **self._shadows.table_uniforms)
+        self._table_top.draw()
         self._draw_room(scene, camera)
         if scene.ghost is not None:
             _blend()
-            self._draw_cards(meshes, meshes.instances(scene.ghost), projection, eye, lamp, GHOST_OPACITY)
+            ghost = meshes.instances(scene.ghost)
+            self._card.use(meshes.bend_uniforms(ghost), opacity=GHOST_OPACITY, **for_cards)
+            meshes.draw(ghost)
         for feature in (gl.GL_BLEND, gl.GL_DEPTH_TEST, gl.GL_CULL_FACE):
             gl.glDisable(feature)
         if is_smooth:
             canvas.copy_to(picture)
 
-    def show(self, sheets: Sequence[Sheet], size: tuple[int, int]) -> None:
+    def show(self, sheets: Sequence[Sprite], size: tuple[int, int]) -> None:
         """Put the scene last drawn, and sheets over it, in the window."""
-        self._compose(sheets, Target(size, number=0))
+        self._compose(sheets, Framebuffer(size, number=0))
 
-    def image(self, sheets: Sequence[Sheet] = ()) -> Image.Image:
+    def image(self, sheets: Sequence[Sprite] = ()) -> Image.Image:
         """The scene last drawn, with sheets over it."""
         copy = self._target("copy", self._targets["picture"].size)
         self._compose(sheets, copy)
         return copy.image()
 
-    def _target(self, name: str, size: tuple[int, int], samples: int = 0) -> Target:
+    def _target(self, name: str, size: tuple[int, int], samples: int = 0) -> Framebuffer:
         if name in self._targets and self._targets[name].size != size:
             self._targets.pop(name).delete()
         if name not in self._targets:
-            self._targets[name] = Target.picture(size, min(samples, limit(gl.GL_MAX_SAMPLES)))
+            self._targets[name] = Framebuffer.picture(size, min(samples, driver_limit(gl.GL_MAX_SAMPLES)))
         return self._targets[name]
-
-    def _draw_cards(
-        self,
-        meshes: CardMeshes,
-        instances: Instances,
-        projection: Floats,
-        eye: Poses,
-        lamp: Floats,
-        opacity: float,
-        is_fine: bool = True,
-    ) -> None:
-        self._card.use(
-            meshes.bend_uniforms(instances),
-            faces=meshes.faces,
-            shadow_map=self._shadows.depth_map,
-            shadow_projection=self._shadows.projection,
-            shadow_bias=self._shadows.bias,
-            penumbra=self._shadows.penumbra,
-            projection=projection,
-            eye=eye.position,
-            lamp=lamp,
-            opacity=opacity,
-        )
-        meshes.draw(instances, is_fine)
-
-    def _draw_table(self, scene: Scene, projection: Floats, lamp: Floats) -> None:
-        self._table.use(
-            wood=self._wood,
-            shade_map=self._shadows.shade_map,
-            region=self._shadows.region,
-            projection=projection,
-            radius=scene.radius,
-            lamp=lamp,
-        )
-        self._table_top.draw()
 
     def _draw_room(self, scene: Scene, camera: Camera) -> None:
         self._room.use(
-            unprojection=_matrix(Poses(np.zeros(3), camera.pose.rotation)) @ np.linalg.inv(camera.lens()),
+            unprojection=_matrix(Poses(np.zeros(3), camera.pose.rotation))
+            @ np.linalg.inv(camera.projection_matrix()),
             eye=camera.pose.position + scene.camera_origin,
             table=(*scene.table.position[:2], scene.radius),
         )
         self._square.draw()
 
-    def _compose(self, sheets: Sequence[Sheet], target: Target) -> None:
+    def _compose(self, sheets: Sequence[Sprite], target: Framebuffer) -> None:
         self._targets["picture"].copy_to(target)
         _blend()
         self._sheets += [(None, Texture()) for _ in range(len(sheets) - len(self._sheets))]

@@ -1,13 +1,14 @@
 """Shadows: a depth map for those on the cards, and soft ones worked out exactly for the table."""
 
+from typing import Any
+
 import numpy as np
 from pyglet import gl
 
 from castle_sim.arrays import Floats
 from castle_sim.units import MM
 from castle_sim.viewer.drawing.card_meshes import INSTANCE_WIDTHS, CardMeshes, Instances
-from castle_sim.viewer.drawing.objects import SQUARE, CardProgram, Mesh, Program
-from castle_sim.viewer.drawing.targets import Target
+from castle_sim.viewer.drawing.objects import SQUARE, CardProgram, Framebuffer, Mesh, Program
 
 LAMP_BLUR = (1.0 * MM, 0.055)  # The width of a shadow's edge at the table, and its growth with height.
 ROOM_BLUR = (4 * MM, 0.55)
@@ -17,17 +18,17 @@ UNSEEN_MOVE = 0.6 * MM  # A rough picture keeps its shadows until a card has mov
 
 
 class Shadows:
-    """After `cast`, the fields are the uniforms that the card and table shaders need."""
+    """After `cast`, `card_uniforms` and `table_uniforms` are what those shaders need."""
 
     def __init__(self, is_software: bool) -> None:
-        self._depth_target, self.depth_map = Target.of_texture(1024 if is_software else 2048, is_depth=True)
-        self._shade_target, self.shade_map = Target.of_texture(512 if is_software else 1024, is_depth=False)
+        self._depth_target, depth_map = Framebuffer.of_texture(1024 if is_software else 2048, is_depth=True)
+        self._shade_target, shade_map = Framebuffer.of_texture(512 if is_software else 1024, is_depth=False)
         self._depth = CardProgram("depth")
         self._plate, self._shade = Program("plate", "depth"), Program("shade")
         self._corners, self._key = np.empty((0, 3)), (b"", False)
         self._patch = Mesh(SQUARE, (2,), INSTANCE_WIDTHS)
-        self.projection, self.region = np.eye(4), np.ones(4)
-        self.penumbra = self.bias = 0.0
+        self.card_uniforms: dict[str, Any] = {"shadow_map": depth_map}
+        self.table_uniforms: dict[str, Any] = {"shade_map": shade_map}
 
     def cast(
         self, meshes: CardMeshes, instances: Instances, corners: Floats, lamp: Floats, is_fine: bool
@@ -39,44 +40,44 @@ class Shadows:
             return
         self._corners, self._key = corners, key
         corners = corners if len(corners) else np.zeros((1, 3))
-        self._fit(corners, lamp)
-        self._on_cards(meshes, instances, is_fine)
+        self._on_cards(meshes, instances, self._fit(corners, lamp), is_fine)
         self._on_table(instances, corners, lamp)
 
-    def _fit(self, corners: Floats, lamp: Floats) -> None:
+    def _fit(self, corners: Floats, lamp: Floats) -> Floats:
+        """The lamp's orthographic projection, fitted round the cards."""
         right = np.cross((0.0, 0.0, 1.0), lamp) / np.hypot(lamp[0], lamp[1])
         axes = np.array([right, np.cross(lamp, right), -lamp])
         low, high = (corners @ axes.T).min(axis=0), (corners @ axes.T).max(axis=0)
         half = float((high - low).max()) / 2 + 20 * MM
-        self.projection = np.eye(4)
-        self.projection[:3] = np.column_stack([axes, -(low + high) / 2]) / half
+        projection = np.eye(4)
+        projection[:3] = np.column_stack([axes, -(low + high) / 2]) / half
         texel = 2 * half / self._depth_target.size[0]
         width = max(CARD_PENUMBRA, texel)
-        self.penumbra, self.bias = width / (2 * half), 1.1 * (width + texel)
+        blur = {"penumbra": width / (2 * half), "shadow_bias": 1.1 * (width + texel)}
+        self.card_uniforms.update(blur, shadow_projection=projection)
+        return projection
 
-    def _on_cards(self, meshes: CardMeshes, instances: Instances, is_fine: bool) -> None:
+    def _on_cards(self, meshes: CardMeshes, instances: Instances, projection: Floats, is_fine: bool) -> None:
         self._depth_target.clear()
         gl.glEnable(gl.GL_DEPTH_TEST)
         if is_fine:
-            self._depth.use(meshes.bend_uniforms(instances), projection=self.projection)
+            self._depth.use(meshes.bend_uniforms(instances), projection=projection)
             meshes.draw(instances)
         else:
-            self._plate.use(projection=self.projection)
+            self._plate.use(projection=projection)
             self._patch.draw(instances.flat_pieces)
 
     def _on_table(self, instances: Instances, corners: Floats, lamp: Floats) -> None:
         points = np.concatenate([corners[:, :2], corners[:, :2] - lamp[:2] * corners[:, 2:] / lamp[2]])
         low, high = points.min(axis=0), points.max(axis=0)
         margin = ROOM_BLUR[0] + max(ROOM_BLUR[1] * ROOM_REACH, LAMP_BLUR[1] * corners[:, 2].max()) + 10 * MM
-        self.region = np.concatenate([(low + high) / 2, (high - low) / 2 + margin])
+        region = self.table_uniforms["region"] = np.concatenate([(low + high) / 2, (high - low) / 2 + margin])
         self._shade_target.clear()
         gl.glDisable(gl.GL_DEPTH_TEST)
         gl.glEnable(gl.GL_BLEND)
         # Added, so that two cards which meet leave no seam; then screened, so that a pile does not go black.
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE)
-        self._shade.use(
-            source=lamp, blur=LAMP_BLUR, reach=LAMP_REACH, region=self.region, channel=(1, 0, 0, 0)
-        )
+        self._shade.use(source=lamp, blur=LAMP_BLUR, reach=LAMP_REACH, region=region, channel=(1, 0, 0, 0))
         self._patch.draw(instances.flat_pieces)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_COLOR)
         self._shade.use(source=(0, 0, 1), blur=ROOM_BLUR, reach=ROOM_REACH, channel=(0, 0.8, 0, 0))

@@ -11,6 +11,7 @@ from castle_sim.castle.plan import Piece, pieces
 from castle_sim.errors import InputError
 from castle_sim.games.settings import Box, Deck
 from castle_sim.limits import MAX_CARDS
+from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
 from castle_sim.scenario import Scenario, save
 from castle_sim.simulation.stage import Stream
 
@@ -85,31 +86,26 @@ class CastleDocument:
         return {kind: BOX[kind] - used for kind, used in self.draft.castle.kit.items() if kind in BOX}
 
     def add(self, parts: Iterable[Piece]) -> None:
-        self._become((*self.draft.plan, *parts))
+        self._set_plan((*self.draft.plan, *parts))
 
     def remove(self, card: int) -> None:
         """Take away a card's piece, and whatever rests on it."""
         gone = {self.draft.castle.cards[one].piece for one in self.draft.resting_on(card)}
-        self._become(piece for number, piece in enumerate(self.draft.plan) if number not in gone)
+        self._set_plan(piece for number, piece in enumerate(self.draft.plan) if number not in gone)
 
     def set_bending(self, is_on: bool) -> None:
         """An edit like any other: it can be undone, and is saved."""
-        draft = self.draft
-        if is_on and draft.base.engine != "native":
-            raise InputError(
-                "PyBullet's cards are rigid. To bend them, open the viewer with --engine native."
-            )
-        self._go_to(
-            Draft(draft.base.changed({"bending": None if is_on else False}), draft.plan, draft.is_original)
-        )
+        if is_on and not (engine := engine_named(self.draft.base.engine)).can_bend:
+            advice = f"To bend them, open the viewer with --engine {DEFAULT_ENGINE}."
+            raise InputError(f"{engine.label}'s cards are rigid. {advice}")
+        self._change({"bending": None if is_on else False})
 
     def set_air(self, is_on: bool) -> None:
-        draft = self.draft
-        self._go_to(Draft(draft.base.changed({"air": is_on}), draft.plan, draft.is_original))
+        self._change({"air": is_on})
 
     def take(self, scenario: Scenario) -> None:
         """Put another castle in this one's place, as an edit that can be undone."""
-        self._go_to(Draft(scenario, pieces(scenario.to_plan(), scenario.to_stock()), is_original=True))
+        self._push(Draft(scenario, pieces(scenario.to_plan(), scenario.to_stock()), is_original=True))
 
     def undo(self) -> None:
         if self._past:
@@ -127,13 +123,16 @@ class CastleDocument:
         save(self.draft.scenario, path)
         self.name, self.path, self._saved = path.name, path, self.draft
 
-    def _become(self, plan: Iterable[Piece]) -> None:
+    def _change(self, keys: dict[str, object]) -> None:
+        self._push(Draft(self.draft.base.changed(keys), self.draft.plan, self.draft.is_original))
+
+    def _set_plan(self, plan: Iterable[Piece]) -> None:
         draft = Draft(self.draft.base, plan)
         if len(draft.builder.cards) > MAX_CARDS:
             raise InputError(f"The limit is {MAX_CARDS:,} cards.")
-        self._go_to(draft)
+        self._push(draft)
 
-    def _go_to(self, draft: Draft) -> None:
+    def _push(self, draft: Draft) -> None:
         self._past.append(self.draft)
         self.draft, self._future = draft, []
 

@@ -20,7 +20,7 @@ from castle_sim.units import DEG, MM
 from castle_sim.viewer.editing.snapping import GRID
 from castle_sim.viewer.scene.picking import Hit
 
-TAB_PULL = 9 * MM
+TAB_SNAP = 9 * MM
 ABOVE_THE_FLOOR = 0.01 * MM
 SWEEP = np.linspace(0, QUARTER_TURN, 31)
 HALVINGS = 10
@@ -43,7 +43,7 @@ def foot_at(hit: Hit, castle: Castle, turn: float, snaps: bool) -> Poses:
     is_face_up = floor.rotation[2, 2] > 0
     tabs = folded_tabs(castle.cards[hit.card].kind, stock) if snaps and is_face_up else []
     tab = min(tabs, key=lambda tab: math.dist(tab[:2], (x, y)), default=None)
-    if tab is None or math.dist(tab[:2], (x, y)) > TAB_PULL:
+    if tab is None or math.dist(tab[:2], (x, y)) > TAB_SNAP:
         top = hit.point + np.array([0.0, 0.0, shape.thickness / 2])
         return Poses.at(top, turned(turn))
     facing = QUARTER_TURN * (tab.axis + 1 - tab.facing)

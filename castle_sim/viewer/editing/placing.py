@@ -37,7 +37,7 @@ from castle_sim.viewer.scene.camera import Ray
 from castle_sim.viewer.scene.picking import Hit, pick
 from castle_sim.viewer.ui import theme
 
-STRANDED = 5 * MM
+CONTACT_TOLERANCE = 5 * MM
 MOST_SEATS_JUDGED = 6  # Those of one large Yanegae.
 FITS, MISFITS = (0.4, 1.0, 0.66, 0.42), (1.0, 0.2, 0.14, 0.72)
 UNWISE = (1.0, 0.7, 0.1, 0.66)
@@ -83,8 +83,19 @@ class Ghost:
 
     def judged(self, problem: str | None, warning: str | None = None) -> "Ghost":
         """With this verdict, and in its colour."""
-        tints = np.tile(MISFITS if problem else UNWISE if warning else FITS, (len(self.cards.cards), 1))
-        return replace(self, cards=replace(self.cards, tints=tints), problem=problem, warning=warning)
+        return replace(
+            self, cards=self.cards.tinted(ghost_tint(problem, warning)), problem=problem, warning=warning
+        )
+
+    @property
+    def hint(self) -> tuple[str, theme.Colour]:
+        if self.problem or self.warning:
+            return self.problem or self.warning or "", theme.VERMILION if self.problem else theme.GOLD
+        return f"{self.remark}. Click to place it; R turns it.", theme.JADE
+
+
+def ghost_tint(problem: str | None, warning: str | None) -> tuple[float, ...]:
+    return MISFITS if problem else UNWISE if warning else FITS
 
 
 class PlacingSite(Placements):
@@ -92,8 +103,8 @@ class PlacingSite(Placements):
 
     def __init__(self, castle: Castle) -> None:
         super().__init__(castle)
-        self.cards = Cards(castle.stock, castle.cards, castle.poses)
-        self.perches = snapping.perches(castle)
+        self.cards = Cards.of(castle)
+        self.floor_targets = snapping.floor_targets(castle)
 
 
 class Placer:
@@ -104,7 +115,9 @@ class Placer:
 
     def __init__(self, veto: Judge = lambda parts: None, caution: Judge = lambda parts: None) -> None:
         self.tool = Tool.ANTEI
-        self.turn = 0.0
+        self.turn, self.snaps = 0.0, True
+        self.ghost: Ghost | None = None  # What a click would put down.
+        self._aimed: object = None
         self.value: int | None = None  # Of Heki. None takes the level's.
         self.squares_tents = False  # A seated tent faces as in an Antei, until it is turned.
         self.veto, self.caution = veto, caution
@@ -124,11 +137,6 @@ class Placer:
         others = () if self.tool in (Tool.ANTEI, Tool.WEIGHT) else self.other_kinds
         return tuple(dict.fromkeys((*KINDS[self.tool], *others)))
 
-    @property
-    def setting(self) -> object:
-        """Equal whenever the same pointer would give the same ghost."""
-        return self.tool, self.kind, self.turn, self.value, self.levels, self.cells, self.storeys
-
     def choose(self, tool: Tool, kind: Kind | None = None) -> None:
         self.tool = tool
         if kind is not None:
@@ -141,20 +149,48 @@ class Placer:
     def rotate(self, angle: float = QUARTER_TURN) -> None:
         self.turn = round((self.turn + angle) / DEG) % 360 * DEG
 
-    def ghost(
-        self, site: PlacingSite, ray: Ray, radius: float, snaps: bool = True, middle: Point = (0.0, 0.0)
-    ) -> Ghost | None:
-        """What would be placed with the pointer on this ray: the best choice that fits, if any does.
+    def aim(self, site: PlacingSite, ray: Ray, alt: bool, radius: float, middle: Point = (0.0, 0.0)) -> bool:
+        """Move `ghost` to the pointer's ray. Returns whether it has changed.
 
-        The table reaches `radius` from its `middle`.
+        `alt` reverses `snaps`. The table reaches `radius` from its `middle`.
         """
+        snaps = self.snaps != alt
+        part = self.tool, self.kind, self.turn, self.value, self.levels, self.cells, self.storeys
+        before, self._aimed = self._aimed, (site, np.concatenate(ray).tobytes(), snaps, part)
+        if has_changed := self._aimed != before:
+            self.ghost = self._best_ghost(site, ray, radius, snaps, middle)
+        return has_changed
+
+    def hide_ghost(self) -> None:
+        self.ghost = self._aimed = None
+
+    def seat_pins(self, site: PlacingSite) -> list[Pin]:
+        """A dot on each free seat while a tent of Heki is in hand: green, or yellow if it is unwise.
+
+        Judging a seat is slow in a large castle, so all but the latest few are left white.
+        """
+        if not self.snaps or self.tool is not Tool.TENT or self.kind is not Kind.HEKI:
+            return []
+        colours: dict[tuple[float, ...], theme.Colour] = {}
+        for count, place in enumerate(reversed(site.free_seats)):
+            point, parts = (*place.at, round(place.height, 4)), (place.tent(),)
+            if count >= MOST_SEATS_JUDGED:
+                colours.setdefault(point, theme.PAPER)
+            elif colours.get(point) != theme.JADE and not self.veto(parts):
+                colours[point] = theme.GOLD if self.caution(parts) else theme.JADE
+        return [Pin(np.array(point), "", colour) for point, colour in colours.items()]
+
+    def _best_ghost(
+        self, site: PlacingSite, ray: Ray, radius: float, snaps: bool, middle: Point
+    ) -> Ghost | None:
+        """Of the places near the ray, the best that fits, if any does."""
         if site is not self._site or len(self._tried) > 200:
             self._site, self._tried = site, {}
         hit = pick(ray, site.cards)
         if hit and hit.card is None and math.dist(hit.point[:2], middle) > radius:
             hit = None
         if hit is None and snaps and not site.castle.cards:
-            hit = snapping.middle_passed(ray)
+            hit = snapping.middle_near_ray(ray)
         found = []
         for ghost in self._choices(site, ray, hit, snaps):
             if (np.hypot(*(ghost.cards.corners()[:, :2] - middle).T) > radius).any():
@@ -167,22 +203,6 @@ class Placer:
                 return ghost
             found.append(ghost)
         return min(found, key=lambda ghost: bool(ghost.problem), default=None)
-
-    def seat_pins(self, site: PlacingSite) -> list[Pin]:
-        """A dot on each free seat while a tent of Heki is in hand: green, or yellow if it is unwise.
-
-        Judging a seat is slow in a large castle, so all but the latest few are left white.
-        """
-        if self.tool is not Tool.TENT or self.kind is not Kind.HEKI:
-            return []
-        colours: dict[tuple[float, ...], theme.Colour] = {}
-        for count, place in enumerate(reversed(site.free_seats)):
-            point, parts = (*place.at, round(place.height, 4)), (place.tent(),)
-            if count >= MOST_SEATS_JUDGED:
-                colours.setdefault(point, theme.PAPER)
-            elif colours.get(point) != theme.JADE and not self.veto(parts):
-                colours[point] = theme.GOLD if self.caution(parts) else theme.JADE
-        return [Pin(np.array(point), "", colour) for point, colour in colours.items()]
 
     def _choices(self, site: PlacingSite, ray: Ray, hit: Hit | None, snaps: bool) -> Iterator[Ghost]:
         if self.tool is Tool.CARD:
@@ -202,11 +222,15 @@ class Placer:
         castle = site.castle
         if self.tool is not Tool.TENT:
             is_flat = self.tool in (Tool.ANTEI, Tool.FLOOR)
-            if snaps and is_flat and (perch := snapping.floor_place(ray, hit, site.perches, self.turn)):
-                return [perch]
+            if (
+                snaps
+                and is_flat
+                and (target := snapping.floor_place(ray, hit, site.floor_targets, self.turn))
+            ):
+                return [target]
             return [snapping.free_place(hit, castle, self.turn, snaps)] if hit else []
         has_seats = snaps and self.kind is Kind.HEKI
-        hit = (snapping.seat_passed(ray, hit, castle, site.free_seats) if has_seats else None) or hit
+        hit = (snapping.seat_near_ray(ray, hit, castle, site.free_seats) if has_seats else None) or hit
         if hit is None:
             return []
         if over := snapping.over_tent(hit, castle, site.built_tents):
@@ -267,13 +291,13 @@ def _lowered(site: PlacingSite, place: Placement, parts: tuple[Piece, ...]) -> G
     shown = Cards(castle.stock, _valued(cards, place.storey + 1), poses)
     ghost = _ghost(parts, shown, place.remark, fault and _plain(fault, parts))
     if isinstance(first, Floor):
-        is_doubled = not fault and _lies_on_its_like(castle, first, poses[0])
+        is_doubled = not fault and _doubles_a_floor(castle, first, poses[0])
         return ghost.judged(None, f"A {first.kind.label} lies here already.") if is_doubled else ghost
     if not isinstance(first, Tent) or len(cards) != 2:
         return ghost
     if not fault and site.nested_on(first):
         return ghost.judged(None, "A tent stands here already.")
-    if shown.corners()[:, 2].min() < place.height + STRANDED:
+    if shown.corners()[:, 2].min() < place.height + CONTACT_TOLERANCE:
         return ghost
     # It is astride other cards. It is shown where it was aimed, running into them.
     alone = Builder(castle.stock)
@@ -283,21 +307,17 @@ def _lowered(site: PlacingSite, place: Placement, parts: tuple[Piece, ...]) -> G
     if other is None:
         return ghost
     name = f"{castle.cards[other].kind.label} #{other}"
+    cause = f"the {name} is in the way, since parts are lowered from above"
     if any(other in tent.walls for tent in site.built_tents):
-        return _ghost(parts, aimed, place.remark, f"There is no room: the tent of {name} is in the way.")
-    return _ghost(
-        parts,
-        aimed,
-        place.remark,
-        f"There is no room: the {name} is in the way, since parts are lowered from above.",
-    )
+        cause = f"the tent of {name} is in the way"
+    return _ghost(parts, aimed, place.remark, f"There is no room: {cause}.")
 
 
-def _lies_on_its_like(castle: Castle, floor: Floor, pose: Poses) -> bool:
+def _doubles_a_floor(castle: Castle, floor: Floor, pose: Poses) -> bool:
     """Whether its middle is just over a flat card of its own kind."""
     local, reach = (
         castle.poses.inverse().apply(pose.position),
-        (*np.divide(castle.stock.size(floor.kind), 2), STRANDED),
+        (*np.divide(castle.stock.size(floor.kind), 2), CONTACT_TOLERANCE),
     )
     is_under = (np.abs(local) < reach).all(axis=1) & ~castle.structure.upright
     return any(

@@ -23,24 +23,24 @@ from castle_sim.design.placements import (
 from castle_sim.units import MM
 from castle_sim.viewer.scene.camera import Ray
 from castle_sim.viewer.scene.model import LOWEST_HEADROOM
-from castle_sim.viewer.scene.picking import Hit, passing
+from castle_sim.viewer.scene.picking import Hit, closest_approach
 
-STOREY_PULL, BRIDGE_PULL, MIDDLE_PULL = 58 * MM, 22 * MM, 25 * MM
-SEAT_PULL, ROOM_PULL = 36 * MM, 120 * MM
+STOREY_SNAP, BRIDGE_SNAP, MIDDLE_SNAP = 58 * MM, 22 * MM, 25 * MM
+SEAT_SNAP, EMPTY_TABLE_SNAP = 36 * MM, 120 * MM
 SAME_SEAT = 1 * MM  # Seats whose middles are this close differ only in their turn.
 BEHIND_A_HIT = 90 * MM  # A place this far behind what the pointer is on still counts.
 GRID = 1 * MM
 
 
-class Perch(NamedTuple):
+class SnapTarget(NamedTuple):
     """A place for a floor, and the points near which the pointer chooses it."""
 
     place: Placement
     handles: Floats
-    pull: float
+    radius: float
 
 
-def perches(castle: Castle) -> list[Perch]:
+def floor_targets(castle: Castle) -> list[SnapTarget]:
     """The bare tents of each floor, and the gaps between neighbouring floors' tents."""
     found = []
     for place in floor_placements(castle):
@@ -48,30 +48,32 @@ def perches(castle: Castle) -> list[Perch]:
         floors = {min(castle.structure.supports[wall], default=NONE) for wall in place.on}
         if len(floors) == 1 and NONE not in floors:  # Anywhere on the storey, or where the next will be.
             rise = (0.0, 0.0, place.height - castle.poses.position[floors.pop(), 2])
-            found.append(Perch(place, np.linspace(top - rise, top + rise, 7), STOREY_PULL))
+            found.append(SnapTarget(place, np.linspace(top - rise, top + rise, 7), STOREY_SNAP))
         else:
-            found.append(Perch(place, top[None], BRIDGE_PULL))
+            found.append(SnapTarget(place, top[None], BRIDGE_SNAP))
     return found
 
 
-def floor_place(ray: Ray, hit: Hit | None, known: list[Perch], turn: float) -> Placement | None:
-    """The perch that the ray passes nearest, if any. The floor lies along it, or across if `turn` says so."""
+def floor_place(ray: Ray, hit: Hit | None, known: list[SnapTarget], turn: float) -> Placement | None:
+    """The target that the ray passes nearest, if any. The floor lies along it, or across by `turn`."""
     best = _nearest(ray, known, hit.distance + BEHIND_A_HIT if hit else math.inf)
     return best and best._replace(turn=best.turn + QUARTER_TURN * round(turn / QUARTER_TURN))
 
 
-def middle_passed(ray: Ray) -> Hit | None:
+def middle_near_ray(ray: Ray) -> Hit | None:
     """The middle of an empty table, if the pointer is on the room above it."""
-    room = Perch(Placement((0.0, 0.0), 0.0), np.linspace((0, 0, 0), (0, 0, LOWEST_HEADROOM), 4), ROOM_PULL)
+    room = SnapTarget(
+        Placement((0.0, 0.0), 0.0), np.linspace((0, 0, 0), (0, 0, LOWEST_HEADROOM), 4), EMPTY_TABLE_SNAP
+    )
     return _nearest(ray, [room], math.inf) and Hit(None, np.zeros(3), 0.0)
 
 
-def seat_passed(ray: Ray, hit: Hit | None, castle: Castle, free: list[Placement]) -> Hit | None:
+def seat_near_ray(ray: Ray, hit: Hit | None, castle: Castle, free: list[Placement]) -> Hit | None:
     """The free seat that the pointer is just above, where its tent would stand, as if it were on it."""
     if hit and hit.card is not None and any(hit.card in place.on for place in free):
         return None
     rises = np.outer(np.linspace(0, castle.stock.wall_size(Kind.HEKI)[0], 5), (0, 0, 1))
-    rooms = [Perch(place, np.add((*place.at, place.height), rises), SEAT_PULL) for place in free]
+    rooms = [SnapTarget(place, np.add((*place.at, place.height), rises), SEAT_SNAP) for place in free]
     best = _nearest(ray, rooms, hit.distance if hit else math.inf)
     return best and Hit(best.on[0], np.array([*best.at, best.height]), 0.0)
 
@@ -115,7 +117,7 @@ def over_tent(hit: Hit, castle: Castle, tents: list[BuiltTent]) -> Placement | N
 def free_place(hit: Hit, castle: Castle, turn: float, snaps: bool) -> Placement:
     """To the nearest millimetre, or in the middle of the table, where a castle's first part always goes."""
     x, y = (np.round(hit.point[:2] / GRID) * GRID).tolist()
-    is_middle = snaps and hit.card is None and (not castle.cards or math.hypot(x, y) < MIDDLE_PULL)
+    is_middle = snaps and hit.card is None and (not castle.cards or math.hypot(x, y) < MIDDLE_SNAP)
     if is_middle:
         return Placement(
             (0.0, 0.0), turn, remark="In the middle" if castle.cards else "The first part goes in the middle"
@@ -123,11 +125,11 @@ def free_place(hit: Hit, castle: Castle, turn: float, snaps: bool) -> Placement:
     return Placement((x, y), turn, levels_under(castle, hit.point[2]), hit.point[2])
 
 
-def _nearest(ray: Ray, known: list[Perch], farthest: float) -> Placement | None:
-    """Of the places whose handles the ray passes within their pull, and before it has gone so far."""
+def _nearest(ray: Ray, known: list[SnapTarget], farthest: float) -> Placement | None:
+    """Of the places whose handles the ray passes within their radius, and before it has gone so far."""
     best, least = None, 1.0
-    for perch in known:
-        along, miss = passing(ray, perch.handles)
-        if (score := miss[along < farthest].min(initial=math.inf) / perch.pull) < least:
-            best, least = perch.place, score
+    for target in known:
+        along, miss = closest_approach(ray, target.handles)
+        if (score := miss[along < farthest].min(initial=math.inf) / target.radius) < least:
+            best, least = target.place, score
     return best

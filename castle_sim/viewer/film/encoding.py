@@ -18,7 +18,7 @@ DITHER = np.array([[0, 3], [4, 1]]) - 2  # Added in tiles, to hide the bands in 
 
 
 @dataclass(frozen=True)
-class Format:
+class MediaFormat:
     """A kind of file, with the size and frame rate that suit it."""
 
     suffix: str
@@ -50,7 +50,7 @@ class Format:
             self._encode(frames, scratch, size, fps)
 
 
-def format_of(path: Path) -> Format:
+def format_of(path: Path) -> MediaFormat:
     """The format that a name asks for. Refuses at once a file that could not be written."""
     suffix = path.suffix.lower()
     if suffix not in FORMATS:
@@ -123,8 +123,8 @@ def _mp4(frames: Iterator[Image.Image], path: Path, size: tuple[int, int], fps: 
 FORMATS = {
     form.suffix: form
     for form in (
-        Format(".png", (1280, 960), 1, _png),
-        Format(".gif", (640, 480), 25, _gif),
-        Format(".mp4", (1280, 720), 30, _mp4),
+        MediaFormat(".png", (1280, 960), 1, _png),
+        MediaFormat(".gif", (640, 480), 25, _gif),
+        MediaFormat(".mp4", (1280, 720), 30, _mp4),
     )
 }

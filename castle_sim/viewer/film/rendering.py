@@ -1,34 +1,123 @@
-"""Choosing the moments of a picture or a film, and drawing a frame for each."""
+"""Filming a castle or a run: the shot, its moments, and a frame for each."""
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from PIL import Image
 
 from castle_sim.arrays import Floats
+from castle_sim.cards.exaggeration import require_exaggeration
 from castle_sim.errors import InputError
 from castle_sim.output.bends_shown import require_bends
 from castle_sim.scenario import Scenario
 from castle_sim.simulation.replay import Replay
+from castle_sim.simulation.stage import set_up
 from castle_sim.units import DEG
 from castle_sim.viewer.display import offscreen_context
 from castle_sim.viewer.film import encoding
-from castle_sim.viewer.film.shot import Shot
-from castle_sim.viewer.film.subjects import BuiltCastle, ReplayedRun, Subject
+from castle_sim.viewer.scene import Cards, Scene, framing_points, table_radius
 from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.scene.exaggerating import Exaggerator
-from castle_sim.viewer.scene.forces import place_streaks
-from castle_sim.viewer.scene.numbering import place_numbers
-from castle_sim.viewer.scene.picture import place_pins
+from castle_sim.viewer.scene.marks import Marks, verdict_name
+from castle_sim.viewer.scene.model import circle
+from castle_sim.viewer.scene.picture import annotate
+from castle_sim.viewer.scene.timeline import Timeline
 from castle_sim.viewer.source import read_source
+from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.layout import Layout
+from castle_sim.viewer.ui.panels import TextLabel
 
+SIDES = (64, 4096)  # Pixels.
+_RANGES = {
+    "fps": (1, 120),
+    "speed": (0.01, 100),
+    "pitch_deg": (1, 89),
+    "zoom": (0.1, 20),
+    **dict.fromkeys(("start", "end"), (0, 10_000)),
+    **dict.fromkeys(("yaw_deg", "orbit_deg"), (-3600, 3600)),
+}
+TURNTABLE_SECONDS = 6.0
+AFTER_THE_FALL = 0.08  # s: a still shows the cards in the air.
 MOST_FRAMES = 20_000
 FINE_STILL, FINE_FILM = 2048, 800  # Pixels. A picture no larger is drawn at twice its size, and reduced.
+
+
+@dataclass(frozen=True)
+class Shot:
+    """How to film. Times are those of the run; what is None suits the kind of file."""
+
+    size: tuple[int, int] | None = None
+    fps: float | None = None
+    speed: float = 1.0
+    start: float | None = None  # For a still, its moment.
+    end: float | None = None
+    yaw_deg: float = Camera.yaw / DEG
+    pitch_deg: float | None = None
+    zoom: float = 1.0
+    orbit_deg: float | None = None  # How far the camera travels round during a film.
+    follow: bool = False
+    labels: bool = True
+    exaggerate: float = 1.0  # Bends are drawn this many times as large; with 0, cards are flat.
+    numbers: bool = False  # Whether each card that shows bears its id.
+
+    def __post_init__(self) -> None:
+        require_exaggeration(self.exaggerate)
+        for name, (low, high) in _RANGES.items():
+            if (value := getattr(self, name)) is not None and not low <= value <= high:
+                raise InputError(
+                    f"{name.removesuffix('_deg')} is {value:g}; it must be from {low:g} to {high:g}."
+                )
+        if self.size is not None and not all(SIDES[0] <= side <= SIDES[1] for side in self.size):
+            size = "x".join(map(str, self.size))
+            raise InputError(f"size is {size}; each side must be from {SIDES[0]} to {SIDES[1]} pixels.")
+
+
+class BuiltCastle:
+    """A scenario's castle as built, which looks the same at any time."""
+
+    duration, still_time, orbit_deg = TURNTABLE_SECONDS, 0.0, 360.0
+
+    def __init__(self, scenario: Scenario) -> None:
+        stage = set_up(scenario)
+        marks = Marks(stage.castle.poses)
+        marks.fell_in_building(stage.fallen)
+        cards = replace(Cards.of(stage.castle), tints=marks.tints)
+        self._scene = Scene(cards, table_radius(cards), pins=marks.pins)
+
+    def framing_points(self) -> Floats:
+        return framing_points(self._scene.solid)
+
+    def at(self, time: float) -> tuple[Scene, TextLabel | None]:
+        return self._scene, None
+
+
+class ReplayedRun:
+    """A run, with a caption."""
+
+    orbit_deg = 0.0
+
+    def __init__(self, replay: Replay) -> None:
+        self._timeline = Timeline(replay)
+        self.duration, self.framing_points = self._timeline.duration, self._timeline.framing_points
+        fall = replay.result["collapse"] or replay.result["first_fall"]
+        self.still_time = min(fall["time_s"] + AFTER_THE_FALL, self.duration) if fall else self.duration
+        if replay.result["event"] == "load":  # The weight is gone by the time that the cards are falling.
+            self.still_time = float(replay.times[self._timeline.gauge.values.argmax()])
+
+    def at(self, time: float) -> tuple[Scene, TextLabel | None]:
+        timeline = self._timeline
+        timeline.seek(time)
+        verdict = verdict_name(timeline.verdict, timeline.replay.result["collapse"])
+        text = f"{verdict} · {timeline.time:.2f} s · peak {timeline.gauge.peak(timeline.frame)}"
+        return timeline.scene(), TextLabel(text, theme.VERDICT_COLOURS[timeline.verdict])
+
+
+Subject: TypeAlias = BuiltCastle | ReplayedRun
 
 
 def render(
@@ -37,7 +126,11 @@ def render(
     shot: Shot | None = None,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> int:
-    """Write a PNG, GIF or MP4 file, and return its number of frames. A film of a scenario goes round it."""
+    """Draw a scenario, a replay or the file of either, with no window. Returns the number of frames.
+
+    The ending of `path` chooses PNG, GIF or MP4. A film of a scenario goes once round the standing castle.
+    `shot` sets the size, the camera and the times. `progress` is given the frames done and their total.
+    """
     shot, form = shot or Shot(), encoding.format_of(Path(path))
     size, fps = form.exact_size(shot.size or form.size), form.exact_fps(shot.fps or form.fps)
     content = read_source(source)
@@ -46,12 +139,15 @@ def render(
     times = _times(subject, shot, fps if form.is_film else None)
     form.require_room(size, len(times))
     orbit = (subject.orbit_deg if shot.orbit_deg is None else shot.orbit_deg) * DEG * form.is_film
-    fineness = 2 if max(size) <= (FINE_FILM if form.is_film else FINE_STILL) else 1
-    shoot = _FrameMaker(subject, shot, size, orbit, fineness)
+    supersampling = 2 if max(size) <= (FINE_FILM if form.is_film else FINE_STILL) else 1
+    drawn = (size[0] * supersampling, size[1] * supersampling)
+    camera, exaggerator = _first_camera(subject, shot, drawn, bool(orbit)), Exaggerator(shot.exaggerate)
+    offscreen_context().switch_to()
 
     def frames() -> Iterator[Image.Image]:
         for index, time in enumerate(times.tolist()):
-            yield shoot(time, index / len(times))
+            turned = camera.orbited(orbit * index / len(times), 0.0)
+            yield _frame(*subject.at(time), turned, shot, exaggerator, supersampling)
             progress(index + 1, len(times))
 
     form.write(frames(), Path(path), size, fps)
@@ -76,51 +172,34 @@ def _times(subject: Subject, shot: Shot, fps: float | None) -> Floats:
     return np.minimum(start + np.arange(max(count, 1)) * shot.speed / fps, end)
 
 
-class _FrameMaker:
-    """Holds the camera. Called with a time and the share of the film that has passed, it gives a frame."""
+def _first_camera(subject: Subject, shot: Shot, size: tuple[int, int], orbits: bool) -> Camera:
+    points, camera = subject.framing_points(), Camera(size, yaw=shot.yaw_deg * DEG)
+    camera = camera.facing(points) if shot.pitch_deg is None else replace(camera, pitch=shot.pitch_deg * DEG)
+    if orbits:  # Frame all that the points sweep out, so that the camera keeps its distance.
+        middle = (points.min(axis=0) + points.max(axis=0))[:2] / 2
+        on_axis = np.column_stack([np.tile(middle, (len(points), 1)), points[:, 2]])
+        radii = np.linalg.norm(points - on_axis, axis=1, keepdims=True)
+        points = (on_axis + radii * circle(16, camera.yaw)[:, None]).reshape(-1, 3)
+    return camera.framing(points).zoomed(shot.zoom)
 
-    def __init__(
-        self, subject: Subject, shot: Shot, size: tuple[int, int], orbit: float, fineness: int
-    ) -> None:
-        offscreen_context().switch_to()
-        from castle_sim.viewer.drawing.renderer import shared_renderer
 
-        self._renderer = shared_renderer()
-        self._subject, self._shot, self._orbit, self._fineness = subject, shot, orbit, fineness
-        self._exaggerator = Exaggerator(shot.exaggerate)
-        points = subject.framing_points()
-        middle = (points.min(axis=0) + points.max(axis=0)) / 2
-        camera = Camera((size[0] * fineness, size[1] * fineness), yaw=shot.yaw_deg * DEG)
-        camera = (
-            camera.facing(points) if shot.pitch_deg is None else replace(camera, pitch=shot.pitch_deg * DEG)
-        )
-        if orbit:  # Frame all that the points sweep out, so that the camera keeps its distance.
-            away = np.hypot(*(points - middle)[:, :2].T)
-            turns = np.linspace(0, 2 * np.pi, 16, endpoint=False) + camera.yaw
-            points = np.concatenate(
-                [
-                    np.column_stack(
-                        [middle[0] + away * np.cos(a), middle[1] + away * np.sin(a), points[:, 2]]
-                    )
-                    for a in turns
-                ]
-            )
-        self._camera = camera.framing(points).zoomed(shot.zoom)
+def _frame(
+    scene: Scene,
+    caption: TextLabel | None,
+    camera: Camera,
+    shot: Shot,
+    exaggerator: Exaggerator,
+    supersampling: int,
+) -> Image.Image:
+    from castle_sim.viewer.drawing.renderer import shared_renderer  # Only once there is a context.
 
-    def __call__(self, time: float, share: float) -> Image.Image:
-        scene, caption = self._subject.at(time)
-        warning, scene = self._exaggerator.label(scene), self._exaggerator.shown(scene)
-        scene = replace(scene, is_followed=scene.is_followed or self._shot.follow)
-        camera = self._camera.orbited(self._orbit * share, 0.0)
-        layout = Layout(camera.size, max(min(camera.size) / 560, self._fineness))
-        place_streaks(layout, scene, camera)
-        if self._shot.numbers:
-            place_numbers(layout, scene, camera)
-        if self._shot.labels:
-            place_pins(layout, scene, camera)
-            if caption is not None:
-                layout.place(caption, layout.gap, layout.gap)
-        if warning is not None:
-            layout.place(warning, layout.gap, camera.size[1] - layout.gap, (0, 1))
-        self._renderer.draw(scene, camera, camera.size)
-        return self._renderer.image(layout.sheets).reduce(self._fineness)
+    warning, scene = exaggerator.label(scene), exaggerator.shown(scene)
+    scene = replace(scene, is_followed=scene.is_followed or shot.follow)
+    layout = Layout(camera.size, max(min(camera.size) / 560, supersampling))
+    annotate(layout, scene, camera, shot.numbers, shot.labels)
+    if shot.labels and caption is not None:
+        layout.place(caption, layout.gap, layout.gap)
+    if warning is not None:
+        layout.place(warning, layout.gap, camera.size[1] - layout.gap, (0, 1))
+    shared_renderer().draw(scene, camera, camera.size)
+    return shared_renderer().image(layout.sheets).reduce(supersampling)

@@ -1,1 +1,4 @@
-"""What the window can be used for. To add a use, subclass `base.Mode` and give it to the `Viewer`."""
+"""What the window can be used for: Build, Test (`live`) and Replay. A game is `playing.mode`.
+
+To add a mode, subclass `base.Mode` and list it in `app.menu.modes_for`.
+"""

@@ -1,19 +1,39 @@
-"""What a mode offers to the viewer. Only `scene` is required."""
+"""What a mode offers to the viewer, and the viewer to it. Of a mode, only `scene` is required."""
 
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from castle_sim.arrays import Floats
-from castle_sim.viewer.modes.host import Host
 from castle_sim.viewer.scene import Scene, framing_points
 from castle_sim.viewer.scene.camera import Camera, Ray
+from castle_sim.viewer.scene.exaggerating import Exaggerator
 from castle_sim.viewer.ui.controls import Button
+from castle_sim.viewer.ui.dialogs import DialogHost
 from castle_sim.viewer.ui.panels import Panel
 from castle_sim.viewer.ui.rows import Row
-from castle_sim.viewer.ui.saving import Saveable
+from castle_sim.viewer.ui.saving import Saveable, Saver
 from castle_sim.viewer.ui.theme import Colour
+
+
+class Host(DialogHost, Protocol):
+    """A `Viewer`, as a mode sees it."""
+
+    camera: Camera
+    scale: float  # Pixels to the point.
+    saver: Saver
+    exaggerator: Exaggerator
+
+    @property
+    def mode(self) -> object:
+        """The mode that is shown."""
+
+    def frame(self) -> None:
+        """Bring the mode's framing points into view, and follow them."""
+
+    def close(self) -> None:
+        """Close, after asking about any unsaved work."""
 
 
 class Pointer(NamedTuple):
@@ -39,8 +59,33 @@ class Hud:
     extra: Panel | None = None  # On the left.
     banner: Panel | None = None  # In the middle, over the toolbar.
 
+    @property
+    def commands(self) -> tuple[Button, ...]:
+        """All that can have a key."""
+        return (*(button for group in self.tools for button in group), *self.keys)
 
-class Mode(ABC):
+
+class PointerHandler:
+    """What the main button does on the scene. By default, nothing."""
+
+    def press(self, pointer: Pointer) -> bool:
+        """The main button went down on the scene. True takes the drag; otherwise a drag orbits the camera."""
+        return False
+
+    def drag(self, pointer: Pointer) -> None:
+        """The pointer moved, in a drag that `press` took."""
+        return
+
+    def release(self) -> None:
+        """A drag that `press` took has ended."""
+        return
+
+    def click(self, pointer: Pointer) -> None:
+        """The main button went down and up in one place, and `press` did not take it."""
+        return
+
+
+class Mode(PointerHandler, ABC):
     """One use of the window.
 
     `viewer` is set when the mode is given to one. It shows any InputError from a handler as a message.
@@ -95,19 +140,3 @@ class Mode(ABC):
     def while_drawn(self) -> AbstractContextManager[None]:
         """Work that may go on while a picture, already made, is drawn."""
         return nullcontext()
-
-    def press(self, pointer: Pointer) -> bool:
-        """The main button went down on the scene. True takes the drag; otherwise a drag orbits the camera."""
-        return False
-
-    def drag(self, pointer: Pointer) -> None:
-        """The pointer moved, in a drag that `press` took."""
-        return
-
-    def release(self) -> None:
-        """A drag that `press` took has ended."""
-        return
-
-    def click(self, pointer: Pointer) -> None:
-        """The main button went down and up in one place, and `press` did not take it."""
-        return

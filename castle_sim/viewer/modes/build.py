@@ -1,32 +1,30 @@
 """Building by hand. The castle is shown as planned while the real one is built, and then bent if it bends."""
 
-from functools import partial
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import card_total
-from castle_sim.errors import InputError
+from castle_sim.errors import InputError, counted
+from castle_sim.output.instructions import Booklet, instructions
 from castle_sim.units import MM
 from castle_sim.viewer.editing.document import CastleDocument
 from castle_sim.viewer.editing.placing import Ghost, Placer, PlacingSite, Tool
 from castle_sim.viewer.editing.study import Studies, Study
-from castle_sim.viewer.modes import common
+from castle_sim.viewer.modes import common, placer_panel
 from castle_sim.viewer.modes.base import Hud, Mode, Pointer
 from castle_sim.viewer.modes.designing import DesignDialog
-from castle_sim.viewer.modes.instructing import save_instructions
-from castle_sim.viewer.scene import Cards, Scene, framing_points, table_radius
+from castle_sim.viewer.scene import Scene, framing_points, table_radius
 from castle_sim.viewer.scene.marks import ALARM, Marks, load_legend, short_name
+from castle_sim.viewer.scene.model import HEADROOM
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import Choice, Figure, Heading, Note, Row, Title
+from castle_sim.viewer.ui.dialogs import ProgressDialog, ShowProgress
+from castle_sim.viewer.ui.rows import ButtonRow, Figure, Heading, Note, Row, Title
 from castle_sim.viewer.ui.saving import Saveable
-
-HEADROOM = 100 * MM  # For the next storey.
-GESTURES = (("Click", "Place the ghost"), ("Hold Alt", "Place it with no snapping"))
 
 
 def castle_file(document: CastleDocument) -> Saveable | None:
@@ -45,11 +43,8 @@ class BuildMode(Mode):
         kinds = map(Kind.named, document.draft.castle.stock.names)
         self.placer.other_kinds = tuple(kind for kind in kinds if not kind.is_games)
         self.is_removing = self.shows_loads = False
-        self.snaps = True
-        self.ghost: Ghost | None = None
         self.hovered: int | None = None
         self._site = PlacingSite(document.draft.castle)
-        self._aimed: object = None
 
     @property
     def study(self) -> Study:
@@ -58,7 +53,8 @@ class BuildMode(Mode):
     @property
     def site(self) -> PlacingSite:
         if self._site.castle is not self.document.draft.castle:
-            self._site, self.ghost, self.hovered = PlacingSite(self.document.draft.castle), None, None
+            self._site, self.hovered = PlacingSite(self.document.draft.castle), None
+            self.placer.hide_ghost()
         return self._site
 
     @property
@@ -76,27 +72,22 @@ class BuildMode(Mode):
         return framing_points(self.site.cards, HEADROOM)
 
     def tick(self, seconds: float, pointer: Pointer | None) -> None:
-        site, placer = self.site, self.placer
-        aim = pointer and (np.concatenate(pointer.ray).tobytes(), pointer.alt, self.snaps)
-        if (aimed := (aim, site, self.is_removing, placer.setting)) == self._aimed:
-            return
-        self._aimed, self.ghost, self.hovered = aimed, None, None
-        if pointer is not None:
-            hit = pick(pointer.ray, site.cards)
-            self.hovered = hit.card if hit else None
-            if not self.is_removing:
-                self.ghost = placer.ghost(
-                    site, pointer.ray, table_radius(site.cards), snaps=self.snaps != pointer.alt
-                )
+        site = self.site
+        hit = pointer and pick(pointer.ray, site.cards)
+        self.hovered = hit.card if hit else None
+        if pointer is None or self.is_removing:
+            self.placer.hide_ghost()
+        else:
+            self.placer.aim(site, pointer.ray, pointer.alt, table_radius(site.cards))
 
     def click(self, pointer: Pointer) -> None:
         self.tick(0.0, pointer)
         if self.is_removing:
             self.remove_hovered()
-        elif self.ghost is not None:
-            if self.ghost.problem:
-                raise InputError(f"Not placed. {self._problem(self.ghost)}")
-            self.document.add(self.ghost.parts)
+        elif ghost := self.placer.ghost:
+            if ghost.problem:
+                raise InputError(f"Not placed. {self._problem(ghost)}")
+            self.document.add(ghost.parts)
 
     def choose(self, tool: Tool | None) -> None:
         """Take a placing tool, or with None the one that removes."""
@@ -110,6 +101,22 @@ class BuildMode(Mode):
     def ask_for_a_design(self) -> None:
         self.viewer.dialog = DesignDialog(self.viewer, self.document)
 
+    def save_instructions(self) -> None:
+        """The steps that build the castle at a real table."""
+        scenario = self.document.draft.scenario
+
+        def write(path: Path) -> None:
+            def work(report: ShowProgress) -> Booklet:
+                return instructions(scenario, path, progress=lambda done, total: report(done / total, ""))
+
+            def tell(booklet: Booklet) -> None:
+                self.viewer.tell(f"Saved {path}, with {counted(len(booklet.steps), 'step')}.", theme.JADE)
+
+            ProgressDialog(self.viewer, "Drawing the instructions", work, tell)
+
+        suggestion = (self.document.path or Path("castle")).with_suffix(".pdf")
+        self.viewer.saver.ask_for_a_name("instructions (.pdf or .html)", suggestion, write)
+
     def scene(self) -> Scene:
         cards, study = self.site.cards, self.study
         is_bent = study.stage is not None and study.stage.castle.poses.bend is not None
@@ -118,29 +125,23 @@ class BuildMode(Mode):
         if self.shows_loads and study.strength is not None:
             marks.loads(study.strength.loads, study.strength.loads.max())
             marks.weak_point(study.strength, self.site.castle.table_friction)
-        if study.stage is not None and (falling := np.flatnonzero(study.stage.fallen).tolist()):
-            marks.tint(falling, theme.GOLD)
-            marks.label(falling[0], "This falls", theme.GOLD)
+        if study.stage is not None:
+            marks.fell_in_building(study.stage.fallen)
         if self.is_removing and self.hovered is not None:
             marks.tint(self.document.draft.resting_on(self.hovered), ALARM)
-        marks.pins += self.placer.seat_pins(self.site) if self.snaps and not self.is_removing else []
-        solid = Cards(cards.stock, cards.cards, poses, marks.tints)
-        return Scene(
-            solid, table_radius(cards), ghost=self.ghost.cards if self.ghost else None, pins=marks.pins
-        )
+        marks.pins += [] if self.is_removing else self.placer.seat_pins(self.site)
+        solid, ghost = replace(cards, poses=poses, tints=marks.tints), self.placer.ghost
+        return Scene(solid, table_radius(cards), ghost=ghost.cards if ghost else None, pins=marks.pins)
 
     def hud(self) -> Hud:
         document, site = self.document, self.site
         remove = Button(
             "Remove", lambda: self.choose(None), "remove", "5", "Take parts away", self.is_removing
         )
-        placing = common.tool_buttons(None if self.is_removing else self.placer.tool, self.choose)
+        placing = placer_panel.tool_buttons(None if self.is_removing else self.placer.tool, self.choose)
         tools = (
             tuple(sorted((*placing, remove), key=lambda button: button.key)),
-            (
-                common.turn_button(self.placer),
-                common.toggle(self, "snaps", "Snap", "snap", "g", "Snap to Simegu and ridges"),
-            ),
+            placer_panel.aiming_buttons(self.placer),
             (
                 Button("Undo", document.undo, "undo", "ctrl+z", "Undo", is_enabled=document.can_undo),
                 Button("Redo", document.redo, "redo", "ctrl+y", "Redo", is_enabled=document.can_redo),
@@ -148,24 +149,20 @@ class BuildMode(Mode):
             (common.loads_button(self), common.bending_button(document)),
         )
         keys = (
-            *common.placer_keys(self.placer),
+            *placer_panel.placer_keys(self.placer),
             Button("Delete", self.remove_hovered, key="delete", tip="Remove the part under the pointer"),
             Button("Delete", self.remove_hovered, key="backspace"),
             Button("Redo", document.redo, key="ctrl+shift+z"),
         )
-        hint, colour = self._hint(site)
-        return Hud(tuple(self._rows(site)), tools, hint, colour, keys=keys, gestures=GESTURES)
+        return Hud(
+            tuple(self._rows(site)), tools, *self._hint(site), keys=keys, gestures=placer_panel.GESTURES
+        )
 
     def _rows(self, site: PlacingSite) -> list[Row]:
         castle, study = site.castle, self.study
         design = Button("Design", self.ask_for_a_design, tip="Search for a strong or a tall castle")
         tip = "Save the steps that build this castle at a real table"
-        instruct = Button(
-            "Instructions",
-            partial(save_instructions, self.viewer, self.document),
-            tip=tip,
-            is_enabled=bool(castle.cards),
-        )
+        instruct = Button("Instructions", self.save_instructions, tip=tip, is_enabled=bool(castle.cards))
         rows: list[Row] = [
             Title(self.document.name if castle.cards else "Empty table"),
             Figure("Cards", str(card_total(castle.cards))),
@@ -174,9 +171,9 @@ class BuildMode(Mode):
             *common.strength_rows(study),
         ]
         rows += [Note("Not saved yet.", theme.GOLD)] if self.document.is_unsaved else []
-        rows.append(Choice((design, instruct)))
-        rows += [Heading("Left in the box"), *common.kit_rows(self.document.cards_left())]
-        rows += [] if self.is_removing else common.placer_rows(self.placer)
+        rows.append(ButtonRow((design, instruct)))
+        rows += [Heading("Left in the box"), *_kit_rows(self.document.cards_left())]
+        rows += [] if self.is_removing else placer_panel.placer_rows(self.placer)
         if self.shows_loads and study.strength is not None:
             rows += [Heading("Load"), load_legend(study.strength.loads.max())]
         return rows
@@ -188,18 +185,26 @@ class BuildMode(Mode):
         if self.is_removing and self.hovered is not None:
             name = short_name(site.castle, self.hovered)
             count = len(self.document.draft.resting_on(self.hovered))
-            return (
-                f"{name}. Click to remove {'it' if count == 1 else f'these {count} cards'}.",
-                theme.VERMILION,
-            )
+            what = "it" if count == 1 else f"these {count} cards"
+            return f"{name}. Click to remove {what}.", theme.VERMILION
         if self.is_removing:
             return "Point at a part to remove it, with all that rests on it.", None
-        if self.ghost is not None and self.ghost.problem:
-            return self._problem(self.ghost), theme.VERMILION
-        if self.ghost is not None and self.ghost.warning:
-            return f"{self.ghost.warning} Click to double it.", theme.GOLD
-        if self.ghost is not None:
-            return f"{self.ghost.remark}. Click to place it; R turns it.", theme.JADE
+        if (ghost := self.placer.ghost) and ghost.problem:
+            return self._problem(ghost), theme.VERMILION
+        if ghost:
+            return (f"{ghost.warning} Click to double it.", theme.GOLD) if ghost.warning else ghost.hint
         if site.castle.cards:
             return "Point at the castle to add to it, or choose Test to shake it. Drag to look around.", None
         return "Point at the table, and click to put down the first storey. Drag to look around.", None
+
+
+def _kit_rows(left: Mapping[Kind, int]) -> list[Row]:
+    """How many cards of each kind are left. A negative count is a shortfall."""
+    return [
+        Figure(
+            kind.label[0].upper() + kind.label[1:],
+            str(count) if count >= 0 else f"{-count} short",
+            theme.PAPER if count > 0 else theme.VERMILION,
+        )
+        for kind, count in left.items()
+    ]

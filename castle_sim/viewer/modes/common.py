@@ -1,122 +1,28 @@
 """The buttons and rows that several modes share."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from castle_sim.cards.stock import Kind
 from castle_sim.simulation.results import Verdict
-from castle_sim.units import DEG
 from castle_sim.viewer.editing.document import CastleDocument
-from castle_sim.viewer.editing.placing import Placer, Tool
 from castle_sim.viewer.editing.study import Study
 from castle_sim.viewer.live.pacing import speed_name
 from castle_sim.viewer.scene.exaggerating import Exaggerator
-from castle_sim.viewer.scene.falls import is_slide, verdict_name
+from castle_sim.viewer.scene.marks import is_slide, verdict_name
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button, Slider
-from castle_sim.viewer.ui.rows import Choice, Figure, Grid, Heading, Note, Row, Title
+from castle_sim.viewer.ui.rows import Figure, Note, Row, Title
 
 COMPILING = "Compiling the solver. This takes a minute or so, and only the first time."
-FINE_TURN = 15 * DEG
-TOOL_KEYS = dict(zip(Tool, "1234678", strict=True))  # The same wherever parts are placed. 5 removes.
-MOST_KINDS_SHOWN = 12
-_TOOL_TIPS = {
-    Tool.ANTEI: "A whole storey: a floor and two tents",
-    Tool.TENT: "Two walls that lean together",
-    Tool.FLOOR: "A card laid flat",
-    Tool.CARD: "One card, tipped until it touches",
-    Tool.PYRAMID: "The classic house of cards",
-    Tool.GRID: "Pinwheel cells under flat cards",
-    Tool.WEIGHT: "A brass plate, lowered on",
-}
-KIND_NAMES = {
-    Kind.LARGE_YANEGAE: "Large",
-    Kind.SMALL_YANEGAE: "Small",
-    Kind.GAMEN: "Gamen",
-    Kind.HEKI: "Heki",
-}
 
 
-def tool_buttons(
-    chosen: Tool | None, choose: Callable[[Tool], object], tools: Iterable[Tool] = Tool
-) -> tuple[Button, ...]:
-    return tuple(
-        Button(
-            tool.capitalize(),
-            partial(choose, tool),
-            tool,
-            TOOL_KEYS[tool],
-            _TOOL_TIPS[tool],
-            is_on=tool is chosen,
-        )
-        for tool in tools
-    )
-
-
-def turn_button(placer: Placer) -> Button:
-    return Button("Turn", placer.rotate, "turn", "r", "Turn the part by a quarter")
-
-
-def placer_keys(placer: Placer) -> tuple[Button, ...]:
-    return (
-        Button("Nudge", partial(placer.rotate, FINE_TURN), key="shift+r", tip="Turn it by 15°"),
-        Button("Kind", placer.next_kind, key="c", tip="The next kind of card"),
-    )
-
-
-def placer_rows(placer: Placer) -> list[Row]:
-    """Which card the tool uses, and its sizes or the value of its Heki."""
-    kinds = tuple(
-        Button(
-            KIND_NAMES.get(kind) or kind.value.replace("_", " ").capitalize(),
-            partial(placer.choose, placer.tool, kind),
-            tip=f"Use: {kind.label}",
-            is_on=kind is placer.kind,
-        )
-        for index, kind in enumerate(placer.kinds)
-        if index < MOST_KINDS_SHOWN or kind is placer.kind
-    )
-    values = tuple(
-        Button(
-            str(value or "By level"),
-            partial(setattr, placer, "value", value),
-            tip="The Heki's value changes only its picture and its score",
-            is_on=value == placer.value,
-        )
-        for value in (None, 1, 2, 3, 4)
-    )
-    rows: list[Row] = [Heading(f"{placer.tool} in hand")]
-    rows += [Grid(kinds, columns=3)] if len(kinds) > 1 else []
-    match placer.tool:
-        case Tool.PYRAMID:
-            rows.append(slider(placer, "levels", "Levels", "{}", 2, 7, 1))
-        case Tool.GRID:
-            rows.append(slider(placer, "cells", "Cells", "{0} × {0}", 1, 4, 1))
-            rows.append(slider(placer, "storeys", "Storeys", "{}", 1, 3, 1))
-        case Tool.WEIGHT:
-            rows.append(slider(placer, "grams", "Mass", "{:g} grams", 0.5, 100, 0.5))
-        case _ if placer.kind is Kind.HEKI:
-            rows.append(Choice(values))
-    return rows
-
-
-def slider(owner: object, name: str, label: str, text: str, low: float, high: float, step: float) -> Slider:
+def slider(
+    owner: object, name: str, label: str, text: str, low: float, high: float, step: float, tip: str = ""
+) -> Slider:
     """One that sets an attribute. `text` is the format of its value."""
     value = getattr(owner, name)
-    return Slider(label, text.format(value), value, low, high, step, partial(setattr, owner, name))
-
-
-def kit_rows(left: Mapping[Kind, int]) -> list[Row]:
-    """How many cards of each kind are left. A negative count is a shortfall."""
-    return [
-        Figure(
-            kind.label[0].upper() + kind.label[1:],
-            str(count) if count >= 0 else f"{-count} short",
-            theme.PAPER if count > 0 else theme.VERMILION,
-        )
-        for kind, count in left.items()
-    ]
+    return Slider(label, text.format(value), value, low, high, step, partial(setattr, owner, name), tip)
 
 
 def strength_rows(study: Study) -> list[Row]:
@@ -201,10 +107,15 @@ def pause_button(is_paused: bool, toggle: Callable[[], object]) -> Button:
     return Button(label, toggle, label.lower(), "space", "Pause or play")
 
 
-def toggle(owner: object, flag: str, label: str, icon: str, key: str, tip: str) -> Button:
+def toggle(owner: object, flag: str, label: str, icon: str = "", key: str = "", tip: str = "") -> Button:
     """A button that turns an attribute on and off."""
     is_on = getattr(owner, flag)
     return Button(label, partial(setattr, owner, flag, not is_on), icon, key, tip, is_on)
+
+
+def option(owner: object, name: str, value: object, label: str, tip: str = "") -> Button:
+    """One of several buttons that each give an attribute a value."""
+    return Button(label, partial(setattr, owner, name, value), tip=tip, is_on=getattr(owner, name) == value)
 
 
 def bending_button(document: CastleDocument) -> Button:

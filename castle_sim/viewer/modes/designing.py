@@ -11,13 +11,12 @@ from castle_sim.design.search import Progress, search
 from castle_sim.errors import counted
 from castle_sim.games.variants import load_variant
 from castle_sim.viewer.editing.document import BOX, CastleDocument
-from castle_sim.viewer.modes.common import slider
-from castle_sim.viewer.modes.host import Host
+from castle_sim.viewer.modes.base import Host
+from castle_sim.viewer.modes.common import option, slider
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.dialogs import Dialog
+from castle_sim.viewer.ui.dialogs import Dialog, ProgressDialog, ShowProgress, cancel_or
 from castle_sim.viewer.ui.rows import Grid, Heading, Note, Row
-from castle_sim.viewer.ui.waiting import Report, Waiting
 
 GOALS = {"Strongest": "strongest", "Tallest": "tallest", "Most load": "load"}
 VARIANTS = ("siote", "namatsu")  # Whose kits are offered.
@@ -29,10 +28,7 @@ class DesignDialog(Dialog):
     """The castles take the document's stock, hand and seed. The winner is an edit, which can be undone."""
 
     def __init__(self, host: Host, document: CastleDocument) -> None:
-        buttons = (
-            Button("Cancel", host.dismiss, key="escape"),
-            Button("Search", self._search, key="enter", is_on=True),
-        )
+        buttons = cancel_or(host, "Search", self._search)
         super().__init__("Design a castle", "", buttons, width=460)
         self._host, self._document = host, document
         variants = [load_variant(name) for name in VARIANTS]
@@ -45,15 +41,12 @@ class DesignDialog(Dialog):
         self._best: Contender | None = None
 
     def rows(self) -> list[Row]:
-        def choice(name: str, label: str, value: str) -> Button:
-            return Button(label, partial(setattr, self, name, value), is_on=getattr(self, name) == value)
-
         return [
             Heading("Cards"),
-            Grid(tuple(choice("kit", kit, kit) for kit in self._kits)),
+            Grid(tuple(option(self, "kit", kit, kit) for kit in self._kits)),
             Note(kit_text(self._kits[self.kit])),
             Heading("Goal"),
-            Grid(tuple(choice("goal", *named) for named in GOALS.items())),
+            Grid(tuple(option(self, "goal", goal, label) for label, goal in GOALS.items())),
             slider(self, "bear_g", "It must bear", "{:.2f} g", 0.01, 0.3, 0.01)
             if self.goal == "tallest"
             else slider(self, "levels", "Levels", "{}", 1, 10, 1),
@@ -62,7 +55,7 @@ class DesignDialog(Dialog):
 
     def _search(self) -> None:
         self._best, self.problem = None, ""
-        waiting = Waiting(self._host, "Searching", self._work, self._show)
+        waiting = ProgressDialog(self._host, "Searching", self._work, self._show)
 
         def stop() -> None:
             if self._best is None:
@@ -75,7 +68,7 @@ class DesignDialog(Dialog):
 
         waiting.buttons += (Button("Take the best so far", stop),)
 
-    def _work(self, report: Report) -> Findings:
+    def _work(self, report: ShowProgress) -> Findings:
         def progress(now: Progress) -> None:
             self._best = now.best
             best = f"The best so far has {wording.size(now.best)}." if now.best else "There is no best yet."

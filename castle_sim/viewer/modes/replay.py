@@ -72,7 +72,7 @@ class ReplayMode(Mode):
 
     def hud(self) -> Hud:
         timeline, result = self.timeline, self.timeline.replay.result
-        has_fall = result["first_fall"] is not None
+        has_fall, fall_tip = result["first_fall"] is not None, "Jump to just before the first fall"
         tools: tuple[tuple[Button, ...], ...] = (
             (
                 Button("Back", partial(timeline.step, -1), "back", ",", "One frame back"),
@@ -82,14 +82,7 @@ class ReplayMode(Mode):
             (
                 common.slow_button(self.speed, self.next_speed),
                 Button("Start", partial(timeline.seek, 0.0), "reset", "r", "Back to the start"),
-                Button(
-                    "The fall",
-                    self.go_to_fall,
-                    "fall",
-                    "j",
-                    "Jump to just before the first fall",
-                    is_enabled=has_fall,
-                ),
+                Button("The fall", self.go_to_fall, "fall", "j", fall_tip, is_enabled=has_fall),
             ),
         )
         if timeline.replay.poses.bend is not None:

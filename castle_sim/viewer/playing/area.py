@@ -1,6 +1,6 @@
 """Every side's castle on the one table that is drawn, each at a place of its own."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,14 +13,12 @@ from castle_sim.games.sites.shared import GAP, offsets
 from castle_sim.games.state import State
 from castle_sim.units import MM
 from castle_sim.viewer.playing.playback import Playback
-from castle_sim.viewer.playing.widgets import side_colour
 from castle_sim.viewer.scene import Cards, Pin, Scene, framing_points, radius_under, table_radius
 from castle_sim.viewer.scene.marks import ALARM
-from castle_sim.viewer.scene.model import swept
+from castle_sim.viewer.scene.model import HEADROOM, circle, swept, tint_of
 from castle_sim.viewer.ui import theme
 
-ELBOW_ROOM = 190 * MM  # Between castles that are never shaken together.
-HEADROOM = 100 * MM  # For the next storey.
+CASTLE_SPACING = 190 * MM  # Between castles that are never shaken together.
 TAG_GAP = 45 * MM  # From a castle to its owner's name.
 LEAST_HALF = np.array([70 * MM, 50 * MM])  # Of an empty place.
 TALLEST_FRAMED = 0.45  # m. A goal up to this height is in view from the first move.
@@ -42,7 +40,7 @@ class PlayArea:
         """Of the table, which has room for every place."""
         if self._measured is None or self._measured[:2] != (self.state, self.places.tobytes()):
             standing = joined([self.cards(place) for place in range(len(self.places))])
-            least = max(table_radius(standing), float(np.abs(self.places).max()) + ELBOW_ROOM)
+            least = max(table_radius(standing), float(np.abs(self.places).max()) + CASTLE_SPACING)
             self._measured = self.state, self.places.tobytes(), radius_under(standing.poses, least)
         return self._measured[2]
 
@@ -59,8 +57,7 @@ class PlayArea:
 
     def cards(self, place: int) -> Cards:
         """The cards in play at one place."""
-        castle = self.state.castles[place]
-        return without(Cards(castle.stock, castle.cards, castle.poses), self.state.absent, self.places[place])
+        return Cards.of(self.state.castles[place]).without(self.state.absent).shifted(self.places[place])
 
     def extent(self, place: int) -> tuple[Floats, Floats]:
         """The low and the high x and y of a place, with all that is on it."""
@@ -89,7 +86,7 @@ class PlayArea:
         if place is None:
             return replace(moving, radius=max(radius, moving.radius), pins=self._tags())
         centre = self.places[place]
-        groups[place] = without(_marked(moving.solid, playback), self.state.absent, centre)
+        groups[place] = _marked(moving.solid, playback).without(self.state.absent).shifted(centre)
         pins = (
             [] if isinstance(move, Pull) else [pin._replace(point=pin.point + centre) for pin in moving.pins]
         )
@@ -101,24 +98,22 @@ class PlayArea:
     def framing_points(self, place: int | None, playback: Playback | None) -> Floats:
         """Of one place, or with None of them all."""
         if playback is not None and isinstance(playback.played.move, Carry):
-            points, replay = (
-                self._room_of(self.state.site) - self.places[self.state.site],
-                playback.played.replay,
-            )
+            site, replay = self.state.site, playback.played.replay
+            points = self._bounds_of(site) - self.places[site]
             return points if replay is None else swept(points, replay.table)
         if self.state.variant.mechanism == "pulling":
-            return _room_of_the_heap(self.state)
+            return _bounds_of_heap(self.state)
         places = range(len(self.places)) if place is None else [place]
-        return np.vstack([self._room_of(place) for place in places])
+        return np.vstack([self._bounds_of(place) for place in places])
 
-    def _room_of(self, place: int) -> Floats:
+    def _bounds_of(self, place: int) -> Floats:
         castle = self.state.castles[place]
         headroom = HEADROOM if self.state.ended_by is None else 10 * MM
         if (antei := self.state.goal(place).antei) and self.state.ended_by is None:
             tallest = (antei + 1) * castle.stock.wall_size(Kind.HEKI)[0]
             top = min(tallest, max(castle.height + HEADROOM, TALLEST_FRAMED))
             headroom = max(top - castle.height, 10 * MM)
-        points = framing_points(Cards(castle.stock, castle.cards, castle.poses), headroom)
+        points = framing_points(Cards.of(castle), headroom)
         return np.vstack([points + self.places[place], self._tag_point(place) - (0.0, TAG_GAP, 0.0)])
 
     def _tag_point(self, place: int) -> Floats:
@@ -127,18 +122,9 @@ class PlayArea:
     def _tags(self) -> list[Pin]:
         state = self.state
         return [
-            Pin(self._tag_point(side), state.side_name(side), side_colour(side), is_tag=True)
+            Pin(self._tag_point(side), state.side_name(side), theme.side_colour(side), is_tag=True)
             for side in range(len(self.places) if len(self.places) > 1 else 0)
         ]
-
-
-def without(cards: Cards, absent: Collection[int], centre: Floats) -> Cards:
-    """The cards that are still in play, moved to a place."""
-    kept = [index for index, card in enumerate(cards.cards) if card.id not in absent]
-    tints = np.zeros((len(kept), 4)) if cards.tints is None else cards.tints[kept]
-    return Cards(
-        cards.stock, [cards.cards[index] for index in kept], cards.poses[kept].shifted(centre), tints
-    )
 
 
 def joined(groups: Sequence[Cards]) -> Cards:
@@ -147,34 +133,25 @@ def joined(groups: Sequence[Cards]) -> Cards:
     return Cards(groups[0].stock, cards, Poses.concatenate([one.poses for one in groups]), np.vstack(tints))
 
 
-def tint(colour: theme.Colour, strength: float = 0.55) -> tuple[float, ...]:
-    return (*(part / 255 for part in colour), strength)
-
-
-def tinted(cards: Cards, colour: theme.Colour) -> Cards:
-    return replace(cards, tints=np.tile(tint(colour), (len(cards.cards), 1)))
-
-
 def _marked(cards: Cards, playback: Playback) -> Cards:
     """In a pull, the card in the hand is green, and those that have toppled are red."""
     move, replay = playback.played.move, playback.played.replay
     if not isinstance(move, Pull) or replay is None:
         return cards
     tints = np.zeros((len(cards.cards), 4))
-    tints[replay.fall_times <= playback.time] = tint(ALARM)
+    tints[replay.fall_times <= playback.time] = tint_of(ALARM)
     tints[move.card] = HELD
     return replace(cards, tints=tints)
 
 
-def _room_of_the_heap(state: State) -> Floats:
+def _bounds_of_heap(state: State) -> Floats:
     """It is steady, so that a card which is dragged out does not move the view."""
     half = np.array([*state.variant.house_rules.heap_mm, 0.0]) * MM / 2
-    angles = np.linspace(0, 2 * np.pi, 16, endpoint=False)
-    ring = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]) * (half + TAG_GAP)
+    ring = circle(16) * (half + TAG_GAP)
     return np.vstack([ring, 0.7 * ring + (0.0, 0.0, HEADROOM)])
 
 
 def _places(state: State) -> Floats:
     if len(state.castles) == 1:
         return np.zeros((1, 3))
-    return offsets(state.castles, GAP if state.variant.end == "shake" else ELBOW_ROOM)
+    return offsets(state.castles, GAP if state.variant.end == "shake" else CASTLE_SPACING)

@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import cast
 
-import numpy as np
-
 from castle_sim.arrays import Floats
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import Piece
@@ -16,41 +14,37 @@ from castle_sim.games.placing import hand_at, usual_seconds
 from castle_sim.games.referee.building import values_of
 from castle_sim.units import MM
 from castle_sim.viewer.editing.placing import KINDS, Ghost, Placer, Tool
-from castle_sim.viewer.modes import common
+from castle_sim.viewer.modes import placer_panel
 from castle_sim.viewer.modes.base import Pointer
-from castle_sim.viewer.playing.area import PlayArea, tinted, without
-from castle_sim.viewer.playing.calls import call_buttons, ready_call
-from castle_sim.viewer.playing.controls import Controls, Prompt
+from castle_sim.viewer.playing.area import PlayArea
+from castle_sim.viewer.playing.controls import ADVISED, Controls, Prompt, move_buttons, ready_prompt
 from castle_sim.viewer.playing.session import Session
-from castle_sim.viewer.playing.widgets import Stacks
 from castle_sim.viewer.scene import Cards, Pin, Scene
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button, Slider
-from castle_sim.viewer.ui.dialogs import Dialog
-from castle_sim.viewer.ui.rows import Heading, Note, Row
+from castle_sim.viewer.ui.dialogs import confirm
+from castle_sim.viewer.ui.rows import Heading, Note, Row, Stacks
 
 TOOLS = (Tool.TENT, Tool.FLOOR, Tool.CARD)
 HASTE_STEP = 0.1
 
 
 class BuildControls(Controls):
-    gestures = (("Click", "Place the ghost"), ("Hold Alt", "Place it with no snapping"))
+    gestures = placer_panel.GESTURES
 
     def __init__(self, session: Session, area: PlayArea, seat: int) -> None:
         super().__init__(session, area, seat)
         self.placer = Placer(self._veto, self._caution)
         self.placer.choose(Tool.FLOOR)
         self.placer.squares_tents = True
-        self.haste, self.snaps = 0.0, True
-        self.ghost: Ghost | None = None
-        self._aimed: object = None
+        self.haste = 0.0
         self._cards_seen = -1
 
     def begin_turn(self) -> None:
         """Take up what is most likely wanted next, unless the castle is as it was."""
         super().begin_turn()
-        self.ghost = self._aimed = None
+        self.placer.hide_ghost()
         state = self.session.position.state
         upright = state.castle.structure.upright
         seen, self._cards_seen = self._cards_seen, len(upright)
@@ -68,47 +62,41 @@ class BuildControls(Controls):
             self.placer.choose(self.placer.tool, held[0])
 
     def aim(self, pointer: Pointer | None) -> None:
-        placer, ray = self.placer, pointer and pointer.ray._replace(origin=pointer.ray.origin - self._place)
-        aim = pointer and ray and (np.concatenate(ray).tobytes(), self.snaps != pointer.alt)
-        if (aimed := (aim, placer.setting)) == self._aimed:
+        placer, (x, y, _) = self.placer, (-self._place).tolist()
+        if pointer is None:
+            placer.hide_ghost()
             return
-        self._aimed, self.ghost = aimed, None
-        if ray and aim:
-            x, y, _ = (-self._place).tolist()
-            ghost = placer.ghost(self.session.position.site, ray, self.area.radius, aim[1], (x, y))
-            self.ghost = ghost and self._judged(ghost)
+        ray = pointer.ray._replace(origin=pointer.ray.origin - self._place)
+        if placer.aim(self.session.position.site, ray, pointer.alt, self.area.radius, (x, y)):
+            placer.ghost = placer.ghost and self._judged(placer.ghost)
 
     def click(self, pointer: Pointer) -> None:
         self.aim(pointer)
         if self.advice is not None:
             advised = self._advised_cards()
-            hit = pick(pointer.ray, without(advised, (), self._place)) if advised else None
+            hit = pick(pointer.ray, advised.shifted(self._place)) if advised else None
             if hit and hit.card is not None:
                 self.hint()
             self.drop_advice()
-        elif self.ghost is not None:
-            if self.ghost.problem:
-                raise IllegalMoveError(f"Not placed. {self.ghost.problem}")
-            self._place_or_ask(self._move(self.ghost.parts))
+        elif ghost := self.placer.ghost:
+            if ghost.problem:
+                raise IllegalMoveError(f"Not placed. {ghost.problem}")
+            self._place_or_ask(self._move(ghost.parts))
 
     def follow(self, move: Move) -> None:
         self.session.play(replace(move, haste=self.haste) if isinstance(move, Place) else move)
 
     def prompt(self) -> Prompt:
-        ghost, position = self.ghost, self.session.position
+        ghost, position = self.placer.ghost, self.session.position
         if advice := self.advice_prompt():
             return advice
-        if ready := ready_call(position):
+        if ready := ready_prompt(position):
             if ghost is None or ghost.problem:
                 return Prompt(ready, theme.GOLD)
         elif position.dead_end and not (ghost and ghost.problem):
             return Prompt(position.dead_end, theme.GOLD)
-        if ghost is not None and ghost.problem:
-            return Prompt(ghost.problem, theme.VERMILION)
-        if ghost is not None and ghost.warning:
-            return Prompt(ghost.warning, theme.GOLD)
         if ghost is not None:
-            return Prompt(f"{ghost.remark}. Click to place it; R turns it.", theme.JADE)
+            return Prompt(*ghost.hint)
         if any(pin.colour == theme.JADE for pin in self._seat_pins()):
             return Prompt("The green dots are free seats. Point at one, and click to stand a tent there.")
         if self.session.position.state.castle.cards:
@@ -118,28 +106,28 @@ class BuildControls(Controls):
         return Prompt("Point at the table, and click to lay a floor at your place. Drag to look around.")
 
     def marked(self, scene: Scene, pending: Move | None) -> Scene:
-        cards = self.ghost.cards if self.ghost and (pending is None or isinstance(pending, Place)) else None
-        if self.ghost and self.ghost.problem and ready_call(self.session.position):
+        ghost = self.placer.ghost
+        cards = ghost.cards if ghost and (pending is None or isinstance(pending, Place)) else None
+        if ghost and ghost.problem and ready_prompt(self.session.position):
             cards = None  # A red ghost on a finished castle would look like a fault in it.
         cards = self._advised_cards() or cards
         seats = self._seat_pins() if pending is None else []
-        return replace(scene, ghost=cards and without(cards, (), self._place), pins=[*scene.pins, *seats])
+        return replace(scene, ghost=cards and cards.shifted(self._place), pins=[*scene.pins, *seats])
 
     def tools(self) -> Sequence[tuple[Button, ...]]:
-        snap = common.toggle(self, "snaps", "Snap", "snap", "g", "Snap to Simegu and ridges")
         return [
-            common.tool_buttons(self.placer.tool, self._take, TOOLS),
-            (common.turn_button(self.placer), snap, self.hint_button()),
-            call_buttons(self.session, self.is_on_turn),
+            placer_panel.tool_buttons(self.placer.tool, self._take, TOOLS),
+            (*placer_panel.aiming_buttons(self.placer), self.hint_button()),
+            move_buttons(self.session, self.is_on_turn),
         ]
 
     def keys(self) -> tuple[Button, ...]:
         return (
-            *common.placer_keys(self.placer),
+            *placer_panel.placer_keys(self.placer),
             Button("Slower", lambda: self._set_haste(self.haste - HASTE_STEP), key="[", tip="Less haste"),
             Button("Faster", lambda: self._set_haste(self.haste + HASTE_STEP), key="]", tip="More haste"),
             Button("Never mind", self.drop_advice, key="escape"),
-            Button("Antei", self._refuse_an_antei, key=common.TOOL_KEYS[Tool.ANTEI]),
+            Button("Antei", self._refuse_an_antei, key=placer_panel.TOOL_KEYS[Tool.ANTEI]),
         )
 
     def rows(self) -> list[Row]:
@@ -151,7 +139,7 @@ class BuildControls(Controls):
         counts = tuple(str(kit[kind] + len(hand) * (kind is Kind.HEKI)) for kind in kinds)
         buttons = tuple(
             Button(
-                common.KIND_NAMES[kind],
+                placer_panel.KIND_NAMES[kind],
                 partial(self._take_kind, kind),
                 tip=f"Take a {kind.label}",
                 is_on=kind is self.placer.kind and not is_bot,
@@ -193,25 +181,16 @@ class BuildControls(Controls):
         return self.session.position.warning(Place(cast(Placeable, placed[0])))
 
     def _seat_pins(self) -> list[Pin]:
-        pins = self.placer.seat_pins(self.session.position.site) if self.snaps else []
+        pins = self.placer.seat_pins(self.session.position.site)
         return [pin._replace(point=pin.point + self._place) for pin in pins]
 
     def _place_or_ask(self, move: Place) -> None:
         """A part that would put the goal out of reach is placed only if the person insists."""
-
-        def insist() -> None:
-            self.viewer.dismiss()
-            self.session.play(move)
-
-        position = self.session.position
+        position, play = self.session.position, partial(self.session.play, move)
         if position.dead_end or not (reason := position.game.dead_end(move)):
-            self.session.play(move)
-            return
-        buttons = (
-            Button("Place it anyway", insist),
-            Button("Choose again", self.viewer.dismiss, key="escape", is_on=True),
-        )
-        self.viewer.dialog = Dialog("That is a dead end", reason, buttons)
+            play()
+        else:
+            confirm(self.viewer, "That is a dead end", reason, "Choose again", "Place it anyway", play)
 
     def _refuse_an_antei(self) -> None:
         raise IllegalMoveError("In a game an Antei takes three moves: a floor, and then each tent.")
@@ -219,7 +198,7 @@ class BuildControls(Controls):
     def _judged(self, ghost: Ghost) -> Ghost:
         """The ghost, refused if it is in a neighbour's place, and else with the Heki that it would take."""
         position, cards = self.session.position, ghost.cards
-        other = self.area.neighbour_under(without(cards, (), self._place), position.state.site)
+        other = self.area.neighbour_under(cards.shifted(self._place), position.state.site)
         if other is not None:
             return ghost.judged(f"That is the place of {position.state.side_name(other)}.")
         if ghost.problem:
@@ -235,7 +214,7 @@ class BuildControls(Controls):
             return None
         site = self.session.position.site
         added, poses, _ = site.tried([self.advice.part])
-        return tinted(Cards(site.castle.stock, added, poses), theme.SKY)
+        return Cards(site.castle.stock, added, poses).tinted(ADVISED)
 
     def _take(self, tool: Tool, kind: Kind | None = None) -> None:
         self.drop_advice()

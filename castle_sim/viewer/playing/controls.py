@@ -2,20 +2,27 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
-from castle_sim.games.game import IllegalMoveError
-from castle_sim.games.moves import Move
+from castle_sim.games.moves import Carry, Finish, Move, Pass, Shake, TakeBack
 from castle_sim.games.narration import tell_advice
-from castle_sim.viewer.modes.base import Pointer
-from castle_sim.viewer.modes.host import Host
+from castle_sim.viewer.modes.base import Host, Pointer, PointerHandler
 from castle_sim.viewer.playing.area import PlayArea
-from castle_sim.viewer.playing.session import Session
+from castle_sim.viewer.playing.session import GamePosition, Session
 from castle_sim.viewer.scene import Scene
+from castle_sim.viewer.scene.model import tint_of
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.rows import Row
 from castle_sim.viewer.ui.theme import Colour
+
+ADVISED = tint_of(theme.SKY)  # The ghost of a hint.
+_READY: dict[Move, str] = {
+    Finish(): "The castle meets the goal. When it is as you want it, press Finish.",
+    Carry(): "The castle is ready. Press Carry to take it to the next seat.",
+    Shake(): "Every castle is ready. Shake runs the machine, and Drag table lets you do it by hand.",
+}
 
 
 class Prompt(NamedTuple):
@@ -25,7 +32,7 @@ class Prompt(NamedTuple):
     colour: Colour | None = None
 
 
-class Controls(ABC):
+class Controls(PointerHandler, ABC):
     """`tick`, `aim`, `press`, `click` and `prompt` are called only while the game waits for this person."""
 
     gestures: tuple[tuple[str, str], ...]
@@ -40,23 +47,19 @@ class Controls(ABC):
     def is_on_turn(self) -> bool:
         return self.session.awaits_a_person and self.session.position.state.seat == self.seat
 
-    def require_turn(self) -> None:
-        if reason := self.session.wait_reason():
-            raise IllegalMoveError(reason)
-
     def begin_turn(self) -> None:
         self.drop_advice()
 
     def tick(self, seconds: float) -> None:
-        if self.awaits_advice and (job := self.session.thinking) and job.is_done:
+        if self.awaits_advice and (job := self.session.hint_job) and job.is_done:
             self.awaits_advice = False
             self.show_advice(job.result())
 
     def hint(self) -> None:
         """Show what a bot would do, or do it if that is on show."""
-        self.require_turn()
+        self.session.require_legal()
         if self.advice is None:
-            self.session.think()
+            self.session.find_hint()
             self.awaits_advice = True
         else:
             self.follow(self.advice)
@@ -80,21 +83,9 @@ class Controls(ABC):
         advice = tell_advice(self.session.position.state, self.advice)
         return Prompt(f"{advice} Press Hint again to do so, or Esc not to.", theme.SKY)
 
-    def press(self, pointer: Pointer) -> bool:
-        """As `Mode.press`, and so are `drag` and `release`."""
-        return False
-
-    def drag(self, pointer: Pointer) -> None:
+    def aim(self, pointer: Pointer | None) -> None:
+        """The pointer is here, or with None off the scene."""
         return
-
-    def release(self) -> None:
-        return
-
-    @abstractmethod
-    def aim(self, pointer: Pointer | None) -> None: ...
-
-    @abstractmethod
-    def click(self, pointer: Pointer) -> None: ...
 
     @abstractmethod
     def prompt(self) -> Prompt: ...
@@ -106,8 +97,40 @@ class Controls(ABC):
     @abstractmethod
     def tools(self) -> Sequence[tuple[Button, ...]]: ...
 
-    @abstractmethod
-    def keys(self) -> tuple[Button, ...]: ...
+    def keys(self) -> tuple[Button, ...]:
+        return ()
 
     @abstractmethod
     def rows(self) -> list[Row]: ...
+
+
+def move_buttons(session: Session, is_on_turn: bool) -> tuple[Button, ...]:
+    """Moves that are a button each. One that is refused gives the reason; one that is due lights up."""
+    position = session.position
+    calls: list[tuple[Move, str, str, str, str]] = [
+        (TakeBack(), "Take back", "undo", "ctrl+z", "Lift off the last part, as a move"),
+        (Pass(), "Pass", "step", "p", "End the turn with no Heki"),
+        (Carry(), "Carry", "carry", "enter", "Carry the castle to the next seat"),
+        (Finish(), "Finish", "flag", "enter", "Call the castle finished"),
+    ]
+    if all_built(position):
+        calls = [(Shake(), "Shake", "quake", "enter", "Shake the table under every castle")]
+    return tuple(
+        Button(label, partial(session.play, move), icon, key, tip, is_on_turn and _is_ready(position, move))
+        for move, label, icon, key, tip in calls
+        if type(move) in position.game.move_kinds
+    )
+
+
+def all_built(position: GamePosition) -> bool:
+    """Whether all that is left to do is to shake the table."""
+    return position.refusal(Shake()) is None
+
+
+def ready_prompt(position: GamePosition) -> str | None:
+    """What to tell a person who could stop building now."""
+    return next((text for move, text in _READY.items() if _is_ready(position, move)), None)
+
+
+def _is_ready(position: GamePosition, move: Move) -> bool:
+    return move in _READY and position.refusal(move) is None

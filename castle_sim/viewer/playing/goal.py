@@ -10,7 +10,7 @@ from castle_sim.viewer.background import Job
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.dialogs import Dialog, DialogHost
-from castle_sim.viewer.ui.rows import Drawing, Illustration, Note, Row
+from castle_sim.viewer.ui.rows import Illustration, Note, Row, RowImage
 
 
 class GoalPicture:
@@ -25,16 +25,16 @@ class GoalPicture:
         )
 
     @property
-    def drawing(self) -> Drawing | None:
+    def drawing(self) -> RowImage | None:
         return self.job.result() if self.job.is_done else None
 
     @cached_property
-    def job(self) -> Job[Drawing | None]:
+    def job(self) -> Job[RowImage | None]:
         return Job(self._draw)
 
-    def _draw(self) -> Drawing | None:
+    def _draw(self) -> RowImage | None:
         castle = self._castle()
-        return None if castle is None else Drawing(sketches(castle.stock, castle.cards, [castle.poses])[0])
+        return None if castle is None else RowImage(sketches(castle.stock, castle.cards, [castle.poses])[0])
 
 
 class GoalDialog(Dialog):

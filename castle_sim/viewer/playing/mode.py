@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.games.game import Game, IllegalMoveError
+from castle_sim.games.game import Game
 from castle_sim.games.moves import Carry, Pull, StartAgain
 from castle_sim.games.narration import tell_deed
 from castle_sim.games.saving import SUFFIX
@@ -19,24 +19,21 @@ from castle_sim.viewer.modes.base import Hud, Mode, Pointer
 from castle_sim.viewer.playing import scoreboard
 from castle_sim.viewer.playing.area import PlayArea
 from castle_sim.viewer.playing.building import BuildControls
-from castle_sim.viewer.playing.calls import all_built
-from castle_sim.viewer.playing.controls import Controls, Prompt
+from castle_sim.viewer.playing.controls import Controls, Prompt, all_built
 from castle_sim.viewer.playing.goal import GoalDialog, GoalPicture
 from castle_sim.viewer.playing.piles import PileControls
-from castle_sim.viewer.playing.position import Position
 from castle_sim.viewer.playing.pulling import PullControls
-from castle_sim.viewer.playing.session import Session
+from castle_sim.viewer.playing.session import GamePosition, Session
 from castle_sim.viewer.playing.shaking import ShakeControls
 from castle_sim.viewer.playing.standing import StandControls
-from castle_sim.viewer.playing.widgets import side_colour
 from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.shell import Viewer
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.dialogs import Dialog
+from castle_sim.viewer.ui.dialogs import confirm
 from castle_sim.viewer.ui.panels import Panel
-from castle_sim.viewer.ui.rows import Choice, Heading, Illustration, Row, Title
+from castle_sim.viewer.ui.rows import ButtonRow, Heading, Illustration, Note, Row, Title
 from castle_sim.viewer.ui.saving import Saveable
 
 TWO_PANELS_FROM = 1050  # Points of window.
@@ -46,7 +43,10 @@ _CONTROLS: dict[str, type[Controls]] = {"piles": PileControls, "pulling": PullCo
 
 
 def game_viewer(game: Game, path: Path | None = None, deal: Callable[[Game], Game] = Game.rematch) -> Viewer:
-    """A game's whole viewer, with no window. Save offers `path`; `deal` makes the next game from the last."""
+    """The `Viewer` that plays a game. It needs no window; `show_viewer` puts it in one.
+
+    `path` is the name that Save offers. `deal` makes the next game from the last, for Play again.
+    """
     return Viewer([PlayMode(game, path, deal)], title=game_title(game))
 
 
@@ -78,7 +78,7 @@ class PlayMode(Mode):
         self.is_close_up = bool(self._people) and bool(np.ptp(self.area.places[:, 0]) > WIDEST_ROW)
         name = "".join(letter if letter.isalnum() else "-" for letter in game.variant.name.lower())
         self._path, self._deal = path or Path(name + SUFFIX), deal
-        self._begun: Position | None = None
+        self._begun: GamePosition | None = None
         self._follow_the_turn()
 
     @property
@@ -136,7 +136,7 @@ class PlayMode(Mode):
 
     def click(self, pointer: Pointer) -> None:
         if self._people and not self.session.position.game.is_over:
-            self.controls.require_turn()
+            self.session.require_legal()
             self.controls.click(pointer)
 
     def scene(self) -> Scene:
@@ -194,18 +194,19 @@ class PlayMode(Mode):
     def _panels(self) -> tuple[tuple[Row, ...], Panel | None]:
         """The right panel's rows, and the left panel if there is room for one."""
         position = self.session.position
-        name, goal = position.state.variant.name, scoreboard.goal_note(position, self.seat)
-        scores, log = scoreboard.score_rows(position), scoreboard.log_rows(self.session.told)
+        name, goal = position.state.variant.name, Note(position.game.goal_text_for(self.seat), theme.PAPER)
+        scores, log = scoreboard.score_rows(position), scoreboard.log_rows(self.session.recent_moves)
         turn = scoreboard.turn_title(position)
         is_narrow = self.viewer.camera.size[0] / self.viewer.scale < TWO_PANELS_FROM
         if position.game.is_over:
             return (
                 ((Title(name), *scores), None) if is_narrow else ((turn, *log), Panel((Title(name), *scores)))
             )
-        show = Choice((Button("Show the goal", self._show_goal, tip="What you have to do, with a picture"),))
-        shown = (
-            (show,) if position.state.variant.mechanism in ("race", "survival") else ()
-        )  # Others are for points.
+        show = ButtonRow(
+            (Button("Show the goal", self._show_goal, tip="What you have to do, with a picture"),)
+        )
+        has_goal = position.state.variant.mechanism in ("race", "survival")  # Others are for points.
+        shown = (show,) if has_goal else ()
         if is_narrow:
             return (turn, goal, *shown, *scores, *self._kit_rows()), None
         drawing = self._goals[self.seat].drawing
@@ -235,7 +236,7 @@ class PlayMode(Mode):
 
     def _prompt(self) -> Prompt:
         session, state = self.session, self.session.shown
-        colour = side_colour(state.side_of(state.seat))
+        colour = theme.side_colour(state.side_of(state.seat))
         if session.is_dealing:
             return Prompt("Setting out the next game…")
         if session.awaits_a_person:
@@ -261,16 +262,12 @@ class PlayMode(Mode):
         return (*buttons, Button("Close up", self._toggle_close_up, "magnify", "v", tip, self.is_close_up))
 
     def _reviewing(self) -> tuple[Button, ...]:
-        if all(table.poses.bend is None for table in self.session.shown.castles):
-            return (self._replay_button(),)
-        return self._replay_button(), common.exaggeration_button(self.viewer.exaggerator)
-
-    def _replay_button(self) -> Button:
-        session = self.session
-        tip, can_replay = "Watch the last event or fall again", session.highlight is not None
-        return Button(
-            "Replay", session.watch_again, "reset", "j", tip, is_enabled=can_replay and not session.is_busy
-        )
+        session, tip = self.session, "Watch the last event or fall again"
+        can_replay = session.highlight is not None and not session.is_busy
+        replay = Button("Replay", session.watch_again, "reset", "j", tip, is_enabled=can_replay)
+        if all(castle.poses.bend is None for castle in session.shown.castles):
+            return (replay,)
+        return replay, common.exaggeration_button(self.viewer.exaggerator)
 
     def _toggle_close_up(self) -> None:
         self.is_close_up = not self.is_close_up
@@ -281,17 +278,9 @@ class PlayMode(Mode):
         self._path = path
 
     def _ask_to_clear(self) -> None:
-        def clear() -> None:
-            self.viewer.dismiss()
-            self.session.play(StartAgain())
-
-        if reason := self.session.wait_reason() or self.session.position.refusal(StartAgain()):
-            raise IllegalMoveError(reason)
-        buttons = (
-            Button("Keep it", self.viewer.dismiss, key="escape", is_on=True),
-            Button("Take it down", clear),
-        )
-        self.viewer.dialog = Dialog("Take the castle down?", "All its cards go back to your kit.", buttons)
+        self.session.require_legal(StartAgain())
+        clear, text = partial(self.session.play, StartAgain()), "All its cards go back to your kit."
+        confirm(self.viewer, "Take the castle down?", text, "Keep it", "Take it down", clear)
 
     def _play_again(self) -> None:
         self.viewer.saver.forget()

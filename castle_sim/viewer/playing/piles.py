@@ -7,12 +7,12 @@ from functools import partial
 from castle_sim.games.game import IllegalMoveError
 from castle_sim.games.moves import Draw
 from castle_sim.games.settings import VALUE_NAMES
+from castle_sim.viewer.modes.placer_panel import value_row
 from castle_sim.viewer.playing.building import BuildControls
 from castle_sim.viewer.playing.controls import Prompt
-from castle_sim.viewer.playing.widgets import Stacks
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import Choice, Heading, Note, Row
+from castle_sim.viewer.ui.rows import Heading, Note, Row, Stacks
 
 
 class PileControls(BuildControls):
@@ -24,16 +24,13 @@ class PileControls(BuildControls):
 
     def pick(self, value: int) -> None:
         """Add a Heki to those to be drawn; when they are as many as may be, begin again with it."""
-        self.require_turn()
-        position = self.session.position
-        is_full = len(self.picked) >= position.state.variant.house_rules.most_drawn
+        is_full = len(self.picked) >= self.session.position.state.variant.house_rules.most_drawn
         picked = (value,) if is_full else (*self.picked, value)
-        if reason := position.refusal(Draw(picked)):
-            raise IllegalMoveError(reason)
+        self.session.require_legal(Draw(picked))
         self.picked = picked
 
     def draw(self) -> None:
-        self.require_turn()
+        self.session.require_legal()
         if not self.picked:
             raise IllegalMoveError("Click a pile first, once for each Heki that you want.")
         self.session.play(Draw(self.picked))
@@ -76,16 +73,7 @@ class PileControls(BuildControls):
         rows: list[Row] = [Note(f"In the hand: {held}.", theme.PAPER)]
         if state.variant.draw == "by_level" or len(hand) == 1:
             return rows
-        values = tuple(
-            Button(
-                str(value or "Lowest"),
-                partial(setattr, self.placer, "value", value),
-                tip="Which Heki of the hand to place",
-                is_on=value == self.placer.value,
-            )
-            for value in (None, *sorted(hand))
-        )
-        return [*rows, Choice(values)]
+        return [*rows, value_row(self.placer, sorted(hand), "Lowest", "Which Heki of the hand to place")]
 
     def drop_advice(self) -> None:
         super().drop_advice()

@@ -15,8 +15,8 @@ from castle_sim.viewer.scene.timeline import Timeline
 
 LOWERED_FROM = 45 * MM
 KARIGOYA_CARDS = 3
-LOWERING, DRAWING_BREATH = 0.35, 0.8  # s before the physics: of a placement; of a pull, carry or shake.
-GLANCE, LONG_LOOK = 0.15, 1.3  # s after it: if nothing happened; if something did.
+LOWERING, LEAD_IN = 0.35, 0.8  # s before the physics: of a placement; of a pull, carry or shake.
+SHORT_HOLD, LONG_HOLD = 0.15, 1.3  # s after it: if nothing happened; if something did.
 
 
 class Playback:
@@ -26,7 +26,7 @@ class Playback:
         self.before, self.played = before, played
         self.timeline = Timeline(played.replay) if played.replay else None
         self.is_event = isinstance(played.move, Pull | Carry | Shake)
-        self.time = -DRAWING_BREATH if self.is_event else -LOWERING
+        self.time = -LEAD_IN if self.is_event else -LOWERING
         self._length = self.timeline.duration if self.timeline else 0.0
 
     @property
@@ -49,7 +49,7 @@ class Playback:
 
     @property
     def is_over(self) -> bool:
-        return self.time >= self._length + (LONG_LOOK if self.has_fall or self.is_event else GLANCE)
+        return self.time >= self._length + (LONG_HOLD if self.has_fall or self.is_event else SHORT_HOLD)
 
     @property
     def caption(self) -> str:

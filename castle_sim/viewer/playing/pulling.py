@@ -12,20 +12,21 @@ from castle_sim.cards.poses import Poses
 from castle_sim.games.game import IllegalMoveError
 from castle_sim.games.moves import Move, Pull
 from castle_sim.games.sight import look
-from castle_sim.units import DEG, MM
+from castle_sim.units import MM
 from castle_sim.viewer.modes.base import Pointer
+from castle_sim.viewer.modes.common import slider
+from castle_sim.viewer.modes.placer_panel import FINE_TURN
 from castle_sim.viewer.playing.area import HELD
 from castle_sim.viewer.playing.controls import Controls, Prompt
 from castle_sim.viewer.scene import Cards, Pin, Scene
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button, Slider
+from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.rows import Figure, Heading, Row
 
 TRAIL = np.arange(1, 6) * 22 * MM  # The dots that show the way out.
 GHOST_AHEAD = 160 * MM
 DEAD_ZONE = 12 * MM  # Round a card's middle, where the pointer gives no direction.
-TURN = 15 * DEG
 
 
 class PullControls(Controls):
@@ -40,7 +41,7 @@ class PullControls(Controls):
     direction = 0.0
     _pointed: bytes | None = None
     _pressed: tuple[Pointer, int, Floats] | None = None  # And the card and the point that it was on.
-    _is_dragged = _is_drawn_out = False
+    _is_dragged = _has_direction = False
 
     def begin_turn(self) -> None:
         super().begin_turn()
@@ -48,10 +49,8 @@ class PullControls(Controls):
 
     def choose(self, card: int | None, direction: float | None = None) -> None:
         """By default it will go straight out from the middle of the heap."""
-        self.require_turn()
+        self.session.require_legal(None if card is None else Pull(card))
         if card is not None:
-            if reason := self.session.position.refusal(Pull(card)):
-                raise IllegalMoveError(reason)
             x, y, _ = self._poses.position[card]
             self.direction = math.atan2(y, x) if direction is None else direction
         self.chosen = card
@@ -67,7 +66,7 @@ class PullControls(Controls):
         if (hit := pick(pointer.ray, cards)) is None or hit.card is None:
             return False
         self._pressed = pointer, cards.cards[hit.card].id, hit.point
-        self._is_dragged = self._is_drawn_out = False
+        self._is_dragged = self._has_direction = False
         return True
 
     def drag(self, pointer: Pointer) -> None:
@@ -77,7 +76,7 @@ class PullControls(Controls):
         if not self._is_dragged:
             self._is_dragged, self.chosen = True, None
             self.choose(card)
-        self._is_drawn_out = self._point(pointer, start)
+        self._has_direction = self._point(pointer, start)
 
     def release(self) -> None:
         """A drag that ends where it began pulls nothing."""
@@ -86,13 +85,13 @@ class PullControls(Controls):
             return
         if not self._is_dragged:
             self.click(pressed[0])
-        elif self._is_drawn_out and self.chosen is not None:
+        elif self._has_direction and self.chosen is not None:
             self.pull()
         else:
             self.choose(None)
 
     def pull(self) -> None:
-        self.require_turn()
+        self.session.require_legal()
         if self.chosen is None:
             raise IllegalMoveError("Click a Heki of the heap first.")
         self.session.play(Pull(self.chosen, self.direction, self.speed_mm_s * MM))
@@ -155,7 +154,7 @@ class PullControls(Controls):
         return [
             (
                 Button("Next card", self._next_card, "card", "n", "Choose the next Heki that shows"),
-                Button("Turn", partial(self._turn, TURN), "turn", "r", "Turn the way out by 15°"),
+                Button("Turn", partial(self._turn, FINE_TURN), "turn", "r", "Turn the way out by 15°"),
                 Button("Let go", let_go, "undo", "escape", "Choose another Heki", is_enabled=has_card),
             ),
             (
@@ -165,7 +164,7 @@ class PullControls(Controls):
         ]
 
     def keys(self) -> tuple[Button, ...]:
-        return (Button("Turn back", partial(self._turn, -TURN), key="shift+r", tip="Turn it back"),)
+        return (Button("Turn back", partial(self._turn, -FINE_TURN), key="shift+r", tip="Turn it back"),)
 
     def rows(self) -> list[Row]:
         state = self.session.position.state
@@ -175,9 +174,8 @@ class PullControls(Controls):
         ]
         if state.players[self.seat].is_bot:
             return rows
-        speed, change = self.speed_mm_s, partial(setattr, self, "speed_mm_s")
-        tip = "How fast the hand pulls"
-        return [*rows, Heading("Hand"), Slider("Speed", f"{speed:g} mm/s", speed, 20, 600, 10, change, tip)]
+        speed = slider(self, "speed_mm_s", "Speed", "{:g} mm/s", 20, 600, 10, "How fast the hand pulls")
+        return [*rows, Heading("Hand"), speed]
 
     @property
     def _poses(self) -> Poses:
@@ -200,7 +198,7 @@ class PullControls(Controls):
         self.drop_advice()
 
     def _next_card(self) -> None:
-        self.require_turn()
+        self.session.require_legal()
         state = self.session.position.state
         heap = look(state).cards.tolist()[::-1] or [card.id for card in state.heap]
         self.choose(heap[(heap.index(self.chosen) + 1) % len(heap) if self.chosen in heap else 0])

@@ -1,16 +1,19 @@
-"""What everyone at the screen may know: the goal, the scores, the last moves and the winner."""
+"""What everyone at the screen may know: the scores, the last moves and the winner."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from castle_sim.errors import counted
 from castle_sim.games.game import Played
 from castle_sim.games.narration import ENDINGS
 from castle_sim.games.state import State
-from castle_sim.viewer.playing.position import Position
-from castle_sim.viewer.playing.widgets import Banner, ScoreLine, side_colour
+from castle_sim.viewer.playing.session import GamePosition
 from castle_sim.viewer.ui import theme
+from castle_sim.viewer.ui.canvas import Canvas, Rect
+from castle_sim.viewer.ui.fonts import shortened, text_width
 from castle_sim.viewer.ui.panels import Panel
 from castle_sim.viewer.ui.rows import Heading, Note, Row, Title
+from castle_sim.viewer.ui.theme import Colour
 
 BANNER_WIDTH = 480
 _SCORED = {
@@ -21,59 +24,95 @@ _SCORED = {
 }
 
 
-def turn_title(position: Position) -> Title:
+@dataclass(frozen=True)
+class ScoreLine:
+    """A side's line of the scores, raised while it is on the move."""
+
+    name: str
+    colour: Colour
+    score: str
+    detail: str
+    is_raised: bool
+
+    def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
+        if self.is_raised:
+            canvas.box(Rect(x - 7, y, width + 14, 38), theme.RAISED, 7)
+        canvas.dot(x + 4, y + 12, 4, self.colour)
+        room = width - 22 - text_width(self.score, 14, "bold")
+        canvas.text(shortened(self.name, room, 13), x + 14, y + 12)
+        canvas.text(self.score, x + width, y + 12, 14, self.colour, "bold", "right")
+        canvas.text(shortened(self.detail, width - 14, 11), x + 14, y + 28, 11, theme.MUTED)
+        return 40
+
+
+@dataclass(frozen=True)
+class Banner:
+    """Who has won, over the reason."""
+
+    text: str
+    reason: str
+    colour: Colour
+
+    def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
+        middle, text = x + width / 2, shortened(self.text, width - 40, 32, "title")
+        half = text_width(text, 32, "title") / 2 + 20
+        canvas.text(text, middle, y + 19, 32, self.colour, "title", "middle")
+        if (rule := min(width / 2 - half - 20, 110)) > 20:
+            for side in (-1, 1):
+                canvas.box(Rect(middle + side * (half + rule / 2) - rule / 2, y + 21, rule, 1), theme.FAINT)
+                canvas.dot(middle + side * half, y + 21.5, 2.5, self.colour)
+        canvas.text(shortened(self.reason, width, 13), middle, y + 49, 13, theme.MUTED, align="middle")
+        return 61
+
+
+def turn_title(position: GamePosition) -> Title:
     state = position.state
     if state.ended_by is not None:
         return Title("Game over")
-    return Title(f"{position.game.player.name} to play", side_colour(state.side_of(state.seat)))
+    return Title(f"{position.game.player.name} to play", theme.side_colour(state.side_of(state.seat)))
 
 
-def goal_note(position: Position, seat: int) -> Note:
-    """An expert's goal is their own, so it is told for one seat."""
-    return Note(position.game.goal_text_for(seat), theme.PAPER)
-
-
-def score_rows(position: Position) -> list[Row]:
+def score_rows(position: GamePosition) -> list[Row]:
     state, variant = position.state, position.state.variant
     raised = {state.side_of(seat) for seat in (position.winners if state.ended_by else [state.seat])}
     heading = _SCORED.get(variant.scoring) or _SCORED.get(variant.end, "Points")
     lines = (
         ScoreLine(
-            state.side_name(side), side_colour(side), _figure(score), _detail(state, side), side in raised
+            state.side_name(side),
+            theme.side_colour(side),
+            _figure(score),
+            _detail(state, side),
+            side in raised,
         )
         for side, score in enumerate(position.scores)
     )
     return [Heading(heading), *lines]
 
 
-def log_rows(told: Iterable[Played]) -> list[Row]:
+def log_rows(recent_moves: Iterable[Played]) -> list[Row]:
     """The latest first."""
-    texts = [played.text for played in told][::-1]
+    texts = [played.text for played in recent_moves][::-1]
     notes = [Note(text, theme.MUTED if index else theme.PAPER) for index, text in enumerate(texts)]
     return [Heading("Last moves"), *notes] if notes else []
 
 
-def banner(position: Position) -> Panel | None:
-    state = position.state
-    if state.ended_by is None:
-        return None
-    if not position.winners:
-        return Panel(
-            (Banner("No winner", position.end_text.partition(": ")[2].capitalize(), theme.MUTED),),
-            BANNER_WIDTH,
-            padding=12,
-        )
-    names = [state.players[seat].name for seat in position.winners]
+def banner(position: GamePosition) -> Panel:
+    """Of a game that is over."""
+    state, winners = position.state, position.winners
+    if not winners:
+        row = Banner("No winner", position.end_text.partition(": ")[2].capitalize(), theme.MUTED)
+        return Panel((row,), BANNER_WIDTH, padding=12)
+    names = [state.players[seat].name for seat in winners]
     if len(state.sides) == 1:
         unit = {"size": "mm high", "cards": "cards"}.get(state.variant.scoring, "points")
         text = f"{state.side_name(0)}: {_figure(position.scores[0])} {unit}"
     else:
         text = f"{' and '.join(names)} {'wins' if len(names) == 1 else 'win'}"
-    colour = side_colour(state.side_of(position.winners[0]))
-    return Panel((Banner(text, _reason(position), colour),), BANNER_WIDTH, padding=12)
+    row = Banner(text, _reason(position), theme.side_colour(state.side_of(winners[0])))
+    return Panel((row,), BANNER_WIDTH, padding=12)
 
 
-def _reason(position: Position) -> str:
+def _reason(position: GamePosition) -> str:
     state = position.state
     assert state.ended_by is not None
     winner, reason = state.sides[state.side_of(position.winners[0])], ENDINGS[state.ended_by]

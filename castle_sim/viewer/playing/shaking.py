@@ -13,8 +13,7 @@ from castle_sim.viewer.live.dragging import TableDrag
 from castle_sim.viewer.modes.base import Pointer
 from castle_sim.viewer.modes.common import toggle
 from castle_sim.viewer.playing.area import PlayArea
-from castle_sim.viewer.playing.calls import call_buttons, ready_call
-from castle_sim.viewer.playing.controls import Controls, Prompt
+from castle_sim.viewer.playing.controls import Controls, Prompt, move_buttons, ready_prompt
 from castle_sim.viewer.playing.session import Session
 from castle_sim.viewer.scene import Cards, Scene, radius_under
 from castle_sim.viewer.scene.picking import pick
@@ -76,12 +75,6 @@ class ShakeControls(Controls):
     def release(self) -> None:
         self._dragging = None
 
-    def aim(self, pointer: Pointer | None) -> None:
-        """There is nothing to aim."""
-
-    def click(self, pointer: Pointer) -> None:
-        """A click moves nothing."""
-
     def prompt(self) -> Prompt:
         if self.live is not None:
             return Prompt("Drag the table to and fro. Stop leaves the rest to the machine.", theme.JADE)
@@ -89,12 +82,12 @@ class ShakeControls(Controls):
             return Prompt(
                 "Take hold of the table and drag it to and fro. The clock starts as you press.", theme.JADE
             )
-        return Prompt(ready_call(self.session.position) or "", theme.GOLD)
+        return Prompt(ready_prompt(self.session.position) or "", theme.GOLD)
 
     def marked(self, scene: Scene, pending: Move | None) -> Scene:
         if (live := self.live) is None:
             return scene
-        solid = Cards(live.row.stock, live.row.cards, live.poses)
+        solid = replace(Cards.of(live.row), poses=live.poses)
         return replace(
             scene, solid=solid, radius=radius_under(live.poses, scene.radius), table=Poses.at(live.table)
         )
@@ -103,10 +96,7 @@ class ShakeControls(Controls):
         if self.live is not None:
             return [(Button("Stop", self.finish, "flag", "enter", "Leave the rest to the machine"),)]
         by_hand = toggle(self, "is_by_hand", "Drag table", "table", "d", "Shake the table with the mouse")
-        return [(by_hand, *call_buttons(self.session, self.is_on_turn and not self.is_by_hand))]
-
-    def keys(self) -> tuple[Button, ...]:
-        return ()
+        return [(by_hand, *move_buttons(self.session, self.is_on_turn and not self.is_by_hand))]
 
     def rows(self) -> list[Row]:
         rules, live = self.session.position.state.variant.house_rules, self.live

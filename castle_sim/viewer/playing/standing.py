@@ -9,13 +9,12 @@ from castle_sim.design.placements import tidy_turn
 from castle_sim.games.game import IllegalMoveError
 from castle_sim.games.moves import Move, Stand
 from castle_sim.games.spots import karigoya_parts
-from castle_sim.viewer.editing.placing import Ghost
+from castle_sim.viewer.editing.placing import ghost_tint
 from castle_sim.viewer.editing.snapping import free_place
 from castle_sim.viewer.modes.base import Pointer
-from castle_sim.viewer.modes.common import FINE_TURN
-from castle_sim.viewer.playing.area import tinted
-from castle_sim.viewer.playing.controls import Controls, Prompt
-from castle_sim.viewer.playing.position import Position
+from castle_sim.viewer.modes.placer_panel import FINE_TURN
+from castle_sim.viewer.playing.controls import ADVISED, Controls, Prompt
+from castle_sim.viewer.playing.session import GamePosition
 from castle_sim.viewer.scene import Cards, Scene
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
@@ -65,7 +64,7 @@ class StandControls(Controls):
         if not isinstance(move, Stand):
             return scene
         cards = _ghost(self.session.position, move)
-        return replace(scene, ghost=tinted(cards, theme.SKY) if move is self.advice else cards)
+        return replace(scene, ghost=cards.tinted(ADVISED) if move is self.advice else cards)
 
     def tools(self) -> Sequence[tuple[Button, ...]]:
         turn = Button("Turn", lambda: self._turn(QUARTER_TURN), "turn", "r", "Turn it by a quarter")
@@ -89,10 +88,10 @@ class StandControls(Controls):
 
 
 @lru_cache(maxsize=4)
-def _ghost(position: Position, move: Stand) -> Cards:
+def _ghost(position: GamePosition, move: Stand) -> Cards:
     """It is asked for in every frame."""
     site = position.site
     cards, poses, _ = site.tried(karigoya_parts(move, 1))
     problem = position.refusal(move)
-    ghost = Ghost((), Cards(site.castle.stock, cards, poses), "", problem)
-    return ghost.judged(problem, None if problem else position.warning(move)).cards
+    warning = None if problem else position.warning(move)
+    return Cards(site.castle.stock, cards, poses).tinted(ghost_tint(problem, warning))

@@ -146,7 +146,7 @@ class Camera:
         depth = np.where(local[..., 2:] < 0, -local[..., 2:], np.nan)
         return self.middle + self.focal_length * local[..., :2] * (1, -1) / depth
 
-    def lens(self) -> Floats:
+    def projection_matrix(self) -> Floats:
         """OpenGL's projection matrix. The near plane is far out, because a card is only 0.3 mm thick."""
         near, far = 0.08 * self.distance, 4 * self.distance + 6.0
         (width, height), (x, y) = self.size, self.middle

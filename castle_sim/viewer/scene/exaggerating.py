@@ -9,7 +9,7 @@ from castle_sim.cards.bends import bent_points
 from castle_sim.cards.exaggeration import Exaggerated, describe_exaggeration, exaggerated
 from castle_sim.viewer.scene.model import Cards, Scene
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.panels import Label
+from castle_sim.viewer.ui.panels import TextLabel
 
 STEPS = (1.0, 3.0, 10.0, 30.0)
 
@@ -28,11 +28,11 @@ class Exaggerator:
     def toggle_flat(self) -> None:
         self.factor = 0.0 if self.factor else 1.0
 
-    def label(self, scene: Scene) -> Label | None:
+    def label(self, scene: Scene) -> TextLabel | None:
         """What must be written over the scene, if `shown` changes it."""
         if not self._changes(scene):
             return None
-        return Label(describe_exaggeration(self.factor, self._of(scene).is_limited), theme.GOLD)
+        return TextLabel(describe_exaggeration(self.factor, self._of(scene).is_limited), theme.GOLD)
 
     def shown(self, scene: Scene) -> Scene:
         """Pins go with their cards."""

@@ -2,27 +2,22 @@
 
 import math
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
-from PIL import Image, ImageDraw
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Card
 from castle_sim.units import GRAM, MM, G
-from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.scene.model import Cards, Pin, Scene
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.layout import Layout, Sheet
 
 CALM = 0.02  # m/s
 STREAK_SECONDS, LONGEST_STREAK = 0.03, 0.14  # A streak is as long as the air goes in this time, up to metres.
 CROSSINGS = 0.9  # Each second. At the air's own speed the streaks would only flicker.
 AROUND = 0.09  # m of air that is shown on each side of the castle.
 PUFF_REACH, PUFF_SPREAD = 0.24, 0.11  # m, and the half width that it gains for each metre.
-STREAK_COLOUR = (226, 240, 255)
 STACKED_GRAMS, MOST_STACKED = (1, 5, 25, 125, 625), 20
 TALLEST_STACK = 0.08  # m, up to 500 grams.
 _LANES = np.random.default_rng(0).uniform(size=(28, 3))  # Each streak's start, side and height, as shares.
@@ -75,25 +70,3 @@ def with_load(scene: Scene, start: Poses, applied: Floats, at: Floats) -> Scene:
         cards.stock, [Card(0, kind, 0, "load", 0)] * count, Poses.stack(list(map(Poses.at, places)))
     )
     return replace(scene, ghost=stack, pins=[*scene.pins, Pin(places[-1], f"{grams:.0f} grams", theme.GOLD)])
-
-
-def place_streaks(layout: Layout, scene: Scene, camera: Camera) -> None:
-    """Add a scene's streaks, as one sheet. Call it first, so that they lie under the panels."""
-    if scene.streaks is not None:
-        pixels = camera.project(scene.seen_table.apply(scene.streaks)).reshape(-1, 4)
-        seen = pixels[(np.abs(pixels) < 4 * max(camera.size)).all(axis=1)]
-        layout.sheets.append(_streak_sheet(seen.tobytes(), camera.size, layout.scale))
-
-
-@lru_cache(maxsize=1)
-def _streak_sheet(ends: bytes, size: tuple[int, int], scale: float) -> Sheet:
-    """Each widens from its tail to a round head, which shows the way that it goes."""
-    mask = Image.new("L", (2 * size[0], 2 * size[1]))
-    pen, radius = ImageDraw.Draw(mask), 3 * scale
-    for tail, head in 2 * np.frombuffer(ends).reshape(-1, 2, 2):
-        x, y = (head - tail) / max(math.dist(head, tail), 1.0) * radius
-        pen.polygon([tuple(tail), (head[0] - y, head[1] + x), (head[0] + y, head[1] - x)], 170)
-        pen.ellipse((*(head - radius), *(head + radius)), 170)
-    image = Image.new("RGBA", size, STREAK_COLOUR)
-    image.putalpha(mask.reduce(2))
-    return Sheet.trimmed(image)

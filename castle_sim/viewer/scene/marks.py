@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from castle_sim.arrays import Floats
+from castle_sim.arrays import Bools, Floats
 from castle_sim.building.bodies import NOT_A_CARD
 from castle_sim.cards.poses import Poses
 from castle_sim.castle.model import Castle
 from castle_sim.physics.world import Contacts
+from castle_sim.simulation.results import Cause, Verdict
 from castle_sim.simulation.strength import Strength
 from castle_sim.units import GRAM, G
-from castle_sim.viewer.scene.falls import is_slide
-from castle_sim.viewer.scene.model import Pin
+from castle_sim.viewer.scene.model import Pin, tint_of
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.rows import Legend, load_colours
 from castle_sim.viewer.ui.theme import Colour
@@ -32,7 +32,7 @@ class Marks:
         self.pins: list[Pin] = []
 
     def tint(self, cards: Iterable[int], colour: Colour, strength: float = 0.6) -> None:
-        self.tints[list(cards)] = (*np.divide(colour, 255), strength)
+        self.tints[list(cards)] = tint_of(colour, strength)
 
     def label(self, card: int, text: str, colour: Colour) -> None:
         self.pins.append(Pin(self.poses.position[card], text, colour))
@@ -40,6 +40,11 @@ class Marks:
     def first_fall(self, fall: Mapping[str, Any]) -> None:
         self.tint([fall["card"]], ALARM, 0.68)
         self.label(fall["card"], "Slid past the limit" if is_slide(fall) else "First to fall", ALARM)
+
+    def fell_in_building(self, fallen: Bools) -> None:
+        if cards := np.flatnonzero(fallen).tolist():
+            self.tint(cards, theme.GOLD)
+            self.label(cards[0], "This falls", theme.GOLD)
 
     def loads(self, loads: Floats, heaviest: float) -> None:
         self.tints[:, :3] = load_colours(loads / max(heaviest, 1e-9)) / 255
@@ -83,3 +88,12 @@ def load_legend(heaviest: float) -> Legend:
 def short_name(castle: Castle, number: int) -> str:
     card, level = castle.cards[number], castle.structure.level[number]
     return f"{card.kind.label} #{card.id}" + ("" if card.loose or card.kind.is_weight else f", level {level}")
+
+
+def is_slide(fall: Mapping[str, Any] | None) -> bool:
+    """Of a fall as a result's dict gives it. A replay of version 1 names no cause, and has only falls."""
+    return fall is not None and fall.get("cause") == Cause.SLID
+
+
+def verdict_name(verdict: str, collapse: Mapping[str, Any] | None) -> str:
+    return "Slid away" if verdict == Verdict.COLLAPSED and is_slide(collapse) else verdict.capitalize()

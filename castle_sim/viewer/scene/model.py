@@ -1,7 +1,7 @@
 """What there is to draw at one moment, as plain data."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import NamedTuple
 
@@ -12,11 +12,12 @@ from castle_sim.cards.bent_surfaces import grid_points
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.stock import Stock
-from castle_sim.castle.model import Card
+from castle_sim.castle.model import Card, Castle
 from castle_sim.viewer.ui.theme import Colour
 
 SMALLEST_TABLE = 0.45  # m, in radius.
 TRAY = 0.14  # m. A carried castle is drawn on a tray, so that the room is seen to pass.
+HEADROOM = 0.1  # m, framed above a castle that is being built, for its next storey.
 LOWEST_HEADROOM = 0.28  # m, so that the camera keeps still while the first two storeys go up.
 _CORNERS = np.array([(x, y, 0.0) for x, y in product((-1, 1), repeat=2)])
 
@@ -38,6 +39,21 @@ class Cards:
     cards: Sequence[Card]
     poses: Poses
     tints: Floats | None = None  # (cards, 4)
+
+    @classmethod
+    def of(cls, castle: Castle) -> "Cards":
+        return cls(castle.stock, castle.cards, castle.poses)
+
+    def tinted(self, tint: Sequence[float]) -> "Cards":
+        return replace(self, tints=np.tile(tint, (len(self.cards), 1)))
+
+    def shifted(self, offset: Floats) -> "Cards":
+        return replace(self, poses=self.poses.shifted(offset))
+
+    def without(self, ids: Collection[int]) -> "Cards":
+        kept = [index for index, card in enumerate(self.cards) if card.id not in ids]
+        tints = None if self.tints is None else self.tints[kept]
+        return Cards(self.stock, [self.cards[index] for index in kept], self.poses[kept], tints)
 
     def half_sizes(self) -> Floats:
         """(cards, 2)"""
@@ -93,6 +109,17 @@ class Scene:
         return self.solid.fingerprint(), self.ghost and self.ghost.fingerprint(), table
 
 
+def tint_of(colour: Colour, strength: float = 0.55) -> tuple[float, ...]:
+    """A panel's colour as a row of `Cards.tints`."""
+    return (*(part / 255 for part in colour), strength)
+
+
+def circle(count: int, turn: float = 0.0) -> Floats:
+    """(count, 3): points round the level unit circle, from the angle `turn`."""
+    angles = np.linspace(0, 2 * np.pi, count, endpoint=False) + turn
+    return np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
+
+
 def table_radius(standing: Cards) -> float:
     """A table on which a castle has room to fall."""
     corners = standing.corners()
@@ -118,6 +145,5 @@ def framing_points(standing: Cards, headroom: float = 0.0, spill: float = 0.0) -
     low, high = corners.min(axis=0), corners.max(axis=0)
     middle = np.array([*(low + high)[:2] / 2, 0.0])
     top = max(high[2] + headroom, LOWEST_HEADROOM) if headroom else max(high[2], 0.13)
-    angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
-    ring = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]) * max(0.11, 0.06 + spill * high[2])
+    ring = circle(12) * max(0.11, 0.06 + spill * high[2])
     return np.concatenate([corners, middle + ring, [middle + np.array([0, 0, top])]])

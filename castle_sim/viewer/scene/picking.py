@@ -74,7 +74,7 @@ def in_sight(eye: Floats, points: Floats, cards: Cards) -> Bools:
     return ~(is_on & (shares > 0) & (shares < 1 - 1e-6)).any(axis=0)
 
 
-def passing(ray: Ray, points: Floats) -> tuple[Floats, Floats]:
+def closest_approach(ray: Ray, points: Floats) -> tuple[Floats, Floats]:
     """How far along the ray it passes each point, and how near."""
     along = (points - ray.origin) @ ray.direction
     return along, np.linalg.norm(points - ray.origin - along[..., None] * ray.direction, axis=-1)

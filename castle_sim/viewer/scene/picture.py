@@ -1,34 +1,60 @@
-"""A scene as it is shown: through a camera, and under its pins and the panels."""
+"""A scene as it is shown: through a camera, and under its streaks, numbers, pins and panels."""
 
+import math
+from functools import lru_cache
 from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw
 
 from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.scene.model import Scene
-from castle_sim.viewer.ui.canvas import Box
+from castle_sim.viewer.scene.picking import in_sight
+from castle_sim.viewer.ui.canvas import Canvas, Rect
 from castle_sim.viewer.ui.fonts import text_width
-from castle_sim.viewer.ui.layout import Layout, Sheet
-from castle_sim.viewer.ui.panels import Label, Marker
+from castle_sim.viewer.ui.layout import Layout, Sprite
+from castle_sim.viewer.ui.panels import Marker, TextLabel
 
 LEADER = 70  # Points from a pin to its label.
 TAG_WIDTH = 170
+STREAK_COLOUR = (226, 240, 255)
+# Where a number may go, in shares of a card's half size, from the middle outwards.
+NUMBER_SPOTS = np.array(
+    sorted(
+        ((x, y) for x in np.linspace(-0.9, 0.9, 5) for y in np.linspace(-0.9, 0.9, 5)),
+        key=lambda at: np.hypot(*at),
+    )
+)
+NUMBER_HEIGHT = 15  # Points.
+
+_last: list[tuple[object, Sprite]] = []  # A castle at rest is asked for in every frame.
 
 
-class Picture(NamedTuple):
+class WindowContents(NamedTuple):
     """All that the window shows."""
 
     scene: Scene
     camera: Camera
-    sheets: list[Sheet]
+    sheets: list[Sprite]
+
+
+def annotate(layout: Layout, scene: Scene, camera: Camera, numbers: bool, pins: bool = True) -> None:
+    """Add what is drawn flat over a scene. Call it first, so that all of it lies under the panels."""
+    _place_streaks(layout, scene, camera)
+    if numbers:
+        _place_numbers(layout, scene, camera)
+    if pins:
+        place_pins(layout, scene, camera)
 
 
 def place_pins(layout: Layout, scene: Scene, camera: Camera) -> None:
-    """Add a scene's pins. Call it first, so that they lie under the panels."""
+    """Add a scene's pins."""
     for pin in sorted(scene.pins, key=lambda pin: bool(pin.text)):
         x, y = camera.project(scene.seen_table.apply(pin.point))
-        if not Box(0, 0, *layout.size).holds(x, y):
+        if not Rect(0, 0, *layout.size).holds(x, y):
             continue
         if pin.is_tag:
-            layout.place(Label(pin.text, pin.colour, TAG_WIDTH), x, y, (0.5, 0))
+            layout.place(TextLabel(pin.text, pin.colour, TAG_WIDTH), x, y, (0.5, 0))
             continue
         # A label points away from the middle, where the castle is, if there is room.
         room = LEADER + text_width(pin.text, 12.5) + 34
@@ -38,4 +64,63 @@ def place_pins(layout: Layout, scene: Scene, camera: Camera) -> None:
             Marker(pin.colour, side * LEADER * bool(pin.text)), x - side * 6 * layout.scale, y, align
         )
         if pin.text:
-            layout.place(Label(pin.text), x + side * (LEADER + 5) * layout.scale, y, align)
+            layout.place(TextLabel(pin.text), x + side * (LEADER + 5) * layout.scale, y, align)
+
+
+def number_spots(scene: Scene, camera: Camera, scale: float) -> dict[int, Rect]:
+    """The pixels that each number takes, by its card's index. A card that is hidden or crowded gets none."""
+    cards, eye = scene.solid, scene.seen_table.inverse().apply(camera.pose.position)
+    halves = np.pad(cards.half_sizes()[:, None] * NUMBER_SPOTS, ((0, 0), (0, 0), (0, 1)))
+    points = cards.poses[:, None].apply(halves)
+    pixels = camera.project(scene.seen_table.apply(points))
+    is_clear = np.asarray(((pixels > 0) & (pixels < camera.size)).all(axis=-1))
+    widest = _badge(max((card.id for card in cards.cards), default=0), scale).size
+    found: dict[int, Rect] = {}
+    for index, card in enumerate(cards.cards):
+        spots = np.flatnonzero(is_clear[index])
+        if len(seen := spots[in_sight(eye, points[index, spots], cards)]):
+            pixel, size = pixels[index, seen[0]], _badge(card.id, scale).size
+            left, top = (pixel - np.divide(size, 2)).tolist()
+            found[index] = Rect(left, top, *size)
+            is_clear &= (np.abs(pixels - pixel) >= np.add(size, widest) / 2).any(axis=-1)
+    return found
+
+
+def _place_numbers(layout: Layout, scene: Scene, camera: Camera) -> None:
+    """Add the numbers, as one sheet."""
+    key = scene.fingerprint(), camera, layout.scale
+    if not _last or _last[0][0] != key:
+        image = Image.new("RGBA", camera.size)
+        for index, box in number_spots(scene, camera, layout.scale).items():
+            image.paste(_badge(scene.solid.cards[index].id, layout.scale), (round(box.x), round(box.y)))
+        _last[:] = [(key, Sprite.trimmed(image))]
+    layout.sheets.append(_last[0][1])
+
+
+@lru_cache(maxsize=2048)
+def _badge(number: int, scale: float) -> Image.Image:
+    canvas, width = Canvas(scale), max(text_width(str(number), 10.5, "bold") + 7, NUMBER_HEIGHT)
+    canvas.text(str(number), width / 2, NUMBER_HEIGHT / 2, 10.5, face="bold", align="middle")
+    return canvas.finish(width, NUMBER_HEIGHT, radius=5)
+
+
+def _place_streaks(layout: Layout, scene: Scene, camera: Camera) -> None:
+    """Add a scene's streaks, as one sheet."""
+    if scene.streaks is not None:
+        pixels = camera.project(scene.seen_table.apply(scene.streaks)).reshape(-1, 4)
+        seen = pixels[(np.abs(pixels) < 4 * max(camera.size)).all(axis=1)]
+        layout.sheets.append(_streak_sheet(seen.tobytes(), camera.size, layout.scale))
+
+
+@lru_cache(maxsize=1)
+def _streak_sheet(ends: bytes, size: tuple[int, int], scale: float) -> Sprite:
+    """Each widens from its tail to a round head, which shows the way that it goes."""
+    mask = Image.new("L", (2 * size[0], 2 * size[1]))
+    pen, radius = ImageDraw.Draw(mask), 3 * scale
+    for tail, head in 2 * np.frombuffer(ends).reshape(-1, 2, 2):
+        x, y = (head - tail) / max(math.dist(head, tail), 1.0) * radius
+        pen.polygon([tuple(tail), (head[0] - y, head[1] + x), (head[0] + y, head[1] - x)], 170)
+        pen.ellipse((*(head - radius), *(head + radius)), 170)
+    image = Image.new("RGBA", size, STREAK_COLOUR)
+    image.putalpha(mask.reduce(2))
+    return Sprite.trimmed(image)

@@ -10,9 +10,8 @@ from castle_sim.cards.exaggeration import fastest_speeds
 from castle_sim.cards.poses import Poses
 from castle_sim.simulation.replay import Replay
 from castle_sim.units import GRAM, MM, G
-from castle_sim.viewer.scene.falls import is_slide
 from castle_sim.viewer.scene.forces import TALLEST_STACK, with_air, with_load
-from castle_sim.viewer.scene.marks import Marks
+from castle_sim.viewer.scene.marks import Marks, is_slide
 from castle_sim.viewer.scene.model import (
     TRAY,
     Cards,
@@ -77,13 +76,9 @@ class Timeline:
         result = self.replay.result
         if self.time >= self.duration or result["verdict"] == "unbuildable":
             return str(result["verdict"])
-        return (
-            "collapsed"
-            if self.has_passed("collapse")
-            else "damaged"
-            if self.has_passed("first_fall")
-            else "stands"
-        )
+        if self.has_passed("collapse"):
+            return "collapsed"
+        return "damaged" if self.has_passed("first_fall") else "stands"
 
     def has_passed(self, fall: str) -> bool:
         """Whether the result's "first_fall" or "collapse" has happened by now."""

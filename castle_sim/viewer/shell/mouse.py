@@ -6,9 +6,8 @@ from contextlib import AbstractContextManager
 from typing import Literal, Protocol, TypeAlias
 
 from castle_sim.units import DEG
-from castle_sim.viewer.modes.base import Mode, Pointer
-from castle_sim.viewer.modes.host import Host
-from castle_sim.viewer.ui.canvas import Box
+from castle_sim.viewer.modes.base import Host, Mode, Pointer
+from castle_sim.viewer.ui.canvas import Rect
 from castle_sim.viewer.ui.controls import Button, Slider
 from castle_sim.viewer.ui.layout import Layout
 
@@ -107,14 +106,14 @@ class Mouse:
             self.is_down and self._has_travelled,
         )
 
-    def _press_button(self, button: Button, box: Box) -> None:
+    def _press_button(self, button: Button, box: Rect) -> None:
         def finish() -> None:
             if not self._has_travelled or (self.position and box.holds(*self.position)):
                 self._viewer.do(button)
 
         self._on_release = finish
 
-    def _press_slider(self, slider: Slider, box: Box) -> None:
+    def _press_slider(self, slider: Slider, box: Rect) -> None:
         def slide(_right: float = 0.0, _down: float = 0.0) -> None:
             assert self.position is not None
             slider.slide_to((self.position[0] - box.x) / box.width)

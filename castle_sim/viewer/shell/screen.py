@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from castle_sim.viewer.modes.base import Hud
 from castle_sim.viewer.ui.controls import Button, key_name
 from castle_sim.viewer.ui.layout import GAP, Layout
-from castle_sim.viewer.ui.panels import PANEL_WIDTH, Label, Panel, Toolbar
-from castle_sim.viewer.ui.rows import Keys, Note, Title
+from castle_sim.viewer.ui.panels import PANEL_WIDTH, Panel, TextLabel, Toolbar
+from castle_sim.viewer.ui.rows import KeyTable, Note, Title
 
 SMALLEST_WINDOW = (640, 440)
 FULL_SIZE = (960, 620)  # Points. Panels shrink in a smaller window,
@@ -29,6 +29,10 @@ class Chrome:
     keys: tuple[Button, ...]
     menu: tuple[Button, ...] = ()
 
+    @property
+    def commands(self) -> tuple[Button, ...]:
+        return (*self.menu, *self.buttons, *self.keys)
+
 
 def ui_scale(size: tuple[int, int], pixel_ratio: float) -> float:
     """Pixels to the point."""
@@ -43,7 +47,7 @@ def margins(hud: Hud, scale: float) -> tuple[float, float, float, float]:
 
 
 def arrange(
-    layout: Layout, hud: Hud, chrome: Chrome, message: Label | None, warning: Label | None = None
+    layout: Layout, hud: Hud, chrome: Chrome, message: TextLabel | None, warning: TextLabel | None = None
 ) -> None:
     (width, height), gap = layout.size, layout.gap
     if leading := tuple(filter(None, (chrome.menu, chrome.tabs if len(chrome.tabs) > 1 else ()))):
@@ -66,17 +70,17 @@ def arrange(
         panel = layout.place(Panel(hud.rows), width - gap, top, (1, 0), tallest=bottom - top)
         right = panel.x if panel.y + panel.height > bottom - 48 * layout.scale else right
     widest = min(right / layout.scale - 2 * GAP, 640)
-    if hint := _tip(layout) or (hud.hint and Label(hud.hint, hud.hint_colour)):
-        layout.place(Label(hint.text, hint.colour, widest), right / 2, bottom, (0.5, 1))
+    if hint := _tip(layout) or (hud.hint and TextLabel(hud.hint, hud.hint_colour)):
+        layout.place(TextLabel(hint.text, hint.colour, widest), right / 2, bottom, (0.5, 1))
     free = width - left - (PANEL_WIDTH + GAP) * layout.scale
     for news in filter(None, (warning, message)):
-        label = Label(news.text, news.colour, free / layout.scale - 2 * GAP)
+        label = TextLabel(news.text, news.colour, free / layout.scale - 2 * GAP)
         top += layout.place(label, left + free / 2, top, (0.5, 0)).height + gap / 2
 
 
-def cover(layout: Layout, panel: Panel) -> None:
+def place_modal(layout: Layout, panel: Panel) -> None:
     """Put a panel in the middle, over everything else."""
-    layout.veil()
+    layout.dim()
     layout.place(panel, layout.size[0] / 2, layout.size[1] / 2, (0.5, 0.5), layout.size[1] - 2 * layout.gap)
 
 
@@ -84,19 +88,18 @@ def help_panel(title: str, hud: Hud, chrome: Chrome) -> Panel:
     def entries(*buttons: Button) -> tuple[tuple[str, str], ...]:
         return tuple((key_name(button.key), button.tip) for button in buttons if button.key and button.tip)
 
-    own = hud.gestures + entries(*(button for group in hud.tools for button in group), *hud.keys)
     columns = (
-        (title, own),
-        ("Everywhere", CAMERA_GESTURES + entries(*chrome.menu, *chrome.buttons, *chrome.keys)),
+        (title, hud.gestures + entries(*hud.commands)),
+        ("Everywhere", CAMERA_GESTURES + entries(*chrome.commands)),
     )
     return Panel(
-        (Title("Mouse and keys"), Keys(columns), Note(""), Note("Any key or click closes this.")), 680, 22
+        (Title("Mouse and keys"), KeyTable(columns), Note(""), Note("Any key or click closes this.")), 680, 22
     )
 
 
-def _tip(layout: Layout) -> Label | None:
+def _tip(layout: Layout) -> TextLabel | None:
     spot = layout.pointer and layout.spot_at(*layout.pointer)
     if not spot or not spot.control.tip:
         return None
     key = spot.control.key if isinstance(spot.control, Button) else ""
-    return Label(spot.control.tip + (f" ({key_name(key)})" if key else ""))
+    return TextLabel(spot.control.tip + (f" ({key_name(key)})" if key else ""))

@@ -15,16 +15,14 @@ from castle_sim.viewer.modes.common import toggle
 from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.scene.exaggerating import Exaggerator
-from castle_sim.viewer.scene.forces import place_streaks
-from castle_sim.viewer.scene.numbering import place_numbers
-from castle_sim.viewer.scene.picture import Picture, place_pins
+from castle_sim.viewer.scene.picture import WindowContents, annotate
 from castle_sim.viewer.shell import screen
 from castle_sim.viewer.shell.mouse import Mouse
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.dialogs import Dialog
 from castle_sim.viewer.ui.layout import Layout
-from castle_sim.viewer.ui.panels import Label
+from castle_sim.viewer.ui.panels import TextLabel
 from castle_sim.viewer.ui.saving import Saver
 
 MESSAGE_SECONDS = 5.0
@@ -33,7 +31,10 @@ KEY_ORBIT, KEY_ZOOM = 10 * DEG, 1.2
 
 
 class Viewer:
-    """Feed it keys, `mouse` events and ticks, and draw its `picture`. Sizes and positions are in pixels."""
+    """Shows one of `modes` at a time, beginning with `first`, with bends `exaggerate` times as large.
+
+    Feed it keys, `mouse` events and ticks, and draw its `picture`. Sizes and positions are in pixels.
+    """
 
     def __init__(
         self,
@@ -46,7 +47,7 @@ class Viewer:
         self.exaggerator = Exaggerator(exaggerate)
         self.dialog: Dialog | None = None
         self.shows_help = self.shows_numbers = self.is_closed = False
-        self.message: Label | None = None
+        self.message: TextLabel | None = None
         self.menu: tuple[Button, ...] = ()  # Commands that put other work in the window.
         self.mouse, self.saver = Mouse(self), Saver(self)
         self.layout = Layout(self.camera.size, self.scale)
@@ -85,27 +86,24 @@ class Viewer:
                 self.dialog.tick()
 
     @contextmanager
-    def drawing(self) -> Iterator[Picture]:
+    def drawing(self) -> Iterator[WindowContents]:
         """The picture, for a block that draws it and nothing else. The mode may work meanwhile."""
         picture = self.picture()
         with self.reporting(), self.mode.while_drawn():
             yield picture
 
-    def picture(self) -> Picture:
+    def picture(self) -> WindowContents:
         (scene, warning), hud, chrome = self._shown(), self.mode.hud(), self._chrome()
         self.camera = replace(self.camera, margins=screen.margins(hud, self.scale))
         over = self.dialog.panel() if self.dialog else None
         over = over or (screen.help_panel(self.mode.title, hud, chrome) if self.shows_help else None)
         self.layout = Layout(self.camera.size, self.scale, None if over else self.mouse.position)
-        place_streaks(self.layout, scene, self.camera)
-        if self.shows_numbers:
-            place_numbers(self.layout, scene, self.camera)
-        place_pins(self.layout, scene, self.camera)
+        annotate(self.layout, scene, self.camera, self.shows_numbers)
         screen.arrange(self.layout, hud, chrome, self.message, warning)
         if over is not None:
             self.layout.pointer = self.mouse.position
-            screen.cover(self.layout, over)
-        return Picture(scene, self.camera, self.layout.sheets)
+            screen.place_modal(self.layout, over)
+        return WindowContents(scene, self.camera, self.layout.sheets)
 
     def pixel_of(self, point: Floats) -> tuple[float, float]:
         """Where a point in the table's frame is drawn."""
@@ -116,7 +114,7 @@ class Viewer:
         """A key such as "r", "?", "space", "shift+r" or "ctrl+z" was pressed."""
         if self.dialog is not None:
             if key == "backspace":
-                self.dialog.rub_out()
+                self.dialog.backspace()
             buttons: Sequence[Button] = self.dialog.buttons
         elif self.shows_help:
             self.shows_help, buttons = False, ()
@@ -125,16 +123,9 @@ class Viewer:
         if button := next((button for button in buttons if button.key == key), None):
             self.do(button)
 
-    def commands(self) -> list[Button]:
+    def commands(self) -> tuple[Button, ...]:
         """All that a key can do now."""
-        hud, chrome = self.mode.hud(), self._chrome()
-        return [
-            *(button for group in hud.tools for button in group),
-            *hud.keys,
-            *chrome.menu,
-            *chrome.buttons,
-            *chrome.keys,
-        ]
+        return (*self.mode.hud().commands, *self._chrome().commands)
 
     def do(self, button: Button) -> None:
         if button.is_enabled:
@@ -151,7 +142,7 @@ class Viewer:
 
     def tell(self, text: str, colour: theme.Colour | None = None) -> None:
         """Show a message for a few seconds."""
-        self.message, self._message_left = Label(text, colour), MESSAGE_SECONDS
+        self.message, self._message_left = TextLabel(text, colour), MESSAGE_SECONDS
 
     def dismiss(self) -> None:
         self.dialog = None
@@ -210,7 +201,7 @@ class Viewer:
     def _is_on_a_panel(self, pixel: tuple[float, float]) -> bool:
         return self.dialog is None and self.layout.covers(*pixel)
 
-    def _shown(self) -> tuple[Scene, Label | None]:
+    def _shown(self) -> tuple[Scene, TextLabel | None]:
         """The mode's scene as it is drawn, and a warning if that is not true to scale."""
         scene = self.mode.scene()
         if not self.mode.can_exaggerate:
@@ -218,7 +209,7 @@ class Viewer:
         return self.exaggerator.shown(scene), self.exaggerator.label(scene)
 
     def _chrome(self) -> screen.Chrome:
-        show_help = partial(setattr, self, "shows_help", True)
+        show_help, can_save = partial(setattr, self, "shows_help", True), bool(self.mode.saveable())
         tabs = tuple(
             Button(
                 mode.title,
@@ -232,9 +223,7 @@ class Viewer:
         buttons = (
             Button("Frame", self.frame, "frame", "f", "Bring the castle into view"),
             toggle(self, "shows_numbers", "Numbers", "number", "i", "Number the cards that show"),
-            Button(
-                "Save", self.save, "save", "ctrl+s", "Save to a file", is_enabled=bool(self.mode.saveable())
-            ),
+            Button("Save", self.save, "save", "ctrl+s", "Save to a file", is_enabled=can_save),
             Button("Keys", show_help, "help", "h", "List the keys"),
         )
         arrows = {"left": (1, 0), "right": (-1, 0), "up": (0, -1), "down": (0, 1)}

@@ -103,7 +103,7 @@ class Window:
         return True
 
     def on_expose(self) -> None:
-        self._painter.forget()
+        self._painter.invalidate()
 
     def on_close(self) -> bool:
         self.viewer.close()
@@ -135,14 +135,10 @@ class Window:
         if motion in _MOTIONS:
             self.viewer.key(_MOTIONS[motion])
 
-    def on_mouse_motion(self, x: float, y: float, *_movement: float) -> None:
+    def on_mouse_motion(self, x: float, y: float, *_movement_and_buttons: float) -> None:
         self.viewer.mouse.move(*self._pixel(x, y))
 
-    def on_mouse_drag(self, x: float, y: float, *_movement_and_buttons: float) -> None:
-        self.viewer.mouse.move(*self._pixel(x, y))
-
-    def on_mouse_enter(self, x: float, y: float) -> None:
-        self.viewer.mouse.move(*self._pixel(x, y))
+    on_mouse_drag = on_mouse_enter = on_mouse_motion
 
     def on_mouse_leave(self, _x: float, _y: float) -> None:
         self.viewer.mouse.leave()

@@ -6,12 +6,12 @@ from typing import Literal, NamedTuple
 from PIL import Image, ImageDraw, ImageOps
 
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.fonts import Face, text_mask, text_width
+from castle_sim.viewer.ui.fonts import FontFace, text_mask, text_width
 from castle_sim.viewer.ui.icons import icon_mask
 from castle_sim.viewer.ui.theme import Colour
 
 
-class Box(NamedTuple):
+class Rect(NamedTuple):
     """A rectangle, measured from the top left."""
 
     x: float
@@ -32,15 +32,15 @@ class Canvas:
 
     def __init__(self, scale: float, hovered: int | None = None) -> None:
         self.scale, self._hovered = scale, hovered
-        self.controls: list[Box] = []
+        self.controls: list[Rect] = []
         self._marks: list[tuple[Colour | Image.Image, tuple[int, int], Image.Image]] = []
 
-    def control(self, box: Box) -> bool:
+    def control(self, box: Rect) -> bool:
         """Note where the next control is. Returns whether the pointer is on it."""
         self.controls.append(box)
         return self._hovered == len(self.controls) - 1
 
-    def box(self, box: Box, colour: Colour, radius: float = 0) -> None:
+    def box(self, box: Rect, colour: Colour, radius: float = 0) -> None:
         x, y, right, bottom = (
             round(at * self.scale) for at in (*box[:2], box.x + box.width, box.y + box.height)
         )
@@ -61,7 +61,7 @@ class Canvas:
         y: float,
         size: float = 13,
         colour: Colour = theme.PAPER,
-        face: Face = "plain",
+        face: FontFace = "plain",
         align: Literal["left", "middle", "right"] = "left",
     ) -> None:
         """One line, centred on `y`."""
@@ -71,12 +71,12 @@ class Canvas:
             (colour, (round(left * self.scale), round(y * self.scale) - mask.height // 2), mask)
         )
 
-    def area(self, box: Box, heights: tuple[float, ...], colour: Colour) -> None:
+    def area(self, box: Rect, heights: tuple[float, ...], colour: Colour) -> None:
         """A chart of evenly spaced heights from 0 to 1, filled from the bottom of the box."""
         size = (round(box.width * self.scale), round(box.height * self.scale))
         self._centred(*box.middle, colour, _area_mask(size, heights))
 
-    def picture(self, box: Box, image: Image.Image) -> None:
+    def picture(self, box: Rect, image: Image.Image) -> None:
         """As large as fits in the box, in its middle."""
         fitted = ImageOps.contain(
             image, (round(box.width * self.scale), round(box.height * self.scale)), Image.Resampling.LANCZOS

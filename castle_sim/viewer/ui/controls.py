@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.canvas import Box, Canvas
+from castle_sim.viewer.ui.canvas import Canvas, Rect
 from castle_sim.viewer.ui.theme import Colour
 
 
@@ -21,7 +21,7 @@ class Button:
     is_on: bool = False
     is_enabled: bool = True
 
-    def paint_face(self, canvas: Canvas, box: Box, rest: Colour | None = None) -> Colour:
+    def paint_face(self, canvas: Canvas, box: Rect, rest: Colour | None = None) -> Colour:
         """Paint its background, and return the colour for what goes on it."""
         is_hovered = canvas.control(box) and self.is_enabled
         if fill := theme.GOLD if self.is_on else theme.HOVERED if is_hovered else rest:
@@ -45,10 +45,10 @@ class Slider:
     def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
         canvas.text(self.label, x, y + 10, colour=theme.MUTED)
         canvas.text(self.text, x + width, y + 10, align="right")
-        is_hovered = canvas.control(Box(x, y + 16, width, 22))
+        is_hovered = canvas.control(Rect(x, y + 16, width, 22))
         filled = width * self.share
-        canvas.box(Box(x, y + 26, width, 4), theme.HOVERED, 2)
-        canvas.box(Box(x, y + 26, filled, 4), theme.GOLD, 2)
+        canvas.box(Rect(x, y + 26, width, 4), theme.HOVERED, 2)
+        canvas.box(Rect(x, y + 26, filled, 4), theme.GOLD, 2)
         canvas.dot(x + filled, y + 28, 7 if is_hovered else 6, theme.PAPER)
         return 39
 
@@ -69,14 +69,14 @@ class Scrubber(Slider):
     marks: tuple[tuple[float, Colour], ...] = ()
 
     def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
-        track = Box(x, y, width - 108, 30)
+        track = Rect(x, y, width - 108, 30)
         canvas.control(track)
         canvas.area(track._replace(height=26), self.chart, theme.FAINT)
-        canvas.box(Box(x, y + 26, track.width, 3), theme.HOVERED, 1)
-        canvas.box(Box(x, y + 26, track.width * self.share, 3), theme.GOLD, 1)
+        canvas.box(Rect(x, y + 26, track.width, 3), theme.HOVERED, 1)
+        canvas.box(Rect(x, y + 26, track.width * self.share, 3), theme.GOLD, 1)
         for share, colour in self.marks:
-            canvas.box(Box(x + track.width * share - 1, y + 2, 2, 27), colour, 1)
-        canvas.box(Box(x + track.width * self.share - 1, y, 2, 27), theme.PAPER, 1)
+            canvas.box(Rect(x + track.width * share - 1, y + 2, 2, 27), colour, 1)
+        canvas.box(Rect(x + track.width * self.share - 1, y, 2, 27), theme.PAPER, 1)
         canvas.dot(x + track.width * self.share, y + 27.5, 6, theme.PAPER)
         canvas.text(self.text, x + width, y + 17, align="right")
         return 32

@@ -8,15 +8,15 @@ from PIL import Image, ImageDraw, ImageFont
 
 from castle_sim.typefaces import JAPANESE, japanese_font, matplotlib_font
 
-Face: TypeAlias = Literal["plain", "bold", "title"]
+FontFace: TypeAlias = Literal["plain", "bold", "title"]
 
-_SYSTEM_FONTS: dict[Face, tuple[str, ...]] = {
+_SYSTEM_FONTS: dict[FontFace, tuple[str, ...]] = {
     "plain": ("segoeui.ttf", "Lato-Regular.ttf", "LiberationSans-Regular.ttf", "Arial.ttf"),
     "bold": ("seguisb.ttf", "Lato-Bold.ttf", "LiberationSans-Bold.ttf", "Arial Bold.ttf"),
     "title": (),
 }
 # Each with the scale that makes it about as wide as the others.
-_SPARE_FONTS: dict[Face, tuple[str, float]] = {
+_FALLBACK_FONTS: dict[FontFace, tuple[str, float]] = {
     "plain": ("DejaVuSans.ttf", 0.9),
     "bold": ("DejaVuSans-Bold.ttf", 0.85),
     "title": ("STIXGeneral.ttf", 1.0),
@@ -26,13 +26,13 @@ _MEASURING_SIZE = 400
 
 
 @lru_cache(maxsize=4096)
-def text_width(text: str, size: float, face: Face = "plain") -> float:
+def text_width(text: str, size: float, face: FontFace = "plain") -> float:
     """The same at any scale, so that a layout does not depend on the screen."""
     return _length(_runs(text, face, _MEASURING_SIZE)) * size / _MEASURING_SIZE
 
 
 @lru_cache(maxsize=1024)
-def text_mask(text: str, size: float, face: Face) -> Image.Image:
+def text_mask(text: str, size: float, face: FontFace) -> Image.Image:
     """One line, with the middle of its capitals half way up. Drawn large and reduced, to space it evenly."""
     runs = _runs(text, face, 3 * size)
     drawn, height = _length(runs), 2 * int(0.9 * size)
@@ -54,7 +54,7 @@ def wrapped(text: str, width: float, size: float) -> list[str]:
     return lines
 
 
-def shortened(text: str, width: float, size: float, face: Face = "plain") -> str:
+def shortened(text: str, width: float, size: float, face: FontFace = "plain") -> str:
     """The text on one line, or as much of its end as fits."""
     text = "".join(letter if letter.isprintable() else "?" for letter in text[-200:].replace("\u3000", " "))
     while len(text) > 2 and text_width(text, size, face) > width:
@@ -62,7 +62,7 @@ def shortened(text: str, width: float, size: float, face: Face = "plain") -> str
     return text
 
 
-def _runs(text: str, face: Face, size: float) -> list[tuple[str, ImageFont.FreeTypeFont]]:
+def _runs(text: str, face: FontFace, size: float) -> list[tuple[str, ImageFont.FreeTypeFont]]:
     """The text in pieces, each with a font that has its letters. macOS spells ガ as two in a file's name."""
     files = _font_file(face), (str(japanese_font()), _JAPANESE_SCALE)
     pieces = JAPANESE.split(unicodedata.normalize("NFC", text))
@@ -79,11 +79,11 @@ def _font(path: str, scale: float, size: float) -> ImageFont.FreeTypeFont:
 
 
 @cache
-def _font_file(face: Face) -> tuple[str, float]:
+def _font_file(face: FontFace) -> tuple[str, float]:
     for name in _SYSTEM_FONTS[face]:
         try:
             return str(ImageFont.truetype(name).path), 1.0
         except OSError:
             continue
-    name, scale = _SPARE_FONTS[face]
+    name, scale = _FALLBACK_FONTS[face]
     return str(matplotlib_font(name)), scale

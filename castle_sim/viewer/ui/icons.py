@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from PIL import Image, ImageDraw
 
-GRID, STROKE, FINENESS = 24, 1.7, 4
+GRID, STROKE, SUPERSAMPLING = 24, 1.7, 4
 
 
 def _arc(x: float, y: float, radius: float, start: float = 0, end: float = 360) -> list[float]:
@@ -85,12 +85,12 @@ ICONS: dict[str, list[list[float]]] = {
 
 @lru_cache(maxsize=256)
 def icon_mask(name: str, side: int) -> Image.Image:
-    scale = side * FINENESS / GRID
-    mask = Image.new("L", (side * FINENESS,) * 2)
+    scale = side * SUPERSAMPLING / GRID
+    mask = Image.new("L", (side * SUPERSAMPLING,) * 2)
     pen, nib = ImageDraw.Draw(mask), STROKE * scale / 2 - 0.5
     for stroke in ICONS[name]:
         points = [(x * scale, y * scale) for x, y in zip(stroke[::2], stroke[1::2], strict=True)]
         pen.line(points, 255, round(STROKE * scale))
         for x, y in points:
             pen.ellipse((x - nib, y - nib, x + nib, y + nib), 255)
-    return mask.reduce(FINENESS)
+    return mask.reduce(SUPERSAMPLING)

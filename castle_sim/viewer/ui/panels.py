@@ -6,10 +6,10 @@ from typing import TypeAlias
 from PIL import Image
 
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.canvas import Box, Canvas, rounded_mask
+from castle_sim.viewer.ui.canvas import Canvas, Rect, rounded_mask
 from castle_sim.viewer.ui.controls import Button, Control, Slider
 from castle_sim.viewer.ui.fonts import text_width, wrapped
-from castle_sim.viewer.ui.rows import Choice, Row
+from castle_sim.viewer.ui.rows import ButtonRow, Row
 from castle_sim.viewer.ui.theme import Colour
 
 PANEL_WIDTH = 239
@@ -25,7 +25,7 @@ class Panel:
 
     def controls(self) -> list[Control]:
         """In the order in which they are painted."""
-        nested = (row.buttons if isinstance(row, Choice) else [row] for row in self.rows)
+        nested = (row.buttons if isinstance(row, ButtonRow) else [row] for row in self.rows)
         return [item for items in nested for item in items if isinstance(item, Button | Slider)]
 
     def paint(self, canvas: Canvas) -> Image.Image:
@@ -49,7 +49,7 @@ class Toolbar:
         x, height = 5.0, 31 if self.is_slim else 52
         for index, group in enumerate(self.groups):
             if index:
-                canvas.box(Box(x + 3, 13, 1, height - 16), theme.HOVERED)
+                canvas.box(Rect(x + 3, 13, 1, height - 16), theme.HOVERED)
                 x += 9
             for button in group:
                 x += (_paint_slim if self.is_slim else _paint_tall)(canvas, button, x, height) + 2
@@ -57,7 +57,7 @@ class Toolbar:
 
 
 @dataclass(frozen=True)
-class Label:
+class TextLabel:
     """A few words on a pill, after a dot if they have a colour."""
 
     text: str
@@ -97,11 +97,11 @@ class Marker:
         return image if self.leader >= 0 else image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
 
 
-Widget: TypeAlias = Panel | Toolbar | Label | Marker
+Widget: TypeAlias = Panel | Toolbar | TextLabel | Marker
 
 
 def _paint_tall(canvas: Canvas, button: Button, x: float, height: float) -> float:
-    box = Box(x, 5, max(54, text_width(button.label, 11.5) + 14), height)
+    box = Rect(x, 5, max(54, text_width(button.label, 11.5) + 14), height)
     colour = button.paint_face(canvas, box)
     canvas.icon(button.icon, box.middle[0], 24, 22, colour)
     canvas.text(button.label, box.middle[0], 46, 11.5, colour, align="middle")
@@ -110,7 +110,7 @@ def _paint_tall(canvas: Canvas, button: Button, x: float, height: float) -> floa
 
 def _paint_slim(canvas: Canvas, button: Button, x: float, height: float) -> float:
     indent = 32 if button.icon else 15
-    box = Box(x, 5, indent + text_width(button.label, 13) + (11 if button.icon else 15), height)
+    box = Rect(x, 5, indent + text_width(button.label, 13) + (11 if button.icon else 15), height)
     colour = button.paint_face(canvas, box)
     if button.icon:
         canvas.icon(button.icon, x + 18, box.middle[1], 16, colour)

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.canvas import Box, Canvas
+from castle_sim.viewer.ui.canvas import Canvas, Rect
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.fonts import shortened, text_width, wrapped
 from castle_sim.viewer.ui.theme import Colour
@@ -42,7 +42,7 @@ class Heading:
     text: str
 
     def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
-        canvas.box(Box(x, y + 7, width, 1), theme.RAISED)
+        canvas.box(Rect(x, y + 7, width, 1), theme.RAISED)
         canvas.text(shortened(self.text.upper(), width, 10.5, "bold"), x, y + 22, 10.5, theme.GOLD, "bold")
         return 32
 
@@ -78,7 +78,7 @@ class Note:
 
 
 @dataclass(frozen=True)
-class Choice:
+class ButtonRow:
     """Buttons side by side."""
 
     buttons: tuple[Button, ...]
@@ -89,7 +89,7 @@ class Choice:
         words = [text_width(button.label, size) for button in self.buttons]
         padding = (width + 4 - sum(words)) / len(words)
         for button, word in zip(self.buttons, words, strict=True):
-            box = Box(x, y + 3, word + padding - 4, self.height)
+            box = Rect(x, y + 3, word + padding - 4, self.height)
             canvas.text(
                 button.label, *box.middle, size, button.paint_face(canvas, box, theme.RAISED), align="middle"
             )
@@ -98,7 +98,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Grid(Choice):
+class Grid(ButtonRow):
     """Buttons of one width, in as many lines as they need."""
 
     columns: int = 4
@@ -107,7 +107,7 @@ class Grid(Choice):
         each, pitch = (width + 4) / self.columns, self.height + 4
         for index, button in enumerate(self.buttons):
             line, column = divmod(index, self.columns)
-            box = Box(x + column * each, y + 3 + line * pitch, each - 4, self.height)
+            box = Rect(x + column * each, y + 3 + line * pitch, each - 4, self.height)
             colour = button.paint_face(canvas, box, theme.RAISED)
             canvas.text(
                 shortened(button.label, box.width - 12, 12.5), *box.middle, 12.5, colour, align="middle"
@@ -116,7 +116,7 @@ class Grid(Choice):
 
 
 @dataclass(frozen=True, eq=False)
-class Drawing:
+class RowImage:
     """A picture for a row. It equals only itself, so that rows are quick to compare."""
 
     image: Image.Image
@@ -126,14 +126,14 @@ class Drawing:
 class Illustration:
     """A picture of a fixed height, with any rows of text beside it."""
 
-    drawing: Drawing | None
+    drawing: RowImage | None
     height: float
     beside: tuple[Row, ...] = ()
 
     def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
         taken = 0.0 if self.drawing is None else 0.42 * width if self.beside else width
         if self.drawing is not None:
-            canvas.picture(Box(x + width - taken, y + 6, taken, self.height), self.drawing.image)
+            canvas.picture(Rect(x + width - taken, y + 6, taken, self.height), self.drawing.image)
         low = y + 6
         for row in self.beside:
             low += row.paint(canvas, x, low, width - taken - 12)
@@ -141,19 +141,19 @@ class Illustration:
 
 
 @dataclass(frozen=True)
-class Progress:
+class ProgressBar:
     """A bar that is filled to a share of its length."""
 
     share: float
 
     def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
-        canvas.box(Box(x, y + 6, width, 6), theme.RAISED, 3)
-        canvas.box(Box(x, y + 6, width * min(self.share, 1.0), 6), theme.GOLD, 3)
+        canvas.box(Rect(x, y + 6, width, 6), theme.RAISED, 3)
+        canvas.box(Rect(x, y + 6, width * min(self.share, 1.0), 6), theme.GOLD, 3)
         return 20
 
 
 @dataclass(frozen=True)
-class Field:
+class TextField:
     """A line of typed text, with its caret."""
 
     text: str
@@ -161,11 +161,11 @@ class Field:
 
     def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
         text = shortened(self.text, width - 24, 14)
-        canvas.box(Box(x, y + 2, width, 34), theme.RAISED, 6)
+        canvas.box(Rect(x, y + 2, width, 34), theme.RAISED, 6)
         if self.is_selected:
-            canvas.box(Box(x + 8, y + 9, text_width(text, 14) + 3, 20), theme.FAINT, 3)
+            canvas.box(Rect(x + 8, y + 9, text_width(text, 14) + 3, 20), theme.FAINT, 3)
         canvas.text(text, x + 10, y + 19, 14)
-        canvas.box(Box(x + 11 + text_width(text, 14), y + 10, 1.5, 18), theme.GOLD)
+        canvas.box(Rect(x + 11 + text_width(text, 14), y + 10, 1.5, 18), theme.GOLD)
         return 44
 
 
@@ -181,14 +181,14 @@ class Legend:
         for step, (red, green, blue) in enumerate(
             load_colours(np.linspace(0, 1, steps)).astype(int).tolist()
         ):
-            canvas.box(Box(x + width * step / steps, y + 3, width / steps, 7), (red, green, blue))
+            canvas.box(Rect(x + width * step / steps, y + 3, width / steps, 7), (red, green, blue))
         canvas.text(self.low, x, y + 21, 12, theme.MUTED)
         canvas.text(self.high, x + width, y + 21, 12, theme.MUTED, align="right")
         return 30
 
 
 @dataclass(frozen=True)
-class Keys:
+class KeyTable:
     """Columns of help, each a heading and its pairs of a key and what it does."""
 
     columns: tuple[tuple[str, tuple[tuple[str, str], ...]], ...]
@@ -199,7 +199,7 @@ class Keys:
             top = y + Heading(heading).paint(canvas, x, y, each - 24) + 2
             indent = max((text_width(key, 11.5) for key, _ in entries), default=0) + 22
             for index, (key, meaning) in enumerate(entries):
-                canvas.box(Box(x, top + 24 * index, text_width(key, 11.5) + 12, 20), theme.RAISED, 5)
+                canvas.box(Rect(x, top + 24 * index, text_width(key, 11.5) + 12, 20), theme.RAISED, 5)
                 canvas.text(key, x + 6, top + 24 * index + 10, 11.5)
                 canvas.text(meaning, x + indent, top + 24 * index + 10, 12.5, theme.MUTED)
             x += each
@@ -212,3 +212,23 @@ def load_colours(shares: np.ndarray) -> np.ndarray:
     return np.column_stack(
         [np.interp(shares, stops, channel) for channel in zip(*theme.LOAD_COLOURS, strict=True)]
     )
+
+
+@dataclass(frozen=True)
+class Stacks(ButtonRow):
+    """A button for each stack of cards, with how many it holds."""
+
+    counts: tuple[str, ...] = ()
+
+    def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
+        each = (width + 4) / len(self.buttons)
+        for index, (button, count) in enumerate(zip(self.buttons, self.counts, strict=True)):
+            box = Rect(x + index * each, y + 2, each - 4, 44)
+            colour = button.paint_face(canvas, box, theme.RAISED)
+            is_faint = count == "0" and not button.is_on
+            canvas.text(
+                count, box.middle[0], y + 18, 17, theme.FAINT if is_faint else colour, "bold", "middle"
+            )
+            label = colour if button.is_on else theme.MUTED
+            canvas.text(button.label, box.middle[0], y + 36, 11, label, align="middle")
+        return 51

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from castle_sim.errors import InputError
 from castle_sim.files import require_writable
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.dialogs import Dialog, DialogHost
+from castle_sim.viewer.ui.dialogs import Dialog, DialogHost, cancel_or, confirm
 
 
 @dataclass(frozen=True)
@@ -41,21 +42,20 @@ class Saver:
     def ask_for_a_name(self, what: str, suggestion: Path, use: Callable[[Path], object]) -> None:
         """`use` is given a path that may be written, and has to close the dialog."""
 
-        def submit() -> None:
+        def submit(may_replace: bool = False) -> None:
             try:
                 path = _named(dialog.typed or "", suggestion.suffix)
                 require_writable(path)
-                if path.exists() and self._written.get(path.resolve()) != _stamp(path):
-                    self._confirm(path, dialog, lambda: use(path))
-                else:
+                if may_replace or not path.exists() or self._written.get(path.resolve()) == _stamp(path):
                     use(path)
+                else:
+                    loss = f"{path} already exists. All that it holds, comments included, will be lost."
+                    replace = partial(submit, may_replace=True)
+                    confirm(self._host, "Replace the file?", loss, "Choose another name", "Replace", replace)
             except (InputError, OSError, RuntimeError) as error:  # A name too long; a home that is unknown.
                 dialog.problem = str(error)
 
-        buttons = (
-            Button("Cancel", self._host.dismiss, key="escape"),
-            Button("Save", submit, key="enter", is_on=True),
-        )
+        buttons = cancel_or(self._host, "Save", submit)
         text = "Type a file name. It goes in the folder that you started from, unless you give another."
         self._host.dialog = dialog = Dialog(f"Save the {what}", text, buttons, str(suggestion))
 
@@ -70,28 +70,11 @@ class Saver:
 
         buttons = (
             Button("Don't save", discard),
-            Button("Cancel", self._host.dismiss, key="escape"),
-            Button("Save", lambda: self.ask(work, leave), key="enter", is_on=True),
+            *cancel_or(self._host, "Save", partial(self.ask, work, leave)),
         )
         self._host.dialog = Dialog(
             f"Save the {work.what} first?", "Its latest changes will be lost otherwise.", buttons
         )
-
-    def _confirm(self, path: Path, naming: Dialog, replace: Callable[[], object]) -> None:
-        def back() -> None:
-            self._host.dialog = naming
-
-        def go_on() -> None:
-            back()
-            try:
-                replace()
-            except InputError as error:
-                naming.problem = str(error)
-
-        # Enter does not replace, so that pressing it twice cannot lose a file.
-        buttons = (Button("Choose another name", back, key="escape", is_on=True), Button("Replace", go_on))
-        text = f"{path} already exists. All that it holds, comments included, will be lost."
-        self._host.dialog = Dialog("Replace the file?", text, buttons)
 
 
 def _named(typed: str, suffix: str) -> Path:

@@ -23,10 +23,22 @@ VERDICT_COLOURS = {
     "unbuildable": VERMILION,
     "diverged": SKY,
 }
-LOAD_COLOURS = (
-    (126, 150, 240),
-    (64, 196, 208),
-    (150, 214, 130),
-    (250, 214, 90),
-    (240, 84, 52),
-)  # Light to heavy.
+# From light to heavy.
+LOAD_COLOURS = ((126, 150, 240), (64, 196, 208), (150, 214, 130), (250, 214, 90), (240, 84, 52))
+
+
+# One for each side that a variant may have. None is the green or the red of a ghost.
+SIDE_COLOURS = (
+    GOLD,
+    SKY,
+    (238, 150, 190),
+    (110, 214, 208),
+    (184, 160, 244),
+    (244, 160, 100),
+    (196, 216, 120),
+    PAPER,
+)
+
+
+def side_colour(side: int) -> Colour:
+    return SIDE_COLOURS[side % len(SIDE_COLOURS)]

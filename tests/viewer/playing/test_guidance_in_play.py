@@ -41,7 +41,7 @@ def test_the_table_is_under_every_place_and_nothing_is_built_past_it():
     assert radius > np.abs(seat.mode.area.places).max() + 0.1
     seat.key("g")
     seat.point_at((-radius - 0.05, 0, 0))
-    assert seat.mode.controls.ghost is None
+    assert seat.mode.controls.placer.ghost is None
 
 
 def test_ones_own_castle_keeps_still_while_the_others_make_room():

@@ -8,7 +8,7 @@ import pytest
 from castle_sim.cards.stock import Kind
 from castle_sim.games.moves import Carry, Pull
 from castle_sim.games.variants import load_variant, variant_names
-from castle_sim.viewer.playing.widgets import ScoreLine
+from castle_sim.viewer.playing.scoreboard import ScoreLine
 from tests.viewer.playing.seats import BAY, SMALL_HEAP, STOREY, Seat, outside, plainest_heki, tower_clicks
 
 STOREY_CLICKS = list(tower_clicks(1))[:3]
@@ -89,7 +89,7 @@ def test_each_person_keeps_their_own_haste_and_clock():
     seat = Seat.at("siote")
     seat.key("]", "]")
     seat.build((0, 0, 0), (0, 0, 0))
-    assert [played.move.haste for played in seat.session.told] == [0.2, 0.0]
+    assert [played.move.haste for played in seat.session.recent_moves] == [0.2, 0.0]
     assert [row.detail for row in standings(seat)] == [f"{at:.1f} s · 22 in kit" for at in seat.state.clocks]
 
 
@@ -160,7 +160,7 @@ def test_a_carry_is_watched_before_its_outcome_is_told():
     seat.key("j")
     assert isinstance(seat.session.playback.played.move, Carry)
     seat.wait_for_turn()
-    assert seat.state.turns == 5 and len(seat.session.told) == 3
+    assert seat.state.turns == 5 and len(seat.session.recent_moves) == 3
 
 
 def test_saved_castles_stand_on_one_table_and_are_shaken_together():

@@ -50,7 +50,7 @@ def test_a_turn_of_kitzune_from_a_saved_game(screen, tmp_path):
         assert window.ask("mode.controls.chosen") == card
         window.release()
         window.wait_for(f"{STATE}.turns == 1")
-        direction = window.ask("mode.session.told[-1].move.direction")
+        direction = window.ask("mode.session.recent_moves[-1].move.direction")
         assert math.cos(direction - math.atan2(middle[1], middle[0])) > 0.99
         score, toppled = window.ask(f"mode.session.position.scores[0], {STATE}.sides[0].collapses")
         assert score == (-8 * toppled if toppled else game.state.castle.cards[card].value)

@@ -1,0 +1,94 @@
+"""The buttons, keys and rows of the part in hand, in Build and in a game."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from castle_sim.cards.stock import Kind
+from castle_sim.units import DEG
+from castle_sim.viewer.editing.placing import Placer, Tool
+from castle_sim.viewer.modes.common import option, slider, toggle
+from castle_sim.viewer.ui.controls import Button
+from castle_sim.viewer.ui.rows import ButtonRow, Grid, Heading, Row
+
+GESTURES = (("Click", "Place the ghost"), ("Hold Alt", "Place it with no snapping"))
+FINE_TURN = 15 * DEG
+TOOL_KEYS = dict(zip(Tool, "1234678", strict=True))  # The same wherever parts are placed. 5 removes.
+MOST_KINDS_SHOWN = 12
+_TOOL_TIPS = {
+    Tool.ANTEI: "A whole storey: a floor and two tents",
+    Tool.TENT: "Two walls that lean together",
+    Tool.FLOOR: "A card laid flat",
+    Tool.CARD: "One card, tipped until it touches",
+    Tool.PYRAMID: "The classic house of cards",
+    Tool.GRID: "Pinwheel cells under flat cards",
+    Tool.WEIGHT: "A brass plate, lowered on",
+}
+KIND_NAMES = {
+    Kind.LARGE_YANEGAE: "Large",
+    Kind.SMALL_YANEGAE: "Small",
+    Kind.GAMEN: "Gamen",
+    Kind.HEKI: "Heki",
+}
+
+
+def tool_buttons(
+    chosen: Tool | None, choose: Callable[[Tool], object], tools: Iterable[Tool] = Tool
+) -> tuple[Button, ...]:
+    return tuple(
+        Button(
+            tool.capitalize(),
+            partial(choose, tool),
+            tool,
+            TOOL_KEYS[tool],
+            _TOOL_TIPS[tool],
+            is_on=tool is chosen,
+        )
+        for tool in tools
+    )
+
+
+def aiming_buttons(placer: Placer) -> tuple[Button, ...]:
+    turn = Button("Turn", placer.rotate, "turn", "r", "Turn the part by a quarter")
+    return turn, toggle(placer, "snaps", "Snap", "snap", "g", "Snap to Simegu and ridges")
+
+
+def placer_keys(placer: Placer) -> tuple[Button, ...]:
+    return (
+        Button("Nudge", partial(placer.rotate, FINE_TURN), key="shift+r", tip="Turn it by 15°"),
+        Button("Kind", placer.next_kind, key="c", tip="The next kind of card"),
+    )
+
+
+def placer_rows(placer: Placer) -> list[Row]:
+    """Which card the tool uses, and its sizes or the value of its Heki."""
+    kinds = tuple(
+        Button(
+            KIND_NAMES.get(kind) or kind.value.replace("_", " ").capitalize(),
+            partial(placer.choose, placer.tool, kind),
+            tip=f"Use: {kind.label}",
+            is_on=kind is placer.kind,
+        )
+        for index, kind in enumerate(placer.kinds)
+        if index < MOST_KINDS_SHOWN or kind is placer.kind
+    )
+    rows: list[Row] = [Heading(f"{placer.tool} in hand")]
+    rows += [Grid(kinds, columns=3)] if len(kinds) > 1 else []
+    match placer.tool:
+        case Tool.PYRAMID:
+            rows.append(slider(placer, "levels", "Levels", "{}", 2, 7, 1))
+        case Tool.GRID:
+            rows.append(slider(placer, "cells", "Cells", "{0} × {0}", 1, 4, 1))
+            rows.append(slider(placer, "storeys", "Storeys", "{}", 1, 3, 1))
+        case Tool.WEIGHT:
+            rows.append(slider(placer, "grams", "Mass", "{:g} grams", 0.5, 100, 0.5))
+        case _ if placer.kind is Kind.HEKI:
+            tip = "The Heki's value changes only its picture and its score"
+            rows.append(value_row(placer, (1, 2, 3, 4), "By level", tip))
+    return rows
+
+
+def value_row(placer: Placer, values: Iterable[int], unset: str, tip: str) -> Row:
+    """Buttons that choose the Heki in hand. The first, labelled `unset`, leaves that to the rules."""
+    return ButtonRow(
+        tuple(option(placer, "value", value, str(value or unset), tip) for value in (None, *values))
+    )
