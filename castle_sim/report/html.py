@@ -5,7 +5,6 @@ import io
 from typing import TYPE_CHECKING, Any
 
 import jinja2
-from markupsafe import Markup
 
 from castle_sim.report.document import Report, printable
 
@@ -25,14 +24,15 @@ def notebook_html(report: Report) -> str:
     return _TEMPLATES.get_template("notebook.html").render(report=report, most_rows=MOST_NOTEBOOK_ROWS)
 
 
-def _data_url(picture: "Image | bytes") -> Markup:
+def _data_url(picture: "Image | bytes") -> str:
     if isinstance(picture, bytes):
-        return Markup(f"data:image/svg+xml;base64,{base64.b64encode(picture).decode()}")
+        return f"data:image/svg+xml;base64,{base64.b64encode(picture).decode()}"
     picture.save(png := io.BytesIO(), "PNG")
-    return Markup(f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}")
+    return f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
 
 
 def _shown(value: Any) -> Any:
+    """What a template writes for a value, before escaping it. Markup is a subclass of str."""
     if isinstance(value, float):
         return round(value, 2)
     return printable(value, keep="\n") if type(value) is str else value

@@ -214,6 +214,8 @@ def _facts(result: Result) -> Iterator[Fact]:
 
 def _comparisons(result: Result) -> Iterator[Fact]:
     fall = result.collapse
+    if fall is not None and fall.amplitude_mm is not None:
+        yield "Amplitude", f"{fall.peak_g:.2f} g moves the table {fall.amplitude_mm:.1f} mm each way"
     if isinstance(result, BlowResult):
         speed = result.peak_speed_m_s if fall is None or fall.speed_m_s is None else fall.speed_m_s
         yield "Wind", f"{speed:.2f} m/s{' at the mouth' * (result.wind == 'puff')} is {beside_speeds(speed)}"

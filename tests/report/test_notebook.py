@@ -57,7 +57,7 @@ def test_a_scenario_that_cannot_be_drawn_says_why():
 def test_a_result_has_pictures_only_with_a_replay(fall):
     page = result_html(fall)
     assert "COLLAPSED" in page and f"{fall.collapse.peak_g:.2f} g" in facts(page)["Collapse"]
-    assert len(pictures(page)) == 3
+    assert len(pictures(page)) == 3 and f"{fall.collapse.amplitude_mm:.1f} mm" in facts(page)["Amplitude"]
     plain = result_html(replace(fall, replay=None))
     assert facts(plain) == facts(page) and not pictures(plain)
 
