@@ -131,6 +131,7 @@ def test_a_blank_cell_in_one_column_is_refused(header, cell):
         ("acceleration\ng", "error"),
         ("value", "approx. 0.012000"),
         ("", "~0.012000"),
+        ("", '""'),
     ],
 )
 def test_a_word_in_the_first_cell_of_one_column_is_refused(header, cell):

@@ -154,10 +154,12 @@ def _refuse_word_as_first_value(
         )
         if is_remark or line.number == header_line or step_in_prose([cell]) or unit_in_prose([cell]):
             continue
-        is_word = line.text.strip() == '""' or re.fullmatch(r"[^\W\d]+(?: [^\W\d]+)?\W?|[-?]", cell)
         is_under_header = header_line is not None and line.number > header_line
-        # Such as "about 0.0887", written as finely as the row below.
-        is_like_a_row = decimals and re.fullmatch(rf"\D{{1,12}}\d+[.,]\d{{{len(decimals[1])}}}\D?", cell)
+        is_word = re.fullmatch(r"[^\W\d]+(?: [^\W\d]+)?\W?|[-?]", cell)
+        # An empty cell in quotes, or one such as "about 0.0887", written as finely as the row below.
+        is_like_a_row = line.text.strip() == '""' or (
+            decimals and re.fullmatch(rf"\D{{1,12}}\d+[.,]\d{{{len(decimals[1])}}}\D?", cell)
+        )
         if (is_word and is_under_header) or (is_like_a_row and (is_under_header or line is above[-1])):
             problem = f"{quoted(cell)} is not a number" if cell else "a value is missing"
             advice = "Give the first value, or put # before the line if it is a title."
