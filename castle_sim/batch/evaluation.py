@@ -5,8 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from typing import Any, NamedTuple, overload
+from typing import Any, overload
 
 from castle_sim.arguments import MAX_SEED, whole_number
 from castle_sim.batch.designs import RecordCache, check_castle, for_event
@@ -15,7 +14,7 @@ from castle_sim.batch.storage.batch_folder import Event
 from castle_sim.batch.storage.measures import measure_of
 from castle_sim.batch.storage.rows import drawn_values
 from castle_sim.batch.storage.trials_csv import LATER_COLUMNS, drawn_column, flattened, result_columns
-from castle_sim.batch.trials import run_event
+from castle_sim.batch.trials import EventRunner
 from castle_sim.errors import InputError, counted
 from castle_sim.limits import MAX_TRIALS
 from castle_sim.parallel.process import TaskFailure
@@ -88,28 +87,6 @@ class EvaluationError(RuntimeError):
         self.finished = finished
 
 
-class _Task(NamedTuple):
-    name: str
-    seed: int
-
-
-@dataclass(frozen=True)
-class _Runner:
-    """All that a worker needs, records included."""
-
-    scenarios: Mapping[str, Scenario]
-    event: Event
-    seconds: float | None
-    until_verdict: bool
-    record: bool
-
-    def __call__(self, task: _Task) -> Result:
-        scenario = self.scenarios[task.name].model_copy(update={"seed": task.seed})
-        return run_event(
-            scenario, self.event, self.seconds, until_verdict=self.until_verdict, record=self.record
-        )
-
-
 def evaluate(
     scenarios: Source | Iterable[Source],
     seeds: Iterable[int] | None = None,
@@ -131,29 +108,40 @@ def evaluate(
     """
     check_settings(jobs, scheduler, timeout)
     kind = checked_event(event)
-    runner = _Runner(
-        _loaded(scenarios, kind, overrides), kind, checked_seconds(kind, seconds), until_verdict, record
-    )
-    tasks = _tasks(runner.scenarios, seeds)
-    prepare = loader_for(scenario.bending for scenario in runner.scenarios.values())
+    loaded = _loaded(scenarios, kind, overrides)
+    runner = EventRunner(kind, checked_seconds(kind, seconds), list(loaded.values()), until_verdict, record)
+    names, tasks = list(loaded), _tasks(runner.scenarios, seeds)
+    prepare = loader_for(scenario.bending for scenario in runner.scenarios)
     if scheduler is None:  # Compile once here, rather than in every worker.
         prepare()
-    outcomes: dict[_Task, Result | TaskFailure] = {}
+    results: dict[tuple[int, int], Result] = {}
+    failures: dict[tuple[int, int], str] = {}
     finishing = run_tasks(
-        runner, tasks, jobs=jobs, scheduler=scheduler, timeout=timeout, prepare=prepare, stay_warm=True
+        runner.result, tasks, jobs=jobs, scheduler=scheduler, timeout=timeout, prepare=prepare, stay_warm=True
     )
     try:
         with closing(finishing):
             progress(0, len(tasks))
-            for task, outcome in finishing:
-                if isinstance(outcome, TaskFailure) and outcome.kind == "refused":
-                    raise InputError(_blamed(task, outcome))
-                outcomes[task] = outcome
-                progress(len(outcomes), len(tasks))
+            for done, (task, outcome) in enumerate(finishing, 1):
+                if isinstance(outcome, TaskFailure):
+                    failures[task] = f"{names[task[0]]}, seed {task[1]}: {outcome.message}"
+                    if outcome.kind == "refused":
+                        raise InputError(failures[task])
+                else:
+                    results[task] = outcome
+                progress(done, len(tasks))
     except KeyboardInterrupt:
         WARM.stop()
         raise
-    return _gathered(runner, {task: outcomes[task] for task in tasks})
+    by_scenario: dict[str, dict[int, Result]] = {name: {} for name in names}
+    for number, seed in filter(results.__contains__, tasks):
+        by_scenario[names[number]][seed] = results[number, seed]
+    evaluation = Evaluation(kind, by_scenario, loaded)
+    if failures:
+        first = next(failures[task] for task in tasks if task in failures)
+        message = f"{len(failures):,} of {counted(len(tasks), 'run')} failed. The first was {first}"
+        raise EvaluationError(message, evaluation)
+    return evaluation
 
 
 def _loaded(
@@ -184,9 +172,10 @@ def _names(scenarios: Sequence[Scenario]) -> list[str]:
     return names if len(set(names)) == len(names) else [f"{name} {n}" for n, name in enumerate(names, 1)]
 
 
-def _tasks(scenarios: Mapping[str, Scenario], seeds: Iterable[int] | None) -> list[_Task]:
+def _tasks(scenarios: Sequence[Scenario], seeds: Iterable[int] | None) -> list[tuple[int, int]]:
+    """Each scenario's number, with each seed."""
     if seeds is None:
-        return [_Task(name, scenario.seed) for name, scenario in scenarios.items()]
+        return [(number, scenario.seed) for number, scenario in enumerate(scenarios)]
     if isinstance(seeds, str) or not isinstance(seeds, Iterable):
         raise InputError(f"seeds is {printable(repr(seeds))}; give a list of them, such as range(20) or [7].")
     most = MAX_TRIALS // max(1, len(scenarios))
@@ -200,23 +189,4 @@ def _tasks(scenarios: Mapping[str, Scenario], seeds: Iterable[int] | None) -> li
         raise InputError(
             f"seeds: {counts.most_common(1)[0][0]} is listed twice, and would give the same result."
         )
-    return [_Task(name, seed) for name in scenarios for seed in counts]
-
-
-def _gathered(runner: _Runner, outcomes: Mapping[_Task, Result | TaskFailure]) -> Evaluation:
-    by_scenario: dict[str, dict[int, Result]] = {name: {} for name in runner.scenarios}
-    failures = []
-    for task, outcome in outcomes.items():
-        if isinstance(outcome, TaskFailure):
-            failures.append(_blamed(task, outcome))
-        else:
-            by_scenario[task.name][task.seed] = outcome
-    evaluation = Evaluation(runner.event, by_scenario, runner.scenarios)
-    if failures:
-        message = f"{len(failures):,} of {counted(len(outcomes), 'run')} failed. The first was {failures[0]}"
-        raise EvaluationError(message, evaluation)
-    return evaluation
-
-
-def _blamed(task: _Task, failure: TaskFailure) -> str:
-    return f"{task.name}, seed {task.seed}: {failure.message}"
+    return list(itertools.product(range(len(scenarios)), counts))

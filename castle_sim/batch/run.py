@@ -26,7 +26,7 @@ from castle_sim.batch.storage.rows import RowWriter, read_lines
 from castle_sim.batch.storage.tally import Tally, read_tallies
 from castle_sim.batch.storage.trials_csv import write_csv
 from castle_sim.batch.summary import BatchSummary, summarise
-from castle_sim.batch.trials import Trial, TrialRunner, row_of
+from castle_sim.batch.trials import EventRunner, Trial, row_of
 from castle_sim.errors import InputError
 from castle_sim.files import reason_for, writing
 from castle_sim.parallel.tasks import TIMEOUT, check_settings, run_tasks
@@ -66,6 +66,7 @@ def run_batch(
     A design is one scenario, after `overrides`, with one value of each key of `vary`. The batch's seed is
     `seed`, or else the first scenario's. `progress` is called before the first trial and after each.
     `draw_stock` sets `stock.draw`, and `observed` is a CSV file of real castles to lay over the curves.
+    It returns what summary.json holds, and raises `Interrupted` at Ctrl-C.
     """
     check_settings(jobs, scheduler, timeout)
     folder, sources = Path(out), listed_sources(scenarios)
@@ -87,7 +88,7 @@ def run_batch(
             if scheduler is None and done < total:  # Once here, rather than in every worker.
                 prepare(on_note)
             outcomes = run_tasks(
-                TrialRunner(manifest.event, manifest.seconds, loaded),
+                EventRunner(manifest.event, manifest.seconds, loaded).row,
                 _missing(trials, tallies),
                 jobs=jobs,
                 scheduler=scheduler if done < total else None,

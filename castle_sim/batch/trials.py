@@ -1,8 +1,9 @@
 """One trial, as a worker runs it, and its row."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from castle_sim.batch.storage.batch_folder import Event, Manifest, trial_seed
@@ -11,7 +12,14 @@ from castle_sim.parallel.process import TaskFailure, heartbeat
 from castle_sim.scenario import Scenario
 from castle_sim.simulation import blow, events, load_test, pull, results
 
-ERROR = "error"
+_EVENTS: dict[str, Callable[..., results.Result]] = {
+    "stand": events.stand,
+    "shake": events.shake,
+    "carry": events.carry,
+    "pull": pull.pull,
+    "blow": blow.blow,
+    "load": load_test.load_test,
+}
 
 
 class Trial(NamedTuple):
@@ -20,41 +28,29 @@ class Trial(NamedTuple):
 
 
 @dataclass(frozen=True)
-class TrialRunner:
-    """All that a worker needs, records included. Each scenario has the batch's seed."""
+class EventRunner:
+    """Runs an event for a scenario's number and a seed. It is all that a worker needs, records included."""
 
     event: Event
     seconds: float | None
     scenarios: Sequence[Scenario]
+    until_verdict: bool = True
+    record: bool = False
 
-    def __call__(self, trial: Trial) -> Row:
+    def result(self, task: tuple[int, int]) -> results.Result:
+        run = partial(events.stand, seconds=self.seconds) if self.seconds else _EVENTS[self.event]
+        scenario = self.scenarios[task[0]].model_copy(update={"seed": task[1]})
+        return run(scenario, until_verdict=self.until_verdict, record=self.record, progress=heartbeat)
+
+    def row(self, trial: Trial) -> Row:
+        """For a batch, whose seed each scenario has."""
         design = self.scenarios[trial.design]
-        scenario = design.model_copy(update={"seed": trial_seed(design.seed, trial.number)})
-        found = run_event(scenario, self.event, self.seconds, until_verdict=True).to_dict()
-        if drawn := scenario.stock.drawn(scenario.seed):
+        seed = trial_seed(design.seed, trial.number)
+        found = self.result((trial.design, seed)).to_dict()
+        if drawn := design.stock.drawn(seed):
             found["drawn_stock"] = drawn
         json.dumps(found, allow_nan=False)  # A result that cannot be stored fails here, by itself.
         return found
-
-
-def run_event(
-    scenario: Scenario, event: Event, seconds: float | None, *, until_verdict: bool, record: bool = False
-) -> results.Result:
-    """One run in a worker, which shows as it goes that it has not hung."""
-    options: events.RunOptions = {"until_verdict": until_verdict, "record": record, "progress": heartbeat}
-    match event:
-        case "stand":
-            return events.stand(scenario, seconds or events.STAND_SECONDS, **options)
-        case "shake":
-            return events.shake(scenario, **options)
-        case "carry":
-            return events.carry(scenario, **options)
-        case "pull":
-            return pull.pull(scenario, **options)
-        case "blow":
-            return blow.blow(scenario, **options)
-        case "load":
-            return load_test.load_test(scenario, **options)
 
 
 def row_of(manifest: Manifest, trial: Trial, outcome: Row | TaskFailure) -> Row:
@@ -67,7 +63,7 @@ def row_of(manifest: Manifest, trial: Trial, outcome: Row | TaskFailure) -> Row:
             "bending": design.scenario["bending"],
             "air": bool(design.scenario.get("air")),
             "seed": trial_seed(manifest.seed, trial.number),
-            "verdict": ERROR,
+            "verdict": "error",
             "first_fall": None,
             "collapse": None,
             "error": outcome.kind,

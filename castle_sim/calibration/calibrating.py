@@ -77,7 +77,10 @@ class _Finding(NamedTuple):
 
 
 def calibrate(source: MeasurementSource, overrides: Mapping[str, object] | None = None) -> Calibration:
-    """A stock from a file or a dict of measurements. Raises InputError for one that no cards could give."""
+    """A stock with 95% intervals, from a file or a dict of measurements. `overrides` change them by key.
+
+    Raises InputError for a measurement that no cards could give.
+    """
     given, origin = read_measurements(source, overrides or {})
     found = Quantities(given)
     estimates = tuple(

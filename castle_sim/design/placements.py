@@ -85,19 +85,6 @@ class Placements:
     def built_tents(self) -> list[BuiltTent]:
         return find_tents(self.castle)
 
-    def pieces(self, kind: Kind) -> list[Tent | Floor]:
-        """Each piece of one kind of card that fits on the castle, with floors both along and across.
-
-        The table is left out, since a piece fits anywhere on it.
-        """
-        seated = [place.tent() for place in self.free_seats] if kind is Kind.HEKI else []
-        floors = [
-            place._replace(turn=place.turn + turn).floor(kind)
-            for place in self.floor_places
-            for turn in (0.0, QUARTER_TURN)
-        ]
-        return [*seated, *(floor for floor in floors if self.tried((floor,)).problem is None)]
-
     def blocker(self, seating: tents.Seating) -> int | None:
         """A card that fills a seat, crosses it or lies over it. None if the seat is free."""
         tent, stock = seat_placement(self.castle, seating).tent(), self.castle.stock
@@ -132,15 +119,6 @@ class Placements:
             return Preview(self._builder.cards[count:], self._builder.poses()[count:], fault)
         except InputError as error:
             return Preview([], Poses.stack([]), str(error))
-        finally:
-            self._builder.restore(before)
-
-    def after(self, pieces: Sequence[Piece]) -> Castle:
-        """The castle with some more pieces, where a perfect hand would put them."""
-        before = self._builder.save()
-        try:
-            self._builder.place(tuple(pieces))
-            return self._builder.castle()
         finally:
             self._builder.restore(before)
 

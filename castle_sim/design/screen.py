@@ -77,15 +77,20 @@ def _sway(tier: Tier, load: float, friction: float) -> float:
 
 
 def rough_load(outline: Outline, stock: Stock) -> float:
-    """A guess at the newtons that cards which bend will carry: their walls buckle, and their floors sag."""
-    weakness = 0.0  # The sum of the reciprocals, so that the weakest counts most.
+    """A guess at the newtons that cards which bend will carry, besides their own weight.
+
+    Walls buckle and floors sag. Their limits combine as in Rankine's formula, so the weakest counts most.
+    """
+    weakness = 0.0
     for storey, tier in zip(outline.genome.storeys, outline.tiers, strict=True):
         if storey.tents:
             walls = 2 * sum(_buckling(tent.kind, stock) for tent in storey.tent_slots)
             weakness += 1 / (walls * math.cos(tier.lean))
     for storey, joint in zip(outline.genome.storeys[1:], outline.joints, strict=True):
         weakness += joint.span**3 / (6 * _rigidity(storey, stock) * SAG)  # As a beam loaded in its middle.
-    return 1 / weakness
+    carried = G * sum(body.mass for tier in outline.tiers[1:] for body in (*tier.floors, *tier.tents))
+    # This is 1 / weakness − carried for a light castle, and stays over 0 for one that is too heavy.
+    return 1 / (weakness * (1 + weakness * carried))
 
 
 def rough_sway(outline: Outline, stock: Stock) -> float:

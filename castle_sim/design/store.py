@@ -145,7 +145,7 @@ def with_its_cards(problem: Problem, path: Path, on_note: Callable[[str], object
     text = read_text(path, LARGEST, "saved search")
     if not any(mark in text for mark in _fingerprints(rigid)):
         return problem
-    on_note(f"{path} was made with rigid cards, and goes on with them. For paper, give another name.")
+    on_note(f"{path} was made with rigid cards, and goes on with them. Another name starts anew.")
     return rigid
 
 

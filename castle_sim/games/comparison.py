@@ -142,7 +142,11 @@ def compare_rules(
     scheduler: str | None = None,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Comparison:
-    """A `match` for each combination of the values in `vary`, such as `{"deck.fours": [8, 12]}`."""
+    """A `match` for each combination of the values in `vary`, such as `{"deck.fours": [8, 12]}`.
+
+    `overrides` change every setting, and the other arguments are as for `match`. `progress` is given the
+    games done and their total. The result compares each setting with the first, on the same seeds.
+    """
     values = {key: values_of(key, given) for key, given in vary.items()}
     if not values:
         raise InputError("vary: give a key of the variant and its values, such as deck.fours=8,12.")

@@ -117,6 +117,7 @@ class Game:
         return Game.new(self.variant, self.state.players, seed=seed, engine=self.engine, castles=castles)
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the game as JSON, whole or not at all."""
         write_game(Path(path), self.state, self.seed, self.engine)
 
     @property

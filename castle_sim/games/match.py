@@ -218,6 +218,7 @@ def match(
     With `rotate`, everyone moves up one seat after each game, to tell a seat's effect from a style's.
     A function among the `players` is a bot of your own. Its games are played in this process, unless
     `jobs` or `scheduler` asks for workers, which must then be able to import it.
+    `castles` are as for `Game.new`. The result has a record of each game, and the wins by seat and style.
     """
     settings = MatchSettings.checked(load_variant(variant), players, games, seed, engine, castles, rotate)
     return play_matches([settings], jobs, scheduler, progress)[0]

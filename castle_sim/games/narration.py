@@ -1,24 +1,8 @@
 """What happened in a game, in words."""
 
 from castle_sim.castle.plan import Floor, Tent
-from castle_sim.games import referee
-from castle_sim.games.moves import (
-    Bring,
-    Built,
-    Carry,
-    Draw,
-    Finish,
-    Move,
-    Outcome,
-    Place,
-    Pull,
-    Pulled,
-    Shake,
-    Shaken,
-    Stand,
-    StartAgain,
-    TakeBack,
-)
+from castle_sim.games import moves, referee
+from castle_sim.games.moves import Move, Outcome
 from castle_sim.games.state import State
 
 ENDINGS = {
@@ -63,40 +47,42 @@ def tell_end(state: State) -> str:
 
 def _deed(state: State, move: Move) -> str:
     match move:
-        case Place(Tent() as tent):
+        case moves.Place(Tent() as tent):
             return f"stands a tent of {tent.kind.label}"
-        case Place(part):
+        case moves.Place(part):
             return f"{'lays' if isinstance(part, Floor) else 'places'} a {part.kind.label}"
-        case Draw(values):
+        case moves.Draw(values):
             return f"draws {' and '.join(f'a {value}' for value in values)}"
-        case Pull(card):
+        case moves.Pull(card):
             return f"pulls a {state.castle.cards[card].value}"
     deeds: dict[type, str] = {
-        Bring: "brings a saved castle",
-        TakeBack: "takes back the last part",
-        StartAgain: "takes the castle down",
-        Finish: "calls the castle finished",
-        Carry: "carries the castle",
-        Shake: "shakes the table",
-        Stand: "stands a Karigoya on the heap",
+        moves.Bring: "brings a saved castle",
+        moves.TakeBack: "takes back the last part",
+        moves.StartAgain: "takes the castle down",
+        moves.Finish: "calls the castle finished",
+        moves.Carry: "carries the castle",
+        moves.Shake: "shakes the table",
+        moves.Stand: "stands a Karigoya on the heap",
     }
     return deeds.get(type(move), "passes")
 
 
 def _news(before: State, move: Move, outcome: Outcome, after: State) -> str:
     match outcome:
-        case Built(collapsed=True):
+        case moves.Built(collapsed=True):
             return "It collapses."
-        case Built(removed=fallen) if fallen and not isinstance(move, TakeBack | StartAgain):
+        case moves.Built(removed=fallen) if fallen and not isinstance(
+            move, moves.TakeBack | moves.StartAgain
+        ):
             return f"{len(fallen)} of its cards fell, and the rest stand."
-        case Built() if isinstance(move, Finish | Carry):
+        case moves.Built() if isinstance(move, moves.Finish | moves.Carry):
             return "It stands."
-        case Shaken(collapsed=collapsed, seconds=seconds):
+        case moves.Shaken(collapsed=collapsed, seconds=seconds):
             falls = sorted(
                 (seconds[side], after.side_name(side)) for side, fell in enumerate(collapsed) if fell
             )
             return " ".join(f"The castle of {name} falls after {time:.2f} s." for time, name in falls)
-        case Pulled(freed=freed):
+        case moves.Pulled(freed=freed):
             if toppled := len(before.karigoya) - len(after.karigoya):
                 return f"{toppled} Karigoya {'falls' if toppled == 1 else 'fall'}."
             return "It comes free." if freed else "It will not come free."

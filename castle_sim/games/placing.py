@@ -11,7 +11,7 @@ from castle_sim.building.builder import Builder
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card, Castle
-from castle_sim.castle.plan import Hand, Plan, Tent, pieces
+from castle_sim.castle.plan import Hand, Plan, Tent
 from castle_sim.design.placements import Placements
 from castle_sim.games.moves import Placeable
 from castle_sim.games.settings import HouseRules
@@ -39,23 +39,28 @@ class GameBuilder(Builder):
 
 def castle_of(stock: Stock, cards: Sequence[Card] = (), poses: Poses | None = None) -> Castle:
     """The castle that cards make at given poses; with none, an empty table."""
-    builder = Builder(stock)
-    builder.adopt(cards, Poses.stack([]) if poses is None else poses)
-    return builder.castle()
+    return _builder_of(stock, cards, Poses.stack([]) if poses is None else poses).castle()
 
 
 @lru_cache(maxsize=4)
 def preview(castle: Castle, part: Placeable, slack: float) -> Castle:
     """The castle with a part where a perfect hand would put it. No physics is run."""
-    builder = GameBuilder(castle.stock)
-    builder.adopt(castle.cards, castle.poses)
+    builder = _builder_of(castle.stock, castle.cards, castle.poses)
     builder.place_one(part, slack)
     return builder.castle()
 
 
 def with_plan(castle: Castle, plan: Plan) -> Castle:
     """The castle with a plan's parts where a perfect hand would put them together."""
-    return Placements(castle).after(pieces(plan, castle.stock))
+    builder = _builder_of(castle.stock, castle.cards, castle.poses)
+    builder.place(plan)
+    return builder.castle()
+
+
+def _builder_of(stock: Stock, cards: Sequence[Card], poses: Poses) -> GameBuilder:
+    builder = GameBuilder(stock)
+    builder.adopt(cards, poses)
+    return builder
 
 
 def trouble_with(castle: Castle, part: Placeable) -> str | None:

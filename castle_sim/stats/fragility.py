@@ -105,7 +105,7 @@ def _require_maximum(brackets: Floats) -> None:
 
 
 def _covariance(information: Floats, scores_by_seed: Floats) -> Floats:
-    """In every direction, the larger of the model's own variance and the cluster-robust (sandwich) one by seed.
+    """In every direction, the larger of the model's own variance and the sandwich one, clustered by seed.
 
     A seed builds the same castle and quake at every intensity, which the model alone would count as
     fresh evidence each time; the sandwich alone is too small when seeds are few.

@@ -62,7 +62,7 @@ def test_a_notebook_shows_a_table_in_which_names_stay_text():
 def test_a_failed_run_is_raised_with_the_others_results(monkeypatch):
     def run_tasks(function, tasks, **_):
         for task in tasks:
-            yield task, TaskFailure("hung", "it made no progress") if task.seed == 1 else function(task)
+            yield task, TaskFailure("hung", "it made no progress") if task[1] == 1 else function(task)
 
     monkeypatch.setattr("castle_sim.batch.evaluation.run_tasks", run_tasks)
     with pytest.raises(EvaluationError, match=r"1 of 3 runs failed.*seed 1: it made no progress") as failed:

@@ -1,7 +1,7 @@
 import pytest
 
 from castle_sim.building.builder import drawn
-from castle_sim.cards.stock import Kind, Stock
+from castle_sim.cards.stock import Stock
 from castle_sim.castle.constructions import recognise
 from castle_sim.castle.plan import QUARTER_TURN, Floor, Tent, Tower
 from castle_sim.design.placements import Placements
@@ -34,6 +34,6 @@ def test_only_the_top_of_a_tower_is_offered_wherever_it_stands(turn):
     assert not places.free_seats
     (top,) = places.floor_places
     assert (top.at, top.storey) == (pytest.approx((0.1, -0.05), abs=1e-4), 2)
-    roofed = Placements(places.after(places.pieces(Kind.LARGE_YANEGAE)[:1]))
+    roofed = offered(Tower(2, "none", at=(0.1, -0.05), turn=turn), top.floor())
     assert {(place.on, place.storey) for place in roofed.free_seats} == {((10,), 2)}
     assert all(antei.ceilings for antei in recognise(roofed.castle).antei)

@@ -12,7 +12,7 @@ from castle_sim.design.genome import Buttress, Genome, Group, Storey, Symmetry
 from castle_sim.design.mutations import Mutator
 from castle_sim.design.outline import DesignSpace
 from castle_sim.design.planning import plan_of
-from castle_sim.design.screen import ReducedStatics, rough_sway, simple_limits
+from castle_sim.design.screen import ReducedStatics, rough_load, rough_sway, simple_limits
 from castle_sim.scenario import load
 from castle_sim.simulation.stage import set_up
 from castle_sim.simulation.strength import strength
@@ -122,3 +122,10 @@ def test_floors_that_bend_would_sway_an_unturned_tower_and_not_a_turned_one():
         for storeys, is_turned in ((3, False), (7, False), (7, True))
     )
     assert turned < low < 0.1 and high > 0.5
+
+
+def test_a_load_is_helped_by_a_little_ballast_and_not_by_a_pile():
+    space = DesignSpace(STOCK, {Kind.HEKI: 60, Kind.GAMEN: 1})
+    huts = (hut(roof=ROOF._replace(ballast=(Kind.HEKI,) * cards)) for cards in (0, 4, 50))
+    bare, some, pile = (rough_load(space.outline(one), STOCK) for one in huts)
+    assert some > max(bare, pile)

@@ -20,7 +20,7 @@ def topples(game, move):
 
 def test_a_rehearsal_tells_the_pulls_that_topple_from_those_that_do_not(small_kitzune):
     game = Game.new(small_kitzune, seed=1000)
-    moves = [replace(move, speed=pulling.SPEED) for move in game.candidates()[::5]]
+    moves = [replace(move, speed=pulling.THINKING_SPEED) for move in game.candidates()[::5]]
     rehearsal = Rehearsal(as_seen(game.state))
     forecasts = [rehearsal.forecast(move) for move in moves]
     toppled = np.array([topples(game, move) for move in moves])

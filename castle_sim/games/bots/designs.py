@@ -45,9 +45,8 @@ TRIAL_S = 4.0  # In which a trial shake rises to 1 g. The game's own is slower, 
 
 def blueprint_for(state: State) -> Blueprint:
     """What the side to move is building. It changes only after a collapse, when the table is empty."""
-    side, variant = state.side_of(state.seat), state.variant
-    kit, goal, stock = state.dealt(side), state.goal(side), state.castle.stock
-    is_wide = state.players[side].shape == "wide"
+    variant, kit, goal, stock = state.variant, state.dealt(), state.goal(), state.castle.stock
+    is_wide = state.players[state.side_of(state.seat)].shape == "wide"
     if variant.mechanism == "piles":
         return _for_piles(state, kit, is_wide)
     if goal.antei:

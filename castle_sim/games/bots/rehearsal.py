@@ -13,7 +13,7 @@ from castle_sim.cards.poses import Poses
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
 from castle_sim.games.moves import Pull, Stand
-from castle_sim.games.sites.heap import HeapSite, with_karigoya_numbered
+from castle_sim.games.sites.heap import heap_stage, with_karigoya_numbered
 from castle_sim.games.spots import karigoya_parts
 from castle_sim.games.state import State
 from castle_sim.physics.engines import DEFAULT_ENGINE
@@ -37,7 +37,7 @@ class Rehearsal:
     """A heap of rigid cards, put back as it was for each pull. Raises `DivergedError` if it cannot settle."""
 
     def __init__(self, state: State) -> None:
-        stage = HeapSite.of(_flattened(state), state.absent, DEFAULT_ENGINE, bending=False).stage
+        stage = heap_stage(_flattened(state), state.absent, DEFAULT_ENGINE, bending=False)
         structure, bodies = stage.castle.structure, stage.bodies
         self._karigoya = np.flatnonzero(structure.castle_of != NONE)
         floors = {bodies[card]: bodies[structure.base[card]] for card in self._karigoya.tolist()}

@@ -8,9 +8,9 @@ import numpy as np
 from castle_sim.castle.model import Castle
 from castle_sim.games.moves import Draw, Move, Outcome, Pass, Pull, Shake, Stand
 from castle_sim.games.placing import castle_of
-from castle_sim.games.sites.heap import HeapSite, lay_heap, stand_karigoya
+from castle_sim.games.sites.heap import lay_heap, pull_from_heap, stand_karigoya
 from castle_sim.games.sites.shared import shake_together
-from castle_sim.games.sites.site import Site
+from castle_sim.games.sites.site import play_on_castle
 from castle_sim.games.state import State
 from castle_sim.games.variants import Variant
 from castle_sim.simulation.replay import Replay
@@ -20,7 +20,7 @@ def lay_sites(variant: Variant, players: int, engine: str, rng: np.random.Genera
     """The castles as a game begins."""
     if variant.mechanism != "pulling":
         return (castle_of(variant.stock.to_stock()),) * variant.players.sides(players)
-    return (lay_heap(variant, engine, rng).stage.castle,)
+    return (lay_heap(variant, engine, rng),)
 
 
 def outcome_of(
@@ -35,6 +35,5 @@ def outcome_of(
         case Stand():
             return stand_karigoya(state, move, engine, rng, record)
         case Pull():
-            heap = HeapSite.of(state.castle, state.absent, engine, state.variant.bending)
-            return heap.pull(move, state.variant, record)
-    return Site(state.castle, engine, state.variant.bending).play(state, move, rng, record)
+            return pull_from_heap(state, move, engine, record)
+    return play_on_castle(state, move, engine, rng, record)

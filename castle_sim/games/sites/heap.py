@@ -34,52 +34,47 @@ from castle_sim.units import MM
 ATTEMPTS = 10  # To lay a heap on which every Karigoya stands.
 
 
-class HeapSite:
-    def __init__(self, stage: Stage) -> None:
-        self.stage = replace(stage, castle=with_karigoya_numbered(stage.castle, stage.absent))
-
-    @classmethod
-    def of(cls, castle: Castle, absent: frozenset[int], engine: str, bending: bool) -> "HeapSite":
-        builder = builder_at(castle, engine, bending, absent)
-        return cls(replace(stage_of(builder, castle, engine), absent=absent))
-
-    def pull(self, move: Pull, variant: Variant, record: bool) -> tuple[Pulled, Replay | None]:
-        before = self.stage
-        result = pull_card(before, move.card, move.direction, move.speed, record=record)
-        if result.verdict is Verdict.DIVERGED:
-            raise DivergedError(result.notes[-1])
-        let_go_at = before.poses().position[move.card]
-        self.stage = after_pull(before, result)
-        # Clearing one ruin away can bring down a neighbour that leant on it.
-        while late := self._fallen_karigoya():
-            self.stage = after_pull(self.stage, replace(result, freed=False, toppled=late))
-        if self.stage.absent - before.absent - {move.card}:
-            stays = variant.house_rules.toppling_card_stays
-            if stays and result.freed:  # The Karigoya fell just after the card came clear.
-                self._put_back(move.card, let_go_at)
-            elif not stays and not result.freed:
-                self.stage.world.remove(self.stage.bodies[move.card])
-                self.stage = after_pull(self.stage, replace(result, freed=True, toppled=()))
-        removed = tuple(before.castle.cards[card] for card in sorted(self.stage.absent - before.absent))
-        return Pulled(self.stage.castle, removed, result.freed), result.replay
-
-    def _put_back(self, card: int, place: Floats) -> None:
-        """Lay a card flat again, on top of whatever is at a place."""
-        castle, absent = self.stage.castle, self.stage.absent
-        boxes = Boxes.of(castle.shapes, castle.poses)
-        in_play = boxes[~np.isin(boxes.owners, list(absent))]
-        laid = lowered(castle.shapes[card], Poses.at(place)[None], in_play)[0]
-        poses = Poses.concatenate([castle.poses[:card], laid, castle.poses[card + 1 :]])
-        engine, bending = self.stage.engine, self.stage.world.bends
-        self.stage = HeapSite.of(replace(castle, poses=poses), absent - {card}, engine, bending).stage
-
-    def _fallen_karigoya(self) -> tuple[int, ...]:
-        castle = self.stage.castle
-        down = np.array([card.kind is Kind.HEKI for card in castle.cards]) & ~is_upright(castle.poses)
-        return tuple(sorted(set(castle.structure.castle_of[down].tolist()) - {NONE}))
+def heap_stage(castle: Castle, absent: frozenset[int], engine: str, bending: bool) -> Stage:
+    """A heap in a new world, without the cards that have left it."""
+    builder = builder_at(castle, engine, bending, absent)
+    return replace(stage_of(builder, with_karigoya_numbered(castle, absent), engine), absent=absent)
 
 
-def lay_heap(variant: Variant, engine: str, rng: np.random.Generator) -> HeapSite:
+def pull_from_heap(state: State, move: Pull, engine: str, record: bool) -> tuple[Pulled, Replay | None]:
+    before = heap_stage(state.castle, state.absent, engine, state.variant.bending)
+    result = pull_card(before, move.card, move.direction, move.speed, record=record)
+    if result.verdict is Verdict.DIVERGED:
+        raise DivergedError(result.notes[-1])
+    let_go_at, stage = before.poses().position[move.card], after_pull(before, result)
+    # Clearing one ruin away can bring down a neighbour that leant on it.
+    while late := _fallen_karigoya(stage.castle):
+        stage = after_pull(stage, replace(result, freed=False, toppled=late))
+    if stage.absent - before.absent - {move.card}:
+        stays = state.variant.house_rules.toppling_card_stays
+        if stays and result.freed:  # The Karigoya fell just after the card came clear.
+            stage = _put_back(stage, move.card, let_go_at)
+        elif not stays and not result.freed:
+            stage.world.remove(stage.bodies[move.card])
+            stage = after_pull(stage, replace(result, freed=True, toppled=()))
+    removed = tuple(before.castle.cards[card] for card in sorted(stage.absent - before.absent))
+    return Pulled(stage.castle, removed, result.freed), result.replay
+
+
+def _put_back(stage: Stage, card: int, place: Floats) -> Stage:
+    """Lay a card flat again, on top of whatever is at a place."""
+    castle, boxes = stage.castle, Boxes.of(stage.castle.shapes, stage.castle.poses)
+    in_play = boxes[~np.isin(boxes.owners, list(stage.absent))]
+    laid = lowered(castle.shapes[card], Poses.at(place)[None], in_play)[0]
+    poses = Poses.concatenate([castle.poses[:card], laid, castle.poses[card + 1 :]])
+    return heap_stage(replace(castle, poses=poses), stage.absent - {card}, stage.engine, stage.world.bends)
+
+
+def _fallen_karigoya(heap: Castle) -> tuple[int, ...]:
+    down = np.array([card.kind is Kind.HEKI for card in heap.cards]) & ~is_upright(heap.poses)
+    return tuple(sorted(set(heap.structure.castle_of[down].tolist()) - {NONE}))
+
+
+def lay_heap(variant: Variant, engine: str, rng: np.random.Generator) -> Castle:
     """Shuffle the ones, twos and threes into a heap, and stand the Karigoya on it unless the players do."""
     rules, values = variant.house_rules, list(Counter({**variant.heki_by_value, 4: 0}).elements())
     for _ in range(ATTEMPTS):
@@ -97,7 +92,7 @@ def lay_heap(variant: Variant, engine: str, rng: np.random.Generator) -> HeapSit
         except DivergedError:
             continue
         if not stage.fallen.any():
-            return HeapSite(stage)
+            return with_karigoya_numbered(stage.castle, ())
     raise InputError(
         f"{variant.name}: in {ATTEMPTS} tries the Karigoya never all stood on the heap. "
         "Try fewer of them, a wider house_rules.heap_mm, or more friction."

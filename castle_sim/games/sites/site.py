@@ -7,10 +7,9 @@ import numpy as np
 
 from castle_sim.building.settling import set_down
 from castle_sim.cards.stock import Stock
-from castle_sim.castle.falling import has_fallen
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Tent
-from castle_sim.games.moves import BROUGHT, Bring, Built, Carry, Finish, Move, Place, TakeBack
+from castle_sim.games.moves import BROUGHT, Bring, Built, Carry, Finish, Move, Place, StartAgain, TakeBack
 from castle_sim.games.placing import GameBuilder, castle_of, hand_at, seconds_to_place
 from castle_sim.games.referee.building import last_part
 from castle_sim.games.settings import HouseRules
@@ -30,81 +29,56 @@ from castle_sim.units import DEG
 LATEST_FALL = 0.999  # Of a carry: a castle that falls after it is set down has still not survived it.
 
 
-class Site:
-    """Every move ends with a wait for the cards to be still. Whatever has fallen is then picked up."""
+def play_on_castle(
+    state: State, move: Move, engine: str, rng: np.random.Generator, record: bool
+) -> tuple[Built, Replay | None]:
+    """A move ends with a wait for the cards to be still. Whatever has fallen is then picked up."""
+    rules, before = state.variant.house_rules, state.castle
+    every_card = range(len(before.cards))
+    lifted = last_part(before) if isinstance(move, TakeBack) else every_card if move == StartAgain() else ()
+    castle = _without(before, lifted) if lifted else before
+    builder = builder_at(castle, engine, state.variant.bending)
+    if isinstance(move, Finish | Carry):
+        stand = Script("stand", Still(rules.stand_s))
+        script = events.CarryScript(_carry_of_the_round(state, rng)) if isinstance(move, Carry) else stand
+        return _watched(builder, stage_of(builder, castle, engine), script, rules, record)
+    haste = move.haste if isinstance(move, Place) else 0.0
+    seconds = seconds_to_place(isinstance(move, Place) and isinstance(move.part, Tent), haste, rules, rng)
+    builder.hand, builder.rng = hand_at(haste, rules), rng
+    if isinstance(move, Place):
+        builder.place_one(replace(move.part, label=f"turn {state.turns + 1}"), rules.slack_deg * DEG)
+    elif isinstance(move, Bring):
+        builder.place(tuple(replace(part, label=BROUGHT) for part in move.plan))
+    stage = stage_of(builder, castle if lifted else builder.castle(), engine)
+    built, replay = _watched(builder, stage, Script("stand", Still(0.0)), rules, record)
+    removed = (*(before.cards[card] for card in lifted), *built.removed)
+    return replace(built, removed=removed, seconds=seconds), replay
 
-    castle: Castle
-    _builder: GameBuilder
 
-    def __init__(self, castle: Castle, engine: str, bending: bool) -> None:
-        self.engine, self.bending = engine, bending
-        self._stand(castle)
+def _watched(
+    builder: GameBuilder, stage: Stage, script: Script, rules: HouseRules, record: bool
+) -> tuple[Built, Replay | None]:
+    """Play a script under the castle, and clear away what falls: everything, if it has collapsed."""
+    before, seconds = stage.castle, script.motion.duration
+    if not before.cards:
+        return Built(before), None
+    run = Run(stage, script, record=record, until_verdict=not record)
+    result = run.finish()
+    if result.verdict is Verdict.DIVERGED and not run.detector.all_collapsed:
+        raise DivergedError(result.notes[-1])
+    # The detector sees neither a card that touched no castle, nor one that fell while it was built.
+    fallen = run.detector.fallen | before.has_fallen(run.poses) | builder.settle(0.0)
+    collapsed = bool(run.detector.collapsed) or (rules.any_fall_is_a_collapse and bool(fallen.any()))
+    lost = np.flatnonzero(fallen | collapsed).tolist()
+    after = _without(replace(before, poses=run.poses), lost) if lost else builder.castle()
+    fall = result.collapse or result.first_fall
+    share = min(fall.time_s / seconds, LATEST_FALL) if collapsed and fall and seconds else 1.0
+    return Built(after, tuple(before.cards[card] for card in lost), collapsed, seconds, share), result.replay
 
-    def play(
-        self, state: State, move: Move, rng: np.random.Generator, record: bool
-    ) -> tuple[Built, Replay | None]:
-        rules = state.variant.house_rules
-        if isinstance(move, Finish):
-            built, replay = self._watch(Script("stand", Still(rules.stand_s)), rules, record)
-            return replace(built, seconds=rules.stand_s), replay
-        if isinstance(move, Carry):
-            return self._watch(events.CarryScript(_carry_of_the_round(state, rng)), rules, record)
-        is_tent = isinstance(move, Place) and isinstance(move.part, Tent)
-        haste = move.haste if isinstance(move, Place) else 0.0
-        seconds = seconds_to_place(is_tent, haste, rules, rng)
-        self._builder.hand, self._builder.rng = hand_at(haste, rules), rng
-        before, lifted = self.castle, self._handle(move, state)
-        built, replay = self._watch(Script("stand", Still(0.0)), rules, record)
-        removed = (*(before.cards[card] for card in lifted), *built.removed)
-        return replace(built, removed=removed, seconds=seconds), replay
 
-    def _handle(self, move: Move, state: State) -> Collection[int]:
-        """Put cards on the table or lift them off. Returns those lifted off."""
-        if isinstance(move, Place):
-            part = replace(move.part, label=f"turn {state.turns + 1}")
-            self._builder.place_one(part, state.variant.house_rules.slack_deg * DEG)
-        elif isinstance(move, Bring):
-            self._builder.place(tuple(replace(part, label=BROUGHT) for part in move.plan))
-        else:
-            lifted = last_part(self.castle) if isinstance(move, TakeBack) else range(len(self.castle.cards))
-            self._take_off(lifted)
-            return lifted
-        self.castle = self._builder.castle()
-        return ()
-
-    def _watch(self, script: Script, rules: HouseRules, record: bool) -> tuple[Built, Replay | None]:
-        """Play a script under the castle, and clear away what falls: everything, if it has collapsed."""
-        before = self.castle
-        if not before.cards:
-            return Built(before), None
-        stage = stage_of(self._builder, before, self.engine)
-        run = Run(stage, script, record=record, until_verdict=not record)
-        result = run.finish()
-        if result.verdict is Verdict.DIVERGED and not run.detector.all_collapsed:
-            raise DivergedError(result.notes[-1])
-        # The detector sees neither a card that touched no castle, nor one that fell while it was built.
-        fallen = (
-            run.detector.fallen
-            | has_fallen(before.poses, run.poses, stock=before.stock)
-            | self._builder.settle(0.0)
-        )
-        collapsed = bool(run.detector.collapsed) or (rules.any_fall_is_a_collapse and bool(fallen.any()))
-        lost = np.flatnonzero(fallen | collapsed).tolist()
-        self.castle = replace(before, poses=run.poses) if lost else self._builder.castle()
-        if lost:
-            self._take_off(lost)
-        share = 1.0
-        if collapsed and (fall := result.collapse or result.first_fall) and script.motion.duration:
-            share = min(fall.time_s / script.motion.duration, LATEST_FALL)
-        removed = tuple(before.cards[card] for card in lost)
-        return Built(self.castle, removed, collapsed, script.motion.duration, share), result.replay
-
-    def _take_off(self, cards: Collection[int]) -> None:
-        kept = [card for card in self.castle.cards if card.id not in cards]
-        self._stand(castle_of(self.castle.stock, kept, self.castle.poses[[card.id for card in kept]]))
-
-    def _stand(self, castle: Castle) -> None:
-        self.castle, self._builder = castle, builder_at(castle, self.engine, self.bending)
+def _without(castle: Castle, cards: Collection[int]) -> Castle:
+    kept = [card for card in castle.cards if card.id not in cards]
+    return castle_of(castle.stock, kept, castle.poses[[card.id for card in kept]])
 
 
 def builder_in_a_world(stock: Stock, engine: str, bending: bool) -> GameBuilder:
