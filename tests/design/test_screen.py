@@ -124,8 +124,8 @@ def test_floors_that_bend_would_sway_an_unturned_tower_and_not_a_turned_one():
     assert turned < low < 0.1 and high > 0.5
 
 
-def test_a_load_is_helped_by_a_little_ballast_and_not_by_a_pile():
-    space = DesignSpace(STOCK, {Kind.HEKI: 60, Kind.GAMEN: 1})
-    huts = (hut(roof=ROOF._replace(ballast=(Kind.HEKI,) * cards)) for cards in (0, 4, 50))
+def test_ballast_stiffens_a_roof_until_its_own_weight_costs_more():
+    space = DesignSpace(STOCK, {Kind.HEKI: 210, Kind.GAMEN: 1})
+    huts = (hut(roof=ROOF._replace(ballast=(Kind.HEKI,) * cards)) for cards in (0, 50, 200))
     bare, some, pile = (rough_load(space.outline(one), STOCK) for one in huts)
     assert some > max(bare, pile)
