@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import castle_sim
 from castle_sim.cli import DIVERGED
 from castle_sim.cli.options import (
     air_option,
@@ -14,6 +15,7 @@ from castle_sim.cli.options import (
     json_option,
     load_scenario,
     output_path,
+    reading_options,
     require_distinct,
     scenario_options,
     together,
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 
 
 event_options = together(
+    click.argument("file"),
     scenario_options,
     bending_option,
     air_option,
@@ -50,208 +53,112 @@ record_options = together(
         metavar="FILE",
         help="A recorded motion. Repeat for each component.",
     ),
-    click.option(
-        "--columns", metavar="A,B,C", help="The record's columns or channels, by name or number from 1."
-    ),
-    click.option("--unit", metavar="UNIT", help="For a record that states none: g, m/s2, gal and others."),
-    click.option(
-        "--dt", type=float, metavar="S", help="Seconds between samples, for a record with no times."
-    ),
-    click.option("--start", type=float, metavar="S", help="Begin this far into the record."),
-    click.option("--end", type=float, metavar="S", help="End this far into the record."),
-    click.option(
-        "--time-scale", type=float, metavar="X", help="Multiply the record's time: 2 is half the speed."
-    ),
+    reading_options,
 )
-_RECORD_KEYS = {
-    "columns": "columns",
-    "unit": "unit",
-    "dt": "dt_s",
-    "start": "start_s",
-    "end": "end_s",
-    "time_scale": "time_scale",
-}
+# The keys, in the event's own section, of those shared options that are named otherwise.
+_KEYS = {"direction": "direction_deg", "dt": "dt_s", "start": "start_s", "end": "end_s"}
 
 
 @click.command()
-@click.argument("file")
 @click.option("--seconds", type=float, default=3.0, show_default=True, metavar="S", help="How long to watch.")
 @event_options
-def stand(file: str, seconds: float, **shared: Any) -> None:
+def stand(seconds: float, **options: Any) -> None:
     """Build the castle and leave it alone."""
-    import castle_sim
-
-    _run(lambda scenario, **options: [castle_sim.stand(scenario, seconds, **options)], file, **shared)
+    _run("stand", lambda scenario, **how: [castle_sim.stand(scenario, seconds, **how)], **options)
 
 
 @click.command()
-@click.argument("file")
 @click.option("--motion", metavar="NAME", help="rising (the default), sine, tilt, bump or quake.")
-@click.option("--peak", type=float, metavar="G", help="The peak acceleration; a record is scaled to it.")
-@click.option("--amplitude", type=float, metavar="MM", help="Of a sine, each way; in place of --peak.")
+@click.option(
+    "--peak", "peak_g", type=float, metavar="G", help="The peak acceleration; a record is scaled to it."
+)
+@click.option("--amplitude", "amplitude_mm", type=float, metavar="MM", help="Of a sine, in place of --peak.")
 @direction_option
-@click.option("--duration", type=float, metavar="S", help="Stop the motion after this long.")
+@click.option("--duration", "duration_s", type=float, metavar="S", help="Stop the motion after this long.")
 @record_options
 @event_options
-def shake(
-    file: str,
-    motion: str | None,
-    peak: float | None,
-    amplitude: float | None,
-    direction: str | None,
-    duration: float | None,
-    records: tuple[str, ...],
-    **shared: Any,
-) -> None:
+def shake(records: tuple[str, ...], **options: Any) -> None:
     """Shake the table under the castle (Namatsu).
 
     By default the shaking grows until the castle collapses, which tells how much it takes.
     """
-    import castle_sim
     from castle_sim.scenario import record_overrides
 
-    flags = {
-        "motion": motion,
-        "peak_g": peak,
-        "amplitude_mm": amplitude,
-        "direction_deg": direction,
-        "duration_s": duration,
-    } | _record_flags(shared)
-    first = record_overrides(records) if records else {}
-    _run(
-        lambda scenario, **options: [castle_sim.shake(scenario, **options)],
-        file,
-        first,
-        _within("shake", flags),
-        **shared,
-    )
+    _run("shake", first=record_overrides(records), **options)
 
 
 @click.command()
-@click.argument("file")
 @click.option("--style", metavar="NAME", help="careful, normal or hurried.")
-@click.option("--distance", type=float, metavar="M", help="How far to walk, in metres.")
+@click.option("--distance", "distance_m", type=float, metavar="M", help="How far to walk, in metres.")
 @record_options
 @event_options
-def carry(
-    file: str, style: str | None, distance: float | None, records: tuple[str, ...], **shared: Any
-) -> None:
+def carry(records: tuple[str, ...], **options: Any) -> None:
     """Lift the castle, walk with it, and set it down (Hakkobu)."""
-    import castle_sim
-
-    flags = {"style": style, "distance_m": distance, "record": list(records) or None} | _record_flags(shared)
-    _run(
-        lambda scenario, **options: [castle_sim.carry(scenario, **options)],
-        file,
-        {},
-        _within("carry", flags),
-        **shared,
-    )
+    _run("carry", record=records or None, **options)
 
 
 @click.command()
-@click.argument("file")
 @click.option(
-    "--card",
-    "cards",
-    type=int,
-    multiple=True,
-    metavar="ID",
-    help="The card to pull. Repeat for one pull after another.",
+    "--card", "cards", type=int, multiple=True, metavar="ID", help="The card to pull. Repeat for more pulls."
 )
 @click.option("--direction", type=float, metavar="DEG", help="Outward by default.")
-@click.option("--speed", type=float, metavar="MM_S", help="In millimetres a second; 100 by default.")
+@click.option("--speed", "speed_mm_s", type=float, metavar="MM_S", help="Of the hand; 100 mm/s by default.")
 @event_options
-def pull(
-    file: str, cards: tuple[int, ...], direction: float | None, speed: float | None, **shared: Any
-) -> None:
+def pull(cards: tuple[int, ...], **options: Any) -> None:
     """Slide one card out of a heap or a castle (Kitzune).
 
     After several pulls, --json, --view and the files give the last; the JSON lists all under "pulls".
     """
-    import castle_sim
 
-    def run(scenario: "Scenario", **options: Any) -> "list[Result]":
-        results: list[Result] = list(castle_sim.pulls(scenario, cards or [scenario.pull.card], **options))
+    def play(scenario: "Scenario", **how: Any) -> "list[Result]":
+        results: list[Result] = list(castle_sim.pulls(scenario, cards or [scenario.pull.card], **how))
         if left := cards[len(results) :]:
             reason = "the solver failed" if results[-1].verdict == "diverged" else "a castle had fallen"
             say(f"The pulls stopped before card {left[0]}, because {reason}.")
         return results
 
-    flags = {"card": cards[0] if cards else None, "direction_deg": direction, "speed_mm_s": speed}
-    _run(run, file, {}, _within("pull", flags), **shared)
+    _run("pull", play, card=cards[0] if cards else None, **options)
 
 
 @click.command()
-@click.argument("file")
 @click.option("--wind", metavar="NAME", help="rising (the default), steady, gusts or puff.")
-@click.option("--speed", type=float, metavar="M_S", help="In metres a second; for a rising wind, its top.")
+@click.option("--speed", "speed_m_s", type=float, metavar="M_S", help="In m/s; for a rising wind, its top.")
 @direction_option
-@click.option("--duration", type=float, metavar="S", help="Stop blowing after this long.")
+@click.option("--duration", "duration_s", type=float, metavar="S", help="Stop blowing after this long.")
 @event_options
-def blow(
-    file: str,
-    wind: str | None,
-    speed: float | None,
-    direction: str | None,
-    duration: float | None,
-    **shared: Any,
-) -> None:
+def blow(**options: Any) -> None:
     """Blow on the castle: a wind, gusts or one puff.
 
     By default the wind rises until the castle collapses, which tells how much it takes.
     """
-    import castle_sim
-
-    if shared["air"] is False:
+    if options["air"] is False:
         raise InputError("--no-air cannot go with blow, since a wind is moving air.")
-    flags = {"wind": wind, "speed_m_s": speed, "direction_deg": direction, "duration_s": duration}
-    _run(
-        lambda scenario, **options: [castle_sim.blow(scenario, **options)],
-        file,
-        {},
-        _within("blow", flags),
-        **shared,
-    )
+    _run("blow", **options)
 
 
 @click.command()
-@click.argument("file")
-@click.option("--at", type=float, nargs=2, metavar="X Y", help="In millimetres; by default, the very top.")
+@click.option("--at", "at_mm", type=float, nargs=2, metavar="X Y", help="In mm; by default, the very top.")
 @click.option("--max-grams", type=float, metavar="N", help="Stop at this weight; 2000 by default.")
 @event_options
-def load(file: str, at: tuple[float, float] | None, max_grams: float | None, **shared: Any) -> None:
+def load(**options: Any) -> None:
     """Find how much weight the castle carries on top.
 
     The weight grows until the castle collapses.
     """
-    import castle_sim
-
-    _run(
-        lambda scenario, **options: [castle_sim.load_test(scenario, **options)],
-        file,
-        {},
-        _within("load", {"at_mm": at and list(at), "max_grams": max_grams}),
-        name="load",
-        **shared,
-    )
+    _run("load", **options)
 
 
-def _record_flags(shared: dict[str, Any]) -> dict[str, object]:
-    return {key: shared.pop(flag) for flag, key in _RECORD_KEYS.items()}
-
-
-def _within(section: str, flags: Mapping[str, object]) -> dict[str, object]:
-    return {f"{section}.{key}": value for key, value in flags.items()}
+def event_function(event: str) -> "Callable[..., Result]":
+    """The Python function of a command. `castle_sim.load` reads a scenario, so that one has another name."""
+    return getattr(castle_sim, "load_test" if event == "load" else event)
 
 
 def _run(
-    event: "Callable[..., list[Result]]",
-    file: str,
+    event: str,
+    play: "Callable[..., list[Result]] | None" = None,
     first: Mapping[str, object] | None = None,
-    flags: Mapping[str, object] | None = None,
     *,
-    name: str = "",
+    file: str,
     settings: tuple[str, ...],
     engine: str | None,
     seed: int | None,
@@ -262,11 +169,13 @@ def _run(
     plot: Path | None,
     history: Path | None,
     view: bool,
+    **keys: object,
 ) -> None:
+    """`play` replaces the event's own function. `first` goes before `--set`, and the event's `keys` after."""
     from castle_sim.cli.summary import progress_bar
 
-    flags = {**(flags or {}), "air": air}
-    scenario = load_scenario(file, settings, engine, seed, first, flags, bending).for_event(name)
+    flags = {f"{event}.{_KEYS.get(key, key)}": value for key, value in keys.items()} | {"air": air}
+    scenario = load_scenario(file, settings, engine, seed, first, flags, bending).for_event(event)
     require_distinct(
         [file, *(scenario.shake.record or ()), *(scenario.carry.record or ())], [save, plot, history]
     )
@@ -282,7 +191,8 @@ def _run(
         require_display()
     load_solver(scenario.bending)
     with progress_bar() as progress:
-        results = event(scenario, record=bool(save or plot or history or view), progress=progress)
+        how = {"record": bool(save or plot or history or view), "progress": progress}
+        results = play(scenario, **how) if play else [event_function(event)(scenario, **how)]
     last = results[-1]
     try:
         _report(results, scenario.name, as_json)

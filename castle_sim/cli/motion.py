@@ -1,13 +1,12 @@
 """`castle-sim motion`: what a record holds, and how it was read."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from castle_sim.cli import terminal
-from castle_sim.errors import InputError
-from castle_sim.files import require_writable
+from castle_sim.cli.options import json_option, output_path, reading_options, require_distinct
 
 if TYPE_CHECKING:
     from castle_sim.motion.summary import Summary
@@ -17,29 +16,10 @@ _BAR_WIDTH = 24
 
 @click.command()
 @click.argument("records", metavar="RECORD...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option("--unit", metavar="UNIT", help="For a file that states none: g, m/s2, gal, cm/s2 and others.")
-@click.option("--dt", type=float, metavar="S", help="Seconds between samples, for a file with no times.")
-@click.option("--start", type=float, metavar="S", help="Skip this many seconds from the first sample.")
-@click.option("--end", type=float, metavar="S", help="Stop this many seconds after the first sample.")
-@click.option(
-    "--time-scale", type=float, default=1.0, metavar="X", help="Multiply time: 2 is half the speed."
-)
-@click.option(
-    "--columns", metavar="A,B,C", help="The columns or channels to read, by name or by number from 1."
-)
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of the summary.")
-@click.option("--plot", type=click.Path(path_type=Path), metavar="PNG", help="Draw the traces and spectrum.")
-def motion(
-    records: tuple[Path, ...],
-    unit: str | None,
-    dt: float | None,
-    start: float | None,
-    end: float | None,
-    time_scale: float,
-    columns: str | None,
-    as_json: bool,
-    plot: Path | None,
-) -> None:
+@reading_options
+@json_option
+@click.option("--plot", type=output_path, metavar="PNG", help="Draw the traces and spectrum.")
+def motion(records: tuple[Path, ...], as_json: bool, plot: Path | None, **reading: Any) -> None:
     """Show what a record holds, and how it was read.
 
     A record is one file, or one file for each of up to three components: a strong-motion file
@@ -49,13 +29,8 @@ def motion(
     from castle_sim.motion.summary import Summary
     from castle_sim.records import read_record
 
-    if plot is not None:
-        if plot.resolve() in [path.resolve() for path in records]:
-            raise InputError(f"{plot}: this is the record itself; give the plot another name.")
-        require_writable(plot)
-    record = read_record(
-        records, unit=unit, dt=dt, start=start, end=end, time_scale=time_scale, columns=columns
-    )
+    require_distinct(records, [plot])
+    record = read_record(records, **{name: value for name, value in reading.items() if value is not None})
     summary = Summary.of(record)
     if plot is not None:
         from castle_sim.output.motion_plot import plot_motion

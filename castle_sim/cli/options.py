@@ -85,6 +85,22 @@ air_option = click.option(
     "--air/--no-air", default=None, help="Let cards feel the air, and flutter. By default, only in blow."
 )
 
+# How to read a record.
+reading_options = together(
+    click.option(
+        "--columns", metavar="A,B,C", help="The record's columns or channels, by name or number from 1."
+    ),
+    click.option("--unit", metavar="UNIT", help="For a record that states none: g, m/s2, gal and others."),
+    click.option(
+        "--dt", type=float, metavar="S", help="Seconds between samples, for a record with no times."
+    ),
+    click.option("--start", type=float, metavar="S", help="Begin this far into the record."),
+    click.option("--end", type=float, metavar="S", help="End this far into the record."),
+    click.option(
+        "--time-scale", type=float, metavar="X", help="Multiply the record's time: 2 is half the speed."
+    ),
+)
+
 # The command receives `castles` and `settings`.
 variant_options = together(
     click.option(

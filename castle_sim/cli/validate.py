@@ -49,19 +49,17 @@ def validate(
     """
     from rich.progress import track
 
-    from castle_sim.physics.engines import ONLY_RIGID, installed_engines
+    from castle_sim.physics.engines import ONLY_RIGID, engine_named, installed_engines
     from castle_sim.validation import all_cases
 
-    engines = [engine.strip().lower()] if engine else installed_engines()
+    engines = [engine_named(engine).name] if engine else installed_engines()
     cases = [case for case in all_cases(records, tosses) if (only or "").lower() in case.name.lower()]
     if not cases:
         raise InputError(
             f"No case has '{only}' in its name. Leave out --only to see them. Some need --record or --tosses."
         )
-    work, stderr = (
-        [(case, name) for case in cases for name in engines if case.suits(name)],
-        console(stderr=True),
-    )
+    work = [(case, name) for case in cases for name in engines if case.suits(name)]
+    stderr = console(stderr=True)
     if not work:
         raise InputError(ONLY_RIGID)
     load_solver(any(case.needs_bending for case, _ in work), rigid_too=True)

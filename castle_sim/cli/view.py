@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from castle_sim.cli import DIVERGED
+from castle_sim.cli.events import event_function
 from castle_sim.cli.options import output_path, require_distinct
 from castle_sim.cli.showing import load_subject, subject_options
 from castle_sim.cli.terminal import console, load_solver, printable, say
@@ -91,7 +92,6 @@ def render(file: str, out: Path, event: str | None, **options: Any) -> None:
     """
     from rich.progress import Progress
 
-    import castle_sim
     from castle_sim.scenario import Scenario
     from castle_sim.viewer import film
     from castle_sim.viewer.display import offscreen_context
@@ -108,9 +108,9 @@ def render(file: str, out: Path, event: str | None, **options: Any) -> None:
         source = source.for_event(event or "stand")
         load_solver(source.bending)
     if event is not None:
-        result = getattr(castle_sim, "load_test" if event == "load" else event)(source, record=True)
-        say(f"{event.capitalize()}: {result.verdict}, after {result.simulated_s:.2f} s.")
-        source = result.replay
+        result = event_function(event)(source, record=True)
+        say(f"{event.capitalize()}: {result.verdict}, after {result.simulated_s:.2f} s ({result.motion}).")
+        source = result.replay or source
     terminal = console(stderr=True)
     with Progress(console=terminal, transient=True, disable=not terminal.is_terminal) as bar:
         task = bar.add_task("Drawing", total=None)

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.cards.poses import Poses
+from castle_sim.cards.poses import Poses, turned
 from castle_sim.physics.world import SupportMotion
 from castle_sim.units import DEG
 
@@ -70,6 +70,21 @@ class Motion(ABC):
     def phase(self, time: float) -> str | None:
         """The name of the stage under way, for motions that have stages."""
         return None
+
+
+class Timed:
+    """For a motion or a wind that is told how many `seconds` it lasts."""
+
+    seconds: float
+
+    @property
+    def duration(self) -> float:
+        return self.seconds
+
+
+def tilted(angle: float, direction: float) -> Floats:
+    """The rotation of a table whose side towards a direction is raised by an angle."""
+    return turned(direction) @ turned(-angle, axis=1) @ turned(direction).T
 
 
 def level_track(positions: Floats) -> Poses:

@@ -54,7 +54,7 @@ class CarryMotion(Motion):
 
     @property
     def aim(self) -> float:
-        return self.recorded.aim if self.recorded else 0.0
+        return 0.0  # It sets off along +x.
 
     def describe(self) -> str:
         return f"{self.description}: {self.recorded.describe()}" if self.recorded else self.description
@@ -94,7 +94,10 @@ def walked_carry(
     turn: float = math.pi / 2,
     briskness: float = 1.0,
 ) -> CarryMotion:
-    """A walk of `distance` that sets off along +x and turns left by `turn`. `briskness` scales the style."""
+    """The motion of a walk of `distance` metres, which sets off along +x and turns left by `turn` radians.
+
+    `style` is careful, normal or hurried, and `briskness` scales it. `rng` draws the gait.
+    """
     if not (distance >= 0 and briskness > 0):
         raise InputError(
             f"A carry needs a distance and a briskness above 0, not {distance:g}, {briskness:g}."
@@ -120,19 +123,14 @@ def walked_carry(
 
 
 def recorded_carry(
-    record: Record,
-    rng: np.random.Generator | None = None,
-    *,
-    style: str | Style = "careful",
-    direction: float = 0.0,
-    seconds: float | None = None,
+    record: Record, rng: np.random.Generator | None = None, *, style: str | Style = "careful"
 ) -> CarryMotion:
     """A recorded walk, between the lift and the set-down of `style`. Without `rng` the bump does not skid.
 
     No tilt is added: a phone that records gravity has already felt the wrist, as a sideways acceleration.
     """
     style = _style(style)
-    walk = Recorded(record, direction, seconds=seconds)
+    walk = Recorded(record, 0.0)
     lift, touchdown = style.lift_seconds, 2 * style.lift_seconds + walk.duration
     times = _times(touchdown)
 

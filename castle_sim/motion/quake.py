@@ -34,7 +34,10 @@ def synthetic_quake(
     shindo: float | None = None,
     seconds: float | None = None,
 ) -> Record:
-    """Three independent components, scaled to a horizontal `peak` or to a `shindo`; by default to 0.3 g."""
+    """Three independent components, scaled to a horizontal `peak` or to a `shindo`; by default to 0.3 g.
+
+    `rng` picks the quake, `peak` is in m/s², and it lasts `seconds`, or 20. `Recorded` plays the result.
+    """
     if peak is not None and shindo is not None:
         raise InputError("A quake is scaled to a peak or to a shindo: give one of them, not both.")
     seconds = DEFAULT_SECONDS if seconds is None else seconds

@@ -9,7 +9,7 @@ import numpy as np
 from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.errors import InputError
-from castle_sim.motion.base import Motion, level_track, towards
+from castle_sim.motion.base import Motion, Timed, level_track, tilted, towards
 from castle_sim.motion.series import NOT_FOLLOWED
 from castle_sim.units import MM, G
 
@@ -84,17 +84,13 @@ class Rising(_Wave):
 
 
 @dataclass(frozen=True)
-class Sine(_Wave):
+class Sine(Timed, _Wave):
     """A sine of constant amplitude."""
 
     peak: float
     frequency: float
     direction: float
     seconds: float
-
-    @property
-    def duration(self) -> float:
-        return self.seconds
 
     def describe(self) -> str:
         sine = f"{self.frequency:g} Hz sine of {self.peak / G:.4g} g"
@@ -110,16 +106,12 @@ class Sine(_Wave):
 
 
 @dataclass(frozen=True)
-class Bump(_Straight):
+class Bump(Timed, _Straight):
     """One knock: a single cycle of a sine, which shoves the table a little way and stops it there."""
 
     peak: float
     direction: float
     seconds: float
-
-    @property
-    def duration(self) -> float:
-        return self.seconds
 
     def describe(self) -> str:
         shift = self.peak * self.seconds**2 / math.tau
@@ -167,22 +159,17 @@ class Tilt(_Straight):
 
     def track(self, times: Floats) -> Poses:
         """Drawn as the tilting table that the cards could not tell it from: its leading side rises."""
-        heading = turned(self.direction)
-        slopes = np.arctan(self.acceleration(times) @ heading[:, 0] / G)
-        tilts = np.array([turned(-slope, axis=1) for slope in slopes]).reshape(-1, 3, 3)
-        return Poses(np.zeros((len(slopes), 3)), heading @ tilts @ heading.T)
+        slopes = np.arctan(self.acceleration(times) @ turned(self.direction)[:, 0] / G)
+        rotations = np.array([tilted(slope, self.direction) for slope in slopes]).reshape(-1, 3, 3)
+        return Poses(np.zeros((len(slopes), 3)), rotations)
 
 
 @dataclass(frozen=True)
-class Still(Motion):
+class Still(Timed, Motion):
     """A table that is left alone."""
 
     seconds: float
     is_fixed = True
-
-    @property
-    def duration(self) -> float:
-        return self.seconds
 
     def describe(self) -> str:
         return f"left alone for {self.seconds:g} s"

@@ -7,25 +7,29 @@ from typing import NamedTuple
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.cards.poses import Poses, turned
+from castle_sim.cards.poses import Poses
 from castle_sim.limits import MAX_SECONDS
-from castle_sim.motion.base import Motion, level_track
+from castle_sim.motion.base import Motion, level_track, tilted
 from castle_sim.physics.world import SupportMotion
 from castle_sim.units import G
 
 MOST_DESCRIBED = 3
 
 
-@dataclass(frozen=True, eq=False)
-class Accelerating(Motion):
-    """A level table with a steady acceleration (3,). Only the air feels the velocity that it has."""
-
-    vector: Floats
-    velocity: Floats = field(default_factory=lambda: np.zeros(3))
+class OpenEnded(Motion):
+    """A motion that goes on until it is stopped."""
 
     @property
     def duration(self) -> float:
         return MAX_SECONDS
+
+
+@dataclass(frozen=True, eq=False)
+class Accelerating(OpenEnded):
+    """A level table with a steady acceleration (3,). Only the air feels the velocity that it has."""
+
+    vector: Floats
+    velocity: Floats = field(default_factory=lambda: np.zeros(3))
 
     def describe(self) -> str:
         return "accelerated by a script" if self.vector.any() else "left alone"
@@ -38,15 +42,11 @@ class Accelerating(Motion):
 
 
 @dataclass(frozen=True)
-class Sloping(Motion):
+class Sloping(OpenEnded):
     """A table held at an angle, with its side towards `direction` raised."""
 
     angle: float
     direction: float
-
-    @property
-    def duration(self) -> float:
-        return MAX_SECONDS
 
     @property
     def aim(self) -> float:
@@ -60,18 +60,15 @@ class Sloping(Motion):
 
     def support(self, times: Floats) -> SupportMotion:
         still = self.acceleration(times)
-        return SupportMotion(still - G * self._rotation[2], still, still)
+        return SupportMotion(still - G * tilted(self.angle, self.direction)[2], still, still)
 
     def slope(self, time: float) -> float:
         return abs(self.angle)
 
     def track(self, times: Floats) -> Poses:
-        return Poses(np.zeros((len(times), 3)), np.tile(self._rotation, (len(times), 1, 1)))
-
-    @property
-    def _rotation(self) -> Floats:
-        heading = turned(self.direction)
-        return heading @ turned(-self.angle, axis=1) @ heading.T
+        return Poses(
+            np.zeros((len(times), 3)), np.tile(tilted(self.angle, self.direction), (len(times), 1, 1))
+        )
 
 
 class Leg(NamedTuple):
@@ -80,7 +77,7 @@ class Leg(NamedTuple):
     origin: Floats  # Where the table was drawn when it began.
 
 
-class Steered(Motion):
+class Steered(OpenEnded):
     """One motion after another. Each runs by its own clock, until it ends or the next begins."""
 
     def __init__(self) -> None:
@@ -101,10 +98,6 @@ class Steered(Motion):
             last.velocity + last.vector * (time - start) if isinstance(last, Accelerating) else np.zeros(3)
         )
         self.follow(Accelerating(vector, velocity), time)
-
-    @property
-    def duration(self) -> float:
-        return MAX_SECONDS
 
     @property
     def aim(self) -> float | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.poses import turned
-from castle_sim.motion.base import towards
+from castle_sim.motion.base import Timed, towards
 from castle_sim.motion.series import filtered, sample
 from castle_sim.units import MM
 
@@ -68,17 +68,13 @@ class RisingWind(Draught):
 
 
 @dataclass(frozen=True)
-class SteadyWind(Draught):
+class SteadyWind(Timed, Draught):
     """A wind that comes up to its speed over `onset` seconds, and stays there."""
 
     speed: float
     direction: float
     seconds: float
     onset: float = ONSET
-
-    @property
-    def duration(self) -> float:
-        return self.seconds
 
     def describe(self) -> str:
         return f"steady wind of {self.speed:g} m/s, {towards(self.direction)}"
@@ -87,7 +83,7 @@ class SteadyWind(Draught):
         return _along(self.speed * _eased(times, min(self.onset, self.seconds / 2)))
 
 
-class GustyWind(Draught):
+class GustyWind(Timed, Draught):
     """A mean speed with random gusts, whose standard deviation along the wind is `gustiness` times that."""
 
     def __init__(
@@ -100,10 +96,6 @@ class GustyWind(Draught):
         gusts *= gustiness * np.array([1.0, CROSSWISE]) / gusts.std(axis=0)
         self._table = speed * (np.pad(gusts, ((0, 0), (0, 1))) + np.array([1.0, 0.0, 0.0]))
 
-    @property
-    def duration(self) -> float:
-        return self.seconds
-
     def describe(self) -> str:
         gusts = f"gusts of {100 * self.gustiness:g}%"
         return f"wind of {self.speed:g} m/s with {gusts}, {towards(self.direction)}"
@@ -113,7 +105,7 @@ class GustyWind(Draught):
 
 
 @dataclass(frozen=True, eq=False)
-class Puff(Draught):
+class Puff(Timed, Draught):
     """A short round jet from a mouth at `origin` on the support, rising at `elevation` above the level."""
 
     speed: float  # At the mouth.
@@ -130,10 +122,6 @@ class Puff(Draught):
         """A puff from one point towards another."""
         x, y, z = aim - mouth
         return cls(speed, math.atan2(y, x), mouth, seconds, width, math.atan2(z, math.hypot(x, y)))
-
-    @property
-    def duration(self) -> float:
-        return self.seconds
 
     @property
     def heading(self) -> Floats:

@@ -5,10 +5,9 @@ Any other kind of YAML file gets the same limits and messages from `validate(Mod
 
 from castle_sim.scenario.bundle import bundled_scenarios, find
 from castle_sim.scenario.loading import load
-from castle_sim.scenario.model import Scenario
+from castle_sim.scenario.model import Scenario, json_schema
 from castle_sim.scenario.overrides import parse_setting, record_overrides
 from castle_sim.scenario.saving import save
-from castle_sim.scenario.schema import json_schema
 from castle_sim.scenario.validation import validate
 from castle_sim.scenario.yaml_reader import read_yaml
 

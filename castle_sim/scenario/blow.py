@@ -12,25 +12,20 @@ from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.base import UNAIMED
 from castle_sim.motion.wind import Draught, GustyWind, Puff, RisingWind, SteadyWind
 from castle_sim.scenario.parts import Coordinate, Direction
-from castle_sim.scenario.values import AS_NAME, AS_NUMBER, KeyProblem, Section
+from castle_sim.scenario.values import AS_NAME, AS_NUMBER, Choices, KeyProblem, Section
 from castle_sim.units import DEG, MM
 
 MOST_WIND_M_S = 40.0  # A hurricane.
 # Every wind also takes direction_deg, speed_m_s and duration_s.
-WIND_KEYS = {
-    "rising": ("rate_m_s2", "start_m_s"),
-    "steady": (),
-    "gusts": ("gustiness",),
-    "puff": ("at_mm", "distance_mm", "width_mm"),
-}
+WIND_KEYS = Choices(
+    rising=("rate_m_s2", "start_m_s"),
+    steady=(),
+    gusts=("gustiness",),
+    puff=("at_mm", "distance_mm", "width_mm"),
+)
 SPEEDS_M_S = {"rising": 10.0, "steady": 1.5, "gusts": 1.0, "puff": 4.5}
 SECONDS = {"steady": 5.0, "gusts": 20.0, "puff": Puff.seconds}
 AIM = 0.75  # Of the castle's height, for a puff that is not aimed.
-
-
-def keys_unused_by_wind(wind: str) -> list[str]:
-    """The keys of `blow` that belong only to other winds."""
-    return [key for other, keys in WIND_KEYS.items() if other != wind for key in keys]
 
 
 class BlowSection(Section):
@@ -40,39 +35,37 @@ class BlowSection(Section):
         "rising", description="The kind of wind. A puff is local, and the others fill the room."
     )
     direction_deg: Direction = Field("weakest", description="Where the air goes.")
-    speed_m_s: Annotated[float, Field(ge=0, le=MOST_WIND_M_S), AS_NUMBER] | None = Field(
+    speed_m_s: float | None = Field(
         None,
+        ge=0,
+        le=MOST_WIND_M_S,
         description="The top of rising (10), steady (1.5), the mean of gusts (1), a puff at its mouth (4.5).",
     )
-    duration_s: Annotated[float, Field(ge=0.01, le=MAX_SECONDS), AS_NUMBER] | None = Field(
-        None, description="By default 5 for steady, 20 for gusts, 0.5 for a puff, and no limit for rising."
+    duration_s: float | None = Field(
+        None,
+        ge=0.01,
+        le=MAX_SECONDS,
+        description="By default 5 for steady, 20 for gusts, 0.5 for a puff, and no limit for rising.",
     )
-    rate_m_s2: Annotated[float, Field(gt=0, le=1_000), AS_NUMBER] = Field(
-        0.1, description="How much a rising wind gains each second."
+    rate_m_s2: float = Field(0.1, gt=0, le=1_000, description="How much a rising wind gains each second.")
+    start_m_s: float = Field(
+        0.0, ge=0, le=MOST_WIND_M_S, description="Where a rising wind begins, to save time."
     )
-    start_m_s: Annotated[float, Field(ge=0, le=MOST_WIND_M_S), AS_NUMBER] = Field(
-        0.0, description="Where a rising wind begins, to save time."
-    )
-    gustiness: Annotated[float, Field(ge=0, le=1), AS_NUMBER] = Field(
-        0.3, description="The standard deviation of gusts, as a share of the mean speed."
+    gustiness: float = Field(
+        0.3, ge=0, le=1, description="The standard deviation of gusts, as a share of the mean speed."
     )
     at_mm: tuple[Coordinate, Coordinate, Annotated[float, Field(ge=0, le=100_000), AS_NUMBER]] | None = Field(
         None,
         description="The x, y and z that a puff is aimed at. By default, high on the near side.",
     )
-    distance_mm: Annotated[float, Field(ge=0, le=10_000), AS_NUMBER] = Field(
-        200.0, description="From the mouth to where a puff is aimed."
-    )
-    width_mm: Annotated[float, Field(ge=1, le=1_000), AS_NUMBER] = Field(
-        Puff.width / MM, description="Of the mouth."
-    )
+    distance_mm: float = Field(200.0, ge=0, le=10_000, description="From the mouth to where a puff is aimed.")
+    width_mm: float = Field(Puff.width / MM, ge=1, le=1_000, description="Of the mouth.")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        for owner, keys in WIND_KEYS.items():
-            if owner != self.wind and (given := [key for key in keys if key in self.model_fields_set]):
-                advice = f"Remove this key, or use wind {owner}."
-                raise KeyProblem(given[0], f"this has no effect with wind {self.wind}. {advice}")
+        self.refuse_unused(
+            f"with wind {self.wind}", lambda key: f"Remove this key, or use wind {WIND_KEYS.taking(key)}."
+        )
         if self.start_m_s and self.start_m_s >= self._speed:
             problem = f"{self.start_m_s:g} is not below the top of the wind, {self._speed:g} m/s"
             raise KeyProblem("start_m_s", f"{problem}. Lower it, or raise speed_m_s.")
@@ -83,7 +76,7 @@ class BlowSection(Section):
         return self
 
     def unused_keys(self) -> list[str]:
-        return keys_unused_by_wind(self.wind)
+        return WIND_KEYS.unused_by(self.wind)
 
     def to_draught(self, rng: Generator, corners: Floats, direction: float | None = None) -> Draught:
         """The wind. `corners` (n, 3) are those of the castle's cards, for a puff to be aimed by.

@@ -11,25 +11,25 @@ from castle_sim.castle.plan import Plan, Tower, card_count
 from castle_sim.limits import MAX_CARDS
 from castle_sim.scenario.bundle import bundled_path
 from castle_sim.scenario.document import Document, Origin, dotted
-from castle_sim.scenario.parts import Cap, Layout, PartEntry, QuarterTurn, Storeys
+from castle_sim.scenario.parts import CapName, LayoutName, PartEntry, QuarterTurn, Storeys
 from castle_sim.scenario.validation import validate
-from castle_sim.scenario.values import AS_NAME, KeyProblem, Section, as_name
+from castle_sim.scenario.values import AS_NAME, Choices, KeyProblem, Section, as_name
 from castle_sim.scenario.yaml_reader import read_yaml
 from castle_sim.units import MM
 
 Preset = Literal[
     "karigoya", "antei", "siote", "nanatsu", "issyo", "kentikussi", "keudzyou", "yakata", "spire", "kitzune"
 ]
-FORMS = {"preset": ("preset",), "parts": ("parts",), "storeys": ("storeys", "cap", "quarter_turn", "layout")}
+FORMS = Choices(preset=("preset",), parts=("parts",), storeys=("storeys", "cap", "quarter_turn", "layout"))
 
 
 class CastleSection(Section):
     """What to build: one of storeys, preset and parts."""
 
     storeys: Storeys | None = Field(None, description="A tower of this many Antei; 4 if no form is given.")
-    cap: Cap = "karigoya"
+    cap: CapName = "karigoya"
     quarter_turn: QuarterTurn = True
-    layout: Layout = "perpendicular"
+    layout: LayoutName = "perpendicular"
     preset: Annotated[Preset, AS_NAME] | None = Field(None, description="The castle of a bundled scenario.")
     parts: Annotated[tuple[PartEntry, ...], Field(min_length=1, max_length=MAX_CARDS)] | None = Field(
         None, description="Placed in order, each lowered onto whatever is already there."
@@ -91,7 +91,7 @@ class CastleSection(Section):
         return next((form for form in FORMS if getattr(self, form) is not None), "storeys")
 
     def unused_keys(self) -> list[str]:
-        return [key for form, keys in FORMS.items() if form != self.form for key in keys]
+        return FORMS.unused_by(self.form)
 
     def to_plan(
         self, origin: Origin, thickness: float = 0.0, own_mm: Mapping[str, float] | None = None

@@ -1,4 +1,4 @@
-"""The `shake`, `carry` and `pull` sections: what is done to a castle once it is built."""
+"""The `shake`, `carry`, `pull` and `load` sections: what is done to a castle once it is built."""
 
 import math
 from collections.abc import Mapping
@@ -11,21 +11,21 @@ from castle_sim.limits import MAX_CARDS, MAX_SECONDS
 from castle_sim.motion.base import UNAIMED, Motion
 from castle_sim.motion.record import Recorded
 from castle_sim.motion.signals import Bump, Rising, Sine, Tilt
-from castle_sim.scenario.parts import Angle, Direction
+from castle_sim.scenario.parts import Angle, Coordinate, Direction
 from castle_sim.scenario.records import RECORD_KEYS, RecordKeys
 from castle_sim.scenario.validation import shown
-from castle_sim.scenario.values import AS_NAME, AS_NUMBER, KeyProblem, Section, as_name
+from castle_sim.scenario.values import AS_NAME, Choices, KeyProblem, Section, as_name
 from castle_sim.units import DEG, MM, G
 
 # Every motion also takes direction_deg, peak_g and duration_s.
-MOTION_KEYS = {
-    "rising": ("frequency_hz", "rate_g_per_s", "amplitude_mm"),
-    "sine": ("frequency_hz", "amplitude_mm"),
-    "bump": (),
-    "quake": ("shindo",),
-    "tilt": ("rate_g_per_s",),
-    "record": RECORD_KEYS,
-}
+MOTION_KEYS = Choices(
+    rising=("frequency_hz", "rate_g_per_s", "amplitude_mm"),
+    sine=("frequency_hz", "amplitude_mm"),
+    bump=(),
+    quake=("shindo",),
+    tilt=("rate_g_per_s",),
+    record=RECORD_KEYS,
+)
 # By a key, where no motion is named.
 IMPLIED_MOTIONS = {"record": "record", "shindo": "quake", "amplitude_mm": "sine"}
 SIZE_KEYS = ("peak_g", "shindo", "amplitude_mm")  # Three ways to say how hard a shake is.
@@ -41,40 +41,37 @@ BUMP_PEAK_G = 0.5
 BUMP_SECONDS, LONGEST_BUMP = 0.1, 1.0
 
 
-def keys_unused_by(motion: str) -> list[str]:
-    """The keys of `shake` that belong only to other motions."""
-    every = dict.fromkeys(key for keys in MOTION_KEYS.values() for key in keys)
-    return [key for key in every if key not in MOTION_KEYS[motion]]
-
-
 class ShakeSection(RecordKeys):
     """Namatsu: how the table moves."""
 
     motion: Annotated[Literal["rising", "sine", "quake", "tilt", "bump", "record"], AS_NAME] = Field(
         "rising", description="The kind of motion. If absent, record, shindo or amplitude_mm implies it."
     )
-    frequency_hz: Annotated[float, Field(ge=0.01, le=100), AS_NUMBER] = Field(
-        2.0, description="Of rising and sine."
-    )
+    frequency_hz: float = Field(2.0, ge=0.01, le=100, description="Of rising and sine.")
     direction_deg: Direction | None = Field(
         "weakest",
         description="Where the motion's first horizontal axis points. With two such axes the default is 90.",
     )
-    peak_g: Annotated[float, Field(ge=0, le=MOST_PEAK_G), AS_NUMBER] | None = Field(
+    peak_g: float | None = Field(
         None,
+        ge=0,
+        le=MOST_PEAK_G,
         description="The top acceleration: 2 for rising and tilt, 0.3 for sine and quake, 0.5 for bump.",
     )
-    amplitude_mm: Annotated[float, Field(ge=0, le=10_000), AS_NUMBER] | None = Field(
-        None, description="For a sine, in place of peak_g: how far the table goes each way."
+    amplitude_mm: float | None = Field(
+        None, ge=0, le=10_000, description="For a sine, in place of peak_g: how far the table goes each way."
     )
-    rate_g_per_s: Annotated[float, Field(gt=0, le=1_000), AS_NUMBER] | None = Field(
-        None, description="How fast the acceleration grows: 0.1 for rising, 0.02 for tilt."
+    rate_g_per_s: float | None = Field(
+        None, gt=0, le=1_000, description="How fast the acceleration grows: 0.1 for rising, 0.02 for tilt."
     )
-    shindo: Annotated[float, Field(ge=0, le=7.5), AS_NUMBER] | None = Field(
-        None, description="The measured JMA intensity of a quake, in place of peak_g."
+    shindo: float | None = Field(
+        None, ge=0, le=7.5, description="The measured JMA intensity of a quake, in place of peak_g."
     )
-    duration_s: Annotated[float, Field(gt=0, le=MAX_SECONDS), AS_NUMBER] | None = Field(
-        None, description="By default the whole record, 10 for sine, 0.1 for bump, and otherwise no limit."
+    duration_s: float | None = Field(
+        None,
+        gt=0,
+        le=MAX_SECONDS,
+        description="By default the whole record, 10 for sine, 0.1 for bump, and otherwise no limit.",
     )
 
     @model_validator(mode="before")
@@ -88,13 +85,14 @@ class ShakeSection(RecordKeys):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        self._refuse_unused(f"with motion {self.motion}")
+        self.refuse_unused(
+            f"with motion {self.motion}",
+            lambda key: f"Remove this key, or use motion {MOTION_KEYS.taking(key)}.",
+        )
         if self.motion == "record" and self.record is None:
             raise KeyProblem("motion", "'record' needs a file: give shake.record, or --record.")
         if (sizes := [key for key in SIZE_KEYS if getattr(self, key) is not None])[1:]:
-            problem = (
-                f"a {'quake' if self.motion == 'quake' else 'sine'} is scaled by {sizes[1]} or by {sizes[0]}"
-            )
+            problem = f"a {IMPLIED_MOTIONS[sizes[1]]} is scaled by {sizes[1]} or by {sizes[0]}"
             raise KeyProblem(sizes[1], f"{problem}; give only one of them.")
         if self.amplitude_mm and (peak := self._peak_g(0.0)) > MOST_PEAK_G:
             problem = f"{self.amplitude_mm:g} at {self.frequency_hz:g} Hz is {peak:,.3g} g"
@@ -115,11 +113,7 @@ class ShakeSection(RecordKeys):
         return self
 
     def unused_keys(self) -> list[str]:
-        return keys_unused_by(self.motion)
-
-    def _advice(self, key: str) -> str:
-        motions = " or ".join(motion for motion, keys in MOTION_KEYS.items() if key in keys)
-        return f"Remove this key, or use motion {motions}."
+        return MOTION_KEYS.unused_by(self.motion)
 
     def _peak_g(self, default: float) -> float:
         if self.amplitude_mm is not None:
@@ -166,9 +160,7 @@ class CarrySection(RecordKeys):
     style: Annotated[Literal["careful", "normal", "hurried"], AS_NAME] = Field(
         "careful", description="How roughly it is carried; with a record, only lifted and set down."
     )
-    distance_m: Annotated[float, Field(ge=0, le=1_000), AS_NUMBER] = Field(
-        1.0, description="How far to walk."
-    )
+    distance_m: float = Field(1.0, ge=0, le=1_000, description="How far to walk.")
     turn_deg: Angle = Field(90.0, description="How far the carrier turns on the way, anticlockwise.")
 
     @model_validator(mode="before")
@@ -182,7 +174,7 @@ class CarrySection(RecordKeys):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        self._refuse_unused("with a record" if self.record else "without a record")
+        self.refuse_unused("with a record" if self.record else "without a record")
         return self
 
     def unused_keys(self) -> list[str]:
@@ -200,13 +192,30 @@ class CarrySection(RecordKeys):
 class PullSection(Section):
     """Kitzune: one card is gripped by its edge and slid out."""
 
-    card: Annotated[int, Field(ge=0, le=MAX_CARDS - 1), AS_NUMBER] | None = Field(
-        None, description="Its place in building order, from 0. If absent, one is chosen."
+    card: int | None = Field(
+        None,
+        ge=0,
+        le=MAX_CARDS - 1,
+        description="Its place in building order, from 0. If absent, one is chosen.",
     )
     direction_deg: Angle | None = Field(None, description="Which way to pull. If absent, outward.")
-    speed_mm_s: Annotated[float, Field(ge=1, le=10_000), AS_NUMBER] = Field(
-        100.0, description="How fast the hand moves."
+    speed_mm_s: float = Field(100.0, ge=1, le=10_000, description="How fast the hand moves.")
+    max_force_n: float = Field(0.5, gt=0, le=100, description="The hardest that the hand pulls.")
+
+
+class LoadSection(Section):
+    """A weight on top, which grows until the castle falls."""
+
+    at_mm: tuple[Coordinate, Coordinate] | None = Field(
+        None, description="The x and y of its middle. If absent, the middle of the castle's top."
     )
-    max_force_n: Annotated[float, Field(gt=0, le=100), AS_NUMBER] = Field(
-        0.5, description="The hardest that the hand pulls."
+    width_mm: float = Field(
+        20.0, ge=1, le=1_000, description="Of its square foot. The default is about that of a coin."
+    )
+    max_grams: float = Field(2_000.0, ge=0.1, le=10_000, description="It grows no heavier than this.")
+    doubling_s: float = Field(
+        0.5,
+        ge=0.2,
+        le=30,
+        description="How soon it doubles while the cards keep still. It waits while they move.",
     )

@@ -128,13 +128,9 @@ class StockSection(Section):
 class HandSection(Section):
     """The standard deviations of a builder's errors."""
 
-    shift_mm: Annotated[float, Field(ge=0, le=20), AS_NUMBER] = Field(
-        0.0, description="In where a part goes."
-    )
-    turn_deg: Annotated[float, Field(ge=0, le=45), AS_NUMBER] = Field(0.0, description="In how it is turned.")
-    lean_deg: Annotated[float, Field(ge=0, le=20), AS_NUMBER] = Field(
-        0.0, description="In a tent's lean, which an error only narrows."
-    )
+    shift_mm: float = Field(0.0, ge=0, le=20, description="In where a part goes.")
+    turn_deg: float = Field(0.0, ge=0, le=45, description="In how it is turned.")
+    lean_deg: float = Field(0.0, ge=0, le=20, description="In a tent's lean, which an error only narrows.")
 
     def to_hand(self) -> Hand:
         return Hand(self.shift_mm * MM, self.turn_deg * DEG, self.lean_deg * DEG)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from numpy.random import Generator
 from pydantic import Field, PrivateAttr, model_validator
+from pydantic.json_schema import GenerateJsonSchema
 
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.falling import SLIDE_LIMIT
@@ -16,14 +17,13 @@ from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.base import Motion
 from castle_sim.physics.air import Air
-from castle_sim.physics.engines import ONLY_RIGID
+from castle_sim.physics.engines import DEFAULT_ENGINE, ENGINES, ONLY_RIGID, EngineName
 from castle_sim.scenario.air import AirChoice, AirSection
 from castle_sim.scenario.blow import BlowSection
 from castle_sim.scenario.cards import CardsSection
 from castle_sim.scenario.castle import CastleSection
 from castle_sim.scenario.document import Document, Origin
-from castle_sim.scenario.events import CarrySection, PullSection, ShakeSection
-from castle_sim.scenario.load_test import LoadSection
+from castle_sim.scenario.events import CarrySection, LoadSection, PullSection, ShakeSection
 from castle_sim.scenario.materials import HandChoice, StockChoice, StockSection
 from castle_sim.scenario.overrides import KEYS_THAT_KEEP_NULL, overridden
 from castle_sim.scenario.parts import part_data
@@ -50,22 +50,25 @@ class Scenario(Section):
     """A castle, what it is made of, and what is done to it. Every key has a default."""
 
     version: Annotated[Literal[1], AS_NUMBER] = Field(1, description="The version of this format.")
-    seed: Annotated[int, Field(ge=0), AS_NUMBER] = Field(
-        0, description="Fixes everything random: the hand's errors, a heap, a quake, a walk and gusts."
+    seed: int = Field(
+        0, ge=0, description="Fixes everything random: the hand's errors, a heap, a quake, a walk and gusts."
     )
-    engine: Annotated[Literal["native", "bullet"], AS_NAME] = Field(
-        "native", description="The card solver, or PyBullet."
+    engine: Annotated[EngineName, AS_NAME] = Field(
+        DEFAULT_ENGINE, description="The card solver, or PyBullet."
     )
     bending: Flag = Field(
         True,
         description="Whether cards sag, bow and buckle. If not, they are rigid, as PyBullet's always are.",
     )
     air: AirChoice = Field(False, description="Whether cards feel the air. In blow they always do.")
-    step_ms: Annotated[float, Field(ge=0.01, le=10), AS_NUMBER] | None = Field(
-        None, description="The time step, in place of the engine's own."
+    step_ms: float | None = Field(
+        None, ge=0.01, le=10, description="The time step, in place of the engine's own."
     )
-    slide_limit_mm: Annotated[float, Field(ge=1, le=1_000_000), AS_NUMBER] | None = Field(
-        SLIDE_LIMIT / MM, description="A castle that has slid this far has left the table; null for no limit."
+    slide_limit_mm: float | None = Field(
+        SLIDE_LIMIT / MM,
+        ge=1,
+        le=1_000_000,
+        description="A castle that has slid this far has left the table; null for no limit.",
     )
     hand: HandChoice = Field("steady", description="How carefully the castle is built.")
     stock: StockChoice = Field(default_factory=lambda: StockSection.model_validate({}))
@@ -85,8 +88,8 @@ class Scenario(Section):
         return refuse_newer_version(data, VERSION, "scenario")
 
     @model_validator(mode="after")
-    def _bullet_implies_rigid_cards(self) -> Self:
-        if self.engine == "bullet" and not self.chooses_bending:
+    def _rigid_if_the_engine_is(self) -> Self:
+        if not ENGINES[self.engine].can_bend and not self.chooses_bending:
             vars(self)["bending"] = False  # It stays unset, so a change of engine brings bending back.
         return self
 
@@ -105,7 +108,7 @@ class Scenario(Section):
         # Only parts and records are blamed later, and a batch pickles what is kept.
         lines = {key: line for key, line in document.origin.lines.items() if len(key) <= 3}
         scenario._source = _Source(replace(document.origin, lines=lines))
-        if scenario.bending and scenario.engine == "bullet":
+        if scenario.bending and not ENGINES[scenario.engine].can_bend:
             # Blame whichever of the two has a line to point at.
             is_flag = document.origin.is_overridden(("bending",))
             in_file = is_flag and not document.origin.is_overridden(("engine",))
@@ -236,3 +239,16 @@ class Scenario(Section):
             if self._source.origin.is_overridden((section, "record")):
                 raise  # The user has just typed the file's name, and the message begins with it.
             raise self.error(f"{section}.record", str(error)) from error
+
+
+class _WithoutFieldTitles(GenerateJsonSchema):
+    """A title would only repeat its key, and editors show it in place of the description."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def json_schema() -> dict[str, Any]:
+    """The schema that is published as assets/scenario.schema.json."""
+    schema = Scenario.model_json_schema(schema_generator=_WithoutFieldTitles)
+    return {"$schema": _WithoutFieldTitles.schema_dialect, **schema, "title": "castle-sim scenario"}

@@ -14,10 +14,10 @@ from pydantic import BaseModel
 
 from castle_sim.castle.plan import HANDS
 from castle_sim.errors import InputError
-from castle_sim.scenario.blow import WIND_KEYS, keys_unused_by_wind
+from castle_sim.scenario.blow import WIND_KEYS
 from castle_sim.scenario.castle import FORMS, PresetFile, preset_castle
 from castle_sim.scenario.document import Document, Key, Origin, dotted, printable
-from castle_sim.scenario.events import IMPLIED_MOTIONS, MOTION_KEYS, SIZE_KEYS, WALK_KEYS, keys_unused_by
+from castle_sim.scenario.events import IMPLIED_MOTIONS, MOTION_KEYS, SIZE_KEYS, WALK_KEYS
 from castle_sim.scenario.materials import hand_data
 from castle_sim.scenario.records import RECORD_KEYS, RECORD_SECTIONS, located
 from castle_sim.scenario.validation import schemas_at, shown, validate
@@ -169,7 +169,7 @@ def _drop_other_motions(shake: dict[str, Any], given: dict[Any, Any]) -> None:
         was_straight = shake.get("motion") != "quake" and not shake.keys() & {"record", "shindo"}
         if was_straight and shake.get("direction_deg") == "weakest":  # It was only the old motion's default.
             del shake["direction_deg"]
-        _drop(shake, ["motion", *keys_unused_by(motion)])
+        _drop(shake, ["motion", *MOTION_KEYS.unused_by(motion)])
     for other in SIZE_KEYS if given.keys() & SIZE_KEYS else ():
         if other not in given and other in shake:
             del shake[other]
@@ -180,7 +180,7 @@ def _drop_other_motions(shake: dict[str, Any], given: dict[Any, Any]) -> None:
 def _drop_other_winds(blow: dict[str, Any], given: dict[Any, Any]) -> None:
     wind = as_name(given.get("wind"))
     if isinstance(wind, str) and wind in WIND_KEYS:
-        _drop(blow, keys_unused_by_wind(wind))
+        _drop(blow, WIND_KEYS.unused_by(wind))
 
 
 def _merge_air(data: dict[str, Any], changes: Changes) -> None:

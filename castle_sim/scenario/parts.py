@@ -20,33 +20,54 @@ Angle = Annotated[float, Field(ge=-3_600, le=3_600), AS_NUMBER]
 Direction = Annotated[Angle | Literal["weakest"], BeforeValidator(as_word)]
 Lean = Annotated[float, Field(ge=1, le=80), AS_NUMBER]
 Extent = Annotated[float, Field(gt=0, le=10_000), AS_NUMBER]
-Value = Annotated[int, AS_NUMBER]  # Which are allowed depends on the card.
+HekiValue = Annotated[int, AS_NUMBER]  # Which are allowed depends on the card.
 # Any other name must be in the scenario's `cards`, which `PartEntry.require_cards` checks.
-Card = Annotated[Literal["large_yanegae", "small_yanegae", "gamen", "heki", "poker", "bridge"] | str, AS_NAME]
-Wall = Annotated[Literal["heki", "gamen", "poker", "bridge"] | str, AS_NAME]
-Count = Annotated[int, Field(ge=1, le=MAX_CARDS), AS_NUMBER]
+CardName = Annotated[
+    Literal["large_yanegae", "small_yanegae", "gamen", "heki", "poker", "bridge"] | str, AS_NAME
+]
+WallName = Annotated[Literal["heki", "gamen", "poker", "bridge"] | str, AS_NAME]
+PartCount = Annotated[int, Field(ge=1, le=MAX_CARDS), AS_NUMBER]
 FLOORS_ONLY = (Kind.LARGE_YANEGAE, Kind.SMALL_YANEGAE)
 LEAST_LAP = 0.04  # Of its length: how far each end of a pyramid's flat card must pass a ridge.
 
 Storeys = Annotated[int, Field(ge=0), AS_NUMBER]
-Cap = Annotated[
+CapName = Annotated[
     plan.Cap, AS_NAME, Field(description="On top: a Karigoya, a large Yanegae (roof) or nothing.")
 ]
 QuarterTurn = Annotated[
     Flag, Field(description="Whether each storey's tents are a quarter turn from those below.")
 ]
-Layout = Annotated[plan.Layout, AS_NAME, Field(description="How a storey's two ridges lie to each other.")]
+LayoutName = Annotated[
+    plan.Layout, AS_NAME, Field(description="How a storey's two ridges lie to each other.")
+]
 At = Annotated[tuple[Coordinate, Coordinate], Field(description="The x and y of its middle.")]
-FaceValue = Annotated[Value | None, Field(description="A Heki's value, 1 to 4, for its picture and score.")]
+FaceValue = Annotated[
+    HekiValue | None, Field(description="A Heki's value, 1 to 4, for its picture and score.")
+]
+
+
+class _Valued(Section):
+    """A part with a `card`, and its `value` or `values`."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        keys = dict(self)
+        card, key = keys["card"], "values" if "values" in keys else "value"
+        for value in keys[key] if isinstance(keys[key], tuple) else [keys[key]]:
+            if value is not None and value not in ((1, 2, 3, 4) if card == "heki" else (0,)):
+                allowed = "1 to 4" if card == "heki" else "0, since only Heki have values"
+                label = Kind(card).label if card in list(Kind) else f"card of the kind {shown(card)}"
+                raise KeyProblem(key, f"{value} is not allowed for a {label}. Allowed: {allowed}.")
+        return self
 
 
 class TowerPart(Section):
     """Antei, one on another, under a cap."""
 
     storeys: Storeys = Field(4, description="How many Antei.")
-    cap: Cap = "karigoya"
+    cap: CapName = "karigoya"
     quarter_turn: QuarterTurn = True
-    layout: Layout = "perpendicular"
+    layout: LayoutName = "perpendicular"
     at_mm: At = (0.0, 0.0)
     turn_deg: Angle = Field(0.0, description="Anticlockwise. At 0 the floors' long sides run along x.")
 
@@ -55,48 +76,40 @@ class TowerPart(Section):
         return plan.Tower(self.storeys, self.cap, self.quarter_turn, self.layout, at, turn, label)
 
 
-class FloorPart(Section):
+class FloorPart(_Valued):
     """One card, lowered flat onto whatever is beneath it."""
 
-    card: Card = Field("large_yanegae", description="The kind of card.")
+    card: CardName = Field("large_yanegae", description="The kind of card.")
     at_mm: At = (0.0, 0.0)
     turn_deg: Angle = Field(0.0, description="Anticlockwise. At 0 its long side runs along x.")
     value: FaceValue = None
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        _check_values("value", self.card, [self.value])
-        return self
 
     def to_part(self, label: str) -> plan.Floor:
         return plan.Floor(_kind(self.card), _metres(self.at_mm), self.turn_deg * DEG, self.value, label)
 
 
-class TentPart(Section):
+class TentPart(_Valued):
     """Two walls leaning together, lowered onto whatever is beneath them."""
 
-    card: Wall = Field("heki", description="The kind of both walls.")
+    card: WallName = Field("heki", description="The kind of both walls.")
     at_mm: At = (0.0, 0.0)
     turn_deg: Angle = Field(0.0, description="Anticlockwise. At 0 the ridge runs along y.")
     lean_deg: Lean | None = Field(
         None, description="From the vertical. If absent, it spreads to its Simegu, or takes the stock's lean."
     )
-    values: tuple[Value, Value] | None = Field(None, description="The values of the two Heki, 1 to 4.")
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        _check_values("values", self.card, list(self.values or ()))
-        return self
+    values: tuple[HekiValue, HekiValue] | None = Field(
+        None, description="The values of the two Heki, 1 to 4."
+    )
 
     def to_part(self, label: str) -> plan.Tent:
         lean = None if self.lean_deg is None else self.lean_deg * DEG
         return plan.Tent(_kind(self.card), _metres(self.at_mm), self.turn_deg * DEG, lean, self.values, label)
 
 
-class CardPart(Section):
+class CardPart(_Valued):
     """One card at a given pose, which is exact unless it asks for the hand's errors."""
 
-    card: Card = Field("heki", description="The kind of card.")
+    card: CardName = Field("heki", description="The kind of card.")
     position_mm: tuple[Coordinate, Coordinate, Coordinate] | None = Field(
         None, description="The x, y and z of its middle. If absent, it lies on the table at the origin."
     )
@@ -105,11 +118,6 @@ class CardPart(Section):
     )
     value: FaceValue = None
     hand_errors: Flag = Field(False, description="Whether the hand's errors shift, turn and lean it.")
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        _check_values("value", self.card, [self.value])
-        return self
 
     def to_part(self, label: str, thickness: float) -> plan.Single:
         position = _metres(self.position_mm) if self.position_mm else (0.0, 0.0, thickness / 2)
@@ -120,7 +128,7 @@ class CardPart(Section):
 class HeapPart(Section):
     """Loose Heki of values 1 to 3, scattered flat, as in Kitzune."""
 
-    count: Count = Field(90, description="How many Heki.")
+    count: PartCount = Field(90, description="How many Heki.")
     at_mm: At = (0.0, 0.0)
     size_mm: tuple[Extent, Extent] = Field(
         (400.0, 300.0), description="The area that they cover, along x and y."
@@ -133,9 +141,9 @@ class HeapPart(Section):
 class PyramidPart(Section):
     """The classic house of cards: rows of tents, with flat cards from ridge to ridge."""
 
-    levels: Count = Field(3, description="How many rows of tents.")
-    card: Wall = Field("poker", description="The kind of every card.")
-    tents: Count | None = Field(
+    levels: PartCount = Field(3, description="How many rows of tents.")
+    card: WallName = Field("poker", description="The kind of every card.")
+    tents: PartCount | None = Field(
         None, description="How many in the bottom row. With more than levels, the top is flat."
     )
     lean_deg: Lean | None = Field(None, description="From the vertical. If absent, it is the stock's.")
@@ -171,11 +179,14 @@ class PyramidPart(Section):
 class GridPart(Section):
     """Cells of four cards on their long edges, in a pinwheel, each under a flat card."""
 
-    cells: tuple[Count, Count] = Field((2, 2), description="How many along x and y.")
-    storeys: Count = Field(1, description="How many storeys of cells.")
-    card: Wall = Field("poker", description="The kind of every card.")
-    lean_deg: Annotated[float, Field(ge=1, le=10), AS_NUMBER] = Field(
-        round(plan.CELL_LEAN / DEG, 9), description="How far each wall leans inward from the vertical."
+    cells: tuple[PartCount, PartCount] = Field((2, 2), description="How many along x and y.")
+    storeys: PartCount = Field(1, description="How many storeys of cells.")
+    card: WallName = Field("poker", description="The kind of every card.")
+    lean_deg: float = Field(
+        round(plan.CELL_LEAN / DEG, 9),
+        ge=1,
+        le=10,
+        description="How far each wall leans inward from the vertical.",
     )
     roof: Flag = Field(True, description="Whether the top storey has flat cards too.")
     at_mm: At = (0.0, 0.0)
@@ -189,9 +200,12 @@ class GridPart(Section):
 class WeightPart(Section):
     """A brass weight in the proportions of a coin, lowered flat onto whatever is beneath it."""
 
-    grams: Annotated[
-        float, Field(ge=round(weights.LIGHTEST / GRAM, 9), le=weights.HEAVIEST / GRAM), AS_NUMBER
-    ] = Field(7.5, description="Its mass, which also sets its size.")
+    grams: float = Field(
+        7.5,
+        ge=round(weights.LIGHTEST / GRAM, 9),
+        le=weights.HEAVIEST / GRAM,
+        description="Its mass, which also sets its size.",
+    )
     at_mm: At = (0.0, 0.0)
 
     def to_part(self, label: str) -> plan.Weight:
@@ -287,14 +301,6 @@ def _kind(name: str) -> Kind:
         return Kind.named(name)
     except InputError:
         return Kind.named("unknown")
-
-
-def _check_values(key: str, card: str, values: list[int | None]) -> None:
-    for value in values:
-        if value is not None and value not in ((1, 2, 3, 4) if card == "heki" else (0,)):
-            allowed = "1 to 4" if card == "heki" else "0, since only Heki have values"
-            label = Kind(card).label if card in list(Kind) else f"card of the kind {shown(card)}"
-            raise KeyProblem(key, f"{value} is not allowed for a {label}. Allowed: {allowed}.")
 
 
 def _metres(millimetres: tuple[float, ...]) -> Any:

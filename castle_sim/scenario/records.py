@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from castle_sim.files import read_bytes
 from castle_sim.limits import MAX_RECORD_BYTES
-from castle_sim.scenario.values import AS_NUMBER, KeyProblem, Section
+from castle_sim.scenario.values import KeyProblem, Section
 
 if TYPE_CHECKING:
     from castle_sim.motion.record import Record
@@ -56,10 +56,10 @@ def _column_names(value: Any) -> tuple[str, ...] | None:
     return tuple(f"{pick.role}={pick.name}" if pick.role else pick.name for pick in picks_of(value))
 
 
-Columns = Annotated[tuple[str | int, ...] | str | int | None, BeforeValidator(_column_names)]
-File = Annotated[str, AfterValidator(_absolute)]
-Files = Annotated[
-    Annotated[tuple[File, ...], Field(min_length=1, max_length=MAX_FILES)] | File | None,
+ColumnNames = Annotated[tuple[str | int, ...] | str | int | None, BeforeValidator(_column_names)]
+FileName = Annotated[str, AfterValidator(_absolute)]
+FileNames = Annotated[
+    Annotated[tuple[FileName, ...], Field(min_length=1, max_length=MAX_FILES)] | FileName | None,
     BeforeValidator(_as_list),
 ]
 
@@ -67,23 +67,19 @@ Files = Annotated[
 class RecordKeys(Section):
     """The part of a section that describes a record."""
 
-    record: Files = Field(None, description="One to three files of accelerations, relative to this file.")
+    record: FileNames = Field(None, description="One to three files of accelerations, relative to this file.")
     unit: str | None = Field(
         None, description="The record's unit, such as g, m/s2 or gal, if it states none."
     )
-    dt_s: Annotated[float, Field(gt=0, le=10), AS_NUMBER] | None = Field(
-        None, description="The time between the record's samples, if it states none."
+    dt_s: float | None = Field(
+        None, gt=0, le=10, description="The time between the record's samples, if it states none."
     )
-    start_s: Annotated[float, Field(ge=0), AS_NUMBER] | None = Field(
-        None, description="Skip the record up to this time."
+    start_s: float | None = Field(None, ge=0, description="Skip the record up to this time.")
+    end_s: float | None = Field(None, gt=0, description="Drop the record after this time.")
+    time_scale: float = Field(
+        1.0, ge=0.001, le=1_000, description="Multiplies the record's times: 0.5 plays it twice as fast."
     )
-    end_s: Annotated[float, Field(gt=0), AS_NUMBER] | None = Field(
-        None, description="Drop the record after this time."
-    )
-    time_scale: Annotated[float, Field(ge=0.001, le=1_000), AS_NUMBER] = Field(
-        1.0, description="Multiplies the record's times: 0.5 plays it twice as fast."
-    )
-    columns: Columns = Field(
+    columns: ColumnNames = Field(
         None, description="The columns or channels to play, by name or by number from 1: [time=1, z=Table]."
     )
 
@@ -103,29 +99,12 @@ class RecordKeys(Section):
     def read_record(self, carried: Mapping[str, bytes]) -> "Record":
         contents = self.record_files(carried)
         files = tuple((name, contents[name]) for name in self.record or ())
-        return _parsed(files, self.unit, self.dt_s, self.start_s, self.end_s, self.time_scale, self.columns)
-
-    def _refuse_unused(self, reason: str) -> None:
-        """A key that is set and would have no effect is a mistake, which nobody would otherwise notice."""
-        for key in self.unused_keys():
-            if (value := getattr(self, key)) != type(self).model_fields[key].default:
-                named = f"{value:g}" if isinstance(value, float) else "this"
-                raise KeyProblem(key, f"{named} has no effect {reason}. {self._advice(key)}")
-
-    def _advice(self, key: str) -> str:
-        return "Remove this key."
+        times = {"dt": self.dt_s, "start": self.start_s, "end": self.end_s, "time_scale": self.time_scale}
+        return _parsed(files, unit=self.unit, columns=self.columns, **times)
 
 
 @lru_cache(maxsize=4)  # Each trial of a batch plays the same record.
-def _parsed(
-    files: tuple[tuple[str, bytes], ...],
-    unit: str | None,
-    dt: float | None,
-    start: float | None,
-    end: float | None,
-    time_scale: float,
-    columns: tuple[str | int, ...] | str | int | None,
-) -> "Record":
+def _parsed(files: tuple[tuple[str, bytes], ...], **reading: Any) -> "Record":
     from castle_sim.records import parse_record
 
-    return parse_record(files, unit=unit, dt=dt, start=start, end=end, time_scale=time_scale, columns=columns)
+    return parse_record(files, **reading)

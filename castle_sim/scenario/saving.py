@@ -22,7 +22,10 @@ _Representer.add_representer(type(None), SafeRepresenter.represent_none)
 
 
 def save(scenario: Scenario, path: str | os.PathLike[str]) -> None:
-    """Write the keys that differ from their defaults. The file is written whole or not at all."""
+    """Write a scenario to a YAML file, with only the keys that differ from their defaults.
+
+    The file is written whole or not at all.
+    """
     target = Path(path)
     text = to_yaml(scenario, target.parent)
     with writing(target) as scratch:

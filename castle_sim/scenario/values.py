@@ -2,11 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationInfo, field_validator, model_validator
 
 from castle_sim.scenario.document import Key, printable
+
+_NUMBERS = (float, int, float | None, int | None)
 
 
 class KeyProblem(ValueError):
@@ -28,9 +31,34 @@ class Section(BaseModel):
     def _empty_if_blank(cls, data: Any) -> Any:
         return {} if data is None else data
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _number_as_meant(cls, value: Any, info: ValidationInfo) -> Any:
+        is_number = cls.model_fields[str(info.field_name)].annotation in _NUMBERS
+        return _as_number(value) if is_number else value
+
     def unused_keys(self) -> list[str]:
         """The keys that the section's other choices leave without effect."""
         return []
+
+    def refuse_unused(
+        self, reason: str, advice: Callable[[str], str] = lambda key: "Remove this key."
+    ) -> None:
+        """A key that is set and would have no effect is a mistake, which nobody would otherwise notice."""
+        for key in self.unused_keys():
+            if (value := getattr(self, key)) != type(self).model_fields[key].default:
+                named = f"{value:g}" if isinstance(value, float) else "this"
+                raise KeyProblem(key, f"{named} has no effect {reason}. {advice(key)}")
+
+
+class Choices(dict[str, tuple[str, ...]]):
+    """The keys that each choice of a section takes, beyond those that they all do."""
+
+    def unused_by(self, choice: str) -> list[str]:
+        return list(dict.fromkeys(key for keys in self.values() for key in keys if key not in self[choice]))
+
+    def taking(self, key: str) -> str:
+        return " or ".join(choice for choice, keys in self.items() if key in keys)
 
 
 def refuse_newer_version(data: Any, newest: int, what: str) -> Any:
@@ -69,6 +97,7 @@ def as_word(value: Any) -> Any:
 
 
 AS_NAME = BeforeValidator(as_name)  # For a choice: Annotated[Literal["a", "b"], AS_NAME].
-# For a number: Annotated[float, Field(ge=0), AS_NUMBER]. Only bounds before it reach the JSON Schema.
+# For a number in a list or a union: Annotated[float, Field(ge=0), AS_NUMBER].
+# Only bounds before it reach the JSON Schema.
 AS_NUMBER = BeforeValidator(_as_number)
 Flag = Annotated[bool, AS_NAME]

@@ -26,7 +26,7 @@ from castle_sim.simulation.strength import (
     strength,
     weakest_direction,
 )
-from castle_sim.simulation.tilting import Tilted, tilt_limits
+from castle_sim.simulation.tilting import TiltLimits, tilt_limits
 from castle_sim.units import DEG, GRAM, MM
 
 FIRST_TRY = 0.6  # Of the static limit: where a tilt starts.
@@ -227,10 +227,8 @@ def _after_falls(found: Strength, stage: Stage) -> Strength:
             False, nothing, falling, falling, one.loads, castle_by_direction=nothing, castle_gives_way=falling
         )
 
-    fallen, castle_of = (
-        lowest_first(stage.castle, np.flatnonzero(stage.fallen)),
-        stage.castle.structure.castle_of,
-    )
+    fallen = lowest_first(stage.castle, np.flatnonzero(stage.fallen))
+    castle_of = stage.castle.structure.castle_of
     castles = tuple(
         felled(one, [card for card in fallen if castle_of[card] == number])
         for number, one in enumerate(found.castles)
@@ -256,7 +254,7 @@ def _after_tilts(found: Strength, stage: Stage, progress: Callable[[Run], object
     return replace(_tilted(found, tilts, bends), castles=castles)
 
 
-def _tilted(static: Strength, tilts: Mapping[float, Sequence[Tilted]], bends: bool) -> Strength:
+def _tilted(static: Strength, tilts: Mapping[float, Sequence[TiltLimits]], bends: bool) -> Strength:
     """A static strength, with what the tilt in each direction did to the castles that it is about."""
     falls = {heading: min(one.first_fall for one in each) for heading, each in tilts.items()}
     collapses = {heading: min(one.collapse for one in each) for heading, each in tilts.items()}

@@ -23,7 +23,7 @@ from castle_sim.units import DEG, MM, G
 HINGE_TURN = math.radians(15)
 
 _AT_REST = Still(0.0)
-Readings: TypeAlias = Callable[[float], Mapping[str, Any]]
+FallReadings: TypeAlias = Callable[[float], Mapping[str, Any]]
 
 
 class Detector:
@@ -125,24 +125,22 @@ class Detector:
                 card = int(vital[0] if len(vital) else own[0])
                 self._collapses[number] = self._fall(card, poses, Moment(time, peak))
 
-    def results(self, readings: Readings = lambda time: {}) -> tuple[CastleResult, ...]:
+    def results(self, readings: FallReadings = lambda time: {}) -> tuple[CastleResult, ...]:
         """Each castle's fate so far. `readings` gives a fall's other fields, such as the wind, at a time."""
         return tuple(self._result(number, readings) for number in self._numbers)
 
-    def _read(self, fall: Fall | None, number: int, readings: Readings) -> Fall | None:
+    def _read(self, fall: Fall | None, number: int, readings: FallReadings) -> Fall | None:
         if fall is None:
             return None
         began = self._slides[number].began
         return replace(fall, **readings(began.time if began and fall.cause is Cause.SLID else fall.time_s))
 
-    def _result(self, number: int, readings: Readings) -> CastleResult:
+    def _result(self, number: int, readings: FallReadings) -> CastleResult:
         structure = self.castle.structure
         own = structure.castle_of == number
         first_fall, collapse = self._first_falls.get(number), self._collapses.get(number)
-        levels, began = (
-            int(structure.level[own & structure.upright].max(initial=0)),
-            self._slides[number].began,
-        )
+        levels = int(structure.level[own & structure.upright].max(initial=0))
+        began = self._slides[number].began
         return CastleResult(
             verdict=Verdict.COLLAPSED if collapse else Verdict.DAMAGED if first_fall else Verdict.STANDS,
             first_fall=self._read(first_fall, number, readings),

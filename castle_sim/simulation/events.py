@@ -73,12 +73,7 @@ def run_script(stage: Stage, script: Script, **options: Unpack[RunOptions]) -> R
 
 def _is_felled_by_its_step(stage: Stage, result: Result) -> bool:
     """Whether cards that fell in a run also fall when left alone at its step, but not at the engine's own."""
-    if (
-        not stage.has_long_step
-        or stage.scenario is None
-        or result.verdict not in _FELL
-        or not result.first_fall
-    ):
+    if not (stage.has_long_step and stage.scenario and result.verdict in _FELL and result.first_fall):
         return False
     seconds = result.first_fall.time_s
     if result.event != "stand":
@@ -101,14 +96,23 @@ def _shake_towards(scenario: Scenario, stage: Stage, direction: float) -> Script
 
 
 def stand(scenario: Source, seconds: float = STAND_SECONDS, **options: Unpack[RunOptions]) -> Result:
-    """Build the castle and leave it alone."""
+    """Build a castle, leave it alone for `seconds`, and return what became of it.
+
+    `scenario` is a `Scenario`, a path, a bundled name or a dict. Of the `options`, `record` keeps the frames
+    as the result's `replay`, `until_verdict` stops once every castle has collapsed, and `progress` is
+    called with the run as it goes. Raises InputError for a bad scenario.
+    """
     if not 0 < seconds <= MAX_SECONDS:
         raise InputError(f"seconds is {seconds:g}; it must be over 0 and at most {MAX_SECONDS:,g}.")
     return run_script(set_up(load(scenario)), Script("stand", Still(seconds)), **options)
 
 
 def shake(scenario: Source, **options: Unpack[RunOptions]) -> Result:
-    """Namatsu: shake the table under the castle."""
+    """Namatsu: shake the table under a castle, as the scenario's `shake` section says.
+
+    By default the shake grows, in the weakest direction, and the result's `collapse.peak_g` is what it took.
+    `options` are those of `stand`.
+    """
     loaded = load(scenario)
     loaded.shake_motion(Stream.MOTION.of(loaded.seed))  # A bad record is refused before the castle is built.
     stage = set_up(loaded)
@@ -116,7 +120,10 @@ def shake(scenario: Source, **options: Unpack[RunOptions]) -> Result:
 
 
 def carry(scenario: Source, **options: Unpack[RunOptions]) -> CarryResult:
-    """Hakkobu: lift the castle, walk with it, and set it down."""
+    """Hakkobu: lift a castle, walk with it as the scenario's `carry` section says, and set it down.
+
+    The result's `phase` is where it fell. `options` are those of `stand`.
+    """
     loaded = load(scenario)
     script = CarryScript(loaded.carry_motion(Stream.MOTION.of(loaded.seed)))
     return cast(CarryResult, run_script(set_up(loaded), script, **options))

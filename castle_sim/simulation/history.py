@@ -12,10 +12,10 @@ from castle_sim.castle.structure import NONE, is_upright
 from castle_sim.units import DEG, MM, G
 
 History: TypeAlias = dict[str, Floats]
-Columns: TypeAlias = Iterator[tuple[str, Floats]]
+NamedColumns: TypeAlias = Iterator[tuple[str, Floats]]
 
 
-class Support(NamedTuple):
+class SupportTrack(NamedTuple):
     """How the table or the hand moved."""
 
     times: Floats
@@ -24,7 +24,7 @@ class Support(NamedTuple):
     is_turning: bool  # Whether the cards felt its turning. A tilt's is only drawn.
 
 
-class Cards(NamedTuple):
+class CardTracks(NamedTuple):
     """How the cards moved on the support, and what each belongs to."""
 
     shapes: list[Shape]
@@ -35,7 +35,7 @@ class Cards(NamedTuple):
     applied: Floats  # (frames, cards, 3): the force of any hand on each, or NaN where it is not known.
 
 
-def history(support: Support, cards: Cards) -> History:
+def history(support: SupportTrack, cards: CardTracks) -> History:
     columns = dict(_support_columns(support))
     numbers = np.unique(cards.castle_of[cards.castle_of != NONE]).tolist()
     for number in numbers:
@@ -55,7 +55,7 @@ def causes(event: str, wind: Floats | None, puff: Floats | None, applied: Floats
     return {name: values + 0.0 for name, values in columns.items()}
 
 
-def _support_columns(support: Support) -> Columns:
+def _support_columns(support: SupportTrack) -> NamedColumns:
     yield "time_s", support.times
     yield from _by_axis("table_acceleration", support.acceleration / G, "g")
     yield from _by_axis("table_displacement", (support.poses.position - support.poses.position[0]) / MM, "mm")
@@ -64,7 +64,7 @@ def _support_columns(support: Support) -> Columns:
     yield "table_turn_deg", np.unwrap(np.arctan2(rotation[:, 1, 0], rotation[:, 0, 0])) / DEG
 
 
-def _castle_columns(support: Support, cards: Cards, own: Bools) -> Columns:
+def _castle_columns(support: SupportTrack, cards: CardTracks, own: Bools) -> NamedColumns:
     start = cards.poses[0]
     mass, centre = _centre_of_mass(cards, own)
     # By Newton's second law, the support gives whatever the hands do not.
@@ -86,7 +86,7 @@ def _castle_columns(support: Support, cards: Cards, own: Bools) -> Columns:
         yield f"level_{level}_cards_fallen", (cards.fall_times[members] <= support.times[:, None]).sum(axis=1)
 
 
-def _by_axis(name: str, vectors: Floats, unit: str) -> Columns:
+def _by_axis(name: str, vectors: Floats, unit: str) -> NamedColumns:
     return ((f"{name}_{axis}_{unit}", values) for axis, values in zip("xyz", vectors.T, strict=False))
 
 
@@ -95,7 +95,7 @@ def _lean(up: Floats) -> Floats:
     return np.arctan2(up[:, :2], up[:, 2:]) / DEG
 
 
-def _centre_of_mass(cards: Cards, members: Bools) -> tuple[float, Floats]:
+def _centre_of_mass(cards: CardTracks, members: Bools) -> tuple[float, Floats]:
     """The mass of some cards, and their centre (frames, 3)."""
     shapes = [cards.shapes[card] for card in np.flatnonzero(members)]
     masses = np.array([shape.mass for shape in shapes])
@@ -103,7 +103,7 @@ def _centre_of_mass(cards: Cards, members: Bools) -> tuple[float, Floats]:
     return float(masses.sum()), np.average(centres, axis=1, weights=masses)
 
 
-def _felt(support: Support, places: Floats) -> Floats:
+def _felt(support: SupportTrack, places: Floats) -> Floats:
     """What an accelerometer on a moving point would read, less 1 g upward, along the support's axes."""
     if not support.is_turning:
         return support.acceleration + _second_derivative(places, support.times)

@@ -17,13 +17,14 @@ from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import beneath
 from castle_sim.errors import InputError
 from castle_sim.motion.signals import Still
+from castle_sim.physics.engines import ENGINES
 from castle_sim.scenario import Scenario, load
 from castle_sim.simulation.events import RunOptions, Source, run_script
 from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.replay import bend_terms
 from castle_sim.simulation.results import LoadResult
 from castle_sim.simulation.stage import Stage, set_up
-from castle_sim.simulation.weight import Weight, footing, middle_of_top, plates_of
+from castle_sim.simulation.weight import RidingWeight, footing, middle_of_top, plates_of
 from castle_sim.units import GRAM, MM
 
 FIRST_MASS = 1 * GRAM  # The weight grows from nothing, as if this much were there already.
@@ -33,7 +34,7 @@ PATIENCE = 60.0  # s in all that the weight waits for cards to be still.
 BUCKLED = 1 / 30  # A wall that has bowed by this share of its length: 3 mm for a Heki.
 
 
-class LoadTest(Script):
+class LoadScript(Script):
     """Grow a weight on top, waiting whenever the cards move, so that its rate does not set the answer.
 
     If it only knocks off a cap, it is taken off, and starts again on what is left.
@@ -50,10 +51,10 @@ class LoadTest(Script):
         first = footing(stage, poses, self.at, width)
         if first is None:
             raise InputError(f"there is no card under ({self.at[0] / MM:g}, {self.at[1] / MM:g}).")
-        self._first = Weight(stage, first, poses)
+        self._first = RidingWeight(stage, first, poses)
         self._castle = _castle_under(stage.castle, int(first.cards[0]))
         self._rests_at = self._first.places.mean(axis=0)
-        self._weight: Weight | None = self._first
+        self._weight: RidingWeight | None = self._first
         self._before, self._mass, self._still_for = poses, 0.0, 0.0
         self._times, self._peaks = [0.0], [0.0]  # The heaviest so far, from each time on.
         self._buckled_at: float | None = None
@@ -125,7 +126,7 @@ class LoadTest(Script):
     def _set_again(self, run: Run) -> bool:
         """Put the weight on what is left. False if nothing is."""
         found = footing(run.stage, run.poses, self.at, self.width)
-        if found is None or (weight := Weight(run.stage, found, run.poses)).places[:, 2].max() < DROP:
+        if found is None or (weight := RidingWeight(run.stage, found, run.poses)).places[:, 2].max() < DROP:
             return False
         self._weight, self._mass = weight, 0.0
         self._creased_at, self._creased_before = None, run.detector.creased
@@ -138,12 +139,13 @@ class LoadTest(Script):
         return False
 
     def _notes(self, run: Run) -> Iterator[str]:
+        engine = ENGINES[run.stage.engine]
         if run.stage.castle.structure.upright[self._first.footing.cards].all():
             yield "The weight is balanced on upright cards. Real coins would need a flat card under them."
-            if run.stage.engine == "bullet":
-                yield "On PyBullet one wall of a bare ridge rides over the other early, under a few grams."
+            if not engine.holds_a_ridge:
+                yield f"On {engine.label} one wall of a bare ridge rides over the other under a few grams."
         if not run.world.bends:
-            cure = "PyBullet has no bending." if run.stage.engine == "bullet" else "Bending is turned off."
+            cure = "Bending is turned off." if engine.can_bend else f"{engine.label} has no bending."
             yield f"The cards are rigid, so they cannot buckle, and real ones may carry far less. {cure}"
         if run.ended_at is not None and run.ended_at >= self.motion.duration:
             yield f"The cards were still moving after {run.ended_at:.0f} s, so the weight was taken off."
@@ -172,19 +174,22 @@ def _grams(mass: float) -> float:
     return round(mass / GRAM, 3)
 
 
-def load_script(stage: Stage, scenario: Scenario) -> LoadTest:
+def load_script(stage: Stage, scenario: Scenario) -> LoadScript:
     """The test of a scenario's `load` section, for the castle on a stage."""
     settings = scenario.load
     at = None if settings.at_mm is None else np.array(settings.at_mm) * MM
     try:
-        return LoadTest(stage, at, settings.width_mm * MM, settings.max_grams * GRAM, settings.doubling_s)
+        return LoadScript(stage, at, settings.width_mm * MM, settings.max_grams * GRAM, settings.doubling_s)
     except InputError as error:
         x, y = middle_of_top(plates_of(stage, stage.castle.poses)) / MM
         raise scenario.error("load.at_mm", f"{error} The castle's top is at [{x:z.0f}, {y:z.0f}].") from error
 
 
 def load_test(scenario: Source, **options: Unpack[RunOptions]) -> LoadResult:
-    """The command `load`: grow a weight on top until the castle falls."""
+    """The command `load`: grow a weight on top, as the scenario's `load` section says, until it falls.
+
+    The result's `collapse.load_grams` is what the castle carried. `options` are those of `stand`.
+    """
     loaded = load(scenario)
     stage = set_up(loaded)
     return cast(LoadResult, run_script(stage, load_script(stage, loaded), **options))

@@ -3,7 +3,7 @@
 import copy
 import math
 import time as clock
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
@@ -191,6 +191,7 @@ class Run:
 
     def result(self) -> Result:
         castles = self._castles()
+        first_fall, collapse = earliest_falls(castles)
         slid_at_g = min((one.slid_at_g for one in castles if one.slid_at_g is not None), default=None)
         unconverged = self.world.unconverged_steps - self.stage.unconverged_before
         notes = [
@@ -211,8 +212,8 @@ class Run:
             cards=card_total(self.stage.castle.cards),
             levels=max((castle.levels for castle in castles), default=0),
             levels_standing=max((castle.levels_standing for castle in castles), default=0),
-            first_fall=_earliest([castle.first_fall for castle in castles]),
-            collapse=_earliest([castle.collapse for castle in castles]),
+            first_fall=first_fall,
+            collapse=collapse,
             castles=castles,
             peak_g=round(self.peak / G, 6),
             max_drift_mm=round(self.detector.max_drift / MM, 6),
@@ -291,12 +292,13 @@ class Run:
             self.notes.append(f"Some cards were still moving {LONGEST_ROCKING:g} s after the event.")
         return waited >= LONGEST_ROCKING
 
-    def _readings(self, time: float) -> dict[str, float]:
+    def readings(self, time: float) -> dict[str, float]:
+        """The strongest wind and the heaviest load until a time, if there was any."""
         wind = {"speed_m_s": round(self.airflow.peak(time), 6)} if self.airflow else {}
         return wind | self.script.readings(self, time)
 
     def _castles(self) -> tuple[CastleResult, ...]:
-        found = self.detector.results(self._readings)
+        found = self.detector.results(self.readings)
         if self.has_diverged:
             return tuple(replace(one, verdict=Verdict.DIVERGED, collapse=None) for one in found)
         return tuple(map(self._as_built, found)) if self._is_unbuildable else found
@@ -312,5 +314,10 @@ class Run:
         return replace(castle, verdict=Verdict.UNBUILDABLE, levels_standing=standing)
 
 
-def _earliest(falls: list[Fall | None]) -> Fall | None:
-    return min(filter(None, falls), key=lambda fall: fall.time_s, default=None)
+def earliest_falls(castles: Sequence[CastleResult]) -> tuple[Fall | None, Fall | None]:
+    """The first fall and the first collapse, of any castle."""
+    first, collapse = (
+        min(filter(None, falls), key=lambda fall: fall.time_s, default=None)
+        for falls in ([one.first_fall for one in castles], [one.collapse for one in castles])
+    )
+    return first, collapse

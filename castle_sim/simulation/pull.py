@@ -18,7 +18,7 @@ from castle_sim.motion.signals import Still
 from castle_sim.physics.world import Grip
 from castle_sim.scenario import Scenario, load
 from castle_sim.simulation.events import RunOptions, Source, run_script
-from castle_sim.simulation.hands import place_of
+from castle_sim.simulation.grips import place_of
 from castle_sim.simulation.loop import FRAME, Run, Script
 from castle_sim.simulation.results import PullResult, Verdict
 from castle_sim.simulation.stage import PILE_OFFSET, Stage, Stream, set_up
@@ -163,7 +163,10 @@ def after_pull(stage: Stage, result: PullResult) -> Stage:
 
 
 def pull(scenario: Source, **options: Unpack[RunOptions]) -> PullResult:
-    """Kitzune: one pull. With no card named, a seeded one of the heap, or else the first wall."""
+    """Kitzune: pull the scenario's `pull.card`, or a seeded one of the heap, or else the first wall.
+
+    The result says whether the card was `freed`, and which castles `toppled`. `options` are those of `stand`.
+    """
     loaded = load(scenario)
     return next(pulls(loaded, [loaded.pull.card], **options))
 
@@ -171,7 +174,7 @@ def pull(scenario: Source, **options: Unpack[RunOptions]) -> PullResult:
 def pulls(
     scenario: Source, cards: Iterable[int | None], **options: Unpack[RunOptions]
 ) -> Iterator[PullResult]:
-    """Pull cards one after another from the same castle or heap. None chooses a card, as `pull` does.
+    """Yield the result of pulling each of `cards`, by id, from one castle or heap. None chooses a card.
 
     The pulls end early at a card whose castle has fallen, or if the run was unbuildable or diverged.
     """

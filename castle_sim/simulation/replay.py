@@ -14,7 +14,7 @@ from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card, Castle
 from castle_sim.castle.structure import NONE
-from castle_sim.simulation.history import Cards, History, Support, causes, history
+from castle_sim.simulation.history import CardTracks, History, SupportTrack, causes, history
 
 MOST_POSES = 2_000_000  # Frames times cards. A longer run is kept at a lower frame rate.
 TERMS_PER_POSE = 4  # Against that limit, so many terms of a bend count as one more pose.
@@ -49,17 +49,15 @@ class Replay:
 
     def history(self) -> History:
         """The table's motion, each level's response and the base shear, as named columns."""
-        support = Support(self.times, self.table, self.acceleration, self.result["event"] == "carry")
+        support = SupportTrack(self.times, self.table, self.acceleration, self.result["event"] == "carry")
         shapes = [card_shape(card.kind, self.stock) for card in self.cards]
         applied = self.applied
         if applied is None:
             pulled = [[np.nan if card.id == self.result.get("card") else 0.0] for card in self.cards]
             applied = np.broadcast_to(pulled, self.poses.position.shape)
-        if (
-            self.wind is not None or self.puff is not None
-        ):  # Their forces, and so the base shear, are not kept.
+        if self.wind is not None or self.puff is not None:  # The air's forces are not kept.
             applied = np.full(self.poses.position.shape, np.nan)
-        cards = Cards(shapes, self.poses, self.levels, self._castles(), self.fall_times, applied)
+        cards = CardTracks(shapes, self.poses, self.levels, self._castles(), self.fall_times, applied)
         return history(support, cards) | causes(self.result["event"], self.wind, self.puff, self.applied)
 
     def _castles(self) -> Ints:

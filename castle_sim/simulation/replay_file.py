@@ -27,8 +27,7 @@ from castle_sim.simulation.results import CastleResult, Fall, Verdict
 VERSION = 2  # Version 1 has no bends, no stiffness and no other cards, and reads as their defaults.
 KIND = "castle-sim replay"
 HEADER = "replay.json"
-APPLIED = "applied.f4"  # Only where a script pushed or held cards.
-WIND, PUFF = "wind.f4", "puff.f4"  # Only where one blew.
+APPLIED = "applied.f4"
 BENDS = "bends.f4"  # Only where the cards bent.
 MAX_BEND_TERMS = 500
 MAX_HEADER_BYTES = 5_000_000
@@ -91,6 +90,7 @@ def is_replay(path: str | PathLike[str]) -> bool:
 
 
 def save_replay(replay: Replay, path: str | PathLike[str]) -> None:
+    """Write a recorded run, such as a result's `replay`, to a file, whole or not at all."""
     cards = [
         _CardEntry(
             kind=card.kind.value,
@@ -120,18 +120,16 @@ def save_replay(replay: Replay, path: str | PathLike[str]) -> None:
     }
     if replay.poses.bend is not None:
         entries[BENDS] = np.ascontiguousarray(replay.poses.bend, "<f4").data.cast("B")
-    if replay.applied is not None:
-        entries[APPLIED] = replay.applied.astype("<f4").tobytes()
-    for name, values in ((WIND, replay.wind), (PUFF, replay.puff)):
-        if values is not None:
-            entries[name] = values.astype("<f4").tobytes()
+    for name in ("applied", "wind", "puff"):  # Only where a script pushed or held cards, or the air moved.
+        if (values := getattr(replay, name)) is not None:
+            entries[f"{name}.f4"] = values.astype("<f4").tobytes()
     with writing(Path(path)) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         for name, data in entries.items():
             archive.writestr(name, data, zipfile.ZIP_DEFLATED, compresslevel=1)
 
 
 def load_replay(path: str | PathLike[str]) -> Replay:
-    """Read a replay, or say why it cannot be read."""
+    """The run in a file that `save_replay` wrote. Raises InputError if it cannot be read."""
     if not Path(path).is_file():
         raise InputError(f"{path}: there is no such replay file.")
     try:
@@ -216,7 +214,9 @@ def _replay(archive: zipfile.ZipFile, header: _Header) -> Replay:
     times = _array(archive, "times.f8", header.frames)
     if times[0] != 0 or (np.diff(times) <= 0).any():
         raise ValueError("the times do not rise from zero")
-    castles, has_forces = [card.castle for card in header.cards], APPLIED in archive.namelist()
+    castles = [card.castle for card in header.cards]
+    shapes = {"applied": (len(header.cards), 3), "wind": (3,), "puff": (6,)}
+    present = [name for name in shapes if f"{name}.f4" in archive.namelist()]
     poses = _poses(archive, "cards.f4", header.frames, len(header.cards))
     if header.bend_terms:
         poses = replace(poses, bend=_array(archive, BENDS, *poses.position.shape, header.bend_terms))
@@ -236,7 +236,5 @@ def _replay(archive: zipfile.ZipFile, header: _Header) -> Replay:
         acceleration=_array(archive, "acceleration.f4", header.frames, 3),
         result=header.result,
         castle_of=None if None in castles else np.array(castles, np.int64),
-        applied=_array(archive, APPLIED, header.frames, len(header.cards), 3) if has_forces else None,
-        wind=_array(archive, WIND, header.frames, 3) if WIND in archive.namelist() else None,
-        puff=_array(archive, PUFF, header.frames, 6) if PUFF in archive.namelist() else None,
+        **{name: _array(archive, f"{name}.f4", header.frames, *shapes[name]) for name in present},
     )

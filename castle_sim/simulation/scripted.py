@@ -22,7 +22,7 @@ from castle_sim.scenario import load
 from castle_sim.scenario.blow import MOST_WIND_M_S, SPEEDS_M_S
 from castle_sim.simulation.blow import blow_script
 from castle_sim.simulation.events import Source, shake_script
-from castle_sim.simulation.hands import Hands, place_of
+from castle_sim.simulation.grips import PushesAndGrips, place_of
 from castle_sim.simulation.loop import FRAME, Run, SavedRun, Script
 from castle_sim.simulation.results import Result, Verdict
 from castle_sim.simulation.stage import set_up
@@ -41,7 +41,7 @@ class SimulationState:
 
     run: SavedRun
     legs: tuple[Leg, ...]
-    hands: Hands
+    hands: PushesAndGrips
     asked_s: float
 
 
@@ -58,7 +58,7 @@ class Simulation:
         self._run = Run(set_up(self.scenario), Script("simulation", self._table), record=record)
         self._world, self._castle = self._run.world, self._run.stage.castle
         self._bodies = self._run.stage.bodies
-        self._hands = Hands(self._bodies)
+        self._hands = PushesAndGrips(self._bodies)
 
     def __repr__(self) -> str:
         return f"<Simulation of {self.scenario.name} at {self.time:g} s: {self.verdict}>"

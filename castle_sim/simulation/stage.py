@@ -16,7 +16,7 @@ from castle_sim.castle.falling import SLIDE_LIMIT
 from castle_sim.castle.model import Card, Castle, card_total
 from castle_sim.castle.plan import Single
 from castle_sim.errors import InputError, counted
-from castle_sim.physics.engines import make_world
+from castle_sim.physics.engines import DEFAULT_ENGINE, make_world
 from castle_sim.physics.world import DivergedError, World
 from castle_sim.scenario import Scenario
 from castle_sim.units import MM
@@ -41,7 +41,7 @@ class Stage:
     world: World
     castle: Castle
     fallen: Bools
-    engine: str = "native"
+    engine: str = DEFAULT_ENGINE
     seed: int = 0
     notes: tuple[str, ...] = ()
     has_diverged: bool = False
@@ -58,7 +58,7 @@ class Stage:
             object.__setattr__(self, "bodies", CardBodies(tuple(range(len(self.castle.cards)))))
 
     @classmethod
-    def of(cls, builder: Builder, engine: str = "native", seed: int = 0) -> "Stage":
+    def of(cls, builder: Builder, engine: str = DEFAULT_ENGINE, seed: int = 0) -> "Stage":
         """What a builder has placed so far, once it is still."""
         if builder.world is None:
             raise ValueError("a stage needs a builder with a world")
@@ -68,16 +68,8 @@ class Stage:
             f"The {weight.name} fell before the event began." for weight in builder.dropped_weights()
         )
         crushed = frozenset(np.flatnonzero(builder.crushed()).tolist())
-        return cls(
-            builder.world,
-            builder.castle(),
-            fallen,
-            engine,
-            seed,
-            notes,
-            crushed=crushed,
-            bodies=builder.bodies,
-        )
+        castle, bodies = builder.castle(), builder.bodies
+        return cls(builder.world, castle, fallen, engine, seed, notes, crushed=crushed, bodies=bodies)
 
     def poses(self) -> Poses:
         """Where the cards are now."""
@@ -97,7 +89,7 @@ class Stage:
 
 
 def set_up(scenario: Scenario) -> Stage:
-    """Build a scenario's castle with its hand, and let it settle."""
+    """Build a scenario's castle with its hand, let it settle, and return it ready for a `Run`."""
     stage = _built(scenario)
     if stage.fallen.any() and stage.has_long_step:
         control = _built(scenario.changed({"step_ms": None}))

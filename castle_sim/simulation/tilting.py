@@ -14,8 +14,8 @@ from castle_sim.arrays import Bools, Floats
 from castle_sim.building.settling import CARD_REACH, STILL_WITHIN
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.castle.model import Castle
-from castle_sim.limits import MAX_SECONDS
-from castle_sim.motion.base import Motion, level_track, towards
+from castle_sim.motion.base import level_track, towards
+from castle_sim.motion.steered import OpenEnded
 from castle_sim.physics.world import DivergedError
 from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.results import Fall
@@ -32,7 +32,7 @@ ONSET = 1 * MM  # Once a card has gone this far, the way of falling shows, and i
 TAKES_PART = 0.25  # Of the largest shift, or the largest turn.
 
 
-class Failure(NamedTuple):
+class TiltLimit(NamedTuple):
     """The acceleration that a castle cannot bear, and how it begins to go."""
 
     g: float
@@ -40,16 +40,16 @@ class Failure(NamedTuple):
     moves: tuple[int, ...]
 
 
-class Tilted(NamedTuple):
+class TiltLimits(NamedTuple):
     """What a ramp did to one separate castle. If it slides whole first, both name all of its cards."""
 
-    first_fall: Failure
-    collapse: Failure
+    first_fall: TiltLimit
+    collapse: TiltLimit
 
 
 def tilt_limits(
     stage: Stage, direction: float, start_g: float = LEAST_G, progress: Callable[[Run], object] | None = None
-) -> tuple[Tilted, ...]:
+) -> tuple[TiltLimits, ...]:
     """The limits of each separate castle along one heading, in radians. The stage is left as it was.
 
     `start_g` is a guess at what they all bear. It only saves time: if it is too high, a lower one is tried.
@@ -64,16 +64,12 @@ def tilt_limits(
     return found
 
 
-class _Growing(Motion):
+class _Growing(OpenEnded):
     """An acceleration that is eased on, and then grows at whatever rate was last set."""
 
     def __init__(self, direction: float, start: float) -> None:
         self._direction = direction
         self._since, self._size, self._rate = EASING, start, 0.0
-
-    @property
-    def duration(self) -> float:
-        return MAX_SECONDS
 
     def describe(self) -> str:
         return f"steady sideways acceleration that grows as the cards allow, {towards(self._direction)}"
@@ -116,7 +112,7 @@ class _Ramp(Script):
 
 def _ramp(
     stage: Stage, direction: float, start_g: float, progress: Callable[[Run], object] | None
-) -> tuple[Tilted, ...]:
+) -> tuple[TiltLimits, ...]:
     castle, script = stage.castle, _Ramp(direction, start_g * G)
     run = Run(stage, script, until_verdict=True)
     # Past the table's friction everything slides, and feels no more.
@@ -128,7 +124,7 @@ def _ramp(
         raise DivergedError(run.notes[-1])
     seen, times = Poses.stack([*script.seen, run.poses]), np.array([*script.times, run.time])
 
-    def failure(fall: Fall | None, own: Bools, that_count: Bools) -> Failure:
+    def failure(fall: Fall | None, own: Bools, that_count: Bools) -> TiltLimit:
         if fall is None or fall.peak_g >= castle.table_friction:
             return _failure(castle, castle.table_friction, own)
         moving = _moving(seen[: np.searchsorted(times, fall.time_s) + 1], that_count)
@@ -140,14 +136,14 @@ def _ramp(
         vital = own & ~castle.structure.expendable
         has_lost_a_vital_card = (vital & run.detector.fallen).any()
         collapse = failure(result.collapse, own, vital if has_lost_a_vital_card else own)
-        found.append(Tilted(failure(result.first_fall, own, own), collapse))
+        found.append(TiltLimits(failure(result.first_fall, own, own), collapse))
     return tuple(found)
 
 
-def _failure(castle: Castle, g: float, moving: Bools) -> Failure:
+def _failure(castle: Castle, g: float, moving: Bools) -> TiltLimit:
     cards, level = np.flatnonzero(moving), castle.structure.level
     cards = cards[np.argsort(level[cards], kind="stable")]
-    return Failure(g, tuple(cards[level[cards] == level[cards[0]]].tolist()), tuple(cards.tolist()))
+    return TiltLimit(g, tuple(cards[level[cards] == level[cards[0]]].tolist()), tuple(cards.tolist()))
 
 
 def _moving(seen: Poses, among: Bools) -> Bools:
@@ -158,9 +154,8 @@ def _moving(seen: Poses, among: Bools) -> Bools:
     gone = _travel(seen[start], seen[start:])[:, among].max(axis=1)
     onset = seen[start + int(np.argmax(gone >= min(ONSET, gone.max())))]
     shifts, turns = (np.where(among, size, 0.0) for size in _shifts_and_turns(seen[start], onset))
-    is_turning = (turns > TAKES_PART * turns.max()) & (
-        turns > ONSET / 100
-    )  # Cards that only slide hardly turn.
+    # Cards that only slide hardly turn.
+    is_turning = (turns > TAKES_PART * turns.max()) & (turns > ONSET / 100)
     return among & ((shifts >= TAKES_PART * shifts.max()) | is_turning)
 
 

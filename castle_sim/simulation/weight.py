@@ -74,7 +74,7 @@ def _nearest(points: Floats, corners: Floats) -> Floats:
     return points[np.linalg.norm(points - raised[:, None], axis=-1).argmin(axis=1)]
 
 
-class Weight:
+class RidingWeight:
     """A mass that is shared among the points of a footing, and moves with them.
 
     A bare force would fling the cards once they gave way, since it is many times their own weight. So each

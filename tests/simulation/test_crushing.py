@@ -13,7 +13,7 @@ from castle_sim.simulation import check
 from castle_sim.simulation.collapse import Detector
 
 ANTEI = {"storeys": 1, "cap": "roof"}
-CRUSHED = {"castle": {"parts": [{"tower": ANTEI}, {"weight": {"grams": 1000}}]}}  # It carries about 350.
+CRUSHED = {"castle": {"parts": [{"tower": ANTEI}, {"weight": {"grams": 600}}]}}  # It carries about 350.
 
 
 def test_a_castle_that_is_crushed_in_building_does_not_stand():

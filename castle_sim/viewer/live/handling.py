@@ -8,9 +8,9 @@ import numpy as np
 from castle_sim.arrays import Floats
 from castle_sim.building.bodies import CardBodies
 from castle_sim.cards.poses import Poses, turned
-from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.base import Motion
 from castle_sim.motion.signals import Still
+from castle_sim.motion.steered import OpenEnded
 from castle_sim.physics.world import Grip, SupportMotion
 from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.results import Result
@@ -24,7 +24,7 @@ FINGERS = 1_000  # The number of the person's hand. A load takes those from 0 up
 REACH_TIME, FASTEST_REACH = 0.07, 0.8  # s and m/s: how the fingers follow the pointer.
 
 
-class LiveTable(Motion):
+class LiveTable(OpenEnded):
     """A set motion, plus shaking and dragging that are decided as time goes on. Its past never changes."""
 
     def __init__(self, event: Motion | None = None) -> None:
@@ -37,10 +37,6 @@ class LiveTable(Motion):
         self._amplitude = self._phase = self._period = 0.0
         self._knots = np.zeros((256, 4))  # Acceleration, then displacement, in x and y.
         self._count, self._has_shaken = 1, False
-
-    @property
-    def duration(self) -> float:
-        return MAX_SECONDS
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from castle_sim.building.settling import STILL_WITHIN, movement
 from castle_sim.cards.poses import Poses
 from castle_sim.motion.base import Motion
 from castle_sim.motion.wind import Puff
-from castle_sim.simulation.loop import Run, Script
+from castle_sim.simulation.loop import Run, Script, earliest_falls
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.results import Cause, Fall
 from castle_sim.simulation.stage import Stage
@@ -93,17 +93,7 @@ class LiveTrial:
 
     def falls(self) -> tuple[Fall | None, Fall | None]:
         """The first fall and the first collapse, of any castle."""
-        castles = self.run.detector.results(self.readings)
-        first, collapse = (
-            min(filter(None, falls), key=lambda fall: fall.time_s, default=None)
-            for falls in ([one.first_fall for one in castles], [one.collapse for one in castles])
-        )
-        return first, collapse
-
-    def readings(self, time: float) -> dict[str, float]:
-        """The strongest wind and the heaviest load until a time, if there was any."""
-        wind = {"speed_m_s": round(self.run.airflow.peak(time), 6)} if self.run.airflow else {}
-        return wind | self.script.readings(self.run, time)
+        return earliest_falls(self.run.detector.results(self.run.readings))
 
     def replay(self) -> Replay:
         replay = self.run.result().replay

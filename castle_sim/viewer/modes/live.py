@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.simulation.load_test import LoadTest
+from castle_sim.simulation.load_test import LoadScript
 from castle_sim.units import DEG, GRAM, MM, G
 from castle_sim.viewer.editing.document import CastleDocument
 from castle_sim.viewer.editing.study import Studies, Study
@@ -35,7 +35,7 @@ from castle_sim.viewer.ui.saving import Saveable
 STRONGEST_G, STRENGTH_STEP_G = 1.0, 0.05
 
 
-class Touch(StrEnum):
+class PointerTool(StrEnum):
     """What the main button does on the scene."""
 
     PULL = "pull"
@@ -44,11 +44,11 @@ class Touch(StrEnum):
     COIN = "coin"
 
 
-_TOUCH_HINTS = {
-    Touch.PULL: "Shake the table, or drag a card to pull it. Drag anywhere else to look around.",
-    Touch.TABLE: "Drag the table to move it. Drag with the right button to look around.",
-    Touch.PUFF: "Click to blow at that spot, from where you are looking. Drag to look around.",
-    Touch.COIN: "Click to drop the coin. Drag to look around.",
+_TOOL_HINTS = {
+    PointerTool.PULL: "Shake the table, or drag a card to pull it. Drag anywhere else to look around.",
+    PointerTool.TABLE: "Drag the table to move it. Drag with the right button to look around.",
+    PointerTool.PUFF: "Click to blow at that spot, from where you are looking. Drag to look around.",
+    PointerTool.COIN: "Click to drop the coin. Drag to look around.",
 }
 
 
@@ -63,7 +63,7 @@ class LiveMode(Mode):
         self._chosen_deg = given % 180 if isinstance(given, float) else None
         self._weakest_deg = 90.0
         self.is_shaking = self.shows_loads = False
-        self.touch = Touch.PULL
+        self.touch = PointerTool.PULL
         self.puff_m_s, self.coin_grams, self.drop_mm = 4.5, 7.5, 20.0
         self.pacer = Pacer()
         self.trial: LiveTrial | None = None
@@ -94,15 +94,19 @@ class LiveMode(Mode):
 
     @property
     def drags_table(self) -> bool:
-        return self.touch is Touch.TABLE
+        return self.touch is PointerTool.TABLE
 
     @drags_table.setter
     def drags_table(self, is_on: bool) -> None:
-        self.touch = Touch.TABLE if is_on else Touch.PULL
+        self.touch = PointerTool.TABLE if is_on else PointerTool.PULL
 
     @property
     def worksite(self) -> object:
-        return self._tried if self.touch in (Touch.PUFF, Touch.COIN) and self._event is None else None
+        return (
+            self._tried
+            if self.touch in (PointerTool.PUFF, PointerTool.COIN) and self._event is None
+            else None
+        )
 
     @property
     def is_available(self) -> bool:
@@ -137,9 +141,9 @@ class LiveMode(Mode):
         else:
             self.reset()
 
-    def choose(self, touch: Touch) -> None:
+    def choose(self, touch: PointerTool) -> None:
         """Take up a tool, or put it down if it is in hand."""
-        self.touch = Touch.PULL if touch is self.touch else touch
+        self.touch = PointerTool.PULL if touch is self.touch else touch
 
     def step(self) -> None:
         self.pacer.is_paused = True
@@ -163,8 +167,8 @@ class LiveMode(Mode):
         if not self.trial.is_at_rest:
             self.pacer.tick(self.trial.run, seconds, self.trial.advance)
         hit = self._hit(pointer) if pointer and not self._dragging and not self.drags_table else None
-        self.hovered = hit.card if hit and self.touch is not Touch.COIN else None
-        can_drop = self.touch is Touch.COIN and drop_refusal(self.trial) is None
+        self.hovered = hit.card if hit and self.touch is not PointerTool.COIN else None
+        can_drop = self.touch is PointerTool.COIN and drop_refusal(self.trial) is None
         self._coin = self._held_coin(self.trial, hit) if hit and can_drop else None
 
     def while_drawn(self) -> AbstractContextManager[None]:
@@ -173,9 +177,9 @@ class LiveMode(Mode):
     def click(self, pointer: Pointer) -> None:
         if self.trial is None or (hit := self._hit(pointer)) is None:
             return
-        if self.touch is Touch.PUFF:
+        if self.touch is PointerTool.PUFF:
             self.trial.puff(pointer.ray.seen_from(self.scene().seen_table), hit, self.puff_m_s)
-        elif self.touch is Touch.COIN:
+        elif self.touch is PointerTool.COIN:
             self.trial, self._coin = dropped(self.trial, self._held_coin(self.trial, hit)), None
 
     def press(self, pointer: Pointer) -> bool:
@@ -183,7 +187,7 @@ class LiveMode(Mode):
             return False
         if self.drags_table:
             self._dragging = TableDrag(self.trial.table, self.scene().seen_table, hit)
-        elif hit.card is not None and self.touch is Touch.PULL:
+        elif hit.card is not None and self.touch is PointerTool.PULL:
             self._dragging = CardDrag(self.trial, hit, pointer.ray.seen_from(self.scene().seen_table))
         return self._dragging is not None
 
@@ -198,7 +202,7 @@ class LiveMode(Mode):
 
     def framing_points(self) -> Floats:
         points = framing_points(self._standing(), spill=SPILL)
-        if self.touch is Touch.COIN or self._event == "load":
+        if self.touch is PointerTool.COIN or self._event == "load":
             points = np.vstack([points, np.add(points, (0.0, 0.0, TALLEST_STACK))])
         if self.trial is not None and self.trial.script.event == "carry":
             points = swept(points, self.trial.route)
@@ -230,12 +234,12 @@ class LiveMode(Mode):
         scene = Scene(
             cards, radius, self.trial.table_pose, is_carried, self._coin, marks.pins, self.trial.speed
         )
-        if isinstance(guest := self.trial.script.guest, LoadTest) and run.applied is not None:
+        if isinstance(guest := self.trial.script.guest, LoadScript) and run.applied is not None:
             scene = with_load(scene, standing.poses, run.applied, guest.at)
         return with_air(scene, standing, run.time, *self.trial.air())
 
     def hud(self) -> Hud:
-        def tool(touch: Touch, label: str, icon: str, key: str, tip: str) -> Button:
+        def tool(touch: PointerTool, label: str, icon: str, key: str, tip: str) -> Button:
             return Button(label, partial(self.choose, touch), icon, key, tip, touch is self.touch)
 
         events = tuple(
@@ -245,9 +249,9 @@ class LiveMode(Mode):
         tools = (
             (
                 common.toggle(self, "is_shaking", "Shake", "shake", "s", "Start or stop shaking the table"),
-                tool(Touch.TABLE, "Drag table", "table", "d", "Move the table with the mouse"),
-                tool(Touch.PUFF, "Puff", "wind", "p", "Blow where you click"),
-                tool(Touch.COIN, "Coin", "coin", "o", "Drop a coin where you click"),
+                tool(PointerTool.TABLE, "Drag table", "table", "d", "Move the table with the mouse"),
+                tool(PointerTool.PUFF, "Puff", "wind", "p", "Blow where you click"),
+                tool(PointerTool.COIN, "Coin", "coin", "o", "Drop a coin where you click"),
             ),
             (
                 common.pause_button(self.pacer.is_paused, self.pacer.toggle_pause),
@@ -323,12 +327,12 @@ class LiveMode(Mode):
 
     def _controls(self) -> list[Row]:
         slider = partial(common.slider, self)
-        if self.touch is Touch.PUFF:
+        if self.touch is PointerTool.PUFF:
             rows: list[Row] = [
                 Heading("Puff"),
                 slider("puff_m_s", "At the lips", "{:.1f} m/s", 0.5, 15.0, 0.5),
             ]
-        elif self.touch is Touch.COIN:
+        elif self.touch is PointerTool.COIN:
             rows = [
                 Heading("Coin"),
                 slider("coin_grams", "Mass", "{:g} grams", 0.5, 50.0, 0.5),
@@ -355,6 +359,6 @@ class LiveMode(Mode):
             return event_hint(self.trial)
         if isinstance(self._dragging, CardDrag):
             return "Drag up to lift it, or down and sideways to slide it out."
-        if self.hovered is not None and self.touch is Touch.PULL:
+        if self.hovered is not None and self.touch is PointerTool.PULL:
             return f"{short_name(run.stage.castle, self.hovered)}. Drag to pull it."
-        return aftermath_hint(self.trial) or _TOUCH_HINTS[self.touch]
+        return aftermath_hint(self.trial) or _TOOL_HINTS[self.touch]

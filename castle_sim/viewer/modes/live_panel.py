@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from castle_sim.simulation.blow import Blow
+from castle_sim.simulation.blow import BlowScript
 from castle_sim.units import GRAM, MM, G
 from castle_sim.viewer.editing.study import Study
 from castle_sim.viewer.live.pacing import Pacer
@@ -42,7 +42,7 @@ def status_rows(trial: LiveTrial | None, study: Study, pacer: Pacer) -> list[Row
 
 def event_hint(trial: LiveTrial) -> str:
     """What is under way."""
-    if isinstance(guest := trial.script.guest, Blow):
+    if isinstance(guest := trial.script.guest, BlowScript):
         text = guest.draught.describe()
     elif guest is not None:
         text = "a weight grows on top, and waits whenever the cards move"
@@ -63,7 +63,7 @@ def _gauge_rows(trial: LiveTrial) -> list[Row]:
     run = trial.run
     if trial.script.event == "load":
         grams = 0.0 if run.applied is None else -run.applied[:, 2].sum() / G / GRAM
-        peak = trial.readings(run.time)["load_grams"]
+        peak = run.readings(run.time)["load_grams"]
         return [Figure("Load", f"{grams:z.0f} grams"), Figure("Peak", f"{peak:.0f} grams")]
     rows: list[Row] = []
     if speeds := [np.linalg.norm(air[-3:]) for air in trial.air() if air is not None]:

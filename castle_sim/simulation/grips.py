@@ -14,15 +14,15 @@ from castle_sim.physics.world import Grip, Load, World
 
 
 @dataclass
-class Hands:
+class PushesAndGrips:
     """At most one push on each card, and one grip on each point of it. Loads and grips name cards."""
 
     bodies: CardBodies
     loads: dict[int, Load] = field(default_factory=dict)
     numbers: dict[tuple[int, tuple[float, ...]], int] = field(default_factory=dict)  # By card and point.
 
-    def copy(self) -> "Hands":
-        return Hands(self.bodies, dict(self.loads), dict(self.numbers))
+    def copy(self) -> "PushesAndGrips":
+        return PushesAndGrips(self.bodies, dict(self.loads), dict(self.numbers))
 
     def push(self, world: World, load: Load) -> None:
         self.loads[load.body] = load
