@@ -26,7 +26,7 @@ class Engine(NamedTuple):
     library: str  # The module that it needs.
     can_bend: bool
     is_quick: bool  # Whether it can tilt a castle in every direction while a person waits.
-    holds_a_ridge: bool  # Whether a weight on a tent's bare ridge leaves its walls meeting edge to edge.
+    holds_bare_ridge: bool  # Whether a weight on a tent's bare ridge leaves its walls meeting edge to edge.
 
     @property
     def is_installed(self) -> bool:
@@ -36,8 +36,8 @@ class Engine(NamedTuple):
 ENGINES: Mapping[str, Engine] = {
     engine.name: engine
     for engine in (
-        Engine("native", "the card solver", "numba", can_bend=True, is_quick=True, holds_a_ridge=True),
-        Engine("bullet", "PyBullet", "pybullet", can_bend=False, is_quick=False, holds_a_ridge=False),
+        Engine("native", "the card solver", "numba", can_bend=True, is_quick=True, holds_bare_ridge=True),
+        Engine("bullet", "PyBullet", "pybullet", can_bend=False, is_quick=False, holds_bare_ridge=False),
     )
 }
 DEFAULT_ENGINE: EngineName = "native"

@@ -23,17 +23,19 @@ STREAM = 1_000  # Of a seed's random numbers, apart from those of the hand and t
 _REACH = NormalDist().inv_cdf(0.975)  # Standard deviations to the end of a 95% interval.
 
 _End = Annotated[float, Field(ge=0.001, le=1_000_000), AS_NUMBER]
-Bounds = tuple[_End, _End]
+StockInterval = tuple[_End, _End]
 
 
 class IntervalsSection(Section):
     """The 95% interval of each key that was measured, as [low, high]."""
 
-    friction: Bounds | None = Field(None, description="Around stock.friction.")
-    table_friction: Bounds | None = Field(None, description="Around stock.table_friction.")
-    thickness_mm: Bounds | None = Field(None, description="Around stock.thickness_mm.")
-    grammage_gsm: Bounds | None = Field(None, description="Around stock.grammage_gsm.")
-    stiffness_mnm: tuple[Bounds, Bounds] | None = Field(None, description="Along, and then across.")
+    friction: StockInterval | None = Field(None, description="Around stock.friction.")
+    table_friction: StockInterval | None = Field(None, description="Around stock.table_friction.")
+    thickness_mm: StockInterval | None = Field(None, description="Around stock.thickness_mm.")
+    grammage_gsm: StockInterval | None = Field(None, description="Around stock.grammage_gsm.")
+    stiffness_mnm: tuple[StockInterval, StockInterval] | None = Field(
+        None, description="Along, and then across."
+    )
 
     def require_around(self, settings: Mapping[str, Any]) -> None:
         """Raise a KeyProblem unless each interval holds the stock's own value."""

@@ -8,7 +8,7 @@ from castle_sim.motion.signals import Still
 from castle_sim.motion.wind import Draught
 from castle_sim.scenario import Scenario, load
 from castle_sim.simulation.events import RunOptions, Source, run_script
-from castle_sim.simulation.loop import Progress, Run, Script
+from castle_sim.simulation.loop import Run, RunWatcher, Script
 from castle_sim.simulation.results import BlowResult
 from castle_sim.simulation.stage import Stage, Stream, set_up
 from castle_sim.simulation.weakest import aimed_script
@@ -38,7 +38,7 @@ class BlowScript(Script):
         return BlowResult(**found, wind=self.wind, peak_speed_m_s=round(run.airflow.peak(run.time), 6))
 
 
-def blow_script(scenario: Scenario, stage: Stage, progress: Progress | None = None) -> BlowScript:
+def blow_script(scenario: Scenario, stage: Stage, progress: RunWatcher | None = None) -> BlowScript:
     """The wind of a scenario's `blow` section, aimed at the castle on a stage."""
     return cast(BlowScript, aimed_script("blow", _blow_towards, scenario, stage, progress))
 

@@ -10,7 +10,7 @@ from castle_sim.motion.base import Motion
 from castle_sim.motion.record import Recorded
 from castle_sim.motion.signals import Still
 from castle_sim.scenario import Scenario, load
-from castle_sim.simulation.loop import Progress, Run, Script
+from castle_sim.simulation.loop import Run, RunWatcher, Script
 from castle_sim.simulation.results import CarryResult, Result, Verdict
 from castle_sim.simulation.stage import Stage, Stream, set_up
 from castle_sim.simulation.weakest import aimed_script
@@ -26,7 +26,7 @@ class RunOptions(TypedDict, total=False):
 
     record: bool  # Keep the frames, as `result.replay`.
     until_verdict: bool  # Stop as soon as every castle has collapsed.
-    progress: Progress | None  # Called about ten times a simulated second.
+    progress: RunWatcher | None  # Called about ten times a simulated second.
 
 
 class ShakeScript(Script):
@@ -86,7 +86,7 @@ def _is_felled_by_its_step(stage: Stage, result: Result) -> bool:
     return falls_at_rest and left_alone(stage.scenario.changed({"step_ms": None})) is Verdict.STANDS
 
 
-def shake_script(scenario: Scenario, stage: Stage, progress: Progress | None = None) -> Script:
+def shake_script(scenario: Scenario, stage: Stage, progress: RunWatcher | None = None) -> Script:
     """The motion of a scenario's `shake` section, aimed at the castle on a stage."""
     return aimed_script("shake", _shake_towards, scenario, stage, progress)
 

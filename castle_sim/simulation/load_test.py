@@ -142,7 +142,7 @@ class LoadScript(Script):
         engine = ENGINES[run.stage.engine]
         if run.stage.castle.structure.upright[self._first.footing.cards].all():
             yield "The weight is balanced on upright cards. Real coins would need a flat card under them."
-            if not engine.holds_a_ridge:
+            if not engine.holds_bare_ridge:
                 yield f"On {engine.label} one wall of a bare ridge rides over the other under a few grams."
         if not run.world.bends:
             cure = "Bending is turned off." if engine.can_bend else f"{engine.label} has no bending."

@@ -33,7 +33,7 @@ FRAME = 0.01  # s: how often the cards are looked at.
 LONGEST_ROCKING = 10.0  # s to wait for stillness after the event, while a castle is left,
 LONGEST_AFTERMATH = 3.0  # and once none is.
 
-Progress: TypeAlias = Callable[["Run"], object]
+RunWatcher: TypeAlias = Callable[["Run"], object]
 
 
 class Script:
@@ -181,7 +181,7 @@ class Run:
         self.world.restore(saved.world)
         self.world.air = saved.air
 
-    def finish(self, progress: Progress | None = None) -> Result:
+    def finish(self, progress: RunWatcher | None = None) -> Result:
         """Run to the end, calling `progress` along the way."""
         while not self.is_done:
             self.advance()

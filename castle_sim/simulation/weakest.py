@@ -19,7 +19,7 @@ from castle_sim.motion.record import Recorded
 from castle_sim.motion.signals import Still
 from castle_sim.physics.engines import DEFAULT_ENGINE
 from castle_sim.scenario import Scenario
-from castle_sim.simulation.loop import Progress, Run, Script
+from castle_sim.simulation.loop import Run, RunWatcher, Script
 from castle_sim.simulation.stage import Stage, set_up
 from castle_sim.units import DEG, MM
 
@@ -40,7 +40,7 @@ def is_aimed(event: str, scenario: Scenario) -> bool:
 
 
 def aimed_script(
-    event: str, make: ScriptMaker, scenario: Scenario, stage: Stage, progress: Progress | None = None
+    event: str, make: ScriptMaker, scenario: Scenario, stage: Stage, progress: RunWatcher | None = None
 ) -> Script:
     """The script of `shake` or `blow`, in the direction that the scenario gives, or else in the weakest.
 
@@ -69,7 +69,7 @@ def find_weakest_direction(
     stage: Stage,
     script_towards: Callable[[float], Script],
     spacing_deg: int = 90,
-    progress: Progress | None = None,
+    progress: RunWatcher | None = None,
 ) -> float:
     """The direction, in radians, in which an event first collapses a castle. The stage is left as it was.
 
@@ -113,7 +113,7 @@ def _distinct(castle: Castle, directions: Sequence[float]) -> list[float]:
     return list(outlines)
 
 
-def _race(stage: Stage, runs: Sequence[Run], progress: Progress | None) -> None:
+def _race(stage: Stage, runs: Sequence[Run], progress: RunWatcher | None) -> None:
     """Play the runs in turns on their one world, so that none goes on long after the first collapse."""
     world, settled = stage.world, stage.world.save()
     states, until, deadline = [settled] * len(runs), 0.0, math.inf
