@@ -10,6 +10,7 @@ from castle_sim.cli.long_runs import exit_as_stopped, progress_bar, worker_optio
 from castle_sim.cli.options import (
     air_option,
     bending_option,
+    direction_option,
     json_option,
     say_if_bundled,
     say_if_rigid,
@@ -71,7 +72,7 @@ _FLAG_KEYS = {
 @click.option("--observed", metavar="FILE.csv", help="Lay what became of real castles over the curves.")
 @click.option("--seconds", type=float, metavar="S", help="How long to watch, in stand; 3 by default.")
 @click.option("--peak", type=float, metavar="G", help="The peak acceleration; a record is scaled to it.")
-@click.option("--direction", type=float, metavar="DEG", help="Of the shake, the pull or the wind.")
+@direction_option
 @record_options
 @scenario_options
 @bending_option

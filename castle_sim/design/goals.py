@@ -114,7 +114,7 @@ class Strongest(DesignGoal):
         return f"the strongest castle of {counted(self.levels, 'level')}"
 
     def method(self, scenario: Scenario) -> str:
-        motion = scenario.shake_motion(Stream.MOTION.of(0)).describe().rpartition(",")[0]
+        motion = scenario.shake_motion(Stream.MOTION.of(0), 0.0).describe().rpartition(",")[0]
         return (
             f"Strength is the peak that a {motion} has reached when the castle collapses or slides, so it "
             f"is at most the table's friction, {scenario.to_stock().table_friction:g} g. As in the game, "
@@ -224,8 +224,7 @@ class MostLoad(DesignGoal):
 
 def _shake(stage: Stage, direction_deg: float) -> Motion:
     assert stage.scenario is not None
-    shake = stage.scenario.shake.model_copy(update={"direction_deg": direction_deg})
-    return stage.scenario.model_copy(update={"shake": shake}).shake_motion(Stream.MOTION.of(stage.seed))
+    return stage.scenario.shake_motion(Stream.MOTION.of(stage.seed), direction_deg * DEG)
 
 
 def _tidiness(outline: Outline) -> float:

@@ -1,11 +1,12 @@
 """Winds and loads in batches, drawn stocks, and real castles over the curves."""
 
 import csv
+import math
 
 import numpy as np
 import pytest
 
-from castle_sim import InputError, blow, load, shake
+from castle_sim import InputError, load, shake
 from castle_sim.batch import read_batch, report_batch, run_batch
 from castle_sim.batch.report.page import report_html
 from tests.batch.helpers import QUICK, made_up, outcome, read_rows, timeless
@@ -135,20 +136,14 @@ def test_bad_observations_are_explained(tmp_path, text, words):
         observe(winds(tmp_path), text)
 
 
-def test_a_wind_that_meets_the_walls_edge_on_is_noted(tmp_path, in_process):
-    vary = {"blow.direction_deg": "0,90"}
+def test_a_wind_misses_a_tents_edges_by_default_and_the_table_gives_its_direction(tmp_path, in_process):
     tent = {"castle": {"parts": [{"tent": {"card": "poker"}}]}, "blow": {"wind": "steady", "duration_s": 0.1}}
-    notes = run_batch(tent, tmp_path, event="blow", trials=1, vary=vary).notes
-    (note,) = (note for note in notes if "edge on" in note)
-    assert "direction_deg=90: " in note and note.endswith("try --set blow.direction_deg=0.")
+    run_batch(tent, tmp_path, event="blow", trials=1)
+    (row,) = csv.DictReader((tmp_path / "trials.csv").read_text("utf-8").splitlines())
+    assert abs(math.cos(math.radians(float(row["direction_deg"])))) > 0.4
 
 
 def test_real_tilts_are_answered_in_degrees_whatever_else_the_class_wrote_down(tmp_path):
     made_up(tmp_path, {**TENT, "shake": {"motion": "tilt"}}, {}, 8, lambda *_: outcome("collapsed", 1.0))
     statement = observe(tmp_path, "note,tilt_deg,note\nGroup A,7.5,windy\n").statement
     assert "(a tilt of 7.5°), and that of the trials 1 g (a tilt of 45.0°)" in statement
-
-
-def test_the_bundled_pyramid_meets_the_wind_face_on():
-    result = blow(load("pyramid", {"blow.wind": "steady", "blow.duration_s": 0.1}))
-    assert "towards 0°" in result.motion and not any("edge on" in note for note in result.notes)

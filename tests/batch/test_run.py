@@ -178,7 +178,9 @@ def test_every_event(tmp_path, in_process, event, key):
 
 
 def test_survival_by_sliding_is_pointed_out(tmp_path, in_process):
-    (note,) = run_batch("karigoya", tmp_path, trials=2, overrides={"slide_limit_mm": None}).notes
+    (note,) = run_batch(
+        "karigoya", tmp_path, trials=2, overrides={"slide_limit_mm": None, "shake.direction_deg": 90}
+    ).notes
     assert note.startswith("In 2 of the trials a castle slid whole")
 
 
@@ -220,7 +222,7 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, asked, messag
 
 
 def test_a_slippery_table_does_not_beat_felt(tmp_path, in_process):
-    tilt = {"shake.motion": "tilt", "shake.rate_g_per_s": 0.05}
+    tilt = {"shake.motion": "tilt", "shake.rate_g_per_s": 0.05, "shake.direction_deg": 90}
     summary = run_batch(
         "karigoya", tmp_path, trials=6, overrides=tilt, vary={"stock.table_friction": [0.2, 0.9]}
     )

@@ -39,7 +39,6 @@ def notes_on(folder: Path, manifest: Manifest, tallies: Sequence[Tally], missing
     yield from _unjudged(folder, manifest, tallies)
     yield from _unconverged(folder, manifest, tallies)
     yield from _sliding(tallies)
-    yield from _advice(manifest, tallies)
     yield from _stiffness(manifest.designs)
     yield from _stock(manifest.designs)
     yield from _sameness(manifest.designs, tallies)
@@ -89,18 +88,6 @@ def _sliding(tallies: Sequence[Tally]) -> Iterator[str]:
             f"In {stayed:,} {'more ' * bool(left)}of the trials a castle slid whole, and so felt less than "
             "the table did. A higher stock.table_friction holds it."
         )
-
-
-def _advice(manifest: Manifest, tallies: Sequence[Tally]) -> Iterator[str]:
-    """What a single run would advise, once for all the designs."""
-    advised = [
-        (one, tally.advice[1]) for one, tally in zip(manifest.designs, tallies, strict=True) if tally.advice
-    ]
-    if advised:
-        (first, note), others = advised[0], [design for design, _ in advised[1:]]
-        # A batch has no such option.
-        note = note.replace("--direction ", f"--set {manifest.event}.direction_deg=")
-        yield f"{first.name}: {note}" + (f" The like holds for {_named(others)}." if others else "")
 
 
 def _stiffness(designs: Sequence[Design]) -> Iterator[str]:

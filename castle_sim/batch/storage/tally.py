@@ -37,7 +37,6 @@ class Tally:
         self.most_unconverged = (0, 0)  # The most steps in one trial, and that trial.
         # By verdict: its first trial, and that one's last note.
         self.reasons: dict[str, tuple[int, str]] = {}
-        self.advice: tuple[int, str] | None = None  # The first trial to advise a direction, and its note.
         # For each key of the stock that is drawn: the judged trials, and their values.
         self.drawn: dict[str, tuple[array[int], array[float]]] = {}
         self.has_varied = False
@@ -60,8 +59,6 @@ class Tally:
             self.unconverged_trials += 1
             self.unconverged_steps += steps
             self.most_unconverged = max(self.most_unconverged, (steps, trial))
-        if advice := [(trial, note) for note in row["notes"] if "--direction" in note and verdict != "error"]:
-            self.advice = min(self.advice or advice[0], advice[0])
         if verdict not in JUDGED:
             reason = (trial, str((row["notes"] or [""])[-1]))
             self.reasons[verdict] = min(self.reasons.get(verdict, reason), reason)

@@ -27,13 +27,16 @@ _EVENT_COLUMNS = {
     ),
 }
 # These come last in trials.csv, so that a spreadsheet finds the released columns in their places.
-LATER_COLUMNS = ("collapse_cause", "collapse_tilt_deg", "slid_at_g", "unconverged_steps", "bending", "air")
+LATER_COLUMNS = (
+    *("collapse_cause", "collapse_tilt_deg", "slid_at_g", "unconverged_steps", "bending", "air"),
+    *("direction_deg", "collapse_amplitude_mm"),
+)
 # What an event measures. A run with no verdict on it has only zeros, or a part, which would drag a mean down.
 _MEASURED = (
     *(
         f"{fall}_{key}"
         for fall in _FALLS
-        for key in ("time_s", "peak_g", "tilt_deg", "speed_m_s", "load_grams")
+        for key in ("time_s", "peak_g", "tilt_deg", "speed_m_s", "load_grams", "amplitude_mm")
     ),
     *("peak_g", "peak_speed_m_s", "peak_load_grams", "peak_force_n", "max_drift_mm", "freed"),
 )
@@ -57,14 +60,10 @@ def drawn_column(key: str) -> str:
 
 
 def write_csv(folder: Path, manifest: Manifest, tallies: Sequence[Tally]) -> None:
-    # A varied `engine` is a column already, and so are `bending` and `air`.
-    varied = [
-        key
-        for key in manifest.designs[0].varied
-        if key not in (*result_columns(manifest.event), *LATER_COLUMNS)
-    ]
-    columns = ["design", *varied, "trial", *result_columns(manifest.event), "error", "notes", *LATER_COLUMNS]
-    columns += dict.fromkeys(drawn_column(key) for tally in tallies for key in tally.drawn)
+    fixed = (*result_columns(manifest.event), "error", "notes", *LATER_COLUMNS)
+    varied = (key for key in manifest.designs[0].varied if key not in fixed)  # `engine` is a column already.
+    drawn = (drawn_column(key) for tally in tallies for key in tally.drawn)
+    columns = dict.fromkeys(("design", *varied, "trial", *fixed, *drawn))
     with writing(folder / CSV) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream)
         writer.writerow(map(_cell, columns))
