@@ -1,11 +1,13 @@
 """The words for a comparison of rules."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from castle_sim.errors import counted
 from castle_sim.files import writing
-from castle_sim.games.comparison import MEASURES, Change, Comparison, MatchEstimate
 from castle_sim.report.document import (
     BLANK,
     Block,
@@ -19,7 +21,9 @@ from castle_sim.report.document import (
     chapters,
     warnings,
 )
-from castle_sim.report.html import web_page
+
+if TYPE_CHECKING:  # A command loads only the one that it shows.
+    from castle_sim.games.comparison import Change, Comparison, MatchEstimate
 
 # Each measure's heading, and the format of its figures.
 COLUMNS = {
@@ -46,7 +50,7 @@ def headline(comparison: Comparison) -> str:
 
 def settings_table(comparison: Comparison) -> DataTable:
     rows: list[list[TableCell]] = [
-        [one.name, *(_figure(getattr(one, measure), COLUMNS[measure][1]) for measure in MEASURES)]
+        [one.name, *(_figure(getattr(one, measure), form) for measure, (_, form) in COLUMNS.items())]
         for one in comparison.settings
     ]
     return DataTable(("Setting", *(heading for heading, _ in COLUMNS.values())), rows)
@@ -87,15 +91,16 @@ def comparison_report(comparison: Comparison) -> Report:
 
 def write_report(comparison: Comparison, path: Path) -> None:
     """As a web page."""
+    from castle_sim.report.html import web_page
+
     with writing(path) as scratch:
         scratch.write_text(web_page(comparison_report(comparison)), "utf-8")
 
 
-def _figure(estimate: MatchEstimate | None, form: str, scale: float = 1.0, unit: str = "") -> Statistic:
+def _figure(estimate: MatchEstimate | None, form: str) -> Statistic:
     if estimate is None:
         return BLANK
-    ends = between(estimate.interval, lambda end: format(scale * end, form))
-    return Statistic(format(scale * estimate.value, form) + unit, ends)
+    return Statistic(format(estimate.value, form), between(estimate.interval, lambda end: format(end, form)))
 
 
 def detectability(change: Change) -> str:
@@ -103,7 +108,8 @@ def detectability(change: Change) -> str:
 
 
 def _change(change: Change) -> Statistic:
-    estimate = MatchEstimate(change.mean, change.interval)
-    if MEASURES[change.measure][1]:
-        return _figure(estimate, "+.0f", 100, " points")
-    return _figure(estimate, "+.1f" if change.measure == "turns" else "+.2f")
+    if COLUMNS[change.measure][1].endswith("%"):
+        interval = between(change.interval, lambda end: f"{100 * end:+.0f}")
+        return Statistic(f"{100 * change.mean:+.0f} points", interval)
+    written = ("{:+.1f}" if change.measure == "turns" else "{:+.2f}").format
+    return Statistic(written(change.mean), between(change.interval, written))
