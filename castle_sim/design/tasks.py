@@ -17,7 +17,7 @@ from castle_sim.design.measuring import holds, is_sound
 from castle_sim.design.refining import Refiner
 from castle_sim.errors import InputError
 from castle_sim.parallel.process import heartbeat
-from castle_sim.physics.engines import DEFAULT_ENGINE
+from castle_sim.physics.engines import ENGINES
 from castle_sim.simulation.stage import Stage, set_up
 
 SEARCH_SEEDS = 1_000_000  # The search's seeds begin this far above the scenario's, and the test's at it.
@@ -110,8 +110,8 @@ class TaskRunner:
     def _breed(self, task: BreedTask) -> TaskResult:
         goal = self.problem.goals[task.goal]
         rng = Random(f"{self.problem.scenario.seed} {task.number}")
-        # On PyBullet one wall of a bare ridge rides over the other, so such a castle seldom passes there.
-        shuns_bare_tents = any(one.engine != DEFAULT_ENGINE for one in self.problem.checked_with)
+        # A castle with a bare ridge would seldom pass a check on an engine that cannot hold one.
+        shuns_bare_tents = not all(ENGINES[one.engine].holds_bare_ridge for one in self.problem.checked_with)
         refiner = Refiner(goal, self.problem.space, rng, shuns_bare_tents, self.problem.scenario.bending)
         guess = refiner.new_castle() if task.parent is None else refiner.child(task.parent, task.mate)
         outcome = TaskResult()
