@@ -124,8 +124,7 @@ def _bad_value(forms: list[Schema], value: Any, fault: Mapping[str, Any]) -> str
     verdict = "a value is missing" if value is None else f"{shown(value)} is not allowed"
     names = [name for form in forms for name in form.get("enum", ()) if isinstance(name, str)]
     if names and isinstance(value, str):
-        numbers = [_allowed(form) for form in forms if form.get("type") == "number"]
-        return f"{verdict}. {choices_hint(value, [*names, *numbers])}"
+        return f"{verdict}. {choices_hint(value, names)}"
     if isinstance(value, str) and ":" in value and any("properties" in form for form in forms):
         return f"{verdict}. Put a space after each colon."
     if key := _key_that_takes(value, forms):

@@ -30,6 +30,17 @@ def test_namatsu_in_the_viewer_is_the_shake_command(testing):
     assert hands.mode.timeline.replay.result["collapse"] == expected.to_dict()["collapse"]
 
 
+@pytest.mark.parametrize(("key", "direction_deg"), [("n", 45), ("u", 45), ("w", 105)])
+def test_events_and_shaking_by_hand_go_in_the_weakest_direction(testing, key, direction_deg):
+    hands = testing(air=True, castle={"parts": [{"tower": {"storeys": 0, "turn_deg": 45}}]})
+    assert hands.mode.direction_deg == 45
+    hands.key(key)
+    hands.mode.study.wait()
+    hands.wait(0.1)
+    assert hands.mode.trial.replay().result["direction_deg"] % 180 == direction_deg
+    assert hands.mode.hud().hint.endswith("its weakest direction") or key == "u"  # A bump is over by now.
+
+
 def test_the_last_fall_outlasts_a_reset_and_is_not_saved_as_a_picture(testing, tmp_path):
     hands = testing(shake={"rate_g_per_s": 0.5})
     hands.key("n")

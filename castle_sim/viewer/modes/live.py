@@ -154,14 +154,14 @@ class LiveMode(Mode):
         self.strength_g = min(max(round(self.strength_g + by_g, 2), 0.0), STRONGEST_G)
 
     def tick(self, seconds: float, pointer: Pointer | None) -> None:
+        if self.study.strength is not None and not self.is_shaking:
+            self._weakest_deg = self.study.strength.castle_direction_deg % 180
         if self.trial is not None:
             self._drop_outdated_trial()
         if self.trial is None:
             self._begin()
             return
-        table, strength = self.trial.table, self.study.strength
-        if strength is not None and not table.is_handled:
-            self._weakest_deg = strength.castle_direction_deg % 180
+        table = self.trial.table
         table.strength = self.strength_g * G * self.is_shaking
         table.frequency, table.direction = self.frequency, self.direction_deg * DEG
         if not self.trial.is_at_rest:
