@@ -53,7 +53,9 @@ def test_ctrl_c_is_not_mistaken_for_a_fault(monkeypatch):
 
 
 def test_an_ascii_terminal_gets_symbols_spelt_out():
-    assert "towards 90 deg" in run("shake antei --duration 0.1 --direction 90", PYTHONIOENCODING="ascii").stdout
+    assert (
+        "towards 90 deg" in run("shake antei --duration 0.1 --direction 90", PYTHONIOENCODING="ascii").stdout
+    )
 
 
 @pytest.mark.parametrize("line", ["stand {} --seconds 0.1", "export {} -o castle.stl"])
