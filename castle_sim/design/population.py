@@ -13,7 +13,7 @@ from castle_sim.design.brief import Individual, Problem
 from castle_sim.design.budget import Spent
 from castle_sim.design.checks import FinalistCheck
 from castle_sim.design.genome import Genome
-from castle_sim.design.goals import Tallest
+from castle_sim.design.goals import MostLoad, Tallest
 from castle_sim.design.screen import simple_limits
 from castle_sim.design.tasks import BreedTask, CheckTask, TaskResult, TrialTask
 from castle_sim.units import MM
@@ -230,6 +230,8 @@ def _fits(tower: Tower, problem: Problem) -> bool:
 
 
 def _may_meet_goal(tower: Tower, problem: Problem, bending: bool = False) -> bool:
+    if isinstance(problem.goal, MostLoad):
+        return tower.cap == "roof"  # A weight needs a flat card under it.
     outline = problem.space.outline(problem.genome_of(tower))
     if not isinstance(problem.goal, Tallest) or outline is None:
         return True

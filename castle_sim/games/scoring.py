@@ -25,7 +25,7 @@ class ScoredCard(NamedTuple):
     posture: Literal["wall", "doubled", "double", "flat", "hand"]
 
 
-class ScoreLine(NamedTuple):
+class CardScore(NamedTuple):
     """What one card adds, and why."""
 
     card: ScoredCard
@@ -39,7 +39,7 @@ class Score:
 
     total: float
     working: str
-    lines: tuple[ScoreLine, ...]
+    lines: tuple[CardScore, ...]
     tie_breaks: tuple[float, ...] = ()
 
 
@@ -93,33 +93,33 @@ def scored_cards(castle: Castle) -> list[ScoredCard]:
     ]
 
 
-def _sum(lines: Sequence[ScoreLine]) -> int:
+def _sum(lines: Sequence[CardScore]) -> int:
     return sum(line.points for line in lines)
 
 
-def _counted(cards: Sequence[ScoredCard]) -> tuple[ScoreLine, ...]:
-    return tuple(ScoreLine(card, 1, "in the castle") for card in cards)
+def _counted(cards: Sequence[ScoredCard]) -> tuple[CardScore, ...]:
+    return tuple(CardScore(card, 1, "in the castle") for card in cards)
 
 
-def _void(card: ScoredCard, variant: Variant) -> ScoreLine | None:
+def _void(card: ScoredCard, variant: Variant) -> CardScore | None:
     """The line of a card that is no upright, single Heki."""
     if card.kind is not Kind.HEKI:
-        return ScoreLine(card, 0, "only Heki score")
+        return CardScore(card, 0, "only Heki score")
     reasons = {"flat": "lying flat", "hand": "in the hand", "double": "doubled onto another wall"}
     if not variant.house_rules.one_of_a_double_scores:
         reasons["doubled"] = "doubled by another wall"
-    return ScoreLine(card, 0, reasons[card.posture]) if card.posture in reasons else None
+    return CardScore(card, 0, reasons[card.posture]) if card.posture in reasons else None
 
 
-def _high_value(card: ScoredCard, variant: Variant) -> ScoreLine:
+def _high_value(card: ScoredCard, variant: Variant) -> CardScore:
     if card.value < SCORING_FROM:
-        return ScoreLine(card, 0, "ones and twos do not score")
+        return CardScore(card, 0, "ones and twos do not score")
     if variant.draw == "by_level" and card.value != value_for_level(card.level):
-        return ScoreLine(card, 0, home_of_value(card.value))
-    return ScoreLine(card, 1, "an upright three or four")
+        return CardScore(card, 0, home_of_value(card.value))
+    return CardScore(card, 1, "an upright three or four")
 
 
-def _top_level(card: ScoredCard, levels: int) -> ScoreLine:
+def _top_level(card: ScoredCard, levels: int) -> CardScore:
     if card.level <= levels - TOP_LEVELS:
-        return ScoreLine(card, 0, "below the top two levels")
-    return ScoreLine(card, card.value, "upright on the top two levels")
+        return CardScore(card, 0, "below the top two levels")
+    return CardScore(card, card.value, "upright on the top two levels")

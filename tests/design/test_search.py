@@ -142,6 +142,8 @@ def test_every_plain_tower_of_the_levels_is_tried():
     towers = plain_towers(Problem.of(kit, "strongest", 3, None, castle_sim.load({})))
     assert len(set(towers)) == 12  # Three caps, turned or not, in two layouts.
     assert {(tower.storeys, tower.cap) for tower in towers} == {(3, "roof"), (3, "none"), (2, "karigoya")}
+    for_a_load = plain_towers(Problem.of(kit, "load", 3, None, castle_sim.load({})))
+    assert [tower.cap for tower in for_a_load] == ["roof"] * 4
 
 
 def test_strength_is_the_mean_in_the_weakest_direction():
