@@ -7,11 +7,10 @@ import click
 
 from castle_sim.cli import terminal
 from castle_sim.cli.options import json_option, output_path, reading_options, require_distinct
+from castle_sim.report.document import Bar, DataTable, Facts, Report, Statistic, TableCell
 
 if TYPE_CHECKING:
     from castle_sim.motion.summary import Summary
-
-_BAR_WIDTH = 24
 
 
 @click.command()
@@ -40,29 +39,17 @@ def motion(records: tuple[Path, ...], as_json: bool, plot: Path | None, **readin
     if as_json:
         terminal.print_json(summary.to_dict())
     else:
-        _show(summary)
+        terminal.show(_report(summary))
 
 
-def _show(summary: "Summary") -> None:
-    from rich.table import Table
-    from rich.text import Text
-
-    console = terminal.console()
-    bar = "━" if console.encoding.startswith("utf") else "="
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="dim", no_wrap=True)
-    table.add_column(overflow="fold")
+def _report(summary: "Summary") -> Report:
     tallest = max(summary.peak_g.values()) or 1.0
-    for axis, peak in summary.peak_g.items():
-        row = Text.assemble((f"{peak:.3f} g  ", "bold"), (bar * round(_BAR_WIDTH * peak / tallest), "cyan"))
-        table.add_row(f"Peak {axis}{' (up)' if axis == 'z' else ''}", row)
-    for label, value in _figures(summary):
-        table.add_row(label, value)
-    table.add_row()
-    for index, note in enumerate(summary.notes):
-        table.add_row("" if index else "Notes", terminal.printable(note))
-    console.print(terminal.printable(", ".join(summary.files)), style="bold", end="\n\n")
-    console.print(table)
+    peaks: list[list[TableCell]] = [
+        ["z (up)" if axis == "z" else axis, Statistic(f"{peak:.3f} g"), Bar(peak / tallest)]
+        for axis, peak in summary.peak_g.items()
+    ]
+    facts = Facts.of([*_figures(summary), *(("Notes", note) for note in summary.notes)])
+    return Report(", ".join(summary.files), [DataTable(["Axis", "Peak", ""], peaks), facts])
 
 
 def _figures(summary: "Summary") -> list[tuple[str, str]]:

@@ -1,17 +1,26 @@
 """`castle-sim validate`: each engine beside theory and measurement."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from castle_sim.cli import FOUND_A_FAULT
 from castle_sim.cli.options import json_option
-from castle_sim.cli.terminal import console, load_solver, print_json
+from castle_sim.cli.terminal import console, load_solver, print_json, show
 from castle_sim.errors import InputError
+from castle_sim.report.document import (
+    Block,
+    DataTable,
+    Paragraph,
+    Report,
+    Statistic,
+    TableCell,
+    aside,
+    chapters,
+)
 
 if TYPE_CHECKING:
-    from rich.table import Table
-
     from castle_sim.validation import Outcome
 
 # For each basis of a case: its title, and what follows the count of those that were met.
@@ -68,10 +77,10 @@ def validate(
     if as_json:
         print_json(_as_json(outcomes))
     else:
-        _show(outcomes)
         absent = [option for option, given in (("--record", records), ("--tosses", tosses)) if not given]
-        if absent and not only:
-            console().print(f"More cases need files of real data: see {' and '.join(absent)}.", style="dim")
+        more = [aside(f"More cases need files of real data: see {' and '.join(absent)}.")]
+        sections = {title: _section(outcomes, basis, tally) for basis, (title, tally) in _SECTIONS.items()}
+        show(Report("Validation", [*chapters(sections), *(more if absent and not only else ())]))
     if any(outcome.is_fault for outcome in outcomes):
         raise click.exceptions.Exit(FOUND_A_FAULT)
 
@@ -83,33 +92,23 @@ def _as_json(outcomes: "list[Outcome]") -> dict[str, Any]:
     }
 
 
-def _show(outcomes: "list[Outcome]") -> None:
-    out = console()
-    for basis, (title, tally) in _SECTIONS.items():
-        if section := [outcome for outcome in outcomes if outcome.basis == basis]:
-            out.print(title, style="bold cyan")
-            out.print(_table(section))
-            for outcome in section:
-                if not outcome.ok and outcome.miss_bounds:
-                    out.print(f"\n{_about_a_miss(outcome, *outcome.miss_bounds)}", style="yellow")
-            out.print(f"\n{sum(outcome.ok for outcome in section)} of {len(section)} {tally}\n")
-
-
-def _table(outcomes: "list[Outcome]") -> "Table":
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table("Case", "Engine", box=None, header_style="bold", pad_edge=False)
-    for heading in ("Expected", "Measured", "Error", "Allowed"):
-        table.add_column(heading, justify="right", no_wrap=True)
-    table.add_column(no_wrap=True)
-    for index, outcome in enumerate(outcomes):
-        name = "" if index and outcomes[index - 1].name == outcome.name else outcome.name
-        miss = ("FAULT", "bold red") if outcome.is_fault else ("limit", "yellow")
-        table.add_row(
-            name, outcome.engine, *_figures(outcome), Text("ok", "green") if outcome.ok else Text(*miss)
-        )
-    return table
+def _section(outcomes: "list[Outcome]", basis: str, tally: str) -> Iterator[Block]:
+    if not (own := [outcome for outcome in outcomes if outcome.basis == basis]):
+        return
+    rows: list[list[TableCell]] = [
+        [
+            "" if index and own[index - 1].name == one.name else one.name,
+            one.engine,
+            *map(Statistic, _figures(one)),
+            "ok" if one.ok else "FAULT" if one.is_fault else "limit",
+        ]
+        for index, one in enumerate(own)
+    ]
+    yield DataTable(["Case", "Engine", "Expected", "Measured", "Error", "Allowed", ""], rows)
+    for one in own:
+        if not one.ok and one.miss_bounds:
+            yield Paragraph(_about_a_miss(one, *one.miss_bounds), "warning")
+    yield Paragraph(f"{sum(one.ok for one in own)} of {len(own)} {tally}")
 
 
 def _about_a_miss(outcome: "Outcome", low: float, high: float) -> str:
