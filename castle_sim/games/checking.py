@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from castle_sim.castle.model import Card
 from castle_sim.games.goals import variant_problems
@@ -10,11 +10,13 @@ from castle_sim.games.scoring import Score, score_cards, score_castle
 from castle_sim.games.variants import Variant, load_variant
 from castle_sim.motion.signals import Still
 from castle_sim.scenario import load
-from castle_sim.simulation.check import Check, check_design
 from castle_sim.simulation.events import Source, run_script
 from castle_sim.simulation.loop import Script
 from castle_sim.simulation.results import Verdict
 from castle_sim.simulation.stage import set_up
+
+if TYPE_CHECKING:
+    from castle_sim.simulation.check import Check
 
 FORMAT = 1
 
@@ -26,12 +28,14 @@ def check(
     directions: int = 8,
     own_hand: bool = False,
     statics_only: bool = False,
-) -> Check:
+) -> "Check":
     """A castle's kit, faults, broken rules and strength; with a variant, also its kit and goal.
 
     The castle is built by a perfect hand, or with `own_hand` by the scenario's. With `statics_only`
     it is not tilted, which is quicker, but leaves only an upper bound for the first card to move.
     """
+    from castle_sim.simulation.check import check_design  # Its statics are slow to import.
+
     rules = None if variant is None else load_variant(variant)
     found = check_design(load(scenario), directions, own_hand, statics_only=statics_only)
     if rules is None:
