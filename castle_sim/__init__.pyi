@@ -1,205 +1,99 @@
-# The public API. `__init__.py` reads these imports, and makes each when its name is first used.
+# The public API. lazy-loader makes each import when its name is first used, and `as` tells a type checker
+# that the name is public.
+# ruff: noqa: I001
 
-from castle_sim.batch.evaluation import Evaluation, EvaluationError, evaluate
-from castle_sim.batch.run import Interrupted, report_batch, run_batch
-from castle_sim.batch.summary import BatchSummary, read_batch
-from castle_sim.calibration import Calibration, calibrate
-from castle_sim.cancelling import stop_if_cancelled
-from castle_sim.cards.poses import Poses
-from castle_sim.cards.stock import Kind, Stock
-from castle_sim.castle.model import Card, Castle
-from castle_sim.castle.plan import Floor, Grid, Pyramid, Single, Tent, Weight
-from castle_sim.design.findings import Findings
-from castle_sim.errors import InputError
-from castle_sim.games.checking import Appraisal, check, score
-from castle_sim.games.comparison import Comparison, compare_rules
-from castle_sim.games.designing import design_castle
-from castle_sim.games.game import Game, IllegalMoveError, Played
-from castle_sim.games.match import MatchResult, match
-from castle_sim.games.moves import (
-    Bring,
-    Carry,
-    Draw,
-    Finish,
-    Pass,
-    Place,
-    Pull,
-    Shake,
-    Stand,
-    StartAgain,
-    TakeBack,
+from .batch.evaluation import (
+    Evaluation as Evaluation,
+    EvaluationError as EvaluationError,
+    evaluate as evaluate,
 )
-from castle_sim.games.variants import Variant, load_variant
-from castle_sim.motion.base import Motion
-from castle_sim.motion.carry import walked_carry
-from castle_sim.motion.quake import synthetic_quake
-from castle_sim.motion.record import Record, Recorded
-from castle_sim.motion.signals import Bump, Rising, Sine, Still, Tilt
-from castle_sim.motion.summary import Summary as MotionSummary
-from castle_sim.motion.wind import Draught, GustyWind, Puff, RisingWind, SteadyWind
-from castle_sim.output.export import Exported, export
-from castle_sim.output.instructions import Booklet, BookletStep, instructions
-from castle_sim.output.run_plot import plot_run
-from castle_sim.physics.air import Air
-from castle_sim.physics.world import Contacts, DivergedError
-from castle_sim.records import parse_record, read_record
-from castle_sim.scenario import Scenario, load
-from castle_sim.scenario import save as save_scenario
-from castle_sim.simulation.blow import blow
-from castle_sim.simulation.check import Check
-from castle_sim.simulation.events import carry, shake, stand
-from castle_sim.simulation.history import History
-from castle_sim.simulation.load_test import load_test
-from castle_sim.simulation.loop import Run, Script
-from castle_sim.simulation.pull import pull, pulls
-from castle_sim.simulation.replay import Replay
-from castle_sim.simulation.replay_file import load_replay, save_replay
-from castle_sim.simulation.results import (
-    BlowResult,
-    CarryResult,
-    CastleResult,
-    Cause,
-    Fall,
-    LoadResult,
-    PullResult,
-    Result,
-    Verdict,
+from .batch.run import Interrupted as Interrupted, report_batch as report_batch, run_batch as run_batch
+from .batch.summary import BatchSummary as BatchSummary, read_batch as read_batch
+from .calibration import Calibration as Calibration, calibrate as calibrate
+from .cancelling import stop_if_cancelled as stop_if_cancelled
+from .cards.poses import Poses as Poses
+from .cards.stock import Kind as Kind, Stock as Stock
+from .castle.model import Card as Card, Castle as Castle
+from .castle.plan import (
+    Floor as Floor,
+    Grid as Grid,
+    Pyramid as Pyramid,
+    Single as Single,
+    Tent as Tent,
+    Weight as Weight,
 )
-from castle_sim.simulation.scripted import Simulation, SimulationState
-from castle_sim.simulation.stage import Stage, set_up
-from castle_sim.validation import validate
-from castle_sim.validation.case import Outcome as CaseOutcome
-from castle_sim.viewer.app import open_viewer
-from castle_sim.viewer.app import show as show_viewer
-from castle_sim.viewer.background import Job
-from castle_sim.viewer.film import Shot, render
-from castle_sim.viewer.modes.base import Hud, Mode
-from castle_sim.viewer.playing.mode import game_viewer
-from castle_sim.viewer.scene import Cards as SceneCards
-from castle_sim.viewer.scene import Scene
-from castle_sim.viewer.shell import Viewer
-from castle_sim.viewer.ui.controls import Button
+from .design.findings import Findings as Findings
+from .errors import InputError as InputError
+from .games.checking import Appraisal as Appraisal, check as check, score as score
+from .games.comparison import Comparison as Comparison, compare_rules as compare_rules
+from .games.designing import design_castle as design_castle
+from .games.game import Game as Game, IllegalMoveError as IllegalMoveError, Played as Played
+from .games.match import MatchResult as MatchResult, match as match
+from .games.moves import (
+    Bring as Bring,
+    Carry as Carry,
+    Draw as Draw,
+    Finish as Finish,
+    Pass as Pass,
+    Place as Place,
+    Pull as Pull,
+    Shake as Shake,
+    Stand as Stand,
+    StartAgain as StartAgain,
+    TakeBack as TakeBack,
+)
+from .games.variants import Variant as Variant, load_variant as load_variant
+from .motion.base import Motion as Motion
+from .motion.carry import walked_carry as walked_carry
+from .motion.quake import synthetic_quake as synthetic_quake
+from .motion.record import Record as Record, Recorded as Recorded
+from .motion.signals import Bump as Bump, Rising as Rising, Sine as Sine, Still as Still, Tilt as Tilt
+from .motion.summary import MotionSummary as MotionSummary
+from .motion.wind import (
+    Draught as Draught,
+    GustyWind as GustyWind,
+    Puff as Puff,
+    RisingWind as RisingWind,
+    SteadyWind as SteadyWind,
+)
+from .output.export import Exported as Exported, export as export
+from .output.instructions import Booklet as Booklet, BookletStep as BookletStep, instructions as instructions
+from .output.run_plot import plot_run as plot_run
+from .physics.air import Air as Air
+from .physics.world import Contacts as Contacts, DivergedError as DivergedError
+from .records import parse_record as parse_record, read_record as read_record
+from .scenario import Scenario as Scenario, load as load, save_scenario as save_scenario
+from .simulation.blow import blow as blow
+from .simulation.check import Check as Check
+from .simulation.events import carry as carry, shake as shake, stand as stand
+from .simulation.history import History as History
+from .simulation.load_test import load_test as load_test
+from .simulation.loop import Run as Run, Script as Script
+from .simulation.pull import pull as pull, pulls as pulls
+from .simulation.replay import Replay as Replay
+from .simulation.replay_file import load_replay as load_replay, save_replay as save_replay
+from .simulation.results import (
+    BlowResult as BlowResult,
+    CarryResult as CarryResult,
+    CastleResult as CastleResult,
+    Cause as Cause,
+    Fall as Fall,
+    LoadResult as LoadResult,
+    PullResult as PullResult,
+    Result as Result,
+    Verdict as Verdict,
+)
+from .simulation.scripted import Simulation as Simulation, SimulationState as SimulationState
+from .simulation.stage import Stage as Stage, set_up as set_up
+from .validation import validate as validate
+from .validation.case import CaseOutcome as CaseOutcome
+from .viewer.app import open_viewer as open_viewer, show_viewer as show_viewer
+from .viewer.background import Job as Job
+from .viewer.film import Shot as Shot, render as render
+from .viewer.modes.base import Hud as Hud, Mode as Mode
+from .viewer.playing.mode import game_viewer as game_viewer
+from .viewer.scene import SceneCards as SceneCards, Scene as Scene
+from .viewer.shell import Viewer as Viewer
+from .viewer.ui.controls import Button as Button
 
 __version__: str
-
-__all__ = [
-    "Air",
-    "Appraisal",
-    "BatchSummary",
-    "BlowResult",
-    "Booklet",
-    "BookletStep",
-    "Bring",
-    "Bump",
-    "Button",
-    "Calibration",
-    "Card",
-    "Carry",
-    "CarryResult",
-    "CaseOutcome",
-    "Castle",
-    "CastleResult",
-    "Cause",
-    "Check",
-    "Comparison",
-    "Contacts",
-    "DivergedError",
-    "Draught",
-    "Draw",
-    "Evaluation",
-    "EvaluationError",
-    "Exported",
-    "Fall",
-    "Findings",
-    "Finish",
-    "Floor",
-    "Game",
-    "Grid",
-    "GustyWind",
-    "History",
-    "Hud",
-    "IllegalMoveError",
-    "InputError",
-    "Interrupted",
-    "Job",
-    "Kind",
-    "LoadResult",
-    "MatchResult",
-    "Mode",
-    "Motion",
-    "MotionSummary",
-    "Pass",
-    "Place",
-    "Played",
-    "Poses",
-    "Puff",
-    "Pull",
-    "PullResult",
-    "Pyramid",
-    "Record",
-    "Recorded",
-    "Replay",
-    "Result",
-    "Rising",
-    "RisingWind",
-    "Run",
-    "Scenario",
-    "Scene",
-    "SceneCards",
-    "Script",
-    "Shake",
-    "Shot",
-    "Simulation",
-    "SimulationState",
-    "Sine",
-    "Single",
-    "Stage",
-    "Stand",
-    "StartAgain",
-    "SteadyWind",
-    "Still",
-    "Stock",
-    "TakeBack",
-    "Tent",
-    "Tilt",
-    "Variant",
-    "Verdict",
-    "Viewer",
-    "Weight",
-    "blow",
-    "calibrate",
-    "carry",
-    "check",
-    "compare_rules",
-    "design_castle",
-    "evaluate",
-    "export",
-    "game_viewer",
-    "instructions",
-    "load",
-    "load_replay",
-    "load_test",
-    "load_variant",
-    "match",
-    "open_viewer",
-    "parse_record",
-    "plot_run",
-    "pull",
-    "pulls",
-    "read_batch",
-    "read_record",
-    "render",
-    "report_batch",
-    "run_batch",
-    "save_replay",
-    "save_scenario",
-    "score",
-    "set_up",
-    "shake",
-    "show_viewer",
-    "stand",
-    "stop_if_cancelled",
-    "synthetic_quake",
-    "validate",
-    "walked_carry",
-]

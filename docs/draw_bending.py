@@ -13,7 +13,7 @@ from castle_sim.simulation.stage import set_up
 from castle_sim.units import DEG, MM
 from castle_sim.viewer.display import offscreen_context
 from castle_sim.viewer.playing.area import joined
-from castle_sim.viewer.scene import Cards, Pin, Scene
+from castle_sim.viewer.scene import Pin, Scene, SceneCards
 from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.scene.exaggerating import Exaggerator
 from castle_sim.viewer.scene.picture import place_pins
@@ -26,12 +26,12 @@ TOWERS = (("With the quarter turn", True, -135 * MM), ("Without it", False, 105 
 NAME_GAP = 85 * MM
 
 
-def tower(quarter_turn: bool, x: float) -> Cards:
+def tower(quarter_turn: bool, x: float) -> SceneCards:
     keys = {"storeys": 6, "cap": "roof", "quarter_turn": quarter_turn}
     stage = set_up(castle_sim.load({"castle": keys, "hand": "perfect", "bending": True}))
     if stage.fallen.any():
         sys.exit(f"The tower fell: {keys}")
-    return Cards(stage.castle.stock, stage.castle.cards, stage.castle.poses.shifted((x, 0, 0)))
+    return SceneCards(stage.castle.stock, stage.castle.cards, stage.castle.poses.shifted((x, 0, 0)))
 
 
 def draw(path: Path) -> None:

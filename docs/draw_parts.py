@@ -12,7 +12,7 @@ import castle_sim
 from castle_sim.building.builder import drawn
 from castle_sim.units import DEG, MM
 from castle_sim.viewer.display import offscreen_context
-from castle_sim.viewer.scene import Cards, Pin, Scene
+from castle_sim.viewer.scene import Pin, Scene, SceneCards
 from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.scene.picture import place_pins
 from castle_sim.viewer.ui import theme
@@ -46,7 +46,7 @@ def labelled_scene() -> Scene:
     front_right = tabs[(tabs[:, 0] - 2 * tabs[:, 1]).argmax()]
     pins.append(Pin(front_right + np.array([6 * MM, 0, 0]), "Simegu: a folded tab", theme.GOLD))
     pins.append(Pin(castle.poses.position[-1], "Cap: a Karigoya on top", theme.SKY))
-    return Scene(Cards(castle.stock, castle.cards, castle.poses), radius=0.45, pins=pins)
+    return Scene(SceneCards(castle.stock, castle.cards, castle.poses), radius=0.45, pins=pins)
 
 
 def draw(path: Path) -> None:

@@ -102,10 +102,11 @@ def test_the_script_runs(engine, tmp_path, monkeypatch):
 
 def test_the_stub_declares_the_names_that_a_program_gets():
     stub = ast.parse((ROOT / "castle_sim/__init__.pyi").read_text("utf-8"))
-    (declared,) = (ast.literal_eval(line.value) for line in stub.body if isinstance(line, ast.Assign))
-    assert sorted(declared) == castle_sim.__all__ == [name for name in dir(castle_sim) if name[0] != "_"]
+    imported = [name for line in stub.body if isinstance(line, ast.ImportFrom) for name in line.names]
+    declared = [name.name for name in imported if name.asname == name.name]
+    assert sorted(declared) == castle_sim.__all__ == dir(castle_sim)
     assert [name for name in declared if not callable(getattr(castle_sim, name))] == []
-    with pytest.raises(AttributeError, match="no attribute 'shaek'"):
+    with pytest.raises(AttributeError, match="attribute shaek"):
         castle_sim.shaek  # noqa: B018
 
 
@@ -125,7 +126,7 @@ def modules_after(program):
 def test_importing_the_package_loads_nothing_else():
     loaded = modules_after("import castle_sim; dir(castle_sim)")
     ours = {name for name in loaded if name.partition(".")[0] not in sys.stdlib_module_names}
-    assert ours == {"castle_sim"}
+    assert ours == {"castle_sim", "lazy_loader"}
 
 
 def test_a_scenario_and_a_result_load_their_drawing_only_to_be_shown():

@@ -18,7 +18,7 @@ from castle_sim.errors import InputError
 from castle_sim.file_kinds import SCENARIO_KEYS, FileKind, identify
 from castle_sim.files import bundled, kind_of, require_writable, writing
 from castle_sim.output.plotting import save_plot
-from castle_sim.scenario import Scenario, save
+from castle_sim.scenario import Scenario, save_scenario
 from castle_sim.simulation.loop import Run
 
 TESTS = Path(__file__).parent
@@ -88,7 +88,7 @@ def test_every_output_replaces_its_earlier_self_and_not_a_variant(name):
         elif name[0] == "b":
             castle_sim.export(castle_sim.load_replay(REPLAY), path)
         else:
-            save(castle_sim.load("kentikussi"), path)
+            save_scenario(castle_sim.load("kentikussi"), path)
 
     path = Path(name)
     make()

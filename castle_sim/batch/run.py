@@ -30,7 +30,7 @@ from castle_sim.batch.trials import EventRunner, Trial, row_of
 from castle_sim.errors import InputError
 from castle_sim.files import reason_for, writing
 from castle_sim.parallel.tasks import TIMEOUT, check_settings, run_tasks
-from castle_sim.scenario import Scenario, save
+from castle_sim.scenario import Scenario, save_scenario
 from castle_sim.simulation.events import Source
 from castle_sim.simulation.solvers import loader_for
 
@@ -170,7 +170,7 @@ def _open(
     for name in (DESIGNS, ROWS):
         _create(folder / name, is_folder=name == DESIGNS)
     for index, scenario in enumerate(scenarios):
-        save(scenario, design_path(folder, index))
+        save_scenario(scenario, design_path(folder, index))
     return manifest, tallies
 
 

@@ -16,7 +16,7 @@ from castle_sim.cli.options import (
     say_if_rigid,
     scenario_options,
 )
-from castle_sim.cli.terminal import print_json, say
+from castle_sim.cli.terminal import print_json, say, show
 from castle_sim.errors import InputError
 
 if TYPE_CHECKING:
@@ -158,11 +158,11 @@ def _overrides(
 
 
 def _deliver(summary: "BatchSummary", folder: Path, as_json: bool) -> None:
+    from castle_sim.batch.report.wording import summary_report
     from castle_sim.batch.storage.batch_folder import REPORT
-    from castle_sim.cli.batch_summary import show
 
     if as_json:
         print_json(summary.to_dict())
     else:
-        show(summary)
+        show(summary_report(summary))
     say(f"Wrote {folder / REPORT}")

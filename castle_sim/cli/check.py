@@ -13,7 +13,7 @@ from castle_sim.cli.options import (
     require_distinct,
     scenario_options,
 )
-from castle_sim.cli.terminal import console, load_solver, print_json, say
+from castle_sim.cli.terminal import console, load_solver, print_json, say, show
 
 
 @click.command()
@@ -54,10 +54,10 @@ def check(
     Unless the cards are rigid, it also gives the sag of the floors, and the walls' margins against buckling.
     The exit status is 1 if there is a problem; advice is not one.
     """
-    from castle_sim.cli.check_summary import show
     from castle_sim.games import checking
     from castle_sim.games.variants import load_variant
     from castle_sim.physics.world import DivergedError
+    from castle_sim.report.check import check_report
 
     scenario = load_scenario(file, settings, engine, seed, bending=bending)
     rules = None if variant is None else load_variant(variant)
@@ -79,7 +79,7 @@ def check(
         if as_json:
             print_json(found.to_dict())
         else:
-            show(found, scenario.name)
+            show(check_report(found, scenario.name))
     finally:  # The plot is still wanted if the reader of stdout has gone.
         if plot:
             strength_plot.plot_strength(found, plot, scenario.name)

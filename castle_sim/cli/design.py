@@ -14,7 +14,7 @@ from castle_sim.cli.options import (
     say_if_rigid,
     scenario_options,
 )
-from castle_sim.cli.terminal import console, print_json, say
+from castle_sim.cli.terminal import print_json, say, show
 
 if TYPE_CHECKING:
     from castle_sim.design.findings import Findings
@@ -111,35 +111,10 @@ def _status(now: "Progress", goal: str) -> str:
 
 def _deliver(findings: "Findings", out: Path, as_json: bool) -> None:
     from castle_sim.design.store import SearchFiles
+    from castle_sim.design.wording import summary_report
 
     if as_json:
         print_json(findings.to_dict())
     else:
-        _show(findings)
+        show(summary_report(findings))
     say(f"Wrote {out} and {SearchFiles(out).report}")
-
-
-def _show(findings: "Findings") -> None:
-    from castle_sim.cards.stock import kit_text
-    from castle_sim.cli.batch_summary import PIPED_WIDTH, print_table
-    from castle_sim.design import wording
-
-    out = console()
-    if not out.is_terminal:
-        out.width = PIPED_WIDTH
-    out.print(wording.headline(findings), style="bold")
-    out.print(wording.verdict(findings))
-    print_table(out, wording.results_table(findings))
-    out.print(f"\nThe best found takes {kit_text(findings.best.kit)}.")
-    if findings.baseline is not None:
-        out.print(f"The plain tower is {{{wording.tower_keys(findings.baseline)}}}.")
-    for line in wording.checks(findings):
-        out.print(line)
-    out.print(
-        findings.goal.method(findings.scenario),
-        "Ranges are 95% intervals.",
-        wording.effort(findings),
-        style="dim",
-    )
-    for note in wording.notes(findings):
-        out.print(note, style="yellow")

@@ -20,7 +20,7 @@ from castle_sim.cli.options import (
     scenario_options,
     together,
 )
-from castle_sim.cli.terminal import load_solver, print_json, say
+from castle_sim.cli.terminal import load_solver, print_json, run_progress, say, show
 from castle_sim.errors import InputError
 
 if TYPE_CHECKING:
@@ -172,7 +172,6 @@ def _run(
     **keys: object,
 ) -> None:
     """`play` replaces the event's own function. `first` goes before `--set`, and the event's `keys` after."""
-    from castle_sim.cli.summary import progress_bar
 
     flags = {f"{event}.{_KEYS.get(key, key)}": value for key, value in keys.items()} | {"air": air}
     scenario = load_scenario(file, settings, engine, seed, first, flags, bending).for_event(event)
@@ -190,7 +189,7 @@ def _run(
 
         require_display()
     load_solver(scenario.bending)
-    with progress_bar() as progress:
+    with run_progress() as progress:
         how = {"record": bool(save or plot or history or view), "progress": progress}
         results = play(scenario, **how) if play else [event_function(event)(scenario, **how)]
     last = results[-1]
@@ -207,7 +206,7 @@ def _run(
 
 
 def _report(results: "list[Result]", name: str, as_json: bool) -> None:
-    from castle_sim.cli.summary import show
+    from castle_sim.report.result import result_report
 
     if as_json:
         every = {"pulls": [result.to_dict() for result in results]} if results[1:] else {}
@@ -215,7 +214,7 @@ def _report(results: "list[Result]", name: str, as_json: bool) -> None:
         return
     for index, result in enumerate(results):
         click.echo("\n" * (index > 0), nl=False)
-        show(result, name)
+        show(result_report(result, name, with_pictures=False))
 
 
 def _write(result: "Result", save: Path | None, plot: Path | None, history: Path | None) -> None:
@@ -232,7 +231,7 @@ def _write(result: "Result", save: Path | None, plot: Path | None, history: Path
         plot_run(result.replay, plot)
         say(f"Wrote {plot}")
     if history:
-        from castle_sim.output.export.history_csv import write_history
+        from castle_sim.output.export.formats import write_history
 
         write_history(result.history(), history)
         say(f"Wrote {history}")

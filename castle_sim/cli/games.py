@@ -1,8 +1,7 @@
 """`match` and `score`."""
 
-from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -18,15 +17,8 @@ from castle_sim.cli.options import (
     variant_changes,
     variant_options,
 )
-from castle_sim.cli.terminal import console, load_solver, print_json, printable, say
-from castle_sim.errors import InputError, counted
-
-if TYPE_CHECKING:
-    from rich.table import Table
-
-    from castle_sim.games.checking import Appraisal
-    from castle_sim.games.comparison import Comparison
-    from castle_sim.games.match import MatchResult, Standings
+from castle_sim.cli.terminal import load_solver, print_json, say, show
+from castle_sim.errors import InputError
 
 
 @click.command()
@@ -79,7 +71,7 @@ def match(
     from castle_sim.games import match as matches
     from castle_sim.games.comparison import compare_rules
     from castle_sim.games.players import seat_players
-    from castle_sim.games.report import write_report
+    from castle_sim.games.report import comparison_report, match_report, write_report
     from castle_sim.games.variants import load_variant
     from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
 
@@ -108,9 +100,9 @@ def match(
     if as_json:
         print_json(result.to_dict())
     elif isinstance(result, matches.MatchResult):
-        _print_match(result)
+        show(match_report(result))
     else:
-        _print_comparison(result)
+        show(comparison_report(result))
     if out is not None and not isinstance(result, matches.MatchResult):
         write_report(result, Path(out))
         say(f"Wrote {out}.")
@@ -133,6 +125,7 @@ def score(
 ) -> None:
     """Build a castle, and explain its score card by card."""
     from castle_sim.games import checking
+    from castle_sim.games.report import score_report
     from castle_sim.games.variants import load_variant
     from castle_sim.simulation.results import Verdict
 
@@ -142,77 +135,6 @@ def score(
     if as_json:
         print_json(result.to_dict())
     else:
-        _print_score(result)
+        show(score_report(result))
     if result.verdict is Verdict.DIVERGED:
         click.get_current_context().exit(DIVERGED)
-
-
-def _print_match(result: "MatchResult") -> None:
-    out, count = console(), len(result.games)
-    players = ", ".join(f"{player.name} ({player.style})" for player in result.players)
-    out.print(printable(f"{result.variant}, {counted(count, 'game')}: {players}"))
-    if not count:
-        return
-    seats = ((f"Seat {seat}", standings) for seat, standings in enumerate(result.by_seat, 1))
-    rows = [_standings_row(*row) for row in (*seats, *result.by_style.items())]
-    out.print(
-        _table(("", "Wins", "Win rate", "95% interval", "Mean score", "Mean collapses"), rows, left={0})
-    )
-    out.print("Turns: median {median:g}, from {min:g} to {max:g}.".format(**result.turns))
-    out.print(f"Ended by: {', '.join(f'{ending} {games}' for ending, games in result.endings.items())}.")
-    for note in result.notes:
-        out.print(printable(note))
-
-
-def _print_comparison(comparison: "Comparison") -> None:
-    from castle_sim.batch.report.wording import Figure
-    from castle_sim.games import report
-
-    out, table = console(), report.settings_table(comparison)
-    rows = [
-        [
-            f"{cell.value}\n{cell.interval}".strip() if isinstance(cell, Figure) else printable(str(cell))
-            for cell in row
-        ]
-        for row in table.rows
-    ]
-    out.print(printable(report.headline(comparison)))
-    out.print(_table(table.headings, rows, left={0}))
-    for line in (report.LEGEND, *report.findings(comparison), *comparison.notes):
-        out.print(printable(line))
-
-
-def _standings_row(label: str, standings: "Standings") -> tuple[object, ...]:
-    low, high = standings.interval
-    return (
-        label,
-        standings.wins,
-        f"{standings.win_rate:.0%}",
-        f"{low:.0%} to {high:.0%}",
-        f"{standings.mean_score:.1f}",
-        f"{standings.mean_collapses:.2f}",
-    )
-
-
-def _print_score(result: "Appraisal") -> None:
-    out = console()
-    rows = [
-        (card.id, card.kind.label, card.value or "", line.card.level, line.points, line.reason)
-        for card, line in zip(result.cards, result.sheet.lines, strict=True)
-    ]
-    if rows:
-        out.print(_table(("Id", "Card", "Value", "Level", "Points", "Why"), rows, left={1, 5}))
-    out.print(printable(f"{result.variant} score: {result.sheet.working}"))
-    for problem in result.problems:
-        out.print(printable(f"Against the rules: {problem}"))
-
-
-def _table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: set[int]) -> "Table":
-    from rich.table import Table
-
-    table = Table(box=None, pad_edge=False)
-    for index, heading in enumerate(headings):
-        table.add_column(heading, justify="left" if index in left else "right")
-    for row in rows:
-        table.add_row(*map(str, row))
-    return table

@@ -10,7 +10,7 @@ from castle_sim.cli.options import json_option, output_path, reading_options, re
 from castle_sim.report.document import Bar, DataTable, Facts, Report, Statistic, TableCell
 
 if TYPE_CHECKING:
-    from castle_sim.motion.summary import Summary
+    from castle_sim.motion.summary import MotionSummary
 
 
 @click.command()
@@ -25,12 +25,12 @@ def motion(records: tuple[Path, ...], as_json: bool, plot: Path | None, **readin
     (PEER, SMC, K-NET, COSMOS, SAC and others), a phone app's export, or any columns of time and
     acceleration, also in a zip or an Excel workbook.
     """
-    from castle_sim.motion.summary import Summary
+    from castle_sim.motion.summary import MotionSummary
     from castle_sim.records import read_record
 
     require_distinct(records, [plot])
     record = read_record(records, **{name: value for name, value in reading.items() if value is not None})
-    summary = Summary.of(record)
+    summary = MotionSummary.of(record)
     if plot is not None:
         from castle_sim.output.motion_plot import plot_motion
 
@@ -42,7 +42,7 @@ def motion(records: tuple[Path, ...], as_json: bool, plot: Path | None, **readin
         terminal.show(_report(summary))
 
 
-def _report(summary: "Summary") -> Report:
+def _report(summary: "MotionSummary") -> Report:
     tallest = max(summary.peak_g.values()) or 1.0
     peaks: list[list[TableCell]] = [
         ["z (up)" if axis == "z" else axis, Statistic(f"{peak:.3f} g"), Bar(peak / tallest)]
@@ -52,7 +52,7 @@ def _report(summary: "Summary") -> Report:
     return Report(", ".join(summary.files), [DataTable(["Axis", "Peak", ""], peaks), facts])
 
 
-def _figures(summary: "Summary") -> list[tuple[str, str]]:
+def _figures(summary: "MotionSummary") -> list[tuple[str, str]]:
     sampling = f"{summary.samples:,} samples, {summary.dt_s * 1000:.4g} ms apart"
     figures = [("Duration", f"{summary.duration_s:.2f} s ({sampling})")]
     if summary.strong_motion_s is not None:

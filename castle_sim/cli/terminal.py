@@ -3,6 +3,8 @@
 import codecs
 import json
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,6 +13,8 @@ from castle_sim.report.document import Report, printable
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+    from castle_sim.simulation.loop import Run
 
 _IN_ASCII = {
     "°": " deg",
@@ -76,3 +80,34 @@ def load_solver(bending: bool, *, rigid_too: bool = False) -> None:
         "Compiling more of the card solver for this run. This takes up to a minute, and only the first time."
     )
     click.get_current_context().with_resource(announcing(lambda: say(again)))
+
+
+@contextmanager
+def run_progress() -> Iterator[Callable[["Run"], None]]:
+    """A bar on stderr, if that is a terminal, and the function that a run calls to move it."""
+    stderr = console(stderr=True)
+    if not stderr.is_terminal:
+        yield lambda run: None
+        return
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = (
+        TextColumn("{task.description}"),
+        BarColumn(),
+        TextColumn("{task.fields[detail]}"),
+        TimeElapsedColumn(),
+    )
+    with Progress(*columns, console=stderr, transient=True) as bar:
+        task = bar.add_task("Building", total=None, detail="")
+
+        def update(run: "Run") -> None:
+            duration, is_over = run.script.motion.duration, run.ended_at is not None
+            bar.update(
+                task,
+                description="Settling" if is_over else run.script.event.capitalize(),
+                total=None if run.script.event == "load" else duration,  # Nobody knows how long it takes.
+                completed=duration if is_over else min(run.time, duration),
+                detail=f"{run.time:5.1f} s  {run.script.gauge(run)}",
+            )
+
+        yield update

@@ -21,7 +21,7 @@ from castle_sim.report.document import (
 )
 
 if TYPE_CHECKING:
-    from castle_sim.validation import Outcome
+    from castle_sim.validation import CaseOutcome
 
 # For each basis of a case: its title, and what follows the count of those that were met.
 _SECTIONS = {
@@ -85,14 +85,14 @@ def validate(
         raise click.exceptions.Exit(FOUND_A_FAULT)
 
 
-def _as_json(outcomes: "list[Outcome]") -> dict[str, Any]:
+def _as_json(outcomes: "list[CaseOutcome]") -> dict[str, Any]:
     return {
         "cases": [one.to_dict() for one in outcomes if one.basis != "regression"],
         "regression_checks": [one.to_dict() for one in outcomes if one.basis == "regression"],
     }
 
 
-def _section(outcomes: "list[Outcome]", basis: str, tally: str) -> Iterator[Block]:
+def _section(outcomes: "list[CaseOutcome]", basis: str, tally: str) -> Iterator[Block]:
     if not (own := [outcome for outcome in outcomes if outcome.basis == basis]):
         return
     rows: list[list[TableCell]] = [
@@ -111,14 +111,14 @@ def _section(outcomes: "list[Outcome]", basis: str, tally: str) -> Iterator[Bloc
     yield Paragraph(f"{sum(one.ok for one in own)} of {len(own)} {tally}")
 
 
-def _about_a_miss(outcome: "Outcome", low: float, high: float) -> str:
+def _about_a_miss(outcome: "CaseOutcome", low: float, high: float) -> str:
     bounds = f"{low:g} to {_with_unit(f'{high:g}', outcome.unit)}"
     if outcome.is_fault:
         return f"{outcome.name}, on {outcome.engine}: this is outside its known miss, of {bounds}."
     return f"{outcome.name}, on {outcome.engine}: {outcome.limitation} It must stay within {bounds}."
 
 
-def _figures(outcome: "Outcome") -> tuple[str, str, str, str]:
+def _figures(outcome: "CaseOutcome") -> tuple[str, str, str, str]:
     if outcome.unit == "yes":
         return "yes" if outcome.expected else "no", "yes" if outcome.measured else "no", "", ""
     expected, measured, allowed = (

@@ -11,7 +11,7 @@ from castle_sim.envs.observing import Observation, observe
 from castle_sim.games.candidates import candidates
 from castle_sim.games.game import Game
 from castle_sim.games.moves import Move
-from castle_sim.output.sketch import TABLE, sketches
+from castle_sim.report.sketch import TABLE, sketches
 
 RENDER_MODES = ("rgb_array", "ansi")
 FRAME = (384, 384)  # Pixels.

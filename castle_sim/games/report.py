@@ -1,4 +1,4 @@
-"""The words for a comparison of rules."""
+"""The words for a comparison of rules, a match and a score."""
 
 from __future__ import annotations
 
@@ -23,7 +23,9 @@ from castle_sim.report.document import (
 )
 
 if TYPE_CHECKING:  # A command loads only the one that it shows.
+    from castle_sim.games.checking import Appraisal
     from castle_sim.games.comparison import Change, Comparison, MatchEstimate
+    from castle_sim.games.match import MatchResult
 
 # Each measure's heading, and the format of its figures.
 COLUMNS = {
@@ -113,3 +115,37 @@ def _change(change: Change) -> Statistic:
         return Statistic(f"{100 * change.mean:+.0f} points", interval)
     written = ("{:+.1f}" if change.measure == "turns" else "{:+.2f}").format
     return Statistic(written(change.mean), between(change.interval, written))
+
+
+def match_report(result: MatchResult) -> Report:
+    players = ", ".join(f"{player.name} ({player.style})" for player in result.players)
+    title = f"{result.variant}, {counted(len(result.games), 'game')}: {players}"
+    if not result.games:
+        return Report(title, [])
+    seats = ((f"Seat {seat}", standings) for seat, standings in enumerate(result.by_seat, 1))
+    rows: list[list[TableCell]] = [
+        [
+            label,
+            one.wins,
+            Statistic(f"{one.win_rate:.0%}", between(one.interval, "{:.0%}".format)),
+            Statistic(f"{one.mean_score:.1f}"),
+            Statistic(f"{one.mean_collapses:.2f}"),
+        ]
+        for label, one in (*seats, *result.by_style.items())
+    ]
+    blocks: list[Block] = [
+        DataTable(("", "Wins", "Win rate (95% interval)", "Mean score", "Mean collapses"), rows),
+        Paragraph("Turns: median {median:g}, from {min:g} to {max:g}.".format(**result.turns)),
+        Paragraph(f"Ended by: {', '.join(f'{ending} {games}' for ending, games in result.endings.items())}."),
+    ]
+    return Report(title, [*blocks, *warnings(result.notes)])
+
+
+def score_report(result: Appraisal) -> Report:
+    rows: list[list[TableCell]] = [
+        [card.id, card.kind.label, card.value or BLANK, line.card.level, line.points, line.reason]
+        for card, line in zip(result.cards, result.sheet.lines, strict=True)
+    ]
+    tables = [DataTable(("Id", "Card", "Value", "Level", "Points", "Why"), rows)] if rows else []
+    problems = warnings(f"Against the rules: {problem}" for problem in result.problems)
+    return Report(f"{result.variant} score: {result.sheet.working}", [*tables, *problems])

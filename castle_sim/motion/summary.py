@@ -10,7 +10,7 @@ from castle_sim.units import G
 
 
 @dataclass(frozen=True)
-class Summary:
+class MotionSummary:
     """A figure is None where the record is too short or too still to have it."""
 
     files: list[str]
@@ -26,7 +26,7 @@ class Summary:
     notes: list[str]
 
     @classmethod
-    def of(cls, record: Record) -> "Summary":
+    def of(cls, record: Record) -> "MotionSummary":
         intensity, frequency, strong = shindo(record), main_frequency(record), strong_motion(record)
         return cls(
             files=list(record.names),

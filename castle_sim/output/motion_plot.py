@@ -9,7 +9,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from castle_sim.motion.measures import spectrum
 from castle_sim.motion.record import Record
-from castle_sim.motion.summary import Summary
+from castle_sim.motion.summary import MotionSummary
 from castle_sim.output.plotting import AXIS_COLOURS, AXIS_NAMES, MOST_POINTS, extremes, save_plot, tidy_axes
 from castle_sim.report.document import one_line
 from castle_sim.units import G
@@ -21,7 +21,7 @@ def plot_motion(record: Record, path: Path) -> None:
 
 
 def motion_figure(record: Record) -> Figure:
-    summary = Summary.of(record)
+    summary = MotionSummary.of(record)
     figure = Figure(figsize=(11.5, max(4.0, 1.0 + 1.7 * len(record.components))), layout="constrained")
     grid = figure.add_gridspec(len(record.components), 2, width_ratios=(1.9, 1))
     for row, axis in enumerate(record.components):
@@ -36,12 +36,12 @@ def motion_figure(record: Record) -> Figure:
     return figure
 
 
-def _title(summary: Summary) -> str:
+def _title(summary: MotionSummary) -> str:
     names = one_line(", ".join(summary.files))
     return names if summary.shindo is None else f"{names}: shindo {summary.shindo:.1f}"
 
 
-def _draw_trace(axes: Axes, record: Record, axis: str, summary: Summary) -> None:
+def _draw_trace(axes: Axes, record: Record, axis: str, summary: MotionSummary) -> None:
     times, values = record.times, record.components[axis] / G
     if summary.strong_motion_s is not None and summary.strong_motion_start_s is not None:
         start = summary.strong_motion_start_s
@@ -55,7 +55,7 @@ def _draw_trace(axes: Axes, record: Record, axis: str, summary: Summary) -> None
     axes.set(xlim=(0, record.duration), ylim=(-height, height), ylabel=f"{AXIS_NAMES[axis]}, g")
 
 
-def _draw_spectrum(axes: Axes, record: Record, summary: Summary) -> None:
+def _draw_spectrum(axes: Axes, record: Record, summary: MotionSummary) -> None:
     hz, amplitudes = spectrum(record)
     lowest = min(0.1, hz[-1] / 100, (summary.main_frequency_hz or 1.0) / 2)
     shown = np.unique(

@@ -7,7 +7,7 @@ from castle_sim.scenario.bundle import bundled_scenarios, find
 from castle_sim.scenario.loading import load
 from castle_sim.scenario.model import Scenario, json_schema
 from castle_sim.scenario.overrides import parse_setting, record_overrides
-from castle_sim.scenario.saving import save
+from castle_sim.scenario.saving import save_scenario
 from castle_sim.scenario.validation import validate
 from castle_sim.scenario.yaml_reader import read_yaml
 
@@ -20,6 +20,6 @@ __all__ = [
     "parse_setting",
     "read_yaml",
     "record_overrides",
-    "save",
+    "save_scenario",
     "validate",
 ]

@@ -21,7 +21,7 @@ class _Representer(RoundTripRepresenter):
 _Representer.add_representer(type(None), SafeRepresenter.represent_none)
 
 
-def save(scenario: Scenario, path: str | os.PathLike[str]) -> None:
+def save_scenario(scenario: Scenario, path: str | os.PathLike[str]) -> None:
     """Write a scenario to a YAML file, with only the keys that differ from their defaults.
 
     The file is written whole or not at all.

@@ -19,7 +19,7 @@ from castle_sim.validation import (
     single_bodies,
     wind_and_load,
 )
-from castle_sim.validation.case import Basis, Case, Outcome
+from castle_sim.validation.case import Basis, Case, CaseOutcome
 from castle_sim.validation.toss_file import read_tosses
 from castle_sim.validation.tosses import cases as toss_cases
 
@@ -55,7 +55,7 @@ def validate(
     records: Iterable[str | PathLike[str]] = (),
     engines: Iterable[str] | None = None,
     tosses: str | PathLike[str] | None = None,
-) -> Iterator[Outcome]:
+) -> Iterator[CaseOutcome]:
     """Run every case on the given engines; by default, on all that are installed."""
     chosen = tuple(engines or installed_engines())
     return (

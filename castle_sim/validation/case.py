@@ -38,7 +38,7 @@ class Case:
     def suits(self, engine: str) -> bool:
         return engine == "native" or not self.needs_bending
 
-    def run(self, engine: str) -> "Outcome":
+    def run(self, engine: str) -> "CaseOutcome":
         measured = float(self.measure(engine))
         ok = abs(measured - self.expected) <= self.tolerance
         known = next((miss for miss in self.limitations if miss.engine == engine), None)
@@ -46,13 +46,13 @@ class Case:
         if known and not ok and known.bounds[0] <= measured <= known.bounds[1]:
             limitation = known.reason
         figures = self.expected, measured, self.tolerance, self.unit
-        return Outcome(
+        return CaseOutcome(
             self.name, engine, *figures, ok, limitation, known.bounds if known else None, self.basis
         )
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CaseOutcome:
     """A case as one engine met it. A miss with a `limitation` is known, within its bounds, and no fault."""
 
     name: str

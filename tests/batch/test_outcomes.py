@@ -13,7 +13,7 @@ from castle_sim.batch.storage import batch_folder
 from castle_sim.batch.storage.batch_folder import Manifest
 from castle_sim.batch.storage.tally import read_tallies
 from castle_sim.batch.storage.trials_csv import write_csv
-from castle_sim.cli.batch_summary import show
+from castle_sim.cli.terminal import show
 from tests.batch.helpers import QUICK, made_up, outcome
 
 SINE = {"shake": {"motion": "sine"}}
@@ -44,7 +44,7 @@ def test_the_first_fall_is_shown_beside_the_collapse_everywhere(tmp_path, capsys
     summary = read_batch(made_up(tmp_path, {}, {}, 3, lambda *_: row))
     falls = {"First to fall": "level 4", "Median first fall": "0.200 g", "Median collapse": "0.500 g"}
     assert cells(wording.fall_table(summary)) == falls
-    show(summary)
+    show(wording.summary_report(summary))
     for text in (capsys.readouterr().out, report_html(summary), summary._repr_html_()):
         assert all(word in text for word in ("Built", "Unharmed", *falls, *falls.values()))
         assert "Survival" not in text

@@ -7,7 +7,7 @@ import castle_sim
 from castle_sim.building.builder import Builder
 from castle_sim.cards.boxes import deepest_overlap
 from castle_sim.castle.plan import HANDS
-from castle_sim.scenario import load, save
+from castle_sim.scenario import load, save_scenario
 from castle_sim.units import MM
 
 ON_EDGE = {"position_mm": [0, 0, 31], "rotation_deg": [90, 0, 0]}
@@ -72,5 +72,5 @@ def test_a_tent_of_two_single_cards_stands_from_a_steady_hand():
 
 def test_the_key_survives_a_plan_and_a_file(tmp_path):
     original = scenario(ON_EDGE)
-    save(original.with_plan(original.to_plan()), tmp_path / "edge.yaml")
+    save_scenario(original.with_plan(original.to_plan()), tmp_path / "edge.yaml")
     assert load(tmp_path / "edge.yaml").to_plan()[0].hand_errors

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import castle_sim
-from castle_sim.cli.summary import show
+from castle_sim.cli.terminal import show
+from castle_sim.report.result import result_report
 
 PARTS = (
     {"tower": {"storeys": 0}},
@@ -68,7 +69,7 @@ def test_the_lines_of_a_result_agree(seed, capsys):
     assert result.verdict.severity == max(castle.verdict.severity for castle in result.castles)
     assert result.levels == max(castle.levels for castle in result.castles)
 
-    show(result, "castle")
+    show(result_report(result))
     text = " ".join(capsys.readouterr().out.split())
     took, stated = re.search(r"took ([\d.]+) g", text), re.search(r"peaking at ([\d.]+) g", text)
     if stated:

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_RECORD_BYTES, MAX_SECONDS
 from castle_sim.motion.record import Recorded
-from castle_sim.motion.summary import Summary
+from castle_sim.motion.summary import MotionSummary
 from castle_sim.records import read_record
 from tests.motion.samples import MOTION, TIMES, X, at2, jma, knet, read, smc, table
 from tests.records.test_archives import logged, metadata, workbook, zipped
@@ -68,7 +68,7 @@ def check(contents, options):
         assert len(str(error)) < 700 and "\n" not in str(error)
         return
     assert record.samples >= 2 and 0 < record.duration <= MAX_SECONDS
-    json.dumps(Summary.of(record).to_dict(), allow_nan=False)
+    json.dumps(MotionSummary.of(record).to_dict(), allow_nan=False)
     motion = Recorded(record, 0.0)
     assert np.isfinite(motion.acceleration(record.times)).all()
     assert np.isfinite(motion.track(record.times).position).all()

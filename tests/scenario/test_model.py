@@ -13,7 +13,7 @@ from castle_sim.castle.plan import HANDS, Floor, Hand, Heap, Single, Tent, Tower
 from castle_sim.errors import InputError
 from castle_sim.files import bundled
 from castle_sim.motion.signals import Rising, Sine, Tilt
-from castle_sim.scenario import json_schema, load, save
+from castle_sim.scenario import json_schema, load, save_scenario
 from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.stage import set_up
 from castle_sim.units import DEG, MM, G
@@ -136,13 +136,13 @@ def test_a_scenario_survives_json_pickle_and_saving(sample, overrides):
     assert load(json.loads(json.dumps(scenario.to_dict()))) == scenario
     assert hash(pickle.loads(pickle.dumps(scenario))) == hash(scenario)
     Path("elsewhere").mkdir()
-    save(scenario, "elsewhere/saved.yaml")
+    save_scenario(scenario, "elsewhere/saved.yaml")
     assert load("elsewhere/saved.yaml") == scenario
 
 
 def test_saving_writes_only_what_differs():
     plan = (Floor(), Tent(at=(-32.5 * MM, 0), turn=90 * DEG))
-    save(load("tower", {"shake.record": "data/a.AT2"}).with_plan(plan), "saved.yaml")
+    save_scenario(load("tower", {"shake.record": "data/a.AT2"}).with_plan(plan), "saved.yaml")
     assert Path("saved.yaml").read_text().splitlines() == [
         "version: 1",
         "castle:",
@@ -157,7 +157,7 @@ def test_saving_writes_only_what_differs():
 
 def test_a_failed_save_leaves_nothing():
     with pytest.raises(InputError, match="cannot write"):
-        save(load({}), "absent/saved.yaml")
+        save_scenario(load({}), "absent/saved.yaml")
     assert list(Path().iterdir()) == []
 
 

@@ -4,7 +4,7 @@ import castle_sim
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import card_count, pieces
 from castle_sim.errors import InputError
-from castle_sim.scenario import load, save
+from castle_sim.scenario import load, save_scenario
 from castle_sim.units import MM
 
 INDEX = {"size_mm": [127, 76], "thickness_mm": 0.6}
@@ -34,7 +34,7 @@ def test_the_new_parts_are_counted_saved_and_written_out(tmp_path):
     assert list(map(card_count, plan)) == [19, 18, 1, 1]
     assert sum(map(card_count, pieces(plan, stock))) == 39
     assert plan[3].position[2] == pytest.approx(0.3 * MM)
-    save(scenario, tmp_path / "own.yaml")
+    save_scenario(scenario, tmp_path / "own.yaml")
     assert load(tmp_path / "own.yaml") == scenario == load(scenario.to_dict())
     assert hash(scenario.cards) == hash(load(scenario.to_dict()).cards)
     assert scenario.with_plan(plan).to_plan() == plan

@@ -3,7 +3,7 @@ import pytest
 import castle_sim
 from castle_sim.castle.plan import Floor, Tent
 from castle_sim.errors import InputError
-from castle_sim.scenario import save
+from castle_sim.scenario import save_scenario
 
 LONE_TENT = "castle: {parts: [tent]}\nstock:\n  heki_mm: [127, 89]\n"
 REFUSAL = r"line 3: stock.heki_mm: \[127, 89\] is not possible: .* off the large Yanegae"
@@ -53,7 +53,7 @@ def stiffness_mnm(scenario):
 )
 def test_the_stiffness_is_given_or_scaled_however_the_scenario_travels(stock, expected, tmp_path):
     scenario = castle_sim.load({"stock": stock})
-    save(scenario, tmp_path / "kept.yaml")
+    save_scenario(scenario, tmp_path / "kept.yaml")
     for source in (scenario, scenario.to_dict(), tmp_path / "kept.yaml", scenario.changed({"seed": 1})):
         assert stiffness_mnm(castle_sim.load(source)) == pytest.approx(expected)
 

@@ -5,7 +5,7 @@ import math
 import pytest
 
 import castle_sim
-from castle_sim.scenario import parse_setting, save
+from castle_sim.scenario import parse_setting, save_scenario
 
 ANTEI = {"storeys": 1, "cap": "roof"}
 FLAT_CARD = {"parts": [{"floor": {"card": "heki"}}]}
@@ -73,7 +73,7 @@ def test_a_castle_slides_off_a_slippery_hand():
 
 def test_no_limit_survives_every_way_of_copying_a_scenario(tmp_path):
     scenario = castle_sim.load("karigoya", dict([parse_setting("slide_limit_mm=null")]))
-    save(scenario, tmp_path / "copy.yaml")
+    save_scenario(scenario, tmp_path / "copy.yaml")
     copies = [
         scenario.changed({"seed": 2}),
         *map(castle_sim.load, [scenario.to_dict(), tmp_path / "copy.yaml"]),

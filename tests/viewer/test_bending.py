@@ -15,7 +15,7 @@ from castle_sim.cli import main
 from castle_sim.units import MM
 from castle_sim.viewer.app import make_viewer
 from castle_sim.viewer.editing import study
-from castle_sim.viewer.scene import Cards, Scene
+from castle_sim.viewer.scene import Scene, SceneCards
 from castle_sim.viewer.scene.camera import Camera, Ray
 from castle_sim.viewer.scene.exaggerating import surface_point
 from castle_sim.viewer.scene.picking import pick
@@ -29,7 +29,7 @@ PLACES = np.array([(-0.055, 0.035, 0.0), (0.05, -0.033, 0.0), (0.02, 0.038, 0.0)
 
 
 def cards_of(castle):
-    return Cards(castle.stock, castle.cards, castle.poses)
+    return SceneCards(castle.stock, castle.cards, castle.poses)
 
 
 def texts(viewer):
@@ -48,7 +48,7 @@ def test_the_shader_puts_the_plate_and_its_tabs_where_bent_points_does(flat_befo
     (shape,), pose, lamp = floor.shapes, floor.poses[0], np.array([0.0, -0.6, 0.8])
     # Other cards, under it, move it to a later row of the texture of bends.
     poses = Poses.stack([pose.bent_by(None).shifted(-0.04 * lamp)] * flat_before + [pose])
-    cards = Cards(floor.stock, floor.cards * len(poses), poses)
+    cards = SceneCards(floor.stock, floor.cards * len(poses), poses)
     meshes, shadows = CardMeshes(floor.stock, False), Shadows(False)
     shadows.cast(meshes, meshes.instances(cards), cards.outline(), lamp, True)
     depths = np.empty((2048, 2048), np.float32)

@@ -16,7 +16,7 @@ from castle_sim.simulation.stage import Stage
 from castle_sim.viewer.app import make_viewer
 from castle_sim.viewer.live.handling import Fingers
 from castle_sim.viewer.live.trial import LiveTrial
-from castle_sim.viewer.scene import Cards, Scene, framing_points
+from castle_sim.viewer.scene import Scene, SceneCards, framing_points
 from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.scene.picture import number_spots
@@ -40,7 +40,7 @@ def run_event(hands, label):
 
 def standing(*plan):
     castle = drawn(plan, Stock.of()).castle()
-    cards = Cards(castle.stock, castle.cards, castle.poses)
+    cards = SceneCards(castle.stock, castle.cards, castle.poses)
     return Scene(cards, 0.45), Camera((400, 300)).framing(framing_points(cards))
 
 

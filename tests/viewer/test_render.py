@@ -16,7 +16,7 @@ from castle_sim.cards.stock import Kind
 from castle_sim.cli import main
 from castle_sim.simulation.replay_file import save_replay
 from castle_sim.viewer.film import Shot, render
-from castle_sim.viewer.scene import Cards, Scene, framing_points
+from castle_sim.viewer.scene import Scene, SceneCards, framing_points
 from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.ui.fonts import text_mask
 
@@ -26,7 +26,7 @@ SMALL = Shot(size=(160, 120))
 def scene_of(name):
     scenario = castle_sim.load(name)
     castle = drawn(scenario.to_plan(), scenario.to_stock()).castle()
-    return Scene(Cards(castle.stock, castle.cards, castle.poses), radius=0.6)
+    return Scene(SceneCards(castle.stock, castle.cards, castle.poses), radius=0.6)
 
 
 def pixels(renderer, scene, camera, is_smooth=True):
@@ -44,7 +44,7 @@ def test_draw_calls_do_not_grow_with_the_cards(renderer):
 
     whole = scene_of("keudzyou")
     one_of_each = list({card.kind: card.id for card in whole.solid.cards}.values())
-    few = Cards(
+    few = SceneCards(
         whole.solid.stock, [whole.solid.cards[card] for card in one_of_each], whole.solid.poses[one_of_each]
     )
     assert (len(whole.solid.cards), len(few.cards)) == (150, 4)
@@ -67,7 +67,7 @@ def test_cards_are_drawn_where_they_are_picked_and_cast_shadows(renderer):
     above = Camera((240, 180), target=(0, 0, 0), pitch=1.5, distance=0.6)
     high = np.array([0.0, 0.0, 0.068])
     x, y = above.project(high - LAMP * high[2] / LAMP[2]).astype(int)
-    bare = replace(scene, solid=Cards(blue.stock, [], blue.poses[:0]))
+    bare = replace(scene, solid=SceneCards(blue.stock, [], blue.poses[:0]))
     assert pixels(renderer, scene, above)[y, x].sum() < 0.85 * pixels(renderer, bare, above)[y, x].sum()
 
 

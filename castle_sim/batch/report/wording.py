@@ -22,7 +22,6 @@ from castle_sim.report.document import (
 )
 from castle_sim.stats.survival import Median
 
-Figure = Statistic  # For cli/games.py, until it prints a Report.
 _Columns: TypeAlias = dict[str, Callable[[DesignSummary], TableCell]]
 
 

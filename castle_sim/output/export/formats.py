@@ -1,5 +1,7 @@
 """Works out what to export, and in which format."""
 
+import csv
+import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,10 +19,10 @@ from castle_sim.files import require_writable, writing
 from castle_sim.output.bends_shown import require_bends
 from castle_sim.output.export.gltf import castle_gltf, replay_gltf
 from castle_sim.output.export.gltf_file import Gltf
-from castle_sim.output.export.history_csv import write_history
 from castle_sim.output.export.solids import UNITS, obj_bytes, stl_bytes
 from castle_sim.report.diagram import PAPERS
 from castle_sim.scenario import Scenario, load
+from castle_sim.simulation.history import History
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.replay_file import is_replay, load_replay
 from castle_sim.simulation.results import Result
@@ -217,3 +219,12 @@ def _write_gltf(path: Path, file: Gltf, remarks: Sequence[str]) -> None:
 def _write(path: Path, data: bytes) -> None:
     with writing(path) as scratch:
         scratch.write_bytes(data)
+
+
+def write_history(history: History, path: Path) -> None:
+    """One header line, then a row for each frame. A value that is not known is left blank."""
+    with writing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
+        rows = csv.writer(stream)
+        rows.writerow(history)
+        for row in zip(*history.values(), strict=True):
+            rows.writerow("" if math.isnan(value) else f"{round(value, 9) + 0.0:.9g}" for value in row)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
 from castle_sim.errors import InputError
-from castle_sim.report.diagram import PAPERS, Paper  # noqa: F401 (a test in tests/building imports it from here)
+from castle_sim.report.diagram import Paper
 from castle_sim.units import MM
 
 MARGIN = 7.0  # Most printers cannot reach nearer the edge.

@@ -61,3 +61,6 @@ def make_viewer(
     viewer = Viewer(*modes_for(content, path, base), exaggerate=exaggerate)
     Menu(viewer, base)
     return viewer
+
+
+show_viewer = show  # Its name at the top of castle_sim.

@@ -15,7 +15,7 @@ from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
 from castle_sim.units import MM
 from castle_sim.viewer.drawing.objects import Mesh, Texture
-from castle_sim.viewer.scene import Cards
+from castle_sim.viewer.scene import SceneCards
 
 INSTANCE_WIDTHS = (4, 4, 4, 4, 4)  # As in instance.glsl.
 ART_SIDE = 512  # Pixels.
@@ -37,7 +37,7 @@ class CardMeshes:
         self.faces = Texture(gl.GL_TEXTURE_2D_ARRAY)
         self._bends, self._bends_of = Texture(), np.empty(0)
 
-    def instances(self, cards: Cards) -> "Instances":
+    def instances(self, cards: SceneCards) -> "Instances":
         if new := dict.fromkeys(card.kind for card in cards.cards if _picture(card) not in self._layers):
             self._add_art(list(new))
         return Instances(cards, [self._layers[_picture(card)] for card in cards.cards])
@@ -70,7 +70,7 @@ class CardMeshes:
 class Instances:
     """Cards as the rows that the shaders read. `layers` are those of their faces."""
 
-    def __init__(self, cards: Cards, layers: list[int]) -> None:
+    def __init__(self, cards: SceneCards, layers: list[int]) -> None:
         self._cards, self.bend = cards, cards.poses.bend if cards.cards else None
         rows = np.zeros((len(cards.cards), 5, 4), np.float32)
         rows[:, :3, :3] = cards.poses.rotation.swapaxes(1, 2)

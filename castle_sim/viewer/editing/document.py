@@ -12,7 +12,7 @@ from castle_sim.errors import InputError
 from castle_sim.games.settings import Box, Deck
 from castle_sim.limits import MAX_CARDS
 from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
-from castle_sim.scenario import Scenario, save
+from castle_sim.scenario import Scenario, save_scenario
 from castle_sim.simulation.stage import Stream
 
 BOX = {Kind(name): count for name, count in Box()} | {Kind.HEKI: sum(count for _, count in Deck())}
@@ -120,7 +120,7 @@ class CastleDocument:
     def save(self, path: Path) -> None:
         if not self.draft.plan:
             raise InputError("There is nothing to save: the table is empty.")
-        save(self.draft.scenario, path)
+        save_scenario(self.draft.scenario, path)
         self.name, self.path, self._saved = path.name, path, self.draft
 
     def _change(self, keys: dict[str, object]) -> None:

@@ -32,7 +32,7 @@ from castle_sim.design.placements import Placement, Placements, tidy_turn
 from castle_sim.units import DEG, GRAM, MM
 from castle_sim.viewer.editing import snapping
 from castle_sim.viewer.editing.leaning import foot_at, leaning
-from castle_sim.viewer.scene import Cards, Pin
+from castle_sim.viewer.scene import Pin, SceneCards
 from castle_sim.viewer.scene.camera import Ray
 from castle_sim.viewer.scene.picking import Hit, pick
 from castle_sim.viewer.ui import theme
@@ -76,7 +76,7 @@ class Ghost:
     """
 
     parts: tuple[Piece, ...]
-    cards: Cards
+    cards: SceneCards
     remark: str
     problem: str | None
     warning: str | None = None
@@ -103,7 +103,7 @@ class PlacingSite(Placements):
 
     def __init__(self, castle: Castle) -> None:
         super().__init__(castle)
-        self.cards = Cards.of(castle)
+        self.cards = SceneCards.of(castle)
         self.floor_targets = snapping.floor_targets(castle)
 
 
@@ -277,10 +277,10 @@ class Placer:
         )
         alone = Builder(castle.stock)
         alone.place((single,))
-        return _ghost((single,), Cards(castle.stock, alone.cards, alone.poses()), remark, problem)
+        return _ghost((single,), SceneCards(castle.stock, alone.cards, alone.poses()), remark, problem)
 
 
-def _ghost(parts: tuple[Piece, ...], cards: Cards, remark: str, problem: str | None) -> Ghost:
+def _ghost(parts: tuple[Piece, ...], cards: SceneCards, remark: str, problem: str | None) -> Ghost:
     return Ghost(parts, cards, remark, problem).judged(problem)
 
 
@@ -288,7 +288,7 @@ def _lowered(site: PlacingSite, place: Placement, parts: tuple[Piece, ...]) -> G
     """Parts where they would come to rest. The warning, if any, is that they double what is there."""
     castle, first = site.castle, parts[0]
     cards, poses, fault = site.tried(parts)
-    shown = Cards(castle.stock, _valued(cards, place.storey + 1), poses)
+    shown = SceneCards(castle.stock, _valued(cards, place.storey + 1), poses)
     ghost = _ghost(parts, shown, place.remark, fault and _plain(fault, parts))
     if isinstance(first, Floor):
         is_doubled = not fault and _doubles_a_floor(castle, first, poses[0])

@@ -20,7 +20,7 @@ from castle_sim.simulation.stage import set_up
 from castle_sim.units import DEG
 from castle_sim.viewer.display import offscreen_context
 from castle_sim.viewer.film import encoding
-from castle_sim.viewer.scene import Cards, Scene, framing_points, table_radius
+from castle_sim.viewer.scene import Scene, SceneCards, framing_points, table_radius
 from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.scene.exaggerating import Exaggerator
 from castle_sim.viewer.scene.marks import Marks, verdict_name
@@ -86,7 +86,7 @@ class BuiltCastle:
         stage = set_up(scenario)
         marks = Marks(stage.castle.poses)
         marks.fell_in_building(stage.fallen)
-        cards = replace(Cards.of(stage.castle), tints=marks.tints)
+        cards = replace(SceneCards.of(stage.castle), tints=marks.tints)
         self._scene = Scene(cards, table_radius(cards), pins=marks.pins)
 
     def framing_points(self) -> Floats:

@@ -14,16 +14,18 @@ from castle_sim.castle.model import Card
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_CARDS
 from castle_sim.viewer.live.trial import LiveTrial
-from castle_sim.viewer.scene import Cards
+from castle_sim.viewer.scene import SceneCards
 from castle_sim.viewer.scene.picking import Hit
 
 
-def held_coin(trial: LiveTrial, hit: Hit, mass: float, height: float) -> Cards:
+def held_coin(trial: LiveTrial, hit: Hit, mass: float, height: float) -> SceneCards:
     """A coin held level over a point, at a height above the first thing that it would meet."""
     castle, kind = trial.run.stage.castle, Kind.weighing(mass)
     over, below = Poses.at((*hit.point[:2], 0.0))[None], Boxes.of(castle.shapes, trial.run.poses)
     pose = lowered(card_shape(kind, castle.stock), over, below)[0].shifted((0.0, 0.0, height))
-    return Cards(castle.stock, [Card(len(castle.cards), kind, 0, "coin", castle.cards[-1].piece + 1)], pose)
+    return SceneCards(
+        castle.stock, [Card(len(castle.cards), kind, 0, "coin", castle.cards[-1].piece + 1)], pose
+    )
 
 
 def drop_refusal(trial: LiveTrial) -> str | None:
@@ -35,7 +37,7 @@ def drop_refusal(trial: LiveTrial) -> str | None:
     return f"The limit is {MAX_CARDS:,} cards and coins." if len(trial.run.poses) >= MAX_CARDS else None
 
 
-def dropped(trial: LiveTrial, coin: Cards) -> LiveTrial:
+def dropped(trial: LiveTrial, coin: SceneCards) -> LiveTrial:
     """The trial that goes on in the same world, from the moment at which the coin is let go."""
     if reason := drop_refusal(trial):
         raise InputError(reason)

@@ -9,7 +9,7 @@ from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
 from castle_sim.viewer.live.handling import Fingers
 from castle_sim.viewer.live.trial import LiveTrial
-from castle_sim.viewer.scene import Cards, Pin
+from castle_sim.viewer.scene import Pin, SceneCards
 from castle_sim.viewer.scene.camera import Ray
 from castle_sim.viewer.scene.exaggerating import surface_point
 from castle_sim.viewer.scene.marks import Marks
@@ -25,7 +25,7 @@ class CardDrag:
     def __init__(self, trial: LiveTrial, hit: Hit, ray: Ray) -> None:
         assert hit.card is not None and hit.place is not None
         castle = trial.run.stage.castle
-        self._cards = Cards(castle.stock, castle.cards, trial.run.poses)
+        self._cards = SceneCards(castle.stock, castle.cards, trial.run.poses)
         # With the bends exaggerated, the point that was pressed is not where it is drawn.
         point = surface_point(self._cards, hit.card, hit.place)
         self._to_true = point - hit.point

@@ -21,7 +21,7 @@ from castle_sim.viewer.modes import common
 from castle_sim.viewer.modes.base import Hud, Mode, Pointer
 from castle_sim.viewer.modes.build import castle_file
 from castle_sim.viewer.modes.live_panel import aftermath_hint, event_hint, status_rows
-from castle_sim.viewer.scene import TRAY, Cards, Scene, framing_points, radius_under, table_radius
+from castle_sim.viewer.scene import TRAY, Scene, SceneCards, framing_points, radius_under, table_radius
 from castle_sim.viewer.scene.forces import TALLEST_STACK, with_air, with_load
 from castle_sim.viewer.scene.marks import Marks, live_loads, load_legend, short_name
 from castle_sim.viewer.scene.model import swept
@@ -71,7 +71,7 @@ class LiveMode(Mode):
         self.hovered: int | None = None
         self._dragging: CardDrag | TableDrag | None = None
         self._tried: Study | None = None
-        self._coin: Cards | None = None  # Held over the pointer.
+        self._coin: SceneCards | None = None  # Held over the pointer.
         self._event: str | None = None  # Chosen last, for the draft `_event_draft`.
         self._event_draft = document.draft
 
@@ -296,7 +296,7 @@ class LiveMode(Mode):
         self.trial = LiveTrial(stage, command, event_of(command, scenario, stage) if name else None)
         self._event, self._tried = name, study
 
-    def _held_coin(self, trial: LiveTrial, hit: Hit) -> Cards:
+    def _held_coin(self, trial: LiveTrial, hit: Hit) -> SceneCards:
         return held_coin(trial, hit, self.coin_grams * GRAM, self.drop_mm * MM)
 
     def _drop_outdated_trial(self) -> None:
@@ -307,9 +307,9 @@ class LiveMode(Mode):
         self._earlier, self.is_shaking = self.last_run(), False
         self.trial = self.hovered = self._dragging = self._coin = None
 
-    def _standing(self) -> Cards:
+    def _standing(self) -> SceneCards:
         castle = self.document.draft.castle if self.trial is None else self.trial.run.stage.castle
-        return Cards(castle.stock, castle.cards, castle.poses)
+        return SceneCards(castle.stock, castle.cards, castle.poses)
 
     def _hit(self, pointer: Pointer) -> Hit | None:
         assert self.trial is not None

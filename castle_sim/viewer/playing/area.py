@@ -13,7 +13,7 @@ from castle_sim.games.sites.shared import GAP, offsets
 from castle_sim.games.state import State
 from castle_sim.units import MM
 from castle_sim.viewer.playing.playback import Playback
-from castle_sim.viewer.scene import Cards, Pin, Scene, framing_points, radius_under, table_radius
+from castle_sim.viewer.scene import Pin, Scene, SceneCards, framing_points, radius_under, table_radius
 from castle_sim.viewer.scene.marks import ALARM
 from castle_sim.viewer.scene.model import HEADROOM, circle, swept, tint_of
 from castle_sim.viewer.ui import theme
@@ -55,9 +55,9 @@ class PlayArea:
         is_there = np.abs(gap).max() < 0.5 * MM
         self.places = self._goal if is_there else self._goal - gap * np.exp(-seconds / SLIDE_SECONDS)
 
-    def cards(self, place: int) -> Cards:
+    def cards(self, place: int) -> SceneCards:
         """The cards in play at one place."""
-        return Cards.of(self.state.castles[place]).without(self.state.absent).shifted(self.places[place])
+        return SceneCards.of(self.state.castles[place]).without(self.state.absent).shifted(self.places[place])
 
     def extent(self, place: int) -> tuple[Floats, Floats]:
         """The low and the high x and y of a place, with all that is on it."""
@@ -65,7 +65,7 @@ class PlayArea:
         points = np.vstack([corners, middle - LEAST_HALF, middle + LEAST_HALF])
         return points.min(axis=0), points.max(axis=0)
 
-    def neighbour_under(self, cards: Cards, own: int) -> int | None:
+    def neighbour_under(self, cards: SceneCards, own: int) -> int | None:
         """The other place, if any, that some cards reach into or beyond."""
         x = cards.corners()[:, 0]
         if own > 0 and x.min(initial=np.inf) < self.extent(own - 1)[1][0]:
@@ -113,7 +113,7 @@ class PlayArea:
             tallest = (antei + 1) * castle.stock.wall_size(Kind.HEKI)[0]
             top = min(tallest, max(castle.height + HEADROOM, TALLEST_FRAMED))
             headroom = max(top - castle.height, 10 * MM)
-        points = framing_points(Cards.of(castle), headroom)
+        points = framing_points(SceneCards.of(castle), headroom)
         return np.vstack([points + self.places[place], self._tag_point(place) - (0.0, TAG_GAP, 0.0)])
 
     def _tag_point(self, place: int) -> Floats:
@@ -127,13 +127,15 @@ class PlayArea:
         ]
 
 
-def joined(groups: Sequence[Cards]) -> Cards:
+def joined(groups: Sequence[SceneCards]) -> SceneCards:
     tints = [np.zeros((len(one.cards), 4)) if one.tints is None else one.tints for one in groups]
     cards = [card for one in groups for card in one.cards]
-    return Cards(groups[0].stock, cards, Poses.concatenate([one.poses for one in groups]), np.vstack(tints))
+    return SceneCards(
+        groups[0].stock, cards, Poses.concatenate([one.poses for one in groups]), np.vstack(tints)
+    )
 
 
-def _marked(cards: Cards, playback: Playback) -> Cards:
+def _marked(cards: SceneCards, playback: Playback) -> SceneCards:
     """In a pull, the card in the hand is green, and those that have toppled are red."""
     move, replay = playback.played.move, playback.played.replay
     if not isinstance(move, Pull) or replay is None:

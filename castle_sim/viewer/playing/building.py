@@ -19,7 +19,7 @@ from castle_sim.viewer.modes.base import Pointer
 from castle_sim.viewer.playing.area import PlayArea
 from castle_sim.viewer.playing.controls import ADVISED, Controls, Prompt, move_buttons, ready_prompt
 from castle_sim.viewer.playing.session import Session
-from castle_sim.viewer.scene import Cards, Pin, Scene
+from castle_sim.viewer.scene import Pin, Scene, SceneCards
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button, Slider
@@ -209,12 +209,12 @@ class BuildControls(Controls):
             return replace(ghost, cards=replace(cards, cards=valued))
         return ghost
 
-    def _advised_cards(self) -> Cards | None:
+    def _advised_cards(self) -> SceneCards | None:
         if not isinstance(self.advice, Place):
             return None
         site = self.session.position.site
         added, poses, _ = site.tried([self.advice.part])
-        return Cards(site.castle.stock, added, poses).tinted(ADVISED)
+        return SceneCards(site.castle.stock, added, poses).tinted(ADVISED)
 
     def _take(self, tool: Tool, kind: Kind | None = None) -> None:
         self.drop_advice()

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from castle_sim.castle.model import Castle
 from castle_sim.games.settings import Goal
-from castle_sim.output.sketch import sketches
+from castle_sim.report.sketch import sketches
 from castle_sim.viewer.background import Job
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button

@@ -18,7 +18,7 @@ from castle_sim.viewer.modes.common import slider
 from castle_sim.viewer.modes.placer_panel import FINE_TURN
 from castle_sim.viewer.playing.area import HELD
 from castle_sim.viewer.playing.controls import Controls, Prompt
-from castle_sim.viewer.scene import Cards, Pin, Scene
+from castle_sim.viewer.scene import Pin, Scene, SceneCards
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
@@ -144,7 +144,7 @@ class PullControls(Controls):
         pose, ahead = self._poses[[card]], np.array([math.cos(direction), math.sin(direction), 0.0])
         top = max(one[2] for one, shown in zip(solid.poses.position, solid.cards, strict=True) if shown.loose)
         out = pose.shifted(GHOST_AHEAD * ahead + (0.0, 0.0, top - pose.position[0, 2] + 2 * MM))
-        ghost = Cards(solid.stock, [solid.cards[int(is_lit.argmax())]], out, np.array([HELD]))
+        ghost = SceneCards(solid.stock, [solid.cards[int(is_lit.argmax())]], out, np.array([HELD]))
         dots = [Pin(pose.position[0] + along * ahead, "", theme.JADE) for along in TRAIL]
         return replace(scene, ghost=ghost, pins=dots)
 

@@ -15,7 +15,7 @@ from castle_sim.viewer.modes.common import toggle
 from castle_sim.viewer.playing.area import PlayArea
 from castle_sim.viewer.playing.controls import Controls, Prompt, move_buttons, ready_prompt
 from castle_sim.viewer.playing.session import Session
-from castle_sim.viewer.scene import Cards, Scene, radius_under
+from castle_sim.viewer.scene import Scene, SceneCards, radius_under
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
@@ -87,7 +87,7 @@ class ShakeControls(Controls):
     def marked(self, scene: Scene, pending: Move | None) -> Scene:
         if (live := self.live) is None:
             return scene
-        solid = replace(Cards.of(live.row), poses=live.poses)
+        solid = replace(SceneCards.of(live.row), poses=live.poses)
         return replace(
             scene, solid=solid, radius=radius_under(live.poses, scene.radius), table=Poses.at(live.table)
         )

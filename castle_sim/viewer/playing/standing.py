@@ -15,7 +15,7 @@ from castle_sim.viewer.modes.base import Pointer
 from castle_sim.viewer.modes.placer_panel import FINE_TURN
 from castle_sim.viewer.playing.controls import ADVISED, Controls, Prompt
 from castle_sim.viewer.playing.session import GamePosition
-from castle_sim.viewer.scene import Cards, Scene
+from castle_sim.viewer.scene import Scene, SceneCards
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
@@ -88,10 +88,10 @@ class StandControls(Controls):
 
 
 @lru_cache(maxsize=4)
-def _ghost(position: GamePosition, move: Stand) -> Cards:
+def _ghost(position: GamePosition, move: Stand) -> SceneCards:
     """It is asked for in every frame."""
     site = position.site
     cards, poses, _ = site.tried(karigoya_parts(move, 1))
     problem = position.refusal(move)
     warning = None if problem else position.warning(move)
-    return Cards(site.castle.stock, cards, poses).tinted(ghost_tint(problem, warning))
+    return SceneCards(site.castle.stock, cards, poses).tinted(ghost_tint(problem, warning))

@@ -7,7 +7,7 @@ import numpy as np
 from castle_sim.arrays import Floats
 from castle_sim.cards.bends import bent_points
 from castle_sim.cards.exaggeration import Exaggerated, describe_exaggeration, exaggerated
-from castle_sim.viewer.scene.model import Cards, Scene
+from castle_sim.viewer.scene.model import Scene, SceneCards
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.panels import TextLabel
 
@@ -56,7 +56,7 @@ class Exaggerator:
         return self.factor != 1 and scene.solid.poses.bend is not None and len(scene.solid.cards) > 0
 
 
-def surface_point(cards: Cards, card: int, place: Floats) -> Floats:
+def surface_point(cards: SceneCards, card: int, place: Floats) -> Floats:
     """Where a point of one flat card is, in the table's frame."""
     pose = cards.poses[card]
     return pose.apply(
@@ -64,7 +64,7 @@ def surface_point(cards: Cards, card: int, place: Floats) -> Floats:
     )
 
 
-def _carried(point: Floats, true: Cards, shown: Cards) -> Floats:
+def _carried(point: Floats, true: SceneCards, shown: SceneCards) -> Floats:
     """A point, moved as the nearest part of the nearest card is."""
     local, halves = true.poses.inverse().apply(point), np.pad(true.half_sizes(), ((0, 0), (0, 1)))
     places = np.clip(local, -halves, halves)

@@ -10,7 +10,7 @@ from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Card
 from castle_sim.units import GRAM, MM, G
-from castle_sim.viewer.scene.model import Cards, Pin, Scene
+from castle_sim.viewer.scene.model import Pin, Scene, SceneCards
 from castle_sim.viewer.ui import theme
 
 CALM = 0.02  # m/s
@@ -23,7 +23,9 @@ TALLEST_STACK = 0.08  # m, up to 500 grams.
 _LANES = np.random.default_rng(0).uniform(size=(28, 3))  # Each streak's start, side and height, as shares.
 
 
-def with_air(scene: Scene, standing: Cards, time: float, wind: Floats | None, puff: Floats | None) -> Scene:
+def with_air(
+    scene: Scene, standing: SceneCards, time: float, wind: Floats | None, puff: Floats | None
+) -> Scene:
     """With streaks for a wind round the cards at rest, and for a puff: its mouth, then its velocity."""
     draughts = [*([] if wind is None else [(wind, None)]), *([] if puff is None else [(puff[3:], puff[:3])])]
     streaks = [
@@ -32,7 +34,7 @@ def with_air(scene: Scene, standing: Cards, time: float, wind: Floats | None, pu
     return replace(scene, streaks=np.concatenate(streaks)) if streaks else scene
 
 
-def _streaks(standing: Cards, time: float, velocity: Floats, mouth: Floats | None) -> Floats:
+def _streaks(standing: SceneCards, time: float, velocity: Floats, mouth: Floats | None) -> Floats:
     speed = float(np.linalg.norm(velocity))
     ahead = velocity / speed
     aside = np.cross((0.0, 0.0, 1.0), ahead) if abs(ahead[2]) < 0.999 else np.array([0.0, 1.0, 0.0])
@@ -66,7 +68,7 @@ def with_load(scene: Scene, start: Poses, applied: Floats, at: Floats) -> Scene:
     thickness = cards.stock.spec(kind).thickness
     foot = np.array([*(at + moved[:2]), top + 0.5 * MM])
     places = foot + np.outer(np.arange(count) + 0.5, (0, 0, 1.08 * thickness))
-    stack = Cards(
+    stack = SceneCards(
         cards.stock, [Card(0, kind, 0, "load", 0)] * count, Poses.stack(list(map(Poses.at, places)))
     )
     return replace(scene, ghost=stack, pins=[*scene.pins, Pin(places[-1], f"{grams:.0f} grams", theme.GOLD)])

@@ -32,7 +32,7 @@ class Pin(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Cards:
+class SceneCards:
     """Cards at poses in the table's frame. A tint is red, green, blue and its strength, each from 0 to 1."""
 
     stock: Stock
@@ -41,19 +41,19 @@ class Cards:
     tints: Floats | None = None  # (cards, 4)
 
     @classmethod
-    def of(cls, castle: Castle) -> "Cards":
+    def of(cls, castle: Castle) -> "SceneCards":
         return cls(castle.stock, castle.cards, castle.poses)
 
-    def tinted(self, tint: Sequence[float]) -> "Cards":
+    def tinted(self, tint: Sequence[float]) -> "SceneCards":
         return replace(self, tints=np.tile(tint, (len(self.cards), 1)))
 
-    def shifted(self, offset: Floats) -> "Cards":
+    def shifted(self, offset: Floats) -> "SceneCards":
         return replace(self, poses=self.poses.shifted(offset))
 
-    def without(self, ids: Collection[int]) -> "Cards":
+    def without(self, ids: Collection[int]) -> "SceneCards":
         kept = [index for index, card in enumerate(self.cards) if card.id not in ids]
         tints = None if self.tints is None else self.tints[kept]
-        return Cards(self.stock, [self.cards[index] for index in kept], self.poses[kept], tints)
+        return SceneCards(self.stock, [self.cards[index] for index in kept], self.poses[kept], tints)
 
     def half_sizes(self) -> Floats:
         """(cards, 2)"""
@@ -85,11 +85,11 @@ class Cards:
 class Scene:
     """Cards on a round table in a room."""
 
-    solid: Cards
+    solid: SceneCards
     radius: float  # Of the table.
     table: Poses = field(default_factory=lambda: Poses.at((0, 0, 0)))
     is_followed: bool = False  # The camera travels with the table, as it must when that is carried.
-    ghost: Cards | None = None  # Drawn see-through, and casts no shadow.
+    ghost: SceneCards | None = None  # Drawn see-through, and casts no shadow.
     pins: Sequence[Pin] = ()
     speed: float = 0.0  # Of the fastest card, on the table.
     streaks: Floats | None = None  # (streaks, 2, 3): the tails and heads of lines that show moving air.
@@ -120,7 +120,7 @@ def circle(count: int, turn: float = 0.0) -> Floats:
     return np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
 
 
-def table_radius(standing: Cards) -> float:
+def table_radius(standing: SceneCards) -> float:
     """A table on which a castle has room to fall."""
     corners = standing.corners()
     reach = np.hypot(corners[:, 0], corners[:, 1]) + 0.9 * corners[:, 2]
@@ -139,7 +139,7 @@ def swept(points: Floats, tables: Poses) -> Floats:
     return (points @ turns.swapaxes(1, 2)).reshape(-1, 3)
 
 
-def framing_points(standing: Cards, headroom: float = 0.0, spill: float = 0.0) -> Floats:
+def framing_points(standing: SceneCards, headroom: float = 0.0, spill: float = 0.0) -> Floats:
     """What a camera should take in: the cards, room above them, and table for `spill` × their height."""
     corners = standing.corners() if len(standing.cards) else _CORNERS * 0.08
     low, high = corners.min(axis=0), corners.max(axis=0)

@@ -8,7 +8,7 @@ import numpy as np
 from castle_sim.arrays import Bools, Floats
 from castle_sim.cards.bent_surfaces import TILE_OVERLAP, tiles
 from castle_sim.viewer.scene.camera import Ray
-from castle_sim.viewer.scene.model import Cards
+from castle_sim.viewer.scene.model import SceneCards
 
 TILES = (10, 8)  # Along a bent card's x and y.
 
@@ -22,7 +22,7 @@ class Hit(NamedTuple):
     place: Floats | None = None  # On a card: that point of it, in its own frame and as if it were flat.
 
 
-def pick(ray: Ray, cards: Cards, radius: float = math.inf) -> Hit | None:
+def pick(ray: Ray, cards: SceneCards, radius: float = math.inf) -> Hit | None:
     """The nearest card on a ray, or else the table; None if it misses both."""
     distances, places = (_meet_flat if cards.poses.bend is None else _meet_bent)(ray, cards)
     if np.isfinite(distances).any():
@@ -34,7 +34,7 @@ def pick(ray: Ray, cards: Cards, radius: float = math.inf) -> Hit | None:
     return Hit(None, ray.at(distance), distance)
 
 
-def _meet_flat(ray: Ray, cards: Cards) -> tuple[Floats, Floats]:
+def _meet_flat(ray: Ray, cards: SceneCards) -> tuple[Floats, Floats]:
     """For each card: how far along the ray it is met, or infinity; and at which x and y of its own."""
     rotation = cards.poses.rotation
     origins = np.einsum("nji,nj->ni", rotation, ray.origin - cards.poses.position)
@@ -46,7 +46,7 @@ def _meet_flat(ray: Ray, cards: Cards) -> tuple[Floats, Floats]:
     return distances, places
 
 
-def _meet_bent(ray: Ray, cards: Cards) -> tuple[Floats, Floats]:
+def _meet_bent(ray: Ray, cards: SceneCards) -> tuple[Floats, Floats]:
     """As `_meet_flat`, by Cramer's rule on each tile."""
     halves = cards.half_sizes()
     middles, x, y = (
@@ -63,7 +63,7 @@ def _meet_bent(ray: Ray, cards: Cards) -> tuple[Floats, Floats]:
     return distances[each, nearest], halves * ((2 * tile + 1 + shares[each, nearest]) / TILES - 1).clip(-1, 1)
 
 
-def in_sight(eye: Floats, points: Floats, cards: Cards) -> Bools:
+def in_sight(eye: Floats, points: Floats, cards: SceneCards) -> Bools:
     """(points,): whether no card hides each from an eye. Bent cards are taken as flat."""
     origins = np.einsum("nji,nj->ni", cards.poses.rotation, eye - cards.poses.position)
     ways = (points - eye) @ cards.poses.rotation

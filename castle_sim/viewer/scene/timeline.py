@@ -14,8 +14,8 @@ from castle_sim.viewer.scene.forces import TALLEST_STACK, with_air, with_load
 from castle_sim.viewer.scene.marks import Marks, is_slide
 from castle_sim.viewer.scene.model import (
     TRAY,
-    Cards,
     Scene,
+    SceneCards,
     framing_points,
     radius_under,
     swept,
@@ -48,7 +48,7 @@ class Timeline:
         self.time, self.is_playing = 0.0, False
         self.duration = float(replay.times[-1])
         self.sideways_g = np.hypot(*replay.acceleration[:, :2].T) / G
-        self._start = Cards(replay.stock, replay.cards, replay.poses[0])
+        self._start = SceneCards(replay.stock, replay.cards, replay.poses[0])
         is_carried = replay.result["event"] == "carry"
         self._radius = radius_under(replay.poses, TRAY if is_carried else table_radius(self._start))
         self._is_followed = is_carried or bool(np.abs(replay.table.position).max() > FOLLOWED_BEYOND)
@@ -107,7 +107,7 @@ class Timeline:
         marks = Marks(poses)
         if self.has_passed("first_fall"):
             marks.first_fall(self.replay.result["first_fall"])
-        cards = Cards(self.replay.stock, self.replay.cards, poses, marks.tints)
+        cards = SceneCards(self.replay.stock, self.replay.cards, poses, marks.tints)
         speed = 0.0 if poses.bend is None else float(np.interp(self.time, self.replay.times, self._speeds))
         scene = Scene(cards, self._radius, table, self._is_followed, pins=marks.pins, speed=speed)
         replay, frame = self.replay, self.frame
@@ -127,7 +127,7 @@ class Timeline:
             points = swept(points, replay.table)
         if not is_slide(replay.result["collapse"]):
             return points
-        cards = Cards(replay.stock, replay.cards, replay.poses[-1])
+        cards = SceneCards(replay.stock, replay.cards, replay.poses[-1])
         end = Scene(cards, self._radius, replay.table[-1], self._is_followed)
         return np.vstack([points, end.seen_table.apply(cards.corners())])
 
