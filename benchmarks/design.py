@@ -14,7 +14,7 @@ from statistics import fmean
 import castle_sim
 from castle_sim.design import wording
 from castle_sim.design.findings import Findings
-from castle_sim.design.search import Progress
+from castle_sim.design.search import SearchProgress
 from castle_sim.games.designing import design_castle
 
 CASES = {"strongest": ("namatsu", 6.5), "tallest": ("yakata", 4.0)}
@@ -59,7 +59,7 @@ def main() -> None:
         shake_as_usual(found, range(given.seed + 100, given.seed + 100 + given.shakes), given.jobs)
 
 
-def log(progress: Progress) -> None:
+def log(progress: SearchProgress) -> None:
     best = progress.best and f"{progress.best.in_search:.3f} g, {progress.best.height_mm:.0f} mm"
     print(f"{progress.share:4.0%} {progress.doing}, {progress.evaluated} evaluated: {best}", file=sys.stderr)
 

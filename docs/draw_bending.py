@@ -18,7 +18,7 @@ from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.scene.exaggerating import Exaggerator
 from castle_sim.viewer.scene.picture import place_pins
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.layout import Layout
+from castle_sim.viewer.ui.overlay import Overlay
 
 SIZE, FINENESS = (820, 860), 2  # Drawn at twice its size, and reduced.
 EXAGGERATION = 4
@@ -44,13 +44,13 @@ def draw(path: Path) -> None:
     scene, warning = exaggerator.shown(true), exaggerator.label(true)
     camera = Camera(size, yaw=-90 * DEG, pitch=9 * DEG, margins=(0, 25 * FINENESS, 0, 35 * FINENESS))
     camera = camera.framing(scene.solid.outline())
-    layout = Layout(size, 1.25 * FINENESS)
-    place_pins(layout, scene, camera)
+    overlay = Overlay(size, 1.25 * FINENESS)
+    place_pins(overlay, scene, camera)
     assert warning is not None
-    layout.place(warning, layout.gap, layout.gap)
+    overlay.place(warning, overlay.gap, overlay.gap)
     renderer = shared_renderer()
     renderer.draw(scene, camera, size)
-    renderer.image(layout.sheets).reduce(FINENESS).save(path, optimize=True)
+    renderer.image(overlay.sprites).reduce(FINENESS).save(path, optimize=True)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from castle_sim.viewer.scene import Pin, Scene, SceneCards
 from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.scene.picture import place_pins
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.layout import Layout
+from castle_sim.viewer.ui.overlay import Overlay
 
 SIZE, FINENESS = (1100, 680), 2  # Drawn at twice its size, and reduced.
 FRONT, BACK = -125, 65  # mm: the row of cards, and that of constructions.
@@ -56,11 +56,11 @@ def draw(path: Path) -> None:
     scene, size = labelled_scene(), (SIZE[0] * FINENESS, SIZE[1] * FINENESS)
     camera = Camera(size, yaw=-90 * DEG, pitch=30 * DEG, margins=(0, 0, 170 * FINENESS, 40 * FINENESS))
     camera = camera.framing(scene.solid.corners())
-    layout = Layout(size, 1.1 * FINENESS)
-    place_pins(layout, scene, camera)
+    overlay = Overlay(size, 1.1 * FINENESS)
+    place_pins(overlay, scene, camera)
     renderer = shared_renderer()
     renderer.draw(scene, camera, size)
-    renderer.image(layout.sheets).reduce(FINENESS).save(path, optimize=True)
+    renderer.image(overlay.sprites).reduce(FINENESS).save(path, optimize=True)
 
 
 if __name__ == "__main__":

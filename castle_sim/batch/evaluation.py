@@ -17,9 +17,9 @@ from castle_sim.batch.storage.trials_csv import LATER_COLUMNS, drawn_column, fla
 from castle_sim.batch.trials import EventRunner
 from castle_sim.errors import InputError, counted
 from castle_sim.limits import MAX_TRIALS
+from castle_sim.parallel.pool import WARM
 from castle_sim.parallel.process import TaskFailure
 from castle_sim.parallel.tasks import TIMEOUT, check_settings, run_tasks
-from castle_sim.parallel.warm import WARM
 from castle_sim.scenario import Scenario, load
 from castle_sim.scenario.document import printable
 from castle_sim.simulation.events import Source

@@ -10,7 +10,6 @@ import numpy as np
 from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind
-from castle_sim.castle.groups import lowest_joined
 
 NONE = -1  # No card: the table, where a support is expected. No castle, where a castle is.
 UPRIGHT_WITHIN = math.radians(45)  # Of the vertical.
@@ -127,7 +126,7 @@ def _castles(touches: Touches, upright: Bools, loose: Bools) -> Ints:
     joins = (touches.second != NONE) & ~loose[touches.first] & ~loose[touches.second]
     if not upright.any():
         return np.where(loose, NONE, 0)
-    groups = lowest_joined(len(loose), touches.first[joins], touches.second[joins])
+    groups = component_labels(len(loose), touches.first[joins], touches.second[joins])
     with_walls = np.unique(groups[upright])
     return np.where(np.isin(groups, with_walls), np.searchsorted(with_walls, groups), NONE)
 
@@ -145,3 +144,18 @@ def _is_expendable(card: int, kinds: Sequence[Kind], loads: Sequence[frozenset[i
         upright[wall] and not loads[wall] for wall in loads[card]
     )
     return not loads[card] or (kinds[card] is Kind.SMALL_YANEGAE and carries_one_bare_tent)
+
+
+def component_labels(count: int, first: Ints, second: Ints) -> Ints:
+    """For each of `count` things, the lowest that the pairs (`first`, `second`) link it to, or itself.
+
+    This is hooking and pointer jumping, after Shiloach and Vishkin (1982). SciPy's is slow to import.
+    """
+    lowest = np.arange(count)
+    while True:
+        ends = lowest[first], lowest[second]
+        if np.array_equal(*ends):
+            return lowest
+        np.minimum.at(lowest, np.maximum(*ends), np.minimum(*ends))
+        while not np.array_equal(lowest[lowest], lowest):
+            lowest = lowest[lowest]

@@ -18,7 +18,7 @@ from castle_sim.cli.terminal import print_json, say, show
 
 if TYPE_CHECKING:
     from castle_sim.design.findings import Findings
-    from castle_sim.design.search import Progress
+    from castle_sim.design.search import SearchProgress
 
 
 @click.command()
@@ -101,7 +101,7 @@ def design(
     _deliver(findings, Path(out), as_json)
 
 
-def _status(now: "Progress", goal: str) -> str:
+def _status(now: "SearchProgress", goal: str) -> str:
     text = f"{now.doing.capitalize()}: {now.evaluated:,} evaluated"
     if (best := now.best) is None:
         return text

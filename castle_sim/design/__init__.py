@@ -1,1 +1,1 @@
-"""Designing castles: where a piece can go next, and the search for a good castle."""
+"""The search for a good castle."""

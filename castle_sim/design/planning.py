@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from castle_sim.building.builder import drawn
+from castle_sim.building.placements import tidy_point, tidy_turn
 from castle_sim.cards.boxes import Boxes, first_touch
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import card_shape
@@ -13,7 +14,6 @@ from castle_sim.cards.stock import Stock
 from castle_sim.castle.plan import QUARTER_TURN, Floor, Plan, Single, Tent
 from castle_sim.design.genome import Buttress, Genome, Storey
 from castle_sim.design.outline import DesignSpace
-from castle_sim.design.placements import tidy_point, tidy_turn
 from castle_sim.units import DEG, MM
 
 FAR = 10.0  # m, from which a buttress is slid in.

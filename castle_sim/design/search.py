@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,20 +15,18 @@ from castle_sim.cancelling import Cancelled, stop_if_cancelled
 from castle_sim.cards.stock import kit_text
 from castle_sim.castle.plan import Tower
 from castle_sim.design import store
-from castle_sim.design.brief import Individual, KitSource, Problem
 from castle_sim.design.budget import BREEDING, CHOOSING, LEAST_TEST_SEEDS, Budget
 from castle_sim.design.checks import physics_for_checks
 from castle_sim.design.findings import Contender, Findings, Measurement, TradePoint
 from castle_sim.design.population import Entry, Population
+from castle_sim.design.problem import Individual, Problem
 from castle_sim.design.selection import Selection
 from castle_sim.design.store import SearchFiles
 from castle_sim.design.tasks import BreedTask, CheckTask, FinalTest, Task, TaskResult, TaskRunner
 from castle_sim.errors import InputError
+from castle_sim.parallel.pool import WARM
 from castle_sim.parallel.process import TaskFailure
 from castle_sim.parallel.tasks import TIMEOUT, check_settings, run_tasks
-from castle_sim.parallel.warm import WARM
-from castle_sim.scenario import load
-from castle_sim.simulation.events import Source
 from castle_sim.units import MM
 
 RUNNERS_UP = 3
@@ -43,7 +41,7 @@ MOST_SEEDS = 10_000
 
 
 @dataclass(frozen=True)
-class Progress:
+class SearchProgress:
     """A search under way."""
 
     doing: str  # "searching", "checking" or "testing".
@@ -63,7 +61,7 @@ class SearchRun:
         outputs: SearchFiles | None,
         jobs: int | None,
         scheduler: str | None,
-        progress: Callable[[Progress], object],
+        progress: Callable[[SearchProgress], object],
         on_note: Callable[[str], object],
     ) -> None:
         self.population, self.problem, self.budget, self.outputs = (
@@ -258,7 +256,9 @@ class SearchRun:
 
     def _report(self, doing: str, share: float) -> None:
         best, evaluated = self._leaders()[0], self.population.spent.evaluated
-        self._progress(Progress(doing, min(share, 1.0), evaluated, self._contender(best) if best else None))
+        self._progress(
+            SearchProgress(doing, min(share, 1.0), evaluated, self._contender(best) if best else None)
+        )
 
     def _lap(self) -> float:
         before, self._clock = self._clock, time.monotonic()
@@ -279,31 +279,18 @@ class SearchInterrupted(KeyboardInterrupt):
 
 
 def search(
-    kit: KitSource,
-    goal: str = "strongest",
-    *,
-    levels: int | None = None,
-    bear_g: float | None = None,
-    out: str | os.PathLike[str] | None = None,
-    scenario: Source | None = None,
-    overrides: Mapping[str, object] | None = None,
-    minutes: float | None = None,
-    cpu_minutes: float | None = None,
-    evaluations: int | None = None,
-    trials: int | None = None,
-    checks: int = 1,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    progress: Callable[[Progress], object] = lambda progress: None,
-    on_note: Callable[[str], object] = lambda note: None,
+    problem: Problem,
+    budget: Budget,
+    out: str | os.PathLike[str] | None,
+    trials: int | None,
+    checks: int,
+    jobs: int | None,
+    scheduler: str | None,
+    progress: Callable[[SearchProgress], object],
+    on_note: Callable[[str], object],
 ) -> Findings:
-    """Search the castles that some counts of cards allow. `castle_sim.design_castle` describes the rest."""
+    """Solve a problem within a budget. `castle_sim.design_castle` describes the other arguments."""
     check_settings(jobs, scheduler, TIMEOUT)
-    for key in overrides or ():
-        if key.lower().split(".")[0].strip() == "castle":
-            raise InputError(f"{key} cannot be set, since the castle is what the search finds.")
-    problem = Problem.of(kit, goal, levels, bear_g, load({} if scenario is None else scenario, overrides))
-    budget = Budget.of(minutes, cpu_minutes, evaluations)
     is_timed = trials is None  # A number of seeds that was asked for is kept, whatever the budget.
     trials = whole_number("trials", problem.goal.trials if trials is None else trials, 0, MOST_SEEDS)
     checks = whole_number("checks", checks, 0, MOST_SEEDS)

@@ -15,12 +15,12 @@ from typing import Any
 from castle_sim.cards.stock import kit_text
 from castle_sim.castle.plan import Tower
 from castle_sim.design import wording
-from castle_sim.design.brief import Individual, Problem, tower_keys
 from castle_sim.design.budget import Spent
 from castle_sim.design.checks import CheckEnding, FinalistCheck, Physics
 from castle_sim.design.findings import Findings
 from castle_sim.design.genome import Genome
 from castle_sim.design.population import Entry, Population
+from castle_sim.design.problem import Individual, Problem, tower_keys
 from castle_sim.errors import InputError
 from castle_sim.file_kinds import FileKind
 from castle_sim.files import read_bytes, read_text, require_writable, writing

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from castle_sim.cancelling import Cancelled, cancelled_by, stop_if_cancelled
 from castle_sim.castle.plan import Tower
-from castle_sim.design.brief import Individual, Problem
 from castle_sim.design.checks import CheckEnding, FinalistCheck
 from castle_sim.design.genome import Genome
 from castle_sim.design.goals import DesignGoal
 from castle_sim.design.measuring import holds, is_sound
+from castle_sim.design.problem import Individual, Problem
 from castle_sim.design.refining import Refiner
 from castle_sim.errors import InputError
 from castle_sim.parallel.process import heartbeat

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from castle_sim.building.lowering import heading
+from castle_sim.building.placements import Placement, Placements, levels_under, tidy_point
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import QUARTER_TURN, Floor, Tent, Vector
 from castle_sim.castle.structure import NONE
 from castle_sim.castle.walls import ASKEW, angle_between
-from castle_sim.design.placements import Placement, Placements, levels_under, tidy_point
 from castle_sim.games import referee
 from castle_sim.games.moves import PLAIN_MOVES, Draw, Move, Place, Pull
 from castle_sim.games.referee.building import ARMS_REACH

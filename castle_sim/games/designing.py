@@ -3,9 +3,10 @@
 import os
 from collections.abc import Callable, Mapping
 
-from castle_sim.design.brief import KitSource
+from castle_sim.design.budget import Budget
 from castle_sim.design.findings import Findings
-from castle_sim.design.search import Progress, search
+from castle_sim.design.problem import KitSource, Problem
+from castle_sim.design.search import SearchProgress, search
 from castle_sim.errors import InputError, counted
 from castle_sim.games.variants import Variant, load_variant
 from castle_sim.scenario import Scenario, load
@@ -29,7 +30,7 @@ def design_castle(
     checks: int = 1,
     jobs: int | None = None,
     scheduler: str | None = None,
-    progress: Callable[[Progress], object] = lambda progress: None,
+    progress: Callable[[SearchProgress], object] = lambda progress: None,
     on_note: Callable[[str], object] = lambda note: None,
 ) -> Findings:
     """The command `design`: search for the best castle that a kit allows.
@@ -50,24 +51,12 @@ def design_castle(
             levels = variant.goal.levels
     elif players is not None:
         raise InputError("players has no effect on counts of cards; it chooses among a variant's kits.")
-    return search(
-        kit,
-        goal,
-        levels=levels,
-        bear_g=bear_g,
-        out=out,
-        scenario=scenario,
-        overrides=overrides,
-        minutes=minutes,
-        cpu_minutes=cpu_minutes,
-        evaluations=evaluations,
-        trials=trials,
-        checks=checks,
-        jobs=jobs,
-        scheduler=scheduler,
-        progress=progress,
-        on_note=on_note,
-    )
+    for key in overrides or ():
+        if key.lower().split(".")[0].strip() == "castle":
+            raise InputError(f"{key} cannot be set, since the castle is what the search finds.")
+    problem = Problem.of(kit, goal, levels, bear_g, load({} if scenario is None else scenario, overrides))
+    budget = Budget.of(minutes, cpu_minutes, evaluations)
+    return search(problem, budget, out, trials, checks, jobs, scheduler, progress, on_note)
 
 
 def _dealt(variant: Variant, players: int | None) -> KitSource:

@@ -15,7 +15,7 @@ from castle_sim.castle.plan import Plan
 from castle_sim.errors import InputError
 from castle_sim.games import outlook, referee
 from castle_sim.games.bots import choose_move, thinking_move
-from castle_sim.games.bots.designs import goal_plan
+from castle_sim.games.bots.blueprints import goal_plan
 from castle_sim.games.candidates import candidates
 from castle_sim.games.moves import PLAIN_MOVES, Bring, Finish, Move, Outcome, Placeable, Shake, Stand
 from castle_sim.games.narration import tell_end, tell_move
@@ -25,7 +25,7 @@ from castle_sim.games.referee.building import with_part
 from castle_sim.games.saving import as_saved, read_game, write_game
 from castle_sim.games.sight import as_seen
 from castle_sim.games.sites import lay_sites, outcome_of
-from castle_sim.games.sites.shared import LiveShake, on_one_table
+from castle_sim.games.sites.shaking import LiveShake, on_one_table
 from castle_sim.games.spots import karigoya_parts
 from castle_sim.games.state import Ending, State
 from castle_sim.games.variants import Variant, load_variant

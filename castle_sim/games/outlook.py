@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from castle_sim.building.placements import seat_placement
 from castle_sim.building.tents import all_seats
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.constructions import Constructions, Stack, recognise
@@ -12,7 +13,6 @@ from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Tent
 from castle_sim.castle.rules import Rule, broken_rules
 from castle_sim.castle.walls import BuiltTent
-from castle_sim.design.placements import seat_placement
 from castle_sim.errors import counted
 from castle_sim.games import referee
 from castle_sim.games.moves import Move, Place

@@ -8,11 +8,11 @@ import numpy as np
 
 from castle_sim.building import tents
 from castle_sim.building.builder import Builder
+from castle_sim.building.placements import Placements
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card, Castle
 from castle_sim.castle.plan import Hand, Plan, Tent
-from castle_sim.design.placements import Placements
 from castle_sim.games.moves import Placeable
 from castle_sim.games.settings import HouseRules
 from castle_sim.units import DEG, MM

@@ -71,7 +71,7 @@ class Expert(Kit):
     antei: Count = 1
 
 
-class Box(Section):
+class BoxContents(Section):
     """What one box holds, besides its Heki."""
 
     large_yanegae: Count = 18

@@ -14,7 +14,7 @@ from castle_sim.errors import InputError, choices_hint, counted
 from castle_sim.files import bundled
 from castle_sim.games.settings import (
     VALUE_NAMES,
-    Box,
+    BoxContents,
     Count,
     CrowdedKit,
     Deck,
@@ -87,7 +87,7 @@ class Variant(Section):
     mechanism: Annotated[MechanismName, AS_NAME]
     players: Seats = Seats()
     boxes: Annotated[int, Field(ge=1, le=10), AS_NUMBER] = 1
-    box: Box = Box()
+    box: BoxContents = BoxContents()
     deck: Deck = Deck()
     kit: Kit = Kit()
     crowded_kit: CrowdedKit | None = None

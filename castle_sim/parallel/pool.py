@@ -1,14 +1,57 @@
-"""The worker processes of one machine, started as they are needed and replaced when they die."""
+"""The worker processes of one machine: started as needed, replaced when they die, and kept between calls."""
 
+import atexit
+import os
 import pickle
 import threading
 from typing import Any
 
 from castle_sim.errors import InputError
 from castle_sim.parallel.process import TaskFailure, Worker
-from castle_sim.parallel.warm import WARM
+
+KEPT_FOR = 600.0  # s without work, after which their memory is given back.
 
 START_TIMEOUT = 120.0  # s in which a starting worker does nothing. Compiling the solver counts as doing.
+
+
+class WarmWorkers:
+    """Idle processes that belong to no pool. Starting one takes longer than most runs."""
+
+    def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        """Hold none, and stop none: those that a forked child inherits are its parent's."""
+        self._lock = threading.Lock()
+        self._workers: list[Worker] = []
+        self._timer: threading.Timer | None = None
+
+    def take(self) -> Worker | None:
+        with self._lock:
+            while self._workers:
+                if (worker := self._workers.pop()).is_alive:
+                    return worker
+                worker.stop()
+        return None
+
+    def keep(self, workers: list[Worker]) -> None:
+        with self._lock:
+            self._workers += workers
+            if self._timer is not None:
+                self._timer.cancel()
+            self._timer = threading.Timer(KEPT_FOR, self.stop)
+            self._timer.daemon = True
+            self._timer.start()
+
+    def stop(self) -> None:
+        while worker := self.take():
+            worker.stop()
+
+
+WARM = WarmWorkers()
+atexit.register(WARM.stop)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=WARM.forget)
 
 
 class WorkerPool:

@@ -10,9 +10,8 @@ from scipy.sparse import coo_array
 from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.building.builder import TOUCHING
 from castle_sim.cards.simegu import FOOT_CLEARANCE
-from castle_sim.castle.groups import lowest_joined
 from castle_sim.castle.model import Castle, thickest
-from castle_sim.castle.structure import BEARING_NORMAL
+from castle_sim.castle.structure import BEARING_NORMAL, component_labels
 from castle_sim.errors import InputError
 from castle_sim.physics import statics
 from castle_sim.physics.engines import touching
@@ -129,7 +128,7 @@ def balances(castle: Castle) -> Iterator[tuple[Ints, Equilibrium]]:
     friction = _friction(castle, contacts)
     free: Bools = np.array([not card.loose for card in castle.cards], bool)
     joins = contacts.where((contacts.second != TABLE) & free[contacts.first] & free[contacts.second])
-    group_of = lowest_joined(len(free), joins.first, joins.second)
+    group_of = component_labels(len(free), joins.first, joins.second)
     for group in np.unique(group_of[free]):
         cards = np.flatnonzero(group_of == group)
         yield cards, equilibrium(castle.shapes, castle.poses, contacts, friction, cards)

@@ -9,8 +9,8 @@ import pytest
 import castle_sim
 from castle_sim.batch import EvaluationError, evaluate
 from castle_sim.errors import InputError
+from castle_sim.parallel.pool import WARM
 from castle_sim.parallel.process import TaskFailure
-from castle_sim.parallel.warm import WARM
 from tests.batch.helpers import QUICK, write_record
 
 
@@ -83,7 +83,7 @@ def test_ctrl_c_stops_the_workers_and_the_next_call_starts_others():
 
 def test_a_script_needs_no_main_guard_and_leaves_no_process(tmp_path):
     (tmp_path / "script.py").write_text(
-        "import castle_sim\nfrom castle_sim.parallel.warm import WARM\n"
+        "import castle_sim\nfrom castle_sim.parallel.pool import WARM\n"
         "print(castle_sim.evaluate('karigoya', event='stand', seconds=0.1)[0].verdict)\n"
         "print(WARM._workers[0]._process.pid)"
     )

@@ -15,10 +15,10 @@ from castle_sim.cancelling import Cancelled, cancelled_by
 from castle_sim.cards.stock import Kind
 from castle_sim.cli.design import design
 from castle_sim.design import refining, store
-from castle_sim.design.brief import Problem
 from castle_sim.design.findings import Measurement
 from castle_sim.design.goals import Strongest, Tallest
 from castle_sim.design.population import Population, plain_towers
+from castle_sim.design.problem import Problem
 from castle_sim.design.search import SearchInterrupted
 from castle_sim.design.tasks import TaskResult, TaskRunner
 from castle_sim.errors import InputError

@@ -7,9 +7,9 @@ import pytest
 
 from castle_sim.errors import InputError
 from castle_sim.parallel import pool
+from castle_sim.parallel.pool import WARM
 from castle_sim.parallel.process import TaskFailure
 from castle_sim.parallel.tasks import run_tasks
-from castle_sim.parallel.warm import WARM
 from tests.parallel.chores import fail_to_prepare, hang, has_no_input, misbehave, work_hard
 
 

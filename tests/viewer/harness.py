@@ -93,7 +93,7 @@ class Hands:
 
     def click_button(self, label, share=0.5):
         self.viewer.picture()
-        x, y, width, height = self.viewer.layout.spot(label).box
+        x, y, width, height = self.viewer.overlay.spot(label).box
         self.click(x + share * width, y + height / 2)
 
 
@@ -218,7 +218,7 @@ class Window:
 
     def control(self, label, share=0.5):
         """A pixel on the button or slider with a label, some share of the way along it."""
-        x, y, width, height = self.ask(f"viewer.layout.spot({label!r}).box")
+        x, y, width, height = self.ask(f"viewer.overlay.spot({label!r}).box")
         return x + share * width, y + height / 2
 
     def click_button(self, label, sync=True):

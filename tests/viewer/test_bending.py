@@ -173,12 +173,12 @@ def test_a_replay_is_labelled_whenever_it_is_not_to_scale():
     hands = Hands(make_viewer(bent_fall()))
     hands.key("space", "r")
     sag = np.abs(bent_fall().poses.bend[0, :, 2]).max()
-    sheets = len(hands.viewer.picture().sheets)
+    sprites = len(hands.viewer.picture().sprites)
     for key, factor in (("x", 3), ("x", 10), ("b", 0), ("b", 1)):
         hands.key(key)
         picture = hands.viewer.picture()
         assert np.abs(picture.scene.solid.poses.bend_in(45)[:, 2]).max() == pytest.approx(factor * sag)
-        assert len(picture.sheets) == sheets + (factor != 1)
+        assert len(picture.sprites) == sprites + (factor != 1)
 
 
 @pytest.mark.usefixtures("opengl")

@@ -20,7 +20,7 @@ from castle_sim.viewer.scene import Scene, SceneCards, framing_points
 from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.scene.picture import number_spots
-from castle_sim.viewer.ui.rows import Figure
+from castle_sim.viewer.ui.rows import Readout
 from tests.viewer.harness import Hands
 
 ROOFED = {"storeys": 1, "cap": "roof"}
@@ -28,7 +28,7 @@ TENT = {"parts": [{"tent": {}}]}
 
 
 def figures(hands):
-    return {row.label: row.value for row in hands.mode.hud().rows if isinstance(row, Figure)}
+    return {row.label: row.value for row in hands.mode.hud().rows if isinstance(row, Readout)}
 
 
 def run_event(hands, label):

@@ -14,7 +14,7 @@ from castle_sim.viewer.live.handling import KNOT, LiveTable
 from castle_sim.viewer.live.pacing import BUDGETS, Pacer
 from castle_sim.viewer.scene.marks import live_loads
 from castle_sim.viewer.ui.canvas import Rect
-from castle_sim.viewer.ui.rows import Figure
+from castle_sim.viewer.ui.rows import Readout
 from tests.viewer.harness import Hands
 
 
@@ -137,7 +137,7 @@ def test_live_loads_agree_with_the_statics(testing):
 
 
 def figures(hands):
-    return {row.label: row.value for row in hands.mode.hud().rows if isinstance(row, Figure)}
+    return {row.label: row.value for row in hands.mode.hud().rows if isinstance(row, Readout)}
 
 
 def test_the_castles_limit_and_the_first_cards_are_those_of_check(testing, tilts):

@@ -8,7 +8,7 @@ import pytest
 import castle_sim
 from castle_sim.cancelling import Cancelled, stop_if_cancelled
 from castle_sim.design.findings import Contender
-from castle_sim.design.search import Progress
+from castle_sim.design.search import SearchProgress
 from castle_sim.games.game import Game
 from castle_sim.games.variants import variant_names
 from castle_sim.simulation.replay_file import save_replay
@@ -109,7 +109,7 @@ def test_a_search_is_refused_or_stopped_early_and_its_best_is_an_edit(empty, mon
     def endless_search(kit, goal, *, progress, **options):
         best = Contender(castle_sim.load("karigoya"), False, 80.0, 1, kit, 0.3)
         while True:
-            progress(Progress("searching", 0.5, 7, best))
+            progress(SearchProgress("searching", 0.5, 7, best))
             stop_if_cancelled()
             time.sleep(0.01)
 
@@ -118,7 +118,7 @@ def test_a_search_is_refused_or_stopped_early_and_its_best_is_an_edit(empty, mon
     press(empty, "Design", "These cards", "Search")
     empty.wait_for_dialog()
     assert "cannot make a castle of 3 levels" in empty.viewer.dialog.problem
-    monkeypatch.setattr(designing, "search", endless_search)
+    monkeypatch.setattr(designing, "design_castle", endless_search)
     for way_out, cards in (("Cancel", 5), ("Take the best so far", 3)):
         press(empty, "Search")
         waiting = empty.viewer.dialog

@@ -72,10 +72,10 @@ def test_every_control_is_in_reach_in_every_mode(testing, size, ratio):
         hands.click_button(title)
         hands.key("2")
         assert hands.mode.title == title
-        for spot in hands.viewer.layout.spots:
+        for spot in hands.viewer.overlay.spots:
             x, y, width, height = spot.box
             assert min(x, y) >= 0 and x + width <= size[0] and y + height <= size[1]
-        panels = [sheet for sheet in hands.viewer.layout.sheets if sheet.size[1] > 30 * hands.viewer.scale]
+        panels = [sheet for sheet in hands.viewer.overlay.sprites if sheet.size[1] > 30 * hands.viewer.scale]
         for one, other in itertools.combinations(panels, 2):
             apart = np.subtract(other.corner, one.corner)
             assert (apart >= one.size).any() or (-apart >= other.size).any()

@@ -16,7 +16,7 @@ from castle_sim.castle.model import Card, Castle
 from castle_sim.castle.plan import QUARTER_TURN, Floor, Tent, Vector
 from castle_sim.castle.walls import ASKEW, angle_between
 from castle_sim.games import referee
-from castle_sim.games.bots.designs import Blueprint, blueprint_for, moved
+from castle_sim.games.bots.blueprints import Blueprint, blueprint_for, moved
 from castle_sim.games.moves import (
     BROUGHT,
     Carry,

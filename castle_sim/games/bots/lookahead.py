@@ -9,8 +9,8 @@ import numpy as np
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import Floor
 from castle_sim.games import outlook, referee
+from castle_sim.games.bots.blueprints import blueprint_for, for_a_shake, wide_floors
 from castle_sim.games.bots.building import HASTE_KEPT, building_move, next_part, rest_of
-from castle_sim.games.bots.designs import blueprint_for, for_a_shake, wide_floors
 from castle_sim.games.candidates import Candidate, placings
 from castle_sim.games.moves import Built, Carry, Finish, Move, Place, Shake, TakeBack
 from castle_sim.games.sites import outcome_of

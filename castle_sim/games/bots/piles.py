@@ -10,8 +10,8 @@ import numpy as np
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import Floor
 from castle_sim.games import referee
+from castle_sim.games.bots.blueprints import for_points, wide_floors
 from castle_sim.games.bots.building import levels_of, rest_of
-from castle_sim.games.bots.designs import for_points, wide_floors
 from castle_sim.games.bots.lookahead import first_that_stands, is_sound
 from castle_sim.games.candidates import placings
 from castle_sim.games.goals import value_for_level

@@ -9,7 +9,7 @@ from castle_sim.castle.model import Castle
 from castle_sim.games.moves import Draw, Move, Outcome, Pass, Pull, Shake, Stand
 from castle_sim.games.placing import castle_of
 from castle_sim.games.sites.heap import lay_heap, pull_from_heap, stand_karigoya
-from castle_sim.games.sites.shared import shake_together
+from castle_sim.games.sites.shaking import shake_together
 from castle_sim.games.sites.site import play_on_castle
 from castle_sim.games.state import State
 from castle_sim.games.variants import Variant

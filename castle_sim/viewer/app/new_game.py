@@ -7,7 +7,7 @@ from functools import partial
 from castle_sim.cards.stock import kit_text
 from castle_sim.errors import counted
 from castle_sim.games import referee
-from castle_sim.games.bots.designs import goal_castle
+from castle_sim.games.bots.blueprints import goal_castle
 from castle_sim.games.placing import castle_of
 from castle_sim.games.players import Player, seat_players
 from castle_sim.games.state import State
@@ -16,7 +16,7 @@ from castle_sim.viewer.modes.common import option, toggle
 from castle_sim.viewer.playing.goal import GoalPicture, goal_row
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.dialogs import Dialog, DialogHost, cancel_or
-from castle_sim.viewer.ui.rows import Grid, Heading, Note, Row
+from castle_sim.viewer.ui.rows import ButtonGrid, Heading, Note, Row
 
 FIRST = "siote"  # The book's first game, and the simplest.
 
@@ -63,11 +63,11 @@ class NewGameDialog(Dialog):
         people = tuple(option(self, "people", count, _people(count)) for count in range(self.players + 1))
         thinking = toggle(self, "bots_think", "Thinking bots")
         return [
-            Grid(variants, columns=6),
+            ButtonGrid(variants, columns=6),
             goal_row(self._goal, self.picture, 210, *self._kit),
             Heading("Who plays: people share this window, and bots take the other seats"),
-            Grid(players, columns=6),
-            Grid((*people, thinking) if self.people < self.players else people, columns=6),
+            ButtonGrid(players, columns=6),
+            ButtonGrid((*people, thinking) if self.people < self.players else people, columns=6),
             Note("", size=2),
         ]
 

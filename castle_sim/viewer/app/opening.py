@@ -12,7 +12,7 @@ from castle_sim.games.saving import SUFFIX
 from castle_sim.scenario.document import printable
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.dialogs import Dialog, DialogHost, cancel_or
-from castle_sim.viewer.ui.rows import ButtonRow, Grid, Heading, Note, Row
+from castle_sim.viewer.ui.rows import ButtonGrid, ButtonRow, Heading, Note, Row
 
 SUFFIXES = (".yaml", ".yml", ".replay", SUFFIX)
 PAGE = 12
@@ -43,10 +43,10 @@ class OpenDialog(Dialog):
         examples = tuple(Button(path.stem, partial(self._choose, path)) for path in self._examples)
         return [
             Heading("Castles that come with castle-sim"),
-            Grid(examples, columns=6),
+            ButtonGrid(examples, columns=6),
             Heading("Your castles, replays, saved games and variants"),
             Note(printable(str(self._folder.absolute()))),
-            Grid(files, columns=3),
+            ButtonGrid(files, columns=3),
             *([ButtonRow((more,))] if pages > 1 else []),
             Note("Or type a name:"),
         ]

@@ -21,19 +21,19 @@ class Painter:
         self.renderer = Renderer()
         self.roughness = 0  # Steps down from the best: first no anti-aliasing, then fewer pixels.
         self._scene: object = None
-        self._sheets: object = None
+        self._sprites: object = None
         self._shown: WindowContents | None = None  # Kept, so that the ids of its images stay its own.
         self._changed_at, self._is_rough = 0.0, False
         self._cost = 0.0
 
     def invalidate(self) -> None:
         """The window's content has been lost."""
-        self._sheets = None
+        self._sprites = None
 
     def paint(self, picture: WindowContents) -> bool:
         """Returns whether anything was drawn."""
         scene = (picture.scene.fingerprint(), picture.camera)
-        sheets = [(id(sheet.image), sheet.corner, sheet.size) for sheet in picture.sheets]
+        sprites = [(id(sheet.image), sheet.corner, sheet.size) for sheet in picture.sprites]
         now = time.perf_counter()
         if scene != self._scene:
             self._draw(picture, self.roughness)
@@ -41,10 +41,10 @@ class Painter:
             self._adapt(self._changed_at - now)
         elif self._is_rough and now - self._changed_at > STILL_AFTER:
             self._draw(picture, 0)
-        elif sheets == self._sheets:
+        elif sprites == self._sprites:
             return False
-        self.renderer.show(picture.sheets, picture.camera.size)
-        self._scene, self._sheets, self._shown = scene, sheets, picture
+        self.renderer.show(picture.sprites, picture.camera.size)
+        self._scene, self._sprites, self._shown = scene, sprites, picture
         return True
 
     def _draw(self, picture: WindowContents, roughness: int) -> None:

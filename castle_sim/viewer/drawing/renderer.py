@@ -25,7 +25,7 @@ from castle_sim.viewer.drawing.shadows import Shadows
 from castle_sim.viewer.drawing.table import table_vertices, wood_grain
 from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.scene.camera import Camera
-from castle_sim.viewer.ui.layout import Sprite
+from castle_sim.viewer.ui.overlay import Sprite
 
 LAMP = np.array([-0.30, -0.66, 0.69]) / np.linalg.norm([-0.30, -0.66, 0.69])  # Towards it, in the room.
 LOWEST_LAMP = 0.3
@@ -48,7 +48,7 @@ class Renderer:
         self._shadows = Shadows(self.is_software)
         self._meshes: dict[Stock, CardMeshes] = {}
         self._targets: dict[str, Framebuffer] = {}
-        self._sheets: list[tuple[Image.Image | None, Texture]] = []
+        self._sprites: list[tuple[Image.Image | None, Texture]] = []
 
     def draw(self, scene: Scene, camera: Camera, size: tuple[int, int], is_smooth: bool = True) -> None:
         """Draw at `size` pixels, with anti-aliasing and the finest shadows and bends if `is_smooth`."""
@@ -83,14 +83,14 @@ class Renderer:
         if is_smooth:
             canvas.copy_to(picture)
 
-    def show(self, sheets: Sequence[Sprite], size: tuple[int, int]) -> None:
-        """Put the scene last drawn, and sheets over it, in the window."""
-        self._compose(sheets, Framebuffer(size, number=0))
+    def show(self, sprites: Sequence[Sprite], size: tuple[int, int]) -> None:
+        """Put the scene last drawn, and sprites over it, in the window."""
+        self._compose(sprites, Framebuffer(size, number=0))
 
-    def image(self, sheets: Sequence[Sprite] = ()) -> Image.Image:
-        """The scene last drawn, with sheets over it."""
+    def image(self, sprites: Sequence[Sprite] = ()) -> Image.Image:
+        """The scene last drawn, with sprites over it."""
         copy = self._target("copy", self._targets["picture"].size)
-        self._compose(sheets, copy)
+        self._compose(sprites, copy)
         return copy.image()
 
     def _target(self, name: str, size: tuple[int, int], samples: int = 0) -> Framebuffer:
@@ -109,15 +109,15 @@ class Renderer:
         )
         self._square.draw()
 
-    def _compose(self, sheets: Sequence[Sprite], target: Framebuffer) -> None:
+    def _compose(self, sprites: Sequence[Sprite], target: Framebuffer) -> None:
         self._targets["picture"].copy_to(target)
         _blend()
-        self._sheets += [(None, Texture()) for _ in range(len(sheets) - len(self._sheets))]
-        for index, sheet in enumerate(sheets):
-            loaded, texture = self._sheets[index]
+        self._sprites += [(None, Texture()) for _ in range(len(sprites) - len(self._sprites))]
+        for index, sheet in enumerate(sprites):
+            loaded, texture = self._sprites[index]
             if loaded is not sheet.image:
                 texture.load(np.asarray(sheet.image))
-                self._sheets[index] = (sheet.image, texture)
+                self._sprites[index] = (sheet.image, texture)
             half = np.divide(sheet.size, target.size)
             x, y = 2 * np.divide(sheet.corner, target.size) + half - 1
             self._sheet.use(sheet=texture, box=(x, -y, *half))

@@ -9,13 +9,13 @@ from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Piece, pieces
 from castle_sim.errors import InputError
-from castle_sim.games.settings import Box, Deck
+from castle_sim.games.settings import BoxContents, Deck
 from castle_sim.limits import MAX_CARDS
 from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
 from castle_sim.scenario import Scenario, save_scenario
 from castle_sim.simulation.stage import Stream
 
-BOX = {Kind(name): count for name, count in Box()} | {Kind.HEKI: sum(count for _, count in Deck())}
+BOX = {Kind(name): count for name, count in BoxContents()} | {Kind.HEKI: sum(count for _, count in Deck())}
 
 
 class Draft:

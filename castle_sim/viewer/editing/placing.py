@@ -10,6 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from castle_sim.building.builder import Builder
+from castle_sim.building.placements import Placement, Placements, tidy_turn
 from castle_sim.cards.boxes import Boxes, first_touch
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind
@@ -28,7 +29,6 @@ from castle_sim.castle.plan import (
     antei,
     pieces,
 )
-from castle_sim.design.placements import Placement, Placements, tidy_turn
 from castle_sim.units import DEG, GRAM, MM
 from castle_sim.viewer.editing import snapping
 from castle_sim.viewer.editing.leaning import foot_at, leaning

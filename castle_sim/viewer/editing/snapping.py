@@ -6,13 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.building.tents import Seating, heading
-from castle_sim.cards.stock import Kind
-from castle_sim.castle.model import Castle
-from castle_sim.castle.plan import QUARTER_TURN
-from castle_sim.castle.structure import NONE
-from castle_sim.castle.walls import BuiltTent, angle_between
-from castle_sim.design.placements import (
+from castle_sim.building.placements import (
     Placement,
     antei_turn,
     floor_placements,
@@ -20,6 +14,12 @@ from castle_sim.design.placements import (
     seat_placement,
     tidy_point,
 )
+from castle_sim.building.tents import Seating, heading
+from castle_sim.cards.stock import Kind
+from castle_sim.castle.model import Castle
+from castle_sim.castle.plan import QUARTER_TURN
+from castle_sim.castle.structure import NONE
+from castle_sim.castle.walls import BuiltTent, angle_between
 from castle_sim.units import MM
 from castle_sim.viewer.scene.camera import Ray
 from castle_sim.viewer.scene.model import LOWEST_HEADROOM

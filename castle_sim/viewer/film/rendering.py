@@ -29,7 +29,7 @@ from castle_sim.viewer.scene.picture import annotate
 from castle_sim.viewer.scene.timeline import Timeline
 from castle_sim.viewer.source import read_source
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.layout import Layout
+from castle_sim.viewer.ui.overlay import Overlay
 from castle_sim.viewer.ui.panels import TextLabel
 
 SIDES = (64, 4096)  # Pixels.
@@ -195,11 +195,11 @@ def _frame(
 
     warning, scene = exaggerator.label(scene), exaggerator.shown(scene)
     scene = replace(scene, is_followed=scene.is_followed or shot.follow)
-    layout = Layout(camera.size, max(min(camera.size) / 560, supersampling))
-    annotate(layout, scene, camera, shot.numbers, shot.labels)
+    overlay = Overlay(camera.size, max(min(camera.size) / 560, supersampling))
+    annotate(overlay, scene, camera, shot.numbers, shot.labels)
     if shot.labels and caption is not None:
-        layout.place(caption, layout.gap, layout.gap)
+        overlay.place(caption, overlay.gap, overlay.gap)
     if warning is not None:
-        layout.place(warning, layout.gap, camera.size[1] - layout.gap, (0, 1))
+        overlay.place(warning, overlay.gap, camera.size[1] - overlay.gap, (0, 1))
     shared_renderer().draw(scene, camera, camera.size)
-    return shared_renderer().image(layout.sheets).reduce(supersampling)
+    return shared_renderer().image(overlay.sprites).reduce(supersampling)

@@ -23,7 +23,7 @@ from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.dialogs import ProgressDialog, ShowProgress
-from castle_sim.viewer.ui.rows import ButtonRow, Figure, Heading, Note, Row, Title
+from castle_sim.viewer.ui.rows import ButtonRow, Heading, Note, Readout, Row, Title
 from castle_sim.viewer.ui.saving import Saveable
 
 
@@ -165,9 +165,9 @@ class BuildMode(Mode):
         instruct = Button("Instructions", self.save_instructions, tip=tip, is_enabled=bool(castle.cards))
         rows: list[Row] = [
             Title(self.document.name if castle.cards else "Empty table"),
-            Figure("Cards", str(card_total(castle.cards))),
-            Figure("Levels", str(castle.levels)),
-            Figure("Height", f"{castle.height / MM:.0f} mm"),
+            Readout("Cards", str(card_total(castle.cards))),
+            Readout("Levels", str(castle.levels)),
+            Readout("Height", f"{castle.height / MM:.0f} mm"),
             *common.strength_rows(study),
         ]
         rows += [Note("Not saved yet.", theme.GOLD)] if self.document.is_unsaved else []
@@ -201,7 +201,7 @@ class BuildMode(Mode):
 def _kit_rows(left: Mapping[Kind, int]) -> list[Row]:
     """How many cards of each kind are left. A negative count is a shortfall."""
     return [
-        Figure(
+        Readout(
             kind.label[0].upper() + kind.label[1:],
             str(count) if count >= 0 else f"{-count} short",
             theme.PAPER if count > 0 else theme.VERMILION,

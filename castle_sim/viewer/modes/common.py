@@ -12,7 +12,7 @@ from castle_sim.viewer.scene.exaggerating import Exaggerator
 from castle_sim.viewer.scene.marks import is_slide, verdict_name
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button, Slider
-from castle_sim.viewer.ui.rows import Figure, Note, Row, Title
+from castle_sim.viewer.ui.rows import Note, Readout, Row, Title
 
 COMPILING = "Compiling the solver. This takes a minute or so, and only the first time."
 
@@ -31,24 +31,24 @@ def strength_rows(study: Study) -> list[Row]:
     if study.awaits_the_compiler:
         return [Note(COMPILING, theme.GOLD)]
     if study.stage is not None and study.stage.fallen.any():
-        return [Figure("Strength", "It falls", theme.VERMILION)]
+        return [Readout("Strength", "It falls", theme.VERMILION)]
     if (strength := study.strength) is None:
-        return [Figure("Strength", "working…" if study.draft.plan else "–", theme.MUTED)]
+        return [Readout("Strength", "working…" if study.draft.plan else "–", theme.MUTED)]
     if not strength.stands:
-        return [Figure("Strength", "None", theme.VERMILION)]
+        return [Readout("Strength", "None", theme.VERMILION)]
     if strength.knife_edge:
         return [
-            Figure("Strength", "A knife edge", theme.VERMILION),
+            Readout("Strength", "A knife edge", theme.VERMILION),
             Note("It stands only in exact balance, and tips at the least error or draught."),
         ]
     if not strength.is_tilted:
         return [
-            Figure("Strength", "tilting…" if study.is_busy else "run check", theme.MUTED),
-            Figure("First card", f"at most {strength.min_g:.3f} g", theme.MUTED),
+            Readout("Strength", "tilting…" if study.is_busy else "run check", theme.MUTED),
+            Readout("First card", f"at most {strength.min_g:.3f} g", theme.MUTED),
         ]
     return [
-        Figure("Strength", _limit(strength.castle_min_g, strength.castle_direction_deg), theme.JADE),
-        Figure("First card", _limit(strength.min_g, strength.direction_deg)),
+        Readout("Strength", _limit(strength.castle_min_g, strength.castle_direction_deg), theme.JADE),
+        Readout("First card", _limit(strength.min_g, strength.direction_deg)),
     ]
 
 
@@ -64,10 +64,10 @@ def levels_row(result: Mapping[str, Any]) -> Row:
     """A result's own levels are the most of any castle, which says little once there are several."""
     if len(castles := result["castles"]) > 1:
         left = sum(castle["verdict"] not in (Verdict.COLLAPSED, Verdict.UNBUILDABLE) for castle in castles)
-        return Figure("Castles left", f"{left} of {len(castles)}")
+        return Readout("Castles left", f"{left} of {len(castles)}")
     if is_slide(result["collapse"]):
-        return Figure("Levels left", "slid off the table")
-    return Figure("Levels left", f"{result['levels_standing']} of {result['levels']}")
+        return Readout("Levels left", "slid off the table")
+    return Readout("Levels left", f"{result['levels_standing']} of {result['levels']}")
 
 
 def fall_rows(first_fall: Mapping[str, Any] | None, collapse: Mapping[str, Any] | None) -> list[Row]:
@@ -80,10 +80,10 @@ def fall_rows(first_fall: Mapping[str, Any] | None, collapse: Mapping[str, Any] 
         if fall is not None and not is_slide(fall):
             # A coin or a pull fells a castle on a still table, and then there is only the time to tell.
             has_borne = any(fall.get(key) for key in ("peak_g", "speed_m_s", "load_grams"))
-            rows.append(Figure(name, f"{fall['time_s']:.2f} s" + f", {_borne(fall)}" * has_borne, colour))
+            rows.append(Readout(name, f"{fall['time_s']:.2f} s" + f", {_borne(fall)}" * has_borne, colour))
     if collapse is not None and is_slide(collapse):
-        rows.append(Figure("Slid from", _borne(collapse), theme.GOLD))
-        rows.append(Figure("Past the slide limit", f"{collapse['time_s']:.2f} s", theme.VERMILION))
+        rows.append(Readout("Slid from", _borne(collapse), theme.GOLD))
+        rows.append(Readout("Past the slide limit", f"{collapse['time_s']:.2f} s", theme.VERMILION))
     if first_fall is not None and not is_slide(first_fall):
         card = first_fall["card_name"].partition(" (")[0]
         rows.append(Note(f"{card[:1].upper()}{card[1:]}, on level {first_fall['level']}, fell first."))

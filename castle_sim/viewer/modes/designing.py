@@ -5,10 +5,11 @@ from typing import Any
 
 from castle_sim.cards.stock import kit_text
 from castle_sim.design import wording
-from castle_sim.design.brief import USUAL_BEAR_G, USUAL_LEVELS
 from castle_sim.design.findings import Contender, Findings
-from castle_sim.design.search import Progress, search
+from castle_sim.design.problem import USUAL_BEAR_G, USUAL_LEVELS
+from castle_sim.design.search import SearchProgress
 from castle_sim.errors import counted
+from castle_sim.games.designing import design_castle
 from castle_sim.games.variants import load_variant
 from castle_sim.viewer.editing.document import BOX, CastleDocument
 from castle_sim.viewer.modes.base import Host
@@ -16,7 +17,7 @@ from castle_sim.viewer.modes.common import option, slider
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.dialogs import Dialog, ProgressDialog, ShowProgress, cancel_or
-from castle_sim.viewer.ui.rows import Grid, Heading, Note, Row
+from castle_sim.viewer.ui.rows import ButtonGrid, Heading, Note, Row
 
 GOALS = {"Strongest": "strongest", "Tallest": "tallest", "Most load": "load"}
 VARIANTS = ("siote", "namatsu")  # Whose kits are offered.
@@ -43,10 +44,10 @@ class DesignDialog(Dialog):
     def rows(self) -> list[Row]:
         return [
             Heading("Cards"),
-            Grid(tuple(option(self, "kit", kit, kit) for kit in self._kits)),
+            ButtonGrid(tuple(option(self, "kit", kit, kit) for kit in self._kits)),
             Note(kit_text(self._kits[self.kit])),
             Heading("Goal"),
-            Grid(tuple(option(self, "goal", goal, label) for label, goal in GOALS.items())),
+            ButtonGrid(tuple(option(self, "goal", goal, label) for label, goal in GOALS.items())),
             slider(self, "bear_g", "It must bear", "{:.2f} g", 0.01, 0.3, 0.01)
             if self.goal == "tallest"
             else slider(self, "levels", "Levels", "{}", 1, 10, 1),
@@ -69,7 +70,7 @@ class DesignDialog(Dialog):
         waiting.buttons += (Button("Take the best so far", stop),)
 
     def _work(self, report: ShowProgress) -> Findings:
-        def progress(now: Progress) -> None:
+        def progress(now: SearchProgress) -> None:
             self._best = now.best
             best = f"The best so far has {wording.size(now.best)}." if now.best else "There is no best yet."
             doing = (
@@ -80,7 +81,7 @@ class DesignDialog(Dialog):
             report(now.share, f"{doing} {best}")
 
         aim: dict[str, Any] = {"bear_g": self.bear_g} if self.goal == "tallest" else {"levels": self.levels}
-        return search(
+        return design_castle(
             self._kits[self.kit],
             self.goal,
             scenario=self._document.draft.base,

@@ -29,7 +29,7 @@ from castle_sim.viewer.scene.picking import Hit, pick
 from castle_sim.viewer.scene.timeline import SPILL
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import Grid, Heading, Row
+from castle_sim.viewer.ui.rows import ButtonGrid, Heading, Row
 from castle_sim.viewer.ui.saving import Saveable
 
 STRONGEST_G, STRENGTH_STEP_G = 1.0, 0.05
@@ -275,7 +275,7 @@ class LiveMode(Mode):
         rows = (
             *status_rows(self.trial, self.study, self.pacer),
             Heading("Events"),
-            Grid(events, columns=3),
+            ButtonGrid(events, columns=3),
             *self._controls(),
         )
         return Hud(rows, tools, self._hint(), keys=keys, gestures=gestures)

@@ -12,7 +12,7 @@ from castle_sim.viewer.live.pacing import Pacer
 from castle_sim.viewer.live.trial import LiveTrial
 from castle_sim.viewer.modes import common
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.rows import Figure, Note, Row, Title
+from castle_sim.viewer.ui.rows import Note, Readout, Row, Title
 
 
 def status_rows(trial: LiveTrial | None, study: Study, pacer: Pacer) -> list[Row]:
@@ -28,9 +28,9 @@ def status_rows(trial: LiveTrial | None, study: Study, pacer: Pacer) -> list[Row
     first_fall, collapse = (asdict(fall) if fall else None for fall in trial.falls())
     rows: list[Row] = [
         common.verdict_title(run.verdict, collapse),
-        Figure("Time", f"{run.time:.2f} s"),
+        Readout("Time", f"{run.time:.2f} s"),
         *_gauge_rows(trial),
-        Figure(
+        Readout(
             "Speed", speed or f"{pacer.achieved:.2g} × real time", theme.GOLD if is_behind else theme.PAPER
         ),
         *common.strength_rows(study),
@@ -64,11 +64,11 @@ def _gauge_rows(trial: LiveTrial) -> list[Row]:
     if trial.script.event == "load":
         grams = 0.0 if run.applied is None else -run.applied[:, 2].sum() / G / GRAM
         peak = run.readings(run.time)["load_grams"]
-        return [Figure("Load", f"{grams:z.0f} grams"), Figure("Peak", f"{peak:.0f} grams")]
+        return [Readout("Load", f"{grams:z.0f} grams"), Readout("Peak", f"{peak:.0f} grams")]
     rows: list[Row] = []
     if speeds := [np.linalg.norm(air[-3:]) for air in trial.air() if air is not None]:
-        rows.append(Figure("Wind", f"{max(speeds):.2f} m/s"))
+        rows.append(Readout("Wind", f"{max(speeds):.2f} m/s"))
     if run.peak or not rows:
         felt = math.hypot(*run.acceleration[:2]) / G
-        rows += [Figure("Acceleration", f"{felt:.2f} g"), Figure("Peak", f"{run.peak / G:.2f} g")]
+        rows += [Readout("Acceleration", f"{felt:.2f} g"), Readout("Peak", f"{run.peak / G:.2f} g")]
     return rows

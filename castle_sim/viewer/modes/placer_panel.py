@@ -8,7 +8,7 @@ from castle_sim.units import DEG
 from castle_sim.viewer.editing.placing import Placer, Tool
 from castle_sim.viewer.modes.common import option, slider, toggle
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import ButtonRow, Grid, Heading, Row
+from castle_sim.viewer.ui.rows import ButtonGrid, ButtonRow, Heading, Row
 
 GESTURES = (("Click", "Place the ghost"), ("Hold Alt", "Place it with no snapping"))
 FINE_TURN = 15 * DEG
@@ -72,7 +72,7 @@ def placer_rows(placer: Placer) -> list[Row]:
         if index < MOST_KINDS_SHOWN or kind is placer.kind
     )
     rows: list[Row] = [Heading(f"{placer.tool} in hand")]
-    rows += [Grid(kinds, columns=3)] if len(kinds) > 1 else []
+    rows += [ButtonGrid(kinds, columns=3)] if len(kinds) > 1 else []
     match placer.tool:
         case Tool.PYRAMID:
             rows.append(slider(placer, "levels", "Levels", "{}", 2, 7, 1))

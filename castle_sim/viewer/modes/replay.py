@@ -15,7 +15,7 @@ from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.scene.timeline import Timeline
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button, Scrubber
-from castle_sim.viewer.ui.rows import Figure, Heading, Note, Row
+from castle_sim.viewer.ui.rows import Heading, Note, Readout, Row
 from castle_sim.viewer.ui.saving import Saveable
 
 BEFORE_THE_FALL = 0.6  # s
@@ -111,10 +111,10 @@ class ReplayMode(Mode):
         motion = str(result["motion"])
         return [
             common.verdict_title(timeline.verdict, result["collapse"]),
-            Figure("Time", f"{timeline.time:.2f} s"),
-            Figure(timeline.gauge.name, timeline.gauge.at(timeline.frame)),
-            Figure("Peak", timeline.gauge.peak(timeline.frame)),
-            Figure("Speed", f"{self.speed:g} × real time" if timeline.is_playing else "paused"),
+            Readout("Time", f"{timeline.time:.2f} s"),
+            Readout(timeline.gauge.name, timeline.gauge.at(timeline.frame)),
+            Readout("Peak", timeline.gauge.peak(timeline.frame)),
+            Readout("Speed", f"{self.speed:g} × real time" if timeline.is_playing else "paused"),
             Heading("The whole run"),
             Note(motion[:1].upper() + motion[1:200] + ".", theme.PAPER),
             common.levels_row(result),

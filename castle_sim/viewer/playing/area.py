@@ -9,7 +9,7 @@ from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind
 from castle_sim.games.moves import Carry, Pull
-from castle_sim.games.sites.shared import GAP, offsets
+from castle_sim.games.sites.shaking import GAP, offsets
 from castle_sim.games.state import State
 from castle_sim.units import MM
 from castle_sim.viewer.playing.playback import Playback

@@ -22,7 +22,7 @@ from castle_sim.viewer.scene import Pin, Scene, SceneCards
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import Figure, Heading, Row
+from castle_sim.viewer.ui.rows import Heading, Readout, Row
 
 TRAIL = np.arange(1, 6) * 22 * MM  # The dots that show the way out.
 GHOST_AHEAD = 160 * MM
@@ -169,8 +169,8 @@ class PullControls(Controls):
     def rows(self) -> list[Row]:
         state = self.session.position.state
         rows: list[Row] = [
-            Figure("Heki in the heap", str(len(state.heap))),
-            Figure("Karigoya standing", f"{len(state.karigoya)} of {state.variant.karigoya}"),
+            Readout("Heki in the heap", str(len(state.heap))),
+            Readout("Karigoya standing", f"{len(state.karigoya)} of {state.variant.karigoya}"),
         ]
         if state.players[self.seat].is_bot:
             return rows

@@ -7,7 +7,7 @@ import numpy as np
 
 from castle_sim.cards.poses import Poses
 from castle_sim.games.moves import STROKE_S, Move
-from castle_sim.games.sites.shared import LiveShake
+from castle_sim.games.sites.shaking import LiveShake
 from castle_sim.units import MM
 from castle_sim.viewer.live.dragging import TableDrag
 from castle_sim.viewer.modes.base import Pointer
@@ -19,7 +19,7 @@ from castle_sim.viewer.scene import Scene, SceneCards, radius_under
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import Figure, Row
+from castle_sim.viewer.ui.rows import Readout, Row
 
 MOST_STROKES = 8  # Between two pictures. If the physics cannot keep up, time slows.
 
@@ -102,7 +102,7 @@ class ShakeControls(Controls):
         rules, live = self.session.position.state.variant.house_rules, self.live
         felt, time = (live.felt_g, live.time) if live else (0.0, 0.0)
         return [
-            Figure("Acceleration", f"{felt:.2f} of {rules.hand_shake_g:g} g"),
-            Figure("Reach", f"{np.hypot(*self.dragged_to) / MM:.0f} of {rules.hand_shake_mm:g} mm"),
-            Figure("Time", f"{time:.1f} of {rules.hand_shake_s:g} s"),
+            Readout("Acceleration", f"{felt:.2f} of {rules.hand_shake_g:g} g"),
+            Readout("Reach", f"{np.hypot(*self.dragged_to) / MM:.0f} of {rules.hand_shake_mm:g} mm"),
+            Readout("Time", f"{time:.1f} of {rules.hand_shake_s:g} s"),
         ]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from castle_sim.building.placements import tidy_turn
 from castle_sim.castle.plan import QUARTER_TURN
-from castle_sim.design.placements import tidy_turn
 from castle_sim.games.game import IllegalMoveError
 from castle_sim.games.moves import Move, Stand
 from castle_sim.games.spots import karigoya_parts
@@ -19,7 +19,7 @@ from castle_sim.viewer.scene import Scene, SceneCards
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import Figure, Row
+from castle_sim.viewer.ui.rows import Readout, Row
 
 
 class StandControls(Controls):
@@ -79,8 +79,8 @@ class StandControls(Controls):
     def rows(self) -> list[Row]:
         state = self.session.position.state
         return [
-            Figure("Heki in the heap", str(len(state.heap))),
-            Figure("Karigoya to stand", f"{state.to_stand} of {state.variant.karigoya}"),
+            Readout("Heki in the heap", str(len(state.heap))),
+            Readout("Karigoya to stand", f"{state.to_stand} of {state.variant.karigoya}"),
         ]
 
     def _turn(self, angle: float) -> None:

@@ -12,7 +12,7 @@ from castle_sim.viewer.scene.model import Scene
 from castle_sim.viewer.scene.picking import in_sight
 from castle_sim.viewer.ui.canvas import Canvas, Rect
 from castle_sim.viewer.ui.fonts import text_width
-from castle_sim.viewer.ui.layout import Layout, Sprite
+from castle_sim.viewer.ui.overlay import Overlay, Sprite
 from castle_sim.viewer.ui.panels import Marker, TextLabel
 
 LEADER = 70  # Points from a pin to its label.
@@ -35,36 +35,36 @@ class WindowContents(NamedTuple):
 
     scene: Scene
     camera: Camera
-    sheets: list[Sprite]
+    sprites: list[Sprite]
 
 
-def annotate(layout: Layout, scene: Scene, camera: Camera, numbers: bool, pins: bool = True) -> None:
+def annotate(overlay: Overlay, scene: Scene, camera: Camera, numbers: bool, pins: bool = True) -> None:
     """Add what is drawn flat over a scene. Call it first, so that all of it lies under the panels."""
-    _place_streaks(layout, scene, camera)
+    _place_streaks(overlay, scene, camera)
     if numbers:
-        _place_numbers(layout, scene, camera)
+        _place_numbers(overlay, scene, camera)
     if pins:
-        place_pins(layout, scene, camera)
+        place_pins(overlay, scene, camera)
 
 
-def place_pins(layout: Layout, scene: Scene, camera: Camera) -> None:
+def place_pins(overlay: Overlay, scene: Scene, camera: Camera) -> None:
     """Add a scene's pins."""
     for pin in sorted(scene.pins, key=lambda pin: bool(pin.text)):
         x, y = camera.project(scene.seen_table.apply(pin.point))
-        if not Rect(0, 0, *layout.size).holds(x, y):
+        if not Rect(0, 0, *overlay.size).holds(x, y):
             continue
         if pin.is_tag:
-            layout.place(TextLabel(pin.text, pin.colour, TAG_WIDTH), x, y, (0.5, 0))
+            overlay.place(TextLabel(pin.text, pin.colour, TAG_WIDTH), x, y, (0.5, 0))
             continue
         # A label points away from the middle, where the castle is, if there is room.
         room = LEADER + text_width(pin.text, 12.5) + 34
-        side = -1 if room * layout.scale < x < camera.middle[0] - 30 * layout.scale else 1
+        side = -1 if room * overlay.scale < x < camera.middle[0] - 30 * overlay.scale else 1
         align = ((1 - side) / 2, 0.5)
-        layout.place(
-            Marker(pin.colour, side * LEADER * bool(pin.text)), x - side * 6 * layout.scale, y, align
+        overlay.place(
+            Marker(pin.colour, side * LEADER * bool(pin.text)), x - side * 6 * overlay.scale, y, align
         )
         if pin.text:
-            layout.place(TextLabel(pin.text), x + side * (LEADER + 5) * layout.scale, y, align)
+            overlay.place(TextLabel(pin.text), x + side * (LEADER + 5) * overlay.scale, y, align)
 
 
 def number_spots(scene: Scene, camera: Camera, scale: float) -> dict[int, Rect]:
@@ -86,15 +86,15 @@ def number_spots(scene: Scene, camera: Camera, scale: float) -> dict[int, Rect]:
     return found
 
 
-def _place_numbers(layout: Layout, scene: Scene, camera: Camera) -> None:
+def _place_numbers(overlay: Overlay, scene: Scene, camera: Camera) -> None:
     """Add the numbers, as one sheet."""
-    key = scene.fingerprint(), camera, layout.scale
+    key = scene.fingerprint(), camera, overlay.scale
     if not _last or _last[0][0] != key:
         image = Image.new("RGBA", camera.size)
-        for index, box in number_spots(scene, camera, layout.scale).items():
-            image.paste(_badge(scene.solid.cards[index].id, layout.scale), (round(box.x), round(box.y)))
+        for index, box in number_spots(scene, camera, overlay.scale).items():
+            image.paste(_badge(scene.solid.cards[index].id, overlay.scale), (round(box.x), round(box.y)))
         _last[:] = [(key, Sprite.trimmed(image))]
-    layout.sheets.append(_last[0][1])
+    overlay.sprites.append(_last[0][1])
 
 
 @lru_cache(maxsize=2048)
@@ -104,12 +104,12 @@ def _badge(number: int, scale: float) -> Image.Image:
     return canvas.finish(width, NUMBER_HEIGHT, radius=5)
 
 
-def _place_streaks(layout: Layout, scene: Scene, camera: Camera) -> None:
+def _place_streaks(overlay: Overlay, scene: Scene, camera: Camera) -> None:
     """Add a scene's streaks, as one sheet."""
     if scene.streaks is not None:
         pixels = camera.project(scene.seen_table.apply(scene.streaks)).reshape(-1, 4)
         seen = pixels[(np.abs(pixels) < 4 * max(camera.size)).all(axis=1)]
-        layout.sheets.append(_streak_sheet(seen.tobytes(), camera.size, layout.scale))
+        overlay.sprites.append(_streak_sheet(seen.tobytes(), camera.size, overlay.scale))
 
 
 @lru_cache(maxsize=1)

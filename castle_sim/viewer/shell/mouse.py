@@ -9,7 +9,7 @@ from castle_sim.units import DEG
 from castle_sim.viewer.modes.base import Host, Mode, Pointer
 from castle_sim.viewer.ui.canvas import Rect
 from castle_sim.viewer.ui.controls import Button, Slider
-from castle_sim.viewer.ui.layout import Layout
+from castle_sim.viewer.ui.overlay import Overlay
 
 MouseButton: TypeAlias = Literal["left", "middle", "right"]
 
@@ -21,7 +21,7 @@ SCROLL_ZOOM, SCROLL_ORBIT = 1.12, 4 * DEG
 class MouseHost(Host, Protocol):
     """A `Viewer`, as its mouse sees it."""
 
-    layout: Layout
+    overlay: Overlay
     shows_help: bool
 
     @property
@@ -47,7 +47,7 @@ class Mouse:
 
     def on_scene(self) -> Pointer | None:
         """The pointer, unless it is on a panel, outside the window, or in a drag."""
-        if self.position is None or self._viewer.layout.covers(*self.position):
+        if self.position is None or self._viewer.overlay.covers(*self.position):
             return None
         return None if self.is_down and self._has_travelled else self._pointer()
 
@@ -71,9 +71,9 @@ class Mouse:
         with viewer.reporting():
             if viewer.shows_help:
                 viewer.shows_help = False
-            elif not viewer.layout.covers(x, y):
+            elif not viewer.overlay.covers(x, y):
                 self._press_scene(button)
-            elif button == "left" and (spot := viewer.layout.spot_at(x, y)):
+            elif button == "left" and (spot := viewer.overlay.spot_at(x, y)):
                 if isinstance(spot.control, Button):
                     self._press_button(spot.control, spot.box)
                 else:

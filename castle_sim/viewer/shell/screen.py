@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from castle_sim.viewer.modes.base import Hud
 from castle_sim.viewer.ui.controls import Button, key_name
-from castle_sim.viewer.ui.layout import GAP, Layout
+from castle_sim.viewer.ui.overlay import GAP, Overlay
 from castle_sim.viewer.ui.panels import PANEL_WIDTH, Panel, TextLabel, Toolbar
 from castle_sim.viewer.ui.rows import KeyTable, Note, Title
 
@@ -47,41 +47,43 @@ def margins(hud: Hud, scale: float) -> tuple[float, float, float, float]:
 
 
 def arrange(
-    layout: Layout, hud: Hud, chrome: Chrome, message: TextLabel | None, warning: TextLabel | None = None
+    overlay: Overlay, hud: Hud, chrome: Chrome, message: TextLabel | None, warning: TextLabel | None = None
 ) -> None:
-    (width, height), gap = layout.size, layout.gap
+    (width, height), gap = overlay.size, overlay.gap
     if leading := tuple(filter(None, (chrome.menu, chrome.tabs if len(chrome.tabs) > 1 else ()))):
-        layout.place(Toolbar(leading, is_slim=True), gap, gap)
-    bar = layout.place(Toolbar((chrome.buttons,), is_slim=True), width - gap, gap, (1, 0))
+        overlay.place(Toolbar(leading, is_slim=True), gap, gap)
+    bar = overlay.place(Toolbar((chrome.buttons,), is_slim=True), width - gap, gap, (1, 0))
     top, bottom = bar.y + bar.height + gap / 1.5, float(height - gap)
     if hud.tools:
-        bottom = layout.place(Toolbar(hud.tools), width / 2, bottom, (0.5, 1)).y - gap / 1.5
+        bottom = overlay.place(Toolbar(hud.tools), width / 2, bottom, (0.5, 1)).y - gap / 1.5
     if hud.strip is not None:
-        strip = Panel((hud.strip,), min(width / layout.scale - 2 * GAP, 900), padding=10)
-        bottom = layout.place(strip, width / 2, bottom, (0.5, 1)).y - gap / 1.5
+        strip = Panel((hud.strip,), min(width / overlay.scale - 2 * GAP, 900), padding=10)
+        bottom = overlay.place(strip, width / 2, bottom, (0.5, 1)).y - gap / 1.5
     if hud.banner is not None:
-        bottom = layout.place(hud.banner, width / 2, bottom, (0.5, 1)).y - gap / 1.5
+        bottom = overlay.place(hud.banner, width / 2, bottom, (0.5, 1)).y - gap / 1.5
     left = 0.0
     if hud.extra is not None:
         start = top if leading else gap
-        left = gap + layout.place(hud.extra, gap, start, tallest=bottom - start).width
+        left = gap + overlay.place(hud.extra, gap, start, tallest=bottom - start).width
     right = float(width)
     if hud.rows:
-        panel = layout.place(Panel(hud.rows), width - gap, top, (1, 0), tallest=bottom - top)
-        right = panel.x if panel.y + panel.height > bottom - 48 * layout.scale else right
-    widest = min(right / layout.scale - 2 * GAP, 640)
-    if hint := _tip(layout) or (hud.hint and TextLabel(hud.hint, hud.hint_colour)):
-        layout.place(TextLabel(hint.text, hint.colour, widest), right / 2, bottom, (0.5, 1))
-    free = width - left - (PANEL_WIDTH + GAP) * layout.scale
+        panel = overlay.place(Panel(hud.rows), width - gap, top, (1, 0), tallest=bottom - top)
+        right = panel.x if panel.y + panel.height > bottom - 48 * overlay.scale else right
+    widest = min(right / overlay.scale - 2 * GAP, 640)
+    if hint := _tip(overlay) or (hud.hint and TextLabel(hud.hint, hud.hint_colour)):
+        overlay.place(TextLabel(hint.text, hint.colour, widest), right / 2, bottom, (0.5, 1))
+    free = width - left - (PANEL_WIDTH + GAP) * overlay.scale
     for news in filter(None, (warning, message)):
-        label = TextLabel(news.text, news.colour, free / layout.scale - 2 * GAP)
-        top += layout.place(label, left + free / 2, top, (0.5, 0)).height + gap / 2
+        label = TextLabel(news.text, news.colour, free / overlay.scale - 2 * GAP)
+        top += overlay.place(label, left + free / 2, top, (0.5, 0)).height + gap / 2
 
 
-def place_modal(layout: Layout, panel: Panel) -> None:
+def place_modal(overlay: Overlay, panel: Panel) -> None:
     """Put a panel in the middle, over everything else."""
-    layout.dim()
-    layout.place(panel, layout.size[0] / 2, layout.size[1] / 2, (0.5, 0.5), layout.size[1] - 2 * layout.gap)
+    overlay.dim()
+    overlay.place(
+        panel, overlay.size[0] / 2, overlay.size[1] / 2, (0.5, 0.5), overlay.size[1] - 2 * overlay.gap
+    )
 
 
 def help_panel(title: str, hud: Hud, chrome: Chrome) -> Panel:
@@ -97,8 +99,8 @@ def help_panel(title: str, hud: Hud, chrome: Chrome) -> Panel:
     )
 
 
-def _tip(layout: Layout) -> TextLabel | None:
-    spot = layout.pointer and layout.spot_at(*layout.pointer)
+def _tip(overlay: Overlay) -> TextLabel | None:
+    spot = overlay.pointer and overlay.spot_at(*overlay.pointer)
     if not spot or not spot.control.tip:
         return None
     key = spot.control.key if isinstance(spot.control, Button) else ""

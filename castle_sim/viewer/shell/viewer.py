@@ -21,7 +21,7 @@ from castle_sim.viewer.shell.mouse import Mouse
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.dialogs import Dialog
-from castle_sim.viewer.ui.layout import Layout
+from castle_sim.viewer.ui.overlay import Overlay
 from castle_sim.viewer.ui.panels import TextLabel
 from castle_sim.viewer.ui.saving import Saver
 
@@ -50,7 +50,7 @@ class Viewer:
         self.message: TextLabel | None = None
         self.menu: tuple[Button, ...] = ()  # Commands that put other work in the window.
         self.mouse, self.saver = Mouse(self), Saver(self)
-        self.layout = Layout(self.camera.size, self.scale)
+        self.overlay = Overlay(self.camera.size, self.scale)
         self._message_left, self._pixel_ratio = 0.0, 1.0
         self._framed: object = None  # The worksite at which the camera has arrived.
         self.load(modes, first, title)
@@ -97,13 +97,13 @@ class Viewer:
         self.camera = replace(self.camera, margins=screen.margins(hud, self.scale))
         over = self.dialog.panel() if self.dialog else None
         over = over or (screen.help_panel(self.mode.title, hud, chrome) if self.shows_help else None)
-        self.layout = Layout(self.camera.size, self.scale, None if over else self.mouse.position)
-        annotate(self.layout, scene, self.camera, self.shows_numbers)
-        screen.arrange(self.layout, hud, chrome, self.message, warning)
+        self.overlay = Overlay(self.camera.size, self.scale, None if over else self.mouse.position)
+        annotate(self.overlay, scene, self.camera, self.shows_numbers)
+        screen.arrange(self.overlay, hud, chrome, self.message, warning)
         if over is not None:
-            self.layout.pointer = self.mouse.position
-            screen.place_modal(self.layout, over)
-        return WindowContents(scene, self.camera, self.layout.sheets)
+            self.overlay.pointer = self.mouse.position
+            screen.place_modal(self.overlay, over)
+        return WindowContents(scene, self.camera, self.overlay.sprites)
 
     def pixel_of(self, point: Floats) -> tuple[float, float]:
         """Where a point in the table's frame is drawn."""
@@ -199,7 +199,7 @@ class Viewer:
             self.camera = self.camera.backed_away(points, pixel, share)
 
     def _is_on_a_panel(self, pixel: tuple[float, float]) -> bool:
-        return self.dialog is None and self.layout.covers(*pixel)
+        return self.dialog is None and self.overlay.covers(*pixel)
 
     def _shown(self) -> tuple[Scene, TextLabel | None]:
         """The mode's scene as it is drawn, and a warning if that is not true to scale."""

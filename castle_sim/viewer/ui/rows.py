@@ -48,7 +48,7 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class Figure:
+class Readout:
     """A name and its value."""
 
     label: str
@@ -98,7 +98,7 @@ class ButtonRow:
 
 
 @dataclass(frozen=True)
-class Grid(ButtonRow):
+class ButtonGrid(ButtonRow):
     """Buttons of one width, in as many lines as they need."""
 
     columns: int = 4

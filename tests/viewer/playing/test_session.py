@@ -113,7 +113,7 @@ def test_no_panel_covers_another_at_the_fullest_game(size):
     seat = Seat.at("saiten", names)
     seat.viewer.resize(size)
     seat.key("enter")
-    boxes = [(*sheet.corner, *sheet.size) for sheet in seat.viewer.picture().sheets[3:]]  # After the tags.
+    boxes = [(*sheet.corner, *sheet.size) for sheet in seat.viewer.picture().sprites[3:]]  # After the tags.
     for index, (x, y, width, height) in enumerate(boxes):
         assert x >= 0 and y >= 0 and x + width <= size[0] and y + height <= size[1]
         for left, top, across, down in boxes[:index]:

@@ -38,15 +38,15 @@ class PlacedControl:
     box: Rect
 
 
-class Layout:
-    """The sheets of one frame, from the bottom up. `scale` is pixels to the point."""
+class Overlay:
+    """The sprites of one frame, from the bottom up. `scale` is pixels to the point."""
 
     def __init__(
         self, size: tuple[int, int], scale: float, pointer: tuple[float, float] | None = None
     ) -> None:
         self.size, self.scale, self.gap = size, scale, round(GAP * scale)
         self.pointer = pointer
-        self.sheets: list[Sprite] = []
+        self.sprites: list[Sprite] = []
         self.spots: list[PlacedControl] = []
         self._solid: list[Rect] = []
 
@@ -68,7 +68,7 @@ class Layout:
             self.spots.append(spot)
             if self.pointer and spot.box.holds(*self.pointer):
                 image = _painted(widget, scale, index)[0]
-        self.sheets.append(Sprite(image, (left, top), image.size))
+        self.sprites.append(Sprite(image, (left, top), image.size))
         whole = Rect(left, top, *image.size)
         if isinstance(widget, Panel | Toolbar):
             self._solid.append(whole)
@@ -76,7 +76,7 @@ class Layout:
 
     def dim(self) -> None:
         """Dim all that has been placed, and put it out of reach."""
-        self.sheets.append(Sprite(_VEIL, (0, 0), self.size))
+        self.sprites.append(Sprite(_VEIL, (0, 0), self.size))
         self.spots, self._solid = [], [Rect(0, 0, *self.size)]
 
     def covers(self, x: float, y: float) -> bool:

@@ -1,4 +1,4 @@
-"""Where the next piece can go on a castle. The viewer, the bots and the search all choose among these.
+"""Where the next piece can go on a castle. The viewer and the bots choose among these.
 
 It is geometry alone: a piece that fits here may still fall once it is let go.
 """

@@ -10,11 +10,11 @@ import castle_sim
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import Tower
 from castle_sim.design import store, tasks, wording
-from castle_sim.design.brief import Problem
 from castle_sim.design.budget import Budget, Spent
 from castle_sim.design.checks import CheckEnding, FinalistCheck, Physics, physics_for_checks
 from castle_sim.design.genome import Genome, Group, Storey
 from castle_sim.design.population import Entry, Population
+from castle_sim.design.problem import Problem
 from castle_sim.design.search import SearchRun
 from castle_sim.design.tasks import CheckTask, TaskRunner
 from castle_sim.simulation.stage import set_up

@@ -1,10 +1,10 @@
 import pytest
 
 from castle_sim.building.builder import drawn
+from castle_sim.building.placements import Placements
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.constructions import recognise
 from castle_sim.castle.plan import QUARTER_TURN, Floor, Tent, Tower
-from castle_sim.design.placements import Placements
 
 BAY = 0.0325  # m
 
