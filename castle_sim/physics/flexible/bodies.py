@@ -64,19 +64,19 @@ def chunks_of(count: int) -> int:
 
 
 @inline
-def shape_count(body: Record) -> int:
-    return body.chunks * WIDTH - FIRST_MODE
+def slots_of(body: Record) -> int:
+    return body.chunks * WIDTH
 
 
 @inline
 def _shorten(body: Record, tables: Array) -> None:
-    count = shape_count(body)
+    slots = slots_of(body)
     copy(body.amounts, 0, body.deflection, 0, body.chunks)
     for index in range(body.chunks * FORMS):
         store(
             body.form_rates,
             index,
-            mixed(body.amounts, FIRST_MODE, count, tables, body.forms_at + index * count),
+            mixed(body.amounts, FIRST_MODE, slots, tables, body.forms_at + index * slots),
         )
     for form in range(0, FORMS, 3):
         one = two = three = single_zeros()
@@ -96,7 +96,7 @@ def _shorten(body: Record, tables: Array) -> None:
 
 @inline
 def _place_nodes(body: Record, plate: Record, tables: Array, heights: Array) -> None:
-    count, axes = shape_count(body), rows(plate.axes)
+    slots, axes = slots_of(body), rows(plate.axes)
     highest = deepest = drawn_in = single_zeros()
     for chunk in range(chunks_of(body.node_count)):
         shift_x = shift_y = single_zeros()
@@ -106,7 +106,7 @@ def _place_nodes(body: Record, plate: Record, tables: Array, heights: Array) -> 
                 plus(shift_x, body.forms[term], values),
                 plus(shift_y, body.forms[SHIFTS + term], values),
             )
-        store(heights, chunk, mixed(body.amounts, FIRST_MODE, count, tables, body.nodes_at + chunk * count))
+        store(heights, chunk, mixed(body.amounts, FIRST_MODE, slots, tables, body.nodes_at + chunk * slots))
         highest, deepest = (
             larger(highest, load(heights, chunk)),
             larger(deepest, scaled(-1.0, load(heights, chunk))),
@@ -176,11 +176,11 @@ def carried_point(body: Record, plate: Record, tables: Array, point: Vec, sample
 @kernel
 def flex_travel(body: Record, step: float, tables: Array, rates: Array) -> float:
     """The farthest that bending moves a node in this step, with an allowance for shortening and tabs."""
-    count, fastest = shape_count(body), single_zeros()
+    slots, fastest = slots_of(body), single_zeros()
     copy(rates, 0, body.velocity, 0, body.chunks)
     for chunk in range(chunks_of(body.node_count)):
         fastest = largest_size(
-            fastest, mixed(rates, FIRST_MODE, count, tables, body.nodes_at + chunk * count)
+            fastest, mixed(rates, FIRST_MODE, slots, tables, body.nodes_at + chunk * slots)
         )
     return step * largest_lane(fastest) * (1.2 + body.slope)
 
@@ -188,10 +188,10 @@ def flex_travel(body: Record, step: float, tables: Array, rates: Array) -> float
 @kernel
 def record_bend(body: Record, tables: Array, bend: Array) -> None:
     """`bend` (3, terms) is as `cards.bends` describes."""
-    count, terms = shape_count(body), body.plate_chunks * WIDTH - 3
+    slots, terms = slots_of(body), body.plate_chunks * WIDTH - 3
     for chunk in range(body.plate_chunks):
         store(
-            body.terms, chunk, mixed(body.amounts, FIRST_MODE, count, tables, body.terms_at + chunk * count)
+            body.terms, chunk, mixed(body.amounts, FIRST_MODE, slots, tables, body.terms_at + chunk * slots)
         )
     for term in range(SHIFTS):
         bend[0, term + 1], bend[1, term + 1] = body.forms[term], body.forms[SHIFTS + term]

@@ -16,6 +16,7 @@ from castle_sim.physics.native.lanes import (
     lane,
     lane_sums_of_tile,
     load,
+    load_like,
     number_at,
     plus,
     plus_product,
@@ -24,6 +25,7 @@ from castle_sim.physics.native.lanes import (
     single_zeros,
     store,
     up_to_lane,
+    wide_zeros,
     with_lane,
 )
 from castle_sim.physics.native.records import Array, Record
@@ -33,16 +35,16 @@ Tile = tuple[Vec6, ...]
 
 
 @inline
-def _tile(factors: Array, start: int, stride: int) -> Tile:
+def _tile(nothing: Vec6, factors: Array, start: int, stride: int) -> Tile:
     return (
-        load(factors, start),
-        load(factors, start + stride),
-        load(factors, start + 2 * stride),
-        load(factors, start + 3 * stride),
-        load(factors, start + 4 * stride),
-        load(factors, start + 5 * stride),
-        load(factors, start + 6 * stride),
-        load(factors, start + 7 * stride),
+        load_like(nothing, factors, start),
+        load_like(nothing, factors, start + stride),
+        load_like(nothing, factors, start + 2 * stride),
+        load_like(nothing, factors, start + 3 * stride),
+        load_like(nothing, factors, start + 4 * stride),
+        load_like(nothing, factors, start + 5 * stride),
+        load_like(nothing, factors, start + 6 * stride),
+        load_like(nothing, factors, start + 7 * stride),
     )
 
 
@@ -65,38 +67,42 @@ def _pivot(rows: Tile, k: int) -> Tile:
 
 @kernel
 def _invert_tile(factors: Array, start: int, stride: int) -> None:
-    rows = _tile(factors, start, stride)
+    rows = _tile(single_zeros(), factors, start, stride)
     for k in range(WIDTH):
         rows = _pivot(rows, k)
         store(factors, start + k * stride, rows[7])
 
 
 @inline
-def _divide_tile(factors: Array, start: int, stride: int, inverse: int, inverse_stride: int) -> None:
-    tile = _tile(factors, start, stride)
-    for row in range(WIDTH):
-        total = single_zeros()
-        for k in range(row + 1):
-            total = plus(total, number_at(factors, inverse + row * inverse_stride, k), tile[k])
-        store(factors, start + row * stride, total)
+def _reduce_tile(nothing: Vec6, factors: Array, diagonal: Record, row: int, top: int, stride: int) -> None:
+    """Finish a tile off the diagonal, so many tiles down from `top`."""
+    own, start = diagonal.chunks, top + row * WIDTH * stride
+    if row:
+        above = diagonal.at + row, own
+        add_tile(nothing, factors, (start, stride), -1.0, factors, above, factors, (top, stride), row * WIDTH)
+    tile, inverse = _tile(nothing, factors, start, stride), diagonal.at + row * WIDTH * own + row
+    for line in range(WIDTH):
+        total = nothing
+        for k in range(line + 1):
+            total = plus(total, number_at(factors, inverse + line * own, k), tile[k])
+        store(factors, start + line * stride, total)
 
 
 @kernel
 def _factorise_column(body: Record, blocks: Array, factors: Array) -> None:
-    own, diagonal = body.chunks, blocks[body.first_block].at
+    diagonal, own = blocks[body.first_block], body.chunks
     for row in range(own):
-        above, inverse = (diagonal + row, own), diagonal + row * WIDTH * own + row
+        above, pivot = (diagonal.at + row, own), (diagonal.at + row * WIDTH * own + row, own)
+        if row:
+            add_tile(single_zeros(), factors, pivot, -1.0, factors, above, factors, above, row * WIDTH)
+        _invert_tile(factors, pivot[0], own)
         for index in range(body.first_block, body.end_block):
-            width, is_diagonal = blocks[index].chunks, index == body.first_block
-            for column in range(row if is_diagonal else 0, width):
-                top = blocks[index].at + column
-                tile = top + row * WIDTH * width
-                if row:
-                    add_tile(factors, (tile, width), -1.0, factors, above, factors, (top, width), row * WIDTH)
-                if tile == inverse:
-                    _invert_tile(factors, tile, width)
+            block = blocks[index]
+            for column in range(row + 1 if index == body.first_block else 0, block.chunks, 2):
+                if column + 1 < block.chunks:
+                    _reduce_tile(wide_zeros(), factors, diagonal, row, block.at + column, block.chunks)
                 else:
-                    _divide_tile(factors, tile, width, inverse, own)
+                    _reduce_tile(single_zeros(), factors, diagonal, row, block.at + column, block.chunks)
 
 
 @kernel
@@ -181,7 +187,7 @@ def _empty_tile() -> Tile:
 def _forward(body: Record, bodies: Array, blocks: Array, factors: Array) -> None:
     own, diagonal = body.chunks, blocks[body.first_block].at
     for row in range(own):
-        inverse = _tile(factors, diagonal + row * WIDTH * own + row, own)
+        inverse = _tile(single_zeros(), factors, diagonal + row * WIDTH * own + row, own)
         store(
             body.direction,
             row,
@@ -205,7 +211,8 @@ def _backward(body: Record, bodies: Array, blocks: Array, factors: Array) -> Non
             block = blocks[index]
             side = bodies[block.body].direction
             for column in range(row + 1 if index == body.first_block else 0, block.chunks):
-                tile = _tile(factors, block.at + row * WIDTH * block.chunks + column, block.chunks)
+                start = block.at + row * WIDTH * block.chunks + column
+                tile = _tile(single_zeros(), factors, start, block.chunks)
                 sums = _with_products(sums, tile, load(side, column))
         store(body.direction, row, plus(load(body.direction, row), -1.0, lane_sums_of_tile(sums)))
         store(

@@ -12,11 +12,13 @@ from castle_sim.physics.native.lanes import (
     larger,
     like,
     load,
+    load_like,
     number_at,
     plus,
     plus_product,
     single_zeros,
     store,
+    wide_zeros,
     zeros,
 )
 from castle_sim.physics.native.records import Array
@@ -73,17 +75,18 @@ def largest_size(sizes: Vec6, chunk: Vec6) -> Vec6:
 
 
 @inline
-def mixed(weights: Array, first: int, count: int, table: Array, start: int) -> Vec6:
-    """The sum of an even number of a table's chunks, each times its weight."""
+def mixed(weights: Array, first: int, end: int, table: Array, start: int) -> Vec6:
+    """The sum of an even number of a table's rows, from one to before another, each times its weight."""
     even = odd = single_zeros()
-    for row in range(0, count, 2):
-        even = plus(even, number_at(weights, 0, first + row), load(table, start + row))
-        odd = plus(odd, number_at(weights, 0, first + row + 1), load(table, start + row + 1))
+    for row in range(first, end, 2):
+        even = plus(even, number_at(weights, 0, row), load(table, start + row))
+        odd = plus(odd, number_at(weights, 0, row + 1), load(table, start + row + 1))
     return plus(even, 1.0, odd)
 
 
 @inline
 def add_tile(
+    nothing: Vec6,
     target: Array,
     at: tuple[int, int],
     sign: float,
@@ -93,10 +96,10 @@ def add_tile(
     right_at: tuple[int, int],
     depth: int,
 ) -> None:
-    """Add sign × leftᵀ · right to 8 × 8 numbers. Each is at a first chunk, with a stride for rows."""
-    t0 = t1 = t2 = t3 = t4 = t5 = t6 = t7 = single_zeros()
+    """Add sign × leftᵀ · right to 8 rows as wide as `nothing`. Each is at a first chunk, with a stride."""
+    t0 = t1 = t2 = t3 = t4 = t5 = t6 = t7 = nothing
     for k in range(depth):
-        row, here = load(right, right_at[0] + k * right_at[1]), left_at[0] + k * left_at[1]
+        row, here = load_like(nothing, right, right_at[0] + k * right_at[1]), left_at[0] + k * left_at[1]
         t0, t1 = plus(t0, number_at(left, here, 0), row), plus(t1, number_at(left, here, 1), row)
         t2, t3 = plus(t2, number_at(left, here, 2), row), plus(t3, number_at(left, here, 3), row)
         t4, t5 = plus(t4, number_at(left, here, 4), row), plus(t5, number_at(left, here, 5), row)
@@ -104,7 +107,7 @@ def add_tile(
     totals = t0, t1, t2, t3, t4, t5, t6, t7
     for k in range(WIDTH):
         place = at[0] + k * at[1]
-        store(target, place, plus(load(target, place), sign, totals[k]))
+        store(target, place, plus(load_like(nothing, target, place), sign, totals[k]))
 
 
 @kernel
@@ -123,7 +126,10 @@ def add_product(
     """`add_tile` for a matrix of so many chunks down and across. Of a symmetric one, only the upper tiles."""
     down, across = size
     for row in range(down):
-        for column in range(row if is_symmetric else 0, across):
+        for column in range(row if is_symmetric else 0, across, 2):
             at = start + row * WIDTH * across + column, across
             one, other = (left_at[0] + row, left_at[1]), (right_at[0] + column, right_at[1])
-            add_tile(target, at, sign, left, one, right, other, depth)
+            if column + 1 < across:
+                add_tile(wide_zeros(), target, at, sign, left, one, right, other, depth)
+            else:
+                add_tile(single_zeros(), target, at, sign, left, one, right, other, depth)

@@ -6,7 +6,8 @@ from castle_sim.physics.native.forces import contact_force, note_regimes
 from castle_sim.physics.native.lanes import Vec6, lane_sums, load, plus, plus_product, single_zeros, store
 from castle_sim.physics.native.line_search import write_probe
 from castle_sim.physics.native.records import Array, Record
-from castle_sim.physics.native.vectors import Vec, add_scaled, dot, put, scale, vec
+from castle_sim.physics.native.state import GRIP
+from castle_sim.physics.native.vectors import Vec, add_scaled, dot, norm, put, scale, vec
 
 
 @inline
@@ -115,6 +116,23 @@ def find_velocities(
     find_rates(pair, a, b, a.velocity, b.velocity, contacts, pool, scratch)
     for index in range(pair.first_contact, pair.end_active):
         put(contacts[index].velocity, vec(contacts[index].velocity_rate))
+
+
+@kernel
+def sum_loads(scene: Record, bodies: Array, pairs: Array, contacts: Array) -> None:
+    """Set each card's `borne` and `most_friction`, from a step's final forces."""
+    for index in range(scene.bodies):
+        bodies[index].borne = bodies[index].most_friction = 0.0
+    for index in range(scene.pairs):
+        pair, pushes, grips = pairs[index], 0.0, 0.0
+        for number in range(pair.first_contact, pair.end_active if pair.loaded else 0):
+            contact = contacts[number]
+            pushes += contact.push
+            if contact.feature == GRIP:
+                grips += norm(vec(contact.shear))
+        for body in (bodies[pair.a], bodies[pair.b]):
+            body.borne += pushes + grips
+            body.most_friction += pair.friction * pushes
 
 
 @kernel

@@ -7,7 +7,7 @@ others, 2002). Vectors of the whole plate are in shapes of unit stiffness, so a 
 import math
 
 from castle_sim.physics.flexible import tuning
-from castle_sim.physics.flexible.bodies import shape_count
+from castle_sim.physics.flexible.bodies import slots_of
 from castle_sim.physics.flexible.dense import clear, copy, mixed, product
 from castle_sim.physics.flexible.layout import FIRST_MODE, FORMS, SHIFTS, STRESSES
 from castle_sim.physics.flexible.state import KEEP, RENEW, RESET, FlexibleState
@@ -26,7 +26,7 @@ from castle_sim.physics.native.lanes import (
 )
 from castle_sim.physics.native.records import Array, Record
 from castle_sim.physics.native.state import CREASE, STRETCHING
-from castle_sim.physics.native.vectors import Vec, add, add_scaled, along, combine, rows, scale, vec
+from castle_sim.physics.native.vectors import Vec, add, add_scaled, along, combine, dot, rows, scale, vec
 from castle_sim.units import G
 
 ROUNDING = 1e-7  # Of the energy that may be neglected: less is noise.
@@ -93,19 +93,19 @@ def _gather_loads(state: FlexibleState, index: int) -> float:
 @kernel
 def _respond(body: Record, tables: Array, scratch: Record) -> float:
     """Set the card's `response`, and return the square of its change."""
-    count, whole_count, knots = shape_count(body), body.plate_chunks * WIDTH - FIRST_MODE, _knot_count(body)
+    slots, whole_slots, knots = slots_of(body), body.plate_chunks * WIDTH, _knot_count(body)
     for chunk in range(body.plate_chunks):
-        whole = mixed(body.amounts, FIRST_MODE, count, tables, body.shapes_at + chunk * count)
+        whole = mixed(body.amounts, FIRST_MODE, slots, tables, body.shapes_at + chunk * slots)
         store(scratch.whole_deflection, chunk, whole)
     changed = 0.0
     for chunk in range(body.plate_chunks):
         total = single_zeros()
         for form in range(FORMS):
-            at = body.plate_forms_at + (chunk * FORMS + form) * whole_count
+            at = body.plate_forms_at + (chunk * FORMS + form) * whole_slots
             total = plus(
                 total,
                 scratch.pulls[form],
-                mixed(scratch.whole_deflection, FIRST_MODE, whole_count, tables, at),
+                mixed(scratch.whole_deflection, FIRST_MODE, whole_slots, tables, at),
             )
         pressed = mixed(scratch.knots, 0, knots, tables, body.plate_spline_at + chunk * knots)
         change = plus(plus(total, 1.0, pressed), -1.0, load(body.response, chunk))
@@ -116,20 +116,20 @@ def _respond(body: Record, tables: Array, scratch: Record) -> float:
 
 @kernel
 def _leave_out_shapes(body: Record, tables: Array, rest: Array) -> None:
-    count = shape_count(body)
+    slots = slots_of(body)
     copy(rest, 0, body.response, 0, body.plate_chunks)
-    for shape in range(count):
+    for shape in range(FIRST_MODE, slots):
         overlap = single_zeros()
         for chunk in range(body.plate_chunks):
             overlap = plus_product(
-                overlap, load(body.response, chunk), load(tables, body.shapes_at + chunk * count + shape)
+                overlap, load(body.response, chunk), load(tables, body.shapes_at + chunk * slots + shape)
             )
-        amount = lane_sum(overlap) / body.springs[FIRST_MODE + shape]
+        amount = lane_sum(overlap) / body.springs[shape]
         for chunk in range(body.plate_chunks):
             store(
                 rest,
                 chunk,
-                plus(load(rest, chunk), -amount, load(tables, body.shapes_at + chunk * count + shape)),
+                plus(load(rest, chunk), -amount, load(tables, body.shapes_at + chunk * slots + shape)),
             )
 
 
@@ -153,8 +153,10 @@ def _strain(body: Record) -> float:
 
 @inline
 def is_due(body: Record) -> bool:
-    """A card that has not stirred has the same loads."""
-    return body.chunks < body.plate_chunks and body.wish == KEEP and body.unreviewed > tuning.STIRRED
+    """A card that is held still by shapes that do not suit it shows that only in its loads."""
+    has_new_load = abs(body.borne - body.borne_at_review) > tuning.NEW_LOAD * body.borne
+    has_changed = body.unreviewed > tuning.STIRRED or has_new_load
+    return body.chunks < body.plate_chunks and body.wish == KEEP and has_changed
 
 
 @kernel
@@ -162,11 +164,12 @@ def review(state: FlexibleState, index: int) -> int:
     """What a card wishes for. An impact is over by the next review, so a load counts only if it lasts."""
     body, scratch = state.bodies[index], state.scratch[0]
     chunks, least, strain = body.plate_chunks, 2 * body.mass * G * tuning.NEGLECTED_LIFT, _strain(body)
-    body.unreviewed = 0.0
+    body.unreviewed, body.borne_at_review = 0.0, body.borne
     if _lies_on_table(body):
         return RESET if body.chunks > 1 else KEEP
     if _gather_loads(state, index) > body.buckling_load:
         least *= ROUNDING
+    least += tuning.NEGLECTED_MOTION * body.mass * dot(vec(body.velocity), vec(body.velocity))
     changed = _respond(body, state.tables, scratch)
     rest, whole = scratch.whole_deflection, product(body.response, body.response, 0, chunks)
     body.allowance = tuning.NEGLECTED_STRAIN * whole + tuning.NEGLECTED_CHANGE * changed + least

@@ -22,8 +22,9 @@ from castle_sim.physics.native.records import (
 
 NO_ROWS = -1
 BATCH = 12  # Contacts added to the Hessian at once.
-# What a card asks of its shapes.
-KEEP, RENEW, RESET = range(3)
+# What a card asks of its shapes: nothing, that they suit its load too, that they be few again, or that they
+# hold a deflection which is given as its `response`.
+KEEP, RENEW, RESET, REFIT = range(4)
 
 
 def _reals(*shape: int) -> tuple[str, tuple[int, ...]]:
@@ -80,6 +81,9 @@ BODY = _extended(
     haste=REAL,  # The step, over the time between the middles of the last step and this one.
     bulge=REAL,  # The most that the card may stray from a straight line between two nodes.
     flex_travel=REAL,  # How far bending moves any of its points in a step.
+    borne=REAL,  # The sum of the pushes and grips on it in the last step,
+    most_friction=REAL,  # and of the friction that those pushes could give.
+    borne_at_review=REAL,
     slope=REAL,  # Root mean square.
     buckling_load=REAL,  # Forces in its plane that sum to less are far from buckling it.
     allowance=REAL,  # Twice the energy that its shapes may neglect.
@@ -87,12 +91,14 @@ BODY = _extended(
     chunks=COUNTER,
     plate_chunks=COUNTER,  # Those of the whole plate.
     cells=("i8", (2,)),
-    table_rows=COUNTER,  # Of its spline and its samples together, for each chunk.
+    table_rows=COUNTER,  # Of its spline and its samples together, in whole tiles.
     node_count=COUNTER,
     rim_count=COUNTER,
     **dict.fromkeys(("spline_at", "forms_at", "samples_at", "nodes_at", "terms_at", "shapes_at"), COUNTER),
     **dict.fromkeys(("plate_spline_at", "plate_forms_at", "node_terms_at"), COUNTER),
-    own_tables=("i8", (2,)),  # The start and length of the room that it shares with no other card.
+    **dict.fromkeys(("masses_at", "by_place_at", "by_shape_at", "history_at"), COUNTER),
+    own_room=COUNTER,  # From `spline_at` on, the chunks that it shares with no other card.
+    renewals=COUNTER,  # Since its shapes were last reset.
     node_kinds=("u1", (MOST_NODES,)),
     few_nodes=("u1", (NODE_CHUNKS,)),  # As bits: those that are enough for two shapes on a flat table.
     wish="u1",

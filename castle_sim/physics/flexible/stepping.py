@@ -91,6 +91,7 @@ def _guess_velocity(state: FlexibleState, body: Record) -> None:
 def _review_step(state: FlexibleState) -> None:
     scene = state.scene[0]
     scene.until_review -= scene.step
+    forces.sum_loads(scene, state.bodies, state.pairs, state.contacts)
     if scene.until_review < 1e-9:
         scene.until_review = tuning.REVIEW_EVERY
         for index in range(1, scene.bodies):
@@ -188,17 +189,17 @@ def _most_iterations(state: FlexibleState) -> int:
     return tuning.MAX_STRIDE_ITERATIONS if state.scene[0].stride > 1 else MAX_ITERATIONS
 
 
-@replaces(newton.imbalance, FlexibleState)
-def _imbalance(state: FlexibleState, body: Record) -> float:
-    first = load(body.residual, 0)
+@replaces(newton.is_balanced, FlexibleState)
+def _is_balanced(state: FlexibleState, body: Record) -> bool:
+    first, step = load(body.residual, 0), state.scene[0].step
     modes = lane(first, 6) ** 2 + lane(first, 7) ** 2
     for chunk in range(1, body.chunks):
         modes += inner(load(body.residual, chunk), load(body.residual, chunk))
     change = sub(vec(body.velocity), vec(body.last_velocity))
-    hurry = dot(change, change) * (tuning.RESIDUAL_SHARE / (RESIDUAL * G * state.scene[0].step)) ** 2
-    return (newton.rigid_imbalance(body) + modes * tuning.MODE_LEEWAY**-2) / (
-        tuning.RESIDUAL_LEEWAY**2 + hurry
-    )
+    allowed = (tuning.RESIDUAL_LEEWAY * RESIDUAL * body.mass * G * step) ** 2
+    allowed += (tuning.MOMENTUM_SHARE * body.mass) ** 2 * dot(change, change)
+    allowed += (tuning.FRICTION_SHARE * body.most_friction * step) ** 2
+    return newton.residual_norm_squared(body) + modes * tuning.MODE_LEEWAY**-2 <= allowed
 
 
 @replaces(newton.refactorise, FlexibleState)
@@ -259,12 +260,12 @@ def _improve(state: FlexibleState, size: int, pair_count: int, is_full: bool) ->
             forces.find_rates(
                 pair, a, b, a.direction, b.direction, state.contacts, state.rows, state.scratch[0]
             )
-    count, length = 0, 1.0
+    probed, length = 0, 1.0
     if not is_full:
         for index in range(pair_count):
             pair = state.pairs[state.island_pairs[index]]
-            count = forces.add_probes(pair, state.contacts, scene.step, state.probes, count)
-        length = step_length(state.probes, count, slope, inertia)
+            probed = forces.add_probes(pair, state.contacts, scene.step, state.probes, probed)
+        length = step_length(state.probes, probed, slope, inertia)
     for slot in range(size):
         body = state.bodies[state.members[slot]]
         dense.add_multiple(body.velocity, length, body.direction, 0, body.chunks)

@@ -74,46 +74,28 @@ class Sheet:
         return places * core, kind, (places == places.round()).all(axis=1)
 
     @cached_property
-    def whole_tables(self) -> Tables:
-        """What a review needs of the whole plate, and what no choice of shapes changes."""
+    def tables(self) -> Tables:
+        """Those of the whole plate: what a review needs, and what any card's own are made from."""
         spline = np.pad(self._spline, ((0, len(self._spline) % 2), (0, 0)))
         terms = term_values(self.nodes[0], self.plate.shape.half_sizes[0], layout.PLANE_TERMS)[:, 1:]
-        tables = _across(spline, FIRST_MODE), _across(self._forms, FIRST_MODE), _across(terms.T)
-        return _joined(dict(zip(("plate_spline_at", "plate_forms_at", "node_terms_at"), tables, strict=True)))
+        by_shape = (
+            _across(self._samples[: len(self.nodes[0]), 0].T),
+            _across(self.modes.T, layout.FLAT_TERMS),
+            _across(np.eye(len(self.modes)), FIRST_MODE),
+        )
+        by_place = np.concatenate([self._spline, self._samples.reshape(-1, len(self.modes))])
+        return _joined(
+            plate_spline_at=_across(spline, FIRST_MODE),
+            plate_forms_at=_by_slot(_across(self._forms, FIRST_MODE)),
+            node_terms_at=_across(terms.T),
+            masses_at=_across(self.masses, FIRST_MODE),
+            by_place_at=_by_slot(_across(by_place.T)).swapaxes(0, 1),
+            by_shape_at=_by_slot(np.concatenate(by_shape)),
+        )
 
     @property
     def table_rows(self) -> int:
-        return len(self._by_place)
-
-    def tables(self, shapes: Floats) -> Tables:
-        """For shapes (modes, count) in its coordinates. This runs whenever a card's shapes change."""
-        rows, chunked = shapes.T.astype(np.float32), _across(shapes, FIRST_MODE)
-        # Each product is too small for BLAS to wake its threads, which would cost far more than they saved.
-        forms = rows @ (self._forms @ chunked[:, None])
-        numbers, starts = _joined(
-            {"spline_at": self._by_place @ chunked, "forms_at": forms, "nodes_at": rows @ self._by_shape}
-        )
-        starts["samples_at"] = len(self._spline)
-        starts["terms_at"] = starts["nodes_at"] + len(rows) * layout.chunks_for(len(self.nodes[0]))
-        starts["shapes_at"] = starts["terms_at"] + len(rows) * self.plate.chunks
-        return Tables(numbers, starts)
-
-    @cached_property
-    def _by_place(self) -> Floats:
-        """(rows, modes): the tables that have a lane for each shape."""
-        return np.concatenate([self._spline, self._samples.reshape(-1, len(self.modes))])
-
-    @cached_property
-    def _by_shape(self) -> Floats:
-        """(chunks, modes, 8): those that have a row for each: heights at nodes, terms, and coordinates."""
-        heights, terms = self._samples[: len(self.nodes[0]), 0].T, self.modes.T
-        return np.concatenate(
-            [
-                _across(heights),
-                _across(terms, layout.FLAT_TERMS),
-                _across(np.eye(len(self.modes)), FIRST_MODE),
-            ]
-        )
+        return WIDTH * layout.chunks_for(len(self._spline) + 3 * len(self._samples))
 
     @cached_property
     def _spline(self) -> Floats:
@@ -173,6 +155,11 @@ def _across(rows: Floats, lead: int = 0) -> Array:
     return chunked.transpose(chunked.ndim - 2, *range(chunked.ndim - 2), chunked.ndim - 1)
 
 
-def _joined(tables: dict[str, Floats]) -> Tables:
+def _by_slot(table: Floats) -> Floats:
+    """A table (..., modes, 8) with empty rows for the rigid motion."""
+    return np.pad(table, [(0, 0)] * (table.ndim - 2) + [(FIRST_MODE, 0), (0, 0)])
+
+
+def _joined(**tables: Floats) -> Tables:
     starts = accumulate((table.size // WIDTH for table in tables.values()), initial=0)
     return Tables(np.concatenate(list(tables.values()), axis=None), dict(zip(tables, starts, strict=False)))

@@ -42,9 +42,11 @@ CROSSING_SINE = 0.01
 # Neighbouring stretches of an edge overlap by this share, so that a crossing at a node keeps its friction.
 STRETCH_OVERLAP = 0.05
 
-# What a step leaves out of balance is taken up by the next, so it may be this many times a rigid card's, and
-# this share of its own change of momentum. With ten times the first, a slippery tent flutters and falls.
-RESIDUAL_LEEWAY, RESIDUAL_SHARE = 2.0, 0.04
+# What a step leaves out of balance is taken up by the next, so it may be this many times a rigid card's. With
+# ten times as much, a slippery tent flutters and falls.
+RESIDUAL_LEEWAY = 2.0
+# It may also be these shares of the card's change of momentum, and of the friction that it could call on.
+MOMENTUM_SHARE, FRICTION_SHARE = 0.04, 0.01
 # The modes' residuals may be so many times that again, since the plate's stiffness resists them too.
 MODE_LEEWAY = 3.0
 FIRST_SHIFT = 5e-7  # Of the Hessian's diagonal: a few roundings in single precision.
@@ -71,11 +73,11 @@ SMOOTH_LEEWAY = 50.0
 # more than the second only follows its load.
 FOLLOWED, OUTRUN = 0.5, 1.2  # radians
 
-# A card's shapes may neglect this share of its strain energy. With ten times as much, a tall tower carries
-# a fifth too much. They may also neglect what would lift it by so much. With eight times that, a tower leans
-# a fifth too little.
-NEGLECTED_STRAIN = 2e-4
-NEGLECTED_LIFT = 3e-6  # m
+# A card's shapes may neglect these shares of its strain energy and of its energy of motion. With ten times
+# the first, a tall tower carries a fifth too much.
+NEGLECTED_STRAIN, NEGLECTED_MOTION = 2e-4, 5e-4
+# They may also neglect what would lift it by so much. With four times that, a grid bears a seventh too little.
+NEGLECTED_LIFT = 0.7e-6  # m
 # And this share of the energy of what has changed since the last review. A buffeted card needs less care.
 NEGLECTED_CHANGE = 0.05
 # Forces in its plane may buckle a card from the least deflection. So nothing is too small to matter once they
@@ -83,7 +85,8 @@ NEGLECTED_CHANGE = 0.05
 # Euler's load at each end.
 BUCKLING_SHARE = 0.02
 REVIEW_EVERY = 0.03  # s
-STIRRED = 1e-6  # m. A card that has moved less since its last review needs none.
+# A card needs none until it has moved so far since the last, or its load has changed by this share.
+STIRRED, NEW_LOAD = 1e-6, 0.05  # m
 # A card starts with so many of its slowest vibrations, so that it has sagged before friction holds it.
 # One that lies on the table needs only two.
 FIRST_SHAPES, FEWEST_SHAPES = 10, 2
@@ -98,4 +101,3 @@ REMEMBERED = 24
 NEEDED, OWN_INERTIA, SPARE = 0.7, 0.4, 0.2
 # New shapes take up their loads over this time. All at once, they would set a castle swinging.
 EASING = 0.04  # s
-SAME_BEND = 1e-6  # m. Shapes serve for a bend that they give to within this.

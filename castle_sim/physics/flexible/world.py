@@ -13,9 +13,10 @@ from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
 from castle_sim.physics.flexible import layout, state, tuning
 from castle_sim.physics.flexible.plates import plate_of
-from castle_sim.physics.flexible.renewal import Bases, modes_of
+from castle_sim.physics.flexible.pool import Pool, terms_of
 from castle_sim.physics.flexible.stepping import advance
 from castle_sim.physics.flexible.tables import Sheet, sheet_of
+from castle_sim.physics.native.lanes import WIDTH
 from castle_sim.physics.native.records import Record
 from castle_sim.physics.native.regrouping import bodies_of
 from castle_sim.physics.native.stepping import Span
@@ -42,7 +43,7 @@ class FlexibleWorld(NativeWorld):
         full_basis: bool = False,
     ) -> None:
         super().__init__(friction, table_friction, step_s)
-        self._refinement, self._bases = refinement, Bases(full_basis)
+        self._refinement, self._full_basis, self._pool = refinement, full_basis, Pool()
 
     @property
     def creased(self) -> Bools:
@@ -51,12 +52,12 @@ class FlexibleWorld(NativeWorld):
     def move(self, body: int, pose: Poses, velocity: Floats | None = None) -> None:
         super().move(body, pose, velocity)
         self._set_scene(wanted_step=0.0)  # A new contact has no friction in its first step, so that is short.
-        record, plate = self._state.bodies[body + 1], self._bases.bases[body].sheet.plate
+        record, plate = self._state.bodies[body + 1], self._pool.sheets[body].plate
         for name in ("recent_velocity", "unbalanced", "relief", "deflection", "terms", "forms", "last_step"):
             record[name] = 0.0
         if pose.bend is not None and pose.bend.any():
             terms = pose.bend_in(plate.terms)[2, layout.FLAT_TERMS :]
-            self._zones.states = self._bases.bend([self._state], record, terms)
+            self._state = self._pool.bend(self._state, body, terms)
             shifts = (plate.shortening @ terms @ terms / 2).reshape(2, -1)
             record["terms"][layout.FLAT_TERMS : plate.terms] = terms
             record["forms"][: 2 * layout.SHIFTS] = shifts[:, 1:].ravel()
@@ -75,7 +76,7 @@ class FlexibleWorld(NativeWorld):
         self._state = self._state._replace(point_loads=np.array(at_points, state.POINT_LOAD))
 
     def poses(self) -> Poses:
-        bend, shifts = np.zeros((len(self._shapes), 3, self._bases.terms)), self._column("forms")
+        bend, shifts = np.zeros((len(self._shapes), 3, self._pool.terms)), self._column("forms")
         bend[:, :2, 1 : layout.PLANE_TERMS] = shifts[:, : 2 * layout.SHIFTS].reshape(-1, 2, layout.SHIFTS)
         bend[:, 2] = self._column("terms")[:, : bend.shape[2]]
         return super().poses().bent_by(bend)
@@ -86,26 +87,26 @@ class FlexibleWorld(NativeWorld):
         return super().velocities() + ahead[:, None] * self._column("trend")[:, :6]
 
     def internal_energy(self) -> float:
-        total = super().internal_energy()
-        for record, basis in zip(self._bodies(), self._bases.bases, strict=True):
-            deflection, speed = (
-                record["deflection"][modes_of(basis)],
-                record["last_velocity"][modes_of(basis)],
+        total, tables = super().internal_energy(), self._zones.states[0].tables
+        for record, sheet in zip(self._bodies(), self._pool.sheets, strict=True):
+            modes = np.arange(record["chunks"] * WIDTH) >= layout.FIRST_MODE
+            springs, deflection, speed = (
+                record[name][: len(modes)] * modes for name in ("springs", "deflection", "last_velocity")
             )
             # Velocities belong to the middle of the last step.
             middle = deflection - record["last_step"] / 2 * speed
-            terms = basis.sheet.modes @ (basis.shapes @ middle)
-            total += basis.springs @ middle**2 / 2 + record["mass"] * speed @ speed / 2
-            total += ((basis.sheet.plate.stretching @ terms @ terms) ** 2).sum() / 8
+            terms = terms_of(record, tables, middle)
+            total += springs @ middle**2 / 2 + record["mass"] * speed @ speed / 2
+            total += ((sheet.plate.stretching @ terms @ terms) ** 2).sum() / 8
         return total
 
     def save(self) -> object:
-        return super().save(), self._bases.copy()
+        return super().save(), self._pool.copy()
 
     def restore(self, state: object) -> None:
-        saved, bases = cast(tuple[object, Bases], state)
+        saved, pool = cast(tuple[object, Pool], state)
         super().restore(saved)
-        self._bases = bases.copy()
+        self._pool = pool.copy()
 
     def _empty_state(self) -> Any:
         return state.empty_state()
@@ -117,13 +118,13 @@ class FlexibleWorld(NativeWorld):
 
     def _blank_frames(self, frames: int) -> Poses:
         return replace(
-            super()._blank_frames(frames), bend=np.zeros((frames, len(self._shapes), 3, self._bases.terms))
+            super()._blank_frames(frames), bend=np.zeros((frames, len(self._shapes), 3, self._pool.terms))
         )
 
     _fit = staticmethod(state.with_room_for_factors)
 
     def _prepared(self, states: list[Any]) -> list[Any]:
-        return self._bases.grant_wishes(states)
+        return self._pool.grant_wishes(states)
 
     def _finish_adding(self, shape: Shape, pose: Poses, material: Material) -> None:
         sheet = sheet_of(plate_of(shape, material.stiffness, self._refinement), self._refinement)
@@ -136,8 +137,8 @@ class FlexibleWorld(NativeWorld):
         )
         record["hard_stiffness"] *= tuning.MOST_SHARE
         _describe(record, self._state.rectangles[record["first_rectangle"] : record["end_rectangle"]], sheet)
-        is_lying = bool(pose.position[2] < shape.thickness)
-        self._zones.states = self._bases.add([self._state], record, sheet, is_lying)
+        shapes = tuning.FEWEST_SHAPES if pose.position[2] < shape.thickness else tuning.FIRST_SHAPES
+        self._state = self._pool.add(self._state, sheet, layout.MOST_SLOTS if self._full_basis else shapes)
 
 
 def _describe(record: Record, rectangles: Record, sheet: Sheet) -> None:

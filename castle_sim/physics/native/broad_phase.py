@@ -1,4 +1,4 @@
-"""Which bodies are near each other: sweep and prune on padded bounds, redone when one may be left."""
+"""Which bodies are near each other: sweep and prune (Baraff, 1992) on bounds that are padded to last."""
 
 import math
 

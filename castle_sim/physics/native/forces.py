@@ -1,4 +1,8 @@
-"""The contact law: forces as a function of the velocities at the end of the step."""
+"""The contact law: forces as a function of the velocities at the end of the step.
+
+Friction is a spring in series with a slider (Cundall and Strack, 1979). Its cap comes from the last step's
+normal force, which keeps the cost convex: the lagged model of Castro, Han and Masterjohn (2023).
+"""
 
 import math
 

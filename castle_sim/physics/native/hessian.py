@@ -57,8 +57,8 @@ def point_stiffness(pair: Record, contact: Record, motion: Triple) -> Triple:
     rows = scaled(shearing, motion[0]), scaled(shearing, motion[1]), scaled(shearing, motion[2])
     rows = _plus_outer(rows, normal, scaled(pressing - shearing, _along(normal, motion)))
     if regime & SLIPPING:
-        # Primal-dual Newton: a slip has no stiffness along itself only once the estimate agrees with it.
-        # With the exact Hessian, a contact that is about to stick overshoots back and forth.
+        # Primal-dual Newton (Chan, Golub and Mulet, 1999): a slip has no stiffness along itself only once the
+        # estimate agrees. With the exact Hessian, a contact that is about to stick overshoots back and forth.
         estimate, slip = vec(contact.estimate), scale(-0.5 * shearing * inverse_size, trial)
         rows = _plus_outer(_plus_outer(rows, slip, _along(estimate, motion)), estimate, _along(slip, motion))
     return rows

@@ -18,13 +18,13 @@ _VEC = types.UniTuple(types.float64, 3)
 
 
 class _Vec6Type(types.Type):
-    def __init__(self, number: Any, element: Any) -> None:
-        super().__init__(name=f"Vec6{number.bitwidth}")
-        self.number, self.vector = number, ir.VectorType(element, WIDTH)
+    def __init__(self, number: Any, element: Any, lanes: int = WIDTH) -> None:
+        super().__init__(name=f"v{lanes}f{number.bitwidth}")  # As LLVM names it.
+        self.number, self.vector = number, ir.VectorType(element, lanes)
 
     @property
     def zeros(self) -> Any:
-        return ir.Constant(self.vector, [0.0] * WIDTH)
+        return ir.Constant(self.vector, [0.0] * self.vector.count)
 
 
 @register_model(_Vec6Type)
@@ -34,6 +34,7 @@ class _Vec6Model(models.PrimitiveModel):
 
 
 _DOUBLE, _SINGLE = _Vec6Type(types.float64, ir.DoubleType()), _Vec6Type(types.float32, ir.FloatType())
+_TWO_SINGLES = _Vec6Type(types.float32, ir.FloatType(), 2 * WIDTH)
 _ROW_OF = {kind.number: kind for kind in (_DOUBLE, _SINGLE)}
 
 
@@ -43,11 +44,13 @@ def _lane(index: int) -> Any:
 
 def _pick(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
     """Lanes of two values, numbered on from the first into the second."""
-    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), lanes))
+    mask = ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), lanes)
+    return builder.shuffle_vector(first, second, mask)
 
 
 def _spread(builder: Any, kind: _Vec6Type, number: Any) -> Any:
-    return _pick(builder, builder.insert_element(kind.zeros, number, _lane(0)), kind.zeros, [0] * WIDTH)
+    first = builder.insert_element(kind.zeros, number, _lane(0))
+    return _pick(builder, first, kind.zeros, [0] * kind.vector.count)
 
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
@@ -107,9 +110,21 @@ def store(_typing: Any, array: Any, index: Any, value: Any) -> Any:
     """`store(array, index, value)`: the inverse of `load`."""
 
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        builder.store(args[2], _address(context, builder, array, *args[:2]), align=8)
+        start = _address(context, builder, array, *args[:2])
+        builder.store(args[2], builder.bitcast(start, value.vector.as_pointer()), align=8)
 
-    return types.none(array, types.intp, _ROW_OF[array.dtype]), emit
+    return (types.none(array, types.intp, value), emit) if value.number == array.dtype else None
+
+
+@intrinsic
+def load_like(_typing: Any, example: Any, array: Any, index: Any) -> Any:
+    """`load_like(example, array, index)`: as many rows as the example holds, from that one on."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        start = _address(context, builder, array, *args[1:])
+        return builder.load(builder.bitcast(start, example.vector.as_pointer()), align=8)
+
+    return (example(example, array, types.intp), emit) if example.number == array.dtype else None
 
 
 @intrinsic
@@ -192,8 +207,7 @@ def plus(_typing: Any, base: Any, factor: Any, value: Any) -> Any:
     """`plus(base, factor, value)`: base + factor × value."""
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        suffix = f"v{WIDTH}f{value.number.bitwidth}"
-        return _multiply_add(builder, suffix, _spread(builder, value, args[1]), args[2], args[0])
+        return _multiply_add(builder, value.name, _spread(builder, value, args[1]), args[2], args[0])
 
     return value(value, value.number, value), emit
 
@@ -203,7 +217,7 @@ def plus_product(_typing: Any, base: Any, first: Any, second: Any) -> Any:
     """`plus_product(base, first, second)`: base + first × second, lane by lane."""
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return _multiply_add(builder, f"v{WIDTH}f{base.number.bitwidth}", args[1], args[2], args[0])
+        return _multiply_add(builder, base.name, args[1], args[2], args[0])
 
     return base(base, base, base), emit
 
@@ -289,6 +303,12 @@ def lowest_bit(_typing: Any, bits: Any) -> Any:
 def single_zeros(_typing: Any) -> Any:
     """`single_zeros()`."""
     return _SINGLE(), lambda *_: _SINGLE.zeros
+
+
+@intrinsic
+def wide_zeros(_typing: Any) -> Any:
+    """`wide_zeros()`: two rows in single precision as one value, which fills the widest registers."""
+    return _TWO_SINGLES(), lambda *_: _TWO_SINGLES.zeros
 
 
 @intrinsic

@@ -51,7 +51,7 @@ def _contact_slope(probes: Array, count: int, length: float) -> float:
 
 @kernel
 def step_length(probes: Array, count: int, start_slope: float, inertia: float) -> float:
-    """The fraction of the step at which the slope has nearly vanished, by the Illinois rule."""
+    """Where the slope has nearly vanished, by the Illinois rule (Dowell and Jarratt, 1971)."""
     base = start_slope - _contact_slope(probes, count, 0.0)
     good_enough = -tuning.SEARCH_TOLERANCE * start_slope
     low, low_slope, high, high_slope = (

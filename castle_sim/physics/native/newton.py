@@ -1,4 +1,7 @@
-"""Newton's method on the step's convex cost, one island of bodies that press on each other at a time."""
+"""Newton's method on the step's convex cost, one island of bodies that press on each other at a time.
+
+The cost is that of Castro, Permenter and Han's SAP (2022), in the velocities at the end of the step.
+"""
 
 from castle_sim.physics.native import tuning
 from castle_sim.physics.native.blocks import diagonal_of
@@ -32,22 +35,17 @@ Done = tuple[int, int]
 
 
 @inline
-def rigid_imbalance(body: Record) -> float:
+def residual_norm_squared(body: Record) -> float:
+    """As an impulse. A torque counts as the force that would give it at half the radius."""
     residual = load(body.residual, 0)
     force, torque = linear(residual), angular(residual)
     return dot(force, force) + 4 * dot(torque, torque) / body.radius**2
 
 
 @replaceable
-def imbalance(state: State, body: Record) -> float:
-    """The square of a body's residual, as an impulse."""
-    return rigid_imbalance(body)
-
-
-@inline
 def is_balanced(state: State, body: Record) -> bool:
     allowed = tuning.RESIDUAL * body.mass * G * state.scene[0].step
-    return imbalance(state, body) <= allowed * allowed
+    return residual_norm_squared(body) <= allowed * allowed
 
 
 @inline

@@ -95,7 +95,7 @@ def order_island(
     blocks: Array,
     start: int,
 ) -> tuple[int, int]:
-    """Order by minimum degree, and lay out the columns from block `start` on.
+    """Order by minimum degree (Tinney and Walker, 1967), and lay out the columns from block `start` on.
 
     Returns the first body, and the end of the blocks used, or -1 if they do not fit.
     """

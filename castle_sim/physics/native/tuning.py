@@ -41,6 +41,8 @@ FIRST_PARTING, PARTING_EVERY = 20, 100  # steps, since anything but a step chang
 # Zones that meet take a window twice, so they part only if they are this far apart, and will stay so.
 ZONE_GAP = 5e-3  # m
 ZONE_LOOK_AHEAD = 0.1  # s
+# Cards of different zones do not shelter each other. So in air that is faster than this, there is one zone.
+QUIET_AIR = 0.3  # m/s, as in a room with no draught
 SMALLEST_ZONE = 16  # bodies. With fewer, Python's share of a window is the greater.
 FEWEST_FOR_THREADS = 100  # bodies
 

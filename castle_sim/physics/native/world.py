@@ -155,8 +155,9 @@ class NativeWorld:
                 is_full = status != arrays.PAUSED
                 state = self._fit(arrays.grow(state, status)) if is_full else self._prepared([state])[0]
 
-        # Wakes reach from any body to any other, so air keeps the table as one zone.
-        self._zones.run(take, self._prepared, len(support.gravity), may_part=self._air is None)
+        *_, winds, jet = motion
+        is_quiet = np.linalg.norm(winds, axis=1) + jet < tuning.QUIET_AIR if self._air else None
+        self._zones.run(take, self._prepared, np.ones(len(motion[0]), bool) if is_quiet is None else is_quiet)
         return Frames(seen, forces.max(axis=1, initial=0.0))
 
     def poses(self) -> Poses:
@@ -219,7 +220,8 @@ class NativeWorld:
         if not self._air:
             return _NO_WIND
         wind = Wind.during(len(support.gravity), wind)
-        plates.aim_jet(self._zones.states[0].room, wind.jet)
+        for state in self._zones.states:
+            plates.aim_jet(state.room, wind.jet)
         return wind.velocity, wind.jet.speed if wind.jet else np.zeros(len(wind.velocity))
 
     def _empty_state(self) -> Any:

@@ -12,7 +12,7 @@ from itertools import chain
 
 import numpy as np
 
-from castle_sim.arrays import Floats, Ints
+from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.physics.native import tuning
 from castle_sim.physics.native.neighbours import link_overlapping
 from castle_sim.physics.native.records import Array, allocate, as_bytes
@@ -36,8 +36,7 @@ class Zones:
 
     def for_changing(self) -> State:
         """The whole state, which stays whole for a while."""
-        if len(self.states) > 1:
-            self.states, self._labels = [self._fit(joined(self.states))], None
+        self._join()
         self.age = 0
         return self.states[0]
 
@@ -74,9 +73,10 @@ class Zones:
         ]
         return Zones(states, self._fit, self.age)
 
-    def run(self, advance: Advance, prepare: Prepare, steps: int, may_part: bool) -> None:
-        count = sum(len(bodies_of(state)) for state in self.states)
-        if not may_part or count < 2 * tuning.SMALLEST_ZONE or not steps:
+    def run(self, advance: Advance, prepare: Prepare, is_quiet: Bools) -> None:
+        """`is_quiet` says of each step whether the air is too slow for wakes to reach from zone to zone."""
+        count, steps = sum(len(bodies_of(state)) for state in self.states), len(is_quiet)
+        if count < 2 * tuning.SMALLEST_ZONE or not steps:
             self.states, self.age = [advance(0, steps, self.states[0])], self.age + steps
             return
         threads, start = thread_count() if count >= tuning.FEWEST_FOR_THREADS else 1, 0
@@ -84,8 +84,10 @@ class Zones:
             pool = stack.enter_context(ThreadPoolExecutor(threads - 1)) if threads > 1 else None
             while start < steps:
                 until_parting = (tuning.FIRST_PARTING - self.age) % tuning.PARTING_EVERY
-                if until_parting == 0:
+                if until_parting == 0 and is_quiet[start]:
                     self._part()
+                elif self.age % tuning.WINDOW == 0 and not is_quiet[start]:
+                    self._join()
                 if len(self.states) == 1:
                     stop = min(steps, start + (until_parting or tuning.PARTING_EVERY))
                     self.states = [advance(start, stop, self.states[0])]
@@ -126,6 +128,10 @@ class Zones:
             found.setdefault(labels[state.bodies["number"][1]], []).append(zone)
         return [zones for zones in found.values() if len(zones) > 1]
 
+    def _join(self) -> None:
+        if len(self.states) > 1:
+            self.states, self._labels = [self._fit(joined(self.states))], None
+
     def _part(self) -> None:
         """Part the zones that have drifted apart. A calm one gains nothing by it."""
         states: list[State] = []
@@ -149,8 +155,8 @@ class _Trip:
         self._contents: list[bytes] = []
 
     def take(self, take: Callable[[State], State]) -> None:
-        scene, bodies, pairs, contacts = self._arrays()
-        used = scene, bodies, pairs[: scene["pairs"][0]], contacts[: scene["contacts"][0]]
+        scene, *whole, pairs, contacts = self._arrays()
+        used = scene, *whole, pairs[: scene["pairs"][0]], contacts[: scene["contacts"][0]]
         self._contents = [array.view(np.uint8).tobytes() for array in used]
         self.state = take(self.state)
 
@@ -161,7 +167,8 @@ class _Trip:
         return self.state
 
     def _arrays(self) -> tuple[Array, ...]:
-        return self.state.scene, self.state.bodies, self.state.pairs, self.state.contacts
+        state = self.state
+        return state.scene, state.room, state.bodies, state.plates, state.pairs, state.contacts
 
 
 def _share_out(tasks: list[Callable[[], None]], pool: Executor | None, threads: int) -> None:
