@@ -25,7 +25,7 @@ from scipy.stats import bootstrap
 
 import castle_sim
 from castle_sim.cards.stock import default_settings
-from castle_sim.physics.native import tuning
+from castle_sim.physics.solver import tuning
 from castle_sim.scenario.materials import hand_data
 from castle_sim.simulation.solvers import load_solvers
 
@@ -50,7 +50,9 @@ def collapse(keys, stiffening, bullet_settings, full_basis, seed):
         changes.enter_context(cards(full_basis=full_basis))
         if bullet_settings:
             changes.enter_context(patch.dict("castle_sim.physics.bullet.SOLVER", bullet_settings))
-        scenario = castle_sim.load("tower.yaml", {"bending": False, **keys, "seed": seed})
+        scenario = castle_sim.load(
+            "tower.yaml", {"bending": False, "shake.direction_deg": 90, **keys, "seed": seed}
+        )
         return castle_sim.shake(scenario, until_verdict=True).collapse.peak_g
 
 

@@ -2,7 +2,8 @@
 
     python benchmarks/engines.py [--record elcentro-180.AT2] [--runs N] [--engine NAME]... [--scene NAME]...
 
-Our column is the default cards, which bend. Every other column is of rigid cards, ours among them, and its
+Our column is the default cards, which bend and feel the air. The peers have no air.
+ Every other column is of rigid cards, ours among them, and its
 ratio is how many times as fast the default is. The means are over the five moving scenes, whatever verdict
 each engine reaches. With --rigid, our rigid cards take the default's place.
 
@@ -11,6 +12,7 @@ event is timed. The card solver pays for the whole loop, and a peer only for the
 is the share of its loop that it is let off. The peers' settings are in peers/chosen.py.
 """
 
+import math
 import os
 import statistics
 import time
@@ -31,7 +33,7 @@ from castle_sim.cards.crossing import crossings
 from castle_sim.motion.signals import Still
 from castle_sim.physics.engines import make_world
 from castle_sim.simulation.loop import Run, Script
-from castle_sim.simulation.pull import Pull
+from castle_sim.simulation.pull import PullScript
 from castle_sim.simulation.solvers import load_solvers
 from castle_sim.simulation.stage import Stage, Stream
 
@@ -40,7 +42,7 @@ IN_NO_MEAN = "rest-9", "siote"
 
 
 def shaking(scenario, _stage):
-    return Script("shake", scenario.shake_motion(Stream.MOTION.of(scenario.seed)))
+    return Script("shake", scenario.shake_motion(Stream.MOTION.of(scenario.seed), math.pi / 2))
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def scenes(record):
         "quake-7": Scene({"castle": {"storeys": 7, "cap": "roof"}, "shake": quake}, 6.0, until_verdict=True),
         "kentikussi": Scene({"castle": {"preset": "kentikussi"}}, 6.0, until_verdict=True),
         "box-collapse": Scene({"castle": {"preset": "keudzyou"}, "shake": toppling}, 1.2),
-        "kitzune": Scene({"castle": {"preset": "kitzune"}}, 1.0, lambda _, stage: Pull(stage, 48)),
+        "kitzune": Scene({"castle": {"preset": "kitzune"}}, 1.0, lambda _, stage: PullScript(stage, 48)),
     }
 
 
@@ -91,6 +93,8 @@ def measure(scene, engine):
     # A peer that drops a card while building is timed on what it has built, and the table says so.
     notes = (f"dropped {fallen.sum()} in building",) * bool(fallen.any())
     stage = Stage(builder.world, builder.castle(), np.zeros_like(fallen), notes=notes)
+    if engine in (BENDING, RIGID):
+        stage.world.air = scenario.to_air()
     run = Run(stage, scene.script(scenario, stage), until_verdict=scene.until_verdict)
     stopwatch = getattr(stage.world, "stopwatch", None)
     if stopwatch:

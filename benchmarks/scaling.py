@@ -35,7 +35,7 @@ def boxes(count):
 
 
 def shaking(scenario):
-    return Run(set_up(scenario), Script("shake", scenario.shake_motion(None)))
+    return Run(set_up(scenario), Script("shake", scenario.shake_motion(None, math.pi / 2)))
 
 
 def costs(run, seconds=float("inf")):

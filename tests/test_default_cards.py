@@ -137,13 +137,13 @@ def test_only_the_solvers_that_are_needed_are_loaded(monkeypatch, kinds, loaded)
     assert seen == loaded
 
 
-@pytest.mark.parametrize(("flag", "used"), [("--bending", "FlexibleWorld"), ("--no-bending", "NativeWorld")])
+@pytest.mark.parametrize(("flag", "used"), [("--bending", "FlexibleWorld"), ("--no-bending", "RigidWorld")])
 def test_an_event_steps_one_kind_of_world(flag, used):
     program = f"""
 from castle_sim.cli import main
-from castle_sim.physics.native.world import NativeWorld
-made, make = set(), NativeWorld.__init__
-NativeWorld.__init__ = lambda self, *a, **k: made.add(type(self).__name__) or make(self, *a, **k)
+from castle_sim.physics.solver.world import RigidWorld
+made, make = set(), RigidWorld.__init__
+RigidWorld.__init__ = lambda self, *a, **k: made.add(type(self).__name__) or make(self, *a, **k)
 main("stand karigoya --seconds 0.1 {flag}".split(), standalone_mode=False)
 print(*made)
 """

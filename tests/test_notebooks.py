@@ -56,5 +56,6 @@ def test_the_tower_notebook_runs_and_shows_what_it_says(plots, tmp_path, monkeyp
     assert len(plots) == 3
     assert all(len(line.get_xdata()) for plot in plots for axes in plot.axes for line in axes.lines)
     assert names["sim"].verdict != "stands"
-    assert names["frictions_mn"][:20] == pytest.approx(names["pushes_mn"][:20], abs=0.05)
+    # Each step of the push sets the tower swaying a little.
+    assert sum(names["frictions_mn"][:20]) == pytest.approx(sum(names["pushes_mn"][:20]), rel=0.02)
     assert names["runs"][0].collapse.tilt_deg > names["runs"][-1].collapse.tilt_deg

@@ -61,7 +61,7 @@ def row_of(manifest: Manifest, trial: Trial, outcome: Row | TaskFailure) -> Row:
             "event": manifest.event,
             "engine": design.scenario["engine"],
             "bending": design.scenario["bending"],
-            "air": bool(design.scenario.get("air")),
+            "air": bool(design.scenario.get("air", True)),
             "seed": trial_seed(manifest.seed, trial.number),
             "verdict": "error",
             "first_fall": None,

@@ -4,7 +4,6 @@ Spacings are worked out for square-edged cards, in the floor's own frame.
 """
 
 import math
-from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -87,16 +86,6 @@ def folded_tabs(kind: Kind, stock: Stock) -> list[Tab]:
                 f"({length / MM:g} × {width / MM:g} mm): use a smaller {key} or a larger {kind.value}_mm."
             )
     return tabs if stock.simegu_height > 0 else []
-
-
-def cuttable_kinds(stock: Stock) -> list[Kind]:
-    """The kinds whose Simegu fit on them."""
-    kinds = []
-    for kind in stock.specs:
-        with suppress(InputError):
-            folded_tabs(kind, stock)
-            kinds.append(kind)
-    return kinds
 
 
 def _half_span(stock: Stock, lean: float) -> float:

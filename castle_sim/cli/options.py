@@ -82,7 +82,7 @@ bending_option = click.option(
 )
 # The command receives `air`, which is None if neither flag is given, to pass on as the flag "air".
 air_option = click.option(
-    "--air/--no-air", default=None, help="Let cards feel the air, and flutter. By default, only in blow."
+    "--air/--no-air", default=None, help="Whether cards feel the air. By default they do."
 )
 
 # How to read a record.

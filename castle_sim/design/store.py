@@ -32,6 +32,7 @@ OPENING = "The result of a search for"
 
 FORMAT, VERSION = "castle-sim search", 1
 RIGID_SINCE = 4  # The physics revision since which rigid cards have given the same results.
+TURNED_OFF = {"bending": "rigid cards", "air": "no air"}  # As they once were by default.
 LARGEST = 200_000_000  # Bytes.
 
 
@@ -138,15 +139,23 @@ def _digests(problem: Problem, path: Path) -> set[str] | None:
 
 
 def with_its_cards(problem: Problem, path: Path, on_note: Callable[[str], object]) -> Problem:
-    """The problem with rigid cards, if it bends only by default and the file is of that search with those."""
-    if problem.scenario.chooses_bending or not problem.scenario.bending or not path.exists():
+    """The problem with rigid cards or no air, if only a default says otherwise and the file was made so."""
+    if not path.exists():
         return problem
-    rigid = replace(problem, scenario=problem.scenario.changed({"bending": False}))
-    text = read_text(path, LARGEST, "saved search")
-    if not any(mark in text for mark in _fingerprints(rigid)):
-        return problem
-    on_note(f"{path} was made with rigid cards, and goes on with them. Another name starts anew.")
-    return rigid
+    text, unset = (
+        read_text(path, LARGEST, "saved search"),
+        TURNED_OFF.keys() - problem.scenario.model_fields_set,
+    )
+    for keys in ((), ("bending",), ("air",), ("bending", "air")):
+        if not unset.issuperset(keys):
+            continue
+        as_made = replace(problem, scenario=problem.scenario.changed(dict.fromkeys(keys, False)))
+        if any(mark in text for mark in _fingerprints(as_made)):
+            if keys:
+                made_with = " and ".join(TURNED_OFF[key] for key in keys)
+                on_note(f"{path} was made with {made_with}, and goes on so. Another name starts anew.")
+            return as_made if keys else problem
+    return problem
 
 
 def resumed(problem: Problem, path: Path, on_note: Callable[[str], object]) -> Population:
@@ -200,7 +209,9 @@ def _fingerprints(problem: Problem) -> list[str]:
 def _fingerprint(problem: Problem, revision: int = PHYSICS_REVISION) -> str:
     # A change of a default raises the physics revision, and a new key changes nothing.
     scenario = problem.scenario.model_dump(mode="json", exclude={"castle", "bending"}, exclude_defaults=True)
-    scenario |= {"bending": True} if problem.scenario.bending else {}
+    scenario = {key: True for key in TURNED_OFF if getattr(problem.scenario, key)} | {
+        key: value for key, value in scenario.items() if value is not False
+    }
     text = json.dumps([repr(problem.goals), problem.kit, scenario, revision], sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
 

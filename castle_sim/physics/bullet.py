@@ -20,7 +20,7 @@ from castle_sim.physics.air import Air, Wind
 from castle_sim.physics.world import TABLE, Contacts, DivergedError, Frames, Grip, Load, SupportMotion
 
 if TYPE_CHECKING:
-    from castle_sim.physics.native.air.applied import AirForces
+    from castle_sim.physics.solver.air.applied import AirForces
 
 STEP = 1 / 4000  # s
 # Bullet's tolerances suit objects of about one unit, so it works in centimetres and grams.
@@ -371,7 +371,7 @@ class BulletWorld:
         self._apply_pushes(self._pushes(forces[present], torques[present]))
 
     def _air_pushes(self, air: Air, wind: Wind, spin: Floats, step: int, steps: int) -> list[Push]:
-        from castle_sim.physics.native.air.applied import AirForces
+        from castle_sim.physics.solver.air.applied import AirForces
 
         present = list(self._handles)
         self._air_forces = self._air_forces or AirForces(air, [self._shapes[body] for body in present])

@@ -10,10 +10,10 @@ from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
 from castle_sim.errors import InputError, choices_hint
 from castle_sim.physics.air import Air
-from castle_sim.physics.world import Contacts, SupportMotion, World
+from castle_sim.physics.world import Contacts, World
 
 if TYPE_CHECKING:
-    from castle_sim.physics.native.world import NativeWorld
+    from castle_sim.physics.solver.world import RigidWorld
 
 EngineName: TypeAlias = Literal["native", "bullet"]
 
@@ -81,14 +81,14 @@ def _world_class(engine: str, bending: bool) -> Callable[[float, float, float | 
     return BulletWorld
 
 
-def _card_solver(bending: bool) -> "type[NativeWorld]":
+def _card_solver(bending: bool) -> "type[RigidWorld]":
     if bending:
         from castle_sim.physics.flexible.world import FlexibleWorld
 
         return FlexibleWorld
-    from castle_sim.physics.native.world import NativeWorld
+    from castle_sim.physics.solver.world import RigidWorld
 
-    return NativeWorld
+    return RigidWorld
 
 
 def touching(shapes: Sequence[Shape], poses: Poses, within: float, bending: bool = False) -> Contacts:
@@ -104,7 +104,7 @@ def touching(shapes: Sequence[Shape], poses: Poses, within: float, bending: bool
 
 def announcing(on_compile: Callable[[], object]) -> AbstractContextManager[None]:
     """A block that calls `on_compile` once, if the card solver has to be compiled in it."""
-    from castle_sim.physics.native import compiling
+    from castle_sim.physics.solver import compiling
 
     return compiling.announcing(on_compile)
 
@@ -116,7 +116,7 @@ def prepare(on_compile: Callable[[], object] = lambda: None, bending: bool = Fal
     gc.disable()
     try:
         with announcing(on_compile):
-            make_world(DEFAULT_ENGINE, 0.0, 0.0, bending=bending).step(SupportMotion.at_rest(1))
+            _card_solver(bending).load_kernels()
     finally:
         if was_collecting:
             gc.enable()

@@ -60,7 +60,7 @@ class Scenario(Section):
         True,
         description="Whether cards sag, bow and buckle. If not, they are rigid, as PyBullet's always are.",
     )
-    air: AirChoice = Field(False, description="Whether cards feel the air. In blow they always do.")
+    air: AirChoice = Field(True, description="Whether cards feel the air. In blow they always do.")
     step_ms: float | None = Field(
         None, ge=0.01, le=10, description="The time step, in place of the engine's own."
     )

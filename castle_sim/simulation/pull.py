@@ -30,7 +30,7 @@ LOOK_EVERY = 5 * MM  # Of the grip's travel.
 RESETTLE = 1.0  # s at most, after cards are taken away.
 
 
-class Pull(Script):
+class PullScript(Script):
     """Slide a card level, in a direction (by default outward), and take it away once it is clear.
 
     A pull from a heap stops as soon as a castle collapses, and leaves the card where it lies.
@@ -138,7 +138,9 @@ def pull_card(
     **options: Unpack[RunOptions],
 ) -> PullResult:
     """One pull on a stage, in SI units. Pass the stage through `after_pull` before the next."""
-    return cast(PullResult, run_script(stage, Pull(stage, card, direction, speed, max_force), **options))
+    return cast(
+        PullResult, run_script(stage, PullScript(stage, card, direction, speed, max_force), **options)
+    )
 
 
 def after_pull(stage: Stage, result: PullResult) -> Stage:
@@ -193,11 +195,11 @@ def pulls(
         yield (last := cast(PullResult, run_script(stage, script, **options)))
 
 
-def _script(scenario: Scenario, stage: Stage, card: int) -> Pull:
+def _script(scenario: Scenario, stage: Stage, card: int) -> PullScript:
     settings = scenario.pull
     direction = None if settings.direction_deg is None else settings.direction_deg * DEG
     try:
-        return Pull(stage, card, direction, settings.speed_mm_s * MM, settings.max_force_n)
+        return PullScript(stage, card, direction, settings.speed_mm_s * MM, settings.max_force_n)
     except InputError as error:
         is_bad_card = card in stage.absent or not 0 <= card < len(stage.castle.cards)
         raise scenario.error("pull.card" if is_bad_card else "pull.speed_mm_s", str(error)) from error

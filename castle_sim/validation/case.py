@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from castle_sim.physics.engines import ENGINES
+
 
 class Basis(StrEnum):
     """Where a case's expected value comes from."""
@@ -36,7 +38,7 @@ class Case:
     needs_bending: bool = False
 
     def suits(self, engine: str) -> bool:
-        return engine == "native" or not self.needs_bending
+        return ENGINES[engine].can_bend or not self.needs_bending
 
     def run(self, engine: str) -> "CaseOutcome":
         measured = float(self.measure(engine))

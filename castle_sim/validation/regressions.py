@@ -43,16 +43,16 @@ def el_centro_cases(record: Record) -> Iterator[Case]:
         yield _check(name, seconds, 0.1 * seconds, "s", partial(fall_time, peak_g=peak_g), known)
 
 
+def _plainest(engine: str) -> dict[str, object]:
+    return {"engine": engine, "bending": False, "air": False, "hand": "perfect"}
+
+
 def _siote_collapse(engine: str) -> float:
-    result = shake(
-        {"engine": engine, "bending": False, "hand": "perfect", "castle": {"preset": "siote"}},
-        until_verdict=True,
-    )
+    keys = {"castle": {"preset": "siote"}, "shake": {"direction_deg": 90}}
+    result = shake(_plainest(engine) | keys, until_verdict=True)
     return result.collapse.peak_g if result.collapse else result.peak_g
 
 
 def _el_centro(engine: str, record: Record, peak_g: float) -> Result:
-    stage = set_up(
-        load({"engine": engine, "bending": False, "hand": "perfect", "castle": {"storeys": 4, "cap": "roof"}})
-    )
+    stage = set_up(load(_plainest(engine) | {"castle": {"storeys": 4, "cap": "roof"}}))
     return run_script(stage, Script("shake", Recorded(record, 90 * DEG, peak_g * G)), until_verdict=True)

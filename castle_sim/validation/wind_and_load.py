@@ -39,7 +39,7 @@ def felling_wind(engine: str, storeys: int, start: float) -> float:
         "hand": "perfect",
         "air": {"sheltering": False},
         "castle": {"storeys": storeys, "cap": "roof"},
-        "blow": {"start_m_s": start, "speed_m_s": 2 * start},
+        "blow": {"direction_deg": 90, "start_m_s": start, "speed_m_s": 2 * start},
     }
     result = blow(scenario, until_verdict=True)
     return (result.collapse and result.collapse.speed_m_s) or result.peak_speed_m_s

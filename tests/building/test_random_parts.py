@@ -12,7 +12,7 @@ from castle_sim.cards.boxes import Boxes, deepest_overlap
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind
 from castle_sim.errors import InputError
-from castle_sim.physics.native.world import NativeWorld
+from castle_sim.physics.solver.world import RigidWorld
 
 # Round numbers make cards meet exactly, which is where geometry goes wrong.
 coordinate = st.sampled_from([0, -32.5, 32.5]) | st.floats(-120, 120)
@@ -42,7 +42,7 @@ part_lists = st.lists(
 )
 
 
-class WatchedWorld(NativeWorld):
+class WatchedWorld(RigidWorld):
     """Notes how deep each card starts inside the cards, as they lie by then, or inside the table."""
 
     def __init__(self):

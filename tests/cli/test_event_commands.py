@@ -10,7 +10,7 @@ from PIL import Image
 
 import castle_sim
 from castle_sim.cli import COMMANDS, main
-from castle_sim.physics.native.world import NativeWorld
+from castle_sim.physics.solver.world import RigidWorld
 from castle_sim.physics.world import DivergedError
 from castle_sim.validation import single_bodies
 
@@ -117,14 +117,14 @@ def test_bad_input_gets_one_message_and_leaves_nothing(line, message):
 
 
 def test_a_failed_solver_exits_with_3(monkeypatch):
-    step = NativeWorld.step
+    step = RigidWorld.step
 
     def fail_once_shaken(world, support, frames=1):
         if support.gravity[:, :2].any():
             raise DivergedError("on purpose")
         return step(world, support, frames)
 
-    monkeypatch.setattr(NativeWorld, "step", fail_once_shaken)
+    monkeypatch.setattr(RigidWorld, "step", fail_once_shaken)
     done = run("shake tower --json")
     assert (done.exit_code, json.loads(done.stdout)["verdict"]) == (3, "diverged")
 

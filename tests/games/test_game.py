@@ -15,7 +15,7 @@ from castle_sim.games.placing import castle_of
 from castle_sim.games.sight import look
 from castle_sim.games.sites import heap
 from castle_sim.games.variants import load_variant
-from castle_sim.physics.native.world import NativeWorld
+from castle_sim.physics.solver.world import RigidWorld
 from castle_sim.physics.world import DivergedError
 
 ENDINGS = {
@@ -126,7 +126,7 @@ def test_moves_can_be_taken_back_by_the_rules_or_by_an_earlier_state():
 def test_a_move_in_which_the_solver_fails_is_void(monkeypatch):
     game = Game.new("yakata")
     game.play(Place(Tent()))
-    before, step = game.state, NativeWorld.step
+    before, step = game.state, RigidWorld.step
 
     def fail(world, support, frames=1):
         if len(support.gravity):
@@ -134,7 +134,7 @@ def test_a_move_in_which_the_solver_fails_is_void(monkeypatch):
         return step(world, support, frames)
 
     with monkeypatch.context() as patch:
-        patch.setattr(NativeWorld, "step", fail)
+        patch.setattr(RigidWorld, "step", fail)
         assert "void" in game.play(Place(Tent(at=(0.1, 0.0)))).text
     assert (game.state.sides, game.state.castles) == (before.sides, before.castles)
     assert len(game.play(Place(Tent(at=(0.1, 0.0)))).outcome.castle.cards) == 4

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from castle_sim.physics.native import stepping
-from castle_sim.physics.native.caching import _Entries, sources_of
+from castle_sim.physics.solver import stepping
+from castle_sim.physics.solver.caching import _Entries, sources_of
 
-ENTRY = "from castle_sim.physics.native.compiling import entry_point\n"
+ENTRY = "from castle_sim.physics.solver.compiling import entry_point\n"
 TOY = {
     "__init__.py": "",
     "units.py": "G = 10",

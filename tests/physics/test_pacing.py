@@ -13,7 +13,7 @@ from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.errors import InputError
 from castle_sim.physics.engines import make_world
-from castle_sim.physics.native import tuning
+from castle_sim.physics.solver import tuning
 from castle_sim.physics.threads import thread_count
 from castle_sim.physics.world import Grip, SupportMotion
 from castle_sim.simulation.stage import set_up

@@ -14,8 +14,8 @@ from benchmarks.finite_elements.plate import POISSON, MeshedPlate
 from castle_sim.cards.bends import term_values
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Kind, Stock
-from castle_sim.physics.flexible.layout import PLANE_TERMS
 from castle_sim.physics.flexible.plates import FLAT_TERMS, plate_of
+from castle_sim.physics.flexible.slots import PLANE_TERMS
 
 STOCK = Stock.of()
 STIFFNESS = (13e-3, 6e-3)

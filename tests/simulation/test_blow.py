@@ -7,7 +7,7 @@ from click.testing import CliRunner
 import castle_sim
 from castle_sim.cli import main
 from castle_sim.physics.air import Air
-from castle_sim.physics.native.world import NativeWorld
+from castle_sim.physics.solver.world import RigidWorld
 
 TENT = {
     "bending": False,
@@ -24,13 +24,13 @@ def felling(**changes):
 @pytest.fixture
 def winds(monkeypatch):
     """The wind that the loop gives the world in each step."""
-    seen, step = [], NativeWorld.step
+    seen, step = [], RigidWorld.step
 
     def noting(world, support, frames=1, wind=None):
         seen.extend([] if wind is None else wind.velocity)
         return step(world, support, frames, wind)
 
-    monkeypatch.setattr(NativeWorld, "step", noting)
+    monkeypatch.setattr(RigidWorld, "step", noting)
     return seen
 
 

@@ -8,7 +8,7 @@ from castle_sim.cards.poses import Poses, turned
 from castle_sim.motion.carry import recorded_carry
 from castle_sim.motion.record import Record, Recorded
 from castle_sim.motion.signals import Sine, Still
-from castle_sim.physics.native.world import NativeWorld
+from castle_sim.physics.solver.world import RigidWorld
 from castle_sim.physics.world import SupportMotion
 from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.stage import set_up
@@ -64,14 +64,14 @@ def test_a_fall_in_building_that_only_a_long_step_causes_is_the_solvers(monkeypa
 
 @pytest.mark.parametrize("event", [castle_sim.stand, castle_sim.shake])
 def test_so_is_a_fall_at_rest(monkeypatch, event):
-    true_step = NativeWorld.step
+    true_step = RigidWorld.step
 
     def step(world, support, frames=1):  # A solver whose long steps go wrong, once the building is done.
         if world.step_s > world.own_step_s and frames == Script.frames_per_act:
             support = SupportMotion(support.gravity + np.array([0.4 * G, 0, 0]), *support[1:])
         return true_step(world, support, frames)
 
-    monkeypatch.setattr(NativeWorld, "step", step)
+    monkeypatch.setattr(RigidWorld, "step", step)
     result = event({"bending": False, "castle": {"storeys": 0}, "step_ms": 2})
     assert (result.verdict, result.collapse) == ("diverged", None)
     assert "at rest with step_ms at 2" in result.notes[-1]
@@ -89,7 +89,7 @@ def test_a_long_step_is_named_but_excuses_no_true_fall():
 
 
 def test_unconverged_steps_are_reported_once(monkeypatch):
-    monkeypatch.setattr(NativeWorld, "unconverged_steps", 3)
+    monkeypatch.setattr(RigidWorld, "unconverged_steps", 3)
     parts = [{"floor": {"card": "heki", "at_mm": [x, 0]}} for x in (-100, 100)]
     first, second = castle_sim.pulls({"bending": False, "castle": {"parts": parts}}, [0, 1])
     assert (first.to_dict()["unconverged_steps"], first.notes) == (

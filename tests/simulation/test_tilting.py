@@ -80,7 +80,7 @@ def test_each_castle_has_its_own_limit():
 @pytest.mark.parametrize("statics_only", [False, True])
 def test_what_stands_only_in_exact_balance_is_a_problem(parts, card, statics_only, monkeypatch):
     if len(parts) == 3:  # A stride's rounding is enough to tip this one while it is being built.
-        monkeypatch.setattr("castle_sim.physics.native.tuning.LONGEST_STRIDE", 0.001)
+        monkeypatch.setattr("castle_sim.physics.solver.tuning.LONGEST_STRIDE", 0.001)
     found = castle_sim.check(
         {"bending": False, "castle": {"parts": parts}}, directions=1, statics_only=statics_only
     )

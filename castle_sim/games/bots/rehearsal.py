@@ -50,7 +50,7 @@ class Rehearsal:
         """Rocking is chaotic, so the farther a Karigoya moves, the less its standing here proves."""
         stage, moved = self._stage, 0.0
         stage.world.restore(self._start)
-        script = pull.Pull(stage, move.card, move.direction, move.speed)
+        script = pull.PullScript(stage, move.card, move.direction, move.speed)
         run = Run(stage, script)
         while not run.is_done and (run.ended_at is None or run.time < run.ended_at + AFTERMATH):
             run.advance(FRAMES)

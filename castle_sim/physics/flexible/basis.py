@@ -9,10 +9,10 @@ import math
 
 from castle_sim.physics.flexible import tuning
 from castle_sim.physics.flexible.dense import clear, copy, load_double
-from castle_sim.physics.flexible.layout import FIRST_MODE, MOST_SLOTS
-from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.lanes import WIDTH, lane_sum, load, plus, plus_product, scaled, store, zeros
-from castle_sim.physics.native.records import Array, Record
+from castle_sim.physics.flexible.slots import FIRST_MODE, MOST_SLOTS
+from castle_sim.physics.solver.compiling import inline, kernel
+from castle_sim.physics.solver.lanes import WIDTH, lane_sum, load, plus, plus_product, scaled, store, zeros
+from castle_sim.physics.solver.records import Array, Record
 
 MOST_COLUMNS = 2 + tuning.REMEMBERED + MOST_SLOTS
 UNCOUPLED = 1e-4  # The mass that two shapes may share, over the geometric mean of their own.
@@ -89,7 +89,7 @@ def pick_shapes(body: Record, tables: Array, columns: Array, least: int) -> int:
     end, bent = _list_candidates(body, tables, columns, most), dot(columns, size, 0, 0)
     if bent > 0.0:
         _take(columns, size, 0, end)
-        # Its response to its own inertia (Wilson and others, 1982) lets a bent card vibrate at the right pitch.
+        # Its response to its own inertia (Wilson and others, 1982) gives a bent card the right pitch.
         _scale(columns, size, 1, tuning.OWN_INERTIA / math.sqrt(max(dot(columns, size, 1, 1), 1e-12 * bent)))
         count = 1
     while count < most:

@@ -3,12 +3,12 @@
 import math
 
 from castle_sim.physics.flexible.dense import copy, largest_lane, largest_size, load_double, mixed
-from castle_sim.physics.flexible.layout import CORNER, FIRST_MODE, FORMS, NODE_CHUNKS, SHIFTS
+from castle_sim.physics.flexible.slots import CORNER, FIRST_MODE, FORMS, NODE_CHUNKS, SHIFTS
 from castle_sim.physics.flexible.surface import normal_of, patch_at, patch_of, sample_root, unit
-from castle_sim.physics.native.bodies import orient, place_corners, place_rectangle
-from castle_sim.physics.native.closest import local_point
-from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.lanes import (
+from castle_sim.physics.solver.bodies import orient, place_corners, place_rectangle
+from castle_sim.physics.solver.closest import local_point
+from castle_sim.physics.solver.compiling import inline, kernel
+from castle_sim.physics.solver.lanes import (
     WIDTH,
     lane_sums,
     larger,
@@ -22,8 +22,8 @@ from castle_sim.physics.native.lanes import (
     store,
     zeros,
 )
-from castle_sim.physics.native.records import Array, Record
-from castle_sim.physics.native.vectors import (
+from castle_sim.physics.solver.records import Array, Record
+from castle_sim.physics.solver.vectors import (
     Vec,
     add,
     add_scaled,

@@ -7,8 +7,8 @@ from scipy.linalg import eigh, null_space
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.bends import term_values
-from castle_sim.physics.flexible.layout import PLANE_TERMS
 from castle_sim.physics.flexible.plates import FLAT_TERMS, Plate
+from castle_sim.physics.flexible.slots import PLANE_TERMS
 
 
 def buckling_factor(plate: Plate, places: Floats, forces: Floats, up: int) -> float:

@@ -1,16 +1,16 @@
 """Sparse Cholesky on tiles of 8 × 8, in place, with blocks as large as their bodies need.
 
-A body's column, as `native.ordering` lays it out, holds its rows: a block for itself, then one for each later
+A body's column, as `solver.ordering` lays it out, holds its rows: a block for itself, then one for each later
 neighbour. Each tile on the diagonal ends up as the inverse of its part of Uᵀ, where the matrix is UᵀU.
 """
 
 import math
 
 from castle_sim.physics.flexible.dense import add_product, add_tile
-from castle_sim.physics.flexible.layout import FIRST_MODE
-from castle_sim.physics.native.cholesky import cleared
-from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.lanes import (
+from castle_sim.physics.flexible.slots import FIRST_MODE
+from castle_sim.physics.solver.cholesky import cleared
+from castle_sim.physics.solver.compiling import inline, kernel
+from castle_sim.physics.solver.lanes import (
     WIDTH,
     Vec6,
     lane,
@@ -28,8 +28,8 @@ from castle_sim.physics.native.lanes import (
     wide_zeros,
     with_lane,
 )
-from castle_sim.physics.native.records import Array, Record
-from castle_sim.physics.native.state import GROUND
+from castle_sim.physics.solver.records import Array, Record
+from castle_sim.physics.solver.state import GROUND
 
 Tile = tuple[Vec6, ...]
 

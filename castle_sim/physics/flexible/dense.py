@@ -3,8 +3,8 @@
 A card's own vectors are in double precision. What is tabulated or linearised is in single.
 """
 
-from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.lanes import (
+from castle_sim.physics.solver.compiling import inline, kernel
+from castle_sim.physics.solver.lanes import (
     WIDTH,
     Vec6,
     lane,
@@ -21,7 +21,7 @@ from castle_sim.physics.native.lanes import (
     wide_zeros,
     zeros,
 )
-from castle_sim.physics.native.records import Array
+from castle_sim.physics.solver.records import Array
 
 
 @inline

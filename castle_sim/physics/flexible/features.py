@@ -4,12 +4,12 @@ import math
 
 from castle_sim.physics.flexible import tuning
 from castle_sim.physics.flexible.bodies import chunks_of, node, stretch
-from castle_sim.physics.flexible.layout import CORNER, NODE_CHUNKS
+from castle_sim.physics.flexible.slots import CORNER, NODE_CHUNKS
 from castle_sim.physics.flexible.surface import closest_point
-from castle_sim.physics.native.closest import edge, local_point, offset_from, segment_distance_squared
-from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.lanes import WIDTH, lanes_above, load, lowest_bit, plus, scaled
-from castle_sim.physics.native.narrow_phase import (
+from castle_sim.physics.solver.closest import edge, local_point, offset_from, segment_distance_squared
+from castle_sim.physics.solver.compiling import inline, kernel
+from castle_sim.physics.solver.lanes import WIDTH, lanes_above, load, lowest_bit, plus, scaled
+from castle_sim.physics.solver.narrow_phase import (
     MOST_FEATURES,
     adopt,
     box_clearance,
@@ -19,8 +19,8 @@ from castle_sim.physics.native.narrow_phase import (
     list_reach,
     may_reach,
 )
-from castle_sim.physics.native.records import Array, Record
-from castle_sim.physics.native.state import (
+from castle_sim.physics.solver.records import Array, Record
+from castle_sim.physics.solver.state import (
     CREASE,
     EDGES,
     GROUND,
@@ -29,7 +29,7 @@ from castle_sim.physics.native.state import (
     VERTEX_OF_A,
     VERTEX_OF_B,
 )
-from castle_sim.physics.native.vectors import Vec, add_scaled, clamp, dot, norm, row, sub, vec
+from castle_sim.physics.solver.vectors import Vec, add_scaled, clamp, dot, norm, row, sub, vec
 
 Feature = tuple[int, int]  # A rectangle, and the number of a node, corner, stretch or edge of it.
 

@@ -1,13 +1,13 @@
 """The card solver's contact law, with velocities and impulses passed through each contact's rows."""
 
 from castle_sim.physics.flexible.dense import add_multiple, clear, copy, load_double
-from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.forces import contact_force, note_regimes
-from castle_sim.physics.native.lanes import Vec6, lane_sums, load, plus, plus_product, single_zeros, store
-from castle_sim.physics.native.line_search import write_probe
-from castle_sim.physics.native.records import Array, Record
-from castle_sim.physics.native.state import GRIP
-from castle_sim.physics.native.vectors import Vec, add_scaled, dot, norm, put, scale, vec
+from castle_sim.physics.solver.compiling import inline, kernel
+from castle_sim.physics.solver.forces import contact_force, note_regimes
+from castle_sim.physics.solver.lanes import Vec6, lane_sums, load, plus, plus_product, single_zeros, store
+from castle_sim.physics.solver.line_search import write_probe
+from castle_sim.physics.solver.records import Array, Record
+from castle_sim.physics.solver.state import GRIP
+from castle_sim.physics.solver.vectors import Vec, add_scaled, dot, norm, put, scale, vec
 
 
 @inline

@@ -7,7 +7,7 @@ from castle_sim.physics.flexible.bodies import X_FORMS, Y_FORMS, carried_point, 
 from castle_sim.physics.flexible.dense import clear
 from castle_sim.physics.flexible.features import crease_gap, crease_length
 from castle_sim.physics.flexible.integration import STILLING
-from castle_sim.physics.flexible.layout import CORNER, FORMS, INSIDE, SHIFTS, STRESSES
+from castle_sim.physics.flexible.slots import CORNER, FORMS, INSIDE, SHIFTS, STRESSES
 from castle_sim.physics.flexible.surface import (
     closest_point,
     normal_of,
@@ -16,10 +16,10 @@ from castle_sim.physics.flexible.surface import (
     sample_root,
     write_rows,
 )
-from castle_sim.physics.native.closest import edge, line_crossing
-from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.forces import point_velocity, relative_twist
-from castle_sim.physics.native.geometry import (
+from castle_sim.physics.solver.closest import edge, line_crossing
+from castle_sim.physics.solver.compiling import inline, kernel
+from castle_sim.physics.solver.forces import point_velocity, relative_twist
+from castle_sim.physics.solver.geometry import (
     NO_CONTACT,
     TOUCHING_CORES,
     aim_grip,
@@ -27,10 +27,10 @@ from castle_sim.physics.native.geometry import (
     skimming,
     vertex_contact,
 )
-from castle_sim.physics.native.lanes import Vec6, inner, like, load, plus, single_zeros, store
-from castle_sim.physics.native.records import Array, Record, swap
-from castle_sim.physics.native.state import CREASE, EDGES, GRIP, GROUND, ON_TABLE, STRETCHING, VERTEX_OF_A
-from castle_sim.physics.native.vectors import (
+from castle_sim.physics.solver.lanes import Vec6, inner, like, load, plus, single_zeros, store
+from castle_sim.physics.solver.records import Array, Record, swap
+from castle_sim.physics.solver.state import CREASE, EDGES, GRIP, GROUND, ON_TABLE, STRETCHING, VERTEX_OF_A
+from castle_sim.physics.solver.vectors import (
     UP,
     ZERO,
     Vec,

@@ -1,15 +1,15 @@
-"""The Hessian of the step's cost, assembled into the columns that `native.ordering` laid out."""
+"""The Hessian of the step's cost, assembled into the columns that `solver.ordering` laid out."""
 
 from castle_sim.physics.flexible.dense import add_product, clear, store_rounded
-from castle_sim.physics.flexible.layout import FIRST_MODE
+from castle_sim.physics.flexible.slots import FIRST_MODE
 from castle_sim.physics.flexible.state import BATCH
-from castle_sim.physics.native.bodies import mass_row
-from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.hessian import coupling_index, point_stiffness
-from castle_sim.physics.native.lanes import WIDTH, load, scaled, store, vec6
-from castle_sim.physics.native.records import Array, Record
-from castle_sim.physics.native.state import GROUND
-from castle_sim.physics.native.vectors import ZERO, row
+from castle_sim.physics.solver.bodies import mass_row
+from castle_sim.physics.solver.compiling import inline, kernel
+from castle_sim.physics.solver.hessian import coupling_index, point_stiffness
+from castle_sim.physics.solver.lanes import WIDTH, load, scaled, store, vec6
+from castle_sim.physics.solver.records import Array, Record
+from castle_sim.physics.solver.state import GROUND
+from castle_sim.physics.solver.vectors import ZERO, row
 
 
 @kernel

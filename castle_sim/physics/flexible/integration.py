@@ -10,11 +10,11 @@ import math
 from castle_sim.physics.flexible import tuning
 from castle_sim.physics.flexible.bodies import carried_point
 from castle_sim.physics.flexible.dense import add_multiple, clear, copy
-from castle_sim.physics.flexible.layout import FIRST_MODE
+from castle_sim.physics.flexible.slots import FIRST_MODE
 from castle_sim.physics.flexible.surface import write_rows
-from castle_sim.physics.native import bodies as rigid
-from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.lanes import (
+from castle_sim.physics.solver import bodies as rigid
+from castle_sim.physics.solver.compiling import inline, kernel
+from castle_sim.physics.solver.lanes import (
     WIDTH,
     Vec6,
     angular,
@@ -28,9 +28,9 @@ from castle_sim.physics.native.lanes import (
     vec6,
     zeros,
 )
-from castle_sim.physics.native.records import Array, Record
-from castle_sim.physics.native.tuning import STEADY_ACCELERATION
-from castle_sim.physics.native.vectors import Vec, add_scaled, clamp, put, scale, sub, vec
+from castle_sim.physics.solver.records import Array, Record
+from castle_sim.physics.solver.tuning import STEADY_ACCELERATION
+from castle_sim.physics.solver.vectors import Vec, add_scaled, clamp, put, scale, sub, vec
 
 # The share of a spring's stiffness that acts within the step. The first is Numerov's, which makes a followed
 # vibration's frequency right to the fourth order. The second, with half the mean kept, stills in two steps.

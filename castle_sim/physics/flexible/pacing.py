@@ -4,11 +4,11 @@ import math
 
 from castle_sim.physics.flexible import tuning
 from castle_sim.physics.flexible.integration import step_error
-from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.pacing import is_smooth, parts_for_passing
-from castle_sim.physics.native.records import Array, Record
-from castle_sim.physics.native.tuning import STEP, WINDOW
-from castle_sim.physics.native.vectors import ZERO, Vec, add, norm, row, scale, sub
+from castle_sim.physics.solver.compiling import inline, kernel
+from castle_sim.physics.solver.pacing import is_smooth, parts_for_passing
+from castle_sim.physics.solver.records import Array, Record
+from castle_sim.physics.solver.tuning import STEP, WINDOW
+from castle_sim.physics.solver.vectors import ZERO, Vec, add, norm, row, scale, sub
 
 
 @inline

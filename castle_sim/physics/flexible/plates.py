@@ -11,9 +11,9 @@ from numpy.polynomial.legendre import leggauss
 from castle_sim.arrays import Floats
 from castle_sim.cards.bends import term_count, term_degrees, term_values
 from castle_sim.cards.shapes import Shape
-from castle_sim.physics.flexible import layout, tuning
-from castle_sim.physics.flexible.layout import FLAT_TERMS
-from castle_sim.physics.native.lanes import WIDTH
+from castle_sim.physics.flexible import slots, tuning
+from castle_sim.physics.flexible.slots import FLAT_TERMS
+from castle_sim.physics.solver.lanes import WIDTH
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +29,12 @@ class Plate:
 
     @cached_property
     def chunks(self) -> int:
-        return layout.chunks_for(layout.FIRST_MODE + term_count(self.degree) - FLAT_TERMS)
+        return slots.chunks_for(slots.FIRST_MODE + term_count(self.degree) - FLAT_TERMS)
 
     @cached_property
     def terms(self) -> int:
         """Those of its degree, and as many of the next as fill the last chunk."""
-        return self.chunks * WIDTH - layout.FIRST_MODE + FLAT_TERMS
+        return self.chunks * WIDTH - slots.FIRST_MODE + FLAT_TERMS
 
     @cached_property
     def masses(self) -> Floats:
@@ -76,7 +76,7 @@ class Plate:
         work on that motion, which is what makes a wall buckle.
         """
         by_x, by_y, value = (
-            self._terms(*order)[:, : layout.PLANE_TERMS] for order in ((1, 0), (0, 1), (0, 0))
+            self._terms(*order)[:, : slots.PLANE_TERMS] for order in ((1, 0), (0, 1), (0, 0))
         )
         none = np.zeros_like(by_x)
         strains = np.stack([np.hstack(row) for row in ((by_x, none), (none, by_y), (by_y, by_x))], axis=1)
@@ -101,8 +101,8 @@ class Plate:
         """
         (places, weights), half = self._quadrature, self.shape.half_sizes[0]
         bubble = Polynomial([1, 0, -1]) ** 2
-        stresses = np.zeros((len(places), 3, layout.STRESSES))
-        for stress, degrees in enumerate(zip(*term_degrees(layout.STRESSES), strict=True)):
+        stresses = np.zeros((len(places), 3, slots.STRESSES))
+        for stress, degrees in enumerate(zip(*term_degrees(slots.STRESSES), strict=True)):
             factors = [bubble * Polynomial.basis(degree) for degree in degrees]
             for component, (sign, orders) in enumerate([(1, (0, 2)), (1, (2, 0)), (-1, (1, 1))]):
                 x, y = (

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from castle_sim.arrays import Floats, Ints
-from castle_sim.physics.flexible import layout, state
+from castle_sim.physics.flexible import slots, state
 from castle_sim.physics.flexible.renewal import renew, workspace
 from castle_sim.physics.flexible.tables import Sheet
-from castle_sim.physics.native.lanes import WIDTH
-from castle_sim.physics.native.records import Array, Record, allocate
-from castle_sim.physics.native.regrouping import bodies_of
+from castle_sim.physics.solver.lanes import WIDTH
+from castle_sim.physics.solver.records import Array, Record, allocate
+from castle_sim.physics.solver.regrouping import bodies_of
 
 Zones = list[Any]  # A world's states. They share the pool, so all change when it grows.
 OF_SHAPES = ("springs", "spline_at", "samples_at", "forms_at", "nodes_at", "terms_at", "shapes_at")
@@ -34,7 +34,7 @@ class Pool:
     def terms(self) -> int:
         """The most that any card's bend has."""
         sheets = (owner for owner in self.shared if isinstance(owner, Sheet))
-        return max((sheet.plate.terms for sheet in sheets), default=layout.PLANE_TERMS)
+        return max((sheet.plate.terms for sheet in sheets), default=slots.PLANE_TERMS)
 
     def add(self, whole: Any, sheet: Sheet, shapes: int) -> Any:
         """Give the newest card so many of its slowest vibrations. It shares their tables with its like."""
@@ -46,7 +46,7 @@ class Pool:
             (whole,) = self._enlarged([whole])
             whole.tables[start * WIDTH :][: len(numbers)] = numbers
             self.shared[sheet] = {name: start + offset for name, offset in starts.items()}
-        record["chunks"] = chunks = min(layout.chunks_for(layout.FIRST_MODE + shapes), sheet.plate.chunks)
+        record["chunks"] = chunks = min(slots.chunks_for(slots.FIRST_MODE + shapes), sheet.plate.chunks)
         for name, value in (self.shared[sheet] | self.shared.get((sheet, chunks), {})).items():
             record[name] = value
         if (sheet, chunks) not in self.shared:
@@ -59,18 +59,18 @@ class Pool:
         """Give a card a deflection, and shapes that hold it."""
         sheet, records = self.sheets[body], bodies_of(whole)[body : body + 1]
         deflection = terms @ sheet.plate.stiffness_matrix @ sheet.modes
-        records["response"][0, layout.FIRST_MODE :][: len(deflection)] = deflection
+        records["response"][0, slots.FIRST_MODE :][: len(deflection)] = deflection
         records["wish"] = state.REFIT
-        return self._renew([whole], records)[0]
+        return self.renew([whole], records)[0]
 
     def grant_wishes(self, zones: Zones) -> Zones:
         """Give other shapes to the cards whose reviews asked for them."""
         for bodies in map(bodies_of, list(zones)):
             if bodies["wish"].any():
-                zones = self._renew(zones, bodies)
+                zones = self.renew(zones, bodies)
         return zones
 
-    def _renew(self, zones: Zones, bodies: Array) -> Zones:
+    def renew(self, zones: Zones, bodies: Array) -> Zones:
         while not renew(bodies, zones[0].tables, self.used, self.work):
             zones = self._enlarged(zones)
         return [state.with_room_for_factors(zone) for zone in zones]
@@ -84,4 +84,4 @@ class Pool:
 def terms_of(record: Record, tables: Array, amounts: Floats) -> Floats:
     """Amounts of a card's shapes, by slot, as the terms of its plate."""
     table = tables[record["terms_at"] * WIDTH :][: record["plate_chunks"] * len(amounts) * WIDTH]
-    return (amounts @ table.reshape(-1, len(amounts), WIDTH)).ravel()[layout.FLAT_TERMS : -layout.FLAT_TERMS]
+    return (amounts @ table.reshape(-1, len(amounts), WIDTH)).ravel()[slots.FLAT_TERMS : -slots.FLAT_TERMS]

@@ -6,11 +6,11 @@ from castle_sim.physics.flexible import tuning
 from castle_sim.physics.flexible.basis import MOST_COLUMNS, dot, pick_shapes, shared_mass, uncouple_shapes
 from castle_sim.physics.flexible.bodies import chunks_of, slots_of
 from castle_sim.physics.flexible.dense import add_product, clear, copy, load_double, mixed, store_rounded
-from castle_sim.physics.flexible.layout import FIRST_MODE, FORMS, MOST_SLOTS, chunks_for
+from castle_sim.physics.flexible.slots import FIRST_MODE, FORMS, MOST_SLOTS, chunks_for
 from castle_sim.physics.flexible.state import KEEP, REFIT, RENEW, RESET
-from castle_sim.physics.native.compiling import entry_point, inline, kernel
-from castle_sim.physics.native.lanes import WIDTH, load, plus, scaled, store
-from castle_sim.physics.native.records import Array, Record, allocate
+from castle_sim.physics.solver.compiling import entry_point, inline, kernel
+from castle_sim.physics.solver.lanes import WIDTH, load, plus, scaled, store
+from castle_sim.physics.solver.records import Array, Record, allocate
 
 # The columns that keep a card's state while its shapes change.
 DEFLECTION, RELIEF, VELOCITY, RECENT_VELOCITY, TREND = range(MOST_COLUMNS, MOST_COLUMNS + 5)
@@ -19,7 +19,8 @@ MOST_CHUNKS = chunks_for(FIRST_MODE + tuning.MOST_SHAPES)
 
 def workspace() -> tuple[Array, Array, Array]:
     """Columns of the whole plate, the shapes with a lane for each, and a form times those."""
-    return allocate("f8", (TREND + 1) * MOST_SLOTS), *(allocate("f4", MOST_SLOTS**2) for _ in range(2))  # type: ignore[return-value]
+    square = MOST_SLOTS**2
+    return allocate("f8", (TREND + 1) * MOST_SLOTS), allocate("f4", square), allocate("f4", square)
 
 
 @kernel

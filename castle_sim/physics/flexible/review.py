@@ -9,12 +9,12 @@ import math
 from castle_sim.physics.flexible import tuning
 from castle_sim.physics.flexible.bodies import slots_of
 from castle_sim.physics.flexible.dense import clear, copy, mixed, product
-from castle_sim.physics.flexible.layout import FIRST_MODE, FORMS, SHIFTS, STRESSES
+from castle_sim.physics.flexible.slots import FIRST_MODE, FORMS, SHIFTS, STRESSES
 from castle_sim.physics.flexible.state import KEEP, RENEW, RESET, FlexibleState
 from castle_sim.physics.flexible.surface import plane_terms, spline_weights
-from castle_sim.physics.native.closest import local_point
-from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.lanes import (
+from castle_sim.physics.solver.closest import local_point
+from castle_sim.physics.solver.compiling import inline, kernel
+from castle_sim.physics.solver.lanes import (
     WIDTH,
     inner,
     lane_sum,
@@ -24,9 +24,9 @@ from castle_sim.physics.native.lanes import (
     single_zeros,
     store,
 )
-from castle_sim.physics.native.records import Array, Record
-from castle_sim.physics.native.state import CREASE, STRETCHING
-from castle_sim.physics.native.vectors import Vec, add, add_scaled, along, combine, dot, rows, scale, vec
+from castle_sim.physics.solver.records import Array, Record
+from castle_sim.physics.solver.state import CREASE, STRETCHING
+from castle_sim.physics.solver.vectors import Vec, add, add_scaled, along, combine, dot, rows, scale, vec
 from castle_sim.units import G
 
 ROUNDING = 1e-7  # Of the energy that may be neglected: less is noise.

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from castle_sim.physics.flexible.layout import FORMS, MOST_KNOTS, MOST_NODES, MOST_SLOTS, NODE_CHUNKS
-from castle_sim.physics.native import state as rigid
-from castle_sim.physics.native.lanes import WIDTH
-from castle_sim.physics.native.records import (
+from castle_sim.physics.flexible.slots import FORMS, MOST_KNOTS, MOST_NODES, MOST_SLOTS, NODE_CHUNKS
+from castle_sim.physics.solver import state as rigid
+from castle_sim.physics.solver.lanes import WIDTH
+from castle_sim.physics.solver.records import (
     CACHE_LINE,
     COUNTER,
     FLAG,
@@ -42,7 +42,7 @@ def _extended(base: np.dtype, pad_to: int = 8, **fields: Any) -> np.dtype:
     )
 
 
-# Vectors are laid out as `layout` says. A place in a pool counts chunks, and `tables.py` describes those.
+# Vectors are laid out as `slots` says. A place in a pool counts chunks, and `tables.py` describes those.
 BODY = _extended(
     rigid.BODY,
     CACHE_LINE,
@@ -157,7 +157,7 @@ SCRATCH = record_type(
 
 
 class FlexibleState(NamedTuple):
-    """The fields of `native.state.State`, then those that bending adds."""
+    """The fields of `solver.state.State`, then those that bending adds."""
 
     scene: Array
     bodies: Array

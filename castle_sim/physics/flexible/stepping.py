@@ -14,19 +14,19 @@ from castle_sim.physics.flexible import (
     tuning,
 )
 from castle_sim.physics.flexible.state import KEEP, NO_ROWS, FlexibleState
-from castle_sim.physics.native import bodies as rigid_bodies
-from castle_sim.physics.native import newton, rigid
-from castle_sim.physics.native import pacing as rigid_pacing
-from castle_sim.physics.native.compiling import entry_point, inline
-from castle_sim.physics.native.dispatch import replaces
-from castle_sim.physics.native.forces import relative_twist
-from castle_sim.physics.native.lanes import WIDTH, inner, lane, load, scaled, store
-from castle_sim.physics.native.line_search import step_length
-from castle_sim.physics.native.records import Array, Record
-from castle_sim.physics.native.state import DONE, ROWS_FULL
-from castle_sim.physics.native.stepping import Span, take_steps
-from castle_sim.physics.native.tuning import MAX_ITERATIONS, RESIDUAL
-from castle_sim.physics.native.vectors import Vec, dot, sub, vec
+from castle_sim.physics.solver import bodies as rigid_bodies
+from castle_sim.physics.solver import newton, rigid
+from castle_sim.physics.solver import pacing as rigid_pacing
+from castle_sim.physics.solver.compiling import entry_point, inline
+from castle_sim.physics.solver.dispatch import replaces
+from castle_sim.physics.solver.forces import relative_twist
+from castle_sim.physics.solver.lanes import WIDTH, inner, lane, load, scaled, store
+from castle_sim.physics.solver.line_search import step_length
+from castle_sim.physics.solver.records import Array, Record
+from castle_sim.physics.solver.state import DONE, ROWS_FULL
+from castle_sim.physics.solver.stepping import Span, take_steps
+from castle_sim.physics.solver.tuning import MAX_ITERATIONS, RESIDUAL
+from castle_sim.physics.solver.vectors import Vec, dot, sub, vec
 from castle_sim.units import G
 
 

@@ -2,9 +2,9 @@
 
 from castle_sim.physics.flexible import tuning
 from castle_sim.physics.flexible.dense import copy
-from castle_sim.physics.flexible.layout import FORMS, SHIFTS
-from castle_sim.physics.native.compiling import inline, kernel
-from castle_sim.physics.native.lanes import (
+from castle_sim.physics.flexible.slots import FORMS, SHIFTS
+from castle_sim.physics.solver.compiling import inline, kernel
+from castle_sim.physics.solver.lanes import (
     Vec6,
     fused,
     lane_sums,
@@ -17,8 +17,8 @@ from castle_sim.physics.native.lanes import (
     store,
     vec6,
 )
-from castle_sim.physics.native.records import Array, Record
-from castle_sim.physics.native.vectors import (
+from castle_sim.physics.solver.records import Array, Record
+from castle_sim.physics.solver.vectors import (
     Vec,
     add,
     add_scaled,

@@ -15,11 +15,11 @@ from numpy.polynomial.legendre import legvander
 
 from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.cards.bends import term_degrees, term_values
-from castle_sim.physics.flexible import layout, tuning
-from castle_sim.physics.flexible.layout import FIRST_MODE
+from castle_sim.physics.flexible import slots, tuning
 from castle_sim.physics.flexible.plates import Plate
-from castle_sim.physics.native.lanes import WIDTH
-from castle_sim.physics.native.records import Array
+from castle_sim.physics.flexible.slots import FIRST_MODE
+from castle_sim.physics.solver.lanes import WIDTH
+from castle_sim.physics.solver.records import Array
 from castle_sim.units import G
 
 
@@ -52,7 +52,7 @@ class Sheet:
 
     @cached_property
     def nodes(self) -> tuple[Floats, Ints, Bools]:
-        """The (x, y) of the points that can touch another card, and where each is. See `layout`.
+        """The (x, y) of the points that can touch another card, and where each is. See `slots`.
 
         Last, those at its corners and in the middles.
         """
@@ -69,18 +69,18 @@ class Sheet:
         rim = [(x, -1) for x in xs[:-1]] + [(1, y) for y in ys[:-1]]
         places = np.array([*rim, *(-np.array(rim)), *((x, y) for x in xs[1:-1] for y in ys[1:-1])])
         at_end, at_side = (np.abs(places) == 1).T
-        kinds = [layout.CORNER, layout.ON_X_EDGE, layout.ON_Y_EDGE]
-        kind = np.select([at_end & at_side, at_side, at_end], kinds, layout.INSIDE)
+        kinds = [slots.CORNER, slots.ON_X_EDGE, slots.ON_Y_EDGE]
+        kind = np.select([at_end & at_side, at_side, at_end], kinds, slots.INSIDE)
         return places * core, kind, (places == places.round()).all(axis=1)
 
     @cached_property
     def tables(self) -> Tables:
         """Those of the whole plate: what a review needs, and what any card's own are made from."""
         spline = np.pad(self._spline, ((0, len(self._spline) % 2), (0, 0)))
-        terms = term_values(self.nodes[0], self.plate.shape.half_sizes[0], layout.PLANE_TERMS)[:, 1:]
+        terms = term_values(self.nodes[0], self.plate.shape.half_sizes[0], slots.PLANE_TERMS)[:, 1:]
         by_shape = (
             _across(self._samples[: len(self.nodes[0]), 0].T),
-            _across(self.modes.T, layout.FLAT_TERMS),
+            _across(self.modes.T, slots.FLAT_TERMS),
             _across(np.eye(len(self.modes)), FIRST_MODE),
         )
         by_place = np.concatenate([self._spline, self._samples.reshape(-1, len(self.modes))])
@@ -95,7 +95,7 @@ class Sheet:
 
     @property
     def table_rows(self) -> int:
-        return WIDTH * layout.chunks_for(len(self._spline) + 3 * len(self._samples))
+        return WIDTH * slots.chunks_for(len(self._spline) + 3 * len(self._samples))
 
     @cached_property
     def _spline(self) -> Floats:
@@ -106,7 +106,7 @@ class Sheet:
         """
         fits = []
         for cells, degrees in zip(self.cells, term_degrees(self.plate.terms), strict=True):
-            knots, own = np.linspace(-1, 1, cells + 1), degrees[layout.FLAT_TERMS :]
+            knots, own = np.linspace(-1, 1, cells + 1), degrees[slots.FLAT_TERMS :]
             values, slopes = _b_splines(knots, cells)
             end_slopes = own * (own + 1) / 2 * np.array([[-1], [1]]) ** (own + 1)
             wanted = np.concatenate([legvander(knots, own.max())[:, own], end_slopes])
@@ -129,7 +129,7 @@ class Sheet:
     @cached_property
     def _forms(self) -> Floats:
         """(FORMS, modes, modes)"""
-        shifts = np.delete(self.plate.shortening, [0, layout.PLANE_TERMS], axis=0)
+        shifts = np.delete(self.plate.shortening, [0, slots.PLANE_TERMS], axis=0)
         return (self.modes.T @ np.concatenate([shifts, self.plate.stretching]) @ self.modes).astype(
             np.float32
         )
@@ -149,7 +149,7 @@ def _b_splines(places: Floats, cells: int) -> tuple[Floats, Floats]:
 
 def _across(rows: Floats, lead: int = 0) -> Array:
     """(chunks, ..., 8): the last axis in whole chunks, after so many zeros."""
-    padded = np.zeros((*rows.shape[:-1], layout.chunks_for(lead + rows.shape[-1]) * WIDTH), np.float32)
+    padded = np.zeros((*rows.shape[:-1], slots.chunks_for(lead + rows.shape[-1]) * WIDTH), np.float32)
     padded[..., lead : lead + rows.shape[-1]] = rows
     chunked = padded.reshape(*rows.shape[:-1], -1, WIDTH)
     return chunked.transpose(chunked.ndim - 2, *range(chunked.ndim - 2), chunked.ndim - 1)

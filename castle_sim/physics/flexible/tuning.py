@@ -76,7 +76,7 @@ FOLLOWED, OUTRUN = 0.5, 1.2  # radians
 # A card's shapes may neglect these shares of its strain energy and of its energy of motion. With ten times
 # the first, a tall tower carries a fifth too much.
 NEGLECTED_STRAIN, NEGLECTED_MOTION = 2e-4, 5e-4
-# They may also neglect what would lift it by so much. With four times that, a grid bears a seventh too little.
+# Also what would lift it by so much. With four times that, a grid bears a seventh too little.
 NEGLECTED_LIFT = 0.7e-6  # m
 # And this share of the energy of what has changed since the last review. A buffeted card needs less care.
 NEGLECTED_CHANGE = 0.05

@@ -11,21 +11,21 @@ from castle_sim.arrays import Bools, Floats
 from castle_sim.cards.material import Material
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
-from castle_sim.physics.flexible import layout, state, tuning
+from castle_sim.physics.flexible import slots, state, tuning
 from castle_sim.physics.flexible.plates import plate_of
 from castle_sim.physics.flexible.pool import Pool, terms_of
 from castle_sim.physics.flexible.stepping import advance
 from castle_sim.physics.flexible.tables import Sheet, sheet_of
-from castle_sim.physics.native.lanes import WIDTH
-from castle_sim.physics.native.records import Record
-from castle_sim.physics.native.regrouping import bodies_of
-from castle_sim.physics.native.stepping import Span
-from castle_sim.physics.native.tuning import STEP
-from castle_sim.physics.native.world import NativeWorld
+from castle_sim.physics.solver.lanes import WIDTH
+from castle_sim.physics.solver.records import Record
+from castle_sim.physics.solver.regrouping import bodies_of
+from castle_sim.physics.solver.stepping import Span
+from castle_sim.physics.solver.tuning import STEP
+from castle_sim.physics.solver.world import RigidWorld
 from castle_sim.physics.world import Load
 
 
-class FlexibleWorld(NativeWorld):
+class FlexibleWorld(RigidWorld):
     """See `World`. Poses come with bends.
 
     Two arguments are for checking it: `refinement` raises the degree of every card's polynomials and adds
@@ -45,6 +45,12 @@ class FlexibleWorld(NativeWorld):
         super().__init__(friction, table_friction, step_s)
         self._refinement, self._full_basis, self._pool = refinement, full_basis, Pool()
 
+    @classmethod
+    def load_kernels(cls) -> None:
+        super().load_kernels()
+        empty: Any = state.empty_state()
+        Pool().renew([empty], bodies_of(empty))
+
     @property
     def creased(self) -> Bools:
         return self._column("creased").copy()
@@ -56,11 +62,11 @@ class FlexibleWorld(NativeWorld):
         for name in ("recent_velocity", "unbalanced", "relief", "deflection", "terms", "forms", "last_step"):
             record[name] = 0.0
         if pose.bend is not None and pose.bend.any():
-            terms = pose.bend_in(plate.terms)[2, layout.FLAT_TERMS :]
+            terms = pose.bend_in(plate.terms)[2, slots.FLAT_TERMS :]
             self._state = self._pool.bend(self._state, body, terms)
             shifts = (plate.shortening @ terms @ terms / 2).reshape(2, -1)
-            record["terms"][layout.FLAT_TERMS : plate.terms] = terms
-            record["forms"][: 2 * layout.SHIFTS] = shifts[:, 1:].ravel()
+            record["terms"][slots.FLAT_TERMS : plate.terms] = terms
+            record["forms"][: 2 * slots.SHIFTS] = shifts[:, 1:].ravel()
 
     def push(self, loads: Sequence[Load]) -> None:
         """A load with no point is spread like the body's weight, and so bends nothing."""
@@ -77,7 +83,7 @@ class FlexibleWorld(NativeWorld):
 
     def poses(self) -> Poses:
         bend, shifts = np.zeros((len(self._shapes), 3, self._pool.terms)), self._column("forms")
-        bend[:, :2, 1 : layout.PLANE_TERMS] = shifts[:, : 2 * layout.SHIFTS].reshape(-1, 2, layout.SHIFTS)
+        bend[:, :2, 1 : slots.PLANE_TERMS] = shifts[:, : 2 * slots.SHIFTS].reshape(-1, 2, slots.SHIFTS)
         bend[:, 2] = self._column("terms")[:, : bend.shape[2]]
         return super().poses().bent_by(bend)
 
@@ -87,9 +93,9 @@ class FlexibleWorld(NativeWorld):
         return super().velocities() + ahead[:, None] * self._column("trend")[:, :6]
 
     def internal_energy(self) -> float:
-        total, tables = super().internal_energy(), self._zones.states[0].tables
+        total, tables = super().internal_energy(), cast(Any, self._zones.states[0]).tables
         for record, sheet in zip(self._bodies(), self._pool.sheets, strict=True):
-            modes = np.arange(record["chunks"] * WIDTH) >= layout.FIRST_MODE
+            modes = np.arange(record["chunks"] * WIDTH) >= slots.FIRST_MODE
             springs, deflection, speed = (
                 record[name][: len(modes)] * modes for name in ("springs", "deflection", "last_velocity")
             )
@@ -138,7 +144,7 @@ class FlexibleWorld(NativeWorld):
         record["hard_stiffness"] *= tuning.MOST_SHARE
         _describe(record, self._state.rectangles[record["first_rectangle"] : record["end_rectangle"]], sheet)
         shapes = tuning.FEWEST_SHAPES if pose.position[2] < shape.thickness else tuning.FIRST_SHAPES
-        self._state = self._pool.add(self._state, sheet, layout.MOST_SLOTS if self._full_basis else shapes)
+        self._state = self._pool.add(self._state, sheet, slots.MOST_SLOTS if self._full_basis else shapes)
 
 
 def _describe(record: Record, rectangles: Record, sheet: Sheet) -> None:
@@ -149,9 +155,9 @@ def _describe(record: Record, rectangles: Record, sheet: Sheet) -> None:
     record["plate_chunks"], record["table_rows"] = sheet.plate.chunks, sheet.table_rows
     record["tab_height"] = 2 * shape.half_sizes[1:, 1].max(initial=0.0)
     record["buckling_load"] = tuning.BUCKLING_SHARE * shape.mass * shape.radius / sheet.masses[0]
-    record["node_count"], record["rim_count"] = len(kinds), np.count_nonzero(kinds != layout.INSIDE)
+    record["node_count"], record["rim_count"] = len(kinds), np.count_nonzero(kinds != slots.INSIDE)
     record["places"][:, : len(kinds)], record["node_kinds"][: len(kinds)] = places.T, kinds
-    record["few_nodes"][: layout.chunks_for(len(kinds))] = np.packbits(are_few, bitorder="little")
+    record["few_nodes"][: slots.chunks_for(len(kinds))] = np.packbits(are_few, bitorder="little")
     # A tab is placed from the surface at its root, and not from the body's frame.
     centres = shape.rectangles.position
     rectangles["root"], rectangles["root_height"] = centres[:, :2], centres[:, 2]

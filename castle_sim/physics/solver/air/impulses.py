@@ -1,0 +1,94 @@
+"""The air's part in a step."""
+
+import math
+
+from castle_sim.physics.solver.air.forces import feel_air, press
+from castle_sim.physics.solver.air.survey import note_time, survey
+from castle_sim.physics.solver.compiling import entry_point, inline, kernel
+from castle_sim.physics.solver.lanes import load, plus, store, vec6
+from castle_sim.physics.solver.records import Array, Record
+from castle_sim.physics.solver.vectors import (
+    Vec,
+    add,
+    add_scaled,
+    cross,
+    dot,
+    put,
+    put_row,
+    row,
+    scale,
+    sub,
+    vec,
+)
+
+
+@inline
+def _follow(plate: Record, body: Record, rectangles: Array) -> None:
+    rectangle = rectangles[body.first_rectangle]
+    spin = body.last_velocity[3], body.last_velocity[4], body.last_velocity[5]
+    arm = sub(vec(rectangle.centre), vec(body.position))
+    put(plate.centre, vec(rectangle.centre))
+    for k in range(3):
+        put_row(plate.axes, k, row(rectangle.axes, k))
+    put(plate.velocity, add(vec(body.last_velocity), cross(spin, arm)))
+    put(plate.spin, spin)
+
+
+@kernel
+def survey_air(
+    count: int,
+    room: Record,
+    bodies: Array,
+    rectangles: Array,
+    plates: Array,
+    wind: Vec,
+    spin: Vec,
+    jet: float,
+) -> None:
+    for index in range(1, count):
+        _follow(plates[index], bodies[index], rectangles)
+    survey(plates, count, room, wind, scale(-1.0, spin), jet)
+
+
+@kernel
+def apply_air(
+    body: Record,
+    plate: Record,
+    rectangles: Array,
+    room: Record,
+    wind: Vec,
+    spin: Vec,
+    jet: float,
+    step: float,
+) -> None:
+    """Add the air's impulse to a body's residual. `spin` is the support's."""
+    _follow(plate, body, rectangles)
+    feel_air(plate, room, wind, scale(-1.0, spin), jet)
+    press(plate, room, scale(-1.0, spin), step)
+    normal, force = row(plate.axes, 2), vec(plate.force)
+    torque = add(vec(plate.torque), cross(sub(vec(plate.centre), vec(body.position)), force))
+    put(body.facing, normal)
+    if not math.isnan(plate.air_speed):
+        # The added mass resists a change of speed along the normal, whether from a push or from a turn.
+        gained = dot(normal, vec(body.last_velocity)) - plate.own_speed
+        gained -= plate.exposure * (dot(normal, vec(plate.air_velocity)) - plate.air_speed)
+        force = add_scaled(force, -body.added_mass * gained / step, normal)
+    store(body.residual, 0, plus(load(body.residual, 0), -step, vec6(force, torque)))
+
+
+@inline
+def remember_air(body: Record, plate: Record) -> None:
+    plate.own_speed = dot(vec(body.facing), vec(body.velocity))
+    plate.air_speed = dot(vec(body.facing), vec(plate.air_velocity))
+
+
+@entry_point
+def press_all(plates: Array, rooms: Array, wind: Vec, air_spin: Vec, jet_speed: float, step: float) -> None:
+    """The forces alone, for another engine."""
+    room = rooms[0]
+    if room.until_survey <= 0.0:
+        survey(plates, len(plates), room, wind, air_spin, jet_speed)
+    for plate in plates:
+        feel_air(plate, room, wind, air_spin, jet_speed)
+        press(plate, room, air_spin, step)
+    note_time(room, step)
