@@ -10,7 +10,8 @@ from castle_sim.building.settling import STILL_WITHIN, movement
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.castle.rules import broken_rules
 from castle_sim.errors import InputError
-from castle_sim.motion.base import Motion, level_track, towards
+from castle_sim.motion.base import Motion, towards
+from castle_sim.motion.steered import SteadyLoad
 from castle_sim.parallel.process import heartbeat
 from castle_sim.physics.world import DivergedError
 from castle_sim.simulation.load_test import load_script
@@ -122,21 +123,14 @@ class LateStart(Motion):
         return self._motion.slope(time + self._skipped)
 
 
-class _SteadyTilt(Motion):
+class _SteadyTilt(SteadyLoad):
     """A sideways acceleration that is eased on, and then kept."""
 
     def __init__(self, direction: float, size: float) -> None:
         self._direction, self._size = direction, size
-
-    @property
-    def duration(self) -> float:
-        return 2 * LONGEST_HOLD
 
     def describe(self) -> str:
         return f"steady sideways acceleration of {self._size / G:g} g, {towards(self._direction)}"
 
     def acceleration(self, times: Floats) -> Floats:
         return np.outer(_eased(times, EASING) * self._size, turned(self._direction)[:, 0])
-
-    def track(self, times: Floats) -> Poses:
-        return level_track(np.zeros((len(times), 3)))

@@ -153,7 +153,7 @@ def with_its_cards(problem: Problem, path: Path, on_note: Callable[[str], object
         if any(mark in text for mark in _fingerprints(as_made)):
             if keys:
                 made_with = " and ".join(TURNED_OFF[key] for key in keys)
-                on_note(f"{path} was made with {made_with}, and goes on so. Another name starts anew.")
+                on_note(f"{path} was made with {made_with}, and goes on with them. Another name starts anew.")
             return as_made if keys else problem
     return problem
 

@@ -24,6 +24,16 @@ class OpenEnded(Motion):
         return MAX_SECONDS
 
 
+class SteadyLoad(OpenEnded):
+    """A sideways acceleration that stands for a slope. The table goes nowhere, so it meets no headwind."""
+
+    def slope(self, time: float) -> float:
+        return math.atan(float(np.linalg.norm(self.acceleration(np.array([time])))) / G)
+
+    def track(self, times: Floats) -> Poses:
+        return level_track(np.zeros((len(times), 3)))
+
+
 @dataclass(frozen=True, eq=False)
 class Accelerating(OpenEnded):
     """A level table with a steady acceleration (3,). Only the air feels the velocity that it has."""

@@ -180,6 +180,7 @@ class BulletWorld:
         seen, grip_force = [], np.zeros(frames)
         wind, air_steps = Wind.during(len(support.gravity), wind), max(1, round(AIR_STEP / self.step_s))
         air_pushes: list[Push] = []
+        air_force, felt = np.zeros((frames, len(self._shapes), 3)), np.zeros((len(self._shapes), 3))
         for step, gravity in enumerate((support.gravity * LENGTH).tolist()):
             frame, into_frame = divmod(step, steps_per_frame)
             self._client.setGravity(*gravity)
@@ -187,7 +188,8 @@ class BulletWorld:
                 self._divide_steps()
             self._steps_until_look -= 1
             if self._air and self._handles and step % air_steps == 0:
-                air_pushes = self._air_pushes(self._air, wind, support.spin[step], step, air_steps)
+                wrenches = self._air_wrenches(self._air, wind, support.spin[step], step, air_steps)
+                air_pushes, felt[list(self._handles)] = self._pushes(*wrenches), wrenches[0]
             for _ in range(self._parts):
                 self._apply_pushes(air_pushes)
                 if is_turning:
@@ -199,7 +201,8 @@ class BulletWorld:
                 self._client.stepSimulation()
             if into_frame == steps_per_frame - 1:
                 seen.append(self.poses())
-        return Frames(Poses.stack(seen), grip_force)
+                air_force[frame] = felt
+        return Frames(Poses.stack(seen), grip_force, air_force if self._air else None)
 
     def poses(self) -> Poses:
         return self._principal_frames() @ self._own_frames
@@ -370,13 +373,15 @@ class BulletWorld:
         present = list(self._handles)
         self._apply_pushes(self._pushes(forces[present], torques[present]))
 
-    def _air_pushes(self, air: Air, wind: Wind, spin: Floats, step: int, steps: int) -> list[Push]:
+    def _air_wrenches(
+        self, air: Air, wind: Wind, spin: Floats, step: int, steps: int
+    ) -> tuple[Floats, Floats]:
         from castle_sim.physics.solver.air.applied import AirForces
 
         present = list(self._handles)
         self._air_forces = self._air_forces or AirForces(air, [self._shapes[body] for body in present])
         frames, twists = self._principal_frames()[present], self.velocities()[present]
-        return self._pushes(*self._air_forces.wrenches(frames, twists, wind, spin, step, steps * self.step_s))
+        return self._air_forces.wrenches(frames, twists, wind, spin, step, steps * self.step_s)
 
     def _pushes(self, forces: Floats, torques: Floats) -> list[Push]:
         """From a force and a torque about the centre of mass, for each body that is in play."""

@@ -69,6 +69,7 @@ class Frames(NamedTuple):
 
     poses: Poses  # (frames, bodies)
     grip_force: Floats  # (frames,): the largest of any grip since the frame before.
+    air_force: Floats | None = None  # (frames, bodies, 3), if there is air.
 
 
 class Contacts(NamedTuple):

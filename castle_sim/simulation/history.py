@@ -32,7 +32,7 @@ class CardTracks(NamedTuple):
     levels: Ints
     castle_of: Ints
     fall_times: Floats
-    applied: Floats  # (frames, cards, 3): the force of any hand on each, or NaN where it is not known.
+    applied: Floats  # (frames, cards, 3): the force of hands and air on each, or NaN where it is not known.
 
 
 def history(support: SupportTrack, cards: CardTracks) -> History:
@@ -67,7 +67,7 @@ def _support_columns(support: SupportTrack) -> NamedColumns:
 def _castle_columns(support: SupportTrack, cards: CardTracks, own: Bools) -> NamedColumns:
     start = cards.poses[0]
     mass, centre = _centre_of_mass(cards, own)
-    # By Newton's second law, the support gives whatever the hands do not.
+    # By Newton's second law, the support gives whatever the hands and the air do not.
     force = mass * _felt(support, centre) - cards.applied[:, own].sum(axis=1)
     yield from _by_axis("base_shear", force[:, :2], "n")
     heights = np.where(own, start.position[:, 2], -np.inf)

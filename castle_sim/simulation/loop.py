@@ -275,7 +275,8 @@ class Run:
             creased = self.world.creased[self.stage.bodies.rows]
             self.detector.note_creases(creased, self.poses, self.time, self.peak)
         if self._recorder is not None:
-            self._recorder.add(times, poses, accelerations, self.applied)
+            air = None if seen.air_force is None else seen.air_force[:, self.stage.bodies.rows]
+            self._recorder.add(times, poses, accelerations, self.applied, air)
         if self.ended_at is not None:
             self._lately.append(poses)
 

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -42,6 +42,7 @@ class Replay:
     applied: Floats | None = None  # (frames, cards, 3): a script's forces on the cards; NaN under a grip.
     wind: Floats | None = None  # (frames, 3): the wind in the room, if one blew.
     puff: Floats | None = None  # (frames, 6): a mouth's place on the support, then the air's velocity there.
+    air_force: Floats | None = None  # (frames, cards, 3), if there was air. Older files lack it.
 
     def frame_at(self, time: float) -> int:
         """The last frame at or before a time."""
@@ -55,7 +56,9 @@ class Replay:
         if applied is None:
             pulled = [[np.nan if card.id == self.result.get("card") else 0.0] for card in self.cards]
             applied = np.broadcast_to(pulled, self.poses.position.shape)
-        if self.wind is not None or self.puff is not None:  # The air's forces are not kept.
+        if self.air_force is not None:
+            applied = applied + self.air_force
+        elif self.wind is not None or self.puff is not None:
             applied = np.full(self.poses.position.shape, np.nan)
         cards = CardTracks(shapes, self.poses, self.levels, self._castles(), self.fall_times, applied)
         return history(support, cards) | causes(self.result["event"], self.wind, self.puff, self.applied)
@@ -71,11 +74,19 @@ class Replay:
         return builder.castle().structure.castle_of
 
 
+class _Frame(NamedTuple):
+    time: float
+    poses: Poses
+    acceleration: Floats
+    applied: Floats | None = None
+    air_force: Floats | None = None
+
+
 class Recorder:
     """Collects frames, and drops every other one whenever they grow too many."""
 
     def __init__(self, start: Poses) -> None:
-        self._frames: list[tuple[float, Poses, Floats, Floats | None]] = [(0.0, start, np.zeros(3), None)]
+        self._frames = [_Frame(0.0, start, np.zeros(3))]
         self._last = self._frames[0]
         self._seen, self._stride = 1, 1
 
@@ -84,9 +95,17 @@ class Recorder:
         vars(twin).update(vars(self), _frames=copy.copy(self._frames))
         return twin
 
-    def add(self, times: Floats, poses: Poses, accelerations: Floats, applied: Floats | None = None) -> None:
+    def add(
+        self,
+        times: Floats,
+        poses: Poses,
+        accelerations: Floats,
+        applied: Floats | None = None,
+        air: Floats | None = None,
+    ) -> None:
         for index, time in enumerate(times.tolist()):
-            self._last = (time, _copied(poses[index]), accelerations[index], applied)
+            air_force = None if air is None else air[index].copy()
+            self._last = _Frame(time, _copied(poses[index]), accelerations[index], applied, air_force)
             if self._seen % self._stride == 0:
                 self._frames.append(self._last)
             self._seen += 1
@@ -97,9 +116,7 @@ class Recorder:
         self, castle: Castle, table: Callable[[Floats], Poses], fall_times: Floats, result: dict[str, Any]
     ) -> Replay:
         frames = self._frames if self._frames[-1] is self._last else [*self._frames, self._last]
-        times, poses, accelerations, applied = zip(*frames, strict=True)
-        no_force = np.zeros((len(castle.cards), 3))
-        forces = [no_force if force is None else force for force in applied]
+        times, poses, accelerations, applied, air = zip(*frames, strict=True)
         return Replay(
             stock=castle.stock,
             cards=castle.cards,
@@ -111,8 +128,15 @@ class Recorder:
             acceleration=np.array(accelerations),
             result=result,
             castle_of=castle.structure.castle_of,
-            applied=np.array(forces) if any(force is not None for force in applied) else None,
+            applied=_stacked_forces(applied),
+            air_force=_stacked_forces(air),
         )
+
+
+def _stacked_forces(frames: Sequence[Floats | None]) -> Floats | None:
+    """None if no frame has any."""
+    some = next((forces for forces in frames if forces is not None), None)
+    return None if some is None else np.array([np.zeros_like(some) if one is None else one for one in frames])
 
 
 def bend_terms(poses: Poses) -> int:

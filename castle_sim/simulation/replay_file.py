@@ -24,7 +24,8 @@ from castle_sim.limits import MAX_CARDS
 from castle_sim.simulation.replay import MOST_POSES, Replay, bend_terms, pose_count
 from castle_sim.simulation.results import CastleResult, Fall, Verdict
 
-VERSION = 2  # Version 1 has no bends, no stiffness and no other cards, and reads as their defaults.
+# Version 2 lacks the air's forces, and version 1 also bends, stiffness and other cards.
+VERSION = 3
 KIND = "castle-sim replay"
 HEADER = "replay.json"
 APPLIED = "applied.f4"
@@ -120,7 +121,7 @@ def save_replay(replay: Replay, path: str | PathLike[str]) -> None:
     }
     if replay.poses.bend is not None:
         entries[BENDS] = np.ascontiguousarray(replay.poses.bend, "<f4").data.cast("B")
-    for name in ("applied", "wind", "puff"):  # Only where a script pushed or held cards, or the air moved.
+    for name in ("applied", "air_force", "wind", "puff"):  # Only where there were any.
         if (values := getattr(replay, name)) is not None:
             entries[f"{name}.f4"] = values.astype("<f4").tobytes()
     with writing(Path(path)) as scratch, zipfile.ZipFile(scratch, "w") as archive:
@@ -215,7 +216,7 @@ def _replay(archive: zipfile.ZipFile, header: _Header) -> Replay:
     if times[0] != 0 or (np.diff(times) <= 0).any():
         raise ValueError("the times do not rise from zero")
     castles = [card.castle for card in header.cards]
-    shapes = {"applied": (len(header.cards), 3), "wind": (3,), "puff": (6,)}
+    shapes = dict.fromkeys(("applied", "air_force"), (len(header.cards), 3)) | {"wind": (3,), "puff": (6,)}
     present = [name for name in shapes if f"{name}.f4" in archive.namelist()]
     poses = _poses(archive, "cards.f4", header.frames, len(header.cards))
     if header.bend_terms:

@@ -14,8 +14,8 @@ from castle_sim.arrays import Bools, Floats
 from castle_sim.building.settling import CARD_REACH, STILL_WITHIN
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.castle.model import Castle
-from castle_sim.motion.base import level_track, towards
-from castle_sim.motion.steered import OpenEnded
+from castle_sim.motion.base import towards
+from castle_sim.motion.steered import SteadyLoad
 from castle_sim.physics.world import DivergedError
 from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.results import Fall
@@ -64,7 +64,7 @@ def tilt_limits(
     return found
 
 
-class _Growing(OpenEnded):
+class _Growing(SteadyLoad):
     """An acceleration that is eased on, and then grows at whatever rate was last set."""
 
     def __init__(self, direction: float, start: float) -> None:
@@ -82,9 +82,6 @@ class _Growing(OpenEnded):
         eased = np.sin(np.minimum(times / EASING, 1.0) * np.pi / 2) ** 2
         sizes = eased * self._size * np.exp(self._rate * (times - self._since))
         return np.outer(sizes, turned(self._direction)[:, 0])
-
-    def track(self, times: Floats) -> Poses:
-        return level_track(np.zeros((len(times), 3)))
 
 
 class _Ramp(Script):

@@ -119,10 +119,10 @@ def test_bad_input_gets_one_message_and_leaves_nothing(line, message):
 def test_a_failed_solver_exits_with_3(monkeypatch):
     step = RigidWorld.step
 
-    def fail_once_shaken(world, support, frames=1):
+    def fail_once_shaken(world, support, *more):
         if support.gravity[:, :2].any():
             raise DivergedError("on purpose")
-        return step(world, support, frames)
+        return step(world, support, *more)
 
     monkeypatch.setattr(RigidWorld, "step", fail_once_shaken)
     done = run("shake tower --json")

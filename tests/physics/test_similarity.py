@@ -8,10 +8,11 @@ from castle_sim.cards.stock import default_settings
 
 
 def rocked(**keys):
-    """The cards' places after a second of rocking."""
+    """The cards' places after a second of rocking. In air, mass and size would matter."""
     shake = {"motion": "sine", "peak_g": 0.19, "frequency_hz": 2, "duration_s": 1}
     scenario = castle_sim.load(
-        {"bending": False, "hand": "perfect", "castle": {"storeys": 4, "cap": "roof"}, "shake": shake}, keys
+        {"bending": False, "hand": "perfect", "castle": {"storeys": 4, "cap": "roof"}, "shake": shake},
+        keys | {"air": False},
     )
     replay = castle_sim.shake(scenario, record=True).replay
     return replay.poses.position - replay.poses.position[0]

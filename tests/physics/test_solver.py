@@ -27,7 +27,7 @@ HEKI = card_shape(Kind.HEKI, STOCK)
 
 
 def toppling(storeys=6):
-    stage = set_up(load({"bending": False, "castle": {"storeys": storeys}}))
+    stage = set_up(load({"bending": False, "air": False, "castle": {"storeys": storeys}}))
     stage.world.step(SupportMotion.accelerating(np.tile([0, 0.4 * G, 0], (300, 1))))
     return stage
 
@@ -80,7 +80,7 @@ def test_each_step_of_a_collapse_balances_momentum_with_its_contact_forces():
 
 
 def test_a_large_island_that_waits_while_cards_land_on_it_ends_each_step_in_balance():
-    stage = set_up(load({"bending": False, "castle": {"parts": [{"grid": {"cells": [8, 8]}}]}}))
+    stage = set_up(load({"bending": False, "air": False, "castle": {"parts": [{"grid": {"cells": [8, 8]}}]}}))
     world, poses = stage.world, stage.poses()
     masses = np.array([shape.mass for shape in stage.castle.shapes])[:, None]
     for card in range(len(masses) - 16, len(masses)):

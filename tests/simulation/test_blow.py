@@ -83,7 +83,7 @@ def test_a_script_blows_and_takes_it_back():
     assert sim.result().collapse.speed_m_s > 1
     sim.restore(built)
     sim.step(0.2)
-    assert (sim.verdict, sim.result().air) == ("stands", False)
+    assert (sim.verdict, sim.result().replay.wind) == ("stands", None)
     sim.puff((0, -0.2, 0.06), (0, 0, 0.06), 15)
     sim.step(0.8)
     assert sim.verdict == "collapsed"
@@ -94,8 +94,8 @@ def test_a_script_blows_and_takes_it_back():
 @pytest.mark.parametrize(
     ("file", "changes", "air"),
     [
-        ({}, {}, None),
-        ({}, {"air": True}, Air()),
+        ({}, {}, Air()),
+        ({}, {"air": False}, None),
         ({"air": True}, {"air.sheltering": False}, Air(sheltering=False)),
         ({"air": {"density_kg_m3": 1}}, {"air": True}, Air(1.0)),
         ({"air": {"density_kg_m3": 1}}, {"air": False}, None),

@@ -37,7 +37,17 @@ def test_a_sliding_castle_has_a_base_shear_of_its_friction_and_lags_behind():
     history = result.history()
     assert history["base_shear_x_n"][60:120] == pytest.approx(-0.1 * weight(result), rel=0.02)
     for name in ("level_1_displacement_x_mm", "top_displacement_x_mm"):
-        assert history[name][100] == pytest.approx(1000 * 0.2 * G * 0.5**3 / 6, rel=0.02)
+        assert history[name][100] == pytest.approx(1000 * 0.2 * G * 0.5**3 / 6, rel=0.1)  # Less some drag.
+
+
+def test_the_base_shear_in_a_wind_is_the_tables_friction(engine):
+    sim = castle_sim.Simulation({"engine": engine, "castle": ANTEI})
+    sim.wind(0.6, direction_deg=90)
+    sim.step(2.0)
+    contacts = sim.contacts()
+    friction = contacts.where(contacts.second == -1).force[:, 1].sum()
+    assert friction < -0.0005
+    assert sim.result().history()["base_shear_y_n"][-20:].mean() == pytest.approx(friction, rel=0.1)
 
 
 def test_lean_is_signed_and_a_turning_hand_flings_the_castle_outward():

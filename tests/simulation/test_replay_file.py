@@ -61,8 +61,8 @@ def test_version_1_always_opens():
 
 
 def test_a_newer_version_is_refused_by_name(tmp_path):
-    with pytest.raises(InputError, match="version 3, and this castle-sim reads up to version 2"):
-        load_replay(rewritten(tmp_path / "new", lambda header: header.update(version=3)))
+    with pytest.raises(InputError, match="version 4, and this castle-sim reads up to version 3"):
+        load_replay(rewritten(tmp_path / "new", lambda header: header.update(version=4)))
 
 
 def test_a_zip_bomb_is_not_unpacked(tmp_path):

@@ -104,7 +104,7 @@ def test_short_steps_add_up():
 
 
 def test_restoring_takes_back_the_falls_the_hands_and_the_history(engine):
-    sim = Simulation({"bending": False, "engine": engine, "castle": {"storeys": 0}})
+    sim = Simulation({"bending": False, "air": False, "engine": engine, "castle": {"storeys": 0}})
     sim.push(0, (0.001, 0, 0))
     sim.step(0.05)
     state, before = sim.save(), sim.result()

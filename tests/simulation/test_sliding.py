@@ -13,9 +13,8 @@ FLAT_CARD = {"parts": [{"floor": {"card": "heki"}}]}
 
 def tilted(castle, rate=0.02, friction=0.2, **keys):
     shake = {"motion": "tilt", "rate_g_per_s": rate, "peak_g": 0.6, "direction_deg": 90}
-    return castle_sim.shake(
-        {"bending": False, "castle": castle, "stock": {"table_friction": friction}, "shake": shake} | keys
-    )
+    keys |= {"bending": False, "air": False}  # The closed forms have no drag.
+    return castle_sim.shake({"castle": castle, "stock": {"table_friction": friction}, "shake": shake} | keys)
 
 
 @pytest.mark.parametrize(

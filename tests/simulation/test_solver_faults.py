@@ -66,10 +66,10 @@ def test_a_fall_in_building_that_only_a_long_step_causes_is_the_solvers(monkeypa
 def test_so_is_a_fall_at_rest(monkeypatch, event):
     true_step = RigidWorld.step
 
-    def step(world, support, frames=1):  # A solver whose long steps go wrong, once the building is done.
+    def step(world, support, frames=1, wind=None):  # Its long steps go wrong, once the building is done.
         if world.step_s > world.own_step_s and frames == Script.frames_per_act:
             support = SupportMotion(support.gravity + np.array([0.4 * G, 0, 0]), *support[1:])
-        return true_step(world, support, frames)
+        return true_step(world, support, frames, wind)
 
     monkeypatch.setattr(RigidWorld, "step", step)
     result = event({"bending": False, "castle": {"storeys": 0}, "step_ms": 2})

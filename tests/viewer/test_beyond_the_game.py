@@ -115,7 +115,7 @@ def test_blow_in_the_viewer_is_the_command_and_its_replay_shows_the_wind(testing
 
 @pytest.mark.parametrize(("speed", "verdict"), [(0.5, "stands"), (10.0, "collapsed")])
 def test_a_puff_goes_from_the_eye_to_the_click_and_leaves_no_air_after_a_reset(testing, speed, verdict):
-    hands = testing(castle=TENT)
+    hands = testing(castle=TENT, air=False)
     hands.click_button("Puff")
     hands.mode.puff_m_s, trial = speed, hands.mode.trial
     hands.click_point((0, 0, 0.06))

@@ -67,7 +67,7 @@ def test_a_record_is_filtered_to_the_step_as_for_the_shake_command(testing, tmp_
 
 
 def test_gentle_shaking_is_borne_and_hard_shaking_is_not(testing, engine):
-    hands = testing(engine=engine, castle={"storeys": 1})
+    hands = testing(engine=engine, castle={"storeys": 1, "cap": "roof"})
     hands.key("[", "[", "s")
     hands.wait_until(lambda: hands.mode.trial.run.time > 0.7)
     run = hands.mode.trial.run

@@ -118,7 +118,7 @@ class FlexibleWorld(RigidWorld):
         return state.empty_state()
 
     def _advance(
-        self, state: Any, support: tuple[Floats, ...], span: Span, seen: Poses, forces: Floats
+        self, state: Any, support: tuple[Floats, ...], span: Span, seen: Poses, forces: tuple[Floats, Floats]
     ) -> tuple[int, int]:
         return advance(state, support, span, (seen.position, seen.rotation, seen.bend), forces)
 

@@ -27,7 +27,7 @@ from castle_sim.physics.solver.state import (
     PAUSED,
     State,
 )
-from castle_sim.physics.solver.vectors import Vec, add_scaled, put, row, sub, vec
+from castle_sim.physics.solver.vectors import Vec, add_scaled, put, put_row, row, scale, sub, vec
 
 UNCHANGED, TOO_LONG = -1, -2
 # The steps to take, from the first to before the second, and how far into a window step 0 is.
@@ -108,7 +108,7 @@ def _start_air(state: State, wind: Vec, spin: Vec, jet: float) -> None:
 def _finish_air(state: State) -> None:
     note_time(state.room[0], state.scene[0].step)
     for index in range(1, state.scene[0].bodies):
-        remember_air(state.bodies[index], state.plates[index])
+        remember_air(state.bodies[index], state.plates[index], state.scene[0].step)
 
 
 @inline
@@ -166,25 +166,28 @@ def _move_bodies(state: State) -> None:
 
 @inline
 def _record_frame(state: State, seen: Array, forces: Array, frame: int) -> None:
+    grips, air = forces
     for index in range(1, state.scene[0].bodies):
         body = state.bodies[index]
+        put_row(air[frame], body.number - 1, scale(body.present, vec(state.plates[index].force)))
         rigid.record_body(state, body, seen, frame, body.number - 1)
         for number in range(len(state.hands)):
             hand = state.hands[number]
             if hand.body == body.number:
-                forces[frame, number], hand.force = hand.force, 0.0
+                grips[frame, number], hand.force = hand.force, 0.0
 
 
 @inline
 def take_steps(state: State, support: Array, span: Span, seen: Array, forces: Array) -> tuple[int, int]:
-    """Take some of the steps, filling in frames at equal intervals, and each hand's force (frames, hands).
+    """Take some of the steps, filling in frames at equal intervals, with the hands' and the air's forces.
 
     Returns a status and the step reached. After an array has been enlarged, call again from that step.
     With no steps at all, it only finds the contacts.
     """
     scene, (step, stop, phase) = state.scene[0], span
     gravity, _, _, _, _ = support
-    per_frame, recorded = len(gravity) // len(forces), step
+    grips, _ = forces
+    per_frame, recorded = len(gravity) // len(grips), step
     note_swept(scene, state.bodies, state.swept)
     while True:
         for index in range(1, scene.bodies):

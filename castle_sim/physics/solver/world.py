@@ -146,7 +146,8 @@ class RigidWorld:
     def step(self, support: SupportMotion, frames: int = 1, wind: Wind | None = None) -> Frames:
         if len(support.gravity) % frames:
             raise ValueError(f"{frames} frames do not divide {len(support.gravity)} steps")
-        seen, forces = self._blank_frames(frames), np.zeros((frames, len(self._hands)))
+        seen = self._blank_frames(frames)
+        grips, air = forces = np.zeros((frames, len(self._hands))), np.zeros_like(seen.position)
         motion = tuple(np.array(rows, float, order="C") for rows in (*support, *self._blow(support, wind)))
         phase = self._zones.age % tuning.WINDOW
 
@@ -163,7 +164,7 @@ class RigidWorld:
         *_, winds, jet = motion
         is_quiet = np.linalg.norm(winds, axis=1) + jet < tuning.QUIET_AIR if self._air else None
         self._zones.run(take, self._prepared, np.ones(len(motion[0]), bool) if is_quiet is None else is_quiet)
-        return Frames(seen, forces.max(axis=1, initial=0.0))
+        return Frames(seen, grips.max(axis=1, initial=0.0), air if self._air else None)
 
     def poses(self) -> Poses:
         return Poses(self._column("position"), self._column("axes").swapaxes(1, 2)) @ self._own_frames
@@ -233,7 +234,7 @@ class RigidWorld:
         return arrays.empty_state()
 
     def _advance(
-        self, state: Any, support: tuple[Floats, ...], span: Span, seen: Poses, forces: Floats
+        self, state: Any, support: tuple[Floats, ...], span: Span, seen: Poses, forces: tuple[Floats, Floats]
     ) -> tuple[int, int]:
         return advance(state, support, span, (seen.position, seen.rotation), forces)
 

@@ -73,11 +73,15 @@ def apply_air(
         gained = dot(normal, vec(body.last_velocity)) - plate.own_speed
         gained -= plate.exposure * (dot(normal, vec(plate.air_velocity)) - plate.air_speed)
         force = add_scaled(force, -body.added_mass * gained / step, normal)
+    put(plate.force, force)
     store(body.residual, 0, plus(load(body.residual, 0), -step, vec6(force, torque)))
 
 
 @inline
-def remember_air(body: Record, plate: Record) -> None:
+def remember_air(body: Record, plate: Record, step: float) -> None:
+    """The plate's force then has all that the air did, with the resistance of the added mass."""
+    gained = dot(vec(body.facing), sub(vec(body.velocity), vec(body.last_velocity)))
+    put(plate.force, add_scaled(vec(plate.force), -body.added_mass * gained / step, vec(body.facing)))
     plate.own_speed = dot(vec(body.facing), vec(body.velocity))
     plate.air_speed = dot(vec(body.facing), vec(plate.air_velocity))
 
