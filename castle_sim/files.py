@@ -1,6 +1,8 @@
 """Reading users' files as they are saved, and writing ours whole or not at all."""
 
+import codecs
 import errno
+import json
 import os
 import re
 import shutil
@@ -15,6 +17,7 @@ import chardet
 
 from castle_sim.errors import InputError
 from castle_sim.file_kinds import HEAD_BYTES, KINDS_BY_SUFFIX, FileKind, identify
+from castle_sim.limits import MAX_SCENARIO_BYTES
 
 # Western Windows editors write cp1252, and Japanese ones cp932.
 _ENCODINGS = (
@@ -24,6 +27,9 @@ _ENCODINGS = (
 # Other programs choose how to open these by the name. castle-sim tells its own kinds by their content.
 _OPENED_BY_NAME = (FileKind.PAGE, FileKind.PICTURE, FileKind.FILM, FileKind.PDF, FileKind.MODEL)
 _OWN_KINDS = (FileKind.SCENARIO, FileKind.STOCK, FileKind.REPLAY, FileKind.GAME)
+# How report/templates/page.html holds a scenario: its text as one JSON string, in the head.
+_HELD_SCENARIO = re.compile(rb'<script type="application/json" id="castle-sim-scenario">([^<]*)</script>')
+_PAGE_HEAD_BYTES = 2 * MAX_SCENARIO_BYTES
 
 
 def bundled(folder: str) -> Path:
@@ -35,11 +41,18 @@ def bundled(folder: str) -> Path:
 
 def read_bytes(path: Path, limit: int, what: str) -> bytes:
     """The content of a file of at most `limit` bytes; `what` names its kind in errors."""
+    return _within(limit, _first_bytes(path, limit + 1, what), path, what)
+
+
+def _first_bytes(path: Path, count: int, what: str) -> bytes:
     try:
         with path.open("rb") as stream:
-            data = stream.read(limit + 1)
+            return stream.read(count)
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: cannot read this {what}: {reason_for(error)}.") from error
+
+
+def _within(limit: int, data: bytes, path: Path, what: str) -> bytes:
     if len(data) > limit:
         raise InputError(f"{path}: a {what} may be at most {limit / 1e6:g} MB, and this one is larger.")
     return data
@@ -58,6 +71,22 @@ def decode(data: bytes, name: str) -> str:
 def read_text(path: Path, limit: int, what: str) -> str:
     """The decoded content of a text file of at most `limit` bytes."""
     return decode(read_bytes(path, limit, what), str(path))
+
+
+def read_scenario_text(path: Path) -> str:
+    """The text of a scenario file, or of the scenario that a web page holds. A page is only searched."""
+    data = _first_bytes(path, _PAGE_HEAD_BYTES, "scenario")
+    if not re.match(FileKind.PAGE.pattern.encode(), data.removeprefix(codecs.BOM_UTF8).lstrip()):
+        return decode(_within(MAX_SCENARIO_BYTES, data, path, "scenario"), str(path))
+    if (held := _HELD_SCENARIO.search(data)) is None:
+        raise InputError(
+            f"{path}: this web page holds no scenario. Only one that castle-sim export wrote does, "
+            "from a scenario or from a replay of one."
+        )
+    with suppress(ValueError, RecursionError):
+        if isinstance(text := json.loads(held[1]), str):
+            return _within(MAX_SCENARIO_BYTES, text.encode(), path, "scenario").decode()
+    raise InputError(f"{path}: the scenario in this web page is damaged, or is too long.")
 
 
 def kind_of(path: Path) -> FileKind | None:
