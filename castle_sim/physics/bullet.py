@@ -17,7 +17,16 @@ from castle_sim.cards.poses import Poses, matrices, quaternions
 from castle_sim.cards.shapes import Shape
 from castle_sim.errors import import_extra
 from castle_sim.physics.air import Air, Wind
-from castle_sim.physics.world import TABLE, Contacts, DivergedError, Frames, Grip, Load, SupportMotion
+from castle_sim.physics.world import (
+    TABLE,
+    Contacts,
+    DivergedError,
+    Frames,
+    Grip,
+    Load,
+    SupportMotion,
+    TableTop,
+)
 
 if TYPE_CHECKING:
     from castle_sim.physics.solver.air.applied import AirForces
@@ -101,6 +110,7 @@ class BulletWorld:
         self.step_s = step_s or STEP
         self._material = Material(friction, table_friction)
         self._air: Air | None = None
+        self._top: TableTop | None = None
         self._client = _Client()
         self._clear()
 
@@ -111,6 +121,16 @@ class BulletWorld:
     @air.setter
     def air(self, air: Air | None) -> None:
         self._air, self._air_forces = air, None
+
+    @property
+    def top(self) -> TableTop | None:
+        return self._top
+
+    @top.setter
+    def top(self, top: TableTop | None) -> None:
+        if top != self._top:
+            self._top = top
+            self.restore(self.save())
 
     @property
     def creased(self) -> Bools:
@@ -244,11 +264,11 @@ class BulletWorld:
     def save(self) -> object:
         bodies = list(zip(self._shapes, self._materials, strict=True))
         forces = dict(self._grips), dict(self._held_s), self._loads
-        return bodies, set(self._last_places), self.poses(), self.velocities(), forces, self._air
+        return bodies, set(self._last_places), self.poses(), self.velocities(), forces, self._air, self._top
 
     def restore(self, state: object) -> None:
         # PyBullet's own saved states do not hold compound shapes exactly, and its shapes leak until a reset.
-        bodies, removed, poses, velocities, (grips, held_s, loads), self._air = cast(Any, state)
+        bodies, removed, poses, velocities, (grips, held_s, loads), self._air, self._top = cast(Any, state)
         self._clear()
         for body, (shape, material) in enumerate(bodies):
             self.move(self.add(shape, poses[body], material), poses[body], velocities[body])
@@ -273,14 +293,25 @@ class BulletWorld:
         """The table as this material meets it. PyBullet multiplies the slab's friction by the body's."""
         friction = material.table_friction / _own_friction(material)
         if friction not in self._slabs:
-            box = self._client.createCollisionShape(pybullet.GEOM_BOX, halfExtents=TABLE_HALF_SIZE)
             slab = self._slabs[friction] = self._client.createMultiBody(
-                0, box, basePosition=(0, 0, -TABLE_HALF_SIZE[2]), useMaximalCoordinates=True
+                0, self._table_shape(), basePosition=(0, 0, -TABLE_HALF_SIZE[2]), useMaximalCoordinates=True
             )
             self._client.changeDynamics(slab, -1, lateralFriction=friction, frictionAnchor=1)
             for other in self._handles.values():
                 self._client.setCollisionFilterPair(slab, other, -1, -1, 0)
         return self._slabs[friction]
+
+    def _table_shape(self) -> int:
+        if self._top is None:
+            return int(self._client.createCollisionShape(pybullet.GEOM_BOX, halfExtents=TABLE_HALF_SIZE))
+        low, high = np.multiply([self._top.low, self._top.high], LENGTH)
+        return int(
+            self._client.createCollisionShapeArray(
+                [pybullet.GEOM_BOX] * 2,
+                halfExtents=[(*(high - low) / 2, TABLE_HALF_SIZE[2]), TABLE_HALF_SIZE],
+                collisionFramePositions=[(*(high + low) / 2, 0), (0, 0, -self._top.drop * LENGTH)],
+            )
+        )
 
     def _divide_steps(self) -> None:
         """Choose the parts of the next steps, from how fast any two bodies that may meet pass each other."""

@@ -64,6 +64,14 @@ class Load:
     torque: Floats | None = None
 
 
+class TableTop(NamedTuple):
+    """The bounds in x and y of a table or a tray, and how far below it the floor is."""
+
+    low: tuple[float, float]
+    high: tuple[float, float]
+    drop: float
+
+
 class Frames(NamedTuple):
     """What a run of steps looked like, at regular intervals."""
 
@@ -97,6 +105,7 @@ class World(Protocol):
     own_step_s: float  # The step that the engine takes unless it is told another, and is validated at.
     bends: bool  # Whether the first rectangle of each body bends. If so, poses come with bends.
     air: Air | None  # What the bodies move through, if anything. It may be changed between steps.
+    top: TableTop | None  # So may this. Without one, the table has no edge.
 
     @property
     def creased(self) -> Bools:

@@ -16,6 +16,7 @@ from castle_sim.physics.solver.narrow_phase import (
     describe,
     list_features,
     list_grips,
+    list_on_edge,
     list_reach,
     may_reach,
 )
@@ -26,9 +27,11 @@ from castle_sim.physics.solver.state import (
     GROUND,
     ON_TABLE,
     STRETCHING,
+    TOP,
     VERTEX_OF_A,
     VERTEX_OF_B,
 )
+from castle_sim.physics.solver.table import is_near_edge
 from castle_sim.physics.solver.vectors import Vec, add_scaled, clamp, dot, norm, row, sub, vec
 
 Feature = tuple[int, int]  # A rectangle, and the number of a node, corner, stretch or edge of it.
@@ -102,10 +105,10 @@ def _list_tab(
     contacts: Array,
     end: int,
 ) -> int:
-    """A tab against another card's plate. Its lowest edge and corners are buried in its own."""
+    """A tab, whose lowest edge and corners are buried in its card, or the table's top, against a plate."""
     tab, first = rectangles[index], int(other.first_rectangle)
     plate = rectangles[first]
-    for corner in range(2, 4):
+    for corner in range(2 * tab.rooted, 4):
         point = row(tab.corners, corner)
         if not _is_beyond(other, local_point(plate, point), reach):
             end = _list_vertex(
@@ -119,7 +122,7 @@ def _list_tab(
             continue
         if other.node_kinds[rim] == CORNER and norm(offset_from(tab, local_point(tab, start))) < reach:
             end = _note(contacts, end, VERTEX_OF_A, (first, rim), (index, 0), not is_of_b)
-        for side in range(1, 4):
+        for side in range(int(tab.rooted), 4):
             tab_start, tab_run = edge(tab, side)
             if segment_distance_squared(sub(start, tab_start), run, tab_run) < wide * wide:
                 end = _note(contacts, end, EDGES, (index, side), (first, rim), is_of_b)
@@ -274,9 +277,12 @@ def find_features(
     """Renew a pair's contacts. False if the array of contacts is full."""
     a, b, reach, on_table = bodies[pair.a], bodies[pair.b], list_reach(scene, pair), pair.b == GROUND
     if on_table:
-        end = list_grips(
-            a.number, hands, contacts, _list_on_table(a, rectangles, reach, contacts, scene.contacts)
-        )
+        end = _list_on_table(a, rectangles, reach, contacts, scene.contacts)
+        if is_near_edge(a, rectangles, reach):
+            core_reach = reach + (a.thickness + b.thickness) / 2
+            end = _list_tab(int(TOP), a, rectangles, True, core_reach, tables, sample, contacts, end)
+            end = list_on_edge(a, a.first_rectangle + 1, rectangles, reach, contacts, end)
+        end = list_grips(a.number, hands, contacts, end)
     else:
         clearance = box_clearance(a, b, False)
         if clearance > reach:

@@ -30,6 +30,7 @@ from castle_sim.physics.solver.geometry import (
 from castle_sim.physics.solver.lanes import Vec6, inner, like, load, plus, single_zeros, store
 from castle_sim.physics.solver.records import Array, Record, swap
 from castle_sim.physics.solver.state import CREASE, EDGES, GRIP, GROUND, ON_TABLE, STRETCHING, VERTEX_OF_A
+from castle_sim.physics.solver.table import height_under
 from castle_sim.physics.solver.vectors import (
     UP,
     ZERO,
@@ -200,7 +201,8 @@ def _touch(
         (x, y, z), root = _vertex(
             a, rectangles, contact.rectangle_a, int(contact.corner_a), tables, samples[0]
         )
-        return (x, y, z - a.thickness / 2), UP, z - a.thickness / 2, root, ZERO
+        lowest = z - a.thickness / 2
+        return (x, y, lowest), UP, lowest - height_under(rectangles, (x, y, z)), root, ZERO
     if contact.feature == EDGES:
         return _edge_on_edge(contact, a, b, rectangles, tables, samples)
     return _vertex_on_face(contact, a, b, rectangles, tables, samples, twist, step)

@@ -9,6 +9,7 @@ from castle_sim.physics.solver.forces import point_velocity, relative_twist
 from castle_sim.physics.solver.lanes import Vec6
 from castle_sim.physics.solver.records import Array, Record
 from castle_sim.physics.solver.state import EDGES, GRIP, ON_TABLE, VERTEX_OF_A
+from castle_sim.physics.solver.table import height_under
 from castle_sim.physics.solver.vectors import (
     UP,
     ZERO,
@@ -79,8 +80,8 @@ def measure_flat(
 ) -> tuple[Vec, Vec, float]:
     one, two = rectangles[contact.rectangle_a], rectangles[contact.rectangle_b]
     if contact.feature == ON_TABLE:
-        x, y, z = row(one.corners, contact.corner_a)
-        return (x, y, z - one.rounding), UP, z - one.rounding
+        x, y, z = corner = row(one.corners, contact.corner_a)
+        return (x, y, z - one.rounding), UP, z - one.rounding - height_under(rectangles, corner)
     thickness = one.rounding + two.rounding
     if contact.feature == EDGES:
         return edge_contact(one, two, contact, thickness)

@@ -11,7 +11,8 @@ from castle_sim.physics.solver.closest import (
 )
 from castle_sim.physics.solver.compiling import inline, kernel
 from castle_sim.physics.solver.records import Array, Record
-from castle_sim.physics.solver.state import EDGES, GRIP, GROUND, ON_TABLE, VERTEX_OF_A, VERTEX_OF_B
+from castle_sim.physics.solver.state import EDGES, GRIP, GROUND, ON_TABLE, TOP, VERTEX_OF_A, VERTEX_OF_B
+from castle_sim.physics.solver.table import is_near_edge
 from castle_sim.physics.solver.vectors import UP, ZERO, clamp, dot, extent, put, row, rows, sub, vec
 
 MOST_FEATURES = 24  # Of two rectangles: 8 vertices, and 16 pairs of edges.
@@ -98,12 +99,23 @@ def _list_on_table(a: Record, rectangles: Array, reach: float, contacts: Array, 
             if rectangle.corners[corner, 2] - rectangle.rounding < reach:
                 describe(contacts[end], ON_TABLE, index, corner, index, corner)
                 end += 1
+    return list_on_edge(a, a.first_rectangle, rectangles, reach, contacts, end)
+
+
+@kernel
+def list_on_edge(body: Record, first: int, rectangles: Array, reach: float, contacts: Array, end: int) -> int:
+    """A body's rectangles, from one on, against the table's edge. Returns -1 if there is no room."""
+    for index in range(first, body.end_rectangle if is_near_edge(body, rectangles, reach) else first):
+        if end + MOST_FEATURES > len(contacts):
+            return -1
+        core_reach = reach + rectangles[index].rounding + rectangles[TOP].rounding
+        end = list_features(rectangles, int(index), int(TOP), core_reach, contacts, end)
     return end
 
 
 @kernel
 def list_grips(number: int, hands: Array, contacts: Array, end: int) -> int:
-    if end + len(hands) > len(contacts):
+    if end < 0 or end + len(hands) > len(contacts):
         return -1
     for hand in range(len(hands)):
         if hands[hand].body == number:
@@ -173,7 +185,7 @@ def find_features(
         end = _list_on_table(a, rectangles, reach, contacts, scene.contacts)
     else:
         end = _list_between(a, b, rectangles, reach, contacts, scene.contacts)
-    if tethered and end >= 0:
+    if tethered:
         end = list_grips(a.number, hands, contacts, end)
     if end < 0:
         return False

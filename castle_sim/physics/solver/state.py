@@ -25,6 +25,7 @@ from castle_sim.physics.solver.records import (
 )
 
 GROUND = 0
+TOP, FLOOR, FIRST_OF_BODIES = range(3)  # Among the rectangles.
 BLOCKS_PER_BODY = 6  # Room for the factors of every island at once, so that they can be reused.
 
 # What a kernel returns.
@@ -225,7 +226,7 @@ def empty_state() -> State:
     state = State(
         allocate(SCENE, 1),
         allocate(BODY, 1),
-        allocate(RECTANGLE, 1),
+        allocate(RECTANGLE, FIRST_OF_BODIES),
         allocate(ROOM, 1),
         allocate(PLATE, 1),
         allocate(PAIR, 128),

@@ -78,5 +78,7 @@ MAX_FACTOR_AGE = 32  # steps
 # of very unequal sizes, a single-precision factor loses the inertia in rounding, and Newton stalls.
 MAX_SINGLE_CONDITION = 1.5e5
 
+TABLE_THICKNESS = 2e-3  # m, where it has an edge, which is rounded to half of that.
+
 # A tab lower than it is thick still needs edges with a direction.
 SMALLEST_CORE = 1e-6  # m

@@ -1,6 +1,6 @@
 """The card solver as a `World`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, cast
 
@@ -18,7 +18,7 @@ from castle_sim.physics.solver.records import Array, Record
 from castle_sim.physics.solver.regrouping import bodies_of
 from castle_sim.physics.solver.stepping import Span, advance
 from castle_sim.physics.solver.zones import Zones
-from castle_sim.physics.world import Contacts, DivergedError, Frames, Grip, Load, SupportMotion
+from castle_sim.physics.world import Contacts, DivergedError, Frames, Grip, Load, SupportMotion, TableTop
 
 _NO_WIND = np.zeros((0, 3)), np.zeros(0)
 
@@ -37,6 +37,10 @@ class RigidWorld:
         self._hands: dict[int, int] = {}  # The record of each hand that has been used.
         self._shapes: list[Shape] = []
         self._air: Air | None = None
+        self._top: TableTop | None = None
+        # The table has no rectangle that counts as its own, so nothing takes its top for a plate that bends.
+        ground = {"first_rectangle": arrays.FIRST_OF_BODIES, "end_rectangle": arrays.FIRST_OF_BODIES}
+        _fill(self._state.bodies[arrays.GROUND], ground | {"thickness": tuning.TABLE_THICKNESS})
         longest = min(tuning.WINDOW, int(tuning.LONGEST_STRIDE / self.step_s + 1e-9))
         self._set_scene(whole_step=self.step_s, step=self.step_s, stride=1, longest_stride=longest)
 
@@ -65,6 +69,18 @@ class RigidWorld:
             plates.describe_room(self._state.room, air)
             for body in range(len(self._shapes)):
                 self._surround_with_air(body)
+
+    @property
+    def top(self) -> TableTop | None:
+        return self._top
+
+    @top.setter
+    def top(self, top: TableTop | None) -> None:
+        if top != self._top:
+            self._top, rectangles = top, self._state.rectangles
+            rectangles["centre"][arrays.FLOOR, 2] = -top.drop if top else 0.0
+            _fill(rectangles[arrays.TOP], _top_fields(top) if top else {})
+            self._state.pairs["slack"] = -1.0
 
     @property
     def unconverged_steps(self) -> int:
@@ -186,10 +202,17 @@ class RigidWorld:
         return float(carried + (added_inertia * np.einsum("nij,nj->ni", bodies["axes"], spin) ** 2).sum()) / 2
 
     def save(self) -> object:
-        return self._zones.copy(), self._own_frames, dict(self._hands), list(self._shapes), self._air
+        return (
+            self._zones.copy(),
+            self._own_frames,
+            dict(self._hands),
+            list(self._shapes),
+            self._air,
+            self._top,
+        )
 
     def restore(self, state: object) -> None:
-        saved, self._own_frames, hands, shapes, self._air = cast(Any, state)
+        saved, self._own_frames, hands, shapes, self._air, self._top = cast(Any, state)
         self._zones, self._hands, self._shapes = saved.copy(), dict(hands), list(shapes)
 
     def survey(self, within: float) -> Contacts:
@@ -324,6 +347,15 @@ def _body_fields(shape: Shape, local: Poses) -> dict[str, object]:
     }
 
 
-def _fill(records: Array | Record, fields: dict[str, object]) -> None:
+def _top_fields(top: TableTop) -> dict[str, object]:
+    rounding = tuning.TABLE_THICKNESS / 2
+    centre = np.append(np.add(top.high, top.low) / 2, -rounding)
+    half = np.append(np.subtract(top.high, top.low) / 2 - rounding, 0.0)
+    corners = centre + half * [(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]
+    placed = {"centre": centre, "axes": np.eye(3), "corners": corners}
+    return placed | {"half": half, "radius": np.linalg.norm(half), "rounding": rounding}
+
+
+def _fill(records: Array | Record, fields: Mapping[str, object]) -> None:
     for name, value in fields.items():
         records[name] = value
