@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -29,9 +29,20 @@ class Touches(Protocol):
     def normal(self) -> Floats: ...
 
 
+class Joints(NamedTuple):
+    """Points at which cards touched at rest. Each is kept in both cards' own frames, so it moves with them."""
+
+    cards: Ints  # (joints, 2): the upper card, then the lower, or `NONE` for the table.
+    points: Floats  # (joints, 2, 3)
+    normals: Floats  # (joints, 3): into the upper card, in the frame of the lower.
+
+    def where(self, keep: Bools) -> "Joints":
+        return Joints(self.cards[keep], self.points[keep], self.normals[keep])
+
+
 @dataclass(frozen=True, eq=False)
 class Structure:
-    """Each field has one entry for each card."""
+    """Each field but `joints` has one entry for each card."""
 
     supports: tuple[frozenset[int], ...]  # The cards that it rests on, with `NONE` for the table.
     loads: tuple[frozenset[int], ...]  # The cards that rest on it.
@@ -40,6 +51,7 @@ class Structure:
     castle_of: Ints  # Castles are numbered from 0 in building order; `NONE` for loose cards and weights.
     base: Ints  # The card that its drop is measured from, if its castle stands on a heap; else `NONE`.
     expendable: Bools  # A cap, a roof or a card that carries nothing: its fall is only damage.
+    joints: Joints
 
     @property
     def levels(self) -> int:
@@ -71,6 +83,19 @@ def analyse(kinds: Sequence[Kind], loose: Bools, poses: Poses, touches: Touches)
         expendable=np.array(
             [_is_expendable(card, kinds, loads, upright) for card in range(len(kinds))], bool
         ),
+        joints=_joints(touches, poses),
+    )
+
+
+def _joints(touches: Touches, poses: Poses) -> Joints:
+    is_upper = (touches.normal[:, 2] > 0)[:, None]
+    pairs = np.column_stack([touches.first, touches.second])
+    cards = np.where(is_upper, pairs, pairs[:, ::-1])
+    # The table's frame goes last, where `NONE` picks it.
+    into_own = Poses.concatenate([poses.bent_by(None), Poses.at((0, 0, 0))[None]]).inverse()[cards]
+    normals = np.where(is_upper, touches.normal, -touches.normal)
+    return Joints(
+        cards, into_own.apply(touches.point[:, None]), np.einsum("jik,jk->ji", into_own.rotation[:, 1], normals)
     )
 
 

@@ -1,4 +1,4 @@
-"""The collapse detector: which cards have fallen or been crushed, and what that means for each castle."""
+"""The collapse detector: which cards have fallen or been crushed, why, and what that means for each castle."""
 
 import copy
 import math
@@ -15,6 +15,8 @@ from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
 from castle_sim.motion.base import Motion
 from castle_sim.motion.signals import Still
+from castle_sim.simulation.diagnosis import Diagnosis, slid_off
+from castle_sim.simulation.lookback import Lookback
 from castle_sim.simulation.results import CastleResult, Cause, Fall, Verdict
 from castle_sim.simulation.sliding import ONSET, Moment, Slide
 from castle_sim.units import DEG, MM, G
@@ -49,6 +51,9 @@ class Detector:
         self._slides = {number: Slide(castle, number, slide_limit) for number in self._numbers}
         self._first_falls: dict[int, Fall] = {}
         self._collapses: dict[int, Fall] = {}
+        self._held = np.zeros(len(castle.cards), bool)
+        self._lookback = Lookback()
+        self._diagnoses: dict[int, Diagnosis] = {}  # By the card that fell.
         self.ignore(ignored)
 
     def __copy__(self) -> "Detector":
@@ -61,6 +66,11 @@ class Detector:
     def ignore(self, cards: Collection[int]) -> None:
         """Stop watching cards that a hand has taken hold of."""
         self._watched[list(cards)] = False
+        self.note_held(cards)
+
+    def note_held(self, cards: Collection[int]) -> None:
+        """A hand has hold of these cards. If it moves one, and its castle then falls, it was pulled."""
+        self._held[list(cards)] = True
 
     @property
     def fallen(self) -> Bools:
@@ -80,8 +90,15 @@ class Detector:
     def all_collapsed(self) -> bool:
         return 0 < len(self._numbers) == len(self._collapses)
 
+    @property
+    def verdict(self) -> Verdict:
+        """The worst of the castles' so far."""
+        return Verdict.COLLAPSED if self._collapses else Verdict.DAMAGED if self._first_falls else Verdict.STANDS
+
     def observe(self, frames: Poses, times: Floats, peaks: Floats) -> None:
         """Take in frames (frames, cards), with their times and the peak acceleration up to each."""
+        if not self.all_collapsed:
+            self._lookback = self._lookback.with_frames(times, frames)
         start, in_place = self.castle.poses, self._watched & ~self.fallen
         moved = (frames.position - start.position)[:, self._watched]
         self.max_drift = max(
@@ -120,10 +137,12 @@ class Detector:
             own = own[np.argsort(structure.level[own], kind="stable")]
             if number not in self._first_falls:
                 self._first_falls[number] = self._fall(int(own[0]), poses, Moment(time, peak))
+                self._diagnose(int(own[0]), time)
             vital = own[~structure.expendable[own]]
             if len(vital) or not self._highest_wall(structure.castle_of == number):
                 card = int(vital[0] if len(vital) else own[0])
                 self._collapses[number] = self._fall(card, poses, Moment(time, peak))
+                self._diagnose(card, time)
 
     def results(self, readings: FallReadings = lambda time: {}) -> tuple[CastleResult, ...]:
         """Each castle's fate so far. `readings` gives a fall's other fields, such as the wind, at a time."""
@@ -132,8 +151,24 @@ class Detector:
     def _read(self, fall: Fall | None, number: int, readings: FallReadings) -> Fall | None:
         if fall is None:
             return None
-        began = self._slides[number].began
-        return replace(fall, **readings(began.time if began and fall.cause is Cause.SLID else fall.time_s))
+        slide = self._slides[number]
+        if slide.began and fall.cause is Cause.SLID:
+            origin = slid_off(self.castle, slide.feet, slide.began.time)
+            return replace(fall, **readings(slide.began.time), **origin._asdict())
+        diagnosis = self._diagnoses.get(fall.card)
+        return replace(fall, **readings(fall.time_s), **(diagnosis.origin._asdict() if diagnosis else {}))
+
+    def _diagnose(self, card: int, time: float) -> None:
+        if card in self._diagnoses or not self._lookback.recent:
+            return
+        castle_of = self.castle.structure.castle_of
+        standing = self._watched & (self.fall_times >= time) & (castle_of == castle_of[card])
+        earlier = self._diagnoses.get(self._first_falls[castle_of[card]].card)
+        self._diagnoses[card] = diagnosis = Diagnosis(
+            self.castle, card, time, self._lookback, standing, self._held.copy(), card in self.creased, earlier
+        )
+        if len(self._numbers) > 1:
+            _ = diagnosis.origin  # Now, or each of many castles would keep its own frames of them all.
 
     def _result(self, number: int, readings: FallReadings) -> CastleResult:
         structure = self.castle.structure
@@ -150,6 +185,7 @@ class Detector:
             levels_standing=self._levels_standing(own) if first_fall else levels,
             number=number,
             slid_at_g=None if began is None else round(began.peak / G, 6),
+            name=self.castle.names.get(number),
         )
 
     def _note_slide(self, number: int, distance: float, poses: Poses, moment: Moment) -> None:

@@ -130,8 +130,7 @@ class Run:
         """The verdict so far."""
         if self.has_diverged or self._is_unbuildable:
             return Verdict.DIVERGED if self.has_diverged else Verdict.UNBUILDABLE
-        verdicts = (castle.verdict for castle in self.detector.results())
-        return max(verdicts, key=lambda verdict: verdict.severity, default=Verdict.STANDS)
+        return self.detector.verdict
 
     def table_poses(self, times: Floats) -> Poses:
         """Where to draw the support. It stops where it was when the script ended."""

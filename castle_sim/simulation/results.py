@@ -33,6 +33,18 @@ class Cause(StrEnum):
     SLID = "slid"  # Off the table, whole.
 
 
+class Mechanism(StrEnum):
+    """How a fall began."""
+
+    SLIPPED = "slipped"  # A foot, a ridge or a flat card slid on what it rested on.
+    TIPPED = "tipped"  # Cards turned about an edge, and kept their shape.
+    SWAYED = "swayed"  # It leant over as its floors bent.
+    BUCKLED = "buckled"
+    STRUCK = "struck"  # By a weight, or a card that was not its own.
+    PULLED = "pulled"
+    SLID = "slid"  # Off the table, whole.
+
+
 @dataclass(frozen=True)
 class Fall:
     """The moment at which a card fell or was crushed, or its castle passed the limit for sliding."""
@@ -49,6 +61,13 @@ class Fall:
     speed_m_s: float | None = None  # In a wind, its highest speed until the same moment.
     load_grams: float | None = None  # Under a growing weight, the heaviest until then.
     amplitude_mm: float | None = None  # In a sine, how far the table goes each way at `peak_g`.
+    # The card that falls is seldom where the trouble began. Older files lack these.
+    mechanism: Mechanism | None = None
+    why: str = ""  # One plain sentence.
+    origin_cards: tuple[int, ...] = ()
+    origin_level: int | None = None
+    origin_mm: tuple[float, float, float] | None = None  # On the castle as it stood.
+    origin_time_s: float | None = None
 
     def intensity(self) -> str:
         """What the castle was bearing, with its unit."""
@@ -71,6 +90,12 @@ class CastleResult:
     levels_standing: int
     number: int  # From 0, in building order. It keeps this when others leave the table.
     slid_at_g: float | None = None  # The peak acceleration at which it began to slide, if it did.
+    name: str | None = None  # If the scenario gives it one.
+
+    @property
+    def title(self) -> str:
+        """Its name, or else its number."""
+        return self.name or f"Castle {self.number}"
 
 
 @dataclass(frozen=True)

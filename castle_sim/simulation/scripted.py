@@ -162,6 +162,7 @@ class Simulation:
             _number("max_force_n", max_force_n, 1e-6, MOST_FORCE_N),
         )
         self._hands.hold(self._world, grip)
+        self._run.detector.note_held([card])
 
     def release(self, card: int | None = None) -> None:
         """Stop pushing and holding one card, or all of them."""
