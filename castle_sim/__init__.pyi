@@ -17,9 +17,11 @@ from .castle.model import Card as Card, Castle as Castle
 from .castle.plan import (
     Floor as Floor,
     Grid as Grid,
+    Heap as Heap,
     Pyramid as Pyramid,
     Single as Single,
     Tent as Tent,
+    Tower as Tower,
     Weight as Weight,
 )
 from .design.findings import Findings as Findings
@@ -58,7 +60,9 @@ from .motion.wind import (
 )
 from .output.export import Exported as Exported, export as export
 from .output.instructions import Booklet as Booklet, BookletStep as BookletStep, instructions as instructions
+from .output.motion_plot import plot_motion as plot_motion
 from .output.run_plot import plot_run as plot_run
+from .output.strength_plot import plot_strength as plot_strength
 from .physics.air import Air as Air
 from .physics.world import Contacts as Contacts, DivergedError as DivergedError
 from .records import parse_record as parse_record, read_record as read_record
@@ -79,6 +83,7 @@ from .simulation.results import (
     Cause as Cause,
     Fall as Fall,
     LoadResult as LoadResult,
+    Mechanism as Mechanism,
     PullResult as PullResult,
     Result as Result,
     Verdict as Verdict,

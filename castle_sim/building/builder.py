@@ -7,20 +7,35 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from castle_sim.arrays import Bools
+from castle_sim.arrays import Bools, Ints
 from castle_sim.building import cells, settling, tents
 from castle_sim.building.bodies import CardBodies
 from castle_sim.building.lowering import aimed_rest, lapped, lowered
 from castle_sim.building.singles import airborne, cleared, misplaced, scatter
 from castle_sim.building.surroundings import Circle, Surroundings, bounding_circle, runs_apart
+from castle_sim.building.trail import Trail
 from castle_sim.cards.boxes import Boxes, deepest_overlap, first_touch
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.falling import has_fallen, wall_heights
 from castle_sim.castle.model import Card, Castle, thickest
-from castle_sim.castle.plan import HANDS, Cell, Floor, Hand, Heap, Piece, Plan, Single, Tent, Weight, pieces
-from castle_sim.castle.structure import analyse
+from castle_sim.castle.plan import (
+    HANDS,
+    Cell,
+    Floor,
+    Hand,
+    Heap,
+    Piece,
+    Plan,
+    Single,
+    Tent,
+    Weight,
+    card_count,
+    castle_name,
+    pieces,
+)
+from castle_sim.castle.structure import NONE, analyse
 from castle_sim.errors import InputError
 from castle_sim.physics.engines import touching
 from castle_sim.physics.world import Load, World
@@ -71,6 +86,8 @@ class Builder:
         self.cards: list[Card] = []
         self.bodies = CardBodies()
         self.faults: list[Fault] = []
+        self.names: list[tuple[int, str]] = []  # Cards that give their castles a name.
+        self.trail = Trail()
         self._shapes: list[Shape] = []
         self._placed: list[Poses] = []
         self._misplaced: list[int] = []  # The single cards that were given the hand's errors.
@@ -83,7 +100,11 @@ class Builder:
 
         With `until_fall`, it places no more once a card has fallen.
         """
-        first = len(self.cards)
+        first = card = len(self.cards)
+        for part in plan:
+            if name := castle_name(part):
+                self.names += [(one, name) for one in range(card, card + card_count(part))]
+            card += card_count(part)
         if self.world is None or self._spare_world is None or until_fall:
             self._place_here(pieces(plan, self.stock), until_fall)
             return range(first, len(self.cards))
@@ -110,7 +131,7 @@ class Builder:
     def settle(self, longest: float = FINAL_SETTLE) -> Bools:
         """Wait until the cards are still. Returns which have fallen since being placed, or are crushed."""
         if self.world is not None:
-            settling.settle(self.world, longest)
+            settling.settle(self.world, longest, self._watch)
         return (self._moved() | self._creased()) & ~self._loose() & ~self._weights()
 
     def crushed(self) -> Bools:
@@ -143,7 +164,13 @@ class Builder:
             replace(card, value=min(int(level), 4)) if card.kind is Kind.HEKI and not card.value else card
             for card, level in zip(self.cards, structure.level, strict=True)
         )
-        return Castle(self.stock, cards, poses, structure)
+        return Castle(self.stock, cards, poses, structure, self._castle_names(structure.castle_of))
+
+    def has_moved(self, poses: Poses) -> Bools:
+        """Which of the first cards have fallen since being placed. `poses` may have an axis of frames."""
+        count = poses.position.shape[-2]
+        walls = wall_heights(self._kinds()[:count], self.stock)
+        return has_fallen(Poses.stack(self._placed[:count]), poses, walls=walls)
 
     def save(self) -> Snapshot:
         return Snapshot(tuple(map(list, self._lists())), self.world and self.world.save(), self.bodies)
@@ -152,7 +179,7 @@ class Builder:
         """Go back to a snapshot. The random numbers go on, so a second try errs afresh."""
         for current, saved in zip(self._lists(), snapshot.lists, strict=True):
             current[:] = saved
-        self.bodies = snapshot.bodies
+        self.bodies, self.trail = snapshot.bodies, Trail()
         if self.world is not None:
             self.world.restore(snapshot.world)
 
@@ -170,7 +197,7 @@ class Builder:
             if kind is Single:
                 self._note_airborne(before)
             if self.world is not None and self._loose().any():
-                settling.settle(self.world, HEAP_SETTLE)
+                settling.settle(self.world, HEAP_SETTLE, self._watch)
             elif self.world is not None:
                 self._let_go(self.world, range(before, len(self.cards)))
 
@@ -202,7 +229,7 @@ class Builder:
         return self._around.near(self._circle(piece), as_found)
 
     def _lists(self) -> tuple[list[Any], ...]:
-        return self.cards, self.faults, self._shapes, self._placed, self._misplaced
+        return self.cards, self.faults, self._shapes, self._placed, self._misplaced, self.names
 
     def _kinds(self) -> list[Kind]:
         return [card.kind for card in self.cards]
@@ -217,9 +244,18 @@ class Builder:
         return np.zeros(len(self.cards), bool) if self.world is None else self.world.creased[self.bodies.rows]
 
     def _moved(self) -> Bools:
-        return has_fallen(
-            Poses.stack(self._placed), self.poses(), walls=wall_heights(self._kinds(), self.stock)
-        )
+        return self.has_moved(self.poses())
+
+    def _watch(self, frames: Poses) -> None:
+        self.trail.add(frames[:, self.bodies.rows])
+
+    def _castle_names(self, castle_of: Ints) -> dict[int, str]:
+        """Parts that touch are one castle, which then has all of their names."""
+        names: dict[int, dict[str, None]] = {}
+        for card, name in self.names:
+            if card < len(castle_of) and castle_of[card] != NONE:
+                names.setdefault(int(castle_of[card]), {})[name] = None
+        return {number: " and ".join(own) for number, own in names.items()}
 
     def _slip(self) -> Poses:
         x, y, turn = self.rng.standard_normal(3) * (self.hand.shift, self.hand.shift, self.hand.turn)
@@ -347,6 +383,10 @@ class Builder:
 
         A bent floor meets a tent's feet one by one, and meanwhile fingers keep its top edges together.
         """
+        poses = self.poses()
+        if self.trail.is_long and not (self.has_moved(poses) & ~self._loose() & ~self._weights()).any():
+            self.trail.shorten()
+        self.trail.begin(poses)
         if world.bends:
             weights = [
                 Load(self.bodies[card], np.array([0, 0, self._shapes[card].mass * G])) for card in cards
@@ -356,9 +396,9 @@ class Builder:
                 for wall in (cards if are_tents else ())
                 for force, point in tents.pinch(self._shapes[wall], self._placed[wall])
             ]
-            settling.release(world, weights + pinches)
+            settling.release(world, weights + pinches, self._watch)
         else:
-            settling.rest(world, BRIEF_SETTLE)
+            self._watch(settling.rest(world, BRIEF_SETTLE))
 
 
 def drawn(plan: Plan, stock: Stock) -> Builder:

@@ -1,7 +1,8 @@
 """Letting cards come to rest."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 
@@ -16,6 +17,8 @@ STEADYING_FRAMES = 10  # In each window.
 RELEASE, RELEASE_STAGES = 0.2, 20  # s
 TAKING_HOLD = 5  # steps
 CARD_REACH = 50 * MM  # Turns a card's rotation into the movement of its edge.
+
+FrameWatcher: TypeAlias = Callable[[Poses], object]
 
 
 def movement(frames: Poses) -> float:
@@ -32,18 +35,19 @@ def rest(world: World, seconds: float, frames: int = 1) -> Poses:
     return world.step(SupportMotion.at_rest(steps), frames).poses
 
 
-def settle(world: World, longest: float) -> None:
+def settle(world: World, longest: float, watch: FrameWatcher = lambda frames: None) -> None:
     """Leave the table still until the cards are too, or for `longest` seconds."""
     for _ in range(round(longest / STILL_WINDOW)):
-        if movement(rest(world, STILL_WINDOW, frames=5)) < STILL_WITHIN:
+        watch(frames := rest(world, STILL_WINDOW, frames=5))
+        if movement(frames) < STILL_WITHIN:
             return
 
 
-def release(world: World, loads: Sequence[Load]) -> None:
+def release(world: World, loads: Sequence[Load], watch: FrameWatcher) -> None:
     """Take the hand's loads off by degrees."""
     for share in np.linspace(1, 0, RELEASE_STAGES + 1)[1:]:
         world.push([replace(load, force=share * load.force) for load in loads if share])
-        rest(world, RELEASE / RELEASE_STAGES)
+        watch(rest(world, RELEASE / RELEASE_STAGES))
 
 
 def set_down(world: World, bodies: Sequence[int]) -> None:

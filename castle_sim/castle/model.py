@@ -1,8 +1,8 @@
 """A built castle: its cards, where they are, and what carries what."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from castle_sim.arrays import Bools, Floats
@@ -24,7 +24,6 @@ class Card:
     part: str  # The label of the part that placed it.
     piece: int  # Its floor, tent, cell, card, heap or weight, in building order. A tent's walls share one.
     loose: bool = False  # In a heap: it belongs to no castle, and never counts as fallen.
-    castle_name: str | None = None  # What its part calls the castle.
 
     @property
     def name(self) -> str:
@@ -50,6 +49,7 @@ class Castle:
     cards: tuple[Card, ...]
     poses: Poses
     structure: Structure
+    names: Mapping[int, str] = field(default_factory=dict)  # Of those castles that have one, by number.
 
     @cached_property
     def shapes(self) -> tuple[Shape, ...]:
@@ -60,13 +60,6 @@ class Castle:
         """How many cards of each kind it uses."""
         used = Counter(card.kind for card in self.cards if not card.kind.is_weight)
         return dict.fromkeys(self.stock.specs, 0) | used
-
-    @cached_property
-    def names(self) -> dict[int, str]:
-        """By castle. Each takes the name of the first of its parts that gives one."""
-        numbers = self.structure.castle_of.tolist()
-        named = {numbers[card.id]: card.castle_name for card in reversed(self.cards) if card.castle_name}
-        return {number: name for number, name in named.items() if number != NONE}
 
     @property
     def weights(self) -> tuple[Card, ...]:

@@ -1,10 +1,11 @@
 """A plan: the parts of a castle in building order, before any hand has touched them.
 
-Lengths are in metres and angles in radians. A part's `label` is how messages name it.
+Lengths are in metres and angles in radians. A part's `label` is how messages name it, and its `name` is
+that of the castle that it belongs to.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from castle_sim.cards.simegu import foot_reach
@@ -32,6 +33,7 @@ class Floor:
     turn: float = 0.0
     value: int | None = None
     label: str = "floor"
+    name: str | None = None
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Tent:
     lean: float | None = None
     values: tuple[int, int] | None = None
     label: str = "tent"
+    name: str | None = None
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,7 @@ class Single:
     value: int | None = None
     label: str = "card"
     hand_errors: bool = False  # Whether the hand misplaces it, as it does a floor or a tent.
+    name: str | None = None
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,7 @@ class Tower:
     at: Point = (0.0, 0.0)
     turn: float = 0.0
     label: str = "tower"
+    name: str | None = None
 
 
 @dataclass(frozen=True)
@@ -106,6 +111,7 @@ class Cell:
     turn: float = 0.0
     lean: float = CELL_LEAN
     label: str = "cell"
+    name: str | None = None
 
 
 @dataclass(frozen=True)
@@ -122,6 +128,7 @@ class Pyramid:
     lean: float | None = None
     tents: int | None = None
     label: str = "pyramid"
+    name: str | None = None
 
     @property
     def rows(self) -> range:
@@ -142,6 +149,7 @@ class Grid:
     lean: float = CELL_LEAN
     roof: bool = True
     label: str = "grid"
+    name: str | None = None
 
 
 Piece: TypeAlias = Floor | Tent | Single | Heap | Cell | Weight
@@ -186,7 +194,16 @@ def card_count(part: Part) -> int:
 
 def pieces(plan: Plan, stock: Stock) -> list[Piece]:
     """A plan with each tower, pyramid and grid written out as its floors, tents and cells."""
-    return [piece for part in plan for piece in _written_out(part, stock)]
+    return [piece for part in plan for piece in _named(_written_out(part, stock), castle_name(part))]
+
+
+def castle_name(part: Part) -> str | None:
+    """What a part calls its castle. Heaps and weights belong to none."""
+    return None if isinstance(part, Heap | Weight) else part.name
+
+
+def _named(written: list[Piece], name: str | None) -> list[Piece]:
+    return [one if not name or isinstance(one, Heap | Weight) else replace(one, name=name) for one in written]
 
 
 def tent_pitch(pyramid: Pyramid, stock: Stock) -> float:

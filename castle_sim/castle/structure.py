@@ -30,7 +30,7 @@ class Touches(Protocol):
 
 
 class Joints(NamedTuple):
-    """Points at which cards touched at rest. Each is kept in both cards' own frames, so it moves with them."""
+    """Points at which cards touched at rest. Each is kept in both cards' own frames, to move with them."""
 
     cards: Ints  # (joints, 2): the upper card, then the lower, or `NONE` for the table.
     points: Floats  # (joints, 2, 3)
@@ -95,7 +95,9 @@ def _joints(touches: Touches, poses: Poses) -> Joints:
     into_own = Poses.concatenate([poses.bent_by(None), Poses.at((0, 0, 0))[None]]).inverse()[cards]
     normals = np.where(is_upper, touches.normal, -touches.normal)
     return Joints(
-        cards, into_own.apply(touches.point[:, None]), np.einsum("jik,jk->ji", into_own.rotation[:, 1], normals)
+        cards,
+        into_own.apply(touches.point[:, None]),
+        np.einsum("jik,jk->ji", into_own.rotation[:, 1], normals),
     )
 
 

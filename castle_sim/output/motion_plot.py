@@ -1,5 +1,6 @@
 """A picture of a record: a trace for each component, and the spectrum."""
 
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -10,19 +11,25 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 from castle_sim.motion.measures import spectrum
 from castle_sim.motion.record import Record
 from castle_sim.motion.summary import MotionSummary
-from castle_sim.output.plotting import AXIS_COLOURS, AXIS_NAMES, MOST_POINTS, extremes, save_plot, tidy_axes
+from castle_sim.output.plotting import (
+    AXIS_COLOURS,
+    AXIS_NAMES,
+    MOST_POINTS,
+    Plot,
+    extremes,
+    finished,
+    tidy_axes,
+)
+from castle_sim.records import read_record
 from castle_sim.report.document import one_line
 from castle_sim.units import G
 
 
-def plot_motion(record: Record, path: Path) -> None:
-    """Write the picture, in the format that the suffix names."""
-    save_plot(motion_figure(record), path)
-
-
-def motion_figure(record: Record) -> Figure:
+def plot_motion(record: Record | str | PathLike[str], path: str | PathLike[str] | None = None) -> Figure:
+    """Plot a record, or the one in a file, and return the figure. It is written to `path` if there is one."""
+    record = record if isinstance(record, Record) else read_record(Path(record))
     summary = MotionSummary.of(record)
-    figure = Figure(figsize=(11.5, max(4.0, 1.0 + 1.7 * len(record.components))), layout="constrained")
+    figure = Plot(figsize=(11.5, max(4.0, 1.0 + 1.7 * len(record.components))), layout="constrained")
     grid = figure.add_gridspec(len(record.components), 2, width_ratios=(1.9, 1))
     for row, axis in enumerate(record.components):
         axes = figure.add_subplot(grid[row, 0])
@@ -33,7 +40,7 @@ def motion_figure(record: Record) -> Figure:
     _draw_spectrum(figure.add_subplot(grid[:, 1]), record, summary)
     tidy_axes(figure)
     figure.suptitle(_title(summary), fontweight="bold", parse_math=False)
-    return figure
+    return finished(figure, path)
 
 
 def _title(summary: MotionSummary) -> str:

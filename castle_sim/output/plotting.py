@@ -3,6 +3,7 @@
 import io
 import warnings
 from functools import cache
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,21 @@ AXIS_NAMES = {"x": "x", "y": "y", "z": "z (up)"}
 MOST_POINTS = 20_000  # Of a line. More would take time and show nothing.
 
 
+class Plot(Figure):
+    """A figure that a notebook shows without pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        return _rendered(self, "png")
+
+
+def finished(figure: Plot, path: str | PathLike[str] | None) -> Plot:
+    """The figure, ready for its user to show or to save. It is written if there is a path."""
+    _choose_fonts(figure)
+    if path is not None:
+        save_plot(figure, Path(path))
+    return figure
+
+
 def require_plot_name(path: Path) -> None:
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"{path}: a plot's name must end in one of {', '.join(SUFFIXES)}.")
@@ -37,11 +53,15 @@ def save_plot(figure: Figure, path: Path) -> None:
         scratch.write_bytes(_rendered(figure, path.suffix[1:].lower(), dpi=130))
 
 
+def _choose_fonts(figure: Figure) -> None:
+    for text in figure.findobj(Text):
+        if JAPANESE.search(text.get_text()) and _japanese_family() not in text.get_fontfamily():
+            text.set_fontfamily([*text.get_fontfamily(), _japanese_family()])
+
+
 def _rendered(figure: Figure, format: str, **options: Any) -> bytes:
     """The content of a figure's file."""
-    for text in figure.findobj(Text):
-        if JAPANESE.search(text.get_text()):
-            text.set_fontfamily([*text.get_fontfamily(), _japanese_family()])
+    _choose_fonts(figure)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # A file's name may be in any script.
         figure.savefig(stream := io.BytesIO(), format=format, **options)

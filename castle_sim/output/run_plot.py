@@ -1,57 +1,68 @@
 """A picture of a run: what moved the cards, how far each level swayed, and when its cards fell."""
 
 import math
+import textwrap
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FuncFormatter
 from matplotlib.typing import ColorType
+from pydantic import TypeAdapter
 
 from castle_sim.arrays import Bools, Floats
-from castle_sim.castle.structure import is_upright
-from castle_sim.output.plotting import AXIS_COLOURS, AXIS_NAMES, extremes, save_plot, tidy_axes
+from castle_sim.castle.structure import NONE, is_upright
+from castle_sim.output.plotting import AXIS_COLOURS, AXIS_NAMES, COLOURS, Plot, extremes, finished, tidy_axes
 from castle_sim.report.document import one_line
+from castle_sim.report.result import LONGEST_LABEL, marked_picture
 from castle_sim.simulation.history import causes
 from castle_sim.simulation.replay import Replay
-from castle_sim.simulation.results import in_grams
+from castle_sim.simulation.replay_file import as_replay
+from castle_sim.simulation.results import CastleResult, Fall, Result, in_grams
 from castle_sim.units import MM, G
 
 HEAP = 0  # The row of the loose cards, under level 1.
 LINEAR_MM = 0.1  # The sway's scale is linear up to here, and logarithmic beyond.
-MOST_LABELS = 12
+MOST_LABELS, MOST_EXPLAINED = 12, 5
 FALL_COLOUR = "#c1121f"
 _BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False, "fontsize": 9}
 
 
-def plot_run(replay: Replay, path: str | PathLike[str]) -> None:
-    """Plot a recorded run: what moved the cards, how far each level swayed, and when its cards fell.
+def plot_run(
+    replay: Result | Replay | str | PathLike[str], path: str | PathLike[str] | None = None
+) -> Figure:
+    """Plot a run: what moved the cards, how far each level swayed, when its cards fell, and where it began.
 
-    `replay` is a result's `replay`, or one from `load_replay`. `path` ends in .png, .svg, .pdf or .jpg.
+    It takes a recorded result, its replay or a replay's file, and returns the figure. That is also written to
+    `path`, if there is one, which ends in .png, .svg, .pdf or .jpg.
     """
-    save_plot(run_figure(replay), Path(path))
-
-
-def run_figure(replay: Replay) -> Figure:
-    rows = _rows(replay)
+    replay = as_replay(replay)
+    rows, falls = _rows(replay), _explained_falls(replay)
     heights = (2.0, 3.2, min(0.55 + 0.16 * len(rows), 2.6))
-    figure = Figure(figsize=(11.5, 1.5 + sum(heights)), layout="constrained")
-    cause, sway, falls = figure.subplots(3, sharex=True, height_ratios=heights)
-    colours = _colours(list(rows))
+    has_picture = bool(falls or replay.names)
+    figure = Plot(figsize=(11.5 + 3 * has_picture, 1.5 + sum(heights)), layout="constrained")
+    grid = figure.add_gridspec(
+        3, 1 + has_picture, height_ratios=heights, width_ratios=(3, 1)[: 1 + has_picture]
+    )
+    cause = figure.add_subplot(grid[0, 0])
+    sway, fallen = (figure.add_subplot(grid[row, 0], sharex=cause) for row in (1, 2))
+    colours = _colours(list(rows), _is_by_castle(replay))
     _draw_cause(cause, replay)
     _draw_sway(sway, replay, colours)
-    _draw_falls(falls, replay, rows, colours)
+    _draw_falls(fallen, replay, rows, colours)
     _mark_moments(figure.axes, replay.result)
     cause.legend(**_BESIDE)
-    end = replay.times[-1] or 1.0
-    falls.set(xlabel="Time (s)", xlim=(0, end))
+    fallen.set(xlabel="Time (s)", xlim=(0, replay.times[-1] or 1.0))
+    for axes in (cause, sway):
+        axes.tick_params(labelbottom=False)
     tidy_axes(figure)
+    if has_picture:
+        _draw_origins(figure.add_subplot(grid[:, 1]), replay, falls)
     figure.suptitle(_title(replay.result), fontweight="bold", parse_math=False)
-    return figure
+    return finished(figure, path)
 
 
 def sway_by_level(replay: Replay) -> dict[int, Floats]:
@@ -74,17 +85,64 @@ def _pulled(replay: Replay) -> Bools:
     return np.array([card.id == replay.result.get("card") for card in replay.cards], bool)
 
 
+def _is_by_castle(replay: Replay) -> bool:
+    return len(replay.result["castles"]) > 1 and replay.castle_of is not None
+
+
 def _rows(replay: Replay) -> dict[int, Bools]:
-    """The cards of the heap and of each level, from the bottom. A pulled card is in none."""
-    level = np.where([card.loose for card in replay.cards], HEAP, replay.levels)
-    watched = ~_pulled(replay)
-    return {row: watched & (level == row) for row in np.unique(level[watched]).tolist()}
+    """The cards of the heap, and then of each level or each castle, from 1. A pulled card is in none."""
+    is_loose = np.array([card.loose for card in replay.cards], bool)
+    row_of, watched = replay.levels, ~_pulled(replay)
+    if _is_by_castle(replay) and replay.castle_of is not None:
+        row_of, watched = replay.castle_of + 1, watched & (is_loose | (replay.castle_of != NONE))
+    row_of = np.where(is_loose, HEAP, row_of)
+    return {row: watched & (row_of == row) for row in np.unique(row_of[watched]).tolist()}
 
 
-def _colours(levels: list[int]) -> dict[int, ColorType]:
-    top = max([2, *levels])
-    ramp = colormaps["viridis"]
-    return {level: "0.6" if level == HEAP else ramp(0.85 * (level - 1) / (top - 1)) for level in levels}
+def _row_name(replay: Replay, row: int) -> str:
+    if row == HEAP:
+        return "heap"
+    if not _is_by_castle(replay):
+        return f"level {row}"
+    # Escaped, since a tick's or a legend's text would otherwise be read as mathematics, or left out.
+    name = one_line(replay.names.get(row - 1, f"castle {row - 1}"), LONGEST_LABEL).replace("$", r"\$")
+    return " " * name.startswith("_") + name
+
+
+def _colours(rows: list[int], is_by_castle: bool) -> dict[int, ColorType]:
+    top, ramp = max([2, *rows]), colormaps["viridis"]
+    colours: dict[int, ColorType] = {
+        row: COLOURS[(row - 1) % len(COLOURS)] if is_by_castle else ramp(0.85 * (row - 1) / (top - 1))
+        for row in rows
+    }
+    return colours | {HEAP: "0.6"}
+
+
+def _explained_falls(replay: Replay) -> list[tuple[str, Fall]]:
+    """Each castle's title and its worst fall, in order of time. Older replays do not say why."""
+    castles = TypeAdapter(list[CastleResult]).validate_python(replay.result["castles"])
+    falls = [(one.title, fall) for one in castles if (fall := one.collapse or one.first_fall) and fall.why]
+    return sorted(falls, key=lambda titled: titled[1].time_s)
+
+
+def _draw_origins(axes: Axes, replay: Replay, falls: list[tuple[str, Fall]]) -> None:
+    axes.imshow(marked_picture(replay, [fall for _, fall in falls]), interpolation="lanczos")
+    axes.set_axis_off()
+    axes.set_anchor("N")
+    _caption(axes, "Where the fall began" if falls else "The castles")
+    has_titles = len(replay.result["castles"]) > 1
+    lines = [f"{title}: " * has_titles + fall.why for title, fall in falls[:MOST_EXPLAINED]]
+    lines += [f"And {len(falls) - MOST_EXPLAINED} more."] * (len(falls) > MOST_EXPLAINED)
+    text = "\n\n".join(textwrap.fill(one_line(line, 200), 40) for line in lines)
+    axes.annotate(
+        text,
+        (0, 0),
+        (0, -8),
+        xycoords="axes fraction",
+        textcoords="offset points",
+        va="top",
+        parse_math=False,
+    )
 
 
 def _title(result: dict[str, Any]) -> str:
@@ -159,13 +217,13 @@ def _draw_amount(axes: Axes, replay: Replay, amounts: Floats, name: str, label: 
 
 
 def _draw_sway(axes: Axes, replay: Replay, colours: dict[int, ColorType]) -> None:
-    largest, every = LINEAR_MM, math.ceil(len(colours) / MOST_LABELS)
+    largest, every = LINEAR_MM, math.ceil(len(_rows(replay)) / MOST_LABELS) or 1
     for level, sway in sway_by_level(replay).items():
         millimetres = sway[np.isfinite(sway)] / MM
         if not len(millimetres):
             continue
         shown, last = extremes(millimetres), len(millimetres) - 1
-        label = "heap" if level == HEAP else f"level {level}" if (level - 1) % every == 0 else None
+        label = _row_name(replay, level) if level == HEAP or (level - 1) % every == 0 else None
         axes.plot(replay.times[shown], millimetres[shown], color=colours[level], linewidth=1, label=label)
         if last < len(sway) - 1:
             axes.plot(
@@ -175,8 +233,9 @@ def _draw_sway(axes: Axes, replay: Replay, colours: dict[int, ColorType]) -> Non
     axes.set_yscale("symlog", linthresh=LINEAR_MM, linscale=0.6)
     axes.set(ylim=(-LINEAR_MM / 30, 1.6 * largest), ylabel="Sway (mm)")
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    row = "castle" if _is_by_castle(replay) else "level"
     _caption(
-        axes, "Sway: the farthest that a level's standing walls have moved sideways; ✖ where the last fell"
+        axes, f"Sway: the farthest that a {row}'s standing walls have moved sideways; ✖ where the last fell"
     )
     if len(replay.times) == 1:
         axes.text(0.5, 0.5, "The run ended before the event began.", ha="center", transform=axes.transAxes)
@@ -191,22 +250,27 @@ def _draw_falls(axes: Axes, replay: Replay, rows: dict[int, Bools], colours: dic
         axes.barh(level, whole_for, height=0.6, color=colours[level], alpha=0.7)
         fell = times[np.isfinite(times)]
         axes.plot(fell, np.full(len(fell), level), "|", color=FALL_COLOUR, markersize=8, clip_on=False)
-    axes.set(ylim=(min(rows, default=1) - 0.6, max(rows, default=1) + 0.6), ylabel="Level")
-    axes.yaxis.set_major_locator(MaxNLocator(MOST_LABELS, integer=True, min_n_ticks=1))
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}" if value else "heap"))
-    _caption(axes, "Falls: a bar while the level is whole, and a tick for each card that fell")
+    axes.set(ylim=(min(rows, default=1) - 0.6, max(rows, default=1) + 0.6))
+    ticks = list(rows)[:: math.ceil(len(rows) / MOST_LABELS) or 1]
+    axes.set_yticks(ticks, [_row_name(replay, row) for row in ticks])
+    row = "castle" if _is_by_castle(replay) else "level"
+    _caption(axes, f"Falls: a bar while the {row} is whole, and a tick for each card that fell")
 
 
 def _mark_moments(panels: list[Axes], result: dict[str, Any]) -> None:
     first, collapse = result["first_fall"], result["collapse"]
     moments = [("first fall", None if first == collapse else first, ":"), ("collapse", collapse, "--")]
-    for name, fall, style in moments:
-        if fall is None:
-            continue
-        label = "left the table" if fall.get("cause") == "slid" else f"{name}, level {fall['level']}"
+    lines = [
+        ("left the table" if fall.get("cause") == "slid" else name, fall["time_s"], style, FALL_COLOUR)
+        for name, fall, style in moments
+        if fall is not None
+    ]
+    if (worst := collapse or first) and worst.get("origin_time_s"):
+        lines.insert(0, (f"it began: {worst['mechanism']}", worst["origin_time_s"], "-.", "0.2"))
+    for label, time, style, colour in lines:
         for axes in panels:
             named = label if axes is panels[0] else None
-            axes.axvline(fall["time_s"], color=FALL_COLOUR, linestyle=style, linewidth=1, label=named)
+            axes.axvline(time, color=colour, linestyle=style, linewidth=1, label=named)
 
 
 def _caption(axes: Axes, text: str) -> None:

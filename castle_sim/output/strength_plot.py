@@ -1,6 +1,6 @@
 """A picture of a check: the strength by direction, and the load on each card."""
 
-from pathlib import Path
+from os import PathLike
 from typing import cast
 
 import numpy as np
@@ -15,7 +15,7 @@ from matplotlib.ticker import MaxNLocator
 from castle_sim.arrays import Floats, Ints
 from castle_sim.cards.poses import turned
 from castle_sim.castle.model import Castle
-from castle_sim.output.plotting import save_plot
+from castle_sim.output.plotting import Plot, finished
 from castle_sim.report.check import check_headline
 from castle_sim.report.document import one_line
 from castle_sim.report.raster import corners
@@ -29,19 +29,15 @@ _FEWEST_JOINED = 8  # Lines between fewer directions would show limits that nobo
 _VIEW = turned(-70 * DEG, axis=0) @ turned(-25 * DEG)
 
 
-def plot_strength(found: Check, path: Path, name: str = "The castle") -> None:
-    """Write the picture, in the format that the suffix names."""
-    save_plot(strength_figure(found, name), path)
-
-
-def strength_figure(found: Check, name: str = "The castle") -> Figure:
-    figure = Figure(figsize=(12, 7.5), layout="constrained")
+def plot_strength(found: Check, path: str | PathLike[str] | None = None, name: str = "The castle") -> Figure:
+    """Plot what `check` found, and return the figure. It is written to `path` if there is one."""
+    figure = Plot(figsize=(12, 7.5), layout="constrained")
     grid = figure.add_gridspec(2, 2, width_ratios=(1, 1.35), height_ratios=(1.9, 1))
     _draw_directions(cast(PolarAxes, figure.add_subplot(grid[0, 0], projection="polar")), found.strength)
     _draw_bars(figure.add_subplot(grid[1, 0]), found)
     _draw_castle(figure.add_subplot(grid[:, 1]), found)
     figure.suptitle(f"{one_line(name, 80)}\n{check_headline(found)}", fontweight="bold", parse_math=False)
-    return figure
+    return finished(figure, path)
 
 
 def _draw_directions(axes: PolarAxes, strength: Strength) -> None:
@@ -97,6 +93,10 @@ def _draw_castle(axes: Axes, found: Check) -> None:
         linewidths=0.5,
     )
     axes.add_collection(cards)
+    for number, name in castle.names.items():
+        own = seen[castle.structure.castle_of == number]
+        top = (own[..., 0].mean(), own[..., 1].max() + 4)
+        axes.text(*top, one_line(name, 24), ha="center", va="bottom", parse_math=False)
     keys = []
     for label, ids, colour, width in _marks(strength):
         # Drawn over everything, so that a card behind others still shows.

@@ -66,7 +66,7 @@ def _castles(found: Check) -> Iterator[Fact]:
         tower = f"{castle['antei']} Antei{' and a cap' * castle['capped']}"
         if separate[1:]:
             size = size_in_words(castle["cards"], castle["levels"]) + f", {tower}" * is_tower
-            yield f"Castle {number}", f"{size}; {_fate(found.strength.castles[number])}"
+            yield castle["name"] or f"Castle {number}", f"{size}; {_fate(found.strength.castles[number])}"
         elif is_tower:
             yield "Tower", tower
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.cards.art import card_face
@@ -18,6 +18,7 @@ from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.simegu import Tab
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
+from castle_sim.typefaces import JAPANESE, japanese_font, matplotlib_font
 from castle_sim.units import DEG, MM
 
 Colour: TypeAlias = str | tuple[int, int, int]
@@ -27,6 +28,7 @@ NOTHING = -1  # The owner of a pixel that shows no card.
 TILES = (6, 4)  # A bent card is drawn as so many flat facets.
 SIMEGU_COLOUR = (240, 172, 60)
 FINEST_FACE = 400  # Pixels along a face's picture, at most.
+RING_RADIUS, LETTER_HEIGHT = 11, 13  # Pixels.
 # From the front, to the right and above. Its rows are right, down and towards the eye.
 VIEW = np.diag([1, -1, 1]) @ turned(-64 * DEG, axis=0) @ turned(-32 * DEG)
 _LAMP = np.array([-0.25, -0.35, 0.9])
@@ -125,6 +127,38 @@ def borders(owners: Ints) -> Bools:
     found[1:] |= owners[1:] != owners[:-1]
     found[:, 1:] |= owners[:, 1:] != owners[:, :-1]
     return found
+
+
+def annotated(picture: Image.Image, rings: Floats, labels: Sequence[tuple[Floats, str]]) -> Image.Image:
+    """With a ring round each of some pixels (n, 2), and texts above others. It grows to hold the texts."""
+    fonts = [_font(bool(JAPANESE.search(text))) for _, text in labels]
+    boxes: list[Floats] = []  # Left, top, right and bottom.
+    for ((x, y), text), font in zip(labels, fonts, strict=True):
+        half = font.getlength(text) / 2 + 4
+        box = np.array([x - half, y - LETTER_HEIGHT - 8, x + half, y - 2])
+        while any((box[:2] < other[2:]).all() and (other[:2] < box[2:]).all() for other in boxes):
+            box[1::2] -= LETTER_HEIGHT / 2
+        boxes.append(box)
+    extents = np.array([(0, 0, *picture.size), *boxes])
+    low, high = np.floor(extents[:, :2].min(axis=0)).astype(int), np.ceil(extents[:, 2:].max(axis=0))
+    grown = Image.new("RGB", tuple((high - low).astype(int).tolist()), picture.getpixel((0, 0)))
+    grown.paste(picture, tuple((-low).tolist()))
+    draw = ImageDraw.Draw(grown)
+    for centre in rings - low:
+        for colour, margin in (("white", 2), ("black", 0)):
+            bounds = [*(centre - RING_RADIUS - margin), *(centre + RING_RADIUS + margin)]
+            draw.ellipse(bounds, outline=colour, width=3 + 2 * margin)
+    for box, font, (_, text) in zip(boxes, fonts, labels, strict=True):
+        middle = tuple((box[:2] + box[2:]) / 2 - low)
+        draw.text(middle, text, "black", font, "mm", stroke_width=2, stroke_fill="white")
+    return grown
+
+
+@lru_cache(maxsize=2)
+def _font(is_japanese: bool) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(
+        japanese_font() if is_japanese else matplotlib_font("DejaVuSans.ttf"), LETTER_HEIGHT
+    )
 
 
 def _facets(shape: Shape, pose: Poses) -> Iterator[_Facet]:

@@ -1,7 +1,12 @@
 """The words for the result of an event."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
+import numpy as np
+
+from castle_sim.castle.model import Castle
+from castle_sim.castle.structure import NONE
 from castle_sim.errors import counted
 from castle_sim.report.document import (
     Block,
@@ -13,6 +18,7 @@ from castle_sim.report.document import (
     Report,
     Tone,
     capitalised,
+    one_line,
 )
 from castle_sim.simulation.everyday import beside_speeds, beside_weights
 from castle_sim.simulation.replay import Replay
@@ -28,7 +34,12 @@ from castle_sim.simulation.results import (
     cards_in_words,
     in_grams,
 )
+from castle_sim.units import MM
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+LONGEST_LABEL = 24  # Letters of a name in a picture.
 _TONES: dict[Verdict, Tone] = {Verdict.STANDS: "good", Verdict.DAMAGED: "caution", Verdict.COLLAPSED: "bad"}
 _PHASES = {
     "lift": "while being lifted",
@@ -53,21 +64,53 @@ def size_in_words(cards: int, levels: int, height_mm: float | None = None) -> st
     return f"{counted(cards, 'card')}, {counted(levels, 'level')}{height}"
 
 
+def marked_picture(
+    subject: Castle | Replay, falls: Iterable[Fall | None] = (), cards: Iterable[int] = ()
+) -> "Image":
+    """The castles as they stood, with their names. Where each fall began is red and ringed.
+
+    `cards` are red too. The replay of a castle that fell in building has only its ruins, and gets no ring.
+    """
+    from castle_sim.report import raster, sketch  # A command does not wait for what draws.
+
+    known = [fall for fall in falls if fall is not None]
+    places = [fall.origin_mm for fall in known if fall.origin_mm is not None]
+    if isinstance(subject, Castle):
+        poses, castle_of = subject.poses, subject.structure.castle_of
+    else:
+        poses, places = subject.poses[0], places * (subject.result["verdict"] != Verdict.UNBUILDABLE)
+        castle_of = np.full(len(poses), NONE) if subject.castle_of is None else subject.castle_of
+    marked = [*cards, *(card for fall in known for card in fall.origin_cards or [fall.card])]
+    (picture,) = sketch.sketches(subject.stock, subject.cards, [poses], marked)
+    corners = raster.corners(subject.stock, subject.cards, poses)
+    scale = sketch.SIDE / max(raster.span(corners).max(), sketch.SMALLEST_SPAN)
+    projection = raster.Projection.on(corners, scale, picture.size)
+    labels = []
+    for number, name in subject.names.items():
+        if len(seen := projection.see(corners[castle_of == number]).reshape(-1, 3)):
+            labels.append((np.array([seen[:, 0].mean(), seen[:, 1].min()]), one_line(name, LONGEST_LABEL)))
+    return raster.annotated(picture, projection.see(np.reshape(places, (-1, 3)) * MM)[:, :2], labels)
+
+
 def _stills(result: Result, replay: Replay) -> Gallery:
     """The start, the fall and the end."""
-    from castle_sim.report.sketch import sketches  # A command does not wait for what draws.
+    from castle_sim.report.sketch import sketches
 
-    captions = {0: "At the start"}  # By frame.
-    fall, marked = result.collapse or result.first_fall, []
+    fall, first = result.collapse or result.first_fall, "At the start"
+    captions = {}  # By frame.
     if result.verdict is Verdict.UNBUILDABLE:
-        captions = {0: "After it fell"}
+        first = "After it fell"
     elif fall is not None and fall.cause is Cause.FELL:
-        captions[replay.frame_at(fall.time_s)] = f"At {fall.time_s:.2f} s, as the red card falls"
-        marked = [fall.card]
+        first += "; the ring is where the fall began" * (fall.origin_mm is not None)
+        captions[replay.frame_at(fall.time_s)] = f"At {fall.time_s:.2f} s, as it falls"
     away = f", {result.max_drift_mm:.0f} mm away" if fall is not None and fall.cause is Cause.SLID else ""
     captions.setdefault(len(replay.times) - 1, f"At the end, {replay.times[-1]:.2f} s{away}")
-    pictures = sketches(replay.stock, replay.cards, [replay.poses[frame] for frame in captions], marked)
-    stills = zip(pictures, captions.values(), strict=True)
+    captions.pop(0, None)
+    marked = () if fall is None else fall.origin_cards
+    moments = [replay.poses[frame] for frame in (0, *captions)]
+    pictures = sketches(replay.stock, replay.cards, moments, marked)
+    pictures[0] = marked_picture(replay, [one.collapse or one.first_fall for one in result.castles])
+    stills = zip(pictures, (first, *captions.values()), strict=True)
     return Gallery([Graphic(picture, caption, caption=caption) for picture, caption in stills])
 
 
@@ -86,7 +129,8 @@ def _headline(result: Result) -> str:
     fall = result.collapse or result.first_fall
     if fall is None:
         return _survival(result)
-    subject = "It" if len(result.castles) == 1 else "A castle"
+    name = next((one.name for one in result.castles if fall in (one.collapse, one.first_fall)), None)
+    subject = name or ("It" if len(result.castles) == 1 else "A castle")
     if isinstance(result, BlowResult | LoadResult):
         return _gave_way(result, fall, subject)
     if isinstance(result, CarryResult) or not result.peak_g:
@@ -103,7 +147,7 @@ def _headline(result: Result) -> str:
         )
         return f"{subject} {borne} lost cards at {_strength(fall)}."
     if len(result.castles) > 1:
-        subject = "The first castle to go"
+        subject = f"The first to go, {name}," if name else "The first castle to go"
     if fall.cause is Cause.SLID:
         return f"{subject} took {_strength(fall)}, then slid, and left the table after {fall.time_s:.1f} s."
     slid_at_g = next(castle.slid_at_g for castle in result.castles if castle.collapse == fall)
@@ -160,20 +204,18 @@ def _pull_fate(result: PullResult) -> str:
 
 
 def _falls(result: Result) -> Iterator[Fact]:
+    """The card that dropped goes unnamed, since a tower's top drops first whatever gave way."""
     first, collapse = result.first_fall, result.collapse
-    if first is not None and first.cause is Cause.FELL:
-        yield "First fall", _fall(first, result)
-    if collapse is None or collapse.cause is Cause.SLID:
+    fall = collapse or first
+    if fall is not None and fall.why and len(result.castles) == 1:
+        yield "Why", fall.why
+    if result.verdict is Verdict.UNBUILDABLE:  # Its falls have no time.
         return
-    if collapse != first:
+    if first is not None and first.cause is Cause.FELL and first != collapse:
+        is_its_own = fall is not None and first.why != fall.why
+        yield "First fall", _fall(first, result) + f". {first.why}" * is_its_own
+    if collapse is not None and collapse.cause is Cause.FELL:
         yield "Collapse", _fall(collapse, result)
-    if collapse.hinge_level < collapse.level:
-        standing = next(castle.levels_standing for castle in result.castles if castle.collapse == collapse)
-        # Walls that had tipped when the top fell may have rocked back since.
-        yield (
-            "Gave way" if collapse.hinge_level > standing else "Rocked",
-            f"from level {collapse.hinge_level} up",
-        )
 
 
 def _castles(result: Result) -> Iterator[Fact]:
@@ -190,13 +232,12 @@ def _castles(result: Result) -> Iterator[Fact]:
         elif castle.slid_at_g:
             fate += f", but slid from {castle.slid_at_g:.2f} g"
         left = f"; {castle.levels_standing} of {castle.levels} levels left" if castle.levels > 1 else ""
-        yield f"Castle {castle.number}", fate + left
+        yield castle.title, fate + left + (f". {fall.why}" if fall and fall.why else "")
 
 
 def _facts(result: Result) -> Iterator[Fact]:
-    if result.verdict in (Verdict.DAMAGED, Verdict.COLLAPSED):  # Nothing watches the falls in building.
-        yield from _falls(result)
     if result.verdict is not Verdict.DIVERGED:
+        yield from _falls(result)
         yield from _castles(result)
     if result.simulated_s and result.verdict is not Verdict.DIVERGED:
         yield from _comparisons(result)
@@ -233,8 +274,9 @@ def _is_tried(result: Result) -> bool:
 
 def _fall(fall: Fall, result: Result) -> str:
     borne = f", {fall.intensity()}" * _is_tried(result)
-    crushed = ", crushed" * (fall.card in result.creased)
-    return f"{fall.time_s:.2f} s{borne}: level {fall.level}, {fall.card_name}{crushed}"
+    if fall.card in result.creased:
+        return f"{fall.time_s:.2f} s{borne}: level {fall.level}, {fall.card_name}, crushed"
+    return f"{fall.time_s:.2f} s{borne}" + f": level {fall.level}, {fall.card_name}" * (not fall.why)
 
 
 def _strength(fall: Fall) -> str:

@@ -7,8 +7,7 @@ from castle_sim.cards.stock import kit_text
 from castle_sim.castle.model import card_total
 from castle_sim.errors import InputError
 from castle_sim.report.document import Fact, Facts, Gallery, Graphic, Report
-from castle_sim.report.result import size_in_words
-from castle_sim.report.sketch import sketches
+from castle_sim.report.result import marked_picture, size_in_words
 from castle_sim.scenario import Scenario
 from castle_sim.simulation.results import cards_in_words
 from castle_sim.simulation.stage import Stream
@@ -23,12 +22,13 @@ def scenario_report(scenario: Scenario) -> Report:
         return Report(scenario.name, [Facts.of([("Problem", str(error)), *_settings(scenario)])])
     castle = builder.castle()
     facts = [
+        *(("Castles", name) for name in castle.names.values()),
         ("Kit", kit_text(castle.kit)),
         *(("Weights", weight.name) for weight in castle.weights),
         *_settings(scenario),
         *(("Fault", fault.text) for fault in builder.faults),
     ]
-    (picture,) = sketches(castle.stock, castle.cards, [castle.poses], {one.card for one in builder.faults})
+    picture = marked_picture(castle, cards=[one.card for one in builder.faults])
     gallery = Gallery([Graphic(picture, "The castle", caption="As drawn")])
     size = size_in_words(card_total(castle.cards), castle.levels, castle.height / MM)
     return Report(scenario.name, [gallery, Facts.of(facts)], size=size)

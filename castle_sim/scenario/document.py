@@ -6,6 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
+from pydantic import BaseModel
+
+from castle_sim.castle.plan import Part
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_NESTING, MAX_VALUES
 
@@ -56,7 +59,10 @@ class Origin:
 
 
 class Document(NamedTuple):
-    """Dicts, lists and scalars, within the limits, with every key trimmed and in lower case."""
+    """Dicts, lists and scalars, within the limits, with every key trimmed and in lower case.
+
+    Parts of a plan pass through, for `parts.with_parts_as_data` to write out.
+    """
 
     data: Any
     origin: Origin
@@ -99,6 +105,8 @@ class _Copier:
         self.count += 1
         if self.count > MAX_VALUES:
             raise self._error(key[:1], TOO_MANY)
+        if isinstance(value, BaseModel):  # A section of another scenario.
+            value = value.model_dump(exclude_unset=True)
         if hasattr(value, "tolist"):  # numpy's arrays and scalars
             value = value.tolist()
         if not isinstance(value, Mapping | list | tuple):
@@ -140,7 +148,7 @@ class _Copier:
             raise self._error(key, f"the limit is {MAX_TEXT:,} characters of text, and this is longer.")
         if isinstance(value, int) and abs(value) >= 10**MAX_DIGITS:
             raise self._error(key, f"the limit is {MAX_DIGITS} digits, and this number is longer.")
-        if value is None or isinstance(value, str | numbers.Real):
+        if value is None or isinstance(value, str | numbers.Real | Part):
             return value
         raise self._error(key, f"a {type(value).__name__} cannot be used here; give a number or text.")
 

@@ -1,34 +1,42 @@
 """Scenarios from files and from Python data."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
+from castle_sim.castle.plan import Part
 from castle_sim.errors import InputError
+from castle_sim.files import read_scenario_text
 from castle_sim.scenario.bundle import find
 from castle_sim.scenario.document import Document
 from castle_sim.scenario.model import Scenario
 from castle_sim.scenario.records import MAX_FILES, RECORD_SECTIONS, located
-from castle_sim.scenario.yaml_reader import read_yaml
+from castle_sim.scenario.yaml_reader import parse_yaml
+
+Source: TypeAlias = Scenario | str | os.PathLike[str] | Mapping[str, Any] | Part | Sequence[Part]
 
 
 def load(
-    source: str | os.PathLike[str] | Mapping[str, Any] | Scenario,
+    source: Source,
     overrides: Mapping[str, object] | None = None,
 ) -> Scenario:
-    """A scenario from a file, the name of a bundled one, or a dict. Raises InputError if it is not valid.
+    """A scenario from a file, a bundled name, a dict, or parts. Raises InputError if it is not valid.
 
     `overrides` change it by dotted key before it is checked: `{"castle.storeys": 6}`. None removes a key.
     """
     if isinstance(source, Scenario):
         return source.changed(overrides) if overrides else source
+    if isinstance(source, Part):
+        source = [source]
+    if isinstance(source, list | tuple) and source and all(isinstance(part, Part) for part in source):
+        source = {"castle": {"parts": source}}
     if isinstance(source, Mapping):
         return Scenario.of(Document.of(source), overrides)
     if not isinstance(source, str | os.PathLike):
-        raise InputError(f"A scenario is a path or a dict, not a {type(source).__name__}.")
+        raise InputError(f"A scenario is a path, a dict or a list of parts, not a {type(source).__name__}.")
     path, is_bundled = find(source)
-    document = read_yaml(path, "scenario", path.name if is_bundled else None)
+    document = parse_yaml(read_scenario_text(path), path.name if is_bundled else str(path))
     if document.data is None:
         raise InputError(f"{path}: this file is empty. The shortest scenario is: castle: {{storeys: 4}}")
     _locate_records(document.data, path.parent)

@@ -19,6 +19,7 @@ from castle_sim.scenario.castle import FORMS, PresetFile, preset_castle
 from castle_sim.scenario.document import Document, Key, Origin, dotted, printable
 from castle_sim.scenario.events import IMPLIED_MOTIONS, MOTION_KEYS, SIZE_KEYS, WALK_KEYS
 from castle_sim.scenario.materials import hand_data
+from castle_sim.scenario.parts import with_parts_as_data
 from castle_sim.scenario.records import RECORD_KEYS, RECORD_SECTIONS, located
 from castle_sim.scenario.validation import schemas_at, shown, validate
 from castle_sim.scenario.values import as_name
@@ -55,11 +56,14 @@ def record_overrides(paths: Iterable[str | os.PathLike[str]]) -> dict[str, objec
 
 
 def overridden(document: Document, overrides: Mapping[str, object], model: type[BaseModel]) -> Document:
-    """The document with the overrides made. Its data is changed in place."""
-    data, origin = document
+    """The document with the overrides made."""
+    data, origin = with_parts_as_data(document.data), document.origin
     if not overrides or not isinstance(data, dict):
-        return document
-    changes = {(key := _split(name)): Document.of(value, at=key).data for name, value in overrides.items()}
+        return Document(data, origin)
+    changes = {
+        (key := _split(name)): with_parts_as_data(Document.of(value, at=key).data, key)
+        for name, value in overrides.items()
+    }
     rewritten = _write_out_names(data, origin, changes)
     given = {key: value for key, value in changes.items() if value is not None}
     _refuse_tower_keys(_section(data, "castle"), changes)

@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
+from unicodedata import category
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from castle_sim.cards import weights
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle import plan
 from castle_sim.errors import InputError, choices_hint
 from castle_sim.limits import MAX_CARDS
-from castle_sim.scenario.document import Key
+from castle_sim.scenario.document import Document, Key, Origin
 from castle_sim.scenario.validation import shown
 from castle_sim.scenario.values import AS_NAME, AS_NUMBER, Flag, KeyProblem, Section, as_name, as_word
 from castle_sim.units import DEG, GRAM, MM
@@ -29,6 +30,8 @@ WallName = Annotated[Literal["heki", "gamen", "poker", "bridge"] | str, AS_NAME]
 PartCount = Annotated[int, Field(ge=1, le=MAX_CARDS), AS_NUMBER]
 FLOORS_ONLY = (Kind.LARGE_YANEGAE, Kind.SMALL_YANEGAE)
 LEAST_LAP = 0.04  # Of its length: how far each end of a pyramid's flat card must pass a ridge.
+LONGEST_NAME = 60
+_NOT_TEXT = ("Cc", "Cs", "Zl", "Zp")  # Unicode's control characters, surrogates and line breaks.
 
 Storeys = Annotated[int, Field(ge=0), AS_NUMBER]
 CapName = Annotated[
@@ -43,6 +46,26 @@ LayoutName = Annotated[
 At = Annotated[tuple[Coordinate, Coordinate], Field(description="The x and y of its middle.")]
 FaceValue = Annotated[
     HekiValue | None, Field(description="A Heki's value, 1 to 4, for its picture and score.")
+]
+
+
+def _as_text(value: Any) -> Any:
+    """YAML reads a name such as 2024 as a number."""
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return str(value) if is_number else value.strip() if isinstance(value, str) else value
+
+
+def _one_line(name: str) -> str:
+    if not 0 < len(name) <= LONGEST_NAME or any(category(letter) in _NOT_TEXT for letter in name):
+        raise ValueError(
+            f"{shown(name)} is not allowed. Allowed: one line of 1 to {LONGEST_NAME} characters."
+        )
+    return name
+
+
+CastleName = Annotated[
+    Annotated[str, BeforeValidator(_as_text), AfterValidator(_one_line)] | None,
+    Field(description="The name of the castle that this part belongs to, in results, pictures and plots."),
 ]
 
 
@@ -70,10 +93,11 @@ class TowerPart(Section):
     layout: LayoutName = "perpendicular"
     at_mm: At = (0.0, 0.0)
     turn_deg: Angle = Field(0.0, description="Anticlockwise. At 0 the floors' long sides run along x.")
+    name: CastleName = None
 
     def to_part(self, label: str) -> plan.Tower:
         at, turn = _metres(self.at_mm), self.turn_deg * DEG
-        return plan.Tower(self.storeys, self.cap, self.quarter_turn, self.layout, at, turn, label)
+        return plan.Tower(self.storeys, self.cap, self.quarter_turn, self.layout, at, turn, label, self.name)
 
 
 class FloorPart(_Valued):
@@ -83,9 +107,12 @@ class FloorPart(_Valued):
     at_mm: At = (0.0, 0.0)
     turn_deg: Angle = Field(0.0, description="Anticlockwise. At 0 its long side runs along x.")
     value: FaceValue = None
+    name: CastleName = None
 
     def to_part(self, label: str) -> plan.Floor:
-        return plan.Floor(_kind(self.card), _metres(self.at_mm), self.turn_deg * DEG, self.value, label)
+        return plan.Floor(
+            _kind(self.card), _metres(self.at_mm), self.turn_deg * DEG, self.value, label, self.name
+        )
 
 
 class TentPart(_Valued):
@@ -100,10 +127,13 @@ class TentPart(_Valued):
     values: tuple[HekiValue, HekiValue] | None = Field(
         None, description="The values of the two Heki, 1 to 4."
     )
+    name: CastleName = None
 
     def to_part(self, label: str) -> plan.Tent:
         lean = None if self.lean_deg is None else self.lean_deg * DEG
-        return plan.Tent(_kind(self.card), _metres(self.at_mm), self.turn_deg * DEG, lean, self.values, label)
+        return plan.Tent(
+            _kind(self.card), _metres(self.at_mm), self.turn_deg * DEG, lean, self.values, label, self.name
+        )
 
 
 class CardPart(_Valued):
@@ -118,11 +148,14 @@ class CardPart(_Valued):
     )
     value: FaceValue = None
     hand_errors: Flag = Field(False, description="Whether the hand's errors shift, turn and lean it.")
+    name: CastleName = None
 
     def to_part(self, label: str, thickness: float) -> plan.Single:
         position = _metres(self.position_mm) if self.position_mm else (0.0, 0.0, thickness / 2)
         x, y, z = (angle * DEG for angle in self.rotation_deg)
-        return plan.Single(_kind(self.card), position, (x, y, z), self.value, label, self.hand_errors)
+        return plan.Single(
+            _kind(self.card), position, (x, y, z), self.value, label, self.hand_errors, self.name
+        )
 
 
 class HeapPart(Section):
@@ -149,6 +182,7 @@ class PyramidPart(Section):
     lean_deg: Lean | None = Field(None, description="From the vertical. If absent, it is the stock's.")
     at_mm: At = (0.0, 0.0)
     turn_deg: Angle = Field(0.0, description="Anticlockwise. At 0 the rows run along x.")
+    name: CastleName = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -160,7 +194,7 @@ class PyramidPart(Section):
     def to_part(self, label: str) -> plan.Pyramid:
         lean = None if self.lean_deg is None else self.lean_deg * DEG
         at, turn = _metres(self.at_mm), self.turn_deg * DEG
-        return plan.Pyramid(self.levels, _kind(self.card), at, turn, lean, self.tents, label)
+        return plan.Pyramid(self.levels, _kind(self.card), at, turn, lean, self.tents, label, self.name)
 
     def span_problem(self, stock: Stock) -> str | None:
         """Why its flat cards cannot reach from ridge to ridge."""
@@ -191,10 +225,13 @@ class GridPart(Section):
     roof: Flag = Field(True, description="Whether the top storey has flat cards too.")
     at_mm: At = (0.0, 0.0)
     turn_deg: Angle = Field(0.0, description="Anticlockwise.")
+    name: CastleName = None
 
     def to_part(self, label: str) -> plan.Grid:
         at, turn, lean = _metres(self.at_mm), self.turn_deg * DEG, self.lean_deg * DEG
-        return plan.Grid(self.cells, self.storeys, _kind(self.card), at, turn, lean, self.roof, label)
+        return plan.Grid(
+            self.cells, self.storeys, _kind(self.card), at, turn, lean, self.roof, label, self.name
+        )
 
 
 class WeightPart(Section):
@@ -270,24 +307,45 @@ class PartEntry(Section):
 
 def part_data(part: plan.Part) -> dict[str, Any]:
     """A part of a plan, as a scenario writes it."""
+    ((kind, keys),) = _unnamed_data(part).items()
+    return {kind: keys if (name := plan.castle_name(part)) is None else {"name": name, **keys}}
+
+
+def with_parts_as_data(data: Any, key: Key = ()) -> Any:
+    """A document's data, with any parts of a plan in it written as a scenario has them."""
+    if isinstance(data, dict):
+        return {name: with_parts_as_data(value, (*key, name)) for name, value in data.items()}
+    if isinstance(data, list):
+        return [with_parts_as_data(value, (*key, index)) for index, value in enumerate(data)]
+    if not isinstance(data, plan.Part):
+        return data
+    try:
+        written = Document.of(part_data(data), at=key).data
+    except TypeError as error:
+        allowed = "Its lengths and angles must be numbers, and its points tuples of them."
+        raise Origin().error(key, f"this {type(data).__name__} cannot be read. {allowed}") from error
+    return {"parts": [written]} if key == ("castle",) else written
+
+
+def _unnamed_data(part: plan.Part) -> dict[str, Any]:
     if isinstance(part, plan.Single):
         pose = {"position_mm": _in(MM, *part.position), "rotation_deg": _in(DEG, *part.rotation)}
         errors = {"hand_errors": True} if part.hand_errors else {}
-        return {"card": {"card": part.kind.value, **pose, "value": part.value, **errors}}
+        return {"card": {"card": str(part.kind), **pose, "value": part.value, **errors}}
     if isinstance(part, plan.Heap):
         return {"heap": {"count": part.count, "at_mm": _in(MM, *part.at), "size_mm": _in(MM, *part.size)}}
     if isinstance(part, plan.Weight):
         return {"weight": {"grams": _in(GRAM, part.mass)[0], "at_mm": _in(MM, *part.at)}}
     if isinstance(part, plan.Cell):
-        return part_data(plan.Grid((1, 1), 1, part.kind, part.at, part.turn, part.lean, roof=False))
+        return _unnamed_data(plan.Grid((1, 1), 1, part.kind, part.at, part.turn, part.lean, roof=False))
     place = {"at_mm": _in(MM, *part.at), "turn_deg": _in(DEG, part.turn)[0]}
     if isinstance(part, plan.Floor):
-        return {"floor": {"card": part.kind.value, **place, "value": part.value}}
+        return {"floor": {"card": str(part.kind), **place, "value": part.value}}
     if isinstance(part, plan.Tower):
         style = {"cap": part.cap, "quarter_turn": part.quarter_turn, "layout": part.layout}
         return {"tower": {"storeys": part.storeys, **style, **place}}
     lean = None if part.lean is None else _in(DEG, part.lean)[0]
-    walls = {"card": part.kind.value, **place, "lean_deg": lean}
+    walls = {"card": str(part.kind), **place, "lean_deg": lean}
     if isinstance(part, plan.Pyramid):
         return {"pyramid": {"levels": part.levels, "tents": part.tents, **walls}}
     if isinstance(part, plan.Grid):

@@ -10,6 +10,7 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.representer import RoundTripRepresenter, SafeRepresenter
 
 from castle_sim.files import writing
+from castle_sim.scenario.loading import Source, load
 from castle_sim.scenario.model import Scenario
 from castle_sim.scenario.records import RECORD_SECTIONS
 
@@ -21,19 +22,19 @@ class _Representer(RoundTripRepresenter):
 _Representer.add_representer(type(None), SafeRepresenter.represent_none)
 
 
-def save_scenario(scenario: Scenario, path: str | os.PathLike[str]) -> None:
+def save_scenario(scenario: Source, path: str | os.PathLike[str]) -> None:
     """Write a scenario to a YAML file, with only the keys that differ from their defaults.
 
     The file is written whole or not at all.
     """
     target = Path(path)
-    text = to_yaml(scenario, target.parent)
+    text = to_yaml(load(scenario), target.parent)
     with writing(target) as scratch:
         scratch.write_text(text, "utf-8")
 
 
-def to_yaml(scenario: Scenario, folder: Path) -> str:
-    """The text of a scenario file that will be kept in `folder`."""
+def to_yaml(scenario: Scenario, folder: Path | None) -> str:
+    """The text of a scenario file that will be kept in `folder`. With None, records have only their names."""
     data: dict[str, Any] = {"version": scenario.version}
     for name, value in scenario.model_dump(mode="json", exclude_defaults=True).items():
         if value != {} or name == "hand":
@@ -57,7 +58,9 @@ def to_yaml(scenario: Scenario, folder: Path) -> str:
     return stream.getvalue()
 
 
-def _relative(file: str, folder: Path) -> str:
+def _relative(file: str, folder: Path | None) -> str:
+    if folder is None:
+        return Path(file).name
     try:
         return Path(os.path.relpath(file, folder.resolve())).as_posix()
     except ValueError:  # On Windows, another drive.

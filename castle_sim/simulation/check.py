@@ -147,6 +147,7 @@ class Check:
         structure, stack = self.castle.structure, self.constructions.stacks[number]
         own = structure.castle_of == number
         return {
+            "name": self.castle.names.get(number),
             "cards": int(own.sum()),
             "levels": int(structure.level[own & structure.upright].max(initial=0)),
             "antei": len(stack.antei),

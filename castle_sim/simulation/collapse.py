@@ -1,4 +1,4 @@
-"""The collapse detector: which cards have fallen or been crushed, why, and what that means for each castle."""
+"""The collapse detector: which cards have fallen or been crushed, why, and each castle's verdict."""
 
 import copy
 import math
@@ -93,7 +93,9 @@ class Detector:
     @property
     def verdict(self) -> Verdict:
         """The worst of the castles' so far."""
-        return Verdict.COLLAPSED if self._collapses else Verdict.DAMAGED if self._first_falls else Verdict.STANDS
+        return (
+            Verdict.COLLAPSED if self._collapses else Verdict.DAMAGED if self._first_falls else Verdict.STANDS
+        )
 
     def observe(self, frames: Poses, times: Floats, peaks: Floats) -> None:
         """Take in frames (frames, cards), with their times and the peak acceleration up to each."""
@@ -162,10 +164,20 @@ class Detector:
         if card in self._diagnoses or not self._lookback.recent:
             return
         castle_of = self.castle.structure.castle_of
-        standing = self._watched & (self.fall_times >= time) & (castle_of == castle_of[card])
+        pieces = np.array([one.piece for one in self.castle.cards])
+        # A tent's other wall may have gone first.
+        is_in_it = (self.fall_times >= time) | (pieces == pieces[card])
+        standing = self._watched & is_in_it & (castle_of == castle_of[card])
         earlier = self._diagnoses.get(self._first_falls[castle_of[card]].card)
         self._diagnoses[card] = diagnosis = Diagnosis(
-            self.castle, card, time, self._lookback, standing, self._held.copy(), card in self.creased, earlier
+            self.castle,
+            card,
+            time,
+            self._lookback,
+            standing,
+            self._held.copy(),
+            card in self.creased,
+            earlier,
         )
         if len(self._numbers) > 1:
             _ = diagnosis.origin  # Now, or each of many castles would keep its own frames of them all.

@@ -123,7 +123,9 @@ class _Onset:
 
     def _measure_from_beneath(self) -> None:
         """A cap that falls from a swaying tower is judged by how it moves on the tower."""
-        supports = {below for card in self.cards[self.going] for below in self.castle.structure.supports[card]}
+        supports = {
+            below for card in self.cards[self.going] for below in self.castle.structure.supports[card]
+        }
         beneath = np.flatnonzero(np.isin(self.cards, list(supports)) & ~self.going)
         if len(beneath):
             track = Poses.concatenate([self.start[beneath[:1]], self.frames[:, beneath[0]]])
@@ -165,7 +167,7 @@ class _Onset:
             return None
         frames = self.fall.lookback.until(self.fall.time, others)[1].bent_by(None)
         reaches = np.array([shape.reach for shape in castle.shapes])
-        for frame in range(max(np.searchsorted(self.times, self.time - AFTERMATH), 1), self.frame + 1):
+        for frame in range(max(int(np.searchsorted(self.times, self.time - AFTERMATH)), 1), self.frame + 1):
             now, before = frames[frame], frames[frame - 1]
             turns = np.linalg.norm(now.rotation - before.rotation, axis=(1, 2)) / math.sqrt(2)
             steps = np.linalg.norm(now.position - before.position, axis=1) + turns * reaches[others]
@@ -199,12 +201,11 @@ class _Onset:
         return "A loose card" if number == NONE else f"A card from {owner}"
 
     def _brought_down(self) -> Origin | None:
-        """A castle that was at ease until its own cap came down on it fell for the cap's reason."""
+        """A cap that is pulled or struck may bring down the rest."""
         earlier = self.fall.earlier
         if earlier is None or self.time > earlier.time + AFTERMATH:
             return None
-        began = earlier.origin.origin_time_s
-        return earlier.origin if began <= self.time and self._swing_before(began) < AT_EASE else None
+        return earlier.origin if earlier.origin.mechanism in (Mechanism.PULLED, Mechanism.STRUCK) else None
 
     def _swing_before(self, time: float) -> float:
         before = self.strain[(self.times <= time + 1e-9) & (self.times > time - AFTERMATH)]
@@ -218,7 +219,9 @@ class _Onset:
             card = self.fall.card
         else:
             return None
-        return self._at_card(Mechanism.BUCKLED, f"{self._called(card).capitalize()} buckled.", card, self.time)
+        return self._at_card(
+            Mechanism.BUCKLED, f"{self._called(card).capitalize()} buckled.", card, self.time
+        )
 
     def _leant_over(self) -> Origin | None:
         """Walls and floors that lean together have lifted off a joint, or else bent the floors under them."""
@@ -257,10 +260,12 @@ class _Onset:
             return None
         joint = int(slip.argmax())
         wall, other = int(self.cards[upper[joint]]), lower[joint]
-        place = self._places[(upper == upper[joint]) & (lower == other) & (is_foot == is_foot[joint])]
+        is_pair = np.isin(self._joints.cards, self._joints.cards[joint]).all(axis=1)
+        place = self._places[is_pair & (is_foot == is_foot[joint])]
         if is_ridge[joint]:
             cards = sorted((wall, int(self.cards[other])))
-            why = f"A ridge on level {self.castle.structure.level[cards[0]]} slipped: one wall slid under the other."
+            level = self.castle.structure.level[cards[0]]
+            why = f"A ridge on level {level} slipped: one wall slid under the other."
         else:
             cards = [wall]
             ground = "the table" if other == NONE else "the card beneath it"
@@ -274,8 +279,11 @@ class _Onset:
         upper, lower = self._joints.cards.T
         is_hinge = self._is_bearing & is_leaning[upper] & ~is_leaning[lower]
         if not is_hinge.any():
-            card = int(self.cards[lean.argmax()])
-            return self._at_card(Mechanism.TIPPED, f"{self._called(card).capitalize()} tipped over.", card, self.time)
+            card = int(self.cards[lean.argmax()]) if self.strain[self.frame] >= 1 else self.fall.card
+            fate = "tipped over" if self.castle.structure.supports[card] else "had nothing to rest on"
+            return self._at_card(
+                Mechanism.TIPPED, f"{self._called(card).capitalize()} {fate}.", card, self.time
+            )
         level = levels[upper[is_hinge]].min()
         is_hinge &= levels[upper] == level
         opening = self._moved(self.start).opening
@@ -300,7 +308,9 @@ class _Onset:
         rows[self.cards] = np.arange(len(self.cards))
         own = rows[joints.cards]
         is_counted = np.append(self.counted, False)[own[:, 0]]
-        return joints._replace(cards=own).where(is_counted & ((own[:, 1] != NONE) | (joints.cards[:, 1] == NONE)))
+        return joints._replace(cards=own).where(
+            is_counted & ((own[:, 1] != NONE) | (joints.cards[:, 1] == NONE))
+        )
 
     @cached_property
     def _places(self) -> Floats:

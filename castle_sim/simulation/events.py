@@ -1,8 +1,6 @@
 """The events in which only the support moves: standing, Namatsu and Hakkobu."""
 
-from collections.abc import Mapping
-from os import PathLike
-from typing import Any, TypeAlias, TypedDict, Unpack, cast
+from typing import Any, TypedDict, Unpack, cast
 
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS
@@ -10,12 +8,11 @@ from castle_sim.motion.base import Motion
 from castle_sim.motion.record import Recorded
 from castle_sim.motion.signals import Still
 from castle_sim.scenario import Scenario, load
+from castle_sim.scenario.loading import Source as Source
 from castle_sim.simulation.loop import Run, RunWatcher, Script
 from castle_sim.simulation.results import CarryResult, Result, Verdict
 from castle_sim.simulation.stage import Stage, Stream, set_up
 from castle_sim.simulation.weakest import aimed_script
-
-Source: TypeAlias = Scenario | str | PathLike[str] | Mapping[str, Any]
 
 STAND_SECONDS = 3.0
 _FELL = (Verdict.DAMAGED, Verdict.COLLAPSED)

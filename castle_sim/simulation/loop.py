@@ -237,7 +237,7 @@ class Run:
             replay = replace(replay, wind=self.airflow.wind(replay.times))
         if self.airflow.puffs:
             replay = replace(replay, puff=self.airflow.puff(replay.times))
-        return replace(result, replay=replay)
+        return replace(result, replay=replace(replay, scenario=self.stage.scenario))
 
     def _direction_deg(self) -> float | None:
         """Of the table's motion, or else of the latest wind or puff."""
@@ -311,7 +311,14 @@ class Run:
         if not len(lost):
             return castle
         standing = min(castle.levels_standing, int(lost.min()) - 1)
-        return replace(castle, verdict=Verdict.UNBUILDABLE, levels_standing=standing)
+        origin = self.stage.origins.get(castle.number)
+        first, collapse = (
+            replace(fall, **origin._asdict()) if fall and origin else fall
+            for fall in (castle.first_fall, castle.collapse)
+        )
+        return replace(
+            castle, verdict=Verdict.UNBUILDABLE, levels_standing=standing, first_fall=first, collapse=collapse
+        )
 
 
 def earliest_falls(castles: Sequence[CastleResult]) -> tuple[Fall | None, Fall | None]:

@@ -14,6 +14,7 @@ from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card, Castle
 from castle_sim.castle.structure import NONE
+from castle_sim.scenario import Scenario
 from castle_sim.simulation.history import CardTracks, History, SupportTrack, causes, history
 
 MOST_POSES = 2_000_000  # Frames times cards. A longer run is kept at a lower frame rate.
@@ -43,6 +44,12 @@ class Replay:
     wind: Floats | None = None  # (frames, 3): the wind in the room, if one blew.
     puff: Floats | None = None  # (frames, 6): a mouth's place on the support, then the air's velocity there.
     air_force: Floats | None = None  # (frames, cards, 3), if there was air. Older files lack it.
+    scenario: Scenario | None = None  # What the castle was built from. Games and older files have none.
+
+    @property
+    def names(self) -> dict[int, str]:
+        """Of those castles that have one, by number."""
+        return {one["number"]: one["name"] for one in self.result["castles"] if one.get("name")}
 
     def frame_at(self, time: float) -> int:
         """The last frame at or before a time."""

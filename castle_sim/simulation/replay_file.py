@@ -21,10 +21,14 @@ from castle_sim.castle.structure import NONE
 from castle_sim.errors import InputError
 from castle_sim.files import writing
 from castle_sim.limits import MAX_CARDS
+from castle_sim.scenario import Scenario
+from castle_sim.scenario.saving import to_yaml
+from castle_sim.scenario.yaml_reader import parse_yaml
 from castle_sim.simulation.replay import MOST_POSES, Replay, bend_terms, pose_count
-from castle_sim.simulation.results import CastleResult, Fall, Verdict
+from castle_sim.simulation.results import CastleResult, Fall, Result, Verdict
 
-# Version 2 lacks the air's forces, and version 1 also bends, stiffness and other cards.
+# Version 2 lacks the air's forces, the scenario, names and why it fell.
+# Version 1 also lacks bends, stiffness and other cards.
 VERSION = 3
 KIND = "castle-sim replay"
 HEADER = "replay.json"
@@ -60,6 +64,8 @@ class _CardEntry(BaseModel):
 class _Summary(BaseModel):
     """The parts of a result that plots and the viewer rely on."""
 
+    model_config = ConfigDict(allow_inf_nan=False)
+
     event: str
     verdict: Verdict
     motion: str
@@ -77,6 +83,8 @@ class _Header(BaseModel):
     stock: Stock
     cards: Annotated[list[_CardEntry], Field(min_length=1, max_length=MAX_CARDS)]
     result: dict[str, Any]
+    name: str = "scenario"
+    scenario: str | None = None  # As YAML.
 
 
 def is_replay(path: str | PathLike[str]) -> bool:
@@ -90,8 +98,21 @@ def is_replay(path: str | PathLike[str]) -> bool:
         return False
 
 
-def save_replay(replay: Replay, path: str | PathLike[str]) -> None:
-    """Write a recorded run, such as a result's `replay`, to a file, whole or not at all."""
+def as_replay(run: Replay | Result | str | PathLike[str]) -> Replay:
+    """The frames of a recorded result or of a file. Raises InputError if there are none."""
+    if isinstance(run, str | PathLike):
+        return load_replay(run)
+    if not isinstance(run, Replay | Result):
+        raise InputError(f"A run is a Result, a Replay or a replay's path, not a {type(run).__name__}.")
+    replay = run.replay if isinstance(run, Result) else run
+    if replay is None:
+        raise InputError("This result has no frames: run the event with record=True.")
+    return replay
+
+
+def save_replay(replay: Replay | Result, path: str | PathLike[str]) -> None:
+    """Write a recorded result, or its `replay`, to a file, whole or not at all."""
+    replay = as_replay(replay)
     cards = [
         _CardEntry(
             kind=card.kind.value,
@@ -112,6 +133,8 @@ def save_replay(replay: Replay, path: str | PathLike[str]) -> None:
         cards=cards,
         result=replay.result,
     )
+    if replay.scenario is not None:
+        header.name, header.scenario = replay.scenario.name, to_yaml(replay.scenario, None)
     entries: dict[str, bytes | memoryview] = {
         HEADER: json.dumps({"kind": KIND, "version": VERSION, **header.model_dump(mode="json")}).encode(),
         "times.f8": replay.times.astype("<f8").tobytes(),
@@ -172,9 +195,9 @@ def _header(archive: zipfile.ZipFile) -> _Header:
     if any((card.kind == Kind.HEKI) != (card.value > 0) for card in header.cards):
         raise ValueError("only a Heki has a value, and it always has one")
     summary = _Summary.model_validate(header.result)
-    if any(
-        fall and not 0 <= fall.card < len(header.cards) for fall in (summary.first_fall, summary.collapse)
-    ):
+    fates: list[_Summary | CastleResult] = [summary, *summary.castles]
+    falls = [fall for one in fates for fall in (one.first_fall, one.collapse) if fall]
+    if any(not 0 <= card < len(header.cards) for fall in falls for card in (fall.card, *fall.origin_cards)):
         raise ValueError("a fall names no card")
     if pose_count(header.frames, len(header.cards), header.bend_terms) > 2 * MOST_POSES:
         most = int(2 * MOST_POSES / pose_count(1, 1, header.bend_terms))
@@ -236,6 +259,7 @@ def _replay(archive: zipfile.ZipFile, header: _Header) -> Replay:
         table=_poses(archive, "table.f4", header.frames),
         acceleration=_array(archive, "acceleration.f4", header.frames, 3),
         result=header.result,
+        scenario=None if header.scenario is None else Scenario.of(parse_yaml(header.scenario, header.name)),
         castle_of=None if None in castles else np.array(castles, np.int64),
         **{name: _array(archive, f"{name}.f4", header.frames, *shapes[name]) for name in present},
     )

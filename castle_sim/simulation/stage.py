@@ -1,7 +1,7 @@
 """A scenario's castle, built in its world and ready for an event."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cache, partial
@@ -18,7 +18,10 @@ from castle_sim.castle.plan import Single
 from castle_sim.errors import InputError, counted
 from castle_sim.physics.engines import DEFAULT_ENGINE, make_world
 from castle_sim.physics.world import DivergedError, World
-from castle_sim.scenario import Scenario
+from castle_sim.scenario import Scenario, load
+from castle_sim.scenario.loading import Source
+from castle_sim.simulation.building_falls import origin_in_building
+from castle_sim.simulation.diagnosis import Origin
 from castle_sim.units import MM
 
 PILE_OFFSET = 150 * MM  # Cards out of play are piled this far from the rest.
@@ -52,6 +55,7 @@ class Stage:
     # If none are given, the cards are the world's first bodies, in order.
     bodies: CardBodies = field(default_factory=CardBodies)
     crushed: frozenset[int] = frozenset()  # Those of `fallen` that were crushed where they stood.
+    origins: Mapping[int, Origin] = field(default_factory=dict)  # Of the falls in building, by castle.
 
     def __post_init__(self) -> None:
         if not self.bodies.numbers:
@@ -88,8 +92,9 @@ class Stage:
         )
 
 
-def set_up(scenario: Scenario) -> Stage:
+def set_up(scenario: Source) -> Stage:
     """Build a scenario's castle with its hand, let it settle, and return it ready for a `Run`."""
+    scenario = load(scenario)
     stage = _built(scenario)
     if stage.fallen.any() and stage.has_long_step:
         control = _built(scenario.changed({"step_ms": None}))
@@ -132,6 +137,10 @@ def _built(scenario: Scenario) -> Stage:
     first = int(stage.fallen.argmax())
     fate = "was crushed" if first in stage.crushed else "fell"
     cause = f"{stage.castle.cards[first].name} {fate} before the event began."
+    castle_of = as_drawn().structure.castle_of
+    numbers = np.unique(castle_of[: len(stage.fallen)][stage.fallen]).tolist()
+    found = {number: origin_in_building(builder, castle_of == number, as_drawn()) for number in numbers}
+    stage = replace(stage, origins={number: origin for number, origin in found.items() if origin})
     if unplaced := drawing().cards[len(builder.cards) :]:
         cause += f" Building stopped there, with {counted(card_total(unplaced), 'card')} left over."
         _set_aside(builder, unplaced)

@@ -76,8 +76,9 @@ def test_the_lines_of_a_result_agree(seed, capsys):
         assert result.peak_g <= float(stated[1]) * 1.005
     if took and len(result.castles) == 1 and result.slid_at_g is not None:
         assert float(took[1]) <= result.slid_at_g + 0.005
-    if (gave_way := re.search(r"Gave way from level (\d)", text)) and len(result.castles) == 1:
-        assert result.levels_standing < int(gave_way[1])
+    for fall in (castle.collapse or castle.first_fall for castle in result.castles):
+        if fall:
+            assert fall.mechanism and fall.why in text and fall.origin_time_s <= fall.time_s
     if took:
         assert ("(a tilt of" in text) == result.motion.startswith("steady sideways")
 

@@ -8,7 +8,7 @@ from PIL import Image
 from castle_sim.cli.motion import motion
 from castle_sim.errors import InputError
 from castle_sim.motion.record import Record
-from castle_sim.output.motion_plot import motion_figure
+from castle_sim.output.motion_plot import plot_motion
 from castle_sim.units import G
 from tests.motion.samples import TIMES, X, named_csv, table
 
@@ -70,5 +70,5 @@ def test_a_bad_plot_name_writes_nothing(path, tmp_path, name, message):
 def test_a_long_trace_is_thinned_without_losing_a_spike():
     values = np.zeros(200_000)
     values[[12_345, 150_001]] = G, -G / 2
-    drawn = motion_figure(Record(0.01, {"x": values})).axes[0].lines[0].get_ydata()
+    drawn = plot_motion(Record(0.01, {"x": values})).axes[0].lines[0].get_ydata()
     assert len(drawn) <= 20_000 and (drawn.max(), drawn.min()) == (1, -0.5)

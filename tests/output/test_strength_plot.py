@@ -1,12 +1,12 @@
 import pytest
 
 import castle_sim
-from castle_sim.output.strength_plot import plot_strength, strength_figure
+from castle_sim.output.strength_plot import plot_strength
 
 
 def test_the_figure_shows_the_limits_the_loads_and_what_gives_way():
     found = castle_sim.check("antei")
-    directions, bars, castle, _ = strength_figure(found).axes
+    directions, bars, castle, _ = plot_strength(found).axes
     strength = found.strength
     assert [list(line.get_ydata()[:-1]) for line in directions.lines] == [
         list(limits.values())
@@ -32,5 +32,5 @@ def test_what_is_no_castle_can_be_drawn_under_any_name(part, tmp_path):
 
 def test_a_heap_is_drawn_under_the_castles_on_it():
     found = castle_sim.check("kitzune", directions=1, statics_only=True)
-    loads_as_drawn = strength_figure(found).axes[2].collections[0].get_array()
+    loads_as_drawn = plot_strength(found).axes[2].collections[0].get_array()
     assert sorted(loads_as_drawn[:90]) == sorted(found.strength.loads[:90])

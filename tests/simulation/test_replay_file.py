@@ -60,6 +60,22 @@ def test_version_1_always_opens():
     assert replay.poses.position[-1, 1, 2] < 0.01
 
 
+def test_version_3_always_opens():
+    replay = load_replay(SAMPLE.with_name("version-3.replay"))
+    fall = replay.result["collapse"]
+    assert (fall["mechanism"], fall["origin_level"], replay.names) == ("slipped", 1, {0: "姫路城"})
+    assert replay.scenario.stock.table_friction == 0.2
+    assert np.abs(replay.air_force).max() > 0 and np.abs(replay.poses.bend).max() > 0
+    assert replay.poses.position[0, 0, 2] > 0.04 > replay.poses.position[-1, 0, 2]
+
+
+def test_a_result_is_saved_as_its_replay_is(tmp_path):
+    save_replay(castle_sim.stand("karigoya", 0.05, record=True), tmp_path / "run.replay")
+    assert load_replay(tmp_path / "run.replay").scenario == castle_sim.load("karigoya")
+    with pytest.raises(InputError, match="record=True"):
+        save_replay(castle_sim.stand("karigoya", 0.05), tmp_path / "none.replay")
+
+
 def test_a_newer_version_is_refused_by_name(tmp_path):
     with pytest.raises(InputError, match="version 4, and this castle-sim reads up to version 3"):
         load_replay(rewritten(tmp_path / "new", lambda header: header.update(version=4)))
