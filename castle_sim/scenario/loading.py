@@ -14,7 +14,9 @@ from castle_sim.scenario.model import Scenario
 from castle_sim.scenario.records import MAX_FILES, RECORD_SECTIONS, located
 from castle_sim.scenario.yaml_reader import parse_yaml
 
-Source: TypeAlias = Scenario | str | os.PathLike[str] | Mapping[str, Any] | Part | Sequence[Part]
+Source: TypeAlias = (
+    Scenario | str | os.PathLike[str] | Mapping[str, Any] | Part | Sequence[Part | Mapping[str, Any]]
+)
 
 
 def load(
@@ -29,7 +31,7 @@ def load(
         return source.changed(overrides) if overrides else source
     if isinstance(source, Part):
         source = [source]
-    if isinstance(source, list | tuple) and source and all(isinstance(part, Part) for part in source):
+    if isinstance(source, list | tuple):
         source = {"castle": {"parts": source}}
     if isinstance(source, Mapping):
         return Scenario.of(Document.of(source), overrides)

@@ -43,7 +43,7 @@ def test_a_part_is_read_as_its_keys_are_wherever_it_is_given(kind):
 
 
 def test_objects_and_keys_mix():
-    mixed = load({"castle": {"parts": [{"floor": {}}, Weight(0.02)]}})
+    mixed = load([{"floor": {}}, Weight(0.02)])
     assert mixed.to_plan() == load({"castle": {"parts": [Floor(), {"weight": {"grams": 20}}]}}).to_plan()
 
 
