@@ -2,6 +2,7 @@
 
 import bisect
 import math
+from collections import deque
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, Unpack, cast
@@ -29,6 +30,10 @@ from castle_sim.units import GRAM, MM
 
 FIRST_MASS = 1 * GRAM  # The weight grows from nothing, as if this much were there already.
 MOVING = 3 * MM  # In a second. The weight's growth slows as the cards near this speed, and stops above it.
+QUICK_DOUBLING = 0.1  # s
+# Cards that rattle in place would keep the weight waiting for ever. So once it has waited for this many
+# seconds, their speed is judged over so many frames.
+RATTLING_AFTER, RATTLING_FRAMES = 0.5, 15
 HOLD = 1.0  # s for which the cards must keep still under the last weight.
 PATIENCE = 60.0  # s in all that the weight waits for cards to be still.
 BUCKLED = 1 / 30  # A wall that has bowed by this share of its length: 3 mm for a Heki.
@@ -37,15 +42,18 @@ BUCKLED = 1 / 30  # A wall that has bowed by this share of its length: 3 mm for 
 class LoadScript(Script):
     """Grow a weight on top, waiting whenever the cards move, so that its rate does not set the answer.
 
-    If it only knocks off a cap, it is taken off, and starts again on what is left.
+    If it only knocks off a cap, it is taken off, and starts again on what is left. Up to a mass
+    that is thought `safe`, it grows more quickly.
     """
 
     frames_per_act = 1
 
-    def __init__(self, stage: Stage, at: Floats | None, width: float, most: float, doubling_s: float) -> None:
+    def __init__(
+        self, stage: Stage, at: Floats | None, width: float, most: float, doubling_s: float, safe: float = 0.0
+    ) -> None:
         doublings = math.log2(1 + most / FIRST_MASS)
         super().__init__("load", Still(2 * doublings * doubling_s + PATIENCE))
-        self.width, self.most, self.doubling_s = width, most, doubling_s
+        self.width, self.most, self.doubling_s, self.safe = width, most, doubling_s, safe
         poses = stage.castle.poses
         self.at = middle_of_top(plates_of(stage, poses)) if at is None else at
         first = footing(stage, poses, self.at, width)
@@ -55,15 +63,17 @@ class LoadScript(Script):
         self._castle = _castle_under(stage.castle, int(first.cards[0]))
         self._rests_at = self._first.places.mean(axis=0)
         self._weight: RidingWeight | None = self._first
-        self._before, self._mass, self._still_for = poses, 0.0, 0.0
+        self._lately = deque([poses], RATTLING_FRAMES)
+        self._mass = self._still_for = self._waited = 0.0
         self._times, self._peaks = [0.0], [0.0]  # The heaviest so far, from each time on.
         self._buckled_at: float | None = None
         self._creased_at: float | None = None
         self._creased_before: frozenset[int] = frozenset()  # Under the weight's earlier settings.
 
     def act(self, run: Run) -> bool:
-        speed = movement(Poses.stack([self._before, run.poses])) / run.frame_s
-        self._before, self._still_for = run.poses, (self._still_for + run.frame_s) * (speed < MOVING)
+        speed = self._speed(run)
+        self._still_for = (self._still_for + run.frame_s) * (speed < MOVING)
+        self._waited = (self._waited + run.frame_s * (speed >= MOVING)) * (self._weight is not None)
         if run.time >= self.motion.duration:
             return self._take_off(run)
         self._watch_creases(run)
@@ -103,8 +113,14 @@ class LoadScript(Script):
             creased_at_grams=None if self._creased_at is None else _grams(self._creased_at),
         )
 
+    def _speed(self, run: Run) -> float:
+        frames = len(self._lately) if self._waited > RATTLING_AFTER else 1
+        moved = movement(Poses.stack([self._lately[-frames], run.poses]))
+        self._lately.append(run.poses)
+        return moved / (frames * run.frame_s)
+
     def _grow(self, run: Run, pace: float) -> None:
-        growth = 2 ** (pace * run.frame_s / self.doubling_s)
+        growth = 2 ** (pace * run.frame_s / (QUICK_DOUBLING if self._mass < self.safe else self.doubling_s))
         self._mass = min((self._mass + FIRST_MASS) * growth - FIRST_MASS, self.most)
         self._mass = max(self._mass, 1e-3 * FIRST_MASS)
         self._still_for *= self._mass < self.most
@@ -174,12 +190,13 @@ def _grams(mass: float) -> float:
     return round(mass / GRAM, 3)
 
 
-def load_script(stage: Stage, scenario: Scenario) -> LoadScript:
+def load_script(stage: Stage, scenario: Scenario, safe_grams: float = 0.0) -> LoadScript:
     """The test of a scenario's `load` section, for the castle on a stage."""
     settings = scenario.load
     at = None if settings.at_mm is None else np.array(settings.at_mm) * MM
     try:
-        return LoadScript(stage, at, settings.width_mm * MM, settings.max_grams * GRAM, settings.doubling_s)
+        width, most = settings.width_mm * MM, settings.max_grams * GRAM
+        return LoadScript(stage, at, width, most, settings.doubling_s, safe_grams * GRAM)
     except InputError as error:
         x, y = middle_of_top(plates_of(stage, stage.castle.poses)) / MM
         raise scenario.error("load.at_mm", f"{error} The castle's top is at [{x:z.0f}, {y:z.0f}].") from error

@@ -48,3 +48,13 @@ def test_the_command_says_when_nothing_gave_way_and_when_the_weight_misses():
     missed = CliRunner().invoke(main, f"{line} --at 500 0")
     assert missed.exit_code == 2
     assert "no card under (500, 0)" in missed.stderr
+
+
+@pytest.mark.slow
+def test_the_weight_does_not_wait_for_cards_that_only_rattle():
+    tower = castle_sim.load({"castle": {"storeys": 2, "cap": "roof"}})
+    quick, slow = (
+        castle_sim.load_test(tower.changed({"load.doubling_s": doubling_s}), until_verdict=True).collapse
+        for doubling_s in (0.5, 1)
+    )
+    assert quick.time_s < 15 and quick.load_grams == pytest.approx(slow.load_grams, rel=0.05)
