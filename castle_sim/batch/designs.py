@@ -36,7 +36,7 @@ def load_designs(
     vary: Mapping[str, Sequence[Any]],
 ) -> tuple[list[Design], list[Scenario]]:
     """Every source with every combination of values. The scenarios carry their records, and one seed."""
-    _check_keys(event, overrides, vary)
+    check_keys(event, overrides, vary)
     if (count := len(sources) * math.prod(map(len, vary.values()))) > MAX_DESIGNS:
         raise InputError(f"The limit is {MAX_DESIGNS:,} designs, and this batch has {count:,}.")
     designs: list[Design] = []
@@ -80,7 +80,7 @@ class RecordCache:
         return holder, hashes
 
 
-def _check_keys(event: Event, overrides: Mapping[str, object], vary: Mapping[str, Sequence[Any]]) -> None:
+def check_keys(event: Event, overrides: Mapping[str, object], vary: Mapping[str, Sequence[Any]]) -> None:
     fixed = {key.strip().lower() for key, value in overrides.items() if value is not None}
     for key in vary:
         section = key.partition(".")[0].strip()

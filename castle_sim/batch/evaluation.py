@@ -1,28 +1,35 @@
 """Many scenarios and seeds, in memory: a batch with no folder and no statistics, for scripts."""
 
 import itertools
-import os
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from typing import Any, overload
 
 from castle_sim.arguments import MAX_SEED, whole_number
-from castle_sim.batch.designs import RecordCache, check_castle, for_event
-from castle_sim.batch.request import checked_event, checked_seconds, listed_sources, require_engines
-from castle_sim.batch.storage.batch_folder import Event
+from castle_sim.batch.designs import RecordCache, check_keys, for_event
+from castle_sim.batch.request import (
+    Sources,
+    Vary,
+    checked_event,
+    checked_seconds,
+    listed_sources,
+    named_scenarios,
+)
+from castle_sim.batch.storage.batch_folder import Event, design_name
 from castle_sim.batch.storage.measures import measure_of
 from castle_sim.batch.storage.rows import drawn_values
 from castle_sim.batch.storage.trials_csv import LATER_COLUMNS, drawn_column, flattened, result_columns
 from castle_sim.batch.trials import EventRunner
+from castle_sim.batch.vary import MAX_DESIGNS, labels_of, values_of
 from castle_sim.errors import InputError, counted
 from castle_sim.limits import MAX_TRIALS
 from castle_sim.parallel.pool import WARM
 from castle_sim.parallel.process import TaskFailure
 from castle_sim.parallel.tasks import TIMEOUT, check_settings, run_tasks
-from castle_sim.scenario import Scenario, load
+from castle_sim.scenario import Scenario
 from castle_sim.scenario.document import printable
-from castle_sim.simulation.events import Source
 from castle_sim.simulation.results import Result
 from castle_sim.simulation.solvers import loader_for
 
@@ -88,11 +95,12 @@ class EvaluationError(RuntimeError):
 
 
 def evaluate(
-    scenarios: Source | Iterable[Source],
+    scenarios: Sources,
     seeds: Iterable[int] | None = None,
     *,
     event: str = "shake",
     overrides: Mapping[str, object] | None = None,
+    vary: Vary | None = None,
     seconds: float | None = None,
     until_verdict: bool = False,
     record: bool = False,
@@ -103,12 +111,13 @@ def evaluate(
 ) -> Evaluation:
     """Run every scenario with every seed, on every core or on a Dask `scheduler`. Nothing is written.
 
-    `scenarios` is one, a list, or a dict of loaded Scenarios by name. Without `seeds`, each runs with
-    its own. Each result is the one that the event gives alone. The workers stay warm for the next call.
+    `scenarios` is one, a list, or a dict of them by name. `vary` gives lists of values by dotted key, and
+    every combination is run. Without `seeds`, each scenario runs with its own. Each result is the one that
+    the event gives alone. The workers stay warm for the next call.
     """
     check_settings(jobs, scheduler, timeout)
     kind = checked_event(event)
-    loaded = _loaded(scenarios, kind, overrides)
+    loaded = _loaded(scenarios, kind, overrides or {}, vary or {})
     runner = EventRunner(kind, checked_seconds(kind, seconds), list(loaded.values()), until_verdict, record)
     names, tasks = list(loaded), _tasks(runner.scenarios, seeds)
     prepare = loader_for(scenario.bending for scenario in runner.scenarios)
@@ -145,31 +154,29 @@ def evaluate(
 
 
 def _loaded(
-    scenarios: Source | Iterable[Source], event: Event, overrides: Mapping[str, object] | None
+    scenarios: Sources, event: Event, overrides: Mapping[str, object], vary: Vary
 ) -> dict[str, Scenario]:
     """By name, each checked, and with its records inside it."""
-    is_named = isinstance(scenarios, Mapping) and {type(value) for value in scenarios.values()} == {Scenario}
-    named = dict(scenarios) if isinstance(scenarios, Mapping) and is_named else {}
-    sources = list(named.values()) or listed_sources(scenarios)
-    loaded: list[Scenario] = []
-    records = RecordCache(event)
-    for number, source in enumerate(sources, 1):
-        try:
-            scenario = for_event(load(source, overrides), event)
-            check_castle(scenario)
-            loaded.append(records.loaded(scenario, {})[0])
-        except InputError as error:
-            if len(sources) == 1 or isinstance(source, str | os.PathLike):
-                raise
-            raise InputError(f"Scenario {number} of {len(sources)}: {error}") from error
-    require_engines(loaded)
-    return dict(zip(named or _names(loaded), loaded, strict=True))
-
-
-def _names(scenarios: Sequence[Scenario]) -> list[str]:
-    """Those of their files; where any two are the same, each is followed by its place in the list."""
-    names = [scenario.name for scenario in scenarios]
-    return names if len(set(names)) == len(names) else [f"{name} {n}" for n, name in enumerate(names, 1)]
+    values = {key.strip().lower(): values_of(key, given) for key, given in vary.items()}
+    check_keys(event, overrides, values)
+    if (count := math.prod(map(len, values.values()))) > MAX_DESIGNS:
+        raise InputError(f"The limit is {MAX_DESIGNS:,} designs, and vary makes {count:,}.")
+    choices = [list(zip(own, labels_of(key, own), strict=True)) for key, own in values.items()]
+    records, scenarios = (
+        RecordCache(event),
+        scenarios if isinstance(scenarios, Mapping) else listed_sources(scenarios),
+    )
+    variations: list[tuple[list[str], dict[str, Scenario]]] = []
+    for chosen in itertools.product(*choices):
+        varied = {key: value for key, (value, _) in zip(values, chosen, strict=True)}
+        variations.append(
+            ([label for _, label in chosen], named_scenarios(scenarios, {**overrides, **varied}))
+        )
+    names, loaded = list(variations[0][1]), {}
+    for name, (labels, named) in itertools.product(names, variations):
+        scenario = records.loaded(for_event(named[name], event), {})[0]
+        loaded[design_name(str(name), labels, has_peers=len(names) > 1) if labels else name] = scenario
+    return loaded
 
 
 def _tasks(scenarios: Sequence[Scenario], seeds: Iterable[int] | None) -> list[tuple[int, int]]:

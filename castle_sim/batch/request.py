@@ -1,6 +1,7 @@
 """A caller's arguments, checked, as a manifest and the scenarios that it describes."""
 
 import contextlib
+import difflib
 import os
 import platform
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,7 +11,7 @@ from typing import Any, cast, get_args
 
 from castle_sim import __version__
 from castle_sim.arguments import one_of, whole_number
-from castle_sim.batch.designs import load_designs
+from castle_sim.batch.designs import check_castle, load_designs
 from castle_sim.batch.quoting import as_text, command_line
 from castle_sim.batch.storage.batch_folder import Event, Manifest
 from castle_sim.batch.vary import values_of
@@ -18,10 +19,11 @@ from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS, MAX_TRIALS
 from castle_sim.physics.engines import ENGINES, make_world
 from castle_sim.physics.revision import PHYSICS_REVISION
-from castle_sim.scenario import Scenario
+from castle_sim.scenario import Scenario, load
 from castle_sim.simulation.events import STAND_SECONDS, Source
 
 Vary = Mapping[str, str | Iterable[object]]
+Sources = Source | Iterable[Source]  # A mapping is one scenario, or else several by name.
 
 _LIBRARIES = ("numpy", "scipy", *(engine.library for engine in ENGINES.values()))
 
@@ -61,10 +63,45 @@ def checked_request(
     return manifest, scenarios
 
 
-def listed_sources(scenarios: Source | Iterable[Source]) -> list[Source]:
+def listed_sources(scenarios: Sources) -> list[Source]:
     """One scenario or many, as a list."""
     is_many = isinstance(scenarios, Iterable) and not isinstance(scenarios, str | Mapping | Scenario)
     return list(cast(Iterable[Source], scenarios)) if is_many else [cast(Source, scenarios)]
+
+
+def named_scenarios(scenarios: Sources, overrides: Mapping[str, object] | None) -> dict[str, Scenario]:
+    """One scenario, a list, or a dict of them by name: each loaded and checked.
+
+    Those of a list take the names of their files. If any two are the same, each is followed by its place.
+    """
+    named = dict(scenarios) if isinstance(scenarios, Mapping) and _is_by_name(scenarios) else {}
+    sources, loaded = list(named.values()) or listed_sources(scenarios), []
+    for number, source in enumerate(sources, 1):
+        try:
+            loaded.append(load(source, overrides))
+            check_castle(loaded[-1])
+        except InputError as error:
+            if (len(sources) == 1 and not named) or isinstance(source, str | os.PathLike):
+                raise
+            which = repr(list(named)[number - 1]) if named else f"{number} of {len(sources)}"
+            raise InputError(f"Scenario {which}: {error}") from error
+    require_engines(loaded)
+    names = [scenario.name for scenario in loaded]
+    if len(set(names)) < len(names):
+        names = [f"{name} {number}" for number, name in enumerate(names, 1)]
+    return dict(zip(named or names, loaded, strict=True))
+
+
+def _is_by_name(data: Mapping[Any, Any]) -> bool:
+    """Whether each value is a scenario, rather than the value of a scenario's key, even a misspelt one."""
+    keys = Scenario.model_fields.keys()
+
+    def is_scenario(name: object, value: object) -> bool:
+        if isinstance(value, Mapping):
+            return bool(keys & value.keys()) or not difflib.get_close_matches(str(name), keys, cutoff=0.8)
+        return isinstance(value, Scenario) or (isinstance(value, str | os.PathLike) and name not in keys)
+
+    return all(is_scenario(name, value) for name, value in data.items())
 
 
 def checked_event(name: str) -> Event:

@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 _PASSED_ON = ("trials", "seed", "seconds", "draw_stock", "observed", "jobs", "scheduler", "timeout")
 # The key that each flag sets, in the event's own section.
 _FLAG_KEYS = {
+    "motion": "motion",
     "peak": "peak_g",
+    "amplitude": "amplitude_mm",
     "direction": "direction_deg",
     "unit": "unit",
     "columns": "columns",
@@ -71,7 +73,9 @@ _FLAG_KEYS = {
 )
 @click.option("--observed", metavar="FILE.csv", help="Lay what became of real castles over the curves.")
 @click.option("--seconds", type=float, metavar="S", help="How long to watch, in stand; 3 by default.")
+@click.option("--motion", metavar="NAME", help="Of a shake: rising (the default), sine, tilt, bump or quake.")
 @click.option("--peak", type=float, metavar="G", help="The peak acceleration; a record is scaled to it.")
+@click.option("--amplitude", type=float, metavar="MM", help="Of a sine, in place of --peak.")
 @direction_option
 @record_options
 @scenario_options
@@ -94,7 +98,7 @@ def batch(
 
     \b
     castle-sim batch siote --out grip --vary stock.friction=0.4,0.6
-    castle-sim batch siote --out quakes --set shake.motion=quake --vary shake.peak_g=0.1:0.5:0.1
+    castle-sim batch siote --out quakes --motion quake --vary shake.peak_g=0.1:0.5:0.1
     castle-sim batch siote --out wind --event blow --set stock=mine.yaml --draw-stock
     """
     from castle_sim.batch import Interrupted, report_batch, run_batch

@@ -53,6 +53,33 @@ def test_a_warm_worker_plays_the_record_as_it_is_now(tmp_path):
         assert timeless(evaluate(scenario, jobs=1)) == timeless([castle_sim.shake(scenario)])
 
 
+def test_dicts_by_name_are_varied():
+    found = evaluate(
+        {"shake": QUICK, "cap": "karigoya"},
+        event="stand",
+        seconds=0.1,
+        vary={"hand": "perfect,shaky"},
+        jobs=1,
+    )
+    assert list(found.by_scenario) == [
+        f"{name} hand={hand}" for name in ("shake", "cap") for hand in ("perfect", "shaky")
+    ]
+    alone = castle_sim.stand(castle_sim.load("karigoya", {"hand": "shaky"}), 0.1)
+    assert timeless(found[3:]) == timeless([alone])
+
+
+@pytest.mark.parametrize(
+    ("scenarios", "message"),
+    [
+        ({"castel": {"storeys": 2}}, "Did you mean castle"),
+        ({"tall": {"castel": {"storeys": 2}}}, "Scenario 'tall': .*Did you mean castle"),
+    ],
+)
+def test_a_slip_is_told_of_whether_or_not_the_dict_has_names(scenarios, message):
+    with pytest.raises(InputError, match=message):
+        evaluate(scenarios)
+
+
 def test_a_notebook_shows_a_table_in_which_names_stay_text():
     markup = evaluate({"<i>a": castle_sim.load(QUICK)}, range(2), jobs=1)._repr_html_()
     assert "<table>" in markup and "2 shake runs of 1 scenario" in markup

@@ -29,6 +29,12 @@ def run(line, status=0):
     return result
 
 
+def test_the_motion_is_a_flag_as_in_shake():
+    shown = run("batch karigoya --out sine --trials 1 -j 1 --motion sine --amplitude 90 --direction 0").stdout
+    assert "(90 mm each way)" in shown
+    assert "--motion has no effect" in run("batch karigoya --out b --event load --motion sine", 2).stderr
+
+
 def test_the_table_and_the_commands_that_it_offers(folder):
     (folder / "[red] b.yaml").write_text(json.dumps(QUICK | {"castle": {"storeys": 2}}))
     line = "batch quick.yaml '[red] b.yaml' --out 'my study' --trials 3 --seed 2 --direction 45"
