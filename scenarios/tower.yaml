@@ -14,8 +14,8 @@ castle:
   storeys: 4              # each is an Antei: a floor card and two tents of two walls
   cap: karigoya           # on top: karigoya (a small floor and one tent), roof or none
 
-stock:
-  friction: 0.6           # card on card; lower is more slippery
+# stock:
+#   friction: 0.6         # card on card, if you know it; lower is more slippery
 
 shake:
   motion: rising          # a sine that grows until the castle falls; or sine, tilt, quake

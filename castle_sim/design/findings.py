@@ -26,6 +26,13 @@ class Measurement:
     seeds: tuple[int, ...]
     directions_deg: tuple[float, ...]
     readings: Floats  # (seeds, directions)
+    slippery: tuple[int, ...] = ()  # The seeds whose friction was in the lower half of its doubt.
+
+    @property
+    def slippery_mean(self) -> float:
+        """Over those seeds, in their weakest direction. It is 0 if there are none."""
+        own = self.readings[np.isin(self.seeds, self.slippery)]
+        return float(own.mean(axis=0).min()) if len(own) else 0.0
 
     @property
     def by_direction(self) -> dict[float, float]:
@@ -131,6 +138,8 @@ class Findings:
     minutes: float
     cpu_minutes: float
     passed_over: tuple[Contender, ...] = ()  # They would have won, but failed a check.
+    doubts: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # The stock's spans.
+    is_cut_short: bool = False  # Whether work was dropped at the deadline.
 
     @property
     def scenario(self) -> Scenario:
@@ -145,6 +154,14 @@ class Findings:
         if plain is None or not (best.fresh and plain.fresh and plain.fresh.mean):
             return None
         return round(best.fresh.mean / plain.fresh.mean, 3)
+
+    @property
+    def slippery_gain(self) -> float | None:
+        """The gain in strength with only the more slippery cards of the final test."""
+        one, other = self.best.fresh, self.baseline and self.baseline.fresh
+        if isinstance(self.goal, Tallest) or not (one and other and other.slippery_mean):
+            return None
+        return round(one.slippery_mean / other.slippery_mean, 3)
 
     @property
     def gain_interval(self) -> tuple[float, float] | None:
@@ -178,12 +195,14 @@ class Findings:
             "baseline": self.baseline and self.baseline.to_dict(goal),
             "gain": self.gain,
             "gain_interval": self.gain_interval and list(self.gain_interval),
+            "slippery_gain": self.slippery_gain,
+            "doubts": {key: [round(end, 3) for end in ends] for key, ends in self.doubts.items()},
             "runners_up": [one.to_dict(goal) for one in self.runners_up],
             "other_heights": [one.to_dict(goal) for one in self.other_heights],
             "passed_over": [one.to_dict(goal) for one in self.passed_over],
             "front": [{"height_mm": point.height_mm, goal.key: point.figure} for point in self.front],
             **{
                 key: getattr(self, key)
-                for key in ("evaluated", "simulated", "screened", "minutes", "cpu_minutes")
+                for key in ("evaluated", "simulated", "screened", "minutes", "cpu_minutes", "is_cut_short")
             },
         }

@@ -15,6 +15,7 @@ from castle_sim.errors import counted
 from castle_sim.motion.base import Motion
 from castle_sim.scenario import Scenario
 from castle_sim.scenario.events import RAMP_RATES_G_PER_S
+from castle_sim.simulation.doubts import Luck
 from castle_sim.simulation.stage import Stage, Stream
 from castle_sim.units import DEG
 
@@ -78,6 +79,10 @@ class DesignGoal(ABC):
     def reading(self, stage: Stage, direction_deg: float, is_plain: bool) -> float:
         """`is_plain` gives a plain tower the benefit of any doubt."""
 
+    def luck(self, trial: int) -> Luck:
+        """The cards of a castle's first trial, its second and so on. They are the same for every castle."""
+        return Luck.of_attempt(trial)
+
     def search_reading(self, stage: Stage, direction_deg: float, is_plain: bool) -> float:
         """A reading that is good enough to choose by, where that is quicker."""
         return self.reading(stage, direction_deg, is_plain)
@@ -117,7 +122,7 @@ class Strongest(DesignGoal):
         motion = scenario.shake_motion(Stream.MOTION.of(0), 0.0).describe().rpartition(",")[0]
         return (
             f"Strength is the peak that a {motion} has reached when the castle collapses or slides, so it "
-            f"is at most the table's friction, {scenario.to_stock().table_friction:g} g. As in the game, "
+            "is at most the table's friction. As in the game, "
             "losing the cap is no collapse, but a castle of the search has to keep every card up to "
             f"{1 / self.cap_allowance:.0%} of its figure."
         )
@@ -174,6 +179,9 @@ class Tallest(DesignGoal):
 
     def reading(self, stage: Stage, direction_deg: float, is_plain: bool) -> float:
         return measuring.tilted(stage, direction_deg * DEG, 0.8 * self.bear_g)
+
+    def luck(self, trial: int) -> Luck:
+        return Luck(0.0, 0.0, 0.0)  # It has to bear its tilt with any cards, so it is tried with the worst.
 
     def search_reading(self, stage: Stage, direction_deg: float, is_plain: bool) -> float:
         asked = self.bear_g * (1.0 if is_plain else self.MARGIN)

@@ -19,6 +19,7 @@ from castle_sim.limits import MAX_CARDS
 from castle_sim.scenario import Scenario
 from castle_sim.scenario.document import printable
 from castle_sim.scenario.events import RAMP_RATES_G_PER_S
+from castle_sim.simulation.doubts import Luck, attempt, doubts, with_luck
 from castle_sim.simulation.solvers import loader_for
 
 GOALS = ("strongest", "tallest", "load")
@@ -39,6 +40,7 @@ class Problem:
     kit: dict[Kind, int]
     scenario: Scenario
     checked_with: tuple[Physics, ...] = ()
+    spans_doubts: bool = True  # If not, every castle is made of the scenario's stock as it stands.
 
     @classmethod
     def of(
@@ -59,7 +61,21 @@ class Problem:
 
     @cached_property
     def space(self) -> DesignSpace:
-        return DesignSpace(self.scenario.to_stock(), self.kit)
+        """The statics take the most slippery cards, so that nothing is bred which only good ones hold up."""
+        cautious = with_luck(self.scenario, self.slippery_luck) if self.spans_doubts else self.scenario
+        return DesignSpace(cautious.to_stock(), self.kit)
+
+    @property
+    def doubts(self) -> dict[str, tuple[float, float]]:
+        return doubts(self.scenario) if self.spans_doubts else {}
+
+    @property
+    def slippery_luck(self) -> Luck:
+        return self.goal.luck(0)._replace(friction=0.0)
+
+    def attempt_at(self, design: Individual, seed: int, luck: Luck) -> Scenario:
+        scenario = self.scenario_of(design)
+        return attempt(scenario, seed, luck) if self.spans_doubts else scenario.changed({"seed": seed})
 
     def __getstate__(self) -> dict[str, Any]:
         return {one.name: getattr(self, one.name) for one in fields(self)}  # Without the caches.
@@ -106,11 +122,12 @@ def _goal(given: str, levels: int | None, bear_g: float | None, scenario: Scenar
         if levels is not None:
             raise InputError("levels has no effect on the goal tallest, which builds as many as it can.")
         bear_g = positive("bear", USUAL_BEAR_G if bear_g is None else bear_g)
-        most = scenario.to_stock().table_friction
+        most = with_luck(scenario, Luck(table_friction=0.0)).to_stock().table_friction
         if not LEAST_BEAR_G <= bear_g < most:
             raise InputError(
-                f"bear is {bear_g:g} g; it must be from {LEAST_BEAR_G:g} to under the table's friction, "
-                f"{most:g}, at which any castle slides."
+                f"bear is {bear_g:g} g; it must be from {LEAST_BEAR_G:g} to under the table's least "
+                f"friction, {most:g}, at which any castle slides. "
+                "Set stock.table_friction if yours is higher."
             )
         return Tallest(bear_g)
     if bear_g is not None:

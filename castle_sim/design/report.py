@@ -46,6 +46,7 @@ def _results(findings: Findings) -> Iterator[Block]:
     yield wording.results_table(findings)
     yield aside(
         findings.goal.method(findings.scenario),
+        wording.stock(findings),
         "Each figure is a mean over seeds that the search never saw, and small figures are 95% intervals."
         * bool(findings.best.fresh),
         "Nothing here has been compared with a real castle.",

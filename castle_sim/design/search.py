@@ -1,10 +1,12 @@
 """Running a search: breed, choose the winner, test it afresh, and write it down."""
 
+import math
 import os
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
@@ -22,11 +24,21 @@ from castle_sim.design.population import Entry, Population
 from castle_sim.design.problem import Individual, Problem
 from castle_sim.design.selection import Selection
 from castle_sim.design.store import SearchFiles
-from castle_sim.design.tasks import BreedTask, CheckTask, FinalTest, Task, TaskResult, TaskRunner
+from castle_sim.design.tasks import (
+    BreedTask,
+    CheckTask,
+    FinalTest,
+    Task,
+    TaskResult,
+    TaskRunner,
+    final_luck,
+    given_up_at,
+)
 from castle_sim.errors import InputError
 from castle_sim.parallel.pool import WARM
 from castle_sim.parallel.process import TaskFailure
 from castle_sim.parallel.tasks import TIMEOUT, check_settings, run_tasks
+from castle_sim.time_limit import TimeLimit
 from castle_sim.units import MM
 
 RUNNERS_UP = 3
@@ -35,8 +47,7 @@ MOST_FAILURES = 10  # In a row, of tasks that raise an error, crash or hang.
 LAST_TRIALS = 20  # At most, once breeding has ended, and so many more for each finalist that is taken up.
 MOST_FINALISTS = 8
 CHECK_COST = 0.3  # A check has one direction, so it takes about this share of a trial.
-
-
+WRITING_S = 3.0  # Kept back for the report.
 MOST_SEEDS = 10_000
 
 
@@ -63,7 +74,10 @@ class SearchRun:
         scheduler: str | None,
         progress: Callable[[SearchProgress], object],
         on_note: Callable[[str], object],
+        deadline: float = math.inf,
     ) -> None:
+        """At the `deadline`, by `time.monotonic`, whatever is under way is dropped."""
+        self._deadline, self.is_cut_short = deadline, False
         self.population, self.problem, self.budget, self.outputs = (
             population,
             population.problem,
@@ -85,7 +99,7 @@ class SearchRun:
             self._selection.retry_unfinished()
         self._report_search()
         has_worked = True
-        while has_worked:  # The last results may make more trials or checks due.
+        while has_worked and not self.is_cut_short:  # The last results may make more trials or checks due.
             has_worked = False
             with closing(self._outcomes(self._due())) as outcomes:
                 for task, outcome in outcomes:
@@ -96,12 +110,13 @@ class SearchRun:
                     if self.outputs and self._clock - self._saved_at > SAVED_EVERY:
                         self._save()
                     self._report_search()
-        self._has_chosen = True
+        self.population.spent.seconds += self._lap()
+        self._has_chosen = not self.is_cut_short
         self._save()
 
     def test(self, trials: int, is_timed: bool = False) -> None:
-        """The winner and the plain tower on fresh seeds. If `is_timed`, on fewer when time runs out."""
-        if not trials:
+        """The winner and the plain tower on fresh seeds. If `is_timed`, it begins none that would overrun."""
+        if not trials or self.is_cut_short:
             return
         scenario, ways = self.problem.scenario, self.problem.goal.directions
         designs = list(dict.fromkeys(entry.design for entry in self._leaders() if entry))
@@ -123,10 +138,16 @@ class SearchRun:
                 self._testing_s += self._lap()
                 self._testing_cpu_s += outcome.cpu_s
                 self._report("testing", CHOOSING + (1 - CHOOSING) * len(found) / (trials * len(designs)))
-        for design in designs:
+        self._testing_s += self._lap()
+        seeds = [seed for seed in seeds if all(FinalTest(design, seed) in found for design in designs)]
+        is_in_doubt = "friction" in self.problem.doubts
+        slippery = tuple(
+            seed for seed in seeds if is_in_doubt and final_luck(self.problem, seed).friction < 0.5
+        )
+        for design in designs if seeds else ():
             rows = [[found[FinalTest(design, seed)].readings.get(way, 0.0) for way in ways] for seed in seeds]
             self._tested[design] = Measurement(
-                scenario.engine, scenario.bending, tuple(seeds), ways, np.array(rows)
+                scenario.engine, scenario.bending, tuple(seeds), ways, np.array(rows), slippery
             )
 
     def finish(self) -> Findings | None:
@@ -151,6 +172,8 @@ class SearchRun:
                 if population.score(one)
             ],
             passed_over=tuple(map(self._contender, self._selection.passed_over(best))),
+            doubts=self.problem.doubts,
+            is_cut_short=self.is_cut_short,
             evaluated=spent.evaluated,
             simulated=population.simulated,
             screened=spent.screened,
@@ -188,7 +211,7 @@ class SearchRun:
             yield task
         while True:
             has_time = self.budget.time_used(spent) < CHOOSING and self._has_time_for(1)
-            # The plain towers get their first trials whatever the budget, or the baseline would be too low.
+            # The plain towers get their first trials up to the deadline, or the baseline would be too low.
             is_over = not has_time or self._last_trials >= LAST_TRIALS * (1 + selection.finalists)
             if trial := population.next_trial(is_closing=True, only_plain=is_over):
                 self._last_trials += not isinstance(trial.design, Tower)
@@ -205,7 +228,14 @@ class SearchRun:
         """With one job the work is done in this process, and in order, so that a search can be repeated."""
         worker = TaskRunner(self.problem)
         if self._jobs == 1 and self._scheduler is None:
-            yield from ((task, worker(task)) for task in tasks)
+            for task in tasks:
+                done = None
+                with given_up_at(time.monotonic, self._deadline):
+                    done = worker(task)
+                if done is None:
+                    self.is_cut_short = True
+                    return
+                yield task, done
             return
         finishing = run_tasks(
             worker,
@@ -215,12 +245,14 @@ class SearchRun:
             prepare=self.problem.load_solvers,
             on_note=self._on_note,
             stay_warm=True,
+            deadline=self._deadline,
         )
         with closing(finishing):
             for task, outcome in finishing:
                 stop_if_cancelled()
                 self._failures = self._failures + 1 if isinstance(outcome, TaskFailure) else 0
                 yield task, self._failed(task, outcome) if isinstance(outcome, TaskFailure) else outcome
+        self.is_cut_short = time.monotonic() >= self._deadline
 
     def _failed(self, task: Task, failure: TaskFailure) -> TaskResult:
         if failure.kind == "refused" or self._failures >= MOST_FAILURES:
@@ -291,7 +323,8 @@ def search(
 ) -> Findings:
     """Solve a problem within a budget. `castle_sim.design_castle` describes the other arguments."""
     check_settings(jobs, scheduler, TIMEOUT)
-    is_timed = trials is None  # A number of seeds that was asked for is kept, whatever the budget.
+    limit = TimeLimit(budget.minutes).keep_back(WRITING_S * (out is not None)) if budget.minutes else None
+    is_timed = trials is None  # A number of seeds that was asked for is kept, up to the deadline.
     trials = whole_number("trials", problem.goal.trials if trials is None else trials, 0, MOST_SEEDS)
     checks = whole_number("checks", checks, 0, MOST_SEEDS)
     outputs = None if out is None else SearchFiles.checked(Path(out))
@@ -301,8 +334,13 @@ def search(
         problem = replace(problem, checked_with=physics_for_checks(problem.goal, problem.scenario, on_note))
     population = outputs.resumed(problem, on_note) if outputs else Population(problem)
     if scheduler is None:  # Compile once here, rather than in every worker.
-        problem.load_solvers(on_note, rigid_too=outputs is not None)  # The report draws flat cards.
-    run = SearchRun(population, budget, checks, outputs, jobs, scheduler, progress, on_note)
+        load = partial(problem.load_solvers, rigid_too=outputs is not None)  # The report draws flat cards.
+        limit.load(load, on_note) if limit else load(on_note)
+    deadline = math.inf
+    if limit:  # The phases share what is left for work.
+        deadline = limit.deadline
+        budget = replace(budget, minutes=max(deadline - time.monotonic(), 1.0) / 60)
+    run = SearchRun(population, budget, checks, outputs, jobs, scheduler, progress, on_note, deadline)
     try:
         run.breed()
         run.test(trials, is_timed)
@@ -312,7 +350,9 @@ def search(
     except Cancelled:
         run.finish()
         raise
-    if (findings := run.finish()) is None:
+    if (findings := run.finish()) is None and run.is_cut_short:
+        raise InputError("No castle had passed its first trial when time ran out. Give it more minutes.")
+    if findings is None:
         raise InputError(
             f"The search found nothing for {problem.goal.describe()} from {kit_text(problem.kit)}. "
             "Give it more time or more cards, or ask for less."

@@ -8,6 +8,7 @@ from castle_sim.design.problem import Individual
 from castle_sim.design.tasks import SEARCH_SEEDS, CheckTask
 
 ALIKE_SHARE = 0.8  # Of its figure, that a castle must bear in a check with the same kind of card.
+SLIPPERY_SHARE = 0.75  # Of that, if friction is in doubt: the least friction over the middle one.
 
 
 class Selection:
@@ -86,6 +87,7 @@ class Selection:
                 self._begun.add((entry.design, physics, seed))
                 is_alike = physics.bending == self._brief.scenario.bending
                 share = ALIKE_SHARE if is_alike else self._brief.goal.bending_share
+                share *= SLIPPERY_SHARE if "friction" in self._brief.doubts else 1
                 asked = round(share * fmean(entry.readings), 4)
                 return CheckTask(
                     entry.design, FinalistCheck(physics, seed, entry.weakest_deg, asked), self._cpu_s

@@ -9,6 +9,7 @@ import textwrap
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -139,22 +140,23 @@ def _digests(problem: Problem, path: Path) -> set[str] | None:
 
 
 def with_its_cards(problem: Problem, path: Path, on_note: Callable[[str], object]) -> Problem:
-    """The problem with rigid cards or no air, if only a default says otherwise and the file was made so."""
+    """The problem with rigid cards, no air or one stock, if the file was made so and no key forbids it."""
     if not path.exists():
         return problem
     text, unset = (
         read_text(path, LARGEST, "saved search"),
         TURNED_OFF.keys() - problem.scenario.model_fields_set,
     )
-    for keys in ((), ("bending",), ("air",), ("bending", "air")):
+    for spans_doubts, keys in product((True, False), ((), ("bending",), ("air",), ("bending", "air"))):
         if not unset.issuperset(keys):
             continue
-        as_made = replace(problem, scenario=problem.scenario.changed(dict.fromkeys(keys, False)))
+        scenario = problem.scenario.changed(dict.fromkeys(keys, False))
+        as_made = replace(problem, scenario=scenario, spans_doubts=spans_doubts)
         if any(mark in text for mark in _fingerprints(as_made)):
-            if keys:
-                made_with = " and ".join(TURNED_OFF[key] for key in keys)
-                on_note(f"{path} was made with {made_with}, and goes on with them. Another name starts anew.")
-            return as_made if keys else problem
+            if made_with := [TURNED_OFF[key] for key in keys] + ["one stock"] * (not spans_doubts):
+                listed = " and ".join(made_with)
+                on_note(f"{path} was made with {listed}, and goes on with them. Another name starts anew.")
+            return as_made if made_with else problem
     return problem
 
 
@@ -212,6 +214,8 @@ def _fingerprint(problem: Problem, revision: int = PHYSICS_REVISION) -> str:
     scenario = {key: True for key in TURNED_OFF if getattr(problem.scenario, key)} | {
         key: value for key, value in scenario.items() if value is not False
     }
+    if problem.doubts or (problem.spans_doubts and problem.scenario.stock.intervals):
+        scenario["doubts"] = problem.doubts
     text = json.dumps([repr(problem.goals), problem.kit, scenario, revision], sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
 

@@ -3,6 +3,8 @@
 import contextvars
 import threading
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
@@ -18,6 +20,7 @@ from castle_sim.design.refining import Refiner
 from castle_sim.errors import InputError
 from castle_sim.parallel.process import heartbeat
 from castle_sim.physics.engines import ENGINES
+from castle_sim.simulation.doubts import Luck
 from castle_sim.simulation.stage import Stage, set_up
 
 SEARCH_SEEDS = 1_000_000  # The search's seeds begin this far above the scenario's, and the test's at it.
@@ -74,17 +77,32 @@ class TaskResult:
     cpu_s: float = 0.0
 
 
-class _Deadline(threading.Event):
-    """A flag that sets itself after some processor time, and that lets the caller's own flag through."""
+def final_luck(problem: Problem, seed: int) -> Luck:
+    """The cards of the final test: those of the attempts of `rate`."""
+    return Luck.of_attempt(seed - problem.scenario.seed, problem.scenario.seed)
 
-    def __init__(self, cpu_s: float) -> None:
+
+class _Deadline(threading.Event):
+    """A flag that sets itself when a clock passes a time, and that lets the caller's own flag through."""
+
+    def __init__(self, clock: Callable[[], float], ends_at: float) -> None:
         super().__init__()
-        self._ends_at, self._outer = time.thread_time() + cpu_s, contextvars.copy_context()
+        self._clock, self._ends_at, self._outer = clock, ends_at, contextvars.copy_context()
 
     def is_set(self) -> bool:
         self._outer.run(stop_if_cancelled)
         heartbeat()
-        return time.thread_time() > self._ends_at
+        return self._clock() > self._ends_at
+
+
+@contextmanager
+def given_up_at(clock: Callable[[], float], ends_at: float) -> Iterator[None]:
+    """The work within is dropped, with no error, once the clock passes that time."""
+    try:
+        with cancelled_by(_Deadline(clock, ends_at)):
+            yield
+    except Cancelled:
+        stop_if_cancelled()
 
 
 @dataclass(frozen=True)
@@ -99,11 +117,13 @@ class TaskRunner:
             case TrialTask():
                 turn = TOWER_DEG if isinstance(task.design, Tower) else TURN_DEG * task.earlier
                 goal = self.problem.goals[task.goal]
-                outcome = self._trial(goal, task.design, task.number, turn, task.cutoff)
+                outcome = self._trial(goal, task.design, task.number, turn, task.cutoff, task.earlier)
             case FinalTest():
                 outcome = self._test(task)
             case CheckTask():
-                outcome = TaskResult(task.design, ending=self._ending_in_time(*task))
+                outcome = TaskResult(task.design)
+                with given_up_at(time.thread_time, started + task.cpu_s):
+                    outcome.ending = self._ending(task.design, task.check)
         outcome.cpu_s = time.thread_time() - started
         return outcome
 
@@ -122,9 +142,15 @@ class TaskRunner:
         return outcome
 
     def _trial(
-        self, goal: DesignGoal, design: Individual, number: int, first_deg: float, cutoff: float
+        self,
+        goal: DesignGoal,
+        design: Individual,
+        number: int,
+        first_deg: float,
+        cutoff: float,
+        earlier: int = 0,
     ) -> TaskResult:
-        stage = self._built(design, {"seed": self.problem.scenario.seed + SEARCH_SEEDS + number})
+        stage = self._built(design, self.problem.scenario.seed + SEARCH_SEEDS + number, goal.luck(earlier))
         outcome = TaskResult(design, stage.castle.height if stage else 0.0)
         # A plain tower meets every direction at once, since the wrong one as baseline would flatter the gain.
         is_plain = isinstance(design, Tower)
@@ -136,16 +162,8 @@ class TaskRunner:
                 break
         return outcome
 
-    def _ending_in_time(self, design: Individual, check: FinalistCheck, cpu_s: float) -> CheckEnding:
-        try:
-            with cancelled_by(_Deadline(cpu_s)):
-                return self._ending(design, check)
-        except Cancelled:
-            stop_if_cancelled()
-            return CheckEnding.UNFINISHED
-
     def _ending(self, design: Individual, check: FinalistCheck) -> CheckEnding:
-        stage = self._built(design, {"seed": check.seed, **check.physics._asdict()})
+        stage = self._built(design, check.seed, self.problem.slippery_luck, **check.physics._asdict())
         if stage is None:
             return CheckEnding.UNBUILDABLE
         if not check.asked:  # A tall castle may topple so slowly that it outlasts the builder's wait.
@@ -154,15 +172,15 @@ class TaskRunner:
         return CheckEnding.PASSED if has_held else CheckEnding.FELL
 
     def _test(self, task: FinalTest) -> TaskResult:
-        stage = self._built(task.design, {"seed": task.seed})
+        stage = self._built(task.design, task.seed, final_luck(self.problem, task.seed))
         goal, is_plain = self.problem.goal, isinstance(task.design, Tower)
         readings = {way: goal.reading(stage, way, is_plain) if stage else 0.0 for way in goal.directions}
         return TaskResult(task.design, readings=readings)
 
-    def _built(self, design: Individual, changes: dict[str, object]) -> Stage | None:
+    def _built(self, design: Individual, seed: int, luck: Luck, **physics: object) -> Stage | None:
         """None unless it went up soundly."""
         try:
-            stage = set_up(self.problem.scenario_of(design).changed(changes))
+            stage = set_up(self.problem.attempt_at(design, seed, luck).changed(physics))
         except InputError:
             if isinstance(design, Tower) or not design.buttresses:
                 raise

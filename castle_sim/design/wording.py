@@ -32,7 +32,12 @@ def summary_report(findings: Findings) -> Report:
         Paragraph(verdict(findings)),
         results_table(findings),
         *map(Paragraph, (*remarks, *checks(findings))),
-        aside(findings.goal.method(findings.scenario), "Ranges are 95% intervals.", effort(findings)),
+        aside(
+            findings.goal.method(findings.scenario),
+            stock(findings),
+            "Ranges are 95% intervals.",
+            effort(findings),
+        ),
         *warnings(notes(findings)),
     ]
     return Report(headline(findings), blocks)
@@ -74,7 +79,22 @@ def verdict(findings: Findings) -> str:
         return text
     interval = " ({:.2f} to {:.2f})".format(*findings.gain_interval) if findings.gain_interval else ""
     quality = {Tallest: "tall", MostLoad: "much"}.get(type(goal), "strong")
-    return f"{text} That is {findings.gain:.2f} times as {quality}{interval} as the best plain tower."
+    text += f" That is {findings.gain:.2f} times as {quality}{interval} as the best plain tower"
+    if findings.slippery_gain is not None:
+        text += f", and {findings.slippery_gain:.2f} times with slippery cards"
+    return f"{text}."
+
+
+def stock(findings: Findings) -> str:
+    """The doubts that the search spanned."""
+    words = {
+        "friction": "a friction of {:g} to {:g} between cards",
+        "table_friction": "a table's friction of {:g} to {:g}",
+        "stiffness": "{:.2g} to {:.2g} times the stock's stiffness",
+    }
+    spans = "; ".join(words[key].format(*ends) for key, ends in findings.doubts.items())
+    check = " A check has the least friction." * ("friction" in findings.doubts)
+    return spans and f"The seeds span {spans}.{check}"
 
 
 def effort(findings: Findings) -> str:
@@ -133,6 +153,8 @@ def notes(findings: Findings) -> Iterator[str]:
     """Whatever should lower a reader's trust in the winner."""
     yield from _doubts_from_checks(findings)
     goal, fresh = findings.goal, findings.best.fresh
+    if findings.is_cut_short and fresh is None:
+        yield "Time ran out with trials still due, so a plain tower may be better. A larger budget goes on."
     if fresh is None:
         return
     seeds = len(fresh.seeds)
@@ -142,6 +164,8 @@ def notes(findings: Findings) -> Iterator[str]:
         yield f"It bore {goal.bear_g:g} g with only {fresh.bore(goal.bear_g)} of the {seeds} fresh seeds."
     if findings.gain is not None and findings.gain < 1:
         yield "On fresh seeds the plain tower was the better. A longer search may do better."
+    elif findings.slippery_gain is not None and findings.slippery_gain < 1:
+        yield "With slippery cards the plain tower was the better. Calibrate yours, and search with those."
     if isinstance(goal, MostLoad) and fresh.mean >= findings.scenario.load.max_grams:
         yield "It carried all of load.max_grams, so that is only a lower bound."
 

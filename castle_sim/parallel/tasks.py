@@ -1,7 +1,9 @@
 """One function over a stream of tasks, on this machine's cores or on a Dask cluster."""
 
+import math
 import os
 import queue
+import time
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
@@ -62,6 +64,7 @@ def run_tasks(
     prepare: Callable[[], object] | None = None,
     on_note: Callable[[str], object] = lambda note: None,
     stay_warm: bool = False,
+    deadline: float = math.inf,
 ) -> Generator[tuple[Task, Outcome | TaskFailure], None, None]:
     """Yield each task with its result or its TaskFailure, in the order in which they finish.
 
@@ -69,7 +72,7 @@ def run_tasks(
     once, so bind large shared data to `function`, and calls `prepare` before its first task. A task has hung
     after `timeout` seconds with no `heartbeat()`. Closing the generator stops the workers; with `stay_warm`,
     the idle ones wait for the next such call. With a scheduler, `jobs` is the most tasks that it is given
-    at once.
+    at once. At the `deadline`, by `time.monotonic`, it ends, and unfinished tasks are dropped.
     """
     check_settings(jobs, scheduler, timeout)
     setup, waiting = Setup.pickled(function, prepare), iter(tasks)
@@ -82,7 +85,7 @@ def run_tasks(
         executor = ClusterExecutor(scheduler, setup, timeout, stay_warm, jobs, on_note)
     with closing(executor):
         in_flight = 0
-        while True:
+        while time.monotonic() < deadline:
             stop_if_cancelled()
             for task in islice(waiting, max(0, executor.capacity() - in_flight)):
                 executor.submit(task)

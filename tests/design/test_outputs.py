@@ -42,7 +42,7 @@ def files():
     [
         {"kit": "heki=4"},
         {"goal": "load"},
-        {"goal": "tallest", "levels": None, "bear_g": 0.45},  # It would find nothing.
+        {"goal": "tallest", "levels": None, "bear_g": 0.34},  # It would find nothing.
         {"overrides": {"seed": 1}},
         {"overrides": {"bending": False}},
     ],

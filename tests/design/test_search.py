@@ -3,6 +3,7 @@
 import json
 import shutil
 import threading
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,16 +14,19 @@ from click.testing import CliRunner
 import castle_sim
 from castle_sim.cancelling import Cancelled, cancelled_by
 from castle_sim.cards.stock import Kind
+from castle_sim.castle.plan import Tower
 from castle_sim.cli.design import design
-from castle_sim.design import refining, store
+from castle_sim.design import refining, store, tasks, wording
+from castle_sim.design.checks import FinalistCheck, Physics
 from castle_sim.design.findings import Measurement
 from castle_sim.design.goals import Strongest, Tallest
 from castle_sim.design.population import Population, plain_towers
 from castle_sim.design.problem import Problem
 from castle_sim.design.search import SearchInterrupted
-from castle_sim.design.tasks import TaskResult, TaskRunner
+from castle_sim.design.tasks import CheckTask, TaskResult, TaskRunner, TrialTask
 from castle_sim.errors import InputError
 from castle_sim.games.designing import design_castle
+from castle_sim.simulation.doubts import Luck, attempt
 
 QUICK = {"levels": 1, "trials": 0, "jobs": 1}
 
@@ -39,8 +43,37 @@ def hurried(monkeypatch, tmp_path):
 @pytest.mark.parametrize(("trials", "seeds"), [(None, 2), (3, 3)])
 def test_the_final_test_keeps_to_the_budget_unless_its_seeds_were_asked_for(monkeypatch, trials, seeds):
     monkeypatch.setattr(Strongest, "reading", lambda *_: 0.2)
-    found = design_castle("heki=2", levels=1, minutes=1e-6, trials=trials, jobs=1, checks=0)
+    found = design_castle("heki=2", levels=1, cpu_minutes=1e-6, trials=trials, jobs=1, checks=0)
     assert found.best.fresh.bending and len(found.best.fresh.seeds) == seeds
+
+
+def test_minutes_that_cannot_be_kept_to_are_refused_at_once():
+    with pytest.raises(InputError, match=r"too short.*at least 0\.2"):
+        design_castle("heki=2", levels=1, minutes=0.1, out="a.yaml")
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("quick_trials", [0, 1])
+def test_a_trial_that_would_overrun_the_minutes_is_dropped(monkeypatch, quick_trials):
+    now, begun = [0.0], []
+
+    def endless(self, task):
+        begun.append(task)
+        while len(begun) > quick_trials:
+            now[0] += 1
+            castle_sim.stop_if_cancelled()
+        return TaskResult(task.design, 0.1, {0.0: 0.2})
+
+    monkeypatch.setattr(time, "monotonic", lambda: now[0])
+    monkeypatch.setattr(TaskRunner, "__call__", endless)
+    if quick_trials:
+        found = design_castle("heki=2,small_yanegae=1", levels=1, minutes=1, jobs=1)
+        assert found.is_cut_short and found.best.fresh is None and found.minutes == pytest.approx(1, abs=0.1)
+        assert "Time ran out" in " ".join(wording.notes(found))
+    else:
+        with pytest.raises(InputError, match="time ran out"):
+            design_castle("heki=2,small_yanegae=1", levels=1, minutes=1, jobs=1)
+    assert 54 <= now[0] <= 60
 
 
 def test_the_tallest_tower_that_bends_is_found_without_trying_them_all():
@@ -70,6 +103,19 @@ def test_a_plain_tower_that_is_beaten_in_one_direction_is_tried_in_no_other(monk
     assert tried == [8, 1, 8]
 
 
+@pytest.mark.parametrize(
+    ("stock", "frictions"), [({}, [0.475, 0.3795, 0.534, 0.35]), ({"friction": 0.6}, [0.6] * 4)]
+)
+def test_trials_span_a_friction_that_is_not_known_and_a_check_has_the_least(monkeypatch, stock, frictions):
+    problem, built = Problem.of("heki=2", "strongest", 1, None, castle_sim.load({"stock": stock})), []
+    monkeypatch.setattr(tasks, "set_up", lambda scenario: built.append(scenario.stock.friction))
+    monkeypatch.setattr(tasks, "is_sound", lambda *_: False)
+    for earlier in range(3):
+        TaskRunner(problem)(TrialTask(7, 0, Tower(0), earlier))
+    TaskRunner(problem)(CheckTask(Tower(0), FinalistCheck(Physics("native", True), 0, 0.0, 0.1), 60.0))
+    assert built == frictions and problem.space.stock.friction == min(frictions)
+
+
 def test_a_search_from_when_cards_were_rigid_goes_on_with_them():
     shutil.copy(Path(__file__).parent / "samples/v1-revision-4.search.json", "a.search.json")
     for _ in range(2):
@@ -88,7 +134,8 @@ def test_the_command_writes_a_scenario_that_takes_what_it_says():
     assert plain["castle"] == {"storeys": 0} and best["strength_g"] > plain["strength_g"]
     assert found["gain"] == pytest.approx(best["strength_g"] / plain["strength_g"], abs=1e-3)
     weakest = castle_sim.load("<b>.yaml", {"shake.direction_deg": best["direction_deg"]})
-    runs = [castle_sim.shake(weakest.changed({"seed": seed}), until_verdict=True) for seed in (4, 5)]
+    attempts = [attempt(weakest, 4 + number, Luck.of_attempt(number, 4)) for number in range(2)]
+    runs = [castle_sim.shake(one, until_verdict=True) for one in attempts]
     assert np.mean([run.collapse.peak_g for run in runs]) == pytest.approx(best["strength_g"], abs=1e-3)
     page = Path("<b>.html").read_text("utf-8")
     assert page.count("<img") >= 3 and "<b>.yaml" not in page

@@ -21,7 +21,7 @@ from castle_sim.simulation.stage import set_up
 from castle_sim.units import DEG
 
 BENDING, RIGID, BULLET = Physics("native", True), Physics("native", False), Physics("bullet", False)
-RIGID_CARDS = castle_sim.load({"bending": False})
+RIGID_CARDS = castle_sim.load({"bending": False, "stock": {"friction": 0.6, "table_friction": 0.5}})
 PROBLEM = replace(Problem.of("heki=2", "strongest", 1, None, RIGID_CARDS), checked_with=(BULLET, BENDING))
 
 
