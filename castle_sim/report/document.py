@@ -8,6 +8,8 @@ if TYPE_CHECKING:
 
     from castle_sim.report.diagram import Diagram
 
+CREDIT = "Made by castle-sim, an unofficial simulator of Japanese Castle, a game by S. Machin."
+
 Subject = TypeVar("Subject")
 Tone: TypeAlias = Literal["good", "caution", "bad", "unknown"]
 
@@ -89,6 +91,18 @@ class Facts(NamedTuple):
         return cls(rows)
 
 
+class Model3D(NamedTuple):
+    """A GLB that a browser can turn, and play if it is animated. Lengths are in metres, with z up."""
+
+    glb: bytes
+    centre: Sequence[float]  # Of the sphere that the camera takes in, on the table.
+    radius: float
+    table_radius: float
+    is_followed: bool = False  # Whether the camera travels with the table.
+    duration_s: float = 0.0
+    marked: Sequence[tuple[int, float]] = ()  # Cards that turn red, and when.
+
+
 class Graphic(NamedTuple):
     """A picture, with a title above it, and a caption and a legend below."""
 
@@ -97,6 +111,7 @@ class Graphic(NamedTuple):
     title: str = ""
     caption: str = ""
     legend: Sequence[tuple[str, str]] = ()  # Labels, each with its colour.
+    model: Model3D | None = None  # It takes the picture's place wherever a script can run.
 
 
 class Gallery(NamedTuple):
@@ -128,6 +143,7 @@ class Report(NamedTuple):
     size: str = ""  # Of what it is about, beside the title.
     icons: Sequence[Graphic] = ()  # Small pictures under the heading.
     footer: str = ""
+    scenario: str = ""  # As YAML. A web page holds it, for castle-sim to open again.
 
 
 def chapters(blocks_by_title: Mapping[str, Iterable[Block]]) -> list[Chapter]:

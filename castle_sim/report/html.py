@@ -1,12 +1,15 @@
-"""A report laid out as HTML, by the files in `templates`. It needs no other file, network or script."""
+"""A report laid out as HTML, by the files in `templates`. It needs no other file, and no network."""
 
 import base64
+import gzip
 import io
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import jinja2
 
-from castle_sim.report.document import Report, printable
+from castle_sim.report.document import Block, Chapter, Gallery, Graphic, Report, printable
+from castle_sim.report.player_script import player_script, script_hash
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -16,12 +19,37 @@ MOST_NOTEBOOK_ROWS = 40  # Of each table.
 
 def web_page(report: Report) -> str:
     """A whole page, which suits a phone and a printer too."""
-    return _TEMPLATES.get_template("page.html").render(report=report, most_rows=None)
+    blocks = list(report.blocks)
+    return _page("page.html", _has_model(blocks), report=report._replace(blocks=blocks))
 
 
 def notebook_html(report: Report) -> str:
     """A fragment for `_repr_html_`, which takes its look from the notebook."""
-    return _TEMPLATES.get_template("notebook.html").render(report=report, most_rows=MOST_NOTEBOOK_ROWS)
+    return _TEMPLATES.get_template("notebook.html").render(report=report, is_notebook=True)
+
+
+def _page(template: str, has_model: bool, **content: object) -> str:
+    """Its policy lets the player's script run, and no other."""
+    script = player_script() if has_model else ""
+    return _TEMPLATES.get_template(template).render(script=script, is_notebook=False, **content)
+
+
+def _has_model(blocks: Iterable[Block]) -> bool:
+    return any(
+        _has_model(block.blocks)
+        if isinstance(block, Chapter)
+        else isinstance(block, Gallery) and any(graphic.model for graphic in block.graphics)
+        for block in blocks
+    )
+
+
+def _framed(graphic: Graphic) -> str:
+    """A page of one player. A notebook shows it in a frame, where its script can reach nothing else."""
+    return _page("frame.html", True, graphic=graphic)
+
+
+def _packed(data: bytes) -> str:
+    return base64.b64encode(gzip.compress(data, compresslevel=6, mtime=0)).decode()
 
 
 def _data_url(picture: "Image | bytes") -> str:
@@ -46,5 +74,6 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters["data_url"] = _data_url
+_TEMPLATES.filters.update(data_url=_data_url, framed=_framed, packed=_packed, script_hash=script_hash)
+_TEMPLATES.globals["most_notebook_rows"] = MOST_NOTEBOOK_ROWS
 _TEMPLATES.tests["a"] = lambda value, name: type(value).__name__ == name

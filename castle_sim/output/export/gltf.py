@@ -8,7 +8,6 @@ import io
 import math
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -16,10 +15,10 @@ from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses, quaternions, turned
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
-from castle_sim.output.export.gltf_file import VERTEX_DATA, Gltf
+from castle_sim.output.export.gltf_file import VERTEX_DATA, Channel, Gltf
 from castle_sim.output.export.morphing import Morph, bent_skins, morphs_of, shared_skin
 from castle_sim.output.export.solids import object_name
-from castle_sim.output.export.texturing import atlas, skin
+from castle_sim.output.export.texturing import LONGEST_SIDE, atlas, skin
 from castle_sim.simulation.replay import Replay
 from castle_sim.units import MM
 
@@ -35,15 +34,23 @@ def castle_gltf(
     table: Poses | None = None,
     morphs: Sequence[Morph] = (),
 ) -> Gltf:
-    """Node n is card n, and the next is the table. Flat cards of one design share a mesh."""
+    """Flat cards of one design share a mesh."""
     file = Gltf()
-    file.add("samplers", **_SAMPLER)
     if poses.bend is None:
         designs = dict.fromkeys((card.kind, card.value) for card in cards)
         shared = {design: _add_mesh(file, *design, stock) for design in designs}
         meshes = [shared[card.kind, card.value] for card in cards]
     else:
         meshes = _add_bent_meshes(file, stock, cards, morphs or morphs_of(poses[None]))
+    add_scene(file, cards, meshes, poses, table)
+    return file
+
+
+def add_scene(
+    file: Gltf, cards: Sequence[Card], meshes: Sequence[int], poses: Poses, table: Poses | None
+) -> None:
+    """Node n is card n, and the next is the table."""
+    file.add("samplers", **_SAMPLER)
     for index, (card, mesh) in enumerate(zip(cards, meshes, strict=True)):
         about = {"id": card.id, "kind": card.kind.value, "value": card.value, "part": card.part}
         file.add("nodes", name=object_name(card), mesh=mesh, extras=about, **_placement(poses[index]))
@@ -51,7 +58,6 @@ def castle_gltf(
     carrier = file.add("nodes", name="table", children=list(range(len(cards))), **placement)
     root = file.add("nodes", name="castle", children=[carrier], **_placement(Y_UP))
     file.add("scenes", nodes=[root])
-    return file
 
 
 def replay_gltf(replay: Replay) -> Gltf:
@@ -62,16 +68,13 @@ def replay_gltf(replay: Replay) -> Gltf:
         return file
     times = file.add_floats(replay.times)
     tracks = [*(replay.poses[:, card] for card in range(len(replay.cards))), replay.table]
-    samplers: list[dict[str, Any]] = []
     channels = []
     for node, track in enumerate(tracks):
-        paths = {"translation": track.position, "rotation": _steady_quaternions(track)}
+        paths = {"translation": track.position, "rotation": steady_quaternions(track)}
         if node < len(morphs) and len(morphs[node].changes):
             paths["weights"] = morphs[node].weights.ravel()
-        for path, values in paths.items():
-            channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
-            samplers.append({"input": times, "output": file.add_floats(values), "interpolation": "LINEAR"})
-    file.add("animations", name=replay.result["event"], samplers=samplers, channels=channels)
+        channels += [Channel(node, path, times, file.add_floats(values)) for path, values in paths.items()]
+    file.add_animation(replay.result["event"], channels)
     return file
 
 
@@ -79,7 +82,7 @@ def _placement(pose: Poses) -> dict[str, list[float]]:
     return {"translation": pose.position.tolist(), "rotation": quaternions(pose.rotation).tolist()}
 
 
-def _steady_quaternions(track: Poses) -> Floats:
+def steady_quaternions(track: Poses) -> Floats:
     """q and -q are one rotation, but some players spin a card right round to get from one to the other."""
     turns = quaternions(track.rotation)
     flips = np.where(np.einsum("fi,fi->f", turns[1:], turns[:-1]) < 0, -1.0, 1.0)
@@ -88,7 +91,7 @@ def _steady_quaternions(track: Poses) -> Floats:
 
 
 def _add_mesh(file: Gltf, kind: Kind, value: int, stock: Stock) -> int:
-    material = _add_material(file, kind, value, stock)
+    material = add_material(file, kind, value, stock)
     arrays = zip(("POSITION", "NORMAL", "TEXCOORD_0"), skin(kind, stock), strict=True)
     attributes = {key: file.add_floats(array, target=VERTEX_DATA) for key, array in arrays}
     primitive = {"attributes": attributes, "material": material}
@@ -101,7 +104,7 @@ def _add_bent_meshes(file: Gltf, stock: Stock, cards: Sequence[Card], morphs: Se
     @cache
     def shared(kind: Kind, value: int) -> tuple[int, dict[str, int]]:
         flat, corners = shared_skin(kind, stock)
-        keys = {"indices": file.add_indices(corners), "material": _add_material(file, kind, value, stock)}
+        keys = {"indices": file.add_indices(corners), "material": add_material(file, kind, value, stock)}
         return file.add_floats(flat.uv, target=VERTEX_DATA), keys
 
     def add(card: Card, own: Morph) -> int:
@@ -111,7 +114,7 @@ def _add_bent_meshes(file: Gltf, stock: Stock, cards: Sequence[Card], morphs: Se
                 "POSITION": file.add_floats(positions, target=VERTEX_DATA),
                 "NORMAL": file.add_floats(normals, target=VERTEX_DATA),
             }
-            for positions, normals in zip(*bent_skins(card.kind, stock, own), strict=True)
+            for positions, normals in zip(*bent_skins(card.kind, stock, own.first, own.changes), strict=True)
         )
         primitive = {
             "attributes": {**first, "TEXCOORD_0": uv},
@@ -128,10 +131,11 @@ def _design_name(kind: Kind, value: int) -> str:
     return f"{kind}_{value}" if value else str(kind)
 
 
-def _add_material(file: Gltf, kind: Kind, value: int, stock: Stock) -> int:
+def add_material(file: Gltf, kind: Kind, value: int, stock: Stock, pixels: int = LONGEST_SIDE) -> int:
+    """`pixels` is the length of the card in its picture."""
     name = _design_name(kind, value)
     picture = io.BytesIO()
-    atlas(kind, value, stock).save(picture, "JPEG", quality=90, subsampling=0)
+    atlas(kind, value, stock, pixels).save(picture, "JPEG", quality=90, subsampling=0)
     image = file.add(
         "images", name=name, bufferView=file.add_bytes(picture.getvalue()), mimeType="image/jpeg"
     )

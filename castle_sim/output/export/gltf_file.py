@@ -3,7 +3,8 @@
 import base64
 import json
 import struct
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +16,15 @@ FLOAT = 5126
 UNSIGNED_SHORT = 5123
 VERTEX_DATA, INDEX_DATA = 34962, 34963
 _TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4"}
+
+
+class Channel(NamedTuple):
+    """One property of a node through an animation. `times` and `values` are accessors."""
+
+    node: int
+    path: str
+    times: int
+    values: int
 
 
 class Gltf:
@@ -57,6 +67,14 @@ class Gltf:
         return self.add(
             "accessors", bufferView=view, componentType=UNSIGNED_SHORT, count=len(array), type="SCALAR"
         )
+
+    def add_animation(self, name: str, channels: Sequence[Channel]) -> int:
+        samplers = [{"input": one.times, "output": one.values, "interpolation": "LINEAR"} for one in channels]
+        targets = [
+            {"sampler": index, "target": {"node": one.node, "path": one.path}}
+            for index, one in enumerate(channels)
+        ]
+        return self.add("animations", name=name, samplers=samplers, channels=targets)
 
     def remark(self, text: str) -> None:
         """Say something about the whole file."""

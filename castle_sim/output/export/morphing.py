@@ -62,10 +62,10 @@ def shared_skin(kind: Kind, stock: Stock) -> tuple[Skin, Ints]:
     return Skin(*np.split(rows, (3, 6), axis=1)), corners.ravel()
 
 
-def bent_skins(kind: Kind, stock: Stock, card: Morph) -> tuple[Floats, Floats]:
+def bent_skins(kind: Kind, stock: Stock, first: Floats, changes: Floats) -> tuple[Floats, Floats]:
     """Positions and normals, each (1 + targets, vertices, 3): those of the first frame, then the changes."""
     flat, _ = shared_skin(kind, stock)
-    bends = card.first + np.concatenate([[0 * card.first], card.changes, -card.changes])
+    bends = first + np.concatenate([[0 * first], changes, -changes])
     frames = surface_frames(card_shape(kind, stock), bends, flat.positions[:, :2])
     positions = frames.apply(flat.positions * (0.0, 0.0, 1.0))
     normals = np.einsum("...ij,...j->...i", frames.rotation, flat.normals)

@@ -26,9 +26,9 @@ class Skin(NamedTuple):
     uv: Floats  # (n, 2), from the top left of the atlas.
 
 
-def atlas(kind: Kind, value: int, stock: Stock) -> Image.Image:
-    """The face above the back."""
-    resolution = LONGEST_SIDE / (max(stock.size(kind)) / MM)
+def atlas(kind: Kind, value: int, stock: Stock, pixels: int = LONGEST_SIDE) -> Image.Image:
+    """The face above the back, each so many pixels long."""
+    resolution = pixels / (max(stock.size(kind)) / MM)
     face, back = (card_face(kind, value, stock, resolution, back) for back in (False, True))
     picture = Image.new("RGB", (face.width, round(2 * face.height / (1 - BAND))), edge_colour(kind))
     picture.paste(face)
