@@ -1,10 +1,10 @@
-"""How a notebook shows the objects of layers that lie below `report`, which is loaded only when one asks."""
+"""How a notebook shows the objects of layers that lie below `output`, which is loaded only when one asks."""
 
 from pkgutil import resolve_name
 
 _WORDED_BY = {
-    "scenario": "castle_sim.report.scenario:scenario_report",
-    "result": "castle_sim.report.result:result_report",
+    "scenario": "castle_sim.output.export.page:notebook_scenario",
+    "result": "castle_sim.output.export.page:notebook_result",
 }
 
 

@@ -214,7 +214,7 @@ def _report(results: "list[Result]", name: str, as_json: bool) -> None:
         return
     for index, result in enumerate(results):
         click.echo("\n" * (index > 0), nl=False)
-        show(result_report(result, name, with_pictures=False))
+        show(result_report(result, name))
 
 
 def _write(result: "Result", save: Path | None, plot: Path | None, history: Path | None) -> None:

@@ -5,15 +5,16 @@ from typing import Any
 
 import click
 
+from castle_sim.cli import DIVERGED
 from castle_sim.cli.options import output_path, require_distinct
-from castle_sim.cli.showing import load_subject, subject_options
+from castle_sim.cli.showing import chosen_event, load_subject, recorded, run_options, subject_options
 from castle_sim.cli.terminal import load_solver, say
 from castle_sim.errors import counted
 
-FORMAT_OPTIONS = ("time", "unit", "paper", "backs", "exaggerate")
+FORMAT_OPTIONS = ("time", "unit", "paper", "backs", "exaggerate", "title")
 
 
-@click.command(short_help="Write a 3D model, cards to cut out, or a replay's history or plot.")
+@click.command(short_help="Write a web page, a 3D model, cards to cut out, or a run's history.")
 @click.argument("file", metavar="FILE|REPLAY")
 @click.option(
     "-o", "--out", required=True, type=output_path, metavar="OUT", help="Its suffix chooses the format."
@@ -22,16 +23,21 @@ FORMAT_OPTIONS = ("time", "unit", "paper", "backs", "exaggerate")
 @click.option("--unit", metavar="NAME", help="Of an STL or OBJ: mm (the default), cm, m or in.")
 @click.option("--paper", metavar="NAME", help="Of a PDF: a4 (the default), letter or a3.")
 @click.option("--backs", is_flag=True, help="Add the cards' backs to a PDF, to print on both sides.")
+@click.option("--title", metavar="TEXT", help="Of a web page; the castle's name by default.")
+@run_options
 @subject_options
 def export(file: str, out: Path, **options: Any) -> None:
     """Write a castle or a replay for other programs. The suffix of OUT chooses the format.
 
     \b
+    .html        One page that plays it in 3D, in any browser and with no network.
     .glb, .gltf  A textured model, in metres with y up; animated for a replay.
     .stl, .obj   The bare shapes, in mm with z up.
     .pdf         The cards at true size, with lines to cut and fold.
     .csv         A replay's time histories.
     .png, .svg   A replay's plot.
+
+    With --event, a scenario is run first: castle-sim export tower.yaml --event shake -o fall.html
     """
     from castle_sim.output import export as exports
     from castle_sim.output.export.formats import FORMATS
@@ -39,11 +45,16 @@ def export(file: str, out: Path, **options: Any) -> None:
 
     require_distinct([file], [out])
     exports.check_options(out, **{name: options[name] for name in FORMAT_OPTIONS})
-    source, exaggerate = load_subject(file, options)
+    event, keys = chosen_event(file, options)
+    source, exaggerate = load_subject(file, options, keys)
     is_model = "exaggerate" in FORMATS[out.suffix.lower()]
-    if isinstance(source, Scenario) and is_model:
+    if isinstance(source, Scenario) and event:
+        source = recorded(source, event)
+    elif isinstance(source, Scenario) and is_model:
         load_solver(source.bending)
     written = exports.export(source, out, exaggerate=exaggerate if is_model else None, **options)
     for note in written.notes:
         say(note)
     say(f"Wrote {out}: {counted(written.cards, 'card')} {written.description}.")
+    if event and not isinstance(source, Scenario) and source.result["verdict"] == "diverged":
+        raise click.exceptions.Exit(DIVERGED)

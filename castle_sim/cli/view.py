@@ -7,13 +7,9 @@ from typing import Any
 import click
 
 from castle_sim.cli import DIVERGED
-from castle_sim.cli.events import event_function
 from castle_sim.cli.options import output_path, require_distinct
-from castle_sim.cli.showing import load_subject, subject_options
-from castle_sim.cli.terminal import console, load_solver, printable, say
-from castle_sim.errors import InputError
-
-EVENTS = ("stand", "shake", "carry", "pull", "blow", "load")
+from castle_sim.cli.showing import chosen_event, load_subject, recorded, run_options, subject_options
+from castle_sim.cli.terminal import console, load_solver, printable
 
 
 def parse_size(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -42,7 +38,9 @@ def view(file: str | None, size: tuple[int, int] | None, **options: Any) -> None
     base = None
     source, exaggerate = (None, options["exaggerate"]) if file is None else load_subject(file, options)
     if file is None:
-        flags = {key: options[key] for key in ("engine", "seed", "bending") if options[key] is not None}
+        flags = {
+            key: options[key] for key in ("engine", "seed", "bending", "air") if options[key] is not None
+        }
         base = load({}, dict(map(parse_setting, options["settings"])) | flags)
         source = base if "castle" in base.model_fields_set else None
     require_display()
@@ -63,9 +61,7 @@ def view(file: str | None, size: tuple[int, int] | None, **options: Any) -> None
 @click.option(
     "-o", "--out", required=True, type=output_path, metavar="OUT", help="A .png, .gif or .mp4 file."
 )
-@click.option(
-    "--event", type=click.Choice(EVENTS, case_sensitive=False), help="Run this event, and show the run."
-)
+@run_options
 @subject_options
 @click.option(
     "--size", callback=parse_size, metavar="WxH", help="In pixels. By default 1280x960, 640x480 or 1280x720."
@@ -83,10 +79,11 @@ def view(file: str | None, size: tuple[int, int] | None, **options: Any) -> None
 @click.option("--follow", is_flag=True, help="Move the camera with the table.")
 @click.option("--labels/--no-labels", default=True, help="Write the time, the verdict and the first fall.")
 @click.option("--numbers", is_flag=True, help="Write its number on each card that shows.")
-def render(file: str, out: Path, event: str | None, **options: Any) -> None:
+def render(file: str, out: Path, **options: Any) -> None:
     """Make a picture or a film, with no window.
 
-    A scenario is shown standing, and a film goes once round it. For its fall, add --event:
+    A scenario is shown standing, and a film goes once round it. For its fall, add --event,
+    which --motion and --direction take to be shake:
 
     castle-sim render tower.yaml --event shake -o fall.gif
     """
@@ -99,18 +96,13 @@ def render(file: str, out: Path, event: str | None, **options: Any) -> None:
 
     require_distinct([file], [out])
     format_of(out)
-    source, options["exaggerate"] = load_subject(file, options)
+    event, keys = chosen_event(file, options)
+    source, options["exaggerate"] = load_subject(file, options, keys)
     chosen = film.Shot(**{name: value for name, value in options.items() if value is not None})
-    if event is not None and not isinstance(source, Scenario):
-        raise InputError(f"{file}: this is a replay, which has had its event; --event goes with a scenario.")
     offscreen_context()
     if isinstance(source, Scenario):
-        source = source.for_event(event or "stand")
         load_solver(source.bending)
-    if event is not None:
-        result = event_function(event)(source, record=True)
-        say(f"{event.capitalize()}: {result.verdict}, after {result.simulated_s:.2f} s ({result.motion}).")
-        source = result.replay or source
+        source = recorded(source, event) if event else source
     terminal = console(stderr=True)
     with Progress(console=terminal, transient=True, disable=not terminal.is_terminal) as bar:
         task = bar.add_task("Drawing", total=None)
@@ -119,5 +111,5 @@ def render(file: str, out: Path, event: str | None, **options: Any) -> None:
         )
     length = f"{frames:,} frames, " if frames > 1 else ""
     click.echo(printable(f"Wrote {out} ({length}{out.stat().st_size / 1e6:.2f} MB)."))
-    if event is not None and result.verdict == "diverged":
+    if event and not isinstance(source, Scenario) and source.result["verdict"] == "diverged":
         click.get_current_context().exit(DIVERGED)

@@ -12,8 +12,6 @@ from castle_sim.report.document import (
     Block,
     Fact,
     Facts,
-    Gallery,
-    Graphic,
     Headline,
     Report,
     Tone,
@@ -49,12 +47,10 @@ _PHASES = {
 }
 
 
-def result_report(result: Result, name: str = "", *, with_pictures: bool = True) -> Report:
-    """Under the castle's `name`, or else the event's. Only a run that was recorded has pictures."""
+def result_report(result: Result, name: str = "") -> Report:
+    """Under the castle's `name`, or else the event's."""
     headline = Headline(result.verdict.upper(), _TONES.get(result.verdict, "unknown"), _headline(result))
     blocks: list[Block] = [headline, Facts.of(_facts(result))]
-    if with_pictures and result.replay is not None:
-        blocks.insert(1, _stills(result, result.replay))
     size = size_in_words(result.cards, result.levels)
     return Report(name or result.event.capitalize(), blocks, capitalised(result.motion), size)
 
@@ -90,28 +86,6 @@ def marked_picture(
         if len(seen := projection.see(corners[castle_of == number]).reshape(-1, 3)):
             labels.append((np.array([seen[:, 0].mean(), seen[:, 1].min()]), one_line(name, LONGEST_LABEL)))
     return raster.annotated(picture, projection.see(np.reshape(places, (-1, 3)) * MM)[:, :2], labels)
-
-
-def _stills(result: Result, replay: Replay) -> Gallery:
-    """The start, the fall and the end."""
-    from castle_sim.report.sketch import sketches
-
-    fall, first = result.collapse or result.first_fall, "At the start"
-    captions = {}  # By frame.
-    if result.verdict is Verdict.UNBUILDABLE:
-        first = "After it fell"
-    elif fall is not None and fall.cause is Cause.FELL:
-        first += "; the ring is where the fall began" * (fall.origin_mm is not None)
-        captions[replay.frame_at(fall.time_s)] = f"At {fall.time_s:.2f} s, as it falls"
-    away = f", {result.max_drift_mm:.0f} mm away" if fall is not None and fall.cause is Cause.SLID else ""
-    captions.setdefault(len(replay.times) - 1, f"At the end, {replay.times[-1]:.2f} s{away}")
-    captions.pop(0, None)
-    marked = () if fall is None else fall.origin_cards
-    moments = [replay.poses[frame] for frame in (0, *captions)]
-    pictures = sketches(replay.stock, replay.cards, moments, marked)
-    pictures[0] = marked_picture(replay, [one.collapse or one.first_fall for one in result.castles])
-    stills = zip(pictures, (first, *captions.values()), strict=True)
-    return Gallery([Graphic(picture, caption, caption=caption) for picture, caption in stills])
 
 
 def _headline(result: Result) -> str:

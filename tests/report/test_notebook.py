@@ -24,7 +24,8 @@ MARKUP = '<img src=x onerror="alert(1)">'
 
 
 def pictures(page):
-    return [Image.open(io.BytesIO(base64.b64decode(data))) for data in re.findall(r'base64,([^"]*)', page)]
+    found = re.findall(r'<img[^>]*base64,([^"]*)', page)
+    return [Image.open(io.BytesIO(base64.b64decode(data))) for data in found]
 
 
 def facts(page):
@@ -54,12 +55,13 @@ def test_a_scenario_that_cannot_be_drawn_says_why():
     assert "table" in facts(page)["Problem"] and not pictures(page)
 
 
-def test_a_result_has_pictures_only_with_a_replay(fall):
+def test_a_result_has_a_player_only_with_a_replay(fall):
     page = result_html(fall)
     assert "COLLAPSED" in page and f"{fall.collapse.peak_g:.2f} g" in facts(page)["Collapse"]
-    assert len(pictures(page)) == 3 and f"{fall.collapse.amplitude_mm:.1f} mm" in facts(page)["Amplitude"]
+    assert page.count("<iframe") == len(pictures(page)) == 1
+    assert f"{fall.collapse.amplitude_mm:.1f} mm" in facts(page)["Amplitude"]
     plain = result_html(replace(fall, replay=None))
-    assert facts(plain) == facts(page) and not pictures(plain)
+    assert facts(plain) == facts(page) and not pictures(plain) and "<iframe" not in plain
 
 
 def test_a_notebook_and_a_terminal_tell_a_result_in_the_same_words(fall, capsys):

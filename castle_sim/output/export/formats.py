@@ -6,32 +6,38 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from castle_sim.building.builder import drawn
+from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.cards.exaggeration import describe_exaggeration, exaggerated, fastest_speeds
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Stock
-from castle_sim.castle.model import Card, Castle, card_total
+from castle_sim.castle.model import Card, card_total
 from castle_sim.errors import InputError, choices_hint, counted
 from castle_sim.files import require_writable, writing
+from castle_sim.motion.signals import Still
 from castle_sim.output.bends_shown import require_bends
 from castle_sim.output.export.gltf import castle_gltf, replay_gltf
 from castle_sim.output.export.gltf_file import Gltf
 from castle_sim.output.export.solids import UNITS, obj_bytes, stl_bytes
+from castle_sim.output.subjects import PlacedCards, Source, opened_or_placed
 from castle_sim.report.diagram import PAPERS
-from castle_sim.scenario import Scenario, load
+from castle_sim.scenario import Scenario
+from castle_sim.simulation.events import STAND_SECONDS, run_script
 from castle_sim.simulation.history import History
+from castle_sim.simulation.loop import Script
 from castle_sim.simulation.replay import Replay
-from castle_sim.simulation.replay_file import is_replay, load_replay
-from castle_sim.simulation.results import Result
-from castle_sim.simulation.stage import set_up
+from castle_sim.simulation.stage import Stage, set_up
 
-Source: TypeAlias = Replay | Result | Castle | Scenario | str | os.PathLike[str] | Mapping[str, Any]
+Exportable: TypeAlias = Source | Stage | PlacedCards
+
+AS_DRAWN = "The castle could not be built, so this is its plan as drawn."
 
 # Each format, and the options that it takes.
 FORMATS = {
+    ".html": ("title", "exaggerate"),
     ".glb": ("time", "exaggerate"),
     ".gltf": ("time", "exaggerate"),
     ".stl": ("time", "unit", "exaggerate"),
@@ -61,7 +67,7 @@ class _Still:
 
 
 def export(
-    source: Source,
+    source: Exportable,
     path: str | os.PathLike[str],
     *,
     time: float | None = None,
@@ -69,9 +75,12 @@ def export(
     paper: str | None = None,
     backs: bool = False,
     exaggerate: float | None = None,
+    title: str | None = None,
 ) -> Exported:
-    """Write a scenario's castle, or a replay, in the format that the suffix names.
+    """Write a castle or a recorded run, in the format that the suffix names.
 
+    `source` is a scenario in any form, a `Castle`, a `Result`, a `Simulation`, a `Replay` or its file.
+    HTML is one page that plays it in 3D with no network, under a `title`, and holds its scenario.
     GLB and glTF are animated for a replay, unless `time` picks one frame. STL and OBJ take `time` and
     `unit` (mm). A PDF holds the cards at true size, and takes `paper` (a4) and `backs`. A CSV holds
     a replay's time histories, and a PNG, SVG or JPG its plot. In a model, `exaggerate` enlarges
@@ -81,7 +90,7 @@ def export(
     """
     path = Path(path)
     suffix = path.suffix.lower()
-    check_options(path, time=time, unit=unit, paper=paper, backs=backs, exaggerate=exaggerate)
+    check_options(path, time=time, unit=unit, paper=paper, backs=backs, exaggerate=exaggerate, title=title)
     unit, paper = chosen("unit", unit, UNITS), chosen("paper", paper, PAPERS)
     require_writable(path)
     subject = _opened(source, path)
@@ -91,6 +100,8 @@ def export(
         return _export_cards(subject, path, paper, backs)
     factor = 1.0 if exaggerate is None else exaggerate
     require_bends(subject, factor)
+    if suffix == ".html":
+        return _export_page(subject, path, title, factor)
     if suffix in (".glb", ".gltf") and isinstance(subject, Replay) and time is None:
         return _export_animation(subject, path, factor)
     return _export_still(_still(subject, time), path, unit, factor)
@@ -116,22 +127,13 @@ def chosen(option: str, given: str | None, allowed: Mapping[str, object]) -> str
     return name
 
 
-def _opened(source: Source, output: Path) -> Replay | Castle | Scenario:
-    if isinstance(source, Result):
-        if source.replay is None:
-            raise InputError("This result has no replay to export: run the event with record=True.")
-        return source.replay
-    if isinstance(source, Replay | Castle):
-        return source
-    if isinstance(source, str | os.PathLike):
-        if Path(source).resolve() == output.resolve():
-            raise InputError(f"{output}: this is the file to be exported; give the output another name.")
-        if is_replay(source):
-            return load_replay(source)
-    return load(source)
+def _opened(source: Exportable, output: Path) -> Replay | PlacedCards | Scenario:
+    if isinstance(source, str | os.PathLike) and Path(source).resolve() == output.resolve():
+        raise InputError(f"{output}: this is the file to be exported; give the output another name.")
+    return opened_or_placed(source)
 
 
-def _still(subject: Replay | Castle | Scenario, time: float | None) -> _Still:
+def _still(subject: Replay | PlacedCards | Scenario, time: float | None) -> _Still:
     """One moment, in the table's frame."""
     if isinstance(subject, Replay):
         time, end = time or 0.0, subject.times[-1]
@@ -144,12 +146,50 @@ def _still(subject: Replay | Castle | Scenario, time: float | None) -> _Still:
         raise InputError(
             "The option 'time' picks a frame of a replay, and this is not one. Make one with --save."
         )
-    if isinstance(subject, Castle):
-        return _Still(subject.stock, subject.cards, subject.poses)
-    stage = set_up(subject)
+    if isinstance(subject, Scenario):
+        return _as_built(set_up(subject))
+    return _Still(subject.stock, tuple(subject.cards), subject.poses)
+
+
+def _as_built(stage: Stage) -> _Still:
     is_as_drawn = stage.has_diverged or stage.fallen.any()
-    warning = ("The castle could not be built, so this is its plan as drawn.",) if is_as_drawn else ()
+    warning = (AS_DRAWN,) if is_as_drawn else ()
     return _Still(stage.castle.stock, stage.castle.cards, stage.castle.poses, (*stage.notes, *warning))
+
+
+def _export_page(
+    subject: Replay | PlacedCards | Scenario, path: Path, title: str | None, factor: float
+) -> Exported:
+    from castle_sim.output.export.page import page_report, records_named, result_of
+    from castle_sim.report.html import web_page
+
+    shown, result, scenario = subject, None, None
+    if isinstance(subject, Replay):
+        result, scenario = result_of(subject), subject.scenario
+    elif isinstance(subject, Scenario):  # Its verdict is that of being left alone.
+        stage, scenario = set_up(subject), subject
+        result = run_script(stage, Script("stand", Still(STAND_SECONDS)), record=True)
+        shown = (
+            result.replay if result.replay and result.simulated_s and result.first_fall else _as_built(stage)
+        )
+    assert not isinstance(shown, Scenario)
+    if isinstance(shown, Replay):
+        speeds = fastest_speeds(shown.times, shown.poses).tolist() if factor != 1 else []
+        poses, remarks = _as_shown(shown.stock, shown.cards, shown.poses, speeds, factor)
+        shown, motion = replace(shown, poses=poses), f", playing {shown.times[-1]:g} s"
+    else:
+        poses, remarks = _as_shown(shown.stock, shown.cards, shown.poses[None], [0.0], factor)
+        remarks += [AS_DRAWN[:-1]] * (isinstance(shown, _Still) and AS_DRAWN in shown.notes)
+        shown, motion = _Still(shown.stock, tuple(shown.cards), poses[0]), ""
+    notes = [f"{one}." for one in remarks]
+    _write(path, page := web_page(page_report(shown, result, scenario, title, notes)).encode())
+    if scenario is None:
+        notes.append("No scenario came with these cards, so castle-sim cannot open the page again.")
+    elif records := records_named(scenario):
+        notes.append(f"The page names {', '.join(records)}, but does not hold the record itself.")
+    return Exported(
+        path, card_total(shown.cards), f"in a page of {len(page) / 1e6:.1f} MB{motion}", tuple(notes)
+    )
 
 
 def _export_animation(replay: Replay, path: Path, factor: float) -> Exported:
@@ -184,7 +224,7 @@ def _as_shown(
     return Poses.stack([one.poses for one in shown]), [remark]
 
 
-def _export_run(subject: Replay | Castle | Scenario, path: Path) -> Exported:
+def _export_run(subject: Replay | PlacedCards | Scenario, path: Path) -> Exported:
     is_history = path.suffix.lower() == ".csv"
     if not isinstance(subject, Replay):
         what, other = ("history", "") if is_history else ("plot", " For a picture of the castle, use render.")
@@ -200,7 +240,7 @@ def _export_run(subject: Replay | Castle | Scenario, path: Path) -> Exported:
     return Exported(path, card_total(subject.cards), f"plotted over {subject.times[-1]:g} s")
 
 
-def _export_cards(subject: Replay | Castle | Scenario, path: Path, paper: str, backs: bool) -> Exported:
+def _export_cards(subject: Replay | PlacedCards | Scenario, path: Path, paper: str, backs: bool) -> Exported:
     from castle_sim.output.export.printing import write_cards  # fpdf2 is slow to import.
 
     kit = drawn(subject.to_plan(), subject.to_stock()).castle() if isinstance(subject, Scenario) else subject
@@ -219,6 +259,7 @@ def _write_gltf(path: Path, file: Gltf, remarks: Sequence[str]) -> None:
 def _write(path: Path, data: bytes) -> None:
     with writing(path) as scratch:
         scratch.write_bytes(data)
+        stop_if_cancelled()
 
 
 def write_history(history: History, path: Path) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.errors import InputError, choices_hint, import_extra
 from castle_sim.files import require_writable, writing
 
@@ -48,6 +49,7 @@ class MediaFormat:
     def write(self, frames: Iterator[Image.Image], path: Path, size: tuple[int, int], fps: float) -> None:
         with writing(path) as scratch:
             self._encode(frames, scratch, size, fps)
+            stop_if_cancelled()
 
 
 def format_of(path: Path) -> MediaFormat:
@@ -86,6 +88,7 @@ def _gif(frames: Iterator[Image.Image], path: Path, size: tuple[int, int], fps: 
     dither = np.tile(DITHER, (size[1], size[0]))[: size[1], : size[0], None]
     shown, indexed = pictures[0], []
     for picture in pictures:
+        stop_if_cancelled()
         has_changed = np.abs(picture.astype(np.int16) - shown).max(axis=2, keepdims=True) > UNSEEN_CHANGE
         shown = np.where(has_changed, picture, shown)
         dithered = Image.fromarray((shown + dither).clip(0, 255).astype(np.uint8))

@@ -1,8 +1,10 @@
 """Filming a castle or a run: the shot, its moments, and a frame for each."""
 
 import math
+import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
@@ -11,12 +13,14 @@ import numpy as np
 from PIL import Image
 
 from castle_sim.arrays import Floats
+from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.cards.exaggeration import require_exaggeration
 from castle_sim.errors import InputError
 from castle_sim.output.bends_shown import require_bends
+from castle_sim.output.subjects import PlacedCards, Source, opened_or_placed
 from castle_sim.scenario import Scenario
 from castle_sim.simulation.replay import Replay
-from castle_sim.simulation.stage import set_up
+from castle_sim.simulation.stage import Stage, set_up
 from castle_sim.units import DEG
 from castle_sim.viewer.display import offscreen_context
 from castle_sim.viewer.film import encoding
@@ -27,7 +31,6 @@ from castle_sim.viewer.scene.marks import Marks, verdict_name
 from castle_sim.viewer.scene.model import circle
 from castle_sim.viewer.scene.picture import annotate
 from castle_sim.viewer.scene.timeline import Timeline
-from castle_sim.viewer.source import read_source
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.overlay import Overlay
 from castle_sim.viewer.ui.panels import TextLabel
@@ -78,15 +81,18 @@ class Shot:
 
 
 class BuiltCastle:
-    """A scenario's castle as built, which looks the same at any time."""
+    """Some cards, or a scenario's castle as built, which look the same at any time."""
 
     duration, still_time, orbit_deg = TURNTABLE_SECONDS, 0.0, 360.0
 
-    def __init__(self, scenario: Scenario) -> None:
-        stage = set_up(scenario)
-        marks = Marks(stage.castle.poses)
-        marks.fell_in_building(stage.fallen)
-        cards = replace(SceneCards.of(stage.castle), tints=marks.tints)
+    def __init__(self, source: Scenario | PlacedCards) -> None:
+        fallen = np.zeros(0, bool)
+        if isinstance(source, Scenario):
+            stage = set_up(source)
+            source, fallen = stage.castle, stage.fallen
+        marks = Marks(source.poses)
+        marks.fell_in_building(fallen)
+        cards = SceneCards(source.stock, source.cards, source.poses, marks.tints)
         self._scene = Scene(cards, table_radius(cards), pins=marks.pins)
 
     def framing_points(self) -> Floats:
@@ -121,19 +127,31 @@ Subject: TypeAlias = BuiltCastle | ReplayedRun
 
 
 def render(
-    source: Scenario | Replay | str | PathLike[str],
+    source: Source | Stage | PlacedCards,
     path: str | PathLike[str],
     shot: Shot | None = None,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> int:
-    """Draw a scenario, a replay or the file of either, with no window. Returns the number of frames.
+    """Draw a castle or a recorded run, with no window. Returns the number of frames.
 
+    `source` is a scenario in any form, a `Castle`, a `Result`, a `Simulation`, a `Replay` or its file.
     The ending of `path` chooses PNG, GIF or MP4. A film of a scenario goes once round the standing castle.
     `shot` sets the size, the camera and the times. `progress` is given the frames done and their total.
     """
-    shot, form = shot or Shot(), encoding.format_of(Path(path))
+    return write_film(source, Path(path), shot or Shot(), progress, operator.call)
+
+
+def write_film(
+    source: Source | Stage | PlacedCards,
+    path: Path,
+    shot: Shot,
+    progress: Callable[[int, int], object],
+    run_drawing: Callable[[Callable[[], Image.Image]], Image.Image],
+) -> int:
+    """All use of OpenGL goes through `run_drawing`, which may hand it to the thread that has the window."""
+    form = encoding.format_of(path)
     size, fps = form.exact_size(shot.size or form.size), form.exact_fps(shot.fps or form.fps)
-    content = read_source(source)
+    content = opened_or_placed(source)
     require_bends(content, shot.exaggerate)
     subject = ReplayedRun(content) if isinstance(content, Replay) else BuiltCastle(content)
     times = _times(subject, shot, fps if form.is_film else None)
@@ -142,15 +160,15 @@ def render(
     supersampling = 2 if max(size) <= (FINE_FILM if form.is_film else FINE_STILL) else 1
     drawn = (size[0] * supersampling, size[1] * supersampling)
     camera, exaggerator = _first_camera(subject, shot, drawn, bool(orbit)), Exaggerator(shot.exaggerate)
-    offscreen_context().switch_to()
 
     def frames() -> Iterator[Image.Image]:
         for index, time in enumerate(times.tolist()):
+            stop_if_cancelled()
             turned = camera.orbited(orbit * index / len(times), 0.0)
-            yield _frame(*subject.at(time), turned, shot, exaggerator, supersampling)
+            yield run_drawing(partial(_frame, *subject.at(time), turned, shot, exaggerator, supersampling))
             progress(index + 1, len(times))
 
-    form.write(frames(), Path(path), size, fps)
+    form.write(frames(), path, size, fps)
     return len(times)
 
 
@@ -191,6 +209,7 @@ def _frame(
     exaggerator: Exaggerator,
     supersampling: int,
 ) -> Image.Image:
+    offscreen_context().switch_to()
     from castle_sim.viewer.drawing.renderer import shared_renderer  # Only once there is a context.
 
     warning, scene = exaggerator.label(scene), exaggerator.shown(scene)

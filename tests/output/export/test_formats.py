@@ -11,7 +11,7 @@ KARIGOYA = {"castle": {"storeys": 0}}
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
-        ("out.fbx", {}, r"must end in one of \.glb"),
+        ("out.fbx", {}, r"must end in one of \.html"),
         ("out.gif", {}, "use render"),
         ("out.glb", {"unit": "mm"}, r"'unit' is only for \.stl, \.obj"),
         ("out.pdf", {"time": 0.0}, "'time' is only for"),
