@@ -1,15 +1,17 @@
 """A picture of a record: a trace for each component, and the spectrum."""
 
+from collections.abc import Sequence
 from os import PathLike
-from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
+from castle_sim.errors import InputError
 from castle_sim.motion.measures import spectrum
-from castle_sim.motion.record import Record
+from castle_sim.motion.record import AXES, Record
 from castle_sim.motion.summary import MotionSummary
 from castle_sim.output.plotting import (
     AXIS_COLOURS,
@@ -22,12 +24,21 @@ from castle_sim.output.plotting import (
 )
 from castle_sim.records import read_record
 from castle_sim.report.document import one_line
+from castle_sim.simulation.replay import Replay
+from castle_sim.simulation.replay_file import as_replay
+from castle_sim.simulation.results import Result
 from castle_sim.units import G
 
+ROUNDING = 1e-9  # m/s²: what a motion along one axis leaves on another.
+RecordSource: TypeAlias = Record | Result | Replay | str | PathLike[str] | Sequence[str | PathLike[str]]
 
-def plot_motion(record: Record | str | PathLike[str], path: str | PathLike[str] | None = None) -> Figure:
-    """Plot a record, or the one in a file, and return the figure. It is written to `path` if there is one."""
-    record = record if isinstance(record, Record) else read_record(Path(record))
+
+def plot_motion(record: RecordSource, path: str | PathLike[str] | None = None) -> Figure:
+    """Plot a record, the one in some files, or the table's motion in a recorded result.
+
+    Returns the figure, which is also written to `path` if there is one.
+    """
+    record = _as_record(record)
     summary = MotionSummary.of(record)
     figure = Plot(figsize=(11.5, max(4.0, 1.0 + 1.7 * len(record.components))), layout="constrained")
     grid = figure.add_gridspec(len(record.components), 2, width_ratios=(1.9, 1))
@@ -41,6 +52,27 @@ def plot_motion(record: Record | str | PathLike[str], path: str | PathLike[str] 
     tidy_axes(figure)
     figure.suptitle(_title(summary), fontweight="bold", parse_math=False)
     return finished(figure, path)
+
+
+def _as_record(source: RecordSource) -> Record:
+    if isinstance(source, Record):
+        return source
+    if isinstance(source, Result | Replay):
+        return _table_record(as_replay(source))
+    files: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
+    if not all(isinstance(file, str | PathLike) for file in files):
+        kind = type(source).__name__
+        raise InputError(f"A motion to plot is a Record, its files or a recorded result, not a {kind}.")
+    return read_record(files)
+
+
+def _table_record(replay: Replay) -> Record:
+    """At the replay's frame rate."""
+    felt = dict(zip(AXES, replay.acceleration.T, strict=True))
+    moving = {axis: values for axis, values in felt.items() if np.abs(values).max() > ROUNDING}
+    if not moving or len(replay.times) < 2:
+        raise InputError("The table did not move in this run, so it has no motion to plot.")
+    return Record(float(replay.times[1]), moving, names=(replay.result["motion"],))
 
 
 def _title(summary: MotionSummary) -> str:

@@ -14,6 +14,8 @@ from matplotlib.typing import ColorType
 from pydantic import TypeAdapter
 
 from castle_sim.arrays import Bools, Floats
+from castle_sim.building.builder import drawn
+from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE, is_upright
 from castle_sim.output.plotting import AXIS_COLOURS, AXIS_NAMES, COLOURS, Plot, extremes, finished, tidy_axes
 from castle_sim.report.document import one_line
@@ -21,12 +23,13 @@ from castle_sim.report.result import LONGEST_LABEL, marked_picture
 from castle_sim.simulation.history import causes
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.replay_file import as_replay
-from castle_sim.simulation.results import CastleResult, Fall, Result, in_grams
+from castle_sim.simulation.results import CastleResult, Fall, Result, Verdict, in_grams
 from castle_sim.units import MM, G
 
 HEAP = 0  # The row of the loose cards, under level 1.
 LINEAR_MM = 0.1  # The sway's scale is linear up to here, and logarithmic beyond.
 MOST_LABELS, MOST_EXPLAINED = 12, 5
+PANELS_WIDTH, PICTURE_WIDTH, LINE_HEIGHT = 11.5, 3.0, 0.17  # Inches.
 FALL_COLOUR = "#c1121f"
 _BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False, "fontsize": 9}
 
@@ -43,12 +46,11 @@ def plot_run(
     rows, falls = _rows(replay), _explained_falls(replay)
     heights = (2.0, 3.2, min(0.55 + 0.16 * len(rows), 2.6))
     has_picture = bool(falls or replay.names)
-    figure = Plot(figsize=(11.5 + 3 * has_picture, 1.5 + sum(heights)), layout="constrained")
-    grid = figure.add_gridspec(
-        3, 1 + has_picture, height_ratios=heights, width_ratios=(3, 1)[: 1 + has_picture]
-    )
-    cause = figure.add_subplot(grid[0, 0])
-    sway, fallen = (figure.add_subplot(grid[row, 0], sharex=cause) for row in (1, 2))
+    width = PANELS_WIDTH + PICTURE_WIDTH * has_picture
+    figure = Plot(figsize=(width, 1.5 + sum(heights)))
+    # A layout engine cannot fit a picture of fixed shape with text under it, so that is placed by hand.
+    figure.set_layout_engine("constrained", rect=(0, 0, PANELS_WIDTH / width, 1))
+    cause, sway, fallen = figure.subplots(3, sharex=True, height_ratios=heights)
     colours = _colours(list(rows), _is_by_castle(replay))
     _draw_cause(cause, replay)
     _draw_sway(sway, replay, colours)
@@ -56,11 +58,9 @@ def plot_run(
     _mark_moments(figure.axes, replay.result)
     cause.legend(**_BESIDE)
     fallen.set(xlabel="Time (s)", xlim=(0, replay.times[-1] or 1.0))
-    for axes in (cause, sway):
-        axes.tick_params(labelbottom=False)
     tidy_axes(figure)
     if has_picture:
-        _draw_origins(figure.add_subplot(grid[:, 1]), replay, falls)
+        _draw_origins(figure, replay, falls)
     figure.suptitle(_title(replay.result), fontweight="bold", parse_math=False)
     return finished(figure, path)
 
@@ -125,15 +125,26 @@ def _explained_falls(replay: Replay) -> list[tuple[str, Fall]]:
     return sorted(falls, key=lambda titled: titled[1].time_s)
 
 
-def _draw_origins(axes: Axes, replay: Replay, falls: list[tuple[str, Fall]]) -> None:
-    axes.imshow(marked_picture(replay, [fall for _, fall in falls]), interpolation="lanczos")
-    axes.set_axis_off()
-    axes.set_anchor("N")
-    _caption(axes, "Where the fall began" if falls else "The castles")
+def _as_it_stood(replay: Replay) -> Castle | Replay:
+    """The replay of a castle that fell in building has only its ruins, so its plan is drawn instead."""
+    if replay.result["verdict"] != Verdict.UNBUILDABLE or replay.scenario is None:
+        return replay
+    castle = drawn(replay.scenario.to_plan(), replay.scenario.to_stock()).castle()
+    return castle if len(castle.cards) == len(replay.cards) else replay
+
+
+def _draw_origins(figure: Figure, replay: Replay, falls: list[tuple[str, Fall]]) -> None:
     has_titles = len(replay.result["castles"]) > 1
     lines = [f"{title}: " * has_titles + fall.why for title, fall in falls[:MOST_EXPLAINED]]
     lines += [f"And {len(falls) - MOST_EXPLAINED} more."] * (len(falls) > MOST_EXPLAINED)
-    text = "\n\n".join(textwrap.fill(one_line(line, 200), 40) for line in lines)
+    text = "\n\n".join(textwrap.fill(one_line(line, 200), 34) for line in lines)
+    width, height = figure.get_size_inches()
+    bottom = min(0.3 + LINE_HEIGHT * (text.count("\n") + 1), height - 2)
+    place = (PANELS_WIDTH + 0.05, bottom, PICTURE_WIDTH - 0.2, height - 0.55 - bottom)
+    axes = figure.add_axes(tuple(np.divide(place, (width, height) * 2)), anchor="NW")
+    axes.imshow(marked_picture(_as_it_stood(replay), [fall for _, fall in falls]), interpolation="lanczos")
+    axes.set_axis_off()
+    _caption(axes, "Where the fall began" if falls else "The castles")
     axes.annotate(
         text,
         (0, 0),
@@ -266,7 +277,8 @@ def _mark_moments(panels: list[Axes], result: dict[str, Any]) -> None:
         if fall is not None
     ]
     if (worst := collapse or first) and worst.get("origin_time_s"):
-        lines.insert(0, (f"it began: {worst['mechanism']}", worst["origin_time_s"], "-.", "0.2"))
+        onset = f"{'collapse' if collapse else 'fall'} began: {worst['mechanism']}"
+        lines.insert(0, (onset, worst["origin_time_s"], "-.", "0.2"))
     for label, time, style, colour in lines:
         for axes in panels:
             named = label if axes is panels[0] else None

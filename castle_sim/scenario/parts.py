@@ -267,6 +267,8 @@ class PartEntry(Section):
     @classmethod
     def _one_kind(cls, data: Any) -> Any:
         if isinstance(data, str) and ":" not in data:
+            if as_name(data) not in cls.model_fields:
+                raise ValueError(f"{shown(data)} is not a part. {choices_hint(data, cls.model_fields)}")
             data = {as_name(data): None}
         if not isinstance(data, dict):
             return data

@@ -174,7 +174,7 @@ def pull(scenario: Source, **options: Unpack[RunOptions]) -> PullResult:
 
 
 def pulls(
-    scenario: Source, cards: Iterable[int | None], **options: Unpack[RunOptions]
+    scenario: Source, cards: int | Iterable[int | None], **options: Unpack[RunOptions]
 ) -> Iterator[PullResult]:
     """Yield the result of pulling each of `cards`, by id, from one castle or heap. None chooses a card.
 
@@ -183,7 +183,7 @@ def pulls(
     loaded = load(scenario)
     stage, rng, last = set_up(loaded), Stream.MOTION.of(loaded.seed), None
     freed: set[int] = set()
-    for card in cards:
+    for card in cards if isinstance(cards, Iterable) else [cards]:
         if last is not None:
             if last.verdict in (Verdict.UNBUILDABLE, Verdict.DIVERGED):
                 return

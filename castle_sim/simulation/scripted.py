@@ -122,7 +122,7 @@ class Simulation:
 
     def push(
         self,
-        card: int,
+        card: int | Card,
         force_n: ArrayLike = (0, 0, 0),
         point_m: ArrayLike | None = None,
         torque_nm: ArrayLike | None = None,
@@ -138,7 +138,7 @@ class Simulation:
 
     def hold(
         self,
-        card: int,
+        card: int | Card,
         point_m: ArrayLike = (0, 0, 0),
         *,
         target_m: ArrayLike | None = None,
@@ -164,7 +164,7 @@ class Simulation:
         self._hands.hold(self._world, grip)
         self._run.detector.note_held([card])
 
-    def release(self, card: int | None = None) -> None:
+    def release(self, card: int | Card | None = None) -> None:
         """Stop pushing and holding one card, or all of them."""
         self._hands.release(self._world, None if card is None else self._card(card))
 
@@ -232,7 +232,8 @@ class Simulation:
         """The result so far, with no wait for the cards to be still. The simulation can go on afterwards."""
         return self._run.result()
 
-    def _card(self, card: int) -> int:
+    def _card(self, card: int | Card) -> int:
+        card = card.id if isinstance(card, Card) else card
         if isinstance(card, bool) or not isinstance(card, Integral) or not 0 <= card < len(self.cards):
             raise InputError(f"There is no card {card!r:.40}: the ids run from 0 to {len(self.cards) - 1}.")
         return int(card)

@@ -30,7 +30,9 @@ def test_the_plot_shows_the_run(shaken):
     assert f"collapsed at {shaken.collapse.time_s:.2f} s" in figure.get_suptitle()
     assert lines(table)["y"].get_ydata() == pytest.approx(replay.acceleration[:, 1] / G)
     assert lines(table)["collapse"].get_xdata()[0] == shaken.collapse.time_s
-    assert lines(table)[f"it began: {shaken.collapse.mechanism}"].get_xdata()[0] < shaken.collapse.time_s
+    assert (
+        lines(table)[f"collapse began: {shaken.collapse.mechanism}"].get_xdata()[0] < shaken.collapse.time_s
+    )
     assert picture.texts[0].get_text().split() == shaken.collapse.why.split()
     assert [text.get_text() for text in sway.get_legend().texts] == ["level 3", "level 2", "level 1"]
     ticks = np.concatenate([line.get_xdata() for line in falls.lines if line.get_marker() == "|"])
@@ -109,3 +111,13 @@ def test_castles_keep_their_names_as_text(tmp_path):
     figure = plot_run(castle_sim.stand(tents, 0.05, record=True), tmp_path / "run.png")
     shown = [text.get_text().replace("\\", "").strip() for text in figure.axes[1].get_legend().texts]
     assert sorted(shown) == names
+
+
+def test_the_other_plots_take_a_result_too(shaken, still):
+    trace = castle_sim.plot_motion(shaken).axes[0].lines[0]
+    assert np.abs(trace.get_ydata()).max() == pytest.approx(shaken.peak_g, rel=0.02)
+    with pytest.raises(castle_sim.InputError, match="did not move"):
+        castle_sim.plot_motion(still)
+    tent = {"castle": castle_sim.Tent(), "bending": False}
+    sources = (castle_sim.stand(tent, 0.01, record=True), castle_sim.check(tent))
+    assert len({castle_sim.plot_strength(source).get_suptitle() for source in sources}) == 1

@@ -48,7 +48,13 @@ def test_objects_and_keys_mix():
 
 
 @pytest.mark.parametrize(
-    ("part", "words"), [(Pyramid(levels=0), "levels"), (Tent(at="here"), "Tent cannot"), (Tent, "cannot")]
+    ("part", "words"),
+    [
+        (Pyramid(levels=0), "levels"),
+        (Tent(at="here"), "Tent cannot"),
+        (Tent, "cannot"),
+        ("towr", "mean tower"),
+    ],
 )
 def test_a_bad_part_is_refused_by_its_place(part, words):
     with pytest.raises(InputError, match=rf"castle\.parts\[0\].*{words}"):

@@ -92,7 +92,7 @@ def test_the_mechanism_is_the_one_that_was_built_in(case):
 
 
 def test_a_pull_blames_the_card_that_was_pulled_and_not_the_one_that_dropped():
-    fall = castle_sim.pull({"pull": {"card": 1}}, until_verdict=True).collapse
+    fall = next(castle_sim.pulls("tower.yaml", 1, until_verdict=True)).collapse
     assert (fall.mechanism, fall.origin_cards, fall.origin_level) == ("pulled", (1,), 1) and fall.level > 1
 
 
@@ -103,6 +103,17 @@ def test_a_foot_that_slips_is_placed_on_the_table_and_a_ridge_at_the_top():
     )
     assert np.abs(foot) == pytest.approx((27, 0, 0), abs=1.5)
     assert ridge == pytest.approx((0, 0, 84), abs=1.5)
+
+
+@pytest.mark.parametrize("bending", [False, True])
+def test_a_tent_gives_way_at_whichever_joint_statics_says_is_weaker(bending):
+    """Under a sideways a, per wall's weight, its ridge has a thrust of t / 2 and a shear of a / 2t."""
+    t = math.tan(18 * DEG)
+    a = 0.6 * t**2  # At which the ridge slips.
+    even = (t / 2 + a) / (1 + a / (2 * t))  # The friction that the downhill foot then needs.
+    for friction, joint in ((0.9 * even, "foot"), (1.1 * even, "ridge")):
+        scenario = TENT | stock(table_friction=friction) | tilt(0) | {"bending": bending}
+        assert joint in castle_sim.shake(scenario, until_verdict=True).collapse.why
 
 
 def test_a_falling_neighbour_strikes_and_is_named():
@@ -153,7 +164,7 @@ def test_a_card_that_is_only_held_is_not_pulled():
 
 def test_a_card_that_a_program_draws_out_is_pulled():
     sim = castle_sim.Simulation({"castle": {"storeys": 2}} | RIGID, record=False)
-    sim.hold(1, velocity_m_s=(0, 0.1, 0))
+    sim.hold(sim.cards[1], velocity_m_s=(0, 0.1, 0))
     sim.step(1.5)
     assert sim.result().collapse.mechanism == "pulled"
 
