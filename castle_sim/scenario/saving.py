@@ -39,6 +39,9 @@ def to_yaml(scenario: Scenario, folder: Path | None) -> str:
     for name, value in scenario.model_dump(mode="json", exclude_defaults=True).items():
         if value != {} or name == "hand":
             data[name] = value
+    for key in ("friction", "table_friction"):  # One that is set is no longer in doubt, even at its default.
+        if key in scenario.stock.model_fields_set:
+            data.setdefault("stock", {})[key] = getattr(scenario.stock, key)
     if scenario.chooses_bending:
         data["bending"] = scenario.bending
     else:  # Its default depends on the engine.
