@@ -9,6 +9,7 @@ from castle_sim.errors import InputError
 
 LAUNCH_S = 1.5  # Python's start and its imports, which come before any clock of ours.
 LEAST_WORK_S = 7.0  # In which workers can start, and finish a few short runs.
+LEAST_SAMPLE_S = 0.1  # Of processor time, by which to judge a machine.
 
 
 class TimeLimit:
@@ -46,13 +47,20 @@ class TimeLimit:
     def load(
         self, load_solvers: Callable[[Callable[[str], object]], object], on_note: Callable[[str], object]
     ) -> None:
-        """Load solvers, which give a note only if they have to compile. The clock then starts again."""
+        """Load solvers, which give a note only if they have to compile. The clock then starts again.
+
+        The loading shows how busy the machine is. A busy one writes slowly too, so more is kept back.
+        """
         notes: list[str] = []
+        began, began_cpu = time.monotonic(), time.process_time()
 
         def announce(note: str) -> None:
             notes.append(note)
             on_note(note)
 
         load_solvers(announce)
+        if (cpu_s := time.process_time() - began_cpu) > LEAST_SAMPLE_S:
+            whole, slowness = 60 * self.minutes, max((time.monotonic() - began) / cpu_s, 1.0)
+            self._work_s = max(whole - slowness * (whole - self._work_s), LEAST_WORK_S)
         if notes:
             self._started = time.monotonic()

@@ -7,9 +7,11 @@ from PIL import ImageOps
 
 from castle_sim.building.builder import drawn
 from castle_sim.cards.stock import kit_text
+from castle_sim.castle.model import Castle
 from castle_sim.design import wording
 from castle_sim.design.findings import Contender, Findings
 from castle_sim.design.goals import MostLoad, Tallest
+from castle_sim.output.export.player import player
 from castle_sim.output.plotting import COLOURS, as_svg, tidy_axes
 from castle_sim.report.document import (
     Block,
@@ -32,6 +34,7 @@ def report_html(findings: Findings, file_name: str) -> str:
     if findings.baseline and not findings.best.is_plain:
         leaders.append(_portrait(findings, "The best plain tower", findings.baseline))
     parts = {
+        "Look at it": [Gallery([player(_as_drawn(findings.best), caption="Drag it to turn it.")], columns=1)],
         "How they did": _results(findings),
         "Runners-up": _others(findings, findings.runners_up, "Each is the best of another shape."),
         "Height against strength": _trade(findings),
@@ -84,8 +87,12 @@ def _use(findings: Findings, file_name: str) -> Iterator[Block]:
     yield aside(wording.effort(findings), f"Its seed was {findings.scenario.seed}.")
 
 
+def _as_drawn(castle: Contender) -> Castle:
+    return drawn(castle.scenario.to_plan(), castle.scenario.to_stock()).castle()
+
+
 def _portrait(findings: Findings, title: str, castle: Contender) -> Graphic:
-    built = drawn(castle.scenario.to_plan(), castle.scenario.to_stock()).castle()
+    built = _as_drawn(castle)
     (picture,) = sketches(built.stock, built.cards, [built.poses])
     figure = wording.amount(findings.goal, castle.fresh.mean if castle.fresh else castle.in_search)
     made_of = wording.tower_keys(castle) if castle.is_plain else kit_text(castle.kit)

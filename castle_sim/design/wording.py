@@ -154,7 +154,7 @@ def notes(findings: Findings) -> Iterator[str]:
     yield from _doubts_from_checks(findings)
     goal, fresh = findings.goal, findings.best.fresh
     if findings.is_cut_short and fresh is None:
-        yield "Time ran out with trials still due, so a plain tower may be better. A larger budget goes on."
+        yield "Time ran out early, perhaps before every plain tower was tried. A larger budget goes on."
     if fresh is None:
         return
     seeds = len(fresh.seeds)

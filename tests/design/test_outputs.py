@@ -26,6 +26,7 @@ def unsimulated(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(TaskRunner, "__call__", work)
     monkeypatch.setattr(report, "_portrait", lambda *_: report.Graphic(b"", ""))
+    monkeypatch.setattr(report, "player", lambda *_, **__: report.Graphic(b"", ""))
     monkeypatch.setattr(report, "_trade_chart", lambda _: b"")
 
 
