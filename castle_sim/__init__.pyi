@@ -65,6 +65,8 @@ from .output.run_plot import plot_run as plot_run
 from .output.strength_plot import plot_strength as plot_strength
 from .physics.air import Air as Air
 from .physics.world import Contacts as Contacts, DivergedError as DivergedError
+from .rating.rate import RatingInterrupted as RatingInterrupted, rate as rate
+from .rating.results import CastleRating as CastleRating, Rating as Rating
 from .records import parse_record as parse_record, read_record as read_record
 from .scenario import Scenario as Scenario, load as load, save_scenario as save_scenario
 from .simulation.blow import blow as blow

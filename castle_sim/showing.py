@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 _WORDED_BY = {
     "scenario": "castle_sim.output.export.page:notebook_scenario",
     "result": "castle_sim.output.export.page:notebook_result",
+    "rating": "castle_sim.rating.report:rating_report",
 }
 
 

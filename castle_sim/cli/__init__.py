@@ -27,6 +27,7 @@ COMMANDS = {
     "blow": "events",
     "load": "events",
     "check": "check",
+    "rate": "rate",
     "motion": "motion",
     "calibrate": "calibrate",
     "batch": "batch",

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.cards.poses import Poses
+from castle_sim.cards.poses import Poses, turned
 from castle_sim.errors import InputError, choices_hint
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion import gait
@@ -42,6 +42,7 @@ class CarryMotion(Motion):
     # A recorded walk, which a level carry adds to its tables. They are too coarse to hold it.
     recorded: Recorded | None = None
     recorded_from: float = 0.0
+    direction: float = 0.0  # In which it sets off.
     is_fixed = True
 
     @property
@@ -54,7 +55,7 @@ class CarryMotion(Motion):
 
     @property
     def aim(self) -> float:
-        return 0.0  # It sets off along +x.
+        return self.direction
 
     def describe(self) -> str:
         return f"{self.description}: {self.recorded.describe()}" if self.recorded else self.description
@@ -93,10 +94,12 @@ def walked_carry(
     *,
     turn: float = math.pi / 2,
     briskness: float = 1.0,
+    direction: float = 0.0,
 ) -> CarryMotion:
-    """The motion of a walk of `distance` metres, which sets off along +x and turns left by `turn` radians.
+    """The motion of a walk of `distance` metres, which sets off in a `direction` and turns left by `turn`.
 
     `style` is careful, normal or hurried, and `briskness` scales it. `rng` draws the gait.
+    Angles are in radians.
     """
     if not (distance >= 0 and briskness > 0):
         raise InputError(
@@ -110,7 +113,8 @@ def walked_carry(
     positions = gait.walk(style, route, times - lift, rng)
     positions += gait.lift_and_set_down(style, times, touchdown, skid=rng.uniform(0, math.tau))
     tilt = gait.wrist(style, times, rng) * gait.plateau(times, touchdown, lift)[:, None]
-    angles = np.column_stack([tilt, route.heading(times - lift)])
+    axes = turned(direction).T  # The tilts are small enough to turn as a vector does.
+    positions, angles = positions @ axes, np.column_stack([tilt, route.heading(times - lift)]) @ axes
 
     turn_start = lift + route.turn_start
     turning = ((turn_start, "turn"), (turn_start + route.turn_seconds, "walk")) if turn else ()
@@ -119,7 +123,9 @@ def walked_carry(
     description = (
         f"{style.name} carry of {distance:g} m {shape}, with steps of {style.peak / G:.2g} g on each axis"
     )
-    return CarryMotion(description, stages, positions, _second_difference(positions), angles)
+    return CarryMotion(
+        description, stages, positions, _second_difference(positions), angles, direction=direction
+    )
 
 
 def recorded_carry(

@@ -65,6 +65,7 @@ class Rising(_Wave):
     peak: float
     direction: float
     limit: float | None = None
+    start_angle: float = 0.0  # The sine's phase as it begins. It sets the sizes at which the crests come.
 
     @property
     def duration(self) -> float:
@@ -74,13 +75,14 @@ class Rising(_Wave):
         return f"{self.frequency:g} Hz sine rising by {self.rate / G:g} g/s, {towards(self.direction)}"
 
     def _acceleration_along(self, times: Floats) -> Floats:
-        return self.rate * times * np.sin(math.tau * self.frequency * times)
+        return self.rate * times * np.sin(math.tau * self.frequency * times + self.start_angle)
 
     def track(self, times: Floats) -> Poses:
         omega = math.tau * self.frequency
         angle = omega * np.clip(times, 0.0, self.duration)
-        travel = self.rate / omega**3 * (2 - 2 * np.cos(angle) - angle * np.sin(angle))
-        return level_track(self._along(travel))
+        now = angle + self.start_angle
+        travel = 2 * math.cos(self.start_angle) - 2 * np.cos(now) - angle * np.sin(now)
+        return level_track(self._along(self.rate / omega**3 * travel))
 
 
 @dataclass(frozen=True)

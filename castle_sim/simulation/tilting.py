@@ -18,7 +18,7 @@ from castle_sim.motion.base import towards
 from castle_sim.motion.steered import SteadyLoad
 from castle_sim.physics.world import DivergedError
 from castle_sim.simulation.loop import Run, Script
-from castle_sim.simulation.results import Fall
+from castle_sim.simulation.results import Fall, Mechanism
 from castle_sim.simulation.stage import Stage
 from castle_sim.units import MM, G
 
@@ -38,6 +38,7 @@ class TiltLimit(NamedTuple):
     g: float
     gives_way: tuple[int, ...]  # The moving cards of the lowest level that has any.
     moves: tuple[int, ...]
+    mechanism: Mechanism | None = None
 
 
 class TiltLimits(NamedTuple):
@@ -123,9 +124,10 @@ def _ramp(
 
     def failure(fall: Fall | None, own: Bools, that_count: Bools) -> TiltLimit:
         if fall is None or fall.peak_g >= castle.table_friction:
-            return _failure(castle, castle.table_friction, own)
+            return _failure(castle, castle.table_friction, own, Mechanism.SLID)
         moving = _moving(seen[: np.searchsorted(times, fall.time_s) + 1], that_count)
-        return _failure(castle, fall.peak_g if fall.peak_g > CLEARLY_HELD * LEAST_G else 0.0, moving)
+        g = fall.peak_g if fall.peak_g > CLEARLY_HELD * LEAST_G else 0.0
+        return _failure(castle, g, moving, fall.mechanism)
 
     found = []
     for result in run.detector.results():
@@ -137,10 +139,12 @@ def _ramp(
     return tuple(found)
 
 
-def _failure(castle: Castle, g: float, moving: Bools) -> TiltLimit:
+def _failure(castle: Castle, g: float, moving: Bools, mechanism: Mechanism | None) -> TiltLimit:
     cards, level = np.flatnonzero(moving), castle.structure.level
     cards = cards[np.argsort(level[cards], kind="stable")]
-    return TiltLimit(g, tuple(cards[level[cards] == level[cards[0]]].tolist()), tuple(cards.tolist()))
+    return TiltLimit(
+        g, tuple(cards[level[cards] == level[cards[0]]].tolist()), tuple(cards.tolist()), mechanism
+    )
 
 
 def _moving(seen: Poses, among: Bools) -> Bools:

@@ -76,7 +76,7 @@ def find_weakest_direction(
     `script_towards` makes the event for a direction. Where nothing collapses, the weakest direction is that
     of the first fall; and where nothing falls, that in which a card moves farthest.
     """
-    directions = _distinct(stage.castle, wall_directions(stage.castle, spacing_deg))
+    directions = distinct_directions(stage.castle, spacing_deg)
     if len(directions) == 1 or stage.fallen.any() or stage.has_diverged or not stage.castle.structure.castles:
         return directions[0] * DEG
     runs = [Run(stage, script_towards(degrees * DEG), until_verdict=True) for degrees in directions]
@@ -100,12 +100,12 @@ def wall_directions(castle: Castle, spacing_deg: int = 90) -> list[float]:
     return found
 
 
-def _distinct(castle: Castle, directions: Sequence[float]) -> list[float]:
-    """Without the directions from which the castle looks as it does from an earlier one, or mirrored."""
+def distinct_directions(castle: Castle, spacing_deg: int = 90) -> list[float]:
+    """`wall_directions`, but for those from which the castle looks as from an earlier one, or mirrored."""
     corners = Boxes.of(castle.shapes, castle.poses.bent_by(None)).corners.reshape(-1, 3)
     corners -= corners.mean(axis=0)
     outlines: dict[float, Floats] = {}
-    for degrees in directions:
+    for degrees in wall_directions(castle, spacing_deg):
         along, across, up = (corners @ turned(degrees * DEG)).T
         outline = np.sort([along + up, along + np.abs(across)])
         if all(np.abs(outline - other).max() > MIRRORED_WITHIN for other in outlines.values()):

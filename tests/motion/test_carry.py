@@ -93,6 +93,14 @@ def test_bounce_is_at_the_step_frequency_and_sway_at_half_of_it(seed):
     assert (surge, 2 * sway) == pytest.approx((bounce, bounce), abs=0.06)
 
 
+def test_a_walk_in_another_direction_feels_the_same_but_turned():
+    plain, aimed = carry(), carry(direction=1.0)
+    one, other = (motion.support(times_of(plain)) for motion in (plain, aimed))
+    assert aimed.aim == 1.0
+    np.testing.assert_allclose(other.gravity, one.gravity @ turned(1.0).T, atol=0.02)
+    np.testing.assert_allclose(other.spin, one.spin @ turned(1.0).T, atol=0.02)
+
+
 def test_briskness_scales_a_style():
     np.testing.assert_allclose(carry("careful", briskness=2).positions, carry("normal").positions, atol=1e-9)
 

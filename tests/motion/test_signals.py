@@ -32,7 +32,7 @@ def test_signals_are_at_rest_outside_their_time(signal):
     assert pickle.loads(pickle.dumps(signal)) == signal
 
 
-@pytest.mark.parametrize("signal", SIGNALS[:2])
+@pytest.mark.parametrize("signal", [*SIGNALS[:2], Rising(1.0, 2.0, 3.0, 0.5, start_angle=2.0)])
 def test_the_track_has_the_signals_acceleration(signal):
     times, step = np.linspace(0.1, 2.9, 50), 1e-4
     before, now, after = (signal.track(times + shift).position for shift in (-step, 0, step))

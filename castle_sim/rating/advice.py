@@ -1,0 +1,147 @@
+"""Changes that a builder could make to a castle, and what one of them gained when it was tried."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from castle_sim.castle.model import Castle
+from castle_sim.castle.plan import card_count
+from castle_sim.errors import InputError
+from castle_sim.rating.logbook import Logbook
+from castle_sim.rating.protocols import Protocol
+from castle_sim.rating.ranking import LEAST_LEAD, lead
+from castle_sim.scenario import Scenario
+from castle_sim.scenario.materials import SURFACES
+from castle_sim.scenario.parts import part_data
+from castle_sim.simulation.doubts import FRICTION, doubts
+from castle_sim.simulation.everyday import COINS
+from castle_sim.stats.intervals import student_margin
+from castle_sim.units import DEG, MM
+
+PROMISING = 0.1  # The lead, in a change's first few attempts, that earns it a proper test.
+SIGNIFICANCE = 0.02
+LEAN_STEP_DEG = 4
+
+Keys = dict[str, Any]
+
+
+class Remedy(NamedTuple):
+    key: str
+    text: str  # As an instruction.
+    scenario: Scenario
+    is_smaller: bool = False  # It nearly always helps, but the castle is then a lesser one.
+
+
+@dataclass(frozen=True)
+class Gain:
+    """A remedy against the castle as it is, in attempts that played no part in choosing it."""
+
+    remedy: Remedy
+    attempts: int
+    went_up: tuple[int, int]  # Without it, and with it.
+    times: float | None  # As steep a slope, where both went up. None if too few did.
+    interval: tuple[float, float] | None
+
+    @classmethod
+    def of(
+        cls, remedy: Remedy, changed: Logbook, plain: Logbook, tilt: Protocol, fresh: range
+    ) -> "Gain | None":
+        """None unless it clearly helps."""
+        found = lead(changed, plain, tilt, fresh)
+        if found.mean < LEAST_LEAD or found.p_value > SIGNIFICANCE:
+            return None
+        before, after = plain.scores(tilt), changed.scores(tilt)
+        pairs = np.array([(before[one], after[one]) for one in fresh if one in before and one in after])
+        without, with_it = np.count_nonzero(pairs, axis=0).tolist()
+        logs = np.diff(np.log(pairs[pairs.all(axis=1)])).ravel()
+        if len(logs) < 3:
+            return cls(remedy, len(pairs), (without, with_it), None, None)
+        low, times, high = np.exp(logs.mean() + np.array([-1, 0, 1]) * student_margin(logs)).round(2).tolist()
+        return cls(remedy, len(pairs), (without, with_it), times, (low, high))
+
+    def to_dict(self) -> Keys:
+        return {
+            "change": self.remedy.key,
+            "test": "tilt_deg",
+            "gain": self.times,
+            "gain_interval": self.interval and list(self.interval),
+            "attempts": self.attempts,
+            "went_up_without": self.went_up[0],
+            "went_up_with": self.went_up[1],
+        }
+
+
+def remedies(scenario: Scenario, castle: Castle) -> Iterator[Remedy]:
+    """Those that apply to a castle, as it is drawn."""
+    for key, text, changes in (*_of_materials(scenario), *_of_shape(scenario, castle)):
+        with suppress(InputError):  # Such as a lean at which a pyramid's flat cards would not reach.
+            yield Remedy(key, text, scenario.changed(changes), is_smaller=key == "storey_fewer")
+
+
+def _of_materials(scenario: Scenario) -> Iterator[tuple[str, str, Keys]]:
+    stock = scenario.to_stock()
+    if stock.table_friction < SURFACES["felt"]:
+        yield "felt", "Build it on felt", {"stock.surface": "felt"}
+    if stock.friction < FRICTION[1] or "friction" in doubts(scenario):
+        yield (
+            "grippy_cards",
+            f"Use cards that grip well (friction {FRICTION[1]:g})",
+            {"stock.friction": FRICTION[1]},
+        )
+    if scenario.hand not in ("steady", "perfect"):
+        yield "steady_hand", "Place each card with a steady hand", {"hand": "steady"}
+
+
+def _of_shape(scenario: Scenario, castle: Castle) -> Iterator[tuple[str, str, Keys]]:
+    plan, structure = scenario.to_plan(), castle.structure
+    parts = list(map(part_data, plan))
+
+    def edited(kinds: str, edit: Callable[[Keys], Keys]) -> list[Keys]:
+        return [
+            {kind: keys | edit(keys) if kind in kinds else keys for kind, keys in part.items()}
+            for part in parts
+        ]
+
+    def leant(step: float) -> list[Keys]:
+        return edited(
+            "pyramid", lambda keys: {"lean_deg": (keys["lean_deg"] or castle.stock.lean / DEG) + step}
+        )
+
+    top = int(castle.poses.position[:, 2].argmax())
+    coin = {
+        "weight": {"grams": COINS["one-euro coin"], "at_mm": (castle.poses.position[top, :2] / MM).tolist()}
+    }
+    lower = edited("tower pyramid grid", _lowered)
+    if lower == parts and castle.levels > 1:
+        first_top_wall = np.flatnonzero(structure.upright & (structure.level == castle.levels))[0]
+        lower = parts[: sum(cards <= first_top_wall for cards in accumulate(map(card_count, plan)))]
+    choices = {
+        ("quarter_turn", "Give each storey a quarter turn from the one below"): edited(
+            "tower", lambda keys: {"quarter_turn": True} if keys["storeys"] > 1 else {}
+        ),
+        ("crossed_tents", "Set each storey's two tents at right angles"): edited(
+            "tower", lambda keys: {"layout": "perpendicular"} if keys["storeys"] else {}
+        ),
+        ("wider_tents", f"Lean each card {LEAN_STEP_DEG}° more, so that the tents are wider"): leant(
+            LEAN_STEP_DEG
+        ),
+        ("steeper_tents", f"Lean each card {LEAN_STEP_DEG}° less, so that the tents are steeper"): leant(
+            -LEAN_STEP_DEG
+        ),
+        ("coin", "Lay a one-euro coin on the top card"): parts if structure.upright[top] else [*parts, coin],
+        ("storey_fewer", "Build one storey fewer"): lower,
+    }
+    for (key, text), changed in choices.items():
+        if changed != parts:
+            yield key, text, {"castle": {"parts": changed}}
+
+
+def _lowered(keys: Keys) -> Keys:
+    """A tower, a pyramid or a grid. A tower may be left with only its cap."""
+    count = "levels" if "levels" in keys else "storeys"
+    least = 0 if keys.get("cap") == "karigoya" else 1
+    return {count: max(keys[count] - 1, least)}

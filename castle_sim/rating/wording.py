@@ -1,0 +1,279 @@
+"""A castle's report card, in sentences that can be read out to a class."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from castle_sim.errors import counted
+from castle_sim.rating.evidence import Capacity, Evidence, Frequency, scaled
+from castle_sim.report.document import Fact, capitalised, one_line
+from castle_sim.report.result import size_in_words
+from castle_sim.simulation.doubts import doubts
+from castle_sim.simulation.everyday import COINS, beside_speeds
+from castle_sim.simulation.results import Mechanism, Verdict
+from castle_sim.stats.ranges import Range
+from castle_sim.units import DEG, MM
+
+TRAY_MM = 300
+WELL_BEFORE = 0.93  # A first fall is worth telling if it comes before this share of the collapse.
+TEST_NAMES = {
+    "builds": "Building",
+    "tilt_deg": "Tilt",
+    "shake_g": "Shake",
+    "wind_m_s": "Wind",
+    "load_grams": "Load",
+    "walk": "Walk",
+}
+_HOW = {
+    Mechanism.SLIPPED: "a card slips",
+    Mechanism.TIPPED: "it tips over",
+    Mechanism.SWAYED: "it sways over",
+    Mechanism.BUCKLED: "a wall buckles",
+    Mechanism.SLID: "it slides",
+}
+_PACES = {0.5: "once in two seconds", 1: "once a second", 2: "twice a second", 4: "four times a second"}
+
+
+def label(name: str) -> str:
+    """A castle's name as it is spoken: without its file's ending."""
+    return one_line(re.sub(r"(?<=.)\.ya?ml(?=( \d+)?$)", "", name), 60)
+
+
+def listed(items: Iterable[str], last: str = "and") -> str:
+    *first, final = items
+    return f"{', '.join(first)} {last} {final}" if first else final
+
+
+def pace(hertz: float) -> str:
+    return _PACES.get(hertz, f"{hertz:g} times a second")
+
+
+def number(value: float) -> str:
+    """To two figures, or to three in the hundreds: no more is known."""
+    return f"{value:,.{max(0, 1 - math.floor(math.log10(value))) if 0 < value < 9.95 else 0}f}"
+
+
+def span(found: Range, top: float | None = None) -> str:
+    """As in "4.2 to 5.5". A figure at the `top` of its test is only a lower bound."""
+    if found.low is None or found.high is None:
+        return "from one attempt"
+    if top is not None and found.high >= 0.99 * top:
+        return "nearly always" if found.low >= 0.99 * top else f"{number(found.low)} or more"
+    low, high = number(found.low), number(found.high)
+    if low == high:
+        low, high = (f"{end:,.{len(low.partition('.')[2]) + 1}f}" for end in (found.low, found.high))
+    return "nearly always" if low == high else f"{low} to {high}"
+
+
+def size(castle: Evidence) -> str:
+    return size_in_words(castle.cards, castle.castle.levels, castle.castle.height / MM)
+
+
+def has_ridge_on_top(castle: Evidence) -> bool:
+    return bool(castle.castle.structure.upright[castle.castle.poses.position[:, 2].argmax()])
+
+
+def card(castle: Evidence) -> Iterator[Fact]:
+    """Each test's sentences, under its name."""
+    yield "Building", _building(castle)
+    if castle.built.attempts and not castle.built.times:
+        yield from verdict(castle)
+        return
+    tests: dict[str, Callable[[Evidence, Capacity], str]] = {
+        "tilt_deg": _tilt,
+        "shake_g": _shake,
+        "wind_m_s": _wind,
+        "load_grams": _load,
+    }
+    for key, words in tests.items():
+        found = castle.tests.get(key)
+        yield TEST_NAMES[key], words(castle, found) if found else "Not tested."
+    yield "Walk", _walk(castle)
+    yield from verdict(castle)
+
+
+def verdict(castle: Evidence) -> Iterator[Fact]:
+    if why := limit(castle):
+        yield "Weak point", why
+    yield "Advice", advice(castle)
+
+
+def limit(castle: Evidence) -> str:
+    """Why it falls, from one typical fall."""
+    if castle.example is None:
+        return ""
+    if castle.example.verdict is Verdict.UNBUILDABLE:
+        return "It usually falls before it is finished."
+    fall, shake = castle.example.collapse, castle.tests.get("shake_g")
+    if shake and shake.mechanism is Mechanism.SLID:
+        return "Shaken, it slides on the table before it falls."
+    return f"{fall.why} That is a typical fall in the shake." if fall and fall.why else ""
+
+
+def advice(castle: Evidence) -> str:
+    if (gain := castle.gain) is None:
+        if castle.remedies_tried is None:
+            return "There was no time to test any."
+        if not castle.remedies_tried:
+            return "We have no change to suggest."
+        tried = "; ".join(text[0].lower() + text[1:] for text in castle.remedies_tried)
+        return f"None of these changes clearly helped it in the tilt: {tried}."
+    (without, with_it), effects = gain.went_up, []
+    is_stronger = bool(gain.interval and gain.interval[0] > 1)
+    if with_it > without + is_stronger:
+        effects.append(f"went up {with_it} times in place of {without}")
+    if gain.times and gain.interval and (is_stronger or not effects):
+        low, high = (f"{end - 1:.0%}" for end in gain.interval)
+        effects.append(f"bore a slope {gain.times - 1:.0%} steeper (probably {low} to {high})")
+    return f"{gain.remedy.text}. In {gain.attempts} attempts it then {listed(effects or ['did better'])}."
+
+
+def _how_often(found: Frequency) -> str:
+    if found.attempts > 1 and found.times in (0, found.attempts):
+        return f"in {'all' if found.times else 'none of'} {found.attempts} attempts"
+    return f"in {found.times} of {counted(found.attempts, 'attempt')}"
+
+
+def _building(castle: Evidence) -> str:
+    hands = {f"a {hand} hand": found for hand, found in castle.built_by_hand.items()}
+    if castle.scenario.hand not in tuple(castle.built_by_hand):
+        hands = {"the hand that you chose": castle.built} | hands
+    parts = [f"{_how_often(found)} with {hand}" for hand, found in hands.items() if found.attempts]
+    return f"It went up {listed(parts, 'and')}." if parts else "Not tested."
+
+
+def _amount(found: Range, unit: str, top: float | None = None) -> str:
+    return f"{number(found.median)}{unit} ({span(found, top)})"
+
+
+def _first_card(found: Capacity, unit: str, times: float = 1.0) -> str:
+    if found.first_fall.median >= WELL_BEFORE * found.collapse.median:
+        return ""
+    return f" The first card falls sooner, at {_amount(scaled(found.first_fall, times), unit)}."
+
+
+def _outlasts(found: Capacity) -> bool:
+    return 2 * found.outlasted > found.attempts
+
+
+def _fails(found: Capacity) -> str:
+    return "slides" if found.mechanism is Mechanism.SLID else "falls"
+
+
+def _tilt(castle: Evidence, found: Capacity) -> str:
+    lift = TRAY_MM * math.sin(found.collapse.median * DEG)
+    return (
+        f"It {_fails(found)} on a slope of {_amount(found.collapse, '°')}: "
+        f"lift one end of a {TRAY_MM // 10} cm tray by {number(lift)} mm.{_first_card(found, '°')}"
+    )
+
+
+def _shake(castle: Evidence, found: Capacity) -> str:
+    shake, times = castle.protocols.shake, castle.protocols.shake.in_mm(1.0)
+    if _outlasts(found):
+        text = f"It still stands when the tray goes {number(times * found.collapse.median)} mm each way"
+        text += f", {pace(shake.hertz)}."
+    else:
+        travel = castle.in_mm(shake)
+        text = (
+            f"It {_fails(found)} when you slide the tray {number(travel.median)} mm each way "
+            f"({span(travel, found.top and found.top * times)}), {pace(shake.hertz)}. "
+            f"That is {number(found.collapse.median)} g."
+        )
+    paces = [
+        f"{pace(one.hertz)} it takes {'over ' * _outlasts(own)}{number(castle.in_mm(one).median)} mm"
+        for one in (castle.protocols.slow_shake, castle.protocols.fast_shake)
+        if (own := castle.tests.get(one.key))
+    ]
+    return text + _first_card(found, " mm", times) + f" Shaken {', and '.join(paces)}." * bool(paces)
+
+
+def _wind(castle: Evidence, found: Capacity) -> str:
+    speed = found.collapse.median
+    if _outlasts(found):
+        return f"It still stands in a wind of {number(speed)} m/s.{_first_card(found, ' m/s')}"
+    amount = _amount(found.collapse, " m/s", found.top)
+    return f"It {_fails(found)} in a wind of {amount}: {beside_speeds(speed)}.{_first_card(found, ' m/s')}"
+
+
+def _load(castle: Evidence, found: Capacity) -> str:
+    grams, name = found.collapse.median, "one-euro coin"
+    coins = (
+        f"about {counted(round(grams / COINS[name]), name)}" if grams >= COINS[name] else "less than one coin"
+    )
+    if _outlasts(found):
+        text = f"It still stands under {number(grams)} grams, the most that we tried: {coins}."
+    else:
+        text = f"It gives way under {_amount(found.collapse, ' grams', found.top)}: {coins}."
+    return (
+        text
+        + _first_card(found, " grams")
+        + " Real coins would slide off its ridge." * has_ridge_on_top(castle)
+    )
+
+
+def _walk(castle: Evidence) -> str:
+    if castle.walks is None:
+        return "Not tested."
+    survives, intact = castle.walks.survives, castle.walks.intact
+    if not survives["careful"].times:
+        return f"It survived a careful walk {_how_often(survives['careful'])}."
+    if survives["hurried"].share == 1:
+        text = f"It survived even a hurried walk {_how_often(survives['hurried'])}."
+    else:
+        first, *rest = survives
+        others = [f"a {style} one in {survives[style].times or 'none'}" for style in rest]
+        text = f"It survived {listed([f'a {first} walk {_how_often(survives[first])}', *others])}."
+    for style, found in intact.items():
+        if lost := survives[style].times - found.times:
+            return f"{text} On {lost} of those {style} walks it lost a card."
+    return text
+
+
+def how_it_fails(found: Capacity) -> str:
+    return capitalised(_HOW.get(found.mechanism, str(found.mechanism))) if found.mechanism else "It stands"
+
+
+def assumptions(castles: Sequence[Evidence]) -> str:
+    """What the ranges allow for, and what they do not."""
+    said: dict[str, list[str]] = {}
+    for castle in castles:
+        said.setdefault(_stock(castle), []).append(label(castle.name))
+    stocks = [
+        f"For {listed(names)}, {text}" if said.keys() - {text} else capitalised(text)
+        for text, names in said.items()
+    ]
+    return " ".join(
+        [
+            "Eight attempts in ten fall within each range in brackets.",
+            "Each test is made in the castle's weakest direction, and goes on if only the very top falls.",
+            *stocks,
+            "These are simulated cards: nothing here has been compared with a real castle.",
+        ]
+    )
+
+
+def _stock(castle: Evidence) -> str:
+    scenario, spans = castle.scenario, doubts(castle.scenario)
+    stock, measured = scenario.to_stock(), dict(scenario.stock.intervals or ())
+
+    def friction(key: str) -> str:
+        if key in spans:
+            return "anything from {:g} to {:g}".format(*spans[key])
+        return f"{getattr(stock, key):g}{', as measured,' * bool(measured.get(key))}"
+
+    text = f"we took friction to be {friction('friction')} between cards"
+    text += f" and {friction('table_friction')} on the table"
+    if "stiffness" in spans:
+        return f"{text}, and the stiffest cards to be twice as stiff as the limpest."
+    return f"{text}{', and the cards to be rigid' * (not scenario.bending)}."
+
+
+def cautions(castle: Evidence) -> Iterator[str]:
+    name = label(castle.name)
+    if (count := castle.castle.structure.castles) > 1:
+        yield f"{name} has {count} separate castles. Each figure is for the first of them to fall."
+    if castle.lost:
+        yield f"This leaves out {counted(castle.lost, 'run')} of {name} that could not be computed."
+    if not castle.scenario.bending:
+        yield f"The cards of {name} are rigid, so real ones will bear less, and far less of a load."
