@@ -52,7 +52,7 @@ def test_the_tower_notebook_runs_and_shows_what_it_says(plots, tmp_path, monkeyp
     values = [run_cell("".join(cell["source"]), names) for cell in cells(TOWER, "code")]
 
     scenario, result, runs = (value._repr_html_() for value in values if value is not None)
-    assert (scenario.count("<img"), result.count("<img"), runs.count("storeys<")) == (1, 3, 4)
+    assert (scenario.count("<iframe"), result.count("<iframe"), runs.count("storeys<")) == (1, 1, 4)
     assert len(plots) == 3
     assert all(len(line.get_xdata()) for plot in plots for axes in plot.axes for line in axes.lines)
     assert names["sim"].verdict != "stands"

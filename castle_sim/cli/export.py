@@ -1,14 +1,15 @@
 """The `export` command."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
 from castle_sim.cli import DIVERGED
-from castle_sim.cli.options import output_path, require_distinct
+from castle_sim.cli.options import json_option, output_path, require_distinct
 from castle_sim.cli.showing import chosen_event, load_subject, recorded, run_options, subject_options
-from castle_sim.cli.terminal import load_solver, say
+from castle_sim.cli.terminal import console, load_solver, print_json, say
 from castle_sim.errors import counted
 
 FORMAT_OPTIONS = ("time", "unit", "paper", "backs", "exaggerate", "title")
@@ -26,7 +27,8 @@ FORMAT_OPTIONS = ("time", "unit", "paper", "backs", "exaggerate", "title")
 @click.option("--title", metavar="TEXT", help="Of a web page; the castle's name by default.")
 @run_options
 @subject_options
-def export(file: str, out: Path, **options: Any) -> None:
+@json_option
+def export(file: str, out: Path, as_json: bool, **options: Any) -> None:
     """Write a castle or a replay for other programs. The suffix of OUT chooses the format.
 
     \b
@@ -42,6 +44,7 @@ def export(file: str, out: Path, **options: Any) -> None:
     from castle_sim.output import export as exports
     from castle_sim.output.export.formats import FORMATS
     from castle_sim.scenario import Scenario
+    from castle_sim.simulation.results import FORMAT
 
     require_distinct([file], [out])
     exports.check_options(out, **{name: options[name] for name in FORMAT_OPTIONS})
@@ -52,9 +55,12 @@ def export(file: str, out: Path, **options: Any) -> None:
         source = recorded(source, event)
     elif isinstance(source, Scenario) and is_model:
         load_solver(source.bending)
-    written = exports.export(source, out, exaggerate=exaggerate if is_model else None, **options)
+    with console(stderr=True).status("Exporting"):
+        written = exports.export(source, out, exaggerate=exaggerate if is_model else None, **options)
     for note in written.notes:
         say(note)
     say(f"Wrote {out}: {counted(written.cards, 'card')} {written.description}.")
+    if as_json:
+        print_json({"format": FORMAT, **asdict(written), "path": str(out)})
     if event and not isinstance(source, Scenario) and source.result["verdict"] == "diverged":
         raise click.exceptions.Exit(DIVERGED)

@@ -22,7 +22,13 @@ if TYPE_CHECKING:
     from castle_sim.simulation.replay import Replay
 
 EVENTS = ("stand", "shake", "carry", "pull", "blow", "load")
-_EVENTS_BY_OPTION = {"motion": ("shake",), "direction": ("shake", "blow", "pull")}
+# For each option of a run, its key and the events that have it.
+_RUN_KEYS = {
+    "motion": ("motion", ("shake",)),
+    "peak": ("peak_g", ("shake",)),
+    "amplitude": ("amplitude_mm", ("shake",)),
+    "direction": ("direction_deg", ("shake", "blow", "pull")),
+}
 
 # The command receives `settings`, `engine`, `seed`, `bending`, `air` and `exaggerate`, for `load_subject`.
 subject_options = together(
@@ -33,12 +39,14 @@ subject_options = together(
         "--exaggerate", type=float, metavar="N", help="Show bends N times as large, up to 100. 0 is flat."
     ),
 )
-# The command receives `event`, `motion` and `direction`, for `chosen_event`.
+# The command receives `event` and those of `_RUN_KEYS`, for `chosen_event`.
 run_options = together(
     click.option(
         "--event", type=click.Choice(EVENTS, case_sensitive=False), help="Run this event, and show the run."
     ),
     click.option("--motion", metavar="NAME", help="Of a shake: rising, sine, tilt, bump or quake."),
+    click.option("--peak", type=float, metavar="G", help="A shake's peak acceleration."),
+    click.option("--amplitude", type=float, metavar="MM", help="Of a sine, in place of --peak."),
     direction_option,
 )
 
@@ -47,16 +55,15 @@ def chosen_event(file: str, options: dict[str, Any]) -> tuple[str | None, dict[s
     """The event to run, if any, and the keys that it is given. Takes `run_options` out of `options`."""
     from castle_sim.simulation.replay_file import is_replay
 
-    given = {name: value for name in _EVENTS_BY_OPTION if (value := options.pop(name)) is not None}
+    given = {name: value for name in _RUN_KEYS if (value := options.pop(name)) is not None}
     event = options.pop("event") or ("shake" if given else None)
     if event is not None and is_replay(file):
-        flags = "--motion and --direction go" if given else "--event goes"
-        raise InputError(f"{file}: this is a replay, which has had its event; {flags} with a scenario.")
+        flag = next(iter(given), "event")
+        raise InputError(f"{file}: this is a replay, which has had its event; --{flag} goes with a scenario.")
     for name in given:
-        if event not in (takers := _EVENTS_BY_OPTION[name]):
+        if event not in (takers := _RUN_KEYS[name][1]):
             raise InputError(f"--{name} does not go with --event {event}. Allowed: {', '.join(takers)}.")
-    keys = {"motion": "motion", "direction": "direction_deg"}
-    return event, {f"{event}.{keys[name]}": value for name, value in given.items()}
+    return event, {f"{event}.{_RUN_KEYS[name][0]}": value for name, value in given.items()}
 
 
 def recorded(scenario: "Scenario", event: str) -> "Replay":

@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from castle_sim.cli import DIVERGED
-from castle_sim.cli.options import output_path, require_distinct
+from castle_sim.cli.options import json_option, output_path, require_distinct
 from castle_sim.cli.showing import chosen_event, load_subject, recorded, run_options, subject_options
-from castle_sim.cli.terminal import console, load_solver, printable
+from castle_sim.cli.terminal import console, load_solver, print_json, printable
 
 
 def parse_size(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -79,17 +79,19 @@ def view(file: str | None, size: tuple[int, int] | None, **options: Any) -> None
 @click.option("--follow", is_flag=True, help="Move the camera with the table.")
 @click.option("--labels/--no-labels", default=True, help="Write the time, the verdict and the first fall.")
 @click.option("--numbers", is_flag=True, help="Write its number on each card that shows.")
-def render(file: str, out: Path, **options: Any) -> None:
+@json_option
+def render(file: str, out: Path, as_json: bool, **options: Any) -> None:
     """Make a picture or a film, with no window.
 
     A scenario is shown standing, and a film goes once round it. For its fall, add --event,
-    which --motion and --direction take to be shake:
+    or any option of a shake:
 
     castle-sim render tower.yaml --event shake -o fall.gif
     """
     from rich.progress import Progress
 
     from castle_sim.scenario import Scenario
+    from castle_sim.simulation.results import FORMAT
     from castle_sim.viewer import film
     from castle_sim.viewer.display import offscreen_context
     from castle_sim.viewer.film.encoding import format_of
@@ -110,6 +112,8 @@ def render(file: str, out: Path, **options: Any) -> None:
             source, out, chosen, lambda done, total: bar.update(task, completed=done, total=total)
         )
     length = f"{frames:,} frames, " if frames > 1 else ""
-    click.echo(printable(f"Wrote {out} ({length}{out.stat().st_size / 1e6:.2f} MB)."))
+    click.echo(printable(f"Wrote {out} ({length}{out.stat().st_size / 1e6:.2f} MB)."), err=as_json)
+    if as_json:
+        print_json({"format": FORMAT, "path": str(out), "frames": frames})
     if event and not isinstance(source, Scenario) and source.result["verdict"] == "diverged":
         click.get_current_context().exit(DIVERGED)

@@ -28,7 +28,7 @@ _RELATIVE_PEAKS = (1.0, 0.85, 0.65)
 
 
 def synthetic_quake(
-    rng: np.random.Generator,
+    rng: np.random.Generator | int,
     *,
     peak: float | None = None,
     shindo: float | None = None,
@@ -36,14 +36,14 @@ def synthetic_quake(
 ) -> Record:
     """Three independent components, scaled to a horizontal `peak` or to a `shindo`; by default to 0.3 g.
 
-    `rng` picks the quake, `peak` is in m/s², and it lasts `seconds`, or 20. `Recorded` plays the result.
+    `rng`, or a seed, picks the quake. `peak` is in m/s², and it lasts `seconds`, or 20. `Recorded` plays it.
     """
     if peak is not None and shindo is not None:
         raise InputError("A quake is scaled to a peak or to a shindo: give one of them, not both.")
     seconds = DEFAULT_SECONDS if seconds is None else seconds
     if not SHORTEST_SECONDS <= seconds <= MAX_SECONDS:
         raise InputError(f"A quake lasts from {SHORTEST_SECONDS:g} to {MAX_SECONDS:g} s, not {seconds:g} s.")
-    record = _unit_quake(rng, round(seconds / DT) + 1)
+    record = _unit_quake(np.random.default_rng(rng), round(seconds / DT) + 1)
     if shindo is None:
         return record.scaled(DEFAULT_PEAK if peak is None else peak)
     unscaled = intensity(record)

@@ -134,7 +134,7 @@ def save_replay(replay: Replay | Result, path: str | PathLike[str]) -> None:
         result=replay.result,
     )
     if replay.scenario is not None:
-        header.name, header.scenario = replay.scenario.name, to_yaml(replay.scenario, None)
+        header.name, header.scenario = Path(replay.scenario.name).name, to_yaml(replay.scenario, None)
     entries: dict[str, bytes | memoryview] = {
         HEADER: json.dumps({"kind": KIND, "version": VERSION, **header.model_dump(mode="json")}).encode(),
         "times.f8": replay.times.astype("<f8").tobytes(),

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 import trimesh
 from click.testing import CliRunner
@@ -38,6 +40,8 @@ def test_a_replay_is_exported(run, tmp_path, options, said):
     [
         ("run.replay -o out.glb --seed 0", "this is a replay"),
         ("run.replay -o run.replay", "another name"),
+        ("run.replay -o out.html --motion tilt", "--motion goes with a scenario"),
+        ("tower.yaml -o out.html --event load --direction 0", "Allowed: shake, blow, pull"),
         ("tower.yaml -o out.txt", "must end in"),
         ("absent.replay -o out.glb", "no such file"),
     ],
@@ -47,3 +51,10 @@ def test_bad_input_exits_with_2_and_writes_nothing(run, tmp_path, line, said):
     assert result.exit_code == 2
     assert said in result.stderr
     assert [file.name for file in tmp_path.iterdir()] == ["run.replay"]
+
+
+def test_the_options_of_a_shake_run_one_and_its_page_opens_again(run):
+    result = run("karigoya -o out.html --motion bump --peak 0.1 --direction 30 --json")
+    assert "Shake: stands" in result.stderr and json.loads(result.stdout)["cards"] == 3
+    shake = castle_sim.load("out.html").shake
+    assert (shake.motion, shake.peak_g, shake.direction_deg) == ("bump", 0.1, 30)
