@@ -5,6 +5,7 @@ from typing import cast
 
 import numpy as np
 from fpdf import FPDF
+from fpdf.fonts import TTFFont
 
 from castle_sim.report.diagram import Bitmap, Diagram, Inset, Lettering, Paper, Polyline
 from castle_sim.typefaces import japanese_font, matplotlib_font
@@ -27,19 +28,19 @@ class PdfFile:
         pdf.c_margin = 0
         pdf.add_font("sans", "", matplotlib_font("DejaVuSans.ttf"))
         pdf.add_font("sans", "B", matplotlib_font("DejaVuSans-Bold.ttf"))
-        pdf.add_font("japanese", "", japanese_font())
-        pdf.set_fallback_fonts(["japanese"], exact_match=False)
         pdf.add_page()  # It measures no text without one.
         self._is_blank = True
 
     def text_width(self, text: str, size: float, is_bold: bool = False) -> float:
         """Of its longest line."""
-        self._set_font(size, is_bold)
+        self._set_font(text, size, is_bold)
         return max(map(self._pdf.get_string_width, text.split("\n")))
 
     def wrapped(self, text: str, width: float, size: float, is_bold: bool = False) -> list[str]:
         """Its lines in a column of this width."""
-        self._set_font(size, is_bold)
+        if "\n" not in text and self.text_width(text, size, is_bold) < width:  # fpdf2 wraps slowly.
+            return [text]
+        self._set_font(text, size, is_bold)
         lines = self._pdf.multi_cell(max(width, 2 * size), text=text, align="L", dry_run=True, output="LINES")
         return cast(list[str], lines)
 
@@ -53,7 +54,12 @@ class PdfFile:
     def save(self, path: Path) -> None:
         path.write_bytes(self._pdf.output())
 
-    def _set_font(self, size: float, is_bold: bool) -> None:
+    def _set_font(self, text: str, size: float, is_bold: bool) -> None:
+        """The Japanese font is slow to read, so it waits until some text needs it."""
+        known = cast(TTFFont, self._pdf.fonts["sans" + "B" * is_bold]).cmap
+        if "japanese" not in self._pdf.fonts and any(ord(one) not in known for one in set(text) - {"\n"}):
+            self._pdf.add_font("japanese", "", japanese_font())
+            self._pdf.set_fallback_fonts(["japanese"], exact_match=False)
         self._pdf.set_font("sans", "B" * is_bold, size * self._pdf.k)
 
     def _draw(self, diagram: Diagram, left: float, top: float) -> None:
@@ -64,7 +70,7 @@ class PdfFile:
                     case Polyline():
                         self._draw_line(mark._replace(points=np.add(mark.points, (left, top))))
                     case Lettering():
-                        self._set_font(mark.size, mark.is_bold)
+                        self._set_font(mark.text, mark.size, mark.is_bold)
                         pdf.set_text_color(mark.colour)
                         pdf.x, pdf.y = left + mark.x, top + mark.baseline - _BASELINE * mark.size
                         pdf.cell(1e-6, mark.size, mark.text, align=_ALIGNMENTS[mark.anchor])

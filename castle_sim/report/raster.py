@@ -97,10 +97,8 @@ def background(projection: Projection, outlines: Floats, colour: Colour, shadow:
     return np.array(image)
 
 
-def paint(
-    stock: Stock, cards: Sequence[Card], poses: Poses, projection: Projection, onto: Pixels | None = None
-) -> Ints:
-    """Paint the cards onto a picture, if one is given. Returns the index of the card at each pixel."""
+def paint(stock: Stock, cards: Sequence[Card], poses: Poses, projection: Projection, onto: Pixels) -> Ints:
+    """Paint the cards onto a picture. Returns the index of the card at each pixel."""
     owners = np.full(projection.size[::-1], NOTHING, np.int32)
     nearness = np.full(projection.size[::-1], -np.inf, np.float32)
     # The nearest go first, so that few pixels are coloured twice.
@@ -110,8 +108,7 @@ def paint(
         for facet in surface(card_shape(card.kind, stock), poses[index : index + 1]):
             if found := _uncovered(nearness, projection.see(facet.corners)):
                 owners[found.box][found.shows] = index
-                if onto is not None:
-                    onto[found.box][found.shows] = _colours(stock, card, facet, found, projection)
+                onto[found.box][found.shows] = _colours(stock, card, facet, found, projection)
     return owners
 
 

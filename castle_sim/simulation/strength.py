@@ -1,7 +1,7 @@
 """A built castle's strength: the steady acceleration that it bears, and what the statics say of that."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -104,7 +104,7 @@ def lowest_first(castle: Castle, cards: Iterable[int]) -> tuple[int, ...]:
     return tuple(sorted(map(int, cards), key=lambda card: (castle.structure.level[card], card)))
 
 
-def _contacts(castle: Castle) -> Contacts:
+def bearing_contacts(castle: Castle) -> Contacts:
     """What touches, and the Simegu that a foot would meet as soon as it slipped."""
     near = TOUCHING * thickest(castle.cards, castle.stock)
     found = touching(castle.shapes, castle.poses, near + FOOT_CLEARANCE)
@@ -122,11 +122,16 @@ def _friction(castle: Castle, contacts: Contacts) -> Floats:
     return np.select([on_table, is_stop], [table[contacts.first], 0.0], between)
 
 
-def balances(castle: Castle) -> Iterator[tuple[Ints, Equilibrium]]:
-    """Each set of cards that touch, with its equations. Many small programmes are quicker than one large."""
-    contacts = _contacts(castle)
+def balances(
+    castle: Castle, contacts: Contacts | None = None, only: Container[int] | None = None
+) -> Iterator[tuple[Ints, Equilibrium]]:
+    """Each set of cards that touch, with its equations. Many small programmes are quicker than one large.
+
+    Loose cards are fixed, and so is any that is not among `only`.
+    """
+    contacts = bearing_contacts(castle) if contacts is None else contacts
     friction = _friction(castle, contacts)
-    free: Bools = np.array([not card.loose for card in castle.cards], bool)
+    free: Bools = np.array([not one.loose and (only is None or one.id in only) for one in castle.cards], bool)
     joins = contacts.where((contacts.second != TABLE) & free[contacts.first] & free[contacts.second])
     group_of = component_labels(len(free), joins.first, joins.second)
     for group in np.unique(group_of[free]):

@@ -11,7 +11,7 @@ STOCK = Stock.of()
 def owners(kinds, poses):
     cards, poses = [Card(id, kind, 1, "card", id) for id, kind in enumerate(kinds)], Poses.stack(poses)
     projection = raster.Projection.on(raster.corners(STOCK, cards, poses), 2000, (400, 400))
-    found = raster.paint(STOCK, cards, poses, projection)
+    found = raster.paint(STOCK, cards, poses, projection, np.zeros((400, 400, 3), np.uint8))
     return found, lambda point: found[tuple(projection.see(np.array(point))[1::-1].astype(int))]
 
 

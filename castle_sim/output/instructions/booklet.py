@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Castle
 from castle_sim.errors import InputError
 from castle_sim.motion.signals import Still
 from castle_sim.output.instructions import wording
-from castle_sim.output.instructions.measuring import Location, position
+from castle_sim.output.instructions.measuring import SQUARE, Location, directly_over, position
 from castle_sim.output.instructions.placements import PlacedPart, find_placements, in_steps, simegu_in_use
 from castle_sim.output.instructions.steadiness import Steadiness, StepStatics
 from castle_sim.physics.world import DivergedError
@@ -78,6 +80,7 @@ class BookletStep:
             "slope_deg": found.slope and round(found.slope.size / DEG, 2),
             "miss_mm": found.miss and round(found.miss.size / MM, 2),
             "slipping": list(found.slipping),
+            "judged_whole": not found.is_local,
             "warnings": list(self.warnings),
         }
 
@@ -172,6 +175,12 @@ def _step(
     held_until = next((later + 1 for later in range(index, len(judged)) if not judged[later].falling), None)
     level = int(castle.structure.level[parts[0].cards[0]])
     warnings = tuple(wording.warnings(judged[index], held_until))
+    if judged[index].is_local and not warnings:
+        whole = next(
+            earlier for earlier in range(index, -1, -1) if not judged[earlier].is_local or not earlier
+        )
+        if judged[whole].slope or judged[whole].slipping:
+            warnings = (wording.still_delicate(whole + 1),)
     return BookletStep(index + 1, wording.title(parts), level, moves, judged[index], warnings)
 
 
@@ -181,6 +190,16 @@ def _moves(
     in_use, last = simegu_in_use(placements), ""
     for new in group:
         earlier, folded = placements[: placements.index(new)], in_use.get(new.cards[0], ())
+        if last and not folded and _repeats(castle, new, earlier[-1]):
+            yield Instruction(new, None, folded, wording.more_alike(new))
+            continue
         action, found = wording.action(castle, new, earlier, folded), position(new, earlier)
         text, last = "Do the same again." if action == last else action, action
         yield Instruction(new, found, folded, f"{text} {wording.measurements(new, found)}" if found else text)
+
+
+def _repeats(castle: Castle, new: PlacedPart, below: PlacedPart) -> bool:
+    """Whether a card lies exactly over one of its kind, and is turned the same way."""
+    upper, lower = (castle.poses.rotation[part.cards[0]] for part in (new, below))
+    is_over = new.kind is below.kind and directly_over(new, [below]) is not None
+    return is_over and np.allclose(upper, lower, atol=SQUARE)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 
 import numpy as np
 
@@ -10,10 +11,12 @@ from castle_sim.errors import counted
 from castle_sim.output.instructions import diagrams, pictures, plans
 from castle_sim.output.instructions.booklet import Booklet, BookletStep
 from castle_sim.output.instructions.placements import Form, PlacedPart, lettered_tabs, simegu_in_use
-from castle_sim.output.instructions.wording import listed, mm, numbers, runs
+from castle_sim.output.instructions.wording import listed, mm, more_alike, numbers, runs
 from castle_sim.report.document import (
+    CREDIT,
     Block,
     Chapter,
+    Fact,
     Facts,
     Gallery,
     Graphic,
@@ -27,7 +30,6 @@ from castle_sim.report.raster import corners
 from castle_sim.units import MM
 
 COVER, PICTURE, PLAN = (182.0, 176.0), (82.0, 76.0), (97.0, 76.0)  # Widths and heights, in millimetres.
-CREDIT = "Made by castle-sim, an unofficial simulator of Japanese Castle, a game by S. Machin."
 
 
 def booklet_report(booklet: Booklet, on_step: Callable[[int], object]) -> Report:
@@ -79,8 +81,18 @@ def _step(step: BookletStep, *views: Gallery) -> Chapter:
     top = max(move.placement.top[:, 2].max() for move in step.moves)
     level = f"level {step.level}, " if step.moves[0].placement.is_upright else ""
     where = f"{level}up to {top / MM:.0f} mm above the table" if top > 5 * MM else "on the table"
-    moves = Facts([(move.placement.number, move.text) for move in step.moves])
+    moves = Facts(list(_rows(step)))
     return Chapter(step.title, [*warnings(step.warnings), *views, moves], capitalised(where), step.number)
+
+
+def _rows(step: BookletStep) -> Iterator[Fact]:
+    """One for each part, but only one for the like cards of a stack."""
+    for text, (first, *rest) in groupby(step.moves, lambda move: move.text):
+        if rest and text == more_alike(first.placement):
+            cards = [move.placement.cards[0] for move in (first, *rest)]
+            yield numbers(cards), more_alike(first.placement, len(cards))
+        else:
+            yield from ((move.placement.number, text) for move in (first, *rest))
 
 
 def _kit(booklet: Booklet, cards: Iterable[int], height: float, with_sizes: bool = False) -> list[Graphic]:

@@ -15,6 +15,7 @@ RULER = 0.5 * MM  # Distances are rounded to this.
 SQUARE = 1 * DEG  # A smaller turn or lean is not worth a word.
 SAME_HEIGHT = 10 * MM  # A ruler can reach from one part to another that is this much higher or lower.
 BESIDE = 25 * MM  # A neighbour is measured from only if it is this much handier than what the part rests on.
+NEIGHBOURS = 24  # Only the nearest parts are tried, and those that it rests on.
 LOW, HIGH = 0, 1  # The left or front side, and the right or back.
 
 
@@ -61,13 +62,15 @@ def position(new: PlacedPart, earlier: Sequence[PlacedPart]) -> Location | None:
     if not earlier or new.is_seated:
         return None
     covered = {card for one in earlier if one.form is Form.FLAT for card in one.rests_on}
-    return min((_measured(new, one) for one in earlier), key=lambda found: _awkwardness(new, found, covered))
+    nearest = set(sorted(earlier, key=lambda one: math.dist(one.middle, new.middle))[:NEIGHBOURS])
+    tried = (one for one in earlier if one in nearest or one.carries(new))
+    return min((_measured(new, one) for one in tried), key=lambda found: _awkwardness(new, found, covered))
 
 
 def directly_over(new: PlacedPart, earlier: Sequence[PlacedPart]) -> PlacedPart | None:
     """The nearest flat card below with the same outline, which the eye can line it up with."""
     for one in reversed(earlier):
-        if one.form is new.form is Form.FLAT:
+        if one.form is new.form is Form.FLAT and math.dist(one.middle[:2], new.middle[:2]) < RULER:
             apart = np.linalg.norm(new.base[:, None, :2] - one.base[:, :2], axis=2)
             if apart.min(axis=1).max() < RULER:
                 return one

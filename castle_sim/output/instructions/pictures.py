@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image, ImageColor
+from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.castle.model import Castle
 from castle_sim.output.instructions.booklet import BookletStep
-from castle_sim.output.instructions.placements import Form
+from castle_sim.output.instructions.placements import Form, is_stack
+from castle_sim.output.instructions.wording import numbers
 from castle_sim.report import raster
 from castle_sim.report.diagram import CREAM, FAINT, GREY, INK, ORANGE, WHITE, Bitmap, Diagram
 from castle_sim.units import MM
@@ -51,12 +52,12 @@ def of_step(castle: Castle, step: BookletStep, width: float, height: float) -> D
     diagram = Diagram(width, height)
     diagram.marks.append(Bitmap(0, 0, width, height, image))
     if is_cropped:
-        _add_inset(diagram, castle, first, outlines)
-    for part in (move.placement for move in step.moves if move.placement.form is not Form.HEAP):
-        shown = np.isin(owners, part.cards)
-        hidden_at = projection.see(outlines[list(part.cards)].mean(axis=(0, 1)))[:2] / FINENESS
-        places = _deepest(shown[::FINENESS, ::FINENESS]) if shown.any() else [hidden_at]
-        diagram.tag([place / PIXELS_PER_MM for place in places], part.number, WHITE, ORANGE)
+        _add_inset(diagram, first, outlines)
+    parts = [move.placement for move in step.moves if move.placement.form is not Form.HEAP]
+    for cards in [step.cards] if is_stack(parts) else [part.cards for part in parts]:
+        hidden_at = projection.see(outlines[list(cards)].mean(axis=(0, 1)))[:2] / FINENESS
+        places = _deepest(np.isin(owners[::FINENESS, ::FINENESS], cards)) or [hidden_at]
+        diagram.tag([place / PIXELS_PER_MM for place in places], numbers(cards), WHITE, ORANGE)
     return diagram
 
 
@@ -97,20 +98,23 @@ def _painted(
     castle: Castle, first: int, count: int, projection: raster.Projection
 ) -> tuple[Image.Image, Ints]:
     """The first `count` cards, and whose each pixel is. If some are new, the others are pale."""
-    cards, poses = castle.cards[:count], castle.poses[:count]
-    pixels = raster.background(projection, raster.corners(castle.stock, cards, poses), CREAM, SHADOW)
-    owners = raster.paint(castle.stock, cards, poses, projection, pixels)
+    outlines = raster.corners(castle.stock, castle.cards[:count], castle.poses[:count])
+    pixels = raster.background(projection, outlines, CREAM, SHADOW)
+    seen, rim = projection.see(outlines)[..., :2], castle.stock.simegu_height * projection.scale
+    ids = np.flatnonzero(((seen.max(axis=1) > -rim) & (seen.min(axis=1) - rim < projection.size)).all(axis=1))
+    cards = [castle.cards[card] for card in ids]
+    painted = raster.paint(castle.stock, cards, castle.poses[ids], projection, pixels)
+    owners = np.append(ids, raster.NOTHING).astype(painted.dtype)[painted]
+    image = Image.fromarray(pixels)
     edges = _widened(raster.borders(owners), int(projection.scale > THICK_LINES))
     if first < count:
         old = (owners != raster.NOTHING) & (owners < first)
-        paler = (np.arange(256) * (1 - PALENESS) + 255 * PALENESS).astype(np.uint8)
-        pixels = np.where(old[..., None], paler[pixels], pixels)
-        pixels[edges] = ImageColor.getrgb(GREY)
-        pixels[_widened(raster.borders(np.maximum(owners, first - 1)), 2)] = ImageColor.getrgb(ORANGE)
+        image.paste(WHITE, mask=Image.fromarray(old * np.uint8(255 * PALENESS)))
+        image.paste(GREY, mask=Image.fromarray(edges))
+        image.paste(ORANGE, mask=Image.fromarray(_widened(raster.borders(np.maximum(owners, first - 1)), 2)))
     else:
-        pixels[edges] = ImageColor.getrgb(INK)
-    image = Image.fromarray(pixels).reduce(FINENESS)
-    return _in_few_colours(image), owners
+        image.paste(INK, mask=Image.fromarray(edges))
+    return _in_few_colours(image.reduce(FINENESS)), owners
 
 
 def _in_few_colours(image: Image.Image) -> Image.Image:
@@ -131,21 +135,21 @@ def _deepest(shown: Bools) -> Sequence[Floats]:
     """Places in a patch of pixels, as column and row, beginning with the farthest from its edge."""
     stride = 6
     depth = ndimage.distance_transform_edt(np.pad(shown[::stride, ::stride], 1))[1:-1, 1:-1]
-    order = np.argsort(-depth, axis=None, kind="stable")[: max(1, int((depth > 0).sum())) : 7][:40]
+    order = np.argsort(-depth, axis=None, kind="stable")[: np.count_nonzero(depth) : 7][:40]
     return list(np.column_stack(np.unravel_index(order, depth.shape)[::-1]) * float(stride))
 
 
-def _add_inset(diagram: Diagram, castle: Castle, first: int, outlines: Floats) -> None:
+def _add_inset(diagram: Diagram, first: int, outlines: Floats) -> None:
     size = raster.span(outlines)
     scale = min(np.array(INSET if _is_tall(outlines) else WIDE_INSET) / size)
     width, height = size * scale + 2
     projection = _projection(outlines, scale, width, height)
-    cards, poses = castle.cards[: len(outlines)], castle.poses[: len(outlines)]
-    owners = raster.paint(castle.stock, cards, poses, projection)
-    pixels = np.full((*owners.shape, 3), 255.0)
-    pixels[owners != raster.NOTHING] = ImageColor.getrgb(FAINT)
-    pixels[owners >= first] = ImageColor.getrgb(ORANGE)
-    pixels[raster.borders(owners)] *= 0.6
-    x, image = diagram.width - width - 1, Image.fromarray(pixels.astype(np.uint8)).reduce(FINENESS)
+    seen, image = projection.see(outlines), Image.new("RGB", projection.size, WHITE)
+    draw = ImageDraw.Draw(image)
+    # The farthest go first, and the new cards last, so that nothing hides them.
+    for card in np.lexsort((seen[..., 2].mean(axis=1), np.arange(len(seen)) >= first)).tolist():
+        fill, line = (FAINT, GREY) if card < first else (ORANGE, ORANGE)
+        draw.polygon(seen[card, :, :2].ravel().tolist(), fill, line)
+    x, image = diagram.width - width - 1, image.reduce(FINENESS)
     diagram.box(x, 1, width, height, WHITE, FAINT)
     diagram.marks.append(Bitmap(x + 0.2, 1.2, width - 0.4, height - 0.4, image))

@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import groupby
+from functools import cached_property
+from itertools import groupby, pairwise
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from castle_sim.units import MM
 MOST_IN_A_STEP = 4
 LARGEST_STEP = (400 * MM, 280 * MM)  # A wider or deeper plan would be too small to read.
 CENTRED = 1 * MM
+STACKED_WITHIN = 10 * MM  # A card that is farther aside overhangs, and has a step of its own.
 SAME_COURSE = 20 * MM  # Parts whose feet differ more in height go up in separate steps.
 LEANS_WITHIN = 1 * MM  # Walls this near each other touch, as far as a hand can tell.
 
@@ -71,7 +73,12 @@ class PlacedPart:
     def is_upright(self) -> bool:
         return self.form in (Form.TENT, Form.WALL, Form.CELL)
 
-    @property
+    @cached_property
+    def middle(self) -> list[float]:
+        """Of its base."""
+        return list(self.base.mean(axis=0).tolist())
+
+    @cached_property
     def heading(self) -> float:
         """Of a ridge, a wall's foot or a flat card's long side: from 0 up to a half turn."""
         sides = self.base[1:2] - self.base[0] if self.is_upright else np.diff(self.base[:3], axis=0)
@@ -139,17 +146,41 @@ def simegu_in_use(placements: Iterable[PlacedPart]) -> dict[int, tuple[str, ...]
 
 
 def in_steps(placements: Sequence[PlacedPart]) -> list[tuple[PlacedPart, ...]]:
-    """A few at a time, in order: all of one form, near each other, and none on top of another."""
+    """In order: a whole stack, or a few parts of one form, near each other, and none on top of another."""
     runs: list[list[PlacedPart]] = []
-    for placement in placements:
-        if not runs or not _may_join(runs[-1], placement):
-            runs.append([])
-        runs[-1].append(placement)
+    for stack in _stacks(placements):
+        if runs and not stack[1:] and not is_stack(runs[-1]) and _may_join(runs[-1], stack[0]):
+            runs[-1] += stack
+        else:
+            runs.append(stack)
     return [
         tuple(run[index] for index in share)
         for run in runs
-        for share in np.array_split(np.arange(len(run)), math.ceil(len(run) / MOST_IN_A_STEP))
+        for share in np.array_split(
+            range(len(run)), 1 if is_stack(run) else math.ceil(len(run) / MOST_IN_A_STEP)
+        )
     ]
+
+
+def is_stack(parts: Sequence[PlacedPart]) -> bool:
+    """Whether they are flat cards, each on the one before, and all over the middle of the first."""
+    return len(parts) > 1 and all(_is_next_in(parts[0], *pair) for pair in pairwise(parts))
+
+
+def _stacks(placements: Iterable[PlacedPart]) -> list[list[PlacedPart]]:
+    """Any part that is in no stack is one by itself."""
+    stacks: list[list[PlacedPart]] = []
+    for part in placements:
+        if stacks and _is_next_in(stacks[-1][0], stacks[-1][-1], part):
+            stacks[-1].append(part)
+        else:
+            stacks.append([part])
+    return stacks
+
+
+def _is_next_in(bottom: PlacedPart, top: PlacedPart, new: PlacedPart) -> bool:
+    aside = math.dist(bottom.middle[:2], new.middle[:2])
+    return new.form is top.form is Form.FLAT and top.carries(new) and aside < STACKED_WITHIN
 
 
 def _is_held(wall: Wall, tab: Tab, floor: int, castle: Castle) -> bool:

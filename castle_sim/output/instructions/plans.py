@@ -11,7 +11,7 @@ from castle_sim.castle.model import Castle
 from castle_sim.output.instructions.booklet import BookletStep, Instruction
 from castle_sim.output.instructions.measuring import Location, Offset, extent
 from castle_sim.output.instructions.placements import Form, PlacedPart, lettered_tabs
-from castle_sim.output.instructions.wording import mm
+from castle_sim.output.instructions.wording import mm, more_alike
 from castle_sim.report.diagram import (
     BLUE,
     FAINT,
@@ -46,7 +46,7 @@ def of_step(
     around = [one for one in earlier if one in used or one.top[:, 2].max() > foot - BELOW]
     in_view = [*new, *references, *(one for one in used if one.form is not Form.HEAP and new[0].is_upright)]
     plan = _Plan(castle, np.concatenate([part.base for part in in_view]), width, height)
-    for part in around:
+    for part in filter(plan.shows, around):
         plan.part(part, is_new=False)
     for part in new:
         plan.part(part, is_new=True)
@@ -57,8 +57,9 @@ def of_step(
     for move in step.moves:
         plan.folded(move)
         plan.measurements(move)
-    for part in new:
-        plan.number(part, is_new=True)
+    for move in step.moves:
+        if move.text != more_alike(move.placement):
+            plan.number(move.placement, is_new=True)
     for part in used:
         plan.number(part, is_new=False)
     plan.diagram.box(0, height - 4.4, width, 4.4, WHITE)
@@ -79,6 +80,10 @@ class _Plan:
         # One long row of parts is too small to hold its numbers, but leaves room for them outside it.
         back, front = self._at(bounds)[::-1, 1].tolist()
         self._strip = (back, front) if front - back < STRIP * height and self._scale < LARGEST else None
+
+    def shows(self, part: PlacedPart) -> bool:
+        low, high = extent(self._at(self._outlines[list(part.cards)]).reshape(-1, 2))
+        return bool((high > 0).all() and (low < (self.diagram.width, self.diagram.height)).all())
 
     def part(self, part: PlacedPart, is_new: bool) -> None:
         line = ORANGE if is_new else FAINT

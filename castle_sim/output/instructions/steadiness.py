@@ -1,8 +1,9 @@
 """What the statics say of a castle that is only partly built, and so which steps are delicate."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -15,8 +16,8 @@ from castle_sim.output.instructions.placements import Form, PlacedPart
 from castle_sim.physics import statics
 from castle_sim.physics.engines import DEFAULT_ENGINE, make_world
 from castle_sim.physics.equilibrium import Equilibrium
-from castle_sim.physics.world import World
-from castle_sim.simulation.strength import balances
+from castle_sim.physics.world import TABLE, Contacts
+from castle_sim.simulation.strength import balances, bearing_contacts
 from castle_sim.units import DEG, MM
 
 # A step is delicate if the castle so far would not bear one of these.
@@ -25,6 +26,9 @@ MISS = 8 * MM  # In placing the new cards.
 GRIP = 0.7  # Of the stock's friction.
 
 HEADINGS = ((1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0))  # Right, back, left and front.
+LEVEL_WITHIN = 3 * DEG
+MOST_SOLVED = 60  # Cards that touch. A larger castle is not solved whole at every step,
+NEARBY = 16  # but only at least so many of its cards round the new ones.
 SETTLING = 0.8  # s at most.
 ALL_OF_IT = 0.999  # Of a bound, within the solver's tolerance.
 
@@ -47,38 +51,108 @@ class Steadiness:
     is_all_at_once: bool = False  # The step's cards stand together, but not one after another.
     miss: Tolerance | None = None
     slope: Tolerance | None = None
+    is_local: bool = False  # Only the cards round the step were judged, and the rest were fixed.
+
+
+Group: TypeAlias = tuple[Ints, Equilibrium]  # Cards that touch, and their equations.
+
+
+@dataclass(frozen=True, eq=False)
+class _PartlyBuilt:
+    """The first `count` cards of a castle, and the contacts among them."""
+
+    castle: Castle
+    contacts: Contacts
+    count: int
+
+    @classmethod
+    def of(cls, castle: Castle) -> "_PartlyBuilt":
+        return cls(castle, bearing_contacts(castle), len(castle.cards))
+
+    def first(self, count: int) -> "_PartlyBuilt":
+        is_there = np.maximum(self.contacts.first, self.contacts.second) < count
+        return _PartlyBuilt(self.castle, self.contacts.where(is_there), count)
+
+    def loads(self, card: int) -> set[int]:
+        return {load for load in self.castle.structure.loads[card] if load < self.count}
+
+    def groups(self, free: Collection[int]) -> list[Group]:
+        """All other cards are fixed."""
+        return list(balances(self.castle, self.contacts, free))
+
+    def around(self, cards: Iterable[int], enough: float = math.inf) -> set[int]:
+        """Those that touch some cards, and those that touch them, until there are `enough`. Not a heap."""
+        ends = np.array([self.contacts.first, self.contacts.second])
+        found = set(cards)
+        while len(found) < enough:
+            touched = np.unique(ends[::-1][np.isin(ends, list(found)) & (ends[::-1] != TABLE)]).tolist()
+            if not (more := {card for card in touched if not self.castle.cards[card].loose} - found):
+                break
+            found |= more
+        return found
+
+    def in_play(self, new: Collection[int]) -> set[int]:
+        """The new cards, the flat cards that they could tip, and all that stands on those."""
+        structure, cards = self.castle.structure, self.castle.cards
+        under = {below for card in new for below in beneath(card, structure.supports, structure.upright)}
+        found = {*new, *(card for card in under if not structure.upright[card] and not cards[card].loose)}
+        while above := {load for card in found for load in self.loads(card)} - found:
+            found |= above
+        return {card for card in found if card < self.count}
 
 
 class StepStatics:
-    """Judges the steps of one castle, each on the cards that have been placed by its end."""
+    """Judges the steps of one castle, in order, each on the cards that have been placed by its end.
+
+    To solve all of a large castle at every step would take a time that grows as the cube of its cards.
+    So the cards far from the step are fixed, except whenever the castle has doubled, and at the end.
+    """
 
     def __init__(self, castle: Castle, placements: Sequence[PlacedPart]) -> None:
-        self._castle, self._stock = castle, castle.stock
+        self._castle, self._stock, self._whole = castle, castle.stock, _PartlyBuilt.of(castle)
         self._tents = [one.cards for one in placements if one.form is Form.TENT]
         self._slopes: dict[tuple[int, ...], Tolerance | None] = {}
+        self._partly_judged: list[int] = []  # The cards of the local steps since the last that was not.
 
     def after(self, step: Sequence[PlacedPart], held: Collection[int] = ()) -> Steadiness:
         """`held` is the cards that were falling before this step."""
         new = [card for one in step for card in one.cards]
-        if held and (falling := _unsupported(_holding(self._placed(new[-1] + 1).castle(), [*new, *held]))):
+        placed = self._whole.first(new[-1] + 1)
+        if held and (falling := _unsupported(placed.groups(placed.around([*new, *held], MOST_SOLVED)))):
             return Steadiness(falling=falling)
+        if placed.count > MOST_SOLVED and not (found := self._of_large(step, new, placed)).falling:
+            return found
         # Without the weight of those that come later, cards lie a little otherwise than in the whole castle.
-        builder = self._placed(
-            new[-1] + 1, make_world(DEFAULT_ENGINE, self._stock.friction, self._stock.table_friction)
+        builder = Builder(
+            self._stock, make_world(DEFAULT_ENGINE, self._stock.friction, self._stock.table_friction)
         )
+        builder.adopt(self._castle.cards[: placed.count], self._castle.poses[: placed.count])
         if fallen := tuple(np.flatnonzero(builder.settle(SETTLING)).tolist()):
-            return Steadiness(
-                falling=_unsupported(_holding(self._placed(new[-1] + 1).castle(), fallen)) or fallen
-            )
-        so_far = builder.castle()
-        groups = _holding(so_far, new)
+            return Steadiness(falling=_unsupported(placed.groups(placed.around(fallen))) or fallen)
+        so_far = _PartlyBuilt.of(builder.castle())
+        return self._judged(step, so_far, so_far.around(new))
+
+    def _of_large(self, step: Sequence[PlacedPart], new: list[int], placed: _PartlyBuilt) -> Steadiness:
+        """With the cards as they lie in the finished castle."""
+        is_large = len(touched := placed.around(new, MOST_SOLVED + 1)) > MOST_SOLVED
+        self._partly_judged += new * is_large
+        if placed.count == self._whole.count or 2 * len(self._partly_judged) >= placed.count:
+            touched, self._partly_judged = placed.around([*new, *self._partly_judged]), []
+        elif is_large:
+            return replace(self._judged(step, placed, placed.around(new, len(new) + NEARBY)), is_local=True)
+        return self._judged(step, placed, touched)
+
+    def _judged(self, step: Sequence[PlacedPart], so_far: _PartlyBuilt, free: set[int]) -> Steadiness:
+        castle, groups = so_far.castle, so_far.groups(free)
         slipping = _unsupported([(cards, _slippery(balance)) for cards, balance in groups])
         if slipping and (falling := _unsupported(groups)):
             return Steadiness(falling=falling)
-        nearby = list(balances(_fixed_but(so_far, _in_play(so_far, new))))
+        if any(_is_level(castle, card) for card in slipping):
+            slipping = _slipping_beneath(castle, groups) or slipping
+        nearby = so_far.groups(so_far.in_play([card for one in step for card in one.cards]))
         # A real heap lies otherwise than this one.
         aimed = [
-            one for one in step if not any(card != NONE and so_far.cards[card].loose for card in one.rests_on)
+            one for one in step if not any(card != NONE and castle.cards[card].loose for card in one.rests_on)
         ]
         return Steadiness(
             slipping=slipping,
@@ -92,17 +166,12 @@ class StepStatics:
             slope=_least([self._slope(so_far, cards, balance) for cards, balance in groups]),
         )
 
-    def _placed(self, count: int, world: World | None = None) -> Builder:
-        builder = Builder(self._stock, world)
-        builder.adopt(self._castle.cards[:count], self._castle.poses[:count])
-        return builder
-
-    def _slope(self, so_far: Castle, cards: Ints, balance: Equilibrium) -> Tolerance | None:
+    def _slope(self, so_far: _PartlyBuilt, cards: Ints, balance: Equilibrium) -> Tolerance | None:
         """Tents that carry nothing are left out: every one slips at the same few degrees, and is soon stood
         up again. What matters is the castle under them."""
-        loads = so_far.structure.loads
-        placed = [walls for walls in self._tents if walls[-1] < len(loads)]
-        is_bare = np.isin(cards, [walls for walls in placed if not any(loads[wall] for wall in walls)])
+        free = set(cards.tolist())
+        placed = [walls for walls in self._tents if free.intersection(walls)]
+        is_bare = np.isin(cards, [walls for walls in placed if not any(map(so_far.loads, walls))])
         key = tuple(cards[~is_bare].tolist())
         if key not in self._slopes:
             rest = _weightless(balance, is_bare)
@@ -114,28 +183,7 @@ class StepStatics:
         return self._slopes[key]
 
 
-def _holding(castle: Castle, wanted: Sequence[int]) -> list[tuple[Ints, Equilibrium]]:
-    """The groups of touching cards that hold any of some cards."""
-    return [(cards, balance) for cards, balance in balances(castle) if np.isin(cards, wanted).any()]
-
-
-def _in_play(castle: Castle, new: Collection[int]) -> set[int]:
-    """The new cards, the flat cards that they could tip, and all that stands on those."""
-    structure = castle.structure
-    under = {below for card in new for below in beneath(card, structure.supports, structure.upright)}
-    found = {*new, *(card for card in under if not structure.upright[card] and not castle.cards[card].loose)}
-    while above := {load for card in found for load in structure.loads[card]} - found:
-        found |= above
-    return found
-
-
-def _fixed_but(castle: Castle, free: Collection[int]) -> Castle:
-    """The statics take loose cards to be fixed."""
-    cards = tuple(card if card.id in free else replace(card, loose=True) for card in castle.cards)
-    return replace(castle, cards=cards)
-
-
-def _unsupported(groups: Sequence[tuple[Ints, Equilibrium]]) -> tuple[int, ...]:
+def _unsupported(groups: Sequence[Group]) -> tuple[int, ...]:
     return tuple(
         sorted(int(card) for cards, balance in groups for card in cards[statics.unsupported(balance)])
     )
@@ -153,6 +201,21 @@ def _slippery(balance: Equilibrium) -> Equilibrium:
     )
     mean = (member / member.sum(axis=0)) @ member.T
     return replace(balance, matrix=csc_array(GRIP * balance.matrix + (1 - GRIP) * balance.matrix @ mean))
+
+
+def _is_level(castle: Castle, card: int) -> bool:
+    return bool(abs(castle.poses.rotation[card, 2, 2]) > math.cos(LEVEL_WITHIN))
+
+
+def _slipping_beneath(castle: Castle, groups: Sequence[Group]) -> tuple[int, ...]:
+    """Its own weight cannot make a level card slip: it overloads others, whose feet then go."""
+    moving: set[int] = set()
+    for cards, balance in groups:
+        unloaded = _weightless(_slippery(balance), np.ones(len(cards), bool))
+        limit = statics.greatest(unloaded, balance.body_force((0.0, 0.0, -1.0)), 1.0)
+        moving.update(cards[limit.giving_way].tolist() if limit.g < ALL_OF_IT else ())
+    on_firm_ground = (card for card in moving if set(castle.structure.supports[card]) - moving)
+    return tuple(sorted(card for card in on_firm_ground if not _is_level(castle, card)))
 
 
 def _miss(cards: Ints, balance: Equilibrium, step: Sequence[PlacedPart]) -> Tolerance | None:

@@ -21,7 +21,7 @@ from castle_sim.output.instructions.measuring import (
     is_square,
     rounded,
 )
-from castle_sim.output.instructions.placements import Form, PlacedPart, lettered_tabs
+from castle_sim.output.instructions.placements import Form, PlacedPart, is_stack, lettered_tabs
 from castle_sim.output.instructions.steadiness import GRIP, Steadiness
 from castle_sim.report.document import capitalised
 from castle_sim.report.raster import corners
@@ -70,7 +70,8 @@ def title(step: Sequence[PlacedPart]) -> str:
         return "Scatter the heap"
     if step[0].form is Form.FLAT:
         kinds = {one.kind for one in step}
-        return f"Lay {kinds.pop().counted(len(step)) if len(kinds) == 1 else counted(len(step), 'card')}"
+        cards = kinds.pop().counted(len(step)) if len(kinds) == 1 else counted(len(step), "card")
+        return f"{'Stack' if is_stack(step) else 'Lay'} {cards}"
     return f"{'Add' if step[0].form is Form.WEIGHT else 'Stand'} {counted(len(step), step[0].form.value)}"
 
 
@@ -95,6 +96,12 @@ def action(castle: Castle, new: PlacedPart, earlier: Sequence[PlacedPart], folde
         case Form.WEIGHT:
             text = f"Put the {new.kind.label} down gently {on}."
     return text if earlier else text + _room(castle, new)
+
+
+def more_alike(new: PlacedPart, count: int = 1) -> str:
+    """For cards of a stack that lie just as the one below them does."""
+    cards = new.kind.counted(count).replace(" ", " more ", 1)
+    return f"Lay {cards} in the same way, exactly over the card below."
 
 
 def measurements(new: PlacedPart, position: Location) -> str:
@@ -128,6 +135,10 @@ def warnings(steadiness: Steadiness, held_until: int | None) -> Iterator[str]:
                 f"Touch it lightly: if it tilted just {slope.size / DEG:.1f}° to the {WAYS[slope.towards]}, "
                 f"the castle would now give way{at}."
             )
+
+
+def still_delicate(step: int) -> str:
+    return f"Go on gently: the castle was delicate at step {step}, when it was last judged as a whole."
 
 
 def _one(label: str) -> str:

@@ -1,9 +1,8 @@
 """From a scenario to a booklet's file."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.errors import InputError
@@ -13,13 +12,14 @@ from castle_sim.output.instructions.booklet import Booklet, plan_booklet
 from castle_sim.output.instructions.chapters import booklet_report
 from castle_sim.report.diagram import PAPERS, Paper
 from castle_sim.report.html import web_page
-from castle_sim.scenario import Scenario, load
+from castle_sim.scenario import load
+from castle_sim.scenario.loading import Source
 
 SUFFIXES = (".pdf", ".html")
 
 
 def instructions(
-    scenario: Scenario | str | os.PathLike[str] | Mapping[str, Any],
+    scenario: Source,
     path: str | os.PathLike[str] | None = None,
     *,
     paper: str | None = None,

@@ -9,7 +9,8 @@ import pytest
 
 import castle_sim
 from castle_sim.cancelling import Cancelled, cancelled_by
-from castle_sim.output.instructions import instructions
+from castle_sim.output.instructions import instructions, steadiness
+from castle_sim.output.instructions.chapters import steps_report
 from castle_sim.output.instructions.steadiness import GRIP
 
 BRIDGE = [
@@ -156,3 +157,35 @@ def test_a_wall_is_held_until_its_partner_comes():
     assert [step.steadiness.falling for step in steps] == [(0,), (0,), ()]
     assert "until step 3" in steps[0].warnings[0]
     assert re.search(r"leaning 27(\.5)? mm to the right", steps[0].moves[0].text)  # 88 sin 18° is 27.2.
+
+
+def test_a_stack_is_one_step_and_only_the_feet_under_it_can_slip():
+    stack = [{"floor": {"card": "gamen"}}, *[{"floor": {"card": "heki"}}] * 9]
+    booklet = instructions(
+        {"castle": {"parts": [*two_tents(0)[:2], *stack]}, "stock": {"table_friction": 0.35}}
+    )
+    _, step = booklet.steps
+    assert (step.title, step.cards) == ("Stack 10 cards", tuple(range(4, 14)))
+    assert step.steadiness.slipping and set(step.steadiness.slipping) <= {0, 1, 2, 3}
+    assert steps_report(booklet).blocks[-1].blocks[-1].rows[-1][1].startswith("Lay 8 more Heki")
+
+
+def test_cards_that_step_out_sideways_are_no_stack():
+    steps = steps_of(*({"floor": {"card": "gamen", "at_mm": [x, 0]}} for x in (0, 20, 40)))
+    assert len(steps) == 3
+
+
+@pytest.mark.slow
+def test_a_large_castle_is_judged_whole_when_it_has_doubled_and_at_the_end(monkeypatch):
+    tower = {"bending": False, "castle": {"storeys": 7, "cap": "roof"}}
+    exact = instructions(tower).steps
+    monkeypatch.setattr(steadiness, "MOST_SOLVED", 12)
+    monkeypatch.setattr(steadiness, "NEARBY", 4)
+    steps = instructions(tower).steps
+    whole = [step.number for step in steps if not step.steadiness.is_local]
+    assert len(whole) < len(steps) - 5 and whole[-1] == len(steps)
+    for step in (steps[number - 1] for number in whole):
+        assert step.to_dict()["slope_deg"] == pytest.approx(
+            exact[step.number - 1].to_dict()["slope_deg"], abs=0.2
+        )
+    assert f"delicate at step {whole[-2]}," in steps[-2].warnings[0]
