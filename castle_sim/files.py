@@ -9,15 +9,17 @@ import shutil
 import stat
 import tempfile
 import uuid
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import chardet
 
 from castle_sim.errors import InputError
 from castle_sim.file_kinds import HEAD_BYTES, KINDS_BY_SUFFIX, FileKind, identify
-from castle_sim.limits import MAX_SCENARIO_BYTES
+from castle_sim.limits import MAX_HEADER_BYTES, MAX_SCENARIO_BYTES
 
 # Western Windows editors write cp1252, and Japanese ones cp932.
 _ENCODINGS = (
@@ -30,6 +32,7 @@ _OWN_KINDS = (FileKind.SCENARIO, FileKind.STOCK, FileKind.REPLAY, FileKind.GAME)
 # How report/templates/page.html holds a scenario: its text as one JSON string, in the head.
 _HELD_SCENARIO = re.compile(rb'<script type="application/json" id="castle-sim-scenario">([^<]*)</script>')
 _PAGE_HEAD_BYTES = 2 * MAX_SCENARIO_BYTES
+_REPLAY_HEADER_AT = 30 + len("replay.json")
 
 
 def bundled(folder: str) -> Path:
@@ -74,19 +77,35 @@ def read_text(path: Path, limit: int, what: str) -> str:
 
 
 def read_scenario_text(path: Path) -> str:
-    """The text of a scenario file, or of the scenario that a web page holds. A page is only searched."""
+    """The text of a scenario file, or of the scenario that a web page or a replay holds. Nothing is run."""
     data = _first_bytes(path, _PAGE_HEAD_BYTES, "scenario")
-    if not re.match(FileKind.PAGE.pattern.encode(), data.removeprefix(codecs.BOM_UTF8).lstrip()):
+    is_replay = re.match(FileKind.REPLAY.pattern.encode(), data, re.DOTALL)
+    if not (
+        is_replay or re.match(FileKind.PAGE.pattern.encode(), data.removeprefix(codecs.BOM_UTF8).lstrip())
+    ):
         return decode(_within(MAX_SCENARIO_BYTES, data, path, "scenario"), str(path))
-    if (held := _HELD_SCENARIO.search(data)) is None:
-        raise InputError(
-            f"{path}: this web page holds no scenario. Only one that castle-sim export wrote does, "
-            "from a scenario or from a replay of one."
-        )
-    with suppress(ValueError, RecursionError):
-        if isinstance(text := json.loads(held[1]), str):
+    what = "replay" if is_replay else "web page"
+    try:
+        if (text := _held_by_replay(data) if is_replay else _held_by_page(data)) is not None:
             return _within(MAX_SCENARIO_BYTES, text.encode(), path, "scenario").decode()
-    raise InputError(f"{path}: the scenario in this web page is damaged, or is too long.")
+    except (ValueError, AttributeError, RecursionError, zlib.error) as error:
+        raise InputError(f"{path}: the scenario in this {what} is damaged, or is too long.") from error
+    if is_replay:
+        raise InputError(f"{path}: this replay holds no scenario. Give it to view, render or export.")
+    raise InputError(
+        f"{path}: this web page holds no scenario. Only one that castle-sim export wrote does, "
+        "from a scenario or from a replay of one."
+    )
+
+
+def _held_by_page(head: bytes) -> Any:
+    return (found := _HELD_SCENARIO.search(head)) and json.loads(found[1])
+
+
+def _held_by_replay(head: bytes) -> Any:
+    """Its header is the zip's first entry, and is deflated."""
+    header = zlib.decompressobj(-zlib.MAX_WBITS).decompress(head[_REPLAY_HEADER_AT:], MAX_HEADER_BYTES)
+    return json.loads(header).get("scenario")
 
 
 def kind_of(path: Path) -> FileKind | None:

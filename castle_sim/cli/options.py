@@ -155,16 +155,7 @@ def load_scenario(
         for key, value in {"engine": engine, "seed": seed, "bending": bending, **(flags or {})}.items()
         if value is not None
     }
-    try:
-        scenario = load(file, {**(first or {}), **dict(map(parse_setting, settings)), **given})
-    except InputError:
-        from castle_sim.simulation.replay_file import is_replay
-
-        if is_replay(file):
-            raise InputError(
-                f"{file}: this looks like a replay, not a scenario. Give it to view, render or export."
-            ) from None
-        raise
+    scenario = load(file, {**(first or {}), **dict(map(parse_setting, settings)), **given})
     if not scenario.chooses_bending:
         say_if_rigid(scenario.engine)
     return scenario

@@ -11,6 +11,7 @@ from castle_sim.cards.stock import Kind
 from castle_sim.design.checks import FinalistCheck
 from castle_sim.design.goals import DesignGoal, Tallest
 from castle_sim.scenario import Scenario
+from castle_sim.showing import ShownAsReport
 from castle_sim.stats.intervals import CONFIDENCE, student_margin
 
 FORMAT = 1
@@ -122,7 +123,7 @@ class TradePoint(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
+class Findings(ShownAsReport):
     """The outcome of `design`. The best castle is the plain tower itself if nothing beat it."""
 
     goal: DesignGoal

@@ -10,6 +10,7 @@ from castle_sim.games.scoring import Score, score_cards, score_castle
 from castle_sim.games.variants import Variant, load_variant
 from castle_sim.motion.signals import Still
 from castle_sim.scenario import load
+from castle_sim.showing import ShownAsReport
 from castle_sim.simulation.events import Source, run_script
 from castle_sim.simulation.loop import Script
 from castle_sim.simulation.results import Verdict
@@ -44,7 +45,7 @@ def check(
 
 
 @dataclass(frozen=True)
-class Appraisal:
+class Appraisal(ShownAsReport):
     """The lines of `sheet` go with `cards`. A castle that does not stand has none, and scores 0."""
 
     variant: str

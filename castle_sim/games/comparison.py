@@ -16,6 +16,7 @@ from castle_sim.games.match import GameRecord, MatchResult, MatchSettings, play_
 from castle_sim.games.players import Players
 from castle_sim.games.variants import Variant, load_variant
 from castle_sim.physics.engines import DEFAULT_ENGINE
+from castle_sim.showing import ShownAsReport
 from castle_sim.simulation.events import Source
 from castle_sim.stats.intervals import CONFIDENCE, wilson
 from castle_sim.stats.paired import are_too_few, paired_amounts, paired_outcomes
@@ -93,7 +94,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(ShownAsReport):
     variant: str
     seed: int
     games: int  # Of each setting.

@@ -21,6 +21,7 @@ from castle_sim.parallel.process import TaskFailure, heartbeat
 from castle_sim.parallel.tasks import run_tasks, usable_cores
 from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
 from castle_sim.scenario import Scenario, load
+from castle_sim.showing import ShownAsReport
 from castle_sim.simulation.events import Source
 from castle_sim.simulation.solvers import loader_for
 from castle_sim.stats.intervals import wilson
@@ -97,7 +98,7 @@ class Standings:
 
 
 @dataclass(frozen=True)
-class MatchResult:
+class MatchResult(ShownAsReport):
     variant: str
     players: tuple[Player, ...]
     games: tuple[GameRecord, ...]  # In the order of their seeds.

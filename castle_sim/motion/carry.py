@@ -90,7 +90,7 @@ class CarryMotion(Motion):
 def walked_carry(
     style: str | Style,
     distance: float,
-    rng: np.random.Generator,
+    rng: np.random.Generator | int,
     *,
     turn: float = math.pi / 2,
     briskness: float = 1.0,
@@ -98,14 +98,14 @@ def walked_carry(
 ) -> CarryMotion:
     """The motion of a walk of `distance` metres, which sets off in a `direction` and turns left by `turn`.
 
-    `style` is careful, normal or hurried, and `briskness` scales it. `rng` draws the gait.
+    `style` is careful, normal or hurried, and `briskness` scales it. `rng`, or a seed, draws the gait.
     Angles are in radians.
     """
     if not (distance >= 0 and briskness > 0):
         raise InputError(
             f"A carry needs a distance and a briskness above 0, not {distance:g}, {briskness:g}."
         )
-    style = _style(style).scaled(briskness)
+    style, rng = _style(style).scaled(briskness), np.random.default_rng(rng)
     route = Route.plan(style, distance, turn)
     lift, touchdown = style.lift_seconds, 2 * style.lift_seconds + route.seconds
     times = _times(touchdown)

@@ -25,12 +25,13 @@ from castle_sim.output.plotting import (
 from castle_sim.records import read_record
 from castle_sim.report.document import one_line
 from castle_sim.simulation.replay import Replay
-from castle_sim.simulation.replay_file import as_replay
+from castle_sim.simulation.replay_file import RecordedRun, as_replay
 from castle_sim.simulation.results import Result
+from castle_sim.simulation.scripted import Simulation
 from castle_sim.units import G
 
 ROUNDING = 1e-9  # m/s²: what a motion along one axis leaves on another.
-RecordSource: TypeAlias = Record | Result | Replay | str | PathLike[str] | Sequence[str | PathLike[str]]
+RecordSource: TypeAlias = Record | RecordedRun | Sequence[str | PathLike[str]]
 
 
 def plot_motion(record: RecordSource, path: str | PathLike[str] | None = None) -> Figure:
@@ -57,7 +58,7 @@ def plot_motion(record: RecordSource, path: str | PathLike[str] | None = None) -
 def _as_record(source: RecordSource) -> Record:
     if isinstance(source, Record):
         return source
-    if isinstance(source, Result | Replay):
+    if isinstance(source, Result | Replay | Simulation):
         return _table_record(as_replay(source))
     files: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
     if not all(isinstance(file, str | PathLike) for file in files):

@@ -22,8 +22,8 @@ from castle_sim.report.document import one_line
 from castle_sim.report.result import LONGEST_LABEL, marked_picture
 from castle_sim.simulation.history import causes
 from castle_sim.simulation.replay import Replay
-from castle_sim.simulation.replay_file import as_replay
-from castle_sim.simulation.results import CastleResult, Fall, Result, Verdict, in_grams
+from castle_sim.simulation.replay_file import RecordedRun, as_replay
+from castle_sim.simulation.results import CastleResult, Fall, Verdict, in_grams
 from castle_sim.units import MM, G
 
 HEAP = 0  # The row of the loose cards, under level 1.
@@ -34,9 +34,7 @@ FALL_COLOUR = "#c1121f"
 _BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False, "fontsize": 9}
 
 
-def plot_run(
-    replay: Result | Replay | str | PathLike[str], path: str | PathLike[str] | None = None
-) -> Figure:
+def plot_run(replay: RecordedRun, path: str | PathLike[str] | None = None) -> Figure:
     """Plot a run: what moved the cards, how far each level swayed, when its cards fell, and where it began.
 
     It takes a recorded result, its replay or a replay's file, and returns the figure. That is also written to

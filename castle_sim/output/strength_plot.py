@@ -15,16 +15,12 @@ from matplotlib.ticker import MaxNLocator
 from castle_sim.arrays import Floats, Ints
 from castle_sim.cards.poses import turned
 from castle_sim.castle.model import Castle
-from castle_sim.errors import InputError
 from castle_sim.output.plotting import Plot, finished
 from castle_sim.report.check import check_headline
 from castle_sim.report.document import one_line
 from castle_sim.report.raster import corners
 from castle_sim.scenario.loading import Source, load
 from castle_sim.simulation.check import Check, check_design
-from castle_sim.simulation.replay import Replay
-from castle_sim.simulation.replay_file import as_replay
-from castle_sim.simulation.results import Result
 from castle_sim.simulation.strength import Strength, weakest_direction
 from castle_sim.units import DEG, MM
 
@@ -35,16 +31,12 @@ _VIEW = turned(-70 * DEG, axis=0) @ turned(-25 * DEG)
 
 
 def plot_strength(
-    found: Check | Result | Replay | Source, path: str | PathLike[str] | None = None, name: str = "The castle"
+    found: Check | Source, path: str | PathLike[str] | None = None, name: str = "The castle"
 ) -> Figure:
     """Plot what `check` found. Given a scenario or a recorded result, it checks that castle first.
 
     Returns the figure, which is also written to `path` if there is one.
     """
-    if isinstance(found, Result | Replay):
-        if (scenario := as_replay(found).scenario) is None:
-            raise InputError("This run holds no scenario, so its castle cannot be checked.")
-        found = scenario
     if not isinstance(found, Check):
         found = check_design(load(found))
     figure = Plot(figsize=(12, 7.5), layout="constrained")

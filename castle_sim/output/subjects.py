@@ -38,8 +38,8 @@ def opened_or_placed(source: Source | Stage | PlacedCards) -> Replay | Scenario 
 
 def opened(source: Source) -> Replay | Scenario:
     """A run, or a scenario. A file is known by its content."""
-    if isinstance(source, Simulation):
-        source = source.result()
-    if isinstance(source, Replay | Result) or (isinstance(source, str | os.PathLike) and is_replay(source)):
+    if isinstance(source, Replay | Result | Simulation) or (
+        isinstance(source, str | os.PathLike) and is_replay(source)
+    ):
         return as_replay(source)
     return load(source)

@@ -7,7 +7,7 @@ from typing import Any
 from castle_sim.rating import comparing, wording
 from castle_sim.rating.evidence import Capacity, Evidence
 from castle_sim.rating.ranking import Standings
-from castle_sim.showing import as_html
+from castle_sim.showing import ShownAsReport
 from castle_sim.simulation.doubts import doubts
 from castle_sim.simulation.results import Mechanism
 from castle_sim.stats.ranges import Range
@@ -90,7 +90,7 @@ def _test_data(key: str, test: Capacity) -> dict[str, Any]:
 
 
 @dataclass(frozen=True, eq=False)
-class Rating:
+class Rating(ShownAsReport):
     """The outcome of `rate`."""
 
     title: str
@@ -132,6 +132,3 @@ class Rating:
             "is_complete": self.is_complete,
             "notes": self.notes,
         }
-
-    def _repr_html_(self) -> str:
-        return as_html("rating", self)

@@ -15,7 +15,7 @@ MOST_NAMED = 4  # Of the cards that give way.
 AMPLE_MARGIN = 50  # Against buckling: a wall with more is not listed.
 
 
-def check_report(found: Check, name: str) -> Report:
+def check_report(found: Check, name: str = "") -> Report:
     """What was found of the castle that has this `name`."""
     word = "OK" if found.ok else counted(len(found.problems), "problem").upper()
     rules = f", and held to the rules of {found.variant}" if found.variant else ""

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 from castle_sim.castle.plan import Part
 from castle_sim.errors import InputError
@@ -14,19 +14,32 @@ from castle_sim.scenario.model import Scenario
 from castle_sim.scenario.records import MAX_FILES, RECORD_SECTIONS, located
 from castle_sim.scenario.yaml_reader import parse_yaml
 
-Source: TypeAlias = (
-    Scenario | str | os.PathLike[str] | Mapping[str, Any] | Part | Sequence[Part | Mapping[str, Any]]
-)
+
+@runtime_checkable
+class HoldsScenario(Protocol):
+    """Such as a recorded result, a replay, a simulation, or what `design_castle` found."""
+
+    @property
+    def scenario(self) -> Scenario | None: ...
+
+
+_Written: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Part | Sequence[Part | Mapping[str, Any]]
+Source: TypeAlias = Scenario | _Written | HoldsScenario
 
 
 def load(
     source: Source,
     overrides: Mapping[str, object] | None = None,
 ) -> Scenario:
-    """A scenario from a file, a bundled name, a dict, or parts. Raises InputError if it is not valid.
+    """A scenario from a file, a bundled name, a dict, parts, or what holds one, such as a recorded result.
 
     `overrides` change it by dotted key before it is checked: `{"castle.storeys": 6}`. None removes a key.
+    Raises InputError if it is not valid.
     """
+    if isinstance(source, HoldsScenario):
+        if source.scenario is None:
+            raise InputError("This run holds no scenario. That of an event does, if it had record=True.")
+        source = source.scenario
     if isinstance(source, Scenario):
         return source.changed(overrides) if overrides else source
     if isinstance(source, Part):

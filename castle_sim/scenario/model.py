@@ -31,7 +31,7 @@ from castle_sim.scenario.records import RECORD_SECTIONS
 from castle_sim.scenario.stock_file import with_stock_files
 from castle_sim.scenario.validation import validate
 from castle_sim.scenario.values import AS_NAME, AS_NUMBER, Flag, KeyProblem, Section, refuse_newer_version
-from castle_sim.showing import as_html
+from castle_sim.showing import ShownAsReport
 from castle_sim.units import MM
 
 VERSION = 1
@@ -46,7 +46,7 @@ class _Source:
     records: Mapping[str, bytes] = field(default_factory=dict, compare=False)
 
 
-class Scenario(Section):
+class Scenario(Section, ShownAsReport):
     """A castle, what it is made of, and what is done to it. Every key has a default."""
 
     version: Annotated[Literal[1], AS_NUMBER] = Field(1, description="The version of this format.")
@@ -216,9 +216,6 @@ class Scenario(Section):
         if not self.chooses_bending:  # Its default depends on the engine.
             del data["bending"]
         return data | {key: getattr(self, key) for key in KEYS_THAT_KEEP_NULL}
-
-    def _repr_html_(self) -> str:
-        return as_html("scenario", self)
 
     def _motion(self, name: str, rng: Generator, *direction: float | None) -> Motion:
         with self._blaming(name):

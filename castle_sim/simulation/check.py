@@ -13,6 +13,7 @@ from castle_sim.castle.rules import Constructions, broken_rules, recognise
 from castle_sim.errors import counted
 from castle_sim.physics.world import DivergedError
 from castle_sim.scenario import Scenario
+from castle_sim.showing import ShownAsReport
 from castle_sim.simulation import caveats
 from castle_sim.simulation.flexibility import Flexing, flexing
 from castle_sim.simulation.loop import Run
@@ -34,7 +35,7 @@ FIRST_BENDING_TRY = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Check:
+class Check(ShownAsReport):
     """What `check` found. If cards fell while it was being built, `castle` is the plan as drawn."""
 
     castle: Castle

@@ -15,6 +15,7 @@ from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card, Castle
 from castle_sim.castle.structure import NONE
 from castle_sim.scenario import Scenario
+from castle_sim.showing import ShownAsReport
 from castle_sim.simulation.history import CardTracks, History, SupportTrack, causes, history
 
 MOST_POSES = 2_000_000  # Frames times cards. A longer run is kept at a lower frame rate.
@@ -27,7 +28,7 @@ def pose_count(frames: int, cards: int, bend_terms: int) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Replay:
+class Replay(ShownAsReport):
     """Card poses are in the support's frame; `table[i] @ poses[i]` places them in the room."""
 
     stock: Stock

@@ -7,7 +7,7 @@ import zlib
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -20,12 +20,15 @@ from castle_sim.castle.model import Card
 from castle_sim.castle.structure import NONE
 from castle_sim.errors import InputError
 from castle_sim.files import writing
-from castle_sim.limits import MAX_CARDS
+from castle_sim.limits import MAX_CARDS, MAX_HEADER_BYTES
 from castle_sim.scenario import Scenario
 from castle_sim.scenario.saving import to_yaml
 from castle_sim.scenario.yaml_reader import parse_yaml
 from castle_sim.simulation.replay import MOST_POSES, Replay, bend_terms, pose_count
 from castle_sim.simulation.results import CastleResult, Fall, Result, Verdict
+from castle_sim.simulation.scripted import Simulation
+
+RecordedRun: TypeAlias = Replay | Result | Simulation | str | PathLike[str]
 
 # Version 2 lacks the air's forces, the scenario, names and why it fell.
 # Version 1 also lacks bends, stiffness and other cards.
@@ -35,7 +38,6 @@ HEADER = "replay.json"
 APPLIED = "applied.f4"
 BENDS = "bends.f4"  # Only where the cards bent.
 MAX_BEND_TERMS = 500
-MAX_HEADER_BYTES = 5_000_000
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -98,8 +100,10 @@ def is_replay(path: str | PathLike[str]) -> bool:
         return False
 
 
-def as_replay(run: Replay | Result | str | PathLike[str]) -> Replay:
-    """The frames of a recorded result or of a file. Raises InputError if there are none."""
+def as_replay(run: RecordedRun) -> Replay:
+    """The frames of a recorded result, a simulation or a file. Raises InputError if there are none."""
+    if isinstance(run, Simulation):
+        run = run.result()
     if isinstance(run, str | PathLike):
         return load_replay(run)
     if not isinstance(run, Replay | Result):
@@ -110,7 +114,7 @@ def as_replay(run: Replay | Result | str | PathLike[str]) -> Replay:
     return replay
 
 
-def save_replay(replay: Replay | Result, path: str | PathLike[str]) -> None:
+def save_replay(replay: RecordedRun, path: str | PathLike[str]) -> None:
     """Write a recorded result, or its `replay`, to a file, whole or not at all."""
     replay = as_replay(replay)
     cards = [

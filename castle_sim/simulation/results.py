@@ -5,7 +5,8 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 from castle_sim.errors import InputError
-from castle_sim.showing import as_html
+from castle_sim.scenario import Scenario
+from castle_sim.showing import ShownAsReport
 
 if TYPE_CHECKING:
     from castle_sim.simulation.history import History
@@ -99,7 +100,7 @@ class CastleResult:
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(ShownAsReport):
     """The outcome of `stand` or `shake`. The verdict is the worst of `castles`."""
 
     event: str
@@ -127,6 +128,11 @@ class Result:
     air: bool = field(default=False, kw_only=True)  # Whether the cards felt the air.
     replay: "Replay | None" = field(default=None, repr=False, compare=False, kw_only=True)
 
+    @property
+    def scenario(self) -> Scenario | None:
+        """That of a recorded run."""
+        return None if self.replay is None else self.replay.scenario
+
     def history(self) -> "History":
         """Time histories as named columns, ready for `pandas.DataFrame`. The run must have been recorded."""
         if self.replay is None:
@@ -137,9 +143,6 @@ class Result:
         """Plain data, as `--json` prints it."""
         kept = {item.name: getattr(self, item.name) for item in fields(self) if item.name != "replay"}
         return {"format": FORMAT, **_plain(kept)}
-
-    def _repr_html_(self) -> str:
-        return as_html("result", self)
 
 
 @dataclass(frozen=True)

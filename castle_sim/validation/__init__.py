@@ -52,12 +52,13 @@ def all_cases(
 
 
 def validate(
-    records: Iterable[str | PathLike[str]] = (),
-    engines: Iterable[str] | None = None,
+    records: Iterable[str | PathLike[str]] | str | PathLike[str] = (),
+    engines: Iterable[str] | str | None = None,
     tosses: str | PathLike[str] | None = None,
 ) -> Iterator[CaseOutcome]:
     """Run every case on the given engines; by default, on all that are installed."""
-    chosen = tuple(engines or installed_engines())
+    records = [records] if isinstance(records, str | PathLike) else records
+    chosen = (engines,) if isinstance(engines, str) else tuple(engines or installed_engines())
     return (
         case.run(engine) for case in all_cases(records, tosses) for engine in chosen if case.suits(engine)
     )

@@ -192,6 +192,11 @@ def test_a_pull_that_fells_the_next_card_is_still_reported():
     assert "stopped before card 2" in done.stderr
 
 
-def test_a_replay_given_as_a_scenario_is_recognised():
-    run("stand antei --seconds 0.1 --save run.replay")
-    assert "run.replay: this looks like a replay" in run("shake run.replay").stderr
+def test_a_replay_given_as_a_scenario_is_the_one_that_it_ran():
+    run("stand antei --seconds 0.1 --seed 5 --save run.replay")
+    again = json.loads(run("shake run.replay --duration 0.1 --json").stdout)
+    assert (again["seed"], again["cards"]) == (5, 6)
+    for old in (Path(__file__).parents[1] / "simulation" / "samples").glob("*[12].replay"):
+        assert "this replay holds no scenario" in run(f"shake {old}").stderr
+    Path("cut.replay").write_bytes(Path("run.replay").read_bytes()[:200])
+    assert "is damaged" in run("shake cut.replay").stderr

@@ -100,3 +100,13 @@ def test_it_needs_no_opengl():
         "print(castle_sim.load({})._repr_html_())"
     )
     assert pictures(subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout)
+
+
+def test_what_a_run_leaves_in_hand_serves_as_its_scenario_and_shows_itself(fall):
+    assert castle_sim.load(fall) is castle_sim.load(fall.replay) is fall.replay.scenario
+    with pytest.raises(castle_sim.InputError, match="record=True"):
+        castle_sim.load(replace(fall, replay=None))
+    assert "<iframe" in fall.replay._repr_html_()
+    assert "Stand 2 tents" in castle_sim.instructions(fall)._repr_html_()
+    assert "10 Heki" in castle_sim.check(fall, statics_only=True)._repr_html_()
+    assert "Heki" in castle_sim.score(fall, "idzzi")._repr_html_()

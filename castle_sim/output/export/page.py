@@ -41,6 +41,10 @@ def notebook_result(result: Result) -> Report:
     return report if result.replay is None else _with_player(report, result.replay)
 
 
+def notebook_replay(replay: Replay) -> Report:
+    return _with_player(result_report(result_of(replay)), replay)
+
+
 def notebook_scenario(scenario: Scenario) -> Report:
     report = scenario_report(scenario)
     first, *rest = report.blocks

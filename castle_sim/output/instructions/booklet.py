@@ -1,5 +1,6 @@
 """A castle as the steps that build it: the one model from which every format is written."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from castle_sim.output.instructions.placements import PlacedPart, find_placement
 from castle_sim.output.instructions.steadiness import Steadiness, StepStatics
 from castle_sim.physics.world import DivergedError
 from castle_sim.scenario import Scenario
+from castle_sim.showing import ShownAsReport
 from castle_sim.simulation import caveats
 from castle_sim.simulation.events import STAND_SECONDS
 from castle_sim.simulation.loop import Run, Script
@@ -86,7 +88,7 @@ class BookletStep:
 
 
 @dataclass(frozen=True, eq=False)
-class Booklet:
+class Booklet(ShownAsReport):
     """How to build a castle that stands."""
 
     name: str
@@ -176,11 +178,11 @@ def _step(
     level = int(castle.structure.level[parts[0].cards[0]])
     warnings = tuple(wording.warnings(judged[index], held_until))
     if judged[index].is_local and not warnings:
-        whole = next(
-            earlier for earlier in range(index, -1, -1) if not judged[earlier].is_local or not earlier
-        )
-        if judged[whole].slope or judged[whole].slipping:
-            warnings = (wording.still_delicate(whole + 1),)
+        # The castle may have become delicate at any step between two whole judgements.
+        wholes = [step for step, found in enumerate(judged) if not found.is_local]
+        around = wholes[max(0, bisect(wholes, index) - 1) : bisect(wholes, index) + 1]
+        if delicate := [step for step in around if judged[step].slope or judged[step].slipping]:
+            warnings = (wording.delicate_nearby(delicate[0] + 1),)
     return BookletStep(index + 1, wording.title(parts), level, moves, judged[index], warnings)
 
 

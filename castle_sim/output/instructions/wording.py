@@ -137,8 +137,8 @@ def warnings(steadiness: Steadiness, held_until: int | None) -> Iterator[str]:
             )
 
 
-def still_delicate(step: int) -> str:
-    return f"Go on gently: the castle was delicate at step {step}, when it was last judged as a whole."
+def delicate_nearby(step: int) -> str:
+    return f"Go on gently: the whole castle is delicate at step {step}, and may be so now."
 
 
 def _one(label: str) -> str:

@@ -188,4 +188,5 @@ def test_a_large_castle_is_judged_whole_when_it_has_doubled_and_at_the_end(monke
         assert step.to_dict()["slope_deg"] == pytest.approx(
             exact[step.number - 1].to_dict()["slope_deg"], abs=0.2
         )
-    assert f"delicate at step {whole[-2]}," in steps[-2].warnings[0]
+    assert {one.number for one in exact if one.warnings} <= {one.number for one in steps if one.warnings}
+    assert f"delicate at step {len(steps)}," in steps[-2].warnings[0]
