@@ -9,7 +9,8 @@ solver   tower.yaml at other masses, sizes, contact stiffnesses and steps
 engines  five castles at 1 and 2 Hz, on both engines
 fast     towers that rock for long before they fall, with a shorter step and with PyBullet's settings changed
 
-Each row is compared with the first of its group, with a 95% interval by the bootstrap.
+Each row is compared with the first of its group, with a 95% interval by the bootstrap: by the greatest
+acceleration before the collapse, and by its time. The first rises in stairs, one for each swing of the table.
 """
 
 import math
@@ -21,7 +22,7 @@ from unittest.mock import patch
 import click
 import numpy as np
 from bending import cards
-from scipy.stats import bootstrap
+from scipy.stats import bootstrap, sem
 
 import castle_sim
 from castle_sim.cards.stock import default_settings
@@ -53,7 +54,8 @@ def collapse(keys, stiffening, bullet_settings, full_basis, seed):
         scenario = castle_sim.load(
             "tower.yaml", {"bending": False, "shake.direction_deg": 90, **keys, "seed": seed}
         )
-        return castle_sim.shake(scenario, until_verdict=True).collapse.peak_g
+        fall = castle_sim.shake(scenario, until_verdict=True).collapse
+        return fall.peak_g, fall.time_s
 
 
 def resized(factor):
@@ -72,6 +74,12 @@ def change(base, other, axis=-1):
     return np.mean(other, axis=axis) / np.mean(base, axis=axis) - 1
 
 
+def compared(base, other):
+    rng = np.random.default_rng(0)
+    low, high = bootstrap((base, other), change, method="percentile", rng=rng).confidence_interval
+    return f"{change(base, other):+.1%} ({low:+.1%} to {high:+.1%})"
+
+
 class Study:
     def __init__(self, pool, seeds, slow_seeds):
         self.pool, self.seeds, self.slow_seeds = pool, seeds, slow_seeds
@@ -80,12 +88,10 @@ class Study:
         seeds = range(self.slow_seeds if full_basis or keys.get("engine") == "bullet" else self.seeds)
         trial = partial(collapse, keys, stiffening, bullet_settings, full_basis)
         found = np.array(list(self.pool.map(trial, seeds)))
-        error = found.std(ddof=1) / math.sqrt(len(found))
-        line = f"{name:44} {len(found):4} seeds  {found.mean():.4f} ± {error:.4f} g"
+        peaks = found[:, 0]
+        line = f"{name:44} {len(found):4} seeds  {peaks.mean():.4f} ± {sem(peaks):.4f} g"
         if base is not None:
-            rng = np.random.default_rng(0)
-            low, high = bootstrap((base, found), change, method="percentile", rng=rng).confidence_interval
-            line += f"  {change(base, found):+.1%} ({low:+.1%} to {high:+.1%})"
+            line += f"  {compared(base[:, 0], peaks)}, in time {compared(base[:, 1], found[:, 1])}"
         print(line, flush=True)
         return found
 

@@ -54,7 +54,8 @@ MAX_STRIDE_ITERATIONS = 30  # With more, shorter steps are quicker.
 
 # A card may end a step this far from where its last acceleration would have taken it. Both errors are for a
 # whole step of 1 ms, and fall as the cube of a shorter one, so that it shortens every stride alike.
-STEP_ERROR = 300e-6  # m
+# With ten times as much, a rocking tower lands too softly, and topples a fifteenth later.
+STEP_ERROR = 30e-6  # m
 REJECTED_ERROR = 4.0  # times that: the step is taken again, shorter.
 # Steps lengthen only over this time. If they followed the phase of a vibration, they would pump it.
 GROWTH_TIME = 0.015  # s
