@@ -4,6 +4,9 @@ A bend (3, terms) moves each point of the plate's middle surface along the card'
 three is a sum of products of Legendre polynomials in x and y, which run from -1 to 1 across the plate. Terms
 are in order of total degree, then of their degree in y: 1, x, y, x², xy, y², and so on. Bending moves neither
 the plate's mean position nor its mean plane, so those are the card's pose.
+
+A folded card's bend is those of its panels, one after another, of PANEL_TERMS each. They move each panel from
+its place at rest, along its own axes there, so they also hold its swing about a crease.
 """
 
 from functools import cache
@@ -14,6 +17,8 @@ from numpy.polynomial import legendre
 from castle_sim.arrays import Floats, Ints
 from castle_sim.cards.poses import Poses, cross
 from castle_sim.cards.shapes import Shape
+
+PANEL_TERMS = 29
 
 
 def term_count(degree: int) -> int:
@@ -36,8 +41,25 @@ def term_values(
     return x * y
 
 
+def panel_terms(panel: Shape) -> Ints:
+    """Which terms a panel's bend has. A narrow one has none past x³, and so more along its folds."""
+    x, y = panel.half_sizes[0]
+    degrees = term_degrees(2 * PANEL_TERMS)[0]
+    return np.flatnonzero((degrees <= 3) | (x > y / 2))[:PANEL_TERMS]
+
+
+def panel_bends(shape: Shape, bend: Floats) -> Floats:
+    """(..., panels, 3, terms): a folded card's bend (..., 3, terms), panel by panel, as a flat card's."""
+    kept = [panel_terms(panel) for panel in shape.panels]
+    bends = np.zeros((*bend.shape[:-2], len(kept), 3, np.max(kept) + 1))
+    for number, terms in enumerate(kept):
+        own = bend[..., number * PANEL_TERMS :][..., :PANEL_TERMS]
+        bends[..., number, :, :][..., terms[: own.shape[-1]]] = own
+    return bends
+
+
 def surface_frames(shape: Shape, bend: Floats, places: Floats) -> Poses:
-    """(..., places), for bends (..., 3, terms): the frame of the bent plate at each (x, y), in the card's."""
+    """(..., places), for bends (..., 3, terms): a flat card's bent plate at each (x, y), in the card's frame."""
     (x, by_x), (y, by_y) = (_factors(places, shape.half_sizes[0], bend.shape[-1], k, (0, 1)) for k in (0, 1))
     moved, along_x, along_y = (terms @ bend.swapaxes(-1, -2) for terms in (x * y, by_x * y, x * by_y))
     moved[..., :2] += places
@@ -47,8 +69,15 @@ def surface_frames(shape: Shape, bend: Floats, places: Floats) -> Poses:
 
 
 def bent_points(shape: Shape, bend: Floats, points: Floats) -> Floats:
-    """(..., points, 3): where points of the flat card are once it is bent, in its own frame."""
-    return surface_frames(shape, bend, points[:, :2]).apply(points * (0.0, 0.0, 1.0))
+    """(..., points, 3): where points of the card at rest are once it is bent, in its own frame."""
+    if not shape.folds:
+        return surface_frames(shape, bend, points[:, :2]).apply(points * (0.0, 0.0, 1.0))
+    moved, owners = np.empty((*bend.shape[:-2], len(points), 3)), shape.nearest_panels(points)
+    for number, own_bend in enumerate(np.moveaxis(panel_bends(shape, bend), -3, 0)):
+        at_rest, is_own = shape.rectangles[number], owners == number
+        local = at_rest.inverse().apply(points[is_own])
+        moved[..., is_own, :] = at_rest.apply(bent_points(shape.panels[number], own_bend, local))
+    return moved
 
 
 def _factors(

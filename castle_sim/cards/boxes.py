@@ -8,13 +8,14 @@ from itertools import product
 import numpy as np
 
 from castle_sim.arrays import Bools, Floats, Ints
-from castle_sim.cards.bends import surface_frames
+from castle_sim.cards.bends import panel_bends, surface_frames
 from castle_sim.cards.poses import Poses, cross
 from castle_sim.cards.shapes import Shape
 
 GRAZE = 1e-7  # m: boxes that overlap by less slide past each other.
 AS_GOOD_AS_FLAT = 5e-6  # m
-MOSAIC = 8, 6  # Boxes along a bent plate's x and y.
+MOSAIC = 8, 6  # Boxes along a bent plate's x and y,
+PANEL_MOSAIC = 3, 6  # and along each panel's of a folded card.
 FEW = 40  # Cards. The boxes of more are not worth keeping.
 _TINY = 1e-9
 _ROUNDING = 1e-12  # m
@@ -134,16 +135,27 @@ def _pieces(shape: Shape, bend: Floats | None) -> tuple[Poses, Floats, Bools]:
 
 @lru_cache(maxsize=2048)  # A builder asks again for each piece of a course.
 def _mosaic(shape: Shape, packed_bend: bytes) -> tuple[Poses, Floats, Bools]:
-    bend, half = np.frombuffer(packed_bend).reshape(3, -1), shape.half_sizes[0] / MOSAIC
-    middles = (2 * np.indices(MOSAIC).reshape(2, -1).T + 1 - MOSAIC) * half
+    bend = np.frombuffer(packed_bend).reshape(3, -1)
+    if shape.folds:
+        bends = zip(shape.panels, panel_bends(shape, bend), strict=True)
+        frames, halves = zip(*(_tiles(panel, own, PANEL_MOSAIC) for panel, own in bends), strict=True)
+        placed = Poses.concatenate([shape.rectangles[number] @ own for number, own in enumerate(frames)])
+        return placed, np.concatenate(halves), np.zeros(len(placed), bool)
+    tiles, tile_halves = _tiles(shape, bend, MOSAIC)
     tabs = shape.rectangles[1:]
     roots = tabs.position * (1.0, 1.0, 0.0)
     carried = surface_frames(shape, bend, roots[:, :2]) @ tabs.shifted(-roots)
     return (
-        Poses.concatenate([surface_frames(shape, bend, middles), carried]),
-        np.concatenate([np.tile([*half, shape.thickness / 2], (len(middles), 1)), shape.half_extents[1:]]),
-        np.concatenate([np.zeros(len(middles), bool), shape.rooted[1:]]),
+        Poses.concatenate([tiles, carried]),
+        np.concatenate([tile_halves, shape.half_extents[1:]]),
+        np.concatenate([np.zeros(len(tiles), bool), shape.rooted[1:]]),
     )
+
+
+def _tiles(shape: Shape, bend: Floats, counts: tuple[int, int]) -> tuple[Poses, Floats]:
+    half = shape.half_sizes[0] / counts
+    middles = (2 * np.indices(counts).reshape(2, -1).T + 1 - counts) * half
+    return surface_frames(shape, bend, middles), np.tile([*half, shape.thickness / 2], (len(middles), 1))
 
 
 def _clip(starts: Floats, runs: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:

@@ -7,6 +7,7 @@ import numpy as np
 from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.cards.bends import bent_points, surface_frames
 from castle_sim.cards.boxes import Boxes
+from castle_sim.cards.panels import Panels
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
 
@@ -19,9 +20,21 @@ _ROUND_THE_EDGE = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
 
 
 def crossings(shapes: Sequence[Shape], poses: Poses) -> list[tuple[int, int]]:
-    """Each card whose middle plane passes through an earlier card's or tab's, with that card or `TABLE`."""
+    """Each card whose middle plane passes through an earlier card's or tab's, with that card or `TABLE`.
+
+    A folded card that passes through itself is paired with itself.
+    """
     if not shapes:
         return []
+    if any(shape.folds for shape in shapes):
+        panels, panel_poses, owners = Panels.of(shapes, poses)
+        cards = [*owners.tolist(), TABLE]
+        pairs = (
+            (one, other)
+            for one, other in crossings(panels, panel_poses)
+            if one - other != 1 or cards[one] != cards[other]
+        )
+        return sorted({(cards[one], cards[other]) for one, other in pairs})
     if poses.bend is not None:
         return _bent_crossings(shapes, poses)
     boxes = Boxes.of(shapes, poses)

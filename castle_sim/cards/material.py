@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+# An assumption, after the creases in Mylar of Lechenault, Thiria and Adda-Bedia (2014).
+CREASE_THICKNESSES = 200
+
 
 @dataclass(frozen=True)
 class Material:
@@ -11,3 +14,7 @@ class Material:
     table_friction: float
     # N·m for each unit of width: against bending along the long side, which the grain follows, and across it.
     stiffness: tuple[float, float] = (13e-3, 6e-3)
+    crease_length: float | None = None  # The length of card that bends as easily as one of its folds.
+
+    def crease_length_for(self, thickness: float) -> float:
+        return self.crease_length or CREASE_THICKNESSES * thickness

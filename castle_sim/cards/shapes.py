@@ -5,16 +5,18 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from castle_sim.arrays import Bools, Floats
+from castle_sim.arrays import Bools, Floats, Ints
+from castle_sim.cards.folds import as_folded, panel_headings, panel_widths, profile
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.simegu import Tab, folded_tabs
-from castle_sim.cards.stock import Kind, Stock
+from castle_sim.cards.stock import CardSpec, Kind, Stock
 
 
 @dataclass(frozen=True, eq=False)
 class Shape:
     """Rectangles of one thickness, fixed together. For a card, the first is its plate and the rest its tabs.
 
+    Those of a folded card are its panels. Each reaches half a thickness past its folds, to leave no groove.
     The cut-outs count in the mass but do not collide: each is far narrower than any card's edge.
     """
 
@@ -24,12 +26,29 @@ class Shape:
     thickness: float
     rooted: Bools  # (n,): the edge at its own -y is buried in the plate, and can touch nothing.
     cut_outs: Floats  # (k, 4): x0, x1, y0, y1 of each hole in the plate.
+    folds: tuple[float, ...] = ()  # The angle at rest from each panel to the next.
+    is_panel: bool = False
 
     @classmethod
     def of(cls, rectangles: Poses, half_sizes: Floats, thickness: float, areal_density: float) -> "Shape":
         """A body made of whole rectangles of one material."""
         masses = 4 * half_sizes.prod(axis=1) * areal_density
         return cls(rectangles, half_sizes, masses, thickness, np.zeros(len(masses), bool), np.empty((0, 4)))
+
+    @cached_property
+    def panels(self) -> "tuple[Shape, ...]":
+        """Each panel as a flat card. A card with no folds is its own only panel."""
+        if not self.folds:
+            return (self,)
+        sizes = np.round(np.column_stack([self.half_sizes, self.masses]), 12).tolist()
+        return tuple(_panel(x, y, mass, self.thickness) for x, y, mass in sizes)
+
+    def nearest_panels(self, points: Floats) -> Ints:
+        """Which panel each of some points (n, 3) of the card at rest is on."""
+        count = len(self.panels)
+        local = self.rectangles[:count].inverse()[:, None].apply(points)
+        beyond = np.maximum(np.abs(local) - (self.half_extents[:count, None] - self.thickness / 2), 0.0)
+        return np.asarray((beyond**2).sum(axis=2).argmin(axis=0))
 
     @cached_property
     def half_extents(self) -> Floats:
@@ -94,8 +113,10 @@ class Shape:
 
 @lru_cache(maxsize=256)
 def card_shape(kind: Kind, stock: Stock) -> Shape:
-    """A card cut from the stock, with its Simegu folded up."""
+    """A card cut from the stock, with its Simegu or its panels folded up."""
     spec, tabs = stock.spec(kind), folded_tabs(kind, stock)
+    if spec.folds:
+        return _folded_shape(spec)
     length, width = spec.size
     # A tab reaches down to the middle of the plate, so that no groove is left at the fold.
     tab_half_size = (stock.simegu_width / 2, (stock.simegu_height + stock.thickness / 2) / 2)
@@ -110,6 +131,31 @@ def card_shape(kind: Kind, stock: Stock) -> Shape:
         rooted=np.arange(len(areas)) > 0,
         cut_outs=np.array([tab.footprint(stock, 0.0, stock.simegu_height) for tab in tabs]).reshape(-1, 4),
     )
+
+
+def _folded_shape(spec: CardSpec) -> Shape:
+    """Its own origin is its centre of mass, and its own x has its panels' mean direction."""
+    (width, length), thickness = spec.size, spec.thickness
+    folds = as_folded(width, thickness, spec.folds)
+    cores = profile(width, folds, thickness / 2)
+    middles, core_widths = (cores[:-1] + cores[1:]) / 2, np.linalg.norm(np.diff(cores, axis=0), axis=1)
+    turns = np.array([turned(-heading, axis=1) for heading in panel_headings(width, folds)])
+    return Shape(
+        rectangles=Poses(np.insert(middles, 1, 0.0, axis=1), turns),
+        half_sizes=np.column_stack([core_widths + thickness, np.full(len(turns), length)]) / 2,
+        masses=panel_widths(width, folds) * length * spec.areal_density,
+        thickness=thickness,
+        rooted=np.zeros(len(turns), bool),
+        cut_outs=np.empty((0, 4)),
+        folds=tuple(fold.angle for fold in folds),
+    )
+
+
+@lru_cache(maxsize=256)  # Equal panels share their tables in the solver.
+def _panel(half_x: float, half_y: float, mass: float, thickness: float) -> Shape:
+    half_sizes, nothing = np.array([(half_x, half_y)]), np.empty((0, 4))
+    flat = Poses.at((0, 0, 0))[None]
+    return Shape(flat, half_sizes, np.array([mass]), thickness, np.zeros(1, bool), nothing, is_panel=True)
 
 
 def _tab_pose(tab: Tab, stock: Stock, half_height: float) -> Poses:

@@ -3,7 +3,7 @@
 import math
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache, cached_property
@@ -11,6 +11,7 @@ from types import MappingProxyType
 from typing import Any
 
 from castle_sim.cards import weights
+from castle_sim.cards.folds import Fold, Folds, as_folded, even_folds
 from castle_sim.cards.material import Material
 from castle_sim.errors import InputError, choices_hint, counted
 from castle_sim.files import bundled
@@ -22,6 +23,12 @@ _WEIGHT_NAME = re.compile(r"weight_([1-9][0-9]*)mg")
 MILLIGRAM = GRAM / 1000
 # The kinds that any stock can be cut to, with their sizes in millimetres.
 STANDARD_SIZES = MappingProxyType({"poker": (88.9, 63.5), "bridge": (88.9, 57.15)})
+INDEX, INDEX_SIZE = "index", (127.0, 76.0)
+# An index card folded along its length into equal panels, by the angle of each fold in degrees.
+READY_FOLDS = MappingProxyType(
+    {"corner": (90,), "channel": (90, 90), "triangle": (120, 120), "fan": (120, -120, 120, -120, 120)}
+)
+BUILT_IN = (*STANDARD_SIZES, INDEX, *READY_FOLDS)
 
 
 class Kind(StrEnum):
@@ -114,6 +121,7 @@ class CardSpec:
     thickness: float
     areal_density: float
     material: Material
+    folds: Folds = ()  # In order from its -x edge.
 
     def __post_init__(self) -> None:
         material = self.material
@@ -122,7 +130,11 @@ class CardSpec:
             raise InputError(f"A {self.kind.label}'s size, thickness, weight and stiffness must be over 0.")
         if not all(0 <= number < math.inf for number in (material.friction, material.table_friction)):
             raise InputError(f"A {self.kind.label}'s frictions must be 0 or more.")
+        if material.crease_length is not None and not 0 < material.crease_length < math.inf:
+            raise InputError(f"A {self.kind.label}'s crease length must be over 0.")
         Kind.named(self.name)
+        if self.folds:
+            as_folded(self.size[0], self.thickness, self.folds)
 
     @property
     def kind(self) -> Kind:
@@ -150,11 +162,12 @@ class Stock:
     sizes: tuple[tuple[float, float], ...]  # Of the game's cards, in the order of `Kind`.
     given_stiffness: tuple[float, float] | None = None  # See `stiffness`.
     other_cards: tuple[CardSpec, ...] = ()
+    crease_length: float | None = None  # See `Material`.
 
     @classmethod
     def of(cls, **changes: Any) -> "Stock":
         """The default stock, with changes given in a scenario's keys and units: `Stock.of(lean_deg=20)`."""
-        if unknown := changes.keys() - default_settings().keys():
+        if unknown := changes.keys() - {*default_settings(), "crease_length_mm"}:
             raise TypeError(f"Unknown stock keys: {', '.join(sorted(unknown))}")
         settings, stiffness = {**default_settings(), **changes}, changes.get("stiffness_mnm")
         return cls(
@@ -168,6 +181,7 @@ class Stock:
             simegu_width=settings["simegu_width_mm"] * MM,
             sizes=tuple((x * MM, y * MM) for x, y in (settings[f"{kind}_mm"] for kind in Kind)),
             given_stiffness=None if stiffness is None else _stiffness(stiffness),
+            crease_length=_in_metres(changes.get("crease_length_mm")),
         )
 
     def with_cards(self, *specs: CardSpec) -> "Stock":
@@ -202,19 +216,42 @@ class Stock:
         friction: float | None = None,
         table_friction: float | None = None,
         stiffness_mnm: float | tuple[float, float] | None = None,
+        crease_length_mm: float | None = None,
+        folds: Sequence[tuple[float, float]] | None = None,
     ) -> CardSpec:
-        """Another kind of card, in a scenario's keys and units. What is not given is this stock's."""
-        x, y = size_mm or STANDARD_SIZES[name]
-        thickness = self.thickness if thickness_mm is None else thickness_mm * MM
-        areal_density = self.areal_density if grammage_gsm is None else grammage_gsm * GRAM
-        scale = _stiffer(thickness / self.thickness, areal_density / self.areal_density)
-        along, across = self.stiffness
+        """Another kind of card, in a scenario's keys and units. What is not given is this stock's.
+
+        Each of the `folds` is an (at_mm, angle_deg). A built-in name with no size keeps its size and folds.
+        """
+        like = self._built_in(name) if size_mm is None else self._plain(name, size_mm)
+        thickness = like.thickness if thickness_mm is None else thickness_mm * MM
+        areal_density = like.areal_density if grammage_gsm is None else grammage_gsm * GRAM
+        scale = _stiffer(thickness / like.thickness, areal_density / like.areal_density)
+        along, across = like.material.stiffness
         material = Material(
-            self.friction if friction is None else friction,
-            self.table_friction if table_friction is None else table_friction,
+            like.material.friction if friction is None else friction,
+            like.material.table_friction if table_friction is None else table_friction,
             (along * scale, across * scale) if stiffness_mnm is None else _stiffness(stiffness_mnm),
+            _in_metres(crease_length_mm) or like.material.crease_length,
         )
-        return CardSpec(name, (x * MM, y * MM), thickness, areal_density, material)
+        own = (
+            like.folds if folds is None else tuple(Fold(at * MM, angle * DEG) for at, angle in sorted(folds))
+        )
+        return CardSpec(name, like.size, thickness, areal_density, material, own)
+
+    def _plain(self, name: str, size_mm: tuple[float, float]) -> CardSpec:
+        material = Material(self.friction, self.table_friction, self.stiffness, self.crease_length)
+        return CardSpec(
+            name, (size_mm[0] * MM, size_mm[1] * MM), self.thickness, self.areal_density, material
+        )
+
+    def _built_in(self, name: str) -> CardSpec:
+        if name not in READY_FOLDS:
+            return self._plain(name, INDEX_SIZE if name == INDEX else STANDARD_SIZES[name])
+        index = self.spec(Kind.named(INDEX))
+        width, length = sorted(index.size)
+        folds = even_folds(width, [angle * DEG for angle in READY_FOLDS[name]])
+        return replace(index, name=name, size=(width, length), folds=folds)
 
     @cached_property
     def specs(self) -> dict[Kind, CardSpec]:
@@ -233,8 +270,8 @@ class Stock:
     def spec(self, kind: Kind) -> CardSpec:
         if kind in self.specs:
             return self.specs[kind]
-        if kind in STANDARD_SIZES:
-            return self.cut(kind.value)
+        if kind in BUILT_IN:
+            return self._built_in(kind.value)
         if kind.is_weight:
             mass = Kind.weighing(kind.weight_mass).weight_mass
             side, thickness, stiffness = weights.plate(mass)
@@ -245,7 +282,7 @@ class Stock:
     @property
     def names(self) -> list[str]:
         """Of every kind of card that it makes."""
-        return list(dict.fromkeys([*(kind.value for kind in self.specs), *STANDARD_SIZES]))
+        return list(dict.fromkeys([*(kind.value for kind in self.specs), *BUILT_IN]))
 
     def size(self, kind: Kind) -> tuple[float, float]:
         """A card's size along its own x and y."""
@@ -255,6 +292,10 @@ class Stock:
         """A wall's size up the slope and along the ridge."""
         x, y = self.size(kind)
         return (x, y) if kind.stands_tall else (y, x)
+
+
+def _in_metres(millimetres: float | None) -> float | None:
+    return None if millimetres is None else millimetres * MM
 
 
 def _stiffer(thicker: float, heavier: float) -> float:

@@ -4,7 +4,15 @@ import math
 
 from castle_sim.physics.flexible.dense import copy, largest_lane, largest_size, load_double, mixed
 from castle_sim.physics.flexible.slots import CORNER, FIRST_MODE, FORMS, NODE_CHUNKS, SHIFTS
-from castle_sim.physics.flexible.surface import normal_of, patch_at, patch_of, sample_root, unit
+from castle_sim.physics.flexible.surface import (
+    beam_shift,
+    normal_of,
+    patch_at,
+    patch_of,
+    sample_beam,
+    sample_root,
+    unit,
+)
 from castle_sim.physics.solver.bodies import orient, place_corners, place_rectangle
 from castle_sim.physics.solver.closest import local_point
 from castle_sim.physics.solver.compiling import inline, kernel
@@ -29,6 +37,7 @@ from castle_sim.physics.solver.vectors import (
     add_scaled,
     combine,
     cross,
+    norm,
     put,
     put_row,
     row,
@@ -126,6 +135,20 @@ def _place_nodes(body: Record, plate: Record, tables: Array, heights: Array) -> 
     put(body.plate_high, (plate.half[0] + aside, plate.half[1] + aside, largest_lane(highest) + body.bulge))
 
 
+@kernel
+def _shift_as_beam(body: Record, plate: Record, tables: Array, sample: Record) -> None:
+    farthest = 0.0
+    for index in range(body.node_count):
+        sample.x, sample.y = body.places[0, index], body.places[1, index]
+        sample_beam(body, tables, sample)
+        shift = beam_shift(body, plate, sample)
+        body.nodes[0, index], body.nodes[1, index], body.nodes[2, index] = add(node(body, index), shift)
+        farthest = max(farthest, norm(shift))
+    for k in range(2):
+        body.plate_low[k] -= farthest
+        body.plate_high[k] += farthest
+
+
 @inline
 def _carry_tab(body: Record, plate: Record, tab: Record, sample: Record) -> None:
     """Move a tab from its place on the flat card, as the surface at its root has moved."""
@@ -158,11 +181,13 @@ def place(body: Record, rectangles: Array, tables: Array, sample: Record, scratc
     place_rectangle(body, plate)
     _shorten(body, tables)
     _place_nodes(body, plate, tables, scratch.heights)
+    if body.is_panel:
+        _shift_as_beam(body, plate, tables, sample)
     for index in range(body.first_rectangle + 1, body.end_rectangle):
         sample_root(body, tables, rectangles, index, sample)
         _carry_tab(body, plate, rectangles[index], sample)
     _fit_box(body, plate)
-    body.tethered = True  # Its stretching and its crease are kept among its contacts with the table.
+    body.tethered = True  # Its stretching and its crushing are kept among its contacts with the table.
 
 
 @inline

@@ -4,7 +4,8 @@ import math
 
 from castle_sim.physics.flexible import tuning
 from castle_sim.physics.flexible.bodies import chunks_of, node, stretch
-from castle_sim.physics.flexible.slots import CORNER, NODE_CHUNKS
+from castle_sim.physics.flexible.hinges import are_hinged
+from castle_sim.physics.flexible.slots import CORNER, HINGE_NODES, NODE_CHUNKS
 from castle_sim.physics.flexible.surface import closest_point
 from castle_sim.physics.solver.closest import edge, local_point, offset_from, segment_distance_squared
 from castle_sim.physics.solver.compiling import inline, kernel
@@ -22,9 +23,11 @@ from castle_sim.physics.solver.narrow_phase import (
 )
 from castle_sim.physics.solver.records import Array, Record
 from castle_sim.physics.solver.state import (
-    CREASE,
+    CRUSH,
     EDGES,
     GROUND,
+    JOINT,
+    MOMENTS,
     ON_TABLE,
     STRETCHING,
     TOP,
@@ -38,13 +41,13 @@ Feature = tuple[int, int]  # A rectangle, and the number of a node, corner, stre
 
 
 @inline
-def crease_gap(body: Record) -> float:
+def crush_gap(body: Record) -> float:
     """The slope that is left, as a length that changes no faster than the card's nodes move."""
-    return (tuning.MOST_SLOPE - body.slope) * crease_length(body)
+    return (tuning.MOST_SLOPE - body.slope) * crush_length(body)
 
 
 @inline
-def crease_length(body: Record) -> float:
+def crush_length(body: Record) -> float:
     return 0.5 / max(body.inverse_half[0], body.inverse_half[1])
 
 
@@ -242,6 +245,37 @@ def _list_between(
 
 
 @kernel
+def _list_hinged(
+    a: Record,
+    b: Record,
+    rectangles: Array,
+    reach: float,
+    tables: Array,
+    sample: Record,
+    contacts: Array,
+    end: int,
+) -> int:
+    """Neighbouring panels: their crease, and the nodes off it that would meet the other panel as it shuts."""
+    first, other_first = int(a.first_rectangle), int(b.first_rectangle)
+    for place in range(HINGE_NODES):
+        end = _note(contacts, end, JOINT, (first, place), (other_first, place), False)
+    for place in range(0, HINGE_NODES, 3):
+        end = _note(contacts, end, MOMENTS, (first, place), (other_first, place), False)
+    is_acute = dot(row(rectangles[first].axes, 0), row(rectangles[other_first].axes, 0)) < 0.0
+    for side in range(2 * is_acute):
+        own, other, crease = (b, a, 1.0) if side else (a, b, -1.0)
+        plate, near = rectangles[other.first_rectangle], reach + a.thickness
+        for index in range(own.node_count):
+            point, feature = node(own, index), (int(own.first_rectangle), index)
+            is_on_crease = own.places[0, index] == -crease * own.places[0, 0]
+            if not is_on_crease and not _is_beyond(other, local_point(plate, point), near):
+                end = _list_vertex(
+                    point, feature, other, plate, side == 1, near, tables, sample, contacts, end
+                )
+    return end
+
+
+@kernel
 def _list_on_table(body: Record, rectangles: Array, reach: float, contacts: Array, end: int) -> int:
     first, height = int(body.first_rectangle), reach + body.thickness / 2
     is_flat = body.plate_high[2] - body.plate_low[2] < tuning.LYING_BEND * body.thickness
@@ -258,8 +292,8 @@ def _list_on_table(body: Record, rectangles: Array, reach: float, contacts: Arra
         for corner in range(2, 4):
             if rectangles[index].corners[corner, 2] < height:
                 end = _note(contacts, end, ON_TABLE, (index, corner), (index, corner), False)
-    if crease_gap(body) < reach:
-        end = _note(contacts, end, CREASE, (first, 0), (first, 0), False)
+    if crush_gap(body) < reach:
+        end = _note(contacts, end, CRUSH, (first, 0), (first, 0), False)
     return _note(contacts, end, STRETCHING, (first, 0), (first, 0), False)
 
 
@@ -283,6 +317,8 @@ def find_features(
             end = _list_tab(int(TOP), a, rectangles, True, core_reach, tables, sample, contacts, end)
             end = list_on_edge(a, a.first_rectangle + 1, rectangles, reach, contacts, end)
         end = list_grips(a.number, hands, contacts, end)
+    elif are_hinged(a, b):
+        end = _list_hinged(a, b, rectangles, reach, tables, sample, contacts, scene.contacts)
     else:
         clearance = box_clearance(a, b, False)
         if clearance > reach:

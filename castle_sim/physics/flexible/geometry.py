@@ -5,8 +5,9 @@ import math
 from castle_sim.physics.flexible import tuning
 from castle_sim.physics.flexible.bodies import X_FORMS, Y_FORMS, carried_point, next_node, node, stretch
 from castle_sim.physics.flexible.dense import clear
-from castle_sim.physics.flexible.features import crease_gap, crease_length
-from castle_sim.physics.flexible.integration import STILLING
+from castle_sim.physics.flexible.features import crush_gap, crush_length
+from castle_sim.physics.flexible.hinges import write_joint, write_moments
+from castle_sim.physics.flexible.integration import STILLING, make_springs, stilled_stiffness
 from castle_sim.physics.flexible.slots import CORNER, FORMS, INSIDE, SHIFTS, STRESSES
 from castle_sim.physics.flexible.surface import (
     closest_point,
@@ -29,7 +30,17 @@ from castle_sim.physics.solver.geometry import (
 )
 from castle_sim.physics.solver.lanes import Vec6, inner, like, load, plus, single_zeros, store
 from castle_sim.physics.solver.records import Array, Record, swap
-from castle_sim.physics.solver.state import CREASE, EDGES, GRIP, GROUND, ON_TABLE, STRETCHING, VERTEX_OF_A
+from castle_sim.physics.solver.state import (
+    CRUSH,
+    EDGES,
+    GRIP,
+    GROUND,
+    JOINT,
+    MOMENTS,
+    ON_TABLE,
+    STRETCHING,
+    VERTEX_OF_A,
+)
 from castle_sim.physics.solver.table import height_under
 from castle_sim.physics.solver.vectors import (
     UP,
@@ -49,7 +60,6 @@ from castle_sim.physics.solver.vectors import (
 # Point, normal and gap; then, for each of the two cards, the point of its surface that carries the contact.
 Touch = tuple[Vec, Vec, float, Vec, Vec]
 APART = ZERO, UP, NO_CONTACT, ZERO, ZERO
-NO_CAP = 1e9
 
 
 @inline
@@ -209,9 +219,9 @@ def _touch(
 
 
 @kernel
-def _write_crease(body: Record, pool: Array, start: int) -> None:
-    """The rate of change of the crease's gap, as if it were a velocity upwards."""
-    chunks, rate = body.chunks, crease_length(body) / max(body.slope, 1e-9)
+def _write_crush(body: Record, pool: Array, start: int) -> None:
+    """The rate of change of that gap, as if it were a velocity upwards."""
+    chunks, rate = body.chunks, crush_length(body) / max(body.slope, 1e-9)
     clear(pool, start, 2 * chunks)
     for chunk in range(chunks):
         total = single_zeros()
@@ -227,10 +237,7 @@ def _write_crease(body: Record, pool: Array, start: int) -> None:
 
 @inline
 def _write_stretching(body: Record, contact: Record, pool: Array, start: int, step: float) -> None:
-    """Three springs of unit stiffness, which like a grip's are friction with no normal, and with no cap.
-
-    They are integrated as the stiffest shapes are.
-    """
+    """Three springs of unit stiffness."""
     for k in range(STRESSES):
         recent_rate = 0.0
         for chunk in range(body.chunks):
@@ -238,12 +245,7 @@ def _write_stretching(body: Record, contact: Record, pool: Array, start: int, st
             recent_rate += inner(rates, like(rates, load(body.recent_velocity, chunk)))
             store(pool, start + k * body.chunks + chunk, rates)
         contact.preload[k] = STILLING * step * recent_rate - body.forms[2 * SHIFTS + k]
-    put(contact.normal, ZERO)
-    contact.gap, contact.cap, contact.shear_stiffness = (
-        NO_CONTACT,
-        NO_CAP,
-        STILLING + tuning.RETARDATION / step,
-    )
+    make_springs(contact, stilled_stiffness(step))
 
 
 @inline
@@ -275,11 +277,15 @@ def measure_contacts(
         start, point = scene.rows, vec(a.position)
         if contact.feature == STRETCHING:
             _write_stretching(a, contact, pool, start, scene.step)
-        elif contact.feature == CREASE:
+        elif contact.feature == CRUSH:
             a.creased |= contact.push > 0.0
             contact.push = 0.0  # So that it has no friction.
-            carry_friction(pair, contact, UP, crease_gap(a))
-            _write_crease(a, pool, start)
+            carry_friction(pair, contact, UP, crush_gap(a))
+            _write_crush(a, pool, start)
+        elif contact.feature == JOINT:
+            write_joint(contact, a, b, rectangles, tables, samples, pool, start)
+        elif contact.feature == MOMENTS:
+            write_moments(contact, a, b, rectangles, tables, samples, pool, start, scene.step)
         elif contact.feature == GRIP:
             hand = hands[contact.rectangle_a]
             root, point = carried_point(a, plate, tables, vec(hand.point), samples[0])

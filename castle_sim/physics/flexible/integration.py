@@ -14,6 +14,7 @@ from castle_sim.physics.flexible.slots import FIRST_MODE
 from castle_sim.physics.flexible.surface import write_rows
 from castle_sim.physics.solver import bodies as rigid
 from castle_sim.physics.solver.compiling import inline, kernel
+from castle_sim.physics.solver.geometry import NO_CONTACT
 from castle_sim.physics.solver.lanes import (
     WIDTH,
     Vec6,
@@ -30,11 +31,25 @@ from castle_sim.physics.solver.lanes import (
 )
 from castle_sim.physics.solver.records import Array, Record
 from castle_sim.physics.solver.tuning import STEADY_ACCELERATION
-from castle_sim.physics.solver.vectors import Vec, add_scaled, clamp, put, scale, sub, vec
+from castle_sim.physics.solver.vectors import ZERO, Vec, add_scaled, clamp, put, scale, sub, vec
 
 # The share of a spring's stiffness that acts within the step. The first is Numerov's, which makes a followed
 # vibration's frequency right to the fourth order. The second, with half the mean kept, stills in two steps.
 FOLLOWING, STILLING, STILLING_MEMORY = 1 / 12, 1 / 2, 1 / 2
+NO_CAP = 1e9
+
+
+@inline
+def make_springs(contact: Record, stiffness: float) -> None:
+    """Three springs, which like a grip's are friction with no normal, and with no cap."""
+    put(contact.normal, ZERO)
+    contact.gap, contact.cap, contact.shear_stiffness = NO_CONTACT, NO_CAP, stiffness
+
+
+@inline
+def stilled_stiffness(step: float) -> float:
+    """What acts within the step of a spring of unit stiffness, if it is integrated as the stiffest shapes are."""
+    return STILLING + tuning.RETARDATION / step
 
 
 @inline

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.polynomial import Polynomial
 from numpy.polynomial.legendre import leggauss
 
-from castle_sim.arrays import Floats
+from castle_sim.arrays import Floats, Ints
 from castle_sim.cards.bends import term_count, term_degrees, term_values
 from castle_sim.cards.shapes import Shape
 from castle_sim.physics.flexible import slots, tuning
@@ -36,10 +36,20 @@ class Plate:
         """Those of its degree, and as many of the next as fill the last chunk."""
         return self.chunks * WIDTH - slots.FIRST_MODE + FLAT_TERMS
 
+    @property
+    def degrees(self) -> tuple[Ints, Ints]:
+        """Of each term of its deflection, in x and in y."""
+        return term_degrees(self.terms)
+
+    @property
+    def beam_series(self) -> Floats:
+        """(rows, modes): for a panel, its motion along x and then along y, each as a series in y."""
+        return np.empty((0, self.terms - FLAT_TERMS))
+
     @cached_property
     def masses(self) -> Floats:
         """(modes,): the terms are orthogonal, so the mass matrix is diagonal."""
-        x, y = term_degrees(self.terms)
+        x, y = self.degrees
         return (self.shape.mass / ((2 * x + 1) * (2 * y + 1)))[FLAT_TERMS:]
 
     @cached_property

@@ -25,7 +25,7 @@ from castle_sim.physics.solver.lanes import (
     store,
 )
 from castle_sim.physics.solver.records import Array, Record
-from castle_sim.physics.solver.state import CREASE, STRETCHING
+from castle_sim.physics.solver.state import CRUSH, STRETCHING
 from castle_sim.physics.solver.vectors import Vec, add, add_scaled, along, combine, dot, rows, scale, vec
 from castle_sim.units import G
 
@@ -70,7 +70,7 @@ def _gather_loads(state: FlexibleState, index: int) -> float:
             if contact.feature == STRETCHING:
                 for k in range(STRESSES):
                     scratch.pulls[2 * SHIFTS + k] = contact.shear[k]
-            elif contact.regime and contact.feature != CREASE:
+            elif contact.regime and contact.feature != CRUSH:
                 force = scale(
                     1.0 - 2 * side, add_scaled(vec(contact.shear), contact.push, vec(contact.normal))
                 )

@@ -19,6 +19,9 @@ SHIFTS = PLANE_TERMS - 1  # The constant term is left to the pose.
 STRESSES = 3
 # The quadratic forms of the deflection: the motion along x, that along y, then the stretching.
 FORMS = 2 * SHIFTS + STRESSES
+# A panel's motion as a beam has so many powers of y. With fewer than five, a fan is a quarter too stiff.
+BEAM_POWERS = 6
+HINGE_NODES = 9  # Along a crease: more than the degree of its panels, so that no gap can open between them.
 
 
 def chunks_for(numbers: int) -> int:

@@ -88,6 +88,10 @@ BODY = _extended(
     buckling_load=REAL,  # Forces in its plane that sum to less are far from buckling it.
     allowance=REAL,  # Twice the energy that its shapes may neglect.
     unreviewed=REAL,  # How far it has moved since its shapes were last found to suit.
+    rest_angle=REAL,  # Of the crease at a panel's -x edge,
+    crease_stiffness=REAL,  # its moment for each radian,
+    joint_stiffness=REAL,  # and the stiffness of each of its joints.
+    hinged_to=COUNTER,  # The number of the panel on the other side of it, or 0.
     chunks=COUNTER,
     plate_chunks=COUNTER,  # Those of the whole plate.
     cells=("i8", (2,)),
@@ -103,6 +107,7 @@ BODY = _extended(
     few_nodes=("u1", (NODE_CHUNKS,)),  # As bits: those that are enough for two shapes on a flat table.
     wish="u1",
     has_new_loads=FLAG,
+    is_panel=FLAG,
     creased=FLAG,  # It has been stopped at the greatest slope.
 )
 
@@ -140,7 +145,10 @@ SCENE = _extended(
 )
 
 # A card's shapes at one place: for each chunk their values, their slopes along x, and those along y.
-SAMPLE = record_type(CACHE_LINE, shapes=_singles(3 * MOST_SLOTS), x=REAL, y=REAL)
+# For a panel, `beam` has for each chunk their motion along x and that along y.
+SAMPLE = record_type(
+    CACHE_LINE, shapes=_singles(3 * MOST_SLOTS), beam=_singles(2 * MOST_SLOTS), x=REAL, y=REAL
+)
 
 SCRATCH = record_type(
     CACHE_LINE,

@@ -2,7 +2,7 @@
 
 from castle_sim.physics.flexible import tuning
 from castle_sim.physics.flexible.dense import copy
-from castle_sim.physics.flexible.slots import FORMS, SHIFTS
+from castle_sim.physics.flexible.slots import BEAM_POWERS, FORMS, SHIFTS
 from castle_sim.physics.solver.compiling import inline, kernel
 from castle_sim.physics.solver.lanes import (
     Vec6,
@@ -63,6 +63,31 @@ def _weighted(weights: Four, tables: Array, at: int) -> Vec6:
     return plus(plus(first, weights[2], load(tables, at + 2)), weights[3], load(tables, at + 3))
 
 
+@kernel
+def sample_beam(body: Record, tables: Array, sample: Record) -> None:
+    """A panel's motion within its plane, by Horner's rule. Its series follow the samples of its nodes."""
+    y, swing = sample.y * body.inverse_half[1], -sample.x * body.inverse_half[1]
+    for chunk in range(body.chunks):
+        at = body.samples_at + chunk * body.table_rows + 3 * body.node_count
+        sideways = slope = lengthways = single_zeros()
+        for power in range(BEAM_POWERS - 1, -1, -1):
+            slope, sideways = plus(sideways, y, slope), plus(load(tables, at + power), y, sideways)
+            lengthways = plus(load(tables, at + BEAM_POWERS + power), y, lengthways)
+        store(sample.beam, 2 * chunk, sideways)
+        store(sample.beam, 2 * chunk + 1, plus(lengthways, swing, slope))
+
+
+@kernel
+def beam_shift(body: Record, plate: Record, sample: Record) -> Vec:
+    """How far that motion has taken the place of a sample."""
+    x = y = single_zeros()
+    for chunk in range(body.chunks):
+        amounts = load(body.amounts, chunk)
+        x = plus_product(x, amounts, load(sample.beam, 2 * chunk))
+        y = plus_product(y, amounts, load(sample.beam, 2 * chunk + 1))
+    return combine(rows(plate.axes), lane_sums(x, y, single_zeros()))
+
+
 @inline
 def sample_at(body: Record, tables: Array, x: float, y: float, sample: Record) -> None:
     column, values_x, slopes_x = spline_weights(body, 0, x)
@@ -79,6 +104,8 @@ def sample_at(body: Record, tables: Array, x: float, y: float, sample: Record) -
         store(sample.shapes, 3 * chunk, value)
         store(sample.shapes, 3 * chunk + 1, by_x)
         store(sample.shapes, 3 * chunk + 2, by_y)
+    if body.is_panel:
+        sample_beam(body, tables, sample)
 
 
 @inline
@@ -91,6 +118,8 @@ def _look_up(body: Record, tables: Array, number: int, sample: Record) -> None:
 def sample_node(body: Record, tables: Array, index: int, sample: Record) -> None:
     sample.x, sample.y = body.places[0, index], body.places[1, index]
     _look_up(body, tables, index, sample)
+    if body.is_panel:
+        sample_beam(body, tables, sample)
 
 
 @inline
@@ -132,8 +161,9 @@ def patch_of(body: Record, plate: Record, sample: Record) -> Patch:
         by_y = plus_product(by_y, amounts, load(sample.shapes, 3 * chunk + 2))
     terms, axes = plane_terms(body, sample.x, sample.y), rows(plate.axes)
     x, y, z = _shift(body, 0, terms), _shift(body, SHIFTS, terms), lane_sums(value, by_x, by_y)
+    centre = add(vec(plate.centre), beam_shift(body, plate, sample)) if body.is_panel else vec(plate.centre)
     return (
-        add(vec(plate.centre), combine(axes, (sample.x + x[0], sample.y + y[0], z[0]))),
+        add(centre, combine(axes, (sample.x + x[0], sample.y + y[0], z[0]))),
         combine(axes, (1.0 + x[1], y[1], z[1])),
         combine(axes, (x[2], 1.0 + y[2], z[2])),
     )
@@ -205,6 +235,9 @@ def write_rows(
         # Along the card's own axes: the surface shortens and deflects, and its slope swings the lever.
         by_x, by_y = load(sample.shapes, 3 * chunk + 1), load(sample.shapes, 3 * chunk + 2)
         along_x, along_y = scaled(-lever[2], by_x), scaled(-lever[2], by_y)
+        if body.is_panel:
+            along_x = plus(along_x, 1.0, load(sample.beam, 2 * chunk))
+            along_y = plus(along_y, 1.0, load(sample.beam, 2 * chunk + 1))
         for term in range(SHIFTS):
             along_x = plus(along_x, terms[term], load(body.form_rates, chunk * FORMS + term))
             along_y = plus(along_y, terms[term], load(body.form_rates, chunk * FORMS + SHIFTS + term))

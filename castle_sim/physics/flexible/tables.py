@@ -14,7 +14,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from castle_sim.arrays import Bools, Floats, Ints
-from castle_sim.cards.bends import term_degrees, term_values
+from castle_sim.cards.bends import term_values
 from castle_sim.physics.flexible import slots, tuning
 from castle_sim.physics.flexible.plates import Plate
 from castle_sim.physics.flexible.slots import FIRST_MODE
@@ -48,6 +48,10 @@ class Sheet:
     @cached_property
     def cells(self) -> Ints:
         half = self.plate.shape.half_sizes[0]
+        if self.plate.shape.is_panel:
+            return np.array(
+                [1 if (most := degrees.max()) <= 3 else most + 1 for degrees in self.plate.degrees]
+            )
         return np.round(self.plate.degree * np.clip(np.sqrt(half / half[::-1]), 0.9, 1.2)).astype(int)
 
     @cached_property
@@ -65,6 +69,9 @@ class Sheet:
         spacing = min(tuning.NODE_SPACING, droop / tuning.NODES_IN_DROOP)
         halves = np.clip(np.round(core / spacing), tuning.LEAST_NODES // 2, tuning.MOST_NODES_ALONG // 2)
         halves = np.minimum(halves + self.refinement, tuning.FINEST_NODES // 2)
+        if shape.is_panel:
+            across = np.clip(np.round(core[0] / tuning.PANEL_NODE_SPACING), 1, tuning.MOST_NODES_ALONG // 2)
+            halves = np.array([across, slots.HINGE_NODES // 2])
         xs, ys = (np.arange(-half, half + 1) / half for half in halves.tolist())
         rim = [(x, -1) for x in xs[:-1]] + [(1, y) for y in ys[:-1]]
         places = np.array([*rim, *(-np.array(rim)), *((x, y) for x in xs[1:-1] for y in ys[1:-1])])
@@ -83,19 +90,23 @@ class Sheet:
             _across(self.modes.T, slots.FLAT_TERMS),
             _across(np.eye(len(self.modes)), FIRST_MODE),
         )
-        by_place = np.concatenate([self._spline, self._samples.reshape(-1, len(self.modes))])
         return _joined(
             plate_spline_at=_across(spline, FIRST_MODE),
             plate_forms_at=_by_slot(_across(self._forms, FIRST_MODE)),
             node_terms_at=_across(terms.T),
             masses_at=_across(self.masses, FIRST_MODE),
-            by_place_at=_by_slot(_across(by_place.T)).swapaxes(0, 1),
+            by_place_at=_by_slot(_across(self._by_place.T)).swapaxes(0, 1),
             by_shape_at=_by_slot(np.concatenate(by_shape)),
         )
 
     @property
     def table_rows(self) -> int:
-        return WIDTH * slots.chunks_for(len(self._spline) + 3 * len(self._samples))
+        return WIDTH * slots.chunks_for(len(self._by_place))
+
+    @cached_property
+    def _by_place(self) -> Floats:
+        samples = self._samples.reshape(-1, len(self.modes))
+        return np.concatenate([self._spline, samples, self.plate.beam_series @ self.modes])
 
     @cached_property
     def _spline(self) -> Floats:
@@ -105,13 +116,14 @@ class Sheet:
         more than they do, so the card is no softer for it.
         """
         fits = []
-        for cells, degrees in zip(self.cells, term_degrees(self.plate.terms), strict=True):
+        for cells, degrees in zip(self.cells, self.plate.degrees, strict=True):
             knots, own = np.linspace(-1, 1, cells + 1), degrees[slots.FLAT_TERMS :]
             values, slopes = _b_splines(knots, cells)
             end_slopes = own * (own + 1) / 2 * np.array([[-1], [1]]) ** (own + 1)
             wanted = np.concatenate([legvander(knots, own.max())[:, own], end_slopes])
             fits.append(np.linalg.solve(np.concatenate([values, slopes[[0, -1]]]), wanted))
-        return ((fits[1][:, None] * fits[0]).reshape(-1, len(self.modes)) @ self.modes).astype(np.float32)
+        by_term = (fits[1][:, None] * fits[0]).reshape(-1, len(own))
+        return (by_term @ self.modes[: len(own)]).astype(np.float32)
 
     @cached_property
     def _samples(self) -> Floats:

@@ -1,164 +1,177 @@
-"""The card solver as a `World` in which the first rectangle of every body bends."""
+"""The card solver as a `World` of cards that bend. A folded card is one body outside, and its panels inside."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, cast
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import cast
 
 import numpy as np
 
-from castle_sim.arrays import Bools, Floats
+from castle_sim.arrays import Bools, Floats, Ints
+from castle_sim.cards.bends import PANEL_TERMS
 from castle_sim.cards.material import Material
-from castle_sim.cards.poses import Poses
+from castle_sim.cards.panels import joined, split
+from castle_sim.cards.poses import Poses, cross
 from castle_sim.cards.shapes import Shape
-from castle_sim.physics.flexible import slots, state, tuning
-from castle_sim.physics.flexible.plates import plate_of
-from castle_sim.physics.flexible.pool import Pool, terms_of
-from castle_sim.physics.flexible.stepping import advance
-from castle_sim.physics.flexible.tables import Sheet, sheet_of
-from castle_sim.physics.solver.lanes import WIDTH
-from castle_sim.physics.solver.records import Record
-from castle_sim.physics.solver.regrouping import bodies_of
-from castle_sim.physics.solver.stepping import Span
-from castle_sim.physics.solver.tuning import STEP
-from castle_sim.physics.solver.world import RigidWorld
-from castle_sim.physics.world import Load
+from castle_sim.physics.air import Wind
+from castle_sim.physics.flexible.panels import Panel, stiffness_of_panel
+from castle_sim.physics.flexible.plate_world import PlateWorld
+from castle_sim.physics.world import TABLE, Contacts, Frames, Grip, Load, SupportMotion
 
 
-class FlexibleWorld(RigidWorld):
-    """See `World`. Poses come with bends.
+@dataclass(frozen=True)
+class _Cards:
+    """Which plates each card is made of."""
 
-    Two arguments are for checking it: `refinement` raises the degree of every card's polynomials and adds
-    nodes, and with `full_basis` a card bends in all of its shapes at all times.
-    """
+    shapes: tuple[Shape, ...] = ()
+    starts: tuple[int, ...] = (0,)  # Each card's first plate, and then the number of plates.
 
-    bends = True
+    @property
+    def are_flat(self) -> bool:
+        return self.starts[-1] == len(self.shapes)
 
-    def __init__(
-        self,
-        friction: float,
-        table_friction: float,
-        step_s: float | None = None,
-        refinement: int = 0,
-        full_basis: bool = False,
-    ) -> None:
-        super().__init__(friction, table_friction, step_s)
-        self._refinement, self._full_basis, self._pool = refinement, full_basis, Pool()
+    def plates(self, card: int) -> range:
+        return range(self.starts[card], self.starts[card + 1])
 
-    @classmethod
-    def load_kernels(cls) -> None:
-        super().load_kernels()
-        empty: Any = state.empty_state()
-        Pool().renew([empty], bodies_of(empty))
+    def with_card(self, shape: Shape) -> "_Cards":
+        return _Cards((*self.shapes, shape), (*self.starts, self.starts[-1] + len(shape.panels)))
+
+    @cached_property
+    def owners(self) -> Ints:
+        """Each plate's card. The last entry is the table's own."""
+        return np.append(np.repeat(np.arange(len(self.shapes)), np.diff(self.starts)), TABLE)
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each plate's share of its card's mass."""
+        return np.array([panel.mass / shape.mass for shape in self.shapes for panel in shape.panels])
+
+    @cached_property
+    def folded(self) -> dict[Shape, Ints]:
+        """The cards of each folded shape."""
+        return {
+            shape: np.flatnonzero([own is shape for own in self.shapes])
+            for shape in dict.fromkeys(self.shapes)
+            if shape.folds
+        }
+
+    def summed(self, by_plate: Floats, axis: int = 0) -> Floats:
+        return np.add.reduceat(by_plate, self.starts[:-1], axis=axis)
+
+
+class FlexibleWorld(PlateWorld):
+    """See `World` and `PlateWorld`."""
+
+    _cards = _Cards()
 
     @property
     def creased(self) -> Bools:
-        return self._column("creased").copy()
+        creased = super().creased
+        return creased if self._cards.are_flat else self._cards.summed(creased.astype(float)) > 0
+
+    def add(self, shape: Shape, pose: Poses, material: Material | None = None) -> int:
+        card, material = len(self._cards.shapes), material or self._material
+        self._cards = self._cards.with_card(shape)
+        if not shape.folds:
+            self._add_body(shape, pose, material)
+        for number, panel in enumerate(shape.panels if shape.folds else ()):
+            own = replace(material, stiffness=stiffness_of_panel(shape, panel, material.stiffness))
+            plate = self._add_body(panel, pose, own)
+            if number:
+                self._hinge(plate, shape.folds[number - 1], material.crease_length_for(shape.thickness))
+        self.move(card, pose)
+        return card
+
+    def remove(self, body: int) -> None:
+        for plate in self._cards.plates(body):
+            super().remove(plate)
 
     def move(self, body: int, pose: Poses, velocity: Floats | None = None) -> None:
-        super().move(body, pose, velocity)
-        self._set_scene(wanted_step=0.0)  # A new contact has no friction in its first step, so that is short.
-        record, plate = self._state.bodies[body + 1], self._pool.sheets[body].plate
-        for name in ("recent_velocity", "unbalanced", "relief", "deflection", "terms", "forms", "last_step"):
-            record[name] = 0.0
-        if pose.bend is not None and pose.bend.any():
-            terms = pose.bend_in(plate.terms)[2, slots.FLAT_TERMS :]
-            self._state = self._pool.bend(self._state, body, terms)
-            shifts = (plate.shortening @ terms @ terms / 2).reshape(2, -1)
-            record["terms"][slots.FLAT_TERMS : plate.terms] = terms
-            record["forms"][: 2 * slots.SHIFTS] = shifts[:, 1:].ravel()
+        shape = self._cards.shapes[body]
+        if not shape.folds:
+            super().move(self._cards.starts[body], pose, velocity)
+            return
+        panels, twist = split(shape, pose), np.zeros(6) if velocity is None else np.asarray(velocity, float)
+        swings = cross(twist[3:], panels.position - pose.apply(shape.centre_of_mass))
+        for number, plate in enumerate(self._cards.plates(body)):
+            own = panels[number]
+            if own.bend is not None:
+                own = own.bent_by(self._panel(plate).from_bend(own.bend))
+            super().move(plate, own, twist + np.pad(swings[number], (0, 3)))
+
+    def hold(self, grip: Grip | None, hand: int = 0) -> None:
+        if grip is not None and not self._cards.are_flat:
+            plate, point = self._on_plate(grip.body, grip.point)
+            grip = replace(grip, body=plate, point=point)
+        super().hold(grip, hand)
 
     def push(self, loads: Sequence[Load]) -> None:
-        """A load with no point is spread like the body's weight, and so bends nothing."""
-        bodies = bodies_of(self._state)
-        bodies["has_new_loads"] |= bodies["pushed"]
-        super().push([load if load.point is None else replace(load, force=np.zeros(3)) for load in loads])
-        bodies["has_new_loads"] |= bodies["pushed"]
-        at_points = [
-            (self._own_frames[load.body].apply(load.point), load.force, load.body + 1)
-            for load in loads
-            if load.point is not None
-        ]
-        self._state = self._state._replace(point_loads=np.array(at_points, state.POINT_LOAD))
+        super().push(
+            loads if self._cards.are_flat else [part for load in loads for part in self._on_plates(load)]
+        )
+
+    def step(self, support: SupportMotion, frames: int = 1, wind: Wind | None = None) -> Frames:
+        seen = super().step(support, frames, wind)
+        if self._cards.are_flat or not len(support.gravity):
+            return seen
+        air_force = None if seen.air_force is None else self._cards.summed(seen.air_force, axis=1)
+        return Frames(self._of_cards(seen.poses), seen.grip_force, air_force)
 
     def poses(self) -> Poses:
-        bend, shifts = np.zeros((len(self._shapes), 3, self._pool.terms)), self._column("forms")
-        bend[:, :2, 1 : slots.PLANE_TERMS] = shifts[:, : 2 * slots.SHIFTS].reshape(-1, 2, slots.SHIFTS)
-        bend[:, 2] = self._column("terms")[:, : bend.shape[2]]
-        return super().poses().bent_by(bend)
+        poses = super().poses()
+        return poses if self._cards.are_flat else self._of_cards(poses[None])[0]
 
     def velocities(self) -> Floats:
-        """Those of the middle of the last whole step, however long a stride that was part of."""
-        ahead = np.maximum(self._column("last_step") - self.step_s, 0.0) / 2
-        return super().velocities() + ahead[:, None] * self._column("trend")[:, :6]
-
-    def internal_energy(self) -> float:
-        total, tables = super().internal_energy(), cast(Any, self._zones.states[0]).tables
-        for record, sheet in zip(self._bodies(), self._pool.sheets, strict=True):
-            modes = np.arange(record["chunks"] * WIDTH) >= slots.FIRST_MODE
-            springs, deflection, speed = (
-                record[name][: len(modes)] * modes for name in ("springs", "deflection", "last_velocity")
-            )
-            # Velocities belong to the middle of the last step.
-            middle = deflection - record["last_step"] / 2 * speed
-            terms = terms_of(record, tables, middle)
-            total += springs @ middle**2 / 2 + record["mass"] * speed @ speed / 2
-            total += ((sheet.plate.stretching @ terms @ terms) ** 2).sum() / 8
-        return total
+        """A folded card's are the means of its panels'."""
+        twists = super().velocities()
+        return twists if self._cards.are_flat else self._cards.summed(twists * self._cards.shares[:, None])
 
     def save(self) -> object:
-        return super().save(), self._pool.copy()
+        return super().save(), self._cards
 
     def restore(self, state: object) -> None:
-        saved, pool = cast(tuple[object, Pool], state)
+        saved, self._cards = cast(tuple[object, _Cards], state)
         super().restore(saved)
-        self._pool = pool.copy()
 
-    def _empty_state(self) -> Any:
-        return state.empty_state()
+    def _listed_contacts(self) -> Contacts:
+        listed, owners = super()._listed_contacts(), self._cards.owners
+        listed = listed._replace(first=owners[listed.first], second=owners[listed.second])
+        return listed if self._cards.are_flat else listed.where(listed.first != listed.second)
 
-    def _advance(
-        self, state: Any, support: tuple[Floats, ...], span: Span, seen: Poses, forces: tuple[Floats, Floats]
-    ) -> tuple[int, int]:
-        return advance(state, support, span, (seen.position, seen.rotation, seen.bend), forces)
+    def _panel(self, plate: int) -> Panel:
+        return cast(Panel, self._pool.sheets[plate].plate)
 
-    def _blank_frames(self, frames: int) -> Poses:
-        return replace(
-            super()._blank_frames(frames), bend=np.zeros((frames, len(self._shapes), 3, self._pool.terms))
-        )
+    def _on_plate(self, card: int, point: Floats) -> tuple[int, Floats]:
+        """The plate that a point of a card is on, and the point in that plate's frame."""
+        shape = self._cards.shapes[card]
+        panel = int(shape.nearest_panels(np.reshape(point, (1, 3)))[0])
+        return self._cards.starts[card] + panel, shape.rectangles[panel].inverse().apply(
+            point
+        ) if shape.folds else point
 
-    _fit = staticmethod(state.with_room_for_factors)
+    def _on_plates(self, load: Load) -> list[Load]:
+        if load.point is not None:
+            plate, point = self._on_plate(load.body, load.point)
+            return [replace(load, body=plate, point=point)]
+        shares = {plate: self._cards.shares[plate] for plate in self._cards.plates(load.body)}
+        return [
+            Load(plate, share * load.force, None, None if load.torque is None else share * load.torque)
+            for plate, share in shares.items()
+        ]
 
-    def _prepared(self, states: list[Any]) -> list[Any]:
-        return self._pool.grant_wishes(states)
-
-    def _finish_adding(self, shape: Shape, pose: Poses, material: Material) -> None:
-        sheet = sheet_of(plate_of(shape, material.stiffness, self._refinement), self._refinement)
-        record = self._bodies()[-1]
-        wanted = tuning.CONTACT_RATIO * math.sqrt(math.prod(material.stiffness)) / shape.radius**2
-        # A shorter step makes a rigid card's contacts stiffer, but need not do so to these.
-        rigid = record["stiffness"] * (min(self.step_s, STEP) / STEP) ** 2
-        record["stiffness"] = np.clip(
-            wanted, tuning.LEAST_SHARE * rigid, tuning.MOST_SHARE * record["stiffness"]
-        )
-        record["hard_stiffness"] *= tuning.MOST_SHARE
-        _describe(record, self._state.rectangles[record["first_rectangle"] : record["end_rectangle"]], sheet)
-        shapes = tuning.FEWEST_SHAPES if pose.position[2] < shape.thickness else tuning.FIRST_SHAPES
-        self._state = self._pool.add(self._state, sheet, slots.MOST_SLOTS if self._full_basis else shapes)
-
-
-def _describe(record: Record, rectangles: Record, sheet: Sheet) -> None:
-    """What the kernels need of a card besides its tables."""
-    shape, (places, kinds, are_few) = sheet.plate.shape, sheet.nodes
-    record["inverse_half"], record["cells"] = 1 / shape.half_sizes[0], sheet.cells
-    record["flat_box_centre"], record["flat_box_half"] = record["box_centre"], record["box_half"]
-    record["plate_chunks"], record["table_rows"] = sheet.plate.chunks, sheet.table_rows
-    record["tab_height"] = 2 * shape.half_sizes[1:, 1].max(initial=0.0)
-    record["buckling_load"] = tuning.BUCKLING_SHARE * shape.mass * shape.radius / sheet.masses[0]
-    record["node_count"], record["rim_count"] = len(kinds), np.count_nonzero(kinds != slots.INSIDE)
-    record["places"][:, : len(kinds)], record["node_kinds"][: len(kinds)] = places.T, kinds
-    record["few_nodes"][: slots.chunks_for(len(kinds))] = np.packbits(are_few, bitorder="little")
-    # A tab is placed from the surface at its root, and not from the body's frame.
-    centres = shape.rectangles.position
-    rectangles["root"], rectangles["root_height"] = centres[:, :2], centres[:, 2]
-    rectangles["local_axes"][1:] = shape.rectangles.rotation[1:].swapaxes(1, 2)
+    def _of_cards(self, plates: Poses) -> Poses:
+        """(frames, cards), from (frames, plates)."""
+        assert plates.bend is not None
+        starts = np.array(self._cards.starts[:-1])
+        first = plates[:, starts]
+        terms = max(plates.bend.shape[-1], *(PANEL_TERMS * len(shape.panels) for shape in self._cards.folded))
+        bend = first.bend_in(terms)
+        for shape, cards in self._cards.folded.items():
+            rows = starts[cards, None] + np.arange(len(shape.panels))
+            bends = [self._panel(own[0]).as_bends(plates.bend[:, own]) for own in rows.T]
+            whole = joined(
+                shape, Poses(plates.position[:, rows], plates.rotation[:, rows]), np.stack(bends, axis=2)
+            )
+            first.position[:, cards], first.rotation[:, cards] = whole.position, whole.rotation
+            bend[:, cards] = whole.bend_in(terms)
+        return Poses(first.position, first.rotation, bend)

@@ -31,8 +31,8 @@ BLOCKS_PER_BODY = 6  # Room for the factors of every island at once, so that the
 # What a kernel returns.
 DONE, DIVERGED, PAIRS_FULL, CONTACTS_FULL, BLOCKS_FULL, ROWS_FULL, PAUSED = range(7)
 # The features that a contact joins. `a` and `b` are the bodies of its pair.
-# The last two are within one card that bends.
-VERTEX_OF_A, VERTEX_OF_B, EDGES, ON_TABLE, GRIP, CREASE, STRETCHING = range(7)
+# The last four are within one card that bends.
+VERTEX_OF_A, VERTEX_OF_B, EDGES, ON_TABLE, GRIP, CRUSH, STRETCHING, JOINT, MOMENTS = range(9)
 # The bits of a contact's regime. A change of regime changes the Hessian.
 PRESSED, PRESSED_HARD, STUCK, SLIPPING = 1, 2, 4, 8
 

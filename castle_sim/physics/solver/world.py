@@ -91,13 +91,17 @@ class RigidWorld:
         return np.zeros(len(self._own_frames), bool)
 
     def add(self, shape: Shape, pose: Poses, material: Material | None = None) -> int:
+        self.move(body := self._add_body(shape, pose, material or self._material), pose)
+        return body
+
+    def _add_body(self, shape: Shape, pose: Poses, material: Material) -> int:
         body = len(self._own_frames)
         first = int(self._state.bodies["end_rectangle"][body])
         end = first + len(shape.masses)
         self._state = arrays.with_room_for_body(self._state, end)
         own_frame, of_rectangles, of_body = _description(shape)
         self._own_frames = Poses.concatenate([self._own_frames, own_frame[None]])
-        record, material = self._state.bodies[body + 1], material or self._material
+        record = self._state.bodies[body + 1]
         _fill(self._state.rectangles[first:end], of_rectangles)
         _fill(record, of_body | {"friction": material.friction, "table_friction": material.table_friction})
         record["stiffness"] = shape.mass * (tuning.CONTACT_FREQUENCY / min(self.step_s, tuning.STEP)) ** 2
@@ -109,7 +113,6 @@ class RigidWorld:
         self._state.sweep_order[body + 1] = body + 1
         self._set_scene(bodies=body + 2)
         self._finish_adding(shape, pose, material)
-        self.move(body, pose)
         return body
 
     def remove(self, body: int) -> None:
@@ -307,7 +310,7 @@ class RigidWorld:
             force=contacts["push"][:, None] * contacts["normal"] + contacts["shear"],
         )
         are_present = bodies["present"][a] & (bodies["present"][b] | (b == arrays.GROUND))
-        return listed.where(are_present & (contacts["feature"] < arrays.CREASE))
+        return listed.where(are_present & (contacts["feature"] < arrays.CRUSH))
 
 
 @lru_cache(maxsize=256)

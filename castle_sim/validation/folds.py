@@ -1,0 +1,159 @@
+"""Folded cards, against the closed forms for columns, creases and corrugations."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from castle_sim.arrays import Floats
+from castle_sim.cards.bends import bent_points
+from castle_sim.cards.poses import Poses, turned
+from castle_sim.cards.shapes import Shape, card_shape
+from castle_sim.cards.stock import Stock
+from castle_sim.physics.engines import make_world
+from castle_sim.physics.flexible.tuning import POISSON
+from castle_sim.physics.world import TABLE, Grip, SupportMotion, World
+from castle_sim.units import DEG, MM, G
+from castle_sim.validation.bending import STIFFNESS, THICKNESS, WEIGHT
+from castle_sim.validation.case import Case, threshold
+
+WIDTH, LENGTH = 76 * MM, 127 * MM
+PANEL = WIDTH / 2
+CORNER = [(PANEL / MM, 90.0)]
+PLEATS = 6
+FAN = [(WIDTH / MM * fold / PLEATS, 120.0 * (-1) ** fold) for fold in range(1, PLEATS)]
+FREE_HINGE = 1e6  # mm of crease length
+SOFT_CREASE = 3_000.0  # mm. A panel is then 80 times as stiff as its crease.
+ON_EDGE = turned(-math.pi / 2, axis=0)  # A card's own z points along the table's y.
+# From which side a corner column is pushed, as the heading of the push, and the share of b/L that tips it.
+TIPPING = {"over a panel's foot": (-135 * DEG, 1 / 2), "towards its open side": (90 * DEG, math.sqrt(1 / 2))}
+
+
+def cases() -> Iterator[Case]:
+    for name, (heading, share) in TIPPING.items():
+        g = share * PANEL / LENGTH
+        yield Case(
+            f"Folds: a rigid corner tips {name}",
+            g,
+            0.05 * g,
+            "g",
+            partial(tipping_g, heading=heading, near=g),
+        )
+        bent = partial(tipping_g, heading=heading, near=g, bending=True)
+        yield Case(f"Folds: a corner tips {name}", g, 0.05 * g, "g", bent, needs_bending=True)
+    case = partial(Case, needs_bending=True)
+    factor = (PANEL / LENGTH) ** 2 + 6 * (1 - POISSON) / math.pi**2
+    load = 2 * math.pi**2 * STIFFNESS * factor / PANEL
+    yield case("Folds: a corner with a free hinge buckles", load, 0.15 * load, "N", buckling_load)
+    opening = 0.0
+    for _ in range(50):
+        opening = WEIGHT * PANEL**2 * math.sin(45 * DEG + opening / 2) / 2 * SOFT_CREASE * MM / STIFFNESS
+    yield case("Folds: a soft crease opens", opening / DEG, 0.05 * opening / DEG, "°", opening_deg)
+    gain = (1 - POISSON**2) * (WIDTH / PLEATS * math.sin(60 * DEG) / THICKNESS) ** 2
+    yield case("Folds: a fan is stiffer than a flat card", gain, 0.15 * gain, "times", fan_stiffening)
+
+
+def folded_card(
+    engine: str,
+    folds: list[tuple[float, float]],
+    rotation: Floats,
+    bending: bool = True,
+    friction: float = 1.0,
+    crease_length_mm: float | None = None,
+) -> tuple[World, Shape]:
+    """An index card of the other cases' paper, alone on the table."""
+    stock = Stock.of(stiffness_mnm=STIFFNESS / MM, table_friction=friction, crease_length_mm=crease_length_mm)
+    spec = stock.cut("folded", (WIDTH / MM, LENGTH / MM), folds=folds)
+    shape, world = (
+        card_shape(spec.kind, stock.with_cards(spec)),
+        make_world(engine, 1.0, friction, bending=bending),
+    )
+    lowest = (points_along(shape, np.array([-1, 1])) @ rotation[2]).min()
+    world.add(shape, Poses.at((0, 0, THICKNESS / 2 - lowest), rotation), spec.material)
+    return world, shape
+
+
+def points_along(shape: Shape, lengthways: Floats, across: tuple[float, ...] = (-1, 1)) -> Floats:
+    """(panels, across, lengthways, 3): points of each panel's core, given from -1 to 1, on the card at rest."""
+    places = np.array([[(x, y, 0.0) for y in lengthways] for x in across])
+    cores = shape.half_extents - shape.thickness / 2
+    return shape.rectangles[:, None, None].apply(places * cores[:, None, None])
+
+
+def _where(world: World, shape: Shape, points: Floats) -> Floats:
+    pose = world.poses()[0]
+    assert pose.bend is not None
+    return pose.apply(bent_points(shape, pose.bend, points.reshape(-1, 3))).reshape(points.shape)
+
+
+def _bring_on(
+    world: World, gravity: tuple[float, float, float], seconds: float, start: Floats | None = None
+) -> None:
+    """Slowly, so that nothing swings."""
+    share = np.sin(np.linspace(0, math.pi / 2, round(seconds / world.step_s)))[:, None] ** 2
+    rows = share * gravity + (1 - share) * (np.zeros(3) if start is None else start)
+    world.step(SupportMotion(rows, 0 * rows, 0 * rows))
+
+
+def _hold(world: World, points: Floats, stiffness: float, speed: float = 0.0) -> None:
+    for hand, point in enumerate(points.reshape(-1, 3)):
+        target = world.poses()[0].apply(point)
+        world.hold(Grip(0, point, target, np.array([0, 0, -speed]), stiffness, max_force=1e3), hand)
+
+
+def tipping_g(engine: str, heading: float, near: float, bending: bool = False) -> float:
+    def tips(g: float) -> bool:
+        world, _ = folded_card(engine, CORNER, ON_EDGE, bending)
+        pushed = (g * G * math.cos(heading), g * G * math.sin(heading), -G)
+        _bring_on(world, pushed, 0.7, start=np.array([0, 0, -G]))
+        _bring_on(world, pushed, 1.0, start=np.array(pushed))
+        return bool(abs(world.poses().rotation[0, 2, 1]) < math.cos(20 * DEG))
+
+    return threshold(tips, near)
+
+
+def buckling_path(engine: str, folds: list[tuple[float, float]], crease_length_mm: float) -> Floats:
+    """(moments, 2): a column's load, and the farthest that it has bowed, as fingers press its top down."""
+    world, shape = folded_card(engine, folds, ON_EDGE, crease_length_mm=crease_length_mm)
+    top = points_along(shape, np.array([-1.0]), tuple(np.linspace(-0.8, 0.8, 5)))
+    _hold(world, top, stiffness=2e4 * 3 / top.size, speed=0.1 * MM)
+    watched = points_along(shape, np.linspace(-1, 1, 17))
+    upright, path = _where(world, shape, watched), [(0.0, 0.0)]
+    tilted = np.tile((0.02 * G, 0, -G), (round(0.05 / world.step_s), 1))  # It chooses the side.
+    while path[-1][1] < 3 * THICKNESS:
+        world.step(SupportMotion(tilted, 0 * tilted, 0 * tilted))
+        contacts, moved = world.contacts(), _where(world, shape, watched) - upright
+        load = contacts.force[contacts.second == TABLE, 2].sum() - shape.mass * G / 2
+        path.append((load, np.linalg.norm(moved[..., :2], axis=-1).max()))
+    return np.array(path)
+
+
+def buckling_load(
+    engine: str, folds: list[tuple[float, float]] = CORNER, crease_length_mm: float = FREE_HINGE
+) -> float:
+    """A buckled plate carries more with the square of its bow, so that line is taken back to no bow."""
+    loads, bows = buckling_path(engine, folds, crease_length_mm).T
+    buckled = bows > THICKNESS
+    return float(np.polyfit(bows[buckled] ** 2, loads[buckled], 1)[1])
+
+
+def opening_deg(engine: str) -> float:
+    ridge_up = turned(math.pi, axis=1)
+    world, shape = folded_card(engine, CORNER, ridge_up, friction=0.0, crease_length_mm=SOFT_CREASE)
+    _bring_on(world, (0, 0, -G), 6.0)
+    edges = _where(world, shape, points_along(shape, np.zeros(1)))[:, :, 0]
+    one, other = np.diff(edges, axis=1)[:, 0]
+    return 90 - math.acos(one @ other / np.linalg.norm(one) / np.linalg.norm(other)) / DEG
+
+
+def fan_stiffening(engine: str) -> float:
+    """Its ends are held midway up each panel, where a beam neither stretches nor shortens."""
+    world, shape = folded_card(engine, FAN, np.eye(3))
+    world.move(0, Poses.at((0, 0, 1)))
+    _hold(world, points_along(shape, np.array([-1, 1]), across=(0,)), stiffness=1e5)
+    _bring_on(world, (0, 0, -G), 0.5)
+    ends, middles, _ = _where(world, shape, points_along(shape, np.array([-1, 0, 1]), across=(0,)))[
+        :, 0, :, 2
+    ].T
+    return 5 * WEIGHT * (LENGTH - THICKNESS) ** 4 / (384 * STIFFNESS) / float(np.mean(ends - middles))
