@@ -12,18 +12,21 @@ from castle_sim.building import cells, settling, tents
 from castle_sim.building.bodies import CardBodies
 from castle_sim.building.lowering import aimed_rest, lapped, lowered
 from castle_sim.building.singles import airborne, cleared, misplaced, scatter
+from castle_sim.building.stances import held_level, underside
 from castle_sim.building.surroundings import Circle, Surroundings, bounding_circle, runs_apart
 from castle_sim.building.trail import Trail
 from castle_sim.cards.boxes import Boxes, deepest_overlap, first_touch
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.stock import Kind, Stock
-from castle_sim.castle.falling import has_fallen, wall_heights
+from castle_sim.castle.falling import are_folded, has_fallen, wall_heights
 from castle_sim.castle.model import Card, Castle, thickest
 from castle_sim.castle.plan import (
     HANDS,
     Cell,
+    Column,
     Floor,
+    Gable,
     Hand,
     Heap,
     Piece,
@@ -101,15 +104,15 @@ class Builder:
         With `until_fall`, it places no more once a card has fallen.
         """
         first = card = len(self.cards)
-        for part in plan:
-            if name := castle_name(part):
-                self.names += [(one, name) for one in range(card, card + card_count(part))]
-            card += card_count(part)
+        for piece in (written := pieces(plan, self.stock)):
+            if name := castle_name(piece):
+                self.names += [(one, name) for one in range(card, card + card_count(piece))]
+            card += card_count(piece)
         if self.world is None or self._spare_world is None or until_fall:
-            self._place_here(pieces(plan, self.stock), until_fall)
+            self._place_here(written, until_fall)
             return range(first, len(self.cards))
         resting = first  # The cards from here on have been carried over, and are still in hand.
-        for run in runs_apart(pieces(plan, self.stock), self.stock, self.hand):
+        for run in runs_apart(written, self.stock, self.hand):
             if len(self.cards) < CROWDED or not self._place_aside(run, self._spare_world):
                 settling.set_down(self.world, self.bodies.numbers[resting:])
                 self._place_here(run)
@@ -159,7 +162,7 @@ class Builder:
         """
         poses = self.poses()
         touches = touching(self._shapes, poses, TOUCHING * thickest(self.cards, self.stock), bending)
-        structure = analyse(self._kinds(), self._loose(), poses, touches)
+        structure = analyse(self._kinds(), self._shapes, self._loose(), poses, touches)
         cards = tuple(
             replace(card, value=min(int(level), 4)) if card.kind is Kind.HEKI and not card.value else card
             for card, level in zip(self.cards, structure.level, strict=True)
@@ -169,8 +172,9 @@ class Builder:
     def has_moved(self, poses: Poses) -> Bools:
         """Which of the first cards have fallen since being placed. `poses` may have an axis of frames."""
         count = poses.position.shape[-2]
-        walls = wall_heights(self._kinds()[:count], self.stock)
-        return has_fallen(Poses.stack(self._placed[:count]), poses, walls=walls)
+        kinds = self._kinds()[:count]
+        walls, folded = wall_heights(kinds, self.stock), are_folded(kinds, self.stock)
+        return has_fallen(Poses.stack(self._placed[:count]), poses, walls=walls, folded=folded)
 
     def save(self) -> Snapshot:
         return Snapshot(tuple(map(list, self._lists())), self.world and self.world.save(), self.bodies)
@@ -275,10 +279,10 @@ class Builder:
 
     def _place_piece(self, piece: Piece) -> None:
         match piece:
-            case Floor():
-                self._place_floor(piece)
+            case Floor() | Column() | Gable():
+                self._lower(piece)
             case Weight():
-                self._place_floor(Floor(piece.kind, piece.at, label=piece.label))
+                self._lower(Floor(piece.kind, piece.at, label=piece.label))
             case Cell():
                 self._place_cell(piece)
             case Single():
@@ -289,18 +293,19 @@ class Builder:
                     below = self._around.near((pose.position[0], pose.position[1], shape.reach))
                     self._add(Kind.HEKI, lowered(shape, pose[None], below)[0], [value], piece, index > 0)
 
-    def _place_floor(self, floor: Floor) -> None:
-        below, (length, width) = self._near(floor), self.stock.size(floor.kind)
-        underside = ((-length / 2, -width / 2), (length / 2, width / 2))
-        rest = aimed_rest(below, Poses.at((*floor.at, 0.0), turned(floor.turn)), self._slip(), [underside])
-        poses, _, touched = lowered(card_shape(floor.kind, self.stock), rest.frame[None], below)
+    def _lower(self, piece: Floor | Column | Gable) -> None:
+        below, shape = self._near(piece), card_shape(piece.kind, self.stock)
+        held, turn = held_level(piece, self.stock.spec(piece.kind))
+        aim = Poses.at((*piece.at, 0.0), turned(turn))
+        rest = aimed_rest(below, aim, self._slip(), [underside(shape, held)])
+        poses, _, touched = lowered(shape, (rest.frame @ held)[None], below)
         if not rest.is_balanced and touched is not None:
             self._fault(
-                floor,
-                f"the {floor.kind.label} is not balanced: "
+                piece,
+                f"the {piece.kind.label} is not balanced: "
                 f"its middle is off the ridge or edge of {self.cards[touched].name}.",
             )
-        self._add(floor.kind, poses, [floor.value], floor)
+        self._add(piece.kind, poses, [piece.value if isinstance(piece, Floor) else None], piece)
 
     def _place_cell(self, cell: Cell) -> None:
         floor, obstacles = self._near(cell, as_found=True), self._near(cell)

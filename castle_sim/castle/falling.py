@@ -7,7 +7,7 @@ import numpy as np
 
 from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.cards.poses import Poses
-from castle_sim.cards.stock import Kind, Stock
+from castle_sim.cards.stock import CardSpec, Kind, Stock
 from castle_sim.castle.structure import NONE, is_upright
 from castle_sim.units import MM
 
@@ -21,12 +21,23 @@ SLIDE_LIMIT = 300 * MM  # The table has no edge, so a castle that has slid this 
 
 
 def wall_heights(kinds: Sequence[Kind], stock: Stock) -> Floats:
-    """What each card's drop is measured against: a Heki's height for the game's cards, or its own length."""
-    heki = stock.wall_size(Kind.HEKI)[0]
-    heights = {
-        kind: heki if kind.is_games or kind.is_weight else max(stock.size(kind)) for kind in set(kinds)
-    }
+    """What each card's drop is measured against: a Heki's height for the game's cards, or its own length.
+
+    For a folded card it is half its shorter side, which is the slope of a tent that is folded from it.
+    """
+    heights = {kind: _wall_height(stock.spec(kind), stock) for kind in set(kinds)}
     return np.array([heights[kind] for kind in kinds])
+
+
+def _wall_height(spec: CardSpec, stock: Stock) -> float:
+    if spec.kind.is_games or spec.kind.is_weight:
+        return stock.wall_size(Kind.HEKI)[0]
+    return min(spec.size) / 2 if spec.folds else max(spec.size)
+
+
+def are_folded(kinds: Sequence[Kind], stock: Stock) -> Bools:
+    folded = {kind for kind in set(kinds) if stock.spec(kind).folds}
+    return np.array([kind in folded for kind in kinds], bool)
 
 
 def has_fallen(
@@ -35,16 +46,18 @@ def has_fallen(
     base: Ints | None = None,
     stock: Stock | None = None,
     walls: Floats | None = None,
+    folded: Bools | None = None,
 ) -> Bools:
     """Which cards have fallen since `before`. `now` may have a leading axis of frames.
 
-    Drops are in proportion to `walls`, from `wall_heights`, or else to the stock's Heki.
+    Drops are in proportion to `walls`, from `wall_heights`, or else to the stock's Heki. A `folded` card has
+    no one plane, so it has tipped once it has turned over by TIPPED in any direction.
     """
     drop = before.position[:, 2] - now.position[..., 2]
     if base is not None:
         drop = drop - np.where(base == NONE, 0.0, np.maximum(drop[..., base], 0.0))
     if now.bend is not None:
-        drop = drop - _sag(before, now)
+        drop = drop - np.where(folded if folded is not None else False, 0.0, _sag(before, now))
     if walls is not None:
         drop = drop * (USUAL_WALL / walls)
     elif stock is not None:
@@ -53,6 +66,9 @@ def has_fallen(
     tipped = np.where(is_upright(before), flatness > math.sin(GONE_FLAT), flatness < math.cos(TIPPED))
     was_propped = np.abs(before.rotation[:, 2, 2]) < math.cos(PROPPED)
     lies_down = was_propped & (flatness > math.cos(LYING)) & (drop > PROPPED_DROP)
+    if folded is not None and folded.any():
+        uprightness = np.einsum("ci,...ci->...c", before.rotation[:, 2], now.rotation[..., 2, :])
+        tipped, lies_down = np.where(folded, uprightness < math.cos(TIPPED), tipped), lies_down & ~folded
     return (drop > DROP) | tipped | lies_down
 
 

@@ -10,7 +10,7 @@ from castle_sim.cards.boxes import Boxes
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.stock import Kind, Stock
-from castle_sim.castle.falling import has_fallen, wall_heights
+from castle_sim.castle.falling import are_folded, has_fallen, wall_heights
 from castle_sim.castle.structure import NONE, Structure
 
 
@@ -74,7 +74,11 @@ class Castle:
 
     def has_fallen(self, now: Poses) -> Bools:
         """Which cards and weights have fallen from their places. `now` may have a leading axis of frames."""
-        return has_fallen(self.poses, now, self.structure.base, walls=self._wall_heights)
+        return has_fallen(self.poses, now, self.structure.base, walls=self._wall_heights, folded=self.folded)
+
+    @cached_property
+    def folded(self) -> Bools:
+        return are_folded([card.kind for card in self.cards], self.stock)
 
     @cached_property
     def _wall_heights(self) -> Floats:

@@ -6,10 +6,15 @@ that of the castle that it belongs to.
 
 import math
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal, TypeAlias
 
+import numpy as np
+
+from castle_sim.cards.folds import panel_headings, profile
 from castle_sim.cards.simegu import foot_reach
 from castle_sim.cards.stock import CardSpec, Kind, Stock
+from castle_sim.errors import InputError
 from castle_sim.units import DEG, GRAM, MM
 
 Point: TypeAlias = tuple[float, float]
@@ -18,7 +23,9 @@ Cap: TypeAlias = Literal["karigoya", "roof", "none"]
 Layout: TypeAlias = Literal["perpendicular", "parallel"]
 
 QUARTER_TURN = math.pi / 2
-POKER = Kind.named("poker")
+POKER, INDEX, CORNER = map(Kind.named, ("poker", "index", "corner"))
+OVERHANG = 2 * MM  # Of a colonnade's floors, past its columns,
+COLUMN_GAP = 2 * MM  # which stand at least this far apart.
 TENT_GAP = 0.08  # Of a wall's height: between the feet of a pyramid's tents, so that none props another.
 CELL_GAP = 0.05  # Of a wall's length: between its far end and the next cell of a grid.
 CELL_LEAN = 4 * DEG
@@ -26,7 +33,7 @@ CELL_LEAN = 4 * DEG
 
 @dataclass(frozen=True)
 class Floor:
-    """One card, lowered flat. At turn 0 its long side runs along x."""
+    """One card, lowered flat, or with its folds level. At turn 0 its own x runs along x."""
 
     kind: Kind = Kind.LARGE_YANEGAE
     at: Point = (0.0, 0.0)
@@ -41,6 +48,7 @@ class Tent:
     """Two walls leaning together. At turn 0 the ridge runs along y.
 
     With no `lean` it spreads to the Simegu that seat it, or else takes the stock's lean.
+    A folded card makes a tent by itself, which `pieces` writes as a `Gable`.
     """
 
     kind: Kind = Kind.HEKI
@@ -48,6 +56,31 @@ class Tent:
     turn: float = 0.0
     lean: float | None = None
     values: tuple[int, int] | None = None
+    label: str = "tent"
+    name: str | None = None
+
+
+@dataclass(frozen=True)
+class Column:
+    """One card on its edge, with its folds upright and its centre of mass over `at`.
+
+    At turn 0 its first panel runs along x, and a positive fold turns the next towards y.
+    """
+
+    kind: Kind = CORNER
+    at: Point = (0.0, 0.0)
+    turn: float = 0.0
+    label: str = "column"
+    name: str | None = None
+
+
+@dataclass(frozen=True)
+class Gable:
+    """A tent of one folded card, which stands on its two edges. At turn 0 the ridge runs along y."""
+
+    kind: Kind = CORNER
+    at: Point = (0.0, 0.0)
+    turn: float = 0.0
     label: str = "tent"
     name: str | None = None
 
@@ -152,8 +185,22 @@ class Grid:
     name: str | None = None
 
 
-Piece: TypeAlias = Floor | Tent | Single | Heap | Cell | Weight
-Part: TypeAlias = Piece | Tower | Pyramid | Grid
+@dataclass(frozen=True)
+class Colonnade:
+    """Storeys of `columns`, so many along x and y, each storey under one `floor`. Their backs face outward."""
+
+    storeys: int = 3
+    kind: Kind = CORNER
+    floor: Kind = INDEX
+    columns: tuple[int, int] = (2, 2)
+    at: Point = (0.0, 0.0)
+    turn: float = 0.0
+    label: str = "colonnade"
+    name: str | None = None
+
+
+Piece: TypeAlias = Floor | Tent | Column | Gable | Single | Heap | Cell | Weight
+Part: TypeAlias = Piece | Tower | Pyramid | Grid | Colonnade
 Plan: TypeAlias = tuple[Part, ...]
 
 
@@ -174,7 +221,7 @@ HANDS = {
 
 
 def card_count(part: Part) -> int:
-    """How many cards a part takes. A weight takes the place of one."""
+    """How many cards a part takes. A weight takes the place of one. `pieces` first tells a tent of one card."""
     match part:
         case Tower():
             return 5 * part.storeys + {"karigoya": 3, "roof": 1, "none": 0}[part.cap]
@@ -182,6 +229,8 @@ def card_count(part: Part) -> int:
             return 3 * sum(part.rows) - part.levels
         case Grid():
             return math.prod(part.cells) * (5 * part.storeys - (not part.roof))
+        case Colonnade():
+            return part.storeys * (math.prod(part.columns) + 1)
         case Heap():
             return part.count
         case Cell():
@@ -193,7 +242,7 @@ def card_count(part: Part) -> int:
 
 
 def pieces(plan: Plan, stock: Stock) -> list[Piece]:
-    """A plan with each tower, pyramid and grid written out as its floors, tents and cells."""
+    """A plan with each larger part written out as its floors, tents, cells and columns."""
     return [piece for part in plan for piece in _named(_written_out(part, stock), castle_name(part))]
 
 
@@ -249,11 +298,15 @@ def _written_out(part: Part, stock: Stock) -> list[Piece]:
             return _pyramid_pieces(part, stock)
         case Grid():
             return _grid_pieces(part, stock)
+        case Colonnade():
+            return _colonnade_pieces(part, stock)
+        case Tent() if stock.spec(part.kind).folds:
+            return [Gable(part.kind, part.at, part.turn, part.label)]
         case _:
             return [part]
 
 
-def _placed(part: Pyramid | Grid, x: float, y: float) -> Point:
+def _placed(part: Pyramid | Grid | Colonnade, x: float, y: float) -> Point:
     """A point given in a part's own frame."""
     cosine, sine = math.cos(part.turn), math.sin(part.turn)
     return part.at[0] + x * cosine - y * sine, part.at[1] + x * sine + y * cosine
@@ -297,6 +350,43 @@ def _grid_pieces(grid: Grid, stock: Stock) -> list[Piece]:
                 Floor(grid.kind, at, grid.turn + (parity + storey) % 2 * QUARTER_TURN, label=label)
                 for at, parity in places
             ]
+    return found
+
+
+def column_places(colonnade: Colonnade, stock: Stock) -> list[tuple[Point, float]]:
+    """Each column's centre of mass and turn, in a colonnade's frame. Raises InputError if they do not fit."""
+    column, floor = stock.spec(colonnade.kind), stock.spec(colonnade.floor)
+    outline = profile(column.size[0], column.folds)
+    low, high = outline.min(axis=0), outline.max(axis=0)
+    span = np.array([np.ptp(profile(floor.size[0], floor.folds)[:, 0]), floor.size[1]]) - 2 * OVERHANG
+    counts, size = np.array(colonnade.columns), high - low
+    pitch = (span - size) / np.maximum(counts - 1, 1)
+    if ((counts > 1) & (pitch < size + COLUMN_GAP)).any():
+        most = np.maximum((span + COLUMN_GAP) // (size + COLUMN_GAP), 1).astype(int)
+        raise InputError(
+            f"{counts[0]} × {counts[1]} {column.kind.label}s do not fit under one {floor.kind.label}. "
+            f"Allowed: up to [{most[0]}, {most[1]}]."
+        )
+    first_panel = panel_headings(column.size[0], column.folds)[0]
+    opens_to_y = outline[[0, -1], 1].sum() >= 0
+    places = []
+    for y, x in product(_spaced(counts[1], pitch[1]), _spaced(counts[0], pitch[0])):
+        sign = -1 if (y > 0) == opens_to_y else 1
+        at_x, at_y = ((x, y) - sign * (low + high) / 2).tolist()
+        places.append(((at_x, at_y), float(first_panel) + (sign < 0) * math.pi))
+    return places
+
+
+def _colonnade_pieces(colonnade: Colonnade, stock: Stock) -> list[Piece]:
+    places = column_places(colonnade, stock)
+    found: list[Piece] = []
+    for storey in range(colonnade.storeys):
+        label = f"{colonnade.label}, storey {storey + 1}"
+        found += [
+            Column(colonnade.kind, _placed(colonnade, *at), colonnade.turn + turn, label)
+            for at, turn in places
+        ]
+        found.append(Floor(colonnade.floor, colonnade.at, colonnade.turn, label=label))
     return found
 
 

@@ -9,10 +9,12 @@ import numpy as np
 
 from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.cards.poses import Poses
+from castle_sim.cards.shapes import Shape
 from castle_sim.cards.stock import Kind
 
 NONE = -1  # No card: the table, where a support is expected. No castle, where a castle is.
 UPRIGHT_WITHIN = math.radians(45)  # Of the vertical.
+RIDGE_UP = math.cos(math.radians(30))
 BEARING_NORMAL = 0.25  # A contact bears weight if its normal rises at least this much; a nested wall's does.
 
 
@@ -66,10 +68,23 @@ def is_upright(poses: Poses) -> Bools:
     return np.abs(poses.rotation[..., 2, 2]) <= math.sin(UPRIGHT_WITHIN) + 1e-9
 
 
-def analyse(kinds: Sequence[Kind], loose: Bools, poses: Poses, touches: Touches) -> Structure:
+def are_walls(shapes: Sequence[Shape], poses: Poses) -> Bools:
+    """As `is_upright`. A folded card is a wall if it stands on its edge, or as a tent with one ridge."""
+    walls = is_upright(poses)
+    for card, shape in enumerate(shapes):
+        if shape.folds:
+            _, along_folds, face = poses.rotation[card, 2]
+            is_tent = len(shape.folds) == 1 and -face * math.copysign(1.0, shape.folds[0]) > RIDGE_UP
+            walls[card] = is_tent or abs(along_folds) >= math.cos(UPRIGHT_WITHIN)
+    return walls
+
+
+def analyse(
+    kinds: Sequence[Kind], shapes: Sequence[Shape], loose: Bools, poses: Poses, touches: Touches
+) -> Structure:
     """The structure of cards at rest. `loose` marks the cards of a heap."""
     weights = np.array([kind.is_weight for kind in kinds], bool)
-    upright = is_upright(poses) & ~loose & ~weights
+    upright = are_walls(shapes, poses) & ~loose & ~weights
     heights = poses.position[:, 2]
     supports, loads = _carrying(touches, upright, heights)
     castle_of = np.where(weights, NONE, _castles(touches, upright, loose))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from castle_sim.arrays import Floats
+from castle_sim.arrays import Floats, Ints
 from castle_sim.cards.poses import Poses
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
@@ -54,7 +54,11 @@ def steeper_axis(pose: Poses) -> int:
 
 
 def find_walls(castle: Castle) -> list[Wall]:
-    return [_wall(castle, card) for card in np.flatnonzero(castle.structure.upright).tolist()]
+    return [_wall(castle, card) for card in _flat_walls(castle).tolist()]
+
+
+def _flat_walls(castle: Castle) -> Ints:
+    return np.flatnonzero(castle.structure.upright & ~castle.folded)
 
 
 def find_tents(castle: Castle) -> list[BuiltTent]:
@@ -101,7 +105,7 @@ def _tent(castle: Castle, one: Wall, other: Wall) -> BuiltTent:
 
 def doubled_pairs(castle: Castle) -> list[list[int]]:
     """The walls that lie face to face, each pair in building order."""
-    walls = np.flatnonzero(castle.structure.upright)
+    walls = _flat_walls(castle)
     poses = castle.poses[walls]
     reach = np.array([(*castle.shapes[wall].half_sizes[0], DOUBLED_GAP) for wall in walls]).reshape(-1, 3)
     middles = poses.inverse()[:, None].apply(poses.position)

@@ -1,13 +1,17 @@
 """The `cards` section: kinds of card beyond the game's four."""
 
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Self, TypeAlias
 
-from pydantic import ConfigDict, Field, RootModel, model_validator
+import numpy as np
+from pydantic import ConfigDict, Field, RootModel, TypeAdapter, WrapValidator, model_validator
 
-from castle_sim.cards.stock import STANDARD_SIZES, Kind, Stock
+from castle_sim.cards.folds import MOST_FOLDS, accordion
+from castle_sim.cards.stock import BUILT_IN, READY_FOLDS, CardSpec, Kind, Stock
 from castle_sim.errors import InputError
-from castle_sim.scenario.materials import Friction, Side, Stiffness, StockSection
-from castle_sim.scenario.values import KeyProblem, Section, as_name
+from castle_sim.scenario.materials import CreaseLength, Friction, Side, Stiffness, StockSection
+from castle_sim.scenario.values import AS_NUMBER, KeyProblem, Section, as_name
+from castle_sim.units import MM
 
 MOST_KINDS = 100
 
@@ -19,6 +23,43 @@ Grammage: TypeAlias = Annotated[float, *_STOCK["grammage_gsm"].metadata]
 Stiffnesses: TypeAlias = Annotated[
     tuple[Stiffness, Stiffness] | Stiffness | None, *_STOCK["stiffness_mnm"].metadata
 ]
+
+
+FoldAngle = Annotated[float, AS_NUMBER]  # `as_folded` has the limits of a fold, and says why.
+
+
+class FoldSection(Section):
+    """A fold along the card's y."""
+
+    at_mm: Annotated[float, AS_NUMBER] = Field(description="From the card's -x edge.")
+    angle_deg: FoldAngle = Field(
+        90.0,
+        description="How far the card turns there at rest. 0 is flat, and a positive one turns it towards its face.",
+    )
+
+
+class AccordionSection(Section):
+    """Equal panels, folded one way and the other in turn."""
+
+    accordion: Annotated[int, Field(ge=2, le=MOST_FOLDS + 1), AS_NUMBER] = Field(
+        description="How many panels."
+    )
+    angle_deg: FoldAngle = Field(120.0, description="How far the card turns at each fold.")
+
+
+def _in_their_form(value: Any, as_either: Callable[[Any], Any]) -> Any:
+    """Choosing the form here keeps the other form's complaint out of the message."""
+    if value is None or isinstance(value, AccordionSection):
+        return value
+    if isinstance(value, Mapping):
+        return (
+            (FoldSection.model_validate(value),)
+            if "at_mm" in value
+            else AccordionSection.model_validate(value)
+        )
+    return TypeAdapter(Annotated[tuple[FoldSection, ...], Field(max_length=MOST_FOLDS)]).validate_python(
+        value
+    )
 
 
 class CardSection(Section):
@@ -36,10 +77,27 @@ class CardSection(Section):
         description="For bending: mN·m along its long side and across it, or one number for both. "
         "If absent it is the stock's, scaled to the thickness and grammage.",
     )
+    folds: Annotated[tuple[FoldSection, ...] | AccordionSection | None, WrapValidator(_in_their_form)] = (
+        Field(None, description=f"Up to {MOST_FOLDS} parallel folds: a list of them, or an accordion.")
+    )
+    crease_length_mm: CreaseLength = Field(None, description="Its folds' stiffness. See the stock's key.")
+
+    def to_spec(self, name: str, stock: Stock) -> CardSpec:
+        keys = dict(self)
+        if isinstance(self.folds, AccordionSection):
+            width = (self.size_mm or np.divide(stock.cut(name).size, MM))[0]
+            folds = accordion(width, self.folds.accordion, self.folds.angle_deg)
+            keys["folds"] = [(fold.at, fold.angle) for fold in folds]
+        elif self.folds is not None:
+            keys["folds"] = [(fold.at_mm, fold.angle_deg) for fold in self.folds]
+        try:
+            return stock.cut(name, **keys)
+        except InputError as error:
+            raise KeyProblem(("cards", name, *["folds"] * (self.folds is not None)), str(error)) from error
 
 
 class CardsSection(RootModel[dict[str, CardSection]]):
-    """Kinds of card by name, for any part's `card`. Naming poker or bridge changes that built-in kind."""
+    """Kinds of card by name, for any part's `card`. Naming a built-in kind, such as poker, changes it."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -58,7 +116,7 @@ class CardsSection(RootModel[dict[str, CardSection]]):
     @model_validator(mode="after")
     def _sized(self) -> Self:
         for name, card in self.root.items():
-            if card.size_mm is None and name not in STANDARD_SIZES:
+            if card.size_mm is None and name not in BUILT_IN:
                 raise KeyProblem(name, "this card has no size. Give it one, such as size_mm: [127, 76].")
         return self
 
@@ -79,8 +137,10 @@ class CardsSection(RootModel[dict[str, CardSection]]):
         return [Kind.named(name) for name, card in differing if card.stiffness_mnm is None]
 
     def added_to(self, stock: Stock) -> Stock:
-        specs = [stock.cut(name, **dict(card)) for name, card in self.root.items()]
-        return stock.with_cards(*specs) if specs else stock
+        """The ready-made folds are of the index card, so they follow any change to it."""
+        for name in sorted(self.root, key=lambda name: name in READY_FOLDS and not self.root[name].size_mm):
+            stock = stock.with_cards(self.root[name].to_spec(name, stock))
+        return stock
 
 
 def _name_problem(name: object, keys: object) -> str | None:

@@ -17,6 +17,7 @@ from castle_sim.units import DEG, MM
 
 Friction = Annotated[float, Field(ge=0, le=10), AS_NUMBER]
 Stiffness = Annotated[float, Field(ge=0.001, le=1_000_000), AS_NUMBER]
+CreaseLength = Annotated[float, Field(ge=1, le=1_000_000), AS_NUMBER] | None
 Side = Annotated[float, Field(ge=10, le=1_000), AS_NUMBER]
 
 # The table friction that each name stands for. These are assumptions: we know of no measurements of cards.
@@ -59,6 +60,10 @@ class StockSection(Section):
             description="For bending: mN·m along a card's long side and across it, or one number for both. "
             "If absent it is [13, 6], scaled to the thickness and grammage.",
         )
+    )
+    crease_length_mm: CreaseLength = Field(
+        None,
+        description="A fold's stiffness, as the length of card that bends as easily. If absent, 200 thicknesses.",
     )
     lean_deg: Lean = _stock_key("lean_deg", "A wall's lean from the vertical. It sets the Simegu's spacing.")
     karigoya_lean_deg: Lean = _stock_key("karigoya_lean_deg", "The lean in a small Yanegae's wide span.")
@@ -104,6 +109,7 @@ class StockSection(Section):
     def settings(self) -> dict[str, Any]:
         """The keys that `Stock.of` takes."""
         settings = {key: getattr(self, key) for key in default_settings()}
+        settings |= {"crease_length_mm": self.crease_length_mm} if self.crease_length_mm else {}
         return settings | ({"table_friction": SURFACES[self.surface]} if self.surface else {})
 
     def drawn(self, seed: int) -> dict[str, Any]:
@@ -115,7 +121,9 @@ class StockSection(Section):
         given = {name: value for name, value in self.settings().items() if name in self.model_fields_set}
         if problem := _cutting_problem(given, kinds):
             defaults = default_settings()
-            cures = (name for name in given if not _cutting_problem({**given, name: defaults[name]}, kinds))
+            cures = (
+                name for name in given if not _cutting_problem({**given, name: defaults.get(name)}, kinds)
+            )
             culprits = (name for name in given if _cutting_problem({name: given[name]}, kinds))
             key = next(cures, None) or next(culprits, None) or list(given)[-1]
             raise KeyProblem(("stock", key), f"{shown(given[key])} is not possible: {problem}")

@@ -1,7 +1,7 @@
 """The entries of `castle.parts`, in millimetres and degrees, and their counterparts in a plan."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, cast
 from unicodedata import category
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
@@ -22,11 +22,10 @@ Direction = Annotated[Angle | Literal["weakest"], BeforeValidator(as_word)]
 Lean = Annotated[float, Field(ge=1, le=80), AS_NUMBER]
 Extent = Annotated[float, Field(gt=0, le=10_000), AS_NUMBER]
 HekiValue = Annotated[int, AS_NUMBER]  # Which are allowed depends on the card.
+_BuiltIn = Literal["poker", "bridge", "index", "corner", "channel", "triangle", "fan"]
 # Any other name must be in the scenario's `cards`, which `PartEntry.require_cards` checks.
-CardName = Annotated[
-    Literal["large_yanegae", "small_yanegae", "gamen", "heki", "poker", "bridge"] | str, AS_NAME
-]
-WallName = Annotated[Literal["heki", "gamen", "poker", "bridge"] | str, AS_NAME]
+CardName = Annotated[Literal["large_yanegae", "small_yanegae", "gamen", "heki"] | _BuiltIn | str, AS_NAME]
+WallName = Annotated[Literal["heki", "gamen"] | _BuiltIn | str, AS_NAME]
 PartCount = Annotated[int, Field(ge=1, le=MAX_CARDS), AS_NUMBER]
 FLOORS_ONLY = (Kind.LARGE_YANEGAE, Kind.SMALL_YANEGAE)
 LEAST_LAP = 0.04  # Of its length: how far each end of a pyramid's flat card must pass a ridge.
@@ -105,7 +104,7 @@ class FloorPart(_Valued):
 
     card: CardName = Field("large_yanegae", description="The kind of card.")
     at_mm: At = (0.0, 0.0)
-    turn_deg: Angle = Field(0.0, description="Anticlockwise. At 0 its long side runs along x.")
+    turn_deg: Angle = Field(0.0, description="Anticlockwise. At 0 its own x runs along x.")
     value: FaceValue = None
     name: CastleName = None
 
@@ -116,7 +115,7 @@ class FloorPart(_Valued):
 
 
 class TentPart(_Valued):
-    """Two walls leaning together, lowered onto whatever is beneath them."""
+    """Two walls leaning together, or one folded card with its ridge up, lowered onto whatever is beneath."""
 
     card: WallName = Field("heki", description="The kind of both walls.")
     at_mm: At = (0.0, 0.0)
@@ -134,6 +133,34 @@ class TentPart(_Valued):
         return plan.Tent(
             _kind(self.card), _metres(self.at_mm), self.turn_deg * DEG, lean, self.values, label, self.name
         )
+
+
+class ColumnPart(Section):
+    """One card on its edge, with its folds upright, lowered onto whatever is beneath it."""
+
+    card: WallName = Field("corner", description="The kind of card.")
+    at_mm: tuple[Coordinate, Coordinate] = Field((0.0, 0.0), description="The x and y of its centre of mass.")
+    turn_deg: Angle = Field(0.0, description="Anticlockwise. At 0 its first panel runs along x.")
+    name: CastleName = None
+
+    def to_part(self, label: str) -> plan.Column:
+        return plan.Column(_kind(self.card), _metres(self.at_mm), self.turn_deg * DEG, label, self.name)
+
+
+class ColonnadePart(Section):
+    """The classroom tower: storeys of folded columns, each storey under one floor."""
+
+    storeys: PartCount = Field(3, description="How many storeys.")
+    card: WallName = Field("corner", description="The kind of every column.")
+    floor: CardName = Field("index", description="The kind of every floor.")
+    columns: tuple[PartCount, PartCount] = Field((2, 2), description="How many in a storey, along x and y.")
+    at_mm: At = (0.0, 0.0)
+    turn_deg: Angle = Field(0.0, description="Anticlockwise.")
+    name: CastleName = None
+
+    def to_part(self, label: str) -> plan.Colonnade:
+        kinds, at = (_kind(self.card), _kind(self.floor)), _metres(self.at_mm)
+        return plan.Colonnade(self.storeys, *kinds, self.columns, at, self.turn_deg * DEG, label, self.name)
 
 
 class CardPart(_Valued):
@@ -262,6 +289,8 @@ class PartEntry(Section):
     pyramid: PyramidPart | None = None
     grid: GridPart | None = None
     weight: WeightPart | None = None
+    column: ColumnPart | None = None
+    colonnade: ColonnadePart | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -289,20 +318,36 @@ class PartEntry(Section):
         """The part of a plan. `thickness` is that of a card with no position, which lies on the table."""
         if self.card is not None:
             return self.card.to_part(label, thickness)
-        part = self.tower or self.floor or self.tent or self.heap or self.pyramid or self.grid or self.weight
-        assert part is not None
-        return part.to_part(label)
+        return cast(plan.Part, next(part for _, part in self if part is not None).to_part(label))
 
     def require_cards(self, stock: Stock, at: Key) -> None:
         """Raise a KeyProblem if the stock has no such card, or if the card does not suit the part."""
         name, part = next((name, part) for name, part in self if part is not None)
-        if not hasattr(part, "card"):
-            return
-        names = [one for one in stock.names if name in ("floor", "card") or one not in FLOORS_ONLY]
-        if part.card not in names:
-            own = "" if part.card in FLOORS_ONLY else " Other kinds are defined under cards."
-            problem = f"{shown(part.card)} is not allowed. {choices_hint(part.card, names)}{own}"
-            raise KeyProblem((*at, name, "card"), problem)
+        for key in [key for key in ("card", "floor") if hasattr(part, key)]:
+            card, may_lie = getattr(part, key), "floor" in (name, key) or name == "card"
+            names = [one for one in stock.names if may_lie or one not in FLOORS_ONLY]
+            if card not in names:
+                own = "" if card in FLOORS_ONLY else " Other kinds are defined under cards."
+                raise KeyProblem(
+                    (*at, name, key), f"{shown(card)} is not allowed. {choices_hint(card, names)}{own}"
+                )
+            try:
+                is_folded = bool(stock.spec(_kind(card)).folds)
+            except InputError as error:
+                raise KeyProblem(
+                    (*at, name, key), f"{shown(card)} cannot be folded from this stock: {error}"
+                ) from error
+            if is_folded and name in ("pyramid", "grid"):
+                problem = f"{shown(card)} is folded, and a {name} is of flat cards. Try a colonnade."
+                raise KeyProblem((*at, name, key), problem)
+            if is_folded and name == "tent" and part.lean_deg is not None:
+                problem = f"{shown(card)} is folded, so its fold sets its lean. Change its angle_deg instead."
+                raise KeyProblem((*at, name, "lean_deg"), problem)
+        if self.colonnade is not None:
+            try:
+                plan.column_places(self.colonnade.to_part(""), stock)
+            except InputError as error:
+                raise KeyProblem((*at, name, "columns"), str(error)) from error
         if self.pyramid is not None and (too_wide := self.pyramid.span_problem(stock)):
             raise KeyProblem((*at, name, "lean_deg") if self.pyramid.lean_deg else (*at, name), too_wide)
 
@@ -343,6 +388,11 @@ def _unnamed_data(part: plan.Part) -> dict[str, Any]:
     place = {"at_mm": _in(MM, *part.at), "turn_deg": _in(DEG, part.turn)[0]}
     if isinstance(part, plan.Floor):
         return {"floor": {"card": str(part.kind), **place, "value": part.value}}
+    if isinstance(part, plan.Column | plan.Gable):
+        return {"column" if isinstance(part, plan.Column) else "tent": {"card": str(part.kind), **place}}
+    if isinstance(part, plan.Colonnade):
+        cards = {"card": str(part.kind), "floor": str(part.floor), "columns": list(part.columns)}
+        return {"colonnade": {"storeys": part.storeys, **cards, **place}}
     if isinstance(part, plan.Tower):
         style = {"cap": part.cap, "quarter_turn": part.quarter_turn, "layout": part.layout}
         return {"tower": {"storeys": part.storeys, **style, **place}}

@@ -14,6 +14,7 @@ from castle_sim.validation import (
     castles,
     collapses,
     falling,
+    folds,
     pyramids,
     regressions,
     single_bodies,
@@ -42,6 +43,7 @@ def all_cases(
         *pyramids.cases(),
         *wind_and_load.cases(),
         *bending.cases(),
+        *folds.cases(),
         *regressions.cases(),
     ]
     for path in records:

@@ -148,12 +148,13 @@ def opening_deg(engine: str) -> float:
 
 
 def fan_stiffening(engine: str) -> float:
-    """Its ends are held midway up each panel, where a beam neither stretches nor shortens."""
+    """Its ends are held midway up each panel, where a beam neither stretches nor shortens.
+
+    The sag is that of its folds. Its two outer panels also droop, as a beam's section does not.
+    """
     world, shape = folded_card(engine, FAN, np.eye(3))
     world.move(0, Poses.at((0, 0, 1)))
     _hold(world, points_along(shape, np.array([-1, 1]), across=(0,)), stiffness=1e5)
     _bring_on(world, (0, 0, -G), 0.5)
-    ends, middles, _ = _where(world, shape, points_along(shape, np.array([-1, 0, 1]), across=(0,)))[
-        :, 0, :, 2
-    ].T
+    ends, middles = _where(world, shape, points_along(shape, np.array([-1, 0]), across=(-1,)))[1:, 0, :, 2].T
     return 5 * WEIGHT * (LENGTH - THICKNESS) ** 4 / (384 * STIFFNESS) / float(np.mean(ends - middles))
