@@ -15,6 +15,8 @@ from .cards.poses import Poses as Poses
 from .cards.stock import Kind as Kind, Stock as Stock
 from .castle.model import Card as Card, Castle as Castle
 from .castle.plan import (
+    Colonnade as Colonnade,
+    Column as Column,
     Floor as Floor,
     Grid as Grid,
     Heap as Heap,

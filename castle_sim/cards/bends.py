@@ -9,7 +9,9 @@ A folded card's bend is those of its panels, one after another, of PANEL_TERMS e
 its place at rest, along its own axes there, so they also hold its swing about a crease.
 """
 
+from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import legendre
@@ -42,10 +44,10 @@ def term_values(
 
 
 def panel_terms(panel: Shape) -> Ints:
-    """Which terms a panel's bend has. A narrow one has none past x³, and so more along its folds."""
+    """Which terms a panel's bend has. A narrow one has none past x⁴, and so more along its folds."""
     x, y = panel.half_sizes[0]
     degrees = term_degrees(2 * PANEL_TERMS)[0]
-    return np.flatnonzero((degrees <= 3) | (x > y / 2))[:PANEL_TERMS]
+    return np.flatnonzero((degrees <= 4) | (x > y / 2))[:PANEL_TERMS]
 
 
 def panel_bends(shape: Shape, bend: Floats) -> Floats:
@@ -59,7 +61,7 @@ def panel_bends(shape: Shape, bend: Floats) -> Floats:
 
 
 def surface_frames(shape: Shape, bend: Floats, places: Floats) -> Poses:
-    """(..., places), for bends (..., 3, terms): a flat card's bent plate at each (x, y), in the card's frame."""
+    """(..., places), for bends (..., 3, terms) of a flat card: its plate at each (x, y), in its own frame."""
     (x, by_x), (y, by_y) = (_factors(places, shape.half_sizes[0], bend.shape[-1], k, (0, 1)) for k in (0, 1))
     moved, along_x, along_y = (terms @ bend.swapaxes(-1, -2) for terms in (x * y, by_x * y, x * by_y))
     moved[..., :2] += places
@@ -78,6 +80,37 @@ def bent_points(shape: Shape, bend: Floats, points: Floats) -> Floats:
         local = at_rest.inverse().apply(points[is_own])
         moved[..., is_own, :] = at_rest.apply(bent_points(shape.panels[number], own_bend, local))
     return moved
+
+
+class Tracked(NamedTuple):
+    """Points on cards' middle surfaces, ready to be followed through many bends."""
+
+    points: Floats  # (n, 3): at rest, each in its card's frame.
+    values: Floats  # (n, terms): each term at each point.
+    axes: Floats  # (n, 3, 3): those that it moves along.
+
+    @classmethod
+    def on(cls, shapes: Sequence[Shape], points: Floats, terms: int) -> "Tracked":
+        """`shapes` has that of each point's card."""
+        values, axes = np.zeros((len(points), terms)), np.tile(np.eye(3), (len(points), 1, 1))
+        for shape in set(shapes):
+            own = np.flatnonzero([one is shape for one in shapes])
+            if not shape.folds:
+                values[own] = term_values(points[own, :2], shape.half_sizes[0], terms)
+                continue
+            owners = shape.nearest_panels(points[own])
+            for number, panel in enumerate(shape.panels[: terms // PANEL_TERMS]):
+                at_rest, rows, kept = shape.rectangles[number], own[owners == number], panel_terms(panel)
+                found = term_values(at_rest.inverse().apply(points[rows]), panel.half_sizes[0], kept[-1] + 1)
+                values[rows, number * PANEL_TERMS : (number + 1) * PANEL_TERMS] = found[:, kept]
+                axes[rows] = at_rest.rotation
+        return cls(points, values, axes)
+
+    def bent(self, bends: Floats) -> Floats:
+        """(..., n, 3), from the bend (..., n, 3, terms) of each point's card."""
+        return self.points + np.einsum(
+            "nij,...nj->...ni", self.axes, np.einsum("...nit,nt->...ni", bends, self.values)
+        )
 
 
 def _factors(

@@ -20,7 +20,7 @@ EASINGS = np.linspace(1.0, 0.97, 31)
 
 @dataclass(frozen=True)
 class Fold:
-    """A crease along a card's own y, `at` metres from its -x edge. A positive angle turns it towards its face."""
+    """A crease along a card's y, `at` metres from its -x edge. A positive angle turns towards its face."""
 
     at: float
     angle: float
@@ -68,7 +68,7 @@ def as_folded(width: float, thickness: float, folds: Folds) -> Folds:
         if not len(clashes := _clashing_panels(profile(width, eased, thickness / 2), thickness)):
             return eased
     raise InputError(
-        f"these folds take the card through itself: panel {clashes[0, 1] + 1} meets panel {clashes[0, 0] + 1}. "
+        f"this takes the card through itself: panel {clashes[0, 1] + 1} meets panel {clashes[0, 0] + 1}. "
         "Use smaller angles, or narrower outer panels."
     )
 

@@ -50,6 +50,21 @@ class Shape:
         beyond = np.maximum(np.abs(local) - (self.half_extents[:count, None] - self.thickness / 2), 0.0)
         return np.asarray((beyond**2).sum(axis=2).argmin(axis=0))
 
+    def nearest_points(self, points: Floats) -> Floats:
+        """For points (n, 3), the nearest on the middle surface of the card at rest."""
+        panels = self.nearest_panels(points)
+        frames, halves = self.rectangles[panels], np.pad(self.half_sizes[panels], ((0, 0), (0, 1)))
+        return frames.apply(np.clip(frames.inverse().apply(points), -halves, halves))
+
+    @cached_property
+    def half_box(self) -> Floats:
+        """(3,): half the size along its own axes of its middle surface at rest, without any tabs."""
+        if not self.folds:
+            return np.append(self.half_sizes[0], 0.0)
+        panels, halves = self.rectangles, np.pad(self.half_sizes, ((0, 0), (0, 1)))
+        reach = np.einsum("nij,nj->ni", np.abs(panels.rotation), halves)
+        return np.asarray((panels.position + reach).max(axis=0) - (panels.position - reach).min(axis=0)) / 2
+
     @cached_property
     def half_extents(self) -> Floats:
         """(n, 3): each rectangle as a box."""

@@ -187,7 +187,7 @@ class Grid:
 
 @dataclass(frozen=True)
 class Colonnade:
-    """Storeys of `columns`, so many along x and y, each storey under one `floor`. Their backs face outward."""
+    """Storeys of `columns`, so many along x and y, each storey under one `floor`. They open inward."""
 
     storeys: int = 3
     kind: Kind = CORNER
@@ -221,7 +221,7 @@ HANDS = {
 
 
 def card_count(part: Part) -> int:
-    """How many cards a part takes. A weight takes the place of one. `pieces` first tells a tent of one card."""
+    """How many cards a part takes. A weight takes the place of one. A folded tent counts truly in `pieces`."""
     match part:
         case Tower():
             return 5 * part.storeys + {"karigoya": 3, "roof": 1, "none": 0}[part.cap]

@@ -15,7 +15,7 @@ from castle_sim.arrays import Bools, Floats
 from castle_sim.cards.material import Material
 from castle_sim.cards.poses import Poses, matrices, quaternions
 from castle_sim.cards.shapes import Shape
-from castle_sim.errors import import_extra
+from castle_sim.errors import InputError, import_extra
 from castle_sim.physics.air import Air, Wind
 from castle_sim.physics.world import (
     TABLE,
@@ -342,8 +342,9 @@ class BulletWorld:
                 pybullet.GEOM_BOX, halfExtents=np.abs(boxes.rotation[0]) @ halves[0]
             )
         if len(boxes) > MOST_RECTANGLES:
-            raise ValueError(
-                f"PyBullet takes at most {MOST_RECTANGLES} rectangles in a body, not {len(boxes)}"
+            raise InputError(
+                f"PyBullet takes at most {MOST_RECTANGLES} rectangles in a body, not {len(boxes)}. "
+"Use the engine native."
             )
         return self._client.createCollisionShapeArray(
             [pybullet.GEOM_BOX] * len(boxes),

@@ -34,7 +34,7 @@ class FoldSection(Section):
     at_mm: Annotated[float, AS_NUMBER] = Field(description="From the card's -x edge.")
     angle_deg: FoldAngle = Field(
         90.0,
-        description="How far the card turns there at rest. 0 is flat, and a positive one turns it towards its face.",
+        description="How far the card turns there at rest. 0 is flat, and positive is towards its face.",
     )
 
 

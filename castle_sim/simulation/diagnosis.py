@@ -94,9 +94,9 @@ class _Onset:
         self.cards = np.flatnonzero(fall.standing)
         self.times, self.frames = fall.lookback.until(fall.time, self.cards)
         self.start, self.is_wall = self.castle.poses[self.cards], structure.upright[self.cards]
-        self.halves = np.array([self.castle.shapes[card].half_sizes[0] for card in self.cards])
-        self.lengths = 2 * self.halves.max(axis=1)
-        self.leans, self.bows = leans(self.start, self.frames), bows(self.start, self.frames)
+        self.shapes = [self.castle.shapes[card] for card in self.cards]
+        self.lengths = 2 * np.array([shape.half_box.max() for shape in self.shapes])
+        self.leans, self.bows = leans(self.start, self.frames), bows(self.shapes, self.start, self.frames)
         self.buckling = self.bows / self.lengths / np.where(self.is_wall, BUCKLED, FOLDED)
 
         # A cap that goes at the same time says nothing of why the castle under it does.
@@ -326,13 +326,13 @@ class _Onset:
         return is_level & (~self.is_wall[upper] | (self._places[:, 2] < self.start.position[upper, 2]))
 
     def _moved(self, since: Poses) -> JointMotion:
-        return joint_motion(self._joints, self.halves, since, self.frames[self.frame])
+        return joint_motion(self._joints, self.shapes, since, self.frames[self.frame])
 
     def _slid_until_onset(self) -> Floats:
         """Each joint's slip since the start, just before the cards began to lean."""
         frame = np.flatnonzero(self.strain[: self.frame] < AT_EASE).max(initial=0)
         return np.maximum(
-            joint_motion(self._joints, self.halves, self.start, self.frames[frame]).slip,
+            joint_motion(self._joints, self.shapes, self.start, self.frames[frame]).slip,
             self._moved(self.start).slip,
         )
 

@@ -37,18 +37,32 @@ def flexing(castle: Castle, contacts: Contacts) -> Flexing:
 
 
 def _sag(castle: Castle, card: int) -> float:
-    shape, pose = castle.shapes[card], castle.poses[card]
-    points = _ACROSS_A_FLOOR * shape.half_extents[0]
-    return float(
-        np.ptp(pose.apply(points if pose.bend is None else bent_points(shape, pose.bend, points))[:, 2])
+    """A folded floor is not level to begin with, so its sag is from where it would lie with no load."""
+    shape, pose, count = castle.shapes[card], castle.poses[card], len(castle.shapes[card].panels)
+    points = (
+        shape.rectangles[:count, None]
+        .apply(_ACROSS_A_FLOOR * shape.half_extents[:count, None])
+        .reshape(-1, 3)
     )
+    heights = pose.apply(points if pose.bend is None else bent_points(shape, pose.bend, points))[:, 2]
+    if shape.folds:
+        heights -= points[:, ::2] @ pose.rotation[2, ::2]
+    return float(np.ptp(heights))
 
 
 def _buckling_margin(castle: Castle, card: int, contacts: Contacts) -> float:
     from castle_sim.physics.flexible.buckling import buckling_factor
+    from castle_sim.physics.flexible.panels import stiffness_of_panel
     from castle_sim.physics.flexible.plates import plate_of
 
-    pose, own = castle.poses[card], contacts.where((contacts.first == card) | (contacts.second == card))
-    forces = np.where(own.first == card, 1, -1)[:, None] * own.force @ pose.rotation
-    plate = plate_of(castle.shapes[card], castle.stock.spec(castle.cards[card].kind).material.stiffness)
-    return buckling_factor(plate, pose.inverse().apply(own.point)[:, :2], forces[:, :2], steeper_axis(pose))
+    shape, own = castle.shapes[card], contacts.where((contacts.first == card) | (contacts.second == card))
+    forces = np.where(own.first == card, 1, -1)[:, None] * own.force
+    stiffness = castle.stock.spec(castle.cards[card].kind).material.stiffness
+    owners, factors = shape.nearest_panels(castle.poses[card].inverse().apply(own.point)), []
+    for number, panel in enumerate(shape.panels):
+        pose, is_own = castle.poses[card] @ shape.rectangles[number], owners == number
+        plate = plate_of(panel, stiffness_of_panel(shape, panel, stiffness) if shape.folds else stiffness)
+        places, in_plane = pose.inverse().apply(own.point[is_own]), forces[is_own] @ pose.rotation
+        creases = [side for side in (-1, 1) if 0 <= number + side < len(shape.panels)]
+        factors.append(buckling_factor(plate, places[:, :2], in_plane[:, :2], steeper_axis(pose), creases))
+    return min(factors)

@@ -4,14 +4,12 @@ import bisect
 import math
 from collections import deque
 from collections.abc import Iterator
-from functools import cache
 from typing import Any, Unpack, cast
 
 import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.building.settling import movement
-from castle_sim.cards.bends import term_values
 from castle_sim.cards.poses import Poses
 from castle_sim.castle.falling import DROP
 from castle_sim.castle.model import Castle
@@ -20,9 +18,9 @@ from castle_sim.errors import InputError
 from castle_sim.motion.signals import Still
 from castle_sim.physics.engines import ENGINES
 from castle_sim.scenario import Scenario, load
+from castle_sim.simulation.deformation import bows
 from castle_sim.simulation.events import RunOptions, Source, run_script
 from castle_sim.simulation.loop import Run, Script
-from castle_sim.simulation.replay import bend_terms
 from castle_sim.simulation.results import LoadResult
 from castle_sim.simulation.stage import Stage, set_up
 from castle_sim.simulation.weight import RidingWeight, footing, middle_of_top, plates_of
@@ -176,14 +174,7 @@ def _castle_under(castle: Castle, card: int) -> int:
 
 def _bows(castle: Castle, poses: Poses) -> Floats:
     """(cards,): how far each has bent out of its plane since it was built, as a share of its length."""
-    terms = bend_terms(poses)
-    deflection = (poses.bend_in(terms) - castle.poses.bend_in(terms))[:, 2] @ _over_a_card(terms).T
-    return np.ptp(deflection, axis=1) / [2 * shape.half_sizes[0].max() for shape in castle.shapes]
-
-
-@cache
-def _over_a_card(terms: int) -> Floats:
-    return term_values(np.indices((5, 5)).reshape(2, -1).T / 2 - 1, np.ones(2), terms)
+    return bows(castle.shapes, castle.poses, poses) / [2 * shape.half_box.max() for shape in castle.shapes]
 
 
 def _grams(mass: float) -> float:

@@ -11,6 +11,7 @@ from castle_sim.arrays import Floats
 from castle_sim.building.settling import settle
 from castle_sim.cards.boxes import Boxes
 from castle_sim.cards.poses import Poses, turned
+from castle_sim.cards.shapes import Shape
 from castle_sim.castle.structure import NONE
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS
@@ -61,7 +62,7 @@ class PullScript(Script):
         super().__init__("pull", Still(seconds))
         self.frames_per_act = min(max(int(LOOK_EVERY / speed / FRAME), 1), Script.frames_per_act)
         pose, heading = castle.poses[card], self._ahead.rotation[:, 0]
-        point = outermost_point(pose, castle.shapes[card].half_sizes[0], heading)
+        point = outermost_point(pose, castle.shapes[card], heading)
         start = place_of(castle.shapes[card], pose, point)
         self._grip = Grip(stage.bodies[card], point, start, speed * heading, max_force=max_force)
 
@@ -121,12 +122,12 @@ def outward(stage: Stage, card: int) -> float:
     return math.atan2(y, x) if math.hypot(x, y) > 1 * MM else 0.0
 
 
-def outermost_point(pose: Poses, half_size: Floats, heading: Floats) -> Floats:
+def outermost_point(pose: Poses, shape: Shape, heading: Floats) -> Floats:
     """Where a line from a card's middle along the heading meets its edge; for a card across it, its foot."""
     along = (heading @ pose.rotation)[:2]
     if np.linalg.norm(along) < 0.1:
         along = -pose.rotation[2, :2]
-    return np.append(along / np.abs(along / half_size).max(), 0.0)
+    return shape.nearest_points(np.append(along / np.abs(along / shape.half_box[:2]).max(), 0.0)[None])[0]
 
 
 def pull_card(

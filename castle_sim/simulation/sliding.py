@@ -34,7 +34,7 @@ class Slide:
         self.began: Moment | None = None  # When it first slipped, if it has gone on to slide.
         self._slipped: Moment | None = None
         self._start = castle.poses[self.feet]
-        halves = [(*castle.shapes[card].half_sizes[0], 0.0) for card in self.feet]
+        halves = [castle.shapes[card].half_box for card in self.feet]
         self._corners = _CORNERS * np.reshape(halves, (-1, 1, 3))
 
     def distances(self, frames: Poses, counted: Bools) -> Floats:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from castle_sim.arrays import Floats, Ints
-from castle_sim.cards.bends import term_values
+from castle_sim.cards.bends import Tracked
 from castle_sim.cards.boxes import Boxes, points_under
 from castle_sim.cards.poses import Poses
 from castle_sim.castle.structure import is_upright
@@ -55,16 +55,18 @@ def footing(stage: Stage, poses: Poses, middle: Floats, width: float) -> Footing
             under[card] = above[above[:, 2] > above[:, 2].max() - AS_HIGH]
     if not under:
         return None
-    tops, upright = {card: points[:, 2].max() for card, points in under.items()}, is_upright(poses)
+    tops, upright = (
+        {card: points[:, 2].max() for card, points in under.items()},
+        is_upright(poses) | stage.castle.folded,
+    )
     highest = max(tops, key=tops.__getitem__)
     # A flat card hides whatever is under it, however close.
     reach = AS_HIGH if upright[highest] else stage.castle.shapes[highest].thickness / 2
     cards, own_points = [], []
     for card in (card for card, top in tops.items() if top > tops[highest] - reach):
-        half = np.append(stage.castle.shapes[card].half_sizes[0], 0.0)
         own = poses[card].inverse().apply(_nearest(under[card], middle + _CORNERS * width / 2))
         cards += [card] * len(own)
-        own_points.append(np.clip(own, -half, half))
+        own_points.append(stage.castle.shapes[card].nearest_points(own))
     return Footing(np.array(cards), np.concatenate(own_points))
 
 
@@ -84,8 +86,8 @@ class RidingWeight:
 
     def __init__(self, stage: Stage, footing: Footing, poses: Poses) -> None:
         self.stage, self.footing, self._as_set = stage, footing, replace(stage.castle, poses=poses)
-        halves = np.array([stage.castle.shapes[card].half_sizes[0] for card in footing.cards])
-        self._terms = term_values(footing.points[:, :2] / halves, np.ones(2), max(bend_terms(poses), 1))
+        shapes = [stage.castle.shapes[card] for card in footing.cards]
+        self._tracked = Tracked.on(shapes, footing.points, max(bend_terms(poses), 1))
         self.places = self._places(poses)
 
     def press(self, mass: float, poses: Poses, frame_s: float) -> None:
@@ -113,7 +115,5 @@ class RidingWeight:
         return bool(self._as_set.has_fallen(poses)[self.footing.cards].any())
 
     def _places(self, poses: Poses) -> Floats:
-        own, under = self.footing.points, poses[self.footing.cards]
-        if under.bend is not None:
-            own = own + np.einsum("pit,pt->pi", under.bend, self._terms)
-        return under.apply(own)
+        under = poses[self.footing.cards]
+        return under.apply(self.footing.points if under.bend is None else self._tracked.bent(under.bend))

@@ -75,7 +75,7 @@ def folded_card(
 
 
 def points_along(shape: Shape, lengthways: Floats, across: tuple[float, ...] = (-1, 1)) -> Floats:
-    """(panels, across, lengthways, 3): points of each panel's core, given from -1 to 1, on the card at rest."""
+    """(panels, across, lengthways, 3): points of each panel, given from -1 to 1, on the card at rest."""
     places = np.array([[(x, y, 0.0) for y in lengthways] for x in across])
     cores = shape.half_extents - shape.thickness / 2
     return shape.rectangles[:, None, None].apply(places * cores[:, None, None])

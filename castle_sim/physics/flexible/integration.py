@@ -48,7 +48,7 @@ def make_springs(contact: Record, stiffness: float) -> None:
 
 @inline
 def stilled_stiffness(step: float) -> float:
-    """What acts within the step of a spring of unit stiffness, if it is integrated as the stiffest shapes are."""
+    """What acts within the step of a spring of unit stiffness, integrated as the stiffest shapes are."""
     return STILLING + tuning.RETARDATION / step
 
 

@@ -141,6 +141,7 @@ SCENE = _extended(
     rows=COUNTER,
     wanted_step=REAL,  # By the error of the last one.
     until_review=REAL,
+    x=_reals(8),
     jerk=REAL,  # How fast the support's acceleration has lately been changing, at most.
 )
 

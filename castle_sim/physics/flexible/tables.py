@@ -49,9 +49,7 @@ class Sheet:
     def cells(self) -> Ints:
         half = self.plate.shape.half_sizes[0]
         if self.plate.shape.is_panel:
-            return np.array(
-                [1 if (most := degrees.max()) <= 3 else most + 1 for degrees in self.plate.degrees]
-            )
+            return np.max(self.plate.degrees, axis=1) + 1
         return np.round(self.plate.degree * np.clip(np.sqrt(half / half[::-1]), 0.9, 1.2)).astype(int)
 
     @cached_property
@@ -70,7 +68,7 @@ class Sheet:
         halves = np.clip(np.round(core / spacing), tuning.LEAST_NODES // 2, tuning.MOST_NODES_ALONG // 2)
         halves = np.minimum(halves + self.refinement, tuning.FINEST_NODES // 2)
         if shape.is_panel:
-            across = np.clip(np.round(core[0] / tuning.PANEL_NODE_SPACING), 1, tuning.MOST_NODES_ALONG // 2)
+            across = np.clip(np.round(core[0] / spacing), 1, tuning.MOST_NODES_ALONG // 2)
             halves = np.array([across, slots.HINGE_NODES // 2])
         xs, ys = (np.arange(-half, half + 1) / half for half in halves.tolist())
         rim = [(x, -1) for x in xs[:-1]] + [(1, y) for y in ys[:-1]]

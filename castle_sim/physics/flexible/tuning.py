@@ -16,12 +16,11 @@ STEEP_SLOPE, STEEP_PARTS = 0.4, 4
 DEGREE_LENGTH = 11e-3  # m
 LEAST_DEGREE, MOST_DEGREE = 5, 10
 FINEST_DEGREE = 12  # That a study of convergence may ask for.
-PANEL_DEGREE = 8  # The most that a panel's terms have.
+PANEL_DEGREE = 7  # The most that a panel's terms have.
 # Nodes are at most this far apart, so that a loaded floor bulges by about 0.05 mm between them. Limper paper
 # has them closer: so many to the length over which it droops under its own weight.
 NODE_SPACING, NODES_IN_DROOP = 18e-3, 8  # m
 LEAST_NODES, MOST_NODES_ALONG, FINEST_NODES = 5, 11, 13  # Along a side. The last is for studies.
-PANEL_NODE_SPACING = 12e-3  # m, across its folds
 
 # A card of two shapes that is this level and this flat meets the table at its corners and middles alone.
 LYING_COSINE, LYING_BEND = 0.999, 0.2  # The second is in thicknesses. With more, it could dip between them.

@@ -1,4 +1,4 @@
-"""The card solver as a `World` of cards that bend. A folded card is one body outside, and its panels inside."""
+"""The `World` of cards that bend. A folded card is one body outside, and its panels inside."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

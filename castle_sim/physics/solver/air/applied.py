@@ -7,7 +7,7 @@ from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
 from castle_sim.physics.air import Air, Wind
 from castle_sim.physics.solver.air.impulses import press_all
-from castle_sim.physics.solver.air.plates import aim_jet, describe_plate, describe_room
+from castle_sim.physics.solver.air.plates import aim_jet, describe_plate, describe_room, plate_frame
 from castle_sim.physics.solver.air.state import PLATE, ROOM
 from castle_sim.physics.solver.records import allocate
 
@@ -21,7 +21,7 @@ class AirForces:
         for plate, shape in zip(self._plates, shapes, strict=True):
             describe_plate(plate, shape, has_added_mass=False)
         self._in_bodies = Poses.stack(
-            [shape.principal_frame.inverse() @ shape.rectangles[0] for shape in shapes]
+            [shape.principal_frame.inverse() @ plate_frame(shape) for shape in shapes]
         )
 
     def wrenches(

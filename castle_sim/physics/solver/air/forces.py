@@ -65,7 +65,8 @@ def _moving_wrench(plate: Record, flow: Vec, spin: Vec, pressure: float, most: f
     push = -min(pressure * slope * speed, most) * (flow[2] + cross(spin, lever)[2])
     skin = BLASIUS * math.sqrt(VISCOSITY * gliding / chord) + gliding * plate.thickness / chord
     rubbing = -min(pressure * skin, most)
-    return (rubbing * flow[0], rubbing * flow[1], push), cross(lever, (0.0, 0.0, push))
+    sideways = -min(pressure * plate.drag * speed * plate.fold_depth / (2.0 * half_x), most)
+    return ((rubbing + sideways) * flow[0], rubbing * flow[1], push), cross(lever, (0.0, 0.0, push))
 
 
 @inline

@@ -11,11 +11,13 @@ from castle_sim.physics.solver.vectors import (
     Vec,
     add,
     add_scaled,
+    combine,
     cross,
     dot,
     put,
     put_row,
     row,
+    rows,
     scale,
     sub,
     vec,
@@ -26,10 +28,11 @@ from castle_sim.physics.solver.vectors import (
 def _follow(plate: Record, body: Record, rectangles: Array) -> None:
     rectangle = rectangles[body.first_rectangle]
     spin = body.last_velocity[3], body.last_velocity[4], body.last_velocity[5]
-    arm = sub(vec(rectangle.centre), vec(body.position))
-    put(plate.centre, vec(rectangle.centre))
+    put(plate.centre, vec(body.position) if plate.fold_depth else vec(rectangle.centre))
     for k in range(3):
-        put_row(plate.axes, k, row(rectangle.axes, k))
+        axis = combine(rows(body.axes), row(body.own_axes, k)) if plate.fold_depth else row(rectangle.axes, k)
+        put_row(plate.axes, k, axis)
+    arm = sub(vec(plate.centre), vec(body.position))
     put(plate.velocity, add(vec(body.last_velocity), cross(spin, arm)))
     put(plate.spin, spin)
 

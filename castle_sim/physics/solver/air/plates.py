@@ -1,10 +1,11 @@
-"""What the air needs to know of each body: its first rectangle, as a thin plate."""
+"""What the air needs to know of each body: its first rectangle or its outline, as a thin plate."""
 
 import math
 
 import numpy as np
 
 from castle_sim.arrays import Floats
+from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
 from castle_sim.physics.air import Air, Jet
 from castle_sim.physics.solver.records import Array, Record
@@ -16,12 +17,16 @@ ROTATIONAL_LIFT, LIFT_OF_ADDED_MASS = 1.1, math.pi / 4
 
 
 def describe_plate(plate: Record, shape: Shape, has_added_mass: bool = True) -> None:
-    half = shape.half_sizes[0]
+    half, plate["fold_depth"] = shape.half_box[:2], 2 * shape.half_box[2]
     plate["half"], plate["thickness"], plate["mass"] = half, shape.thickness, shape.mass
     plate["drag"] = face_on_drag(half.max() / half.min())
     lift = ROTATIONAL_LIFT - LIFT_OF_ADDED_MASS * has_added_mass
     plate["swirl"] = lift * 2 * half[::-1] * _end_loss(half[::-1], half)
     plate["exposure"], plate["air_speed"], plate["present"] = 1.0, math.nan, True
+
+
+def plate_frame(shape: Shape) -> Poses:
+    return Poses.at((0, 0, 0)) if shape.folds else shape.rectangles[0]
 
 
 def describe_room(room: Array, air: Air | None) -> None:
@@ -49,13 +54,13 @@ def _end_loss(chord: Floats, span: Floats) -> Floats:
 
 def added_mass(shape: Shape, density: float) -> float:
     """The air that a plate takes with it along its normal."""
-    width, length = np.sort(2 * shape.half_sizes[0])
+    width, length = np.sort(2 * shape.half_box[:2])
     return float(_end_loss(width, length) * density * math.pi * width**2 * length / 4)
 
 
 def added_inertia(shape: Shape, density: float) -> Floats:
     """(3,): the same for turning, about the body's principal axes. Each half moves air as a plate does."""
-    spans = 2 * shape.half_sizes[0]
+    spans = 2 * shape.half_box[:2]
     chords = spans[::-1]
     moments = _end_loss(chords / 2, spans) * density * math.pi * chords**4 * spans / 128
-    return (shape.principal_frame.rotation.T @ shape.rectangles.rotation[0])[:, :2] ** 2 @ moments
+    return (shape.principal_frame.rotation.T @ plate_frame(shape).rotation)[:, :2] ** 2 @ moments

@@ -12,6 +12,7 @@ PLATE = record_type(
     air_velocity=VEC,  # Where it is.
     half=(REAL, (2,)),
     thickness=REAL,
+    fold_depth=REAL,  # For a rigid folded card, which is taken for the box round it.
     drag=REAL,  # The coefficient, face on.
     swirl=(REAL, (2,)),  # m: turning about x or y gives a lift of ½ρA times this, spin and speed.
     mass=REAL,
