@@ -29,12 +29,12 @@ def crossings(shapes: Sequence[Shape], poses: Poses) -> list[tuple[int, int]]:
     if any(shape.folds for shape in shapes):
         panels, panel_poses, owners = Panels.of(shapes, poses)
         cards = [*owners.tolist(), TABLE]
-        pairs = (
+        apart = (
             (one, other)
             for one, other in crossings(panels, panel_poses)
             if one - other != 1 or cards[one] != cards[other]
         )
-        return sorted({(cards[one], cards[other]) for one, other in pairs})
+        return sorted({(cards[one], cards[other]) for one, other in apart})
     if poses.bend is not None:
         return _bent_crossings(shapes, poses)
     boxes = Boxes.of(shapes, poses)

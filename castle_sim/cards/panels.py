@@ -1,7 +1,7 @@
 """A folded card as its panels, each a flat card with a pose and a bend of its own, and the way back."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,7 +24,8 @@ class Panels(NamedTuple):
         if not any(shape.folds for shape in shapes):
             return cls(shapes, poses, np.arange(len(shapes)))
         owners = np.repeat(np.arange(len(shapes)), [len(shape.panels) for shape in shapes])
-        lead = (slice(None),) * (poses.position.ndim - 2)
+        lead: tuple[Any, ...] = (slice(None),) * (poses.position.ndim - 2)
+        owned = [shapes[card] for card in owners.tolist()]
         whole = poses[(*lead, owners)]
         parts = {
             shape: split(shape, poses[(*lead, [card for card, own in enumerate(shapes) if own is shape])])
@@ -32,21 +33,15 @@ class Panels(NamedTuple):
             if shape.folds
         }
         if whole.bend is not None:
-            used = np.flatnonzero(
-                whole.bend[..., [not shapes[card].folds for card in owners], :, :].any(
-                    axis=tuple(range(whole.bend.ndim - 1))
-                )
-            )
+            flat = np.compress([not own.folds for own in owned], whole.bend, axis=-3)
+            used = np.flatnonzero(flat.any(axis=tuple(range(flat.ndim - 1))))
             terms = max(
                 used.max(initial=0) + 1,
                 *(part.bend.shape[-1] for part in parts.values() if part.bend is not None),
             )
             whole = Poses(whole.position, whole.rotation, whole.bend_in(terms))
         for shape, part in parts.items():
-            rows = (
-                *lead,
-                np.flatnonzero([shapes[card] is shape for card in owners]).reshape(-1, len(shape.panels)),
-            )
+            rows = (*lead, np.flatnonzero([own is shape for own in owned]).reshape(-1, len(shape.panels)))
             whole.position[rows], whole.rotation[rows] = part.position, part.rotation
             if whole.bend is not None:
                 whole.bend[rows] = part.bend_in(whole.bend.shape[-1])

@@ -221,7 +221,7 @@ HANDS = {
 
 
 def card_count(part: Part) -> int:
-    """How many cards a part takes. A weight takes the place of one. A folded tent counts truly in `pieces`."""
+    """How many cards a part takes. A weight counts as one, and a folded tent as two until `pieces`."""
     match part:
         case Tower():
             return 5 * part.storeys + {"karigoya": 3, "roof": 1, "none": 0}[part.cap]

@@ -344,7 +344,7 @@ class BulletWorld:
         if len(boxes) > MOST_RECTANGLES:
             raise InputError(
                 f"PyBullet takes at most {MOST_RECTANGLES} rectangles in a body, not {len(boxes)}. "
-"Use the engine native."
+                "Use the engine native."
             )
         return self._client.createCollisionShapeArray(
             [pybullet.GEOM_BOX] * len(boxes),

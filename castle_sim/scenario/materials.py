@@ -64,7 +64,7 @@ class StockSection(Section):
     crease_length_mm: CreaseLength = Field(
         None,
         description="A fold's stiffness, as the length of card that bends as easily. "
-"If absent it is 200 thicknesses.",
+        "If absent it is 200 thicknesses.",
     )
     lean_deg: Lean = _stock_key("lean_deg", "A wall's lean from the vertical. It sets the Simegu's spacing.")
     karigoya_lean_deg: Lean = _stock_key("karigoya_lean_deg", "The lean in a small Yanegae's wide span.")

@@ -8,7 +8,7 @@ from castle_sim.physics.solver.compiling import inline, kernel
 from castle_sim.physics.solver.pacing import is_smooth, parts_for_passing
 from castle_sim.physics.solver.records import Array, Record
 from castle_sim.physics.solver.tuning import STEP, WINDOW
-from castle_sim.physics.solver.vectors import ZERO, Vec, add, dot, vec, norm, row, scale, sub
+from castle_sim.physics.solver.vectors import ZERO, Vec, add, norm, row, scale, sub
 
 
 @inline
@@ -53,16 +53,13 @@ def judge_step(scene: Record, bodies: Array) -> bool:
     worst = 1e-12
     for index in range(1, scene.bodies):
         if bodies[index].present:
-            body = bodies[index]
-            speed = dot(vec(body.last_velocity), vec(body.last_velocity))
-            leeway = 1.0 + scene.x[0] + min(speed * scene.x[1], scene.x[2]) + scene.x[3] * (body.borne < scene.x[4] * body.mass * 9.81)
-            worst = max(worst, step_error(body, scene.step) / leeway)
+            worst = max(worst, step_error(bodies[index], scene.step))
     fineness = _fineness(scene)
     excess = worst / (tuning.STEP_ERROR * fineness**3)
-    if excess > tuning.REJECTED_ERROR * (1 + scene.x[5]) and scene.stride > 1:
+    if excess > tuning.REJECTED_ERROR and scene.stride > 1:
         scene.wanted_step = min(scene.step / math.sqrt(excess), scene.step / 2)
         return False
-    longest = max(scene.wanted_step, scene.whole_step) * (1.0 + scene.step / tuning.GROWTH_TIME * (1 + scene.x[6]))
+    longest = max(scene.wanted_step, scene.whole_step) * (1.0 + scene.step / tuning.GROWTH_TIME)
     scene.wanted_step = min(scene.step * excess ** (-1 / 3), longest, WINDOW * scene.whole_step)
     if worst > tuning.CALM_ERROR * (fineness * scene.stride / WINDOW) ** 3:
         scene.wanted_step = min(scene.wanted_step, tuning.LONGEST_LIVELY_STRIDE * scene.whole_step)

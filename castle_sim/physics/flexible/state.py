@@ -141,7 +141,6 @@ SCENE = _extended(
     rows=COUNTER,
     wanted_step=REAL,  # By the error of the last one.
     until_review=REAL,
-    x=_reals(8),
     jerk=REAL,  # How fast the support's acceleration has lately been changing, at most.
 )
 

@@ -16,7 +16,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Kernels allocate nothing, so they need no reference counts. There is no fast-math: with it, freshly
 # compiled and cached code round differently, and one seed gives two results.
 _OPTIONS = {"_nrt": False, "no_rewrites": True, "error_model": "numpy"}
-_INNER = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": LinkOnlyCompiler}
+_INNER = {
+    **_OPTIONS,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": LinkOnlyCompiler,
+}
 
 
 def inline(function: Function) -> Function:
