@@ -38,6 +38,7 @@ from .games.moves import (
     Carry as Carry,
     Draw as Draw,
     Finish as Finish,
+    Gesture as Gesture,
     Pass as Pass,
     Place as Place,
     Pull as Pull,
@@ -45,6 +46,7 @@ from .games.moves import (
     Stand as Stand,
     StartAgain as StartAgain,
     TakeBack as TakeBack,
+    Wait as Wait,
 )
 from .games.variants import Variant as Variant, load_variant as load_variant
 from .motion.base import Motion as Motion

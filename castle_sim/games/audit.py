@@ -15,6 +15,8 @@ def discrepancy(state: State) -> str | None:
         return "the numbers of players, sides and castles do not agree."
     if state.seat >= len(state.players):
         return f"it is the turn of seat {state.seat}, and there is no such seat."
+    if any(turn.seat >= len(state.players) for turn in state.history):
+        return "a move was made from a seat that there is not."
     cards = _heap_discrepancy(state) if is_pulling else _kit_discrepancy(state)
     return cards or (None if state.ended_by or _can_go_on(state) else "play is over, but has no ending.")
 

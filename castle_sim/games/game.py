@@ -17,14 +17,33 @@ from castle_sim.games import outlook, referee
 from castle_sim.games.bots import choose_move, thinking_move
 from castle_sim.games.bots.blueprints import goal_plan
 from castle_sim.games.candidates import candidates
-from castle_sim.games.moves import PLAIN_MOVES, Bring, Finish, Move, Outcome, Placeable, Shake, Stand
+from castle_sim.games.moves import (
+    PLAIN_MOVES,
+    Bring,
+    Built,
+    Carry,
+    Finish,
+    Gesture,
+    Move,
+    Outcome,
+    Place,
+    Placeable,
+    Pull,
+    Pulled,
+    Shake,
+    Shaken,
+    Stand,
+    Turn,
+)
 from castle_sim.games.narration import tell_end, tell_move
 from castle_sim.games.placing import castle_of, with_plan
 from castle_sim.games.players import Player, Players, seat_players
 from castle_sim.games.referee.building import with_part
+from castle_sim.games.referee.gestures import longest_gesture
 from castle_sim.games.saving import as_saved, read_game, write_game
 from castle_sim.games.sight import as_seen
-from castle_sim.games.sites import lay_sites, outcome_of
+from castle_sim.games.sites import begin, lay_sites, outcome_of
+from castle_sim.games.sites.live import LiveMove
 from castle_sim.games.sites.shaking import LiveShake, on_one_table
 from castle_sim.games.spots import karigoya_parts
 from castle_sim.games.state import Ending, State
@@ -35,6 +54,8 @@ from castle_sim.scenario import Scenario, load
 from castle_sim.scenario.validation import shown
 from castle_sim.simulation.events import Source
 from castle_sim.simulation.replay import Replay
+
+MOST_SPENT = 1e6  # s, on one move.
 
 
 class IllegalMoveError(InputError):
@@ -57,6 +78,17 @@ class Played:
     outcome: Outcome
     text: str
     replay: Replay | None  # If it was recorded. Its cards include those that fell and were then picked up.
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A move that has been simulated, and has yet to count."""
+
+    before: State  # With its mover to move.
+    move: Move
+    outcome: Outcome
+    replay: Replay | None
+    is_void: bool = False  # The solver failed.
 
 
 class Game:
@@ -101,6 +133,10 @@ class Game:
     def copy(self) -> "Game":
         """The game as it is now, to play or ask about apart from this one."""
         return Game(self.state, self.seed, self.engine)
+
+    def at_seat(self, seat: int) -> "Game":
+        """A copy in which a seat is to move. On the real clock, none waits for the others."""
+        return Game(replace(self.state, seat=seat), self.seed, self.engine)
 
     def as_seen(self) -> "Game":
         """A copy for a bot to think with. It lacks the buried Heki, and its random draws are not this game's.
@@ -195,8 +231,17 @@ class Game:
         """Why the goal is out of reach after a placement, or as things stand, until a part is taken back."""
         return outlook.dead_end(self.state, move)
 
+    def begin(self, move: Place | Pull | Carry) -> LiveMove:
+        """Take hold of a part, a Heki or the castle, with the help of the move's `hand`, if it has one."""
+        move = replace(move, hand=Gesture((), move.hand.help if move.hand else 0.0))
+        if reason := self.refusal(move):
+            raise IllegalMoveError(reason)
+        spelt = self.spelt_out(move)
+        underway = begin(self.state, spelt, self.engine, self._rng(_Stream.PHYSICS), record=True)
+        return LiveMove(spelt, underway, longest_gesture(self.state, move))
+
     def begin_shake(self) -> LiveShake:
-        """Take hold of the table. The game goes on only when the shake's `move` is played."""
+        """Take hold of the table. The game goes on only when the shake is played."""
         if reason := self.refusal(Shake()):
             raise IllegalMoveError(reason)
         return LiveShake(self.state, self.engine)
@@ -237,21 +282,58 @@ class Game:
             raise IllegalMoveError("The game is over.")
         return thinking_move(self.state)
 
-    def play(self, move: Move, *, record: bool = False) -> Played:
-        """Make a move for the player whose turn it is. Raises `IllegalMoveError` if it is refused."""
+    def play(self, move: Move | LiveMove, *, record: bool = False, spent: float = 0.0) -> Played:
+        """Make a move for the player whose turn it is. Raises `IllegalMoveError` if it is refused.
+
+        In a race, it takes at least the real seconds that were `spent` on it.
+        """
+        return self.commit(self.attempt(move, record=record), spent)
+
+    def attempt(self, move: Move | LiveMove, *, record: bool = False) -> Attempt:
+        """The first half of `play`, which is the slow one, and changes nothing."""
+        live, move = (move, move.move) if isinstance(move, LiveMove) else (None, move)
         if reason := self.refusal(move):
             raise IllegalMoveError(reason)
         before, move = self.state, self.spelt_out(move)
-        site = None if isinstance(move, Shake) else before.site
+        rng = self._rng(_Stream.PHYSICS)
         try:
-            outcome, replay = outcome_of(before, move, self.engine, self._rng(_Stream.PHYSICS), record)
+            outcome, replay = live.conclude() if live else outcome_of(before, move, self.engine, rng, record)
         except DivergedError:
+            return Attempt(before, move, None, None, is_void=True)
+        return Attempt(before, move, _as_saved(outcome, before), replay)
+
+    def commit(self, attempt: Attempt, spent: float = 0.0) -> Played:
+        """The second half. Others may have moved since the first, but not on the same castle."""
+        if not 0 <= spent <= MOST_SPENT:
+            raise InputError(f"spent is {spent:g}; it must be from 0 to {MOST_SPENT:,.0f} seconds.")
+        move, outcome, seat = attempt.move, attempt.outcome, attempt.before.seat
+        if self.is_over or self.castles[attempt.before.site] is not attempt.before.castle:
+            raise IllegalMoveError("The game has moved on since that move began.")
+        history = (*self.state.history, Turn(seat, move, attempt.before.turns, spent))
+        before = replace(self.state, seat=seat, history=history)
+        site = None if isinstance(move, Shake) else before.site
+        if attempt.is_void:
             self.state = referee.next_turn(before)
-            return Played(before.seat, site, move, None, "The solver failed, so that move is void.", None)
-        after = referee.after(before, move, outcome)
-        castles = (castle if castle in before.castles else as_saved(castle) for castle in after.castles)
-        self.state = replace(after, castles=tuple(castles))
-        return Played(before.seat, site, move, outcome, tell_move(before, move, outcome, self.state), replay)
+            return Played(seat, site, move, None, "The solver failed, so that move is void.", None)
+        if isinstance(outcome, Built):
+            seconds = outcome.seconds + spent if isinstance(move, Finish) else max(outcome.seconds, spent)
+            outcome = replace(outcome, seconds=seconds)
+        self.state = referee.after(before, move, outcome)
+        return Played(seat, site, move, outcome, tell_move(before, move, outcome, self.state), attempt.replay)
+
+    def restarted(self) -> "Game":
+        """The game as it was before its first move. `repeat` each of `state.history` on it, to replay it."""
+        if len(self.state.history) != self.state.turns:
+            raise InputError("This game cannot be replayed: it was saved before its moves were kept.")
+        return Game.new(self.variant, self.state.players, seed=self.seed, engine=self.engine)
+
+    def repeat(self, turn: Turn, *, record: bool = False) -> Played:
+        """Make a move of a game's history again."""
+        return self.commit(self.as_at(turn).attempt(turn.move, record=record), turn.spent)
+
+    def as_at(self, turn: Turn) -> "Game":
+        """A copy with the mover and the dice of a move in the history."""
+        return Game(replace(self.state, seat=turn.seat, turns=turn.began), self.seed, self.engine)
 
     def play_bot(self, *, record: bool = False) -> Played:
         """Make the suggested move."""
@@ -265,7 +347,8 @@ class Game:
 
     def _rng(self, stream: _Stream) -> np.random.Generator:
         """Fixed by the seed and the turn, so a saved game need not keep a generator."""
-        return np.random.default_rng([self.seed, stream, self.state.turns])
+        seat = [self.state.seat] * self.variant.has_real_clock  # Two moves may begin in one turn.
+        return np.random.default_rng([self.seed, stream, self.state.turns, *seat])
 
     def _bring(self, castles: Sequence[Scenario | None]) -> None:
         """Build saved castles before play begins. One that falls is left to its owner to replace."""
@@ -293,3 +376,17 @@ class Game:
                 ) from error
         building = (number for number, side in enumerate(self.state.sides) if side.is_building)
         self.state = replace(self.state, seat=next(building, self.state.seat))
+
+
+def _as_saved(outcome: Outcome, before: State) -> Outcome:
+    def kept(castle: Castle) -> Castle:
+        return castle if castle in before.castles else as_saved(castle)
+
+    match outcome:
+        case Built():
+            return replace(outcome, castle=kept(outcome.castle))
+        case Pulled():
+            return replace(outcome, heap=kept(outcome.heap))
+        case Shaken():
+            return replace(outcome, castles=tuple(map(kept, outcome.castles)))
+    return outcome

@@ -4,12 +4,23 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from castle_sim.castle.model import Card, Castle
-from castle_sim.castle.plan import Floor, Plan, Point, Single, Tent
+from castle_sim.castle.plan import Floor, Plan, Point, Single, Tent, Vector
 
 Placeable: TypeAlias = Floor | Tent | Single
 
 BROUGHT = "saved castle"  # The label of the cards that `Bring` places.
-STROKE_S = 0.02  # Between the points of a shake by hand.
+STROKE_S = 0.02  # Between the points of a hand's path.
+
+
+@dataclass(frozen=True)
+class Gesture:
+    """What a person's hand did: where it was, from where it began, at the end of each `STROKE_S`.
+
+    At the end of the path it lets go. `help` runs from 0, for none, to 1, for a hand that is steadied.
+    """
+
+    path: tuple[Vector, ...] = ()
+    help: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -17,10 +28,12 @@ class Place:
     """Add a floor, a tent or one card. `haste` runs from 0, slow and exact, to 1, quick and rough.
 
     Heki that come from shared piles are drawn as part of the move. Without values, the referee picks them.
+    With a `hand`, the part starts 30 mm above its place and goes where the hand takes it, with no dice.
     """
 
     part: Placeable
     haste: float = 0.0
+    hand: Gesture | None = None
 
 
 @dataclass(frozen=True)
@@ -47,7 +60,9 @@ class Finish:
 
 @dataclass(frozen=True)
 class Carry:
-    """Carry the castle to the next seat."""
+    """Carry the castle to the seat on the left. If a `hand` does not get it there, the usual walk follows."""
+
+    hand: Gesture | None = None
 
 
 @dataclass(frozen=True)
@@ -73,6 +88,11 @@ class Pass:
 
 
 @dataclass(frozen=True)
+class Wait:
+    """Do nothing, in a race on the real clock, so that the time which was spent counts."""
+
+
+@dataclass(frozen=True)
 class Stand:
     """Stand a Karigoya on the heap, before the pulling begins. At turn 0 its ridge runs along y."""
 
@@ -82,17 +102,38 @@ class Stand:
 
 @dataclass(frozen=True)
 class Pull:
-    """Slide a Heki out of the heap, by default outward."""
+    """Slide a Heki out of the heap, by default outward.
+
+    With a `hand`, it follows a finger on its point `grip`, whatever the direction and the speed.
+    """
 
     card: int
     direction: float | None = None
     speed: float = 0.1
+    hand: Gesture | None = None
+    grip: Point = (0.0, 0.0)  # From the card's middle, along its own x and y.
 
 
-Move: TypeAlias = Place | Bring | TakeBack | StartAgain | Finish | Carry | Shake | Draw | Pass | Stand | Pull
+Move: TypeAlias = (
+    Place | Bring | TakeBack | StartAgain | Finish | Carry | Shake | Draw | Pass | Wait | Stand | Pull
+)
 
 # Those that need no place, card or value.
 PLAIN_MOVES: tuple[Move, ...] = (Finish(), Carry(), Shake(), TakeBack(), StartAgain(), Pass())
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A move as the game's history keeps it."""
+
+    seat: int
+    move: Move
+    began: int  # How many moves had been made when it began. On the real clock, others may end meanwhile.
+    spent: float = 0.0  # Real seconds.
+
+
+def gesture_of(move: Move) -> Gesture | None:
+    return move.hand if isinstance(move, Place | Carry | Pull) else None
 
 
 @dataclass(frozen=True)

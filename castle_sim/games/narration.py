@@ -1,6 +1,7 @@
 """What happened in a game, in words."""
 
 from castle_sim.castle.plan import Floor, Tent
+from castle_sim.errors import counted
 from castle_sim.games import moves, referee
 from castle_sim.games.moves import Move, Outcome
 from castle_sim.games.state import State
@@ -62,6 +63,7 @@ def _deed(state: State, move: Move) -> str:
         moves.Finish: "calls the castle finished",
         moves.Carry: "carries the castle",
         moves.Shake: "shakes the table",
+        moves.Wait: "waits",
         moves.Stand: "stands a Karigoya on the heap",
     }
     return deeds.get(type(move), "passes")
@@ -74,7 +76,7 @@ def _news(before: State, move: Move, outcome: Outcome, after: State) -> str:
         case moves.Built(removed=fallen) if fallen and not isinstance(
             move, moves.TakeBack | moves.StartAgain
         ):
-            return f"{len(fallen)} of its cards fell, and the rest stand."
+            return f"It loses {counted(len(fallen), 'card')}, and the rest stand."
         case moves.Built() if isinstance(move, moves.Finish | moves.Carry):
             return "It stands."
         case moves.Shaken(collapsed=collapsed, seconds=seconds):
@@ -84,6 +86,8 @@ def _news(before: State, move: Move, outcome: Outcome, after: State) -> str:
             return " ".join(f"The castle of {name} falls after {time:.2f} s." for time, name in falls)
         case moves.Pulled(freed=freed):
             if toppled := len(before.karigoya) - len(after.karigoya):
-                return f"{toppled} Karigoya {'falls' if toppled == 1 else 'fall'}."
+                return "That topples a Karigoya." if toppled == 1 else f"That topples {toppled} Karigoya."
+            if moves.gesture_of(move) and not freed:
+                return "It is not out yet."
             return "It comes free." if freed else "It will not come free."
     return ""

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, TypeAdapter, ValidationError, model_validator
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses, matrices, quaternions
@@ -19,6 +19,8 @@ from castle_sim.castle.model import Card, Castle
 from castle_sim.errors import InputError
 from castle_sim.files import read_text, writing
 from castle_sim.games.audit import discrepancy
+from castle_sim.games.history import move_data, read_move
+from castle_sim.games.moves import Turn
 from castle_sim.games.placing import castle_of
 from castle_sim.games.players import Player, check_players
 from castle_sim.games.settings import MOST_PLAYERS, MOST_TURNS, VALUE_NAMES, Count, Deck, Kit
@@ -33,8 +35,8 @@ from castle_sim.units import MM
 
 FORMAT = "castle-sim game"
 SUFFIX = ".game"
-VERSION = 2  # Version 1 has no bending, and reads as a game with rigid cards.
-MAX_GAME_BYTES = 5_000_000
+VERSION = 3  # Version 1 has rigid cards. Neither it nor 2 has air, an edge to the table, or the moves.
+MAX_GAME_BYTES = 50_000_000  # About ten hours of a hand's paths.
 MOST_BEND = 1.0  # m, in any term.
 PLACE_DECIMALS, TURN_DECIMALS = 9, 12  # Of a mm, and of a quaternion's largest component.
 
@@ -97,9 +99,16 @@ class SavedCard(Section):
         return terms.astype(float)
 
 
+class SavedTurn(Section):
+    seat: Annotated[int, Field(ge=0, lt=MOST_PLAYERS)]
+    move: Annotated[Any, AfterValidator(read_move)]
+    began: Turns
+    spent_s: Time
+
+
 class SavedGame(Section):
     format: Literal["castle-sim game"]
-    version: Literal[1, 2]
+    version: Literal[1, 2, 3]
     seed: Annotated[int, Field(ge=0)]
     engine: EngineName
     variant: Variant
@@ -140,9 +149,16 @@ def write_game(path: Path, state: State, seed: int, engine: str) -> None:
         **{key: getattr(state, key) for key in ("seat", "turns", "round", "passes", "ended_by")},
         "absent": sorted(state.absent),
         "tables": [_castle_data(castle) for castle in state.castles],
+        "history": [
+            {"seat": turn.seat, "move": move_data(turn.move), "began": turn.began, "spent_s": turn.spent}
+            for turn in state.history
+        ],
     }
+    text = json.dumps(data, allow_nan=False, separators=(",", ":"))
+    if len(text) >= MAX_GAME_BYTES:  # Better a game that cannot be replayed than one that cannot be opened.
+        text = json.dumps(data | {"history": []}, allow_nan=False)
     with writing(path) as scratch:
-        scratch.write_text(json.dumps(data, allow_nan=False) + "\n", "utf-8")
+        scratch.write_text(text + "\n", "utf-8")
 
 
 def read_game(path: Path) -> tuple[State, int, str]:
@@ -150,13 +166,16 @@ def read_game(path: Path) -> tuple[State, int, str]:
     data = _read_json(path)
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise InputError(f"{path}: this is not a saved game of castle-sim.")
-    with suppress(KeyError, TypeError, AttributeError):  # A game from before this rule goes on without it.
+    with suppress(KeyError, TypeError, AttributeError):  # A game from before a rule goes on without it.
         data["variant"]["house_rules"].setdefault("win_is_earned", False)
+        data["variant"]["house_rules"].setdefault("table_edge", False)
     with suppress(KeyError, AttributeError):
         data["variant"].setdefault("bending", False)
+        data["variant"].setdefault("air", False)
+    turns = data.pop("history", [])  # Its paths are far more values than a document may hold.
     saved = validate(SavedGame, Document.of(data, str(path)))
     try:
-        state = _state(saved)
+        state = _state(saved, _history(turns))
     except InputError as error:
         raise InputError(f"{path}: this saved game is damaged: {error}") from error
     return state, saved.seed, saved.engine
@@ -227,7 +246,15 @@ def _bend_text(bend: Floats) -> str:
     return base64.b64encode(bend.astype("<f4").tobytes()).decode()
 
 
-def _state(saved: SavedGame) -> State:
+def _history(data: Any) -> tuple[Turn, ...]:
+    try:
+        turns = TypeAdapter(tuple[SavedTurn, ...]).validate_python(data)
+    except ValidationError as error:
+        raise InputError("its history is not a list of moves.") from error
+    return tuple(Turn(one.seat, one.move, one.began, one.spent_s) for one in turns)
+
+
+def _state(saved: SavedGame, history: tuple[Turn, ...]) -> State:
     players = tuple(Player(**one.model_dump(exclude={"clock_s"})) for one in saved.players)
     check_players(players, saved.variant)
     if saved.variant.bending and not ENGINES[saved.engine].can_bend:
@@ -250,6 +277,7 @@ def _state(saved: SavedGame) -> State:
         passes=saved.passes,
         absent=frozenset(saved.absent),
         ended_by=saved.ended_by,
+        history=history,
     )
     if problem := discrepancy(state):
         raise InputError(problem)

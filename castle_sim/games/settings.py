@@ -167,6 +167,11 @@ class HouseRules(Section):
     hand_shake_mm: Annotated[float, Field(ge=1, le=1_000), AS_NUMBER] = 150.0
     hand_shake_s: Annotated[float, Field(ge=0, le=60), AS_NUMBER] = 30.0
 
+    hand_carry_s: Annotated[float, Field(ge=0, le=60), AS_NUMBER] = 45.0
+    most_help: Annotated[float, Field(ge=0, le=1), AS_NUMBER] = 1.0
+    hand_only: Flag = False  # People may not click, and leave the placing, pulling or carrying to the dice.
+    real_clock: Flag | None = None  # Of a race. None: in the window it is, and elsewhere it is not.
+    table_edge: Flag = True
     heap_mm: tuple[HeapSide, HeapSide] = (400.0, 300.0)
     toppling_card_stays: Flag = True
     players_stand_karigoya: Flag | None = None  # None: in the window they do, and elsewhere they do not.

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Card, Castle
+from castle_sim.games.moves import Turn
 from castle_sim.games.players import Player, expert_sides
 from castle_sim.games.settings import VALUE_NAMES, Goal
 from castle_sim.games.variants import Variant
@@ -46,6 +47,7 @@ class State:
     passes: int = 0  # In a row.
     absent: frozenset[int] = frozenset()  # The cards that have left the heap.
     ended_by: Ending | None = None
+    history: tuple[Turn, ...] = ()  # Every move, unless the game was saved before these were kept.
 
     @classmethod
     def start(cls, variant: Variant, players: tuple[Player, ...], castles: tuple[Castle, ...]) -> "State":

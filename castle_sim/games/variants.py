@@ -100,6 +100,7 @@ class Variant(Section):
     scoring: Annotated[Scoring, AS_NAME]
     collapse: Annotated[Collapse, AS_NAME]
     bending: Flag = True
+    air: Flag = True
     stock: StockSection = Field(default_factory=lambda: StockSection.model_validate({}))
     house_rules: HouseRules = HouseRules()
 
@@ -136,11 +137,18 @@ class Variant(Section):
         return {**floors, Kind.HEKI: sum(self.heki_by_value.values())}
 
     def by_hand(self) -> "Variant":
-        """The variant as people play it: they stand the Karigoya themselves, unless it says otherwise."""
-        if self.mechanism != "pulling" or self.house_rules.players_stand_karigoya is not None:
+        """The variant as people play it, unless it says otherwise.
+
+        They stand the Karigoya themselves, and race on the real clock.
+        """
+        key = {"pulling": "players_stand_karigoya", "race": "real_clock"}.get(self.mechanism)
+        if key is None or getattr(self.house_rules, key) is not None:
             return self
-        rules = self.house_rules.model_copy(update={"players_stand_karigoya": True})
-        return self.model_copy(update={"house_rules": rules})
+        return self.model_copy(update={"house_rules": self.house_rules.model_copy(update={key: True})})
+
+    @property
+    def has_real_clock(self) -> bool:
+        return self.mechanism == "race" and bool(self.house_rules.real_clock)
 
     def on_engine(self, engine: str) -> "Variant":
         """The variant with rigid cards if the engine has no others. One that sets `bending` is refused."""

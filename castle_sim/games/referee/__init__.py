@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from castle_sim.games.moves import Move, Outcome
+from castle_sim.games.referee.gestures import gesture_refusal
 from castle_sim.games.referee.mechanism import Mechanism
 from castle_sim.games.referee.piles import Piles
 from castle_sim.games.referee.pulling import Pulling
@@ -30,7 +31,7 @@ def refusal(state: State, move: Move) -> str | None:
     if type(move) not in move_kinds(state):
         kinds = ", ".join(kind.__name__ for kind in move_kinds(state))
         return f"{state.variant.name} has no move {type(move).__name__}. Its moves are: {kinds}."
-    return _mechanism(state).refusal(state, move)
+    return _mechanism(state).refusal(state, move) or gesture_refusal(state, move)
 
 
 def spelt_out(state: State, move: Move) -> Move:

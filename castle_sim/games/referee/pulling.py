@@ -3,6 +3,8 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from castle_sim.cards.stock import Kind
 from castle_sim.games.moves import Built, Move, Outcome, Pull, Pulled, Stand
 from castle_sim.games.referee.building import ARMS_REACH
@@ -35,6 +37,9 @@ class Pulling(Mechanism):
             return f"{cards[move.card].name} is part of a Karigoya: pull a Heki from the heap."
         if move.direction is not None and not math.isfinite(move.direction):
             return "The direction is not a number."
+        halves = state.castle.shapes[move.card].half_sizes[0] + 1e-9
+        if len(move.grip) != 2 or not (np.abs(move.grip) <= halves).all():
+            return "The grip is an x and a y on the card, from its middle."
         if not SPEEDS[0] <= move.speed <= SPEEDS[1]:
             return f"A hand pulls at {SPEEDS[0] / MM:g} to {SPEEDS[1] / MM:g} mm/s."
         return None
@@ -46,11 +51,13 @@ class Pulling(Mechanism):
         assert isinstance(move, Pull) and isinstance(outcome, Pulled)
         toppled = sum(card.kind is Kind.SMALL_YANEGAE for card in outcome.removed)
         taken = (state.castle.cards[move.card].value,) if outcome.freed and not toppled else ()
+        # Nobody may pass, so one who lets go of a card has to take hold again.
+        goes_on = move.hand is not None and not outcome.freed and not toppled
         state = replace(
             state.with_side(hand=(*state.side.hand, *taken), collapses=state.side.collapses + toppled),
             castles=(outcome.heap,),
             absent=state.absent.union(card.id for card in outcome.removed),
-            seat=(state.seat + 1) % len(state.players),
+            seat=(state.seat + (not goes_on)) % len(state.players),
         )
         if not state.karigoya:
             return replace(state, ended_by="last_karigoya")

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from castle_sim.games.goals import describe_goal
-from castle_sim.games.moves import Built, Finish, Move, Outcome, Place, StartAgain, TakeBack
+from castle_sim.games.moves import Built, Finish, Move, Outcome, Place, StartAgain, TakeBack, Wait
 from castle_sim.games.referee.building import after_building, building_refusal, goal_refusal
 from castle_sim.games.referee.mechanism import Mechanism
 from castle_sim.games.state import State
@@ -13,7 +13,7 @@ from castle_sim.games.variants import Variant
 
 class Race(Mechanism):
     def move_kinds(self, variant: Variant) -> tuple[type[Move], ...]:
-        return (Place, TakeBack, StartAgain, Finish)
+        return (Place, TakeBack, StartAgain, Finish, *[Wait] * variant.has_real_clock)
 
     def refusal(self, state: State, move: Move) -> str | None:
         if isinstance(move, Finish):
@@ -27,7 +27,7 @@ class Race(Mechanism):
         state = after_building(state, move, outcome)
         if isinstance(move, Finish) and not outcome.removed:
             state = state.with_side(finished_at=state.clocks[state.seat])
-        racing = [seat for seat in range(len(state.players)) if _can_still_win(state, seat)]
+        racing = [seat for seat in range(len(state.players)) if can_still_win(state, seat)]
         if not racing:
             return replace(state, ended_by="goal")
         return replace(state, seat=min(racing, key=state.clocks.__getitem__))
@@ -59,7 +59,8 @@ def _with_hands_off(state: State) -> State:
     )
 
 
-def _can_still_win(state: State, seat: int) -> bool:
+def can_still_win(state: State, seat: int) -> bool:
+    """Whether a seat's clock leaves it the time to finish first."""
     if not state.sides[state.side_of(seat)].is_building:
         return False
     best = min((side.finished_at for side in state.sides if side.finished_at is not None), default=math.inf)

@@ -6,11 +6,12 @@ No world outlives a move, so nothing that a solver remembers, and a saved game l
 import numpy as np
 
 from castle_sim.castle.model import Castle
-from castle_sim.games.moves import Draw, Move, Outcome, Pass, Pull, Shake, Stand
+from castle_sim.games.moves import Built, Draw, Move, Outcome, Pass, Pull, Shake, Stand, Wait
 from castle_sim.games.placing import castle_of
-from castle_sim.games.sites.heap import lay_heap, pull_from_heap, stand_karigoya
-from castle_sim.games.sites.shaking import shake_together
-from castle_sim.games.sites.site import play_on_castle
+from castle_sim.games.sites.heap import begin_pull, lay_heap, stand_karigoya
+from castle_sim.games.sites.live import Underway
+from castle_sim.games.sites.shaking import begin_shake
+from castle_sim.games.sites.site import begin_on_castle
 from castle_sim.games.state import State
 from castle_sim.games.variants import Variant
 from castle_sim.simulation.replay import Replay
@@ -30,10 +31,17 @@ def outcome_of(
     match move:
         case Draw() | Pass():
             return None, None
-        case Shake():
-            return shake_together(state, engine, record, move.path)
+        case Wait():
+            return Built(state.castle), None
         case Stand():
             return stand_karigoya(state, move, engine, rng, record)
-        case Pull():
-            return pull_from_heap(state, move, engine, record)
-    return play_on_castle(state, move, engine, rng, record)
+    return begin(state, move, engine, rng, record).conclude()
+
+
+def begin(state: State, move: Move, engine: str, rng: np.random.Generator, record: bool) -> Underway:
+    """Set up a move on a castle, a pull or a shake."""
+    if isinstance(move, Shake):
+        return begin_shake(state, engine, move.path if len(move.path) else None, record)
+    if isinstance(move, Pull):
+        return begin_pull(state, move, engine, record)
+    return begin_on_castle(state, move, engine, rng, record)

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 from itertools import count
+from typing import cast
 
 import numpy as np
 
@@ -16,18 +18,21 @@ from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Heap
 from castle_sim.castle.structure import NONE, is_upright
 from castle_sim.errors import InputError
+from castle_sim.games.hand.sliding import SlideScript
 from castle_sim.games.moves import Built, Pull, Pulled, Stand
 from castle_sim.games.placing import hand_at
-from castle_sim.games.sites.site import builder_at, builder_in_a_world, stage_of
+from castle_sim.games.sites.live import Underway
+from castle_sim.games.sites.site import builder_at, builder_in_a_world, furnished, stage_of
 from castle_sim.games.spots import good_stands, karigoya_parts
 from castle_sim.games.state import State
+from castle_sim.games.table import TABLE_HEIGHT
 from castle_sim.games.variants import Variant
 from castle_sim.motion.signals import Still
 from castle_sim.physics.world import DivergedError
 from castle_sim.simulation.loop import Run, Script
-from castle_sim.simulation.pull import after_pull, pull_card
+from castle_sim.simulation.pull import PullScript, after_pull
 from castle_sim.simulation.replay import Replay
-from castle_sim.simulation.results import Verdict
+from castle_sim.simulation.results import PullResult, Verdict
 from castle_sim.simulation.stage import Stage
 from castle_sim.units import MM
 
@@ -40,9 +45,19 @@ def heap_stage(castle: Castle, absent: frozenset[int], engine: str, bending: boo
     return replace(stage_of(builder, with_karigoya_numbered(castle, absent), engine), absent=absent)
 
 
-def pull_from_heap(state: State, move: Pull, engine: str, record: bool) -> tuple[Pulled, Replay | None]:
-    before = heap_stage(state.castle, state.absent, engine, state.variant.bending)
-    result = pull_card(before, move.card, move.direction, move.speed, record=record)
+def begin_pull(state: State, move: Pull, engine: str, record: bool) -> Underway:
+    stage = furnished(heap_stage(state.castle, state.absent, engine, state.variant.bending), state)
+    script: Script = (
+        PullScript(stage, move.card, move.direction, move.speed)
+        if move.hand is None
+        else SlideScript(stage, move.card, move.grip, move.hand)
+    )
+    run = Run(stage, script, record=record)
+    return Underway(run, partial(_after_the_pull, state, move, run))
+
+
+def _after_the_pull(state: State, move: Pull, run: Run) -> tuple[Pulled, Replay | None]:
+    before, result = run.stage, cast(PullResult, run.finish())
     if result.verdict is Verdict.DIVERGED:
         raise DivergedError(result.notes[-1])
     let_go_at, stage = before.poses().position[move.card], after_pull(before, result)
@@ -56,6 +71,8 @@ def pull_from_heap(state: State, move: Pull, engine: str, record: bool) -> tuple
         elif not stays and not result.freed:
             stage.world.remove(stage.bodies[move.card])
             stage = after_pull(stage, replace(result, freed=True, toppled=()))
+    for card in np.flatnonzero(stage.castle.poses.position[:, 2] < -TABLE_HEIGHT / 2).tolist():
+        stage = _put_back(stage, card, state.castle.poses.position[card])  # It was pushed off the table.
     removed = tuple(before.castle.cards[card] for card in sorted(stage.absent - before.absent))
     return Pulled(stage.castle, removed, result.freed), result.replay
 
@@ -63,7 +80,7 @@ def pull_from_heap(state: State, move: Pull, engine: str, record: bool) -> tuple
 def _put_back(stage: Stage, card: int, place: Floats) -> Stage:
     """Lay a card flat again, on top of whatever is at a place."""
     castle, boxes = stage.castle, Boxes.of(stage.castle.shapes, stage.castle.poses)
-    in_play = boxes[~np.isin(boxes.owners, list(stage.absent))]
+    in_play = boxes[~np.isin(boxes.owners, [card, *stage.absent])]
     laid = lowered(castle.shapes[card], Poses.at(place)[None], in_play)[0]
     poses = Poses.concatenate([castle.poses[:card], laid, castle.poses[card + 1 :]])
     return heap_stage(replace(castle, poses=poses), stage.absent - {card}, stage.engine, stage.world.bends)
@@ -108,7 +125,7 @@ def stand_karigoya(
     builder.hand, builder.rng = hand_at(0.0, variant.house_rules), rng
     builder.place(karigoya_parts(move, len(state.karigoya) + 1))
     placed = with_karigoya_numbered(builder.castle(), ())
-    run = Run(stage_of(builder, placed, engine), Script("stand", Still(0.0)), record=record)
+    run = Run(furnished(stage_of(builder, placed, engine), state), Script("stand", Still(0.0)), record=record)
     result = run.finish()
     if run.has_diverged:
         raise DivergedError(result.notes[-1])

@@ -3,20 +3,24 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from typing import cast
 
 import numpy as np
 
 from castle_sim.arrays import Floats, Ints
-from castle_sim.cards.boxes import Boxes
 from castle_sim.cards.poses import Poses
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Point
 from castle_sim.errors import InputError
+from castle_sim.games.hand.arm import at_most
 from castle_sim.games.moves import STROKE_S, Shake, Shaken
 from castle_sim.games.placing import castle_of
 from castle_sim.games.settings import HouseRules
-from castle_sim.games.sites.site import builder_at, stage_of
+from castle_sim.games.sites.live import LiveMove, Underway
+from castle_sim.games.sites.site import builder_at, furnished, stage_of
 from castle_sim.games.state import State
+from castle_sim.games.table import offsets, table_top
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.base import Motion
 from castle_sim.motion.signals import Rising
@@ -30,9 +34,6 @@ CLOSING = 15.0  # 1/s: the table's speed for each metre that it is behind the ha
 CATCHING_UP = 1.5 * STROKE_S  # In which it tries to reach that speed.
 BRAKING = 0.5  # The share of its acceleration that it counts on for stopping, so that it does not overshoot.
 AT_REST = 1 * MM  # Each second.
-
-GAP = 300 * MM  # Between neighbours.
-LEAST_HALF_WIDTH = 70 * MM  # An empty place is as wide as a tower's.
 
 
 class HandOnTable(Steered):
@@ -71,28 +72,14 @@ class HandOnTable(Steered):
 
     def _velocity_towards(self, hand: Floats) -> Floats:
         behind = hand - self.place
-        return _at_most(CLOSING * behind, math.sqrt(2 * BRAKING * self._most * math.hypot(*behind)))
+        return at_most(CLOSING * behind, math.sqrt(2 * BRAKING * self._most * math.hypot(*behind)))
 
     def _stroke(self, wanted: Floats, start: float) -> None:
-        push = _at_most((wanted - self._velocity) / CATCHING_UP, self._most)
+        push = at_most((wanted - self._velocity) / CATCHING_UP, self._most)
         self.accelerate(np.append(push, 0.0), start)
         self.place = self.place + (self._velocity + push * STROKE_S / 2) * STROKE_S
         self._velocity = self._velocity + push * STROKE_S
         self._strokes += 1
-
-
-def _at_most(vector: Floats, most: float) -> Floats:
-    size = math.hypot(*vector)
-    return vector if size <= most else vector * (most / size)
-
-
-def offsets(castles: Sequence[Castle], gap: float = GAP) -> Floats:
-    """(castles, 3): how far each is moved to stand in one row along x, centred on the origin."""
-    bounds = [Boxes.of(castle.shapes, castle.poses).bounds for castle in castles]
-    left = np.array([low[:, 0].min(initial=-LEAST_HALF_WIDTH) for low, _ in bounds])
-    right = np.array([high[:, 0].max(initial=LEAST_HALF_WIDTH) for _, high in bounds])
-    ends = np.cumsum(right - left + gap) - gap
-    return np.outer(ends - right - ends[-1] / 2, (1.0, 0.0, 0.0))
 
 
 def on_one_table(castles: Sequence[Castle]) -> Castle:
@@ -142,20 +129,16 @@ class LastStanding(Script):
         return super().act(run)
 
 
-class LiveShake:
-    """A shake by hand, as it happens. It changes no game: play its `move` afterwards, to the same falls."""
+class LiveShake(LiveMove):
+    """A shake by hand. Its strokes are an x and a y, and its `poses` are those of the cards of `row`."""
 
     def __init__(self, state: State, engine: str) -> None:
         self._rules = state.variant.house_rules
-        self._run, self._script = _begun(state, engine, [], record=False)
+        super().__init__(Shake(), begin_shake(state, engine, [], record=True), self._rules.hand_shake_s)
+        self._script = cast(LastStanding, self.run.script)
         assert self._script.hand is not None
         self._hand = self._script.hand
-        self.row = self._run.stage.castle
-
-    @property
-    def poses(self) -> Poses:
-        """Of the cards of `row`, on the table."""
-        return self._run.poses
+        self.row = self.run.stage.castle
 
     @property
     def table(self) -> Floats:
@@ -163,23 +146,22 @@ class LiveShake:
         return np.append(self._hand.place, 0.0)
 
     @property
-    def time(self) -> float:
-        return self._run.time
-
-    @property
     def felt_g(self) -> float:
-        return math.hypot(*self._run.acceleration) / G
+        return math.hypot(*self.run.acceleration) / G
 
     @property
     def is_over(self) -> bool:
-        is_late = (len(self._hand.path) + 1) * STROKE_S > self._rules.hand_shake_s + 1e-9
-        return is_late or self._run.is_done or self._script.is_decided(self._run)
+        return not self._has_time(self._hand.path) or self.run.is_done or self._script.is_decided(self.run)
+
+    @property
+    def is_holding(self) -> bool:
+        return not self.is_over
 
     @property
     def move(self) -> Shake:
         return Shake(tuple(self._hand.path))
 
-    def stroke(self, hand: Point) -> None:
+    def stroke(self, hand: Sequence[float]) -> None:
         """Go on for `STROKE_S`, with the hand at a place, or as near it as the house rules allow."""
         if self.is_over:
             return
@@ -188,26 +170,28 @@ class LiveShake:
         reach = self._rules.hand_shake_mm * MM
         share = reach / max(distance, reach)
         self._hand.path.append((float(hand[0] * share), float(hand[1] * share)))
-        self._run.advance()
+        self.run.advance()
 
 
-def _owners(castles: Sequence[Castle]) -> Ints:
+def owners_of(castles: Sequence[Castle]) -> Ints:
+    """The side of each card of a row."""
     return np.repeat(np.arange(len(castles)), [len(castle.cards) for castle in castles])
 
 
-def _begun(state: State, engine: str, path: Sequence[Point] | None, record: bool) -> tuple[Run, LastStanding]:
+def begin_shake(state: State, engine: str, path: Sequence[Point] | None, record: bool) -> Underway:
+    """With no `path`, only the machine shakes."""
     row = on_one_table(state.castles)
     builder = builder_at(row, engine, state.variant.bending)
     builder.settle()
-    script = LastStanding(state, row, _owners(state.castles), path)
-    return Run(stage_of(builder, row, engine), script, record=record), script
+    script = LastStanding(state, row, owners_of(state.castles), path)
+    run = Run(furnished(stage_of(builder, row, engine), state, table_top(state)), script, record=record)
+    return Underway(run, partial(_after_the_shake, state.castles, run, script))
 
 
-def shake_together(
-    state: State, engine: str, record: bool, path: Sequence[Point] = ()
+def _after_the_shake(
+    castles: Sequence[Castle], run: Run, script: LastStanding
 ) -> tuple[Shaken, Replay | None]:
-    castles, owners = state.castles, _owners(state.castles)
-    run, script = _begun(state, engine, path if len(path) else None, record)
+    owners = owners_of(castles)
     result = run.finish()
     if run.has_diverged:
         raise DivergedError(result.notes[-1])

@@ -9,8 +9,8 @@ from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind
 from castle_sim.games.moves import Carry, Pull
-from castle_sim.games.sites.shaking import GAP, offsets
 from castle_sim.games.state import State
+from castle_sim.games.table import GAP, offsets
 from castle_sim.units import MM
 from castle_sim.viewer.playing.playback import Playback
 from castle_sim.viewer.scene import Pin, Scene, SceneCards, framing_points, radius_under, table_radius
