@@ -1,7 +1,7 @@
 // Tatami, fading into the dusk. It keeps still, so the table is seen to move.
 #include light.glsl
 uniform vec3 eye;
-uniform vec3 table;  // x, y and radius.
+uniform vec4 table;  // Its middle and half size.
 
 in vec3 ray;
 out vec4 colour;
@@ -21,7 +21,7 @@ void main() {
     vec2 seam = 1.0 - smoothstep(-pixel, pixel, to_seam - vec2(0.001, 0.028));
     float weave = (abs(fract(place.y * 30.0) - 0.5) - 0.25) * max(0.22 - 14.0 * pixel.y, 0.0);
     vec3 mat = mix(RUSH * (1.0 + weave), BINDING, max(0.5 * seam.x, seam.y));
-    mat *= 0.45 + 0.55 * smoothstep(0.7 * table.z, table.z + 0.35, away);
+    mat *= 0.45 + 0.55 * smoothstep(-0.15, 0.3, length(max(abs(place - table.xy) - table.zw + 0.15, 0.0)) - 0.15);
     vec3 dusk = DUSK * (0.9 - 0.9 * clamp(ray.z, -0.2, 0.3));
-    colour = vec4(mix(mat, dusk, smoothstep(0.0, 1.7 + 1.5 * table.z, away)), 1.0);
+    colour = vec4(mix(mat, dusk, smoothstep(0.0, 1.7 + 1.5 * max(table.z, table.w), away)), 1.0);
 }

@@ -21,6 +21,6 @@ void main() {
     heights = vec3(x.z, y.z, centre.z);
     float rise = abs(x.z) + abs(y.z);
     float margin = blur.x + blur.y * min(centre.z + rise, reach);
-    offset = corner * (abs(sides.xy) + abs(sides.zw) + margin) * step(centre.z - rise, reach);
+    offset = corner * (abs(sides.xy) + abs(sides.zw) + margin) * step(centre.z - rise, reach) * step(-0.01, centre.z);
     gl_Position = vec4((cast_down(centre.xyz) + offset - region.xy) / region.zw, 0.0, 1.0);
 }

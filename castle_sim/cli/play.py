@@ -51,8 +51,10 @@ def play(
     from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
     from castle_sim.viewer import app
     from castle_sim.viewer.app.menu import Menu
-    from castle_sim.viewer.playing.mode import game_viewer
+    from castle_sim.viewer.playing.mode import game_title
     from castle_sim.viewer.playing.session import any_seed
+    from castle_sim.viewer.playing.solo import mode_for
+    from castle_sim.viewer.shell import Viewer
 
     if path := _saved_game(variant):
         given = {"players": players, "castle": castles or None, "set": settings or None}
@@ -71,7 +73,7 @@ def play(
         game = Game.new(rules, seated, seed=seed, engine=engine, castles=brought)
     app.require_display()
     say(f"{game.variant.name}, with seed {game.seed}. Press H in the window for the keys.")
-    viewer = game_viewer(game, path, lambda last: last.rematch(brought))
+    viewer = Viewer([mode_for(game, path, lambda last: last.rematch(brought))], title=game_title(game))
     Menu(viewer)
     app.show(viewer, size)
 

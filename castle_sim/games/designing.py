@@ -8,8 +8,8 @@ from castle_sim.design.findings import Findings
 from castle_sim.design.problem import KitSource, Problem
 from castle_sim.design.search import SearchProgress, search
 from castle_sim.errors import InputError, counted
-from castle_sim.games.variants import Variant, load_variant
-from castle_sim.scenario import Scenario, load
+from castle_sim.games.variants import Variant, load_variant, scenario_of
+from castle_sim.scenario import load
 from castle_sim.simulation.events import Source
 
 
@@ -46,7 +46,7 @@ def design_castle(
     """
     if isinstance(kit, Variant | os.PathLike) or (isinstance(kit, str) and "=" not in kit):
         variant = load_variant(kit)
-        kit, scenario = _dealt(variant, players), _setting(variant) if scenario is None else scenario
+        kit, scenario = _dealt(variant, players), scenario_of(variant) if scenario is None else scenario
         if levels is None and str(goal).strip().lower() != "tallest" and variant.goal.levels > 1:
             levels = variant.goal.levels
     elif players is not None:
@@ -70,8 +70,3 @@ def _dealt(variant: Variant, players: int | None) -> KitSource:
             "Give counts, as in heki=40,gamen=4."
         )
     return variant.kit_for(players or counts[0])
-
-
-def _setting(variant: Variant) -> Scenario:
-    stock = variant.stock.model_dump(mode="json", exclude_unset=True)
-    return load({"stock": stock} | variant.model_dump(include={"bending"}, exclude_unset=True))

@@ -145,6 +145,7 @@ class Built:
     collapsed: bool = False
     seconds: float = 0.0  # That the move took.
     share_survived: float = 1.0  # Of a carry.
+    why: str = ""  # How any fall began, as a sentence.
 
 
 @dataclass(frozen=True)
@@ -154,6 +155,7 @@ class Shaken:
     castles: tuple[Castle, ...]  # As they lie afterwards.
     collapsed: tuple[bool, ...]
     seconds: tuple[float, ...]  # For which each stood.
+    why: str = ""  # How the first collapse began.
 
 
 @dataclass(frozen=True)
@@ -163,6 +165,7 @@ class Pulled:
     heap: Castle
     removed: tuple[Card, ...]  # The card, if it came out, and every card of a toppled Karigoya.
     freed: bool
+    why: str = ""
 
 
 Outcome: TypeAlias = Built | Shaken | Pulled | None  # None for a move that touches no card on a table.

@@ -22,8 +22,9 @@ NOT_EARNED = {
 
 
 def tell_move(before: State, move: Move, outcome: Outcome, after: State) -> str:
-    """A sentence for the move, and one for what came of it if that is news."""
-    return f"{tell_deed(before, move)} {_news(before, move, outcome, after)}".strip()
+    """A sentence for the move, one for what came of it if that is news, and one for how any fall began."""
+    sentences = tell_deed(before, move), _news(before, move, outcome, after), outcome.why if outcome else ""
+    return " ".join(filter(None, sentences))
 
 
 def tell_deed(state: State, move: Move) -> str:
@@ -83,7 +84,7 @@ def _news(before: State, move: Move, outcome: Outcome, after: State) -> str:
             falls = sorted(
                 (seconds[side], after.side_name(side)) for side, fell in enumerate(collapsed) if fell
             )
-            return " ".join(f"The castle of {name} falls after {time:.2f} s." for time, name in falls)
+            return " ".join(f"The castle of {name} gives way after {time:.2f} s." for time, name in falls)
         case moves.Pulled(freed=freed):
             if toppled := len(before.karigoya) - len(after.karigoya):
                 return "That topples a Karigoya." if toppled == 1 else f"That topples {toppled} Karigoya."

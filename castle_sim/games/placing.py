@@ -12,7 +12,7 @@ from castle_sim.building.placements import Placements
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card, Castle
-from castle_sim.castle.plan import Hand, Plan, Tent
+from castle_sim.castle.plan import Hand, Piece, Plan, Tent
 from castle_sim.games.moves import Placeable
 from castle_sim.games.settings import HouseRules
 from castle_sim.units import DEG, MM
@@ -21,7 +21,7 @@ from castle_sim.units import DEG, MM
 class GameBuilder(Builder):
     """A builder that stands tents one by one."""
 
-    def place_one(self, part: Placeable, slack: float) -> range:
+    def place_one(self, part: Piece, slack: float) -> range:
         """Place a part by itself. A tent is set `slack` steeper than it could be.
 
         Spread to its tabs, each tent would be as high as its own misplacement made it, and the floor above
@@ -43,7 +43,7 @@ def castle_of(stock: Stock, cards: Sequence[Card] = (), poses: Poses | None = No
 
 
 @lru_cache(maxsize=4)
-def preview(castle: Castle, part: Placeable, slack: float) -> Castle:
+def preview(castle: Castle, part: Piece, slack: float) -> Castle:
     """The castle with a part where a perfect hand would put it. No physics is run."""
     builder = _builder_of(castle.stock, castle.cards, castle.poses)
     builder.place_one(part, slack)

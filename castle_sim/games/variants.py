@@ -26,7 +26,7 @@ from castle_sim.games.settings import (
 )
 from castle_sim.limits import MAX_CARDS
 from castle_sim.physics.engines import ONLY_RIGID, engine_named
-from castle_sim.scenario import read_yaml, validate
+from castle_sim.scenario import Scenario, load, read_yaml, validate
 from castle_sim.scenario.document import Document, printable
 from castle_sim.scenario.materials import StockSection
 from castle_sim.scenario.validation import shown
@@ -234,6 +234,12 @@ class Variant(Section):
         walls, least_walls = kit[Kind.HEKI] + kit[Kind.GAMEN], 2 * max(self.goal.levels, 1)
         if self.mechanism in ("race", "survival") and walls < least_walls:
             raise KeyProblem(key, f"the goal takes {least_walls} Heki or Gamen, but the kit has {walls}.")
+
+
+def scenario_of(variant: Variant) -> Scenario:
+    """One with the variant's cards and physics."""
+    stock = variant.stock.model_dump(mode="json", exclude_unset=True)
+    return load({"stock": stock} | variant.model_dump(include={"bending", "air"}, exclude_unset=True))
 
 
 def variant_names() -> list[str]:

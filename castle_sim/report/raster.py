@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from castle_sim.arrays import Bools, Floats, Ints
-from castle_sim.cards.art import card_face
+from castle_sim.cards.art import card_face, picture_number
 from castle_sim.cards.art.plain import BRASS
 from castle_sim.cards.bent_surfaces import TILE_OVERLAP, tiles
 from castle_sim.cards.poses import Poses, turned
@@ -222,7 +222,8 @@ def _colours(stock: Stock, card: Card, facet: _Facet, found: _Uncovered, project
         return np.multiply(facet.colour, light)
     # Sizes go by doublings, so that few pictures have to be painted.
     length = 100 * 2 ** max(0, int(np.log2(max(stock.size(card.kind)) * projection.scale / 100)))
-    picture = face(card.kind, 0 if is_back else card.value, stock, is_back, min(length, FINEST_FACE))
+    number = 0 if is_back else picture_number(card.kind, card.value, card.id)
+    picture = face(card.kind, number, stock, is_back, min(length, FINEST_FACE))
     column, row = (
         ((start + shares * size) * count).astype(int).clip(0, count - 1)
         for shares, (start, size), count in zip(

@@ -237,7 +237,7 @@ class Run:
             replay = replace(replay, wind=self.airflow.wind(replay.times))
         if self.airflow.puffs:
             replay = replace(replay, puff=self.airflow.puff(replay.times))
-        return replace(result, replay=replace(replay, scenario=self.stage.scenario))
+        return replace(result, replay=replace(replay, scenario=self.stage.scenario, top=self.world.top))
 
     def _direction_deg(self) -> float | None:
         """Of the table's motion, or else of the latest wind or puff."""

@@ -14,6 +14,7 @@ from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card, Castle
 from castle_sim.castle.structure import NONE
+from castle_sim.physics.world import TableTop
 from castle_sim.scenario import Scenario
 from castle_sim.showing import ShownAsReport
 from castle_sim.simulation.history import CardTracks, History, SupportTrack, causes, history
@@ -46,6 +47,7 @@ class Replay(ShownAsReport):
     puff: Floats | None = None  # (frames, 6): a mouth's place on the support, then the air's velocity there.
     air_force: Floats | None = None  # (frames, cards, 3), if there was air. Older files lack it.
     scenario: Scenario | None = None  # What the castle was built from. Games and older files have none.
+    top: TableTop | None = None  # The table's edges, if it had any.
 
     @property
     def names(self) -> dict[int, str]:

@@ -21,6 +21,7 @@ from castle_sim.castle.structure import NONE
 from castle_sim.errors import InputError
 from castle_sim.files import writing
 from castle_sim.limits import MAX_CARDS, MAX_HEADER_BYTES
+from castle_sim.physics.world import TableTop
 from castle_sim.scenario import Scenario
 from castle_sim.scenario.saving import to_yaml
 from castle_sim.scenario.yaml_reader import parse_yaml
@@ -48,6 +49,8 @@ _DAMAGE = (
     OverflowError,
     OSError,
 )
+
+_Length = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
 class _CardEntry(BaseModel):
@@ -87,6 +90,7 @@ class _Header(BaseModel):
     result: dict[str, Any]
     name: str = "scenario"
     scenario: str | None = None  # As YAML.
+    top: tuple[tuple[_Length, _Length], tuple[_Length, _Length], _Length] | None = None
 
 
 def is_replay(path: str | PathLike[str]) -> bool:
@@ -136,6 +140,7 @@ def save_replay(replay: RecordedRun, path: str | PathLike[str]) -> None:
         stock=replay.stock,
         cards=cards,
         result=replay.result,
+        top=replay.top,
     )
     if replay.scenario is not None:
         header.name, header.scenario = Path(replay.scenario.name).name, to_yaml(replay.scenario, None)
@@ -263,6 +268,7 @@ def _replay(archive: zipfile.ZipFile, header: _Header) -> Replay:
         table=_poses(archive, "table.f4", header.frames),
         acceleration=_array(archive, "acceleration.f4", header.frames, 3),
         result=header.result,
+        top=header.top and TableTop(*header.top),
         scenario=None if header.scenario is None else Scenario.of(parse_yaml(header.scenario, header.name)),
         castle_of=None if None in castles else np.array(castles, np.int64),
         **{name: _array(archive, f"{name}.f4", header.frames, *shapes[name]) for name in present},

@@ -1,7 +1,9 @@
+import click
 import pytest
 
 import castle_sim
 from castle_sim.errors import InputError
+from castle_sim.games.challenges import Bests
 from castle_sim.viewer.app import make_viewer
 from castle_sim.viewer.display import offscreen_context
 from castle_sim.viewer.editing import study
@@ -65,3 +67,12 @@ def testing():
         return hands
 
     return open_scenario
+
+
+@pytest.fixture(autouse=True)
+def bests(tmp_path_factory, monkeypatch):
+    """A folder of settings for each test, of a user who has been welcomed already."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(folder := tmp_path_factory.mktemp("settings")))
+    monkeypatch.setattr(click, "get_app_dir", lambda name: folder / name)
+    Bests().begin()
+    return Bests()

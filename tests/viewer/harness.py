@@ -107,7 +107,10 @@ class Screen:
             [*command, "-noreset", *options], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
         )
         self.display = f":{int(self._server.stdout.readline())}"
-        self.environment = {**os.environ, "DISPLAY": self.display}
+
+    @property
+    def environment(self):
+        return {**os.environ, "DISPLAY": self.display}
 
     def __enter__(self):
         return self

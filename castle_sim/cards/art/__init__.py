@@ -12,7 +12,7 @@ from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import STANDARD_SIZES, Kind, Stock
 from castle_sim.units import MM
 
-__all__ = ["EDGE_COLOUR", "card_face", "edge_colour"]
+__all__ = ["EDGE_COLOUR", "card_face", "edge_colour", "picture_number"]
 
 EDGE_COLOUR = (236, 228, 210)  # Of the bare paper, where it is cut.
 
@@ -21,18 +21,23 @@ def edge_colour(kind: Kind) -> Colour:
     return plain.BRASS if kind.is_weight else EDGE_COLOUR
 
 
+def picture_number(kind: Kind, value: int, card: int) -> int:
+    """Which of its kind's pictures a card bears, from its value and its id."""
+    return card % plain.DECK if kind in STANDARD_SIZES else value
+
+
 def card_face(
     kind: Kind, value: int, stock: Stock, pixels_per_mm: float = 4, back: bool = False
 ) -> Image.Image:
     """One side of a card, in RGB. Right is the card's own +x and up is its +y.
 
-    `value` is 1 to 4 for a Heki, and is ignored for other cards. The back is the -z side in the same
-    texture coordinates, and does not give the value away.
+    `value` is 1 to 4 for a Heki, and for a playing card its `picture_number`. The back is the -z side
+    in the same texture coordinates, and does not give the value away.
     """
     length, width = (side / MM for side in stock.size(kind))
     pixels = (max(1, round(length * pixels_per_mm)), max(1, round(width * pixels_per_mm)))
     if not kind.is_games:
-        return _other_face(kind, pixels, (length, width), back)
+        return _other_face(kind, value, pixels, (length, width), back)
     if back:
         return paint_back(CardCanvas(pixels, least=(length, width)))
     if kind is Kind.HEKI:
@@ -50,11 +55,13 @@ def card_face(
     return paint_roof(canvas, tabs, is_copper=kind is Kind.SMALL_YANEGAE)
 
 
-def _other_face(kind: Kind, pixels: tuple[int, int], size: tuple[float, float], back: bool) -> Image.Image:
+def _other_face(
+    kind: Kind, value: int, pixels: tuple[int, int], size: tuple[float, float], back: bool
+) -> Image.Image:
     if kind.is_weight:
         return plain.paint_weight(CardCanvas(pixels, size), kind.label.removesuffix(" weight"), back)
     if kind not in STANDARD_SIZES:
         return plain.paint_own_card(CardCanvas(pixels, size), kind.value, back)
-    paint = plain.paint_playing_back if back else plain.paint_playing_card
-    colour = plain.BLUE if back and kind == "bridge" else plain.RED
-    return paint(CardCanvas(pixels[::-1], size[::-1]), colour).transpose(Image.Transpose.ROTATE_270)
+    canvas, colour = CardCanvas(pixels[::-1], size[::-1]), plain.BLUE if kind == "bridge" else plain.RED
+    face = plain.paint_playing_back(canvas, colour) if back else plain.paint_playing_card(canvas, value)
+    return face.transpose(Image.Transpose.ROTATE_270)

@@ -32,13 +32,14 @@ class SlideScript(HandScript):
         self.card, self.is_freed = card, False
         self._point = np.array([*point, 0.0])
         self._arm = Arm(helped(RATE, self.help), helped(FASTEST, self.help))
-        self.finger = self._start = place_of(stage.castle.shapes[card], stage.castle.poses[card], self._point)
+        self.finger = self.start = place_of(stage.castle.shapes[card], stage.castle.poses[card], self._point)
         self._others = np.setdiff1d(np.arange(len(stage.castle.cards)), [card, *stage.absent])
         self._reaches = np.array([shape.reach for shape in stage.castle.shapes])
 
     def act(self, run: Run) -> bool:
         body, goal = run.stage.bodies[self.card], self.next_point()
-        run.detector.ignore([self.card])
+        if run.time == 0:
+            run.detector.ignore([self.card])
         self.finger = place_of(run.stage.castle.shapes[self.card], run.poses[self.card], self._point)
         self.is_freed = not run.detector.collapsed and self._is_clear(run)
         if self.is_freed:
@@ -51,7 +52,7 @@ class SlideScript(HandScript):
         before = self._arm.place
         self._arm.reach(goal * (1, 1, 0))
         # The finger rides up and down with the card, and neither lifts it nor presses on the heap.
-        target = np.append((self._start + before)[:2], self.finger[2])
+        target = np.append((self.start + before)[:2], self.finger[2])
         run.world.hold(Grip(body, self._point, target, (self._arm.place - before) / STROKE_S))
         return True
 
@@ -62,7 +63,7 @@ class SlideScript(HandScript):
         return PullResult(**found, card=self.card, freed=self.is_freed, peak_force_n=force, toppled=toppled)
 
     def _is_clear(self, run: Run) -> bool:
-        if np.linalg.norm(self.finger - self._start) < LEAST_TRAVEL:
+        if np.linalg.norm(self.finger - self.start) < LEAST_TRAVEL:
             return False
         shapes, poses = run.stage.castle.shapes, run.poses.bent_by(None)
         apart = np.linalg.norm(poses.position[self._others, :2] - poses.position[self.card, :2], axis=1)

@@ -74,7 +74,9 @@ def _after_the_pull(state: State, move: Pull, run: Run) -> tuple[Pulled, Replay 
     for card in np.flatnonzero(stage.castle.poses.position[:, 2] < -TABLE_HEIGHT / 2).tolist():
         stage = _put_back(stage, card, state.castle.poses.position[card])  # It was pushed off the table.
     removed = tuple(before.castle.cards[card] for card in sorted(stage.absent - before.absent))
-    return Pulled(stage.castle, removed, result.freed), result.replay
+    return Pulled(
+        stage.castle, removed, result.freed, result.collapse.why if result.collapse else ""
+    ), result.replay
 
 
 def _put_back(stage: Stage, card: int, place: Floats) -> Stage:

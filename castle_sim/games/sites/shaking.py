@@ -203,5 +203,6 @@ def _after_the_shake(
         ),
         collapsed=tuple(math.isfinite(falls.get(side, math.inf)) for side in sides),
         seconds=tuple(min(falls.get(side, 0.0), result.simulated_s) for side in sides),
+        why=result.collapse.why if result.collapse else "",
     )
     return shaken, result.replay

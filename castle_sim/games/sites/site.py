@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -38,6 +39,7 @@ from castle_sim.physics.air import Air
 from castle_sim.physics.engines import make_world
 from castle_sim.physics.world import DivergedError, TableTop
 from castle_sim.simulation import events
+from castle_sim.simulation.building_falls import origin_in_building
 from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.results import Verdict
@@ -79,7 +81,7 @@ def begin_on_castle(
     run = Run(stage, script, record=record, until_verdict=not record)
 
     def conclude() -> tuple[Built, Replay | None]:
-        built, replay = cleared_up(run, builder, rules.any_fall_is_a_collapse)
+        built, replay = cleared_up(run, builder, "all" if rules.any_fall_is_a_collapse else "collapsed")
         removed = (*(before.cards[card] for card in lifted), *built.removed)
         took = len(script.path) * STROKE_S if isinstance(script, HandScript) else seconds
         return replace(built, removed=removed, seconds=took), replay
@@ -87,8 +89,10 @@ def begin_on_castle(
     return Underway(run, conclude)
 
 
-def cleared_up(run: Run, builder: Builder, any_fall_is_a_collapse: bool) -> tuple[Built, Replay | None]:
-    """Finish a run, and clear away what has fallen: everything, if the castle has collapsed."""
+def cleared_up(
+    run: Run, builder: Builder, clears: Literal["fallen", "collapsed", "all"]
+) -> tuple[Built, Replay | None]:
+    """Finish a run. It `clears` what has fallen, or everything after a collapse, or after any fall at all."""
     before = run.stage.castle
     if not before.cards:
         return Built(before), None
@@ -100,13 +104,16 @@ def cleared_up(run: Run, builder: Builder, any_fall_is_a_collapse: bool) -> tupl
     if isinstance(run.script, HoldScript):
         unseen[run.script.held.start :] = False  # These were meant to come down.
     fallen = run.detector.fallen | before.has_fallen(run.poses) | unseen
-    collapsed = bool(run.detector.collapsed) or (any_fall_is_a_collapse and bool(fallen.any()))
-    lost = np.flatnonzero(fallen | collapsed).tolist()
+    collapsed = bool(run.detector.collapsed) or (clears == "all" and bool(fallen.any()))
+    lost = np.flatnonzero(fallen | (collapsed and clears != "fallen")).tolist()
     after = without(replace(before, poses=run.poses), lost) if lost else builder.castle()
     fall = result.collapse or result.first_fall
     share = _share_survived(run.script, fall.time_s) if collapsed and fall else 1.0
     removed = tuple(before.cards[card] for card in lost)
-    return Built(after, removed, collapsed, share_survived=share), result.replay
+    origin = origin_in_building(builder) if lost and not (fall and fall.why) else fall
+    return Built(
+        after, removed, collapsed, share_survived=share, why=origin.why if origin else ""
+    ), result.replay
 
 
 def _share_survived(script: Script, time: float) -> float:

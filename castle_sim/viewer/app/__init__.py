@@ -8,11 +8,11 @@ from castle_sim.viewer.display import require_display
 from castle_sim.viewer.source import read_source
 
 if TYPE_CHECKING:
+    from castle_sim.output import subjects
     from castle_sim.scenario import Scenario
-    from castle_sim.simulation.replay import Replay
     from castle_sim.viewer.shell import Viewer
 
-Source: TypeAlias = "Scenario | Replay | str | os.PathLike[str] | None"
+Source: TypeAlias = "subjects.Source | None"
 
 
 def open_viewer(
@@ -22,14 +22,14 @@ def open_viewer(
     base: "Scenario | None" = None,
     exaggerate: float = 1.0,
 ) -> None:
-    """Show a scenario, a replay, the file of either, or an empty table, until the window is closed.
+    """Show a scenario, a recorded run, the file of either, or an empty table, until the window is closed.
 
     `size` is in pixels, and `path` is the name that Save offers for a scenario.
     An empty table takes its stock, hand and events from `base`.
     Bends are drawn `exaggerate` times as large at first.
     """
     require_display()
-    show(make_viewer(source, path, base, exaggerate), size)
+    show(make_viewer(source, path, base, exaggerate, welcomes=source is None), size)
 
 
 def show(viewer: "Viewer", size: tuple[int, int] | None = None) -> None:
@@ -45,9 +45,13 @@ def show(viewer: "Viewer", size: tuple[int, int] | None = None) -> None:
 
 
 def make_viewer(
-    source: Source = None, path: Path | None = None, base: "Scenario | None" = None, exaggerate: float = 1.0
+    source: Source = None,
+    path: Path | None = None,
+    base: "Scenario | None" = None,
+    exaggerate: float = 1.0,
+    welcomes: bool = False,
 ) -> "Viewer":
-    """The viewer's whole state, with no window."""
+    """The viewer's whole state, with no window. If it `welcomes`, a new user is offered the lesson."""
     from castle_sim.output.bends_shown import require_bends
     from castle_sim.scenario import load
     from castle_sim.viewer.app.menu import Menu, modes_for
@@ -59,7 +63,9 @@ def make_viewer(
     if isinstance(source, str | os.PathLike) and Path(source).is_file():
         path = path or Path(source)
     viewer = Viewer(*modes_for(content, path, base), exaggerate=exaggerate)
-    Menu(viewer, base)
+    menu = Menu(viewer, base)
+    if welcomes:
+        menu.welcome()
     return viewer
 
 

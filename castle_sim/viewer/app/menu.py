@@ -1,18 +1,21 @@
-"""New, Open and Play: the commands that put other work in the window."""
+"""New, Open, Games and Learn, which put other work in the window; and Share."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from castle_sim.errors import InputError
 from castle_sim.file_kinds import FileKind
 from castle_sim.files import bundled, kind_of
+from castle_sim.games.challenges import Bests
 from castle_sim.games.game import Game
-from castle_sim.games.players import Player
+from castle_sim.games.players import Player, seat_players
 from castle_sim.games.saving import SUFFIX
 from castle_sim.games.variants import Variant, load_variant
 from castle_sim.scenario import Scenario, find, load
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.solvers import load_solvers
+from castle_sim.viewer.app.learning import LearnDialog, welcome
 from castle_sim.viewer.app.new_game import NewGameDialog
 from castle_sim.viewer.app.opening import OpenDialog
 from castle_sim.viewer.background import cancel_jobs
@@ -24,6 +27,8 @@ from castle_sim.viewer.modes.live import LiveMode
 from castle_sim.viewer.modes.replay import ReplayMode
 from castle_sim.viewer.playing.mode import PlayMode, game_title
 from castle_sim.viewer.playing.session import any_seed
+from castle_sim.viewer.playing.solo import mode_for
+from castle_sim.viewer.sharing import Shareable, ShareDialog
 from castle_sim.viewer.shell import Viewer
 from castle_sim.viewer.source import read_source
 from castle_sim.viewer.ui.controls import Button
@@ -55,7 +60,25 @@ class Menu:
             Button("New", self.new, key="ctrl+n", tip="Begin again on an empty table"),
             Button("Open", self.ask_for_a_file, key="ctrl+o", tip="Open a castle, a replay or a game"),
             Button("Games", self.ask_for_a_game, key="ctrl+g", tip="Choose a game to play"),
+            Button("Learn", self.ask_for_a_challenge, key="ctrl+l", tip="The lesson, and ten challenges"),
         )
+        viewer.extra_buttons = (
+            Button("Share", self.share, "share", "ctrl+e", "Make a picture, a film or a page"),
+        )
+
+    def welcome(self) -> None:
+        """Offer the lesson, the first time that a user opens the window."""
+        if (bests := Bests()).is_new:
+            bests.begin()
+            self._viewer.dialog = welcome(self._viewer, self._start_alone)
+
+    def share(self) -> None:
+        if not (shown := self._viewer.mode.shareable()):
+            raise InputError("There is nothing to share: the table is empty.")
+        ShareDialog(self._viewer, Shareable(*shown))
+
+    def ask_for_a_challenge(self) -> None:
+        self._viewer.dialog = LearnDialog(self._viewer, self._start_alone)
 
     def new(self) -> None:
         self._replace(*modes_for(None, None, self._base))
@@ -84,6 +107,9 @@ class Menu:
 
             ProgressDialog(self._viewer, f"Opening {path.name}", read, lambda modes: self._replace(*modes))
 
+    def _start_alone(self, variant: Variant) -> None:
+        self._start(variant, seat_players(1, variant, people=1))
+
     def _start(self, variant: Variant, players: tuple[Player, ...]) -> None:
         deal = partial(Game.new, variant.by_hand(), players, seed=any_seed())
         self._play(f"Setting out {variant.name}", deal, bending=variant.bending)
@@ -97,7 +123,12 @@ class Menu:
             load_solvers(bending, partial(report, None), rigid_too=True)
             game = make()
             load_solvers(game.variant.bending, partial(report, None))
-            return PlayMode(game, path, Game.rematch)
+            onward = (
+                Button("Challenges", self.ask_for_a_challenge, "flag", tip="Choose a challenge"),
+                Button("Games", self.ask_for_a_game, "play", tip="Play against bots or friends"),
+                Button("Build", self.new, "antei", tip="Build freely, and test what you build"),
+            )
+            return mode_for(game, path, Game.rematch, onward)
 
         ProgressDialog(
             self._viewer,

@@ -5,15 +5,13 @@ from dataclasses import replace
 from functools import partial
 
 from castle_sim.cards.stock import kit_text
-from castle_sim.errors import counted
-from castle_sim.games import referee
+from castle_sim.errors import InputError, counted
 from castle_sim.games.bots.blueprints import goal_castle
-from castle_sim.games.placing import castle_of
 from castle_sim.games.players import Player, seat_players
-from castle_sim.games.state import State
+from castle_sim.games.rulebook import summary_of
 from castle_sim.games.variants import Variant, load_variant, variant_names
-from castle_sim.viewer.modes.common import option, toggle
-from castle_sim.viewer.playing.goal import GoalPicture, goal_row
+from castle_sim.viewer.modes.common import toggle
+from castle_sim.viewer.playing.goal import GoalPicture, RulesDialog, goal_row
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.dialogs import Dialog, DialogHost, cancel_or
 from castle_sim.viewer.ui.rows import ButtonGrid, Heading, Note, Row
@@ -33,7 +31,7 @@ class NewGameDialog(Dialog):
         start: Callable[[Variant, tuple[Player, ...]], object],
         own: Variant | None = None,
     ) -> None:
-        buttons = cancel_or(host, "Start", lambda: start(self.variant, self.seated()))
+        buttons = Button("Rules", self._show_rules), *cancel_or(host, "Start", self._start)
         super().__init__("Choose a game", "", buttons, width=600)
         names = sorted(variant_names(), key=lambda name: name != FIRST)
         self._variants = [*([own] if own else []), *map(load_variant, names)]
@@ -41,6 +39,10 @@ class NewGameDialog(Dialog):
             GoalPicture(partial(goal_castle, variant), variant.goal) for variant in self._variants
         ]
         self.people, self.bots_think = 1, False
+        self._host, self._begin = host, start
+        self._names: dict[int, str] = {}  # By seat.
+        self._experts: set[int] = set()
+        self._naming = 0  # The seat whose name is being typed.
         self.choose(0)
 
     def choose(self, index: int) -> None:
@@ -48,8 +50,25 @@ class NewGameDialog(Dialog):
         self._seat(self.variant.players.counts[0])
 
     def seated(self) -> tuple[Player, ...]:
-        players = seat_players(self.players, self.variant, self.people)
-        return tuple(replace(one, thinks=self.bots_think) if one.is_bot else one for one in players)
+        """Raises InputError if the names or the experts cannot play together."""
+        seated = [
+            replace(
+                one,
+                name=one.name if one.is_bot else self._name(seat),
+                thinks=one.is_bot and self.bots_think,
+                is_expert=seat in self._experts and self.variant.expert is not None,
+            )
+            for seat, one in enumerate(seat_players(self.players, self.variant, self.people))
+        ]
+        return seat_players(seated, self.variant)
+
+    def type(self, text: str) -> None:
+        super().type(text)
+        self._names[self._naming], self.problem = self.typed or "", ""
+
+    def backspace(self) -> None:
+        super().backspace()
+        self._names[self._naming] = self.typed or ""
 
     def rows(self) -> list[Row]:
         variants = tuple(
@@ -60,22 +79,64 @@ class NewGameDialog(Dialog):
             Button(counted(count, "player"), partial(self._seat, count), is_on=count == self.players)
             for count in self.variant.players.counts
         )
-        people = tuple(option(self, "people", count, _people(count)) for count in range(self.players + 1))
+        people = tuple(
+            Button(_people(count), partial(self._seat, self.players, count), is_on=count == self.people)
+            for count in range(self.players + 1)
+        )
         thinking = toggle(self, "bots_think", "Thinking bots")
         return [
             ButtonGrid(variants, columns=6),
-            goal_row(self._goal, self.picture, 210, *self._kit),
+            goal_row(summary_of(self.variant), self.picture, 170, *self._kit),
             Heading("Who plays: people share this window, and bots take the other seats"),
             ButtonGrid(players, columns=6),
             ButtonGrid((*people, thinking) if self.people < self.players else people, columns=6),
-            Note("", size=2),
+            *self._seat_rows(),
         ]
 
-    def _seat(self, players: int) -> None:
-        self.players, self.people = players, min(self.people, players)
+    def _seat_rows(self) -> list[Row]:
+        names = [
+            self._name(seat) if seat < self.people else f"Bot {seat + 1}" for seat in range(self.players)
+        ]
+        rows: list[Row] = []
+        if expert := self.variant.expert:
+            experts = tuple(
+                Button(
+                    f"Expert: {name}",
+                    partial(self._experts.symmetric_difference_update, {seat}),
+                    is_on=seat in self._experts,
+                )
+                for seat, name in enumerate(names)
+            )
+            storeys = self.variant.goal.antei + expert.antei
+            rows += [Heading(f"An expert builds {storeys} Antei"), ButtonGrid(experts)]
+        if self.people:
+            seats = tuple(
+                Button(name, partial(self._rename, seat), is_on=seat == self._naming)
+                for seat, name in enumerate(names[: self.people])
+            )
+            rows += [Heading("Names: choose a person, and type"), ButtonGrid(seats)]
+        return rows
+
+    def _name(self, seat: int) -> str:
+        return self._names.get(seat, "").strip() or f"Player {seat + 1}"
+
+    def _rename(self, seat: int) -> None:
+        self._naming, self.typed, self.is_selected = seat, self._name(seat) if self.people else None, True
+
+    def _show_rules(self) -> None:
+        self._host.dialog = RulesDialog(self._host, self.variant.by_hand(), self.picture)
+
+    def _start(self) -> None:
+        try:
+            self._begin(self.variant, self.seated())
+        except InputError as error:
+            text = str(error).removeprefix("players: ")
+            self.problem = text[0].upper() + text[1:]
+
+    def _seat(self, players: int, people: int | None = None) -> None:
+        self.players, self.people = players, min(self.people if people is None else people, players)
+        self._rename(0)
         variant = self.variant
-        tables = (castle_of(variant.stock.to_stock()),) * variant.players.sides(players)
-        self._goal = referee.goal_text(State.start(variant, seat_players(players, variant), tables))
         kit = variant.kit_for(players)
         self._kit = [Note(f"Each side has {kit_text(kit)}.")] if any(kit.values()) else []
 

@@ -10,20 +10,27 @@ from castle_sim.errors import InputError
 from castle_sim.files import bundled, reason_for
 from castle_sim.games.saving import SUFFIX
 from castle_sim.scenario.document import printable
+from castle_sim.viewer.app.thumbnails import Thumbnails
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.dialogs import Dialog, DialogHost, cancel_or
-from castle_sim.viewer.ui.rows import ButtonGrid, ButtonRow, Heading, Note, Row
+from castle_sim.viewer.ui.rows import ButtonGrid, ButtonRow, Gallery, Heading, Note, Row
 
-SUFFIXES = (".yaml", ".yml", ".replay", SUFFIX)
-PAGE = 12
+SUFFIXES = (".yaml", ".yml", ".replay", ".html", SUFFIX)
+UP = "Up one folder"
+COLUMNS, PICTURE_HEIGHT = 8, 88
+PAGE = 2 * COLUMNS
 
 
 class OpenDialog(Dialog):
     """`open_file` is given a path, and may raise InputError."""
 
     def __init__(self, host: DialogHost, open_file: Callable[[str], object]) -> None:
-        buttons = cancel_or(host, "Open file", self._open_typed)
-        super().__init__("Open", "", buttons, typed="", width=600)
+        buttons = (
+            Button("Cancel", self._close, key="escape"),
+            cancel_or(host, "Open file", self._open_typed)[1],
+        )
+        super().__init__("Open", "", buttons, typed="", width=820)
+        self._host, self.thumbnails = host, Thumbnails()
         self._open_file = open_file
         self._examples = sorted(bundled("scenarios").glob("*.yaml"))
         self._folder, self._page = Path(), 0
@@ -31,25 +38,43 @@ class OpenDialog(Dialog):
         self._choose(Path())
 
     def rows(self) -> list[Row]:
-        files = tuple(
+        folders = tuple(
             Button(label, partial(self._choose, path))
-            for label, path in self._entries[self._page * PAGE :][:PAGE]
+            for label, path in self._shown
+            if label.endswith(("/", UP))
         )
-        pages = math.ceil(len(self._entries) / PAGE)
+        files = [(label, path) for label, path in self._shown if not label.endswith(("/", UP))]
+        pages = math.ceil(len(self._entries) / PAGE) or 1
         more = Button(
-            f"More (page {self._page + 1} of {pages})",
-            partial(setattr, self, "_page", (self._page + 1) % max(pages, 1)),
+            f"More (page {self._page + 1} of {pages})", partial(self._turn_to, (self._page + 1) % pages)
         )
-        examples = tuple(Button(path.stem, partial(self._choose, path)) for path in self._examples)
         return [
             Heading("Castles that come with castle-sim"),
-            ButtonGrid(examples, columns=6),
+            self._gallery([(path.stem, path) for path in self._examples]),
             Heading("Your castles, replays, saved games and variants"),
-            Note(printable(str(self._folder.absolute()))),
-            ButtonGrid(files, columns=3),
+            Note(printable(str(self._folder.absolute()), 120)),
+            self._gallery(files),
+            ButtonGrid(folders, columns=5),
             *([ButtonRow((more,))] if pages > 1 else []),
             Note("Or type a name:"),
         ]
+
+    @property
+    def _shown(self) -> list[tuple[str, Path]]:
+        return self._entries[self._page * PAGE :][:PAGE]
+
+    def _gallery(self, files: list[tuple[str, Path]]) -> Gallery:
+        buttons = tuple(Button(label, partial(self._choose, path)) for label, path in files)
+        pictures = tuple(self.thumbnails.pictures.get(path) for _, path in files)
+        return Gallery(buttons, PICTURE_HEIGHT, COLUMNS, pictures)
+
+    def _turn_to(self, page: int) -> None:
+        self._page = page
+        self.thumbnails.draw([*(path for _, path in self._shown), *self._examples])
+
+    def _close(self) -> None:
+        self.thumbnails.stop()
+        self._host.dismiss()
 
     def _open_typed(self) -> None:
         if not (name := (self.typed or "").strip()):
@@ -63,7 +88,8 @@ class OpenDialog(Dialog):
                 self._open_file(str(path))
                 return
             self._entries = _listing(path)
-            self._folder, self._page, self.typed, self.problem = path, 0, "", ""
+            self._folder, self.typed, self.problem = path, "", ""
+            self._turn_to(0)
         except InputError as error:
             self.problem = str(error)
         except OSError as error:
@@ -79,4 +105,4 @@ def _listing(folder: Path) -> list[tuple[str, Path]]:
             if not entry.name.startswith(".") and (entry.is_dir() or entry.name.lower().endswith(SUFFIXES))
         )
     listed = [(printable(name) + "/" * is_folder, folder / name) for is_folder, name in shown]
-    return [("Up one folder", folder.resolve().parent), *listed]
+    return [(UP, folder.resolve().parent), *listed]

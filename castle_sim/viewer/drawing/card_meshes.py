@@ -1,6 +1,6 @@
 """One stock's cards on the graphics card: a mesh for each kind, and every picture in one texture."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,7 +8,7 @@ from PIL import Image
 from pyglet import gl
 
 from castle_sim.arrays import Floats
-from castle_sim.cards.art import card_face
+from castle_sim.cards.art import card_face, picture_number
 from castle_sim.cards.bent_surfaces import DIVISIONS, divided_mesh, grid_terms, tiles
 from castle_sim.cards.mesh import card_mesh
 from castle_sim.cards.stock import Kind, Stock
@@ -38,7 +38,9 @@ class CardMeshes:
         self._bends, self._bends_of = Texture(), np.empty(0)
 
     def instances(self, cards: SceneCards) -> "Instances":
-        if new := dict.fromkeys(card.kind for card in cards.cards if _picture(card) not in self._layers):
+        if new := dict.fromkeys(
+            picture for picture in map(_picture, cards.cards) if picture not in self._layers
+        ):
             self._add_art(list(new))
         return Instances(cards, [self._layers[_picture(card)] for card in cards.cards])
 
@@ -58,11 +60,12 @@ class CardMeshes:
                 self._meshes[key] = Mesh(_vertices(*key, self._stock), (3, 3, 1), INSTANCE_WIDTHS)
             self._meshes[key].draw(rows)
 
-    def _add_art(self, kinds: list[Kind]) -> None:
-        for kind in kinds:
-            for value in HEKI_VALUES if kind == Kind.HEKI else (0,):
-                self._layers[kind, value] = len(self._art)
-                self._art += [_art(kind, value, self._stock, back) for back in (False, True)]
+    def _add_art(self, pictures: list[tuple[Kind, int]]) -> None:
+        """All the Heki come at once, so that a new storey does not hold a game up."""
+        heki = [(Kind.HEKI, value) for value in HEKI_VALUES if Kind.HEKI in dict(pictures)]
+        for kind, number in dict.fromkeys([*pictures, *heki]):
+            self._layers[kind, number] = len(self._art)
+            self._art += [_art(kind, number, self._stock, back=False), _back(kind, self._stock)]
         self.faces.load(self._art)
         self.faces.add_mipmaps(self._is_software)
 
@@ -98,8 +101,9 @@ class Instances:
 
 def _picture(card: Card) -> tuple[Kind, int]:
     """A value that has no picture gets the first."""
-    values = HEKI_VALUES if card.kind == Kind.HEKI else (0,)
-    return card.kind, card.value if card.value in values else values[0]
+    if card.kind == Kind.HEKI:
+        return card.kind, card.value if card.value in HEKI_VALUES else HEKI_VALUES[0]
+    return card.kind, picture_number(card.kind, 0, card.id)
 
 
 def _bend_texels(bend: Floats) -> ArrayLike:
@@ -123,3 +127,8 @@ def _vertices(kind: Kind, divisions: int, stock: Stock) -> Floats:
 def _art(kind: Kind, value: int, stock: Stock, back: bool) -> Floats:
     face = card_face(kind, value, stock, pixels_per_mm=ART_SIDE / (max(stock.size(kind)) / MM), back=back)
     return np.asarray(face.resize((ART_SIDE, ART_SIDE), Image.Resampling.BICUBIC).convert("RGBA"))
+
+
+@lru_cache(maxsize=8)
+def _back(kind: Kind, stock: Stock) -> Floats:
+    return _art(kind, 0, stock, back=True)

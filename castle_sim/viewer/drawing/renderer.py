@@ -22,7 +22,7 @@ from castle_sim.viewer.drawing.objects import (
     driver_limit,
 )
 from castle_sim.viewer.drawing.shadows import Shadows
-from castle_sim.viewer.drawing.table import table_vertices, wood_grain
+from castle_sim.viewer.drawing.table import leg_vertices, surface_of, surface_picture, top_vertices
 from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.ui.overlay import Sprite
@@ -41,10 +41,9 @@ class Renderer:
         self.is_software = any(name in gl.gl_info.get_renderer().lower() for name in SOFTWARE_DRIVERS)
         self._card = CardProgram("card")
         self._table, self._room, self._sheet = map(Program, ("table", "room", "sheet"))
-        self._square, self._table_top = Mesh(SQUARE, (2,)), Mesh(table_vertices(), (4, 3))
-        self._wood = Texture(wrap=gl.GL_REPEAT)
-        self._wood.load(wood_grain())
-        self._wood.add_mipmaps(self.is_software)
+        self._square = Mesh(SQUARE, (2,))
+        self._table_top, self._legs = Mesh(top_vertices(), (4, 3, 1)), Mesh(leg_vertices(), (4, 3, 1))
+        self._surfaces: dict[str, Texture] = {}
         self._shadows = Shadows(self.is_software)
         self._meshes: dict[Stock, CardMeshes] = {}
         self._targets: dict[str, Framebuffer] = {}
@@ -70,8 +69,11 @@ class Renderer:
         # Nearest first, so that hidden pixels are never shaded.
         self._card.use(meshes.bend_uniforms(solid), opacity=1.0, **for_cards)
         meshes.draw(solid, is_smooth)
-        self._table.use(wood=self._wood, radius=scene.radius, **shared, **self._shadows.table_uniforms)
+        surface, top = self._surface(surface_of(scene.solid.stock.table_friction)), _middle_and_half(scene)
+        self._table.use(wood=surface, top=top, **shared, **self._shadows.table_uniforms)
         self._table_top.draw()
+        if not scene.is_followed:  # A tray has none.
+            self._legs.draw()
         self._draw_room(scene, camera)
         if scene.ghost is not None:
             _blend()
@@ -93,6 +95,13 @@ class Renderer:
         self._compose(sprites, copy)
         return copy.image()
 
+    def _surface(self, name: str) -> Texture:
+        if name not in self._surfaces:
+            texture = self._surfaces[name] = Texture(wrap=gl.GL_REPEAT)
+            texture.load(surface_picture(name))
+            texture.add_mipmaps(self.is_software)
+        return self._surfaces[name]
+
     def _target(self, name: str, size: tuple[int, int], samples: int = 0) -> Framebuffer:
         if name in self._targets and self._targets[name].size != size:
             self._targets.pop(name).delete()
@@ -105,7 +114,7 @@ class Renderer:
             unprojection=_matrix(Poses(np.zeros(3), camera.pose.rotation))
             @ np.linalg.inv(camera.projection_matrix()),
             eye=camera.pose.position + scene.camera_origin,
-            table=(*scene.table.position[:2], scene.radius),
+            table=_middle_and_half(scene) + np.pad(scene.table.position[:2], (0, 2)),
         )
         self._square.draw()
 
@@ -123,6 +132,11 @@ class Renderer:
             self._sheet.use(sheet=texture, box=(x, -y, *half))
             self._square.draw()
         gl.glDisable(gl.GL_BLEND)
+
+
+def _middle_and_half(scene: Scene) -> Floats:
+    low, high, _ = scene.top
+    return np.concatenate([np.add(high, low), np.subtract(high, low)]) / 2
 
 
 def _lamp_over(table: Poses) -> Floats:

@@ -1,41 +1,81 @@
-"""The round wooden table: its outline and its grain."""
+"""The low table: its outline, and what its top is made of."""
+
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from castle_sim.arrays import Floats
+from castle_sim.games.table import TABLE_HEIGHT
+from castle_sim.scenario.materials import SURFACES
 from castle_sim.units import MM
 
-SEGMENTS = 128
-EDGE_RADIUS, THICKNESS = 7 * MM, 30 * MM
+EDGE_RADIUS, THICKNESS = 4 * MM, 30 * MM
+LEG_INSETS = (40 * MM, 90 * MM)
 GRAIN_SIZE = (1024, 1024)  # Rows across the grain, columns along it.
 PLANKS = 4
 EARLY_WOOD, LATE_WOOD = np.array([208, 166, 118]), np.array([138, 92, 56])
+COVERS = {"felt": ((52, 112, 78), 0.05), "glass": ((150, 184, 190), 0.0)}  # A colour, and how rough it looks.
+CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)])
 
 
-def table_vertices() -> Floats:
+def top_vertices() -> Floats:
     """Rows for table.vert: a top whose edge rolls over into the side."""
-    rolls = np.linspace(0, np.pi / 2, 5)
+    rolls = np.linspace(0, np.pi / 2, 4)
     # Each ring: 0 at the middle or else 1, the inset, the height, and the normal's angle from the vertical.
     rings = [
         (0.0, 0.0, 0.0, 0.0),
         *((1.0, EDGE_RADIUS * (1 - np.sin(a)), EDGE_RADIUS * (np.cos(a) - 1), a) for a in rolls),
         (1.0, 0.0, -THICKNESS, np.pi / 2),
     ]
-    angles = np.linspace(0, 2 * np.pi, SEGMENTS + 1)
-    outward, ones = np.column_stack([np.cos(angles), np.sin(angles)]), np.ones(SEGMENTS + 1)
-    grid = np.array(
-        [
-            np.column_stack([outward * out, inset * ones, z * ones, outward * np.sin(a), np.cos(a) * ones])
+    quads = []
+    for one, other in pairwise(CORNERS):
+        outward = (one + other) / 2
+        grid = [
+            [(*out * end, *-inset * out * end, *outward * np.sin(a), np.cos(a), z) for end in (one, other)]
             for out, inset, z, a in rings
         ]
+        quads += [(inner[0], outer[0], outer[1], inner[1]) for inner, outer in pairwise(grid)]
+    return _triangles(quads)
+
+
+def leg_vertices() -> Floats:
+    middle, half = sum(LEG_INSETS) / 2, (LEG_INSETS[1] - LEG_INSETS[0]) / 2
+    return _triangles(
+        [
+            [
+                (*leg, *(half * end - middle * leg), *(one + other) / 2, 0.0, -depth)
+                for end, depth in zip(
+                    (one, one, other, other), (THICKNESS, TABLE_HEIGHT, TABLE_HEIGHT, THICKNESS), strict=True
+                )
+            ]
+            for leg in CORNERS[:4]
+            for one, other in pairwise(CORNERS)
+        ]
     )
-    inner, outer, outer_next, inner_next = grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]
-    return np.stack([inner, outer, outer_next, inner, outer_next, inner_next], axis=2).reshape(-1, 7)
 
 
-def wood_grain() -> NDArray[np.uint8]:
-    """An RGBA picture of planks that tiles without a seam. It is the same every time."""
+def _triangles(quads: list[Any]) -> Floats:
+    return np.array(quads, float)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 8)
+
+
+def surface_of(table_friction: float) -> str:
+    """A stock keeps only the friction that its surface stands for."""
+    return next((name for name in COVERS if SURFACES[name] == table_friction), "wood")
+
+
+def surface_picture(name: str) -> NDArray[np.uint8]:
+    """In RGBA. It tiles without a seam, and is the same every time."""
+    if name not in COVERS:
+        return _wood_grain()
+    colour, roughness = COVERS[name]
+    rng = np.random.default_rng(11)
+    shades = 1 + roughness * (_noise(rng, 0.6, 0.4) + 0.25 * _noise(rng, 14, 6))
+    return np.dstack([shades[..., None] * colour, np.full(GRAIN_SIZE, 255)]).astype(np.uint8)
+
+
+def _wood_grain() -> NDArray[np.uint8]:
     rng = np.random.default_rng(11)
     rows, columns = GRAIN_SIZE
     across = np.arange(rows)[:, None] / rows

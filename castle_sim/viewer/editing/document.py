@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from castle_sim.building.builder import Builder
+from castle_sim.building.transcribing import as_it_stands
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Piece, pieces
@@ -87,6 +88,10 @@ class CastleDocument:
 
     def add(self, parts: Iterable[Piece]) -> None:
         self._set_plan((*self.draft.plan, *parts))
+
+    def transcribe(self, castle: Castle) -> None:
+        """Take a castle as it stands in the physics."""
+        self._set_plan(as_it_stands(castle))
 
     def remove(self, card: int) -> None:
         """Take away a card's piece, and whatever rests on it."""

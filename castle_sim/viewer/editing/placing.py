@@ -21,7 +21,6 @@ from castle_sim.castle.plan import (
     Floor,
     Grid,
     Piece,
-    Point,
     Pyramid,
     Tent,
     Tower,
@@ -29,11 +28,13 @@ from castle_sim.castle.plan import (
     antei,
     pieces,
 )
+from castle_sim.physics.world import TableTop
 from castle_sim.units import DEG, GRAM, MM
 from castle_sim.viewer.editing import snapping
 from castle_sim.viewer.editing.leaning import foot_at, leaning
 from castle_sim.viewer.scene import Pin, SceneCards
 from castle_sim.viewer.scene.camera import Ray
+from castle_sim.viewer.scene.model import is_over
 from castle_sim.viewer.scene.picking import Hit, pick
 from castle_sim.viewer.ui import theme
 
@@ -87,11 +88,11 @@ class Ghost:
             self, cards=self.cards.tinted(ghost_tint(problem, warning)), problem=problem, warning=warning
         )
 
-    @property
-    def hint(self) -> tuple[str, theme.Colour]:
+    def hint(self, is_by_hand: bool) -> tuple[str, theme.Colour]:
         if self.problem or self.warning:
             return self.problem or self.warning or "", theme.VERMILION if self.problem else theme.GOLD
-        return f"{self.remark}. Click to place it; R turns it.", theme.JADE
+        how = "Press and drag down to lower it by hand, or click" if is_by_hand else "Click to place it"
+        return f"{self.remark}. {how}; R turns it.", theme.JADE
 
 
 def ghost_tint(problem: str | None, warning: str | None) -> tuple[float, ...]:
@@ -118,6 +119,7 @@ class Placer:
         self.turn, self.snaps = 0.0, True
         self.ghost: Ghost | None = None  # What a click would put down.
         self._aimed: object = None
+        self._is_fresh = False
         self.value: int | None = None  # Of Heki. None takes the level's.
         self.squares_tents = False  # A seated tent faces as in an Antei, until it is turned.
         self.veto, self.caution = veto, caution
@@ -138,6 +140,9 @@ class Placer:
         return tuple(dict.fromkeys((*KINDS[self.tool], *others)))
 
     def choose(self, tool: Tool, kind: Kind | None = None) -> None:
+        """Cards from beyond the game stay in hand from one tool to the next."""
+        if kind is None and tool is not self.tool and self.kind in self.other_kinds and len(KINDS[tool]) > 1:
+            kind = self.kind if self.tool not in (Tool.PYRAMID, Tool.GRID) else None
         self.tool = tool
         if kind is not None:
             self._kinds[tool] = kind
@@ -149,17 +154,27 @@ class Placer:
     def rotate(self, angle: float = QUARTER_TURN) -> None:
         self.turn = round((self.turn + angle) / DEG) % 360 * DEG
 
-    def aim(self, site: PlacingSite, ray: Ray, alt: bool, radius: float, middle: Point = (0.0, 0.0)) -> bool:
-        """Move `ghost` to the pointer's ray. Returns whether it has changed.
-
-        `alt` reverses `snaps`. The table reaches `radius` from its `middle`.
-        """
+    def aim(self, site: PlacingSite, ray: Ray, alt: bool, top: TableTop) -> bool:
+        """Move `ghost` to the pointer's ray. Returns whether it has changed. `alt` reverses `snaps`."""
         snaps = self.snaps != alt
         part = self.tool, self.kind, self.turn, self.value, self.levels, self.cells, self.storeys
         before, self._aimed = self._aimed, (site, np.concatenate(ray).tobytes(), snaps, part)
         if has_changed := self._aimed != before:
-            self.ghost = self._best_ghost(site, ray, radius, snaps, middle)
+            self.ghost = self._best_ghost(site, ray, top, snaps)
+            self._is_fresh &= self.ghost is not None and self.ghost.problem is not None
+            self.ghost = None if self._is_fresh else self.ghost
         return has_changed
+
+    def note_placed(self) -> None:
+        """Until the pointer finds another place, no ghost complains that the last part is in its way."""
+        self.hide_ghost()
+        self._is_fresh = True
+
+    def insist(self) -> None:
+        """A click must be told why it places nothing."""
+        if self._is_fresh:
+            self.hide_ghost()
+            self._is_fresh = False
 
     def hide_ghost(self) -> None:
         self.ghost = self._aimed = None
@@ -180,20 +195,16 @@ class Placer:
                 colours[point] = theme.GOLD if self.caution(parts) else theme.JADE
         return [Pin(np.array(point), "", colour) for point, colour in colours.items()]
 
-    def _best_ghost(
-        self, site: PlacingSite, ray: Ray, radius: float, snaps: bool, middle: Point
-    ) -> Ghost | None:
+    def _best_ghost(self, site: PlacingSite, ray: Ray, top: TableTop, snaps: bool) -> Ghost | None:
         """Of the places near the ray, the best that fits, if any does."""
         if site is not self._site or len(self._tried) > 200:
             self._site, self._tried = site, {}
-        hit = pick(ray, site.cards)
-        if hit and hit.card is None and math.dist(hit.point[:2], middle) > radius:
-            hit = None
+        hit = pick(ray, site.cards, top)
         if hit is None and snaps and not site.castle.cards:
             hit = snapping.middle_near_ray(ray)
         found = []
         for ghost in self._choices(site, ray, hit, snaps):
-            if (np.hypot(*(ghost.cards.corners()[:, :2] - middle).T) > radius).any():
+            if not is_over(top, ghost.cards.corners()):
                 ghost = ghost.judged(OFF_THE_TABLE)
             elif ghost.problem is None:
                 refusal = self.veto(ghost.parts)

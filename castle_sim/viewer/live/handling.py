@@ -8,7 +8,7 @@ import numpy as np
 from castle_sim.arrays import Floats
 from castle_sim.building.bodies import CardBodies
 from castle_sim.cards.poses import Poses, turned
-from castle_sim.motion.base import Motion
+from castle_sim.motion.base import Motion, towards
 from castle_sim.motion.signals import Still
 from castle_sim.motion.steered import OpenEnded
 from castle_sim.physics.world import Grip, SupportMotion
@@ -36,7 +36,7 @@ class LiveTable(OpenEnded):
         self.dragged_to, self._drag_speed = np.zeros(2), np.zeros(2)
         self._amplitude = self._phase = self._period = 0.0
         self._knots = np.zeros((256, 4))  # Acceleration, then displacement, in x and y.
-        self._count, self._has_shaken = 1, False
+        self._count, self._shaking = 1, ""
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -50,15 +50,17 @@ class LiveTable(OpenEnded):
 
     @property
     def aim(self) -> float | None:
-        return self.direction if self.event.aim is None and self._has_shaken else self.event.aim
+        return self.direction if self.event.aim is None and self._shaking else self.event.aim
 
     def amplitude(self, peak: float) -> float | None:
         return self.event.amplitude(peak) if self.event.duration else None
 
     def describe(self) -> str:
         if not self.event.duration:
-            return self.remark
-        return self.event.describe() + (", and moved by hand" if self._knots.any() else "")
+            return self._shaking or self.remark
+        return self.event.describe() + (
+            f", and {self._shaking or 'moved by hand'}" if self._knots.any() else ""
+        )
 
     def slope(self, time: float) -> float | None:
         return self.event.slope(time) if time <= self.event_ends else None
@@ -96,7 +98,10 @@ class LiveTable(OpenEnded):
 
     def _shaken(self) -> Floats:
         self._amplitude += min(max(self.strength - self._amplitude, -4 * SWELL * KNOT), SWELL * KNOT)
-        self._has_shaken |= self._amplitude > 0
+        if self.strength:
+            self._shaking = (
+                f"shaken at {self.strength / G:g} g and {self.frequency:g} Hz, {towards(self.direction)}"
+            )
         # Eased, because the stroke goes with its square and the drawn table would jump.
         self._period += (1 / self.frequency - self._period) * (10 * KNOT if self._period else 1.0)
         omega = math.tau / self._period

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from castle_sim.arrays import Floats
-from castle_sim.viewer.scene import Scene, framing_points
+from castle_sim.scenario import Scenario
+from castle_sim.simulation.replay import Replay
+from castle_sim.viewer.scene import Scene, SceneCards, framing_points
 from castle_sim.viewer.scene.camera import Camera, Ray
 from castle_sim.viewer.scene.exaggerating import Exaggerator
 from castle_sim.viewer.ui.controls import Button
@@ -43,6 +45,7 @@ class Pointer(NamedTuple):
     alt: bool = False
     shift: bool = False
     has_travelled: bool = False  # Since the button went down, by more than a click does.
+    pixel: tuple[float, float] = (0.0, 0.0)  # In points from the top left.
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,14 @@ class Hud:
         return (*(button for group in self.tools for button in group), *self.keys)
 
 
+class Showpiece(NamedTuple):
+    """A castle, its last run, and what to call them."""
+
+    castle: Scenario | SceneCards | None
+    run: Replay | None
+    name: str
+
+
 class PointerHandler:
     """What the main button does on the scene. By default, nothing."""
 
@@ -74,6 +85,10 @@ class PointerHandler:
 
     def drag(self, pointer: Pointer) -> None:
         """The pointer moved, in a drag that `press` took."""
+        return
+
+    def scroll(self, notches: float) -> None:
+        """The wheel turned away from the user, in a drag that `press` took."""
         return
 
     def release(self) -> None:
@@ -127,6 +142,10 @@ class Mode(PointerHandler, ABC):
 
     def saveable(self) -> Saveable | None:
         """What Save writes. The viewer asks before closing while any mode's is unsaved."""
+        return None
+
+    def shareable(self) -> Showpiece | None:
+        """What Share offers."""
         return None
 
     def enter(self) -> None:

@@ -2,23 +2,32 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import cast
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.stock import Kind
-from castle_sim.castle.model import card_total
+from castle_sim.castle.model import Castle, card_total
+from castle_sim.castle.plan import Piece
 from castle_sim.errors import InputError, counted
+from castle_sim.games.moves import Built
 from castle_sim.output.instructions import Booklet, instructions
+from castle_sim.physics.world import DivergedError
+from castle_sim.simulation.replay import Replay
 from castle_sim.units import MM
-from castle_sim.viewer.editing.document import CastleDocument
+from castle_sim.viewer.editing.by_hand import take_up
+from castle_sim.viewer.editing.document import CastleDocument, Draft
 from castle_sim.viewer.editing.placing import Ghost, Placer, PlacingSite, Tool
 from castle_sim.viewer.editing.study import Studies, Study
+from castle_sim.viewer.live.lowering import Lowering, lowering_prompt, plumb_lines
+from castle_sim.viewer.live.steering import HandSettings, Steering
 from castle_sim.viewer.modes import common, placer_panel
-from castle_sim.viewer.modes.base import Hud, Mode, Pointer
+from castle_sim.viewer.modes.base import Hud, Mode, Pointer, Showpiece
 from castle_sim.viewer.modes.designing import DesignDialog
 from castle_sim.viewer.scene import Scene, framing_points, table_radius
 from castle_sim.viewer.scene.marks import ALARM, Marks, load_legend, short_name
-from castle_sim.viewer.scene.model import HEADROOM
+from castle_sim.viewer.scene.model import HEADROOM, square_top
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
@@ -26,11 +35,20 @@ from castle_sim.viewer.ui.dialogs import ProgressDialog, ShowProgress
 from castle_sim.viewer.ui.rows import ButtonRow, Heading, Note, Readout, Row, Title
 from castle_sim.viewer.ui.saving import Saveable
 
+NOTHING_TO_HOLD = (
+    "The hand lowers one tent, floor, card or weight, where its ghost is green. Right-drag orbits."
+)
+
 
 def castle_file(document: CastleDocument) -> Saveable | None:
     if not document.draft.plan:
         return None
     return Saveable("castle", document.path or Path("castle.yaml"), document.save, document.is_unsaved)
+
+
+def showpiece(document: CastleDocument, run: Replay | None) -> Showpiece | None:
+    name = (document.path or Path("castle")).stem
+    return Showpiece(document.draft.scenario, run, name) if document.draft.plan else None
 
 
 class BuildMode(Mode):
@@ -45,6 +63,12 @@ class BuildMode(Mode):
         self.is_removing = self.shows_loads = False
         self.hovered: int | None = None
         self._site = PlacingSite(document.draft.castle)
+        self.hand = HandSettings()
+        self.held: Steering | None = None  # Until the cards are still again.
+        self._lowering: Lowering | None = None
+        self._pressed: Pointer | None = None
+        self._by_hand: tuple[Draft, Castle] | None = None  # The castle itself, which the plan only records.
+        self._held_over = document.draft
 
     @property
     def study(self) -> Study:
@@ -68,19 +92,65 @@ class BuildMode(Mode):
     def saveable(self) -> Saveable | None:
         return castle_file(self.document)
 
+    def shareable(self) -> Showpiece | None:
+        return showpiece(self.document, None)
+
     def framing_points(self) -> Floats:
         return framing_points(self.site.cards, HEADROOM)
 
+    def enter(self) -> None:
+        self.held = self._lowering = None
+
     def tick(self, seconds: float, pointer: Pointer | None) -> None:
+        if self._lowering is not None:
+            self._lowering.tick(seconds)
+        if self.held is not None:
+            self.held.tick(seconds)
+            if self.held.live.run.is_done:
+                self._keep(self.held)
         site = self.site
         hit = pointer and pick(pointer.ray, site.cards)
         self.hovered = hit.card if hit else None
-        if pointer is None or self.is_removing:
+        if pointer is None or self.is_removing or self.held:
             self.placer.hide_ghost()
         else:
-            self.placer.aim(site, pointer.ray, pointer.alt, table_radius(site.cards))
+            self.placer.aim(site, pointer.ray, pointer.alt, square_top(table_radius(site.cards)))
+
+    def press(self, pointer: Pointer) -> bool:
+        """A drag that begins on a card, or on a ghost that a hand can hold, does not orbit."""
+        self.placer.insist()
+        self.tick(0.0, pointer)
+        ghost, self._pressed = self.placer.ghost, pointer
+        if self.hand.is_on and ghost and not ghost.problem and len(ghost.parts) == 1:
+            self._lowering = Lowering(
+                pointer.pixel, self.viewer.camera, partial(self._take_up, ghost.parts[0])
+            )
+        return bool(self._lowering or self.held) or (self.hand.is_on and self.hovered is not None)
+
+    def drag(self, pointer: Pointer) -> None:
+        if self._lowering is not None:
+            self._lowering.drag(pointer.pixel, pointer.has_travelled)
+        elif pointer.has_travelled and self._pressed and not self.held:
+            self._pressed = None
+            raise InputError(NOTHING_TO_HOLD)
+
+    def scroll(self, notches: float) -> None:
+        if self._lowering is not None:
+            self._lowering.scroll(notches)
+
+    def release(self) -> None:
+        lowering, pressed, self._lowering, self._pressed = self._lowering, self._pressed, None, None
+        if lowering and self.held and not lowering.can_put_back:
+            self.held.is_let_go = True
+        elif lowering and lowering.has_moved:
+            self.held = None
+            self.viewer.tell(placer_panel.PUT_BACK)
+        elif pressed and (lowering or not self.held):
+            self.held = None
+            self.click(pressed)
 
     def click(self, pointer: Pointer) -> None:
+        self.placer.insist()
         self.tick(0.0, pointer)
         if self.is_removing:
             self.remove_hovered()
@@ -88,6 +158,35 @@ class BuildMode(Mode):
             if ghost.problem:
                 raise InputError(f"Not placed. {self._problem(ghost)}")
             self.document.add(ghost.parts)
+            self.placer.note_placed()
+
+    def _take_up(self, part: Piece) -> Steering:
+        draft, stage = self.document.draft, self.study.stage
+        castle = draft.castle if stage is None or stage.fallen.any() else stage.castle
+        castle = self._by_hand[1] if self._by_hand and self._by_hand[0] is draft else castle
+        if any(card.loose for card in castle.cards) or self.study.awaits_the_compiler:
+            self._lowering = self._pressed = None
+            heap = "A heap cannot be saved card by card, so click to build on it."
+            raise InputError(common.COMPILING if self.study.awaits_the_compiler else heap)
+        top = square_top(table_radius(self.site.cards))
+        self.held, self._held_over = Steering(take_up(castle, part, draft.base, top, self.hand.help)), draft
+        return self.held
+
+    def _keep(self, held: Steering) -> None:
+        """The plan becomes the castle as it stands, less whatever has fallen."""
+        self.held = self._lowering = self._pressed = None
+        if self._held_over is not self.document.draft:  # It was edited meanwhile.
+            return
+        try:
+            built = cast(Built, held.live.conclude()[0])
+        except DivergedError as error:
+            raise InputError("The solver failed, so that part was not placed.") from error
+        self.document.transcribe(built.castle)
+        self._by_hand = self.document.draft, built.castle
+        self.placer.note_placed()
+        if built.removed:
+            fell = f"{counted(len(built.removed), 'card')} fell. {built.why} Undo takes that back."
+            self.viewer.tell(fell, theme.VERMILION)
 
     def choose(self, tool: Tool | None) -> None:
         """Take a placing tool, or with None the one that removes."""
@@ -119,12 +218,16 @@ class BuildMode(Mode):
 
     def scene(self) -> Scene:
         cards, study = self.site.cards, self.study
+        if self.held is not None:
+            lines, pins = plumb_lines(self.held)
+            return Scene(self.held.cards, table_radius(cards), pins=pins, lines=lines)
         is_bent = study.stage is not None and study.stage.castle.poses.bend is not None
         poses = study.stage.castle.poses if study.stage is not None and is_bent else cards.poses
         marks = Marks(poses)
         if self.shows_loads and study.strength is not None:
             marks.loads(study.strength.loads, study.strength.loads.max())
             marks.weak_point(study.strength, self.site.castle.table_friction)
+        marks.names(self.site.castle.names, self.site.castle.structure.castle_of, cards)
         if study.stage is not None:
             marks.fell_in_building(study.stage.fallen)
         if self.is_removing and self.hovered is not None:
@@ -141,7 +244,7 @@ class BuildMode(Mode):
         placing = placer_panel.tool_buttons(None if self.is_removing else self.placer.tool, self.choose)
         tools = (
             tuple(sorted((*placing, remove), key=lambda button: button.key)),
-            placer_panel.aiming_buttons(self.placer),
+            (placer_panel.hand_button(self.hand), *placer_panel.aiming_buttons(self.placer)),
             (
                 Button("Undo", document.undo, "undo", "ctrl+z", "Undo", is_enabled=document.can_undo),
                 Button("Redo", document.redo, "redo", "ctrl+y", "Redo", is_enabled=document.can_redo),
@@ -174,14 +277,22 @@ class BuildMode(Mode):
         rows.append(ButtonRow((design, instruct)))
         rows += [Heading("Left in the box"), *_kit_rows(self.document.cards_left())]
         rows += [] if self.is_removing else placer_panel.placer_rows(self.placer)
+        rows += placer_panel.hand_rows(self.hand) if self._can_hold else []
         if self.shows_loads and study.strength is not None:
             rows += [Heading("Load"), load_legend(study.strength.loads.max())]
         return rows
+
+    @property
+    def _can_hold(self) -> bool:
+        is_one_part = self.placer.tool not in (Tool.ANTEI, Tool.PYRAMID, Tool.GRID)
+        return self.hand.is_on and is_one_part and not self.is_removing
 
     def _problem(self, ghost: Ghost) -> str:
         return self.document.draft.base.stock_refusal(ghost.parts) or ghost.problem or ""
 
     def _hint(self, site: PlacingSite) -> tuple[str, theme.Colour | None]:
+        if self.held is not None:
+            return lowering_prompt(self.held)
         if self.is_removing and self.hovered is not None:
             name = short_name(site.castle, self.hovered)
             count = len(self.document.draft.resting_on(self.hovered))
@@ -192,10 +303,17 @@ class BuildMode(Mode):
         if (ghost := self.placer.ghost) and ghost.problem:
             return self._problem(ghost), theme.VERMILION
         if ghost:
-            return (f"{ghost.warning} Click to double it.", theme.GOLD) if ghost.warning else ghost.hint
+            return (
+                (f"{ghost.warning} Click to double it.", theme.GOLD)
+                if ghost.warning
+                else ghost.hint(self._can_hold)
+            )
         if site.castle.cards:
-            return "Point at the castle to add to it, or choose Test to shake it. Drag to look around.", None
-        return "Point at the table, and click to put down the first storey. Drag to look around.", None
+            return (
+                "Point at the castle to add to it, or choose Test to shake it. Right-drag to look around.",
+                None,
+            )
+        return "Point at the table, and click to put down the first storey. Right-drag to look around.", None
 
 
 def _kit_rows(left: Mapping[Kind, int]) -> list[Row]:

@@ -1,6 +1,6 @@
 """The buttons and rows that several modes share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button, Slider
 from castle_sim.viewer.ui.rows import Note, Readout, Row, Title
 
+MOST_NAMED = 6
 COMPILING = "Compiling the solver. This takes a minute or so, and only the first time."
 
 
@@ -70,6 +71,12 @@ def levels_row(result: Mapping[str, Any]) -> Row:
     return Readout("Levels left", f"{result['levels_standing']} of {result['levels']}")
 
 
+def castle_rows(castles: Sequence[Mapping[str, Any]]) -> list[Row]:
+    """The fate of each that has a name."""
+    named = [castle for castle in castles if castle.get("name")][:MOST_NAMED]
+    return [Readout(one["name"], one["verdict"], theme.VERDICT_COLOURS[one["verdict"]]) for one in named]
+
+
 def fall_rows(first_fall: Mapping[str, Any] | None, collapse: Mapping[str, Any] | None) -> list[Row]:
     """From falls as a result's dict gives them."""
     rows: list[Row] = []
@@ -84,7 +91,9 @@ def fall_rows(first_fall: Mapping[str, Any] | None, collapse: Mapping[str, Any] 
     if collapse is not None and is_slide(collapse):
         rows.append(Readout("Slid from", _borne(collapse), theme.GOLD))
         rows.append(Readout("Past the slide limit", f"{collapse['time_s']:.2f} s", theme.VERMILION))
-    if first_fall is not None and not is_slide(first_fall):
+    if why := (collapse or first_fall or {}).get("why"):
+        rows.append(Note(why, theme.PAPER))
+    elif first_fall is not None and not is_slide(first_fall):
         card = first_fall["card_name"].partition(" (")[0]
         rows.append(Note(f"{card[:1].upper()}{card[1:]}, on level {first_fall['level']}, fell first."))
     return rows

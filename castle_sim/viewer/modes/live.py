@@ -8,6 +8,8 @@ from functools import partial
 import numpy as np
 
 from castle_sim.arrays import Floats
+from castle_sim.games.table import TABLE_HEIGHT, tray_under
+from castle_sim.motion.gait import LIFT_HEIGHT
 from castle_sim.simulation.load_test import LoadScript
 from castle_sim.units import DEG, GRAM, MM, G
 from castle_sim.viewer.editing.document import CastleDocument
@@ -18,13 +20,13 @@ from castle_sim.viewer.live.events import EVENTS, as_run, event_of
 from castle_sim.viewer.live.pacing import Pacer
 from castle_sim.viewer.live.trial import LiveTrial
 from castle_sim.viewer.modes import common
-from castle_sim.viewer.modes.base import Hud, Mode, Pointer
-from castle_sim.viewer.modes.build import castle_file
+from castle_sim.viewer.modes.base import Hud, Mode, Pointer, Showpiece
+from castle_sim.viewer.modes.build import castle_file, showpiece
 from castle_sim.viewer.modes.live_panel import aftermath_hint, event_hint, status_rows
-from castle_sim.viewer.scene import TRAY, Scene, SceneCards, framing_points, radius_under, table_radius
+from castle_sim.viewer.scene import Scene, SceneCards, framing_points, table_radius
 from castle_sim.viewer.scene.forces import TALLEST_STACK, with_air, with_load
 from castle_sim.viewer.scene.marks import Marks, live_loads, load_legend, short_name
-from castle_sim.viewer.scene.model import swept
+from castle_sim.viewer.scene.model import arrow_beside, square_top, swept
 from castle_sim.viewer.scene.picking import Hit, pick
 from castle_sim.viewer.scene.timeline import SPILL
 from castle_sim.viewer.ui import theme
@@ -114,6 +116,10 @@ class LiveMode(Mode):
 
     def saveable(self) -> Saveable | None:
         return castle_file(self.document)
+
+    def shareable(self) -> Showpiece | None:
+        run = self.last_run()
+        return showpiece(self.document, run and run.replay())
 
     def last_run(self) -> LiveTrial | None:
         """The latest trial with something in it to replay, which outlasts a reset or an edit."""
@@ -216,24 +222,25 @@ class LiveMode(Mode):
         if self.trial is None:
             return Scene(standing, table_radius(standing))
         run, strength = self.trial.run, self.study.strength
-        marks, (first_fall, _) = Marks(run.poses), self.trial.falls()
+        marks, (first_fall, collapse) = Marks(run.poses), self.trial.falls()
         if self.shows_loads:
             contacts = run.stage.bodies.between_cards(run.world.contacts())
             marks.loads(live_loads(contacts, len(run.poses)), self._heaviest())
             if strength is not None and first_fall is None:
                 marks.weak_point(strength, run.stage.castle.table_friction)
         if first_fall is not None:
-            marks.first_fall(asdict(first_fall))
+            marks.fall(asdict(collapse or first_fall))
+        marks.names(run.stage.castle.names, run.stage.castle.structure.castle_of, standing)
         if isinstance(self._dragging, CardDrag):
             self._dragging.mark(marks)
         elif self.hovered is not None:
             marks.tint([self.hovered], theme.SKY, 0.35)
         cards = replace(standing, poses=run.poses, tints=marks.tints)
         is_carried = run.script.event == "carry"
-        radius = radius_under(run.poses, TRAY if is_carried else table_radius(standing))
-        scene = Scene(
-            cards, radius, self.trial.table_pose, is_carried, self._coin, marks.pins, self.trial.speed
-        )
+        top = run.world.top or table_radius(standing)
+        scene = Scene(cards, top, self.trial.table_pose, is_carried, self._coin, marks.pins, self.trial.speed)
+        if (direction := self._arrow_direction(self.trial)) is not None:
+            scene = replace(scene, lines=arrow_beside(standing, direction, theme.GOLD))
         if isinstance(guest := self.trial.script.guest, LoadScript) and run.applied is not None:
             scene = with_load(scene, standing.poses, run.applied, guest.at)
         return with_air(scene, standing, run.time, *self.trial.air())
@@ -293,8 +300,21 @@ class LiveMode(Mode):
             self._event = name
             return
         stage = study.fresh_stage()
-        self.trial = LiveTrial(stage, command, event_of(command, scenario, stage) if name else None)
+        event, table = (
+            event_of(command, scenario, stage) if name else None,
+            table_radius(SceneCards.of(stage.castle)),
+        )
+        stage.world.top = (
+            tray_under(stage.castle, TABLE_HEIGHT + LIFT_HEIGHT) if command == "carry" else square_top(table)
+        )
+        self.trial = LiveTrial(stage, command, event)
         self._event, self._tried = name, study
+
+    def _arrow_direction(self, trial: LiveTrial) -> float | None:
+        """That of the shake under way, or else of the one that S would start."""
+        if self._event is not None:
+            return trial.table.aim if trial.script.event == "shake" else None
+        return self.direction_deg * DEG if self.touch is PointerTool.PULL else None
 
     def _held_coin(self, trial: LiveTrial, hit: Hit) -> SceneCards:
         return held_coin(trial, hit, self.coin_grams * GRAM, self.drop_mm * MM)
@@ -314,7 +334,7 @@ class LiveMode(Mode):
     def _hit(self, pointer: Pointer) -> Hit | None:
         assert self.trial is not None
         scene = self.viewer.exaggerator.shown(self.scene())
-        return pick(pointer.ray.seen_from(scene.seen_table), scene.solid, scene.radius)
+        return pick(pointer.ray.seen_from(scene.seen_table), scene.solid, scene.top)
 
     def _is_playing(self, event: str) -> bool:
         return event == self._event and (self.trial is None or self.trial.is_playing_event)

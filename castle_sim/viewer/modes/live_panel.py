@@ -35,6 +35,8 @@ def status_rows(trial: LiveTrial | None, study: Study, pacer: Pacer) -> list[Row
         ),
         *common.strength_rows(study),
     ]
+    if run.stage.castle.names:
+        rows += common.castle_rows([asdict(castle) for castle in run.detector.results()])
     return rows + (
         [Note(run.notes[-1])] if run.is_done and run.notes else common.fall_rows(first_fall, collapse)
     )

@@ -6,11 +6,18 @@ from functools import partial
 from castle_sim.cards.stock import Kind
 from castle_sim.units import DEG
 from castle_sim.viewer.editing.placing import Placer, Tool
+from castle_sim.viewer.live.steering import HandSettings
 from castle_sim.viewer.modes.common import option, slider, toggle
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import ButtonGrid, ButtonRow, Heading, Row
+from castle_sim.viewer.ui.rows import ButtonGrid, ButtonRow, Heading, Readout, Row
 
-GESTURES = (("Click", "Place the ghost"), ("Hold Alt", "Place it with no snapping"))
+GESTURES = (
+    ("Drag the ghost", "Lower it by hand, and let go"),
+    ("Scroll meanwhile", "Move it nearer or farther"),
+    ("Click", "Have it placed for you"),
+    ("Hold Alt", "Aim with no snapping"),
+)
+PUT_BACK = "It was put back. Drag it down until it touches, and only then let go."
 FINE_TURN = 15 * DEG
 TOOL_KEYS = dict(zip(Tool, "1234678", strict=True))  # The same wherever parts are placed. 5 removes.
 MOST_KINDS_SHOWN = 12
@@ -92,3 +99,16 @@ def value_row(placer: Placer, values: Iterable[int], unset: str, tip: str) -> Ro
     return ButtonRow(
         tuple(option(placer, "value", value, str(value or unset), tip) for value in (None, *values))
     )
+
+
+def hand_button(hand: HandSettings) -> Button:
+    return toggle(hand, "is_on", "Hand", "hand", "y", "Let a drag move the cards by hand")
+
+
+def hand_rows(hand: HandSettings, most_help: float = 1.0) -> list[Row]:
+    if not hand.is_on:
+        return []
+    if not most_help:
+        return [Readout("Help", "None in this game")]
+    tip = "Help slows and steadies your hand, and stops it when the card lands"
+    return [slider(hand, "help", "Help", "{:.0%}", 0.0, most_help, 0.05, tip)]

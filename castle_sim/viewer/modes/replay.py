@@ -10,8 +10,8 @@ from castle_sim.simulation.replay_file import save_replay
 from castle_sim.viewer.live.pacing import SPEEDS
 from castle_sim.viewer.live.trial import LiveTrial
 from castle_sim.viewer.modes import common
-from castle_sim.viewer.modes.base import Hud, Mode, Pointer
-from castle_sim.viewer.scene import Scene
+from castle_sim.viewer.modes.base import Hud, Mode, Pointer, Showpiece
+from castle_sim.viewer.scene import Scene, SceneCards
 from castle_sim.viewer.scene.timeline import Timeline
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button, Scrubber
@@ -49,6 +49,12 @@ class ReplayMode(Mode):
         if self.viewer.mode is not self:
             return None
         return Saveable("replay", Path("run.replay"), partial(save_replay, self.timeline.replay))
+
+    def shareable(self) -> Showpiece:
+        replay = self.timeline.replay
+        return Showpiece(
+            replay.scenario or SceneCards(replay.stock, replay.cards, replay.poses[0]), replay, "run"
+        )
 
     def tick(self, seconds: float, pointer: Pointer | None) -> None:
         self.timeline.tick(seconds * self.speed)
@@ -118,5 +124,6 @@ class ReplayMode(Mode):
             Heading("The whole run"),
             Note(motion[:1].upper() + motion[1:200] + ".", theme.PAPER),
             common.levels_row(result),
+            *common.castle_rows(result["castles"]),
             *common.fall_rows(result["first_fall"], result["collapse"]),
         ]

@@ -9,11 +9,14 @@ from castle_sim.arrays import Floats
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import Piece
 from castle_sim.games.game import IllegalMoveError
-from castle_sim.games.moves import Move, Place, Placeable
+from castle_sim.games.moves import Gesture, Move, Place, Placeable
 from castle_sim.games.placing import hand_at, usual_seconds
 from castle_sim.games.referee.building import values_of
+from castle_sim.games.table import shifted_top
 from castle_sim.units import MM
 from castle_sim.viewer.editing.placing import KINDS, Ghost, Placer, Tool
+from castle_sim.viewer.live.lowering import Lowering, lowering_prompt, plumb_lines
+from castle_sim.viewer.live.steering import HandSettings, Steering
 from castle_sim.viewer.modes import placer_panel
 from castle_sim.viewer.modes.base import Pointer
 from castle_sim.viewer.playing.area import PlayArea
@@ -24,7 +27,7 @@ from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button, Slider
 from castle_sim.viewer.ui.dialogs import confirm
-from castle_sim.viewer.ui.rows import Heading, Note, Row, Stacks
+from castle_sim.viewer.ui.rows import Note, Row, Stacks
 
 TOOLS = (Tool.TENT, Tool.FLOOR, Tool.CARD)
 HASTE_STEP = 0.1
@@ -33,18 +36,21 @@ HASTE_STEP = 0.1
 class BuildControls(Controls):
     gestures = placer_panel.GESTURES
 
-    def __init__(self, session: Session, area: PlayArea, seat: int) -> None:
-        super().__init__(session, area, seat)
+    def __init__(self, session: Session, area: PlayArea, seat: int, hand: HandSettings) -> None:
+        super().__init__(session, area, seat, hand)
         self.placer = Placer(self._veto, self._caution)
         self.placer.choose(Tool.FLOOR)
         self.placer.squares_tents = True
         self.haste = 0.0
         self._cards_seen = -1
+        self._lowering: Lowering | None = None
+        self._pressed: Pointer | None = None
 
     def begin_turn(self) -> None:
         """Take up what is most likely wanted next, unless the castle is as it was."""
         super().begin_turn()
-        self.placer.hide_ghost()
+        self.placer.note_placed()
+        self._lowering = self._pressed = None
         state = self.session.position.state
         upright = state.castle.structure.upright
         seen, self._cards_seen = self._cards_seen, len(upright)
@@ -53,7 +59,7 @@ class BuildControls(Controls):
         self.placer.turn = 0.0
         if not len(upright):
             self.placer.choose(Tool.FLOOR, Kind.LARGE_YANEGAE)
-        elif state.variant.enforces_antei and len(upright) > 4 and upright[-4:].all():
+        elif len(upright) > 4 and upright[-4:].all() and (state.variant.enforces_antei or not upright[-5]):
             self.placer.choose(Tool.FLOOR)
         elif state.variant.enforces_antei or not upright[-1] or seen < 0:
             self.placer.choose(Tool.TENT)
@@ -62,15 +68,59 @@ class BuildControls(Controls):
             self.placer.choose(self.placer.tool, held[0])
 
     def aim(self, pointer: Pointer | None) -> None:
-        placer, (x, y, _) = self.placer, (-self._place).tolist()
+        placer = self.placer
         if pointer is None:
             placer.hide_ghost()
             return
         ray = pointer.ray._replace(origin=pointer.ray.origin - self._place)
-        if placer.aim(self.session.position.site, ray, pointer.alt, self.area.radius, (x, y)):
+        if placer.aim(self.session.position.site, ray, pointer.alt, shifted_top(self.area.top, -self._place)):
             placer.ghost = placer.ghost and self._judged(placer.ghost)
 
+    def press(self, pointer: Pointer) -> bool:
+        """A drag that begins on a green or yellow ghost, or on a card, does not orbit."""
+        if not self.hand.is_on or self.advice is not None:
+            return False
+        self.placer.insist()
+        self.aim(pointer)
+        ghost, hit, self._pressed = self.placer.ghost, pick(pointer.ray, self.area.cards(self._site)), pointer
+        if ghost and not ghost.problem:
+            move = replace(self._move(ghost.parts), hand=Gesture(help=self.hand.help))
+            self._lowering = Lowering(
+                pointer.pixel, self.viewer.camera, partial(self.session.take_hold, move)
+            )
+        return self._lowering is not None or bool(hit and hit.card is not None)
+
+    def drag(self, pointer: Pointer) -> None:
+        if self._lowering is not None:
+            self._lowering.drag(pointer.pixel, pointer.has_travelled)
+        elif pointer.has_travelled and self._pressed is not None:
+            self._pressed, ghost = None, self.placer.ghost
+            raise IllegalMoveError(f"Not taken up. {ghost.problem if ghost else ''} Right-drag looks around.")
+
+    def scroll(self, notches: float) -> None:
+        if self._lowering is not None:
+            self._lowering.scroll(notches)
+
+    def steer(self, seconds: float) -> None:
+        if self._lowering is not None and self.is_on_turn:
+            self._lowering.tick(seconds)
+
+    def release(self) -> None:
+        lowering, pressed, self._lowering, self._pressed = self._lowering, self._pressed, None, None
+        if lowering and lowering.steering and not lowering.can_put_back:
+            lowering.steering.is_let_go = True
+            return
+        self.session.put_back()
+        if lowering and lowering.has_moved:
+            self.viewer.tell(placer_panel.PUT_BACK)
+        elif pressed is not None and self.is_on_turn:
+            self.click(pressed)
+
+    def hand_prompt(self, hand: Steering) -> Prompt:
+        return Prompt(*lowering_prompt(hand))
+
     def click(self, pointer: Pointer) -> None:
+        self.placer.insist()
         self.aim(pointer)
         if self.advice is not None:
             advised = self._advised_cards()
@@ -96,16 +146,21 @@ class BuildControls(Controls):
         elif position.dead_end and not (ghost and ghost.problem):
             return Prompt(position.dead_end, theme.GOLD)
         if ghost is not None:
-            return Prompt(*ghost.hint)
+            return Prompt(*self._ghost_hint(ghost))
         if any(pin.colour == theme.JADE for pin in self._seat_pins()):
-            return Prompt("The green dots are free seats. Point at one, and click to stand a tent there.")
+            return Prompt("The green dots are free seats. Point at one, to stand a tent there.")
         if self.session.position.state.castle.cards:
-            return Prompt(
-                f"Point at your castle, and click to add a {self.placer.tool}. Drag to look around."
-            )
-        return Prompt("Point at the table, and click to lay a floor at your place. Drag to look around.")
+            return Prompt(f"Point at your castle, to add a {self.placer.tool}. Right-drag to look around.")
+        return Prompt("Point at the table, to lay a floor at your place. Right-drag to look around.")
 
     def marked(self, scene: Scene, pending: Move | None) -> Scene:
+        if (hand := self.session.hand) is not None:
+            lines, pins = plumb_lines(hand)
+            return replace(
+                scene,
+                lines=[line._replace(points=line.points + self._place) for line in lines],
+                pins=[*scene.pins, *(pin._replace(point=pin.point + self._place) for pin in pins)],
+            )
         ghost = self.placer.ghost
         cards = ghost.cards if ghost and (pending is None or isinstance(pending, Place)) else None
         if ghost and ghost.problem and ready_prompt(self.session.position):
@@ -117,7 +172,7 @@ class BuildControls(Controls):
     def tools(self) -> Sequence[tuple[Button, ...]]:
         return [
             placer_panel.tool_buttons(self.placer.tool, self._take, TOOLS),
-            (*placer_panel.aiming_buttons(self.placer), self.hint_button()),
+            (*self.hand_buttons(), *placer_panel.aiming_buttons(self.placer), self.hint_button()),
             move_buttons(self.session, self.is_on_turn),
         ]
 
@@ -147,7 +202,14 @@ class BuildControls(Controls):
             for kind in kinds
         )
         rows: list[Row] = [Stacks(buttons, counts=counts)]
-        return rows if is_bot or state.variant.mechanism != "race" else [*rows, *self._haste_rows()]
+        if is_bot:
+            return rows
+        has_haste = state.variant.mechanism == "race" and not self._rules.hand_only
+        return [*rows, *self.hand_rows(), *(self._haste_rows() if has_haste else [])]
+
+    def _ghost_hint(self, ghost: Ghost) -> tuple[str, theme.Colour]:
+        text, colour = ghost.hint(self.hand.is_on)
+        return text.replace(", or click", "") if self._rules.hand_only else text, colour
 
     def _count(self, kind: Kind) -> int:
         """How many cards of a kind this person could place."""
@@ -158,27 +220,30 @@ class BuildControls(Controls):
     def _haste_rows(self) -> list[Row]:
         rules, haste = self.session.position.state.variant.house_rules, self.haste
         seconds, slip = usual_seconds(True, haste, rules), hand_at(haste, rules).shift / MM
-        tip = "Haste saves time on your clock, but the hand is less exact"
+        tip = "For a click: haste saves time on your clock, but the part lands less exactly"
         return [
-            Heading("Hand"),
             Slider(
                 "Haste", f"{haste:.0%}" if haste else "None", haste, 0, 1, HASTE_STEP, self._set_haste, tip
             ),
-            Note(f"A tent takes about {seconds:.1f} s, and lands about {slip:.2f} mm off."),
+            Note(f"A clicked tent takes about {seconds:.1f} s, and lands about {slip:.2f} mm off."),
         ]
 
     @property
     def _place(self) -> Floats:
-        return self.area.places[self.seat % len(self.area.places)]
+        return self.area.places[self._site]
+
+    @property
+    def _site(self) -> int:
+        return self.seat % len(self.area.places)
 
     def _move(self, placed: tuple[Piece, ...]) -> Place:
         return Place(cast(Placeable, placed[0]), self.haste)
 
     def _veto(self, placed: tuple[Piece, ...]) -> str | None:
-        return self.session.position.refusal(self._move(placed))
+        return self.session.position.refusal(replace(self._move(placed), hand=Gesture()))
 
     def _caution(self, placed: tuple[Piece, ...]) -> str | None:
-        return self.session.position.warning(Place(cast(Placeable, placed[0])))
+        return self.session.position.warning(Place(cast(Placeable, placed[0]), hand=Gesture()))
 
     def _seat_pins(self) -> list[Pin]:
         pins = self.placer.seat_pins(self.session.position.site)

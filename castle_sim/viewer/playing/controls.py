@@ -5,22 +5,25 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from castle_sim.games.moves import Carry, Finish, Move, Pass, Shake, TakeBack
+from castle_sim.games.moves import Carry, Finish, Gesture, Move, Pass, Place, Pull, Shake, TakeBack
 from castle_sim.games.narration import tell_advice
+from castle_sim.games.settings import HouseRules
+from castle_sim.viewer.live.steering import HandSettings, Steering
 from castle_sim.viewer.modes.base import Host, Pointer, PointerHandler
+from castle_sim.viewer.modes.placer_panel import hand_button, hand_rows
 from castle_sim.viewer.playing.area import PlayArea
 from castle_sim.viewer.playing.session import GamePosition, Session
 from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.scene.model import tint_of
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import Row
+from castle_sim.viewer.ui.rows import Heading, Row
 from castle_sim.viewer.ui.theme import Colour
 
 ADVISED = tint_of(theme.SKY)  # The ghost of a hint.
 _READY: dict[Move, str] = {
     Finish(): "The castle meets the goal. When it is as you want it, press Finish.",
-    Carry(): "The castle is ready. Press Carry to take it to the next seat.",
+    Carry(): "The castle is ready to be carried.",
     Shake(): "Every castle is ready. Shake runs the machine, and Drag table lets you do it by hand.",
 }
 
@@ -33,13 +36,16 @@ class Prompt(NamedTuple):
 
 
 class Controls(PointerHandler, ABC):
-    """`tick`, `aim`, `press`, `click` and `prompt` are called only while the game waits for this person."""
+    """`tick`, `aim`, `press`, `click` and `prompt` are called only while the game waits for this person.
+
+    `hand` is theirs for every phase of the game.
+    """
 
     gestures: tuple[tuple[str, str], ...]
     viewer: Host  # Set when the mode is entered.
 
-    def __init__(self, session: Session, area: PlayArea, seat: int) -> None:
-        self.session, self.area, self.seat = session, area, seat
+    def __init__(self, session: Session, area: PlayArea, seat: int, hand: HandSettings) -> None:
+        self.session, self.area, self.seat, self.hand = session, area, seat, hand
         self.advice: Move | None = None  # The hint that is on show.
         self.awaits_advice = False
 
@@ -55,6 +61,24 @@ class Controls(PointerHandler, ABC):
             self.awaits_advice = False
             self.show_advice(job.result())
 
+    def steer(self, seconds: float) -> None:
+        """Real time has passed, whether or not a move by hand is under way."""
+        return
+
+    def hand_prompt(self, hand: Steering) -> Prompt:
+        """What to do next in a move by hand."""
+        return Prompt("")
+
+    def hand_buttons(self) -> tuple[Button, ...]:
+        return () if self._rules.hand_only else (hand_button(self.hand),)
+
+    def hand_rows(self) -> list[Row]:
+        return [Heading("Hand"), *hand_rows(self.hand, self._rules.most_help)]
+
+    @property
+    def _rules(self) -> HouseRules:
+        return self.session.position.state.variant.house_rules
+
     def hint(self) -> None:
         """Show what a bot would do, or do it if that is on show."""
         self.session.require_legal()
@@ -68,7 +92,10 @@ class Controls(PointerHandler, ABC):
         self.advice = move
 
     def follow(self, move: Move) -> None:
-        self.session.play(move)
+        if self._rules.hand_only and isinstance(move, Place | Pull | Carry):
+            self.drop_advice()
+        else:
+            self.session.play(move)
 
     def drop_advice(self) -> None:
         self.advice, self.awaits_advice = None, False
@@ -81,7 +108,8 @@ class Controls(PointerHandler, ABC):
         if self.advice is None:
             return Prompt("Thinking…", theme.SKY) if self.awaits_advice else None
         advice = tell_advice(self.session.position.state, self.advice)
-        return Prompt(f"{advice} Press Hint again to do so, or Esc not to.", theme.SKY)
+        then = "Esc hides that." if self._rules.hand_only else "Press Hint again to do so, or Esc not to."
+        return Prompt(f"{advice} {then}", theme.SKY)
 
     def aim(self, pointer: Pointer | None) -> None:
         """The pointer is here, or with None off the scene."""
@@ -107,6 +135,7 @@ class Controls(PointerHandler, ABC):
 def move_buttons(session: Session, is_on_turn: bool) -> tuple[Button, ...]:
     """Moves that are a button each. One that is refused gives the reason; one that is due lights up."""
     position = session.position
+    is_hand_only = position.state.variant.house_rules.hand_only
     calls: list[tuple[Move, str, str, str, str]] = [
         (TakeBack(), "Take back", "undo", "ctrl+z", "Lift off the last part, as a move"),
         (Pass(), "Pass", "step", "p", "End the turn with no Heki"),
@@ -118,13 +147,17 @@ def move_buttons(session: Session, is_on_turn: bool) -> tuple[Button, ...]:
     return tuple(
         Button(label, partial(session.play, move), icon, key, tip, is_on_turn and _is_ready(position, move))
         for move, label, icon, key, tip in calls
-        if type(move) in position.game.move_kinds
+        if type(move) in position.game.move_kinds and not (move == Carry() and is_hand_only)
     )
 
 
 def all_built(position: GamePosition) -> bool:
     """Whether all that is left to do is to shake the table."""
     return position.refusal(Shake()) is None
+
+
+def can_carry(position: GamePosition) -> bool:
+    return position.refusal(Carry(Gesture())) is None
 
 
 def ready_prompt(position: GamePosition) -> str | None:

@@ -1,10 +1,12 @@
 """A picture of the castle that a game asks for."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 from castle_sim.castle.model import Castle
+from castle_sim.games.rulebook import rules_of
 from castle_sim.games.settings import Goal
+from castle_sim.games.variants import Variant
 from castle_sim.report.sketch import sketches
 from castle_sim.viewer.background import Job
 from castle_sim.viewer.ui import theme
@@ -37,15 +39,17 @@ class GoalPicture:
         return None if castle is None else RowImage(sketches(castle.stock, castle.cards, [castle.poses])[0])
 
 
-class GoalDialog(Dialog):
-    """The goal in words, beside its picture."""
+class RulesDialog(Dialog):
+    """A variant's rules, beside the picture of its goal."""
 
-    def __init__(self, host: DialogHost, title: str, words: str, picture: GoalPicture) -> None:
-        super().__init__(title, "", (Button("Close", host.dismiss, key="escape", is_on=True),), width=560)
-        self._words, self._picture = words, picture
+    def __init__(self, host: DialogHost, variant: Variant, picture: GoalPicture) -> None:
+        close = Button("Close", partial(setattr, host, "dialog", host.dialog), key="escape", is_on=True)
+        super().__init__(f"The rules of {variant.name}", "", (close,), width=680)
+        self._words, *more = rules_of(variant)
+        self._more, self._picture = [Note(rule, theme.PAPER, 13) for rule in more], picture
 
     def rows(self) -> list[Row]:
-        return [goal_row(self._words, self._picture, 320 if self._picture.drawing else 0)]
+        return [goal_row(self._words, self._picture, 320 if self._picture.drawing else 0, *self._more)]
 
 
 def goal_row(words: str, picture: GoalPicture, height: float, *more: Row) -> Illustration:

@@ -6,7 +6,19 @@ import numpy as np
 
 from castle_sim.castle.plan import card_count
 from castle_sim.games.game import Played
-from castle_sim.games.moves import Built, Carry, Place, Pull, Pulled, Shake, Stand, StartAgain, TakeBack
+from castle_sim.games.moves import (
+    STROKE_S,
+    Built,
+    Carry,
+    Place,
+    Pull,
+    Pulled,
+    Shake,
+    Stand,
+    StartAgain,
+    TakeBack,
+    gesture_of,
+)
 from castle_sim.games.narration import tell_deed
 from castle_sim.games.state import State
 from castle_sim.units import MM
@@ -26,8 +38,9 @@ class Playback:
         self.before, self.played = before, played
         self.timeline = Timeline(played.replay) if played.replay else None
         self.is_event = isinstance(played.move, Pull | Carry | Shake)
-        self.time = -LEAD_IN if self.is_event else -LOWERING
+        self.time = -LEAD_IN if self.is_event else STROKE_S if gesture_of(played.move) else -LOWERING
         self._length = self.timeline.duration if self.timeline else 0.0
+        self._hold = LONG_HOLD if self.has_fall or self.is_event else SHORT_HOLD
 
     @property
     def has_fall(self) -> bool:
@@ -49,7 +62,7 @@ class Playback:
 
     @property
     def is_over(self) -> bool:
-        return self.time >= self._length + (LONG_HOLD if self.has_fall or self.is_event else SHORT_HOLD)
+        return self.time >= self._length + self._hold
 
     @property
     def caption(self) -> str:
@@ -66,6 +79,11 @@ class Playback:
         self.time += seconds
         if self.timeline:
             self.timeline.seek(self.time)
+
+    def skip_to(self, time: float) -> None:
+        """Leave out what was seen as it happened. If all went well, there is nothing to dwell on."""
+        self.tick(time - self.time)
+        self._hold = self._hold if self.has_fall else 0.0
 
     def scene(self) -> Scene | None:
         """The place at which the move was made; None if it touched no card."""

@@ -1,37 +1,44 @@
-"""Kitzune: a Heki is dragged out, or one click chooses it and a second says which way it goes."""
+"""Kitzune: a Heki is slid out by hand, or one click chooses it and a second says which way it goes."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
+from castle_sim.castle.structure import NONE
 from castle_sim.games.game import IllegalMoveError
-from castle_sim.games.moves import Move, Pull
+from castle_sim.games.hand.arm import at_most
+from castle_sim.games.hand.sliding import SlideScript
+from castle_sim.games.moves import Gesture, Move, Pull
+from castle_sim.games.referee.building import ARMS_REACH
 from castle_sim.games.sight import look
 from castle_sim.units import MM
+from castle_sim.viewer.live.steering import Steering
 from castle_sim.viewer.modes.base import Pointer
 from castle_sim.viewer.modes.common import slider
 from castle_sim.viewer.modes.placer_panel import FINE_TURN
 from castle_sim.viewer.playing.area import HELD
 from castle_sim.viewer.playing.controls import Controls, Prompt
 from castle_sim.viewer.scene import Pin, Scene, SceneCards
-from castle_sim.viewer.scene.picking import pick
+from castle_sim.viewer.scene.model import Line, arrow
+from castle_sim.viewer.scene.picking import Hit, pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import Heading, Readout, Row
+from castle_sim.viewer.ui.rows import Readout, Row
 
-TRAIL = np.arange(1, 6) * 22 * MM  # The dots that show the way out.
+WOBBLE = 0.5 * MM  # A Karigoya whose wall has moved this far is pointed out.
 GHOST_AHEAD = 160 * MM
 DEAD_ZONE = 12 * MM  # Round a card's middle, where the pointer gives no direction.
 
 
 class PullControls(Controls):
     gestures = (
-        ("Drag a card", "Pull it"),
+        ("Drag a card", "Slide it out by hand"),
         ("Click", "Choose a Heki"),
         ("Click again", "Pull it towards the pointer"),
     )
@@ -40,16 +47,16 @@ class PullControls(Controls):
     chosen: int | None = None
     direction = 0.0
     _pointed: bytes | None = None
-    _pressed: tuple[Pointer, int, Floats] | None = None  # And the card and the point that it was on.
+    _pressed: tuple[Pointer, int, Hit] | None = None  # And the card that it was on, and where.
     _is_dragged = _has_direction = False
 
     def begin_turn(self) -> None:
         super().begin_turn()
-        self.hovered = self.chosen = None
+        self.hovered = self.chosen = self._pressed = None
 
     def choose(self, card: int | None, direction: float | None = None) -> None:
         """By default it will go straight out from the middle of the heap."""
-        self.session.require_legal(None if card is None else Pull(card))
+        self.session.require_legal(None if card is None else Pull(card, hand=Gesture()))
         if card is not None:
             x, y, _ = self._poses.position[card]
             self.direction = math.atan2(y, x) if direction is None else direction
@@ -65,23 +72,28 @@ class PullControls(Controls):
         cards = self.area.cards(0)
         if (hit := pick(pointer.ray, cards)) is None or hit.card is None:
             return False
-        self._pressed = pointer, cards.cards[hit.card].id, hit.point
+        self._pressed = pointer, cards.cards[hit.card].id, hit
         self._is_dragged = self._has_direction = False
         return True
 
     def drag(self, pointer: Pointer) -> None:
         if self._pressed is None or not pointer.has_travelled:
             return
-        _, card, start = self._pressed
+        _, card, hit = self._pressed
+        if self.hand.is_on:
+            self._slide(pointer, card, hit)
+            return
         if not self._is_dragged:
             self._is_dragged, self.chosen = True, None
             self.choose(card)
-        self._has_direction = self._point(pointer, start)
+        self._has_direction = self._point(pointer, hit.point)
 
     def release(self) -> None:
-        """A drag that ends where it began pulls nothing."""
+        """With the hand off, a drag that ends where it began pulls nothing."""
         pressed, self._pressed = self._pressed, None
-        if pressed is None or not self.is_on_turn:
+        if (hand := self.session.hand) is not None:
+            hand.is_let_go = True
+        if pressed is None or not self.is_on_turn or (self.hand.is_on and self._is_dragged):
             return
         if not self._is_dragged:
             self.click(pressed[0])
@@ -89,6 +101,13 @@ class PullControls(Controls):
             self.pull()
         else:
             self.choose(None)
+
+    def hand_prompt(self, hand: Steering) -> Prompt:
+        if not hand.is_holding:
+            return Prompt("")
+        if _wobbling(hand):
+            return Prompt("A Karigoya is moving. Ease off, stop, or go another way.", theme.GOLD)
+        return Prompt("Slide it clear of every other card. It is yours as soon as it is.", theme.JADE)
 
     def pull(self) -> None:
         self.session.require_legal()
@@ -125,7 +144,7 @@ class PullControls(Controls):
             text = f"Point the way out for this {cards[self.chosen].value}, and click to pull. Esc lets go."
             return Prompt(text, theme.JADE)
         if self.hovered is None:
-            return Prompt("Drag a Heki out of the heap. Drag anywhere else to look around.")
+            return Prompt("Press on a Heki, and drag it out of the heap. Right-drag to look around.")
         if not cards[self.hovered].loose:
             return Prompt("That is part of a Karigoya: choose a Heki of the heap.", theme.VERMILION)
         return Prompt(
@@ -133,6 +152,8 @@ class PullControls(Controls):
         )
 
     def marked(self, scene: Scene, pending: Move | None) -> Scene:
+        if (hand := self.session.hand) is not None:
+            return _with_the_finger(scene, hand) if hand.is_holding else scene
         card, direction = self.chosen, self.direction
         if isinstance(pending, Pull):
             card, direction = pending.card, pending.direction or 0.0
@@ -145,12 +166,13 @@ class PullControls(Controls):
         top = max(one[2] for one, shown in zip(solid.poses.position, solid.cards, strict=True) if shown.loose)
         out = pose.shifted(GHOST_AHEAD * ahead + (0.0, 0.0, top - pose.position[0, 2] + 2 * MM))
         ghost = SceneCards(solid.stock, [solid.cards[int(is_lit.argmax())]], out, np.array([HELD]))
-        dots = [Pin(pose.position[0] + along * ahead, "", theme.JADE) for along in TRAIL]
-        return replace(scene, ghost=ghost, pins=dots)
+        return replace(scene, ghost=ghost, lines=arrow(pose.position[0], direction, theme.JADE))
 
     def tools(self) -> Sequence[tuple[Button, ...]]:
         has_card = self.is_on_turn and self.chosen is not None
         let_go = partial(self.choose, None)
+        if self._rules.hand_only:
+            return [(self.hint_button(),)]
         return [
             (
                 Button("Next card", self._next_card, "card", "n", "Choose the next Heki that shows"),
@@ -158,6 +180,7 @@ class PullControls(Controls):
                 Button("Let go", let_go, "undo", "escape", "Choose another Heki", is_enabled=has_card),
             ),
             (
+                *self.hand_buttons(),
                 self.hint_button(),
                 Button("Pull", self.pull, "pull", "enter", "Pull the chosen Heki", is_on=has_card),
             ),
@@ -174,12 +197,21 @@ class PullControls(Controls):
         ]
         if state.players[self.seat].is_bot:
             return rows
-        speed = slider(self, "speed_mm_s", "Speed", "{:g} mm/s", 20, 600, 10, "How fast the hand pulls")
-        return [*rows, Heading("Hand"), speed]
+        speed = slider(self, "speed_mm_s", "Speed", "{:g} mm/s", 20, 600, 10, "How fast a click pulls")
+        return [*rows, *self.hand_rows(), *([] if self._rules.hand_only else [speed])]
 
     @property
     def _poses(self) -> Poses:
         return self.session.position.state.castle.poses
+
+    def _slide(self, pointer: Pointer, card: int, hit: Hit) -> None:
+        if not self._is_dragged and hit.place is not None:
+            self._is_dragged, self.chosen, (x, y, _) = True, None, hit.place.tolist()
+            self.drop_advice()
+            self.session.take_hold(Pull(card, hand=Gesture(help=self.hand.help), grip=(x, y)))
+        distance = pointer.ray.to_height(hit.point[2])
+        if (hand := self.session.hand) is not None and math.isfinite(distance):
+            hand.move_to(at_most(pointer.ray.at(distance) - hit.point, ARMS_REACH))
 
     def _point(self, pointer: Pointer, start: Floats | None = None) -> bool:
         """Aim from a point, by default the card's middle. Returns whether that gave a direction."""
@@ -202,3 +234,18 @@ class PullControls(Controls):
         state = self.session.position.state
         heap = look(state).cards.tolist()[::-1] or [card.id for card in state.heap]
         self.choose(heap[(heap.index(self.chosen) + 1) % len(heap) if self.chosen in heap else 0])
+
+
+def _wobbling(hand: Steering) -> list[int]:
+    """The walls of the Karigoya that have moved since the pull began."""
+    castle = hand.live.run.stage.castle
+    moved = np.linalg.norm(hand.live.poses.position - castle.poses.position, axis=1)
+    numbers = np.where((moved > WOBBLE) & castle.structure.upright, castle.structure.castle_of, NONE)
+    return [int((numbers == number).argmax()) for number in set(numbers.tolist()) - {NONE}]
+
+
+def _with_the_finger(scene: Scene, hand: Steering) -> Scene:
+    script = cast(SlideScript, hand.live.script)
+    pins = [Pin(hand.live.poses.position[wall], "Moving", theme.GOLD) for wall in _wobbling(hand)]
+    lead = Line(np.array([script.finger, script.start + hand.goal]), theme.SKY)
+    return replace(scene, pins=[*pins, Pin(script.finger, "", theme.SKY)], lines=[lead])

@@ -1,11 +1,15 @@
 """What everyone at the screen may know: the scores, the last moves and the winner."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from castle_sim.arrays import Floats
 from castle_sim.errors import counted
+from castle_sim.games.challenges import solo_result
 from castle_sim.games.game import Played
 from castle_sim.games.narration import ENDINGS
+from castle_sim.games.sites.shaking import owners_of
 from castle_sim.games.state import State
 from castle_sim.viewer.playing.session import GamePosition
 from castle_sim.viewer.ui import theme
@@ -65,28 +69,45 @@ class Banner:
         return 61
 
 
+class Shaking(NamedTuple):
+    """A shake that is under way."""
+
+    time: float
+    fall_times: Floats  # Of each card of the row; infinite for one that has not fallen.
+
+
 def turn_title(position: GamePosition) -> Title:
     state = position.state
     if state.ended_by is not None:
         return Title("Game over")
-    return Title(f"{position.game.player.name} to play", theme.side_colour(state.side_of(state.seat)))
+    if state.variant.has_real_clock and position.game.player.is_bot:
+        return Title("Racing")
+    is_alone = sum(not player.is_bot for player in state.players) == 1
+    doing = "" if is_alone and (state.variant.has_real_clock or len(state.players) == 1) else " to play"
+    return Title(position.game.player.name + doing, theme.side_colour(state.side_of(state.seat)))
 
 
-def score_rows(position: GamePosition) -> list[Row]:
+def score_rows(position: GamePosition, shaking: Shaking | None = None) -> list[Row]:
     state, variant = position.state, position.state.variant
     raised = {state.side_of(seat) for seat in (position.winners if state.ended_by else [state.seat])}
     heading = _SCORED.get(variant.scoring) or _SCORED.get(variant.end, "Points")
+    figures = [(score, _detail(state, side)) for side, score in enumerate(position.scores)]
     lines = (
-        ScoreLine(
-            state.side_name(side),
-            theme.side_colour(side),
-            _figure(score),
-            _detail(state, side),
-            side in raised,
-        )
-        for side, score in enumerate(position.scores)
+        ScoreLine(state.side_name(side), theme.side_colour(side), _figure(score), detail, side in raised)
+        for side, (score, detail) in enumerate(_while_shaken(state, shaking) if shaking else figures)
     )
     return [Heading(heading), *lines]
+
+
+def _while_shaken(state: State, shaking: Shaking) -> Iterator[tuple[float, str]]:
+    """Each side's seconds and levels so far."""
+    owners = owners_of(state.castles)
+    for side, castle in enumerate(state.castles):
+        times, structure = shaking.fall_times[owners == side], castle.structure
+        is_down = times <= shaking.time
+        lost_at = times[~structure.expendable & is_down].min(initial=shaking.time)
+        levels = structure.level[structure.upright & ~is_down].max(initial=0)
+        yield round(float(lost_at), 1), counted(int(levels), "level") + " left" * bool(is_down.any())
 
 
 def log_rows(recent_moves: Iterable[Played]) -> list[Row]:
@@ -96,19 +117,18 @@ def log_rows(recent_moves: Iterable[Played]) -> list[Row]:
     return [Heading("Last moves"), *notes] if notes else []
 
 
-def banner(position: GamePosition) -> Panel:
-    """Of a game that is over."""
+def banner(position: GamePosition, remark: str = "") -> Panel:
+    """Of a game that is over. A `remark` takes the place of the reason."""
     state, winners = position.state, position.winners
     if not winners:
         row = Banner("No winner", position.end_text.partition(": ")[2].capitalize(), theme.MUTED)
         return Panel((row,), BANNER_WIDTH, padding=12)
     names = [state.players[seat].name for seat in winners]
     if len(state.sides) == 1:
-        unit = {"size": "mm high", "cards": "cards"}.get(state.variant.scoring, "points")
-        text = f"{state.side_name(0)}: {_figure(position.scores[0])} {unit}"
+        text = f"{state.side_name(0)}: {solo_result(state).text}"
     else:
         text = f"{' and '.join(names)} {'wins' if len(names) == 1 else 'win'}"
-    row = Banner(text, _reason(position), theme.side_colour(state.side_of(winners[0])))
+    row = Banner(text, remark or _reason(position), theme.side_colour(state.side_of(winners[0])))
     return Panel((row,), BANNER_WIDTH, padding=12)
 
 
@@ -116,10 +136,12 @@ def _reason(position: GamePosition) -> str:
     state = position.state
     assert state.ended_by is not None
     winner, reason = state.sides[state.side_of(position.winners[0])], ENDINGS[state.ended_by]
+    if len(state.sides) == 1 and state.ended_by == "last_standing":
+        return "The castle gave way." if winner.is_out else "It outlasted the hardest shake."
     if state.ended_by == "goal" and state.variant.end == "first_finished" and len(state.sides) > 1:
         return f"The first to finish, at {winner.finished_at:.1f} s."
     if state.ended_by == "last_standing" and winner.is_out:
-        return "Every castle fell, and this one lasted the longest."
+        return "No castle came through whole, and this one held out the longest."
     if state.ended_by == "last_standing" and sum(not side.is_out for side in state.sides) > 1:
         return "More than one castle outlasted the hardest shake."
     return f"{reason[0].upper()}{reason[1:]}, after {counted(state.turns, 'move')}."
@@ -135,10 +157,13 @@ def _detail(state: State, number: int) -> str:
         return f"{len(side.hand)} taken · {side.collapses} toppled"
     left = f"{sum(side.kit.values())} in kit"
     if side.is_out:
-        return "The castle fell"
+        levels = state.castles[number].levels
+        return f"It gave way, with {counted(levels, 'level')} left" if levels else "The castle fell"
     if mechanism == "race":
         clock = " / ".join(f"{state.clocks[seat]:.1f}" for seat in state.seats_of(number))
-        facts = [f"{clock} s", left if side.is_building else "finished"]
+        is_shared = sum(not player.is_bot for player in state.players) > 1
+        has_a_clock = is_shared or not (state.variant.has_real_clock and side.is_building)
+        facts = [*[f"{clock} s"] * has_a_clock, left if side.is_building else "finished"]
         if side.is_building and state.ended_by == "goal":
             facts = ["Too late to finish"]
     elif mechanism == "piles":

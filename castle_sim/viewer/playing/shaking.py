@@ -5,17 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
-from castle_sim.games.moves import STROKE_S, Move
+from castle_sim.games.moves import STROKE_S, Move, Shake
 from castle_sim.games.sites.shaking import LiveShake
-from castle_sim.units import MM
+from castle_sim.units import DEG, MM
 from castle_sim.viewer.live.dragging import TableDrag
+from castle_sim.viewer.live.steering import HandSettings
 from castle_sim.viewer.modes.base import Pointer
 from castle_sim.viewer.modes.common import toggle
 from castle_sim.viewer.playing.area import PlayArea
 from castle_sim.viewer.playing.controls import Controls, Prompt, move_buttons, ready_prompt
 from castle_sim.viewer.playing.session import Session
-from castle_sim.viewer.scene import Scene, SceneCards, radius_under
+from castle_sim.viewer.scene import Scene, SceneCards
+from castle_sim.viewer.scene.model import arrow_beside
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
@@ -29,8 +32,8 @@ class ShakeControls(Controls):
 
     gestures = (("Drag the table", "Shake it, with Drag table on"),)
 
-    def __init__(self, session: Session, area: PlayArea, seat: int) -> None:
-        super().__init__(session, area, seat)
+    def __init__(self, session: Session, area: PlayArea, seat: int, hand: HandSettings) -> None:
+        super().__init__(session, area, seat, hand)
         self.begin_turn()
 
     def begin_turn(self) -> None:
@@ -40,6 +43,7 @@ class ShakeControls(Controls):
         self.drag_goal = self.dragged_to = self._hand = np.zeros(2)
         self._dragging: TableDrag | None = None
         self._owed = 0.0
+        self._last_seen: tuple[Poses, Floats] | None = None  # Once the rest is being simulated.
 
     def tick(self, seconds: float) -> None:
         if (live := self.live) is None or self.session.is_paused:
@@ -57,11 +61,12 @@ class ShakeControls(Controls):
 
     def finish(self) -> None:
         if self.live is not None:
-            self.session.play(self.live.move, self.live.time)
+            live, self._last_seen = self.live, (self.live.poses, self.live.table)
+            self.session.play(live if live.time else Shake(), live.time)
 
     def press(self, pointer: Pointer) -> bool:
         table = Poses.at((*self.dragged_to, 0.0))
-        hit = pick(pointer.ray.seen_from(table), self.area.cards(0), self.area.radius)
+        hit = pick(pointer.ray.seen_from(table), self.area.cards(0), self.area.top)
         if not self.is_by_hand or hit is None:
             return False
         self.live = self.live or self.session.position.game.begin_shake()
@@ -86,11 +91,12 @@ class ShakeControls(Controls):
 
     def marked(self, scene: Scene, pending: Move | None) -> Scene:
         if (live := self.live) is None:
-            return scene
-        solid = replace(SceneCards.of(live.row), poses=live.poses)
-        return replace(
-            scene, solid=solid, radius=radius_under(live.poses, scene.radius), table=Poses.at(live.table)
-        )
+            direction = self._rules.shake_direction_deg * DEG
+            return replace(
+                scene, lines=[] if self.is_by_hand else arrow_beside(scene.solid, direction, theme.GOLD)
+            )
+        poses, table = self._last_seen or (live.poses, live.table)
+        return replace(scene, solid=replace(SceneCards.of(live.row), poses=poses), table=Poses.at(table))
 
     def tools(self) -> Sequence[tuple[Button, ...]]:
         if self.live is not None:

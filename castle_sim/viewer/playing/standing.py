@@ -32,7 +32,7 @@ class StandControls(Controls):
         self.aimed = None
 
     def aim(self, pointer: Pointer | None) -> None:
-        hit = pointer and pick(pointer.ray, self.area.cards(0), self.area.radius)
+        hit = pointer and pick(pointer.ray, self.area.cards(0), self.area.top)
         castle = self.session.position.state.castle
         self.aimed = Stand(free_place(hit, castle, self.turn, snaps=False).at, self.turn) if hit else None
 

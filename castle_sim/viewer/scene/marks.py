@@ -1,25 +1,26 @@
-"""Tints and pins: the first card to fall, the loads, and the weak point."""
+"""Tints and pins: where a fall began, castles' names, the loads, and the weak point."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from castle_sim.arrays import Bools, Floats
+from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.building.bodies import NOT_A_CARD
 from castle_sim.cards.poses import Poses
 from castle_sim.castle.model import Castle
 from castle_sim.physics.world import Contacts
 from castle_sim.simulation.results import Cause, Verdict
 from castle_sim.simulation.strength import Strength
-from castle_sim.units import GRAM, G
-from castle_sim.viewer.scene.model import Pin, tint_of
+from castle_sim.units import GRAM, MM, G
+from castle_sim.viewer.scene.model import Pin, SceneCards, tint_of
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.rows import Legend, load_colours
 from castle_sim.viewer.ui.theme import Colour
 
 ALARM = (255, 56, 36)
 LOAD_COVER = 0.9
+NAME_GAP = 30 * MM
 MOST_PINS = 4  # For one weak point.
 
 
@@ -37,9 +38,23 @@ class Marks:
     def label(self, card: int, text: str, colour: Colour) -> None:
         self.pins.append(Pin(self.poses.position[card], text, colour))
 
-    def first_fall(self, fall: Mapping[str, Any]) -> None:
-        self.tint([fall["card"]], ALARM, 0.68)
-        self.label(fall["card"], "Slid past the limit" if is_slide(fall) else "First to fall", ALARM)
+    def fall(self, fall: Mapping[str, Any]) -> None:
+        """Where it began; or in an older replay, which does not say, the first card to drop."""
+        if not fall.get("origin_cards") or is_slide(fall):
+            self.tint([fall["card"]], ALARM, 0.68)
+            self.label(fall["card"], "Slid past the limit" if is_slide(fall) else "First to fall", ALARM)
+            return
+        self.tint(fall["origin_cards"], ALARM, 0.68)
+        self.pins.append(
+            Pin(np.multiply(fall["origin_mm"], MM), f"{fall['mechanism'].capitalize()} here", ALARM)
+        )
+
+    def names(self, names: Mapping[int, str], castle_of: Ints | None, standing: SceneCards) -> None:
+        """Each on the table, in front of its castle."""
+        for number, name in names.items() if castle_of is not None else ():
+            if len(own := standing.corners()[np.repeat(castle_of == number, 4)]):
+                front = np.array([(own[:, 0].min() + own[:, 0].max()) / 2, own[:, 1].min() - NAME_GAP, 0.0])
+                self.pins.append(Pin(front, name, theme.side_colour(number), is_tag=True))
 
     def fell_in_building(self, fallen: Bools) -> None:
         if cards := np.flatnonzero(fallen).tolist():

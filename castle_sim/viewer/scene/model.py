@@ -9,13 +9,15 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.bent_surfaces import grid_points
-from castle_sim.cards.poses import Poses
+from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card, Castle
+from castle_sim.games.table import TABLE_HEIGHT
+from castle_sim.physics.world import TableTop
 from castle_sim.viewer.ui.theme import Colour
 
-SMALLEST_TABLE = 0.45  # m, in radius.
+SMALLEST_TABLE = 0.45  # m, from its middle to each edge.
 TRAY = 0.14  # m. A carried castle is drawn on a tray, so that the room is seen to pass.
 HEADROOM = 0.1  # m, framed above a castle that is being built, for its next storey.
 LOWEST_HEADROOM = 0.28  # m, so that the camera keeps still while the first two storeys go up.
@@ -29,6 +31,13 @@ class Pin(NamedTuple):
     text: str
     colour: Colour
     is_tag: bool = False  # It lies on the point, with no leader.
+
+
+class Line(NamedTuple):
+    """A thin line through points in the table's frame. Nothing hides it."""
+
+    points: Floats
+    colour: Colour
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,16 +92,21 @@ class SceneCards:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """Cards on a round table in a room."""
+    """Cards on a table in a room."""
 
     solid: SceneCards
-    radius: float  # Of the table.
+    radius: float | TableTop  # From the middle of a square table to each edge, or else its bounds.
     table: Poses = field(default_factory=lambda: Poses.at((0, 0, 0)))
     is_followed: bool = False  # The camera travels with the table, as it must when that is carried.
     ghost: SceneCards | None = None  # Drawn see-through, and casts no shadow.
     pins: Sequence[Pin] = ()
     speed: float = 0.0  # Of the fastest card, on the table.
     streaks: Floats | None = None  # (streaks, 2, 3): the tails and heads of lines that show moving air.
+    lines: Sequence[Line] = ()
+
+    @property
+    def top(self) -> TableTop:
+        return self.radius if isinstance(self.radius, TableTop) else square_top(self.radius)
 
     @property
     def camera_origin(self) -> Floats:
@@ -127,10 +141,32 @@ def table_radius(standing: SceneCards) -> float:
     return max(SMALLEST_TABLE, float(reach.max(initial=0.0)) + 0.12)
 
 
+def square_top(radius: float, drop: float = TABLE_HEIGHT) -> TableTop:
+    return TableTop((-radius, -radius), (radius, radius), drop)
+
+
+def is_over(top: TableTop, points: Floats) -> bool:
+    """Whether a table is under all of some points."""
+    return bool(((top.low <= points[..., :2]) & (points[..., :2] <= top.high)).all())
+
+
 def radius_under(poses: Poses, at_least: float) -> float:
-    """The simulated table has no edge, so the drawn one grows to stay under every card."""
-    farthest = np.hypot(poses.position[..., 0], poses.position[..., 1]).max(initial=0.0)
-    return max(at_least, float(farthest) + 0.09)
+    """For a run on a table with no edge: one that is under every card."""
+    return max(at_least, float(np.abs(poses.position[..., :2]).max(initial=0.0)) + 0.09)
+
+
+def arrow_beside(standing: SceneCards, direction: float, colour: Colour) -> list[Line]:
+    """On the table, from the cards outwards."""
+    corners, ahead = standing.corners() * (1, 1, 0), turned(direction)[:, 0]
+    middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
+    return arrow(middle + (((corners - middle) @ ahead).max() + 0.02) * ahead, direction, colour)
+
+
+def arrow(tail: Floats, direction: float, colour: Colour) -> list[Line]:
+    ahead, aside, _ = turned(direction).T
+    head = tail + 0.09 * ahead
+    barbs = head - 0.025 * ahead + np.outer((-0.014, 0.014), aside)
+    return [Line(np.array([tail, head]), colour), Line(np.array([barbs[0], head, barbs[1]]), colour)]
 
 
 def swept(points: Floats, tables: Poses) -> Floats:

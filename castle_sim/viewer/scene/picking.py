@@ -7,8 +7,9 @@ import numpy as np
 
 from castle_sim.arrays import Bools, Floats
 from castle_sim.cards.bent_surfaces import TILE_OVERLAP, tiles
+from castle_sim.physics.world import TableTop
 from castle_sim.viewer.scene.camera import Ray
-from castle_sim.viewer.scene.model import SceneCards
+from castle_sim.viewer.scene.model import SceneCards, is_over
 
 TILES = (10, 8)  # Along a bent card's x and y.
 
@@ -22,14 +23,14 @@ class Hit(NamedTuple):
     place: Floats | None = None  # On a card: that point of it, in its own frame and as if it were flat.
 
 
-def pick(ray: Ray, cards: SceneCards, radius: float = math.inf) -> Hit | None:
+def pick(ray: Ray, cards: SceneCards, top: TableTop | None = None) -> Hit | None:
     """The nearest card on a ray, or else the table; None if it misses both."""
     distances, places = (_meet_flat if cards.poses.bend is None else _meet_bent)(ray, cards)
     if np.isfinite(distances).any():
         card = int(distances.argmin())
         return Hit(card, ray.at(distances[card]), float(distances[card]), np.append(places[card], 0.0))
     distance = ray.to_height(0.0)
-    if math.isinf(distance) or math.hypot(*ray.at(distance)[:2]) > radius:
+    if math.isinf(distance) or (top and not is_over(top, ray.at(distance))):
         return None
     return Hit(None, ray.at(distance), distance)
 

@@ -10,10 +10,12 @@ from PIL import Image, ImageDraw
 from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.scene.model import Scene
 from castle_sim.viewer.scene.picking import in_sight
+from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.canvas import Canvas, Rect
 from castle_sim.viewer.ui.fonts import text_width
 from castle_sim.viewer.ui.overlay import Overlay, Sprite
 from castle_sim.viewer.ui.panels import Marker, TextLabel
+from castle_sim.viewer.ui.theme import Colour
 
 LEADER = 70  # Points from a pin to its label.
 TAG_WIDTH = 170
@@ -44,6 +46,7 @@ def annotate(overlay: Overlay, scene: Scene, camera: Camera, numbers: bool, pins
     if numbers:
         _place_numbers(overlay, scene, camera)
     if pins:
+        _place_lines(overlay, scene, camera)
         place_pins(overlay, scene, camera)
 
 
@@ -102,6 +105,30 @@ def _badge(number: int, scale: float) -> Image.Image:
     canvas, width = Canvas(scale), max(text_width(str(number), 10.5, "bold") + 7, NUMBER_HEIGHT)
     canvas.text(str(number), width / 2, NUMBER_HEIGHT / 2, 10.5, face="bold", align="middle")
     return canvas.finish(width, NUMBER_HEIGHT, radius=5)
+
+
+def _place_lines(overlay: Overlay, scene: Scene, camera: Camera) -> None:
+    """Add a scene's lines, as one sheet."""
+    drawn = ((camera.project(scene.seen_table.apply(line.points)), line.colour) for line in scene.lines)
+    seen = tuple(
+        (at.round(1).tobytes(), colour) for at, colour in drawn if (abs(at) < 2 * max(camera.size)).all()
+    )
+    if seen:
+        overlay.sprites.append(_line_sheet(seen, overlay.scale))
+
+
+@lru_cache(maxsize=1)
+def _line_sheet(lines: tuple[tuple[bytes, Colour], ...], scale: float) -> Sprite:
+    """Each has a dark edge, to show on any card."""
+    runs = [np.frombuffer(pixels).reshape(-1, 2) for pixels, _ in lines]
+    corner = np.floor(np.vstack(runs).min(axis=0)) - 4
+    width, height = (np.vstack(runs).max(axis=0) - corner + 4).astype(int).tolist()
+    image = Image.new("RGBA", (2 * width, 2 * height))
+    pen = ImageDraw.Draw(image)
+    for across, edge in ((6, (*theme.INK, 120)), (3, None)):
+        for run, (_, colour) in zip(runs, lines, strict=True):
+            pen.line((2 * (run - corner)).ravel().tolist(), edge or colour, round(across * scale), "curve")
+    return Sprite(image.reduce(2), (int(corner[0]), int(corner[1])), (width, height))
 
 
 def _place_streaks(overlay: Overlay, scene: Scene, camera: Camera) -> None:

@@ -1,5 +1,6 @@
 """A place in a replay, and the scene there."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,18 +10,21 @@ from castle_sim.arrays import Floats
 from castle_sim.cards.exaggeration import fastest_speeds
 from castle_sim.cards.poses import Poses
 from castle_sim.simulation.replay import Replay
-from castle_sim.units import GRAM, MM, G
+from castle_sim.units import DEG, GRAM, MM, G
 from castle_sim.viewer.scene.forces import TALLEST_STACK, with_air, with_load
 from castle_sim.viewer.scene.marks import Marks, is_slide
 from castle_sim.viewer.scene.model import (
     TRAY,
+    Line,
     Scene,
     SceneCards,
+    arrow_beside,
     framing_points,
     radius_under,
     swept,
     table_radius,
 )
+from castle_sim.viewer.ui import theme
 
 SPILL = 0.34
 FOLLOWED_BEYOND = 0.25  # m: the camera goes with a table that travels farther.
@@ -50,7 +54,9 @@ class Timeline:
         self.sideways_g = np.hypot(*replay.acceleration[:, :2].T) / G
         self._start = SceneCards(replay.stock, replay.cards, replay.poses[0])
         is_carried = replay.result["event"] == "carry"
-        self._radius = radius_under(replay.poses, TRAY if is_carried else table_radius(self._start))
+        self._radius = replay.top or radius_under(
+            replay.poses, TRAY if is_carried else table_radius(self._start)
+        )
         self._is_followed = is_carried or bool(np.abs(replay.table.position).max() > FOLLOWED_BEYOND)
 
     @cached_property
@@ -106,11 +112,13 @@ class Timeline:
         poses, table = self._between(self.replay.poses), self._between(self.replay.table)
         marks = Marks(poses)
         if self.has_passed("first_fall"):
-            marks.first_fall(self.replay.result["first_fall"])
+            marks.fall(self.replay.result["collapse" if self.has_passed("collapse") else "first_fall"])
+        marks.names(self.replay.names, self.replay.castle_of, self._start)
         cards = SceneCards(self.replay.stock, self.replay.cards, poses, marks.tints)
         speed = 0.0 if poses.bend is None else float(np.interp(self.time, self.replay.times, self._speeds))
         scene = Scene(cards, self._radius, table, self._is_followed, pins=marks.pins, speed=speed)
         replay, frame = self.replay, self.frame
+        scene = replace(scene, lines=self._arrow)
         wind, puff = (None if air is None else air[frame] for air in (replay.wind, replay.puff))
         scene = with_air(scene, self._start, self.time, wind, puff)
         if replay.result["event"] == "load" and replay.applied is not None:
@@ -136,6 +144,13 @@ class Timeline:
         starts = np.searchsorted(self.replay.times, np.linspace(0, self.duration, columns, endpoint=False))
         peaks = np.maximum.reduceat(self.gauge.values, starts)
         return tuple((peaks / max(peaks.max(), 1e-9)).tolist())
+
+    @cached_property
+    def _arrow(self) -> list[Line]:
+        """The direction of a shake."""
+        direction = self.replay.result.get("direction_deg")
+        is_shaken = direction is not None and self.replay.result["event"] in ("shake", "live")
+        return arrow_beside(self._start, direction * DEG, theme.GOLD) if is_shaken else []
 
     @cached_property
     def _speeds(self) -> Floats:

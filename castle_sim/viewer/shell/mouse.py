@@ -40,7 +40,7 @@ class Mouse:
     def __init__(self, viewer: MouseHost) -> None:
         self._viewer = viewer
         self.position: tuple[float, float] | None = None
-        self.alt = self.shift = self.is_down = False
+        self.alt = self.shift = self.is_down = self._is_the_modes = False
         self._pressed_at, self._has_travelled = (0.0, 0.0), False
         self._on_drag: Callable[[float, float], object] | None = None  # Takes the movement.
         self._on_release: Callable[[], object] | None = None
@@ -81,7 +81,7 @@ class Mouse:
 
     def release(self) -> None:
         on_release, self._on_drag, self._on_release = self._on_release, None, None
-        self.is_down = False
+        self.is_down = self._is_the_modes = False
         if on_release is not None:
             with self._viewer.reporting():
                 on_release()
@@ -90,7 +90,10 @@ class Mouse:
         """From a wheel, or two fingers on a trackpad."""
         if self._viewer.dialog is not None:
             return
-        if self.shift:
+        if self._is_the_modes:
+            with self._viewer.reporting():
+                self._viewer.mode.scroll(up)
+        elif self.shift:
             self._viewer.pan(-20 * right * self._viewer.scale, 20 * up * self._viewer.scale)
         elif abs(right) > abs(up):
             self._viewer.orbit(-right * SCROLL_ORBIT, 0.0)
@@ -104,6 +107,7 @@ class Mouse:
             self.alt,
             self.shift,
             self.is_down and self._has_travelled,
+            (self.position[0] / self._viewer.scale, self.position[1] / self._viewer.scale),
         )
 
     def _press_button(self, button: Button, box: Rect) -> None:
@@ -126,6 +130,7 @@ class Mouse:
         if button == "middle" or self.shift:
             self._on_drag = self._viewer.pan
         elif button == "left" and mode.press(self._pointer()):
+            self._is_the_modes = True
             self._on_drag, self._on_release = lambda _right, _down: mode.drag(self._pointer()), mode.release
         else:
             self._on_drag, self._on_release = self._orbit, self._click if button == "left" else None

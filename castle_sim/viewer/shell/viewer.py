@@ -49,6 +49,7 @@ class Viewer:
         self.shows_help = self.shows_numbers = self.is_closed = False
         self.message: TextLabel | None = None
         self.menu: tuple[Button, ...] = ()  # Commands that put other work in the window.
+        self.extra_buttons: tuple[Button, ...] = ()  # Beside Save.
         self.mouse, self.saver = Mouse(self), Saver(self)
         self.overlay = Overlay(self.camera.size, self.scale)
         self._message_left, self._pixel_ratio = 0.0, 1.0
@@ -224,6 +225,7 @@ class Viewer:
             Button("Frame", self.frame, "frame", "f", "Bring the castle into view"),
             toggle(self, "shows_numbers", "Numbers", "number", "i", "Number the cards that show"),
             Button("Save", self.save, "save", "ctrl+s", "Save to a file", is_enabled=can_save),
+            *self.extra_buttons,
             Button("Keys", show_help, "help", "h", "List the keys"),
         )
         arrows = {"left": (1, 0), "right": (-1, 0), "up": (0, -1), "down": (0, 1)}

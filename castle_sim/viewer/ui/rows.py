@@ -232,3 +232,46 @@ class Stacks(ButtonRow):
             label = colour if button.is_on else theme.MUTED
             canvas.text(button.label, box.middle[0], y + 36, 11, label, align="middle")
         return 51
+
+
+@dataclass(frozen=True)
+class ListItem(ButtonRow):
+    """One wide button, with a line about it and a result."""
+
+    text: str = ""
+    result: str = ""
+
+    def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
+        (button,), middle = self.buttons, y + 18
+        canvas.text(
+            button.label,
+            x + 12,
+            middle,
+            13,
+            button.paint_face(canvas, Rect(x, y + 2, width, 32), theme.RAISED),
+            "bold",
+        )
+        canvas.text(self.text, x + 124, middle, 12, theme.MUTED)
+        canvas.text(self.result, x + width - 12, middle, 12, theme.GOLD, align="right")
+        return 36
+
+
+@dataclass(frozen=True)
+class Gallery(ButtonGrid):
+    """Buttons with a picture over each label."""
+
+    pictures: tuple[RowImage | None, ...] = ()
+
+    def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
+        each, pitch = (width + 4) / self.columns, self.height + 4
+        for index, (button, drawing) in enumerate(zip(self.buttons, self.pictures, strict=True)):
+            line, column = divmod(index, self.columns)
+            box = Rect(x + column * each, y + 3 + line * pitch, each - 4, self.height)
+            colour, label = (
+                button.paint_face(canvas, box, theme.RAISED),
+                shortened(button.label, each - 10, 11.5),
+            )
+            if drawing is not None:
+                canvas.picture(Rect(box.x + 5, box.y + 5, box.width - 10, box.height - 27), drawing.image)
+            canvas.text(label, box.middle[0], box.y + box.height - 11, 11.5, colour, align="middle")
+        return math.ceil(len(self.buttons) / self.columns) * pitch + 3

@@ -21,8 +21,8 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def held_physics(monkeypatch):
     """No move is simulated until this event is set."""
-    go, play = threading.Event(), Game.play
-    monkeypatch.setattr(Game, "play", lambda *move, **options: go.wait(60) and play(*move, **options))
+    go, play = threading.Event(), Game.attempt
+    monkeypatch.setattr(Game, "attempt", lambda *move, **options: go.wait(60) and play(*move, **options))
     yield go
     go.set()
 
@@ -80,7 +80,7 @@ def test_a_move_that_fails_pauses_the_game_with_the_reason(monkeypatch):
     def fail(*move, **options):
         raise InputError("No room.")
 
-    monkeypatch.setattr(Game, "play", fail)
+    monkeypatch.setattr(Game, "attempt", fail)
     seat = Seat.at("siote", "bot,West")
     seat.until(lambda: seat.session.is_paused)
     assert (seat.message, seat.state.turns) == ("No room.", 0)

@@ -1,0 +1,134 @@
+"""Hakkobu's carry: one drag lifts the castle, walks it to the seat on the left, and sets it down."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal, cast
+
+import numpy as np
+
+from castle_sim.arrays import Floats
+from castle_sim.games.hand.carrying import AT_THE_SEAT, BELOW, HEIGHT, CarryByHand
+from castle_sim.games.moves import Carry, Gesture, Move
+from castle_sim.games.referee.gestures import longest_gesture
+from castle_sim.games.table import next_seat
+from castle_sim.units import MM, G
+from castle_sim.viewer.live.steering import Steering
+from castle_sim.viewer.modes.base import Pointer
+from castle_sim.viewer.playing.controls import Controls, Prompt, move_buttons
+from castle_sim.viewer.scene import Pin, Scene
+from castle_sim.viewer.scene.model import Line, circle
+from castle_sim.viewer.scene.picking import closest_approach
+from castle_sim.viewer.ui import theme
+from castle_sim.viewer.ui.controls import Button
+from castle_sim.viewer.ui.rows import Readout, Row
+
+GEAR = 0.8 * MM  # Up or down, for each point that the pointer moves.
+NEAR_THE_CASTLE = 110 * MM  # A press this near its axis takes hold of it.
+STOPPED = 15 * MM  # Between the castle and the pointer's goal.
+FARTHEST = 3.0  # m from the start. Near the horizon, a pixel is a long way.
+
+_PROMPTS = {
+    "lift": "Press on your castle, and drag up to lift it.",
+    "walk": "Walk it to the ring. Start, turn and stop gently.",
+    "lower": "Now drag down slowly, to set it on the table.",
+}
+
+
+class CarryControls(Controls):
+    """The castle stays in the hand if the button is let go, so the drag may be made in several parts."""
+
+    gestures = (("Drag the castle", "Up, across to the ring, and down"),)
+    phase: Literal["lift", "walk", "lower"] = "lift"
+    _last: Pointer | None = None
+
+    def begin_turn(self) -> None:
+        super().begin_turn()
+        self.phase, self._last = "lift", None
+
+    def press(self, pointer: Pointer) -> bool:
+        hand, height = self.session.hand, self.session.position.state.castle.height
+        axis = self._place + self._carried + np.linspace((0, 0, 0), (0, 0, height), 6)
+        if closest_approach(pointer.ray, axis)[1].min() > NEAR_THE_CASTLE and hand is None:
+            return False
+        self._last = pointer if self.hand.is_on or hand else None
+        return self._last is not None
+
+    def drag(self, pointer: Pointer) -> None:
+        if self._last is None or not pointer.has_travelled:
+            return
+        hand = self.session.hand or self.session.take_hold(Carry(Gesture(help=self.hand.help)))
+        last, self._last = self._last, pointer
+        goal = hand.goal + (self._across(last, pointer) if self.phase == "walk" else self._up(last, pointer))
+        goal[2] = min(max(goal[2], -BELOW), HEIGHT)
+        hand.move_to(goal if math.hypot(*goal) < FARTHEST else hand.goal)
+        self.phase = "walk" if self.phase == "lift" and goal[2] == HEIGHT else self.phase
+
+    def release(self) -> None:
+        self._last = None
+
+    def steer(self, seconds: float) -> None:
+        if (hand := self.session.hand) is None:
+            return
+        script = _script(hand)
+        if self.phase == "walk" and script.is_over_the_seat and math.dist(hand.goal, script.place) < STOPPED:
+            self.phase = "lower"
+        if not hand.live.is_holding and script.is_holding:  # Its time is up.
+            self.session.hand_over()
+
+    def prompt(self) -> Prompt:
+        if self.hand.is_on:
+            return Prompt(f"The castle is ready. {_PROMPTS['lift']}", theme.GOLD)
+        return Prompt("The castle is ready. Press Carry to take it to the next seat.", theme.GOLD)
+
+    def hand_prompt(self, hand: Steering) -> Prompt:
+        return Prompt(_PROMPTS[self.phase] if hand.is_holding else "", theme.JADE)
+
+    def marked(self, scene: Scene, pending: Move | None) -> Scene:
+        seat = self._place + next_seat(self.session.position.state)
+        ring = circle(32)[[*range(32), 0]] * AT_THE_SEAT
+        colour = theme.JADE if self.phase == "lower" else theme.GOLD
+        lines, pins = [Line(seat + ring, colour)], [Pin(seat, "The seat on your left", colour)]
+        if (hand := self.session.hand) and hand.is_holding:
+            over = self._place + self._carried
+            under, goal = over * (1, 1, 0), self._place + hand.goal
+            lines += [Line(under + ring / 3, theme.SKY), Line(np.array([under, over, goal]), theme.SKY)]
+        return replace(scene, lines=lines, pins=[*scene.pins, *pins[self.phase == "lower" :]])
+
+    def tools(self) -> Sequence[tuple[Button, ...]]:
+        if self.session.hand is not None:
+            return [(Button("Carry", self.session.hand_over, "carry", "enter", "Let the usual walk do it"),)]
+        return [self.hand_buttons(), move_buttons(self.session, self.is_on_turn and not self.hand.is_on)]
+
+    def rows(self) -> list[Row]:
+        hand, longest = self.session.hand, longest_gesture(self.session.position.state, Carry())
+        felt, time = (math.hypot(*hand.live.run.acceleration[:2]) / G, hand.live.time) if hand else (0.0, 0.0)
+        return [
+            Readout("Acceleration", f"{felt:.2f} g"),
+            Readout("Time", f"{time:.0f} of {longest:.0f} s"),
+            *self.hand_rows(),
+        ]
+
+    @property
+    def _place(self) -> Floats:
+        return self.area.places[self.session.position.state.site]
+
+    @property
+    def _carried(self) -> Floats:
+        return _script(hand).place if (hand := self.session.hand) else np.zeros(3)
+
+    def _up(self, last: Pointer, pointer: Pointer) -> Floats:
+        return np.array([0.0, 0.0, GEAR * (last.pixel[1] - pointer.pixel[1])])
+
+    def _across(self, last: Pointer, pointer: Pointer) -> Floats:
+        rays, height = (last.ray, pointer.ray), HEIGHT + self.session.position.state.castle.height / 2
+        distances = [ray.to_height(height) for ray in rays]
+        return (
+            (rays[1].at(distances[1]) - rays[0].at(distances[0])) * (1, 1, 0)
+            if max(distances) < math.inf
+            else np.zeros(3)
+        )
+
+
+def _script(hand: Steering) -> CarryByHand:
+    return cast(CarryByHand, hand.live.script)
