@@ -15,7 +15,7 @@ from castle_sim.games.candidates import Candidate, most_candidates
 from castle_sim.games.moves import Bring, Move, Place
 from castle_sim.games.settings import VALUE_NAMES
 from castle_sim.games.sight import as_seen
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.games.variants import Variant
 
 Observation: TypeAlias = dict[str, Any]
@@ -54,7 +54,7 @@ def observation_space(variant: Variant) -> spaces.Dict:
     return spaces.Dict({"observation": spaces.Dict(dict(seen)), "action_mask": spaces.MultiBinary(moves)})
 
 
-def observe(state: State, seat: int, offered: Sequence[Candidate]) -> Observation:
+def observe(state: GameState, seat: int, offered: Sequence[Candidate]) -> Observation:
     """Rows beyond the last card, and the last move, are zero."""
     moves = most_candidates(state.variant)
     seen = {
@@ -74,7 +74,7 @@ def _padded(rows: Iterable[Sequence[float]], count: int, columns: int) -> NDArra
     return table.clip(-BOUND, BOUND)
 
 
-def _cards(state: State, seat: int) -> Iterable[Sequence[float]]:
+def _cards(state: GameState, seat: int) -> Iterable[Sequence[float]]:
     """The seat's own castle comes first."""
     for offset in range(len(state.castles)):
         castle = state.castles[(seat + offset) % len(state.castles)]
@@ -95,7 +95,7 @@ def _move(candidate: Candidate) -> Sequence[float]:
     return (*marks, *place, math.cos(turn), math.sin(turn), *counts)
 
 
-def _status(state: State, seat: int) -> Sequence[float]:
+def _status(state: GameState, seat: int) -> Sequence[float]:
     number, scores = state.side_of(seat), referee.scores(state)
     side, rivals = state.sides[number], [other for other in range(len(state.sides)) if other != number]
     return (

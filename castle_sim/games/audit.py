@@ -4,10 +4,10 @@ from collections import Counter
 
 from castle_sim.cards.stock import Kind
 from castle_sim.games.referee.piles import FOUR
-from castle_sim.games.state import State, heki_values
+from castle_sim.games.state import GameState, heki_values
 
 
-def discrepancy(state: State) -> str | None:
+def discrepancy(state: GameState) -> str | None:
     """The first thing that does not add up; None if all does."""
     variant, sides = state.variant, state.variant.players.sides(len(state.players))
     is_pulling = variant.mechanism == "pulling"
@@ -21,7 +21,7 @@ def discrepancy(state: State) -> str | None:
     return cards or (None if state.ended_by or _can_go_on(state) else "play is over, but has no ending.")
 
 
-def _kit_discrepancy(state: State) -> str | None:
+def _kit_discrepancy(state: GameState) -> str | None:
     has_piles = state.variant.mechanism == "piles"
     if state.absent or any(card.loose for castle in state.castles for card in castle.cards):
         return f"{state.variant.name} has no heap."
@@ -39,7 +39,7 @@ def _kit_discrepancy(state: State) -> str | None:
     return None
 
 
-def _heap_discrepancy(state: State) -> str | None:
+def _heap_discrepancy(state: GameState) -> str | None:
     cards, karigoya = state.castle.cards, state.variant.karigoya - state.to_stand
     deck = Counter({**state.variant.heki_by_value, FOUR: 0})
     heap = deck.total()
@@ -67,7 +67,7 @@ def _heap_discrepancy(state: State) -> str | None:
     return None
 
 
-def _can_go_on(state: State) -> bool:
+def _can_go_on(state: GameState) -> bool:
     if state.variant.mechanism == "pulling":
         return bool(state.heap and (state.karigoya or state.to_stand))
     if state.variant.mechanism == "piles":

@@ -19,7 +19,7 @@ from castle_sim.games.referee.building import ARMS_REACH
 from castle_sim.games.settings import VALUE_NAMES
 from castle_sim.games.sight import look
 from castle_sim.games.spots import good_stands
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.games.variants import Variant
 
 DIRECTIONS = np.arange(16) * math.tau / 16  # Of a pull.
@@ -47,13 +47,13 @@ def most_candidates(variant: Variant) -> int:
     return len(DIRECTIONS) * (variant.supply[Kind.HEKI] - variant.heki_by_value[4])
 
 
-def candidates(state: State) -> list[Candidate]:
+def candidates(state: GameState) -> list[Candidate]:
     """Legal moves, of which there is always one until the game is over. The highest places come first."""
     legal = (one for one in _offered(state) if referee.refusal(state, one.move) is None)
     return [] if state.ended_by else list(islice(legal, most_candidates(state.variant)))
 
 
-def placings(state: State) -> Iterator[Candidate]:
+def placings(state: GameState) -> Iterator[Candidate]:
     """The parts in the kit that fit on the castle, from the top down, and then some on the table.
 
     The referee has not been asked. Each is worked out only when it is reached.
@@ -78,7 +78,7 @@ def placings(state: State) -> Iterator[Candidate]:
                     yield Candidate(Place(floor), at, floor.turn, level, len(place.on))
 
 
-def _offered(state: State) -> Iterator[Candidate]:
+def _offered(state: GameState) -> Iterator[Candidate]:
     if state.to_stand:
         rng = np.random.default_rng([0, OWN_STREAM, state.turns])
         for _ in range(STANDS):
@@ -94,7 +94,7 @@ def _offered(state: State) -> Iterator[Candidate]:
             yield from placings(state)
 
 
-def _pulls(state: State) -> Iterator[Candidate]:
+def _pulls(state: GameState) -> Iterator[Candidate]:
     sight = look(state)
     shown = zip(sight.cards.tolist(), sight.values.tolist(), sight.showing.tolist(), strict=True)
     for card, value, showing in list(shown) or [(card.id, 0, 0.0) for card in state.heap]:

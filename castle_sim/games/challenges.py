@@ -12,7 +12,7 @@ import click
 from castle_sim.errors import InputError, counted
 from castle_sim.files import bundled, read_text, writing
 from castle_sim.games import referee
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.games.variants import Variant, load_variant
 from castle_sim.scenario import read_yaml
 
@@ -52,7 +52,7 @@ def challenges() -> tuple[Challenge, ...]:
     return tuple(map(_challenge, _listed()["challenges"]))
 
 
-def solo_result(state: State) -> SoloResult:
+def solo_result(state: GameState) -> SoloResult:
     """Of the first side, in a finished game: its time in a race, and else its score."""
     is_timed = state.variant.end == "first_finished" and state.variant.has_real_clock
     figure = state.sides[0].finished_at or 0.0 if is_timed else referee.scores(state)[0]
@@ -94,7 +94,7 @@ class Bests:
             if self.is_new:
                 self._write({})
 
-    def record(self, state: State) -> bool:
+    def record(self, state: GameState) -> bool:
         """Keep the result of a finished game if it is a best, and say whether it is.
 
         Raises InputError, and leaves the file alone, if that cannot be read or written.

@@ -46,7 +46,7 @@ from castle_sim.games.sites import begin, lay_sites, outcome_of
 from castle_sim.games.sites.live import LiveMove
 from castle_sim.games.sites.shaking import LiveShake, on_one_table
 from castle_sim.games.spots import karigoya_parts
-from castle_sim.games.state import Ending, State
+from castle_sim.games.state import Ending, GameState
 from castle_sim.games.variants import Variant, load_variant
 from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
 from castle_sim.physics.world import DivergedError
@@ -84,7 +84,7 @@ class Played:
 class Attempt:
     """A move that has been simulated, and has yet to count."""
 
-    before: State  # With its mover to move.
+    before: GameState  # With its mover to move.
     move: Move
     outcome: Outcome
     replay: Replay | None
@@ -97,7 +97,7 @@ class Game:
     Assigning an earlier `state` takes moves back.
     """
 
-    def __init__(self, state: State, seed: int = 0, engine: str = DEFAULT_ENGINE) -> None:
+    def __init__(self, state: GameState, seed: int = 0, engine: str = DEFAULT_ENGINE) -> None:
         self.state, self.seed, self.engine = state, seed, engine
 
     @classmethod
@@ -121,7 +121,7 @@ class Game:
         seated = seat_players(players, rules, people)
         seed = whole_number("seed", seed, 0, MAX_SEED)
         laid = lay_sites(rules, len(seated), engine, np.random.default_rng([seed, _Stream.SET_UP]))
-        game = cls(State.start(rules, seated, tuple(map(as_saved, laid))), seed, engine)
+        game = cls(GameState.start(rules, seated, tuple(map(as_saved, laid))), seed, engine)
         game._bring([None if castle is None else load(castle) for castle in castles])
         return game
 
@@ -378,7 +378,7 @@ class Game:
         self.state = replace(self.state, seat=next(building, self.state.seat))
 
 
-def _as_saved(outcome: Outcome, before: State) -> Outcome:
+def _as_saved(outcome: Outcome, before: GameState) -> Outcome:
     def kept(castle: Castle) -> Castle:
         return castle if castle in before.castles else as_saved(castle)
 

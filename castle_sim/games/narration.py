@@ -4,7 +4,7 @@ from castle_sim.castle.plan import Floor, Tent
 from castle_sim.errors import counted
 from castle_sim.games import moves, referee
 from castle_sim.games.moves import Move, Outcome
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 
 ENDINGS = {
     "goal": "the goal was reached",
@@ -21,22 +21,22 @@ NOT_EARNED = {
 }
 
 
-def tell_move(before: State, move: Move, outcome: Outcome, after: State) -> str:
+def tell_move(before: GameState, move: Move, outcome: Outcome, after: GameState) -> str:
     """A sentence for the move, one for what came of it if that is news, and one for how any fall began."""
     sentences = tell_deed(before, move), _news(before, move, outcome, after), outcome.why if outcome else ""
     return " ".join(filter(None, sentences))
 
 
-def tell_deed(state: State, move: Move) -> str:
+def tell_deed(state: GameState, move: Move) -> str:
     """A move that is being made, with nothing of its outcome."""
     return f"{state.players[state.seat].name} {_deed(state, move)}."
 
 
-def tell_advice(state: State, move: Move) -> str:
+def tell_advice(state: GameState, move: Move) -> str:
     return f"In your place, a bot {_deed(state, move)}."
 
 
-def tell_end(state: State) -> str:
+def tell_end(state: GameState) -> str:
     """Who has won, and why the game ended; empty until it has."""
     if state.ended_by is None:
         return ""
@@ -47,7 +47,7 @@ def tell_end(state: State) -> str:
     return f"{' and '.join(names)} {'wins' if len(names) == 1 else 'win'}: {ENDINGS[state.ended_by]}."
 
 
-def _deed(state: State, move: Move) -> str:
+def _deed(state: GameState, move: Move) -> str:
     match move:
         case moves.Place(Tent() as tent):
             return f"stands a tent of {tent.kind.label}"
@@ -70,7 +70,7 @@ def _deed(state: State, move: Move) -> str:
     return deeds.get(type(move), "passes")
 
 
-def _news(before: State, move: Move, outcome: Outcome, after: State) -> str:
+def _news(before: GameState, move: Move, outcome: Outcome, after: GameState) -> str:
     match outcome:
         case moves.Built(collapsed=True):
             return "It collapses."

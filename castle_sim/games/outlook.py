@@ -19,7 +19,7 @@ from castle_sim.games.moves import Move, Place
 from castle_sim.games.placing import preview, trouble_with
 from castle_sim.games.referee.building import cards_of, with_part
 from castle_sim.games.settings import Goal, HouseRules
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.units import DEG
 
 
@@ -51,14 +51,14 @@ class TowerSoFar:
         return cls(found, stack, floor, () if floor is None else tents[floor])
 
 
-def warning(state: State, move: Move) -> str | None:
+def warning(state: GameState, move: Move) -> str | None:
     """Why a legal placement is unwise: it cannot rest as it is aimed, or it puts the goal out of reach."""
     if not isinstance(move, Place) or referee.refusal(state, move):
         return None
     return trouble_with(state.castle, move.part) or dead_end(state, move)
 
 
-def dead_end(state: State, move: Move | None = None) -> str | None:
+def dead_end(state: GameState, move: Move | None = None) -> str | None:
     """Why the goal cannot be reached without taking something back: after a legal placement, or as it is."""
     if state.variant.mechanism not in ("race", "survival") or (move and referee.refusal(state, move)):
         return None

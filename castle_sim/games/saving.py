@@ -24,7 +24,7 @@ from castle_sim.games.moves import Turn
 from castle_sim.games.placing import castle_of
 from castle_sim.games.players import Player, check_players
 from castle_sim.games.settings import MOST_PLAYERS, MOST_TURNS, VALUE_NAMES, Count, Deck, Kit
-from castle_sim.games.state import Ending, Side, State
+from castle_sim.games.state import Ending, GameState, Side
 from castle_sim.games.variants import Variant
 from castle_sim.limits import MAX_CARDS
 from castle_sim.physics.engines import ENGINES, ONLY_RIGID, EngineName
@@ -132,7 +132,7 @@ class SavedGame(Section):
         return refuse_newer_version(data, VERSION, "saved game")
 
 
-def write_game(path: Path, state: State, seed: int, engine: str) -> None:
+def write_game(path: Path, state: GameState, seed: int, engine: str) -> None:
     """The file is written whole or not at all."""
     data = {
         "format": FORMAT,
@@ -161,7 +161,7 @@ def write_game(path: Path, state: State, seed: int, engine: str) -> None:
         scratch.write_text(text + "\n", "utf-8")
 
 
-def read_game(path: Path) -> tuple[State, int, str]:
+def read_game(path: Path) -> tuple[GameState, int, str]:
     """The state, the seed and the engine of a saved game."""
     data = _read_json(path)
     if not isinstance(data, dict) or data.get("format") != FORMAT:
@@ -254,14 +254,14 @@ def _history(data: Any) -> tuple[Turn, ...]:
     return tuple(Turn(one.seat, one.move, one.began, one.spent_s) for one in turns)
 
 
-def _state(saved: SavedGame, history: tuple[Turn, ...]) -> State:
+def _state(saved: SavedGame, history: tuple[Turn, ...]) -> GameState:
     players = tuple(Player(**one.model_dump(exclude={"clock_s"})) for one in saved.players)
     check_players(players, saved.variant)
     if saved.variant.bending and not ENGINES[saved.engine].can_bend:
         raise InputError(ONLY_RIGID)
     if not saved.variant.bending and any(card.bend for cards in saved.tables for card in cards):
         raise InputError("a card is bent, in a game without bending.")
-    state = State(
+    state = GameState(
         variant=saved.variant,
         players=players,
         sides=tuple(

@@ -8,7 +8,7 @@ from castle_sim.arrays import Floats, Ints
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind
 from castle_sim.games.placing import castle_of
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 
 SAMPLES = 7  # Along each side of a card, to judge how much of it shows.
 ASIDE = 3.0  # m from the heap: where the cards that are not seen are put.
@@ -25,7 +25,7 @@ class Sight:
     karigoya: Floats  # (standing, 2)
 
 
-def look(state: State) -> Sight:
+def look(state: GameState) -> Sight:
     castle, heap = state.castle, state.heap
     floors = [card.id for card in state.karigoya]
     flat = np.array([*(card.id for card in heap), *floors])
@@ -49,7 +49,7 @@ def look(state: State) -> Sight:
     )
 
 
-def as_seen(state: State) -> State:
+def as_seen(state: GameState) -> GameState:
     """The state with the buried Heki taken out of play, so that neither their values nor their places show.
 
     If all that are left lie under the Karigoya, their edges show, and only their values are hidden.

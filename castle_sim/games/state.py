@@ -32,7 +32,7 @@ class Side:
 
 
 @dataclass(frozen=True, eq=False)
-class State:
+class GameState:
     """Seats are numbered from 0 in playing order, and seat n is on side n modulo the number of sides."""
 
     variant: Variant
@@ -50,7 +50,7 @@ class State:
     history: tuple[Turn, ...] = ()  # Every move, unless the game was saved before these were kept.
 
     @classmethod
-    def start(cls, variant: Variant, players: tuple[Player, ...], castles: tuple[Castle, ...]) -> "State":
+    def start(cls, variant: Variant, players: tuple[Player, ...], castles: tuple[Castle, ...]) -> "GameState":
         kits = (variant.kit_for(len(players), expert) for expert in expert_sides(players, variant))
         piles = variant.heki_by_value if variant.mechanism == "piles" else dict.fromkeys(VALUE_NAMES, 0)
         return cls(variant, players, tuple(map(Side, kits)), castles, piles, (0.0,) * len(players))
@@ -107,13 +107,13 @@ class State:
     def _is_expert(self, side: int | None) -> bool:
         return expert_sides(self.players, self.variant)[self.side_of(self.seat) if side is None else side]
 
-    def with_side(self, **changes: Any) -> "State":
+    def with_side(self, **changes: Any) -> "GameState":
         """A copy in which the side to move is changed."""
         sides = list(self.sides)
         sides[self.side_of(self.seat)] = replace(self.side, **changes)
         return replace(self, sides=tuple(sides))
 
-    def with_castle(self, castle: Castle) -> "State":
+    def with_castle(self, castle: Castle) -> "GameState":
         """A copy in which the castle of the side to move is changed."""
         return replace(self, castles=(*self.castles[: self.site], castle, *self.castles[self.site + 1 :]))
 

@@ -8,7 +8,7 @@ import numpy as np
 from castle_sim.arrays import Floats
 from castle_sim.cards.boxes import Boxes
 from castle_sim.castle.model import Castle
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.physics.world import TableTop
 from castle_sim.units import MM
 
@@ -32,7 +32,7 @@ def offsets(castles: Sequence[Castle], gap: float = GAP) -> Floats:
     return np.outer(ends - right - ends[-1] / 2, (1.0, 0.0, 0.0))
 
 
-def places(state: State) -> Floats:
+def places(state: GameState) -> Floats:
     """(castles, 3): in a row; or, where castles are carried, at the seats round the table."""
     if state.variant.end == "carry":
         return np.array([_spot(state, side, int(one.endured)) for side, one in enumerate(state.sides)])
@@ -41,13 +41,13 @@ def places(state: State) -> Floats:
     return offsets(state.castles, GAP if state.variant.end == "shake" else CASTLE_SPACING)
 
 
-def next_seat(state: State) -> Floats:
+def next_seat(state: GameState) -> Floats:
     """(3,): from the mover's place to the seat on the left."""
     carries = int(state.side.endured)
     return _spot(state, state.site, carries + 1) - _spot(state, state.site, carries)
 
 
-def table_top(state: State) -> TableTop:
+def table_top(state: GameState) -> TableTop:
     """It has room for every castle as it stands. So it may grow as they are built, but not as they fall."""
     if state.variant.mechanism == "pulling":
         return _top(np.array(state.variant.house_rules.heap_mm) * MM / 2)
@@ -58,7 +58,7 @@ def table_top(state: State) -> TableTop:
     return _top(half)
 
 
-def top_at_the_site(state: State) -> TableTop:
+def top_at_the_site(state: GameState) -> TableTop:
     """The table, as seen from the mover's place."""
     return shifted_top(table_top(state), -places(state)[state.site])
 
@@ -86,16 +86,16 @@ def _corners(castle: Castle) -> Floats:
     return corners[corners[:, 2] > -TABLE_HEIGHT / 2, :2]
 
 
-def _seats(state: State) -> int:
+def _seats(state: GameState) -> int:
     return max(len(state.sides), FEWEST_SEATS)
 
 
-def _ring_radius(state: State) -> float:
+def _ring_radius(state: GameState) -> float:
     walk = max(state.variant.house_rules.carry_m, SHORTEST_WALK)
     return walk / 2 / math.sin(math.pi / _seats(state)) + SECOND_SPOT / 2
 
 
-def _spot(state: State, side: int, carries: int) -> Floats:
+def _spot(state: GameState, side: int, carries: int) -> Floats:
     """The first seat is at -y. One who faces the table has the next seat clockwise on the left."""
     seat = side * (_seats(state) // len(state.sides)) + carries
     angle, radius = math.tau * seat / _seats(state), _ring_radius(state) - carries % 2 * SECOND_SPOT

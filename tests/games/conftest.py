@@ -11,7 +11,7 @@ from castle_sim.games.moves import Bring, Built, Draw, Pass, Place, StartAgain, 
 from castle_sim.games.placing import castle_of
 from castle_sim.games.players import seat_players
 from castle_sim.games.referee.building import last_part, with_part
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.games.variants import load_variant
 
 STOCK = Stock.of()
@@ -23,7 +23,9 @@ class PaperGame:
     def __init__(self, name, players=None, changes=None):
         variant = load_variant(name, changes)
         seated = seat_players(players, variant)
-        self.state = State.start(variant, seated, (castle_of(STOCK),) * variant.players.sides(len(seated)))
+        self.state = GameState.start(
+            variant, seated, (castle_of(STOCK),) * variant.players.sides(len(seated))
+        )
 
     def refusal(self, move):
         return referee.refusal(self.state, move)

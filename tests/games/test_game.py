@@ -95,7 +95,7 @@ def test_the_physics_decides_and_a_fall_is_kept_for_the_window():
     game = Game.new("yakata")
     game.play(Place(Tent()))
     played = game.play(Place(Floor(at=(0.04, 0.0))), record=True)  # Off the ridge.
-    assert played.text == "Bot 1 lays a large Yanegae. It collapses."
+    assert played.text.startswith("Bot 1 lays a large Yanegae. It collapses. A ridge on level 1 slipped")
     assert (game.castles[0].cards, game.state.side.kit) == ((), game.state.dealt(0))
     heights = played.replay.poses.position[:, 2, 2]
     assert heights[0] - heights[-1] > 0.02
@@ -208,9 +208,9 @@ def test_a_kitzune_bot_goes_by_what_shows(small_kitzune):
 def test_a_karigoya_that_falls_after_the_card_is_out_still_costs_the_card(small_kitzune, monkeypatch, stays):
     game = Game.new(load_variant(small_kitzune, {"house_rules.toppling_card_stays": stays}))
     laid_out(game, [(0.1 * card, 0.3, 0.00015) for card in range(9)])
-    pull_card = heap.pull_card
+    result = heap.PullScript.result
     monkeypatch.setattr(
-        heap, "pull_card", lambda *args, **keys: replace(pull_card(*args, **keys), toppled=(0,))
+        heap.PullScript, "result", lambda *args, **keys: replace(result(*args, **keys), toppled=(0,))
     )
     assert game.play(Pull(4, np.pi / 2)).outcome.freed
     assert (game.scores, len(game.state.heap)) == ((-8,), 9 if stays else 8)

@@ -100,7 +100,7 @@ def changed(name, path, value):
 @pytest.mark.parametrize(
     ("name", "path", "value", "message"),
     [
-        ("saiten", ["version"], 3, "version 3 is too new: this castle-sim reads saved games up to version 2"),
+        ("saiten", ["version"], 4, "version 4 is too new: this castle-sim reads saved games up to version 3"),
         ("saiten", ["format"], "other", "not a saved game"),
         ("saiten", ["piles", "fours"], 1, "damaged: the Heki in the piles, hands and castles"),
         ("saiten", ["sides", 0, "kit", "gamen"], 9, "the kit and the castle of West"),

@@ -8,7 +8,7 @@ from castle_sim.games import referee
 from castle_sim.games.checking import score
 from castle_sim.games.players import seat_players
 from castle_sim.games.scoring import ScoredCard, score_cards
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.games.variants import load_variant
 from castle_sim.scenario import read_yaml
 
@@ -34,7 +34,7 @@ def scores_and_winners(name, players):
     if name != "kitzune":
         scores = [score_cards(cards_of(player), variant).total for player in players]
         return scores, [side for side, total in enumerate(scores) if total == max(scores)]
-    state = State.start(variant, seat_players(len(players), variant), ())
+    state = GameState.start(variant, seat_players(len(players), variant), ())
     sides = [
         replace(
             side,

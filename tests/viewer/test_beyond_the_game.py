@@ -55,6 +55,7 @@ def test_a_grid_a_weight_a_pyramid_and_ones_own_card_are_placed_and_saved(tmp_pa
         for label in labels:
             hands.click_button(label)
         hands.click_point(point)
+        assert hands.viewer.message is None
     hands.mode.document.save(tmp_path / "mixed.yaml")
     saved = castle_sim.load(tmp_path / "mixed.yaml")
     castle = drawn(saved.to_plan(), saved.to_stock()).castle()

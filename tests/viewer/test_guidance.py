@@ -36,6 +36,9 @@ def test_free_seats_are_dotted_while_a_tent_is_in_hand(empty):
 def test_a_blocked_seat_names_the_tent_in_the_way_and_its_ghost_stays_on_the_floor(empty):
     lay_a_floor(empty)
     empty.click_point((0, 0, 0))
+    empty.point_at((0, 0, 0))
+    assert empty.mode.placer.ghost is None, "a part that was just placed is left uncovered"
+    empty.key("2")
     empty.point_at((0.055, -0.02, 0))
     ghost = empty.mode.placer.ghost
     assert "the tent of Heki #" in ghost.problem and ghost.cards.corners()[:, 2].min() < 0.002

@@ -23,11 +23,16 @@ def test_namatsu_in_the_viewer_is_the_shake_command(testing):
     expected = castle_sim.shake(hands.mode.document.draft.scenario)
     hands.key("s", "n")
     hands.wait_until(lambda: hands.mode.trial.is_at_rest)
-    assert hands.mode.trial.falls() == (expected.first_fall, expected.collapse)
+    first_fall, collapse = hands.mode.trial.falls()
+    assert (first_fall, collapse.why) == (expected.first_fall, expected.collapse.why)
+    # The window's table has an edge. That changes only the rounding, which a collapse then magnifies.
+    assert collapse.time_s == pytest.approx(expected.collapse.time_s, abs=0.15)
     scene = hands.mode.scene()
-    assert np.flatnonzero(scene.solid.tints[:, 3]).tolist() == [expected.first_fall.card]
+    assert np.flatnonzero(scene.solid.tints[:, 3]).tolist() == sorted(expected.collapse.origin_cards)
+    assert expected.collapse.why in [getattr(row, "text", "") for row in hands.mode.hud().rows]
+    assert [pin.text for pin in scene.pins] == [f"{expected.collapse.mechanism.capitalize()} here"]
     hands.click_button("Replay")
-    assert hands.mode.timeline.replay.result["collapse"] == expected.to_dict()["collapse"]
+    assert hands.mode.timeline.replay.result["collapse"]["time_s"] == collapse.time_s
 
 
 @pytest.mark.parametrize(("key", "direction_deg"), [("n", 45), ("u", 45), ("w", 105)])

@@ -86,8 +86,8 @@ def test_a_game_is_chosen_with_its_goal_on_show(empty):
         [False, False, True],
     )
     assert state.players[2].thinks
-    press(empty, "Show the goal")
-    assert empty.viewer.dialog.title == "Siote"
+    press(empty, "Rules")
+    assert empty.viewer.dialog.title == "The rules of Siote"
 
 
 def test_the_instructions_are_saved_behind_a_dialog(empty):

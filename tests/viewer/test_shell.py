@@ -21,7 +21,7 @@ def test_the_timeline_plays_steps_and_stops_at_its_ends(fall):
     timeline.toggle()
     timeline.tick(1000)
     assert (timeline.time, timeline.is_playing, timeline.verdict) == (fall.times[-1], False, "collapsed")
-    assert timeline.scene().solid.tints[fall.result["first_fall"]["card"], 3] > 0
+    assert timeline.scene().solid.tints[fall.result["collapse"]["origin_cards"][0], 3] > 0
     timeline.toggle()
     assert timeline.time == 0
 

@@ -10,10 +10,10 @@ from castle_sim.games.candidates import OWN_STREAM
 from castle_sim.games.moves import Move
 from castle_sim.games.sight import as_seen
 from castle_sim.games.spots import good_stands
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 
 
-def choose_move(state: State, rng: np.random.Generator) -> Move:
+def choose_move(state: GameState, rng: np.random.Generator) -> Move:
     """A legal move for the player whose turn it is, in that player's style."""
     if state.players[state.seat].thinks:
         return thinking_move(state)
@@ -22,7 +22,7 @@ def choose_move(state: State, rng: np.random.Generator) -> Move:
     return pulling_move(state, rng) if state.variant.mechanism == "pulling" else building_move(state)
 
 
-def thinking_move(state: State) -> Move:
+def thinking_move(state: GameState) -> Move:
     """A legal move from any position, found from what a player sees. It does not depend on the seed."""
     state, rng = as_seen(state), np.random.default_rng([0, OWN_STREAM, state.turns])
     if state.to_stand:

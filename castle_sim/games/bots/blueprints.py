@@ -21,7 +21,7 @@ from castle_sim.games.players import seat_players
 from castle_sim.games.referee.building import ARMS_REACH, cards_of
 from castle_sim.games.settings import Goal, HouseRules
 from castle_sim.games.sites.site import builder_in_a_world
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.games.variants import Variant
 from castle_sim.motion.signals import Rising
 from castle_sim.physics.engines import DEFAULT_ENGINE
@@ -43,7 +43,7 @@ SIZE_KEPT = 0.8  # The share of its blueprint that a bot building for size still
 TRIAL_S = 4.0  # In which a trial shake rises to 1 g. The game's own is slower, and would cost more.
 
 
-def blueprint_for(state: State) -> Blueprint:
+def blueprint_for(state: GameState) -> Blueprint:
     """What the side to move is building. It changes only after a collapse, when the table is empty."""
     variant, kit, goal, stock = state.variant, state.dealt(), state.goal(), state.castle.stock
     is_wide = state.players[state.side_of(state.seat)].shape == "wide"
@@ -60,7 +60,7 @@ def blueprint_for(state: State) -> Blueprint:
     return (*_plinth(Counter(kit) - cards_of(blueprint)), *blueprint) if goal.every_card else blueprint
 
 
-def goal_plan(state: State) -> Blueprint | None:
+def goal_plan(state: GameState) -> Blueprint | None:
     """A castle that meets the whole goal of the side to move; None where play is for points."""
     if state.variant.mechanism not in ("race", "survival"):
         return None
@@ -70,7 +70,7 @@ def goal_plan(state: State) -> Blueprint | None:
 def goal_castle(variant: Variant) -> Castle | None:
     """A variant's goal as it is drawn, before any game."""
     players, empty = seat_players(None, variant), castle_of(variant.stock.to_stock())
-    plan = goal_plan(State.start(variant, players, (empty,) * variant.players.sides(len(players))))
+    plan = goal_plan(GameState.start(variant, players, (empty,) * variant.players.sides(len(players))))
     return None if plan is None else with_plan(empty, plan)
 
 
@@ -159,7 +159,7 @@ def _wall(kit: Counts) -> Kind:
     return Kind.HEKI if kit[Kind.HEKI] >= 2 else Kind.GAMEN
 
 
-def _for_piles(state: State, kit: Counts, is_wide: bool) -> Blueprint:
+def _for_piles(state: GameState, kit: Counts, is_wide: bool) -> Blueprint:
     """A keep, with a yard of single tents for the Heki that it has no room for."""
     stock, floors, smalls = state.castle.stock, wide_floors(kit), kit[Kind.SMALL_YANEGAE]
     keep = hall(floors, stock) if is_wide else tower(floors, stock, is_capped=smalls > 0)
@@ -210,7 +210,7 @@ def for_points(kit: Counts, stock: Stock) -> list[Blueprint]:
     return [blueprint for blueprint in found if blueprint]
 
 
-def for_a_shake(state: State) -> tuple[Blueprint, ...]:
+def for_a_shake(state: GameState) -> tuple[Blueprint, ...]:
     """Castles no higher than the goal demands, from the one that lasts longest in a trial shake down."""
     kit, levels = tuple(state.dealt().items()), max(state.goal().levels, 1)
     return _ranked(kit, levels, state.castle.stock, state.variant.house_rules)

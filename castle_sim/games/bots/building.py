@@ -30,18 +30,18 @@ from castle_sim.games.moves import (
     StartAgain,
 )
 from castle_sim.games.referee.piles import FOUR, lowest_left
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.units import MM
 
 HASTE_KEPT = 0.6  # A hasty bot keeps this share of its haste after each collapse.
 NEAR = (12 * MM, 12 * MM, 40 * MM)  # A part this near where the blueprint has one is that part.
 
 
-def building_move(state: State) -> Move:
+def building_move(state: GameState) -> Move:
     return next(move for move in _preferred_moves(state) if referee.refusal(state, move) is None)
 
 
-def _preferred_moves(state: State) -> Iterator[Move]:
+def _preferred_moves(state: GameState) -> Iterator[Move]:
     """Moves from the best down. The last is legal whenever none before it is."""
     haste = HASTE_KEPT**state.side.collapses if state.players[state.seat].pace == "hasty" else 0.0
     if state.variant.mechanism == "survival":
@@ -60,7 +60,7 @@ def _preferred_moves(state: State) -> Iterator[Move]:
             yield Place(Floor(kind))
 
 
-def _draws(state: State) -> Iterator[Draw]:
+def _draws(state: GameState) -> Iterator[Draw]:
     """With nothing to build, bring the end nearer."""
     for count in (2, 1):
         yield Draw((FOUR,) * count if state.variant.draw == "by_level" else lowest_left(state, count))

@@ -14,7 +14,7 @@ from castle_sim.games.bots.building import HASTE_KEPT, building_move, next_part,
 from castle_sim.games.candidates import Candidate, placings
 from castle_sim.games.moves import Built, Carry, Finish, Move, Place, Shake, TakeBack
 from castle_sim.games.sites import outcome_of
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.physics.engines import DEFAULT_ENGINE
 from castle_sim.physics.world import DivergedError
 
@@ -23,7 +23,7 @@ HASTY_UP_TO = 4  # Antei. Full haste pays in a race to this height, and less the
 MOST_JUDGED, MOST_SIMULATED = 24, 4  # For one move.
 
 
-def goal_move(state: State, rng: np.random.Generator) -> Move:
+def goal_move(state: GameState, rng: np.random.Generator) -> Move:
     variant = state.variant
     # Where the biggest castle wins, finishing waits until nothing more can be built.
     calls: list[Move] = [] if variant.end == "all_finished" else [Shake(), Carry(), Finish()]
@@ -34,11 +34,11 @@ def goal_move(state: State, rng: np.random.Generator) -> Move:
     return _first_legal(state, [Finish(), TakeBack()]) or building_move(state)
 
 
-def _first_legal(state: State, moves: Iterable[Move]) -> Move | None:
+def _first_legal(state: GameState, moves: Iterable[Move]) -> Move | None:
     return next((move for move in moves if referee.refusal(state, move) is None), None)
 
 
-def _by_blueprint(state: State) -> Move | None:
+def _by_blueprint(state: GameState) -> Move | None:
     """The next step of the best blueprint that the castle is the beginning of."""
     own, is_free = blueprint_for(state), state.variant.end == "shake" and not state.variant.enforces_antei
     for blueprint in (*(for_a_shake(state) if is_free else ()), own):
@@ -50,7 +50,7 @@ def _by_blueprint(state: State) -> Move | None:
     return Place(part) if part and is_sound(state, Place(part)) else None
 
 
-def _onward(state: State, rng: np.random.Generator) -> Move | None:
+def _onward(state: GameState, rng: np.random.Generator) -> Move | None:
     """Go on with somebody else's castle, as high up as a part will stand."""
     goal, lowest = state.variant.goal, state.castle.levels
     if goal.antei:
@@ -61,7 +61,7 @@ def _onward(state: State, rng: np.random.Generator) -> Move | None:
     return first_that_stands(state, (one.move for one in offered), rng)
 
 
-def _is_useful(candidate: Candidate, state: State) -> bool:
+def _is_useful(candidate: Candidate, state: GameState) -> bool:
     """A floor goes on two tents, and a small one last, since it takes only one tent."""
     assert isinstance(candidate.move, Place)
     part, kit = candidate.move.part, state.side.kit
@@ -74,7 +74,7 @@ def _is_useful(candidate: Candidate, state: State) -> bool:
     return is_borne and (part.kind is not Kind.SMALL_YANEGAE or not wide_floors(kit))
 
 
-def _haste(state: State) -> float:
+def _haste(state: GameState) -> float:
     if state.variant.end != "first_finished" or not state.variant.goal.antei:
         return 0.0
     if not state.players[state.seat].is_bot:  # A person's haste is their own affair.
@@ -83,17 +83,17 @@ def _haste(state: State) -> float:
     return min(HASTY_UP_TO / height, 1.0) ** 2 * HASTE_KEPT**state.side.collapses
 
 
-def is_sound(state: State, move: Move) -> bool:
+def is_sound(state: GameState, move: Move) -> bool:
     return referee.refusal(state, move) is None and outlook.warning(state, move) is None
 
 
-def first_that_stands(state: State, moves: Iterable[Move], rng: np.random.Generator) -> Move | None:
+def first_that_stands(state: GameState, moves: Iterable[Move], rng: np.random.Generator) -> Move | None:
     """The first sound move after which nothing falls, in a world of the bot's own."""
     sound = (move for move in islice(moves, MOST_JUDGED) if is_sound(state, move))
     return next((move for move in islice(sound, MOST_SIMULATED) if _stands(state, move, rng)), None)
 
 
-def _stands(state: State, move: Move, rng: np.random.Generator) -> bool:
+def _stands(state: GameState, move: Move, rng: np.random.Generator) -> bool:
     if not isinstance(move, Place):
         return True
     try:

@@ -18,7 +18,7 @@ from castle_sim.games.goals import value_for_level
 from castle_sim.games.moves import Move, Pass, Place
 from castle_sim.games.referee.piles import FOUR
 from castle_sim.games.scoring import TOP_LEVELS, ScoredCard, score_cards, scored_cards
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 
 RISK = 0.001  # The chance that is allowed for a collapse, for each tent and each level that it is up.
 WAIT = 0  # In place of a tent's level: a turn that is passed.
@@ -31,14 +31,14 @@ class Continuation(NamedTuple):
     turns: tuple[int, ...]
 
 
-def piles_move(state: State, rng: np.random.Generator) -> Move:
+def piles_move(state: GameState, rng: np.random.Generator) -> Move:
     rollout = _Rollout(state)
     if planned := [move for move in rollout.best_first(_by_blueprint(state))[:2] if is_sound(state, move)]:
         return planned[0]
     return first_that_stands(state, rollout.best_first(_by_candidate(state)), rng) or Pass()
 
 
-def _by_blueprint(state: State) -> Iterator[Continuation]:
+def _by_blueprint(state: GameState) -> Iterator[Continuation]:
     """The rest of each blueprint that the castle is the beginning of."""
     stock = state.castle.stock
     for blueprint in for_points(state.dealt(), stock):
@@ -49,7 +49,7 @@ def _by_blueprint(state: State) -> Iterator[Continuation]:
             )
 
 
-def _by_candidate(state: State) -> Iterator[Continuation]:
+def _by_candidate(state: GameState) -> Iterator[Continuation]:
     """Each part that fits, followed by a tower on it."""
     floors = len(wide_floors(state.side.kit))
     for one in placings(state):
@@ -69,7 +69,7 @@ def _tower(level: int, tents: int, floors: int) -> list[int]:
     return [level] * tents + [level + 1 + tent // 2 for tent in range(2 * floors)]
 
 
-def _timed(state: State, move: Move, levels: Sequence[int]) -> Iterator[Continuation]:
+def _timed(state: GameState, move: Move, levels: Sequence[int]) -> Iterator[Continuation]:
     """The tents up to each height. Where the high values come last, also with a wait for them."""
     players, left = len(state.players), sum(state.piles.values()) / 2
     for top in sorted(set(levels)):
@@ -87,7 +87,7 @@ def _timed(state: State, move: Move, levels: Sequence[int]) -> Iterator[Continua
 class _Rollout:
     """The game with no physics. Each rival is taken to go on with a tower, two tents to a level."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: GameState) -> None:
         self._state, self._own = state, state.side_of(state.seat)
         self._cards = [scored_cards(castle) for castle in state.castles]
         self._rivals = [self._tower_of(side) for side in range(len(state.sides))]

@@ -15,7 +15,7 @@ from castle_sim.games.bots.rehearsal import Rehearsal
 from castle_sim.games.candidates import DIRECTIONS
 from castle_sim.games.moves import Pull
 from castle_sim.games.sight import Sight, look
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.physics.world import DivergedError
 from castle_sim.units import MM
 
@@ -38,7 +38,7 @@ NEAR_ENOUGH = 0.3  # Points that are not worth another rehearsal.
 THINKING_JITTER = 0.05
 
 
-def pulling_move(state: State, rng: np.random.Generator) -> Pull:
+def pulling_move(state: GameState, rng: np.random.Generator) -> Pull:
     """The card and direction with the best balance of value and risk."""
     sight, pace = look(state), state.players[state.seat].pace
     if not len(sight.cards):  # All that is left lies under the Karigoya.
@@ -59,7 +59,7 @@ def _risks(sight: Sight) -> Floats:
     return (in_the_way * np.exp(-((passing / CLOSE) ** 2))).sum(axis=1) * (1.5 - sight.showing[:, None])
 
 
-def safest_pull(state: State, rng: np.random.Generator) -> Pull:
+def safest_pull(state: GameState, rng: np.random.Generator) -> Pull:
     """The pull that is worth most, once a topple is allowed for."""
     heap, sight = [card.id for card in state.heap], look(state)
     showing = np.zeros(len(heap))
@@ -71,7 +71,7 @@ def safest_pull(state: State, rng: np.random.Generator) -> Pull:
     return _pull(state, *_most_promising(values, risks, WARY))
 
 
-def _best_rehearsed(state: State, values: Floats, risks: Floats) -> Pull:
+def _best_rehearsed(state: GameState, values: Floats, risks: Floats) -> Pull:
     """The effort is counted in rehearsals, not seconds, so that a position always gives the same move."""
     rehearsal, cost = Rehearsal(state), 2 * state.variant.penalty
     tries = min(max(EFFORT // len(values), 2), MOST_TRIES, risks.size)
@@ -95,11 +95,11 @@ def _most_promising(values: Floats, risks: Floats, caution: float) -> tuple[int,
     return divmod(int((values[:, None] - caution * risks).argmax()), len(DIRECTIONS))
 
 
-def _pull(state: State, index: int, way: int) -> Pull:
+def _pull(state: GameState, index: int, way: int) -> Pull:
     return Pull(state.heap[index].id, float(DIRECTIONS[way]), THINKING_SPEED)
 
 
-def _mapped_risks(state: State, showing: Floats) -> Floats:
+def _mapped_risks(state: GameState, showing: Floats) -> Floats:
     """(cards, directions): how much of what bears a Karigoya each pull would disturb, from 0 to about 1."""
     castle, heap = state.castle, [card.id for card in state.heap]
     flat = [*heap, *(card.id for card in state.karigoya)]

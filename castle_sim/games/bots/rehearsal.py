@@ -15,7 +15,7 @@ from castle_sim.castle.structure import NONE
 from castle_sim.games.moves import Pull, Stand
 from castle_sim.games.sites.heap import heap_stage, with_karigoya_numbered
 from castle_sim.games.spots import karigoya_parts
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.physics.engines import DEFAULT_ENGINE
 from castle_sim.simulation import pull
 from castle_sim.simulation.loop import Run
@@ -36,7 +36,7 @@ class Forecast(NamedTuple):
 class Rehearsal:
     """A heap of rigid cards, put back as it was for each pull. Raises `DivergedError` if it cannot settle."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: GameState) -> None:
         stage = heap_stage(_flattened(state), state.absent, DEFAULT_ENGINE, bending=False)
         structure, bodies = stage.castle.structure, stage.bodies
         self._karigoya = np.flatnonzero(structure.castle_of != NONE)
@@ -60,7 +60,7 @@ class Rehearsal:
         return Forecast(script.is_freed, moved / (moved + FELLING))
 
 
-def _flattened(state: State) -> Castle:
+def _flattened(state: GameState) -> Castle:
     """Cards that drape over each other would cross if they were only made flat, so each is laid again.
 
     Nor would a tent's walls meet, so each tent is stood squarely on its floor.

@@ -9,7 +9,7 @@ from castle_sim.games.referee.piles import Piles
 from castle_sim.games.referee.pulling import Pulling
 from castle_sim.games.referee.race import Race
 from castle_sim.games.referee.survival import Survival
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 
 _MECHANISMS: dict[str, Mechanism] = {
     "race": Race(),
@@ -19,12 +19,12 @@ _MECHANISMS: dict[str, Mechanism] = {
 }
 
 
-def move_kinds(state: State) -> tuple[type[Move], ...]:
+def move_kinds(state: GameState) -> tuple[type[Move], ...]:
     """The kinds of move that this variant has."""
     return _mechanism(state).move_kinds(state.variant)
 
 
-def refusal(state: State, move: Move) -> str | None:
+def refusal(state: GameState, move: Move) -> str | None:
     """Why the player whose turn it is may not make a move; None if it is legal."""
     if state.ended_by is not None:
         return "The game is over."
@@ -34,17 +34,17 @@ def refusal(state: State, move: Move) -> str | None:
     return _mechanism(state).refusal(state, move) or gesture_refusal(state, move)
 
 
-def spelt_out(state: State, move: Move) -> Move:
+def spelt_out(state: GameState, move: Move) -> Move:
     """A legal move with the values of its Heki filled in, where the player left them open."""
     return _mechanism(state).spelt_out(state, move)
 
 
-def after(state: State, move: Move, outcome: Outcome) -> State:
+def after(state: GameState, move: Move, outcome: Outcome) -> GameState:
     """The state that a legal, spelt-out move and its outcome lead to."""
     return next_turn(_mechanism(state).after(state, move, outcome))
 
 
-def next_turn(state: State) -> State:
+def next_turn(state: GameState) -> GameState:
     """Count a turn. By itself this is a void move: the same player tries again."""
     is_over_the_limit = state.turns + 1 >= state.variant.house_rules.turn_limit
     return replace(
@@ -52,17 +52,17 @@ def next_turn(state: State) -> State:
     )
 
 
-def goal_text(state: State) -> str:
+def goal_text(state: GameState) -> str:
     """What the player whose turn it is must do."""
     return _mechanism(state).goal_text(state)
 
 
-def scores(state: State) -> tuple[float, ...]:
+def scores(state: GameState) -> tuple[float, ...]:
     """Each side's score so far."""
     return tuple(_mechanism(state).score(state, side) for side in range(len(state.sides)))
 
 
-def winners(state: State) -> tuple[int, ...]:
+def winners(state: GameState) -> tuple[int, ...]:
     """The sides that have won: none until the game is over, or if none has done what the variant asks."""
     if state.ended_by is None:
         return ()
@@ -73,5 +73,5 @@ def winners(state: State) -> tuple[int, ...]:
     return best if state.variant.house_rules.shared_wins else best[-1:]
 
 
-def _mechanism(state: State) -> Mechanism:
+def _mechanism(state: GameState) -> Mechanism:
     return _MECHANISMS[state.variant.mechanism]

@@ -18,7 +18,7 @@ from castle_sim.games.goals import goal_problems, parallel_problems, value_for_l
 from castle_sim.games.moves import Bring, Built, Move, Place, Placeable, StartAgain, TakeBack
 from castle_sim.games.placing import preview, trouble_with
 from castle_sim.games.settings import VALUE_NAMES, Goal
-from castle_sim.games.state import State, heki_values
+from castle_sim.games.state import GameState, heki_values
 from castle_sim.units import DEG, MM
 
 ARMS_REACH = 1.0  # m from the middle of a player's place, along x and along y.
@@ -26,7 +26,7 @@ HIGHEST_REACH = 5.0  # m
 LEANS = (1 * DEG, 80 * DEG)
 
 
-def building_refusal(state: State, move: Move) -> str | None:
+def building_refusal(state: GameState, move: Move) -> str | None:
     """Why a part may not be placed from the kit, or taken off again."""
     match move:
         case Place(part):
@@ -71,7 +71,7 @@ def form_refusal(move: Place) -> str | None:
     return None
 
 
-def kit_refusal(state: State, needed: Counter[Kind]) -> str | None:
+def kit_refusal(state: GameState, needed: Counter[Kind]) -> str | None:
     kit = state.side.kit
     lacks = [
         f"{kind.counted(count)}, and your kit has {kit[kind] or 'none'} left"
@@ -81,7 +81,7 @@ def kit_refusal(state: State, needed: Counter[Kind]) -> str | None:
     return f"That takes {'; and '.join(lacks)}." if lacks else None
 
 
-def position_refusal(state: State, part: Placeable) -> str | None:
+def position_refusal(state: GameState, part: Placeable) -> str | None:
     """Why a part may not go just there. Whether it would stand is for the physics to say."""
     if isinstance(part, Floor):
         return None
@@ -100,7 +100,7 @@ def position_refusal(state: State, part: Placeable) -> str | None:
     return (trouble_with(state.castle, part) or reasons[0]) if reasons else None
 
 
-def from_the_box(state: State, move: Move) -> Move:
+def from_the_box(state: GameState, move: Move) -> Move:
     """A move whose Heki have their level's value, or else the nearest that is not all on the tables."""
     if not isinstance(move, Place) or move.part.kind is not Kind.HEKI or values_of(move.part):
         return move
@@ -117,7 +117,7 @@ def with_values(move: Place, values: Sequence[int]) -> Place:
     return replace(move, part=replace(move.part, value=values[0]))
 
 
-def goal_refusal(state: State, goal: Goal) -> str | None:
+def goal_refusal(state: GameState, goal: Goal) -> str | None:
     """Why the castle does not yet meet a goal."""
     problems = goal_problems(state.castle, goal, state.dealt()) or [
         rule.text
@@ -127,7 +127,7 @@ def goal_refusal(state: State, goal: Goal) -> str | None:
     return " ".join(problems or parallel_problems(state.castle, state.variant)) or None
 
 
-def bring_refusal(state: State, move: Bring) -> str | None:
+def bring_refusal(state: GameState, move: Bring) -> str | None:
     if state.castle.cards:
         return "A saved castle needs an empty table."
     parts = parts_of(move, state.castle.stock)
@@ -143,7 +143,7 @@ def bring_refusal(state: State, move: Bring) -> str | None:
     return None
 
 
-def after_building(state: State, move: Move, built: Built) -> State:
+def after_building(state: GameState, move: Move, built: Built) -> GameState:
     """Take what was placed out of the kit, put what left the table back, and run the player's clock."""
     kit = Counter(state.side.kit)
     kit.subtract(cards_of(parts_of(move, state.castle.stock)))
@@ -156,7 +156,7 @@ def after_building(state: State, move: Move, built: Built) -> State:
     return replace(state.with_castle(built.castle), clocks=tuple(clocks))
 
 
-def with_part(state: State, part: Placeable) -> Castle:
+def with_part(state: GameState, part: Placeable) -> Castle:
     """The castle of the side to move, with a part added exactly as aimed."""
     # The preview is cached, so a point that was given as a list or an array must become a tuple.
     points = {key: tuple(value) for key, value in vars(part).items() if isinstance(value, list | np.ndarray)}

@@ -2,12 +2,12 @@
 
 from castle_sim.games.hand.arm import LONGEST_S
 from castle_sim.games.moves import STROKE_S, Carry, Gesture, Move, Place, Pull, gesture_of
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 
 FARTHEST = 200.0  # m from where the hand began: twice the longest carry.
 
 
-def gesture_refusal(state: State, move: Move) -> str | None:
+def gesture_refusal(state: GameState, move: Move) -> str | None:
     """Why a move that is otherwise legal may not be made with this hand, or with none."""
     rules, gesture = state.variant.house_rules, gesture_of(move)
     if gesture is None:
@@ -25,13 +25,13 @@ def gesture_refusal(state: State, move: Move) -> str | None:
     return None
 
 
-def longest_gesture(state: State, move: Move) -> float:
+def longest_gesture(state: GameState, move: Move) -> float:
     """In seconds."""
     is_carry = isinstance(move, Carry)
     return state.variant.house_rules.hand_carry_s / briskness(state) ** 2 if is_carry else LONGEST_S
 
 
-def briskness(state: State) -> float:
+def briskness(state: GameState) -> float:
     """Once there is nothing more to build, each round's walk is brisker than the last."""
     goal = state.variant.goal
     return 1 + state.variant.house_rules.brisker_by * max(state.round - goal.antei - goal.cap, 0)

@@ -18,7 +18,7 @@ from castle_sim.games.referee.building import (
 )
 from castle_sim.games.referee.mechanism import Mechanism
 from castle_sim.games.settings import VALUE_NAMES
-from castle_sim.games.state import State, heki_values
+from castle_sim.games.state import GameState, heki_values
 from castle_sim.games.variants import Variant
 
 FOUR = 4
@@ -38,7 +38,7 @@ class Piles(Mechanism):
     def move_kinds(self, variant: Variant) -> tuple[type[Move], ...]:
         return (Place, Draw, Pass)
 
-    def refusal(self, state: State, move: Move) -> str | None:
+    def refusal(self, state: GameState, move: Move) -> str | None:
         if isinstance(move, Draw):
             return _hand_refusal(state, move.values) or _pile_refusal(state, Counter(move.values))
         if not isinstance(move, Place):
@@ -49,12 +49,12 @@ class Piles(Mechanism):
             return building_refusal(state, move)
         return position_refusal(state, move.part) or _heki_refusal(state, move.part)
 
-    def spelt_out(self, state: State, move: Move) -> Move:
+    def spelt_out(self, state: GameState, move: Move) -> Move:
         if not isinstance(move, Place) or move.part.kind is not Kind.HEKI:
             return move
         return with_values(move, _values(state, move.part))
 
-    def after(self, state: State, move: Move, outcome: Outcome) -> State:
+    def after(self, state: GameState, move: Move, outcome: Outcome) -> GameState:
         hand, piles = Counter(state.side.hand), Counter(state.piles)
         placed = Counter(values_of(move.part) or () if isinstance(move, Place) else ())
         drawn = Counter(move.values) if isinstance(move, Draw) else placed - hand
@@ -73,21 +73,21 @@ class Piles(Mechanism):
             ended_by="pile_empty" if not piles[FOUR] else "blocked" if passes >= len(state.players) else None,
         )
 
-    def goal_text(self, state: State) -> str:
+    def goal_text(self, state: GameState) -> str:
         variant = state.variant
         return f"{DRAWING[str(variant.draw)]} {SCORING[variant.scoring]} Play ends when the fours are gone."
 
 
-def lowest_left(state: State, count: int) -> tuple[int, ...]:
+def lowest_left(state: GameState, count: int) -> tuple[int, ...]:
     """The values of the lowest Heki in the piles."""
     return tuple(sorted(Counter(state.piles).elements())[:count])
 
 
-def _level(state: State, part: Placeable) -> int:
+def _level(state: GameState, part: Placeable) -> int:
     return int(with_part(state, part).structure.level[-1])
 
 
-def _values(state: State, part: Placeable) -> tuple[int, ...]:
+def _values(state: GameState, part: Placeable) -> tuple[int, ...]:
     """The part's own values; else those of its level, or the lowest of the hand and then of the piles."""
     count = card_count(part)
     if (given := values_of(part)) is not None:
@@ -97,7 +97,7 @@ def _values(state: State, part: Placeable) -> tuple[int, ...]:
     return (*state.side.hand, *lowest_left(state, count))[:count]
 
 
-def _heki_refusal(state: State, part: Placeable) -> str | None:
+def _heki_refusal(state: GameState, part: Placeable) -> str | None:
     values, hand = Counter(_values(state, part)), Counter(state.side.hand)
     if values.total() < card_count(part):
         return "A tent takes two Heki, and only one is left: draw it, or place it by itself."
@@ -113,18 +113,18 @@ def _heki_refusal(state: State, part: Placeable) -> str | None:
     return _pile_refusal(state, drawn)
 
 
-def _hand_refusal(state: State, values: tuple[int, ...]) -> str | None:
+def _hand_refusal(state: GameState, values: tuple[int, ...]) -> str | None:
     most = state.variant.house_rules.most_drawn
     if not 1 <= len(values) <= most or not set(values) <= VALUE_NAMES.keys():
         return f"Draw from 1 to {most} Heki, with values from 1 to 4."
     return _must_use_the_hand(state) if state.side.hand else None
 
 
-def _must_use_the_hand(state: State) -> str:
+def _must_use_the_hand(state: GameState) -> str:
     return f"You hold {len(state.side.hand)} Heki, and must place what you hold before you draw again."
 
 
-def _pile_refusal(state: State, drawn: Counter[int]) -> str | None:
+def _pile_refusal(state: GameState, drawn: Counter[int]) -> str | None:
     for value, count in sorted(drawn.items()):
         if count > state.piles[value]:
             return f"The pile of {VALUE_NAMES[value]} has {state.piles[value] or 'none'} left."

@@ -11,7 +11,7 @@ from castle_sim.games.referee.building import ARMS_REACH
 from castle_sim.games.referee.mechanism import Mechanism
 from castle_sim.games.scoring import pulling_score
 from castle_sim.games.spots import spot_refusal
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.games.variants import Variant
 from castle_sim.units import MM
 
@@ -22,7 +22,7 @@ class Pulling(Mechanism):
     def move_kinds(self, variant: Variant) -> tuple[type[Move], ...]:
         return (Stand, Pull) if variant.house_rules.players_stand_karigoya else (Pull,)
 
-    def refusal(self, state: State, move: Move) -> str | None:
+    def refusal(self, state: GameState, move: Move) -> str | None:
         if isinstance(move, Stand):
             return _stand_refusal(state, move)
         assert isinstance(move, Pull)
@@ -44,7 +44,7 @@ class Pulling(Mechanism):
             return f"A hand pulls at {SPEEDS[0] / MM:g} to {SPEEDS[1] / MM:g} mm/s."
         return None
 
-    def after(self, state: State, move: Move, outcome: Outcome) -> State:
+    def after(self, state: GameState, move: Move, outcome: Outcome) -> GameState:
         if isinstance(outcome, Built):  # Whoever lets a Karigoya fall in standing it tries again.
             seat = (state.seat + (not outcome.collapsed)) % len(state.players)
             return replace(state, castles=(outcome.castle,), seat=seat)
@@ -63,23 +63,23 @@ class Pulling(Mechanism):
             return replace(state, ended_by="last_karigoya")
         return state if state.heap else replace(state, ended_by="pile_empty")
 
-    def goal_text(self, state: State) -> str:
+    def goal_text(self, state: GameState) -> str:
         if state.to_stand:
             return f"Stand a Karigoya on the heap, where you choose: {state.to_stand} to go."
         cost = 2 * state.variant.penalty
         return f"Slide a Heki out of the heap, and score its value. Each Karigoya you topple costs {cost}."
 
-    def score(self, state: State, side: int) -> float:
+    def score(self, state: GameState, side: int) -> float:
         return pulling_score(state.sides[side].hand, state.sides[side].collapses, state.variant)
 
-    def has_earned_a_win(self, state: State, side: int) -> bool:
+    def has_earned_a_win(self, state: GameState, side: int) -> bool:
         return not state.to_stand
 
-    def rank(self, state: State, side: int) -> tuple[float, ...]:
+    def rank(self, state: GameState, side: int) -> tuple[float, ...]:
         return (self.score(state, side),)
 
 
-def _stand_refusal(state: State, move: Stand) -> str | None:
+def _stand_refusal(state: GameState, move: Stand) -> str | None:
     if not state.to_stand:
         return "Every Karigoya has been stood: pull a Heki from the heap."
     reach = ARMS_REACH + max(state.variant.house_rules.heap_mm) * MM / 2

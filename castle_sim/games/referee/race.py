@@ -7,7 +7,7 @@ from castle_sim.games.goals import describe_goal
 from castle_sim.games.moves import Built, Finish, Move, Outcome, Place, StartAgain, TakeBack, Wait
 from castle_sim.games.referee.building import after_building, building_refusal, goal_refusal
 from castle_sim.games.referee.mechanism import Mechanism
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.games.variants import Variant
 
 
@@ -15,12 +15,12 @@ class Race(Mechanism):
     def move_kinds(self, variant: Variant) -> tuple[type[Move], ...]:
         return (Place, TakeBack, StartAgain, Finish, *[Wait] * variant.has_real_clock)
 
-    def refusal(self, state: State, move: Move) -> str | None:
+    def refusal(self, state: GameState, move: Move) -> str | None:
         if isinstance(move, Finish):
             return goal_refusal(state, state.goal())
         return building_refusal(state, move)
 
-    def after(self, state: State, move: Move, outcome: Outcome) -> State:
+    def after(self, state: GameState, move: Move, outcome: Outcome) -> GameState:
         assert isinstance(outcome, Built)
         if isinstance(move, Finish):
             state = _with_hands_off(state)
@@ -32,7 +32,7 @@ class Race(Mechanism):
             return replace(state, ended_by="goal")
         return replace(state, seat=min(racing, key=state.clocks.__getitem__))
 
-    def goal_text(self, state: State) -> str:
+    def goal_text(self, state: GameState) -> str:
         goal = describe_goal(state.goal())
         stand = f"call it finished and let it stand for {state.variant.house_rules.stand_s:g} s"
         if state.variant.end == "first_finished":
@@ -40,17 +40,17 @@ class Race(Mechanism):
         measure = "by height, then levels, then cards" if state.variant.scoring == "size" else "in cards"
         return f"Build the biggest castle, {measure}: {goal}. Then {stand}."
 
-    def has_earned_a_win(self, state: State, side: int) -> bool:
+    def has_earned_a_win(self, state: GameState, side: int) -> bool:
         return state.sides[side].finished_at is not None
 
-    def rank(self, state: State, side: int) -> tuple[float, ...]:
+    def rank(self, state: GameState, side: int) -> tuple[float, ...]:
         finished_at = state.sides[side].finished_at
         if finished_at is None:
             return (-math.inf, *super().rank(state, side))
         return (-finished_at,) if state.variant.end == "first_finished" else (0.0, *super().rank(state, side))
 
 
-def _with_hands_off(state: State) -> State:
+def _with_hands_off(state: GameState) -> GameState:
     """A castle is untouched only once every member of its team has let go."""
     team = state.seats_of(state.side_of(state.seat))
     latest = max(state.clocks[seat] for seat in team)
@@ -59,7 +59,7 @@ def _with_hands_off(state: State) -> State:
     )
 
 
-def can_still_win(state: State, seat: int) -> bool:
+def can_still_win(state: GameState, seat: int) -> bool:
     """Whether a seat's clock leaves it the time to finish first."""
     if not state.sides[state.side_of(seat)].is_building:
         return False

@@ -21,7 +21,7 @@ from castle_sim.games.moves import (
 from castle_sim.games.referee.building import after_building, bring_refusal, building_refusal, goal_refusal
 from castle_sim.games.referee.mechanism import Mechanism
 from castle_sim.games.settings import Goal, HouseRules
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.games.variants import Variant
 from castle_sim.units import MM
 
@@ -32,7 +32,7 @@ class Survival(Mechanism):
             return (Place, TakeBack, StartAgain, Carry)
         return (Place, Bring, TakeBack, StartAgain, Finish, Shake)
 
-    def refusal(self, state: State, move: Move) -> str | None:
+    def refusal(self, state: GameState, move: Move) -> str | None:
         if isinstance(move, Shake):
             waiting = [state.side_name(number) for number, side in enumerate(state.sides) if side.is_building]
             return (
@@ -46,7 +46,7 @@ class Survival(Mechanism):
             return goal_refusal(state, present_goal(state))
         return bring_refusal(state, move) if isinstance(move, Bring) else building_refusal(state, move)
 
-    def after(self, state: State, move: Move, outcome: Outcome) -> State:
+    def after(self, state: GameState, move: Move, outcome: Outcome) -> GameState:
         if isinstance(outcome, Shaken):
             return _after_shake(state, outcome)
         assert isinstance(outcome, Built)
@@ -59,7 +59,7 @@ class Survival(Mechanism):
             state = state.with_side(finished_at=state.clocks[state.seat])
         return _passed_on(state)
 
-    def goal_text(self, state: State) -> str:
+    def goal_text(self, state: GameState) -> str:
         goal = describe_goal(present_goal(state))
         if state.variant.end == "carry":
             return f"Round {state.round}: have {goal}, then carry the castle. The last one in wins."
@@ -71,17 +71,17 @@ class Survival(Mechanism):
             )
         return f"Build {goal}, and call it finished. Then the last castle standing in the shake wins."
 
-    def score(self, state: State, side: int) -> float:
+    def score(self, state: GameState, side: int) -> float:
         return round(state.sides[side].endured, 3)
 
-    def has_earned_a_win(self, state: State, side: int) -> bool:
+    def has_earned_a_win(self, state: GameState, side: int) -> bool:
         return state.sides[side].finished_at is not None or state.sides[side].endured > 0
 
-    def rank(self, state: State, side: int) -> tuple[float, ...]:
+    def rank(self, state: GameState, side: int) -> tuple[float, ...]:
         return (not state.sides[side].is_out, self.score(state, side))
 
 
-def present_goal(state: State) -> Goal:
+def present_goal(state: GameState) -> Goal:
     """What the side to move must have built before it may finish or carry."""
     goal = state.goal()
     return round_goal(goal, state.round) if state.variant.end == "carry" else goal
@@ -95,7 +95,7 @@ def _path_refusal(shake: Shake, rules: HouseRules) -> str | None:
     return None
 
 
-def _after_shake(state: State, shaken: Shaken) -> State:
+def _after_shake(state: GameState, shaken: Shaken) -> GameState:
     sides = tuple(
         replace(side, is_out=side.is_out or fell, collapses=side.collapses + fell, endured=seconds)
         for side, fell, seconds in zip(state.sides, shaken.collapsed, shaken.seconds, strict=True)
@@ -103,7 +103,7 @@ def _after_shake(state: State, shaken: Shaken) -> State:
     return replace(state, sides=sides, castles=shaken.castles, ended_by="last_standing")
 
 
-def _passed_on(state: State) -> State:
+def _passed_on(state: GameState) -> GameState:
     """A side keeps the turn until it is done. Nobody has won before the whole round is played."""
     if state.side.is_building:
         return replace(state, seat=(state.seat + len(state.sides)) % len(state.players))

@@ -12,7 +12,7 @@ from castle_sim.games.sites.heap import begin_pull, lay_heap, stand_karigoya
 from castle_sim.games.sites.live import Underway
 from castle_sim.games.sites.shaking import begin_shake
 from castle_sim.games.sites.site import begin_on_castle
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.games.variants import Variant
 from castle_sim.simulation.replay import Replay
 
@@ -25,7 +25,7 @@ def lay_sites(variant: Variant, players: int, engine: str, rng: np.random.Genera
 
 
 def outcome_of(
-    state: State, move: Move, engine: str, rng: np.random.Generator, record: bool
+    state: GameState, move: Move, engine: str, rng: np.random.Generator, record: bool
 ) -> tuple[Outcome, Replay | None]:
     """What a legal move does. Raises `DivergedError` if the solver fails."""
     match move:
@@ -38,7 +38,7 @@ def outcome_of(
     return begin(state, move, engine, rng, record).conclude()
 
 
-def begin(state: State, move: Move, engine: str, rng: np.random.Generator, record: bool) -> Underway:
+def begin(state: GameState, move: Move, engine: str, rng: np.random.Generator, record: bool) -> Underway:
     """Set up a move on a castle, a pull or a shake."""
     if isinstance(move, Shake):
         return begin_shake(state, engine, move.path if len(move.path) else None, record)

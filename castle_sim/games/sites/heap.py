@@ -24,7 +24,7 @@ from castle_sim.games.placing import hand_at
 from castle_sim.games.sites.live import Underway
 from castle_sim.games.sites.site import builder_at, builder_in_a_world, furnished, stage_of
 from castle_sim.games.spots import good_stands, karigoya_parts
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.games.table import TABLE_HEIGHT
 from castle_sim.games.variants import Variant
 from castle_sim.motion.signals import Still
@@ -45,7 +45,7 @@ def heap_stage(castle: Castle, absent: frozenset[int], engine: str, bending: boo
     return replace(stage_of(builder, with_karigoya_numbered(castle, absent), engine), absent=absent)
 
 
-def begin_pull(state: State, move: Pull, engine: str, record: bool) -> Underway:
+def begin_pull(state: GameState, move: Pull, engine: str, record: bool) -> Underway:
     stage = furnished(heap_stage(state.castle, state.absent, engine, state.variant.bending), state)
     script: Script = (
         PullScript(stage, move.card, move.direction, move.speed)
@@ -56,7 +56,7 @@ def begin_pull(state: State, move: Pull, engine: str, record: bool) -> Underway:
     return Underway(run, partial(_after_the_pull, state, move, run))
 
 
-def _after_the_pull(state: State, move: Pull, run: Run) -> tuple[Pulled, Replay | None]:
+def _after_the_pull(state: GameState, move: Pull, run: Run) -> tuple[Pulled, Replay | None]:
     before, result = run.stage, cast(PullResult, run.finish())
     if result.verdict is Verdict.DIVERGED:
         raise DivergedError(result.notes[-1])
@@ -119,7 +119,7 @@ def lay_heap(variant: Variant, engine: str, rng: np.random.Generator) -> Castle:
 
 
 def stand_karigoya(
-    state: State, move: Stand, engine: str, rng: np.random.Generator, record: bool
+    state: GameState, move: Stand, engine: str, rng: np.random.Generator, record: bool
 ) -> tuple[Built, Replay | None]:
     """Stand one on the heap. If it falls, or fells another, all is put back as it was."""
     heap, variant = state.castle, state.variant

@@ -19,7 +19,7 @@ from castle_sim.games.placing import castle_of
 from castle_sim.games.settings import HouseRules
 from castle_sim.games.sites.live import LiveMove, Underway
 from castle_sim.games.sites.site import builder_at, furnished, stage_of
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.games.table import offsets, table_top
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.base import Motion
@@ -92,7 +92,9 @@ def on_one_table(castles: Sequence[Castle]) -> Castle:
 class LastStanding(Script):
     """A shake that stops once only one side's castle is left, or none of a lone player's."""
 
-    def __init__(self, state: State, row: Castle, owners: Ints, path: Sequence[Point] | None = None) -> None:
+    def __init__(
+        self, state: GameState, row: Castle, owners: Ints, path: Sequence[Point] | None = None
+    ) -> None:
         rules = state.variant.house_rules
         rate, peak = rules.shake_rate_g_per_s * G, rules.shake_peak_g * G
         machine = Rising(rate, rules.shake_hz, peak, rules.shake_direction_deg * DEG)
@@ -132,7 +134,7 @@ class LastStanding(Script):
 class LiveShake(LiveMove):
     """A shake by hand. Its strokes are an x and a y, and its `poses` are those of the cards of `row`."""
 
-    def __init__(self, state: State, engine: str) -> None:
+    def __init__(self, state: GameState, engine: str) -> None:
         self._rules = state.variant.house_rules
         super().__init__(Shake(), begin_shake(state, engine, [], record=True), self._rules.hand_shake_s)
         self._script = cast(LastStanding, self.run.script)
@@ -178,7 +180,7 @@ def owners_of(castles: Sequence[Castle]) -> Ints:
     return np.repeat(np.arange(len(castles)), [len(castle.cards) for castle in castles])
 
 
-def begin_shake(state: State, engine: str, path: Sequence[Point] | None, record: bool) -> Underway:
+def begin_shake(state: GameState, engine: str, path: Sequence[Point] | None, record: bool) -> Underway:
     """With no `path`, only the machine shakes."""
     row = on_one_table(state.castles)
     builder = builder_at(row, engine, state.variant.bending)

@@ -30,7 +30,7 @@ from castle_sim.games.placing import GameBuilder, castle_of, hand_at, seconds_to
 from castle_sim.games.referee.building import last_part, with_part
 from castle_sim.games.referee.gestures import briskness
 from castle_sim.games.sites.live import Underway
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.games.table import TABLE_HEIGHT, next_seat, top_at_the_site, tray_under
 from castle_sim.motion.carry import STYLES, walked_carry
 from castle_sim.motion.gait import LIFT_HEIGHT
@@ -50,7 +50,7 @@ LATEST_FALL = 0.999  # Of a carry: a castle that falls after it is set down has 
 
 
 def begin_on_castle(
-    state: State, move: Move, engine: str, rng: np.random.Generator, record: bool
+    state: GameState, move: Move, engine: str, rng: np.random.Generator, record: bool
 ) -> Underway:
     """A move ends with a wait for the cards to be still. Whatever has fallen is then picked up."""
     rules, before = state.variant.house_rules, state.castle
@@ -122,7 +122,7 @@ def _share_survived(script: Script, time: float) -> float:
     return min(time / script.motion.duration, LATEST_FALL) if script.motion.duration else 1.0
 
 
-def furnished(stage: Stage, state: State, top: TableTop | None = None) -> Stage:
+def furnished(stage: Stage, state: GameState, top: TableTop | None = None) -> Stage:
     """With the air and the edge that a game has: by default its table's, as seen from the mover's place."""
     stage.world.air = Air() if state.variant.air else None
     if state.variant.house_rules.table_edge:
@@ -156,7 +156,7 @@ def stage_of(builder: GameBuilder, castle: Castle, engine: str) -> Stage:
     return Stage(builder.world, castle, np.zeros(len(castle.cards), bool), engine, bodies=builder.bodies)
 
 
-def _carry_of_the_round(state: State, move: Carry, rng: np.random.Generator) -> Script:
+def _carry_of_the_round(state: GameState, move: Carry, rng: np.random.Generator) -> Script:
     rules = state.variant.house_rules
     walk = walked_carry(rules.carry_style, rules.carry_m, rng, briskness=briskness(state))
     if move.hand is None:

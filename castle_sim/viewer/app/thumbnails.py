@@ -63,7 +63,7 @@ def _picture(path: Path) -> RowImage | None:
 def _cards(path: Path) -> SceneCards | None:
     if (kind := kind_of(path)) is FileKind.VARIANT:
         castle = goal_castle(load_variant(path.absolute()))
-        return castle and SceneCards.of(castle)
+        return SceneCards.of(castle) if castle else None
     if kind is FileKind.GAME:
         game = Game.load(path)
         return SceneCards.of(max(game.castles, key=lambda castle: len(castle.cards))).without(

@@ -58,6 +58,7 @@ class Tool(StrEnum):
     WEIGHT = "weight"
 
 
+ONE_PART = (Tool.TENT, Tool.FLOOR, Tool.CARD)  # Of cards: what a game's move may place.
 KINDS = {
     Tool.ANTEI: (Kind.HEKI,),
     Tool.TENT: (Kind.HEKI, Kind.GAMEN),
@@ -141,9 +142,10 @@ class Placer:
 
     def choose(self, tool: Tool, kind: Kind | None = None) -> None:
         """Cards from beyond the game stay in hand from one tool to the next."""
-        if kind is None and tool is not self.tool and self.kind in self.other_kinds and len(KINDS[tool]) > 1:
-            kind = self.kind if self.tool not in (Tool.PYRAMID, Tool.GRID) else None
+        if kind is None and self.kind in self.other_kinds and {tool, self.tool} <= set(ONE_PART):
+            kind = self.kind
         self.tool = tool
+        self.insist()
         if kind is not None:
             self._kinds[tool] = kind
 
@@ -171,7 +173,7 @@ class Placer:
         self._is_fresh = True
 
     def insist(self) -> None:
-        """A click must be told why it places nothing."""
+        """Show even a refused ghost again: a click, or a new tool, must be told why it does not fit."""
         if self._is_fresh:
             self.hide_ghost()
             self._is_fresh = False

@@ -119,7 +119,7 @@ class LiveMode(Mode):
 
     def shareable(self) -> Showpiece | None:
         run = self.last_run()
-        return showpiece(self.document, run and run.replay())
+        return showpiece(self.document, run.replay() if run else None)
 
     def last_run(self) -> LiveTrial | None:
         """The latest trial with something in it to replay, which outlasts a reset or an edit."""

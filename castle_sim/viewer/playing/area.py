@@ -12,7 +12,7 @@ from castle_sim.games import table
 from castle_sim.games.hand.carrying import CarryByHand
 from castle_sim.games.hand.sliding import SlideScript
 from castle_sim.games.moves import Carry, Pull
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.physics.world import TableTop
 from castle_sim.units import MM
 from castle_sim.viewer.live.steering import Steering
@@ -32,7 +32,7 @@ HELD = (0.1, 1.0, 0.5, 0.6)  # The tint of the card that is pulled.
 class PlayArea:
     """The places slide apart as the castles widen."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: GameState) -> None:
         self.state = state
         self.places = self._spaced = self._goal = table.places(state)
         self._top = table.table_top(state)
@@ -43,7 +43,7 @@ class PlayArea:
         """The table, which has room for every place."""
         return table.shifted_top(self._top, self._goal[0] - self._spaced[0])
 
-    def tick(self, state: State, seconds: float, anchor: int | None = None) -> None:
+    def tick(self, state: GameState, seconds: float, anchor: int | None = None) -> None:
         """The place `anchor`, where a person is building, stays put while the others make room."""
         is_shaken = state.variant.end == "shake" and state.ended_by is not None  # Ruins stay where they fell.
         if (state.castles is not self.state.castles or anchor != self._anchor) and not is_shaken:
@@ -179,7 +179,7 @@ def _pulled(cards: SceneCards, card: int, fallen: Bools) -> SceneCards:
     return replace(cards, tints=tints)
 
 
-def _bounds_of_heap(state: State) -> Floats:
+def _bounds_of_heap(state: GameState) -> Floats:
     """It is steady, so that a card which is dragged out does not move the view."""
     half = np.array([*state.variant.house_rules.heap_mm, 0.0]) * MM / 2
     ring = circle(16) * (half + 2 * TAG_GAP)

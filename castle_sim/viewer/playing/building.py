@@ -14,7 +14,7 @@ from castle_sim.games.placing import hand_at, usual_seconds
 from castle_sim.games.referee.building import values_of
 from castle_sim.games.table import shifted_top
 from castle_sim.units import MM
-from castle_sim.viewer.editing.placing import KINDS, Ghost, Placer, Tool
+from castle_sim.viewer.editing.placing import KINDS, ONE_PART, Ghost, Placer, Tool
 from castle_sim.viewer.live.lowering import Lowering, lowering_prompt, plumb_lines
 from castle_sim.viewer.live.steering import HandSettings, Steering
 from castle_sim.viewer.modes import placer_panel
@@ -29,7 +29,6 @@ from castle_sim.viewer.ui.controls import Button, Slider
 from castle_sim.viewer.ui.dialogs import confirm
 from castle_sim.viewer.ui.rows import Note, Row, Stacks
 
-TOOLS = (Tool.TENT, Tool.FLOOR, Tool.CARD)
 HASTE_STEP = 0.1
 
 
@@ -47,10 +46,13 @@ class BuildControls(Controls):
         self._pressed: Pointer | None = None
 
     def begin_turn(self) -> None:
-        """Take up what is most likely wanted next, unless the castle is as it was."""
         super().begin_turn()
+        self._take_the_next_part()
         self.placer.note_placed()
         self._lowering = self._pressed = None
+
+    def _take_the_next_part(self) -> None:
+        """What is most likely wanted, unless the castle is as it was."""
         state = self.session.position.state
         upright = state.castle.structure.upright
         seen, self._cards_seen = self._cards_seen, len(upright)
@@ -171,7 +173,7 @@ class BuildControls(Controls):
 
     def tools(self) -> Sequence[tuple[Button, ...]]:
         return [
-            placer_panel.tool_buttons(self.placer.tool, self._take, TOOLS),
+            placer_panel.tool_buttons(self.placer.tool, self._take, ONE_PART),
             (*self.hand_buttons(), *placer_panel.aiming_buttons(self.placer), self.hint_button()),
             move_buttons(self.session, self.is_on_turn),
         ]

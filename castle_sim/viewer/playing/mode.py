@@ -18,7 +18,7 @@ from castle_sim.games.hand.carrying import CarryByHand
 from castle_sim.games.moves import Carry, Pull, StartAgain
 from castle_sim.games.narration import tell_deed
 from castle_sim.games.saving import SUFFIX
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.games.table import places
 from castle_sim.games.variants import scenario_of
 from castle_sim.scenario import save_scenario
@@ -136,7 +136,7 @@ class PlayMode(Mode):
     def shareable(self) -> Showpiece:
         highlight, cards = self.session.highlight, self.area.scene((), None, 0).solid
         return Showpiece(
-            cards if cards.cards else None, highlight and highlight.played.replay, self._path.stem
+            cards if cards.cards else None, highlight.played.replay if highlight else None, self._path.stem
         )
 
     def tick(self, seconds: float, pointer: Pointer | None) -> None:
@@ -287,7 +287,7 @@ class PlayMode(Mode):
         rules = Button("Rules", self._show_rules, tip="How to play, with a picture of the goal")
         shown = ButtonRow((rules, keep) if has_castles else (rules,))
         if position.game.is_over:
-            left = (Title(name), shown, *scores)
+            left: tuple[Row, ...] = (Title(name), shown, *scores)
             return (left, None) if is_narrow else ((turn, *log), Panel(left))
         clock = [Readout("Clock", f"{self.session.now:.0f} s", theme.GOLD)] * self.session.is_on_the_clock
         if is_narrow:
@@ -326,7 +326,7 @@ class PlayMode(Mode):
         whose = "The team" if len(state.sides) < len(state.players) else state.players[seat].name
         return [Heading(f"{whose}'s kit"), *self._controls[seat].rows()]
 
-    def _watched_seat(self, state: State) -> int:
+    def _watched_seat(self, state: GameState) -> int:
         """In a race the turn changes too often to follow the bots."""
         return self.seat if state.variant.mechanism == "race" else state.seat
 

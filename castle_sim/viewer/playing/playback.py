@@ -20,7 +20,7 @@ from castle_sim.games.moves import (
     gesture_of,
 )
 from castle_sim.games.narration import tell_deed
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.units import MM
 from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.scene.timeline import Timeline
@@ -34,7 +34,7 @@ SHORT_HOLD, LONG_HOLD = 0.15, 1.3  # s after it: if nothing happened; if somethi
 class Playback:
     """`time` is 0 when the recorded physics begins."""
 
-    def __init__(self, before: State, played: Played) -> None:
+    def __init__(self, before: GameState, played: Played) -> None:
         self.before, self.played = before, played
         self.timeline = Timeline(played.replay) if played.replay else None
         self.is_event = isinstance(played.move, Pull | Carry | Shake)

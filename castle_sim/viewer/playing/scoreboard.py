@@ -10,7 +10,7 @@ from castle_sim.games.challenges import solo_result
 from castle_sim.games.game import Played
 from castle_sim.games.narration import ENDINGS
 from castle_sim.games.sites.shaking import owners_of
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.viewer.playing.session import GamePosition
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.canvas import Canvas, Rect
@@ -99,7 +99,7 @@ def score_rows(position: GamePosition, shaking: Shaking | None = None) -> list[R
     return [Heading(heading), *lines]
 
 
-def _while_shaken(state: State, shaking: Shaking) -> Iterator[tuple[float, str]]:
+def _while_shaken(state: GameState, shaking: Shaking) -> Iterator[tuple[float, str]]:
     """Each side's seconds and levels so far."""
     owners = owners_of(state.castles)
     for side, castle in enumerate(state.castles):
@@ -151,7 +151,7 @@ def _figure(score: float) -> str:
     return f"{score:.{0 if score == round(score) else 2}f}".replace("-", "−")
 
 
-def _detail(state: State, number: int) -> str:
+def _detail(state: GameState, number: int) -> str:
     side, mechanism = state.sides[number], state.variant.mechanism
     if mechanism == "pulling":
         return f"{len(side.hand)} taken · {side.collapses} toppled"

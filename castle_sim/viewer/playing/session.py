@@ -12,7 +12,7 @@ from castle_sim.games.game import Attempt, Game, IllegalMoveError, Played
 from castle_sim.games.moves import Built, Carry, Finish, Move, Place, Pull, Turn, Wait
 from castle_sim.games.referee.race import can_still_win
 from castle_sim.games.sites.live import LiveMove
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.viewer.background import Job
 from castle_sim.viewer.editing.placing import PlacingSite
 from castle_sim.viewer.live.steering import Steering
@@ -88,12 +88,15 @@ class Session:
         self._dealing: Job[Game] | None = None
         self._whole: Game | None = None  # While a finished game is watched again.
         self._script: deque[Turn] = deque()
+        self.position: GamePosition
+        self.hint_job: Job[Move] | None = None  # The search for a hint in this position.
+        self._review: Playback | None = None
         self._set_out(game)
 
     @property
     def playback(self) -> Playback | None:
         """The move that has the screen's attention."""
-        return self._review or (self._foreground and self._foreground.playback)
+        return self._review or (self._foreground.playback if self._foreground else None)
 
     @property
     def playbacks(self) -> list[Playback]:
@@ -110,7 +113,7 @@ class Session:
     @property
     def hand(self) -> Steering | None:
         """Of the move that is being made by hand, until that has been watched."""
-        return self._foreground and self._foreground.hand
+        return self._foreground.hand if self._foreground else None
 
     @property
     def is_busy(self) -> bool:
@@ -143,7 +146,7 @@ class Session:
         return self._game.state is not self._saved or self._persons_move is not None
 
     @property
-    def shown(self) -> State:
+    def shown(self) -> GameState:
         """The state whose cards are on screen."""
         return self._review.before if self._review else self.position.state
 
@@ -258,10 +261,9 @@ class Session:
     def _set_out(self, game: Game) -> None:
         self._game, self._saved = game.copy(), game.state
         self._underway: dict[int, OpenMove] = {}
-        self._review: Playback | None = None
+        self._review = None
         self.highlight: Playback | None = None  # The last fall, pull, carry or shake.
         self.recent_moves: deque[Played] = deque(maxlen=MOVES_LISTED)
-        self.hint_job: Job[Move] | None = None  # The search for a hint in this position.
         self.is_paused, self.now = False, min(game.state.clocks)
         self._pass_the_mouse()
 

@@ -9,7 +9,7 @@ import numpy as np
 from castle_sim.games.challenges import Bests, challenges, figure_text, lesson
 from castle_sim.games.game import Game
 from castle_sim.games.moves import Finish, Place
-from castle_sim.games.state import State
+from castle_sim.games.state import GameState
 from castle_sim.viewer.modes.base import Hud, Pointer
 from castle_sim.viewer.playing import scoreboard
 from castle_sim.viewer.playing.building import BuildControls
@@ -128,7 +128,7 @@ class LessonMode(ChallengeMode):
         )
         return Panel((row,), scoreboard.BANNER_WIDTH, padding=12)
 
-    def _step(self, state: State) -> Panel:
+    def _step(self, state: GameState) -> Panel:
         done = [cards for cards in STEPS if cards <= len(state.castle.cards)]
         title, text = STEPS[done[-1]]
         drawing = self._goals[0].drawing

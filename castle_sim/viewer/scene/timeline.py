@@ -149,8 +149,9 @@ class Timeline:
     def _arrow(self) -> list[Line]:
         """The direction of a shake."""
         direction = self.replay.result.get("direction_deg")
-        is_shaken = direction is not None and self.replay.result["event"] in ("shake", "live")
-        return arrow_beside(self._start, direction * DEG, theme.GOLD) if is_shaken else []
+        if direction is None or self.replay.result["event"] not in ("shake", "live"):
+            return []
+        return arrow_beside(self._start, direction * DEG, theme.GOLD)
 
     @cached_property
     def _speeds(self) -> Floats:

@@ -11,6 +11,7 @@ from castle_sim.viewer.ui.rows import KeyTable, Note, Title
 SMALLEST_WINDOW = (640, 440)
 FULL_SIZE = (960, 620)  # Points. Panels shrink in a smaller window,
 ROOMY_SIZE = (1440, 860)  # and grow in a larger one.
+LABELS_FROM = 930  # Points across. In less, the buttons at the top right are only icons.
 CAMERA_GESTURES = (
     ("Drag", "Orbit; the right button always does"),
     ("Shift+drag", "Pan; so does the middle button"),
@@ -52,7 +53,8 @@ def arrange(
     (width, height), gap = overlay.size, overlay.gap
     if leading := tuple(filter(None, (chrome.menu, chrome.tabs if len(chrome.tabs) > 1 else ()))):
         overlay.place(Toolbar(leading, is_slim=True), gap, gap)
-    bar = overlay.place(Toolbar((chrome.buttons,), is_slim=True), width - gap, gap, (1, 0))
+    has_room = width / overlay.scale >= LABELS_FROM
+    bar = overlay.place(Toolbar((chrome.buttons,), True, has_room), width - gap, gap, (1, 0))
     top, bottom = bar.y + bar.height + gap / 1.5, float(height - gap)
     if hud.tools:
         bottom = overlay.place(Toolbar(hud.tools), width / 2, bottom, (0.5, 1)).y - gap / 1.5

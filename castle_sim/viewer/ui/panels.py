@@ -1,6 +1,6 @@
 """Panels, toolbars and labels: the separate pictures that lie over the scene."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from PIL import Image
@@ -41,6 +41,7 @@ class Toolbar:
 
     groups: tuple[tuple[Button, ...], ...]
     is_slim: bool = False
+    has_labels: bool = True
 
     def controls(self) -> list[Control]:
         return [button for group in self.groups for button in group]
@@ -52,7 +53,8 @@ class Toolbar:
                 canvas.box(Rect(x + 3, 13, 1, height - 16), theme.HOVERED)
                 x += 9
             for button in group:
-                x += (_paint_slim if self.is_slim else _paint_tall)(canvas, button, x, height) + 2
+                shown = button if self.has_labels else replace(button, label="")
+                x += (_paint_slim if self.is_slim else _paint_tall)(canvas, shown, x, height) + 2
         return canvas.finish(x + 3, height + 10)
 
 
@@ -109,8 +111,8 @@ def _paint_tall(canvas: Canvas, button: Button, x: float, height: float) -> floa
 
 
 def _paint_slim(canvas: Canvas, button: Button, x: float, height: float) -> float:
-    indent = 32 if button.icon else 15
-    box = Rect(x, 5, indent + text_width(button.label, 13) + (11 if button.icon else 15), height)
+    indent, right = (32, 11 if button.label else 4) if button.icon else (15, 15)
+    box = Rect(x, 5, indent + text_width(button.label, 13) + right, height)
     colour = button.paint_face(canvas, box)
     if button.icon:
         canvas.icon(button.icon, x + 18, box.middle[1], 16, colour)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from castle_sim.games.game import Game
-from castle_sim.games.moves import Pull, Stand, TakeBack
+from castle_sim.games.moves import STROKE_S, Pull, Stand, TakeBack
 from castle_sim.games.variants import load_variant
 from castle_sim.viewer.playing.mode import game_viewer
 from castle_sim.viewer.ui import theme
@@ -30,14 +30,16 @@ def test_the_middle_seat_is_a_dead_end_that_is_marked_asked_about_and_left_by_a_
     seat.click_button("Place it anyway")
     seat.wait_for_turn()
     seat.point_at((0.055, -0.02, 0))
-    assert "is in the way" in seat.mode.hud().hint
+    assert "leaves no seat" in seat.mode.hud().hint
+    seat.click_point((0.055, -0.02, 0))
+    assert "is in the way" in seat.message
     seat.ask_for_a_hint()
     assert seat.mode.controls.advice == TakeBack()
 
 
 def test_the_table_is_under_every_place_and_nothing_is_built_past_it():
     seat = Seat.at("siote", "West,East,North,South")
-    radius = seat.mode.scene().radius
+    radius = seat.mode.area.top.high[0]
     assert radius > np.abs(seat.mode.area.places).max() + 0.1
     seat.key("g")
     seat.point_at((-radius - 0.05, 0, 0))
@@ -87,6 +89,7 @@ def test_in_kitzune_a_person_stands_the_karigoya_drags_a_heki_out_and_plays_a_hi
 
     card, yaw = plainest_heki(seat.state), seat.viewer.camera.yaw
     middle = seat.state.castle.poses.position[card]
+    seat.click_button("Hand")
     seat.drag(middle, middle + np.array([-0.08, 0, 0]), release=False)
     seat.mouse.move(*seat.viewer.pixel_of(middle))
     seat.mouse.release()
@@ -115,9 +118,10 @@ def test_in_namatsu_a_person_shakes_the_table_within_its_limits_and_sees_the_tru
         felt.append(live.felt_g)
         reach.append(np.linalg.norm(seat.mode.scene().table.position))
     assert max(felt) == pytest.approx(0.8) and 0.05 < max(reach) < 0.152 and live.time < 5
+    last_seen = seat.mode.scene().solid.poses.position
     seat.until(lambda: seat.session.playback)
-    assert seat.session.playback.time == pytest.approx(live.time)
-    assert np.abs(seat.mode.scene().solid.poses.position - live.poses.position).max() < 1e-3
+    assert seat.session.playback.time == pytest.approx(len(live.move.path) * STROKE_S)
+    assert np.abs(seat.mode.scene().solid.poses.position - last_seen).max() < 1e-3
     seat.wait_for_turn()
     assert seat.session.position.game.is_over
 

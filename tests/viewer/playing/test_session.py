@@ -61,7 +61,8 @@ def test_a_collapse_is_shown_and_then_cleared_away():
     seat.until(lambda: seat.session.playback and seat.session.playback.shows_outcome)
     assert seat.mode.scene().solid.poses.position[:, 2].max() < 0.01
     seat.wait_for_turn()
-    assert seat.message.endswith("It collapses.") and not seat.mode.scene().solid.cards
+    assert "It collapses. The foot of a wall on level 1 slipped" in seat.message
+    assert not seat.mode.scene().solid.cards
 
 
 def test_the_window_answers_while_the_physics_works(held_physics):

@@ -45,7 +45,7 @@ def test_a_turn_of_kitzune_from_a_saved_game(screen, tmp_path):
     card = plainest_heki(game.state)
     middle = game.state.castle.poses.position[card]
     with screen.open("play", "heap.game", "--size", "800x560", cwd=tmp_path) as window:
-        window.key("m")
+        window.key("m", "y")
         window.drag(window.pixel_of(middle), window.pixel_of(outside(middle)), steps=2, release=False)
         assert window.ask("mode.controls.chosen") == card
         window.release()
