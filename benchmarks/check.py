@@ -1,12 +1,11 @@
-"""How long `check` takes, and its limits beside a very slow tilt and, for rigid cards, the closed form.
+"""`check`'s limits beside a very slow tilt and, for rigid cards, the closed form.
 
-    python benchmarks/check.py [--only time|towers|rigid|others]
+    python benchmarks/check.py [--only towers|rigid|others]
 
 Exits with 1 if a target is missed.
 """
 
 import sys
-import time
 
 import click
 from rich.console import Console
@@ -14,7 +13,6 @@ from rich.table import Table
 
 import castle_sim
 
-TIME_TARGETS = {"siote": 3.0, "kentikussi": 10.0, "yakata": 25.0, "keudzyou": 30.0}  # s of CPU
 AGREEMENT = 0.05
 STOREYS = range(4, 10)
 CLOSED_FORM_FROM = 5  # Storeys. With fewer, the first storey's own walls tip before its ceiling does.
@@ -41,23 +39,6 @@ def limits(source):
     tilt = {"motion": "tilt", "rate_g_per_s": rate, "direction_deg": direction, "peak_g": 0.5}
     collapse = castle_sim.shake(scenario.changed({"shake": tilt}), until_verdict=True).collapse
     return min(found.static_by_direction.values()), found.castle_min_g, collapse.peak_g
-
-
-def cpu_seconds(name, **options):
-    started = time.process_time()
-    castle_sim.check({"castle": {"preset": name}}, **options)
-    return time.process_time() - started
-
-
-def times(out):
-    cpu_seconds("karigoya")  # Start-up.
-    table, met = Table("Castle", "Statics only", "check", "Target", title="Seconds of CPU"), True
-    for name, target in TIME_TARGETS.items():
-        whole = cpu_seconds(name)
-        met &= whole < target
-        table.add_row(name, f"{cpu_seconds(name, statics_only=True):.1f}", f"{whole:.1f}", f"{target:g}")
-    out.print(table)
-    return met
 
 
 def towers(out):
@@ -94,7 +75,7 @@ def others(out):
     return met
 
 
-STUDIES = {"time": times, "towers": towers, "rigid": rigid_towers, "others": others}
+STUDIES = {"towers": towers, "rigid": rigid_towers, "others": others}
 
 
 @click.command(help=__doc__)

@@ -17,7 +17,7 @@ from castle_sim.simulation.stage import set_up
 
 
 def pulls(seeds):
-    seeds, outcomes, speeds, crossed = 2 * seeds, Counter(), [], 0
+    seeds, outcomes, crossed = 2 * seeds, Counter(), 0
     for seed in range(seeds):
         stage = set_up(castle_sim.load("kitzune", {"seed": seed}))
         result = pull_card(stage, int(np.random.default_rng(seed).integers(90)))
@@ -25,13 +25,12 @@ def pulls(seeds):
             outcomes[result.verdict] += 1
             continue
         outcomes["toppled a Karigoya" if result.toppled else "came free" if result.freed else "stuck"] += 1
-        speeds.append(result.simulated_s / result.wall_s)
         in_play = np.delete(np.arange(result.cards), [result.card] if result.freed else [])
         if pairs := crossings([stage.castle.shapes[card] for card in in_play], stage.world.poses()[in_play]):
             crossed += len(pairs)
             print(f"Seed {seed} ends with cards that cross.", flush=True)
     print(f"{seeds} pulls: " + ", ".join(f"{count} {name}" for name, count in outcomes.most_common()))
-    print(f"{crossed} cards crossed; median {np.median(speeds):.1f}× real time, slowest {min(speeds):.1f}×\n")
+    print(f"{crossed} cards crossed\n")
 
 
 def carries(seeds):

@@ -19,6 +19,7 @@ import chardet
 
 from castle_sim.errors import InputError
 from castle_sim.file_kinds import HEAD_BYTES, KINDS_BY_SUFFIX, FileKind, identify
+from castle_sim.interrupts import SCRATCH
 from castle_sim.limits import MAX_HEADER_BYTES, MAX_SCENARIO_BYTES
 
 # Western Windows editors write cp1252, and Japanese ones cp932.
@@ -133,6 +134,7 @@ def writing(path: Path, also_replaces: FileKind | None = None) -> Iterator[Path]
         folder = Path(tempfile.gettempdir()) if is_stream else target.parent
         scratch = folder / f".castle-sim-{uuid.uuid4().hex[:12]}{path.suffix}"
         try:
+            SCRATCH.add(scratch)
             yield scratch
             if _is_stream(path):
                 _pour(scratch, path)
@@ -147,6 +149,7 @@ def writing(path: Path, also_replaces: FileKind | None = None) -> Iterator[Path]
         finally:
             if os.path.lexists(scratch):
                 scratch.unlink()
+            SCRATCH.discard(scratch)
 
 
 def require_writable(path: Path, kind: FileKind | None = None) -> None:

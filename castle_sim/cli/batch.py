@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from castle_sim.cli.events import record_options
-from castle_sim.cli.long_runs import exit_as_stopped, progress_bar, worker_options
+from castle_sim.cli.long_runs import exit_as_stopped, worker_options
 from castle_sim.cli.options import (
     air_option,
     bending_option,
@@ -16,7 +16,7 @@ from castle_sim.cli.options import (
     say_if_rigid,
     scenario_options,
 )
-from castle_sim.cli.terminal import print_json, say, show
+from castle_sim.cli.terminal import print_json, say, show, working
 from castle_sim.errors import InputError
 
 if TYPE_CHECKING:
@@ -108,7 +108,9 @@ def batch(
         raise InputError("--out is empty; give the name of a folder.")
     _check_report(report, files)
     if report:
-        _deliver(report_batch(out, options["observed"]), Path(out), as_json)
+        with working("Reading the trials"):
+            summary = report_batch(out, options["observed"])
+        _deliver(summary, Path(out), as_json)
         return
     for file in files:
         say_if_bundled(file)
@@ -116,9 +118,9 @@ def batch(
     asked = {key: options.pop(key) for key in _PASSED_ON}
     asked |= {"event": event, "vary": parse_vary(vary), "overrides": _overrides(event, **options)}
     try:
-        with progress_bar() as (move, note):
+        with working("Starting") as move:
             asked["progress"] = lambda done, total: move(done, total, f"{done:,} of {total:,} trials")
-            summary = run_batch(files, out, on_note=note, **asked)
+            summary = run_batch(files, out, on_note=say, **asked)
     except Interrupted as stop:
         _deliver(stop.summary, Path(out), as_json)
         exit_as_stopped()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from castle_sim.cli.options import json_option, require_distinct
-from castle_sim.cli.terminal import console, print_json, printable, say
+from castle_sim.cli.terminal import console, print_json, printable, say, working
 
 if TYPE_CHECKING:
     from castle_sim.calibration import Calibration
@@ -40,7 +40,8 @@ def calibrate(file: str, output: Path | None, settings: tuple[str, ...], as_json
     from castle_sim.scenario import parse_setting
 
     require_distinct([file], [output])
-    found = calibration.calibrate(file, dict(map(parse_setting, settings)))
+    with working("Fitting"):
+        found = calibration.calibrate(file, dict(map(parse_setting, settings)))
     if output:
         found.save(output)
     if as_json:

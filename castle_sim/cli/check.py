@@ -13,7 +13,7 @@ from castle_sim.cli.options import (
     require_distinct,
     scenario_options,
 )
-from castle_sim.cli.terminal import console, load_solver, print_json, say, show
+from castle_sim.cli.terminal import load_solver, print_json, say, show, working
 
 
 @click.command()
@@ -68,7 +68,7 @@ def check(
         plotting.require_plot_name(plot)
     load_solver(scenario.bending, rigid_too=True)
     try:
-        with console(stderr=True).status("Checking"):
+        with working("Checking"):
             found = checking.check(
                 scenario, rules, directions=directions, own_hand=own_hand, statics_only=statics_only
             )
@@ -82,7 +82,8 @@ def check(
             show(check_report(found, scenario.name))
     finally:  # The plot is still wanted if the reader of stdout has gone.
         if plot:
-            strength_plot.plot_strength(found, plot, scenario.name)
+            with working("Drawing"):
+                strength_plot.plot_strength(found, plot, scenario.name)
             say(f"Wrote {plot}")
     if not found.ok:
         raise click.exceptions.Exit(FOUND_A_FAULT)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from castle_sim.cli.long_runs import exit_as_stopped, progress_bar, worker_options
+from castle_sim.cli.long_runs import exit_as_stopped, worker_options
 from castle_sim.cli.options import (
     bending_option,
     json_option,
@@ -14,7 +14,7 @@ from castle_sim.cli.options import (
     say_if_rigid,
     scenario_options,
 )
-from castle_sim.cli.terminal import print_json, say, show
+from castle_sim.cli.terminal import print_json, say, show, working
 
 if TYPE_CHECKING:
     from castle_sim.design.findings import Findings
@@ -91,9 +91,9 @@ def design(
         key: flag for key, flag in flags.items() if flag is not None
     }
     try:
-        with progress_bar() as (move, note):
+        with working("Starting") as move:
             asked["progress"] = lambda now: move(now.share, 1.0, _status(now, asked["goal"]))
-            findings = design_castle(out=out, scenario=scenario, overrides=overrides, on_note=note, **asked)
+            findings = design_castle(out=out, scenario=scenario, overrides=overrides, on_note=say, **asked)
     except SearchInterrupted as stop:
         if stop.findings is not None:
             _deliver(stop.findings, Path(out), as_json)

@@ -20,11 +20,12 @@ from castle_sim.cli.options import (
     scenario_options,
     together,
 )
-from castle_sim.cli.terminal import load_solver, print_json, run_progress, say, show
+from castle_sim.cli.terminal import load_solver, print_json, run_progress, say, show, working
 from castle_sim.errors import InputError
 
 if TYPE_CHECKING:
     from castle_sim.scenario import Scenario
+    from castle_sim.simulation.replay import Replay
     from castle_sim.simulation.results import Result
 
 
@@ -196,7 +197,9 @@ def _run(
     try:
         _report(results, scenario.name, as_json)
     finally:  # The files are still wanted if the reader of stdout has gone, as `head` does.
-        _write(last, save, plot, history)
+        if last.replay is not None:
+            with working("Writing"):
+                _write(last.replay, save, plot, history)
     if view and last.replay is not None:
         from castle_sim.viewer.app import open_viewer
 
@@ -217,21 +220,19 @@ def _report(results: "list[Result]", name: str, as_json: bool) -> None:
         show(result_report(result, name))
 
 
-def _write(result: "Result", save: Path | None, plot: Path | None, history: Path | None) -> None:
-    if result.replay is None:
-        return
+def _write(replay: "Replay", save: Path | None, plot: Path | None, history: Path | None) -> None:
     if save:
         from castle_sim.simulation.replay_file import save_replay
 
-        save_replay(result.replay, save)
+        save_replay(replay, save)
         say(f"Wrote {save}")
     if plot:
         from castle_sim.output.run_plot import plot_run
 
-        plot_run(result.replay, plot)
+        plot_run(replay, plot)
         say(f"Wrote {plot}")
     if history:
         from castle_sim.output.export.formats import write_history
 
-        write_history(result.history(), history)
+        write_history(replay.history(), history)
         say(f"Wrote {history}")

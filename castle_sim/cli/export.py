@@ -9,7 +9,7 @@ import click
 from castle_sim.cli import DIVERGED
 from castle_sim.cli.options import json_option, output_path, require_distinct
 from castle_sim.cli.showing import chosen_event, load_subject, recorded, run_options, subject_options
-from castle_sim.cli.terminal import console, load_solver, print_json, say
+from castle_sim.cli.terminal import load_solver, print_json, say, working
 from castle_sim.errors import counted
 
 FORMAT_OPTIONS = ("time", "unit", "paper", "backs", "exaggerate", "title")
@@ -55,7 +55,7 @@ def export(file: str, out: Path, as_json: bool, **options: Any) -> None:
         source = recorded(source, event)
     elif isinstance(source, Scenario) and is_model:
         load_solver(source.bending)
-    with console(stderr=True).status("Exporting"):
+    with working("Exporting"):
         written = exports.export(source, out, exaggerate=exaggerate if is_model else None, **options)
     for note in written.notes:
         say(note)

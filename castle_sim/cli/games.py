@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from castle_sim.cli import DIVERGED
-from castle_sim.cli.long_runs import progress_bar, worker_options
+from castle_sim.cli.long_runs import worker_options
 from castle_sim.cli.options import (
     bending_option,
     engine_option,
@@ -17,7 +17,7 @@ from castle_sim.cli.options import (
     variant_changes,
     variant_options,
 )
-from castle_sim.cli.terminal import load_solver, print_json, say, show
+from castle_sim.cli.terminal import load_solver, print_json, say, show, working
 from castle_sim.errors import InputError
 
 
@@ -88,7 +88,7 @@ def match(
     options |= {"seed": seed, "engine": engine, "jobs": jobs, "scheduler": scheduler}
     load_solver(rules.on_engine(engine).bending, rigid_too=True)
     say_if_rigid(engine)
-    with progress_bar() as (move, _):
+    with working("Starting") as move:
         options["progress"] = lambda done, total=games: move(done, total, f"{done:,} of {total:,} games")
         result = (
             compare_rules(variant, varied, players, games, overrides=changes, **options)
@@ -131,7 +131,8 @@ def score(
 
     rules, scenario = load_variant(variant), load_scenario(file, settings, engine, seed, bending=bending)
     load_solver(scenario.bending)
-    result = checking.score(scenario, rules)
+    with working("Building"):
+        result = checking.score(scenario, rules)
     if as_json:
         print_json(result.to_dict())
     else:

@@ -13,7 +13,7 @@ from castle_sim.cli.options import (
     require_distinct,
     scenario_options,
 )
-from castle_sim.cli.terminal import console, load_solver, print_json, say, show
+from castle_sim.cli.terminal import load_solver, print_json, say, show, working
 from castle_sim.errors import counted
 
 
@@ -49,12 +49,12 @@ def instructions(
     scenario = load_scenario(file, settings, engine, seed, bending=bending)
     load_solver(scenario.bending, rigid_too=True)
     try:
-        with console(stderr=True).status("Building") as status:
+        with working("Building") as move:
             booklet = writing.instructions(
                 scenario,
                 out,
                 paper=paper,
-                progress=lambda done, total: status.update(f"Working out the steps: {done / total:.0%}"),
+                progress=lambda done, total: move(done, total, "Working out the steps"),
             )
     except DivergedError as error:
         say(f"{scenario.name}: {error}")

@@ -25,17 +25,18 @@ def motion(records: tuple[Path, ...], as_json: bool, plot: Path | None, **readin
     (PEER, SMC, K-NET, COSMOS, SAC and others), a phone app's export, or any columns of time and
     acceleration, also in a zip or an Excel workbook.
     """
-    from castle_sim.motion.summary import MotionSummary
-    from castle_sim.records import read_record
-
     require_distinct(records, [plot])
-    record = read_record(records, **{name: value for name, value in reading.items() if value is not None})
-    summary = MotionSummary.of(record)
-    if plot is not None:
-        from castle_sim.output.motion_plot import plot_motion
+    with terminal.working("Reading"):
+        from castle_sim.motion.summary import MotionSummary
+        from castle_sim.records import read_record
 
-        plot_motion(record, plot)
-        terminal.say(f"Wrote {plot}")
+        record = read_record(records, **{name: value for name, value in reading.items() if value is not None})
+        summary = MotionSummary.of(record)
+        if plot is not None:
+            from castle_sim.output.motion_plot import plot_motion
+
+            plot_motion(record, plot)
+            terminal.say(f"Wrote {plot}")
     if as_json:
         terminal.print_json(summary.to_dict())
     else:

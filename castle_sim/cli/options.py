@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from castle_sim.cli.terminal import say
+from castle_sim.cli.terminal import say, working
 from castle_sim.errors import InputError
 from castle_sim.file_kinds import FileKind
 from castle_sim.files import require_writable
@@ -155,7 +155,8 @@ def load_scenario(
         for key, value in {"engine": engine, "seed": seed, "bending": bending, **(flags or {})}.items()
         if value is not None
     }
-    scenario = load(file, {**(first or {}), **dict(map(parse_setting, settings)), **given})
+    with working("Reading"):  # A long record takes seconds.
+        scenario = load(file, {**(first or {}), **dict(map(parse_setting, settings)), **given})
     if not scenario.chooses_bending:
         say_if_rigid(scenario.engine)
     return scenario

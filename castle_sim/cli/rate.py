@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from castle_sim.cli import INTERRUPTED
-from castle_sim.cli.long_runs import progress_bar, worker_options
+from castle_sim.cli.long_runs import worker_options
 from castle_sim.cli.options import (
     air_option,
     bending_option,
@@ -17,7 +17,7 @@ from castle_sim.cli.options import (
     say_if_rigid,
     scenario_options,
 )
-from castle_sim.cli.terminal import print_json, say, show
+from castle_sim.cli.terminal import print_json, say, show, working
 
 if TYPE_CHECKING:
     from castle_sim.rating.results import Rating
@@ -62,9 +62,9 @@ def rate(files: tuple[str, ...], settings: tuple[str, ...], as_json: bool, **ask
         key: flag for key, flag in flags.items() if flag is not None
     }
     try:
-        with progress_bar() as (move, note):
+        with working("Starting") as move:
             asked["progress"] = lambda share, doing: move(share, 1.0, doing)
-            rating = run(files, overrides=overrides, on_note=note, **asked)
+            rating = run(files, overrides=overrides, on_note=say, **asked)
     except RatingInterrupted as stop:
         if stop.rating is None:
             raise

@@ -14,7 +14,7 @@ from castle_sim.cli.options import (
     scenario_options,
     together,
 )
-from castle_sim.cli.terminal import load_solver, run_progress, say
+from castle_sim.cli.terminal import load_solver, run_progress, say, working
 from castle_sim.errors import InputError
 
 if TYPE_CHECKING:
@@ -97,7 +97,8 @@ def load_subject(
             "--air, --set, --engine and --seed go with a scenario."
         )
     else:
-        subject = load_replay(file)
+        with working("Reading"):
+            subject = load_replay(file)
         if bending and subject.poses.bend is None:
             raise InputError(
                 f"{file}: this run's cards were rigid. Run its event again with cards that bend."

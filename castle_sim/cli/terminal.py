@@ -3,8 +3,10 @@
 import codecs
 import json
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 
     from castle_sim.simulation.loop import Run
 
+LOG_EVERY = 30.0  # s between lines of progress, where there is no terminal to draw a bar on.
 _IN_ASCII = {
     "°": " deg",
     "→": "->",
@@ -72,10 +75,11 @@ def print_json(data: Any) -> None:
 
 def load_solver(bending: bool, *, rigid_too: bool = False) -> None:
     """Load the solver for one kind of card, or both, and say so if that means compiling it."""
-    from castle_sim.physics.engines import announcing
-    from castle_sim.simulation.solvers import load_solvers
+    with working("Loading the solver"):
+        from castle_sim.physics.engines import announcing
+        from castle_sim.simulation.solvers import load_solvers
 
-    load_solvers(bending, say, rigid_too=rigid_too)
+        load_solvers(bending, say, rigid_too=rigid_too)
     again = (
         "Compiling more of the card solver for this run. This takes up to a minute, and only the first time."
     )
@@ -83,31 +87,53 @@ def load_solver(bending: bool, *, rigid_too: bool = False) -> None:
 
 
 @contextmanager
-def run_progress() -> Iterator[Callable[["Run"], None]]:
-    """A bar on stderr, if that is a terminal, and the function that a run calls to move it."""
-    stderr = console(stderr=True)
-    if not stderr.is_terminal:
-        yield lambda run: None
-        return
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+def working(doing: str) -> Iterator[Callable[[float, float | None, str], None]]:
+    """Shows on stderr that a command is at work: a bar on a terminal, and elsewhere a line now and then.
 
-    columns = (
-        TextColumn("{task.description}"),
-        BarColumn(),
-        TextColumn("{task.fields[detail]}"),
-        TimeElapsedColumn(),
-    )
-    with Progress(*columns, console=stderr, transient=True) as bar:
-        task = bar.add_task("Building", total=None, detail="")
+    The bar pulses until it is moved to (done, total, text). What is said meanwhile appears above it.
+    """
+    from rich import progress
+
+    stderr, logged_at = console(stderr=True), time.monotonic()
+    with progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TimeRemainingColumn(),
+        console=stderr,
+        transient=True,
+        disable=not stderr.is_terminal,
+        refresh_per_second=4,
+        redirect_stdout=False,
+    ) as bar:
+        task = bar.add_task(doing, total=None)
+
+        def move(done: float, total: float | None, text: str) -> None:
+            nonlocal logged_at
+            if bar.tasks[0].total is None:  # What an earlier run did says nothing of the speed.
+                bar.tasks[0].completed = done
+            bar.update(task, completed=done, total=total, description=printable(text))
+            if not stderr.is_terminal and time.monotonic() - logged_at >= LOG_EVERY:
+                logged_at, left = time.monotonic(), bar.tasks[0].time_remaining
+                share = f"{done / total:4.0%}  " if total else ""
+                say(share + text + (f", {timedelta(seconds=left)} left" if left else ""))
+
+        yield move
+
+
+@contextmanager
+def run_progress() -> Iterator[Callable[["Run"], None]]:
+    """A bar, and the function that a run calls to move it."""
+    with working("Building") as move:
 
         def update(run: "Run") -> None:
             duration, is_over = run.script.motion.duration, run.ended_at is not None
-            bar.update(
-                task,
-                description="Settling" if is_over else run.script.event.capitalize(),
-                total=None if run.script.event == "load" else duration,  # Nobody knows how long it takes.
-                completed=duration if is_over else min(run.time, duration),
-                detail=f"{run.time:5.1f} s  {run.script.gauge(run)}",
+            doing = "Settling" if is_over else run.script.event.capitalize()
+            move(
+                duration if is_over else min(run.time, duration),
+                None if run.script.event == "load" else duration,  # Nobody knows how long it takes.
+                f"{doing} {run.time:5.1f} s  {run.script.gauge(run)}",
             )
 
         yield update

@@ -7,7 +7,7 @@ import click
 
 from castle_sim.cli import FOUND_A_FAULT
 from castle_sim.cli.options import json_option
-from castle_sim.cli.terminal import console, load_solver, print_json, show
+from castle_sim.cli.terminal import load_solver, print_json, show, working
 from castle_sim.errors import InputError
 from castle_sim.report.document import (
     Block,
@@ -56,8 +56,6 @@ def validate(
 
     The card solver takes about a minute, and PyBullet several minutes.
     """
-    from rich.progress import track
-
     from castle_sim.physics.engines import ONLY_RIGID, engine_named, installed_engines
     from castle_sim.validation import all_cases
 
@@ -68,12 +66,14 @@ def validate(
             f"No case has '{only}' in its name. Leave out --only to see them. Some need --record or --tosses."
         )
     work = [(case, name) for case in cases for name in engines if case.suits(name)]
-    stderr = console(stderr=True)
     if not work:
         raise InputError(ONLY_RIGID)
     load_solver(any(case.needs_bending for case, _ in work), rigid_too=True)
-    shown = track(work, "Measuring", console=stderr, transient=True, disable=not stderr.is_terminal)
-    outcomes = [case.run(name) for case, name in shown]
+    outcomes: list[CaseOutcome] = []
+    with working("Measuring") as move:
+        for case, name in work:
+            move(len(outcomes), len(work), "Measuring")
+            outcomes.append(case.run(name))
     if as_json:
         print_json(_as_json(outcomes))
     else:

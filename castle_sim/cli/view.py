@@ -9,7 +9,7 @@ import click
 from castle_sim.cli import DIVERGED
 from castle_sim.cli.options import json_option, output_path, require_distinct
 from castle_sim.cli.showing import chosen_event, load_subject, recorded, run_options, subject_options
-from castle_sim.cli.terminal import console, load_solver, print_json, printable
+from castle_sim.cli.terminal import load_solver, print_json, printable, working
 
 
 def parse_size(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -88,8 +88,6 @@ def render(file: str, out: Path, as_json: bool, **options: Any) -> None:
 
     castle-sim render tower.yaml --event shake -o fall.gif
     """
-    from rich.progress import Progress
-
     from castle_sim.scenario import Scenario
     from castle_sim.simulation.results import FORMAT
     from castle_sim.viewer import film
@@ -105,12 +103,8 @@ def render(file: str, out: Path, as_json: bool, **options: Any) -> None:
     if isinstance(source, Scenario):
         load_solver(source.bending)
         source = recorded(source, event) if event else source
-    terminal = console(stderr=True)
-    with Progress(console=terminal, transient=True, disable=not terminal.is_terminal) as bar:
-        task = bar.add_task("Drawing", total=None)
-        frames = film.render(
-            source, out, chosen, lambda done, total: bar.update(task, completed=done, total=total)
-        )
+    with working("Drawing") as move:
+        frames = film.render(source, out, chosen, lambda done, total: move(done, total, "Drawing"))
     length = f"{frames:,} frames, " if frames > 1 else ""
     click.echo(printable(f"Wrote {out} ({length}{out.stat().st_size / 1e6:.2f} MB)."), err=as_json)
     if as_json:

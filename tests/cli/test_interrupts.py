@@ -51,3 +51,23 @@ def test_ctrl_c_stops_the_command_quietly(setting_up, tmp_path):
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout, done.stderr.splitlines()[-1]) == (130, "", "Stopped.")
     assert "Traceback" not in done.stderr
+
+
+# This hash takes hours, and hears no signal.
+IN_COMPILED_CODE = """
+import hashlib, pathlib, threading
+import castle_sim.cli.events as events
+from castle_sim.files import writing
+def stuck(*given):
+    with writing(pathlib.Path("out.csv")) as scratch:
+        scratch.write_text("half")
+        threading.Timer(0.1, press).start()
+        hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1, 640)
+events.load_solver = stuck
+"""
+
+
+def test_ctrl_c_does_not_wait_for_compiled_code_and_leaves_no_scratch_file(tmp_path):
+    command = [sys.executable, "-c", START.format(setting_up=IN_COMPILED_CODE), "stand", "antei"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False, cwd=tmp_path, timeout=120)
+    assert (done.returncode, done.stderr.splitlines()[-1], list(tmp_path.iterdir())) == (130, "Stopped.", [])

@@ -1,4 +1,4 @@
-"""What a plain run leaves unimported. How long it takes is for benchmarks/start_up.py to say."""
+"""What a plain run leaves unimported. How long it takes is for benchmarks/waits.py to say."""
 
 import subprocess
 import sys
