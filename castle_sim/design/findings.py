@@ -90,6 +90,7 @@ class Contender:
     in_search: float  # The mean of its weakest reading with each of the search's seeds.
     fresh: Measurement | None = None
     checks: tuple[FinalistCheck, ...] = ()
+    folded: Mapping[Kind, int] = field(default_factory=dict)  # What is made of the kit's index cards.
 
     @property
     def cards(self) -> int:

@@ -1,6 +1,7 @@
 """A castle as the search varies it: storeys of floors and tents that may stand anywhere, at any turn.
 
 Cards come in symmetrical groups, so that one change moves them all and the castle stays balanced.
+A folded card takes a tent's place as a column, and its storey has a lean of 0.
 """
 
 import cmath
@@ -9,10 +10,13 @@ from collections import Counter
 from collections.abc import Iterator
 from enum import StrEnum
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
+from castle_sim.cards.folds import panel_headings
 from castle_sim.cards.stock import Kind, Stock
-from castle_sim.castle.plan import QUARTER_TURN, Floor, Tent, Tower, pieces
+from castle_sim.castle.plan import QUARTER_TURN, Colonnade, Floor, Tent, Tower, column_places, pieces
+
+Plain: TypeAlias = Tower | Colonnade  # What people build with no search.
 
 
 class Symmetry(StrEnum):
@@ -26,7 +30,7 @@ class Symmetry(StrEnum):
 
 
 class PieceSlot(NamedTuple):
-    """One floor or one tent, turned as in a plan."""
+    """One floor or one tent, turned as in a plan; or a column, turned as its profile is."""
 
     kind: Kind
     at: complex
@@ -71,7 +75,7 @@ class Storey(NamedTuple):
     @property
     def cards(self) -> Counter[Kind]:
         flat = [kind for floor in self.floor_slots for kind in (floor.kind, *self.ballast)]
-        return Counter(flat + 2 * [tent.kind for tent in self.tent_slots])
+        return Counter(flat + (2 if self.lean else 1) * [tent.kind for tent in self.tent_slots])
 
 
 class Buttress(NamedTuple):
@@ -89,8 +93,13 @@ class Genome(NamedTuple):
     buttresses: tuple[Buttress, ...] = ()
 
     @classmethod
-    def of_tower(cls, tower: Tower, stock: Stock) -> "Genome":
-        return cls(tuple(_tower_storeys(tower, stock)))
+    def of_tower(cls, tower: Plain, stock: Stock) -> "Genome":
+        if isinstance(tower, Tower):
+            return cls(tuple(_tower_storeys(tower, stock)))
+        at, turn = column_places(tower, stock)[0]
+        columns = (Group(tower.kind, complex(*at), turn - first_panel(tower.kind, stock), Symmetry.TWO_MIRRORS),)
+        storey = Storey((Group(tower.floor),), columns, 0.0)
+        return cls((storey._replace(floors=()), *[storey] * (tower.storeys - 1), storey._replace(tents=())))
 
     @property
     def levels(self) -> int:
@@ -142,6 +151,12 @@ class Genome(NamedTuple):
                 for kind, heading, aside, lean, count in buttresses
             ),
         )
+
+
+def first_panel(kind: Kind, stock: Stock) -> float:
+    """What a plan adds to a column's turn."""
+    spec = stock.spec(kind)
+    return float(panel_headings(spec.size[0], spec.folds)[0])
 
 
 def _tower_storeys(tower: Tower, stock: Stock) -> Iterator[Storey]:

@@ -12,6 +12,12 @@ class Rectangle(NamedTuple):
     half_x: float
     half_y: float
 
+    @classmethod
+    def along(cls, segment: Segment) -> "Rectangle":
+        """With no width, and its own y along the segment."""
+        start, end = segment
+        return cls((start + end) / 2, (end - start) / abs(end - start) / 1j, 0.0, abs(end - start) / 2)
+
     def grown(self, by: float) -> "Rectangle":
         return Rectangle(self.middle, self.axis, self.half_x + by, self.half_y + by)
 
@@ -40,7 +46,7 @@ class Rectangle(NamedTuple):
         return (start + enter * (end - start), start + leave * (end - start)) if enter < leave else None
 
     def distance_from_midline(self, segment: Segment) -> float:
-        """How near a segment comes to the line through its middle along its own y: a tent's ridge."""
+        """How near a segment comes to the line through its middle along its own y."""
         ends = [(end - self.middle) / self.axis for end in segment]
         low, high = sorted(end.real for end in ends)
         near, far = sorted(end.imag for end in ends)

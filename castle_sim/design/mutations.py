@@ -20,7 +20,7 @@ MOST_BUTTRESS_GROUPS = 2
 class Mutator(Sampler):
     def __init__(self, space: DesignSpace, rng: Random, may_ballast: bool = True) -> None:
         super().__init__(space, rng)
-        self._may_ballast = may_ballast
+        self._may_ballast = may_ballast and bool(space.plain_kinds)
 
     def changed(self, genome: Genome, may_grow: bool) -> Outline | None:
         """A different castle that can be built. It keeps its number of levels unless it `may_grow`."""
@@ -59,7 +59,7 @@ class Mutator(Sampler):
 
     def buttressed(self, genome: Genome) -> Genome:
         """With one group of buttresses more or fewer."""
-        if len(genome.buttresses) > self.rng.randrange(MOST_BUTTRESS_GROUPS):
+        if len(genome.buttresses) > self.rng.randrange(MOST_BUTTRESS_GROUPS) or not self.space.plain_kinds:
             return genome._replace(buttresses=self._without_one(genome.buttresses))
         lean = self.rng.randint(round(NARROWEST / DEG), round(WIDEST / DEG)) * DEG
         aside, count = self.rng.choice((0, self.rng.randint(-40, 40))) * MM, self.rng.choice((1, 2, 2, 4))
@@ -106,10 +106,10 @@ class Mutator(Sampler):
         Every foot then crosses both ridges below, which suits paper. Small steps would seldom lead there.
         """
         lean = NARROWEST + self.rng.randrange(4) * DEG
-        wall = self.kind(self.space.plain_kinds)
+        wall = self.kind(self.space.wall_kinds)
         apart = self.space.tent_area(PieceSlot(wall, 0j, 0.0), lean).half_x + self.rng.uniform(2, 8) * MM
-        floor = Group(self.kind(list(self.space.kit)), 0j, self.rng.randrange(2) * QUARTER_TURN)
-        model = Storey((floor,), (Group(wall, tidy(apart), 0.0, Symmetry.HALF_TURN),), lean)
+        floor = Group(self.kind(self.space.floor_kinds), 0j, self.rng.randrange(2) * QUARTER_TURN)
+        model = self.fitted(Storey((floor,), (Group(wall, tidy(apart), 0.0, Symmetry.HALF_TURN),), lean))
         start, turn = self.rng.choice((0, index)), self.angle()
         end = self.rng.choice((genome.levels - 1, self.rng.randint(start, genome.levels)))
         for place in range(start, end):
@@ -126,9 +126,7 @@ class Mutator(Sampler):
 
     def _roofed(self, genome: Genome, index: int) -> Genome:
         *lower, top = genome.storeys
-        if (
-            lower and len(top.tent_slots) == 1
-        ):  # A roof cannot lie on one ridge, so it goes on a whole storey.
+        if lower and top.lean and len(top.tent_slots) == 1:  # A roof cannot lie on one ridge.
             storey = lower[-1]._replace(turn=lower[-1].turn + QUARTER_TURN, ballast=())
             roof = storey._replace(tents=(), turn=lower[-1].turn) if storey.floors else self.roof()
             return genome._replace(storeys=(*lower, storey if storey.floors else self.storey(), roof))
@@ -142,7 +140,7 @@ class Mutator(Sampler):
         model, turn = genome.storeys[index], self.rng.choice((0.0, QUARTER_TURN))
         if not model.tents:
             return genome.with_storey(index, self.storey())
-        if not model.floors or len(model.tent_slots) == 1 or self.rng.random() < 0.2:
+        if not model.floors or (model.lean and len(model.tent_slots) == 1) or self.rng.random() < 0.2:
             return genome._replace(
                 storeys=(*genome.storeys[:index], self.storey(on_table=not index), *genome.storeys[index:])
             )
@@ -167,7 +165,7 @@ class Mutator(Sampler):
                 (index, one) for index, one in storeys if one.floors and one.floors[0].kind is short[0]
             ]:
                 index, storey = self.rng.choice(users)
-                kind = self.kind(list(self.space.kit))
+                kind = self.kind(self.space.floor_kinds)
                 storey = storey._replace(floors=tuple(one._replace(kind=kind) for one in storey.floors))
             else:
                 break
@@ -179,7 +177,7 @@ class Mutator(Sampler):
             return self.roof() if self.rng.random() < 0.5 else self._with_floors_changed(storey)
         changes: dict[Callable[[Storey], Storey], float] = {
             self._with_tents_changed: 5,
-            self._leaned: 3,
+            self._leaned: 3 * bool(storey.lean),
             self._spread: 1.5,
             self._with_floors_changed: 1.5,
             self._with_new_tents: 1,
@@ -191,15 +189,15 @@ class Mutator(Sampler):
         return self.rng.choices(list(changes), list(changes.values()))[0](storey)
 
     def _with_tents_changed(self, storey: Storey) -> Storey:
-        return self._with_room(storey._replace(tents=self._groups(storey.tents, are_tents=True)))
+        return self._with_room(self.fitted(storey._replace(tents=self._groups(storey.tents, are_tents=True))))
 
     def _with_floors_changed(self, storey: Storey) -> Storey:
         floors = self._groups(storey.floors, are_tents=False)
         return storey._replace(floors=self.packed(floors, self.space.floor_area))
 
     def _with_new_tents(self, storey: Storey) -> Storey:
-        lean = self.rng.choice((storey.lean, self.lean()))
-        return storey._replace(tents=self.tents(lean), lean=lean)
+        lean = self.rng.choice((storey.lean, self.lean())) or self.lean()
+        return self.fitted(storey._replace(tents=self.tents(lean), lean=lean))
 
     def _leaned(self, storey: Storey) -> Storey:
         """Another lean. Half of the time the tents move too, so that their outer feet stay where they are."""
@@ -225,7 +223,7 @@ class Mutator(Sampler):
         return storey if self.space.tier(storey) or self.rng.random() < 0.85 else self.floored(storey)
 
     def _groups(self, groups: tuple[Group, ...], are_tents: bool) -> tuple[Group, ...]:
-        kinds = self.space.plain_kinds if are_tents else list(self.space.kit)
+        kinds = self.space.wall_kinds if are_tents else self.space.floor_kinds
         if not groups or self.rng.random() < 0.08:
             return (*groups, self.group(kinds))
         index = self.rng.randrange(len(groups))

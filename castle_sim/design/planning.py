@@ -11,8 +11,8 @@ from castle_sim.cards.boxes import Boxes, first_touch
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Stock
-from castle_sim.castle.plan import QUARTER_TURN, Floor, Plan, Single, Tent
-from castle_sim.design.genome import Buttress, Genome, Storey
+from castle_sim.castle.plan import QUARTER_TURN, Column, Floor, Plan, Single, Tent
+from castle_sim.design.genome import Buttress, Genome, Storey, first_panel
 from castle_sim.design.outline import DesignSpace
 from castle_sim.units import DEG, MM
 
@@ -30,14 +30,18 @@ def plan_of(genome: Genome, space: DesignSpace) -> Plan:
     return plan
 
 
-def _pieces(storey: Storey, space: DesignSpace) -> Iterator[Floor | Tent]:
+def _pieces(storey: Storey, space: DesignSpace) -> Iterator[Floor | Tent | Column]:
     floors = storey.floor_slots
     for kind, at, turn in floors:
         for card in (*storey.ballast, kind):
             yield Floor(card, _point(at), tidy_turn(turn))
     for slot in storey.tent_slots:
         (kind, at, turn), _ = space.seated(slot, floors)
-        yield Tent(kind, _point(at), tidy_turn(turn % math.pi) % math.pi, round(storey.lean / DEG, 2) * DEG)
+        if storey.lean:
+            lean = round(storey.lean / DEG, 2) * DEG
+            yield Tent(kind, _point(at), tidy_turn(turn % math.pi) % math.pi, lean)
+        else:
+            yield Column(kind, _point(at), tidy_turn(turn + first_panel(kind, space.stock)))
 
 
 def _point(at: complex) -> tuple[float, float]:

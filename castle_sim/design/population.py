@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count, product, takewhile
 from random import Random
 from statistics import fmean
 from typing import get_args
 
-from castle_sim.castle.plan import Cap, Layout, Tower
+from castle_sim.castle.plan import Cap, Colonnade, Layout, Tower
 from castle_sim.design.budget import Spent
 from castle_sim.design.checks import FinalistCheck
-from castle_sim.design.genome import Genome
+from castle_sim.design.genome import Genome, Plain
 from castle_sim.design.goals import MostLoad, Tallest
 from castle_sim.design.problem import Individual, Problem
 from castle_sim.design.screen import simple_limits
 from castle_sim.design.tasks import BreedTask, CheckTask, TaskResult, TrialTask
+from castle_sim.errors import InputError
 from castle_sim.units import MM
 
 NOISE_PENALTY = 0.08  # A score from one seed counts as this much less, and one from n seeds as 1/√n of that.
@@ -45,7 +47,7 @@ class Entry:
 
     @property
     def is_plain(self) -> bool:
-        return isinstance(self.design, Tower)
+        return isinstance(self.design, Plain)
 
     @property
     def has_failed(self) -> bool:
@@ -152,14 +154,14 @@ class Population:
             entry.cpu_s = max(entry.cpu_s, outcome.cpu_s)
             self._on_trial.discard(key)
 
-    def _next_tower(self) -> Tower | None:
+    def _next_tower(self) -> Plain | None:
         goal, problem = self.problem.goal, self.problem
         best = max(map(self.score, self.ranked(are_plain=True)), default=0.0)
         # The statics, which chose the towers, far overrate tall ones that bend, and those are dear to try.
         # So the first is the tallest that is likely to stand with them, and each kind goes up until it falls.
         climbs = problem.scenario.bending and goal.levels is None
 
-        def is_worth_a_trial(tower: Tower) -> bool:
+        def is_worth_a_trial(tower: Plain) -> bool:
             outline = problem.space.outline(problem.genome_of(tower))
             is_hopeless = climbs and self._has_lost_a_lower(tower)
             return not is_hopeless and (outline is None or goal.is_worth_a_trial(outline.height, best))
@@ -172,7 +174,7 @@ class Population:
         )
         return self._towers.pop(next(likely, -1)) if self._towers else None
 
-    def _has_lost_a_lower(self, tower: Tower) -> bool:
+    def _has_lost_a_lower(self, tower: Plain) -> bool:
         """Whether the same tower has failed with fewer storeys."""
         lower = (self.entries.get((0, replace(tower, storeys=storeys))) for storeys in range(tower.storeys))
         return any(entry and not self.score(entry) for entry in lower)
@@ -204,34 +206,36 @@ def _family(design: Individual) -> object:
     )
 
 
-def plain_towers(problem: Problem) -> list[Tower]:
+def plain_towers(problem: Problem) -> list[Plain]:
     """The kit's towers that may meet the goal, tallest first. Keys that make no difference give one tower."""
     towers = {problem.genome_of(tower): tower for tower in _within_kit(problem)}
     return sorted(
         (tower for genome, tower in towers.items() if _may_meet_goal(tower, problem)),
-        key=lambda tower: (-_levels(tower), tower.cap == "karigoya"),
+        key=lambda tower: (-_levels(tower), _cap(tower) == "karigoya"),
     )
 
 
-def _within_kit(problem: Problem) -> Iterator[Tower]:
+def _within_kit(problem: Problem) -> Iterator[Plain]:
     # Of towers that are alike the last is kept, so the default keys come last.
-    for cap, turns, tents in product(get_args(Cap), (False, True), get_args(Layout)[::-1]):
-        heights = count(0 if cap == "karigoya" else 1)
-        towers = (Tower(storeys, cap, turns, tents) for storeys in heights)
-        for tower in takewhile(lambda tower: _fits(tower, problem), towers):
-            if problem.goal.levels in (None, _levels(tower)):
-                yield tower
+    styles = product(get_args(Cap), (False, True), get_args(Layout)[::-1])
+    lowest: list[Plain] = [Tower(int(cap != "karigoya"), cap, turns, tents) for cap, turns, tents in styles]
+    lowest += [Colonnade(1, *kinds) for kinds in product(problem.space.column_kinds, problem.space.plain_kinds)]
+    for first in lowest:
+        towers = (replace(first, storeys=storeys) for storeys in count(first.storeys))
+        with suppress(InputError):  # Four such columns do not fit under such a floor.
+            for tower in takewhile(lambda tower: _fits(tower, problem), towers):
+                if problem.goal.levels in (None, _levels(tower)):
+                    yield tower
 
 
-def _fits(tower: Tower, problem: Problem) -> bool:
+def _fits(tower: Plain, problem: Problem) -> bool:
     is_too_high = _levels(tower) > (problem.goal.levels or _levels(tower))
-    cards = problem.genome_of(tower).cards
-    return not is_too_high and all(used <= problem.kit.get(kind, 0) for kind, used in cards.items())
+    return not is_too_high and not problem.space.shortfall(problem.genome_of(tower))
 
 
-def _may_meet_goal(tower: Tower, problem: Problem, bending: bool = False) -> bool:
+def _may_meet_goal(tower: Plain, problem: Problem, bending: bool = False) -> bool:
     if isinstance(problem.goal, MostLoad):
-        return tower.cap == "roof"  # A weight needs a flat card under it.
+        return _cap(tower) == "roof"  # A weight needs a flat card under it.
     outline = problem.space.outline(problem.genome_of(tower))
     if not isinstance(problem.goal, Tallest) or outline is None:
         return True
@@ -241,5 +245,9 @@ def _may_meet_goal(tower: Tower, problem: Problem, bending: bool = False) -> boo
     )
 
 
-def _levels(tower: Tower) -> int:
-    return tower.storeys + (tower.cap == "karigoya")
+def _levels(tower: Plain) -> int:
+    return tower.storeys + (_cap(tower) == "karigoya")
+
+
+def _cap(tower: Plain) -> Cap:
+    return tower.cap if isinstance(tower, Tower) else "roof"

@@ -1,16 +1,16 @@
 """What a search is asked for, checked before any work is done."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, TypeAlias
 
 from castle_sim.arguments import one_of, positive, whole_number
-from castle_sim.cards.simegu import seats
 from castle_sim.cards.stock import Kind, Stock, kit_text
-from castle_sim.castle.plan import Floor, Tower, card_count, pieces
+from castle_sim.castle.plan import Colonnade, Floor, Tent, Tower, pieces
 from castle_sim.design.checks import Physics
-from castle_sim.design.genome import Genome
+from castle_sim.design.genome import Genome, Plain
 from castle_sim.design.goals import DesignGoal, MostLoad, Strongest, Tallest
 from castle_sim.design.outline import DesignSpace
 from castle_sim.design.planning import plan_of
@@ -27,7 +27,7 @@ USUAL_LEVELS, USUAL_BEAR_G = 3, 0.05
 LEAST_BEAR_G = 0.005
 MOST_LEVELS = 100
 
-Individual = Genome | Tower  # One castle of a search: bred, or a plain tower.
+Individual = Genome | Plain  # One castle of a search: bred, or a plain tower.
 
 KitSource: TypeAlias = str | Mapping[Any, int]
 
@@ -87,9 +87,19 @@ class Problem:
         loader_for(kinds, rigid_too=rigid_too)(on_note)
 
     def shortage(self, goal: DesignGoal) -> str | None:
-        """Every level but the last takes two tents, since a floor cannot lie on one ridge."""
-        stock, levels = self.scenario.to_stock(), goal.levels or 1
-        tents = sum(count // 2 for kind, count in self.kit.items() if not seats(kind, stock))
+        """Every level but the last takes a column or two tents, since a floor cannot lie on one ridge."""
+        space, levels = self.space, goal.levels or 1
+        if space.column_kinds:
+            floors = max(levels - (not isinstance(goal, MostLoad)), 1)
+            flat = sum(self.kit[kind] for kind in space.floor_kinds)
+            walls = sum(self.kit.get(kind, 0) for kind in space.wall_kinds)
+            if flat >= floors and walls >= levels and sum(self.kit.values()) >= levels + floors:
+                return None
+            return (
+                f"kit: {kit_text(self.kit)} cannot make a castle of {counted(levels, 'level')}, which takes "
+                f"at least {counted(levels, 'column')} and {counted(floors, 'flat card')}."
+            )
+        tents = sum(self.kit[kind] // 2 for kind in space.plain_kinds)
         if tents >= 2 * levels - 1 and sum(self.kit.values()) >= 5 * levels - 3:
             return None
         return (
@@ -101,16 +111,15 @@ class Problem:
     def scenario_of(self, design: Individual) -> Scenario:
         if isinstance(design, Genome):
             return self.scenario.with_plan(plan_of(design, self.space))
+        if isinstance(design, Colonnade):
+            return self.scenario.with_plan((design,))
         return self.scenario.changed({"castle": tower_keys(design)})
 
     def cards_of(self, scenario: Scenario) -> dict[Kind, int]:
-        """The part of the kit that a castle takes."""
+        """The cards that a castle has, as they are folded."""
         found = pieces(scenario.to_plan(), self.space.stock)
-        used = {
-            kind: sum(card_count(one) for one in found if getattr(one, "kind", None) is kind)
-            for kind in self.kit
-        }
-        return {kind: count for kind, count in used.items() if count}
+        used = Counter(vars(one)["kind"] for one in found for _ in range(1 + isinstance(one, Tent)))
+        return {kind: used[kind] for kind in self.space.supply if used[kind]}
 
     def genome_of(self, design: Individual) -> Genome:
         return design if isinstance(design, Genome) else Genome.of_tower(design, self.space.stock)
@@ -141,8 +150,10 @@ def _goal(given: str, levels: int | None, bear_g: float | None, scenario: Scenar
     return Strongest(levels)
 
 
-def tower_keys(tower: Tower) -> dict[str, Any]:
-    """A plain tower as the `castle` section of a scenario."""
+def tower_keys(tower: Plain) -> dict[str, Any]:
+    """A plain tower as the `castle` section of a scenario, or as a `colonnade` part."""
+    if isinstance(tower, Colonnade):
+        return {"storeys": tower.storeys, "card": tower.kind.value, "floor": tower.floor.value}
     return {key: getattr(tower, key) for key in ("storeys", "cap", "quarter_turn", "layout")}
 
 

@@ -95,7 +95,7 @@ def _portrait(findings: Findings, title: str, castle: Contender) -> Graphic:
     built = _as_drawn(castle)
     (picture,) = sketches(built.stock, built.cards, [built.poses])
     figure = wording.amount(findings.goal, castle.fresh.mean if castle.fresh else castle.in_search)
-    made_of = wording.tower_keys(castle) if castle.is_plain else kit_text(castle.kit)
+    made_of = wording.tower_keys(castle) if castle.is_plain else wording.cards(castle)
     caption = f"{figure}{'' if castle.fresh else ' in the search'}; {wording.size(castle)}.\n{made_of}"
     return Graphic(ImageOps.pad(picture, (max(picture.size),) * 2, color=TABLE), title, title, caption)
 

@@ -54,13 +54,13 @@ class Sampler:
         if self.rng.random() < 0.15 and (seated := self.seated()):
             return seated
         lean = self.lean()
-        storey = Storey((), self.tents(lean), lean, self.angle())
+        storey = self.fitted(Storey((), self.tents(lean), lean, self.angle()))
         return storey if on_table and self.rng.random() < 0.4 else self.floored(storey)
 
     def seated(self) -> Storey | None:
         """A group of floors, each with a tent against its Simegu, which chance would seldom find."""
-        kinds = [kind for kind in self.space.kit if kind not in self.space.plain_kinds]
-        if not kinds:
+        kinds = [kind for kind in self.space.floor_kinds if kind not in self.space.plain_kinds]
+        if not kinds or Kind.HEKI not in self.space.kit:
             return None
         (floors,) = self.packed([self.group(kinds)], self.space.floor_area)
         seat = self.rng.choice(seats(floors.kind, self.space.stock))
@@ -74,8 +74,13 @@ class Sampler:
 
     def cap(self) -> Storey:
         """One tent on one floor. With nothing to carry it can lean widely, and has to, or its ridge slips."""
-        tent, floor = Group(self.kind(self.space.plain_kinds)), Group(self.kind(list(self.space.kit)))
-        return Storey((floor,), (tent,), WIDEST - self.rng.randrange(10) * DEG, self.angle())
+        tent, floor = Group(self.kind(self.space.wall_kinds)), Group(self.kind(self.space.floor_kinds))
+        return self.fitted(Storey((floor,), (tent,), WIDEST - self.rng.randrange(10) * DEG, self.angle()))
+
+    def fitted(self, storey: Storey) -> Storey:
+        """With no lean if it has columns, and otherwise with some."""
+        has_columns = any(group.kind in self.space.column_kinds for group in storey.tents)
+        return storey._replace(lean=0.0 if has_columns else storey.lean or self.lean())
 
     def roof(self) -> Storey:
         return Storey(self.floors(), (), self.space.stock.lean, self.angle())
@@ -83,7 +88,7 @@ class Sampler:
     def floored(self, storey: Storey) -> Storey:
         """The storey on new floors: some under the whole of it, or one under each tent."""
         for _ in range(4):
-            kind = self.kind(list(self.space.kit))
+            kind = self.kind(self.space.floor_kinds)
             own = tuple(tents._replace(kind=kind) for tents in storey.tents)
             storey = storey._replace(floors=own if own and self.rng.random() < 0.15 else self.floors())
             if self.space.tier(storey):
@@ -91,13 +96,14 @@ class Sampler:
         return storey
 
     def tents(self, lean: float) -> tuple[Group, ...]:
-        groups = [self.group(self.space.plain_kinds)]
+        groups = [self.group(self.space.wall_kinds)]
         if self.rng.random() < (0.8 if groups[0].symmetry is Symmetry.NONE else 0.1):
-            groups.append(self.group(self.space.plain_kinds))
+            are_columns = groups[0].kind in self.space.column_kinds
+            groups.append(self.group(self.space.column_kinds if are_columns else self.space.plain_kinds))
         return self.packed(groups, lambda tent: self.space.tent_area(tent, lean))
 
     def floors(self) -> tuple[Group, ...]:
-        group = self.group(list(self.space.kit))
+        group = self.group(self.space.floor_kinds)
         if group.symmetry is Symmetry.NONE or self.rng.random() < 0.3:
             return (Group(group.kind, 0j, group.turn),)
         return self.packed([group], self.space.floor_area)
@@ -130,7 +136,7 @@ class Sampler:
 
     def kind(self, kinds: Sequence[Kind]) -> Kind:
         """The plentiful kinds are the likelier."""
-        return self.rng.choices(kinds, [math.sqrt(self.space.kit[kind]) for kind in kinds])[0]
+        return self.rng.choices(kinds, [math.sqrt(self.space.supply[kind]) for kind in kinds])[0]
 
     def lean(self) -> float:
         stock = self.space.stock
@@ -147,9 +153,10 @@ class Sampler:
         )
 
     def _leaves_enough(self, genome: Genome, levels: int) -> bool:
-        """Whether the walls that are left would make two tents for each level but the last."""
-        walls = sum(self.space.kit[kind] - genome.cards[kind] for kind in self.space.plain_kinds)
-        return walls >= 4 * (levels - genome.levels) - 2
+        """Whether the walls that are left would make two tents for each level but the last, or a column."""
+        space, taken, left = self.space, self.space.taken(genome.cards), levels - genome.levels
+        walls = sum(space.kit.get(kind, 0) - taken.get(kind, 0) for kind in space.wall_kinds)
+        return walls >= (left if space.column_kinds else 4 * left - 2)
 
 
 def tidy(at: complex) -> complex:

@@ -12,9 +12,10 @@ import numpy as np
 from scipy.optimize import LinearConstraint, milp
 from scipy.sparse import csc_array
 
+from castle_sim.cards.folds import panel_widths
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.design.genome import Storey
-from castle_sim.design.outline import TABLE, Outline, Tier
+from castle_sim.design.outline import TABLE, Outline
 from castle_sim.units import GRAM, MM, G
 
 ARM = 50 * MM  # Moments are in units of this, and masses in grams, to suit the solver.
@@ -24,6 +25,7 @@ SAG = 5 * MM  # A floor that sags so far is taken to have failed.
 HALVING_MOMENT = 127.0
 # On others, as in an Antei, it is a half under so many storeys, and this much under many more.
 HALVING_STOREYS, LIMP_SHARE = 3.5, 0.33
+FREE_EDGE, HELD_EDGES = 0.425, 4.0  # The buckling coefficients of a long plate.
 
 
 def simple_limits(
@@ -44,12 +46,13 @@ def simple_limits(
             floor = stock.spec(outline.genome.storeys[-above].floors[0].kind).material
             kept = _bending_share(joint.firmness, above, G * lift / min(floor.stiffness)) if bending else 1.0
             tipping = joint.support.depth(moment / mass) * mass / lift
-            limits += kept * tipping, _sway(tier, mass, stock.friction)
+            sway = min((mass * loaded + own) / (mass + inertia) for loaded, own, inertia in tier.bracing)
+            limits += kept * tipping, sway
         if tier.tents and (joint is None or joint.has_bare_tent):
-            limits.append(stock.friction * math.tan(tier.lean) ** 2 * (1.0 if joint else cap_allowance))
+            limits.append(tier.bare_limit * (1.0 if joint else cap_allowance))
         for bodies, rise in ((tier.tents, tier.rise), (tier.floors, tier.thickness)):
             lift += mass * rise
-            for area, own in bodies:
+            for area, own, _ in bodies:
                 mass, moment, lift = mass + own, moment + own * area.middle, lift + own * rise / 2
             if bodies and bodies is tier.tents:
                 limits.append(tier.footing.depth(moment / mass) * mass / lift)
@@ -62,20 +65,6 @@ def _bending_share(firmness: float, storeys_above: int, moment: float) -> float:
     return limp + firmness * (firm - limp)
 
 
-def _sway(tier: Tier, load: float, friction: float) -> float:
-    """For a storey whose tents share their load equally. See `ReducedStatics` for a ridge's limit.
-
-    A tent that stands end on holds the ceiling by friction, which is why crossed tents are the stronger.
-    """
-    slope, share = math.tan(tier.lean), load / len(tier.tents)
-    grip = 1 + friction * slope
-    return min(
-        (share * (slope * across + tier.traction * along) + friction * slope**2 * wall / grip)
-        / (load + wall / grip)
-        for across, along, wall in tier.bracing
-    )
-
-
 def rough_load(outline: Outline, stock: Stock) -> float:
     """A guess at the newtons that cards which bend will carry, besides their own weight.
 
@@ -84,7 +73,7 @@ def rough_load(outline: Outline, stock: Stock) -> float:
     weakness = 0.0
     for storey, tier in zip(outline.genome.storeys, outline.tiers, strict=True):
         if storey.tents:
-            walls = 2 * sum(_buckling(tent.kind, stock) for tent in storey.tent_slots)
+            walls = sum(_buckling(tent.kind, stock) for tent in storey.tent_slots)
             weakness += 1 / (walls * math.cos(tier.lean))
     for storey, joint in zip(outline.genome.storeys[1:], outline.joints, strict=True):
         weakness += joint.span**3 / (6 * _rigidity(storey, stock) * SAG)  # As a beam loaded in its middle.
@@ -120,9 +109,14 @@ def _rigidity(storey: Storey, stock: Stock) -> float:
 
 
 def _buckling(kind: Kind, stock: Stock) -> float:
-    """Euler's load for a wall that is pinned at its top and its foot."""
+    """Euler's load for a tent's two pinned walls, or the sum of those of a column's panels as long plates."""
+    spec = stock.spec(kind)
+    if spec.folds:
+        widths = panel_widths(spec.size[0], spec.folds)
+        factors = np.array([FREE_EDGE, *[HELD_EDGES] * (len(widths) - 2), FREE_EDGE])
+        return math.pi**2 * math.sqrt(math.prod(spec.material.stiffness)) * float((factors / widths).sum())
     slope, ridge = stock.wall_size(kind)
-    return math.pi**2 * stock.spec(kind).material.stiffness[slope < ridge] * ridge / slope**2
+    return 2 * math.pi**2 * spec.material.stiffness[slope < ridge] * ridge / slope**2
 
 
 class ReducedStatics:
@@ -185,11 +179,12 @@ class ReducedStatics:
 def _bodies(outline: Outline) -> Iterator[tuple[float, ...]]:
     """The centre and mass; and for a tent, the direction across its ridge and the tangent of its lean."""
     for number, (tier, height) in enumerate(zip(outline.tiers, _feet_heights(outline), strict=True)):
-        for area, mass in tier.floors if number else []:
+        for area, mass, _ in tier.floors if number else []:
             yield area.middle.real, area.middle.imag, height, mass / GRAM, 0.0, 0.0, 0.0
-        for (middle, axis, _, _), mass in tier.tents:
+        for (middle, axis, _, _), mass, _ in tier.tents:
+            across = axis if tier.lean else 0j  # A column has no ridge to slip.
             centre = middle.real, middle.imag, height + tier.rise / 2
-            yield *centre, mass / GRAM, axis.real, axis.imag, math.tan(tier.lean)
+            yield *centre, mass / GRAM, across.real, across.imag, math.tan(tier.lean)
 
 
 def _feet_heights(outline: Outline) -> list[float]:

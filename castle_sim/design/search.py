@@ -15,11 +15,11 @@ import numpy as np
 from castle_sim.arguments import whole_number
 from castle_sim.cancelling import Cancelled, stop_if_cancelled
 from castle_sim.cards.stock import kit_text
-from castle_sim.castle.plan import Tower
 from castle_sim.design import store
 from castle_sim.design.budget import BREEDING, CHOOSING, LEAST_TEST_SEEDS, Budget
 from castle_sim.design.checks import physics_for_checks
 from castle_sim.design.findings import Contender, Findings, Measurement, TradePoint
+from castle_sim.design.genome import Plain
 from castle_sim.design.population import Entry, Population
 from castle_sim.design.problem import Individual, Problem
 from castle_sim.design.selection import Selection
@@ -214,7 +214,7 @@ class SearchRun:
             # The plain towers get their first trials up to the deadline, or the baseline would be too low.
             is_over = not has_time or self._last_trials >= LAST_TRIALS * (1 + selection.finalists)
             if trial := population.next_trial(is_closing=True, only_plain=is_over):
-                self._last_trials += not isinstance(trial.design, Tower)
+                self._last_trials += not isinstance(trial.design, Plain)
                 yield trial
             elif self._breeding or population.has_trials_under_way:  # They may change the leader.
                 return
@@ -272,8 +272,11 @@ class SearchRun:
     def _contender(self, entry: Entry) -> Contender:
         if entry.design not in self._contenders:
             genome, scenario = self.problem.genome_of(entry.design), self.problem.scenario_of(entry.design)
-            kit = self.problem.cards_of(scenario)
-            self._contenders[entry.design] = Contender(scenario, entry.is_plain, 0.0, genome.levels, kit, 0.0)
+            cards, space = self.problem.cards_of(scenario), self.problem.space
+            folded = {kind: count for kind, count in cards.items() if kind not in self.problem.kit}
+            self._contenders[entry.design] = Contender(
+                scenario, entry.is_plain, 0.0, genome.levels, space.taken(cards), 0.0, folded=folded
+            )
         return replace(
             self._contenders[entry.design],
             height_mm=round(entry.height / MM, 1),

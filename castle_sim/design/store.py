@@ -13,8 +13,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from castle_sim.cards.stock import kit_text
-from castle_sim.castle.plan import Tower
+from castle_sim.cards.stock import Kind
+from castle_sim.castle.plan import Colonnade, Tower
 from castle_sim.design import wording
 from castle_sim.design.budget import Spent
 from castle_sim.design.checks import CheckEnding, FinalistCheck, Physics
@@ -31,7 +31,7 @@ from castle_sim.scenario.saving import to_yaml
 SUFFIXES = (".yaml", ".yml")
 OPENING = "The result of a search for"
 
-FORMAT, VERSION = "castle-sim search", 1
+FORMAT, VERSION = "castle-sim search", 2  # Version 1 had no columns, and reads as it is.
 RIGID_SINCE = 4  # The physics revision since which rigid cards have given the same results.
 TURNED_OFF = {"bending": "rigid cards", "air": "no air"}  # As they once were by default.
 LARGEST = 200_000_000  # Bytes.
@@ -112,7 +112,7 @@ def _digest(text: str) -> str:
 def _comment(findings: Findings) -> str:
     paragraphs = (
         f"{OPENING} {findings.goal.describe()}.",
-        f"It takes {kit_text(findings.best.kit)}.",
+        f"It takes {wording.cards(findings.best)}.",
         wording.verdict(findings),
         *wording.notes(findings),
     )
@@ -182,7 +182,7 @@ def _saved(problem: Problem, path: Path) -> dict[str, Any] | None:
         data: dict[str, Any] = json.loads(text)
         if data["format"] != FORMAT:
             raise ValueError
-        is_the_same = data["version"] == VERSION and data["brief"] in _fingerprints(problem)
+        is_the_same = data["version"] in (1, VERSION) and data["brief"] in _fingerprints(problem)
     if not is_the_same:
         raise InputError(
             f"{path}: this is a search with another kit, goal, scenario or release, and it is kept. "
@@ -230,8 +230,8 @@ def _entry(
     checks: Sequence[Any] = (),
     cpu_s: float = 0.0,
 ) -> Entry:
-    design = Tower(**data) if isinstance(data, dict) else Genome.from_data(data)
-    if isinstance(design, Tower):
+    design = _design(data)
+    if not isinstance(design, Genome):
         problem.scenario_of(design)  # Refuses keys that no tower has.
     elif not problem.space.outline(design):
         raise ValueError("a castle that cannot be built")
@@ -245,6 +245,14 @@ def _entry(
     ]
     figures = list(map(float, readings))
     return Entry(design, int(goal), float(height), figures, float(weakest_deg), checked, float(cpu_s))
+
+
+def _design(data: Any) -> Individual:
+    if not isinstance(data, dict):
+        return Genome.from_data(data)
+    if "card" in data:
+        return Colonnade(data["storeys"], Kind.named(data["card"]), Kind.named(data["floor"]))
+    return Tower(**data)
 
 
 def _data(design: Individual) -> Any:

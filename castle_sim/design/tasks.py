@@ -10,9 +10,8 @@ from random import Random
 from typing import NamedTuple
 
 from castle_sim.cancelling import Cancelled, cancelled_by, stop_if_cancelled
-from castle_sim.castle.plan import Tower
 from castle_sim.design.checks import CheckEnding, FinalistCheck
-from castle_sim.design.genome import Genome
+from castle_sim.design.genome import Genome, Plain
 from castle_sim.design.goals import DesignGoal
 from castle_sim.design.measuring import holds, is_sound
 from castle_sim.design.problem import Individual, Problem
@@ -115,7 +114,7 @@ class TaskRunner:
             case BreedTask():
                 outcome = self._breed(task)
             case TrialTask():
-                turn = TOWER_DEG if isinstance(task.design, Tower) else TURN_DEG * task.earlier
+                turn = TOWER_DEG if isinstance(task.design, Plain) else TURN_DEG * task.earlier
                 goal = self.problem.goals[task.goal]
                 outcome = self._trial(goal, task.design, task.number, turn, task.cutoff, task.earlier)
             case FinalTest():
@@ -153,7 +152,7 @@ class TaskRunner:
         stage = self._built(design, self.problem.scenario.seed + SEARCH_SEEDS + number, goal.luck(earlier))
         outcome = TaskResult(design, stage.castle.height if stage else 0.0)
         # A plain tower meets every direction at once, since the wrong one as baseline would flatter the gain.
-        is_plain = isinstance(design, Tower)
+        is_plain = isinstance(design, Plain)
         for step in goal.directions if is_plain else goal.search_directions:
             direction = (first_deg + step) % 360
             reading = goal.search_reading(stage, direction, is_plain) if stage else 0.0
@@ -168,12 +167,12 @@ class TaskRunner:
             return CheckEnding.UNBUILDABLE
         if not check.asked:  # A tall castle may topple so slowly that it outlasts the builder's wait.
             return CheckEnding.PASSED if holds(stage, 0.0, 0.0) else CheckEnding.UNBUILDABLE
-        has_held = self.problem.goal.bears(stage, check.direction_deg, check.asked, isinstance(design, Tower))
+        has_held = self.problem.goal.bears(stage, check.direction_deg, check.asked, isinstance(design, Plain))
         return CheckEnding.PASSED if has_held else CheckEnding.FELL
 
     def _test(self, task: FinalTest) -> TaskResult:
         stage = self._built(task.design, task.seed, final_luck(self.problem, task.seed))
-        goal, is_plain = self.problem.goal, isinstance(task.design, Tower)
+        goal, is_plain = self.problem.goal, isinstance(task.design, Plain)
         readings = {way: goal.reading(stage, way, is_plain) if stage else 0.0 for way in goal.directions}
         return TaskResult(task.design, readings=readings)
 
@@ -182,7 +181,7 @@ class TaskRunner:
         try:
             stage = set_up(self.problem.attempt_at(design, seed, luck).changed(physics))
         except InputError:
-            if isinstance(design, Tower) or not design.buttresses:
+            if isinstance(design, Plain) or not design.buttresses:
                 raise
             return None  # One buttress starts inside another.
         return stage if is_sound(stage, self.problem.genome_of(design).levels) else None

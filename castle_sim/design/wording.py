@@ -25,7 +25,7 @@ from castle_sim.simulation.results import cards_in_words
 
 
 def summary_report(findings: Findings) -> Report:
-    remarks = [f"The best found takes {kit_text(findings.best.kit)}."]
+    remarks = [f"The best found takes {cards(findings.best)}."]
     if findings.baseline is not None:
         remarks.append(f"The plain tower is {{{tower_keys(findings.baseline)}}}.")
     blocks: list[Block] = [
@@ -55,8 +55,14 @@ def size(castle: Contender) -> str:
     return f"{counted(castle.levels, 'level')}, {castle.height_mm:,.0f} mm, {counted(castle.cards, 'card')}"
 
 
+def cards(castle: Contender) -> str:
+    return kit_text(castle.kit) + f" (folded: {kit_text(castle.folded)})" * bool(castle.folded)
+
+
 def tower_keys(castle: Contender) -> str:
     keys = castle.scenario.castle
+    if keys.parts and (own := keys.parts[0].colonnade):
+        return f"colonnade: {{storeys: {own.storeys}, card: {own.card}, floor: {own.floor}}}"
     turn = "true" if keys.quarter_turn else "false"
     return f"storeys: {keys.storeys}, cap: {keys.cap}, quarter_turn: {turn}, layout: {keys.layout}"
 

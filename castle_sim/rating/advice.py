@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from castle_sim.cards.stock import READY_FOLDS
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import card_count
 from castle_sim.errors import InputError
@@ -25,6 +26,7 @@ from castle_sim.units import DEG, MM
 PROMISING = 0.1  # The lead, in a change's first few attempts, that earns it a proper test.
 SIGNIFICANCE = 0.02
 LEAN_STEP_DEG = 4
+FOLDS = {"corner": "once, into an L", "channel": "twice, into a U", "triangle": "twice, into a triangle"}
 
 Keys = dict[str, Any]
 
@@ -102,7 +104,7 @@ def _of_shape(scenario: Scenario, castle: Castle) -> Iterator[tuple[str, str, Ke
 
     def edited(kinds: str, edit: Callable[[Keys], Keys]) -> list[Keys]:
         return [
-            {kind: keys | edit(keys) if kind in kinds else keys for kind, keys in part.items()}
+            {kind: keys | edit(keys) if kind in kinds.split() else keys for kind, keys in part.items()}
             for part in parts
         ]
 
@@ -111,11 +113,14 @@ def _of_shape(scenario: Scenario, castle: Castle) -> Iterator[tuple[str, str, Ke
             "pyramid", lambda keys: {"lean_deg": (keys["lean_deg"] or castle.stock.lean / DEG) + step}
         )
 
+    def refolded(fold: str) -> list[Keys]:
+        return edited("column colonnade", lambda keys: {"card": fold} if keys["card"] in READY_FOLDS else {})
+
     top = int(castle.poses.position[:, 2].argmax())
     coin = {
         "weight": {"grams": COINS["one-euro coin"], "at_mm": (castle.poses.position[top, :2] / MM).tolist()}
     }
-    lower = edited("tower pyramid grid", _lowered)
+    lower = edited("tower pyramid grid colonnade", _lowered)
     if lower == parts and castle.levels > 1:
         first_top_wall = np.flatnonzero(structure.upright & (structure.level == castle.levels))[0]
         lower = parts[: sum(cards <= first_top_wall for cards in accumulate(map(card_count, plan)))]
@@ -132,6 +137,7 @@ def _of_shape(scenario: Scenario, castle: Castle) -> Iterator[tuple[str, str, Ke
         ("steeper_tents", f"Lean each card {LEAN_STEP_DEG}° less, so that the tents are steeper"): leant(
             -LEAN_STEP_DEG
         ),
+        **{(f"{fold}_columns", f"Fold each column {how}"): refolded(fold) for fold, how in FOLDS.items()},
         ("coin", "Lay a one-euro coin on the top card"): parts if structure.upright[top] else [*parts, coin],
         ("storey_fewer", "Build one storey fewer"): lower,
     }
@@ -141,7 +147,7 @@ def _of_shape(scenario: Scenario, castle: Castle) -> Iterator[tuple[str, str, Ke
 
 
 def _lowered(keys: Keys) -> Keys:
-    """A tower, a pyramid or a grid. A tower may be left with only its cap."""
+    """A tower may be left with only its cap."""
     count = "levels" if "levels" in keys else "storeys"
     least = 0 if keys.get("cap") == "karigoya" else 1
     return {count: max(keys[count] - 1, least)}

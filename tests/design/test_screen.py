@@ -3,11 +3,12 @@
 import math
 from random import Random
 
+import numpy as np
 import pytest
 
 from castle_sim.building.builder import drawn
 from castle_sim.cards.stock import Kind, Stock
-from castle_sim.castle.plan import QUARTER_TURN, Single, Tower
+from castle_sim.castle.plan import CORNER, INDEX, QUARTER_TURN, Colonnade, Single, Tower
 from castle_sim.design.genome import Buttress, Genome, Group, Storey, Symmetry
 from castle_sim.design.mutations import Mutator
 from castle_sim.design.outline import DesignSpace
@@ -74,20 +75,38 @@ def test_what_cannot_be_built_has_no_outline(genome):
     assert SPACE.outline(genome) is None
 
 
-def test_the_builder_finds_no_fault_in_any_mutation():
-    mutator = Mutator(SPACE, Random(3))
-    outline, seen = SPACE.outline(Genome.of_tower(Tower(2, "roof"), STOCK)), set()
+@pytest.mark.parametrize(
+    ("kit", "start"),
+    [(KIT, Tower(2, "roof")), ({INDEX: 14}, Colonnade(2)), ({INDEX: 2, CORNER: 8}, Colonnade(2))],
+)
+def test_the_builder_finds_no_fault_in_any_mutation(kit, start):
+    space = DesignSpace(STOCK, kit)
+    mutator = Mutator(space, Random(3))
+    outline, seen = space.outline(Genome.of_tower(start, STOCK)), set()
     for _ in range(12):
         for _ in range(8):
             outline = mutator.changed(outline.genome, may_grow=False) or outline
-        builder = drawn(plan_of(outline.genome, SPACE), STOCK)
+        builder = drawn(plan_of(outline.genome, space), STOCK)
         castle = builder.castle()
         assert builder.faults == [] and castle.levels == 2
         assert castle.height == pytest.approx(outline.height, abs=5 * MM)  # A roof's tabs stand 4 mm higher.
-        assert all(used <= KIT[kind] for kind, used in castle.kit.items())
+        assert all(used <= kit[kind] for kind, used in space.taken(castle.kit).items())
         assert Genome.from_data(outline.genome.to_data()) == outline.genome
         seen.add(outline.genome)
     assert len(seen) == 12
+
+
+@pytest.mark.parametrize("card", ["corner", "channel", "triangle"])
+def test_a_colonnade_is_bred_as_it_is_built_and_screened_as_the_full_statics_has_it(card):
+    space, plain = DesignSpace(STOCK, {INDEX: 10}), Colonnade(2, Kind.named(card))
+    outline = space.outline(Genome.of_tower(plain, STOCK))
+    bred, built = (drawn(plan, STOCK).castle() for plan in (plan_of(outline.genome, space), (plain,)))
+    assert np.sort(bred.boxes.corners.reshape(-1, 3), axis=0) == pytest.approx(
+        np.sort(built.boxes.corners.reshape(-1, 3), axis=0), abs=0.3 * MM
+    )
+    full = strength(set_up(load({"hand": "perfect", "bending": False}).with_plan((plain,))))
+    least = min(ReducedStatics(outline, STOCK).limit(way * DEG) for way in (0, 90))
+    assert least == pytest.approx(FULL, rel=0.1) and min(simple_limits(outline, STOCK)) == pytest.approx(least, rel=0.2)
 
 
 def test_buttresses_lean_on_the_castle_and_stay_up():

@@ -193,6 +193,16 @@ def test_every_plain_tower_of_the_levels_is_tried():
     assert [tower.cap for tower in for_a_load] == ["roof"] * 4
 
 
+def test_index_cards_are_folded_into_columns_and_the_search_goes_on_from_its_file(monkeypatch):
+    monkeypatch.setattr(TaskRunner, "_trial", lambda _, goal, design, *rest: TaskResult(design, 0.3, {0.0: 0.2}))
+    asked = QUICK | {"levels": 2, "out": "a.yaml"}
+    design_castle("index=10", evaluations=2, **asked)
+    found = design_castle("index=10", evaluations=4, **asked)
+    assert found.evaluated == 4 and found.baseline.kit == {Kind.named("index"): 10}
+    assert "colonnade: {storeys: 2" in wording.tower_keys(found.baseline) and "folded: 8" in wording.cards(found.baseline)
+    assert any(part.column for castle in found.runners_up for part in castle.scenario.castle.parts)
+
+
 def test_strength_is_the_mean_in_the_weakest_direction():
     readings = np.array([[0.5, 0.3], [0.1, 0.3], [0.6, 0.45]])
     measured = Measurement("native", False, (0, 1, 2), (0.0, 90.0), readings)
@@ -210,6 +220,7 @@ def test_strength_is_the_mean_in_the_weakest_direction():
         ("heki=4,Heki=6", {}, "listed twice"),
         ("heki=1500,gamen=1500", {}, "the limit is 2,000 cards"),
         ("heki=6,large_yanegae=9", {}, "cannot make a castle of 3 levels"),
+        ("corner=20", {}, "takes at least 3 columns and 2 flat cards"),
         ("idzzi", {}, "deals no Heki"),
         ("namatsu", {"players": 9}, "Allowed: 2, 3, 4"),
         ("namatsu", {"goal": "talest"}, "Did you mean tallest"),
