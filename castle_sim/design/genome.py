@@ -97,7 +97,9 @@ class Genome(NamedTuple):
         if isinstance(tower, Tower):
             return cls(tuple(_tower_storeys(tower, stock)))
         at, turn = column_places(tower, stock)[0]
-        columns = (Group(tower.kind, complex(*at), turn - first_panel(tower.kind, stock), Symmetry.TWO_MIRRORS),)
+        columns = (
+            Group(tower.kind, complex(*at), turn - first_panel(tower.kind, stock), Symmetry.TWO_MIRRORS),
+        )
         storey = Storey((Group(tower.floor),), columns, 0.0)
         return cls((storey._replace(floors=()), *[storey] * (tower.storeys - 1), storey._replace(tents=())))
 

@@ -252,7 +252,9 @@ class DesignSpace:
             bare_limit = self.stock.friction * math.tan(lean) ** 2
         else:
             bracing = {_of_columns(tents, push, rises[0]) for push in _normals(tents)}
-            bare_limit = min((2 * Hull(one.feet).depth(one.area.middle) / rises[0] for one in tents), default=0.0)
+            bare_limit = min(
+                (2 * Hull(one.feet).depth(one.area.middle) / rises[0] for one in tents), default=0.0
+            )
         return Tier(
             floors=[self._stack(kinds, area) for kinds, area in zip(stacks, surfaces, strict=True)],
             tents=tents,
@@ -304,12 +306,19 @@ class DesignSpace:
 
     def _meets_a_tab(self, tent: Rectangle, lean: float, floors: list[PieceSlot]) -> bool:
         under_wall = self.stock.simegu_height * math.tan(lean) + self.stock.thickness
-        strips = [
-            Rectangle(
-                tent.point(side * (tent.half_x - under_wall / 2), 0.0), tent.axis, under_wall / 2, tent.half_y
-            )
-            for side in (-1, 1)
-        ] if lean else [tent]
+        strips = (
+            [
+                Rectangle(
+                    tent.point(side * (tent.half_x - under_wall / 2), 0.0),
+                    tent.axis,
+                    under_wall / 2,
+                    tent.half_y,
+                )
+                for side in (-1, 1)
+            ]
+            if lean
+            else [tent]
+        )
         return any(strip.grown(ROOM / 2).clip(tab) for tab in self._tab_lines(floors) for strip in strips)
 
     def _tab_lines(self, floors: list[PieceSlot]) -> Iterator[Segment]:

@@ -219,7 +219,9 @@ def _within_kit(problem: Problem) -> Iterator[Plain]:
     # Of towers that are alike the last is kept, so the default keys come last.
     styles = product(get_args(Cap), (False, True), get_args(Layout)[::-1])
     lowest: list[Plain] = [Tower(int(cap != "karigoya"), cap, turns, tents) for cap, turns, tents in styles]
-    lowest += [Colonnade(1, *kinds) for kinds in product(problem.space.column_kinds, problem.space.plain_kinds)]
+    lowest += [
+        Colonnade(1, *kinds) for kinds in product(problem.space.column_kinds, problem.space.plain_kinds)
+    ]
     for first in lowest:
         towers = (replace(first, storeys=storeys) for storeys in count(first.storeys))
         with suppress(InputError):  # Four such columns do not fit under such a floor.

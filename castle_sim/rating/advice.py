@@ -1,6 +1,6 @@
 """Changes that a builder could make to a castle, and what one of them gained when it was tried."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate
@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from castle_sim.arrays import Floats
 from castle_sim.cards.stock import READY_FOLDS
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import card_count
 from castle_sim.errors import InputError
 from castle_sim.rating.logbook import Logbook
 from castle_sim.rating.protocols import Protocol
-from castle_sim.rating.ranking import LEAST_LEAD, lead
+from castle_sim.rating.ranking import FEWEST_PAIRS, LEAST_LEAD, lead
 from castle_sim.scenario import Scenario
 from castle_sim.scenario.materials import SURFACES
 from castle_sim.scenario.parts import part_data
@@ -23,7 +24,8 @@ from castle_sim.simulation.everyday import COINS
 from castle_sim.stats.intervals import student_margin
 from castle_sim.units import DEG, MM
 
-PROMISING = 0.1  # The lead, in a change's first few attempts, that earns it a proper test.
+PROMISING = 0.04  # The mean lead, in a change's first few attempts, that earns it a proper test.
+HARM = 0.1  # A loss of this share in one test rules a change out.
 SIGNIFICANCE = 0.02
 LEAN_STEP_DEG = 4
 FOLDS = {"corner": "once, into an L", "channel": "twice, into a U", "triangle": "twice, into a triangle"}
@@ -36,6 +38,15 @@ class Remedy(NamedTuple):
     text: str  # As an instruction.
     scenario: Scenario
     is_smaller: bool = False  # It nearly always helps, but the castle is then a lesser one.
+    keeps_shape: bool = True  # And so its weakest directions.
+
+
+class Effect(NamedTuple):
+    """How many times as much a castle bore with a remedy, where it went up both ways."""
+
+    times: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
@@ -45,43 +56,48 @@ class Gain:
     remedy: Remedy
     attempts: int
     went_up: tuple[int, int]  # Without it, and with it.
-    times: float | None  # As steep a slope, where both went up. None if too few did.
-    interval: tuple[float, float] | None
+    effects: Mapping[str, Effect]  # By test. There are none if too few went up.
 
     @classmethod
     def of(
-        cls, remedy: Remedy, changed: Logbook, plain: Logbook, tilt: Protocol, fresh: range
+        cls, remedy: Remedy, changed: Logbook, plain: Logbook, tests: Sequence[Protocol], fresh: range
     ) -> "Gain | None":
-        """None unless it clearly helps."""
-        found = lead(changed, plain, tilt, fresh)
-        if found.mean < LEAST_LEAD or found.p_value > SIGNIFICANCE:
+        """None unless it clearly helps in one test, and seems to do no harm in any."""
+        leads = [lead(changed, plain, test, fresh) for test in tests]
+        helps = any(one.mean > LEAST_LEAD and one.p_value < SIGNIFICANCE for one in leads)
+        if not helps or min(one.mean for one in leads) < -HARM:
             return None
-        before, after = plain.scores(tilt), changed.scores(tilt)
-        pairs = np.array([(before[one], after[one]) for one in fresh if one in before and one in after])
-        without, with_it = np.count_nonzero(pairs, axis=0).tolist()
-        logs = np.diff(np.log(pairs[pairs.all(axis=1)])).ravel()
-        if len(logs) < 3:
-            return cls(remedy, len(pairs), (without, with_it), None, None)
-        low, times, high = np.exp(logs.mean() + np.array([-1, 0, 1]) * student_margin(logs)).round(2).tolist()
-        return cls(remedy, len(pairs), (without, with_it), times, (low, high))
+        effects = {}
+        for test in tests:
+            pairs = _pairs(changed, plain, test, fresh)
+            if len(logs := np.diff(np.log(pairs[pairs.all(axis=1)])).ravel()) >= FEWEST_PAIRS:
+                ends = logs.mean() + np.array([0, -1, 1]) * student_margin(logs)
+                effects[test.key] = Effect(*np.exp(ends).round(2).tolist())
+        built = _pairs(changed, plain, None, fresh)
+        without, with_it = np.count_nonzero(built, axis=0).tolist()
+        return cls(remedy, len(built), (without, with_it), effects)
 
     def to_dict(self) -> Keys:
         return {
             "change": self.remedy.key,
-            "test": "tilt_deg",
-            "gain": self.times,
-            "gain_interval": self.interval and list(self.interval),
+            "gains": {key: effect._asdict() for key, effect in self.effects.items()},
             "attempts": self.attempts,
             "went_up_without": self.went_up[0],
             "went_up_with": self.went_up[1],
         }
 
 
+def _pairs(changed: Logbook, plain: Logbook, test: Protocol | None, fresh: range) -> Floats:
+    before, after = plain.scores(test), changed.scores(test)
+    pairs = [(before[one], after[one]) for one in fresh if one in before and one in after]
+    return np.array(pairs).reshape(-1, 2)
+
+
 def remedies(scenario: Scenario, castle: Castle) -> Iterator[Remedy]:
     """Those that apply to a castle, as it is drawn."""
     for key, text, changes in (*_of_materials(scenario), *_of_shape(scenario, castle)):
         with suppress(InputError):  # Such as a lean at which a pyramid's flat cards would not reach.
-            yield Remedy(key, text, scenario.changed(changes), is_smaller=key == "storey_fewer")
+            yield Remedy(key, text, scenario.changed(changes), key == "storey_fewer", "castle" not in changes)
 
 
 def _of_materials(scenario: Scenario) -> Iterator[tuple[str, str, Keys]]:

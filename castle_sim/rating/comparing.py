@@ -34,13 +34,15 @@ def statement(found: Standings) -> str:
     place = {name: number for number, group in enumerate(found.groups) for name in group}
     apart = [one for one in found.contests if place[one.ahead] != place[one.behind]]
     level = [one for one in found.contests if place[one.ahead] == place[one.behind]]
-    remarks = [remark for one in level if (remark := _between_equals(one))]
+    still = [_score(one) for one in level if one.is_decided][:MOST_REMARKS]
+    remarks = [f"Still, {listed(still)}."] if still else []
+    remarks += [remark for one in level if not one.is_decided and (remark := _upset(one))]
     return " ".join([order(found), *_firmness(apart), *remarks[:MOST_REMARKS]])
 
 
 def _where(condition: Condition) -> str:
     if condition.key == "hertz":
-        return f"shaken {pace(condition.value)}"
+        return f"when shaken {pace(condition.value)}"
     return _HALVES[condition.key][int(condition.value)]
 
 
@@ -72,13 +74,11 @@ def _firmness(apart: list[Contest]) -> Iterator[str]:
 
 def _score(contest: Contest) -> str:
     ahead, behind, found = label(contest.ahead), label(contest.behind), contest.lead
-    return f"{ahead} beat {behind} in {found.wins} of {found.pairs} attempts"
+    return f"{ahead} beat {behind} by {found.wins} attempts to {found.losses}"
 
 
-def _between_equals(contest: Contest) -> str:
-    """For two castles that share a group, if there is more to say than that."""
-    if contest.is_decided:
-        return f"Still, {_score(contest)}."
+def _upset(contest: Contest) -> str:
+    """For two castles that share a group, if which is the better depends on something."""
     leads = contest.by_condition
     lost = [where for where in contest.upsets if contest.lead.is_clear or leads[where].p_value < NOTABLE]
     if not lost:

@@ -61,9 +61,10 @@ class Logbook:
         least = min(one[weakest].first_fall for one in scouted)
         self._aims[protocol] = Play(protocol, weakest, protocol.safe_share * least)
 
-    def aim_as(self, other: "Logbook", protocol: Protocol) -> None:
-        """Take another castle's direction, with no scouts. If that has none, any will do."""
-        self._aims[protocol] = other._aims.get(protocol) or Play(protocol, self._ways(protocol)[0])
+    def aim_as(self, other: "Logbook", protocols: Iterable[Protocol]) -> None:
+        """Take another castle's directions, with no scouts. If that has none, any will do."""
+        for protocol in protocols:
+            self._aims[protocol] = other._aims.get(protocol) or Play(protocol, self._ways(protocol)[0])
 
     def direction_deg(self, protocol: Protocol) -> float | None:
         return self._aims[protocol].direction_deg if protocol in self._aims else None

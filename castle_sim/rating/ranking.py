@@ -27,6 +27,7 @@ class Lead(NamedTuple):
     p_value: float = 1.0
     reach: float = np.inf  # The largest lead, either way, that its interval allows.
     wins: int = 0
+    losses: int = 0
     pairs: int = 0
 
     @property
@@ -52,7 +53,8 @@ def lead(
     reach = max(map(abs, found.interval or [found.mean]))
     if not found.interval and found.mean:  # A few equal differences prove little.
         reach = np.inf
-    return Lead(found.mean, found.p_value, reach, int((differences > 0).sum()), len(shared))
+    wins, losses = int((differences > 0).sum()), int((differences < 0).sum())
+    return Lead(found.mean, found.p_value, reach, wins, losses, len(shared))
 
 
 class Condition(NamedTuple):

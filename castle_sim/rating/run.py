@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import NamedTuple
 
 from castle_sim.errors import InputError
@@ -161,9 +162,9 @@ class RatingRun:
     def _advise(self) -> None:
         """Try every remedy briefly. Then test the most promising on fresh attempts, until one helps.
 
-        The test is the tilt, since the scatter of a shake would hide most gains.
+        It takes both the tilt and the shake, since a tower's tents can be set to gain in one and lose in the other.
         """
-        tilt, first = self.protocols.tilt, range(BRIEF_ATTEMPTS)
+        tests, first = (self.protocols.tilt, self.protocols.shake), range(BRIEF_ATTEMPTS)
         fresh = range(first.stop, first.stop + max(self._count(REMEDY_SHARE), FEWEST_FOR_A_REMEDY))
         brief: list[tuple[Entrant, Remedy, Logbook]] = []
         for entrant in self.entrants.values():
@@ -172,13 +173,13 @@ class RatingRun:
                     return
                 entrant.remedies.append(remedy)
                 brief.append((entrant, remedy, self._logbook(remedy.scenario)))
-                brief[-1][2].aim_as(entrant.logbook, tilt)
-        if not self._fill(ADVISING, [*self._own, *(logbook for *_, logbook in brief)], tilt, first.stop):
+                brief[-1][2].aim_as(entrant.logbook, tests)
+        if not self._fill(ADVISING, [*self._own, *(logbook for *_, logbook in brief)], tests, first.stop):
             return
 
         def shortlist(entrant: Entrant) -> list[Remedy]:
             leads = [
-                (lead(logbook, entrant.logbook, tilt, first).mean, remedy)
+                (fmean(lead(logbook, entrant.logbook, test, first).mean for test in tests), remedy)
                 for owner, remedy, logbook in brief
                 if owner is entrant
             ]
@@ -194,21 +195,23 @@ class RatingRun:
                 (entrant, left[0], self._logbook(left.pop(0).scenario)) for entrant, left in waiting if left
             ]
             changed = [logbook for *_, logbook in trying]
-            self._scout(
-                ADVISING, changed, [tilt], most=len(first)
-            )  # A change may move the weakest direction.
-            if not self._fill(ADVISING, [*self._own, *changed], tilt, fresh.stop, skipped=first.stop):
+            for entrant, remedy, logbook in trying:
+                if remedy.keeps_shape and entrant.logbook.direction_deg(tests[0]) is not None:
+                    logbook.aim_as(entrant.logbook, tests)
+            self._scout(ADVISING, changed, tests, most=len(first))
+            if not self._fill(ADVISING, [*self._own, *changed], tests, fresh.stop, skipped=first.stop):
                 return
             for entrant, remedy, logbook in trying:
-                entrant.gain = Gain.of(remedy, logbook, entrant.logbook, tilt, fresh)
+                entrant.gain = Gain.of(remedy, logbook, entrant.logbook, tests, fresh)
                 entrant.is_advised = entrant.gain is not None
             waiting = [(entrant, left) for entrant, left in waiting if not entrant.is_advised]
 
     def _fill(
-        self, step: Step, logbooks: Iterable[Logbook], protocol: Protocol, count: int, skipped: int = 0
+        self, step: Step, logbooks: Iterable[Logbook], tests: Iterable[Protocol], count: int, skipped: int = 0
     ) -> bool:
-        """Give each so many attempts at a test, but for the first few. Returns whether there was time."""
-        due = (task for logbook in logbooks for task in logbook.due({protocol: count, None: count}))
+        """Give each so many attempts at some tests, but for the first few. Returns whether there was time."""
+        wanted = dict.fromkeys((*tests, None), count)
+        due = (task for logbook in logbooks for task in logbook.due(wanted))
         return self._perform(step, in_turns(task for task in due if task.number >= skipped))
 
     def _in_doubt(self, rounds: int) -> list[AttemptTask]:

@@ -31,6 +31,7 @@ _HOW = {
     Mechanism.BUCKLED: "a wall buckles",
     Mechanism.SLID: "it slides",
 }
+_BORNE = {"tilt_deg": "a slope {:.0%} steeper", "shake_g": "a shake {:.0%} harder"}
 _PACES = {0.5: "once in two seconds", 1: "once a second", 2: "twice a second", 4: "four times a second"}
 
 
@@ -70,7 +71,9 @@ def size(castle: Evidence) -> str:
 
 
 def has_ridge_on_top(castle: Evidence) -> bool:
-    return bool(castle.castle.structure.upright[castle.castle.poses.position[:, 2].argmax()])
+    top = castle.castle.poses.position[:, 2].argmax()
+    is_column = castle.castle.folded[top] and abs(castle.castle.poses.rotation[top, 2, 1]) > 0.5
+    return bool(castle.castle.structure.upright[top] and not is_column)
 
 
 def card(castle: Evidence) -> Iterator[Fact]:
@@ -117,15 +120,19 @@ def advice(castle: Evidence) -> str:
         if not castle.remedies_tried:
             return "We have no change to suggest."
         tried = "; ".join(text[0].lower() + text[1:] for text in castle.remedies_tried)
-        return f"None of these changes clearly helped it in the tilt: {tried}."
-    (without, with_it), effects = gain.went_up, []
-    is_stronger = bool(gain.interval and gain.interval[0] > 1)
-    if with_it > without + is_stronger:
-        effects.append(f"went up {with_it} times in place of {without}")
-    if gain.times and gain.interval and (is_stronger or not effects):
-        low, high = (f"{end - 1:.0%}" for end in gain.interval)
-        effects.append(f"bore a slope {gain.times - 1:.0%} steeper (probably {low} to {high})")
-    return f"{gain.remedy.text}. In {gain.attempts} attempts it then {listed(effects or ['did better'])}."
+        return f"None of these changes clearly helped it in the tilt or the shake: {tried}."
+    (without, with_it), clear = gain.went_up, {key: one for key, one in gain.effects.items() if one.low > 1}
+    effects = [f"went up {with_it} times in place of {without}"] * (with_it > without + bool(clear))
+    if clear:
+        borne = (
+            f"{_BORNE[key].format(one.times - 1)} (probably {one.low - 1:.0%} to {one.high - 1:.0%})"
+            for key, one in clear.items()
+        )
+        effects.append(f"bore {listed(borne)}")
+    text = f"{gain.remedy.text}. In {gain.attempts} attempts it then {listed(effects or ['did better'])}."
+    for key in gain.effects.keys() - clear.keys() if clear else ():
+        text += f" It gained nothing sure in the {TEST_NAMES[key].lower()}."
+    return text
 
 
 def _how_often(found: Frequency) -> str:
@@ -222,11 +229,13 @@ def _walk(castle: Evidence) -> str:
         text = f"It survived even a hurried walk {_how_often(survives['hurried'])}."
     else:
         first, *rest = survives
-        others = [f"a {style} one in {survives[style].times or 'none'}" for style in rest]
-        text = f"It survived {listed([f'a {first} walk {_how_often(survives[first])}', *others])}."
+        others = [f"a {style} one in {survives[style].times}" for style in rest if survives[style].times]
+        never = [f", but never a {style} one" for style in rest if not survives[style].times]
+        text = f"It survived {listed([f'a {first} walk {_how_often(survives[first])}', *others])}{''.join(never[:1])}."
     for style, found in intact.items():
         if lost := survives[style].times - found.times:
-            return f"{text} On {lost} of those {style} walks it lost a card."
+            how_many = lost if found.times or lost == 1 else "each"
+            return f"{text} It lost a card on {how_many} of the {style} walks that it survived."
     return text
 
 

@@ -45,7 +45,10 @@ def worksheet_report(rating: Rating) -> Report:
         **dict(_tests(castles)),
         "Think about it": list(_questions(are_many)),
     }
-    blocks += [Chapter(title, own, step=step) for step, (title, own) in enumerate(steps.items(), 1)]
+    for step, (title, own) in enumerate(steps.items(), 1):
+        # A step is kept on one page, and many castles would leave the first page empty.
+        together = 2 if step == 1 else len(own)
+        blocks += [Chapter(title, own[:together], step=step), *own[together:]]
     blocks.append(Chapter("Answers", list(_answers(rating)), "What the simulator expects", starts_page=True))
     blocks += [Chapter(label(one.name), [Facts.of(wording.card(one))]) for one in castles]
     return Report(rating.title, blocks, footer=rating.title)
@@ -53,7 +56,7 @@ def worksheet_report(rating: Rating) -> Report:
 
 def _castles(castles: Sequence[Evidence]) -> Iterator[Block]:
     yield Paragraph(
-        "The small pictures show the lowest level from above. The arrows point the hardest way for it."
+        "The small pictures show the lowest level from above. The arrows show its weakest direction."
     )
     for found in castles:
         own, side = portrait(found), 42.0

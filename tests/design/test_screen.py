@@ -104,9 +104,10 @@ def test_a_colonnade_is_bred_as_it_is_built_and_screened_as_the_full_statics_has
     assert np.sort(bred.boxes.corners.reshape(-1, 3), axis=0) == pytest.approx(
         np.sort(built.boxes.corners.reshape(-1, 3), axis=0), abs=0.3 * MM
     )
-    full = strength(set_up(load({"hand": "perfect", "bending": False}).with_plan((plain,))))
-    least = min(ReducedStatics(outline, STOCK).limit(way * DEG) for way in (0, 90))
-    assert least == pytest.approx(FULL, rel=0.1) and min(simple_limits(outline, STOCK)) == pytest.approx(least, rel=0.2)
+    limits = strength(built, 4).by_direction
+    for direction, limit in limits.items():
+        assert ReducedStatics(outline, STOCK).limit(direction * DEG) == pytest.approx(limit, rel=0.1)
+    assert min(simple_limits(outline, STOCK)) == pytest.approx(min(limits.values()), rel=0.2)
 
 
 def test_buttresses_lean_on_the_castle_and_stay_up():

@@ -194,12 +194,16 @@ def test_every_plain_tower_of_the_levels_is_tried():
 
 
 def test_index_cards_are_folded_into_columns_and_the_search_goes_on_from_its_file(monkeypatch):
-    monkeypatch.setattr(TaskRunner, "_trial", lambda _, goal, design, *rest: TaskResult(design, 0.3, {0.0: 0.2}))
+    monkeypatch.setattr(
+        TaskRunner, "_trial", lambda _, goal, design, *rest: TaskResult(design, 0.3, {0.0: 0.2})
+    )
     asked = QUICK | {"levels": 2, "out": "a.yaml"}
     design_castle("index=10", evaluations=2, **asked)
     found = design_castle("index=10", evaluations=4, **asked)
     assert found.evaluated == 4 and found.baseline.kit == {Kind.named("index"): 10}
-    assert "colonnade: {storeys: 2" in wording.tower_keys(found.baseline) and "folded: 8" in wording.cards(found.baseline)
+    assert "colonnade: {storeys: 2" in wording.tower_keys(found.baseline) and "folded: 8" in wording.cards(
+        found.baseline
+    )
     assert any(part.column for castle in found.runners_up for part in castle.scenario.castle.parts)
 
 

@@ -58,7 +58,7 @@ def test_equals_share_a_group_and_a_clear_lead_is_ranked(formulas, seed):
 @pytest.mark.parametrize(
     ("loses", "words"),
     [
-        (lambda _, play: play.protocol.key == "slow_shake_g", "but lost shaken once a second"),
+        (lambda _, play: play.protocol.key == "slow_shake_g", "but lost when shaken once a second"),
         (lambda attempt, _: attempt.luck.friction < 0.5, "but lost with slippery cards"),
     ],
 )
@@ -73,11 +73,24 @@ def test_advice_is_a_change_that_helped_with_its_gain(formulas):
     formulas.scatter = 0.03
     formulas.strength = lambda attempt, _: 1.5 if attempt.scenario.stock.surface == "felt" else 1
     (found,) = castle_sim.rate(TENT).castles
-    assert found.advice.startswith("Build it on felt") and found.evidence.gain.times == pytest.approx(
-        1.5, 0.05
-    )
+    assert found.advice.startswith("Build it on felt") and "% harder" in found.advice
+    assert [one.times for one in found.evidence.gain.effects.values()] == pytest.approx([1.5, 1.5], 0.05)
     formulas.strength = lambda *_: 1
     assert castle_sim.rate(TENT).castles[0].advice.startswith("None of these changes")
+
+
+@pytest.mark.parametrize(
+    ("in_the_shake", "words"), [(1, "nothing sure in the shake"), (0.7, "None of these")]
+)
+def test_a_change_that_gains_in_the_tilt_is_offered_unless_it_loses_in_the_shake(
+    formulas, in_the_shake, words
+):
+    formulas.scatter = 0.0
+    gains = {"tilt_deg": 2, "shake_g": in_the_shake}
+    formulas.strength = lambda attempt, play: (
+        gains[play.protocol.key] if attempt.scenario.stock.surface else 1
+    )
+    assert words in castle_sim.rate(TENT).castles[0].advice
 
 
 def test_a_castle_that_never_goes_up_has_no_figures_and_is_told_what_would_help(formulas):
