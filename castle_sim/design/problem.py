@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from castle_sim.arguments import one_of, positive, whole_number
 from castle_sim.cards.stock import Kind, Stock, kit_text
-from castle_sim.castle.plan import Colonnade, Floor, Tent, Tower, pieces
+from castle_sim.castle.plan import Colonnade, Floor, Tent, pieces
 from castle_sim.design.checks import Physics
 from castle_sim.design.genome import Genome, Plain
 from castle_sim.design.goals import DesignGoal, MostLoad, Strongest, Tallest

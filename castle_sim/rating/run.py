@@ -162,7 +162,7 @@ class RatingRun:
     def _advise(self) -> None:
         """Try every remedy briefly. Then test the most promising on fresh attempts, until one helps.
 
-        It takes both the tilt and the shake, since a tower's tents can be set to gain in one and lose in the other.
+        It takes both the tilt and the shake, since a change can gain much in one and lose in the other.
         """
         tests, first = (self.protocols.tilt, self.protocols.shake), range(BRIEF_ATTEMPTS)
         fresh = range(first.stop, first.stop + max(self._count(REMEDY_SHARE), FEWEST_FOR_A_REMEDY))

@@ -231,7 +231,8 @@ def _walk(castle: Evidence) -> str:
         first, *rest = survives
         others = [f"a {style} one in {survives[style].times}" for style in rest if survives[style].times]
         never = [f", but never a {style} one" for style in rest if not survives[style].times]
-        text = f"It survived {listed([f'a {first} walk {_how_often(survives[first])}', *others])}{''.join(never[:1])}."
+        walks = listed([f"a {first} walk {_how_often(survives[first])}", *others])
+        text = f"It survived {walks}{''.join(never[:1])}."
     for style, found in intact.items():
         if lost := survives[style].times - found.times:
             how_many = lost if found.times or lost == 1 else "each"

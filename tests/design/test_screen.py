@@ -100,11 +100,10 @@ def test_the_builder_finds_no_fault_in_any_mutation(kit, start):
 def test_a_colonnade_is_bred_as_it_is_built_and_screened_as_the_full_statics_has_it(card):
     space, plain = DesignSpace(STOCK, {INDEX: 10}), Colonnade(2, Kind.named(card))
     outline = space.outline(Genome.of_tower(plain, STOCK))
-    bred, built = (drawn(plan, STOCK).castle() for plan in (plan_of(outline.genome, space), (plain,)))
-    assert np.sort(bred.boxes.corners.reshape(-1, 3), axis=0) == pytest.approx(
-        np.sort(built.boxes.corners.reshape(-1, 3), axis=0), abs=0.3 * MM
-    )
-    limits = strength(built, 4).by_direction
+    both = [drawn(plan, STOCK) for plan in (plan_of(outline.genome, space), (plain,))]
+    bred, built = (np.sort(one.boxes().corners.reshape(-1, 3), axis=0) for one in both)
+    assert bred == pytest.approx(built, abs=0.3 * MM)
+    limits = strength(both[1].castle(), 4).by_direction
     for direction, limit in limits.items():
         assert ReducedStatics(outline, STOCK).limit(direction * DEG) == pytest.approx(limit, rel=0.1)
     assert min(simple_limits(outline, STOCK)) == pytest.approx(min(limits.values()), rel=0.2)
