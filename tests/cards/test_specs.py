@@ -75,7 +75,7 @@ def test_each_card_slides_by_its_own_friction(engine):
         (lambda: Stock.of().with_cards(replace(INDEX, name="heki")), "already has a card named 'heki'"),
         (lambda: replace(INDEX, name="../x"), "cannot name a card"),
         (lambda: replace(INDEX, thickness=0), "must be over 0"),
-        (lambda: Stock.of().size(INDEX.kind), "no card 'index'"),
+        (lambda: Stock.of().size(Kind.named("ticket")), "no card 'ticket'"),
     ],
 )
 def test_a_bad_spec_is_refused(make, message):

@@ -50,7 +50,7 @@ def test_a_key_of_a_built_in_kind_can_be_set():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("cards:\n  index: {friction: 0.4}", r"line 2: cards.index: this card has no size"),
+        ("cards:\n  ticket: {friction: 0.4}", r"line 2: cards.ticket: this card has no size"),
         ("cards:\n  heki: {size_mm: [80, 60]}", r"line 2: cards.heki: .*set stock.heki_mm"),
         ("cards:\n  weight_5mg: {size_mm: [80, 60]}", r"line 2: .*stand for weights"),
         ("cards:\n  3x5: {size_mm: [80, 60]}", r"line 2: .*a letter first"),

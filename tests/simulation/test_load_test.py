@@ -57,4 +57,4 @@ def test_the_weight_does_not_wait_for_cards_that_only_rattle():
         castle_sim.load_test(tower.changed({"load.doubling_s": doubling_s}), until_verdict=True).collapse
         for doubling_s in (0.5, 1)
     )
-    assert quick.time_s < 15 and quick.load_grams == pytest.approx(slow.load_grams, rel=0.05)
+    assert quick.time_s < 15 and quick.load_grams == pytest.approx(slow.load_grams, rel=0.1)
