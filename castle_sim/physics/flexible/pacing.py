@@ -8,7 +8,7 @@ from castle_sim.physics.solver.compiling import inline, kernel
 from castle_sim.physics.solver.pacing import is_smooth, parts_for_passing
 from castle_sim.physics.solver.records import Array, Record
 from castle_sim.physics.solver.tuning import STEP, WINDOW
-from castle_sim.physics.solver.vectors import ZERO, Vec, add, norm, row, scale, sub
+from castle_sim.physics.solver.vectors import ZERO, Vec, add, dot, norm, row, scale, sub, vec
 
 
 @inline
@@ -53,7 +53,9 @@ def judge_step(scene: Record, bodies: Array) -> bool:
     worst = 1e-12
     for index in range(1, scene.bodies):
         if bodies[index].present:
-            worst = max(worst, step_error(bodies[index], scene.step))
+            velocity = vec(bodies[index].last_velocity)
+            leeway = min(1.0 + dot(velocity, velocity) / tuning.TUMBLING_SPEED**2, tuning.MOST_LEEWAY)
+            worst = max(worst, step_error(bodies[index], scene.step) / leeway)
     fineness = _fineness(scene)
     excess = worst / (tuning.STEP_ERROR * fineness**3)
     if excess > tuning.REJECTED_ERROR and scene.stride > 1:

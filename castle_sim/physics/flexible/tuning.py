@@ -58,6 +58,8 @@ MAX_STRIDE_ITERATIONS = 30  # With more, shorter steps are quicker.
 # With ten times as much, a rocking tower lands too softly, and topples a fifteenth later.
 STEP_ERROR = 30e-6  # m
 REJECTED_ERROR = 4.0  # times that: the step is taken again, shorter.
+# A card that is already falling may err by more: twice as much at this speed, and up to so many times.
+TUMBLING_SPEED, MOST_LEEWAY = 0.25, 10.0  # m/s
 # Steps lengthen only over this time. If they followed the phase of a vibration, they would pump it.
 GROWTH_TIME = 0.015  # s
 # Friction lags by a step, and a sway of 4 Hz is 0.8% too slow in strides of 5 ms. So longer ones are only
