@@ -1,6 +1,7 @@
 """Newton's method on the step's convex cost, one island of bodies that press on each other at a time.
 
 The cost is that of Castro, Permenter and Han's SAP (2022), in the velocities at the end of the step.
+A very large island is balanced in patches, each while the rest is held: Schwarz's alternating method.
 """
 
 from castle_sim.physics.solver import tuning
@@ -55,8 +56,8 @@ def _waits(body: Record, done: Done) -> bool:
 
 
 @inline
-def _gather(state: State, seed: int, done: Done) -> tuple[int, int]:
-    """List the bodies joined to `seed` by forces, and the pairs that they are in. Returns both counts."""
+def _gather(state: State, seed: int, done: Done, most: int) -> tuple[int, int]:
+    """List the nearest bodies joined to `seed` by forces, and their pairs. Returns both counts."""
     scene, bodies, members = state.scene[0], state.bodies, state.members
     scene.islands += 1
     members[0], bodies[seed].island, bodies[seed].slot = seed, scene.islands, 0
@@ -73,7 +74,7 @@ def _gather(state: State, seed: int, done: Done) -> tuple[int, int]:
             pair_count += 1
             other = bodies[link.other]
             is_joined = pair.loaded and link.other != GROUND and not _waits(other, done)
-            if is_joined and other.island != scene.islands:
+            if is_joined and other.island != scene.islands and size < most:
                 members[size], other.island, other.slot = link.other, scene.islands, size
                 size += 1
     return size, pair_count
@@ -185,14 +186,17 @@ def _needs_work(state: State, body: Record) -> bool:
 
 
 @inline
-def _balance_island(state: State, seed: int, done: Done) -> bool:
+def _balance_island(state: State, seed: int, done: Done, most: int) -> bool:
     """Work on one island until it is in balance, while its data is in the cache. False if blocks run out."""
     scene, bodies, members = state.scene[0], state.bodies, state.members
     size = pair_count = 0
     has_grown, has_factor = True, False
     while seed != GROUND:
         if has_grown:
-            size, pair_count = _gather(state, seed, done)
+            if size < most:  # A patch keeps its members.
+                size, pair_count = _gather(state, seed, done, most)
+                for slot in range(size if size == most else 0):
+                    bodies[members[slot]].tries = min(bodies[members[slot]].tries, 1)
             has_layout, has_factor = _reusable(scene, bodies, members, size)
             if not has_layout and not _lay_out(state, size):
                 return False
@@ -227,13 +231,14 @@ def solve(state: State, retry: bool) -> bool:
     for index in range(1, scene.bodies):
         bodies[index].tries = retry
     # An island that moves may upset one that was already balanced, so go round until none needs work.
-    islands_before = -1
+    islands_before, rounds = -1, 0
     while scene.islands != islands_before:
-        islands_before = scene.islands
+        islands_before, rounds = scene.islands, rounds + 1
+        most = tuning.PATCH if rounds <= tuning.ROUNDS_OF_PATCHES else int(scene.bodies)
         for seed in range(1, scene.bodies):
             body, done = bodies[seed], (islands_before, scene.islands)
             is_due = body.present and (body.tries == 0 or _needs_work(state, body))
-            if is_due and not _waits(body, done) and not _balance_island(state, seed, done):
+            if is_due and not _waits(body, done) and not _balance_island(state, seed, done, most):
                 return False
     return True
 

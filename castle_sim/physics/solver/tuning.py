@@ -63,6 +63,9 @@ RESIDUAL = 0.001  # of each body's weight
 MAX_ITERATIONS = 60  # for any one body
 # A larger island is solved once in a round. Otherwise each card that lands on it has it solved again.
 LARGE_ISLAND = 150  # bodies
+# A patch fits in the cache, and its factor has little fill. Patches that have not agreed after so many rounds
+# are solved as one.
+PATCH, ROUNDS_OF_PATCHES = 260, 12
 # Full steps find the contacts that bear as soon as shortened ones do, and cost less. But they may cycle.
 FULL_STEPS = 8  # before the line search begins
 # A contact that has just opened is expected to bear this share of its last load again. That changes Newton's
