@@ -4,7 +4,7 @@
 #include shading.glsl
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
-layout(location = 2) in float is_tab;
+layout(location = 2) in vec3 skin;  // Its place in the art, and 1 on a Simegu.
 
 uniform mat4 projection;
 uniform mat4 shadow_projection;
@@ -26,11 +26,11 @@ void main() {
     point = centre.xyz + turned(point);
     facing = turned(facing);
     gl_Position = projection * vec4(point, 1.0);
-    art = vec3(0.5 + vec2(0.5, -0.5) * position.xy / vec2(axis_x.w, axis_y.w), centre.w + step(normal.z, -0.5));
+    art = vec3(skin.xy, centre.w + step(normal.z, -0.5));
 
     paint = tint;
-    if (is_tab > 0.5 || abs(normal.z) < 0.5) {
-        paint = vec4(mix(is_tab > 0.5 ? SIMEGU : CUT_EDGE, tint.rgb, tint.a), 1.0);
+    if (skin.z > 0.5 || abs(normal.z) < 0.5) {
+        paint = vec4(mix(skin.z > 0.5 ? SIMEGU : CUT_EDGE, tint.rgb, tint.a), 1.0);
     }
 
     // A fill light from the camera keeps the art readable on the shaded side.

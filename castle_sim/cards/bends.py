@@ -70,16 +70,30 @@ def surface_frames(shape: Shape, bend: Floats, places: Floats) -> Poses:
     return Poses(moved, np.stack([first, cross(normal, first), normal], axis=-1))
 
 
-def bent_points(shape: Shape, bend: Floats, points: Floats) -> Floats:
-    """(..., points, 3): where points of the card at rest are once it is bent, in its own frame."""
+def bent_frames(shape: Shape, bend: Floats, points: Floats) -> Poses:
+    """(..., points): where points of the card at rest are once it is bent, and how it has turned there."""
     if not shape.folds:
-        return surface_frames(shape, bend, points[:, :2]).apply(points * (0.0, 0.0, 1.0))
-    moved, owners = np.empty((*bend.shape[:-2], len(points), 3)), shape.nearest_panels(points)
+        frames = surface_frames(shape, bend, points[:, :2])
+        return Poses(frames.apply(points * (0.0, 0.0, 1.0)), frames.rotation)
+    size, owners = (*bend.shape[:-2], len(points), 3), shape.nearest_panels(points)
+    moved = Poses(np.empty(size), np.empty((*size, 3)))
     for number, own_bend in enumerate(np.moveaxis(panel_bends(shape, bend), -3, 0)):
         at_rest, is_own = shape.rectangles[number], owners == number
-        local = at_rest.inverse().apply(points[is_own])
-        moved[..., is_own, :] = at_rest.apply(bent_points(shape.panels[number], own_bend, local))
+        own = at_rest @ bent_frames(shape.panels[number], own_bend, at_rest.inverse().apply(points[is_own]))
+        moved.position[..., is_own, :] = own.position
+        moved.rotation[..., is_own, :, :] = own.rotation @ at_rest.rotation.T
     return moved
+
+
+def bent_points(shape: Shape, bend: Floats, points: Floats) -> Floats:
+    """(..., points, 3), in the card's own frame."""
+    return bent_frames(shape, bend, points).position
+
+
+def trimmed(shape: Shape, bends: Floats) -> Floats:
+    """Bends (..., 3, terms) of cards of one shape, without the terms that only other shapes have."""
+    used = np.flatnonzero(bends.reshape(-1, bends.shape[-1]).any(axis=0)).max(initial=2) + 1
+    return bends[..., : len(shape.panels) * PANEL_TERMS if shape.folds else used]
 
 
 class Tracked(NamedTuple):

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.cards.bends import term_values
-from castle_sim.cards.mesh import card_mesh
+from castle_sim.cards.bends import PANEL_TERMS, panel_terms, term_values
+from castle_sim.cards.mesh import shape_mesh
 from castle_sim.cards.poses import Poses
-from castle_sim.cards.stock import Kind, Stock
+from castle_sim.cards.shapes import Shape
 
 if TYPE_CHECKING:
     import trimesh
@@ -38,6 +38,16 @@ def grid_terms(cells: tuple[int, int], terms: int, derivative: tuple[int, int] =
     return term_values(grid_places(cells).reshape(-1, 2), np.ones(2), terms, derivative)
 
 
+def card_terms(shape: Shape, cells: tuple[int, int], terms: int) -> Floats:
+    """As `grid_terms`. A folded card has such a grid on each of its panels."""
+    if not shape.folds:
+        return grid_terms(cells, terms)
+    from scipy.linalg import block_diag
+
+    grid = grid_terms(cells, 2 * PANEL_TERMS)
+    return np.asarray(block_diag(*(grid[:, panel_terms(panel)] for panel in shape.panels)))[:, :terms]
+
+
 def grid_points(half_sizes: Floats, poses: Poses, cells: tuple[int, int]) -> Floats:
     """(cards, columns + 1, rows + 1, 3): points of each card's middle surface, as seen from outside."""
     places = grid_places(cells)
@@ -61,13 +71,11 @@ def tiles(half_sizes: Floats, poses: Poses, cells: tuple[int, int]) -> Tiles:
     )
 
 
-def divided_mesh(kind: Kind, stock: Stock, divisions: int = DIVISIONS) -> "trimesh.Trimesh":
-    """A new watertight mesh of a flat card, fine enough to follow a bend."""
-    return _divided_mesh(kind, stock, divisions).copy()
+def divided_mesh(shape: Shape, divisions: int = DIVISIONS) -> "trimesh.Trimesh":
+    """A new watertight mesh of a card at rest, fine enough to follow a bend."""
+    return _divided_mesh(shape, divisions).copy()
 
 
 @lru_cache(maxsize=64)
-def _divided_mesh(kind: Kind, stock: Stock, divisions: int) -> "trimesh.Trimesh":
-    return cast(
-        "trimesh.Trimesh", card_mesh(kind, stock).subdivide_to_size(max(stock.size(kind)) / divisions)
-    )
+def _divided_mesh(shape: Shape, divisions: int) -> "trimesh.Trimesh":
+    return cast("trimesh.Trimesh", shape_mesh(shape).subdivide_to_size(2 * shape.half_box.max() / divisions))

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from castle_sim.arrays import Floats, Ints
-from castle_sim.cards.bends import term_values
+from castle_sim.cards.bends import panel_bends, term_values
 from castle_sim.cards.bent_surfaces import grid_places, grid_points, grid_terms
+from castle_sim.cards.panels import Panels
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
 from castle_sim.errors import InputError
@@ -41,7 +42,7 @@ class Exaggerated(NamedTuple):
 class _RestingPoints(NamedTuple):
     """Points of cards that lie on other cards, or on the table."""
 
-    cards: Ints  # (touches, 2): the one whose point it is, and the one that it lies on.
+    panels: Ints  # (touches, 2): the one whose point it is, and the one that it lies on.
     places: Floats  # (touches, 2, 2): where on each, from -1 to 1.
     sides: Floats  # (touches,): 1 if it is on the side of the other's normal, else -1.
     gaps: Floats  # (touches,)
@@ -66,15 +67,16 @@ def exaggerated(shapes: Sequence[Shape], poses: Poses, factor: float, speed: flo
     if speed >= TUMBLING:
         return Exaggerated(poses if factor else poses.bent_by(None), factor > 1)
     faded = float(np.interp(speed, (CALM, TUMBLING), (1.0, 0.0)))
-    halves = np.array([shape.half_sizes[0] for shape in shapes])
-    touches = _touches(halves, np.array([shape.thickness for shape in shapes]), poses)
+    touches, slopes = _touches(Panels.of(shapes, poses)), _slopes(shapes, poses.bend).clip(1e-12, STEEPEST)
     # How far cards move for each unit of exaggeration tells how much of it there is room for.
-    doubled = _reseated(halves, poses, _enlarged(poses, np.full(len(poses), 2.0)), touches, ROUNDS // 2)
+    doubled = _reseated(
+        shapes, poses, _enlarged(shapes, poses, np.full(len(poses), 2.0)), touches, ROUNDS // 2
+    )
     farthest = max(FARTHEST_SHIFT, FARTHEST_SHARE * poses.position[:, 2].max())
     overall = min(factor, 1 + farthest / max(_largest_shift(poses, doubled), 1e-12)) * faded + (1 - faded)
     while True:
-        factors = np.minimum(overall, STEEPEST / _slopes(halves, poses.bend).clip(1e-12, STEEPEST))
-        shown = _reseated(halves, poses, _enlarged(poses, factors), touches, ROUNDS)
+        factors = np.minimum(overall, STEEPEST / slopes)
+        shown = _reseated(shapes, poses, _enlarged(shapes, poses, factors), touches, ROUNDS)
         # A card that hangs by one corner swings much farther than in proportion.
         if overall < 1.01 or _largest_shift(poses, shown) <= OVERSHOOT * farthest:
             break
@@ -93,19 +95,26 @@ def _largest_shift(true: Poses, shown: Poses) -> float:
     return float(np.linalg.norm(shown.position - true.position, axis=1).max())
 
 
-def _enlarged(poses: Poses, factors: Floats) -> Poses:
-    """A card's edges draw in with the square of its deflection."""
+def _enlarged(shapes: Sequence[Shape], poses: Poses, factors: Floats) -> Poses:
+    """A flat card's edges draw in with the square of its deflection. Panels must stay joined."""
     assert poses.bend is not None
-    return poses.bent_by(poses.bend * factors[:, None, None] ** np.array([[2], [2], [1]]))
+    powers = np.array([(1, 1, 1) if shape.folds else (2, 2, 1) for shape in shapes])
+    return poses.bent_by(poses.bend * (factors[:, None] ** powers)[..., None])
 
 
-def _slopes(halves: Floats, bend: Floats) -> Floats:
-    """Each card's root-mean-square slope."""
-    slopes = [
-        bend[:, 2] @ grid_terms(CELLS, bend.shape[-1], order).T / halves[:, axis, None]
-        for axis, order in enumerate(((1, 0), (0, 1)))
-    ]
-    return np.sqrt(np.square(slopes).sum(axis=0).mean(axis=1))
+def _slopes(shapes: Sequence[Shape], bends: Floats) -> Floats:
+    """Each card's root-mean-square slope, or its steepest panel's."""
+    found = np.empty(len(shapes))
+    for shape in set(shapes):
+        own = [card for card, other in enumerate(shapes) if other is shape]
+        bend = panel_bends(shape, bends[own]) if shape.folds else bends[own, None]
+        halves = shape.half_sizes[: len(shape.panels)]
+        slopes = [
+            bend[:, :, 2] @ grid_terms(CELLS, bend.shape[-1], order).T / halves[:, axis, None]
+            for axis, order in enumerate(((1, 0), (0, 1)))
+        ]
+        found[own] = np.sqrt(np.square(slopes).sum(axis=0).mean(axis=-1)).max(axis=1)
+    return found
 
 
 def _surface(halves: Floats, poses: Poses, cards: Ints, places: Floats) -> Floats:
@@ -117,14 +126,16 @@ def _surface(halves: Floats, poses: Poses, cards: Ints, places: Floats) -> Float
     )
 
 
-def _touches(halves: Floats, thicknesses: Floats, poses: Poses) -> _RestingPoints:
+def _touches(panels: Panels) -> _RestingPoints:
     """Any point may lie on the table, and those of a card's rim on another card."""
+    (shapes, poses, owners), halves = panels, panels.half_sizes
+    thicknesses = np.array([shape.thickness for shape in shapes])
     assert poses.bend is not None
     places = grid_places(CELLS).reshape(-1, 2)
     points = grid_points(halves, poses, CELLS).reshape(len(poses), -1, 3)
     low, high = points.min(axis=1) - NEAR, points.max(axis=1) + NEAR
     ones, others = np.nonzero((low[:, None] < high).all(axis=2) & (high[:, None] > low).all(axis=2))
-    ones, others = ones[ones != others], others[ones != others]
+    ones, others = (side[owners[ones] != owners[others]] for side in (ones, others))
     rim = np.flatnonzero(np.abs(places).max(axis=1) == 1)
     local = (points[:, rim][ones] - poses.position[others, None]) @ poses.rotation[others]
     reach = np.column_stack([halves, np.abs(poses.bend[:, 2]).sum(axis=1) + thicknesses]) + NEAR
@@ -147,27 +158,36 @@ def _touches(halves: Floats, thicknesses: Floats, poses: Poses) -> _RestingPoint
     return _RestingPoints._make(column[found.gaps < NEAR] for column in found)
 
 
-def _reseated(halves: Floats, true: Poses, enlarged: Poses, touches: _RestingPoints, rounds: int) -> Poses:
+def _reseated(
+    shapes: Sequence[Shape], true: Poses, enlarged: Poses, touches: _RestingPoints, rounds: int
+) -> Poses:
     """The Gauss-Newton method. Each round weighs a touch by whether it has sunk in or parted."""
     from scipy.sparse import csr_array, diags_array
     from scipy.sparse.linalg import spsolve
     from scipy.spatial.transform import Rotation
 
-    cards, count = touches.cards, len(touches.gaps)
-    is_card = cards != TABLE
-    true_arms, arms = (
-        _surface(halves, poses, cards.ravel(), touches.places.reshape(-1, 2)).reshape(-1, 2, 3)
-        for poses in (true, enlarged)
+    before, after = Panels.of(shapes, true), Panels.of(shapes, enlarged)
+    is_card, count = touches.panels != TABLE, len(touches.gaps)
+    cards, places = before.owners[touches.panels], touches.places.reshape(-1, 2)
+    true_points, points = (
+        own.poses[touches.panels].apply(
+            _surface(own.half_sizes, own.poses, touches.panels.ravel(), places).reshape(-1, 2, 3)
+        )
+        for own in (before, after)
     )
-    true_points = true[cards].apply(true_arms)
+    to_cards = enlarged[cards].inverse()
+    arms, faces = to_cards.apply(points), to_cards.rotation[:, 1] @ after.poses.rotation[touches.panels[:, 1]]
+    halves = np.array([shape.half_box for shape in shapes])
     firmness = (1 - touches.gaps / NEAR) ** 2
-    columns = (6 * cards.clip(min=0)[:, None, :, None] + np.arange(6)).repeat(3, axis=1).ravel()
+    columns = (6 * cards[:, None, :, None] + np.arange(6)).repeat(3, axis=1).ravel()
     regularisation = MOVING * np.where(np.arange(6) < 3, 1.0, np.square(halves).sum(axis=1)[:, None]).ravel()
     shown = enlarged.bent_by(None)
     for step in range(rounds if count else 0):
         points = shown[cards].apply(arms)
         moved = (points - true_points) * is_card[..., None]
-        axes = np.where(is_card[:, 1, None, None], shown.rotation[cards[:, 1]].swapaxes(1, 2), np.eye(3))
+        axes = np.where(
+            is_card[:, 1, None, None], (shown.rotation[cards[:, 1]] @ faces).swapaxes(1, 2), np.eye(3)
+        )
         errors = np.einsum("nij,nj->ni", axes, moved[:, 0] - moved[:, 1])
         weights = firmness[:, None] * (SLIDING, SLIDING, PARTING)
         has_sunk = (errors[:, 2] * touches.sides < -touches.gaps) & (step > 0)

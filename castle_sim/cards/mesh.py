@@ -25,19 +25,44 @@ CellPlanes: TypeAlias = list[Floats]  # For each axis, the planes between cells.
 
 def card_mesh(kind: Kind, stock: Stock) -> "trimesh.Trimesh":
     """A new mesh of a card in its own frame, in metres, with its Simegu and their cut-outs."""
+    return shape_mesh(card_shape(kind, stock))
+
+
+def shape_mesh(shape: Shape) -> "trimesh.Trimesh":
     import trimesh
 
-    vertices, faces = _surface(kind, stock)
+    vertices, faces = _surface(shape)
     return trimesh.Trimesh(vertices.copy(), faces.copy(), process=False)
 
 
 @lru_cache(maxsize=64)
-def _surface(kind: Kind, stock: Stock) -> tuple[Floats, Ints]:
-    plate, holes, tabs = _boxes(card_shape(kind, stock))
+def _surface(shape: Shape) -> tuple[Floats, Ints]:
+    if shape.folds:
+        return _prism(shape)
+    plate, holes, tabs = _boxes(shape)
     grid, solid = _cells(plate, holes, tabs)
     if len(welds := _welds(grid, solid)):
         grid, solid = _cells(plate, holes, np.concatenate([tabs, welds]))
     return _triangulate(np.array(list(_boundary(solid))), grid)
+
+
+def _prism(shape: Shape) -> tuple[Floats, Ints]:
+    """A folded card. At each edge and fold is a ring of four corners, and the folds are mitred."""
+    panels, (halves, lengths), half = shape.rectangles, shape.half_sizes.T, shape.thickness / 2
+    along, normals = panels.rotation[:, :, 0], panels.rotation[:, :, 2]
+    ends = panels.position + (halves - half)[:, None] * along  # Panels overlap by a thickness.
+    ends[-1] += half * along[-1]
+    ends = np.vstack([panels.position[0] - halves[0] * along[0], ends])
+    before, after = np.vstack([normals[0], normals]), np.vstack([normals, normals[-1]])
+    up = half * (before + after) / (1 + (before * after).sum(axis=1, keepdims=True))
+    aside = np.array([0.0, lengths[0], 0.0])
+    rings = np.stack([ends - up - aside, ends - up + aside, ends + up + aside, ends + up - aside], axis=1)
+    last = 4 * len(panels)
+    quads = [(3, 2, 1, 0), (last, last + 1, last + 2, last + 3)]
+    for corner in range(last):
+        beside = corner - corner % 4 + (corner + 1) % 4
+        quads.append((corner, beside, beside + 4, corner + 4))
+    return rings.reshape(-1, 3), np.array(quads)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
 
 def _boxes(shape: Shape) -> tuple[Floats, Floats, Floats]:

@@ -47,6 +47,16 @@ class Panels(NamedTuple):
                 whole.bend[rows] = part.bend_in(whole.bend.shape[-1])
         return cls([panel for shape in shapes for panel in shape.panels], whole, owners)
 
+    @property
+    def half_sizes(self) -> Floats:
+        """(panels, 2)"""
+        return np.array([shape.half_sizes[0] for shape in self.shapes]).reshape(-1, 2)
+
+    @property
+    def numbers(self) -> Ints:
+        """Each one's place among its card's panels."""
+        return np.arange(len(self.owners)) - np.searchsorted(self.owners, self.owners)
+
 
 def split(shape: Shape, poses: Poses) -> Poses:
     """(..., panels): those of folded cards of one shape, at poses (...)."""

@@ -43,6 +43,18 @@ class Shape:
         sizes = np.round(np.column_stack([self.half_sizes, self.masses]), 12).tolist()
         return tuple(_panel(x, y, mass, self.thickness) for x, y, mass in sizes)
 
+    @cached_property
+    def face_spans(self) -> Floats:
+        """(panels, 2): where each starts along the unfolded card's x, and its width, as shares of that."""
+        widths = self.masses / self.masses.sum() if self.folds else np.ones(1)
+        return np.column_stack([np.cumsum(widths) - widths, widths])
+
+    def face_places(self, panels: int | Ints, points: Floats) -> Floats:
+        """(..., 2): points in their panels' frames, as shares of the unfolded face from its top left."""
+        shares = 0.5 + points[..., :2] / self.half_sizes[panels] * (0.5, -0.5)
+        shares[..., 0] = self.face_spans[panels, 0] + self.face_spans[panels, 1] * shares[..., 0]
+        return np.asarray(shares)
+
     def nearest_panels(self, points: Floats) -> Ints:
         """Which panel each of some points (n, 3) of the card at rest is on."""
         count = len(self.panels)

@@ -13,6 +13,7 @@ from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.cards.art import card_face, picture_number
 from castle_sim.cards.art.plain import BRASS
 from castle_sim.cards.bent_surfaces import TILE_OVERLAP, tiles
+from castle_sim.cards.panels import Panels
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.simegu import Tab
@@ -72,9 +73,15 @@ class _Uncovered(NamedTuple):
 
 
 def corners(stock: Stock, cards: Sequence[Card], poses: Poses) -> Floats:
-    """(cards, 4, 3): round the edge of each card, as if it were flat."""
-    halves = np.array([(*stock.size(card.kind), 0.0) for card in cards]).reshape(-1, 1, 3) / 2
+    """(cards, 4, 3): round the edge of each card as if it were flat. A folded one keeps its folded width."""
+    halves = np.array([card_shape(card.kind, stock).half_box for card in cards]).reshape(-1, 1, 3)
     return poses[:, None].apply(_CORNERS * halves)
+
+
+def panel_corners(stock: Stock, cards: Sequence[Card], poses: Poses) -> Floats:
+    """(panels, 4, 3): as `corners`, for each flat card and each panel of a folded one."""
+    panels = Panels.of([card_shape(card.kind, stock) for card in cards], poses)
+    return panels.poses[:, None].apply(_CORNERS * np.pad(panels.half_sizes, ((0, 0), (0, 1)))[:, None])
 
 
 def tab_outline(tab: Tab, stock: Stock) -> Floats:
@@ -160,6 +167,12 @@ def _font(is_japanese: bool) -> ImageFont.FreeTypeFont:
 
 def _facets(shape: Shape, pose: Poses) -> Iterator[_Facet]:
     """The facets of one card, with its Simegu."""
+    if shape.folds:
+        panels = Panels.of([shape], pose).poses
+        for number, (panel, (start, width)) in enumerate(zip(shape.panels, shape.face_spans, strict=True)):
+            for facet in _facets(panel, panels[number : number + 1]):
+                yield facet._replace(window=facet.window * (width, 1.0) + ((start, 0.0), (0.0, 0.0)))
+        return
     if pose.bend is None:
         for index, halves in enumerate(shape.half_extents):
             frame = pose[0] @ shape.rectangles[index]

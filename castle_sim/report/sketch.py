@@ -23,7 +23,7 @@ def sketches(
     stock: Stock, cards: Sequence[Card], moments: Sequence[Poses], marked: Collection[int] = ()
 ) -> list[Image.Image]:
     """A picture of the cards at each moment, all of one scale and height. Those marked are red."""
-    outlines = [raster.corners(stock, cards, poses) for poses in moments]
+    outlines = [raster.panel_corners(stock, cards, poses) for poses in moments]
     spans = np.array([raster.span(points) for points in outlines])
     scale = SIDE / max(spans.max(), SMALLEST_SPAN)
     pictures = []

@@ -29,7 +29,7 @@ def worst_seating(shapes, poses):
 
 @pytest.mark.parametrize("kind", Kind)
 def test_a_divided_mesh_is_the_same_solid(kind):
-    whole, divided = card_mesh(kind, Stock.of()), divided_mesh(kind, Stock.of())
+    whole, divided = card_mesh(kind, Stock.of()), divided_mesh(card_shape(kind, Stock.of()))
     assert divided.volume == pytest.approx(whole.volume) and divided.is_watertight
     assert divided.edges_unique_length.max() < 14 * MM
 

@@ -12,8 +12,10 @@ import numpy as np
 
 from castle_sim.arrays import Floats, Ints
 from castle_sim.cancelling import stop_if_cancelled
-from castle_sim.cards.bent_surfaces import grid_terms
+from castle_sim.cards.bends import trimmed
+from castle_sim.cards.bent_surfaces import card_terms
 from castle_sim.cards.poses import Poses
+from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
 from castle_sim.output.export.gltf import add_material, add_scene, steady_quaternions
@@ -40,7 +42,8 @@ def compact_glb(stock: Stock, cards: Sequence[Card], times: Floats, poses: Poses
     file, shapes, weights = Gltf(), dict[Kind, Floats](), dict[int, Floats]()
     for kind in dict.fromkeys(card.kind for card in cards):
         own = [index for index, card in enumerate(cards) if card.kind == kind]
-        if poses.bend is not None and len((modes := principal_modes(poses.bend[:, own])).shapes):
+        modes = None if poses.bend is None else principal_modes(card_shape(kind, stock), poses.bend[:, own])
+        if modes and len(modes.shapes):
             shapes[kind] = modes.shapes
             weights.update(zip(own, modes.weights.swapaxes(0, 1), strict=True))
 
@@ -63,10 +66,11 @@ def compact_glb(stock: Stock, cards: Sequence[Card], times: Floats, poses: Poses
     return file.encode(binary=True)
 
 
-def principal_modes(bends: Floats) -> Modes:
+def principal_modes(shape: Shape, bends: Floats) -> Modes:
     """The fewest principal components of (frames, cards, 3, terms) that are close enough."""
+    bends = trimmed(shape, bends)
     # In the triangular factor's terms, lengths are those of the surface's movement.
-    basis, factor = np.linalg.qr(grid_terms(CELLS, bends.shape[-1]))
+    basis, factor = np.linalg.qr(card_terms(shape, CELLS, bends.shape[-1]))
     moved = (bends @ factor.T).reshape(-1, 3 * len(factor))
     directions = np.linalg.eigh(moved.T @ moved)[1].T[::-1][:MOST_TARGETS]
     surfaces = directions.reshape(len(directions), 3, -1) @ basis.T

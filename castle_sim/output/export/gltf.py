@@ -13,6 +13,7 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses, quaternions, turned
+from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
 from castle_sim.output.export.gltf_file import VERTEX_DATA, Channel, Gltf
@@ -41,7 +42,8 @@ def castle_gltf(
         shared = {design: _add_mesh(file, *design, stock) for design in designs}
         meshes = [shared[card.kind, card.value] for card in cards]
     else:
-        meshes = _add_bent_meshes(file, stock, cards, morphs or morphs_of(poses[None]))
+        morphs = morphs or morphs_of([card_shape(card.kind, stock) for card in cards], poses[None])
+        meshes = _add_bent_meshes(file, stock, cards, morphs)
     add_scene(file, cards, meshes, poses, table)
     return file
 
@@ -62,7 +64,7 @@ def add_scene(
 
 def replay_gltf(replay: Replay) -> Gltf:
     """The first frame, and an animation with a keyframe for every frame."""
-    morphs = morphs_of(replay.poses)
+    morphs = morphs_of([card_shape(card.kind, replay.stock) for card in replay.cards], replay.poses)
     file = castle_gltf(replay.stock, replay.cards, replay.poses[0], replay.table[0], morphs)
     if len(replay.times) < 2:
         return file

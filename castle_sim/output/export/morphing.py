@@ -1,15 +1,16 @@
 """A card's bends through a run, as one shape and a few changes to it that glTF can blend."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from castle_sim.arrays import Floats, Ints
-from castle_sim.cards.bends import surface_frames
-from castle_sim.cards.bent_surfaces import grid_terms
+from castle_sim.cards.bends import bent_frames, trimmed
+from castle_sim.cards.bent_surfaces import card_terms
 from castle_sim.cards.poses import Poses
-from castle_sim.cards.shapes import card_shape
+from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.output.export.texturing import Skin, skin
 from castle_sim.units import MM
@@ -29,15 +30,16 @@ class Morph(NamedTuple):
     error: float  # The farthest that this leaves the surface from its true place.
 
 
-def morphs_of(frames: Poses) -> list[Morph]:
+def morphs_of(shapes: Sequence[Shape], frames: Poses) -> list[Morph]:
     """One for each card of (frames, cards), or none if the cards are flat."""
-    return [] if frames.bend is None else [_morph(bends) for bends in frames.bend.swapaxes(0, 1)]
+    return [] if frames.bend is None else list(map(_morph, shapes, frames.bend.swapaxes(0, 1)))
 
 
-def _morph(bends: Floats) -> Morph:
+def _morph(shape: Shape, bends: Floats) -> Morph:
     """The fewest principal components of (frames, 3, terms) that are close enough."""
+    bends = trimmed(shape, bends)
     # In the triangular factor's terms, lengths are those of the surface's movement.
-    basis, factor = np.linalg.qr(grid_terms(CELLS, bends.shape[-1]))
+    basis, factor = np.linalg.qr(card_terms(shape, CELLS, bends.shape[-1]))
     since = bends - bends[0]
     left = since @ factor.T
     flat = left.reshape(len(bends), -1)
@@ -66,12 +68,11 @@ def bent_skins(kind: Kind, stock: Stock, first: Floats, changes: Floats) -> tupl
     """Positions and normals, each (1 + targets, vertices, 3): those of the first frame, then the changes."""
     flat, _ = shared_skin(kind, stock)
     bends = first + np.concatenate([[0 * first], changes, -changes])
-    frames = surface_frames(card_shape(kind, stock), bends, flat.positions[:, :2])
-    positions = frames.apply(flat.positions * (0.0, 0.0, 1.0))
+    frames = bent_frames(card_shape(kind, stock), bends, flat.positions)
     normals = np.einsum("...ij,...j->...i", frames.rotation, flat.normals)
 
     def with_changes(values: Floats) -> Floats:
         more, less = np.split(values[1:], 2)
         return np.concatenate([values[:1], (more - less) / 2])
 
-    return with_changes(positions), with_changes(normals)
+    return with_changes(frames.position), with_changes(normals)

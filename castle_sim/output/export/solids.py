@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from castle_sim.cards.bends import bent_points
 from castle_sim.cards.bent_surfaces import divided_mesh
-from castle_sim.cards.mesh import card_mesh
+from castle_sim.cards.mesh import shape_mesh
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Stock
@@ -47,12 +47,11 @@ def _header(unit: str, remark: str) -> str:
 
 
 def _placed(stock: Stock, cards: Sequence[Card], poses: Poses, unit: str) -> "list[trimesh.Trimesh]":
-    meshes = [(card_mesh if poses.bend is None else divided_mesh)(card.kind, stock) for card in cards]
+    shapes = [card_shape(card.kind, stock) for card in cards]
+    meshes = [shape_mesh(shape) if poses.bend is None else divided_mesh(shape) for shape in shapes]
     for index, mesh in enumerate(meshes):
         if poses.bend is not None:
-            mesh.vertices = bent_points(
-                card_shape(cards[index].kind, stock), poses.bend[index], mesh.vertices
-            )
+            mesh.vertices = bent_points(shapes[index], poses.bend[index], mesh.vertices)
         mesh.vertices = poses[index].apply(mesh.vertices) / UNITS[unit]
         mesh.metadata["name"] = object_name(cards[index])
     return meshes

@@ -8,7 +8,8 @@ from PIL import Image
 from castle_sim.arrays import Floats, Ints
 from castle_sim.cards.art import card_face, edge_colour
 from castle_sim.cards.bent_surfaces import divided_mesh
-from castle_sim.cards.mesh import SAME_PLANE, card_mesh
+from castle_sim.cards.mesh import SAME_PLANE, shape_mesh
+from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.simegu import Tab, folded_tabs
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.units import MM
@@ -37,15 +38,19 @@ def atlas(kind: Kind, value: int, stock: Stock, pixels: int = LONGEST_SIDE) -> I
 
 
 def skin(kind: Kind, stock: Stock, is_divided: bool = False) -> Skin:
-    """Of a flat card. A divided one has enough triangles to be bent."""
-    mesh = (divided_mesh if is_divided else card_mesh)(kind, stock)
+    """Of a card at rest. A divided one has enough triangles to be bent."""
+    shape = card_shape(kind, stock)
+    mesh = divided_mesh(shape) if is_divided else shape_mesh(shape)
     corners, normals = np.array(mesh.triangles), np.array(mesh.face_normals)
-    on_plate = np.abs(corners[..., 2]).max(axis=1) < stock.spec(kind).thickness / 2 + SAME_PLANE
-    sides = np.where(on_plate, normals[:, 2].round(), EDGE).astype(np.int64)
-    flat = corners[..., :2].copy()
+    panels = shape.nearest_panels(corners.mean(axis=1))
+    to_panels = shape.rectangles[panels].inverse()
+    local = to_panels[:, None].apply(corners)
+    on_plate = np.abs(local[..., 2]).max(axis=1) < shape.thickness / 2 + SAME_PLANE
+    facing = np.einsum("ni,ni->n", to_panels.rotation[:, 2], normals)
+    sides = np.where(on_plate, facing.round(), EDGE).astype(np.int64)
     for tab in folded_tabs(kind, stock):
-        _unfold(tab, stock, corners, normals, flat, sides)
-    across, down = np.moveaxis(0.5 + flat / stock.size(kind) * (1, -1), -1, 0)
+        _unfold(tab, stock, corners, normals, local, sides)
+    across, down = np.moveaxis(shape.face_places(panels[:, None], local), -1, 0)
     down = down * (1 - BAND) / 2 + np.where(sides == BACK, (1 + BAND) / 2, 0)[:, None]
     uv = np.where((sides == EDGE)[:, None, None], 0.5, np.stack([across, down], axis=-1))
     return Skin(corners.reshape(-1, 3), np.repeat(normals, 3, axis=0), uv.reshape(-1, 2))

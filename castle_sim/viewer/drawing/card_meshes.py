@@ -10,7 +10,8 @@ from pyglet import gl
 from castle_sim.arrays import Floats
 from castle_sim.cards.art import card_face, picture_number
 from castle_sim.cards.bent_surfaces import DIVISIONS, divided_mesh, grid_terms, tiles
-from castle_sim.cards.mesh import card_mesh
+from castle_sim.cards.mesh import shape_mesh
+from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
 from castle_sim.units import MM
@@ -27,11 +28,11 @@ ROUGH_DIVISIONS = 4  # Of a bent card in a rough picture, whose cost is mostly i
 
 
 class CardMeshes:
-    """Draws any number of cards in one call for each kind. It makes a kind ready when it first meets one."""
+    """Draws any number of cards in one call for each kind of panel, made ready when it is first met."""
 
     def __init__(self, stock: Stock, is_software: bool) -> None:
         self._stock, self._is_software = stock, is_software
-        self._meshes: dict[tuple[Kind, int], Mesh] = {}
+        self._meshes: dict[tuple[Kind, int, int], Mesh] = {}
         self._layers: dict[tuple[Kind, int], int] = {}
         self._art: list[Floats] = []
         self.faces = Texture(gl.GL_TEXTURE_2D_ARRAY)
@@ -55,9 +56,9 @@ class CardMeshes:
 
     def draw(self, instances: "Instances", is_fine: bool = True) -> None:
         divisions = 0 if instances.bend is None else DIVISIONS if is_fine else ROUGH_DIVISIONS
-        for kind, rows in instances.by_kind.items():
-            if (key := (kind, divisions)) not in self._meshes:
-                self._meshes[key] = Mesh(_vertices(*key, self._stock), (3, 3, 1), INSTANCE_WIDTHS)
+        for (kind, panel), rows in instances.by_panel.items():
+            if (key := (kind, panel, divisions)) not in self._meshes:
+                self._meshes[key] = Mesh(_vertices(*key, self._stock), (3, 3, 3), INSTANCE_WIDTHS)
             self._meshes[key].draw(rows)
 
     def _add_art(self, pictures: list[tuple[Kind, int]]) -> None:
@@ -71,29 +72,36 @@ class CardMeshes:
 
 
 class Instances:
-    """Cards as the rows that the shaders read. `layers` are those of their faces."""
+    """Flat cards and folded ones' panels, as the rows that the shaders read. `layers` are of their faces."""
 
     def __init__(self, cards: SceneCards, layers: list[int]) -> None:
-        self._cards, self.bend = cards, cards.poses.bend if cards.cards else None
-        rows = np.zeros((len(cards.cards), 5, 4), np.float32)
-        rows[:, :3, :3] = cards.poses.rotation.swapaxes(1, 2)
-        rows[:, :2, 3], rows[:, 2, 3] = cards.half_sizes(), np.arange(len(rows))
-        rows[:, 3, :3], rows[:, 3, 3] = cards.poses.position, layers
-        rows[:, 4] = 0.0 if cards.tints is None else cards.tints
+        _, poses, owners = self._panels = cards.panels
+        self.bend = poses.bend if cards.cards else None
+        rows = np.zeros((len(owners), 5, 4), np.float32)
+        rows[:, :3, :3] = poses.rotation.swapaxes(1, 2)
+        rows[:, :2, 3], rows[:, 2, 3] = cards.panels.half_sizes, np.arange(len(rows))
+        rows[:, 3, :3], rows[:, 3, 3] = poses.position, np.array(layers)[owners]
+        rows[:, 4] = 0.0 if cards.tints is None else cards.tints[owners]
         self.rows = rows.reshape(-1, sum(INSTANCE_WIDTHS))
-        kinds = [card.kind for card in cards.cards]
+        keys = list(
+            zip(
+                [cards.cards[card].kind for card in owners.tolist()],
+                cards.panels.numbers.tolist(),
+                strict=True,
+            )
+        )
         # In a fixed order, which decides the pixels where two cards meet.
         order = sorted(
-            set(kinds), key=lambda kind: (list(Kind).index(kind) if kind.is_games else len(Kind), kind)
+            set(keys), key=lambda key: (list(Kind).index(key[0]) if key[0].is_games else len(Kind), key)
         )
-        self.by_kind = {kind: self.rows[[other == kind for other in kinds]] for kind in order}
+        self.by_panel = {key: self.rows[[other == key for other in keys]] for key in order}
 
     @cached_property
     def flat_pieces(self) -> ArrayLike:
         """Rows for what casts shadows: whole cards, or the tiles of bent ones."""
         if self.bend is None:
             return self.rows
-        middles, along_x, along_y = tiles(self._cards.half_sizes(), self._cards.poses, SHADOW_TILES)
+        middles, along_x, along_y = tiles(self._panels.half_sizes, self._panels.poses, SHADOW_TILES)
         rows = np.zeros((*middles.shape[:3], 5, 4))
         rows[..., 0, :3], rows[..., 1, :3], rows[..., 3, :3], rows[..., :2, 3] = along_x, along_y, middles, 1
         return rows.reshape(-1, sum(INSTANCE_WIDTHS))
@@ -116,12 +124,14 @@ def _bend_texels(bend: Floats) -> ArrayLike:
     return by_row.reshape(-1, BENDS_IN_A_ROW * 3 * BEND_SAMPLES, 3)
 
 
-def _vertices(kind: Kind, divisions: int, stock: Stock) -> Floats:
-    """Position, normal, and whether it is on a Simegu; three rows for each triangle. 0 divisions is flat."""
-    mesh = divided_mesh(kind, stock, divisions) if divisions else card_mesh(kind, stock)
-    is_tab = mesh.triangles[:, :, 2].max(axis=1) > 0.51 * stock.spec(kind).thickness
-    per_face = np.column_stack([mesh.face_normals, is_tab])
-    return np.column_stack([mesh.triangles.reshape(-1, 3), np.repeat(per_face, 3, axis=0)])
+def _vertices(kind: Kind, panel: int, divisions: int, stock: Stock) -> Floats:
+    """Position, normal, place in the art and whether on a Simegu, for each corner. 0 divisions is flat."""
+    shape = card_shape(kind, stock)
+    mesh = divided_mesh(shape.panels[panel], divisions) if divisions else shape_mesh(shape.panels[panel])
+    corners = mesh.triangles.reshape(-1, 3)
+    is_tab = mesh.triangles[:, :, 2].max(axis=1) > 0.51 * shape.thickness
+    places = shape.face_places(panel, corners)
+    return np.column_stack([corners, mesh.face_normals.repeat(3, axis=0), places, is_tab.repeat(3)])
 
 
 def _art(kind: Kind, value: int, stock: Stock, back: bool) -> Floats:

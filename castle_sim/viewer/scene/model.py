@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.bent_surfaces import grid_points
+from castle_sim.cards.panels import Panels
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.stock import Stock
@@ -65,9 +67,12 @@ class SceneCards:
         return SceneCards(self.stock, [self.cards[index] for index in kept], self.poses[kept], tints)
 
     def half_sizes(self) -> Floats:
-        """(cards, 2)"""
-        sizes = {kind: self.stock.size(kind) for kind in {card.kind for card in self.cards}}
-        return np.array([sizes[card.kind] for card in self.cards]).reshape(-1, 2) / 2
+        """(cards, 2). A folded card has its folded width."""
+        return np.array([shape.half_box[:2] for shape in self.shapes()]).reshape(-1, 2)
+
+    @cached_property
+    def panels(self) -> Panels:
+        return Panels.of(self.shapes(), self.poses)
 
     def corners(self) -> Floats:
         """(4 × cards, 3)"""
@@ -76,9 +81,8 @@ class SceneCards:
 
     def outline(self) -> Floats:
         """(points, 3): the corners, and enough of a bent card's surface to tell its shape."""
-        if self.poses.bend is None:
-            return self.corners()
-        return grid_points(self.half_sizes(), self.poses, (4, 4)).reshape(-1, 3)
+        cells = (1, 1) if self.poses.bend is None else (4, 4)
+        return grid_points(self.panels.half_sizes, self.panels.poses, cells).reshape(-1, 3)
 
     def shapes(self) -> list[Shape]:
         shapes = {kind: card_shape(kind, self.stock) for kind in {card.kind for card in self.cards}}

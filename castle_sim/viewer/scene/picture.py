@@ -73,15 +73,17 @@ def place_pins(overlay: Overlay, scene: Scene, camera: Camera) -> None:
 def number_spots(scene: Scene, camera: Camera, scale: float) -> dict[int, Rect]:
     """The pixels that each number takes, by its card's index. A card that is hidden or crowded gets none."""
     cards, eye = scene.solid, scene.seen_table.inverse().apply(camera.pose.position)
-    halves = np.pad(cards.half_sizes()[:, None] * NUMBER_SPOTS, ((0, 0), (0, 0), (0, 1)))
-    points = cards.poses[:, None].apply(halves)
+    spots = np.pad(cards.half_sizes()[:, None] * NUMBER_SPOTS, ((0, 0), (0, 0), (0, 1)))
+    for index, shape in enumerate(cards.shapes()):
+        spots[index] = shape.nearest_points(spots[index]) if shape.folds else spots[index]
+    points = cards.poses[:, None].apply(spots)
     pixels = camera.project(scene.seen_table.apply(points))
     is_clear = np.asarray(((pixels > 0) & (pixels < camera.size)).all(axis=-1))
     widest = _badge(max((card.id for card in cards.cards), default=0), scale).size
     found: dict[int, Rect] = {}
     for index, card in enumerate(cards.cards):
-        spots = np.flatnonzero(is_clear[index])
-        if len(seen := spots[in_sight(eye, points[index, spots], cards)]):
+        clear = np.flatnonzero(is_clear[index])
+        if len(seen := clear[in_sight(eye, points[index, clear], cards)]):
             pixel, size = pixels[index, seen[0]], _badge(card.id, scale).size
             left, top = (pixel - np.divide(size, 2)).tolist()
             found[index] = Rect(left, top, *size)

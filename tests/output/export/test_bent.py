@@ -21,7 +21,7 @@ from tests.output.export.test_gltf import Y_UP, read
 
 
 def true_vertices(stock, card, pose):
-    flat = np.array(divided_mesh(card.kind, stock).vertices)
+    flat = np.array(divided_mesh(card_shape(card.kind, stock)).vertices)
     return pose.apply(bent_points(card_shape(card.kind, stock), pose.bend, flat))
 
 

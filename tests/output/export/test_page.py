@@ -16,6 +16,7 @@ from playwright.sync_api import sync_playwright
 import castle_sim
 from castle_sim.building.builder import drawn
 from castle_sim.cards.bent_surfaces import grid_terms
+from castle_sim.cards.shapes import card_shape
 from castle_sim.output.export.compact_gltf import keyframes, principal_modes
 from castle_sim.output.export.morphing import CELLS, CLOSE_ENOUGH
 from castle_sim.output.export.page import result_of
@@ -163,7 +164,8 @@ def test_the_player_is_told_how_long_the_run_is(page_file, fall):
 def test_shared_modes_keep_every_bend(fall):
     walls = [card.id for card in fall.replay.cards if card.kind is castle_sim.Kind.HEKI]
     bends = fall.replay.poses.bend[:, walls]
-    modes = principal_modes(bends)
+    modes = principal_modes(card_shape(castle_sim.Kind.HEKI, fall.replay.stock), bends)
+    bends = bends[..., : modes.shapes.shape[-1]]
     lost = (np.tensordot(modes.weights, modes.shapes, 1) - bends) @ grid_terms(CELLS, bends.shape[-1]).T
     assert len(modes.shapes) and np.linalg.norm(lost, axis=2).max() < 1.1 * CLOSE_ENOUGH
 
