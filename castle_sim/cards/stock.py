@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from types import MappingProxyType
 from typing import Any
 
@@ -245,6 +245,7 @@ class Stock:
             name, (size_mm[0] * MM, size_mm[1] * MM), self.thickness, self.areal_density, material
         )
 
+    @lru_cache(maxsize=256)  # noqa: B019 (a stock is small)
     def _built_in(self, name: str) -> CardSpec:
         if name not in READY_FOLDS:
             return self._plain(name, INDEX_SIZE if name == INDEX else STANDARD_SIZES[name])

@@ -28,6 +28,8 @@ SPACING_DEG = {"shake": 90, "blow": 30}
 ALIKE_DEG = 20  # A direction this near to one that is tried is left out.
 MIRRORED_WITHIN = 0.1 * MM  # Less than a card's thickness, so that the way in which cards overlap counts.
 TIE = 0.02  # Results within this share are equal, and the earlier direction is taken.
+# A wind that rises this fast, in m/s², fells a castle later in every direction, but ranks them alike.
+SEARCHING_WIND = 1.0
 TURN_SECONDS = 0.25  # Each direction is played for this long in its turn.
 
 # An event's script for a scenario's castle on a stage, towards a direction in radians.
@@ -135,7 +137,11 @@ def _race(stage: Stage, runs: Sequence[Run], progress: RunWatcher | None) -> Non
 def _design(scenario: Scenario, event: str) -> Scenario:
     """Without what differs from one attempt at a castle to the next. The card solver is the quicker."""
     is_quake = event == "shake" and scenario.shake.motion == "quake"  # Another seed's has another direction.
-    same = {"hand": "perfect", "seed": scenario.seed * is_quake, "stock.draw": None}
+    same: dict[str, object] = {"hand": "perfect", "seed": scenario.seed * is_quake, "stock.draw": None}
+    wind = scenario.blow
+    if event == "blow" and wind.wind == "rising" and wind.rate_m_s2 < SEARCHING_WIND:
+        seconds = wind.duration_s and max(wind.duration_s * wind.rate_m_s2 / SEARCHING_WIND, 0.01)
+        same |= {"blow.rate_m_s2": SEARCHING_WIND, "blow.duration_s": seconds}
     return scenario.for_event(event).changed(same | {"engine": DEFAULT_ENGINE, "bending": scenario.bending})
 
 

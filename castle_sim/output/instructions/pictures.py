@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image, ImageDraw
-from scipy import ndimage
 
 from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.castle.model import Castle
@@ -134,7 +133,11 @@ def _widened(mask: Bools, pixels: int) -> Bools:
 def _deepest(shown: Bools) -> Sequence[Floats]:
     """Places in a patch of pixels, as column and row, beginning with the farthest from its edge."""
     stride = 6
-    depth = ndimage.distance_transform_edt(np.pad(shown[::stride, ::stride], 1))[1:-1, 1:-1]
+    outside = np.pad(~shown[::stride, ::stride], 1, constant_values=True)
+    depth = np.zeros(outside[1:-1, 1:-1].shape, int)
+    while not outside.all():
+        depth += ~outside[1:-1, 1:-1]
+        outside = _widened(outside, 1)
     order = np.argsort(-depth, axis=None, kind="stable")[: np.count_nonzero(depth) : 7][:40]
     return list(np.column_stack(np.unravel_index(order, depth.shape)[::-1]) * float(stride))
 

@@ -1,7 +1,7 @@
 """What the statics say of a castle that is only partly built, and so which steps are delicate."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -112,6 +112,7 @@ class StepStatics:
         self._castle, self._stock, self._whole = castle, castle.stock, _PartlyBuilt.of(castle)
         self._tents = [one.cards for one in placements if one.form is Form.TENT]
         self._slopes: dict[tuple[int, ...], Tolerance | None] = {}
+        self._weak_way: int | None = None  # Of the last slope that was delicate.
         self._partly_judged: list[int] = []  # The cards of the local steps since the last that was not.
 
     def after(self, step: Sequence[PlacedPart], held: Collection[int] = ()) -> Steadiness:
@@ -177,8 +178,14 @@ class StepStatics:
             rest = _weightless(balance, is_bare)
             # A card that needs a bare tent as its counterweight has to be judged with it.
             rest = balance if is_bare.any() and statics.unsupported(rest).any() else rest
-            pulls = [rest.body_force((x, y, 0.0)) for x, y in HEADINGS]
-            found = _weakest(cards, rest, pulls, math.tan(SLOPE), ~is_bare)
+            pulls = {way: rest.body_force((x, y, 0.0)) for way, (x, y) in enumerate(HEADINGS)}
+            found = None
+            if len(cards) > MOST_SOLVED and self._weak_way is not None:  # One slow programme may do for four.
+                found = _weakest(
+                    cards, rest, {self._weak_way: pulls.pop(self._weak_way)}, math.tan(SLOPE), ~is_bare
+                )
+            found = found or _weakest(cards, rest, pulls, math.tan(SLOPE), ~is_bare)
+            self._weak_way = found.towards if found else self._weak_way
             self._slopes[key] = found and replace(found, size=math.atan(found.size))
         return self._slopes[key]
 
@@ -227,7 +234,8 @@ def _miss(cards: Ints, balance: Equilibrium, step: Sequence[PlacedPart]) -> Tole
             weights[index[bearer]] += sum(balance.weights[index[card]] for card in placement.cards)
     if not weights.any():
         return None
-    moments = [replace(balance, weights=weights).body_moment((-y, x, 0.0)) for x, y in HEADINGS]
+    loaded = replace(balance, weights=weights)
+    moments = {way: loaded.body_moment((-y, x, 0.0)) for way, (x, y) in enumerate(HEADINGS)}
     return _weakest(cards, balance, moments, MISS, np.ones(len(cards), bool))
 
 
@@ -240,11 +248,11 @@ def _bearers(step: Sequence[PlacedPart]) -> Iterator[tuple[PlacedPart, int]]:
 
 
 def _weakest(
-    cards: Ints, balance: Equilibrium, loads: Sequence[Floats], enough: float, that_count: Bools
+    cards: Ints, balance: Equilibrium, loads: Mapping[int, Floats], enough: float, that_count: Bools
 ) -> Tolerance | None:
-    """The least multiple that is borne of a load in each of `HEADINGS`, unless all are `enough`."""
-    limits = [statics.greatest(balance, load * enough, 1.0) for load in loads]
-    towards = min(range(len(limits)), key=lambda way: round(limits[way].g, 3))
+    """The least multiple that is borne of a load in some of `HEADINGS`, unless all are `enough`."""
+    limits = {way: statics.greatest(balance, load * enough, 1.0) for way, load in loads.items()}
+    towards = min(limits, key=lambda way: round(limits[way].g, 3))
     if limits[towards].g >= ALL_OF_IT:
         return None
     giving_way = cards[limits[towards].giving_way & that_count]

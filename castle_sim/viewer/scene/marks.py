@@ -1,7 +1,7 @@
 """Tints and pins: where a fall began, castles' names, the loads, and the weak point."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,12 +11,14 @@ from castle_sim.cards.poses import Poses
 from castle_sim.castle.model import Castle
 from castle_sim.physics.world import Contacts
 from castle_sim.simulation.results import Cause, Verdict
-from castle_sim.simulation.strength import Strength
 from castle_sim.units import GRAM, MM, G
 from castle_sim.viewer.scene.model import Pin, SceneCards, tint_of
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.rows import Legend, load_colours
 from castle_sim.viewer.ui.theme import Colour
+
+if TYPE_CHECKING:  # A picture need not wait for the statics to load.
+    from castle_sim.simulation.strength import Strength
 
 ALARM = (255, 56, 36)
 LOAD_COVER = 0.9
@@ -65,7 +67,7 @@ class Marks:
         self.tints[:, :3] = load_colours(loads / max(heaviest, 1e-9)) / 255
         self.tints[:, 3] = LOAD_COVER
 
-    def weak_point(self, strength: Strength, table_friction: float) -> None:
+    def weak_point(self, strength: "Strength", table_friction: float) -> None:
         """Where the castle gives way, and the first card to move if that is another."""
         if not strength.stands:
             self._point_out(strength.gives_way, "Nothing holds this up", theme.VERMILION)
