@@ -1,19 +1,21 @@
 """A castle's cards at true size, to print and cut out. Millimetres, from the top left corner."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from castle_sim.arrays import Floats
 from castle_sim.cards.art import card_face
 from castle_sim.cards.poses import turned
 from castle_sim.cards.simegu import folded_tabs
-from castle_sim.cards.stock import CardSpec, Kind, Stock
+from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
+from castle_sim.output import fold_marks
 from castle_sim.output.export.sheets import MARGIN, Slot, lay_out, printed_size
-from castle_sim.report.diagram import WHITE, Anchor, Bitmap, Diagram, Lettering, Paper
+from castle_sim.report.diagram import WHITE, Anchor, Bitmap, Diagram, Lettering, Paper, Polyline
 from castle_sim.report.pdf import PdfFile
 from castle_sim.report.raster import tab_outline
 from castle_sim.units import GRAM, MM
@@ -21,7 +23,7 @@ from castle_sim.units import GRAM, MM
 PIXELS_PER_MM = 300 / 25.4
 RULER = 100
 BLACK = "#000000"
-CUT, FOLD, HALO, TICK = 0.18, 0.25, 0.53, 0.12  # Widths of lines. The halo shows a line against dark art.
+CUT, TICK = 0.18, 0.12  # Widths of lines.
 
 
 def write_cards(stock: Stock, cards: Sequence[Card], path: Path, paper: Paper, backs: bool) -> int:
@@ -41,26 +43,49 @@ def write_cards(stock: Stock, cards: Sequence[Card], path: Path, paper: Paper, b
             front.marks.append(Bitmap(left, top, width, height, art(kind, slot.card.value, False, is_turned)))
             front.box(left, top, width, height, None, BLACK, CUT)
             _draw_simegu(front, slot, stock)
+            fold_marks.mark_folds(front, stock.spec(kind), partial(_on_paper, slot), BLACK)
             if backs:
                 behind = paper.width - left - width
                 back.marks.append(Bitmap(behind, top, width, height, art(kind, 0, True, is_turned)))
-        _draw_footer(front, stock.spec(slots[0].card.kind), f"Sheet {number} of {len(sheets)}", backs)
+        _draw_footer(front, stock, slots, f"Sheet {number} of {len(sheets)}", backs)
         for page in (front, back) if backs else (front,):
             file.add_page(page)
     file.save(path)
     return len(sheets) * (1 + backs)
 
 
+def _on_paper(slot: Slot, points: Floats) -> Floats:
+    upright = points[:, :2] @ turned(np.pi / 2 * slot.is_turned)[:2, :2].T
+    return upright / MM * (1, -1) + (slot.x, slot.y)
+
+
 def _draw_simegu(page: Diagram, slot: Slot, stock: Stock) -> None:
     for tab in folded_tabs(slot.card.kind, stock):
-        upright = tab_outline(tab, stock) @ turned(np.pi / 2 * slot.is_turned).T
-        outline = upright[:, :2] / MM * (1, -1) + (slot.x, slot.y)
-        page.line(outline[[0, 1, 2, 3, 0]], WHITE, HALO)
+        outline = _on_paper(slot, tab_outline(tab, stock))
+        page.line(outline[[0, 1, 2, 3, 0]], WHITE, fold_marks.HALO)
         page.line(outline[[1, 2, 3, 0]], BLACK, CUT)
-        page.line(outline[:2], BLACK, FOLD, is_dashed=True)
+        page.line(outline[:2], BLACK, fold_marks.WIDTH, is_dashed=True)
 
 
-def _draw_footer(page: Diagram, spec: CardSpec, sheet: str, backs: bool) -> None:
+def _legend(stock: Stock, slots: Sequence[Slot]) -> dict[tuple[float, ...], str]:
+    """What each kind of line on a sheet means, by its dashes."""
+    kinds = {slot.card.kind for slot in slots}
+    angles = [fold.angle for kind in kinds for fold in stock.spec(kind).folds]
+    legend: dict[tuple[float, ...], str] = {(): "Cut"}
+    if any(angle > 0 for angle in angles):
+        legend[fold_marks.TOWARDS] = "Fold towards you, to the angle shown"
+    if any(folded_tabs(kind, stock) for kind in kinds):
+        is_shared = fold_marks.TOWARDS in legend
+        simegu = (
+            "Fold towards you; a Simegu to 90°" if is_shared else "Fold the red Simegu up, to stand square"
+        )
+        legend[fold_marks.TOWARDS] = simegu
+    if any(angle < 0 for angle in angles):
+        legend[fold_marks.AWAY] = "Fold away from you, to the angle shown"
+    return legend
+
+
+def _draw_footer(page: Diagram, stock: Stock, slots: Sequence[Slot], sheet: str, backs: bool) -> None:
     def write(x: float, y: float, text: str, anchor: Anchor = "start") -> None:
         page.marks.append(Lettering(x, y, text, BLACK, 2.47, anchor=anchor))
 
@@ -72,14 +97,13 @@ def _draw_footer(page: Diagram, spec: CardSpec, sheet: str, backs: bool) -> None
         if mark % 10 == 0:
             write(left + mark, base + 2.2, str(mark), "middle")
     key = left + RULER + 14
-    for y, width, meaning in (
-        (base - 2, CUT, "Cut"),
-        (base + 2, FOLD, "Fold the red Simegu up, to stand square"),
-    ):
-        page.line([(key, y), (key + 9, y)], BLACK, width, is_dashed=width == FOLD)
+    for row, (dashes, meaning) in enumerate(_legend(stock, slots).items()):
+        y, width = base - 2.5 + 3.1 * row, fold_marks.WIDTH if dashes else CUT
+        page.marks.append(Polyline(np.array([(key, y), (key + 9, y)]), BLACK, width, dashes=dashes))
         write(key + 11, y, meaning)
     sides = ", on both sides (flip on the long edge)" if backs else ""
     write(left, base + 7, f"Print at 100% (actual size){sides}: the ruler must measure {RULER} mm.")
+    spec = stock.spec(slots[0].card.kind)
     weight = f"{spec.areal_density / GRAM:g} g/m², {spec.thickness / MM:g} mm thick"
     credit = "Unofficial cards for Japanese Castle, a game by S. Machin."
     write(left, base + 11.5, f"Simulated on card of {weight}. {credit}")

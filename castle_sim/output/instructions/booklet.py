@@ -102,6 +102,12 @@ class Booklet(ShownAsReport):
         return {kind: count for kind, count in self.castle.kit.items() if count}
 
     @property
+    def folding(self) -> dict[Kind, str]:
+        """How to fold each kind of card that has folds."""
+        specs = map(self.castle.stock.spec, self.kit)
+        return {spec.kind: wording.folding(spec) for spec in specs if spec.folds}
+
+    @property
     def delicate(self) -> tuple[int, ...]:
         """The numbers of the steps that have a warning."""
         return tuple(step.number for step in self.steps if step.warnings)
@@ -122,6 +128,7 @@ class Booklet(ShownAsReport):
             "cards": sum(self.kit.values()),
             "levels": self.castle.levels,
             "height_mm": round(self.castle.height / MM, 1),
+            "folding": {kind.value: text for kind, text in self.folding.items()},
             "delicate": list(self.delicate),
             "steps": [step.to_dict() for step in self.steps],
         }

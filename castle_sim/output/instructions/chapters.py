@@ -10,7 +10,13 @@ from castle_sim.cards.stock import Kind
 from castle_sim.errors import counted
 from castle_sim.output.instructions import diagrams, pictures, plans
 from castle_sim.output.instructions.booklet import Booklet, BookletStep
-from castle_sim.output.instructions.placements import Form, PlacedPart, lettered_tabs, simegu_in_use
+from castle_sim.output.instructions.placements import (
+    Form,
+    PlacedPart,
+    card_outlines,
+    lettered_tabs,
+    simegu_in_use,
+)
 from castle_sim.output.instructions.wording import listed, mm, more_alike, numbers, runs
 from castle_sim.report.document import (
     CREDIT,
@@ -26,7 +32,6 @@ from castle_sim.report.document import (
     one_line,
     warnings,
 )
-from castle_sim.report.raster import corners
 from castle_sim.units import MM
 
 COVER, PICTURE, PLAN = (182.0, 176.0), (82.0, 76.0), (97.0, 76.0)  # Widths and heights, in millimetres.
@@ -35,7 +40,7 @@ COVER, PICTURE, PLAN = (182.0, 176.0), (82.0, 76.0), (97.0, 76.0)  # Widths and 
 def booklet_report(booklet: Booklet, on_step: Callable[[int], object]) -> Report:
     """Each step is drawn only when a layout comes to it, and `on_step` is then told its number."""
     castle = booklet.castle
-    size = np.ptp(corners(castle.stock, castle.cards, castle.poses), axis=(0, 1)) / MM
+    size = np.ptp(np.concatenate(card_outlines(castle)), axis=(0, 1)) / MM
     facts = [counted(sum(booklet.kit.values()), "card"), counted(len(booklet.steps), "step")]
     facts += [counted(castle.levels, "level")] if castle.levels else []
     facts += [f"{size[0]:.0f} mm wide, {size[1]:.0f} mm deep and {castle.height / MM:.0f} mm high"]
@@ -45,7 +50,7 @@ def booklet_report(booklet: Booklet, on_step: Callable[[int], object]) -> Report
 
 def steps_report(booklet: Booklet) -> Report:
     """The words of the steps alone."""
-    return Report(_title(booklet), [_step(step) for step in booklet.steps])
+    return Report(_title(booklet), [*_folds(booklet, is_drawn=False), *map(_step, booklet.steps)])
 
 
 def _title(booklet: Booklet) -> str:
@@ -61,7 +66,7 @@ def _blocks(booklet: Booklet, on_step: Callable[[int], object]) -> Iterator[Bloc
         yield Paragraph(f"Take your time: {which} delicate.")
     yield from (Paragraph(one_line(note, 300)) for note in booklet.notes[:4])
     yield _reading(booklet)
-    yield from filter(None, (_simegu(booklet), _tents(booklet), _cells(booklet)))
+    yield from filter(None, (*_folds(booklet), _simegu(booklet), _tents(booklet), _cells(booklet)))
     for step in booklet.steps:
         on_step(step.number)
         earlier = [part for part in booklet.placements if part.cards[0] < step.cards[0]]
@@ -123,7 +128,22 @@ def _reading(booklet: Booklet) -> Chapter:
     ]
     if Kind.HEKI in booklet.kit:
         texts[2] += " A Heki's value changes only its picture, so any Heki will do for any wall."
+    if booklet.folding:
+        texts.append(
+            "Short dashes fold towards you, and long ones away. An angle is that between two panels. Crease "
+            "along a ruler, and then open or close the fold until it rests at its angle by itself."
+        )
     return Chapter("Before you start", [*map(Paragraph, texts)], starts_page=True)
+
+
+def _folds(booklet: Booklet, is_drawn: bool = True) -> Iterator[Chapter]:
+    for kind, text in booklet.folding.items():
+        spec, blocks = booklet.castle.stock.spec(kind), list[Block]([Paragraph(text)])
+        if is_drawn:
+            flat = Graphic(diagrams.unfolded(spec), f"The folds of a {kind.label}", caption="Face up")
+            end = Graphic(diagrams.end_view(spec), "The folded card", caption="From the side nearest to you")
+            blocks.insert(0, Gallery([flat, end]))
+        yield Chapter(f"Fold {kind.counted(booklet.kit[kind])}", blocks)
 
 
 def _simegu(booklet: Booklet) -> Chapter | None:

@@ -80,7 +80,7 @@ def directly_over(new: PlacedPart, earlier: Sequence[PlacedPart]) -> PlacedPart 
 def _measured(new: PlacedPart, reference: PlacedPart) -> Location:
     foot = new.base[:, 2].min()
     is_from_top = abs(reference.top[:, 2].mean() - foot) <= abs(reference.base[:, 2].mean() - foot)
-    is_alike = new.form is Form.WEIGHT or is_square(new.heading - reference.heading)
+    is_alike = new.form in (Form.WEIGHT, Form.COLUMN) or is_square(new.heading - reference.heading)
     is_askew = is_alike and not is_square(reference.heading)
     turn = math.remainder(reference.heading, math.pi / 2) if is_askew else 0.0
     own = _landmarks(new, new.base) @ turned(turn)

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.castle.model import Castle
 from castle_sim.output.instructions.booklet import BookletStep
-from castle_sim.output.instructions.placements import Form, is_stack
+from castle_sim.output.instructions.placements import Form, card_outlines, is_stack
 from castle_sim.output.instructions.wording import numbers
 from castle_sim.report import raster
 from castle_sim.report.diagram import CREAM, FAINT, GREY, INK, ORANGE, WHITE, Bitmap, Diagram
@@ -26,7 +26,7 @@ SHADOW = "#e7e2d7"
 
 def whole(castle: Castle, width: float, height: float) -> Diagram:
     """The finished castle, in a picture no higher than it needs."""
-    outlines = raster.corners(castle.stock, castle.cards, castle.poses)
+    outlines = _outlines(castle, len(castle.cards))[0]
     size = raster.span(outlines)
     scale = min(2 * LARGEST, *(np.array([width, height]) - 4 * MARGIN) / np.maximum(size, MM))
     diagram = Diagram(width, float(size[1] * scale + 4 * MARGIN))
@@ -39,8 +39,9 @@ def whole(castle: Castle, width: float, height: float) -> Diagram:
 def of_step(castle: Castle, step: BookletStep, width: float, height: float) -> Diagram:
     """A close view of the new cards. If some of the castle is out of it, an inset shows it all."""
     first, count = step.cards[0], step.cards[-1] + 1
-    outlines = raster.corners(castle.stock, castle.cards[:count], castle.poses[:count])
-    low, high = outlines[first:].min(axis=(0, 1)) - NEAR, outlines[first:].max(axis=(0, 1)) + NEAR
+    outlines, card_of = _outlines(castle, count)
+    is_new = card_of >= first
+    low, high = outlines[is_new].min(axis=(0, 1)) - NEAR, outlines[is_new].max(axis=(0, 1)) + NEAR
     near = outlines[((outlines >= low) & (outlines <= high)).all(axis=(1, 2))]
     projection = _close_up(near, width, height, 0.0)
     middles = projection.see(outlines.mean(axis=1))[:, :2]
@@ -51,10 +52,10 @@ def of_step(castle: Castle, step: BookletStep, width: float, height: float) -> D
     diagram = Diagram(width, height)
     diagram.marks.append(Bitmap(0, 0, width, height, image))
     if is_cropped:
-        _add_inset(diagram, first, outlines)
+        _add_inset(diagram, is_new, outlines)
     parts = [move.placement for move in step.moves if move.placement.form is not Form.HEAP]
     for cards in [step.cards] if is_stack(parts) else [part.cards for part in parts]:
-        hidden_at = projection.see(outlines[list(cards)].mean(axis=(0, 1)))[:2] / FINENESS
+        hidden_at = projection.see(outlines[np.isin(card_of, cards)].mean(axis=(0, 1)))[:2] / FINENESS
         places = _deepest(np.isin(owners[::FINENESS, ::FINENESS], cards)) or [hidden_at]
         diagram.tag([place / PIXELS_PER_MM for place in places], numbers(cards), WHITE, ORANGE)
     return diagram
@@ -64,15 +65,24 @@ def of_card(castle: Castle, card: int, height: float) -> Diagram:
     """One card's face, as it is usually seen, and in proportion to the castle's other cards."""
     kind, value = castle.cards[card].kind, castle.cards[card].value
     sizes = {one.kind: castle.stock.size(one.kind) for one in castle.cards}
-    shown = {one: size[::-1] if one.stands_tall else size for one, size in sizes.items()}
+    tall_ones = [
+        one for one in sizes if one.stands_tall and not (one.is_weight or castle.stock.spec(one).folds)
+    ]
+    shown = {one: size[::-1] if one in tall_ones else size for one, size in sizes.items()}
     scale = height / max(max(size[0] / 2, size[1]) for size in shown.values())
     image = Image.fromarray(raster.face(kind, value, castle.stock, False, 200))
-    image = image.transpose(Image.Transpose.ROTATE_90) if kind.stands_tall and not kind.is_weight else image
+    image = image.transpose(Image.Transpose.ROTATE_90) if kind in tall_ones else image
     width, tall = (side * scale for side in shown[kind])
     diagram, top = Diagram(width + 0.4, height + 0.4), 0.2 + (height - tall) / 2
     diagram.marks.append(Bitmap(0.2, top, width, tall, image))
     diagram.box(0.2, top, width, tall, None, INK, 0.15)
     return diagram
+
+
+def _outlines(castle: Castle, count: int) -> tuple[Floats, Ints]:
+    """Of the flat cards and the panels among the first `count` cards, and whose each is."""
+    each = card_outlines(castle)[:count]
+    return np.concatenate(each), np.repeat(np.arange(count), list(map(len, each)))
 
 
 def _projection(points: Floats, scale: float, width: float, height: float) -> raster.Projection:
@@ -97,10 +107,11 @@ def _painted(
     castle: Castle, first: int, count: int, projection: raster.Projection
 ) -> tuple[Image.Image, Ints]:
     """The first `count` cards, and whose each pixel is. If some are new, the others are pale."""
-    outlines = raster.corners(castle.stock, castle.cards[:count], castle.poses[:count])
+    outlines, card_of = _outlines(castle, count)
     pixels = raster.background(projection, outlines, CREAM, SHADOW)
     seen, rim = projection.see(outlines)[..., :2], castle.stock.simegu_height * projection.scale
-    ids = np.flatnonzero(((seen.max(axis=1) > -rim) & (seen.min(axis=1) - rim < projection.size)).all(axis=1))
+    in_view = ((seen.max(axis=1) > -rim) & (seen.min(axis=1) - rim < projection.size)).all(axis=1)
+    ids = np.unique(card_of[in_view])
     cards = [castle.cards[card] for card in ids]
     painted = raster.paint(castle.stock, cards, castle.poses[ids], projection, pixels)
     owners = np.append(ids, raster.NOTHING).astype(painted.dtype)[painted]
@@ -142,7 +153,7 @@ def _deepest(shown: Bools) -> Sequence[Floats]:
     return list(np.column_stack(np.unravel_index(order, depth.shape)[::-1]) * float(stride))
 
 
-def _add_inset(diagram: Diagram, first: int, outlines: Floats) -> None:
+def _add_inset(diagram: Diagram, is_new: Bools, outlines: Floats) -> None:
     size = raster.span(outlines)
     scale = min(np.array(INSET if _is_tall(outlines) else WIDE_INSET) / size)
     width, height = size * scale + 2
@@ -150,9 +161,9 @@ def _add_inset(diagram: Diagram, first: int, outlines: Floats) -> None:
     seen, image = projection.see(outlines), Image.new("RGB", projection.size, WHITE)
     draw = ImageDraw.Draw(image)
     # The farthest go first, and the new cards last, so that nothing hides them.
-    for card in np.lexsort((seen[..., 2].mean(axis=1), np.arange(len(seen)) >= first)).tolist():
-        fill, line = (FAINT, GREY) if card < first else (ORANGE, ORANGE)
-        draw.polygon(seen[card, :, :2].ravel().tolist(), fill, line)
+    for panel in np.lexsort((seen[..., 2].mean(axis=1), is_new)).tolist():
+        fill, line = (ORANGE, ORANGE) if is_new[panel] else (FAINT, GREY)
+        draw.polygon(seen[panel, :, :2].ravel().tolist(), fill, line)
     x, image = diagram.width - width - 1, image.reduce(FINENESS)
     diagram.box(x, 1, width, height, WHITE, FAINT)
     diagram.marks.append(Bitmap(x + 0.2, 1.2, width - 0.4, height - 0.4, image))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 from string import ascii_uppercase
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from castle_sim.arrays import Floats
+from castle_sim.cards.poses import turned
 from castle_sim.cards.simegu import Tab, folded_tabs
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Castle
@@ -19,7 +20,7 @@ from castle_sim.castle.rules import uses_tab
 from castle_sim.castle.structure import NONE
 from castle_sim.castle.walls import Wall, find_tents, find_walls
 from castle_sim.physics.engines import touching
-from castle_sim.report.raster import corners
+from castle_sim.report.raster import panel_corners
 from castle_sim.units import MM
 
 MOST_IN_A_STEP = 4
@@ -27,6 +28,7 @@ LARGEST_STEP = (400 * MM, 280 * MM)  # A wider or deeper plan would be too small
 CENTRED = 1 * MM
 STACKED_WITHIN = 10 * MM  # A card that is farther aside overhangs, and has a step of its own.
 SAME_COURSE = 20 * MM  # Parts whose feet differ more in height go up in separate steps.
+STEEP = math.sqrt(0.5)  # The sine of the slope of folds that are nearer upright than level.
 LEANS_WITHIN = 1 * MM  # Walls this near each other touch, as far as a hand can tell.
 
 
@@ -35,6 +37,7 @@ class Form(StrEnum):
     TENT = "tent"
     WALL = "wall"
     CELL = "cell"
+    COLUMN = "column"
     HEAP = "heap"
     WEIGHT = "weight"
 
@@ -49,12 +52,15 @@ class Simegu(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PlacedPart:
-    """A flat card, a tent, a lone wall, a cell of four, a heap or a weight."""
+    """A card that lies, a tent, a lone wall, a cell of four, a folded column, a heap or a weight.
+
+    A folded card that lies, even as a tent, is measured as a flat one, by the box that holds it.
+    """
 
     form: Form
     cards: tuple[int, ...]
     kind: Kind
-    base: Floats  # (n, 3): the corners of what it stands on. For walls, the two ends of each foot.
+    base: Floats  # (n, 3): the corners of what it stands on. For walls and panels, the ends of each foot.
     top: Floats  # (n, 3): the corners of what it offers to the cards above. For walls, two for each top edge.
     rests_on: tuple[int, ...]  # With `NONE` for the table.
     simegu: tuple[Simegu, ...] = ()  # That its feet are against.
@@ -71,7 +77,7 @@ class PlacedPart:
 
     @property
     def is_upright(self) -> bool:
-        return self.form in (Form.TENT, Form.WALL, Form.CELL)
+        return self.form in (Form.TENT, Form.WALL, Form.CELL, Form.COLUMN)
 
     @cached_property
     def middle(self) -> list[float]:
@@ -81,6 +87,8 @@ class PlacedPart:
     @cached_property
     def heading(self) -> float:
         """Of a ridge, a wall's foot or a flat card's long side: from 0 up to a half turn."""
+        if self.form is Form.COLUMN:  # It is measured by its box.
+            return 0.0
         sides = self.base[1:2] - self.base[0] if self.is_upright else np.diff(self.base[:3], axis=0)
         x, y, _ = sides[np.linalg.norm(sides, axis=1).round(9).argmax()]
         return math.atan2(y, x) % math.pi
@@ -106,9 +114,22 @@ def lettered_tabs(kind: Kind, stock: Stock) -> dict[str, Tab]:
     return dict(zip(ascii_uppercase.replace("I", ""), tabs, strict=False))
 
 
+@lru_cache(maxsize=1)
+def card_outlines(castle: Castle) -> list[Floats]:
+    """For each card, (panels, 4, 3): round its edge, or round each panel if it is folded."""
+    outlines = panel_corners(castle.stock, castle.cards, castle.poses)
+    return np.split(outlines, np.cumsum([len(shape.panels) for shape in castle.shapes])[:-1])
+
+
+def profile_of(castle: Castle, card: int) -> Floats:
+    """(folds + 2, 3): the middle of each edge and fold of a folded card, in order."""
+    outlines = card_outlines(castle)[card]
+    return np.concatenate([outlines[:1, [0, 3]], outlines[:, [1, 2]]]).mean(axis=1)
+
+
 def find_placements(castle: Castle) -> list[PlacedPart]:
     """Every card of a castle, in building order."""
-    outlines = corners(castle.stock, castle.cards, castle.poses)
+    outlines = card_outlines(castle)
     walls = {wall.card: wall for wall in find_walls(castle)}
     near = touching(castle.shapes, castle.poses, LEANS_WITHIN)
     pairs = {*zip(near.first.tolist(), near.second.tolist(), strict=True)}
@@ -127,7 +148,7 @@ def find_placements(castle: Castle) -> list[PlacedPart]:
             for wall in (walls if form is Form.WALL else ())
             if wall not in under and {(wall, cards[0]), (cards[0], wall)} & pairs
         )
-        base, top = _base_and_top(form, outlines[list(cards)])
+        base, top = _base_and_top(form, np.concatenate([outlines[card] for card in cards]))
         kind = castle.cards[cards[0]].kind
         tabs = [castle.poses[one.floor].apply((one.tab.x, one.tab.y, 0.0)) for one in simegu]
         is_seated = (
@@ -215,17 +236,29 @@ def _movements(castle: Castle) -> Iterator[tuple[Form, tuple[int, ...]]]:
             yield Form.WEIGHT, cards
         elif len(cards) > 1:
             yield Form.TENT if len(cards) == 2 else Form.CELL, cards
+        elif castle.folded[cards[0]]:
+            yield Form.COLUMN if abs(castle.poses.rotation[cards[0], 2, 1]) > STEEP else Form.FLAT, cards
         else:
             yield Form.WALL if castle.structure.upright[cards[0]] else Form.FLAT, cards
 
 
 def _base_and_top(form: Form, outlines: Floats) -> tuple[Floats, Floats]:
     if form is Form.HEAP:
-        (left, front, _), (right, back, high) = outlines.min(axis=(0, 1)), outlines.max(axis=(0, 1))
-        box = np.array([(left, front, high), (right, front, high), (right, back, high), (left, back, high)])
-        return box * (1, 1, 0), box
+        base, top = _box(outlines)
+        return base * (1, 1, 0), top
+    if form is Form.FLAT and len(outlines) > 1:
+        along_folds = outlines[0, 3] - outlines[0, 0]
+        axes = turned(math.atan2(along_folds[1], along_folds[0]))
+        base, top = _box(outlines @ axes)
+        return base @ axes.T, top @ axes.T
     if form in (Form.FLAT, Form.WEIGHT):
         return outlines[0], outlines[0]
     rising = [outline[np.argsort(outline[:, 2])] for outline in outlines]
     feet, tops = np.concatenate([one[:2] for one in rising]), np.concatenate([one[2:] for one in rising])
-    return feet, tops if form is Form.CELL else tops[:2]
+    return feet, tops if form in (Form.CELL, Form.COLUMN) else tops[:2]
+
+
+def _box(outlines: Floats) -> tuple[Floats, Floats]:
+    (left, front, low), (right, back, high) = outlines.min(axis=(0, 1)), outlines.max(axis=(0, 1))
+    plan = np.array([(left, front, 0.0), (right, front, 0.0), (right, back, 0.0), (left, back, 0.0)])
+    return plan + np.array([0, 0, low]), plan + np.array([0, 0, high])

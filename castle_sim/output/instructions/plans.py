@@ -10,7 +10,7 @@ from castle_sim.cards.simegu import Tab
 from castle_sim.castle.model import Castle
 from castle_sim.output.instructions.booklet import BookletStep, Instruction
 from castle_sim.output.instructions.measuring import Location, Offset, extent
-from castle_sim.output.instructions.placements import Form, PlacedPart, lettered_tabs
+from castle_sim.output.instructions.placements import Form, PlacedPart, card_outlines, lettered_tabs
 from castle_sim.output.instructions.wording import mm, more_alike
 from castle_sim.report.diagram import (
     BLUE,
@@ -24,7 +24,7 @@ from castle_sim.report.diagram import (
     Diagram,
     Lettering,
 )
-from castle_sim.report.raster import corners, tab_outline
+from castle_sim.report.raster import tab_outline
 from castle_sim.units import MM
 
 MARGIN = 5.0
@@ -72,7 +72,7 @@ class _Plan:
 
     def __init__(self, castle: Castle, points: Floats, width: float, height: float) -> None:
         self._castle, self.diagram = castle, Diagram(width, height)
-        self._outlines = corners(castle.stock, castle.cards, castle.poses)
+        self._outlines = card_outlines(castle)
         bounds = extent(points)
         room = np.array([width, height - 3]) - 2 * MARGIN
         self._scale = min(LARGEST, *room / np.maximum(np.ptp(bounds, axis=0), MM))
@@ -82,14 +82,15 @@ class _Plan:
         self._strip = (back, front) if front - back < STRIP * height and self._scale < LARGEST else None
 
     def shows(self, part: PlacedPart) -> bool:
-        low, high = extent(self._at(self._outlines[list(part.cards)]).reshape(-1, 2))
+        low, high = extent(self._at(np.concatenate([part.base, part.top])))
         return bool((high > 0).all() and (low < (self.diagram.width, self.diagram.height)).all())
 
     def part(self, part: PlacedPart, is_new: bool) -> None:
         line = ORANGE if is_new else FAINT
         fill = PALE_ORANGE if is_new else OLD_WALL if part.is_upright else OLD_FLAT
         for card in part.cards:
-            self.diagram.polygon(self._at(self._outlines[card]), fill, line, 0.4 if is_new else 0.25, 0.9)
+            for outline in sorted(self._outlines[card], key=lambda panel: panel[:, 2].mean()):
+                self.diagram.polygon(self._at(outline), fill, line, 0.4 if is_new else 0.25, 0.9)
             for tab in lettered_tabs(part.kind, self._castle.stock).values():
                 self.diagram.line(self._tab(card, tab)[:2], GREY, 0.35)
         for edge in part.top.reshape(-1, 2, 3) if part.is_upright else ():

@@ -7,9 +7,12 @@ from itertools import groupby
 import numpy as np
 
 from castle_sim.arrays import Floats
+from castle_sim.cards.folds import panel_widths, profile
+from castle_sim.cards.stock import CardSpec
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
 from castle_sim.errors import counted
+from castle_sim.output.fold_marks import opening
 from castle_sim.output.instructions.measuring import (
     HIGH,
     RULER,
@@ -21,14 +24,21 @@ from castle_sim.output.instructions.measuring import (
     is_square,
     rounded,
 )
-from castle_sim.output.instructions.placements import Form, PlacedPart, is_stack, lettered_tabs
+from castle_sim.output.instructions.placements import (
+    Form,
+    PlacedPart,
+    card_outlines,
+    is_stack,
+    lettered_tabs,
+    profile_of,
+)
 from castle_sim.output.instructions.steadiness import GRIP, Steadiness
 from castle_sim.report.document import capitalised
-from castle_sim.report.raster import corners
 from castle_sim.units import DEG, MM
 
 SLOPING = 3 * DEG  # Cards that lap over each other slope by less.
 MOST_NAMED = 4
+CLOSED = 3 * MM  # A folded card's edges meet if they are this near.
 SIDES = (("left", "right"), ("front", "back"))  # By axis and side.
 WAYS = ("right", "back", "left", "front")  # As `steadiness.HEADINGS`.
 _BEYOND = (("to the left of", "to the right of"), ("in front of", "behind"))
@@ -85,6 +95,10 @@ def action(castle: Castle, new: PlacedPart, earlier: Sequence[PlacedPart], folde
                 f"Shuffle {new.kind.counted(len(new.cards))}, and drop them flat, one by one, over an "
                 f"area about {round(width / MM, -1):g} mm wide and {round(depth / MM, -1):g} mm deep."
             )
+        case Form.FLAT if castle.folded[new.cards[0]]:
+            text = _lying(castle, new, on)
+        case Form.COLUMN:
+            text = _column(castle, new, on)
         case Form.FLAT:
             text = _flat(castle, new, on, directly_over(new, earlier), folded)
         case Form.TENT:
@@ -96,6 +110,28 @@ def action(castle: Castle, new: PlacedPart, earlier: Sequence[PlacedPart], folde
         case Form.WEIGHT:
             text = f"Put the {new.kind.label} down gently {on}."
     return text if earlier else text + _room(castle, new)
+
+
+def folding(spec: CardSpec) -> str:
+    width, length = spec.size
+    side = "a" if mm(width) == mm(length) else "a short" if width < length else "a long"
+    alike: dict[tuple[bool, str], list[str]] = {}
+    for fold in spec.folds:
+        alike.setdefault((fold.angle > 0, opening(fold)), []).append(mm(fold.at))
+    folds = [
+        f"{'towards' if is_towards else 'away from'} you at {listed(places)} mm, to {angle}"
+        for (is_towards, angle), places in alike.items()
+    ]
+    apart = edges_apart(spec)
+    return (
+        f"Lay the card face up with {side} side nearest to you, and measure from its left edge. "
+        f"Fold it {'; and '.join(folds)}. "
+        f"Its two edges should then {'meet' if apart < CLOSED else f'be {mm(apart)} mm apart'}."
+    )
+
+
+def edges_apart(spec: CardSpec) -> float:
+    return math.dist(*profile(spec.size[0], spec.folds)[[0, -1]])
 
 
 def more_alike(new: PlacedPart, count: int = 1) -> str:
@@ -174,6 +210,55 @@ def _flat(castle: Castle, new: PlacedPart, on: str, over: PlacedPart | None, fol
     return text + (f". Its Simegu {listed(folded)} must be up." if folded else ".")
 
 
+def _column(castle: Castle, new: PlacedPart, on: str) -> str:
+    spec, points = castle.stock.spec(new.kind), profile_of(castle, new.cards[0])
+    chord, mouth = points[-1] - points[0], (points[0] + points[-1]) / 2 - points[1:-1].mean(axis=0)
+    text = f"Stand {_one(new.kind.label)} on end {on}, "
+    if len({fold.angle > 0 for fold in spec.folds}) > 1:
+        text += f"with its zigzag running {_running(_heading(chord))} and its face to the "
+        return text + f"{_way(castle.poses.rotation[new.cards[0], :, 2])}{_lopsided(spec, points)}."
+    text += "with its seam" if edges_apart(spec) < CLOSED else "open"
+    text += f" to the {_finer_way(mouth)}"
+    if abs(math.remainder(_heading(mouth), math.pi / 4)) > SQUARE:
+        widest = np.diff(points, axis=0)[panel_widths(spec.size[0], spec.folds).round(6).argmax()]
+        text += f", one of its widest panels running {_running(_heading(widest))}"
+    return f"{text}{_lopsided(spec, points)}."
+
+
+def _lying(castle: Castle, new: PlacedPart, on: str) -> str:
+    points, rotation = profile_of(castle, new.cards[0]), castle.poses.rotation[new.cards[0]]
+    card, running = _one(new.kind.label), _running(_heading(rotation[:, 1]))
+    text = f"Lay {card} {on}, folds running {running}, "
+    is_low = points[:, 2] < points[:, 2].min() + CLOSED
+    if is_low.tolist() == [True, False, True]:
+        text = f"Stand {card} as a tent {on}, ridge running {running}"
+    elif is_low[0] and is_low[-1]:
+        text += "with both edges down"
+    elif is_low[0] or is_low[-1]:
+        lower = points[0 if is_low[0] else -1]
+        text += f"with only the edge at the {_way(lower - points.mean(axis=0))} down"
+    else:
+        text += "with both edges up"
+    return f"{text}{_lopsided(castle.stock.spec(new.kind), points)}."
+
+
+def _lopsided(spec: CardSpec, points: Floats) -> str:
+    """Which way round, for a card that is not the same from both edges."""
+    widths, angles = panel_widths(spec.size[0], spec.folds), np.array([fold.angle for fold in spec.folds])
+    if np.allclose(widths, widths[::-1], atol=RULER) and np.allclose(abs(angles), abs(angles[::-1])):
+        return ""
+    return f", and with the edge that you measured from at the {_finer_way(points[0] - points[-1])}"
+
+
+def _heading(vector: Floats) -> float:
+    return math.atan2(vector[1], vector[0])
+
+
+def _finer_way(vector: Floats) -> str:
+    ways = ("right", "back right", "back", "back left", "left", "front left", "front", "front right")
+    return ways[round(_heading(vector) / (math.pi / 4)) % 8]
+
+
 def _tent(new: PlacedPart, on: str) -> str:
     text = f"Lean {new.kind.counted(2)} together{_on_edge(new)} {on}, ridge {_running(new.heading)}"
     letters = listed([one.letter for one in new.simegu] or [""])
@@ -216,7 +301,7 @@ def _running(heading: float) -> str:
 
 
 def _way(vector: Floats) -> str:
-    return WAYS[round(math.atan2(vector[1], vector[0]) / (math.pi / 2)) % 4]
+    return WAYS[round(_heading(vector) / (math.pi / 2)) % 4]
 
 
 def _offset(new: PlacedPart, position: Location, offset: Offset) -> str:
@@ -240,8 +325,8 @@ def _offset(new: PlacedPart, position: Location, offset: Offset) -> str:
 def _feature(part: PlacedPart, turn: float, axis: int, side: int, is_top: bool) -> str:
     """What lies at one side of a part, in axes that may be turned: "left edge", "ridge", "front foot"."""
     word, heading = SIDES[axis][side], part.heading - turn
-    if part.form in (Form.HEAP, Form.WEIGHT):
-        return f"{word} side" if part.form is Form.HEAP else "middle"
+    if part.form in (Form.HEAP, Form.COLUMN, Form.WEIGHT):
+        return "middle" if part.form is Form.WEIGHT else f"{word} side"
     if not is_square(heading):
         return f"{word}most corner"
     if part.form in (Form.FLAT, Form.CELL):
@@ -255,7 +340,7 @@ def _feature(part: PlacedPart, turn: float, axis: int, side: int, is_top: bool) 
 
 def _room(castle: Castle, first: PlacedPart) -> str:
     """How much table the rest of the castle needs round its first part."""
-    whole = extent(corners(castle.stock, castle.cards, castle.poses).reshape(-1, 3))
+    whole = extent(np.concatenate(card_outlines(castle)).reshape(-1, 3))
     beyond = np.abs(whole - extent(first.base))
     wanted = [
         f"{math.ceil(beyond[side, axis] / MM / 10) * 10} mm at the {SIDES[axis][side]}"

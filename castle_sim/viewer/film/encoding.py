@@ -15,7 +15,7 @@ from castle_sim.files import require_writable, writing
 MOST_GIF_PIXELS = 200_000_000  # Over all frames, since a GIF is put together in memory.
 PALETTE_FRAMES = 8
 UNSEEN_CHANGE = 6  # Of 255. A GIF's pixel keeps its colour until it is this wrong, to keep the file small.
-DITHER = np.array([[0, 3], [4, 1]]) - 2  # Added in tiles, to hide the bands in smooth shading.
+DITHER = np.array([[0, 3], [4, 1]], np.int16) - 2  # Added in tiles, to hide the bands in smooth shading.
 
 
 @dataclass(frozen=True)
@@ -89,8 +89,8 @@ def _gif(frames: Iterator[Image.Image], path: Path, size: tuple[int, int], fps: 
     shown, indexed = pictures[0], []
     for picture in pictures:
         stop_if_cancelled()
-        has_changed = np.abs(picture.astype(np.int16) - shown).max(axis=2, keepdims=True) > UNSEEN_CHANGE
-        shown = np.where(has_changed, picture, shown)
+        red, green, blue = (np.abs(picture.astype(np.int16) - shown) > UNSEEN_CHANGE).transpose(2, 0, 1)
+        shown = np.where((red | green | blue)[..., None], picture, shown)
         dithered = Image.fromarray((shown + dither).clip(0, 255).astype(np.uint8))
         indexed.append(dithered.quantize(palette=palette, dither=Image.Dither.NONE))
     indexed[0].save(path, "GIF", save_all=True, append_images=indexed[1:], duration=round(1000 / fps), loop=0)
@@ -98,7 +98,7 @@ def _gif(frames: Iterator[Image.Image], path: Path, size: tuple[int, int], fps: 
 
 def _palette(pictures: list[np.ndarray]) -> Image.Image:
     """Half for the commonest colours, to keep shading smooth, and half for the cards' rare ones."""
-    sample = Image.fromarray(np.concatenate(pictures)[::2, ::2])
+    sample = Image.fromarray(np.concatenate(pictures)[::3, ::3])
     common, rare = sample.quantize(110), sample.quantize(144, Image.Quantize.MAXCOVERAGE, kmeans=2)
     common.putpalette([*(common.getpalette() or ()), *(rare.getpalette() or ())])
     return common

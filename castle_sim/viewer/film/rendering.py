@@ -47,7 +47,7 @@ _RANGES = {
 TURNTABLE_SECONDS = 6.0
 AFTER_THE_FALL = 0.08  # s: a still shows the cards in the air.
 MOST_FRAMES = 20_000
-FINE_STILL, FINE_FILM = 2048, 800  # Pixels. A picture no larger is drawn at twice its size, and reduced.
+FINE_STILL = 2048  # Pixels. A still no larger is drawn at twice its size, and reduced.
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ def write_film(
     times = _times(subject, shot, fps if form.is_film else None)
     form.require_room(size, len(times))
     orbit = (subject.orbit_deg if shot.orbit_deg is None else shot.orbit_deg) * DEG * form.is_film
-    supersampling = 2 if max(size) <= (FINE_FILM if form.is_film else FINE_STILL) else 1
+    supersampling = 2 if max(size) <= FINE_STILL and not form.is_film else 1
     drawn = (size[0] * supersampling, size[1] * supersampling)
     camera, exaggerator = _first_camera(subject, shot, drawn, bool(orbit)), Exaggerator(shot.exaggerate)
 
