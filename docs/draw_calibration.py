@@ -78,6 +78,19 @@ def droop(axes: Axes) -> None:
     pointer(axes, (x[-1] - 1, y[-1] - 1), (150, 0), "tip_grams: a coin, with its middle on the edge")
 
 
+def crease(axes: Axes) -> None:
+    block(axes, (0, -8), 250, 8, WOOD)
+    for left in (68, 91.5):
+        block(axes, (left, 0), 20.5, 52 if left < 80 else 46, GREY)
+    label(axes, (36, 28), "Two books")
+    axes.plot([90, 90, 180], [6, 53, 37], color=CARD, linewidth=3)
+    axes.plot([169, 191], [41.6, 37.7], color="#b08d2e", linewidth=6, solid_capstyle="butt")
+    axes.plot([90, 206], [53, 53], [180, 206], [37, 37], color=INK, linewidth=0.7, linestyle="--")
+    dimension(axes, (203, 53), (203, 37), "drop_mm", (224, 45))
+    dimension(axes, (90, 62), (181, 62), "flap_mm", (135, 68))
+    pointer(axes, (179, 35), (175, 14), "tip_grams")
+
+
 def block(axes: Axes, corner: Point, width: float, height: float, colour: str) -> None:
     axes.add_patch(Rectangle(corner, width, height, facecolor=colour, edgecolor=INK, linewidth=0.8))
 
@@ -105,5 +118,5 @@ def save(drawing: Callable[[Axes], None], folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for each in (deck, slide, tent, droop):
+    for each in (deck, slide, tent, droop, crease):
         save(each, Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent / "images")

@@ -22,7 +22,7 @@ _HEADING = (
     "# Measured cards, from `castle-sim calibrate`. In a scenario, write `stock:` and this file's name."
 )
 
-_UNITS = {"grammage_gsm": "g/m²", "thickness_mm": "mm", "stiffness_mnm": "mN·m"}
+_UNITS = {"grammage_gsm": "g/m²", "thickness_mm": "mm", "stiffness_mnm": "mN·m", "crease_length_mm": "mm"}
 
 
 @dataclass(frozen=True)
@@ -116,6 +116,7 @@ def _findings(found: Quantities) -> Iterator[_Finding]:
         along = across / guessed_crosswise()
     yield _Finding("Stiffness along", along, tests[0], "stiffness_mnm")
     yield _Finding("Stiffness across", across, tests[1], "stiffness_mnm")
+    yield _Finding("Crease length", found.crease_length, "crease", "crease_length_mm")
 
 
 def _estimate(finding: _Finding, samples: Floats, origin: Origin) -> Estimate:

@@ -69,6 +69,14 @@ class Droop(Section):
     tip_grams: Annotated[float, Field(ge=0, le=10_000), AS_NUMBER] = 0.0
 
 
+class Crease(Section):
+    """A card folded along its length, with one part held upright and the other a level flap."""
+
+    flap_mm: Annotated[float, Field(ge=10, le=1_000), AS_NUMBER]
+    tip_grams: Annotated[float, Field(gt=0, le=10_000), AS_NUMBER]
+    drop_mm: _Amounts  # Under the coin, from where the flap was without it.
+
+
 class ReadingErrors(Section):
     """The most by which each instrument may be off. Repeating a reading does not lessen this."""
 
@@ -87,6 +95,7 @@ class Measurements(Section):
     widest_tent_on_table_mm: _Amounts = ()
     droop_along: Droop | None = None
     droop_across: Droop | None = None
+    crease: Crease | None = None
     reading_error: ReadingErrors = Field(default_factory=ReadingErrors)
 
     @model_validator(mode="after")
@@ -101,7 +110,25 @@ class Measurements(Section):
         for key, side in (("droop_along", long), ("droop_across", short)):
             if droop := getattr(self, key):
                 self._require_droop(key, droop, side)
+        if self.crease:
+            self._require_crease(self.crease, short)
         return self
+
+    def _require_crease(self, crease: Crease, side: float) -> None:
+        flap, most = crease.flap_mm, max(crease.drop_mm)
+        if self.droop_across is None:
+            raise KeyProblem(
+                "crease", "this needs droop_across too, since a crease is compared with the card."
+            )
+        if flap >= side:
+            cause = f"that side is {side:g} mm{self._assumed}, and some of it must be held"
+            raise KeyProblem(("crease", "flap_mm"), f"{flap:g} is not possible: {cause}.")
+        if most > flap / 2:
+            cure = f"Use less weight. Allowed: up to {flap / 2:.3g}"
+            raise KeyProblem(("crease", "drop_mm"), f"at {most:g} the flap has turned too far. {cure}.")
+        _require_readable(
+            ("crease", "drop_mm"), crease.drop_mm, self.reading_error.ruler_mm, "Use more weight"
+        )
 
     @property
     def _assumed(self) -> str:

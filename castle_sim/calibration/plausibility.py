@@ -94,6 +94,8 @@ def _repeats(given: Measurements) -> Iterator[tuple[str, Readings, float]]:
     for key in ("droop_along", "droop_across"):
         if droop := getattr(given, key):
             tests.append((f"{key}.droop_mm", droop.droop_mm, errors.ruler_mm))
+    if given.crease:
+        tests.append(("crease.drop_mm", given.crease.drop_mm, errors.ruler_mm))
     return (test for test in tests if test[1][1:])
 
 

@@ -66,7 +66,9 @@ def usual_scatter(key: str, readings: Readings) -> float:
     """The standard deviation that we assume of a test's repeats, until the repeats themselves show it."""
     if key.endswith("_deg"):
         return 1.5
-    return fmean(readings) * {"grams": 0.0, "height_mm": 0.01, "droop_mm": 0.05}.get(key, 0.03)
+    return fmean(readings) * {"grams": 0.0, "height_mm": 0.01, "droop_mm": 0.05, "drop_mm": 0.1}.get(
+        key, 0.03
+    )
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,22 @@ class Quantities:
         if across and second is not None:
             second *= self._plate_factor("droop_across", across, long[0], second[0], 1 / crosswise)
         return first, second
+
+    @cached_property
+    def crease_length(self) -> Floats | None:
+        """What the flap's own bending leaves of the drop is a turn about the fold."""
+        test, (along, across) = self.given.crease, self.stiffnesses
+        if test is None or across is None:
+            return None
+        flap, width = self._length("flap", test.flap_mm), self.sides[0]
+        drop = _read("crease", "drop_mm", test.drop_mm, self.given.reading_error.ruler_mm)
+        force = test.tip_grams * GRAM * G * within("crease tip", 1 - TIP_ERROR, 1 + TIP_ERROR)
+        crosswise = 1 / USUAL_CROSSWISE if along is None else along[0] / across[0]
+        dip = Overhang(flap[0], width[0], across[0], crosswise, 0.0, force[0]).linear_factor()
+        level = np.sqrt(1 - np.minimum(drop / flap, _MOST_DROOP) ** 2)  # The share of the lever that is left.
+        curvature = force * flap * level / (across * width)  # 1/mm, since a mN·m is a N·mm.
+        turn = np.arcsin(np.minimum(drop / flap, _MOST_DROOP)) - dip * curvature * flap / 3
+        return np.maximum(turn / curvature, 0.0)
 
     @cached_property
     def _weight(self) -> Floats:

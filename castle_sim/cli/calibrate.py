@@ -35,6 +35,7 @@ def calibrate(file: str, output: Path | None, settings: tuple[str, ...], as_json
     widest_tent_mm: [120, 116]
     droop_along: {overhang_mm: 70, tip_grams: 7.5, droop_mm: [11, 12]}
     droop_across: {overhang_mm: 50, tip_grams: 7.5, droop_mm: [6, 6.5]}
+    crease: {flap_mm: 32, tip_grams: 7.5, drop_mm: [8, 9]}
     """
     from castle_sim import calibration
     from castle_sim.scenario import parse_setting

@@ -57,9 +57,9 @@ def _in_their_form(value: Any, as_either: Callable[[Any], Any]) -> Any:
             if "at_mm" in value
             else AccordionSection.model_validate(value)
         )
-    return TypeAdapter(Annotated[tuple[FoldSection, ...], Field(max_length=MOST_FOLDS)]).validate_python(
-        value
-    )
+    if isinstance(value, list | tuple) and len(value) > MOST_FOLDS:
+        raise ValueError(f"the limit is {MOST_FOLDS} folds, and there are {len(value):,}.")
+    return TypeAdapter(tuple[FoldSection, ...]).validate_python(value)
 
 
 class CardSection(Section):

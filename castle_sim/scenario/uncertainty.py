@@ -18,6 +18,7 @@ RANGES = {
     "thickness_mm": (0.1, 5.0),
     "grammage_gsm": (10.0, 10_000.0),
     "stiffness_mnm": (0.001, 1_000_000.0),
+    "crease_length_mm": (1.0, 1_000_000.0),
 }
 STREAM = 1_000  # Of a seed's random numbers, apart from those of the hand and the events.
 _REACH = NormalDist().inv_cdf(0.975)  # Standard deviations to the end of a 95% interval.
@@ -36,11 +37,13 @@ class IntervalsSection(Section):
     stiffness_mnm: tuple[StockInterval, StockInterval] | None = Field(
         None, description="Along, and then across."
     )
+    crease_length_mm: StockInterval | None = Field(None, description="Around stock.crease_length_mm.")
 
     def require_around(self, settings: Mapping[str, Any]) -> None:
         """Raise a KeyProblem unless each interval holds the stock's own value."""
-        if self.stiffness_mnm and settings["stiffness_mnm"] is None:
-            raise KeyProblem(("intervals", "stiffness_mnm"), "this needs a stock.stiffness_mnm to go with.")
+        for key, interval in self:
+            if interval and settings.get(key) is None:
+                raise KeyProblem(("intervals", key), f"this needs a stock.{key} to go with.")
         for key, value, (low, high) in self._entries(settings):
             if not low <= value <= high:
                 problem = f"{shown([low, high])} does not hold the stock's {value:g}"

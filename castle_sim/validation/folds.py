@@ -96,8 +96,9 @@ def _bring_on(
     world.step(SupportMotion(rows, 0 * rows, 0 * rows))
 
 
-def _hold(world: World, points: Floats, stiffness: float, speed: float = 0.0) -> None:
-    for hand, point in enumerate(points.reshape(-1, 3)):
+def _hold(world: World, points: Floats, stiffnesses: Floats | float, speed: float = 0.0) -> None:
+    each = np.broadcast_to(stiffnesses, points.shape[:-1]).ravel()
+    for hand, (point, stiffness) in enumerate(zip(points.reshape(-1, 3), each, strict=True)):
         target = world.poses()[0].apply(point)
         world.hold(Grip(0, point, target, np.array([0, 0, -speed]), stiffness, max_force=1e3), hand)
 
@@ -117,7 +118,7 @@ def buckling_path(engine: str, folds: list[tuple[float, float]], crease_length_m
     """(moments, 2): a column's load, and the farthest that it has bowed, as fingers press its top down."""
     world, shape = folded_card(engine, folds, ON_EDGE, crease_length_mm=crease_length_mm)
     top = points_along(shape, np.array([-1.0]), tuple(np.linspace(-0.8, 0.8, 5)))
-    _hold(world, top, stiffness=2e4 * 3 / top.size, speed=0.1 * MM)
+    _hold(world, top, 4e3 * shape.face_spans[:, 1, None, None], speed=0.1 * MM)  # For an even load.
     watched = points_along(shape, np.linspace(-1, 1, 17))
     upright, path = _where(world, shape, watched), [(0.0, 0.0)]
     tilted = np.tile((0.02 * G, 0, -G), (round(0.05 / world.step_s), 1))  # It chooses the side.
@@ -154,7 +155,7 @@ def fan_stiffening(engine: str) -> float:
     """
     world, shape = folded_card(engine, FAN, np.eye(3))
     world.move(0, Poses.at((0, 0, 1)))
-    _hold(world, points_along(shape, np.array([-1, 1]), across=(0,)), stiffness=1e5)
+    _hold(world, points_along(shape, np.array([-1, 1]), across=(0,)), 1e5)
     _bring_on(world, (0, 0, -G), 0.5)
     ends, middles = _where(world, shape, points_along(shape, np.array([-1, 0]), across=(-1,)))[1:, 0, :, 2].T
     return 5 * WEIGHT * (LENGTH - THICKNESS) ** 4 / (384 * STIFFNESS) / float(np.mean(ends - middles))

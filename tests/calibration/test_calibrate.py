@@ -132,3 +132,25 @@ def test_the_command_writes_a_stock_and_replaces_nothing_else(tmp_path, monkeypa
     printed = json.loads(run(*mended, "-o", "mine.yaml", "--json").stdout)
     assert castle_sim.load("pyramid", {"stock": "mine.yaml"}).stock.friction == printed["stock"]["friction"]
     assert [run(*mended, "-o", name).exit_code for name in ("tests.yaml", "castle.yaml")] == [2, 2]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"droop_across": None}, "needs droop_across"),
+        ({"crease.flap_mm": 70}, "some of it must be held"),
+        ({"crease.drop_mm": 25}, "turned too far"),
+        ({"crease.drop_mm": 0.8}, "crease_length_mm = 0"),
+    ],
+)
+def test_an_impossible_crease_is_refused(changes, message):
+    tests = {
+        "droop_across": {"overhang_mm": 50, "tip_grams": 7.5, "droop_mm": 6},
+        "crease": {"flap_mm": 32, "tip_grams": 7.5, "drop_mm": 8},
+    }
+    found = calibrate(tests)
+    assert castle_sim.load({"stock": found.section()}).to_stock().crease_length == pytest.approx(
+        found.stock["crease_length_mm"] / 1000
+    )
+    with pytest.raises(InputError, match=message):
+        calibrate(tests, changes)
