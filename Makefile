@@ -1,14 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint wheel-check
+.PHONY: demo test quick lint wheel-check
 
 demo: .venv/installed
 	$(BIN)/castle-sim shake scenarios/tower.yaml
 
-test: .venv/installed-dev
+quick: CHOSEN = -m "not slow"
+test quick: .venv/installed-dev
 	$(BIN)/python -c 'from castle_sim.simulation.solvers import load_solvers; load_solvers(True, rigid_too=True)'
-	$(BIN)/pytest -n auto --dist worksteal
+	$(BIN)/pytest -n auto --dist worksteal $(CHOSEN)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

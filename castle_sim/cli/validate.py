@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _SECTIONS = {
     "theory": ("Against theory", "within tolerance."),
     "measurement": (
-        "Against real tosses of a cube, measured by the DAIR Lab of the University of Pennsylvania",
+        "Against measurements: the Falling-Paper data set, and the cube tosses of the DAIR Lab",
         "within tolerance, with nothing fitted.",
     ),
     "regression": (

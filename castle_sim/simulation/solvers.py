@@ -5,8 +5,8 @@ from functools import partial
 
 from castle_sim.physics.engines import prepare
 
-COMPILING = "Compiling the card solver. This takes about a minute, and only the first time."
-COMPILING_RIGID = "Compiling the solver for rigid cards. This takes about 20 s, and only the first time."
+COMPILING = "Compiling the card solver. This takes about half a minute, and only the first time."
+COMPILING_RIGID = "Compiling the solver for rigid cards. This takes about 15 s, and only the first time."
 
 
 def load_solvers(
