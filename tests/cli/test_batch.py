@@ -80,7 +80,7 @@ def test_bad_input(folder, arguments, message):
 
 
 @posix_only
-def test_a_full_disk_kill_9_and_ctrl_c_lose_and_double_nothing(folder):
+def test_a_full_disk_kill_9_and_ctrl_c_lose_and_double_nothing(folder, monkeypatch):
     line, rows = "batch quick.yaml --jobs 1 --out out --trials", folder / "out" / "trials.jsonl"
 
     def stopped_by(number):
@@ -95,9 +95,11 @@ def test_a_full_disk_kill_9_and_ctrl_c_lose_and_double_nothing(folder):
             return process.communicate(timeout=60)[1], process.returncode
 
     # A limit on the size of files makes a write stop part-way, as a full disk does.
-    limited = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000)); " + COMMAND[2]
+    limited = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000)); " + COMMAND[2]
     run("stand quick.yaml --seconds 0.1")  # Caches the solver, which the limit would prevent.
-    full = subprocess.run([*COMMAND[:2], limited, *line.split(), "99"], capture_output=True, text=True)
+    with monkeypatch.context() as patch:
+        patch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Python would keep a file of it that was cut short.
+        full = subprocess.run([*COMMAND[:2], limited, *line.split(), "99"], capture_output=True, text=True)
     assert (full.returncode, "Traceback" in full.stderr) == (2, False)
     assert "the same command goes on" in full.stderr
     assert len(read_rows(folder / "out")) > 1
