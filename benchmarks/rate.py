@@ -17,9 +17,9 @@ from castle_sim.parallel.pool import WARM
 from castle_sim.parallel.tasks import run_tasks
 from castle_sim.rating.results import CastleRating, Rating
 from castle_sim.rating.tasks import Attempt, AttemptResult, AttemptTask, Play, perform
-from castle_sim.simulation.doubts import Luck
+from castle_sim.simulation.doubts import Luck, attempt
 
-FIGURES = ("tilt_deg", "shake_g", "wind_m_s", "load_grams")
+FIGURES = ("tilt_deg", "wind_m_s", "load_grams")
 FRESH_SEEDS = 5_000_000  # Far from those of any rating here.
 UNHURRIED = 60.0  # Minutes, so that a busy machine does not cut a rating short.
 
@@ -28,15 +28,11 @@ def house(**part: dict[str, Any]) -> dict[str, Any]:
     return {"castle": {"parts": [part]}}
 
 
-SMALL = {
-    "tower of 2": {"castle": {"storeys": 2}},
-    "pyramid of 2": house(pyramid={"levels": 2}),
-    "grid of 2 storeys": house(grid={"cells": [2, 1], "storeys": 2}),
-}
 CLASSROOM = {
     **{f"pyramid of {levels}": house(pyramid={"levels": levels}) for levels in (2, 3, 4)},
-    "grid of 2 storeys": SMALL["grid of 2 storeys"],
+    "grid of 2 storeys": house(grid={"cells": [2, 1], "storeys": 2}),
 }
+CHECKED = ("tower.yaml", "pyramid of 2", "grid of 2 storeys")
 
 
 def cpu_seconds() -> float:
@@ -52,40 +48,50 @@ def speed() -> None:
         print(f"{name}: {cpu_seconds() - before:.0f} CPU-s, in {time.monotonic() - started:.0f} s")
 
 
-def fresh_collapses(rated: CastleRating, count: int) -> dict[str, np.ndarray]:
-    """Of attempts whose luck is drawn at random, and not spread evenly as a rating's is."""
+def fresh_collapses(rated: CastleRating, count: int, jobs: int | None = None) -> dict[str, np.ndarray]:
+    """Of attempts whose luck is drawn at random, and not spread evenly as a rating's is.
+
+    The shake is the ordinary event, which always starts at the same phase.
+    """
     found, rng = rated.evidence, np.random.default_rng(FRESH_SEEDS)
+    attempts = [Attempt(found.scenario, FRESH_SEEDS + n, Luck(*rng.random(3).tolist())) for n in range(count)]
     plays = tuple(
         Play(one, test.direction_deg, one.safe_share * test.first_fall.median)
         for one in found.protocols
         if one.key in FIGURES and (test := found.tests.get(one.key))
     )
-    tasks = (
-        AttemptTask(
-            0, number, Attempt(found.scenario, FRESH_SEEDS + number, Luck(*rng.random(3).tolist())), plays
-        )
-        for number in range(count)
+    tasks = (AttemptTask(0, number, one, plays) for number, one in enumerate(attempts))
+    results = [one for _, one in run_tasks(perform, tasks, jobs=jobs) if isinstance(one, AttemptResult)]
+    shaken = castle_sim.evaluate(
+        [attempt(*one) for one in attempts],
+        overrides={"shake.direction_deg": rated.weakest_direction_deg},
+        until_verdict=True,
+        jobs=jobs,
     )
-    results = [one for _, one in run_tasks(perform, tasks, stay_warm=True) if isinstance(one, AttemptResult)]
     return {
         play.protocol.key: np.array([one.readings[play].collapse for one in results if play in one.readings])
         for play in plays
-    }
+    } | {"shake_g": np.array([one.collapse.peak_g for one in shaken if one.collapse and one.simulated_s])}
 
 
-def rated_with(castles: dict[str, Any], seeds: int) -> list[Rating]:
+def rated_with(castles: Any, seeds: int) -> list[Rating]:
     return [castle_sim.rate(castles, overrides={"seed": seed}, minutes=UNHURRIED) for seed in range(seeds)]
 
 
 def ranges(fresh: int = 200, seeds: int = 2) -> None:
     """The fresh attempts take the first seed's directions, so the other seeds answer for theirs too."""
-    ratings = rated_with(SMALL, seeds)
-    for place, name in enumerate(SMALL):
-        for key, values in fresh_collapses(ratings[0].castles[place], fresh).items():
-            found = [getattr(rating.castles[place], key) for rating in ratings]
-            inside = "  ".join(f"{np.mean((one.low <= values) & (values <= one.high)):4.0%}" for one in found)
-            print(f"{name:15} {key:11} inside, of {len(values)}, by seed: {inside}", flush=True)
-    print_reversals(ratings)
+    towers, classes = rated_with("tower.yaml", seeds), rated_with(CLASSROOM, seeds)
+    for name in CHECKED:
+        rated = [one for rating in towers + classes for one in rating.castles if one.name == name]
+        print_coverage(rated, fresh_collapses(rated[0], fresh))
+    print_reversals(classes)
+
+
+def print_coverage(rated: Sequence[CastleRating], fresh: dict[str, np.ndarray]) -> None:
+    for key, values in fresh.items():
+        found = [getattr(castle, key) for castle in rated]
+        inside = "  ".join(f"{np.mean((one.low <= values) & (values <= one.high)):4.0%}" for one in found)
+        print(f"{rated[0].name:17} {key:11} inside, of {len(values)}, by seed: {inside}", flush=True)
 
 
 def print_reversals(ratings: Sequence[Rating]) -> None:

@@ -3,8 +3,8 @@
 import itertools
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from typing import Any, overload
 
 from castle_sim.arguments import MAX_SEED, whole_number
@@ -107,13 +107,14 @@ def evaluate(
     jobs: int | None = None,
     scheduler: str | None = None,
     timeout: float = TIMEOUT,
-    progress: Callable[[int, int], object] = lambda done, total: None,
+    progress: Callable[[int, int], object] | None = None,
 ) -> Evaluation:
     """Run every scenario with every seed, on every core or on a Dask `scheduler`. Nothing is written.
 
     `scenarios` is one, a list, or a dict of them by name. `vary` gives lists of values by dotted key, and
     every combination is run. Without `seeds`, each scenario runs with its own. Each result is the one that
-    the event gives alone. The workers stay warm for the next call.
+    the event gives alone. The workers stay warm for the next call. A terminal shows a bar, unless there
+    is a `progress` to call with the runs done and their total.
     """
     check_settings(jobs, scheduler, timeout)
     kind = checked_event(event)
@@ -121,16 +122,16 @@ def evaluate(
     runner = EventRunner(kind, checked_seconds(kind, seconds), list(loaded.values()), until_verdict, record)
     names, tasks = list(loaded), _tasks(runner.scenarios, seeds)
     prepare = loader_for(scenario.bending for scenario in runner.scenarios)
-    if scheduler is None:  # Compile once here, rather than in every worker.
-        prepare()
     results: dict[tuple[int, int], Result] = {}
     failures: dict[tuple[int, int], str] = {}
     finishing = run_tasks(
         runner.result, tasks, jobs=jobs, scheduler=scheduler, timeout=timeout, prepare=prepare, stay_warm=True
     )
     try:
-        with closing(finishing):
-            progress(0, len(tasks))
+        with closing(finishing), nullcontext(progress) if progress else _bar(kind) as move:
+            move(0, len(tasks))
+            if scheduler is None:  # Compile once here, rather than in every worker.
+                prepare()
             for done, (task, outcome) in enumerate(finishing, 1):
                 if isinstance(outcome, TaskFailure):
                     failures[task] = f"{names[task[0]]}, seed {task[1]}: {outcome.message}"
@@ -138,7 +139,7 @@ def evaluate(
                         raise InputError(failures[task])
                 else:
                     results[task] = outcome
-                progress(done, len(tasks))
+                move(done, len(tasks))
     except KeyboardInterrupt:
         WARM.stop()
         raise
@@ -151,6 +152,19 @@ def evaluate(
         message = f"{len(failures):,} of {counted(len(tasks), 'run')} failed. The first was {first}"
         raise EvaluationError(message, evaluation)
     return evaluation
+
+
+@contextmanager
+def _bar(event: str) -> Iterator[Callable[[int, int], object]]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    stderr = Console(stderr=True)
+    with Progress(
+        console=stderr, transient=True, redirect_stdout=False, disable=not stderr.is_terminal
+    ) as bar:
+        task = bar.add_task(f"Running {event}", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def _loaded(
