@@ -14,8 +14,8 @@ from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import card_count
 from castle_sim.errors import InputError
 from castle_sim.rating.logbook import Logbook
-from castle_sim.rating.protocols import Protocol
-from castle_sim.rating.ranking import FEWEST_PAIRS, LEAST_LEAD, lead
+from castle_sim.rating.protocols import FirstFall, Measure, Protocol
+from castle_sim.rating.ranking import FEWEST_PAIRS, LEAST_LEAD, Lead
 from castle_sim.scenario import Scenario
 from castle_sim.scenario.materials import SURFACES
 from castle_sim.scenario.parts import part_data
@@ -24,9 +24,9 @@ from castle_sim.simulation.everyday import COINS
 from castle_sim.stats.intervals import student_margin
 from castle_sim.units import DEG, MM
 
-PROMISING = 0.04  # The mean lead, in a change's first few attempts, that earns it a proper test.
-HARM = 0.1  # A loss of this share in one test rules a change out.
-SIGNIFICANCE = 0.02
+HARM = 0.15  # A loss of this share in one test rules a change out,
+SUSPICION = 0.1  # and so does a smaller one with this p-value.
+SIGNIFICANCE = 0.01  # Strict, since a change has three measures, and may be looked at twice.
 LEAN_STEP_DEG = 4
 FOLDS = {"corner": "once, into an L", "channel": "twice, into a U", "triangle": "twice, into a triangle"}
 
@@ -60,13 +60,13 @@ class Gain:
 
     @classmethod
     def of(
-        cls, remedy: Remedy, changed: Logbook, plain: Logbook, tests: Sequence[Protocol], fresh: range
-    ) -> "Gain | None":
-        """None unless it clearly helps in one test, and seems to do no harm in any."""
-        leads = [lead(changed, plain, test, fresh) for test in tests]
-        helps = any(one.mean > LEAST_LEAD and one.p_value < SIGNIFICANCE for one in leads)
-        if not helps or min(one.mean for one in leads) < -HARM:
-            return None
+        cls,
+        remedy: Remedy,
+        changed: Logbook,
+        plain: Logbook,
+        tests: Sequence[Protocol | FirstFall],
+        fresh: range,
+    ) -> "Gain":
         effects = {}
         for test in tests:
             pairs = _pairs(changed, plain, test, fresh)
@@ -87,7 +87,17 @@ class Gain:
         }
 
 
-def _pairs(changed: Logbook, plain: Logbook, test: Protocol | None, fresh: range) -> Floats:
+def is_promising(leads: Sequence[Lead]) -> bool:
+    """Whether a change seems to help by one measure, and to do no harm by any."""
+    harms = any(one.mean < -(LEAST_LEAD if one.p_value < SUSPICION else HARM) for one in leads)
+    return max(one.mean for one in leads) > LEAST_LEAD and not harms
+
+
+def is_proven(leads: Sequence[Lead]) -> bool:
+    return is_promising(leads) and any(one.mean > LEAST_LEAD and one.p_value < SIGNIFICANCE for one in leads)
+
+
+def _pairs(changed: Logbook, plain: Logbook, test: Measure, fresh: range) -> Floats:
     before, after = plain.scores(test), changed.scores(test)
     pairs = [(before[one], after[one]) for one in fresh if one in before and one in after]
     return np.array(pairs).reshape(-1, 2)

@@ -162,6 +162,16 @@ class WalkTest(Protocol):
         return Reading(first_fall, len(STYLES), None)
 
 
+class FirstFall(NamedTuple):
+    """A test, as far as the fall of any card."""
+
+    key: str
+    protocol: Protocol
+
+
+Measure = Protocol | FirstFall | None  # What castles are compared by. None is whether they go up.
+
+
 class Protocols(NamedTuple):
     """A rating's tests, in the order in which they are made when time is short."""
 

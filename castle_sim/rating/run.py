@@ -12,10 +12,10 @@ from typing import NamedTuple
 from castle_sim.errors import InputError
 from castle_sim.parallel.process import TaskFailure
 from castle_sim.parallel.tasks import run_tasks
-from castle_sim.rating.advice import PROMISING, Gain, Remedy, remedies
+from castle_sim.rating.advice import Gain, Remedy, is_promising, is_proven, remedies
 from castle_sim.rating.logbook import Logbook, in_turns
-from castle_sim.rating.protocols import Protocol, Protocols
-from castle_sim.rating.ranking import lead
+from castle_sim.rating.protocols import FirstFall, Measure, Protocol, Protocols
+from castle_sim.rating.ranking import Lead, lead
 from castle_sim.rating.tasks import AttemptResult, AttemptTask, ExampleTask, Task, perform
 from castle_sim.scenario import Scenario
 from castle_sim.simulation.results import Result
@@ -52,6 +52,15 @@ class Entrant:
     remedies: list[Remedy] = field(default_factory=list)
     gain: Gain | None = None
     is_advised: bool = False  # Whether the search for a remedy came to its end.
+
+
+class Tryout(NamedTuple):
+    entrant: Entrant
+    remedy: Remedy
+    logbook: Logbook  # Of the castle with that remedy.
+
+    def leads(self, measures: Iterable[Measure], numbers: range) -> list[Lead]:
+        return [lead(self.logbook, self.entrant.logbook, measure, numbers) for measure in measures]
 
 
 class RatingRun:
@@ -165,26 +174,25 @@ class RatingRun:
         It takes both the tilt and the shake, since a change can gain much in one and lose in the other.
         """
         tests, first = (self.protocols.tilt, self.protocols.shake), range(BRIEF_ATTEMPTS)
-        fresh = range(first.stop, first.stop + max(self._count(REMEDY_SHARE), FEWEST_FOR_A_REMEDY))
-        brief: list[tuple[Entrant, Remedy, Logbook]] = []
+        measures: list[Protocol | FirstFall] = [*tests, FirstFall("first_fall_deg", self.protocols.tilt)]
+        usual = max(self._count(REMEDY_SHARE), FEWEST_FOR_A_REMEDY)
+        brief: list[Tryout] = []
         for entrant in self.entrants.values():
             for remedy in remedies(entrant.logbook.scenario, entrant.logbook.castle):
                 if not self._has_time(ADVISING):
                     return
                 entrant.remedies.append(remedy)
-                brief.append((entrant, remedy, self._logbook(remedy.scenario)))
-                brief[-1][2].aim_as(entrant.logbook, tests)
-        if not self._fill(ADVISING, [*self._own, *(logbook for *_, logbook in brief)], tests, first.stop):
+                brief.append(Tryout(entrant, remedy, self._logbook(remedy.scenario)))
+                brief[-1].logbook.aim_as(entrant.logbook, tests)
+        if not self._fill(brief, tests, first):
             return
 
         def shortlist(entrant: Entrant) -> list[Remedy]:
-            leads = [
-                (fmean(lead(logbook, entrant.logbook, test, first).mean for test in tests), remedy)
-                for owner, remedy, logbook in brief
-                if owner is entrant
-            ]
-            leads.sort(key=lambda one: (one[1].is_smaller, -one[0]))
-            promising = [remedy for mean, remedy in leads if mean > PROMISING]
+            leads = [(one.remedy, one.leads(measures, first)) for one in brief if one.entrant is entrant]
+            leads.sort(
+                key=lambda one: (one[0].is_smaller, -fmean(each.mean for each in one[1][: len(tests)]))
+            )
+            promising = [remedy for remedy, own in leads if is_promising(own)]
             return promising[: MOST_REMEDIES - 1] + promising[MOST_REMEDIES - 1 :][-1:]
 
         waiting = [(entrant, shortlist(entrant)) for entrant in self.entrants.values()]
@@ -192,27 +200,29 @@ class RatingRun:
             for entrant, left in waiting:
                 entrant.is_advised = not left
             trying = [
-                (entrant, left[0], self._logbook(left.pop(0).scenario)) for entrant, left in waiting if left
+                Tryout(one, left[0], self._logbook(left.pop(0).scenario)) for one, left in waiting if left
             ]
-            changed = [logbook for *_, logbook in trying]
             for entrant, remedy, logbook in trying:
                 if remedy.keeps_shape and entrant.logbook.direction_deg(tests[0]) is not None:
                     logbook.aim_as(entrant.logbook, tests)
-            self._scout(ADVISING, changed, tests, most=len(first))
-            if not self._fill(ADVISING, [*self._own, *changed], tests, fresh.stop, skipped=first.stop):
-                return
-            for entrant, remedy, logbook in trying:
-                entrant.gain = Gain.of(remedy, logbook, entrant.logbook, tests, fresh)
-                entrant.is_advised = entrant.gain is not None
+            self._scout(ADVISING, [one.logbook for one in trying], tests, most=len(first))
+            for times in range(1, MOST_TIMES + 1):
+                if not self._fill(trying, tests, fresh := range(first.stop, first.stop + times * usual)):
+                    return
+                for one in (one for one in trying if is_proven(one.leads(measures, fresh))):
+                    one.entrant.gain = Gain.of(one.remedy, one.logbook, one.entrant.logbook, measures, fresh)
+                    one.entrant.is_advised = True
+                trying = [
+                    one for one in trying if not one.entrant.gain and is_promising(one.leads(measures, fresh))
+                ]
             waiting = [(entrant, left) for entrant, left in waiting if not entrant.is_advised]
 
-    def _fill(
-        self, step: Step, logbooks: Iterable[Logbook], tests: Iterable[Protocol], count: int, skipped: int = 0
-    ) -> bool:
-        """Give each so many attempts at some tests, but for the first few. Returns whether there was time."""
-        wanted = dict.fromkeys((*tests, None), count)
+    def _fill(self, tryouts: Iterable[Tryout], tests: Iterable[Protocol], numbers: range) -> bool:
+        """Make those attempts, with each remedy and without. Returns whether there was time."""
+        logbooks = dict.fromkeys(own for one in tryouts for own in (one.entrant.logbook, one.logbook))
+        wanted = dict.fromkeys((*tests, None), numbers.stop)
         due = (task for logbook in logbooks for task in logbook.due(wanted))
-        return self._perform(step, in_turns(task for task in due if task.number >= skipped))
+        return self._perform(ADVISING, in_turns(task for task in due if task.number in numbers))
 
     def _in_doubt(self, rounds: int) -> list[AttemptTask]:
         """More attempts, only for the castles and the tests in which a comparison is still open."""

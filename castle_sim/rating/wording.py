@@ -31,7 +31,11 @@ _HOW = {
     Mechanism.BUCKLED: "a wall buckles",
     Mechanism.SLID: "it slides",
 }
-_BORNE = {"tilt_deg": "a slope {:.0%} steeper", "shake_g": "a shake {:.0%} harder"}
+_GAINS = {
+    "tilt_deg": "bore a slope {:.0%} steeper",
+    "shake_g": "bore a shake {:.0%} harder",
+    "first_fall_deg": "kept every card on a slope {:.0%} steeper",
+}
 _PACES = {0.5: "once in two seconds", 1: "once a second", 2: "twice a second", 4: "four times a second"}
 
 
@@ -121,18 +125,18 @@ def advice(castle: Evidence) -> str:
             return "We have no change to suggest."
         tried = "; ".join(text[0].lower() + text[1:] for text in castle.remedies_tried)
         return f"None of these changes clearly helped it in the tilt or the shake: {tried}."
-    (without, with_it), clear = gain.went_up, {key: one for key, one in gain.effects.items() if one.low > 1}
+    clear = {key: one for key, one in gain.effects.items() if one.low > 1}
+    if clear.keys() > {"first_fall_deg"}:
+        del clear["first_fall_deg"]
+    without, with_it = gain.went_up
     effects = [f"went up {with_it} times in place of {without}"] * (with_it > without + bool(clear))
-    if clear:
-        borne = (
-            f"{_BORNE[key].format(one.times - 1)} (probably {one.low - 1:.0%} to {one.high - 1:.0%})"
-            for key, one in clear.items()
-        )
-        effects.append(f"bore {listed(borne)}")
+    effects += [
+        f"{_GAINS[key].format(one.times - 1)} (probably {one.low - 1:.0%} to {one.high - 1:.0%})"
+        for key, one in clear.items()
+    ]
     text = f"{gain.remedy.text}. In {gain.attempts} attempts it then {listed(effects or ['did better'])}."
-    for key in gain.effects.keys() - clear.keys() if clear else ():
-        text += f" It gained nothing sure in the {TEST_NAMES[key].lower()}."
-    return text
+    unsure = [f"the {name.lower()}" for key, name in TEST_NAMES.items() if key in gain.effects.keys() - clear]
+    return f"{text} It did not clearly last longer in {listed(unsure, 'or')}." if clear and unsure else text
 
 
 def _how_often(found: Frequency) -> str:

@@ -11,6 +11,7 @@ from scipy import stats
 import castle_sim
 from castle_sim.cli import main
 from castle_sim.errors import InputError
+from castle_sim.rating.protocols import Reading
 from castle_sim.stats.ranges import prediction_range
 
 TENT = "karigoya"
@@ -74,13 +75,13 @@ def test_advice_is_a_change_that_helped_with_its_gain(formulas):
     formulas.strength = lambda attempt, _: 1.5 if attempt.scenario.stock.surface == "felt" else 1
     (found,) = castle_sim.rate(TENT).castles
     assert found.advice.startswith("Build it on felt") and "% harder" in found.advice
-    assert [one.times for one in found.evidence.gain.effects.values()] == pytest.approx([1.5, 1.5], 0.05)
+    assert [one.times for one in found.evidence.gain.effects.values()] == pytest.approx([1.5] * 3, 0.05)
     formulas.strength = lambda *_: 1
     assert castle_sim.rate(TENT).castles[0].advice.startswith("None of these changes")
 
 
 @pytest.mark.parametrize(
-    ("in_the_shake", "words"), [(1, "nothing sure in the shake"), (0.7, "None of these")]
+    ("in_the_shake", "words"), [(1, "not clearly last longer in the shake"), (0.7, "None of these")]
 )
 def test_a_change_that_gains_in_the_tilt_is_offered_unless_it_loses_in_the_shake(
     formulas, in_the_shake, words
@@ -91,6 +92,12 @@ def test_a_change_that_gains_in_the_tilt_is_offered_unless_it_loses_in_the_shake
         gains[play.protocol.key] if attempt.scenario.stock.surface else 1
     )
     assert words in castle_sim.rate(TENT).castles[0].advice
+
+
+def test_a_change_that_only_saves_the_first_card_is_offered_as_that(formulas):
+    formulas.reading = lambda attempt, _: Reading(2 if attempt.scenario.stock.surface else 1, 3, None)
+    advice = castle_sim.rate(TENT).castles[0].advice
+    assert "kept every card on a slope 100% steeper" in advice and "longer in the tilt or the shake" in advice
 
 
 def test_a_castle_that_never_goes_up_has_no_figures_and_is_told_what_would_help(formulas):
