@@ -153,7 +153,7 @@ def test_a_dropped_coin_strikes(bending):
     result = Run(stage, Script("stand", Still(1.5)), until_verdict=True).finish()
     for fall in (result.first_fall, result.collapse):
         assert re.fullmatch("A falling 20 g weight struck a (wall|flat card) on level 2.", fall.why)
-    assert result.collapse.origin_time_s == pytest.approx(math.sqrt(2 * 0.13 / G), abs=0.02)
+    assert result.first_fall.origin_time_s == pytest.approx(math.sqrt(2 * 0.13 / G), abs=0.02)
 
 
 def test_a_card_that_is_only_held_is_not_pulled():
