@@ -150,7 +150,8 @@ class PlateWorld(RigidWorld):
         record["stiffness"] = np.clip(
             wanted, tuning.LEAST_SHARE * rigid, tuning.MOST_SHARE * record["stiffness"]
         )
-        record["hard_stiffness"] *= tuning.MOST_SHARE
+        # A folded card does not give way as it lands on its end, so it needs a rigid card's contacts.
+        record["hard_stiffness"] *= 1.0 if shape.is_panel else tuning.MOST_SHARE
         _describe(record, self._state.rectangles[record["first_rectangle"] : record["end_rectangle"]], sheet)
         shapes = tuning.FEWEST_SHAPES if pose.position[2] < shape.thickness else tuning.FIRST_SHAPES
         has_all = self._full_basis or shape.is_panel
