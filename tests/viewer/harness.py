@@ -20,6 +20,9 @@ import numpy as np
 import pytest
 from PIL import ImageGrab
 
+from castle_sim.games.moves import STROKE_S
+
+STROKES_AT_ONCE = 5  # Ten pictures a second, as on a slow machine.
 PATIENCE = 120  # s: the first run may compile the solver, on a busy machine.
 
 
@@ -215,9 +218,24 @@ class Window:
         if release:
             self.release(button)
 
+    def press(self, x, y):
+        self.move(x, y)
+        self.ask("clock.hold(True)")
+        self.xdotool("mousedown", 1)
+
+    def follow(self, pixels):
+        """After `press`, go through pixels, one for each stroke of the window's clock."""
+        pixels = np.clip(pixels, 0, np.subtract(self.screen.size, 1)).astype(int).tolist()
+        for first in range(0, len(pixels), STROKES_AT_ONCE):
+            some = pixels[first : first + STROKES_AT_ONCE]
+            self.xdotool(*(word for pixel in some for word in ("mousemove", *pixel)))
+            self.ask(f"clock.allow({len(some) * STROKE_S}, {tuple(some[-1])})")
+            self.wait_for("not clock.owed")
+
     def release(self, button=1):
         self.xdotool("mouseup", button)
         self.sync()
+        self.ask("clock.hold(False)")
 
     def control(self, label, share=0.5):
         """A pixel on the button or slider with a label, some share of the way along it."""
@@ -228,8 +246,11 @@ class Window:
         self.click(*self.control(label), sync=sync)
 
     def pixel_of(self, point):
+        return self.pixels_of([point])[0]
+
+    def pixels_of(self, points):
         self.wait_for_camera()
-        return self.ask(f"viewer.pixel_of({np.array(point, float).tolist()})")
+        return self.ask(f"viewer.camera.project(mode.scene().seen_table.apply({np.array(points).tolist()}))")
 
     def click_point(self, point):
         self.click(*self.pixel_of(point))

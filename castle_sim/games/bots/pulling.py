@@ -43,13 +43,13 @@ def pulling_move(state: GameState, rng: np.random.Generator) -> Pull:
     sight, pace = look(state), state.players[state.seat].pace
     if not len(sight.cards):  # All that is left lies under the Karigoya.
         return Pull(state.heap[int(rng.integers(len(state.heap)))].id, speed=SPEEDS[pace])
-    worth = sight.values[:, None] - CAUTION[pace] * 2 * state.variant.penalty * _risks(sight)
+    worth = sight.values[:, None] - CAUTION[pace] * 2 * state.variant.penalty * risks_by_eye(sight)
     worth = worth + JITTER * (rng.standard_normal((len(worth), 1)) + 0.1 * rng.standard_normal(worth.shape))
     card, direction = np.unravel_index(worth.argmax(), worth.shape)
     return Pull(int(sight.cards[card]), float(DIRECTIONS[direction]), SPEEDS[pace])
 
 
-def _risks(sight: Sight) -> Floats:
+def risks_by_eye(sight: Sight) -> Floats:
     """(cards, directions): about how many Karigoya a pull would topple. A buried card drags others."""
     ahead = np.column_stack([np.cos(DIRECTIONS), np.sin(DIRECTIONS)])
     towards = sight.karigoya - sight.places[:, None]

@@ -25,7 +25,10 @@ FASTEST = (3.0, 0.12)  # m/s
 
 
 class SlideScript(HandScript):
-    """The card is taken away once it overlaps no other, seen from above. A topple ends the pull."""
+    """The card is taken away once it overlaps no other, seen from above. A topple ends the pull.
+
+    A Heki that has ridden on it for a card's length is left there, or no slow pull could be rid of it.
+    """
 
     def __init__(self, stage: Stage, card: int, point: Point, gesture: Gesture) -> None:
         super().__init__("pull", Still(2 * LONGEST_S), gesture)
@@ -34,6 +37,7 @@ class SlideScript(HandScript):
         self._arm = Arm(helped(RATE, self.help), helped(FASTEST, self.help))
         self.finger = self.start = place_of(stage.castle.shapes[card], stage.castle.poses[card], self._point)
         self._others = np.setdiff1d(np.arange(len(stage.castle.cards)), [card, *stage.absent])
+        self._is_loose = np.array([one.loose for one in stage.castle.cards])
         self._reaches = np.array([shape.reach for shape in stage.castle.shapes])
 
     def act(self, run: Run) -> bool:
@@ -66,10 +70,13 @@ class SlideScript(HandScript):
         if np.linalg.norm(self.finger - self.start) < LEAST_TRAVEL:
             return False
         shapes, poses = run.stage.castle.shapes, run.poses.bent_by(None)
-        apart = np.linalg.norm(poses.position[self._others, :2] - poses.position[self.card, :2], axis=1)
+        moved = np.linalg.norm(poses.position - run.stage.castle.poses.position, axis=1)
+        has_ridden = self._is_loose & (moved > 2 * shapes[self.card].half_sizes[0].max())
+        others = self._others[~has_ridden[self._others]]
+        apart = np.linalg.norm(poses.position[others, :2] - poses.position[self.card, :2], axis=1)
         if (apart < shapes[self.card].half_sizes[0].min()).any():
             return False
-        near = self._others[apart < self._reaches[self._others] + self._reaches[self.card] + CLEAR_BY]
+        near = others[apart < self._reaches[others] + self._reaches[self.card] + CLEAR_BY]
         own = Boxes.of([shapes[self.card]], poses[[self.card]])
         column = Boxes(own.poses, np.add(own.halves, (CLEAR_BY, CLEAR_BY, HIGHEST_HEAP)), own.owners)
         return deepest_overlap(column, Boxes.of([shapes[card] for card in near], poses[near]))[1] is None

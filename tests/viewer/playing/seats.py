@@ -8,7 +8,6 @@ from castle_sim.games.variants import load_variant
 from castle_sim.viewer.playing.mode import game_viewer
 from tests.viewer.harness import Hands
 
-STOREY, BAY = 0.0845, 0.0325  # m: a storey's height, and how far its tents are from its middle.
 SMALL_HEAP = {
     "deck.ones": 5,
     "deck.twos": 5,
@@ -16,13 +15,6 @@ SMALL_HEAP = {
     "karigoya": 1,
     "house_rules.heap_mm": [260, 200],
 }
-
-
-def tower_clicks(storeys):
-    """Where to click, from the middle of one's place, for a capped tower."""
-    for storey in range(storeys):
-        yield from ((x, 0, storey * STOREY) for x in (0, -BAY, BAY))
-    yield from [(0, 0, storeys * STOREY)] * 2
 
 
 def plainest_heki(state):

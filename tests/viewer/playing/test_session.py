@@ -4,11 +4,12 @@ import threading
 
 import pytest
 
+from benchmarks.pointer_paths import BAY
 from castle_sim.errors import InputError
 from castle_sim.games.game import Game
 from castle_sim.games.moves import Place
 from castle_sim.viewer.playing.mode import game_viewer
-from tests.viewer.playing.seats import BAY, Seat
+from tests.viewer.playing.seats import Seat
 
 LOW = {"goal.antei": 1}
 

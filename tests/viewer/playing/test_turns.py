@@ -5,13 +5,14 @@ import math
 import numpy as np
 import pytest
 
+from benchmarks.pointer_paths import BAY, STOREY, tower_places
 from castle_sim.cards.stock import Kind
 from castle_sim.games.moves import Carry, Pull
 from castle_sim.games.variants import load_variant, variant_names
 from castle_sim.viewer.playing.scoreboard import ScoreLine
-from tests.viewer.playing.seats import BAY, SMALL_HEAP, STOREY, Seat, outside, plainest_heki, tower_clicks
+from tests.viewer.playing.seats import SMALL_HEAP, Seat, outside, plainest_heki
 
-STOREY_CLICKS = list(tower_clicks(1))[:3]
+STOREY_CLICKS = list(tower_places(1))[:3]
 
 
 def standings(seat):
@@ -49,7 +50,7 @@ def test_a_variant_file_is_played_to_the_winners_screen_and_again(tmp_path, monk
     (tmp_path / "low.yaml").write_text("extends: siote\ngoal: {antei: 1}\nkit: {large_yanegae: 1, heki: 6}\n")
     seat = Seat.at("low.yaml", "West,bot")
     seat.click_button("Haste", 0.99)
-    seat.build(*tower_clicks(1))
+    seat.build(*tower_places(1))
     assert "meets the goal" in seat.mode.hud().hint
     seat.click_button("Finish")
     seat.wait_for_turn()
@@ -107,7 +108,7 @@ def test_tents_face_as_in_an_antei_until_they_are_turned():
         return "".join("xy"[np.abs(wall[:2, 2]).argmax()] for wall in walls)
 
     seat = Seat.at("issyo", "West", {"players.fewest": 1, "players.most": 1, "players.teams": 1})
-    seat.build(*list(tower_clicks(3))[:7])
+    seat.build(*list(tower_places(3))[:7])
     assert facings(seat.state.castle) == "xyyx"
     seat.key("r")
     seat.click_point((-BAY, 0, 2 * STOREY))

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from benchmarks.pointer_paths import tower_places
 from castle_sim.games.game import Game
 from castle_sim.viewer.ui import theme
-from tests.viewer.playing.seats import outside, plainest_heki, tower_clicks
+from tests.viewer.playing.seats import outside, plainest_heki
 
 OPTIONS = ("--size", "640x440", "--seed", 1, "--players", "West,bot")
 STATE = "mode.session.position.state"
@@ -21,7 +22,7 @@ def test_a_whole_game_of_siote_against_a_bot(screen, tmp_path):
         window.key("m", "m", "Return")
         assert window.ask("viewer.message.text").startswith("The goal is 4 Antei")
         window.click(*window.control("Haste", 0.4))
-        for point in tower_clicks(4):
+        for point in tower_places(4):
             window.wait_for("mode.session.awaits_a_person")
             window.click_point(np.add(window.ask("mode.area.places[0]"), point))
         window.wait_for("mode.session.awaits_a_person")
