@@ -47,6 +47,7 @@ class Desk:
 
     def pixels_of(self, points):
         self.viewer.mouse.leave()
+        self.viewer.picture()
         for _ in range(12):  # The camera comes to rest.
             self._tick(0.2)
         return self.viewer.camera.project(points)

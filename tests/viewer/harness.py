@@ -20,6 +20,7 @@ import numpy as np
 import pytest
 from PIL import ImageGrab
 
+from benchmarks.pointer_paths import DOWN, eased
 from castle_sim.games.moves import STROKE_S
 
 STROKES_AT_ONCE = 5  # Ten pictures a second, as on a slow machine.
@@ -84,6 +85,15 @@ class Hands:
         self.mouse.move(*end)
         if release:
             self.mouse.release()
+
+    def lower(self, point, points=DOWN + 2, seconds=1.5):
+        """Press on a point, drag straight down, rest, and let go."""
+        x, y = self.viewer.pixel_of(np.array(point, float))
+        self.mouse.press(x, y)
+        for share in (*eased(seconds), *[1] * 20):
+            self.mouse.move(x, y + share * points * self.viewer.scale)
+            self.viewer.tick(STROKE_S)
+        self.mouse.release()
 
     def wait_for_dialog(self):
         """Until the work behind a dialog is done."""

@@ -8,6 +8,7 @@ import numpy as np
 from castle_sim.arrays import Floats
 from castle_sim.building.builder import Builder
 from castle_sim.building.tents import pinch
+from castle_sim.cards.shapes import Shape
 from castle_sim.castle.model import Castle
 from castle_sim.games.hand.arm import LONGEST_S, Arm, HandScript, at_most, helped
 from castle_sim.games.moves import STROKE_S, Gesture
@@ -20,7 +21,8 @@ from castle_sim.units import MM, G
 LIFT = 30 * MM  # Above its place, where a part is taken up.
 SIDEWAYS, UPWARD, DOWNWARD = 60 * MM, 60 * MM, LIFT + 15 * MM  # The hand's reach from there.
 STIFFNESS = 40.0  # N/m, of all the fingers together.
-FINGERS = 0.6 * np.array([(-1, -1, 0), (-1, 1, 0), (1, -1, 0), (1, 1, 0)])  # In half sizes of each card.
+CORNERS = np.array([(-1, -1, 0), (-1, 1, 0), (1, -1, 0), (1, 1, 0)], float)
+FINGERS = 0.6 * CORNERS  # In half sizes of each panel.
 OPENING_STROKES = 8
 # With no help, and with all.
 RATE = (25.0, 7.0)  # rad/s
@@ -34,6 +36,12 @@ def taken_up(builder: Builder, aimed: Castle) -> range:
     first = len(builder.cards)
     builder.adopt(aimed.cards[first:], aimed.poses[first:].bent_by(None).shifted((0.0, 0.0, LIFT)))
     return range(first, len(aimed.cards))
+
+
+def on_panels(shape: Shape, shares: Floats) -> Floats:
+    """Points of a card, from (n, 3) shares of the half sizes of each of its panels."""
+    count = len(shape.panels)
+    return shape.rectangles[:count][:, None].apply(shares * shape.half_extents[:count, None]).reshape(-1, 3)
 
 
 class HoldScript(HandScript):
@@ -52,8 +60,8 @@ class HoldScript(HandScript):
         self._loads: list[Load] = []
         for index, body in enumerate(self._bodies):
             shape, pose = stage.castle.shapes[held[index]], self._start[index]
-            stiffness = STIFFNESS / len(FINGERS) / len(held)
-            points = shape.rectangles[0].apply(FINGERS * shape.half_extents[0])
+            points = on_panels(shape, FINGERS)
+            stiffness = STIFFNESS / len(points) / len(held)
             self._grips += [Grip(body, at, pose.apply(at), np.zeros(3), stiffness) for at in points]
             self._loads.append(Load(body, np.array([0.0, 0.0, shape.mass * G])))
             if len(held) > 1:

@@ -73,5 +73,4 @@ def _cards(path: Path) -> SceneCards | None:
         return SceneCards(content.stock, content.cards, content.poses[0])
     if sum(map(card_count, plan := content.to_plan())) > MOST_CARDS:
         return None
-    builder = drawn(plan, content.to_stock())
-    return SceneCards(builder.stock, builder.cards, builder.poses())
+    return SceneCards.of(drawn(plan, content.to_stock()).castle())

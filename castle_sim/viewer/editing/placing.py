@@ -16,9 +16,13 @@ from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Card, Castle
 from castle_sim.castle.plan import (
+    CORNER,
+    INDEX,
     POKER,
     QUARTER_TURN,
+    Column,
     Floor,
+    Gable,
     Grid,
     Piece,
     Pyramid,
@@ -56,6 +60,7 @@ class Tool(StrEnum):
     PYRAMID = "pyramid"
     GRID = "grid"
     WEIGHT = "weight"
+    COLUMN = "column"
 
 
 ONE_PART = (Tool.TENT, Tool.FLOOR, Tool.CARD)  # Of cards: what a game's move may place.
@@ -67,6 +72,7 @@ KINDS = {
     Tool.PYRAMID: (POKER, Kind.HEKI),
     Tool.GRID: (POKER, Kind.HEKI, Kind.GAMEN),
     Tool.WEIGHT: (),
+    Tool.COLUMN: (CORNER,),
 }
 
 
@@ -124,7 +130,8 @@ class Placer:
         self.value: int | None = None  # Of Heki. None takes the level's.
         self.squares_tents = False  # A seated tent faces as in an Antei, until it is turned.
         self.veto, self.caution = veto, caution
-        self.other_kinds: tuple[Kind, ...] = ()  # Beyond the game's.
+        self.other_kinds: tuple[Kind, ...] = ()  # Flat cards beyond the game's.
+        self.folded_kinds: tuple[Kind, ...] = ()
         self.levels, self.cells, self.storeys, self.grams = 3, 2, 1, 7.5  # Of a pyramid, a grid and a weight.
         self._kinds = {tool: kinds[0] for tool, kinds in KINDS.items() if kinds}
         self._tried: dict[tuple[Placement, tuple[Piece, ...]], Ghost] = {}
@@ -137,13 +144,16 @@ class Placer:
     @property
     def kinds(self) -> tuple[Kind, ...]:
         """Those that the tool can use."""
-        others = () if self.tool in (Tool.ANTEI, Tool.WEIGHT) else self.other_kinds
-        return tuple(dict.fromkeys((*KINDS[self.tool], *others)))
+        flat = () if self.tool in (Tool.ANTEI, Tool.WEIGHT, Tool.COLUMN) else self.other_kinds
+        folded = self.folded_kinds if self.tool in (Tool.TENT, Tool.FLOOR, Tool.COLUMN) else ()
+        return tuple(dict.fromkeys((*KINDS[self.tool], *flat, *folded)))
 
     def choose(self, tool: Tool, kind: Kind | None = None) -> None:
         """Cards from beyond the game stay in hand from one tool to the next."""
         if kind is None and self.kind in self.other_kinds and {tool, self.tool} <= set(ONE_PART):
             kind = self.kind
+        elif kind is None and self.tool is Tool.COLUMN and self._kinds.get(tool) is Kind.LARGE_YANEGAE:
+            kind = INDEX  # Columns of index cards carry a floor of one.
         self.tool = tool
         self.insist()
         if kind is not None:
@@ -233,7 +243,7 @@ class Placer:
 
     def _places(self, site: PlacingSite, ray: Ray, hit: Hit | None, snaps: bool) -> list[Placement]:
         castle = site.castle
-        if self.tool is not Tool.TENT:
+        if self.tool is not Tool.TENT or self.kind in self.folded_kinds:
             is_flat = self.tool in (Tool.ANTEI, Tool.FLOOR)
             if (
                 snaps
@@ -260,6 +270,8 @@ class Placer:
         turn = tidy_turn(place.turn)
         if self.tool is Tool.FLOOR:
             return (Floor(self.kind, place.at, turn, value),)
+        if self.kind in self.folded_kinds:
+            return ((Column if self.tool is Tool.COLUMN else Gable)(self.kind, place.at, turn),)
         if self.tool is Tool.TENT:
             return (Tent(self.kind, place.at, turn, values=values),)
         if self.tool is Tool.WEIGHT:

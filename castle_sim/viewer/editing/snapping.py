@@ -7,6 +7,7 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.building.placements import (
+    SAME_HEIGHT,
     Placement,
     antei_turn,
     floor_placements,
@@ -15,6 +16,7 @@ from castle_sim.building.placements import (
     tidy_point,
 )
 from castle_sim.building.tents import Seating, heading
+from castle_sim.cards.boxes import Boxes
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import QUARTER_TURN
@@ -29,6 +31,7 @@ STOREY_SNAP, BRIDGE_SNAP, MIDDLE_SNAP = 58 * MM, 22 * MM, 25 * MM
 SEAT_SNAP, EMPTY_TABLE_SNAP = 36 * MM, 120 * MM
 SAME_SEAT = 1 * MM  # Seats whose middles are this close differ only in their turn.
 BEHIND_A_HIT = 90 * MM  # A place this far behind what the pointer is on still counts.
+ONE_FLOOR = 130 * MM  # Columns this near each other may carry one floor.
 GRID = 1 * MM
 
 
@@ -51,6 +54,22 @@ def floor_targets(castle: Castle) -> list[SnapTarget]:
             found.append(SnapTarget(place, np.linspace(top - rise, top + rise, 7), STOREY_SNAP))
         else:
             found.append(SnapTarget(place, top[None], BRIDGE_SNAP))
+    return [*found, *_over_columns(castle)]
+
+
+def _over_columns(castle: Castle) -> list[SnapTarget]:
+    """The middle of each group of folded cards that are equally high, and carry nothing."""
+    structure, places = castle.structure, castle.poses.position
+    bare = [card for card in np.flatnonzero(structure.upright & castle.folded) if not structure.loads[card]]
+    near = (np.abs(places[bare][:, None] - places[bare]) < (ONE_FLOOR, ONE_FLOOR, SAME_HEIGHT)).all(axis=2)
+    found = []
+    for group in map(list, sorted({tuple(np.compress(row, bare)) for row in near})):
+        low, high = Boxes.of([castle.shapes[card] for card in group], castle.poses[group]).bounds
+        middle, (along_x, along_y, _) = places[group].mean(axis=0), np.ptp(places[group], axis=0)
+        turn, level = QUARTER_TURN * (along_y > along_x), int(structure.level[group[0]])
+        place = Placement(tidy_point(middle), turn, level, high[:, 2].max(), "On the folded cards")
+        handles = np.linspace((*place.at, low[:, 2].min()), (*place.at, place.height), 7)
+        found.append(SnapTarget(place, handles, STOREY_SNAP))
     return found
 
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.castle.plan import Point
-from castle_sim.games.hand.holding import LIFT, HoldScript
+from castle_sim.games.hand.holding import CORNERS, LIFT, HoldScript, on_panels
 from castle_sim.units import GRAM, MM, G
 from castle_sim.viewer.live.steering import Steering
 from castle_sim.viewer.scene.camera import Camera
-from castle_sim.viewer.scene.model import Line, Pin, SceneCards
+from castle_sim.viewer.scene.model import Line, Pin
 from castle_sim.viewer.ui import theme
 
 GEAR = 0.35 * MM  # For each point that the pointer moves, at any zoom.
@@ -67,10 +67,13 @@ def plumb_lines(steering: Steering) -> tuple[list[Line], list[Pin]]:
     """From the part's feet straight down to the height of its place, with its footprint there and the gap."""
     if not steering.is_holding:
         return [], []
-    script, cards = _script(steering), steering.cards
-    aimed = SceneCards.of(steering.live.run.stage.castle).corners()[4 * script.held.start :]
+    script, castle = _script(steering), steering.live.run.stage.castle
+    aimed, now = (
+        np.vstack([poses[card].apply(on_panels(castle.shapes[card], CORNERS)) for card in script.held])
+        for poses in (castle.poses, steering.live.poses)
+    )
     is_foot = aimed[:, 2] < aimed[:, 2].min() + ON_ITS_FEET
-    feet, meant = cards.corners()[4 * script.held.start :][is_foot], aimed[is_foot]
+    feet, meant = now[is_foot], aimed[is_foot]
     below = np.column_stack([feet[:, :2], np.minimum(meant[:, 2], feet[:, 2])])
     text, colour = _feeling(script, float((feet - meant)[:, 2].mean()))
     lines = [Line(_ring(meant), theme.PAPER), Line(_ring(below), colour)]

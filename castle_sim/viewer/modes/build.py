@@ -35,9 +35,7 @@ from castle_sim.viewer.ui.dialogs import ProgressDialog, ShowProgress
 from castle_sim.viewer.ui.rows import ButtonRow, Heading, Note, Readout, Row, Title
 from castle_sim.viewer.ui.saving import Saveable
 
-NOTHING_TO_HOLD = (
-    "The hand lowers one tent, floor, card or weight, where its ghost is green. Right-drag orbits."
-)
+NOTHING_TO_HOLD = "The hand lowers one part at a time, where its ghost is green. Right-drag orbits."
 
 
 def castle_file(document: CastleDocument) -> Saveable | None:
@@ -58,8 +56,10 @@ class BuildMode(Mode):
     def __init__(self, document: CastleDocument, studies: Studies) -> None:
         self.document, self._studies = document, studies
         self.placer = Placer()
-        kinds = map(Kind.named, document.draft.castle.stock.names)
-        self.placer.other_kinds = tuple(kind for kind in kinds if not kind.is_games)
+        stock = document.draft.castle.stock
+        kinds = [kind for kind in map(Kind.named, stock.names) if not kind.is_games]
+        self.placer.other_kinds = tuple(kind for kind in kinds if not stock.spec(kind).folds)
+        self.placer.folded_kinds = tuple(kind for kind in kinds if stock.spec(kind).folds)
         self.is_removing = self.shows_loads = False
         self.hovered: int | None = None
         self._site = PlacingSite(document.draft.castle)

@@ -9,7 +9,7 @@ from castle_sim.viewer.editing.placing import Placer, Tool
 from castle_sim.viewer.live.steering import HandSettings
 from castle_sim.viewer.modes.common import option, slider, toggle
 from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import ButtonGrid, ButtonRow, Heading, Readout, Row
+from castle_sim.viewer.ui.rows import ButtonGrid, ButtonRow, Heading, Note, Readout, Row
 
 GESTURES = (
     ("Drag the ghost", "Lower it by hand, and let go"),
@@ -19,7 +19,7 @@ GESTURES = (
 )
 PUT_BACK = "It was put back. Drag it down until it touches, and only then let go."
 FINE_TURN = 15 * DEG
-TOOL_KEYS = dict(zip(Tool, "1234678", strict=True))  # The same wherever parts are placed. 5 removes.
+TOOL_KEYS = dict(zip(Tool, "12346789", strict=True))  # The same wherever parts are placed. 5 removes.
 MOST_KINDS_SHOWN = 12
 _TOOL_TIPS = {
     Tool.ANTEI: "A whole storey: a floor and two tents",
@@ -29,6 +29,7 @@ _TOOL_TIPS = {
     Tool.PYRAMID: "The classic house of cards",
     Tool.GRID: "Pinwheel cells under flat cards",
     Tool.WEIGHT: "A brass plate, lowered on",
+    Tool.COLUMN: "A folded card, stood on its edge",
 }
 KIND_NAMES = {
     Kind.LARGE_YANEGAE: "Large",
@@ -68,18 +69,11 @@ def placer_keys(placer: Placer) -> tuple[Button, ...]:
 
 def placer_rows(placer: Placer) -> list[Row]:
     """Which card the tool uses, and its sizes or the value of its Heki."""
-    kinds = tuple(
-        Button(
-            KIND_NAMES.get(kind) or kind.value.replace("_", " ").capitalize(),
-            partial(placer.choose, placer.tool, kind),
-            tip=f"Use: {kind.label}",
-            is_on=kind is placer.kind,
-        )
-        for index, kind in enumerate(placer.kinds)
-        if index < MOST_KINDS_SHOWN or kind is placer.kind
-    )
+    flat = _kind_buttons(placer, [kind for kind in placer.kinds if kind not in placer.folded_kinds])
+    folded = _kind_buttons(placer, [kind for kind in placer.kinds if kind in placer.folded_kinds])
     rows: list[Row] = [Heading(f"{placer.tool} in hand")]
-    rows += [ButtonGrid(kinds, columns=3)] if len(kinds) > 1 else []
+    rows += [ButtonGrid(flat, columns=3)] if len(flat) > 1 else []
+    rows += [Note("Or folded:" if flat else "Folded as a:"), ButtonGrid(folded, columns=3)] if folded else []
     match placer.tool:
         case Tool.PYRAMID:
             rows.append(slider(placer, "levels", "Levels", "{}", 2, 7, 1))
@@ -92,6 +86,19 @@ def placer_rows(placer: Placer) -> list[Row]:
             tip = "The Heki's value changes only its picture and its score"
             rows.append(value_row(placer, (1, 2, 3, 4), "By level", tip))
     return rows
+
+
+def _kind_buttons(placer: Placer, kinds: Iterable[Kind]) -> tuple[Button, ...]:
+    return tuple(
+        Button(
+            KIND_NAMES.get(kind) or kind.value.replace("_", " ").capitalize(),
+            partial(placer.choose, placer.tool, kind),
+            tip=f"Use: {kind.label}",
+            is_on=kind is placer.kind,
+        )
+        for index, kind in enumerate(kinds)
+        if index < MOST_KINDS_SHOWN or kind is placer.kind
+    )
 
 
 def value_row(placer: Placer, values: Iterable[int], unset: str, tip: str) -> Row:
