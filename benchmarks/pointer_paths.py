@@ -20,7 +20,7 @@ STOREY, BAY = 0.0845, 0.0325  # m: a storey's height, and how far its tents are 
 DOWN = LIFT / lowering.GEAR  # Points, from the press until a part touches.
 # Seconds to come down, seconds of rest before letting go, and points of tremor.
 LOWERINGS = {"slow": (1.6, 0.3, 0.5), "hasty": (0.2, 0.0, 0.5), "trembling": (1.6, 0.3, 12)}
-SCATTER = 0.025  # s. A stroke misses its aim by this times its speed, as a standard deviation.
+SCATTER = 0.035  # s. A stroke misses its aim by this times its speed, as a standard deviation.
 TREMOR_HZ = (3, 6)
 PULLED = 0.4  # m
 PULL_SECONDS = {"gentle": 3.0, "jerk": 0.2}
@@ -105,12 +105,12 @@ class Player:
         if style == "sharp":
             along = np.append(along[along < 0.5], 0.5 + eased(SWING_SECONDS) / 2)
         way = np.outer(along, seat) + np.outer(np.sin(math.pi * along) ** 2, aside)
-        start, lifted, *walk = self._pixels(
-            [middle, *(np.vstack([np.zeros(3), way]) + middle + (0, 0, HEIGHT))]
-        )
+        (start,) = self._pixels([middle])
         up = np.array([0, -self.window.ask("viewer.scale") / carrying.GEAR])
         lift = start + np.outer(eased(1.2), up * HEIGHT * 1.03)
-        walk = np.vstack([walk, [walk[-1]] * 100]) - lifted + lift[-1]
+        ray = f"viewer.camera.ray(*{lift[-1].tolist()})"
+        aloft = self.window.ask(f"{ray}.at({ray}.to_height({middle[2] + HEIGHT}))")
+        walk = np.array(self.window.pixels_of(aloft + np.vstack([way, [way[-1]] * 100])))
         path = np.vstack([lift, walk, walk[-1] - np.outer(eased(2.0), up * (HEIGHT + BELOW))])
         self._drag(start, path + tremor(len(path), 0.3, self.rng))
         return not self.state("sides[0].is_out")

@@ -23,7 +23,7 @@ from PIL import ImageGrab
 from benchmarks.pointer_paths import DOWN, eased
 from castle_sim.games.moves import STROKE_S
 
-STROKES_AT_ONCE = 5  # Ten pictures a second, as on a slow machine.
+STROKES_AT_ONCE = 10  # Five pictures a second, as on a slow machine.
 PATIENCE = 120  # s: the first run may compile the solver, on a busy machine.
 
 

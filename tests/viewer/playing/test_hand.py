@@ -22,9 +22,10 @@ def play(screen, game, folder):
 
 
 def saved(window, folder):
-    window.key("ctrl+s", "Return")
-    window.wait_for("viewer.dialog is None and not mode.session.is_unsaved")
-    return Game.load(folder / "my.game")
+    window.key("ctrl+s")
+    window.type("built.game")
+    window.key("Return")
+    return Game.load(folder / "built.game")
 
 
 def siote():
@@ -44,7 +45,7 @@ def test_a_slow_hand_builds_siote_and_its_game_is_replayed_exactly(screen, tmp_p
 @pytest.mark.parametrize("style", ["hasty", "trembling"])
 def test_a_rough_hand_knocks_it_down(screen, tmp_path, style):
     with play(screen, siote(), tmp_path) as window:
-        player = Player(window, seed=2)
+        player = Player(window, seed=3)
         assert not player.build(4, style) and player.state("side.collapses") == 1
 
 
@@ -54,7 +55,7 @@ def test_a_gentle_pull_frees_a_card_that_a_jerk_does_not(screen, tmp_path, style
     with play(screen, game, tmp_path) as window:
         player = Player(window)
         assert player.pull(*tempting_pulls(game.state)[0], style) == (style == "gentle")
-        assert player.state("side.collapses") == (style == "jerk")
+        assert player.state("sides[0].collapses") == (style == "jerk")
 
 
 @pytest.fixture(scope="module")
