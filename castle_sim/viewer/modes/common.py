@@ -34,7 +34,9 @@ def strength_rows(study: Study) -> list[Row]:
     if study.stage is not None and study.stage.fallen.any():
         return [Readout("Strength", "It falls", theme.VERMILION)]
     if (strength := study.strength) is None:
-        return [Readout("Strength", "working…" if study.draft.plan else "–", theme.MUTED)]
+        # As many rows as will follow, or the buttons below would move from under the pointer.
+        waiting = "working…" if study.draft.plan else "–"
+        return [Readout("Strength", waiting, theme.MUTED), Readout("First card", "–", theme.MUTED)]
     if not strength.stands:
         return [Readout("Strength", "None", theme.VERMILION)]
     if strength.knife_edge:

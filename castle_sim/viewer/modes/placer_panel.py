@@ -73,7 +73,7 @@ def placer_rows(placer: Placer) -> list[Row]:
     folded = _kind_buttons(placer, [kind for kind in placer.kinds if kind in placer.folded_kinds])
     rows: list[Row] = [Heading(f"{placer.tool} in hand")]
     rows += [ButtonGrid(flat, columns=3)] if len(flat) > 1 else []
-    rows += [Note("Or folded:" if flat else "Folded as a:"), ButtonGrid(folded, columns=3)] if folded else []
+    rows += [Note("Or folded:" if flat else "Folded as a:"), ButtonGrid(folded, columns=2)] if folded else []
     match placer.tool:
         case Tool.PYRAMID:
             rows.append(slider(placer, "levels", "Levels", "{}", 2, 7, 1))

@@ -59,9 +59,10 @@ def place_pins(overlay: Overlay, scene: Scene, camera: Camera) -> None:
         if pin.is_tag:
             overlay.place(TextLabel(pin.text, pin.colour, TAG_WIDTH), x, y, (0.5, 0))
             continue
-        # A label points away from the middle, where the castle is, if there is room.
-        room = LEADER + text_width(pin.text, 12.5) + 34
-        side = -1 if room * overlay.scale < x < camera.middle[0] - 30 * overlay.scale else 1
+        # A label points away from the middle, where the castle is, if the panels leave it room.
+        room, (left, _, right, _) = (LEADER + text_width(pin.text, 12.5) + 34) * overlay.scale, camera.margins
+        would_go_left = x < camera.middle[0] - 30 * overlay.scale or x + room > overlay.size[0] - right
+        side = -1 if would_go_left and x - room > left else 1
         align = ((1 - side) / 2, 0.5)
         overlay.place(
             Marker(pin.colour, side * LEADER * bool(pin.text)), x - side * 6 * overlay.scale, y, align
