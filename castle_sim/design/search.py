@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from statistics import fmean
 
@@ -47,7 +48,7 @@ MOST_FAILURES = 10  # In a row, of tasks that raise an error, crash or hang.
 LAST_TRIALS = 20  # At most, once breeding has ended, and so many more for each finalist that is taken up.
 MOST_FINALISTS = 8
 CHECK_COST = 0.3  # A check has one direction, so it takes about this share of a trial.
-WRITING_S = 3.0  # Kept back for the report.
+WRITING_S = 1.5  # Kept back for the report.
 MOST_SEEDS = 10_000
 
 
@@ -339,6 +340,8 @@ def search(
     if scheduler is None:  # Compile once here, rather than in every worker.
         load = partial(problem.load_solvers, rigid_too=outputs is not None)  # The report draws flat cards.
         limit.load(load, on_note) if limit else load(on_note)
+    if outputs:  # Now, so that Ctrl-C does not wait for it.
+        import_module("castle_sim.design.report")
     deadline = math.inf
     if limit:  # The phases share what is left for work.
         deadline = limit.deadline
