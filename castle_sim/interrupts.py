@@ -8,7 +8,6 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.machinery import ExtensionFileLoader
 from types import FrameType
 
 INTERRUPTED = 130  # The exit status, as a shell reports SIGINT.
@@ -17,7 +16,8 @@ SCRATCH: set[os.PathLike[str]] = set()  # Files that are half written.
 _RETRY_S = 0.02
 _PATIENCE_S = 0.4  # Of processor time, for compiled code to return.
 _CLEAR_THE_BAR = "\r\x1b[2K\x1b[?25h"  # And show the cursor again.
-_LOADING_AN_EXTENSION = (ExtensionFileLoader.create_module.__code__, ExtensionFileLoader.exec_module.__code__)
+# An import prints an exception or takes it for a missing module, trimesh drops it, and LLVM goes on.
+_DEAF = ("importlib._bootstrap", "_frozen_importlib", "trimesh.", "llvmlite.binding")
 
 
 def run_interruptibly(command: Callable[[], object]) -> None:
@@ -30,7 +30,7 @@ def run_interruptibly(command: Callable[[], object]) -> None:
     def on_interrupt(_number: int, frame: FrameType | None) -> None:
         nonlocal was_pressed, was_raised
         was_pressed = True
-        if not _is_under_compiled_code(frame):
+        if not _would_be_lost(frame):
             was_raised = True
             raise KeyboardInterrupt
         _interrupt_later()
@@ -81,10 +81,9 @@ def _exit_at_once() -> None:
     os._exit(INTERRUPTED)
 
 
-def _is_under_compiled_code(frame: FrameType | None) -> bool:
-    """An extension that is loading would print the exception, and LLVM would go on without its answer."""
+def _would_be_lost(frame: FrameType | None) -> bool:
     while frame is not None:
-        if frame.f_code in _LOADING_AN_EXTENSION or frame.f_globals.get("__package__") == "llvmlite.binding":
+        if frame.f_globals.get("__name__", "").startswith(_DEAF):
             return True
         frame = frame.f_back
     return False

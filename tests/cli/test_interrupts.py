@@ -23,6 +23,7 @@ sys.meta_path.insert(0, Finder())
 """
 # Some libraries do this to whatever is raised while they load.
 DISGUISED = "try: press()\n            except KeyboardInterrupt: raise ImportError"
+SWALLOWED = "try: press()\n            except BaseException: pass"
 IN_A_FINALISER = """
 import castle_sim.cli.events as events
 class Doomed:
@@ -38,11 +39,12 @@ events.load_solver = lambda *given: (Doomed() and None, load_solver(*given))
         IN_AN_IMPORT.format(module="castle_sim.interrupts", action="press()"),
         IN_AN_IMPORT.format(module="click", action="press()"),
         IN_AN_IMPORT.format(module="numpy", action=DISGUISED),
+        IN_AN_IMPORT.format(module="numpy", action=SWALLOWED),
         # NumPy's own extension imports this while it loads.
         IN_AN_IMPORT.format(module="numpy.exceptions", action="press()"),
         IN_A_FINALISER,
     ],
-    ids=["first import", "click", "disguised", "extension", "finaliser"],
+    ids=["first import", "click", "disguised", "swallowed", "extension", "finaliser"],
 )
 def test_ctrl_c_stops_the_command_quietly(setting_up, tmp_path):
     (scenario := tmp_path / "own.yaml").write_text("castle: {storeys: 9}")
