@@ -47,7 +47,6 @@ def cached(folder):
 
 def test_an_edit_compiles_only_what_depends_on_it_and_leaves_nothing_stale(toy):
     assert run(toy) == [(20, 3, 1, 1)]
-    (cached(toy)[0].parent / "rigid.weight_0123456789ab-106.py311.1.nbc").touch()
     (toy / "toy/tuning.py").write_text("K = 4")
     assert run(toy) == [(20, 4, 0, 1)]
     (toy / "toy/units.py").write_text("G = 11")

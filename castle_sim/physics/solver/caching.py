@@ -123,9 +123,7 @@ class _Entries:
         self._folder, self._spare = folder, spare
         python = sys.implementation.cache_tag
         self._prefix = f"{name}.{python}.{build}."
-        # Another Python's entries are left alone, because two may share one clone. Version 0.1.0 named
-        # its files in the second way.
-        self._any_build = re.compile(rf"{re.escape(name)}(\.{python}\.|_[0-9a-f]{{12}}-)")
+        self._any_build = f"{name}.{python}."  # Two Pythons may share one clone.
 
     def load(self, key: object) -> Any:
         """None if the entry is missing or damaged, which has it compiled again."""
@@ -157,7 +155,7 @@ class _Entries:
 
     def _remove(self, is_unwanted: Callable[[str], bool]) -> None:
         for path in self._folder.glob("*"):
-            if self._any_build.match(path.name) and is_unwanted(path.name):
+            if path.name.startswith(self._any_build) and is_unwanted(path.name):
                 with suppress(OSError):
                     path.unlink()
 

@@ -61,9 +61,9 @@ def _over_columns(castle: Castle) -> list[SnapTarget]:
     """The middle of each group of folded cards that are equally high, and carry nothing."""
     structure, places = castle.structure, castle.poses.position
     bare = [card for card in np.flatnonzero(structure.upright & castle.folded) if not structure.loads[card]]
-    near = (np.abs(places[bare][:, None] - places[bare]) < (ONE_FLOOR, ONE_FLOOR, SAME_HEIGHT)).all(axis=2)
+    near = np.abs(places[bare][:, None] - places[bare]) < (ONE_FLOOR, ONE_FLOOR, SAME_HEIGHT)
     found = []
-    for group in map(list, sorted({tuple(np.compress(row, bare)) for row in near})):
+    for group in map(list, sorted({tuple(np.compress(row.all(axis=1), bare)) for row in near})):
         low, high = Boxes.of([castle.shapes[card] for card in group], castle.poses[group]).bounds
         middle, (along_x, along_y, _) = places[group].mean(axis=0), np.ptp(places[group], axis=0)
         turn, level = QUARTER_TURN * (along_y > along_x), int(structure.level[group[0]])
