@@ -11,6 +11,7 @@ from castle_sim.cards.poses import Poses, turned
 from castle_sim.castle.rules import broken_rules
 from castle_sim.errors import InputError
 from castle_sim.motion.base import Motion, towards
+from castle_sim.motion.series import eased
 from castle_sim.motion.steered import SteadyLoad
 from castle_sim.parallel.process import heartbeat
 from castle_sim.physics.world import DivergedError
@@ -85,10 +86,6 @@ def loaded(stage: Stage) -> float:
     return 0.0 if run.has_diverged else script.readings(run, run.time)["load_grams"]
 
 
-def _eased(times: Floats, seconds: float) -> Floats:
-    return np.sin(np.minimum(times / seconds, 1.0) * math.pi / 2) ** 2
-
-
 def _played(stage: Stage, script: Script, is_over: Callable[[Run], bool]) -> Run:
     settled, run = stage.world.save(), Run(stage, script, until_verdict=True)
     while not run.is_done:
@@ -114,7 +111,7 @@ class LateStart(Motion):
         return f"{self._motion.describe()}, from {self._skipped:g} s on"
 
     def acceleration(self, times: Floats) -> Floats:
-        return _eased(times, FADE_IN)[:, None] * self._motion.acceleration(times + self._skipped)
+        return eased(times, FADE_IN)[:, None] * self._motion.acceleration(times + self._skipped)
 
     def track(self, times: Floats) -> Poses:
         return self._motion.track(times + self._skipped)
@@ -133,4 +130,4 @@ class _SteadyTilt(SteadyLoad):
         return f"steady sideways acceleration of {self._size / G:g} g, {towards(self._direction)}"
 
     def acceleration(self, times: Floats) -> Floats:
-        return np.outer(_eased(times, EASING) * self._size, turned(self._direction)[:, 0])
+        return np.outer(eased(times, EASING) * self._size, turned(self._direction)[:, 0])

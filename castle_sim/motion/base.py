@@ -82,6 +82,16 @@ class Timed:
         return self.seconds
 
 
+class Aimed:
+    """For a motion that is given a `direction`."""
+
+    direction: float
+
+    @property
+    def aim(self) -> float:
+        return self.direction
+
+
 def tilted(angle: float, direction: float) -> Floats:
     """The rotation of a table whose side towards a direction is raised by an angle."""
     return turned(direction) @ turned(-angle, axis=1) @ turned(direction).T

@@ -12,7 +12,7 @@ from castle_sim.cards.poses import Poses, turned
 from castle_sim.errors import InputError, choices_hint
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion import gait
-from castle_sim.motion.base import Motion
+from castle_sim.motion.base import Aimed, Motion
 from castle_sim.motion.gait import Route, Style
 from castle_sim.motion.record import Record, Recorded
 from castle_sim.motion.series import sample
@@ -31,7 +31,7 @@ DT = 0.004  # Of a carry's tables: ten samples to the bump, its quickest part.
 
 
 @dataclass(frozen=True, eq=False)
-class CarryMotion(Motion):
+class CarryMotion(Aimed, Motion):
     """A carry as tables with a row every `DT`. It begins and ends level and at rest."""
 
     description: str
@@ -52,10 +52,6 @@ class CarryMotion(Motion):
     @property
     def notes(self) -> tuple[str, ...]:
         return self.recorded.notes if self.recorded else ()
-
-    @property
-    def aim(self) -> float:
-        return self.direction
 
     def describe(self) -> str:
         return f"{self.description}: {self.recorded.describe()}" if self.recorded else self.description

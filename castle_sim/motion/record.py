@@ -11,7 +11,7 @@ import numpy as np
 from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.errors import InputError
-from castle_sim.motion.base import Motion, level_track, towards
+from castle_sim.motion.base import Aimed, Motion, level_track, towards
 from castle_sim.motion.series import FOLLOWED, NOT_FOLLOWED, displacement, low_passed, sample
 from castle_sim.units import DEG, G
 
@@ -69,7 +69,7 @@ class Record:
         return replace(self, components={axis: values * factor for axis, values in self.components.items()})
 
 
-class Recorded(Motion):
+class Recorded(Aimed, Motion):
     """A record played with its x along `direction`, scaled to a horizontal `peak`, for at most `seconds`."""
 
     is_fixed = True
@@ -100,10 +100,6 @@ class Recorded(Motion):
         if self.duration < self.record.duration - self.record.dt / 2:
             notes.append(f"The record is cut short: {self.duration:g} s of its {self.record.duration:.4g} s.")
         return (*notes, *self._filtering)
-
-    @property
-    def aim(self) -> float:
-        return self.direction
 
     def describe(self) -> str:
         return f"{self.duration:.4g} s of {self._title}, {self._size}, {towards(self.direction)}"

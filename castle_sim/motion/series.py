@@ -21,6 +21,11 @@ def sample(table: Floats, dt: float, times: Floats) -> Floats:
     return table.take(before, 0) * (1 - share) + table.take(before + 1, 0) * share
 
 
+def eased(times: Floats, seconds: float) -> Floats:
+    """From 0 to 1 over so many seconds, smoothly."""
+    return np.sin(np.pi / 2 * np.clip(times / seconds, 0, 1)) ** 2 if seconds else np.ones_like(times)
+
+
 def frequencies(length: int, dt: float) -> Floats:
     """The positive frequencies, in Hz, of a Fourier transform of `length` samples."""
     return np.fft.rfftfreq(length, dt)[1:].astype(float)
@@ -44,9 +49,9 @@ def low_passed(table: Floats, dt: float, keep_hz: float, stop_hz: float) -> Floa
     return np.asarray(idct(dct(table, axis=0) * gain[:, None], axis=0))
 
 
-def displacement(acceleration: Floats, dt: float, drift_hz: float = DRIFT_HZ) -> Floats:
-    """The double integral, from zero, less whatever is slower than `drift_hz`."""
-    travel = filtered(acceleration, dt, lambda hz: -1 / (2 * np.pi * hz) ** 2 / (1 + (drift_hz / hz) ** 8))
+def displacement(acceleration: Floats, dt: float) -> Floats:
+    """The double integral, from zero, less whatever is slower than `DRIFT_HZ`."""
+    travel = filtered(acceleration, dt, lambda hz: -1 / (2 * np.pi * hz) ** 2 / (1 + (DRIFT_HZ / hz) ** 8))
     return travel - travel[0]
 
 

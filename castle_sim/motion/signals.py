@@ -9,22 +9,17 @@ import numpy as np
 from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.errors import InputError
-from castle_sim.motion.base import Motion, Timed, level_track, tilted, towards
+from castle_sim.motion.base import Aimed, Motion, Timed, level_track, tilted, towards
 from castle_sim.motion.series import NOT_FOLLOWED
 from castle_sim.units import MM, G
 
 BUMP_STEPS = 10  # In a bump, at least.
 
 
-class _Straight(Motion):
+class _Straight(Aimed, Motion):
     """A horizontal motion along one line."""
 
-    direction: float
     is_fixed = True
-
-    @property
-    def aim(self) -> float:
-        return self.direction
 
     @abstractmethod
     def _acceleration_along(self, times: Floats) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
 from castle_sim.limits import MAX_SECONDS
-from castle_sim.motion.base import Motion, level_track, tilted
+from castle_sim.motion.base import Aimed, Motion, level_track, tilted
 from castle_sim.physics.world import SupportMotion
 from castle_sim.units import G
 
@@ -52,15 +52,11 @@ class Accelerating(OpenEnded):
 
 
 @dataclass(frozen=True)
-class Sloping(OpenEnded):
+class Sloping(Aimed, OpenEnded):
     """A table held at an angle, with its side towards `direction` raised."""
 
     angle: float
     direction: float
-
-    @property
-    def aim(self) -> float:
-        return self.direction
 
     def describe(self) -> str:
         return "tilted by a script"

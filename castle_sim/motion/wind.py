@@ -9,7 +9,7 @@ import numpy as np
 from castle_sim.arrays import Floats
 from castle_sim.cards.poses import turned
 from castle_sim.motion.base import Timed, towards
-from castle_sim.motion.series import filtered, sample
+from castle_sim.motion.series import eased, filtered, sample
 from castle_sim.units import MM
 
 # A wind that came all at once would be a blow, which fells a castle that bears the same wind for good.
@@ -64,7 +64,7 @@ class RisingWind(Draught):
         return f"wind rising{start} by {self.rate:g} m/s each second, {towards(self.direction)}"
 
     def _along_and_across(self, times: Floats) -> Floats:
-        return _along(self.start * _eased(times, min(ONSET, self.duration)) + self.rate * times)
+        return _along(self.start * eased(times, min(ONSET, self.duration)) + self.rate * times)
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class SteadyWind(Timed, Draught):
         return f"steady wind of {self.speed:g} m/s, {towards(self.direction)}"
 
     def _along_and_across(self, times: Floats) -> Floats:
-        return _along(self.speed * _eased(times, min(self.onset, self.seconds / 2)))
+        return _along(self.speed * eased(times, min(self.onset, self.seconds / 2)))
 
 
 class GustyWind(Timed, Draught):
@@ -101,7 +101,7 @@ class GustyWind(Timed, Draught):
         return f"wind of {self.speed:g} m/s with {gusts}, {towards(self.direction)}"
 
     def _along_and_across(self, times: Floats) -> Floats:
-        return sample(self._table, GUST_DT, times) * _eased(times, min(ONSET, self.seconds / 2))[:, None]
+        return sample(self._table, GUST_DT, times) * eased(times, min(ONSET, self.seconds / 2))[:, None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +138,7 @@ class Puff(Timed, Draught):
 
     def _along_and_across(self, times: Floats) -> Floats:
         from_an_end = np.minimum(times, self.seconds - times)
-        return np.outer(self.speed * _eased(from_an_end, min(PUFF_ONSET, self.seconds / 2)), self._slant)
+        return np.outer(self.speed * eased(from_an_end, min(PUFF_ONSET, self.seconds / 2)), self._slant)
 
 
 def dying_away(times: Floats) -> Floats:
@@ -148,11 +148,6 @@ def dying_away(times: Floats) -> Floats:
 
 def _along(speeds: Floats) -> Floats:
     return np.outer(speeds, (1.0, 0.0, 0.0))
-
-
-def _eased(times: Floats, onset: float) -> Floats:
-    """From 0 to 1 over `onset` seconds, smoothly."""
-    return np.sin(math.pi / 2 * np.clip(times / onset, 0, 1)) ** 2 if onset else np.ones_like(times)
 
 
 def _von_karman_gain(hz: Floats) -> Floats:

@@ -8,17 +8,24 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.building.settling import rest
-from castle_sim.cards.bends import bent_points
 from castle_sim.cards.material import Material
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape
 from castle_sim.physics.engines import make_world
 from castle_sim.physics.flexible.tuning import POISSON
-from castle_sim.physics.world import TABLE, Grip, SupportMotion, World
+from castle_sim.physics.world import World
 from castle_sim.units import MM, G
 from castle_sim.validation.case import Case, threshold
 from castle_sim.validation.castles import tipping, tipping_g
-from castle_sim.validation.collapses import topple
+from castle_sim.validation.collapses import of_toppling
+from castle_sim.validation.rigs import (
+    DOWN,
+    bring_on,
+    carried,
+    hold,
+    keep_on,
+    located,
+)
 
 STIFFNESS, AREAL_DENSITY, THICKNESS = 10e-3, 0.3, 0.3 * MM
 NARROW = STIFFNESS * (1 - POISSON**2)  # A narrow strip is free to curl the other way across its width.
@@ -32,29 +39,23 @@ UPRIGHT = turned(-math.pi / 2, axis=1)  # A card's own x points up.
 
 
 def cases() -> Iterator[Case]:
-    case = partial(Case, needs_bending=True)
+    case = partial(Case.within, needs_bending=True)
     for name, width, stiffness in (("narrow", 6 * MM, NARROW), ("wide", 900 * MM, STIFFNESS)):
         droop = WEIGHT * OVERHANG**4 / (8 * stiffness) / MM
-        yield case(f"Bending: a {name} strip droops", droop, 0.05 * droop, "mm", partial(_droop, width=width))
+        yield case(f"Bending: a {name} strip droops", droop, 0.05, "mm", partial(_droop, width=width))
     # A Heki is neither narrow nor wide, so this is midway, and the tolerance spans both.
     load = math.pi**2 * (NARROW + STIFFNESS) / 2 * 62 * MM / (88 * MM) ** 2
-    yield case("Bending: a pinned wall buckles", load, 0.05 * load, "N", _buckling_load)
+    yield case("Bending: a pinned wall buckles", load, 0.05, "N", _buckling_load)
     height = (7.837 * NARROW / WEIGHT) ** (1 / 3) / MM
     measure = partial(_greatest_height, near=height)
-    yield case("Bending: a strip falls under its own weight", height, 0.05 * height, "mm", measure)
+    yield case("Bending: a strip falls under its own weight", height, 0.05, "mm", measure)
     for name, (frequency, terms) in VIBRATIONS.items():
         name = f"Bending: a free plate vibrates as a {name}"
-        yield case(name, frequency, 0.05 * frequency, "", partial(_frequency, terms=terms))
+        yield case(name, frequency, 0.05, "", partial(_frequency, terms=terms))
     rigid = tipping_g(5)
     stiff = partial(tipping, storeys=5, bending=True, stiffness_mnm=(13_000, 6_000), halvings=4)
-    yield case("Bending: roofed 5, 1,000 times as stiff, tips", rigid, 0.05 * rigid, "g", stiff)
-    toppled = partial(topple, storeys=6, bending=True)
-    yield case(
-        "Bending: toppled six storeys, cards crossed", 0, 0, "", lambda engine: toppled(engine).crossed
-    )
-    yield case(
-        "Bending: toppled six storeys, energy gained", 0, 0.1, "%", lambda engine: toppled(engine).energy_gain
-    )
+    yield case("Bending: roofed 5, 1,000 times as stiff, tips", rigid, 0.05, "g", stiff)
+    yield from of_toppling("Bending: toppled six storeys,", storeys=6, bending=True)
 
 
 def _sheet(engine: str, length: float, width: float, pose: Poses) -> tuple[World, Shape]:
@@ -64,55 +65,42 @@ def _sheet(engine: str, length: float, width: float, pose: Poses) -> tuple[World
     return world, shape
 
 
-def _hold_across(
-    world: World, shape: Shape, places: list[float], stiffness: float, velocity: Floats | None = None
-) -> None:
-    """Rows of fingers across a sheet, at places along its length."""
+def _across(shape: Shape, places: list[float]) -> Floats:
+    """Points for rows of fingers across a sheet, at places along its length."""
     across = np.linspace(-1, 1, FINGERS) * shape.half_sizes[0, 1]
-    for hand, point in enumerate(np.array([(x, y, 0.0) for x in places for y in across])):
-        target, moving = world.poses()[0].apply(point), np.zeros(3) if velocity is None else velocity
-        world.hold(Grip(0, point, target, moving, stiffness, max_force=1e3), hand)
+    return np.array([(x, y, 0.0) for x in places for y in across])
 
 
 def _clamped(engine: str, free_length: float, width: float, rotation: Floats) -> tuple[World, Shape]:
     world, shape = _sheet(engine, free_length + JAW, width, Poses.at((0, 0, 1), rotation))
     end = -shape.half_sizes[0, 0]
-    _hold_across(world, shape, [end, end + JAW], stiffness=1e9 * width / FINGERS)
+    hold(world, _across(shape, [end, end + JAW]), 1e9 * width / FINGERS)
     return world, shape
 
 
 def _tip(world: World, shape: Shape) -> Floats:
-    pose = world.poses()[0]
-    assert pose.bend is not None
-    return pose.apply(bent_points(shape, pose.bend, np.array([[shape.half_sizes[0, 0], 0, 0]])))[0]
-
-
-def _in_gravity(world: World, gravity: Floats, frames: int = 1) -> Poses:
-    return world.step(SupportMotion(gravity, 0 * gravity, 0 * gravity), frames).poses
+    return located(world, shape, np.array([shape.half_sizes[0, 0], 0, 0]))
 
 
 def _droop(engine: str, width: float) -> float:
-    """Gravity comes on slowly, so that the strip hardly swings."""
     world, shape = _clamped(engine, OVERHANG, width, np.eye(3))
-    share = np.sin(np.linspace(0, math.pi / 2, round(4 / world.step_s))) ** 2
-    _in_gravity(world, np.outer(share, (0, 0, -G)))
+    bring_on(world, DOWN, 4.0)
     return (1 - _tip(world, shape)[2]) / MM
 
 
 def _buckling_load(engine: str) -> float:
     """Fingers press its top down by 0.5 mm, far past buckling. A slight tilt chooses the side."""
     world, shape = _sheet(engine, 88 * MM, 62 * MM, Poses.at((0, 0, 44 * MM), UPRIGHT))
-    _hold_across(world, shape, [44 * MM], stiffness=1e4 / FINGERS, velocity=np.array([0, 0, -0.5 * MM]))
-    _in_gravity(world, np.tile((0.1 * G, 0, -G), (round(1 / world.step_s), 1)))
-    contacts = world.contacts()
-    return float(contacts.force[contacts.second == TABLE, 2].sum() - shape.mass * G / 2)
+    hold(world, _across(shape, [44 * MM]), 1e4 / FINGERS, speed=0.5 * MM)
+    keep_on(world, (0.1 * G, 0, -G), 1.0)
+    return carried(world, shape)
 
 
 def _greatest_height(engine: str, near: float) -> float:
     def falls(height_mm: float) -> bool:
         world, shape = _clamped(engine, height_mm * MM, 10 * MM, UPRIGHT)
         for _ in range(40):
-            _in_gravity(world, np.tile((2e-4 * G, 0, -G), (round(0.1 / world.step_s), 1)))
+            keep_on(world, (2e-4 * G, 0, -G), 0.1)
             if abs(_tip(world, shape)[0]) > 20 * MM:
                 return True
         return False

@@ -37,6 +37,13 @@ class Case:
     basis: Basis = Basis.THEORY
     needs_bending: bool = False
 
+    @classmethod
+    def within(
+        cls, name: str, expected: float, share: float, unit: str, measure: Callable[[str], float], **rest: Any
+    ) -> "Case":
+        """A case whose tolerance is a share of what is expected."""
+        return cls(name, expected, share * expected, unit, measure, **rest)
+
     def suits(self, engine: str) -> bool:
         return ENGINES[engine].can_bend or not self.needs_bending
 

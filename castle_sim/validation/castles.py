@@ -9,13 +9,19 @@ import numpy as np
 
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Kind, Stock, default_settings
-from castle_sim.physics.world import SupportMotion, World
-from castle_sim.scenario import load
+from castle_sim.scenario import Scenario
 from castle_sim.simulation.events import stand
 from castle_sim.simulation.results import Verdict
-from castle_sim.simulation.stage import Stage, set_up
+from castle_sim.simulation.stage import set_up
 from castle_sim.units import MM, G
 from castle_sim.validation.case import Case, KnownMiss, threshold
+from castle_sim.validation.rigs import (
+    DOWN,
+    bring_on,
+    ideal,
+    keep_on,
+    roofed,
+)
 
 _SQUARE_EDGES = (
     "the formula needs a level contact at the ridge. Boxes meet there edge to edge, "
@@ -28,33 +34,22 @@ _LENGTH_KEYS = tuple(key for key in default_settings() if key.endswith("_mm"))
 def cases() -> Iterator[Case]:
     stock = Stock.of()
     least = math.tan(stock.lean) / 2
-    yield Case("Bare tent: least friction", least, 0.03 * least, "", _least_friction)
+    yield Case.within("Bare tent: least friction", least, 0.03, "", partial(_least_friction, near=least))
     slipping = stock.friction * math.tan(stock.karigoya_lean) ** 2
-    yield Case(
-        "Free ridge slips",
-        slipping,
-        0.05 * slipping,
-        "g",
-        partial(_ridge_slip, near=slipping),
-        (KnownMiss("bullet", _SQUARE_EDGES, (0.018, 0.06)),),
-    )
+    measure, early = partial(_ridge_slip, near=slipping), KnownMiss("bullet", _SQUARE_EDGES, (0.018, 0.06))
+    yield Case.within("Free ridge slips", slipping, 0.05, "g", measure, limitations=(early,))
     yield Case("Slippery Antei stands with tabs", 1, 0, "yes", partial(_slippery_antei_stands, tab_mm=4))
     yield Case("Slippery Antei stands without tabs", 0, 0, "yes", partial(_slippery_antei_stands, tab_mm=0))
-    limit = tipping_g(4)
-    yield Case("Roofed 4 tips on its tents' feet", limit, 0.05 * limit, "g", partial(tipping, storeys=4))
-    for storeys in (5, 9):
-        limit = tipping_g(storeys)
+    for storeys, how in ((4, " on its tents' feet"), (5, ""), (9, "")):
+        name, measure = f"Roofed {storeys} tips{how}", partial(tipping, storeys=storeys)
         known = (KnownMiss("bullet", _SPRINGY, (0.056, 0.061)),) if storeys == 9 else ()
-        yield Case(
-            f"Roofed {storeys} tips", limit, 0.05 * limit, "g", partial(tipping, storeys=storeys), known
-        )
+        yield Case.within(name, tipping_g(storeys), 0.05, "g", measure, limitations=known)
     for grammage in (100, 1000):
         name = f"Roofed 5 tips alike at {grammage:,} g/m²"
         yield Case(name, 1, 0.01, "×", partial(_relative_tipping, grammage_gsm=grammage))
     for scale, size in ((0.5, "half"), (2, "twice")):
-        yield Case(
-            f"Roofed 5 tips alike at {size} the size", 1, 0.01, "×", partial(_relative_tipping, scale=scale)
-        )
+        name = f"Roofed 5 tips alike at {size} the size"
+        yield Case(name, 1, 0.01, "×", partial(_relative_tipping, scale=scale))
     yield Case("Nine storeys at rest drift", 0.0, 0.1, "mm", partial(_drift, castle={"storeys": 9}))
     yield Case("Kentikussi at rest drifts", 0.0, 0.1, "mm", partial(_drift, castle={"preset": "kentikussi"}))
 
@@ -92,45 +87,19 @@ def _tipping_on_feet_g(stock: Stock, storeys: int) -> float:
     return (above * rise + wall * ridge) / (above * height * (storeys + 1) / 2 + 2 * wall * height)
 
 
-def _built(engine: str, castle: dict[str, Any], bending: bool = False, **stock: object) -> Stage:
-    return set_up(
-        load({"engine": engine, "hand": "perfect", "castle": castle, "stock": stock, "bending": bending})
-    )
-
-
-def _roofed(storeys: int) -> dict[str, Any]:
-    return {"storeys": storeys, "cap": "roof"}
-
-
-def _lean_on(world: World, g: float, direction: int, ramp: float = 0.0, seconds: float = 0.0) -> None:
-    """Bring a steady acceleration on smoothly along an axis, or hold it."""
-    phases = np.linspace(0, math.pi, round(ramp / world.step_s))
-    acceleration = np.zeros((len(phases) + round(seconds / world.step_s), 3))
-    acceleration[:, direction] = g * G
-    acceleration[: len(phases), direction] *= (1 - np.cos(phases)) / 2
-    world.step(SupportMotion.accelerating(acceleration))
-
-
-def _least_friction(engine: str) -> float:
+def _least_friction(engine: str, near: float) -> float:
     def holds(friction: float) -> bool:
-        tent: dict[str, Any] = {"parts": [{"tent": {}}]}
-        scenario = {
-            "engine": engine,
-            "bending": False,
-            "hand": "perfect",
-            "castle": tent,
-            "stock": {"table_friction": friction},
-        }
-        return stand(scenario, 1.0).verdict is Verdict.STANDS
+        return _stands(ideal(engine, {"parts": [{"tent": {}}]}, stock={"table_friction": friction}))
 
-    return threshold(holds, math.tan(Stock.of().lean) / 2)
+    return threshold(holds, near)
 
 
 def _ridge_slip(engine: str, near: float) -> float:
     def slips(g: float) -> bool:
-        world = _built(engine, {"storeys": 0}).world
+        world, leaning = set_up(ideal(engine, {"storeys": 0})).world, (-g * G, 0, -G)
         before = world.poses().position
-        _lean_on(world, g, direction=0, ramp=0.3, seconds=0.5)
+        bring_on(world, leaning, 0.3, start=DOWN)
+        keep_on(world, leaning, 0.5)
         # The walls' tops are twice as far from their feet as their middles are.
         rise = 2 * (world.poses().position - before)[1:, 2]
         return bool(abs(rise[0] - rise[1]) > 0.01 * MM)
@@ -139,13 +108,11 @@ def _ridge_slip(engine: str, near: float) -> float:
 
 
 def _slippery_antei_stands(engine: str, tab_mm: float) -> float:
-    stock = {"friction": 0.1, "simegu_height_mm": tab_mm}
-    return (
-        stand(
-            {"engine": engine, "bending": False, "hand": "perfect", "castle": _roofed(1), "stock": stock}, 1.0
-        ).verdict
-        is Verdict.STANDS
-    )
+    return _stands(ideal(engine, roofed(1), stock={"friction": 0.1, "simegu_height_mm": tab_mm}))
+
+
+def _stands(scenario: Scenario) -> bool:
+    return stand(scenario, 1.0).verdict is Verdict.STANDS
 
 
 @cache
@@ -154,14 +121,14 @@ def tipping(
 ) -> float:
     """With every length `scale` times the default's, and so every time √`scale` times as long."""
     sizes = {key: np.multiply(default_settings()[key], scale).tolist() for key in _LENGTH_KEYS}
-    stage, slower = _built(engine, _roofed(storeys), bending, **sizes, **stock), math.sqrt(scale)
-    world, saved = stage.world, stage.world.save()
+    stage = set_up(ideal(engine, roofed(storeys), bending=bending, stock=sizes | stock))
+    world, saved, slower = stage.world, stage.world.save(), math.sqrt(scale)
 
     def tips(g: float) -> bool:
         world.restore(saved)
-        _lean_on(world, g, direction=1, ramp=0.8 * slower)
+        bring_on(world, (0, -g * G, -G), 0.8 * slower, start=DOWN)
         for _ in range(12):
-            _lean_on(world, g, direction=1, seconds=0.1 * slower)
+            keep_on(world, (0, -g * G, -G), 0.1 * slower)
             if abs(world.poses().position[-1, 1] - stage.castle.poses.position[-1, 1]) > 10 * MM * scale:
                 return True
         return False
@@ -177,4 +144,4 @@ def _relative_tipping(engine: str, **changes: Any) -> float:
 def _drift(engine: str, castle: dict[str, Any]) -> float:
     result = stand({"engine": engine, "bending": False, "castle": castle}, 2.0)
     # A castle that fell while it was being built has not drifted, but has failed: report its whole height.
-    return result.max_drift_mm if result.simulated_s else _built(engine, castle).castle.height / MM
+    return result.max_drift_mm if result.simulated_s else set_up(ideal(engine, castle)).castle.height / MM

@@ -13,11 +13,15 @@ from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.physics.engines import make_world
-from castle_sim.physics.world import SupportMotion, World
+from castle_sim.physics.world import World
 from castle_sim.scenario import load
 from castle_sim.simulation.stage import set_up
 from castle_sim.units import MM, G
 from castle_sim.validation.case import Case, KnownMiss
+from castle_sim.validation.rigs import (
+    DOWN,
+    keep_on,
+)
 
 
 class Aftermath(NamedTuple):
@@ -29,21 +33,19 @@ class Aftermath(NamedTuple):
 
 
 def cases() -> Iterator[Case]:
-    def found(engine: str, field: str) -> float:
-        return getattr(topple(engine), field)
+    def still_moving(engine: str) -> float:
+        return topple(engine, storeys=9, bending=False).last_movement_mm
 
-    yield Case("Toppled nine storeys: cards crossed", 0, 0, "", partial(found, field="crossed"))
-    yield Case("Toppled nine storeys: energy gained", 0, 0.1, "%", partial(found, field="energy_gain"))
+    yield from of_toppling("Toppled nine storeys:", storeys=9, bending=False)
     trembling = (KnownMiss("bullet", "a pile of thin boxes never quite stops trembling on it.", (0, 2)),)
-    yield Case(
-        "Toppled nine storeys: still moving",
-        0,
-        0.1,
-        "mm",
-        partial(found, field="last_movement_mm"),
-        trembling,
-    )
+    yield Case("Toppled nine storeys: still moving", 0, 0.1, "mm", still_moving, trembling)
     yield Case("Edge-on drop at 6 m/s: cards crossed", 0, 0, "", _edge_on_drop)
+
+
+def of_toppling(name: str, storeys: int, bending: bool) -> Iterator[Case]:
+    case, toppled = partial(Case, needs_bending=bending), partial(topple, storeys=storeys, bending=bending)
+    yield case(f"{name} cards crossed", 0, 0, "", lambda engine: toppled(engine).crossed)
+    yield case(f"{name} energy gained", 0, 0.1, "%", lambda engine: toppled(engine).energy_gain)
 
 
 def energy(shapes: Sequence[Shape], world: World) -> float:
@@ -59,11 +61,10 @@ def energy(shapes: Sequence[Shape], world: World) -> float:
 
 
 @cache
-def topple(engine: str, seed: int = 0, storeys: int = 9, bending: bool = False) -> Aftermath:
-    stage = set_up(load({"engine": engine, "seed": seed, "castle": {"storeys": storeys}, "bending": bending}))
+def topple(engine: str, storeys: int, bending: bool) -> Aftermath:
+    stage = set_up(load({"engine": engine, "castle": {"storeys": storeys}, "bending": bending}))
     world, shapes = stage.world, stage.castle.shapes
-    push = 0.3 * G * turned(math.pi / 2 + seed)[:, 0]
-    world.step(SupportMotion.accelerating(np.tile(push, (round(0.4 / world.step_s), 1))))
+    keep_on(world, DOWN - 0.3 * G * turned(math.pi / 2)[:, 0], 0.4)
     energies = [energy(shapes, world)]
     for _ in range(300):
         rest(world, 0.01)

@@ -49,7 +49,7 @@ KNOWN_MISSES = {
 
 def cases() -> Iterator[Case]:
     speed = math.sqrt(2 * Stock.of().areal_density * G / (Air().density * SQUARE_DRAG))
-    yield Case("A card falling flat reaches its terminal speed", speed, 0.03 * speed, "m/s", _terminal_speed)
+    yield Case.within("A card falling flat reaches its terminal speed", speed, 0.03, "m/s", _terminal_speed)
     for release in RELEASES:
         figures = ("descent", release.descents, "m/s"), ("drift", release.drifts, "m")
         for figure, (low, _, high), unit in figures:

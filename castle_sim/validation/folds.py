@@ -7,16 +7,23 @@ from functools import partial
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.cards.bends import bent_points
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.stock import Stock
 from castle_sim.physics.engines import make_world
 from castle_sim.physics.flexible.tuning import POISSON
-from castle_sim.physics.world import TABLE, Grip, SupportMotion, World
+from castle_sim.physics.world import World
 from castle_sim.units import DEG, MM, G
 from castle_sim.validation.bending import STIFFNESS, THICKNESS, WEIGHT
 from castle_sim.validation.case import Case, threshold
+from castle_sim.validation.rigs import (
+    DOWN,
+    bring_on,
+    carried,
+    hold,
+    keep_on,
+    located,
+)
 
 WIDTH, LENGTH = 76 * MM, 127 * MM
 PANEL = WIDTH / 2
@@ -31,27 +38,21 @@ TIPPING = {"over a panel's foot": (-135 * DEG, 1 / 2), "towards its open side": 
 
 
 def cases() -> Iterator[Case]:
+    case = partial(Case.within, needs_bending=True)
     for name, (heading, share) in TIPPING.items():
         g = share * PANEL / LENGTH
-        yield Case(
-            f"Folds: a rigid corner tips {name}",
-            g,
-            0.05 * g,
-            "g",
-            partial(tipping_g, heading=heading, near=g),
-        )
-        bent = partial(tipping_g, heading=heading, near=g, bending=True)
-        yield Case(f"Folds: a corner tips {name}", g, 0.05 * g, "g", bent, needs_bending=True)
-    case = partial(Case, needs_bending=True)
+        rigid = partial(tipping_g, heading=heading, near=g)
+        yield Case.within(f"Folds: a rigid corner tips {name}", g, 0.05, "g", rigid)
+        yield case(f"Folds: a corner tips {name}", g, 0.05, "g", partial(rigid, bending=True))
     factor = (PANEL / LENGTH) ** 2 + 6 * (1 - POISSON) / math.pi**2
     load = 2 * math.pi**2 * STIFFNESS * factor / PANEL
-    yield case("Folds: a corner with a free hinge buckles", load, 0.15 * load, "N", buckling_load)
+    yield case("Folds: a corner with a free hinge buckles", load, 0.15, "N", buckling_load)
     opening = 0.0
     for _ in range(50):
         opening = WEIGHT * PANEL**2 * math.sin(45 * DEG + opening / 2) / 2 * SOFT_CREASE * MM / STIFFNESS
-    yield case("Folds: a soft crease opens", opening / DEG, 0.05 * opening / DEG, "°", opening_deg)
+    yield case("Folds: a soft crease opens", opening / DEG, 0.05, "°", opening_deg)
     gain = (1 - POISSON**2) * (WIDTH / PLEATS * math.sin(60 * DEG) / THICKNESS) ** 2
-    yield case("Folds: a fan is stiffer than a flat card", gain, 0.15 * gain, "times", fan_stiffening)
+    yield case("Folds: a fan is stiffer than a flat card", gain, 0.15, "times", fan_stiffening)
 
 
 def folded_card(
@@ -65,10 +66,8 @@ def folded_card(
     """An index card of the other cases' paper, alone on the table."""
     stock = Stock.of(stiffness_mnm=STIFFNESS / MM, table_friction=friction, crease_length_mm=crease_length_mm)
     spec = stock.cut("folded", (WIDTH / MM, LENGTH / MM), folds=folds)
-    shape, world = (
-        card_shape(spec.kind, stock.with_cards(spec)),
-        make_world(engine, 1.0, friction, bending=bending),
-    )
+    shape = card_shape(spec.kind, stock.with_cards(spec))
+    world = make_world(engine, 1.0, friction, bending=bending)
     lowest = (points_along(shape, np.array([-1, 1])) @ rotation[2]).min()
     world.add(shape, Poses.at((0, 0, THICKNESS / 2 - lowest), rotation), spec.material)
     return world, shape
@@ -81,34 +80,12 @@ def points_along(shape: Shape, lengthways: Floats, across: tuple[float, ...] = (
     return shape.rectangles[:, None, None].apply(places * cores[:, None, None])
 
 
-def _where(world: World, shape: Shape, points: Floats) -> Floats:
-    pose = world.poses()[0]
-    assert pose.bend is not None
-    return pose.apply(bent_points(shape, pose.bend, points.reshape(-1, 3))).reshape(points.shape)
-
-
-def _bring_on(
-    world: World, gravity: tuple[float, float, float], seconds: float, start: Floats | None = None
-) -> None:
-    """Slowly, so that nothing swings."""
-    share = np.sin(np.linspace(0, math.pi / 2, round(seconds / world.step_s)))[:, None] ** 2
-    rows = share * gravity + (1 - share) * (np.zeros(3) if start is None else start)
-    world.step(SupportMotion(rows, 0 * rows, 0 * rows))
-
-
-def _hold(world: World, points: Floats, stiffnesses: Floats | float, speed: float = 0.0) -> None:
-    each = np.broadcast_to(stiffnesses, points.shape[:-1]).ravel()
-    for hand, (point, stiffness) in enumerate(zip(points.reshape(-1, 3), each, strict=True)):
-        target = world.poses()[0].apply(point)
-        world.hold(Grip(0, point, target, np.array([0, 0, -speed]), stiffness, max_force=1e3), hand)
-
-
 def tipping_g(engine: str, heading: float, near: float, bending: bool = False) -> float:
     def tips(g: float) -> bool:
         world, _ = folded_card(engine, CORNER, ON_EDGE, bending)
         pushed = (g * G * math.cos(heading), g * G * math.sin(heading), -G)
-        _bring_on(world, pushed, 0.7, start=np.array([0, 0, -G]))
-        _bring_on(world, pushed, 1.0, start=np.array(pushed))
+        bring_on(world, pushed, 0.7, start=DOWN)
+        keep_on(world, pushed, 1.0)
         return bool(abs(world.poses().rotation[0, 2, 1]) < math.cos(20 * DEG))
 
     return threshold(tips, near)
@@ -118,15 +95,13 @@ def buckling_path(engine: str, folds: list[tuple[float, float]], crease_length_m
     """(moments, 2): a column's load, and the farthest that it has bowed, as fingers press its top down."""
     world, shape = folded_card(engine, folds, ON_EDGE, crease_length_mm=crease_length_mm)
     top = points_along(shape, np.array([-1.0]), tuple(np.linspace(-0.8, 0.8, 5)))
-    _hold(world, top, 4e3 * shape.face_spans[:, 1, None, None], speed=0.1 * MM)  # For an even load.
+    hold(world, top, 4e3 * shape.face_spans[:, 1, None, None], speed=0.1 * MM)  # For an even load.
     watched = points_along(shape, np.linspace(-1, 1, 17))
-    upright, path = _where(world, shape, watched), [(0.0, 0.0)]
-    tilted = np.tile((0.02 * G, 0, -G), (round(0.05 / world.step_s), 1))  # It chooses the side.
+    upright, path = located(world, shape, watched), [(0.0, 0.0)]
     while path[-1][1] < 3 * THICKNESS:
-        world.step(SupportMotion(tilted, 0 * tilted, 0 * tilted))
-        contacts, moved = world.contacts(), _where(world, shape, watched) - upright
-        load = contacts.force[contacts.second == TABLE, 2].sum() - shape.mass * G / 2
-        path.append((load, np.linalg.norm(moved[..., :2], axis=-1).max()))
+        keep_on(world, (0.02 * G, 0, -G), 0.05)  # The tilt chooses the side.
+        moved = located(world, shape, watched) - upright
+        path.append((carried(world, shape), np.linalg.norm(moved[..., :2], axis=-1).max()))
     return np.array(path)
 
 
@@ -142,8 +117,8 @@ def buckling_load(
 def opening_deg(engine: str) -> float:
     ridge_up = turned(math.pi, axis=1)
     world, shape = folded_card(engine, CORNER, ridge_up, friction=0.0, crease_length_mm=SOFT_CREASE)
-    _bring_on(world, (0, 0, -G), 6.0)
-    edges = _where(world, shape, points_along(shape, np.zeros(1)))[:, :, 0]
+    bring_on(world, DOWN, 6.0)
+    edges = located(world, shape, points_along(shape, np.zeros(1)))[:, :, 0]
     one, other = np.diff(edges, axis=1)[:, 0]
     return 90 - math.acos(one @ other / np.linalg.norm(one) / np.linalg.norm(other)) / DEG
 
@@ -155,7 +130,7 @@ def fan_stiffening(engine: str) -> float:
     """
     world, shape = folded_card(engine, FAN, np.eye(3))
     world.move(0, Poses.at((0, 0, 1)))
-    _hold(world, points_along(shape, np.array([-1, 1]), across=(0,)), 1e5)
-    _bring_on(world, (0, 0, -G), 0.5)
-    ends, middles = _where(world, shape, points_along(shape, np.array([-1, 0]), across=(-1,)))[1:, 0, :, 2].T
+    hold(world, points_along(shape, np.array([-1, 1]), across=(0,)), 1e5)
+    bring_on(world, DOWN, 0.5)
+    ends, middles = located(world, shape, points_along(shape, np.array([-1, 0]), across=(-1,)))[1:, 0, :, 2].T
     return 5 * WEIGHT * (LENGTH - THICKNESS) ** 4 / (384 * STIFFNESS) / float(np.mean(ends - middles))

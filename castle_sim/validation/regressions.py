@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from functools import partial
 
 from castle_sim.motion.record import Record, Recorded
-from castle_sim.scenario import load
 from castle_sim.simulation.events import run_script, shake
 from castle_sim.simulation.loop import Script
 from castle_sim.simulation.results import Result, Verdict
 from castle_sim.simulation.stage import set_up
 from castle_sim.units import DEG, G
 from castle_sim.validation.case import Basis, Case, KnownMiss
+from castle_sim.validation.rigs import (
+    ideal,
+    roofed,
+)
 
 SIOTE_COLLAPSE_G = 0.238
 # Seconds at which four roofed storeys fall in El Centro 1940 (180°), by its peak in g.
@@ -23,9 +26,8 @@ _check = partial(Case, basis=Basis.REGRESSION)
 
 
 def cases() -> Iterator[Case]:
-    yield _check(
-        "Siote collapses in a rising shake", SIOTE_COLLAPSE_G, 0.2 * SIOTE_COLLAPSE_G, "g", _siote_collapse
-    )
+    name, expected = "Siote collapses in a rising shake", SIOTE_COLLAPSE_G
+    yield _check(name, expected, 0.2 * expected, "g", _siote_collapse)
 
 
 def el_centro_cases(record: Record) -> Iterator[Case]:
@@ -43,16 +45,12 @@ def el_centro_cases(record: Record) -> Iterator[Case]:
         yield _check(name, seconds, 0.1 * seconds, "s", partial(fall_time, peak_g=peak_g), known)
 
 
-def _plainest(engine: str) -> dict[str, object]:
-    return {"engine": engine, "bending": False, "air": False, "hand": "perfect"}
-
-
 def _siote_collapse(engine: str) -> float:
-    keys = {"castle": {"preset": "siote"}, "shake": {"direction_deg": 90}}
-    result = shake(_plainest(engine) | keys, until_verdict=True)
+    scenario = ideal(engine, {"preset": "siote"}, air=False, shake={"direction_deg": 90})
+    result = shake(scenario, until_verdict=True)
     return result.collapse.peak_g if result.collapse else result.peak_g
 
 
 def _el_centro(engine: str, record: Record, peak_g: float) -> Result:
-    stage = set_up(load(_plainest(engine) | {"castle": {"storeys": 4, "cap": "roof"}}))
+    stage = set_up(ideal(engine, roofed(4), air=False))
     return run_script(stage, Script("shake", Recorded(record, 90 * DEG, peak_g * G)), until_verdict=True)

@@ -13,9 +13,14 @@ from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.motion.record import Record, Recorded
 from castle_sim.physics.engines import make_world
-from castle_sim.physics.world import SupportMotion, World
+from castle_sim.physics.world import World
 from castle_sim.units import DEG, MM, G
 from castle_sim.validation.case import Case, threshold
+from castle_sim.validation.rigs import (
+    DOWN,
+    keep_on,
+    step_under,
+)
 
 BLOCK = (20 * MM, 120 * MM)  # Width and height.
 # SLAMMER's displacements in cm for Kobe 1995, Takatori 090, scaled to 0.4 g: by yield in g, and sign.
@@ -24,36 +29,31 @@ SLAMMER = {(0.1, 1): 72.42, (0.1, -1): 62.86, (0.2, 1): 12.86, (0.2, -1): 6.66}
 
 def cases() -> Iterator[Case]:
     drop = G * 0.4**2 / 2 / MM
-    yield Case("Free fall for 0.4 s", drop, 0.01 * drop, "mm", _free_fall)
+    yield Case.within("Free fall for 0.4 s", drop, 0.01, "mm", _free_fall)
     slide = (0.6 - 0.4) * G * 0.3**2 / 2 / MM
     for degrees in (0, 30, 45):
         name = f"Flat card slides at 0.6 g, towards {degrees}°"
-        yield Case(
-            name, slide, 0.01 * slide, "mm", partial(_slide, direction=degrees * DEG, g=0.6, seconds=0.3)
+        yield Case.within(
+            name, slide, 0.01, "mm", partial(_slide, direction=degrees * DEG, g=0.6, seconds=0.3)
         )
-    yield Case(
-        "Flat card sticks at 0.95 of its limit",
-        0.0,
-        0.001,
-        "mm",
-        partial(_slide, direction=0.0, g=0.95 * 0.4, seconds=2.0),
-    )
+    sticking = partial(_slide, direction=0.0, g=0.95 * 0.4, seconds=2.0)
+    yield Case("Flat card sticks at 0.95 of its limit", 0.0, 0.001, "mm", sticking)
     slip = 2 * (2 - 0.5) * G * 0.05**2 / (2 * 0.5) / MM
-    yield Case("Tablecloth, 2 g for 0.05 s", slip, 0.01 * slip, "mm", _tablecloth)
+    yield Case.within("Tablecloth, 2 g for 0.05 s", slip, 0.01, "mm", _tablecloth)
     for seconds in (0.1, 0.2):
         expected = housner_threshold(seconds)
         name = f"Housner's block overturns, {seconds:g} s pulse"
-        yield Case(name, expected, 0.03 * expected, "g", partial(_overturning, seconds=seconds))
+        yield Case.within(name, expected, 0.03, "g", partial(_overturning, seconds=seconds))
     # With lengths times s and times by √s, the accelerations are the same.
     expected, measure = housner_threshold(0.1), partial(_overturning, seconds=0.1, scale=4.0)
-    yield Case("Housner's block, 4 times the size, 0.2 s pulse", expected, 0.03 * expected, "g", measure)
+    yield Case.within("Housner's block, 4 times the size, 0.2 s pulse", expected, 0.03, "g", measure)
 
 
 def slammer_cases(takatori: Record) -> Iterator[Case]:
     for (yield_g, sign), expected in SLAMMER.items():
         name = f"SLAMMER's block, yield {yield_g:g} g, {'normal' if sign > 0 else 'inverse'}"
         measure = partial(_downhill, record=takatori.scaled(sign), yield_g=yield_g)
-        yield Case(name, expected, 0.01 * expected, "cm", measure)
+        yield Case.within(name, expected, 0.01, "cm", measure)
 
 
 def housner_threshold(seconds: float) -> float:
@@ -72,7 +72,7 @@ def _flat_card(engine: str, friction: float) -> World:
 def _accelerate(world: World, acceleration: Floats, seconds: float) -> Floats:
     """How far the first body moves meanwhile."""
     before = world.poses().position[0]
-    world.step(SupportMotion.accelerating(np.tile(acceleration, (round(seconds / world.step_s), 1))))
+    keep_on(world, DOWN - acceleration, seconds)
     return world.poses().position[0] - before
 
 
@@ -118,5 +118,5 @@ def _downhill(engine: str, record: Record, yield_g: float) -> float:
     world, motion = _flat_card(engine, friction), Recorded(record, 0.0, peak=0.4 * G)
     times = (np.arange(round(motion.duration / world.step_s)) + 0.5) * world.step_s
     gravity = G * np.array([-math.sin(slope), 0, -math.cos(slope)]) - motion.acceleration(times)
-    world.step(SupportMotion(gravity, np.zeros_like(gravity), np.zeros_like(gravity)))
+    step_under(world, gravity)
     return -100 * world.poses().position[0, 0]

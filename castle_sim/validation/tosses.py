@@ -39,24 +39,15 @@ def cases(tosses: Sequence[Toss]) -> Iterator[Case]:
     def mean_errors(engine: str) -> Errors:
         return Errors(*np.mean([toss_errors(engine, toss) for toss in tosses], axis=0))
 
-    yield Case(
-        "Cube tosses: error in position, of the width",
-        0,
-        MOST_POSITION_ERROR,
-        "%",
-        lambda engine: mean_errors(engine).position,
-        (KnownMiss("bullet", _SET_FOR_CARDS, (21, 25)),),
-        basis=Basis.MEASUREMENT,
-    )
-    yield Case(
-        "Cube tosses: error in rotation",
-        0,
-        MOST_ROTATION_ERROR,
-        "°",
-        lambda engine: mean_errors(engine).rotation,
-        (KnownMiss("bullet", _SET_FOR_CARDS, (24, 29)),),
-        basis=Basis.MEASUREMENT,
-    )
+    def case(name: str, error: str, most: float, unit: str, on_bullet: tuple[float, float]) -> Case:
+        def measure(engine: str) -> float:
+            return getattr(mean_errors(engine), error)
+
+        known = (KnownMiss("bullet", _SET_FOR_CARDS, on_bullet),)
+        return Case(name, 0, most, unit, measure, known, Basis.MEASUREMENT)
+
+    yield case("Cube tosses: error in position, of the width", "position", MOST_POSITION_ERROR, "%", (21, 25))
+    yield case("Cube tosses: error in rotation", "rotation", MOST_ROTATION_ERROR, "°", (24, 29))
 
 
 @cache

@@ -10,6 +10,10 @@ from castle_sim.simulation.blow import blow
 from castle_sim.simulation.load_test import load_test
 from castle_sim.units import GRAM, G
 from castle_sim.validation.case import Case
+from castle_sim.validation.rigs import (
+    ideal,
+    roofed,
+)
 
 # By storeys, in m/s: from a separate, simple program with drag alone, in which no card shelters another.
 FELLING_WINDS = {2: 2.1, 4: 1.6, 8: 1.1}
@@ -20,28 +24,14 @@ STIFFNESS_MNM = 10.0
 def cases() -> Iterator[Case]:
     for storeys, speed in FELLING_WINDS.items():
         measure = partial(felling_wind, storeys=storeys, start=HEAD_START * speed)
-        yield Case(f"Roofed {storeys} falls in a wind, unsheltered", speed, 0.2 * speed, "m/s", measure)
-    grams = tent_buckling_grams()
-    yield Case(
-        "Bending: a tent carries its buckling load",
-        grams,
-        0.05 * grams,
-        "grams",
-        tent_load,
-        needs_bending=True,
-    )
+        yield Case.within(f"Roofed {storeys} falls in a wind, unsheltered", speed, 0.2, "m/s", measure)
+    name = "Bending: a tent carries its buckling load"
+    yield Case.within(name, tent_buckling_grams(), 0.05, "grams", tent_load, needs_bending=True)
 
 
 def felling_wind(engine: str, storeys: int, start: float) -> float:
-    scenario = {
-        "engine": engine,
-        "bending": False,
-        "hand": "perfect",
-        "air": {"sheltering": False},
-        "castle": {"storeys": storeys, "cap": "roof"},
-        "blow": {"direction_deg": 90, "start_m_s": start, "speed_m_s": 2 * start},
-    }
-    result = blow(scenario, until_verdict=True)
+    wind = {"direction_deg": 90, "start_m_s": start, "speed_m_s": 2 * start}
+    result = blow(ideal(engine, roofed(storeys), air={"sheltering": False}, blow=wind), until_verdict=True)
     return (result.collapse and result.collapse.speed_m_s) or result.peak_speed_m_s
 
 
@@ -58,10 +48,6 @@ def tent_buckling_grams() -> float:
 
 def tent_load(engine: str) -> float:
     """On a table so rough that the feet cannot slip first."""
-    scenario = {
-        "engine": engine,
-        "hand": "perfect",
-        "stock": {"stiffness_mnm": STIFFNESS_MNM, "table_friction": 1.0},
-        "castle": {"parts": [{"tent": {}}]},
-    }
+    stock = {"stiffness_mnm": STIFFNESS_MNM, "table_friction": 1.0}
+    scenario = ideal(engine, {"parts": [{"tent": {}}]}, bending=True, stock=stock)
     return load_test(scenario, until_verdict=True).peak_load_grams
