@@ -7,8 +7,13 @@ from .batch.evaluation import (
     EvaluationError as EvaluationError,
     evaluate as evaluate,
 )
-from .batch.run import Interrupted as Interrupted, report_batch as report_batch, run_batch as run_batch
-from .batch.summary import BatchSummary as BatchSummary, read_batch as read_batch
+from .batch.run import (
+    Interrupted as Interrupted,
+    read_batch as read_batch,
+    report_batch as report_batch,
+    run_batch as run_batch,
+)
+from .batch.stats.findings import BatchSummary as BatchSummary
 from .calibration import Calibration as Calibration, calibrate as calibrate
 from .cancelling import stop_if_cancelled as stop_if_cancelled
 from .cards.poses import Poses as Poses

@@ -8,6 +8,7 @@ _WORDED_BY = {
     "Replay": "output.export.page:notebook_replay",
     "Check": "report.check:check_report",
     "Booklet": "output.instructions.chapters:steps_report",
+    "BatchSummary": "batch.report.wording:summary_report",
     "Rating": "rating.report:rating_report",
     "Findings": "design.wording:summary_report",
     "Appraisal": "games.report:score_report",

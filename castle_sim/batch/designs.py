@@ -1,7 +1,6 @@
 """From files and varied keys to designs, each checked before any trial runs."""
 
 import hashlib
-import itertools
 import json
 import math
 import os
@@ -11,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from castle_sim.batch.quoting import encodable
 from castle_sim.batch.storage.batch_folder import Design, Event, Ramp, design_name
-from castle_sim.batch.vary import MAX_DESIGNS, labels_of
+from castle_sim.batch.vary import MAX_DESIGNS, variations
 from castle_sim.building.builder import drawn
 from castle_sim.castle.plan import Single
 from castle_sim.errors import InputError
@@ -41,12 +41,9 @@ def load_designs(
         raise InputError(f"The limit is {MAX_DESIGNS:,} designs, and this batch has {count:,}.")
     designs: list[Design] = []
     scenarios: list[Scenario] = []
-    choices = [list(zip(values, labels_of(key, values), strict=True)) for key, values in vary.items()]
     for source, file in zip(sources, _file_labels(sources), strict=True):
         cache = RecordCache(event)
-        for chosen in itertools.product(*choices):
-            varied = {key: value for key, (value, _) in zip(vary, chosen, strict=True)}
-            labels = {key: _encodable(label) for key, (_, label) in zip(vary, chosen, strict=True)}
+        for varied, labels in variations(vary):
             common_seed = {"seed": scenarios[0].seed} if scenarios else {}
             scenario = for_event(load(source, {**overrides, **varied, **common_seed}), event)
             scenario, records = cache.loaded(scenario, varied)
@@ -106,12 +103,7 @@ def _file_labels(sources: Sequence[Source]) -> list[str]:
     for label in labels:
         if labels.count(label) > 1:
             raise InputError(f"{label}: this file is given twice.")
-    return [_encodable(label) for label in labels]
-
-
-def _encodable(text: str) -> str:
-    """A file's name need not be valid Unicode."""
-    return text.encode(errors="replace").decode()
+    return [encodable(label) for label in labels]
 
 
 def for_event(scenario: Scenario, event: Event) -> Scenario:

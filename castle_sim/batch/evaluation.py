@@ -9,20 +9,13 @@ from typing import Any, overload
 
 from castle_sim.arguments import MAX_SEED, whole_number
 from castle_sim.batch.designs import RecordCache, check_keys, for_event
-from castle_sim.batch.request import (
-    Sources,
-    Vary,
-    checked_event,
-    checked_seconds,
-    listed_sources,
-    named_scenarios,
-)
+from castle_sim.batch.request import Sources, checked_event, checked_seconds, listed_sources, named_scenarios
 from castle_sim.batch.storage.batch_folder import Event, design_name
 from castle_sim.batch.storage.measures import measure_of
 from castle_sim.batch.storage.rows import drawn_values
 from castle_sim.batch.storage.trials_csv import LATER_COLUMNS, drawn_column, flattened, result_columns
 from castle_sim.batch.trials import EventRunner
-from castle_sim.batch.vary import MAX_DESIGNS, labels_of, values_of
+from castle_sim.batch.vary import MAX_DESIGNS, Vary, checked_vary, variations
 from castle_sim.errors import InputError, counted
 from castle_sim.limits import MAX_TRIALS
 from castle_sim.parallel.pool import WARM
@@ -80,7 +73,7 @@ class Evaluation(Sequence[Result]):
     def _repr_html_(self) -> str:
         from castle_sim.batch.report.notebook import evaluation_html  # Workers need no statistics.
 
-        return str(evaluation_html(self._title(), self.by_scenario, measure_of(self.event)))
+        return evaluation_html(self._title(), self.by_scenario, measure_of(self.event))
 
     def _title(self) -> str:
         return f"{counted(len(self), f'{self.event} run')} of {counted(len(self.by_scenario), 'scenario')}"
@@ -171,23 +164,17 @@ def _loaded(
     scenarios: Sources, event: Event, overrides: Mapping[str, object], vary: Vary
 ) -> dict[str, Scenario]:
     """By name, each checked, and with its records inside it."""
-    values = {key.strip().lower(): values_of(key, given) for key, given in vary.items()}
+    values = checked_vary(vary)
     check_keys(event, overrides, values)
     if (count := math.prod(map(len, values.values()))) > MAX_DESIGNS:
         raise InputError(f"The limit is {MAX_DESIGNS:,} designs, and vary makes {count:,}.")
-    choices = [list(zip(own, labels_of(key, own), strict=True)) for key, own in values.items()]
-    records, scenarios = (
-        RecordCache(event),
-        scenarios if isinstance(scenarios, Mapping) else listed_sources(scenarios),
-    )
-    variations: list[tuple[list[str], dict[str, Scenario]]] = []
-    for chosen in itertools.product(*choices):
-        varied = {key: value for key, (value, _) in zip(values, chosen, strict=True)}
-        variations.append(
-            ([label for _, label in chosen], named_scenarios(scenarios, {**overrides, **varied}))
-        )
-    names, loaded = list(variations[0][1]), {}
-    for name, (labels, named) in itertools.product(names, variations):
+    sources = scenarios if isinstance(scenarios, Mapping) else listed_sources(scenarios)
+    versions = [
+        (list(labels.values()), named_scenarios(sources, {**overrides, **varied}))
+        for varied, labels in variations(values)
+    ]
+    names, records, loaded = list(versions[0][1]), RecordCache(event), {}
+    for name, (labels, named) in itertools.product(names, versions):
         scenario = records.loaded(for_event(named[name], event), {})[0]
         loaded[design_name(str(name), labels, has_peers=len(names) > 1) if labels else name] = scenario
     return loaded

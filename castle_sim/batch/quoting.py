@@ -21,6 +21,11 @@ def json_value(value: Any) -> object:
     return value.tolist() if hasattr(value, "tolist") else os.fspath(value)
 
 
+def encodable(text: str) -> str:
+    """A file's name need not be valid Unicode."""
+    return text.encode(errors="replace").decode()
+
+
 def command_line(words: Sequence[str]) -> str:
     """Quoted for this system's shell."""
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

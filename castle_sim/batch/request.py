@@ -12,9 +12,9 @@ from typing import Any, cast, get_args
 from castle_sim import __version__
 from castle_sim.arguments import one_of, whole_number
 from castle_sim.batch.designs import check_castle, load_designs
-from castle_sim.batch.quoting import as_text, command_line
+from castle_sim.batch.quoting import as_text, command_line, encodable
 from castle_sim.batch.storage.batch_folder import Event, Manifest
-from castle_sim.batch.vary import values_of
+from castle_sim.batch.vary import Vary, checked_vary
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS, MAX_TRIALS
 from castle_sim.physics.engines import ENGINES, make_world
@@ -22,7 +22,6 @@ from castle_sim.physics.revision import PHYSICS_REVISION
 from castle_sim.scenario import Scenario, load
 from castle_sim.simulation.events import STAND_SECONDS, Source
 
-Vary = Mapping[str, str | Iterable[object]]
 Sources = Source | Iterable[Source]  # A mapping is one scenario, or else several by name.
 
 _LIBRARIES = ("numpy", "scipy", *(engine.library for engine in ENGINES.values()))
@@ -41,15 +40,15 @@ def checked_request(
     seconds = checked_seconds(event, seconds)
     if not sources:
         raise InputError("A batch needs at least one scenario.")
-    vary = {key.strip().lower(): given for key, given in vary.items()}
-    values = {key: values_of(key, given) for key, given in vary.items()}
+    values = checked_vary(vary)
     designs, scenarios = load_designs(sources, event, overrides, values)
     trials = whole_number("trials", int(trials) if trials % 1 == 0 else trials, 1, MAX_TRIALS)
     if trials * len(designs) > MAX_TRIALS:
         raise InputError(f"The limit is {MAX_TRIALS:,} trials, and this batch has {trials * len(designs):,}.")
     require_engines(scenarios)
     options = {"--out": out, "--event": event, "--trials": trials, "--seconds": seconds}
-    typed = {key: vary[key] if isinstance(vary[key], str) else _listed(values[key]) for key in vary}
+    typed = {key: ",".join(map(as_text, own)) for key, own in values.items()}
+    typed |= {key.strip().lower(): given for key, given in vary.items() if isinstance(given, str)}
     manifest = Manifest(
         physics_revision=PHYSICS_REVISION,
         event=event,
@@ -125,10 +124,6 @@ def require_engines(scenarios: Iterable[Scenario]) -> None:
             make_world(engine, 0.0, 0.0)  # Its error says how to install it.
 
 
-def _listed(values: Iterable[object]) -> str:
-    return ",".join(map(as_text, values))
-
-
 def _command(
     sources: Sequence[Source],
     options: Mapping[str, Any],
@@ -145,8 +140,9 @@ def _command(
         *(("--vary", f"{key}={values}") for key, values in vary.items()),
         ("--seed", str(settings["seed"])),
     ]
-    line = command_line(["castle-sim", "batch", *files, *(word for pair in pairs for word in pair)])
-    return line.encode(errors="replace").decode()
+    return encodable(
+        command_line(["castle-sim", "batch", *files, *(word for pair in pairs for word in pair)])
+    )
 
 
 def _versions() -> dict[str, str]:

@@ -7,8 +7,9 @@ from contextlib import closing
 from pathlib import Path
 
 from castle_sim.batch.quoting import command_line
-from castle_sim.batch.request import Vary, checked_request, listed_sources
+from castle_sim.batch.request import checked_request, listed_sources
 from castle_sim.batch.stats.agreement import observable_columns
+from castle_sim.batch.stats.findings import BatchSummary, summarise
 from castle_sim.batch.stats.subjects import subjects_of, suites_of
 from castle_sim.batch.storage.batch_folder import (
     DESIGNS,
@@ -23,10 +24,10 @@ from castle_sim.batch.storage.batch_folder import (
 from castle_sim.batch.storage.measures import measure_of
 from castle_sim.batch.storage.observed import Observation, read_observed, store_observed
 from castle_sim.batch.storage.rows import RowWriter, read_lines
-from castle_sim.batch.storage.tally import Tally, read_tallies
+from castle_sim.batch.storage.tally import Tally, count_done, read_tallies
 from castle_sim.batch.storage.trials_csv import write_csv
-from castle_sim.batch.summary import BatchSummary, summarise
 from castle_sim.batch.trials import EventRunner, Trial, row_of
+from castle_sim.batch.vary import Vary
 from castle_sim.errors import InputError
 from castle_sim.files import reason_for, writing
 from castle_sim.parallel.tasks import TIMEOUT, check_settings, run_tasks
@@ -83,7 +84,7 @@ def run_batch(
         manifest, tallies = _open(folder, manifest, loaded, on_note)
         if observations:
             store_observed(folder, observations)
-        total, done = trials * len(tallies), _done(trials, tallies)
+        total, done = trials * len(tallies), count_done(trials, tallies)
         try:
             if scheduler is None and done < total:  # Once here, rather than in every worker.
                 prepare(on_note)
@@ -110,13 +111,21 @@ def report_batch(
     folder: str | os.PathLike[str], observed: str | os.PathLike[str] | None = None
 ) -> BatchSummary:
     """Write the report, the summary and the CSV file of the trials that a folder has. Nothing is run."""
-    manifest = Manifest.read(Path(folder) / MANIFEST)
+    folder = Path(folder)
+    manifest = Manifest.read(folder / MANIFEST)
     observations = _observations(observed, manifest)
-    with claimed(Path(folder)):
+    with claimed(folder):
         if observations:
-            store_observed(Path(folder), observations)
-        _create(Path(folder) / ROWS, is_folder=False)
-        return _write_outputs(Path(folder), manifest)
+            store_observed(folder, observations)
+        _create(folder / ROWS, is_folder=False)
+        return _write_outputs(folder, manifest)
+
+
+def read_batch(folder: str | os.PathLike[str]) -> BatchSummary:
+    """The summary of a batch's folder, finished or not. Nothing is run or written."""
+    folder = Path(folder)
+    manifest = Manifest.read(folder / MANIFEST)
+    return summarise(folder, manifest, read_tallies(folder, manifest))
 
 
 def _goes_on_with_rigid_cards(folder: Path, scenarios: Sequence[Scenario]) -> bool:
@@ -157,7 +166,7 @@ def _open(
         return stored, tallies  # There is nothing to run, and the folder stays as its physics made it.
     elif difference := stored.difference(asked):
         raise InputError(f"{folder}: this folder holds another batch: {difference}. Give another folder.")
-    elif done := _done(asked.trials, tallies):
+    elif done := count_done(asked.trials, tallies):
         on_note(f"{folder} already has {done:,} of the {asked.trials * len(tallies):,} trials.")
     made_by, running = stored.versions.get("castle-sim"), asked.versions["castle-sim"]
     if made_by != running and any(_missing(asked.trials, tallies)):
@@ -188,10 +197,6 @@ def _create(path: Path, is_folder: bool) -> None:
         path.mkdir(exist_ok=True) if is_folder else path.touch()
     except OSError as error:
         raise InputError(f"{path}: cannot create this: {reason_for(error)}.") from error
-
-
-def _done(trials: int, tallies: Sequence[Tally]) -> int:
-    return sum(int(tally.present[:trials].sum()) for tally in tallies)
 
 
 def _missing(trials: int, tallies: Sequence[Tally]) -> Iterator[Trial]:

@@ -4,16 +4,18 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
-from castle_sim.batch.quoting import as_text, json_value
+from castle_sim.batch.quoting import as_text, encodable, json_value
 from castle_sim.errors import InputError
 from castle_sim.scenario import parse_setting
 from castle_sim.scenario.document import printable
 
 MAX_DESIGNS = 1_000
+
+Vary = Mapping[str, str | Iterable[object]]
 
 _NUMBER = r"\s*[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?\s*"
 _RANGE = re.compile(f"{_NUMBER}(?::{_NUMBER})+")
@@ -36,6 +38,18 @@ def parse_vary(texts: Iterable[str]) -> dict[str, str]:
             raise InputError(f"--vary {printable(key)} is given twice; list all of its values in one.")
         found[key] = values
     return found
+
+
+def checked_vary(vary: Vary) -> dict[str, list[Any]]:
+    """The values of each key, which is in lower case."""
+    return {key.strip().lower(): values_of(key.strip().lower(), given) for key, given in vary.items()}
+
+
+def variations(values: Mapping[str, Sequence[Any]]) -> Iterator[tuple[dict[str, Any], dict[str, str]]]:
+    """Every combination of the values, and its labels, both by key."""
+    labels = [labels_of(key, own) for key, own in values.items()]
+    for chosen, labelled in zip(product(*values.values()), product(*labels), strict=True):
+        yield dict(zip(values, chosen, strict=True)), dict(zip(values, labelled, strict=True))
 
 
 def values_of(key: str, given: str | Iterable[object]) -> list[Any]:
@@ -62,7 +76,7 @@ def labels_of(key: str, values: Sequence[Any]) -> list[str]:
         files = (value if isinstance(value, list) else [value] for value in values)
         names = ["+".join(Path(str(file)).name for file in record) for record in files]
         texts = names if len(set(names)) == len(names) and None not in values else texts
-    return [f"{_SECTION.sub('', key)}={text}" for text in texts]
+    return [encodable(f"{_SECTION.sub('', key)}={text}") for text in texts]
 
 
 def _parsed(key: str, text: str) -> Iterator[object]:

@@ -20,7 +20,7 @@ from castle_sim.cli.terminal import print_json, say, show, working
 from castle_sim.errors import InputError
 
 if TYPE_CHECKING:
-    from castle_sim.batch.summary import BatchSummary
+    from castle_sim.batch import BatchSummary
 
 
 # The options that `run_batch` takes as they are.

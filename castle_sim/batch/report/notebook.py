@@ -1,11 +1,9 @@
-"""A batch and an evaluation, for a notebook."""
+"""An evaluation, for a notebook."""
 
 import statistics
 from collections.abc import Collection, Mapping
 
-from castle_sim.batch.report.wording import summary_report
-from castle_sim.batch.stats.findings import BatchFindings
-from castle_sim.batch.storage.measures import ACCELERATION, Measure
+from castle_sim.batch.storage.measures import Measure
 from castle_sim.report.document import BLANK, DataTable, Report, Statistic, TableCell, aside, between
 from castle_sim.report.html import notebook_html
 from castle_sim.simulation.results import Result, Verdict
@@ -13,13 +11,7 @@ from castle_sim.simulation.results import Result, Verdict
 _FALLEN = {Verdict.DAMAGED, Verdict.COLLAPSED}
 
 
-def summary_html(summary: BatchFindings) -> str:
-    return notebook_html(summary_report(summary))
-
-
-def evaluation_html(
-    title: str, by_scenario: Mapping[str, Mapping[int, Result]], measure: Measure = ACCELERATION
-) -> str:
+def evaluation_html(title: str, by_scenario: Mapping[str, Mapping[int, Result]], measure: Measure) -> str:
     """A row for each scenario, with a column for each verdict that any run had."""
     seen = {result.verdict for by_seed in by_scenario.values() for result in by_seed.values()}
     verdicts = [verdict for verdict in Verdict if verdict in seen]

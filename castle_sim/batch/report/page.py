@@ -10,7 +10,7 @@ from castle_sim.batch.report.charts import AXIS_LABELS, REAL_COLOUR, STATE_COLOU
 from castle_sim.batch.stats.agreement import Agreement
 from castle_sim.batch.stats.comparisons import SHARES
 from castle_sim.batch.stats.curves import Curve
-from castle_sim.batch.stats.findings import BatchFindings, DesignSummary
+from castle_sim.batch.stats.findings import BatchSummary, DesignSummary
 from castle_sim.batch.storage.measures import ACCELERATION, measure_of
 from castle_sim.output.plotting import COLOURS
 from castle_sim.report.document import (
@@ -31,7 +31,7 @@ MOST_CHARTS = 24
 _CHANCE_OF = {"collapsed": "collapse", "damaged": "losing a card"}
 
 
-def report_html(summary: BatchFindings) -> str:
+def report_html(summary: BatchSummary) -> str:
     parts = {
         "Outcomes": _outcomes(summary),
         "Your real castles": _real_castles(summary),
@@ -52,7 +52,7 @@ def _explained(table: DataTable, *sentences: str) -> list[Block]:
     return [table, *[aside(*sentences)] * any(sentences)] if table.rows else []
 
 
-def _outcomes(summary: BatchFindings) -> Iterator[Block]:
+def _outcomes(summary: BatchSummary) -> Iterator[Block]:
     yield wording.outcome_table(summary)
     yield from _explained(wording.fall_table(summary))
     has_ramp, noun = any(design.median_collapse for design in summary.designs), measure_of(summary.event).noun
@@ -66,7 +66,7 @@ def _outcomes(summary: BatchFindings) -> Iterator[Block]:
     )
 
 
-def _real_castles(summary: BatchFindings) -> Iterator[Block]:
+def _real_castles(summary: BatchSummary) -> Iterator[Block]:
     yield from wording.agreements(summary)
     if summary.observed:
         yield aside(
@@ -78,7 +78,7 @@ def _real_castles(summary: BatchFindings) -> Iterator[Block]:
         )
 
 
-def _draws(summary: BatchFindings) -> list[Block]:
+def _draws(summary: BatchSummary) -> list[Block]:
     return _explained(
         wording.draw_table(summary),
         "The correlation is of ranks, between a drawn value and how well its castle did.",
@@ -86,7 +86,7 @@ def _draws(summary: BatchFindings) -> list[Block]:
     )
 
 
-def _sliding(summary: BatchFindings) -> list[Block]:
+def _sliding(summary: BatchSummary) -> list[Block]:
     return _explained(
         wording.sliding_table(summary),
         "The start is the acceleration at which a castle began to slide whole."
@@ -96,7 +96,7 @@ def _sliding(summary: BatchFindings) -> list[Block]:
     )
 
 
-def _comparisons(summary: BatchFindings) -> list[Block]:
+def _comparisons(summary: BatchSummary) -> list[Block]:
     comparisons, took = summary.comparisons, measure_of(summary.event)
     measures = {comparison.measure for comparison in comparisons}
     return _explained(
@@ -114,7 +114,7 @@ def _comparisons(summary: BatchFindings) -> list[Block]:
     )
 
 
-def _fragility(summary: BatchFindings) -> Iterator[Block]:
+def _fragility(summary: BatchSummary) -> Iterator[Block]:
     if not (curves := summary.curves):
         return
     real, measure = {each.name: each for each in summary.observed}, measure_of(summary.event)
@@ -152,7 +152,7 @@ def _subject_chart(curves: Sequence[Curve], real: Agreement | None) -> Graphic:
     return Graphic(picture, f"Fragility curves: {title}", title, legend=legend)
 
 
-def _failures(summary: BatchFindings) -> Iterator[Block]:
+def _failures(summary: BatchSummary) -> Iterator[Block]:
     level = "Level {}".format
     for field, heading, title in (
         ("first_fall_levels", level, "The level of the first card to fall"),
@@ -162,7 +162,7 @@ def _failures(summary: BatchFindings) -> Iterator[Block]:
         yield from _explained(wording.count_table(summary, field, heading, title))
 
 
-def _reproduction(summary: BatchFindings) -> Iterator[Block]:
+def _reproduction(summary: BatchSummary) -> Iterator[Block]:
     if summary.command:
         yield Paragraph(summary.command, "code")
     versions = ", ".join(f"{name} {version}" for name, version in summary.versions.items())

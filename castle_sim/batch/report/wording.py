@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from castle_sim.batch.stats.comparisons import SHARES, PairedComparison
 from castle_sim.batch.stats.curves import Curve, Fitted
-from castle_sim.batch.stats.findings import OUTCOMES, BatchFindings, DesignSummary, Drawn, Share
+from castle_sim.batch.stats.findings import OUTCOMES, BatchSummary, DesignSummary, Drawn, Share
 from castle_sim.batch.storage.measures import ACCELERATION, MEASURES, Measure, measure_of
 from castle_sim.report.document import (
     BLANK,
@@ -25,7 +25,7 @@ from castle_sim.stats.survival import Median
 _Columns: TypeAlias = dict[str, Callable[[DesignSummary], TableCell]]
 
 
-def summary_report(summary: BatchFindings) -> Report:
+def summary_report(summary: BatchSummary) -> Report:
     # A ramp's median is in the table of falls; a series has only its curve's.
     series = [curve for curve in summary.curves if not curve.is_ramp]
     tables = (
@@ -48,7 +48,7 @@ def summary_report(summary: BatchFindings) -> Report:
     return Report(headline(summary), [*shown, *remarks], common_motion(summary))
 
 
-def headline(summary: BatchFindings) -> str:
+def headline(summary: BatchSummary) -> str:
     designs, files = len(summary.designs), {design.file for design in summary.designs}
     of = f"{designs:,} designs"
     if len(files) == 1:
@@ -56,13 +56,13 @@ def headline(summary: BatchFindings) -> str:
     return f"{summary.rows:,} {summary.event} trial{'s' * (summary.rows != 1)} of {of}"
 
 
-def common_motion(summary: BatchFindings) -> str:
+def common_motion(summary: BatchSummary) -> str:
     """Empty unless every design has the same."""
     motions = {design.motion for design in summary.designs}
     return capitalised(motions.pop() or "") if len(motions) == 1 else ""
 
 
-def outcome_table(summary: BatchFindings) -> DataTable:
+def outcome_table(summary: BatchSummary) -> DataTable:
     """The four outcomes always have a column. Any other is left out if no design has anything for it."""
     designs, is_pull = summary.designs, summary.event == "pull"
     failures = [kind for kind in ("diverged", "error") if any(design.verdicts[kind] for design in designs)]
@@ -80,7 +80,7 @@ def outcome_table(summary: BatchFindings) -> DataTable:
     )
 
 
-def fall_table(summary: BatchFindings) -> DataTable:
+def fall_table(summary: BatchSummary) -> DataTable:
     """Like the tables below, it has no rows if it has nothing to say."""
     designs, measure = summary.designs, measure_of(summary.event)
     columns: _Columns = {}
@@ -94,7 +94,7 @@ def fall_table(summary: BatchFindings) -> DataTable:
     return _by_design(summary, columns, "How the built castles fell")
 
 
-def _by_design(summary: BatchFindings, columns: _Columns, title: str = "") -> DataTable:
+def _by_design(summary: BatchSummary, columns: _Columns, title: str = "") -> DataTable:
     """With no rows if every cell would be 0 or blank."""
     is_empty = all(cell(design) in (0, BLANK) for design in summary.designs for cell in columns.values())
     named: _Columns = {"Design": lambda design: design.design, **columns}
@@ -109,7 +109,7 @@ def _first_to_fall(design: DesignSummary) -> Statistic:
     return Statistic(f"level {level}", f"{levels[level]:,} of {sum(levels.values()):,}")
 
 
-def sliding_table(summary: BatchFindings) -> DataTable:
+def sliding_table(summary: BatchSummary) -> DataTable:
     columns: _Columns = {"Slid whole": lambda design: design.slid.count if design.slid else 0}
     if measure_of(summary.event) is ACCELERATION:  # Otherwise the table keeps still.
         columns["Median start"] = lambda design: _amount(design.slid_at_g, "{:.2f} g")
@@ -119,7 +119,7 @@ def sliding_table(summary: BatchFindings) -> DataTable:
     return _by_design(summary, columns)
 
 
-def draw_table(summary: BatchFindings) -> DataTable:
+def draw_table(summary: BatchSummary) -> DataTable:
     rows: list[list[TableCell]] = [
         [
             design.design,
@@ -143,11 +143,11 @@ def _effect(drawn: Drawn) -> str:
     return f"more is {'stronger' if drawn.correlation > 0 else 'weaker'}"
 
 
-def agreements(summary: BatchFindings) -> list[Paragraph]:
+def agreements(summary: BatchSummary) -> list[Paragraph]:
     return [Paragraph(f"Real castles beside {each.name}. {each.statement}") for each in summary.observed]
 
 
-def model_words(summary: BatchFindings) -> str:
+def model_words(summary: BatchSummary) -> str:
     """What the trials took the cards and the room to be."""
 
     def said(key: str, always: str, never: str, sometimes: str) -> str:
@@ -160,7 +160,7 @@ def model_words(summary: BatchFindings) -> str:
     return f"The cards {cards} and {air}{unproven}."
 
 
-def unconverged_table(summary: BatchFindings) -> DataTable:
+def unconverged_table(summary: BatchSummary) -> DataTable:
     columns: _Columns = {
         "Trials with any": lambda design: design.unconverged_trials,
         "Steps in all": lambda design: design.unconverged_steps,
@@ -212,7 +212,7 @@ def _split_names(first: str, second: str) -> tuple[str, str, str]:
     )
 
 
-def count_table(summary: BatchFindings, field: str, heading: Callable[[Any], str], title: str) -> DataTable:
+def count_table(summary: BatchSummary, field: str, heading: Callable[[Any], str], title: str) -> DataTable:
     """One of the designs' tallies, such as `hinge_levels`, with a column for each of its keys."""
     counts = {design.design: getattr(design, field) for design in summary.designs}
     keys = sorted({key for count in counts.values() for key in count})

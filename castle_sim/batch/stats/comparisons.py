@@ -42,7 +42,7 @@ class PairedComparison:
     stronger: str | None
     statement: str
     capped_at_g: float | None  # Where some survived a ramp, no trial counts for more than this.
-    capped_at: float | None = None  # The same in the measure's own unit, for winds and loads too.
+    capped_at: float | None  # The same in the measure's own unit, for winds and loads too.
 
 
 def compare(subjects: Sequence[Subject]) -> list[PairedComparison]:

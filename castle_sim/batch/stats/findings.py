@@ -1,9 +1,9 @@
-"""What a batch found. Field names are the keys of summary.json."""
+"""From a batch's tallies to its summary."""
 
 import json
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,8 @@ from castle_sim.batch.stats.subjects import subjects_of, suites_of
 from castle_sim.batch.storage.batch_folder import Design, Manifest
 from castle_sim.batch.storage.measures import ACCELERATION, LOAD, WIND, Measure
 from castle_sim.batch.storage.observed import stored_observed
-from castle_sim.batch.storage.tally import JUDGED, VERDICTS, Tally
+from castle_sim.batch.storage.tally import JUDGED, VERDICTS, Tally, count_done
+from castle_sim.showing import ShownAsReport
 from castle_sim.stats.intervals import CONFIDENCE, normal_quantile, wilson
 from castle_sim.stats.survival import Median, censored_median
 
@@ -107,19 +108,19 @@ class DesignSummary:
     examples: list[Example]
     scenario: dict[str, Any]
     records: list[str]
-    collapse_causes: dict[str, int] = field(default_factory=dict)  # `fell` or `slid`.
-    collapse_tilt_deg: float | None = None  # In a tilt: the median collapse, as the table's slope.
-    slid: Share | None = None  # Slid whole, however far.
-    slid_at_g: float | None = None  # The median of those.
-    unconverged_trials: int = 0  # With a step that the solver did not finish.
-    unconverged_steps: int = 0
-    collapse_speed_m_s: Median | None = None  # In a rising wind.
-    damage_speed_m_s: Median | None = None
-    collapse_load_grams: Median | None = None  # Under a growing weight.
-    damage_load_grams: Median | None = None
-    drawn_stock: list[Drawn] = field(default_factory=list)
+    collapse_causes: dict[str, int]  # `fell` or `slid`.
+    collapse_tilt_deg: float | None  # In a tilt: the median collapse, as the table's slope.
+    slid: Share | None  # Slid whole, however far.
+    slid_at_g: float | None  # The median of those.
+    unconverged_trials: int  # With a step that the solver did not finish.
+    unconverged_steps: int
+    collapse_speed_m_s: Median | None  # In a rising wind.
+    damage_speed_m_s: Median | None
+    collapse_load_grams: Median | None  # Under a growing weight.
+    damage_load_grams: Median | None
+    drawn_stock: list[Drawn]
     # Built, unharmed, damaged and collapsed. Unlike `survival`, these count castles that fell in building.
-    outcomes: dict[str, Share | None] = field(default_factory=dict)
+    outcomes: dict[str, Share | None]
 
     @property
     def median_first_fall(self) -> Median | None:
@@ -132,7 +133,9 @@ class DesignSummary:
 
 
 @dataclass(frozen=True)
-class BatchFindings:
+class BatchSummary(ShownAsReport):
+    """What a batch found. Field names are the keys of summary.json."""
+
     format: int
     event: str
     seed: int
@@ -146,20 +149,20 @@ class BatchFindings:
     notes: list[str]
     command: str | None
     versions: dict[str, str]
-    physics_revision: int = 1  # Of the trials.
-    observed: list[Agreement] = field(default_factory=list)
+    physics_revision: int  # Of the trials.
+    observed: list[Agreement]
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as in summary.json."""
         return json.loads(json.dumps(asdict(self), allow_nan=False))
 
 
-def analyse(folder: Path, manifest: Manifest, tallies: Sequence[Tally]) -> BatchFindings:
+def summarise(folder: Path, manifest: Manifest, tallies: Sequence[Tally]) -> BatchSummary:
     subjects = subjects_of(manifest.designs, tallies)
     with_suites = [*suites_of(manifest.designs, tallies), *subjects]
     designs = [_design_summary(folder, manifest, index, tally) for index, tally in enumerate(tallies)]
-    missing = sum(manifest.trials - int(tally.present[: manifest.trials].sum()) for tally in tallies)
-    return BatchFindings(
+    missing = manifest.trials * len(tallies) - count_done(manifest.trials, tallies)
+    return BatchSummary(
         format=FORMAT,
         event=manifest.event,
         seed=manifest.seed,

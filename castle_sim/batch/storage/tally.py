@@ -2,13 +2,14 @@
 
 from array import array
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from castle_sim.arrays import Bools, Floats
 from castle_sim.batch.storage.batch_folder import ROWS, Manifest
-from castle_sim.batch.storage.measures import ACCELERATION, Measure, measure_of
+from castle_sim.batch.storage.measures import Measure, measure_of
 from castle_sim.batch.storage.rows import Row, drawn_values, parse_row, read_lines
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_TRIALS
@@ -26,7 +27,7 @@ _INCIDENTAL = ("trial", "seed", "wall_s")  # These differ between trials even wh
 class Tally:
     """One design's trials. Arrays are indexed by trial number, and are equally long in every design."""
 
-    def __init__(self, measure: Measure = ACCELERATION) -> None:
+    def __init__(self, measure: Measure) -> None:
         self.measure = measure
         self._trials = np.full(0, _BLANK)
         self.first_fall_levels: Counter[int] = Counter()
@@ -124,6 +125,11 @@ class Tally:
 
     def reached(self, state: str) -> Bools:
         return np.isfinite(self.took(state))
+
+
+def count_done(trials: int, tallies: Sequence[Tally]) -> int:
+    """How many rows there are, of each design's first so many trials."""
+    return sum(int(tally.present[:trials].sum()) for tally in tallies)
 
 
 def read_tallies(folder: Path, manifest: Manifest) -> list[Tally]:
