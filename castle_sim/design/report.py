@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from matplotlib.figure import Figure
 from PIL import ImageOps
 
+from castle_sim.batch.quoting import command_line
 from castle_sim.building.builder import drawn
 from castle_sim.cards.stock import kit_text
 from castle_sim.castle.model import Castle
@@ -81,7 +82,7 @@ def _trade(findings: Findings) -> Iterator[Block]:
 
 def _use(findings: Findings, file_name: str) -> Iterator[Block]:
     event = {Tallest: "check", MostLoad: "load"}.get(type(findings.goal), "shake")
-    name = file_name if file_name.replace(".", "").replace("-", "").isalnum() else f'"{file_name}"'
+    name = command_line([file_name])
     commands = (f"view {name}", f"{event} {name}", f"instructions {name} -o booklet.pdf")
     yield Paragraph("\n".join(f"castle-sim {command}" for command in commands), "code")
     yield aside(wording.effort(findings), f"Its seed was {findings.scenario.seed}.")

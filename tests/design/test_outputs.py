@@ -1,6 +1,9 @@
 """A search replaces nothing but what it wrote itself."""
 
+import html
 import json
+import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -106,3 +109,10 @@ def test_a_search_that_kept_no_digests_knows_its_files_by_their_headings():
     Path("design.yaml").write_text(MINE["design.yaml"])
     with pytest.raises(InputError, match="did not write"):
         search(evaluations=2)
+
+
+@pytest.mark.parametrize("name", ["plain.yaml", "my castle.yaml", "cost$5.yaml", 'a "b".yaml'])
+def test_the_reports_commands_name_the_file_in_a_shell(name):
+    design_castle(**SEARCH, out=name)
+    page = html.unescape(Path(name).with_suffix(".html").read_text("utf-8"))
+    assert re.search("castle-sim view (.*)", page)[1] == shlex.quote(name)
