@@ -120,9 +120,7 @@ class Measurements(Section):
             raise KeyProblem(
                 "crease", "this needs droop_across too, since a crease is compared with the card."
             )
-        if flap >= side:
-            cause = f"that side is {side:g} mm{self._assumed}, and some of it must be held"
-            raise KeyProblem(("crease", "flap_mm"), f"{flap:g} is not possible: {cause}.")
+        self._require_held(("crease", "flap_mm"), flap, side)
         if most > flap / 2:
             cure = f"Use less weight. Allowed: up to {flap / 2:.3g}"
             raise KeyProblem(("crease", "drop_mm"), f"at {most:g} the flap has turned too far. {cure}.")
@@ -134,11 +132,14 @@ class Measurements(Section):
     def _assumed(self) -> str:
         return "" if self.deck.size_mm else " (a poker card's, since deck.size_mm is not given)"
 
+    def _require_held(self, key: tuple[str, str], free_mm: float, side: float) -> None:
+        if free_mm >= side:
+            cause = f"that side is {side:g} mm{self._assumed}, and some of it must be held"
+            raise KeyProblem(key, f"{free_mm:g} is not possible: {cause}.")
+
     def _require_droop(self, key: str, droop: Droop, side: float) -> None:
         overhang, most = droop.overhang_mm, max(droop.droop_mm)
-        if overhang >= side:
-            cause = f"that side is {side:g} mm{self._assumed}, and some of it must be held"
-            raise KeyProblem((key, "overhang_mm"), f"{overhang:g} is not possible: {cause}.")
+        self._require_held((key, "overhang_mm"), overhang, side)
         if most >= overhang:
             cause = f"the tip cannot drop further than the {overhang:g} mm that hang over"
             raise KeyProblem((key, "droop_mm"), f"{most:g} is not possible: {cause}.")

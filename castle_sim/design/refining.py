@@ -29,7 +29,6 @@ class Screened(NamedTuple):
 
     outline: Outline
     merit: float
-    limit_g: float
     weakest_deg: float
     is_overestimated: bool  # Whether the closed forms miss the way in which it falls.
 
@@ -164,6 +163,4 @@ class Refiner:
                 self._directions.remove(direction)
                 self._directions.insert(0, direction)
                 return None
-        return Screened(
-            outline, merit, least, min(found, key=found.__getitem__), min(limits) > OVERESTIMATE * least
-        )
+        return Screened(outline, merit, min(found, key=found.__getitem__), min(limits) > OVERESTIMATE * least)

@@ -38,7 +38,7 @@ from castle_sim.design.tasks import (
 from castle_sim.errors import InputError
 from castle_sim.parallel.pool import WARM
 from castle_sim.parallel.process import TaskFailure
-from castle_sim.parallel.tasks import TIMEOUT, check_settings, run_tasks
+from castle_sim.parallel.tasks import check_settings, run_tasks
 from castle_sim.time_limit import TimeLimit
 from castle_sim.units import MM
 
@@ -79,12 +79,8 @@ class SearchRun:
     ) -> None:
         """At the `deadline`, by `time.monotonic`, whatever is under way is dropped."""
         self._deadline, self.is_cut_short = deadline, False
-        self.population, self.problem, self.budget, self.outputs = (
-            population,
-            population.problem,
-            budget,
-            outputs,
-        )
+        self.population, self.problem = population, population.problem
+        self.budget, self.outputs = budget, outputs
         self._jobs, self._scheduler, self._progress, self._on_note = jobs, scheduler, progress, on_note
         self._clock = self._saved_at = time.monotonic()
         self._breeding = self._last_trials = self._failures = 0
@@ -326,7 +322,7 @@ def search(
     on_note: Callable[[str], object],
 ) -> Findings:
     """Solve a problem within a budget. `castle_sim.design_castle` describes the other arguments."""
-    check_settings(jobs, scheduler, TIMEOUT)
+    check_settings(jobs, scheduler)
     limit = TimeLimit(budget.minutes).keep_back(WRITING_S * (out is not None)) if budget.minutes else None
     is_timed = trials is None  # A number of seeds that was asked for is kept, up to the deadline.
     trials = whole_number("trials", problem.goal.trials if trials is None else trials, 0, MOST_SEEDS)

@@ -15,10 +15,10 @@ class Selection:
     """Only the leader is checked. One that fails leaves the ranking, so the next takes its place."""
 
     def __init__(self, population: Population, seeds: int, cpu_s: float) -> None:
-        self._population, self._brief, self._cpu_s = population, population.problem, cpu_s
-        first = self._brief.scenario.seed + SEARCH_SEEDS
+        self._population, self._problem, self._cpu_s = population, population.problem, cpu_s
+        first = self._problem.scenario.seed + SEARCH_SEEDS
         self._wanted = [
-            (physics, first + step) for physics in self._brief.checked_with for step in range(seeds)
+            (physics, first + step) for physics in self._problem.checked_with for step in range(seeds)
         ]
         self._begun: set[tuple[Individual, Physics, int]] = set()
         self._finalists: set[Individual] = set()
@@ -35,7 +35,7 @@ class Selection:
 
     def next_in_breeding(self) -> CheckTask | None:
         """A check now and then, so that the search does not go on breeding from a castle that fails."""
-        leader, every = self._leader(), self._brief.goal.checked_every
+        leader, every = self._leader(), self._problem.goal.checked_every
         if leader is None or leader.is_plain or len(leader.readings) < 2 or every is None:
             return None
         checked = {one.design for one in self._checked()} | {design for design, _, _ in self._begun}
@@ -85,9 +85,9 @@ class Selection:
         for physics, seed in self._missing(entry):
             if (entry.design, physics, seed) not in self._begun:
                 self._begun.add((entry.design, physics, seed))
-                is_alike = physics.bending == self._brief.scenario.bending
-                share = ALIKE_SHARE if is_alike else self._brief.goal.bending_share
-                share *= SLIPPERY_SHARE if "friction" in self._brief.doubts else 1
+                is_alike = physics.bending == self._problem.scenario.bending
+                share = ALIKE_SHARE if is_alike else self._problem.goal.bending_share
+                share *= SLIPPERY_SHARE if "friction" in self._problem.doubts else 1
                 asked = round(share * fmean(entry.readings), 4)
                 return CheckTask(
                     entry.design, FinalistCheck(physics, seed, entry.weakest_deg, asked), self._cpu_s

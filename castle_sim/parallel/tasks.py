@@ -42,7 +42,7 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def check_settings(jobs: int | None, scheduler: str | None, timeout: float | None) -> None:
+def check_settings(jobs: int | None, scheduler: str | None, timeout: float | None = TIMEOUT) -> None:
     """Refuse what `run_tasks` cannot do."""
     if jobs is not None:
         whole_number("jobs", jobs, 1, MAX_JOBS)

@@ -130,9 +130,8 @@ class Evidence:
     def cards(self) -> int:
         return card_total(self.castle.cards)
 
-    def in_mm(self, shake: ShakeTest, is_first_fall: bool = False) -> Range:
-        found = self.tests[shake.key]
-        return scaled(found.first_fall if is_first_fall else found.collapse, shake.in_mm(1.0))
+    def in_mm(self, shake: ShakeTest) -> Range:
+        return scaled(self.tests[shake.key].collapse, shake.in_mm(1.0))
 
 
 def _built(logbook: Logbook) -> Frequency:

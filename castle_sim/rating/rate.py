@@ -11,7 +11,7 @@ from castle_sim.castle.plan import card_count
 from castle_sim.errors import InputError
 from castle_sim.files import require_writable, writing
 from castle_sim.parallel.pool import WARM
-from castle_sim.parallel.tasks import TIMEOUT, check_settings
+from castle_sim.parallel.tasks import check_settings
 from castle_sim.rating.evidence import Evidence, standings
 from castle_sim.rating.report import rating_report
 from castle_sim.rating.results import CastleRating, Rating
@@ -58,7 +58,7 @@ def rate(
     that span what is not known of them, within `minutes`. It writes a web page to `out`, and a PDF for a
     class to `worksheet`, on `paper`. Ctrl-C raises a KeyboardInterrupt whose `rating` holds what it had.
     """
-    check_settings(jobs, scheduler, TIMEOUT)
+    check_settings(jobs, scheduler)
     attempts = whole_number("attempts", attempts, 1, MOST_ATTEMPTS)
     page, sheet = _checked(out, "report", ".html"), _checked(worksheet, "worksheet", ".pdf")
     if paper is not None and sheet is None:

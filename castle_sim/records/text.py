@@ -88,6 +88,14 @@ class Text:
     def no_acceleration_error(self, message: str, line: int | None = None) -> NoAcceleration:
         return NoAcceleration(str(self.error(message, line)))
 
+    def wrong_quantity_error(self, quantity: str, line: int | None) -> NoAcceleration:
+        return self.no_acceleration_error(not_acceleration(quantity), line)
+
+
+def not_acceleration(quantity: str) -> str:
+    """How to refuse a file of another quantity."""
+    return f"this file holds {quantity}, not acceleration. Give the acceleration file of the same record."
+
 
 def check_size(name: str, data: bytes) -> None:
     if len(data) > MAX_RECORD_BYTES:

@@ -63,7 +63,7 @@ def declared_unit(text: Text, line: TextLine | None) -> str | None:
         return None
     unit = unit_in_label(line.text)
     if unit is None and (quantity := other_quantity(line.text) or other_quantity(f"({line.text.strip()})")):
-        raise text.no_acceleration_error(not_acceleration(quantity), line.number)
+        raise text.wrong_quantity_error(quantity, line.number)
     return unit
 
 
@@ -105,11 +105,6 @@ def other_quantity(label: str) -> str | None:
     if _SAYS_DISPLACEMENT.search(label) or _LENGTH.search(label):
         return "displacement"
     return None
-
-
-def not_acceleration(quantity: str) -> str:
-    """How to refuse a file of another quantity."""
-    return f"this file holds {quantity}, not acceleration. Give the acceleration file of the same record."
 
 
 def _key(match: re.Match[str]) -> str:

@@ -15,11 +15,11 @@ def normal_quantile(confidence: float = CONFIDENCE) -> float:
     return NormalDist().inv_cdf((1 + confidence) / 2)
 
 
-def wilson(successes: int, trials: int, confidence: float = CONFIDENCE) -> tuple[float, float]:
+def wilson(successes: int, trials: int) -> tuple[float, float]:
     """Wilson's (1927) score interval for a probability. With no trials it is (0, 1)."""
     if not 0 <= successes <= trials:
         raise ValueError(f"{successes} successes in {trials} trials")
-    z = normal_quantile(confidence)
+    z = normal_quantile()
     spread = z * math.sqrt(z * z / 4 + successes * (trials - successes) / max(trials, 1))
     middle, weight = successes + z * z / 2, trials + z * z
     return (

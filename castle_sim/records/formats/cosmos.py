@@ -9,7 +9,7 @@ from castle_sim.records.formats.header import Header, sections
 from castle_sim.records.numbers import field_width, read_block
 from castle_sim.records.reading import Channel, Reading
 from castle_sim.records.text import Text, TextLine
-from castle_sim.records.units import declared_unit, not_acceleration, other_quantity
+from castle_sim.records.units import declared_unit, other_quantity
 
 _TITLE = re.compile(r"[^(]{0,60}\(format\s+v\d\d\.\d\d\s+with\b", re.I)
 _COUNT = r"\W{0,80}(\d{1,12})\s+"
@@ -28,9 +28,7 @@ def read_cosmos(text: Text) -> list[Reading] | None:
     if accelerations := [header for header in every if "accel" in header.lines[0].text.lower()]:
         return [_series(header) for header in accelerations]
     title = every[0].lines[0]
-    raise text.no_acceleration_error(
-        not_acceleration(other_quantity(title.text) or "COSMOS spectra"), title.number
-    )
+    raise text.wrong_quantity_error(other_quantity(title.text) or "COSMOS spectra", title.number)
 
 
 def _series(header: Header) -> Reading:

@@ -7,7 +7,7 @@ from castle_sim.records.formats.header import Header
 from castle_sim.records.numbers import read_run, take_promised
 from castle_sim.records.reading import Peak, Reading
 from castle_sim.records.text import Text
-from castle_sim.records.units import declared_unit, not_acceleration, unit_in_label
+from castle_sim.records.units import declared_unit, unit_in_label
 
 _FIELD_WIDTH = 14
 
@@ -18,7 +18,7 @@ def read_esm(text: Text) -> Reading | None:
     if not (header.find("SAMPLING_INTERVAL_S") and header.find("NDATA") and header.find("STREAM")):
         return None
     if "spectrum" in header.value("DATA_TYPE").lower():
-        raise text.no_acceleration_error(not_acceleration("a spectrum"), header.required("DATA_TYPE").number)
+        raise text.wrong_quantity_error("a spectrum", header.required("DATA_TYPE").number)
     declared_unit(text, header.find("DATA_TYPE"))
     unit = declared_unit(text, header.find("UNITS"))
     last = max(line.number for line in header.lines if ":" in line.text)

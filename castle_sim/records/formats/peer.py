@@ -6,7 +6,7 @@ from castle_sim.records.channels import channel_named, is_vertical
 from castle_sim.records.numbers import NUMBER, read_run, take_promised, to_number
 from castle_sim.records.reading import Reading
 from castle_sim.records.text import Text, TextLine, quoted
-from castle_sim.records.units import not_acceleration, other_quantity, unit_in_prose
+from castle_sim.records.units import other_quantity, unit_in_prose
 
 _COUNT_LINE = re.compile(r"^[^#%]*\bNPTS\b", re.I)
 _COUNT = re.compile(r"\bNPTS[\s=:]{1,20}(\d{1,12})\b", re.I)
@@ -38,7 +38,7 @@ def read_peer(text: Text) -> Reading | None:
 def _refuse_other_quantities(text: Text, above: list[TextLine]) -> None:
     for line in above:
         if _QUANTITY_LINE.search(line.text) and (quantity := other_quantity(line.text)):
-            raise text.no_acceleration_error(not_acceleration(quantity), line.number)
+            raise text.wrong_quantity_error(quantity, line.number)
 
 
 def _count_and_step(text: Text, line: TextLine) -> tuple[int, float]:

@@ -7,7 +7,6 @@ from castle_sim.records.channels import is_vertical, stated_peak
 from castle_sim.records.numbers import is_a_few_more, read_run, take_promised, to_number
 from castle_sim.records.reading import Channel, Reading
 from castle_sim.records.text import Text, TextLine
-from castle_sim.records.units import not_acceleration
 
 _KIND = re.compile(
     r"\s*\d\s+((?:un)?corrected accelerogram|velocity|displacement|response spectra|fourier|unknown)\b", re.I
@@ -31,9 +30,7 @@ def read_smc(text: Text) -> Reading | None:
     if first is None:
         return None
     if not kind.endswith(("accelerogram", "unknown")):
-        raise text.no_acceleration_error(
-            not_acceleration(kind.replace("fourier", "a Fourier spectrum")), first.number
-        )
+        raise text.wrong_quantity_error(kind.replace("fourier", "a Fourier spectrum"), first.number)
 
     integers, reals, end = _header_numbers(text, head)
     for line in text.after(end):

@@ -16,8 +16,8 @@ from castle_sim.records.channels import channel_named
 from castle_sim.records.formats.header import Header, sections
 from castle_sim.records.numbers import NUMBER, read_run, take_promised, to_number
 from castle_sim.records.reading import MAX_SAMPLES, Reading
-from castle_sim.records.text import NoAcceleration, Text, TextLine
-from castle_sim.records.units import declared_unit, not_acceleration
+from castle_sim.records.text import NoAcceleration, Text, TextLine, not_acceleration
+from castle_sim.records.units import declared_unit
 
 _TITLE = re.compile(r"\W{0,80}TIMESERIES\s+\w*_", re.I)
 _DESCRIPTION = re.compile(

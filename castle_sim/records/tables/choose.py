@@ -14,7 +14,7 @@ from castle_sim.records.tables.labels import Column, ColumnKind, are_of_several_
 from castle_sim.records.tables.prose import refuse_other_quantities
 from castle_sim.records.tables.sniffing import TableLayout
 from castle_sim.records.text import Text, quoted
-from castle_sim.records.units import not_acceleration, other_quantity
+from castle_sim.records.units import other_quantity
 
 _ADVICE = f"{HOW_TO_CHOOSE}, or name them as in 'time (s),x (g),y (g),z (g)'."
 
@@ -173,7 +173,7 @@ def _refuse_other_quantities(text: Text, layout: TableLayout, any_named: bool) -
     if not any_named:
         for column in layout.columns:
             if quantity := other_quantity(column.label):
-                raise text.no_acceleration_error(not_acceleration(quantity), layout.header_line)
+                raise text.wrong_quantity_error(quantity, layout.header_line)
     refuse_other_quantities(text, [line for line in layout.above if line.number != layout.header_line])
 
 

@@ -6,7 +6,7 @@ from castle_sim.records.channels import SEED_VERTICAL, stated_peak
 from castle_sim.records.numbers import SIGNED
 from castle_sim.records.reading import Peak, Reading
 from castle_sim.records.text import Text, TextLine
-from castle_sim.records.units import not_acceleration, other_quantity, unit_in_label, unit_in_prose
+from castle_sim.records.units import other_quantity, unit_in_label, unit_in_prose
 
 # A line with one of these words speaks of the site, the device or a peak, and not of the data.
 _ASIDE = re.compile(
@@ -25,7 +25,7 @@ def refuse_other_quantities(text: Text, lines: list[TextLine]) -> None:
     if unit_in_prose([line.text for line in lines]) is None:
         for line in lines:
             if not _ASIDE.search(line.text) and (quantity := other_quantity(_ONE_VALUE.sub("", line.text))):
-                raise text.no_acceleration_error(not_acceleration(quantity), line.number)
+                raise text.wrong_quantity_error(quantity, line.number)
 
 
 def says_vertical(prose: list[str]) -> bool:
