@@ -110,17 +110,22 @@ def effort(findings: Findings) -> str:
     )
 
 
+def compared(findings: Findings) -> dict[str, Contender]:
+    """The winner, and the plain tower unless the winner is one."""
+    castles = {"Best found": findings.best}
+    if findings.baseline and not findings.best.is_plain:
+        castles["Plain tower"] = findings.baseline
+    return castles
+
+
 def results_table(findings: Findings) -> DataTable:
-    """The winner beside the plain tower."""
-    goal, best = findings.goal, findings.best
+    goal = findings.goal
     is_directed = len(goal.directions) > 1
     headings = ["Castle", "Cards", "Height", "Physics", "Seeds"]
     headings += [f"Strength ({goal.unit})", "Towards"] if is_directed else [f"Load ({goal.unit})"]
     headings += [f"Bore {goal.bear_g:g} g"] if isinstance(goal, Tallest) else []
     rows: list[list[TableCell]] = []
-    for name, castle in (("Best found", best), ("Plain tower", None if best.is_plain else findings.baseline)):
-        if castle is None:
-            continue
+    for name, castle in compared(findings).items():
         first: list[TableCell] = [name, castle.cards, Statistic(f"{castle.height_mm:,.0f} mm")]
         if castle.fresh is None:
             rows.append([*first, "in the search", BLANK, Statistic(_number(goal, castle.in_search))])
@@ -132,11 +137,10 @@ def results_table(findings: Findings) -> DataTable:
 
 def directions_table(findings: Findings) -> DataTable | None:
     goal = findings.goal
-    castles = {"Best found": findings.best, "Plain tower": findings.baseline}
     rows: list[list[TableCell]] = [
         [name, *(Statistic(_number(goal, mean)) for mean in castle.fresh.by_direction.values())]
-        for name, castle in castles.items()
-        if castle and castle.fresh
+        for name, castle in compared(findings).items()
+        if castle.fresh
     ]
     headings = ["Castle", *(f"{way:g}°" for way in goal.directions)]
     title = "By the direction of the table's acceleration, in g"

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from castle_sim.cli import main
-from castle_sim.design import report
+from castle_sim.design import report, wording
 from castle_sim.design.tasks import TaskResult, TaskRunner
 from castle_sim.errors import InputError
 from castle_sim.games.designing import design_castle
@@ -116,3 +116,9 @@ def test_the_reports_commands_name_the_file_in_a_shell(name):
     design_castle(**SEARCH, out=name)
     page = html.unescape(Path(name).with_suffix(".html").read_text("utf-8"))
     assert re.search("castle-sim view (.*)", page)[1] == shlex.quote(name)
+
+
+def test_a_plain_winner_has_one_row_by_direction():
+    findings = search(trials=2, checks=0)
+    assert findings.best.is_plain
+    assert [row[0] for row in wording.directions_table(findings).rows] == ["Best found"]
