@@ -6,6 +6,7 @@ import os
 import platform
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import metadata
+from numbers import Real
 from pathlib import Path
 from typing import Any, cast, get_args
 
@@ -42,7 +43,8 @@ def checked_request(
         raise InputError("A batch needs at least one scenario.")
     values = checked_vary(vary)
     designs, scenarios = load_designs(sources, event, overrides, values)
-    trials = whole_number("trials", int(trials) if trials % 1 == 0 else trials, 1, MAX_TRIALS)
+    is_whole = isinstance(trials, Real) and trials % 1 == 0  # Such as 1e3.
+    trials = whole_number("trials", int(trials) if is_whole else trials, 1, MAX_TRIALS)
     if trials * len(designs) > MAX_TRIALS:
         raise InputError(f"The limit is {MAX_TRIALS:,} trials, and this batch has {trials * len(designs):,}.")
     require_engines(scenarios)

@@ -257,3 +257,9 @@ def test_the_advice_on_cards_that_the_hand_leaves_exact(tmp_path, in_process, ha
     notes = " ".join(run_batch(scenario, tmp_path, trials=3).notes)
     assert re.search(said, notes)
     assert unsaid not in notes
+
+
+@pytest.mark.parametrize("trials", ["5", None])
+def test_trials_that_are_no_number_are_refused(trials, tmp_path):
+    with pytest.raises(InputError, match="Allowed: a whole number"):
+        run_batch({"castle": {"storeys": 1}}, tmp_path / "study", trials=trials)
