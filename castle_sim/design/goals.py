@@ -22,7 +22,7 @@ from castle_sim.units import DEG
 COMPASS = tuple(45.0 * step for step in range(8))  # Degrees.
 
 
-class Limits(NamedTuple):
+class StaticLimits(NamedTuple):
     """What the statics say of a castle, in g."""
 
     least: float
@@ -72,7 +72,7 @@ class DesignGoal(ABC):
         """The like goals, at other heights, that show the trade between height and strength."""
 
     @abstractmethod
-    def merit(self, outline: Outline, stock: Stock, limits: Limits) -> float:
+    def merit(self, outline: Outline, stock: Stock, limits: StaticLimits) -> float:
         """A guess at a castle's worth, from the statics. Its exponents only steer the breeding."""
 
     @abstractmethod
@@ -130,7 +130,7 @@ class Strongest(DesignGoal):
     def neighbours(self) -> Iterator[DesignGoal]:
         return (Strongest(self.levels + more) for more in (1, 2))
 
-    def merit(self, outline: Outline, stock: Stock, limits: Limits) -> float:
+    def merit(self, outline: Outline, stock: Stock, limits: StaticLimits) -> float:
         return limits.least**0.6 * limits.reserve**0.4 * _tidiness(outline) * outline.height**0.15
 
     def reading(self, stage: Stage, direction_deg: float, is_plain: bool) -> float:
@@ -170,7 +170,7 @@ class Tallest(DesignGoal):
     def neighbours(self) -> Iterator[DesignGoal]:
         return (Tallest(self.bear_g * times) for times in (2, 4))
 
-    def merit(self, outline: Outline, stock: Stock, limits: Limits) -> float:
+    def merit(self, outline: Outline, stock: Stock, limits: StaticLimits) -> float:
         """Height, less for falling short. A reserve in every limit counts a little: it is room to grow."""
         needed = self.bear_g * self.MARGIN * self.GIVE
         worth = outline.height * min(1.0, limits.least / needed) ** 6 * limits.reserve**0.3
@@ -221,7 +221,7 @@ class MostLoad(DesignGoal):
     def neighbours(self) -> Iterator[DesignGoal]:
         yield MostLoad(self.levels + 1)
 
-    def merit(self, outline: Outline, stock: Stock, limits: Limits) -> float:
+    def merit(self, outline: Outline, stock: Stock, limits: StaticLimits) -> float:
         has_roof = not outline.tiers[-1].tents  # A weight needs a flat card under it.
         steadiness = min(1.0, limits.least / self.STEADY_G) * limits.reserve**0.5
         return rough_load(outline, stock) * steadiness * _tidiness(outline) * (1.0 if has_roof else 0.01)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.design.genome import Genome
-from castle_sim.design.goals import DesignGoal, Limits
+from castle_sim.design.goals import DesignGoal, StaticLimits
 from castle_sim.design.mutations import Mutator
 from castle_sim.design.outline import DesignSpace, Outline
 from castle_sim.design.screen import ReducedStatics, simple_limits
@@ -146,7 +146,7 @@ class Refiner:
             return 0.0
         reserve = sum(limit**-BLEND for limit in limits) ** (-1 / BLEND)
         stock = self.space.stock
-        merit = self.goal.merit(outline, stock, Limits(min(least, stock.table_friction), reserve))
+        merit = self.goal.merit(outline, stock, StaticLimits(min(least, stock.table_friction), reserve))
         return merit * BARE if self._shuns_bare_tents and outline.has_bare_tent else merit
 
     def _balanced(self, outline: Outline, at_least: float) -> Screened | None:

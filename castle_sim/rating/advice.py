@@ -14,7 +14,7 @@ from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import card_count
 from castle_sim.errors import InputError
 from castle_sim.rating.logbook import Logbook
-from castle_sim.rating.protocols import FirstFall, Measure, Protocol
+from castle_sim.rating.protocols import Criterion, FirstFall, Protocol
 from castle_sim.rating.ranking import FEWEST_PAIRS, LEAST_LEAD, Lead
 from castle_sim.scenario import Scenario
 from castle_sim.scenario.materials import SURFACES
@@ -26,7 +26,7 @@ from castle_sim.units import DEG, MM
 
 HARM = 0.15  # A loss of this share in one test rules a change out,
 SUSPICION = 0.1  # and so does a smaller one with this p-value.
-SIGNIFICANCE = 0.01  # Strict, since a change has three measures, and may be looked at twice.
+SIGNIFICANCE = 0.01  # Strict, since a change has three criteria, and may be looked at twice.
 LEAN_STEP_DEG = 4
 FOLDS = {"corner": "once, into an L", "channel": "twice, into a U", "triangle": "twice, into a triangle"}
 
@@ -88,7 +88,7 @@ class Gain:
 
 
 def is_promising(leads: Sequence[Lead]) -> bool:
-    """Whether a change seems to help by one measure, and to do no harm by any."""
+    """Whether a change seems to help by one criterion, and to do no harm by any."""
     harms = any(one.mean < -(LEAST_LEAD if one.p_value < SUSPICION else HARM) for one in leads)
     return max(one.mean for one in leads) > LEAST_LEAD and not harms
 
@@ -97,7 +97,7 @@ def is_proven(leads: Sequence[Lead]) -> bool:
     return is_promising(leads) and any(one.mean > LEAST_LEAD and one.p_value < SIGNIFICANCE for one in leads)
 
 
-def _pairs(changed: Logbook, plain: Logbook, test: Measure, fresh: range) -> Floats:
+def _pairs(changed: Logbook, plain: Logbook, test: Criterion, fresh: range) -> Floats:
     before, after = plain.scores(test), changed.scores(test)
     pairs = [(before[one], after[one]) for one in fresh if one in before and one in after]
     return np.array(pairs).reshape(-1, 2)

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from castle_sim.batch.storage.batch_folder import trial_seed
 from castle_sim.building.builder import drawn
-from castle_sim.rating.protocols import FirstFall, Measure, Protocol, Reading, WalkTest
+from castle_sim.rating.protocols import Criterion, FirstFall, Protocol, Reading, WalkTest
 from castle_sim.rating.tasks import Attempt, AttemptResult, AttemptTask, Play
 from castle_sim.scenario import Scenario
 from castle_sim.simulation.doubts import Luck
@@ -86,17 +86,17 @@ class Logbook:
         way = self.direction_deg(protocol)
         return {number: own[way] for number, own in sorted(self._readings[protocol].items()) if way in own}
 
-    def scores(self, measure: Measure) -> dict[int, float]:
+    def scores(self, criterion: Criterion) -> dict[int, float]:
         """What to compare castles by. One that did not go up scores 0."""
         fallen = {number: 0.0 for number, went_up in self.went_up.items() if went_up is False}
-        if measure is None:
+        if criterion is None:
             return fallen | {number: 1.0 for number, went_up in self.went_up.items() if went_up}
-        if isinstance(measure, FirstFall):
-            scores = {number: one.first_fall for number, one in self.readings(measure.protocol).items()}
+        if isinstance(criterion, FirstFall):
+            scores = {number: one.first_fall for number, one in self.readings(criterion.protocol).items()}
         else:
             scores = {
-                number: math.floor(one.collapse) + 1.0 if isinstance(measure, WalkTest) else one.collapse
-                for number, one in self.readings(measure).items()
+                number: math.floor(one.collapse) + 1.0 if isinstance(criterion, WalkTest) else one.collapse
+                for number, one in self.readings(criterion).items()
             }
         # Only as far as the test has gone, or its failures would outnumber their share.
         untested = (number for number, went_up in self.went_up.items() if went_up and number not in scores)

@@ -169,7 +169,7 @@ class FirstFall(NamedTuple):
     protocol: Protocol
 
 
-Measure = Protocol | FirstFall | None  # What castles are compared by. None is whether they go up.
+Criterion = Protocol | FirstFall | None  # What castles are compared by. None is whether they go up.
 
 
 class Protocols(NamedTuple):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from castle_sim.rating.logbook import Logbook
-from castle_sim.rating.protocols import Measure, Protocol, ShakeTest
+from castle_sim.rating.protocols import Criterion, Protocol, ShakeTest
 from castle_sim.simulation.doubts import doubts
 from castle_sim.stats.intervals import CONFIDENCE
 from castle_sim.stats.paired import paired_amounts
@@ -39,9 +39,9 @@ class Lead(NamedTuple):
         return not self._replace(mean=abs(self.mean)).is_clear and self.reach > ALIKE
 
 
-def lead(one: Logbook, other: Logbook, measure: Measure, among: Collection[int] | None = None) -> Lead:
+def lead(one: Logbook, other: Logbook, criterion: Criterion, among: Collection[int] | None = None) -> Lead:
     """Over the attempts that both have had, or those of them that are `among` some."""
-    ours, theirs = one.scores(measure), other.scores(measure)
+    ours, theirs = one.scores(criterion), other.scores(criterion)
     shared = sorted(number for number in ours.keys() & theirs.keys() if among is None or number in among)
     if len(shared) < FEWEST_PAIRS:
         return Lead()

@@ -14,7 +14,7 @@ from castle_sim.parallel.process import TaskFailure
 from castle_sim.parallel.tasks import run_tasks
 from castle_sim.rating.advice import Gain, Remedy, is_promising, is_proven, remedies
 from castle_sim.rating.logbook import Logbook, in_turns
-from castle_sim.rating.protocols import FirstFall, Measure, Protocol, Protocols
+from castle_sim.rating.protocols import Criterion, FirstFall, Protocol, Protocols
 from castle_sim.rating.ranking import Lead, lead
 from castle_sim.rating.tasks import AttemptResult, AttemptTask, ExampleTask, Task, perform
 from castle_sim.scenario import Scenario
@@ -32,15 +32,15 @@ MORE_SHARE = 0.25  # Of the attempts: what is added at a time to a comparison th
 MOST_TIMES = 2  # until it has this many times its usual number.
 
 
-class Step(NamedTuple):
+class Phase(NamedTuple):
     doing: str
     ends_at: float  # The share of the time after which it starts nothing, and roughly of the work.
 
 
-SCOUTING = Step("Finding the weakest directions", 0.3)
-TESTING = Step("Testing", 0.72)
-ADVISING = Step("Trying changes", 0.9)
-SETTLING = Step("Settling what is in doubt", 1.0)
+SCOUTING = Phase("Finding the weakest directions", 0.3)
+TESTING = Phase("Testing", 0.72)
+ADVISING = Phase("Trying changes", 0.9)
+SETTLING = Phase("Settling what is in doubt", 1.0)
 
 
 @dataclass
@@ -59,8 +59,8 @@ class Tryout(NamedTuple):
     remedy: Remedy
     logbook: Logbook  # Of the castle with that remedy.
 
-    def leads(self, measures: Iterable[Measure], numbers: range) -> list[Lead]:
-        return [lead(self.logbook, self.entrant.logbook, measure, numbers) for measure in measures]
+    def leads(self, criteria: Iterable[Criterion], numbers: range) -> list[Lead]:
+        return [lead(self.logbook, self.entrant.logbook, criterion, numbers) for criterion in criteria]
 
 
 class RatingRun:
@@ -95,7 +95,7 @@ class RatingRun:
         self._advise()
         # What else was left undone is made up for below.
         self.is_cut_short = not all(entrant.is_advised for entrant in self.entrants.values())
-        self._scout(SETTLING, self._own, self.protocols)  # Whatever the earlier steps had no time for.
+        self._scout(SETTLING, self._own, self.protocols)  # Whatever the earlier phases had no time for.
         self._perform(SETTLING, self._usual())
         self._record_falls()
         for more in itertools.count(1):
@@ -129,14 +129,18 @@ class RatingRun:
         return wanted | {None: max(wanted.values())}
 
     def _scout(
-        self, step: Step, logbooks: Sequence[Logbook], protocols: Iterable[Protocol], most: int | None = None
+        self,
+        phase: Phase,
+        logbooks: Sequence[Logbook],
+        protocols: Iterable[Protocol],
+        most: int | None = None,
     ) -> None:
-        """A test's first scout goes whatever the step's share of the time, since all else waits on it."""
+        """A test's first scout goes whatever the phase's share of the time, since all else waits on it."""
         pairs = [(logbook, protocol) for protocol in protocols for logbook in logbooks]
-        most, is_first = most or self._count(self.protocols.shake.share), step is SCOUTING
+        most, is_first = most or self._count(self.protocols.shake.share), phase is SCOUTING
         while tasks := in_turns(task for logbook, one in pairs for task in logbook.scouting(one, most)):
             urgent = sum(task.number == 0 for task in tasks) * is_first
-            if not self._perform(step, tasks, urgent, moves_bar=step is SCOUTING):
+            if not self._perform(phase, tasks, urgent, moves_bar=phase is SCOUTING):
                 break
             is_first = False
         for logbook, protocol in pairs:
@@ -174,7 +178,7 @@ class RatingRun:
         It takes both the tilt and the shake, since a change can gain much in one and lose in the other.
         """
         tests, first = (self.protocols.tilt, self.protocols.shake), range(BRIEF_ATTEMPTS)
-        measures: list[Protocol | FirstFall] = [*tests, FirstFall("first_fall_deg", self.protocols.tilt)]
+        criteria: list[Protocol | FirstFall] = [*tests, FirstFall("first_fall_deg", self.protocols.tilt)]
         usual = max(self._count(REMEDY_SHARE), FEWEST_FOR_A_REMEDY)
         brief: list[Tryout] = []
         for entrant in self.entrants.values():
@@ -188,7 +192,7 @@ class RatingRun:
             return
 
         def shortlist(entrant: Entrant) -> list[Remedy]:
-            leads = [(one.remedy, one.leads(measures, first)) for one in brief if one.entrant is entrant]
+            leads = [(one.remedy, one.leads(criteria, first)) for one in brief if one.entrant is entrant]
             leads.sort(
                 key=lambda one: (one[0].is_smaller, -fmean(each.mean for each in one[1][: len(tests)]))
             )
@@ -209,11 +213,11 @@ class RatingRun:
             for times in range(1, MOST_TIMES + 1):
                 if not self._fill(trying, tests, fresh := range(first.stop, first.stop + times * usual)):
                     return
-                for one in (one for one in trying if is_proven(one.leads(measures, fresh))):
-                    one.entrant.gain = Gain.of(one.remedy, one.logbook, one.entrant.logbook, measures, fresh)
+                for one in (one for one in trying if is_proven(one.leads(criteria, fresh))):
+                    one.entrant.gain = Gain.of(one.remedy, one.logbook, one.entrant.logbook, criteria, fresh)
                     one.entrant.is_advised = True
                 trying = [
-                    one for one in trying if not one.entrant.gain and is_promising(one.leads(measures, fresh))
+                    one for one in trying if not one.entrant.gain and is_promising(one.leads(criteria, fresh))
                 ]
             waiting = [(entrant, left) for entrant, left in waiting if not entrant.is_advised]
 
@@ -237,19 +241,19 @@ class RatingRun:
                 wanted[one][protocol] = wanted[other][protocol] = count
         return in_turns(task for logbook, own in wanted.items() for task in logbook.due(own))
 
-    def _has_time(self, step: Step) -> bool:
-        return self.limit.used < step.ends_at
+    def _has_time(self, phase: Phase) -> bool:
+        return self.limit.used < phase.ends_at
 
-    def _perform(self, step: Step, tasks: Sequence[Task], urgent: int = 0, moves_bar: bool = True) -> bool:
-        """Whether they were all done. The first `urgent` ones begin even after the step's time."""
+    def _perform(self, phase: Phase, tasks: Sequence[Task], urgent: int = 0, moves_bar: bool = True) -> bool:
+        """Whether they were all done. The first `urgent` ones begin even after the phase's time."""
         if not tasks:
             return True
-        if not (urgent or self._has_time(step)):
+        if not (urgent or self._has_time(phase)):
             self.is_cut_short = True
             return False
         finishing = run_tasks(
             perform,
-            (task for place, task in enumerate(tasks) if place < urgent or self._has_time(step)),
+            (task for place, task in enumerate(tasks) if place < urgent or self._has_time(phase)),
             jobs=self._jobs,
             scheduler=self._scheduler,
             prepare=self._prepare,
@@ -258,13 +262,13 @@ class RatingRun:
             deadline=self.limit.deadline,
         )
         done, start = 0, self._share
-        self._progress(self._share, step.doing)
+        self._progress(self._share, phase.doing)
         with closing(finishing):
             for done, (task, outcome) in enumerate(finishing, 1):
                 self._add(task, outcome)
-                # More rounds may follow, so one that ends leaves a little of its step's share.
-                self._share = start + 0.9 * moves_bar * max(step.ends_at - start, 0) * done / len(tasks)
-                self._progress(max(self._share, min(self.limit.used, 1)), step.doing)
+                # More rounds may follow, so one that ends leaves a little of its phase's share.
+                self._share = start + 0.9 * moves_bar * max(phase.ends_at - start, 0) * done / len(tasks)
+                self._progress(max(self._share, min(self.limit.used, 1)), phase.doing)
         self.is_cut_short |= done < len(tasks)
         return done == len(tasks)
 

@@ -23,6 +23,8 @@ class Attempt(NamedTuple):
 
 
 class Play(NamedTuple):
+    """One test in one direction. `safe` is where its ramp may start."""
+
     protocol: Protocol
     direction_deg: float
     safe: float = 0.0
