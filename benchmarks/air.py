@@ -30,7 +30,8 @@ def cost(event, scenario):
 def main(seeds):
     load_solvers(bending=True, rigid_too=True)
     for name, (event, keys) in RUNS.items():
-        cost(event, castle_sim.load(keys | {"air": True}))  # The first of its kind imports what it needs.
+        for air in (False, True):  # The first of its kind imports what it needs, and finds its direction.
+            cost(event, castle_sim.load(keys | {"air": air}))
         spent = [0.0, 0.0]
         for seed in range(seeds):
             for air in (False, True):

@@ -128,10 +128,10 @@ def test_a_move_in_which_the_solver_fails_is_void(monkeypatch):
     game.play(Place(Tent()))
     before, step = game.state, RigidWorld.step
 
-    def fail(world, support, frames=1):
+    def fail(world, support, *rest):
         if len(support.gravity):
             raise DivergedError("a test")
-        return step(world, support, frames)
+        return step(world, support, *rest)
 
     with monkeypatch.context() as patch:
         patch.setattr(RigidWorld, "step", fail)

@@ -41,7 +41,7 @@ def test_a_karigoya_is_shaken_across_its_ridge_and_the_result_says_so():
         ("blow", built("pyramid", 20, levels=2)),
     ],
 )
-def test_no_direction_of_a_sweep_is_much_weaker(event, scenario):
+def test_the_direction_found_is_among_the_weakest_of_a_sweep(event, scenario):
     def collapse_s(direction):
         aimed = scenario.changed(
             {"hand": "perfect", f"{event}.direction_deg": direction, f"{event}.duration_s": 8}
@@ -49,8 +49,8 @@ def test_no_direction_of_a_sweep_is_much_weaker(event, scenario):
         collapse = getattr(castle_sim, event)(aimed, until_verdict=True).collapse
         return collapse.time_s if collapse else math.inf
 
-    # A pyramid's time jumps by a swing or two between neighbouring directions, so one of them may be lucky.
-    assert collapse_s("weakest") < 1.2 * sorted(map(collapse_s, range(0, 360, 24)))[1]
+    # A pyramid collapses when its fallen top strikes the rest, so the very least of a sweep is luck.
+    assert collapse_s("weakest") < 1.1 * sorted(map(collapse_s, range(0, 360, 24)))[3]
 
 
 @pytest.mark.parametrize("event", [castle_sim.shake, castle_sim.blow])
