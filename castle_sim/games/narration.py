@@ -23,8 +23,9 @@ NOT_EARNED = {
 
 def tell_move(before: GameState, move: Move, outcome: Outcome, after: GameState) -> str:
     """A sentence for the move, one for what came of it if that is news, and one for how any fall began."""
-    sentences = tell_deed(before, move), _news(before, move, outcome, after), outcome.why if outcome else ""
-    return " ".join(filter(None, sentences))
+    news, why = _news(before, move, outcome, after), outcome.why if outcome else ""
+    first, *later = news.split("\n")  # The reason is that of the first castle to fall.
+    return " ".join(filter(None, (tell_deed(before, move), first, why, *later)))
 
 
 def tell_deed(state: GameState, move: Move) -> str:
@@ -71,6 +72,7 @@ def _deed(state: GameState, move: Move) -> str:
 
 
 def _news(before: GameState, move: Move, outcome: Outcome, after: GameState) -> str:
+    """A line for each castle that it befell."""
     match outcome:
         case moves.Built(collapsed=True):
             return "It collapses."
@@ -84,7 +86,7 @@ def _news(before: GameState, move: Move, outcome: Outcome, after: GameState) -> 
             falls = sorted(
                 (seconds[side], after.side_name(side)) for side, fell in enumerate(collapsed) if fell
             )
-            return " ".join(f"The castle of {name} gives way after {time:.2f} s." for time, name in falls)
+            return "\n".join(f"The castle of {name} gives way after {time:.2f} s." for time, name in falls)
         case moves.Pulled(freed=freed):
             if toppled := len(before.karigoya) - len(after.karigoya):
                 return "That topples a Karigoya." if toppled == 1 else f"That topples {toppled} Karigoya."

@@ -66,7 +66,8 @@ def dead_end(state: GameState, move: Move | None = None) -> str | None:
     if isinstance(move, Place):
         castle, kit = with_part(state, move.part), kit - cards_of([move.part])
     goal = state.goal()
-    if goal.antei and (reason := _tower_dead_end(castle, goal, kit, state.variant.house_rules)):
+    fault = "It would be wasted there" if move else "A card is out of place, so take it back"
+    if goal.antei and (reason := _tower_dead_end(castle, goal, kit, state.variant.house_rules, fault)):
         return reason
     lacking, walls = max(goal.levels, 1) - castle.levels, kit[Kind.HEKI] + kit[Kind.GAMEN]
     if 2 * lacking > walls:
@@ -94,13 +95,15 @@ def _lone_tent_problem(castle: Castle, floor: int, first: BuiltTent, rules: Hous
     return problem
 
 
-def _tower_dead_end(castle: Castle, goal: Goal, kit: Mapping[Kind, int], rules: HouseRules) -> str | None:
+def _tower_dead_end(
+    castle: Castle, goal: Goal, kit: Mapping[Kind, int], rules: HouseRules, fault: str
+) -> str | None:
     progress = TowerSoFar.of(castle, goal)
     needed = Counter(goal.least_kit()) - _in_place(castle, goal, progress)
     if short := [kind for kind in needed if needed[kind] > kit[kind]]:
         return (
-            f"A card that is no part of the goal leaves too few for it: it needs {needed[short[0]]} more "
-            f"{short[0].label}, and the kit would have {kit[short[0]] or 'none'}."
+            f"{fault}: the goal needs {needed[short[0]]} more {short[0].label}, "
+            f"with {kit[short[0]] or 'none'} left."
         )
     if len(progress.stack.antei) >= goal.antei or progress.floor is None or len(progress.tents) != 1:
         return None

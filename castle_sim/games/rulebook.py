@@ -23,7 +23,7 @@ def summary_of(variant: Variant) -> str:
     return {
         "first_finished": f"A race to build {goal}.",
         "all_finished": "Build the biggest castle that you can, from the cards that you have.",
-        "carry": "Add a storey, carry your castle to the seat on your left, and so on. The last one in wins.",
+        "carry": "Add a storey, carry your castle to the seat on your left, and so on until only one stands.",
         "shake": f"Build {goal}. Then the table is shaken, and the last castle standing wins.",
         "fours_gone": f"Build for points, with Heki from shared piles. {SCORING.get(variant.scoring, '')}",
         "heap_gone": "Take turns to slide Heki out of a heap, without toppling the Karigoya on it.",

@@ -30,14 +30,22 @@ def test_a_first_tent_in_the_middle_is_a_dead_end_and_blocks_the_seats(paper_gam
     ("part", "reason"),
     [
         (END, "only double it"),
-        (Tent(at=(0.3, 0.0)), "it needs 16 more Heki, and the kit would have 14"),
-        (Floor(Kind.SMALL_YANEGAE, (0.3, 0.0)), "1 more small Yanegae, and the kit would have none"),
+        (Tent(at=(0.3, 0.0)), "It would be wasted there: the goal needs 16 more Heki, with 14 left."),
+        (Floor(Kind.SMALL_YANEGAE, (0.3, 0.0)), "1 more small Yanegae, with none left"),
     ],
 )
 def test_a_wasted_card_is_warned_of(paper_game, part, reason):
     game = paper_game("siote")
     game.build(Floor(), END)
     assert reason in outlook.warning(game.state, Place(part))
+
+
+def test_a_card_that_is_already_astray_is_to_be_taken_back(paper_game):
+    game = paper_game("siote")
+    game.build(Floor(), Floor(at=(0.3, 0.0)))
+    assert outlook.dead_end(game.state) == (
+        "A card is out of place, so take it back: the goal needs 3 more large Yanegae, with 2 left."
+    )
 
 
 @pytest.mark.parametrize(

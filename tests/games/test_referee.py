@@ -22,6 +22,7 @@ from castle_sim.games.moves import (
     StartAgain,
     TakeBack,
 )
+from castle_sim.games.narration import tell_move
 
 ONE_STOREY = {"goal.antei": 1}
 
@@ -150,6 +151,8 @@ def test_namatsu_is_shaken_once_every_castle_is_finished(paper_game):
     state = game.play(Bring((Tower(2),)), Finish())
     assert "may not be touched" in game.refusal(TakeBack())
     assert game.refusal(Shake()) is None
+    both = Shaken(state.castles, (True, True), (3.2, 3.1), "It tipped.")
+    assert "after 3.10 s. It tipped. The castle of" in tell_move(state, Shake(), both, state)
     last_to_fall = referee.after(state, Shake(), Shaken(state.castles, (True, True), (3.1, 3.2)))
     assert (last_to_fall.ended_by, referee.winners(last_to_fall)) == ("last_standing", (1,))
 

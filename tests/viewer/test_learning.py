@@ -78,6 +78,13 @@ def test_the_menu_takes_names_and_an_expert():
     choose(seat, "Expert: West", "Start")
     assert (seat.state.players[0].name, seat.state.goal(0).antei, seat.state.goal(1).antei) == ("West", 5, 4)
     seat.session.wait()
+    seat.click_button("Games")
+    seat.viewer.picture()
+    button = seat.viewer.overlay.spot("Kitzune").box
+    seat.click_button("Kitzune")
+    seat.viewer.picture()
+    assert seat.viewer.overlay.spot("Kitzune").box == button, "it stays under the pointer"
+    assert [player.name for player in seat.viewer.dialog.seated()] == ["West", "Bot 2"]
 
 
 @pytest.mark.slow

@@ -78,7 +78,9 @@ def test_a_game_is_chosen_with_its_goal_on_show(empty):
     (goal,) = (row for row in dialog.rows() if isinstance(row, Illustration))
     assert "4 Antei" in goal.beside[0].text and goal.drawing.image.height > goal.drawing.image.width
     assert {button.label.lower() for button in dialog.rows()[0].buttons} == set(variant_names())
-    press(empty, "Kitzune", "4 players", "4 people", "Siote", "3 players", "Thinking bots", "Start")
+    press(
+        empty, "Kitzune", "4 players", "4 people", "Siote", "3 players", "2 people", "Thinking bots", "Start"
+    )
     empty.wait_for_dialog()
     state = empty.mode.session.position.state
     assert (state.variant.name, [player.is_bot for player in state.players]) == (

@@ -36,7 +36,7 @@ class Race(Mechanism):
         goal = describe_goal(state.goal())
         stand = f"call it finished and let it stand for {state.variant.house_rules.stand_s:g} s"
         if state.variant.end == "first_finished":
-            return f"Be the first to build {goal}; then {stand}."
+            return f"{'Be the first to build' if len(state.sides) > 1 else 'Build'} {goal}; then {stand}."
         measure = "by height, then levels, then cards" if state.variant.scoring == "size" else "in cards"
         return f"Build the biggest castle, {measure}: {goal}. Then {stand}."
 

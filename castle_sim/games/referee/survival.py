@@ -62,7 +62,7 @@ class Survival(Mechanism):
     def goal_text(self, state: GameState) -> str:
         goal = describe_goal(present_goal(state))
         if state.variant.end == "carry":
-            return f"Round {state.round}: have {goal}, then carry the castle. The last one in wins."
+            return f"Round {state.round}: have {goal}, then carry the castle. The last one standing wins."
         if not state.side.is_building:
             rules = state.variant.house_rules
             return (

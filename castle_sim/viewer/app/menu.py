@@ -56,6 +56,7 @@ class Menu:
 
     def __init__(self, viewer: Viewer, base: Scenario | None = None) -> None:
         self._viewer, self._base = viewer, base or load({})
+        self._names: dict[int, str] = {}  # Kept from one game to the next.
         viewer.menu = (
             Button("New", self.new, key="ctrl+n", tip="Begin again on an empty table"),
             Button("Open", self.ask_for_a_file, key="ctrl+o", tip="Open a castle, a replay or a game"),
@@ -87,7 +88,7 @@ class Menu:
         self._viewer.dialog = OpenDialog(self._viewer, self.open)
 
     def ask_for_a_game(self, own: Variant | None = None) -> None:
-        self._viewer.dialog = NewGameDialog(self._viewer, self._start, own)
+        self._viewer.dialog = NewGameDialog(self._viewer, self._start, self._names, own)
 
     def open(self, name: str) -> None:
         """A file of any kind that the window can show, or a bundled scenario."""

@@ -22,6 +22,7 @@ FIRST = "siote"  # The book's first game, and the simplest.
 class NewGameDialog(Dialog):
     """`start` is given the variant and its players.
 
+    `names` are the people's, by seat, and are changed as they are typed.
     `own` is a user's variant, which is offered before the bundled ones.
     """
 
@@ -29,25 +30,26 @@ class NewGameDialog(Dialog):
         self,
         host: DialogHost,
         start: Callable[[Variant, tuple[Player, ...]], object],
+        names: dict[int, str],
         own: Variant | None = None,
     ) -> None:
         buttons = Button("Rules", self._show_rules), *cancel_or(host, "Start", self._start)
-        super().__init__("Choose a game", "", buttons, width=600)
-        names = sorted(variant_names(), key=lambda name: name != FIRST)
-        self._variants = [*([own] if own else []), *map(load_variant, names)]
+        super().__init__("Choose a game", "", buttons, width=600, is_at_top=True)
+        bundled = sorted(variant_names(), key=lambda name: name != FIRST)
+        self._variants = [*([own] if own else []), *map(load_variant, bundled)]
         self._pictures = [
             GoalPicture(partial(goal_castle, variant), variant.goal) for variant in self._variants
         ]
-        self.people, self.bots_think = 1, False
-        self._host, self._begin = host, start
-        self._names: dict[int, str] = {}  # By seat.
+        self.players, self.people, self.bots_think = 2, 1, False
+        self._host, self._begin, self._names = host, start, names
         self._experts: set[int] = set()
         self._naming = 0  # The seat whose name is being typed.
         self.choose(0)
 
     def choose(self, index: int) -> None:
         self.variant, self.picture, self.problem = self._variants[index], self._pictures[index], ""
-        self._seat(self.variant.players.counts[0])
+        counts = self.variant.players.counts
+        self._seat(self.players if self.players in counts else counts[0])
 
     def seated(self) -> tuple[Player, ...]:
         """Raises InputError if the names or the experts cannot play together."""

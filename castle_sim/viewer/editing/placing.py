@@ -102,6 +102,10 @@ class Ghost:
         return f"{self.remark}. {how}; R turns it.", theme.JADE
 
 
+def _misses(ray: Ray, cards: SceneCards) -> bool:
+    return (hit := pick(ray, cards)) is None or hit.card is None
+
+
 def ghost_tint(problem: str | None, warning: str | None) -> tuple[float, ...]:
     return MISFITS if problem else UNWISE if warning else FITS
 
@@ -172,13 +176,16 @@ class Placer:
         part = self.tool, self.kind, self.turn, self.value, self.levels, self.cells, self.storeys
         before, self._aimed = self._aimed, (site, np.concatenate(ray).tobytes(), snaps, part)
         if has_changed := self._aimed != before:
-            self.ghost = self._best_ghost(site, ray, top, snaps)
-            self._is_fresh &= self.ghost is not None and self.ghost.problem is not None
-            self.ghost = None if self._is_fresh else self.ghost
+            ghost = self._best_ghost(site, ray, top, snaps)
+            # Lowering a part leaves the pointer below it, and often on the bare table.
+            self._is_fresh = self._is_fresh and (
+                ghost is None or bool(ghost.problem or (ghost.warning and _misses(ray, site.cards)))
+            )
+            self.ghost = None if self._is_fresh else ghost
         return has_changed
 
     def note_placed(self) -> None:
-        """Until the pointer finds another place, no ghost complains that the last part is in its way."""
+        """Until the pointer finds another place, no ghost complains of where it was left."""
         self.hide_ghost()
         self._is_fresh = True
 

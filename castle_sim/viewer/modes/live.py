@@ -240,7 +240,7 @@ class LiveMode(Mode):
         top = run.world.top or table_radius(standing)
         scene = Scene(cards, top, self.trial.table_pose, is_carried, self._coin, marks.pins, self.trial.speed)
         if (direction := self._arrow_direction(self.trial)) is not None:
-            scene = replace(scene, lines=arrow_beside(standing, direction, theme.GOLD))
+            scene = replace(scene, lines=arrow_beside(standing, direction))
         if isinstance(guest := self.trial.script.guest, LoadScript) and run.applied is not None:
             scene = with_load(scene, standing.poses, run.applied, guest.at)
         return with_air(scene, standing, run.time, *self.trial.air())
@@ -380,5 +380,5 @@ class LiveMode(Mode):
         if isinstance(self._dragging, CardDrag):
             return "Drag up to lift it, or down and sideways to slide it out."
         if self.hovered is not None and self.touch is PointerTool.PULL:
-            return f"{short_name(run.stage.castle, self.hovered)}. Drag to pull it."
+            return f"Drag to pull {short_name(run.stage.castle, self.hovered)}."
         return aftermath_hint(self.trial) or _TOOL_HINTS[self.touch]

@@ -8,6 +8,7 @@ from typing import Literal, cast
 import numpy as np
 
 from castle_sim.arrays import Floats
+from castle_sim.castle.plan import Point
 from castle_sim.games.hand.carrying import AT_THE_SEAT, BELOW, HEIGHT, CarryByHand
 from castle_sim.games.moves import Carry, Gesture, Move
 from castle_sim.games.referee.gestures import longest_gesture
@@ -29,8 +30,8 @@ STOPPED = 15 * MM  # Between the castle and the pointer's goal.
 FARTHEST = 3.0  # m from the start. Near the horizon, a pixel is a long way.
 
 _PROMPTS = {
-    "lift": "Press on your castle, and drag up to lift it.",
-    "walk": "Walk it to the ring. Start, turn and stop gently.",
+    "lift": "Keep dragging up, until the castle is high enough to carry.",
+    "walk": "Walk the blue ring into the white one. Start, turn and stop gently.",
     "lower": "Now drag down slowly, to set it on the table.",
 }
 
@@ -59,7 +60,7 @@ class CarryControls(Controls):
             return
         hand = self.session.hand or self.session.take_hold(Carry(Gesture(help=self.hand.help)))
         last, self._last = self._last, pointer
-        goal = hand.goal + (self._across(last, pointer) if self.phase == "walk" else self._up(last, pointer))
+        goal = hand.goal + self._travel(last.pixel, pointer.pixel)
         goal[2] = min(max(goal[2], -BELOW), HEIGHT)
         hand.move_to(goal if math.hypot(*goal) < FARTHEST else hand.goal)
         self.phase = "walk" if self.phase == "lift" and goal[2] == HEIGHT else self.phase
@@ -78,7 +79,7 @@ class CarryControls(Controls):
 
     def prompt(self) -> Prompt:
         if self.hand.is_on:
-            return Prompt(f"The castle is ready. {_PROMPTS['lift']}", theme.GOLD)
+            return Prompt("The castle is ready. Press on it, and drag up to lift it.", theme.GOLD)
         return Prompt("The castle is ready. Press Carry to take it to the next seat.", theme.GOLD)
 
     def hand_prompt(self, hand: Steering) -> Prompt:
@@ -87,13 +88,14 @@ class CarryControls(Controls):
     def marked(self, scene: Scene, pending: Move | None) -> Scene:
         seat = self._place + next_seat(self.session.position.state)
         ring = circle(32)[[*range(32), 0]] * AT_THE_SEAT
-        colour = theme.JADE if self.phase == "lower" else theme.GOLD
+        colour = theme.JADE if self.phase == "lower" else theme.PAPER
         lines, pins = [Line(seat + ring, colour)], [Pin(seat, "The seat on your left", colour)]
         if (hand := self.session.hand) and hand.is_holding:
             over = self._place + self._carried
             under, goal = over * (1, 1, 0), self._place + hand.goal
             lines += [Line(under + ring / 3, theme.SKY), Line(np.array([under, over, goal]), theme.SKY)]
-        return replace(scene, lines=lines, pins=[*scene.pins, *pins[self.phase == "lower" :]])
+            pins = []  # Its label would hide the castle as that arrives.
+        return replace(scene, lines=lines, pins=[*scene.pins, *pins])
 
     def tools(self) -> Sequence[tuple[Button, ...]]:
         if self.session.hand is not None:
@@ -117,11 +119,16 @@ class CarryControls(Controls):
     def _carried(self) -> Floats:
         return _script(hand).place if (hand := self.session.hand) else np.zeros(3)
 
-    def _up(self, last: Pointer, pointer: Pointer) -> Floats:
-        return np.array([0.0, 0.0, GEAR * (last.pixel[1] - pointer.pixel[1])])
+    def _travel(self, start: Point, end: Point) -> Floats:
+        """The castle follows the pointer sideways while it is lifted, or it would be left behind."""
+        if self.phase == "walk":
+            return self._across(start, end)
+        up = np.array([0.0, 0.0, GEAR * (start[1] - end[1])])
+        return up + self._across(start, (end[0], start[1])) if self.phase == "lift" else up
 
-    def _across(self, last: Pointer, pointer: Pointer) -> Floats:
-        rays, height = (last.ray, pointer.ray), HEIGHT + self.session.position.state.castle.height / 2
+    def _across(self, *ends: Point) -> Floats:
+        rays = [self.viewer.camera.ray(*np.multiply(end, self.viewer.scale)) for end in ends]
+        height = HEIGHT + self.session.position.state.castle.height / 2
         distances = [ray.to_height(height) for ray in rays]
         return (
             (rays[1].at(distances[1]) - rays[0].at(distances[0])) * (1, 1, 0)

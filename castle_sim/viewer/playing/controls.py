@@ -102,7 +102,7 @@ class Controls(PointerHandler, ABC):
 
     def hint_button(self) -> Button:
         is_on = self.is_on_turn and (self.advice is not None or self.awaits_advice)
-        return Button("Hint", self.hint, "hint", "t", "Show what a bot would do; again, do it", is_on)
+        return Button("Hint", self.hint, "hint", "t", "Show a bot's move; again, play it", is_on)
 
     def advice_prompt(self) -> Prompt | None:
         if self.advice is None:

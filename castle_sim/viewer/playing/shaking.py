@@ -92,9 +92,7 @@ class ShakeControls(Controls):
     def marked(self, scene: Scene, pending: Move | None) -> Scene:
         if (live := self.live) is None:
             direction = self._rules.shake_direction_deg * DEG
-            return replace(
-                scene, lines=[] if self.is_by_hand else arrow_beside(scene.solid, direction, theme.GOLD)
-            )
+            return replace(scene, lines=[] if self.is_by_hand else arrow_beside(scene.solid, direction))
         poses, table = self._last_seen or (live.poses, live.table)
         return replace(scene, solid=replace(SceneCards.of(live.row), poses=poses), table=Poses.at(table))
 

@@ -26,6 +26,7 @@ class StandControls(Controls):
     gestures = (("Click", "Stand the Karigoya"),)
     turn = 0.0
     aimed: Stand | None = None
+    _is_fresh = False  # Until the pointer finds another place, no red ghost covers the last Karigoya.
 
     def begin_turn(self) -> None:
         super().begin_turn()
@@ -35,8 +36,12 @@ class StandControls(Controls):
         hit = pointer and pick(pointer.ray, self.area.cards(0), self.area.top)
         castle = self.session.position.state.castle
         self.aimed = Stand(free_place(hit, castle, self.turn, snaps=False).at, self.turn) if hit else None
+        if self._is_fresh and self.aimed is not None:
+            self._is_fresh = self.session.position.refusal(self.aimed) is not None
+            self.aimed = None if self._is_fresh else self.aimed
 
     def click(self, pointer: Pointer) -> None:
+        self._is_fresh = False
         self.aim(pointer)
         if self.advice is not None:
             self.drop_advice()
@@ -44,6 +49,7 @@ class StandControls(Controls):
             if reason := self.session.position.refusal(self.aimed):
                 raise IllegalMoveError(f"Not placed. {reason}")
             self.session.play(self.aimed)
+            self._is_fresh = True
 
     def prompt(self) -> Prompt:
         position = self.session.position

@@ -17,7 +17,7 @@ from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card, Castle
 from castle_sim.games.table import TABLE_HEIGHT
 from castle_sim.physics.world import TableTop
-from castle_sim.viewer.ui.theme import Colour
+from castle_sim.viewer.ui.theme import PAPER, Colour
 
 SMALLEST_TABLE = 0.45  # m, from its middle to each edge.
 TRAY = 0.14  # m. A carried castle is drawn on a tray, so that the room is seen to pass.
@@ -159,11 +159,11 @@ def radius_under(poses: Poses, at_least: float) -> float:
     return max(at_least, float(np.abs(poses.position[..., :2]).max(initial=0.0)) + 0.09)
 
 
-def arrow_beside(standing: SceneCards, direction: float, colour: Colour) -> list[Line]:
-    """On the table, from the cards outwards."""
+def arrow_beside(standing: SceneCards, direction: float) -> list[Line]:
+    """On the table, from the cards outwards. It is white, to show on wood."""
     corners, ahead = standing.corners() * (1, 1, 0), turned(direction)[:, 0]
     middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
-    return arrow(middle + (((corners - middle) @ ahead).max() + 0.02) * ahead, direction, colour)
+    return arrow(middle + (((corners - middle) @ ahead).max() + 0.02) * ahead, direction, PAPER)
 
 
 def arrow(tail: Floats, direction: float, colour: Colour) -> list[Line]:

@@ -24,7 +24,6 @@ from castle_sim.viewer.scene.model import (
     swept,
     table_radius,
 )
-from castle_sim.viewer.ui import theme
 
 SPILL = 0.34
 FOLLOWED_BEYOND = 0.25  # m: the camera goes with a table that travels farther.
@@ -151,7 +150,7 @@ class Timeline:
         direction = self.replay.result.get("direction_deg")
         if direction is None or self.replay.result["event"] not in ("shake", "live"):
             return []
-        return arrow_beside(self._start, direction * DEG, theme.GOLD)
+        return arrow_beside(self._start, direction * DEG)
 
     @cached_property
     def _speeds(self) -> Floats:

@@ -80,12 +80,12 @@ def arrange(
         top += overlay.place(label, left + free / 2, top, (0.5, 0)).height + gap / 2
 
 
-def place_modal(overlay: Overlay, panel: Panel) -> None:
-    """Put a panel in the middle, over everything else."""
+def place_modal(overlay: Overlay, panel: Panel, is_at_top: bool) -> None:
+    """Put a panel over everything else, at the top or in the middle."""
     overlay.dim()
-    overlay.place(
-        panel, overlay.size[0] / 2, overlay.size[1] / 2, (0.5, 0.5), overlay.size[1] - 2 * overlay.gap
-    )
+    (width, height), gap = overlay.size, overlay.gap
+    y, share = (gap, 0.0) if is_at_top else (height / 2, 0.5)
+    overlay.place(panel, width / 2, y, (0.5, share), height - 2 * gap)
 
 
 def help_panel(title: str, hud: Hud, chrome: Chrome) -> Panel:

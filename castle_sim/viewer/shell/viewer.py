@@ -103,7 +103,7 @@ class Viewer:
         screen.arrange(self.overlay, hud, chrome, self.message, warning)
         if over is not None:
             self.overlay.pointer = self.mouse.position
-            screen.place_modal(self.overlay, over)
+            screen.place_modal(self.overlay, over, bool(self.dialog and self.dialog.is_at_top))
         return WindowContents(scene, self.camera, self.overlay.sprites)
 
     def pixel_of(self, point: Floats) -> tuple[float, float]:

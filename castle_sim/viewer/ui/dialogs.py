@@ -27,6 +27,7 @@ class Dialog:
     problem: str = ""
     is_selected: bool = True
     width: float = 420
+    is_at_top: bool = False  # For one whose height changes, so that its first rows stay under the pointer.
 
     def type(self, text: str) -> None:
         if self.typed is not None and text.isprintable():

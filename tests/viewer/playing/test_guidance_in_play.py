@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from castle_sim.games.game import Game
-from castle_sim.games.moves import STROKE_S, Pull, Stand, TakeBack
+from castle_sim.games.moves import STROKE_S, Carry, Pull, Stand, TakeBack
 from castle_sim.games.variants import load_variant
 from castle_sim.viewer.playing.mode import game_viewer
 from castle_sim.viewer.ui import theme
@@ -137,3 +137,43 @@ def test_a_steady_drag_of_the_table_is_gentle_however_slowly_the_pictures_come(f
         controls.tick(frame)
     assert np.diff(controls.live.move.path, axis=0)[:, 0] == pytest.approx(0.002)
     assert abs(controls.live.felt_g) < 0.01 and controls.dragged_to[0] > 0.03
+
+
+def test_a_part_that_was_lowered_leaves_no_warning_where_the_pointer_ends():
+    seat = Seat.at("siote", "West", ALONE)
+    assert seat.mode.session.position.game.goal_text_for(0).startswith("Build 4 Antei")
+    seat.lower((0, 0, 0), points=110)
+    seat.wait_for_turn()
+    seat.wait(0.1)
+    assert seat.mode.scene().ghost is None and "green dots" in seat.mode.hud().hint
+    seat.point_at((0.0325, 0, 0))
+    seat.point_at((0, -0.15, 0))
+    assert seat.mode.hud().hint.startswith("It would be wasted there")
+
+
+def test_no_red_ghost_covers_a_karigoya_that_has_just_been_stood():
+    seat = Seat(
+        game_viewer(Game.new(load_variant("kitzune", {**SMALL_HEAP, "karigoya": 2}).by_hand(), "West"))
+    )
+    seat.click_point((0.03, 0, 0.003))
+    seat.wait_for_turn()
+    seat.wait(0.1)
+    assert len(seat.state.karigoya) == 1 and seat.mode.scene().ghost is None
+    seat.click_point((0.03, 0, 0.003))
+    assert "another Karigoya" in seat.message
+
+
+def test_a_castle_follows_the_pointer_sideways_while_it_is_lifted():
+    game = Game.new(load_variant("hakkobu", ALONE), "West")
+    while game.refusal(Carry()):
+        game.play_bot()
+    seat = Seat(game_viewer(game))
+    seat.wait(0.1)
+    seat.wait_for_turn()
+    middle = seat.mode.area.places[0] + (0, 0, 0.04)
+    x, y = seat.viewer.pixel_of(middle)
+    seat.mouse.press(x, y)
+    for step in range(1, 51):
+        seat.mouse.move(x - 2 * step, y - step)
+    assert "Keep dragging up" in seat.mode.hud().hint
+    assert seat.viewer.pixel_of(middle + seat.session.hand.goal)[0] == pytest.approx(x - 100, abs=15)
