@@ -126,7 +126,9 @@ class PullControls(Controls):
 
     def click(self, pointer: Pointer) -> None:
         self.aim(pointer)
-        if self.chosen is None:
+        if self._rules.hand_only and self.hovered is not None:
+            self.session.require_legal(Pull(self.hovered))  # Which says that it must be dragged.
+        elif self.chosen is None:
             self.choose(self.hovered)
         elif self.hovered == self.chosen:
             self.choose(None)
@@ -147,9 +149,8 @@ class PullControls(Controls):
             return Prompt("Press on a Heki, and drag it out of the heap. Right-drag to look around.")
         if not cards[self.hovered].loose:
             return Prompt("That is part of a Karigoya: choose a Heki of the heap.", theme.VERMILION)
-        return Prompt(
-            f"A Heki worth {cards[self.hovered].value}. Drag it out, or click to choose it.", theme.JADE
-        )
+        how = "Drag it out" if self._rules.hand_only else "Drag it out, or click to choose it"
+        return Prompt(f"A Heki worth {cards[self.hovered].value}. {how}.", theme.JADE)
 
     def marked(self, scene: Scene, pending: Move | None) -> Scene:
         if (hand := self.session.hand) is not None:

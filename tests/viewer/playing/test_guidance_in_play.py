@@ -177,3 +177,12 @@ def test_a_castle_follows_the_pointer_sideways_while_it_is_lifted():
         seat.mouse.move(x - 2 * step, y - step)
     assert "Keep dragging up" in seat.mode.hud().hint
     assert seat.viewer.pixel_of(middle + seat.session.hand.goal)[0] == pytest.approx(x - 100, abs=15)
+
+
+def test_a_heap_that_is_played_by_hand_offers_no_click():
+    seat = Seat.at("kitzune", "West", {**SMALL_HEAP, "house_rules.hand_only": True})
+    middle = seat.state.castle.poses.position[plainest_heki(seat.state)]
+    seat.point_at(middle)
+    assert seat.mode.hud().hint.endswith("Drag it out.")
+    seat.click_point(middle)
+    assert seat.mode.controls.chosen is None and "by hand" in seat.message
