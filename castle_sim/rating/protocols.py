@@ -147,6 +147,8 @@ class LoadTest(Protocol):
 class WalkTest(Protocol):
     """Each style of `carry` in turn. A figure counts those survived. A collapse adds how far it then got."""
 
+    scouts = 8  # Its figure is coarse, and much of it is luck.
+
     def directions(self, castle: Castle) -> list[float]:
         return _axes(castle)
 

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from scipy import stats
 
 import castle_sim
+from castle_sim.batch.storage.batch_folder import trial_seed
 from castle_sim.cli import main
 from castle_sim.errors import InputError
 from castle_sim.rating.protocols import Reading
@@ -40,6 +41,16 @@ def test_each_test_is_made_in_its_own_weakest_direction(formulas):
     assert {key: round(found["tests"][key]["direction_deg"]) for key in weakest} == weakest
     assert found["tilt_deg"]["low"] < 2 < found["tilt_deg"]["high"] < 3
     assert found["shake_mm"]["median"] == pytest.approx(62.1 * found["shake_g"]["median"], rel=0.002)
+
+
+def test_two_unlucky_walks_do_not_choose_its_direction(formulas):
+    def strength(attempt, play):
+        is_unlucky = attempt.seed in {trial_seed(0, 0), trial_seed(0, 1)}
+        return (1 if is_unlucky else 3) if round(play.direction_deg) == 0 else 2
+
+    formulas.strength = strength
+    (found,) = castle_sim.rate(TENT).castles
+    assert round(found.to_dict()["walk"]["direction_deg"]) == 90
 
 
 @pytest.mark.parametrize("seed", range(3))
