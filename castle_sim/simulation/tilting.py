@@ -104,7 +104,7 @@ class _Ramp(Script):
             creep = BENDING_CREEP if run.world.bends else CREEP
             self._growing.set_rate(run.time, max(QUICKEST / (1 + (speed / creep) ** 2), SLOWEST))
         self.times.append(run.time)
-        self.seen.append(run.poses)
+        self.seen.append(run.poses.bent_by(None))
         return True
 
 
@@ -120,7 +120,7 @@ def _ramp(
             progress(run)
     if run.has_diverged:
         raise DivergedError(run.notes[-1])
-    seen, times = Poses.stack([*script.seen, run.poses]), np.array([*script.times, run.time])
+    seen, times = Poses.stack([*script.seen, run.poses.bent_by(None)]), np.array([*script.times, run.time])
 
     def failure(fall: Fall | None, own: Bools, that_count: Bools) -> TiltLimit:
         if fall is None or fall.peak_g >= castle.table_friction:

@@ -5,8 +5,6 @@ and take that window again. Nothing in this depends on the number of threads.
 """
 
 from collections.abc import Callable
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import ExitStack
 from functools import partial
 from itertools import chain
 
@@ -18,7 +16,7 @@ from castle_sim.physics.solver.neighbours import link_overlapping
 from castle_sim.physics.solver.records import Array, allocate, as_bytes
 from castle_sim.physics.solver.regrouping import bodies_of, joined, parted
 from castle_sim.physics.solver.state import SHARED, WORKSPACE, State, copied
-from castle_sim.physics.threads import thread_count
+from castle_sim.physics.threads import share_out, thread_count
 
 # Takes a zone from one step to another, and returns its state, whose arrays may have grown.
 Advance = Callable[[int, int, State], State]
@@ -80,30 +78,28 @@ class Zones:
             self.states, self.age = [advance(0, steps, self.states[0])], self.age + steps
             return
         threads, start = thread_count() if count >= tuning.FEWEST_FOR_THREADS else 1, 0
-        with ExitStack() as stack:
-            pool = stack.enter_context(ThreadPoolExecutor(threads - 1)) if threads > 1 else None
-            while start < steps:
-                until_parting = (tuning.FIRST_PARTING - self.age) % tuning.PARTING_EVERY
-                if until_parting == 0 and is_quiet[start]:
-                    self._part()
-                elif self.age % tuning.WINDOW == 0 and not is_quiet[start]:
-                    self._join()
-                if len(self.states) == 1:
-                    stop = min(steps, start + (until_parting or tuning.PARTING_EVERY))
-                    self.states = [advance(start, stop, self.states[0])]
-                else:
-                    stop = min(steps, start + tuning.WINDOW - self.age % tuning.WINDOW)
-                    if self.age % tuning.WINDOW == 0:
-                        self.states = prepare(self.states)
-                    self._take_window(partial(advance, start, stop), pool, threads)
-                self.age, start = self.age + stop - start, stop
+        while start < steps:
+            until_parting = (tuning.FIRST_PARTING - self.age) % tuning.PARTING_EVERY
+            if until_parting == 0 and is_quiet[start]:
+                self._part()
+            elif self.age % tuning.WINDOW == 0 and not is_quiet[start]:
+                self._join()
+            if len(self.states) == 1:
+                stop = min(steps, start + (until_parting or tuning.PARTING_EVERY))
+                self.states = [advance(start, stop, self.states[0])]
+            else:
+                stop = min(steps, start + tuning.WINDOW - self.age % tuning.WINDOW)
+                if self.age % tuning.WINDOW == 0:
+                    self.states = prepare(self.states)
+                self._take_window(partial(advance, start, stop), threads)
+            self.age, start = self.age + stop - start, stop
 
-    def _take_window(self, take: Callable[[State], State], pool: Executor | None, threads: int) -> None:
+    def _take_window(self, take: Callable[[State], State], threads: int) -> None:
         hands, swept = self.states[0].hands, self.states[0].swept
         hands_before, swept["low"], swept["high"] = hands.copy(), np.inf, -np.inf
         trips = waiting = [_Trip(state) for state in self.states]
         while waiting:
-            _share_out([partial(trip.take, take) for trip in waiting], pool, threads)
+            share_out([partial(trip.take, take) for trip in waiting], threads)
             self.states, waiting = [trip.state for trip in trips], []
             meetings = self._meetings(swept)
             for meeting in meetings:
@@ -169,20 +165,6 @@ class _Trip:
     def _arrays(self) -> tuple[Array, ...]:
         state = self.state
         return state.scene, state.room, state.bodies, state.plates, state.pairs, state.contacts
-
-
-def _share_out(tasks: list[Callable[[], None]], pool: Executor | None, threads: int) -> None:
-    """Each thread, this one too, takes the next task until none is left."""
-    queue = iter(tasks)
-
-    def work() -> None:
-        for task in queue:
-            task()
-
-    others = [pool.submit(work) for _ in range(min(threads, len(tasks)) - 1)] if pool else []
-    work()
-    for other in others:
-        other.result()
 
 
 def _linked(low: Floats, high: Floats, labels: Ints) -> Ints:
