@@ -17,7 +17,7 @@ import click
 import numpy as np
 
 import castle_sim
-from castle_sim.cards.crossing import crossings
+from castle_sim.cards.crossing import TABLE, crossings
 from castle_sim.physics.flexible.tuning import POISSON
 from castle_sim.simulation.solvers import load_solvers
 from castle_sim.units import MM
@@ -95,7 +95,7 @@ def shells(_seeds):
 
 
 def collapses(seeds):
-    costs, crossed = [], 0
+    costs, crossed, dipped = [], 0, 0
     for seed in range(seeds):
         scenario = castle_sim.load("columns", {"seed": seed, "shake.direction_deg": 360 * seed / seeds})
         started = time.process_time()
@@ -103,16 +103,13 @@ def collapses(seeds):
         replay = result.replay
         costs.append((time.process_time() - started) / replay.times[-1])
         shapes = castle_sim.set_up(scenario).castle.shapes
-        pairs = {
-            pair
-            for frame in range(len(replay.times))[::-10]
-            for pair in crossings(shapes, replay.poses[frame])
-        }
-        crossed += bool(pairs)
+        frames = np.flatnonzero(replay.times > result.first_fall.origin_time_s)
+        pairs = {pair for frame in frames for pair in crossings(shapes, replay.poses[frame])}
+        crossed += any(other != TABLE for _, other in pairs)
+        dipped += any(other == TABLE for _, other in pairs)
         print(f"seed {seed}: {result.verdict}, {costs[-1]:.2f} s/s, crossed {sorted(pairs)}", flush=True)
-    print(
-        f"{np.mean(costs):.2f} CPU seconds for each simulated second. Cards crossed in {crossed} of {seeds}."
-    )
+    print(f"{np.mean(costs):.2f} CPU seconds for each simulated second.")
+    print(f"Of {seeds} collapses, cards crossed in {crossed}, and an edge dipped into the table in {dipped}.")
 
 
 @click.command(help=__doc__)

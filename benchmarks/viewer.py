@@ -52,6 +52,9 @@ def shake(viewer, painter, window, g, seconds):
     painter.paint(viewer.picture())
     if g is None:
         viewer.key("n")
+        while viewer.mode.trial is None:  # It looks for the weakest direction first.
+            time.sleep(0.05)
+            viewer.tick(0.0)
     else:
         viewer.mode.strength_g = g
         viewer.key("s")
