@@ -11,6 +11,7 @@ import re
 import subprocess
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 import click
@@ -95,7 +96,7 @@ def shells(_seeds):
 
 
 def collapses(seeds):
-    costs, crossed, dipped = [], 0, 0
+    costs, crossed, grazed, dipped = [], 0, 0, 0
     for seed in range(seeds):
         scenario = castle_sim.load("columns", {"seed": seed, "shake.direction_deg": 360 * seed / seeds})
         started = time.process_time()
@@ -104,12 +105,14 @@ def collapses(seeds):
         costs.append((time.process_time() - started) / replay.times[-1])
         shapes = castle_sim.set_up(scenario).castle.shapes
         frames = np.flatnonzero(replay.times > result.first_fall.origin_time_s)
-        pairs = {pair for frame in frames for pair in crossings(shapes, replay.poses[frame])}
-        crossed += any(other != TABLE for _, other in pairs)
+        pairs = Counter(pair for frame in frames for pair in crossings(shapes, replay.poses[frame]))
+        crossed += bool(crossings(shapes, replay.poses[-1]))
+        grazed += any(other != TABLE for _, other in pairs)
         dipped += any(other == TABLE for _, other in pairs)
-        print(f"seed {seed}: {result.verdict}, {costs[-1]:.2f} s/s, crossed {sorted(pairs)}", flush=True)
+        print(f"seed {seed}: {result.verdict}, {costs[-1]:.2f} s/s, frames crossed {dict(pairs)}", flush=True)
     print(f"{np.mean(costs):.2f} CPU seconds for each simulated second.")
-    print(f"Of {seeds} collapses, cards crossed in {crossed}, and an edge dipped into the table in {dipped}.")
+    print(f"Of {seeds} collapses, {crossed} ended with cards crossed.")
+    print(f"For a moment, an edge passed a card's middle in {grazed}, and dipped into the table in {dipped}.")
 
 
 @click.command(help=__doc__)
