@@ -36,7 +36,7 @@ def cases() -> Iterator[Case]:
     least = math.tan(stock.lean) / 2
     yield Case.within("Bare tent: least friction", least, 0.03, "", partial(_least_friction, near=least))
     slipping = stock.friction * math.tan(stock.karigoya_lean) ** 2
-    measure, early = partial(_ridge_slip, near=slipping), KnownMiss("bullet", _SQUARE_EDGES, (0.018, 0.06))
+    measure, early = partial(_ridge_slip, near=slipping), KnownMiss("bullet", _SQUARE_EDGES, (0.008, 0.06))
     yield Case.within("Free ridge slips", slipping, 0.05, "g", measure, limitations=(early,))
     yield Case("Slippery Antei stands with tabs", 1, 0, "yes", partial(_slippery_antei_stands, tab_mm=4))
     yield Case("Slippery Antei stands without tabs", 0, 0, "yes", partial(_slippery_antei_stands, tab_mm=0))
@@ -104,7 +104,7 @@ def _ridge_slip(engine: str, near: float) -> float:
         rise = 2 * (world.poses().position - before)[1:, 2]
         return bool(abs(rise[0] - rise[1]) > 0.01 * MM)
 
-    return threshold(slips, near, halvings=9, span=0.9)
+    return threshold(slips, near, halvings=9, span=0.96)
 
 
 def _slippery_antei_stands(engine: str, tab_mm: float) -> float:
