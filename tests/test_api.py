@@ -58,6 +58,7 @@ MISTAKES = {
 }
 
 
+@pytest.mark.slow
 def test_mypy_accepts_a_script_knows_every_type_and_finds_each_mistake(tmp_path):
     pytest.importorskip("mypy")
     programs = {
@@ -86,6 +87,7 @@ def test_mypy_accepts_a_script_knows_every_type_and_finds_each_mistake(tmp_path)
     assert len(revealed) == len(castle_sim.__all__) and "Any" not in revealed
 
 
+@pytest.mark.slow
 def test_the_script_runs(engine, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     quick_tower = castle_sim.load("tower.yaml", {"engine": engine, "shake.rate_g_per_s": 0.5})

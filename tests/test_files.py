@@ -192,6 +192,7 @@ def test_nothing_is_saved_under_the_name_of_a_picture(kind, name):
     assert not list(Path().iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [

@@ -48,6 +48,7 @@ def require_opengl_for(example):
             pytest.skip(str(error))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", examples("python"))
 def test_each_program_runs(code, capsys):
     require_opengl_for(code)
@@ -55,6 +56,7 @@ def test_each_program_runs(code, capsys):
     assert capsys.readouterr().out or list(Path().iterdir()) or "assert " in code
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page, "sh")], ids=lambda page: page.stem)
 def test_each_pages_commands_run_in_order(page):
     for arguments in commands(page, "sh"):

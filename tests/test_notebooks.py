@@ -46,6 +46,7 @@ def test_a_notebook_is_stored_without_outputs_and_its_links_lead_somewhere(noteb
     assert [link for link in re.findall(r"\]\((.*?)\)", text) if not (notebook.parent / link).exists()] == []
 
 
+@pytest.mark.slow
 def test_the_tower_notebook_runs_and_shows_what_it_says(plots, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "notebook"}

@@ -59,6 +59,7 @@ def cluster(tmp_path_factory):
         yield started
 
 
+@pytest.mark.slow
 def test_the_rows_are_the_same_though_a_worker_is_killed_and_the_record_is_gone(cluster, tmp_path):
     first = cluster.add_worker()
     record = write_record(tmp_path / "wave.csv")
@@ -84,6 +85,7 @@ def test_a_mistyped_address_is_refused():
         list(run_tasks(misbehave, [1], scheduler="tpc://127.0.0.1:port"))
 
 
+@pytest.mark.slow
 def test_failures_cost_the_cluster_no_worker_and_a_lost_scheduler_is_reported(cluster):
     notes, workers = [], []
 
@@ -105,6 +107,7 @@ def test_failures_cost_the_cluster_no_worker_and_a_lost_scheduler_is_reported(cl
             list(results)
 
 
+@pytest.mark.slow
 def test_evaluate_on_warm_workers_of_the_same_physics_only(cluster, monkeypatch):
     cluster.add_worker()
     (result,) = evaluate(QUICK, [4], scheduler=cluster.address)

@@ -24,6 +24,7 @@ def timeless(results):
     return [replace(result, wall_s=0.0) for result in results]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_results_are_those_of_single_runs_in_order(jobs):
     scenarios = [QUICK, QUICK | {"stock": {"friction": 0.7}}]
@@ -108,6 +109,7 @@ def test_ctrl_c_stops_the_workers_and_the_next_call_starts_others():
     assert len(evaluate(QUICK, jobs=1)) == 1
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard_and_leaves_no_process(tmp_path):
     (tmp_path / "script.py").write_text(
         "import castle_sim\nfrom castle_sim.parallel.pool import WARM\n"

@@ -74,6 +74,7 @@ def test_users_text_stays_text(folder):
         assert next(csv.DictReader(stream))["notes"] == f"'{AWKWARD}"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
 @pytest.mark.parametrize("width", [360, 1200])
 def test_it_fits_a_real_browser(folder, tmp_path, width):

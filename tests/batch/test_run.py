@@ -28,6 +28,7 @@ def copy(finished, tmp_path):
     return shutil.copytree(finished, tmp_path / "copy")
 
 
+@pytest.mark.slow
 def test_two_jobs_give_the_rows_and_summary_of_one(finished, tmp_path):
     summary = run_batch(QUICK, tmp_path, jobs=2, **ASKED)
     assert timeless(tmp_path) == timeless(finished)
@@ -63,6 +64,7 @@ def test_the_csv_has_every_row_in_order(finished):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("cut", "repeated"), [(0, 0), (1, 0), (2, 1), (200, 1), (10**6, 8)])
 def test_a_torn_file_is_mended(finished, copy, in_process, cut, repeated):
     data = (copy / batch_folder.ROWS).read_bytes()
@@ -221,6 +223,7 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, asked, messag
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_a_slippery_table_does_not_beat_felt(tmp_path, in_process):
     tilt = {"shake.motion": "tilt", "shake.rate_g_per_s": 0.05, "shake.direction_deg": 90}
     summary = run_batch(

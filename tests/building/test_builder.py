@@ -83,6 +83,7 @@ def test_gamen_serve_as_walls_floors_and_bridges(engine):
     assert (result.verdict, result.levels, len(result.castles), result.notes) == ("stands", 2, 1, ())
 
 
+@pytest.mark.slow
 def test_each_castle_on_a_table_has_its_own_verdict():
     towers = [{"tower": {"storeys": n, "cap": "roof", "at_mm": [x, 0]}} for n, x in ((1, -400), (7, 400))]
     shake = {"motion": "tilt", "peak_g": 0.15, "rate_g_per_s": 0.1}

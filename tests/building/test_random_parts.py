@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -61,6 +62,7 @@ def names_a_part(error):
     return re.search(r"castle\.parts\[\d\]: this .* starts .* mm inside .*Move it clear", str(error))
 
 
+@pytest.mark.slow
 @given(part_lists, hands)
 @settings(max_examples=35)
 def test_no_card_starts_inside_another(parts, hand):
@@ -81,6 +83,7 @@ def test_parts_are_refused_by_name_or_run_without_diverging(parts, hand):
         assert result.verdict != "unbuildable" or "castle.parts[" in result.notes[-1]
 
 
+@pytest.mark.slow
 @given(part_lists)
 @settings(max_examples=15)
 def test_check_answers_for_any_parts(parts):

@@ -79,6 +79,7 @@ def test_bad_input(folder, arguments, message):
     assert not (folder / "out").exists()
 
 
+@pytest.mark.slow
 @posix_only
 def test_a_full_disk_kill_9_and_ctrl_c_lose_and_double_nothing(folder, monkeypatch):
     line, rows = "batch quick.yaml --jobs 1 --out out --trials", folder / "out" / "trials.jsonl"

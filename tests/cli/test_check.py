@@ -53,6 +53,7 @@ def test_a_fault_names_its_line_and_each_castle_has_its_own_fate(run):
         assert said in result.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("file", "status"), [("antei", 0), ("two.yaml", 1)])
 def test_json_is_all_of_stdout_and_the_plot_is_written(run, file, status):
     result = run(f"{file} --json --plot out.png")

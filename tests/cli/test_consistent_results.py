@@ -60,6 +60,7 @@ def check_castle(castle):
         assert collapse.cause == "fell" or (collapse.peak_g, castle.levels_standing) == (castle.slid_at_g, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(40))
 def test_the_lines_of_a_result_agree(seed, capsys):
     result = random_result(seed)

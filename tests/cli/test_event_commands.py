@@ -29,6 +29,7 @@ def run(line, *more):
     return CliRunner().invoke(main, [*line.split(), *map(str, more)], catch_exceptions=False)
 
 
+@pytest.mark.slow
 def test_the_main_job_works_in_any_folder():
     done = run("shake tower.yaml")
     assert done.exit_code == 0
@@ -36,6 +37,7 @@ def test_the_main_job_works_in_any_folder():
     assert "bundled" in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("event", "added"),
     [("stand", ()), ("shake", ()), ("carry", ("phase",)), ("pull", ("freed", "peak_force_n", "toppled"))],
@@ -49,6 +51,7 @@ def test_every_event_gives_json_a_replay_and_a_plot(event, added):
     assert Image.open("run.png").width > 500
 
 
+@pytest.mark.slow
 def test_a_real_earthquake_runs_with_nothing_but_json_on_stdout(engine, records):
     flags = ["--record", records / "elcentro-180.AT2", "--peak", "0.4", "--engine", engine, "--json"]
     done = subprocess.run(
@@ -69,6 +72,7 @@ def test_the_history_of_an_event_is_that_of_its_replay():
     assert "must end in .csv" in run("stand karigoya --history run.txt").stderr
 
 
+@pytest.mark.slow
 def test_a_carry_runs_on_either_engine(engine):
     result = json.loads(run(f"carry antei --distance 0.2 --json --engine {engine}").stdout)
     assert (result["verdict"], result["phase"]) == ("stands", None)

@@ -15,6 +15,7 @@ def run(*arguments):
     return CliRunner().invoke(main, list(arguments))
 
 
+@pytest.mark.slow
 def test_a_match_is_the_seeded_games_with_the_seats_rotated():
     players = "West,bot:hasty"
     result = run(
@@ -84,6 +85,7 @@ def test_too_few_games_never_pass_for_no_change(pairs, interval, p_value, word):
     assert detectability(Change("b", "turns", *found, are_too_few(found, pairs, 1, scale=100))) == word
 
 
+@pytest.mark.slow
 def test_a_match_of_saved_castles_prints_a_table():
     result = run("match", "namatsu", "--castle", "nanatsu", "--castle", "siote", "--games", "1")
     assert result.exit_code == 0

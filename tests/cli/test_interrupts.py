@@ -33,6 +33,7 @@ events.load_solver = lambda *given: (Doomed() and None, load_solver(*given))
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "setting_up",
     [

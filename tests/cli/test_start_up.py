@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from castle_sim.physics.engines import prepare
 
 SLOW = {"fpdf", "jinja2", "matplotlib", "PIL", "pybullet", "pyglet", "trimesh"}
@@ -16,6 +18,7 @@ print(*sys.modules)
 """
 
 
+@pytest.mark.slow
 def test_a_shake_imports_no_slow_library_that_it_can_do_without(tmp_path):
     prepare(bending=True)
     printed = subprocess.check_output([sys.executable, "-c", PROGRAM], cwd=tmp_path, text=True)

@@ -22,6 +22,7 @@ def run(line, stdout=subprocess.PIPE, **environment):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     ["stand antei --save run.replay", "stand antei --json --save run.replay", "check antei --plot a.png"],

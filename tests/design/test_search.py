@@ -125,6 +125,7 @@ def test_a_search_from_when_cards_were_rigid_goes_on_with_them():
         assert not found.scenario.bending and not castle_sim.load("a.yaml").bending
 
 
+@pytest.mark.slow
 def test_the_command_writes_a_scenario_that_takes_what_it_says():
     arguments = "--kit small_yanegae=1,heki=5 --levels 1 --evaluations 2 --trials 2 --checks 0 -j 1 --json"
     done = CliRunner().invoke(design, [*arguments.split(), "--seed", "4", "-o", "<b>.yaml"])
@@ -141,6 +142,7 @@ def test_the_command_writes_a_scenario_that_takes_what_it_says():
     assert page.count("<img") >= 3 and "<b>.yaml" not in page
 
 
+@pytest.mark.slow
 def test_the_tallest_is_taller_than_the_plain_tower_and_bears_its_figure():
     found = design_castle(
         "small_yanegae=1,heki=8", "tallest", bear_g=0.06, evaluations=3, trials=1, checks=0, jobs=1

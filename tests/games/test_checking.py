@@ -21,6 +21,7 @@ def test_a_rigid_siote_meets_its_goal():
     assert found["gives_way"][0]["level"] == 1 and len(found["loads_n"]) == 23
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["kentikussi", "keudzyou", "yakata", "kitzune"])
 def test_a_preset_meets_the_goal_of_its_variant(name):
     found = castle_sim.check(name, name, directions=1, statics_only=True)
@@ -45,6 +46,7 @@ def test_an_unknown_variant_is_refused():
         castle_sim.check("siote", "siotte")
 
 
+@pytest.mark.slow
 def test_the_answer_is_about_the_design_unless_the_scenarios_own_hand_is_asked_for():
     scenarios = [{"castle": {"storeys": 2}, "hand": "shaky", "seed": seed} for seed in (1, 2)]
     one, other = (castle_sim.check(scenario, directions=4) for scenario in scenarios)

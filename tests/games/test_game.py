@@ -35,6 +35,7 @@ WHOLE_GAMES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "players"), WHOLE_GAMES)
 def test_bots_play_a_variant_to_its_proper_end(name, players, tmp_path):
     game = Game.new(name, players).play_out()
@@ -55,6 +56,7 @@ def test_bots_play_a_small_kitzune_to_its_end(small_kitzune, tmp_path):
     assert Game.load(tmp_path / "over.json").winners == game.winners != ()
 
 
+@pytest.mark.slow
 def test_over_20_seeds_hasty_bots_suffer_more_collapses_and_either_style_can_win():
     rules = load_variant("siote", {"bending": False})
     games = [Game.new(rules, "bot:careful,bot:hasty", seed=seed).play_out() for seed in range(20)]
@@ -63,6 +65,7 @@ def test_over_20_seeds_hasty_bots_suffer_more_collapses_and_either_style_can_win
     assert {game.winners for game in games} == {(0,), (1,)}
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_game_whether_or_not_it_is_recorded():
     def played(seed, record):
         game = Game.new("siote", "bot:hasty,bot:hasty", seed=seed)
@@ -74,6 +77,7 @@ def test_the_same_seed_gives_the_same_game_whether_or_not_it_is_recorded():
     assert played(3, record=False) == played(3, record=True) != played(4, record=False)
 
 
+@pytest.mark.slow
 def test_a_race_is_played_on_either_engine(engine):
     game = Game.new(load_variant("siote", {"goal.antei": 1, "house_rules.stand_s": 0.3}), engine=engine)
     assert game.play_out().ended_by == "goal"

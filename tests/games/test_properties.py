@@ -89,6 +89,7 @@ def assert_was_legal(before, move, after):
         assert all(card.value == min(castle.structure.level[card.id], 4) for card in new)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", GAMES)
 @settings(max_examples=12)
 @given(st.lists(st.tuples(moves, st.integers(0, 7)), min_size=25, max_size=25))
@@ -107,6 +108,7 @@ def test_the_referee_conserves_cards_and_accepts_no_illegal_move(paper_game, nam
                 assert_was_legal(before, move, after)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["siote", "namatsu", "idzzi", "saiten"])
 @settings(max_examples=4)
 @given(st.lists(moves, min_size=20, max_size=20), st.integers(0, 99))

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from castle_sim.building.settling import rest
 from castle_sim.cards.crossing import crossings
@@ -30,6 +31,7 @@ def test_a_rehearsal_tells_the_pulls_that_topple_from_those_that_do_not(small_ki
     assert rehearsal.forecast(moves[0]) == forecasts[0]
 
 
+@pytest.mark.slow
 def test_it_topples_far_fewer_karigoya_than_the_careful_bot(small_kitzune):
     own = other = 0
     for seed in range(1000, 1008):

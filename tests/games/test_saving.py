@@ -50,6 +50,7 @@ def exactly(game):
 SMALL_HEAP = {"deck": {"ones": 2, "twos": 1, "threes": 1}, "karigoya": 1, "house_rules.heap_mm": [300, 200]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bending", [True, False])
 @pytest.mark.parametrize(
     ("name", "changes", "moves"),

@@ -142,6 +142,7 @@ def survivors(style, storeys):
     return sum(castle_sim.carry(scenario).verdict == "stands" for scenario in scenarios)
 
 
+@pytest.mark.slow
 def test_survival_falls_with_haste_and_with_height():
     assert survivors("careful", 4) == 5 > survivors("normal", 4) > survivors("hurried", 4) == 0
     assert survivors("hurried", 1) == 5 > survivors("hurried", 3) >= survivors("hurried", 8) == 0

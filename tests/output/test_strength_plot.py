@@ -30,6 +30,7 @@ def test_what_is_no_castle_can_be_drawn_under_any_name(part, tmp_path):
     assert (tmp_path / "a.svg").read_text().startswith("<?xml")
 
 
+@pytest.mark.slow
 def test_a_heap_is_drawn_under_the_castles_on_it():
     found = castle_sim.check("kitzune", directions=1, statics_only=True)
     loads_as_drawn = plot_strength(found).axes[2].collections[0].get_array()

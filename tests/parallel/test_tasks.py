@@ -13,6 +13,7 @@ from castle_sim.parallel.tasks import run_tasks
 from tests.parallel.chores import fail_to_prepare, hang, has_no_input, misbehave, work_hard
 
 
+@pytest.mark.slow
 def test_failures_are_reported_and_the_rest_go_on():
     tasks = [1, "raise", "crash", 2, "hang", "refuse", "slow", "print", "threads", 3]
     found = dict(run_tasks(misbehave, tasks, jobs=2, timeout=1))
@@ -80,6 +81,7 @@ def test_a_workers_requests_do_not_come_by_standard_input():
     assert list(run_tasks(has_no_input, [0], jobs=1)) == [(0, True)]
 
 
+@pytest.mark.slow
 def test_a_worker_that_hangs_as_it_starts_is_given_up_and_one_that_compiles_is_not(monkeypatch):
     monkeypatch.setattr(pool, "START_TIMEOUT", 2.0)
     with pytest.raises(InputError, match="could not start: it made no progress for 2 s"):

@@ -45,6 +45,7 @@ def cached(folder):
     return sorted(path for path in (folder / "cache").rglob("*") if path.is_file())
 
 
+@pytest.mark.slow
 def test_an_edit_compiles_only_what_depends_on_it_and_leaves_nothing_stale(toy):
     assert run(toy) == [(20, 3, 1, 1)]
     (toy / "toy/tuning.py").write_text("K = 4")
@@ -54,6 +55,7 @@ def test_an_edit_compiles_only_what_depends_on_it_and_leaves_nothing_stale(toy):
     assert len(cached(toy)) == 2
 
 
+@pytest.mark.slow
 def test_several_processes_at_once_mend_a_damaged_cache(toy):
     run(toy)
     first, second = cached(toy)
@@ -81,6 +83,7 @@ def test_a_cache_that_cannot_be_written_is_no_error(tmp_path):
     assert entries.load("key") is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("read_only", ["/toy/", "/"], ids=["package", "package and home"])
 def test_a_read_only_install_uses_the_cache_beside_it(toy, read_only):
     def results(program):

@@ -37,6 +37,7 @@ def leaned(world, g, degrees):
     return np.linalg.norm(world.step(held, frames=100).poses.position[:, -1].mean(axis=0) - before)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("turned", "degrees"), [(True, 80), (False, 90)])
 def test_a_tower_leans_as_it_does_in_all_of_its_shapes(monkeypatch, turned, degrees):
     """To within a tenth of the load. Near its limit, the lean itself grows several times as fast as that."""
@@ -114,6 +115,7 @@ def test_a_quick_shake_takes_shorter_strides_than_a_slow_one():
     assert steps[0] < 300 and steps[1] > 600
 
 
+@pytest.mark.slow
 def test_long_strides_damp_a_towers_sway_by_under_a_hundredth_of_critical():
     hertz, damping = [], []
     for step_ms in (1, 0.25):

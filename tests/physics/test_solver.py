@@ -161,6 +161,7 @@ def test_the_crossing_check_sees_cards_that_cross():
     assert len(crossings([HEKI], Poses.at((0, 0, 0.02), on_edge)[None])) == 1
 
 
+@pytest.mark.slow
 def test_compiling_is_announced_once_and_cached_code_gives_the_same_bits(tmp_path):
     program = """
 import castle_sim

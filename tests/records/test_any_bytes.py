@@ -80,6 +80,7 @@ def test_any_bytes(content, options):
     check([content], options)
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(st.lists(damaged_files(), min_size=1, max_size=2), OPTIONS)
 def test_damaged_files(contents, options):

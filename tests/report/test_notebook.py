@@ -94,6 +94,7 @@ def test_the_upper_of_two_cards_hides_the_lower_in_either_order(heights):
     assert upper > 0 and lower < 0.05 * upper
 
 
+@pytest.mark.slow
 def test_it_needs_no_opengl():
     program = (
         "import sys; sys.modules['pyglet'] = None; import castle_sim\n"

@@ -240,6 +240,7 @@ def test_any_overrides_give_a_scenario_or_an_input_error(source, overrides):
     assert_usable_or_refused(lambda: load(source, overrides))
 
 
+@pytest.mark.slow
 @given(st.text())
 def test_any_setting_is_parsed_or_refused(value):
     with suppress(InputError):

@@ -22,6 +22,7 @@ def test_a_castle_that_is_crushed_in_building_does_not_stand():
     assert result.collapse.card in result.creased and "was crushed" in result.notes[-1]
 
 
+@pytest.mark.slow
 def test_check_a_batch_and_instructions_agree(tmp_path):
     found = castle_sim.check(CRUSHED, directions=1)
     assert (found.ok, found.stands) == (False, False) and "is crushed" in found.problems[-1]

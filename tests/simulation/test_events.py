@@ -43,6 +43,7 @@ def test_nine_storeys_stand_for_a_minute():
     assert result.max_drift_mm < 0.1
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_bits(engine):
     one, again, other = (
         castle_sim.shake(SHORT_SHAKE | {"engine": engine, "seed": seed}, record=True) for seed in (3, 3, 4)

@@ -30,6 +30,7 @@ def test_a_fast_pull_leaves_it_behind(engine):
     assert abs(rider_travel(engine, 3000)) < 5
 
 
+@pytest.mark.slow
 def test_pulling_a_wall_brings_its_tower_down(engine):
     result = castle_sim.pull({"engine": engine, "castle": {"storeys": 2}, "pull": {"speed_mm_s": 300}})
     assert (result.card, result.verdict, result.toppled) == (1, "collapsed", (0,))
@@ -54,6 +55,7 @@ def test_a_grip_too_weak_leaves_the_card_where_it_is():
     assert (result.freed, result.peak_force_n, result.verdict) == (False, 0.01, "stands")
 
 
+@pytest.mark.slow
 def test_pulls_from_a_rigid_heap_go_both_ways_and_cross_no_cards():
     toppled = []
     for seed in range(8):

@@ -20,6 +20,7 @@ def roofed(storeys):
     return {"storeys": storeys, "cap": "roof"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("storeys", range(6, 10))
 def test_a_tall_tower_tips_on_its_first_ridges_as_the_closed_form_says(storeys):
     found = strength(as_drawn(roofed(storeys)), directions=4)
@@ -35,6 +36,7 @@ def test_a_lower_tower_gives_way_earlier_in_its_first_walls(storeys, within):
     assert {1, 2} < set(found.gives_way) <= {1, 2, 3, 4, 5}
 
 
+@pytest.mark.slow
 def test_no_tent_is_wedged_between_its_simegu_so_the_limit_is_that_of_the_dynamics():
     scenario = castle_sim.load({"bending": False, "castle": roofed(4), "hand": "perfect"})
     limit = strength(set_up(scenario).castle, directions=4).by_direction[90]

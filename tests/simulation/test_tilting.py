@@ -25,6 +25,7 @@ def on_edge(y=0, turn=0):
     return {"card": {"position_mm": [0, y, 31], "rotation_deg": [90, 0, turn]}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("storeys", [2, 3, 5])
 def test_the_castle_outlasts_its_loose_top_tents_as_in_a_slow_tilt(storeys):
     scenario = tower(storeys, "none")

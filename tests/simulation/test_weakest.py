@@ -31,6 +31,7 @@ def test_a_karigoya_is_shaken_across_its_ridge_and_the_result_says_so():
     assert given.collapse == result.collapse and given.motion.endswith("towards 0°")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("event", "scenario"),
     [

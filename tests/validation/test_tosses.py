@@ -34,6 +34,7 @@ def path(tmp_path_factory):
     return tmp_path_factory.mktemp("tosses") / "tosses.npz"
 
 
+@pytest.mark.slow
 def test_the_real_tosses(engine, tosses):
     outcomes = [case.run(engine) for case in all_cases(tosses=tosses) if "toss" in case.name]
     assert [(one.tolerance, one.is_fault) for one in outcomes] == [(14.5, False), (18, False)], outcomes

@@ -18,6 +18,7 @@ def assert_met(case, engine):
     assert not outcome.is_fault, outcome
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", all_cases(), ids=lambda case: case.name)
 def test_reference(case, engine):
     if not case.suits(engine):
@@ -27,11 +28,13 @@ def test_reference(case, engine):
     assert_met(case, engine)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("index", range(4))
 def test_el_centro(index, engine, records):
     assert_met(list(regressions.el_centro_cases(read_record([records / "elcentro-180.AT2"])))[index], engine)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("index", range(4))
 def test_slammer(index, engine, records):
     assert_met(

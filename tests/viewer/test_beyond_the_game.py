@@ -101,6 +101,7 @@ def test_the_fingers_take_the_card_and_not_the_body_of_its_number():
     assert world.poses().position[:, 2] == pytest.approx((0, 0.05), abs=0.004)
 
 
+@pytest.mark.slow
 def test_blow_in_the_viewer_is_the_command_and_its_replay_shows_the_wind(testing):
     hands = testing(castle=TENT, blow={"rate_m_s2": 3, "direction_deg": 0})
     expected = castle_sim.blow(hands.mode.document.draft.scenario)

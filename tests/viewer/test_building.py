@@ -20,6 +20,7 @@ def storeys(hands, count):
     return hands.mode.document
 
 
+@pytest.mark.slow
 def test_rough_clicks_build_exactly_the_standard_tower(empty):
     document = storeys(empty, 3)
     empty.key("3", "c")

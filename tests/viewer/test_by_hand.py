@@ -15,6 +15,7 @@ def lower(hands, point, **how):
     return hands.mode.document.draft.castle
 
 
+@pytest.mark.slow
 def test_a_castle_that_was_built_by_hand_is_saved_as_it_stands(empty):
     for key, point in (("3", (0, 0, 0)), ("2", (-0.0325, 0, 0)), ("2", (0.0325, 0, 0)), ("3", (0, 0, 0.08))):
         empty.key(key)
@@ -58,6 +59,7 @@ def test_columns_are_clicked_into_place_and_a_floor_snaps_onto_them(empty):
     assert castle_sim.stand("castle.yaml").verdict == "stands"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tool", "fold", "height"),
     [("Column", "Corner", 0.127), ("Tent", "Corner", 0.027), ("Floor", "Fan", 0.011)],
@@ -72,6 +74,7 @@ def test_a_folded_card_is_lowered_by_hand(empty, tool, fold, height):
     assert castle_sim.stand("castle.yaml").verdict == "stands"
 
 
+@pytest.mark.slow
 def test_a_card_falls_off_the_edge_of_a_table_that_does_not_grow(testing):
     hands = testing(castle={"parts": [{"floor": {}}]})
     top = hands.mode.scene().top

@@ -94,6 +94,7 @@ def test_the_pointer_stays_on_what_it_was_on_and_a_growing_tower_stays_in_view(e
     assert viewer.camera == viewer.camera.framing(empty.mode.framing_points())
 
 
+@pytest.mark.slow
 def test_a_castle_that_is_carried_off_centre_stays_in_view(testing):
     parts = {"parts": [{"tower": {"storeys": 1, "cap": "none", "at_mm": [-110, 160]}}]}
     hands = testing(castle=parts)

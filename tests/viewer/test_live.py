@@ -145,6 +145,7 @@ def figures(hands):
     return {row.label: row.value for row in hands.mode.hud().rows if isinstance(row, Readout)}
 
 
+@pytest.mark.slow
 def test_the_castles_limit_and_the_first_cards_are_those_of_check(testing, tilts):
     hands = testing(castle={"storeys": 1, "cap": "none"})
     found = castle_sim.check(hands.mode.document.draft.scenario)

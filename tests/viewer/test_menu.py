@@ -71,6 +71,7 @@ def test_only_a_game_with_a_kit_tells_of_it(empty, variant, said):
     assert [note.text for note in goal.beside if note.text.startswith("Each side has")] == said
 
 
+@pytest.mark.slow
 def test_a_game_is_chosen_with_its_goal_on_show(empty):
     press(empty, "Games")
     dialog = empty.viewer.dialog

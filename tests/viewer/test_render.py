@@ -114,6 +114,7 @@ def test_an_mp4_goes_round_a_scenario(opengl, tmp_path):
     assert (details["size"], len(set(frames))) == ((162, 120), 6)
 
 
+@pytest.mark.slow
 def test_a_film_that_ffmpeg_cannot_finish_replaces_nothing(opengl, fall, tmp_path, full_disk):
     pytest.importorskip("imageio_ffmpeg")
     save_replay(fall, run := tmp_path / "run.replay")
@@ -128,6 +129,7 @@ def test_japanese_is_drawn_as_letters_and_not_as_boxes():
     assert len(masks) == 3
 
 
+@pytest.mark.slow
 def test_the_command_needs_no_display(opengl, tmp_path):
     environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
     arguments = ["render", "antei", "--event", "stand", "-o", "a.png", "--size", "200x100"]

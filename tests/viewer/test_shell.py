@@ -90,6 +90,7 @@ def test_no_key_means_two_things(testing):
         assert len(keys) == len(set(keys)) > 15
 
 
+@pytest.mark.slow
 def test_any_input_at_all_is_survived(empty):
     rng = np.random.default_rng(3)
     empty.click_point((0, 0, 0))

@@ -30,6 +30,7 @@ def count(picture, colour):
     return int((np.abs(panel - colour).max(axis=2) < 14).sum())
 
 
+@pytest.mark.slow
 def test_build_undo_save_and_shake_down(screen, tmp_path):
     with screen.open("view", *SIZE, cwd=tmp_path) as window:
         middle = window.pixel_of((0, 0, 0.04))
@@ -74,6 +75,7 @@ def test_build_undo_save_and_shake_down(screen, tmp_path):
         assert window.wait_for_exit() == 0
 
 
+@pytest.mark.slow
 def test_camera_grip_table_and_the_question_before_quitting(screen, tmp_path):
     with screen.open("view", "antei", *SIZE, cwd=tmp_path) as window:
         window.wait_for("mode.trial is not None")
@@ -108,6 +110,7 @@ def test_camera_grip_table_and_the_question_before_quitting(screen, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_unsaved", [False, True])
 def test_ctrl_c_asks_about_unsaved_work(screen, tmp_path, is_unsaved):
     with screen.open("view", "--size", "640x440", cwd=tmp_path) as window:
@@ -124,6 +127,7 @@ def test_ctrl_c_asks_about_unsaved_work(screen, tmp_path, is_unsaved):
     assert (tmp_path / "castle.yaml").exists() == is_unsaved
 
 
+@pytest.mark.slow
 def test_view_flag_opens_the_run_with_a_timeline(screen, tmp_path):
     with screen.open("shake", "antei", "--set", "shake.rate_g_per_s=1", "--view", cwd=tmp_path) as window:
         window.resize(800, 560)
@@ -135,6 +139,7 @@ def test_view_flag_opens_the_run_with_a_timeline(screen, tmp_path):
         assert change(start, window.screenshot(), middle) > 20
 
 
+@pytest.mark.slow
 def test_quitting_while_the_strength_is_being_measured(screen, tmp_path):
     with screen.open("view", "keudzyou", "--size", "640x440", cwd=tmp_path) as window:
         window.wait_for("mode.trial is not None")

@@ -50,6 +50,7 @@ def test_normals_follow_the_bend(tmp_path):
     assert agreement[is_face].min() > 0.995 and np.abs(areas[is_face, 2] / sizes[is_face]).min() < 0.98
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("factor", [1, 5])
 def test_a_replays_bends_are_animated(factor, tmp_path):
     replay = bent_fall()

@@ -44,6 +44,7 @@ def placements(words):
             yield stack[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("paper", "size"), [(None, (210, 297)), ("Letter", (215.9, 279.4))])
 def test_pages_and_cards_are_true_size(castle, tmp_path, paper, size):
     path = export(castle, tmp_path / "cards.pdf", paper=paper).path
@@ -79,6 +80,7 @@ def page(tmp_path_factory):
     return [pixels[blot] for blot in blots if pixels[blot].shape[0] > 20 * SHARPNESS], pixels[footer:]
 
 
+@pytest.mark.slow
 def test_the_drawn_cards_and_ruler_measure_true(page):
     cards, footer = page
     sizes = np.array([card.shape[1::-1] for card in cards]) / SHARPNESS

@@ -32,6 +32,7 @@ def test_people_who_share_the_mouse_are_charged_their_own_time():
     assert west - east == pytest.approx(8, abs=0.5) and seat.state.seat == 1
 
 
+@pytest.mark.slow
 def test_a_fall_in_a_game_is_marked_explained_and_shared(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     seat = Seat.at("namatsu", "West,bot", {"house_rules.shake_rate_g_per_s": 1}, castles=["siote", "siote"])

@@ -26,6 +26,7 @@ def pull(seat, card, towards):
     seat.click_point(towards)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", variant_names())
 def test_a_person_can_complete_a_turn_in_every_variant(name):
     count = load_variant(name).players.counts[-1]

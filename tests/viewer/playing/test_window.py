@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pytest
 
 from benchmarks.pointer_paths import tower_places
 from castle_sim.games.game import Game
@@ -17,6 +18,7 @@ def pixels_of(colour, picture, box):
     return int((np.abs(np.asarray(picture.crop(box).convert("RGB"), int) - colour).max(axis=2) < 14).sum())
 
 
+@pytest.mark.slow
 def test_a_whole_game_of_siote_against_a_bot(screen, tmp_path):
     with screen.open("play", "siote", *OPTIONS, cwd=tmp_path) as window:
         window.key("m", "m", "Return")
@@ -40,6 +42,7 @@ def test_a_whole_game_of_siote_against_a_bot(screen, tmp_path):
     assert Game.load(tmp_path / "siote.game").winners == (0,)
 
 
+@pytest.mark.slow
 def test_a_turn_of_kitzune_from_a_saved_game(screen, tmp_path):
     game = Game.new("kitzune", "West,East", seed=3)
     game.save(tmp_path / "heap.game")
