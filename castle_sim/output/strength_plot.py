@@ -18,7 +18,7 @@ from castle_sim.castle.model import Castle
 from castle_sim.output.plotting import Plot, finished
 from castle_sim.report.check import check_headline
 from castle_sim.report.document import one_line
-from castle_sim.report.raster import corners
+from castle_sim.report.raster import panel_corners
 from castle_sim.scenario.loading import Source, load
 from castle_sim.simulation.check import Check, check_design
 from castle_sim.simulation.strength import Strength, weakest_direction
@@ -89,12 +89,12 @@ def _draw_bars(axes: Axes, found: Check) -> None:
 
 
 def _draw_castle(axes: Axes, found: Check) -> None:
-    castle, strength = found.castle, found.strength
-    seen = corners(castle.stock, castle.cards, castle.poses) @ _VIEW.T / MM
+    castle, strength, owners = found.castle, found.strength, found.castle.panel_owners
+    seen = panel_corners(castle.stock, castle.cards, castle.poses) @ _VIEW.T / MM
     order = _back_to_front(castle, seen[..., 2].mean(axis=1))
     cards = PolyCollection(
         list(seen[order, :, :2]),
-        array=strength.loads[order],
+        array=strength.loads[owners[order]],
         cmap="YlGnBu",
         norm=PowerNorm(0.5, 0.0, strength.loads.max(initial=0.0) or 0.01),
         edgecolors="0.25",
@@ -102,13 +102,13 @@ def _draw_castle(axes: Axes, found: Check) -> None:
     )
     axes.add_collection(cards)
     for number, name in castle.names.items():
-        own = seen[castle.structure.castle_of == number]
+        own = seen[castle.structure.castle_of[owners] == number]
         top = (own[..., 0].mean(), own[..., 1].max() + 4)
         axes.text(*top, one_line(name, 24), ha="center", va="bottom", parse_math=False)
     keys = []
     for label, ids, colour, width in _marks(strength):
         # Drawn over everything, so that a card behind others still shows.
-        marked = list(seen[list(ids), :, :2])
+        marked = list(seen[np.isin(owners, ids), :, :2])
         axes.add_collection(PolyCollection(marked, facecolors="none", edgecolors=colour, linewidths=width))
         keys.append(Patch(fill=False, color=colour, label=label))
     if keys:
@@ -134,10 +134,12 @@ def _marks(strength: Strength) -> list[tuple[str, tuple[int, ...], str, float]]:
 
 
 def _back_to_front(castle: Castle, nearness: Floats) -> Ints:
-    """Seen from above, a level's floors hide nothing of its walls, and those nothing of its roofs."""
+    """Of the panels. From above, a level's floors hide none of its walls, nor those any of its roofs."""
     structure, heights = castle.structure, castle.poses.position[:, 2]
     walls_from = np.full(structure.level.max(initial=0) + 1, np.inf)
     np.minimum.at(walls_from, structure.level[structure.upright], heights[structure.upright])
     layer = np.where(structure.upright, 1, np.where(heights < walls_from[structure.level], 0, 2))
     is_built = np.array([not card.loose for card in castle.cards])  # A heap lies under what stands on it.
-    return np.lexsort((np.where(structure.upright, nearness, heights), layer, structure.level, is_built))
+    owners = castle.panel_owners
+    depth = np.where(structure.upright[owners], nearness, heights[owners])
+    return np.lexsort((depth, layer[owners], structure.level[owners], is_built[owners]))

@@ -72,7 +72,8 @@ def _plan(found: Evidence, degrees: float, is_both_ways: bool) -> Diagram:
     is_shown = (level <= level[upright].min()) & (
         upright | (castle.poses.position[:, 2] < castle.poses.position[upright, 2].min())
     )
-    outlines = raster.corners(castle.stock, castle.cards, castle.poses)[is_shown][..., :2] * (1, -1)
+    upright, is_shown = upright[castle.panel_owners], is_shown[castle.panel_owners]
+    outlines = raster.panel_corners(castle.stock, castle.cards, castle.poses)[is_shown][..., :2] * (1, -1)
     outlines -= (outlines.min(axis=(0, 1)) + outlines.max(axis=(0, 1))) / 2
     outlines *= PLAN_RADIUS / np.linalg.norm(outlines, axis=-1).max()
     for is_wall, outline in sorted(zip(upright[is_shown], outlines, strict=True), key=lambda pair: pair[0]):

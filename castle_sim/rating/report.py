@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from castle_sim.rating import comparing, wording
 from castle_sim.rating.evidence import Evidence
 from castle_sim.rating.results import Rating
-from castle_sim.rating.wording import label, number, pace, span
+from castle_sim.rating.wording import label, middle, pace, span
 from castle_sim.report.document import (
     Block,
     Chapter,
@@ -93,9 +93,7 @@ def _table(found: Evidence) -> DataTable:
     for key, (name, unit) in units.items():
         if test := found.tests.get(key):
             amounts = [
-                Statistic(
-                    f"{'over ' * (one.median == test.top)}{number(one.median)}{unit}", span(one, test.top)
-                )
+                Statistic(f"{'over ' * (one.median == test.top)}{middle(one)}{unit}", span(one, test.top))
                 for one in (test.first_fall, test.collapse)
             ]
             way = Statistic("–" if key == "load_grams" else f"{test.direction_deg:g}°")

@@ -64,10 +64,21 @@ def span(found: Range, top: float | None = None) -> str:
         return "from one attempt"
     if top is not None and found.high >= 0.99 * top:
         return "nearly always" if found.low >= 0.99 * top else f"{number(found.low)} or more"
-    low, high = number(found.low), number(found.high)
-    if low == high:
-        low, high = (f"{end:,.{len(low.partition('.')[2]) + 1}f}" for end in (found.low, found.high))
+    low, high = _within(found, found.low), _within(found, found.high)
     return "nearly always" if low == high else f"{low} to {high}"
+
+
+def middle(found: Range) -> str:
+    """The median, to as many figures as its `span`, so that it lies inside."""
+    return _within(found, found.median)
+
+
+def _within(found: Range, value: float) -> str:
+    """With one more figure if that tells the range's ends apart."""
+    if found.low is None or found.high is None or (end := number(found.low)) != number(found.high):
+        return number(value)
+    finer = f"{{:,.{len(end.partition('.')[2]) + 1}f}}".format
+    return number(value) if finer(found.low) == finer(found.high) else finer(value)
 
 
 def size(castle: Evidence) -> str:
@@ -154,7 +165,7 @@ def _building(castle: Evidence) -> str:
 
 
 def _amount(found: Range, unit: str, top: float | None = None) -> str:
-    return f"{number(found.median)}{unit} ({span(found, top)})"
+    return f"{middle(found)}{unit} ({span(found, top)})"
 
 
 def _first_card(found: Capacity, unit: str, times: float = 1.0) -> str:
@@ -187,7 +198,7 @@ def _shake(castle: Evidence, found: Capacity) -> str:
     else:
         travel = castle.in_mm(shake)
         text = (
-            f"It {_fails(found)} when you slide the tray {number(travel.median)} mm each way "
+            f"It {_fails(found)} when you slide the tray {middle(travel)} mm each way "
             f"({span(travel, found.top and found.top * times)}), {pace(shake.hertz)}. "
             f"That is {number(found.collapse.median)} g."
         )

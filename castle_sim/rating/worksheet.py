@@ -7,7 +7,7 @@ from castle_sim.rating.evidence import Evidence
 from castle_sim.rating.pictures import portrait, weak_sides
 from castle_sim.rating.report import figures
 from castle_sim.rating.results import Rating
-from castle_sim.rating.wording import TRAY_MM, label, listed, number, pace, span
+from castle_sim.rating.wording import TRAY_MM, label, listed, middle, pace, span
 from castle_sim.report.diagram import CREAM, FAINT, GREY, INK, Bitmap, Diagram, Lettering
 from castle_sim.report.document import (
     BLANK,
@@ -121,7 +121,7 @@ def _answers(rating: Rating) -> Iterator[Block]:
             [
                 label(one.name),
                 *(
-                    Statistic(number(own[one.name].median), span(own[one.name])) if one.name in own else BLANK
+                    Statistic(middle(own[one.name]), span(own[one.name])) if one.name in own else BLANK
                     for own in columns.values()
                 ),
             ]

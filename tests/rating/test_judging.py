@@ -12,8 +12,11 @@ import castle_sim
 from castle_sim.batch.storage.batch_folder import trial_seed
 from castle_sim.cli import main
 from castle_sim.errors import InputError
+from castle_sim.rating.pictures import weak_sides
 from castle_sim.rating.protocols import Reading
-from castle_sim.stats.ranges import prediction_range
+from castle_sim.rating.wording import middle, span
+from castle_sim.report.diagram import INK
+from castle_sim.stats.ranges import Range, prediction_range
 
 TENT = "karigoya"
 PAIR = {"low": {"castle": {"storeys": 0}}, "high": {"castle": {"storeys": 1}}}
@@ -30,6 +33,25 @@ def is_low(attempt):
 def test_a_range_holds_eight_further_values_in_ten(truth, count):
     found = np.array([prediction_range(one) for one in truth.rvs((500, count), random_state=0)])
     assert np.mean(truth.cdf(found[:, 2]) - truth.cdf(found[:, 1])) == pytest.approx(0.8, abs=0.035)
+
+
+@pytest.mark.parametrize(
+    ("found", "words"),
+    [
+        (Range(1.166, 1.152, 1.181), ("1.17", "1.15 to 1.18")),
+        (Range(4.63, 4.21, 5.24), ("4.6", "4.2 to 5.2")),
+        (Range(3.0, 3.0, 3.0), ("3.0", "nearly always")),
+    ],
+)
+def test_a_figure_is_rounded_to_lie_inside_its_range(found, words):
+    assert (middle(found), span(found)) == words
+
+
+def test_a_plan_shows_each_panel_of_a_folded_column(formulas):
+    (found,) = castle_sim.rate("columns").castles
+    walls = [mark.points for mark in weak_sides(found.evidence)[0].picture.marks if mark.colour == INK]
+    along = np.array([wall[np.linalg.norm(wall - wall[0], axis=1).argmax()] - wall[0] for wall in walls])
+    assert len(walls) == 8 and np.linalg.matrix_rank(along, tol=0.1) == 2
 
 
 def test_each_test_is_made_in_its_own_weakest_direction(formulas):
