@@ -23,7 +23,7 @@ class Panels(NamedTuple):
         """From the cards' poses (..., cards)."""
         if not any(shape.folds for shape in shapes):
             return cls(shapes, poses, np.arange(len(shapes)))
-        owners = np.repeat(np.arange(len(shapes)), [len(shape.panels) for shape in shapes])
+        owners = panel_owners(shapes)
         lead: tuple[Any, ...] = (slice(None),) * (poses.position.ndim - 2)
         owned = [shapes[card] for card in owners.tolist()]
         whole = poses[(*lead, owners)]
@@ -56,6 +56,11 @@ class Panels(NamedTuple):
     def numbers(self) -> Ints:
         """Each one's place among its card's panels."""
         return np.arange(len(self.owners)) - np.searchsorted(self.owners, self.owners)
+
+
+def panel_owners(shapes: Sequence[Shape]) -> Ints:
+    """The card of each panel, in order. A flat card is one panel."""
+    return np.repeat(np.arange(len(shapes)), [len(shape.panels) for shape in shapes])
 
 
 def split(shape: Shape, poses: Poses) -> Poses:

@@ -5,9 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import numpy as np
-
-from castle_sim.arrays import Bools, Floats, Ints
+from castle_sim.arrays import Bools, Floats
 from castle_sim.cards.boxes import Boxes
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape, card_shape
@@ -56,11 +54,6 @@ class Castle:
     @cached_property
     def shapes(self) -> tuple[Shape, ...]:
         return tuple(card_shape(card.kind, self.stock) for card in self.cards)
-
-    @property
-    def panel_owners(self) -> Ints:
-        """The card of each panel, in order. A flat card is one panel."""
-        return np.repeat(np.arange(len(self.cards)), [len(shape.panels) for shape in self.shapes])
 
     @property
     def kit(self) -> dict[Kind, int]:

@@ -13,6 +13,7 @@ from matplotlib.projections.polar import PolarAxes
 from matplotlib.ticker import MaxNLocator
 
 from castle_sim.arrays import Floats, Ints
+from castle_sim.cards.panels import panel_owners
 from castle_sim.cards.poses import turned
 from castle_sim.castle.model import Castle
 from castle_sim.output.plotting import Plot, finished
@@ -89,9 +90,9 @@ def _draw_bars(axes: Axes, found: Check) -> None:
 
 
 def _draw_castle(axes: Axes, found: Check) -> None:
-    castle, strength, owners = found.castle, found.strength, found.castle.panel_owners
+    castle, strength, owners = found.castle, found.strength, panel_owners(found.castle.shapes)
     seen = panel_corners(castle.stock, castle.cards, castle.poses) @ _VIEW.T / MM
-    order = _back_to_front(castle, seen[..., 2].mean(axis=1))
+    order = _back_to_front(castle, owners, seen[..., 2].mean(axis=1))
     cards = PolyCollection(
         list(seen[order, :, :2]),
         array=strength.loads[owners[order]],
@@ -133,13 +134,12 @@ def _marks(strength: Strength) -> list[tuple[str, tuple[int, ...], str, float]]:
     return [mark for mark in marks if mark[1]]
 
 
-def _back_to_front(castle: Castle, nearness: Floats) -> Ints:
+def _back_to_front(castle: Castle, owners: Ints, nearness: Floats) -> Ints:
     """Of the panels. From above, a level's floors hide none of its walls, nor those any of its roofs."""
     structure, heights = castle.structure, castle.poses.position[:, 2]
     walls_from = np.full(structure.level.max(initial=0) + 1, np.inf)
     np.minimum.at(walls_from, structure.level[structure.upright], heights[structure.upright])
     layer = np.where(structure.upright, 1, np.where(heights < walls_from[structure.level], 0, 2))
     is_built = np.array([not card.loose for card in castle.cards])  # A heap lies under what stands on it.
-    owners = castle.panel_owners
     depth = np.where(structure.upright[owners], nearness, heights[owners])
     return np.lexsort((depth, layer[owners], structure.level[owners], is_built[owners]))

@@ -6,6 +6,7 @@ import numpy as np
 from PIL import ImageOps
 from PIL.Image import Image
 
+from castle_sim.cards.panels import panel_owners
 from castle_sim.cards.poses import turned
 from castle_sim.cards.stock import kit_text
 from castle_sim.rating.evidence import Evidence
@@ -72,7 +73,8 @@ def _plan(found: Evidence, degrees: float, is_both_ways: bool) -> Diagram:
     is_shown = (level <= level[upright].min()) & (
         upright | (castle.poses.position[:, 2] < castle.poses.position[upright, 2].min())
     )
-    upright, is_shown = upright[castle.panel_owners], is_shown[castle.panel_owners]
+    owners = panel_owners(castle.shapes)
+    upright, is_shown = upright[owners], is_shown[owners]
     outlines = raster.panel_corners(castle.stock, castle.cards, castle.poses)[is_shown][..., :2] * (1, -1)
     outlines -= (outlines.min(axis=(0, 1)) + outlines.max(axis=(0, 1))) / 2
     outlines *= PLAN_RADIUS / np.linalg.norm(outlines, axis=-1).max()

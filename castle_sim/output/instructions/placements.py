@@ -118,7 +118,7 @@ def lettered_tabs(kind: Kind, stock: Stock) -> dict[str, Tab]:
 def card_outlines(castle: Castle) -> list[Floats]:
     """For each card, (panels, 4, 3): round its edge, or round each panel if it is folded."""
     outlines = panel_corners(castle.stock, castle.cards, castle.poses)
-    return np.split(outlines, np.flatnonzero(np.diff(castle.panel_owners)) + 1)
+    return np.split(outlines, np.cumsum([len(shape.panels) for shape in castle.shapes])[:-1])
 
 
 def profile_of(castle: Castle, card: int) -> Floats:
