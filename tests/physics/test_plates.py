@@ -3,12 +3,14 @@
 Both are Rayleigh-Ritz methods, so both err on the stiff side, and the polynomials by far the more.
 """
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
 from scipy.linalg import eigh, null_space
 from scipy.sparse.linalg import eigsh
+from threadpoolctl import threadpool_limits
 
 from benchmarks.finite_elements.plate import POISSON, MeshedPlate
 from castle_sim.cards.bends import term_values
@@ -16,6 +18,7 @@ from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.physics.flexible.plates import FLAT_TERMS, plate_of
 from castle_sim.physics.flexible.slots import PLANE_TERMS
+from castle_sim.physics.flexible.tables import Sheet
 
 STOCK = Stock.of()
 STIFFNESS = (13e-3, 6e-3)
@@ -129,3 +132,13 @@ def test_a_pinned_wall_buckles(span, tolerances):
     for refinement, tolerance in zip((0, REFINED), tolerances, strict=True):
         found = buckling_by_polynomials(polynomial(Kind.HEKI, refinement), places, loads)
         assert found == pytest.approx(expected, rel=tolerance)
+
+
+@pytest.mark.parametrize("kind", [Kind.HEKI, Kind.GAMEN, Kind.LARGE_YANEGAE])
+def test_the_threads_of_blas_change_no_bit(kind):
+    """Commands and workers have one, and a user's program may have many."""
+    tables = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            tables.append(Sheet(replace(polynomial(kind))).tables.numbers)
+    assert np.array_equal(*tables)

@@ -5,7 +5,7 @@ theory of folded plates (1961), it neither shears nor widens there.
 """
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from castle_sim.cards.shapes import Shape
 from castle_sim.physics.flexible import slots, tuning
 from castle_sim.physics.flexible.plates import Plate
 from castle_sim.physics.flexible.slots import BEAM_POWERS, FLAT_TERMS
+from castle_sim.physics.flexible.tabulating import tabulated
 from castle_sim.physics.solver.lanes import WIDTH
 
 
@@ -22,24 +23,24 @@ from castle_sim.physics.solver.lanes import WIDTH
 class Panel(Plate):
     """Its last chunk of coordinates are its vibrations as a beam, of unit modal mass."""
 
-    @cached_property
+    @tabulated
     def chunks(self) -> int:
         return slots.chunks_for(slots.FIRST_MODE + PANEL_TERMS - FLAT_TERMS) + 1
 
-    @cached_property
+    @tabulated
     def degrees(self) -> tuple[Ints, Ints]:
         x, y = term_degrees(self._kept[-1] + 1)
         return x[self._kept], y[self._kept]
 
-    @cached_property
+    @tabulated
     def masses(self) -> Floats:
         return np.append(super().masses, np.ones(WIDTH))
 
-    @cached_property
+    @tabulated
     def stiffness_matrix(self) -> Floats:
         return super().stiffness_matrix + np.diag(np.pad(self._beam[0], (PANEL_TERMS - FLAT_TERMS, 0)))
 
-    @cached_property
+    @tabulated
     def beam_series(self) -> Floats:
         return np.pad(self._beam[1], ((0, 0), (PANEL_TERMS - FLAT_TERMS, 0)))
 
@@ -78,7 +79,7 @@ class Panel(Plate):
         sideways = np.hstack([powers(order), 0 * powers(order)])
         return np.stack([sideways, np.hstack([-x[:, None] * powers(order + 1), powers(order)])])
 
-    @cached_property
+    @tabulated
     def _beam(self) -> tuple[Floats, Floats]:
         """Its squared frequencies, and their series as columns. See `Plate.beam_series`."""
         weights, (half, _) = self._quadrature[1], self.shape.half_sizes[0]
@@ -92,7 +93,7 @@ class Panel(Plate):
         squares, shapes = np.linalg.eigh(unit @ (narrowing * modulus * strain.T * weights @ strain) @ unit.T)
         return squares[-WIDTH:], np.pad(unit.T @ shapes[:, -WIDTH:], ((0, 1), (0, 0)))
 
-    @cached_property
+    @tabulated
     def _beam_bends(self) -> Floats:
         """(8, 2, PANEL_TERMS): each vibration as a bend along x and y."""
         fit = np.linalg.pinv(self._terms(0, 0)[:, :PANEL_TERMS])

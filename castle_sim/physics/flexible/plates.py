@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.polynomial import Polynomial
@@ -13,6 +13,7 @@ from castle_sim.cards.bends import term_count, term_degrees, term_values
 from castle_sim.cards.shapes import Shape
 from castle_sim.physics.flexible import slots, tuning
 from castle_sim.physics.flexible.slots import FLAT_TERMS
+from castle_sim.physics.flexible.tabulating import tabulated
 from castle_sim.physics.solver.lanes import WIDTH
 
 
@@ -27,11 +28,11 @@ class Plate:
     stiffness: tuple[float, float]  # Along its long side, and across it.
     degree: int
 
-    @cached_property
+    @tabulated
     def chunks(self) -> int:
         return slots.chunks_for(slots.FIRST_MODE + term_count(self.degree) - FLAT_TERMS)
 
-    @cached_property
+    @tabulated
     def terms(self) -> int:
         """Those of its degree, and as many of the next as fill the last chunk."""
         return self.chunks * WIDTH - slots.FIRST_MODE + FLAT_TERMS
@@ -46,13 +47,13 @@ class Plate:
         """(rows, modes): for a panel, its motion along x and then along y, each as a series in y."""
         return np.empty((0, self.terms - FLAT_TERMS))
 
-    @cached_property
+    @tabulated
     def masses(self) -> Floats:
         """(modes,): the terms are orthogonal, so the mass matrix is diagonal."""
         x, y = self.degrees
         return (self.shape.mass / ((2 * x + 1) * (2 * y + 1)))[FLAT_TERMS:]
 
-    @cached_property
+    @tabulated
     def rigidity(self) -> Floats:
         """(3, 3): moments from curvatures (xx, yy, 2xy). The twisting term is Huber's estimate."""
         length, width = self.shape.half_sizes[0]
@@ -60,25 +61,25 @@ class Plate:
         mean, poisson = math.sqrt(x * y), tuning.POISSON
         return np.array([[x, poisson * mean, 0], [poisson * mean, y, 0], [0, 0, (1 - poisson) / 2 * mean]])
 
-    @cached_property
+    @tabulated
     def stiffness_matrix(self) -> Floats:
         """(modes, modes)"""
         curvatures = np.stack([self._modes(2, 0), self._modes(0, 2), 2 * self._modes(1, 1)], axis=1)
         return self._integral(curvatures, curvatures)
 
-    @cached_property
+    @tabulated
     def vibrations(self) -> tuple[Floats, Floats]:
         """The free plate's angular frequencies, and their shapes as columns of unit modal mass."""
         roots = np.sqrt(self.masses)[:, None]
         squares, shapes = np.linalg.eigh(self.stiffness_matrix / roots / roots.T)
         return np.sqrt(squares), shapes / roots
 
-    @cached_property
+    @tabulated
     def shortening(self) -> Floats:
         """(2 × PLANE_TERMS, modes, modes): term m of the motion along x, then along y, is ½ qᵀ G[m] q."""
         return self.shortening_by_term[:, FLAT_TERMS:, FLAT_TERMS:]
 
-    @cached_property
+    @tabulated
     def shortening_by_term(self) -> Floats:
         """The same over all the terms, so that the plate may also tilt.
 
@@ -101,7 +102,7 @@ class Plate:
             -1, self.terms, self.terms
         )
 
-    @cached_property
+    @tabulated
     def stretching(self) -> Floats:
         """(STRESSES, modes, modes): with e[m] = ½ qᵀ S[m] q, the energy of stretching is ½ e·e.
 
@@ -125,7 +126,7 @@ class Plate:
         forms = np.linalg.solve(np.linalg.cholesky(energy), work).reshape(-1, self.terms, self.terms)
         return np.asarray(forms[:, FLAT_TERMS:, FLAT_TERMS:], float)
 
-    @cached_property
+    @tabulated
     def _quadrature(self) -> tuple[Floats, Floats]:
         roots, weights = leggauss(self.degree + 4)
         half = self.shape.half_sizes[0]

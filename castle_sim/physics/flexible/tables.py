@@ -6,7 +6,7 @@ whatever the degree. Every table is in chunks of eight numbers.
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from castle_sim.cards.bends import term_values
 from castle_sim.physics.flexible import slots, tuning
 from castle_sim.physics.flexible.plates import Plate
 from castle_sim.physics.flexible.slots import FIRST_MODE
+from castle_sim.physics.flexible.tabulating import tabulated
 from castle_sim.physics.solver.lanes import WIDTH
 from castle_sim.physics.solver.records import Array
 from castle_sim.units import G
@@ -35,24 +36,24 @@ class Sheet:
     plate: Plate
     refinement: int = 0
 
-    @cached_property
+    @tabulated
     def modes(self) -> Floats:
         """(modes, modes): each coordinate's terms, as a column."""
         frequencies, shapes = self.plate.vibrations
         return shapes / frequencies
 
-    @cached_property
+    @tabulated
     def masses(self) -> Floats:
         return self.plate.vibrations[0] ** -2
 
-    @cached_property
+    @tabulated
     def cells(self) -> Ints:
         half = self.plate.shape.half_sizes[0]
         if self.plate.shape.is_panel:
             return np.max(self.plate.degrees, axis=1) + 1
         return np.round(self.plate.degree * np.clip(np.sqrt(half / half[::-1]), 0.9, 1.2)).astype(int)
 
-    @cached_property
+    @tabulated
     def nodes(self) -> tuple[Floats, Ints, Bools]:
         """The (x, y) of the points that can touch another card, and where each is. See `slots`.
 
@@ -78,7 +79,7 @@ class Sheet:
         kind = np.select([at_end & at_side, at_side, at_end], kinds, slots.INSIDE)
         return places * core, kind, (places == places.round()).all(axis=1)
 
-    @cached_property
+    @tabulated
     def tables(self) -> Tables:
         """Those of the whole plate: what a review needs, and what any card's own are made from."""
         spline = np.pad(self._spline, ((0, len(self._spline) % 2), (0, 0)))
@@ -101,12 +102,12 @@ class Sheet:
     def table_rows(self) -> int:
         return WIDTH * slots.chunks_for(len(self._by_place))
 
-    @cached_property
+    @tabulated
     def _by_place(self) -> Floats:
         samples = self._samples.reshape(-1, len(self.modes))
         return np.concatenate([self._spline, samples, self.plate.beam_series @ self.modes])
 
-    @cached_property
+    @tabulated
     def _spline(self) -> Floats:
         """(coefficients, modes), line after line of the grid.
 
@@ -123,7 +124,7 @@ class Sheet:
         by_term = (fits[1][:, None] * fits[0]).reshape(-1, len(own))
         return (by_term @ self.modes[: len(own)]).astype(np.float32)
 
-    @cached_property
+    @tabulated
     def _samples(self) -> Floats:
         """(nodes and tabs, 3, modes): values, and slopes along x and along y."""
         shape = self.plate.shape
@@ -136,7 +137,7 @@ class Sheet:
         ]
         return (np.stack(weights, axis=1).reshape(len(places), 3, -1) @ self._spline).astype(np.float32)
 
-    @cached_property
+    @tabulated
     def _forms(self) -> Floats:
         """(FORMS, modes, modes)"""
         shifts = np.delete(self.plate.shortening, [0, slots.PLANE_TERMS], axis=0)
