@@ -47,6 +47,7 @@ from castle_sim.physics.solver.vectors import (
     ZERO,
     Vec,
     add_scaled,
+    clamp,
     cross,
     dot,
     norm,
@@ -166,6 +167,19 @@ def _on_edge(
 
 
 @inline
+def _crossing_lag(behind: float, run: Vec, other_run: Vec, thickness: float) -> float:
+    """How far a loaded contact stays behind the crossing of two chords, as a share of the first.
+
+    Where edges are nearly parallel, the least turn moves their crossing far. A contact that jumped with it
+    would land at another depth in every step, and keep the cards fluttering.
+    """
+    normal, length_squared = cross(run, other_run), dot(run, run)
+    sine_squared = dot(normal, normal) / (length_squared * dot(other_run, other_run))
+    most = tuning.MOST_CROSSING_LAG * thickness / math.sqrt(sine_squared * length_squared)
+    return clamp(behind * (1.0 - sine_squared / tuning.NODE_SINE**2), -most, most)
+
+
+@inline
 def _edge_on_edge(
     contact: Record, a: Record, b: Record, rectangles: Array, tables: Array, samples: Array
 ) -> Touch:
@@ -177,6 +191,12 @@ def _edge_on_edge(
     if _are_parallel(run, other_run, tuning.CROSSING_SINE):
         return APART
     fraction, other_fraction = line_crossing(sub(start, other_start), run, other_run)
+    thickness = (a.thickness + b.thickness) / 2
+    if contact.push > 0.0 and _are_parallel(run, other_run, tuning.NODE_SINE):
+        lag = _crossing_lag(contact.place[0] - fraction, run, other_run, thickness)
+        fraction += lag
+        other_fraction += lag * dot(run, other_run) / dot(other_run, other_run)
+    contact.place[0] = fraction
     if not (_is_within(a, index_a, side_a, fraction) and _is_within(b, index_b, side_b, other_fraction)):
         return APART
     point, root, run = _on_edge(a, rectangles, index_a, side_a, fraction, tables, samples[0])
@@ -192,7 +212,7 @@ def _edge_on_edge(
     distance = norm(across)
     if distance < TOUCHING_CORES:
         return APART
-    gap = distance - (a.thickness + b.thickness) / 2
+    gap = distance - thickness
     return add_scaled(point, -0.5, offset), scale(1.0 / distance, across), gap, root, other_root
 
 

@@ -123,7 +123,7 @@ PAIR = _extended(
 
 CONTACT = _extended(
     rigid.CONTACT,
-    place=_reals(2),  # On a bent face: the x and y of the closest point.
+    place=_reals(2),  # On a bent face, the closest point's x and y. On an edge, the share along it.
     velocity=VEC,  # Of `a` against `b`,
     velocity_rate=VEC,  # and its change along the Newton direction.
     first_row=COUNTER,  # Its Jacobian: for each axis, the chunks of `a` and then those of `b`.

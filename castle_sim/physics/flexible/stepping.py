@@ -22,7 +22,7 @@ from castle_sim.physics.solver.dispatch import replaces
 from castle_sim.physics.solver.forces import relative_twist
 from castle_sim.physics.solver.lanes import WIDTH, inner, lane, load, scaled, store
 from castle_sim.physics.solver.line_search import step_length
-from castle_sim.physics.solver.records import Array, Record
+from castle_sim.physics.solver.records import Array, Record, prefetch
 from castle_sim.physics.solver.state import DONE, ROWS_FULL
 from castle_sim.physics.solver.stepping import Span, take_steps
 from castle_sim.physics.solver.tuning import MAX_ITERATIONS, RESIDUAL
@@ -198,8 +198,22 @@ def _is_balanced(state: FlexibleState, body: Record) -> bool:
     change = sub(vec(body.velocity), vec(body.last_velocity))
     allowed = (tuning.RESIDUAL_LEEWAY * RESIDUAL * body.mass * G * step) ** 2
     allowed += (tuning.MOMENTUM_SHARE * body.mass) ** 2 * dot(change, change)
-    allowed += (tuning.FRICTION_SHARE * body.most_friction * step) ** 2
+    allowed += (tuning.FRICTION_SHARE * body.most_friction * min(step, state.scene[0].whole_step)) ** 2
     return newton.residual_norm_squared(body) + modes * tuning.MODE_LEEWAY**-2 <= allowed
+
+
+@inline
+def _island_pair(state: FlexibleState, index: int, count: int, loaded_only: bool) -> Record:
+    """One of the island's pairs. In a large island, the data of those that come next is fetched meanwhile."""
+    if count > tuning.PAIRS_IN_CACHE and index + 2 * tuning.FETCH_AHEAD < count:
+        prefetch(state.pairs, int(state.island_pairs[index + 2 * tuning.FETCH_AHEAD]), 1)
+        pair = state.pairs[state.island_pairs[index + tuning.FETCH_AHEAD]]
+        active = int(pair.end_active - pair.first_contact)
+        if active and (pair.loaded or not loaded_only):
+            width = WIDTH * (state.bodies[pair.a].chunks + state.bodies[pair.b].chunks)
+            prefetch(state.contacts, int(pair.first_contact), active)
+            prefetch(state.rows, WIDTH * pair.impulse_at, width * (1 + 3 * active))
+    return state.pairs[state.island_pairs[index]]
 
 
 @replaces(newton.refactorise, FlexibleState)
@@ -210,7 +224,7 @@ def _refactorise(state: FlexibleState, size: int, pair_count: int) -> None:
     while shift < 1.0:
         hessian.start_columns(head, cards, state.blocks, state.factors)
         for index in range(pair_count):
-            pair = state.pairs[state.island_pairs[index]]
+            pair = _island_pair(state, index, pair_count, True)
             if pair.loaded:
                 hessian.add_pair(
                     scene,
@@ -249,33 +263,36 @@ def _find_direction(state: FlexibleState, size: int) -> tuple[float, float]:
     return slope, inertia
 
 
+@inline
+def _find_rates(state: FlexibleState, pair: Record) -> None:
+    a, b = state.bodies[pair.a], state.bodies[pair.b]
+    forces.find_rates(pair, a, b, a.direction, b.direction, state.contacts, state.rows, state.scratch[0])
+
+
 @replaces(newton.improve, FlexibleState)
 def _improve(state: FlexibleState, size: int, pair_count: int, is_full: bool) -> None:
-    scene = state.scene[0]
     slope, inertia = _find_direction(state, size)
-    for index in range(pair_count):
-        pair = state.pairs[state.island_pairs[index]]
-        a, b = state.bodies[pair.a], state.bodies[pair.b]
-        if pair.end_active > pair.first_contact:
-            forces.find_rates(
-                pair, a, b, a.direction, b.direction, state.contacts, state.rows, state.scratch[0]
-            )
     probed, length = 0, 1.0
     if not is_full:
         for index in range(pair_count):
             pair = state.pairs[state.island_pairs[index]]
-            probed = forces.add_probes(pair, state.contacts, scene.step, state.probes, probed)
+            _find_rates(state, pair)
+            probed = forces.add_probes(pair, state.contacts, state.scene[0].step, state.probes, probed)
         length = step_length(state.probes, probed, slope, inertia)
     for slot in range(size):
         body = state.bodies[state.members[slot]]
         dense.add_multiple(body.velocity, length, body.direction, 0, body.chunks)
         dense.add_multiple(body.residual, length, body.push, 0, body.chunks)
-        dense.clear(body.direction, 0, body.chunks)
         body.factor_expiry = 0  # The next island takes its place.
     for index in range(pair_count):
-        pair = state.pairs[state.island_pairs[index]]
+        pair = _island_pair(state, index, pair_count, False)
         if pair.end_active > pair.first_contact:
+            if is_full:
+                _find_rates(state, pair)
             _update_forces(state, pair, length)
+    for slot in range(size):
+        body = state.bodies[state.members[slot]]
+        dense.clear(body.direction, 0, body.chunks)
 
 
 @entry_point

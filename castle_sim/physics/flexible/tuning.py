@@ -40,18 +40,23 @@ MOST_PROJECTIONS = 5
 NODE_SINE = 0.1
 # Edges nearer to parallel than this touch at their nodes alone, since where they cross jumps about.
 CROSSING_SINE = 0.01
+# A contact that lags behind such a crossing stays where the edges are at most this far to each other's side.
+MOST_CROSSING_LAG = 0.3  # of their thickness
 # Neighbouring stretches of an edge overlap by this share, so that a crossing at a node keeps its friction.
 STRETCH_OVERLAP = 0.05
 
 # What a step leaves out of balance is taken up by the next, so it may be this many times a rigid card's. With
 # ten times as much, a slippery tent flutters and falls.
 RESIDUAL_LEEWAY = 2.0
-# It may also be these shares of the card's change of momentum, and of the friction that it could call on.
+# It may also be these shares of the card's change of momentum, and of the friction that it could call on in a
+# whole step. If a stride loosened the second, a heap would never stop trembling.
 MOMENTUM_SHARE, FRICTION_SHARE = 0.04, 0.01
 # The modes' residuals may be so many times that again, since the plate's stiffness resists them too.
 MODE_LEEWAY = 3.0
 FIRST_SHIFT = 5e-7  # Of the Hessian's diagonal: a few roundings in single precision.
 MAX_STRIDE_ITERATIONS = 30  # With more, shorter steps are quicker.
+# The contacts of more pairs than this do not stay in the nearest caches, so they are fetched so many ahead.
+PAIRS_IN_CACHE, FETCH_AHEAD = 250, 8
 
 # A card may end a step this far from where its last acceleration would have taken it. Both errors are for a
 # whole step of 1 ms, and fall as the cube of a shorter one, so that it shortens every stride alike.

@@ -8,8 +8,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
+from castle_sim.physics.solver.compiling import inline
 from castle_sim.physics.solver.lanes import WIDTH
 
 Record: TypeAlias = Any
@@ -58,3 +60,22 @@ def swap(_typing: Any, array: Any, one: Any, other: Any) -> Any:
             builder.store(content, place, align=8)
 
     return types.none(array, types.intp, types.intp), emit
+
+
+@intrinsic
+def _prefetch_line(_typing: Any, array: Any, offset: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        data = context.make_array(array)(context, builder, args[0]).data
+        place = builder.gep(builder.bitcast(data, ir.IntType(8).as_pointer()), [args[1]])
+        operands = [place, *map(ir.IntType(32), (0, 3, 1))]  # To be read, into every level, as data.
+        kind = ir.FunctionType(ir.VoidType(), [operand.type for operand in operands])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), operands)
+
+    return types.none(array, types.intp), emit
+
+
+@inline
+def prefetch(array: Array, first: int, count: int) -> None:
+    """Ask the processor to bring some of an array into its cache, without waiting for that."""
+    for offset in range(first * array.itemsize, (first + count) * array.itemsize, CACHE_LINE):
+        _prefetch_line(array, offset)
