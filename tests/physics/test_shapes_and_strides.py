@@ -128,3 +128,17 @@ def test_long_strides_damp_a_towers_sway_by_under_a_hundredth_of_critical():
         damping.append(np.log(first / second) / (2 * np.pi * hertz[-1]))
     assert hertz[0] == pytest.approx(hertz[1], rel=0.1)
     assert damping[0] == pytest.approx(damping[1], abs=0.01)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("part", "seed"), [({"pyramid": {"levels": 8}}, 0), ({"pyramid": {"levels": 8}}, 1), ({"heap": {}}, 4)]
+)
+def test_overlapping_cards_come_to_rest_and_do_not_flutter(part, seed):
+    """A pyramid's floors have nearly parallel edges. A heap's cards bear far more than their weight."""
+    world = set_up(load({"seed": seed, "stock": {"surface": "felt"}, "castle": {"parts": [part]}})).world
+    rest(world, 1.0)
+    before = world.effort()["steps"]
+    rest(world, 0.2)
+    assert np.abs(world.velocities()[:, :3]).max() < 0.1 * MM
+    assert world.effort()["steps"] - before < 30
