@@ -24,8 +24,9 @@ def test_namatsu_in_the_viewer_is_the_shake_command(testing):
     hands.key("s", "n")
     hands.wait_until(lambda: hands.mode.trial.is_at_rest)
     first_fall, collapse = hands.mode.trial.falls()
-    assert (first_fall, collapse.why) == (expected.first_fall, expected.collapse.why)
-    # The window's table has an edge. That changes only the rounding, which a collapse then magnifies.
+    assert (first_fall.why, collapse.why) == (expected.first_fall.why, expected.collapse.why)
+    # The window's table has an edge. That changes only the rounding, which a fall then magnifies.
+    assert first_fall.time_s == pytest.approx(expected.first_fall.time_s, abs=0.025)
     assert collapse.time_s == pytest.approx(expected.collapse.time_s, abs=0.15)
     scene = hands.mode.scene()
     assert np.flatnonzero(scene.solid.tints[:, 3]).tolist() == sorted(expected.collapse.origin_cards)
