@@ -56,7 +56,7 @@ MODE_LEEWAY = 3.0
 FIRST_SHIFT = 5e-7  # Of the Hessian's diagonal: a few roundings in single precision.
 MAX_STRIDE_ITERATIONS = 30  # With more, shorter steps are quicker.
 # The contacts of more pairs than this do not stay in the nearest caches, so they are fetched so many ahead.
-PAIRS_IN_CACHE, FETCH_AHEAD = 250, 8
+PAIRS_IN_CACHE, FETCH_AHEAD = 1000, 8
 
 # A card may end a step this far from where its last acceleration would have taken it. Both errors are for a
 # whole step of 1 ms, and fall as the cube of a shorter one, so that it shortens every stride alike.
