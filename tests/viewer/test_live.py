@@ -1,5 +1,6 @@
 import itertools
 import threading
+from operator import attrgetter
 
 import numpy as np
 import pytest
@@ -24,7 +25,8 @@ def test_namatsu_in_the_viewer_is_the_shake_command(testing):
     hands.key("s", "n")
     hands.wait_until(lambda: hands.mode.trial.is_at_rest)
     first_fall, collapse = hands.mode.trial.falls()
-    assert (first_fall.why, collapse.why) == (expected.first_fall.why, expected.collapse.why)
+    story = attrgetter("card", "level", "hinge_level", "cause", "mechanism", "why", "origin_cards")
+    assert (story(first_fall), collapse.why) == (story(expected.first_fall), expected.collapse.why)
     # The window's table has an edge. That changes only the rounding, which a fall then magnifies.
     assert first_fall.time_s == pytest.approx(expected.first_fall.time_s, abs=0.025)
     assert collapse.time_s == pytest.approx(expected.collapse.time_s, abs=0.15)
