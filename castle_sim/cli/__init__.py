@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 import click
 
 from castle_sim import __version__
-from castle_sim.errors import InputError
+from castle_sim.errors import InputError, choices_hint
 from castle_sim.interrupts import INTERRUPTED, STOPPED
 
 # Exit statuses.
@@ -20,25 +20,15 @@ PIPE_CLOSED = 141  # As a shell reports SIGPIPE.
 # Each command's module, in the order that the help lists them.
 COMMANDS = {
     "init": "init",
-    "stand": "events",
-    "shake": "events",
-    "carry": "events",
-    "pull": "events",
-    "blow": "events",
-    "load": "events",
+    **dict.fromkeys(("stand", "shake", "carry", "pull", "blow", "load"), "events"),
     "check": "check",
-    "rate": "rate",
+    "rate": "long_runs",
     "motion": "motion",
     "calibrate": "calibrate",
-    "batch": "batch",
-    "design": "design",
-    "view": "view",
-    "render": "view",
-    "export": "export",
+    **dict.fromkeys(("batch", "design"), "long_runs"),
+    **dict.fromkeys(("view", "render", "export"), "showing"),
     "instructions": "instructions",
-    "play": "play",
-    "match": "games",
-    "score": "games",
+    **dict.fromkeys(("play", "match", "score"), "games"),
     "validate": "validate",
 }
 
@@ -54,8 +44,6 @@ class _Commands(click.Group):
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         if args and args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
-            from castle_sim.errors import choices_hint
-
             ctx.fail(f"There is no command {args[0]!r}. {choices_hint(args[0], COMMANDS)}")
         return super().resolve_command(ctx, args)
 

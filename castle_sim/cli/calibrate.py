@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from castle_sim.cli.options import json_option, require_distinct
+from castle_sim.cli.options import Changes, json_option, require_distinct, set_option
 from castle_sim.cli.terminal import console, print_json, printable, say, working
 
 if TYPE_CHECKING:
@@ -15,13 +15,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("file")
 @click.option("-o", "--output", type=click.Path(path_type=Path), metavar="STOCK", help="Write a stock file.")
-@click.option(
-    "--set",
-    "settings",
-    multiple=True,
-    metavar="KEY=VALUE",
-    help="Change a measurement, as in deck.grams=95. Repeatable.",
-)
+@set_option("Change a measurement, as in deck.grams=95.")
 @json_option
 def calibrate(file: str, output: Path | None, settings: tuple[str, ...], as_json: bool) -> None:
     """Find the numbers for your own cards, from tests in the kitchen.
@@ -38,11 +32,10 @@ def calibrate(file: str, output: Path | None, settings: tuple[str, ...], as_json
     crease: {flap_mm: 32, tip_grams: 7.5, drop_mm: [8, 9]}
     """
     from castle_sim import calibration
-    from castle_sim.scenario import parse_setting
 
     require_distinct([file], [output])
     with working("Fitting"):
-        found = calibration.calibrate(file, dict(map(parse_setting, settings)))
+        found = calibration.calibrate(file, Changes(settings).overrides())
     if output:
         found.save(output)
     if as_json:

@@ -1,19 +1,21 @@
 """`castle-sim check`."""
 
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
-from castle_sim.cli import DIVERGED, FOUND_A_FAULT
+from castle_sim.cli import FOUND_A_FAULT
 from castle_sim.cli.options import (
-    bending_option,
+    Changes,
     json_option,
     load_scenario,
     output_path,
     require_distinct,
     scenario_options,
 )
-from castle_sim.cli.terminal import load_solver, print_json, say, show, working
+from castle_sim.cli.terminal import deliver, exiting_if_diverged, load_solver, say, working
 
 
 @click.command()
@@ -32,21 +34,10 @@ from castle_sim.cli.terminal import load_solver, print_json, say, show, working
     "--statics-only", is_flag=True, help="Skip the tilts. This is quicker, but only an upper bound."
 )
 @scenario_options
-@bending_option
 @json_option
 @click.option("--plot", type=output_path, metavar="PNG", help="Draw the strength and the load on each card.")
 def check(
-    file: str,
-    variant: str | None,
-    directions: int,
-    own_hand: bool,
-    statics_only: bool,
-    settings: tuple[str, ...],
-    engine: str | None,
-    seed: int | None,
-    bending: bool | None,
-    as_json: bool,
-    plot: Path | None,
+    file: str, variant: str | None, changes: Changes, as_json: bool, plot: Path | None, **how: Any
 ) -> None:
     """Check a castle's kit, rules and strength.
 
@@ -56,10 +47,9 @@ def check(
     """
     from castle_sim.games import checking
     from castle_sim.games.variants import load_variant
-    from castle_sim.physics.world import DivergedError
     from castle_sim.report.check import check_report
 
-    scenario = load_scenario(file, settings, engine, seed, bending=bending)
+    scenario = load_scenario(file, changes.overrides())
     rules = None if variant is None else load_variant(variant)
     require_distinct([file, variant or file], [plot])
     if plot:
@@ -67,19 +57,10 @@ def check(
 
         plotting.require_plot_name(plot)
     load_solver(scenario.bending, rigid_too=True)
+    with exiting_if_diverged(scenario.name), working("Checking"):
+        found = checking.check(scenario, rules, **how)
     try:
-        with working("Checking"):
-            found = checking.check(
-                scenario, rules, directions=directions, own_hand=own_hand, statics_only=statics_only
-            )
-    except DivergedError as error:
-        say(f"{scenario.name}: {error}")
-        raise click.exceptions.Exit(DIVERGED) from error
-    try:
-        if as_json:
-            print_json(found.to_dict())
-        else:
-            show(check_report(found, scenario.name))
+        deliver(found, partial(check_report, name=scenario.name), as_json)
     finally:  # The plot is still wanted if the reader of stdout has gone.
         if plot:
             with working("Drawing"):

@@ -9,15 +9,16 @@ import click
 import castle_sim
 from castle_sim.cli import DIVERGED
 from castle_sim.cli.options import (
-    air_option,
-    bending_option,
+    Changes,
     direction_option,
+    event_keys,
     json_option,
     load_scenario,
     output_path,
-    reading_options,
+    record_options,
     require_distinct,
-    scenario_options,
+    scenario_options_with_air,
+    shake_options,
     together,
 )
 from castle_sim.cli.terminal import load_solver, print_json, run_progress, say, show, working
@@ -31,9 +32,7 @@ if TYPE_CHECKING:
 
 event_options = together(
     click.argument("file"),
-    scenario_options,
-    bending_option,
-    air_option,
+    scenario_options_with_air,
     json_option,
     click.option(
         "--save", type=output_path, metavar="REPLAY", help="Keep the run, to view, render or export."
@@ -46,18 +45,6 @@ event_options = together(
     ),
     click.option("--view", is_flag=True, help="Open the run in the 3D viewer."),
 )
-record_options = together(
-    click.option(
-        "--record",
-        "records",
-        multiple=True,
-        metavar="FILE",
-        help="A recorded motion. Repeat for each component.",
-    ),
-    reading_options,
-)
-# The keys, in the event's own section, of those shared options that are named otherwise.
-_KEYS = {"direction": "direction_deg", "dt": "dt_s", "start": "start_s", "end": "end_s"}
 
 
 @click.command()
@@ -69,23 +56,18 @@ def stand(seconds: float, **options: Any) -> None:
 
 
 @click.command()
-@click.option("--motion", metavar="NAME", help="rising (the default), sine, tilt, bump or quake.")
-@click.option(
-    "--peak", "peak_g", type=float, metavar="G", help="The peak acceleration; a record is scaled to it."
-)
-@click.option("--amplitude", "amplitude_mm", type=float, metavar="MM", help="Of a sine, in place of --peak.")
-@direction_option
+@shake_options
 @click.option("--duration", "duration_s", type=float, metavar="S", help="Stop the motion after this long.")
 @record_options
 @event_options
-def shake(records: tuple[str, ...], **options: Any) -> None:
+def shake(record: tuple[str, ...], **options: Any) -> None:
     """Shake the table under the castle (Namatsu).
 
     By default the shaking grows until the castle collapses, which tells how much it takes.
     """
     from castle_sim.scenario import record_overrides
 
-    _run("shake", first=record_overrides(records), **options)
+    _run("shake", first=record_overrides(record), **options)
 
 
 @click.command()
@@ -93,9 +75,9 @@ def shake(records: tuple[str, ...], **options: Any) -> None:
 @click.option("--distance", "distance_m", type=float, metavar="M", help="How far to walk, in metres.")
 @record_options
 @event_options
-def carry(records: tuple[str, ...], **options: Any) -> None:
+def carry(record: tuple[str, ...], **options: Any) -> None:
     """Lift the castle, walk with it, and set it down (Hakkobu)."""
-    _run("carry", record=records or None, **options)
+    _run("carry", record=record or None, **options)
 
 
 @click.command()
@@ -132,7 +114,7 @@ def blow(**options: Any) -> None:
 
     By default the wind rises until the castle collapses, which tells how much it takes.
     """
-    if options["air"] is False:
+    if options["changes"].air is False:
         raise InputError("--no-air cannot go with blow, since a wind is moving air.")
     _run("blow", **options)
 
@@ -160,22 +142,17 @@ def _run(
     first: Mapping[str, object] | None = None,
     *,
     file: str,
-    settings: tuple[str, ...],
-    engine: str | None,
-    seed: int | None,
-    bending: bool | None,
-    air: bool | None,
+    changes: Changes,
     as_json: bool,
     save: Path | None,
     plot: Path | None,
     history: Path | None,
     view: bool,
-    **keys: object,
+    **flags: object,
 ) -> None:
-    """`play` replaces the event's own function. `first` goes before `--set`, and the event's `keys` after."""
-
-    flags = {f"{event}.{_KEYS.get(key, key)}": value for key, value in keys.items()} | {"air": air}
-    scenario = load_scenario(file, settings, engine, seed, first, flags, bending).for_event(event)
+    """`play` replaces the event's own function. `first` goes before `--set`, and its `flags` after."""
+    overrides = {**(first or {}), **changes.overrides(event_keys(event, flags))}
+    scenario = load_scenario(file, overrides).for_event(event)
     require_distinct(
         [file, *(scenario.shake.record or ()), *(scenario.carry.record or ())], [save, plot, history]
     )

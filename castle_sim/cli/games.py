@@ -1,4 +1,4 @@
-"""`match` and `score`."""
+"""`play`, `match` and `score`."""
 
 from pathlib import Path
 from typing import Any
@@ -6,19 +6,91 @@ from typing import Any
 import click
 
 from castle_sim.cli import DIVERGED
-from castle_sim.cli.long_runs import worker_options
 from castle_sim.cli.options import (
-    bending_option,
-    engine_option,
+    Changes,
+    given,
     json_option,
     load_scenario,
     say_if_rigid,
     scenario_options,
-    variant_changes,
+    size_option,
     variant_options,
+    vary_option,
+    worker_options,
 )
-from castle_sim.cli.terminal import load_solver, print_json, say, show, working
+from castle_sim.cli.terminal import deliver, load_solver, say, working
 from castle_sim.errors import InputError
+
+
+@click.command()
+@click.argument("variant", metavar="VARIANT or SAVED_GAME")
+@click.option(
+    "--players",
+    metavar="P",
+    help="A list such as West,East,bot:hasty, or a count: you and bots. By default the variant's fewest.",
+)
+@variant_options
+@click.option(
+    "--seed", type=int, metavar="N", help="Fixes the hands' errors and the heap. By default a new one."
+)
+@size_option()
+def play(
+    variant: str,
+    players: str | None,
+    castles: tuple[str, ...],
+    settings: tuple[str, ...],
+    bending: bool | None,
+    engine: str | None,
+    seed: int | None,
+    size: tuple[int, int] | None,
+) -> None:
+    """Play a game in the viewer, with people and bots.
+
+    VARIANT is a name, such as siote, or a variant file. A saved game goes on where it stopped.
+    """
+    from castle_sim.games.game import Game
+    from castle_sim.games.players import seat_players
+    from castle_sim.games.variants import load_variant
+    from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
+    from castle_sim.viewer import app
+    from castle_sim.viewer.app.menu import Menu
+    from castle_sim.viewer.playing.mode import game_title
+    from castle_sim.viewer.playing.session import any_seed
+    from castle_sim.viewer.playing.solo import mode_for
+    from castle_sim.viewer.shell import Viewer
+
+    if path := _saved_game(variant):
+        flags = {"players": players, "castle": castles or None, "set": settings or None}
+        if idle := given(flags | {"engine": engine, "seed": seed, "bending": bending}):
+            names = " and ".join(f"--{flag}" for flag in idle)
+            raise InputError(f"{path}: a saved game has its own rules, players and seed. Leave out {names}.")
+        load_solver(bending=False)
+        game, brought = Game.load(path), []
+        load_solver(game.variant.bending)
+    else:
+        rules = load_variant(variant, Changes(settings, bending=bending).overrides()).by_hand()
+        seated, brought = seat_players(players, rules, people=1), [load_scenario(file) for file in castles]
+        seed = any_seed() if seed is None else seed
+        engine = engine_named(engine or DEFAULT_ENGINE).name
+        rules = rules.on_engine(engine)
+        say_if_rigid(engine)
+        load_solver(rules.bending, rigid_too=True)
+        game = Game.new(rules, seated, seed=seed, engine=engine, castles=brought)
+    app.require_display()
+    say(f"{game.variant.name}, with seed {game.seed}. Press H in the window for the keys.")
+    viewer = Viewer([mode_for(game, path, lambda last: last.rematch(brought))], title=game_title(game))
+    Menu(viewer)
+    app.show(viewer, size)
+
+
+def _saved_game(name: str) -> Path | None:
+    """A variant's bare name always means the variant, whatever files there are."""
+    from castle_sim.games.saving import SUFFIX, is_saved_game
+    from castle_sim.games.variants import variant_names
+
+    if name.strip().lower() in variant_names():
+        return None
+    return Path(name) if name.lower().endswith(SUFFIX) or is_saved_game(Path(name)) else None
 
 
 @click.command()
@@ -30,16 +102,9 @@ from castle_sim.errors import InputError
 )
 @click.option("--games", type=int, default=10, metavar="N", help="How many to play; 10 by default.")
 @click.option("--keep-seats", is_flag=True, help="Do not move everyone up one seat after each game.")
-@click.option(
-    "--vary",
-    multiple=True,
-    metavar="KEY=VALUES",
-    help="A match for each of A,B,C or FROM:TO:STEP, compared. Repeat for every combination.",
-)
+@vary_option("A match for each of A,B,C or FROM:TO:STEP, compared.")
 @click.option("--out", "-o", metavar="FILE", help="With --vary, also write the comparison as a web page.")
 @variant_options
-@bending_option
-@engine_option
 @click.option("--seed", type=int, default=0, metavar="N", help="The first game's; each next game adds 1.")
 @worker_options
 @json_option
@@ -54,10 +119,8 @@ def match(
     settings: tuple[str, ...],
     bending: bool | None,
     engine: str | None,
-    seed: int,
-    jobs: int | None,
-    scheduler: str | None,
     as_json: bool,
+    **options: Any,
 ) -> None:
     """Let bots play a variant, and report who wins.
 
@@ -75,7 +138,7 @@ def match(
     from castle_sim.games.variants import load_variant
     from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
 
-    changes, varied = variant_changes(settings, bending), parse_vary(vary)
+    changes, varied = Changes(settings, bending=bending).overrides(), parse_vary(vary)
     if out is not None:
         if not varied or Path(out).suffix.lower() != ".html":
             raise InputError("--out writes the comparison that --vary makes, to a name that ends in .html.")
@@ -83,9 +146,8 @@ def match(
     rules = load_variant(variant, changes)
     if people := [player.name for player in seat_players(players, rules) if not player.is_bot]:
         say(f"Only bots play a match, so a careful one stands in for {' and for '.join(people)}.")
-    options: dict[str, Any] = {"castles": [load_scenario(file) for file in castles], "rotate": not keep_seats}
     engine = engine_named(engine or DEFAULT_ENGINE).name
-    options |= {"seed": seed, "engine": engine, "jobs": jobs, "scheduler": scheduler}
+    options |= {"castles": list(map(load_scenario, castles)), "rotate": not keep_seats, "engine": engine}
     load_solver(rules.on_engine(engine).bending, rigid_too=True)
     say_if_rigid(engine)
     with working("Starting") as move:
@@ -95,15 +157,13 @@ def match(
             if varied
             else matches.match(rules, players, games, **options)
         )
-    for error in result.errors if isinstance(result, matches.MatchResult) else ():
-        say(error)
-    if as_json:
-        print_json(result.to_dict())
-    elif isinstance(result, matches.MatchResult):
-        show(match_report(result))
-    else:
-        show(comparison_report(result))
-    if out is not None and not isinstance(result, matches.MatchResult):
+    if isinstance(result, matches.MatchResult):
+        for error in result.errors:
+            say(error)
+        deliver(result, match_report, as_json)
+        return
+    deliver(result, comparison_report, as_json)
+    if out is not None:
         write_report(result, Path(out))
         say(f"Wrote {out}.")
 
@@ -112,30 +172,18 @@ def match(
 @click.argument("file")
 @click.option("--variant", required=True, metavar="NAME", help="A name, such as idzzi, or a variant file.")
 @scenario_options
-@bending_option
 @json_option
-def score(
-    file: str,
-    variant: str,
-    settings: tuple[str, ...],
-    engine: str | None,
-    seed: int | None,
-    bending: bool | None,
-    as_json: bool,
-) -> None:
+def score(file: str, variant: str, changes: Changes, as_json: bool) -> None:
     """Build a castle, and explain its score card by card."""
     from castle_sim.games import checking
     from castle_sim.games.report import score_report
     from castle_sim.games.variants import load_variant
     from castle_sim.simulation.results import Verdict
 
-    rules, scenario = load_variant(variant), load_scenario(file, settings, engine, seed, bending=bending)
+    rules, scenario = load_variant(variant), load_scenario(file, changes.overrides())
     load_solver(scenario.bending)
     with working("Building"):
         result = checking.score(scenario, rules)
-    if as_json:
-        print_json(result.to_dict())
-    else:
-        show(score_report(result))
+    deliver(result, score_report, as_json)
     if result.verdict is Verdict.DIVERGED:
         click.get_current_context().exit(DIVERGED)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from castle_sim.cli import terminal
-from castle_sim.cli.options import json_option, output_path, reading_options, require_distinct
+from castle_sim.cli.options import given, json_option, output_path, reading_options, require_distinct
+from castle_sim.cli.terminal import deliver, say, working
 from castle_sim.report.document import Bar, DataTable, Facts, Report, Statistic, TableCell
 
 if TYPE_CHECKING:
@@ -26,21 +26,18 @@ def motion(records: tuple[Path, ...], as_json: bool, plot: Path | None, **readin
     acceleration, also in a zip or an Excel workbook.
     """
     require_distinct(records, [plot])
-    with terminal.working("Reading"):
+    with working("Reading"):
         from castle_sim.motion.summary import MotionSummary
         from castle_sim.records import read_record
 
-        record = read_record(records, **{name: value for name, value in reading.items() if value is not None})
+        record = read_record(records, **given(reading))
         summary = MotionSummary.of(record)
         if plot is not None:
             from castle_sim.output.motion_plot import plot_motion
 
             plot_motion(record, plot)
-            terminal.say(f"Wrote {plot}")
-    if as_json:
-        terminal.print_json(summary.to_dict())
-    else:
-        terminal.show(_report(summary))
+            say(f"Wrote {plot}")
+    deliver(summary, _report, as_json)
 
 
 def _report(summary: "MotionSummary") -> Report:

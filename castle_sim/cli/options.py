@@ -1,12 +1,14 @@
 """The options that several commands share."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import click
 
-from castle_sim.cli.terminal import say, working
+from castle_sim.cli.terminal import printable, say, working
 from castle_sim.errors import InputError
 from castle_sim.file_kinds import FileKind
 from castle_sim.files import require_writable
@@ -16,7 +18,15 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-
+# The keys, in an event's own section, of those shared flags that are named otherwise.
+FLAG_KEYS = {
+    "peak": "peak_g",
+    "amplitude": "amplitude_mm",
+    "direction": "direction_deg",
+    "dt": "dt_s",
+    "start": "start_s",
+    "end": "end_s",
+}
 # The options whose output is of one kind, whatever the file is called.
 _KINDS_BY_OPTION = {"save": FileKind.REPLAY, "history": FileKind.HISTORY}
 
@@ -57,34 +67,89 @@ class _EngineOption(click.Option):
         return super().get_help_record(ctx)
 
 
-# The command receives `engine`, which is None if the flag is not given.
-engine_option = click.option("--engine", cls=_EngineOption, metavar="NAME")
-# The command receives `settings`, `engine` and `seed`, to pass on to `load_scenario`.
-scenario_options = together(
-    click.option(
-        "--set",
-        "settings",
-        multiple=True,
-        metavar="KEY=VALUE",
-        help="Change a key, as in stock.friction=0.4. Repeatable.",
-    ),
-    engine_option,
+class Changes(NamedTuple):
+    """What `--set` and the flags beside it ask for. A flag that is not given is None."""
+
+    settings: tuple[str, ...] = ()
+    engine: str | None = None
+    seed: int | None = None
+    bending: bool | None = None
+    air: bool | None = None
+
+    def overrides(self, keys: Mapping[str, object] | None = None) -> dict[str, object]:
+        """By dotted key. Flags win over `--set`, as do those `keys` that are not None."""
+        from castle_sim.scenario import parse_setting
+
+        flags = {**(keys or {}), **self._asdict()}
+        return dict(map(parse_setting, flags.pop("settings"))) | given(flags)
+
+
+def given(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _gathering_changes(command: Callable[..., None]) -> Callable[..., None]:
+    """The command receives the options that are fields of `Changes` as one argument, `changes`."""
+
+    @wraps(command)
+    def gathered(**options: Any) -> None:
+        changes = Changes(*(options.pop(name, None) for name in Changes._fields))
+        command(changes=changes, **options)
+
+    return gathered
+
+
+def set_option(help: str) -> Callable[[Command], Command]:
+    return click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help=f"{help} Repeatable.")
+
+
+def vary_option(each: str) -> Callable[[Command], Command]:
+    help = f"{each} Repeat for every combination."
+    return click.option("--vary", multiple=True, metavar="KEY=VALUES", help=help)
+
+
+_engine_option = click.option("--engine", cls=_EngineOption, metavar="NAME")
+_bending_option = click.option(
+    "--bending/--no-bending", default=None, help="Cards sag, bow and buckle, as by default; or are rigid."
+)
+_scenario_options = together(
+    set_option("Change a key, as in stock.friction=0.4."),
+    _engine_option,
     click.option("--seed", type=int, metavar="N", help="Fixes the hand's errors and anything else random."),
+    _bending_option,
+)
+scenario_options = together(_scenario_options, _gathering_changes)
+scenario_options_with_air = together(
+    _scenario_options,
+    click.option("--air/--no-air", default=None, help="Whether cards feel the air. By default they do."),
+    _gathering_changes,
+)
+variant_options = together(
+    click.option(
+        "--castle", "castles", multiple=True, metavar="FILE", help="Namatsu: the next player's castle."
+    ),
+    set_option("Change a key of the variant, as in deck.fours=8."),
+    _bending_option,
+    _engine_option,
+)
+worker_options = together(
+    click.option("--jobs", "-j", type=int, metavar="J", help="Worker processes; by default one a core."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers instead."),
 )
 
+event_choice = click.Choice(("stand", "shake", "carry", "pull", "blow", "load"), case_sensitive=False)
 # An angle or `weakest`. It is passed on as text, for the scenario to check.
 direction_option = click.option(
     "--direction", metavar="DEG", help="An angle from +x, or weakest, which is the default."
 )
-# The command receives `bending`, which is None if neither flag is given, to pass on to `load_scenario`.
-bending_option = click.option(
-    "--bending/--no-bending", default=None, help="Cards sag, bow and buckle, as by default; or are rigid."
+shake_options = together(
+    click.option(
+        "--motion", metavar="NAME", help="Of a shake: rising (the default), sine, tilt, bump or quake."
+    ),
+    click.option("--peak", type=float, metavar="G", help="The peak acceleration; a record is scaled to it."),
+    click.option("--amplitude", type=float, metavar="MM", help="Of a sine, in place of --peak."),
+    direction_option,
 )
-# The command receives `air`, which is None if neither flag is given, to pass on as the flag "air".
-air_option = click.option(
-    "--air/--no-air", default=None, help="Whether cards feel the air. By default they do."
-)
-
 # How to read a record.
 reading_options = together(
     click.option(
@@ -101,33 +166,39 @@ reading_options = together(
     ),
 )
 
-# The command receives `castles` and `settings`.
-variant_options = together(
+record_options = together(
     click.option(
-        "--castle", "castles", multiple=True, metavar="FILE", help="Namatsu: the next player's castle."
+        "--record", multiple=True, metavar="FILE", help="A recorded motion. Repeat for each component."
     ),
-    click.option(
-        "--set",
-        "settings",
-        multiple=True,
-        metavar="KEY=VALUE",
-        help="Change a key of the variant, as in deck.fours=8. Repeatable.",
-    ),
+    reading_options,
 )
 
 
-def variant_changes(settings: Iterable[str], bending: bool | None) -> dict[str, object]:
-    """What `--set` and `--bending` change in a variant."""
-    from castle_sim.scenario import parse_setting
-
-    return dict(map(parse_setting, settings)) | ({} if bending is None else {"bending": bending})
+def event_keys(event: str, flags: Mapping[str, object]) -> dict[str, object]:
+    """The values of an event's flags, by their keys in its section of a scenario."""
+    return {f"{event}.{FLAG_KEYS.get(flag, flag)}": value for flag, value in flags.items()}
 
 
-def say_if_bundled(file: str | Path) -> None:
+def size_option(help: str = "The window's size at first.") -> Callable[[Command], Command]:
+    return click.option("--size", callback=_parse_size, metavar="WxH", help=help)
+
+
+def _parse_size(_context: object, _option: object, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"\s*(\d{1,6})\s*[x×X,]\s*(\d{1,6})\s*", text)
+    if found is None:
+        raise click.BadParameter(
+            f"{printable(text)!r} is not a width and a height in pixels, such as 800x600."
+        )
+    return int(found[1]), int(found[2])
+
+
+def say_if_bundled(*files: str) -> None:
     from castle_sim.scenario import find
 
-    if find(file)[1]:
-        say(f"Using the bundled {Path(file).stem}.yaml. To edit a copy: castle-sim init {Path(file).stem}")
+    for name in (Path(file).stem for file in files if find(file)[1]):
+        say(f"Using the bundled {name}.yaml. To edit a copy: castle-sim init {name}")
 
 
 def say_if_rigid(engine: object) -> None:
@@ -137,26 +208,12 @@ def say_if_rigid(engine: object) -> None:
         say(f"{named.label}'s cards are rigid: they do not sag, bow or buckle.")
 
 
-def load_scenario(
-    file: str | Path,
-    settings: Iterable[str] = (),
-    engine: str | None = None,
-    seed: int | None = None,
-    first: Mapping[str, object] | None = None,
-    flags: Mapping[str, object] | None = None,
-    bending: bool | None = None,
-) -> "Scenario":
-    """A scenario after `first`, then `--set`, then those `flags` that are not None."""
-    from castle_sim.scenario import load, parse_setting
+def load_scenario(file: str, overrides: Mapping[str, object] | None = None) -> "Scenario":
+    from castle_sim.scenario import load
 
     say_if_bundled(file)
-    given = {
-        key: value
-        for key, value in {"engine": engine, "seed": seed, "bending": bending, **(flags or {})}.items()
-        if value is not None
-    }
     with working("Reading"):  # A long record takes seconds.
-        scenario = load(file, {**(first or {}), **dict(map(parse_setting, settings)), **given})
+        scenario = load(file, overrides or {})
     if not scenario.chooses_bending:
         say_if_rigid(scenario.engine)
     return scenario

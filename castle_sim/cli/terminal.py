@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from castle_sim.cli import DIVERGED
 from castle_sim.report.document import Report, printable
 
 if TYPE_CHECKING:
@@ -71,6 +72,26 @@ def say(text: str) -> None:
 
 def print_json(data: Any) -> None:
     click.echo(json.dumps(data, allow_nan=False))
+
+
+def deliver(found: Any, report: Callable[[Any], Report], as_json: bool) -> None:
+    """Print what a command found: as JSON, or as the report that is made of it."""
+    if as_json:
+        print_json(found.to_dict())
+    else:
+        show(report(found))
+
+
+@contextmanager
+def exiting_if_diverged(name: str) -> Iterator[None]:
+    """A failure of the solver on the castle of this name ends the command."""
+    from castle_sim.physics.world import DivergedError
+
+    try:
+        yield
+    except DivergedError as error:
+        say(f"{name}: {error}")
+        raise click.exceptions.Exit(DIVERGED) from error
 
 
 def load_solver(bending: bool, *, rigid_too: bool = False) -> None:

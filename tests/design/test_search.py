@@ -15,7 +15,7 @@ import castle_sim
 from castle_sim.cancelling import Cancelled, cancelled_by
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import Tower
-from castle_sim.cli.design import design
+from castle_sim.cli.long_runs import design
 from castle_sim.design import refining, store, tasks, wording
 from castle_sim.design.checks import FinalistCheck, Physics
 from castle_sim.design.findings import Measurement
