@@ -9,20 +9,9 @@ from castle_sim.motion.record import Record
 from castle_sim.physics.engines import installed_engines
 from castle_sim.records import read_record
 from castle_sim.units import G
-from castle_sim.validation import (
-    bending,
-    castles,
-    collapses,
-    falling,
-    folds,
-    pyramids,
-    regressions,
-    single_bodies,
-    wind_and_load,
-)
+from castle_sim.validation import bending, castles, collapses, falling, folds, regressions, single_bodies
 from castle_sim.validation.case import Basis, Case, CaseOutcome
-from castle_sim.validation.toss_file import read_tosses
-from castle_sim.validation.tosses import cases as toss_cases
+from castle_sim.validation.tosses import read_tosses, toss_cases
 
 # The records that have reference results, known by their samples and their peak in g.
 _KNOWN_RECORDS = (
@@ -40,8 +29,8 @@ def all_cases(
         *falling.cases(),
         *castles.cases(),
         *collapses.cases(),
-        *pyramids.cases(),
-        *wind_and_load.cases(),
+        *castles.pyramid_cases(),
+        *castles.wind_and_load_cases(),
         *bending.cases(),
         *folds.cases(),
         *regressions.cases(),

@@ -18,14 +18,7 @@ from castle_sim.units import MM, G
 from castle_sim.validation.case import Case, threshold
 from castle_sim.validation.castles import tipping, tipping_g
 from castle_sim.validation.collapses import of_toppling
-from castle_sim.validation.rigs import (
-    DOWN,
-    bring_on,
-    carried,
-    hold,
-    keep_on,
-    located,
-)
+from castle_sim.validation.rigs import DOWN, bring_on, carried, hold, keep_on, located
 
 STIFFNESS, AREAL_DENSITY, THICKNESS = 10e-3, 0.3, 0.3 * MM
 NARROW = STIFFNESS * (1 - POISSON**2)  # A narrow strip is free to curl the other way across its width.

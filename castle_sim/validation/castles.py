@@ -1,4 +1,4 @@
-"""Tents and towers, against closed forms and the laws of similarity."""
+"""Tents, towers and pyramids, against closed forms, the laws of similarity and a model of drag."""
 
 import math
 from collections.abc import Iterator
@@ -7,21 +7,19 @@ from typing import Any
 
 import numpy as np
 
+from castle_sim.building.builder import drawn
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Kind, Stock, default_settings
+from castle_sim.physics.flexible.tuning import POISSON
 from castle_sim.scenario import Scenario
+from castle_sim.simulation.blow import blow
 from castle_sim.simulation.events import stand
+from castle_sim.simulation.load_test import load_test
 from castle_sim.simulation.results import Verdict
 from castle_sim.simulation.stage import set_up
-from castle_sim.units import MM, G
+from castle_sim.units import GRAM, MM, G
 from castle_sim.validation.case import Case, KnownMiss, threshold
-from castle_sim.validation.rigs import (
-    DOWN,
-    bring_on,
-    ideal,
-    keep_on,
-    roofed,
-)
+from castle_sim.validation.rigs import DOWN, bring_on, ideal, keep_on, roofed
 
 _SQUARE_EDGES = (
     "the formula needs a level contact at the ridge. Boxes meet there edge to edge, "
@@ -29,6 +27,14 @@ _SQUARE_EDGES = (
 )
 _SPRINGY = "its contacts give a little, so a tall tower leans by a millimetre or two before it tips."
 _LENGTH_KEYS = tuple(key for key in default_settings() if key.endswith("_mm"))
+
+SLIPPED = 0.5 * MM  # Of a wall's middle. One that holds moves a tenth of this as it settles.
+_HOLDS_WITH_LESS = "its feet hold with about 5% less friction than statics allows. The cause is not known."
+
+# By storeys, in m/s: from a separate, simple program with drag alone, in which no card shelters another.
+FELLING_WINDS = {2: 2.1, 4: 1.6, 8: 1.1}
+HEAD_START = 0.7  # The wind begins at this share of the expected speed, which is outside the tolerance.
+STIFFNESS_MNM = 10.0
 
 
 def cases() -> Iterator[Case]:
@@ -145,3 +151,64 @@ def _drift(engine: str, castle: dict[str, Any]) -> float:
     result = stand({"engine": engine, "bending": False, "castle": castle}, 2.0)
     # A castle that fell while it was being built has not drifted, but has failed: report its whole height.
     return result.max_drift_mm if result.simulated_s else set_up(ideal(engine, castle)).castle.height / MM
+
+
+def pyramid_cases() -> Iterator[Case]:
+    """Only two levels are statically determinate. In a taller one, a tent that slips can shed its load."""
+    least = _pyramid_friction(ridge_load=(2 + 1) / 2)  # Half of the top tent, and half of the flat card.
+
+    def measure(engine: str) -> float:
+        return threshold(lambda friction: feet_hold(engine, 2, friction), least)
+
+    known = (KnownMiss("bullet", _HOLDS_WITH_LESS, (0.215, 0.227)),)
+    yield Case.within(
+        "Pyramid of two levels: least table friction", least, 0.03, "", measure, limitations=known
+    )
+
+
+def _pyramid_friction(ridge_load: float) -> float:
+    """A wall of weight 1, under half of a ridge's load P, presses down with P/2 + 1.
+
+    Moments about its top edge give the thrust at its foot: (P/2 + 1/2) tan(lean).
+    """
+    return math.tan(Stock.of().lean) * (ridge_load + 1) / (ridge_load + 2)
+
+
+def feet_hold(engine: str, levels: int, friction: float) -> bool:
+    """Whether no foot slips. One that does may be stopped by the next tent's, and bring no fall."""
+    scenario = ideal(engine, {"parts": [{"pyramid": {"levels": levels}}]}, stock={"table_friction": friction})
+    planned = drawn(scenario.to_plan(), scenario.to_stock()).poses()
+    moved = (set_up(scenario).poses().position - planned.position)[: 2 * levels]
+    return bool(np.abs(moved).max() < SLIPPED)
+
+
+def wind_and_load_cases() -> Iterator[Case]:
+    for storeys, speed in FELLING_WINDS.items():
+        measure = partial(felling_wind, storeys=storeys, start=HEAD_START * speed)
+        yield Case.within(f"Roofed {storeys} falls in a wind, unsheltered", speed, 0.2, "m/s", measure)
+    name = "Bending: a tent carries its buckling load"
+    yield Case.within(name, tent_buckling_grams(), 0.05, "grams", tent_load, needs_bending=True)
+
+
+def felling_wind(engine: str, storeys: int, start: float) -> float:
+    wind = {"direction_deg": 90, "start_m_s": start, "speed_m_s": 2 * start}
+    result = blow(ideal(engine, roofed(storeys), air={"sheltering": False}, blow=wind), until_verdict=True)
+    return (result.collapse and result.collapse.speed_m_s) or result.peak_speed_m_s
+
+
+def tent_buckling_grams() -> float:
+    """Each wall is pinned at both ends, and carries half the weight over the cosine of its lean.
+
+    A Heki is neither narrow nor wide, so its stiffness is taken midway between the two.
+    """
+    stock = Stock.of()
+    height, width = stock.wall_size(Kind.HEKI)
+    stiffness = STIFFNESS_MNM / 1000 * (1 - POISSON**2 / 2)
+    return 2 * math.cos(stock.lean) * math.pi**2 * stiffness * width / height**2 / G / GRAM
+
+
+def tent_load(engine: str) -> float:
+    """On a table so rough that the feet cannot slip first."""
+    stock = {"stiffness_mnm": STIFFNESS_MNM, "table_friction": 1.0}
+    scenario = ideal(engine, {"parts": [{"tent": {}}]}, bending=True, stock=stock)
+    return load_test(scenario, until_verdict=True).peak_load_grams

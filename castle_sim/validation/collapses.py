@@ -18,10 +18,7 @@ from castle_sim.scenario import load
 from castle_sim.simulation.stage import set_up
 from castle_sim.units import MM, G
 from castle_sim.validation.case import Case, KnownMiss
-from castle_sim.validation.rigs import (
-    DOWN,
-    keep_on,
-)
+from castle_sim.validation.rigs import DOWN, keep_on
 
 
 class Aftermath(NamedTuple):

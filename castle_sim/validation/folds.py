@@ -16,14 +16,7 @@ from castle_sim.physics.world import World
 from castle_sim.units import DEG, MM, G
 from castle_sim.validation.bending import STIFFNESS, THICKNESS, WEIGHT
 from castle_sim.validation.case import Case, threshold
-from castle_sim.validation.rigs import (
-    DOWN,
-    bring_on,
-    carried,
-    hold,
-    keep_on,
-    located,
-)
+from castle_sim.validation.rigs import DOWN, bring_on, carried, hold, keep_on, located
 
 WIDTH, LENGTH = 76 * MM, 127 * MM
 PANEL = WIDTH / 2

@@ -10,10 +10,7 @@ from castle_sim.simulation.results import Result, Verdict
 from castle_sim.simulation.stage import set_up
 from castle_sim.units import DEG, G
 from castle_sim.validation.case import Basis, Case, KnownMiss
-from castle_sim.validation.rigs import (
-    ideal,
-    roofed,
-)
+from castle_sim.validation.rigs import ideal, roofed
 
 SIOTE_COLLAPSE_G = 0.238
 # Seconds at which four roofed storeys fall in El Centro 1940 (180°), by its peak in g.

@@ -16,11 +16,7 @@ from castle_sim.physics.engines import make_world
 from castle_sim.physics.world import World
 from castle_sim.units import DEG, MM, G
 from castle_sim.validation.case import Case, threshold
-from castle_sim.validation.rigs import (
-    DOWN,
-    keep_on,
-    step_under,
-)
+from castle_sim.validation.rigs import DOWN, keep_on, step_under
 
 BLOCK = (20 * MM, 120 * MM)  # Width and height.
 # SLAMMER's displacements in cm for Kobe 1995, Takatori 090, scaled to 0.4 g: by yield in g, and sign.

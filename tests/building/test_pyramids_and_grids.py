@@ -13,7 +13,7 @@ from castle_sim.simulation.caveats import of_bending
 from castle_sim.simulation.stage import set_up
 from castle_sim.simulation.strength import strength
 from castle_sim.units import DEG, GRAM, MM, G
-from castle_sim.validation.pyramids import feet_hold
+from castle_sim.validation.castles import feet_hold
 
 CELL = {"grid": {"cells": [1, 1]}}
 THICK = {"board": {"size_mm": [70, 100], "thickness_mm": 1.5, "grammage_gsm": 900}}

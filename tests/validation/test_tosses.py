@@ -15,8 +15,7 @@ from castle_sim.cli import main
 from castle_sim.errors import InputError
 from castle_sim.units import G
 from castle_sim.validation import all_cases
-from castle_sim.validation.toss_file import ROW_S, TRUE_PER_TRACKED, read_tosses
-from castle_sim.validation.tosses import WIDTH, cube, toss_errors
+from castle_sim.validation.tosses import ROW_S, TRUE_PER_TRACKED, WIDTH, cube, read_tosses, toss_errors
 
 
 def flight(rows=20):
