@@ -59,7 +59,7 @@ from .motion.carry import walked_carry as walked_carry
 from .motion.quake import synthetic_quake as synthetic_quake
 from .motion.record import Record as Record, Recorded as Recorded
 from .motion.signals import Bump as Bump, Rising as Rising, Sine as Sine, Still as Still, Tilt as Tilt
-from .motion.summary import MotionSummary as MotionSummary
+from .motion.measures import MotionSummary as MotionSummary
 from .motion.wind import (
     Draught as Draught,
     GustyWind as GustyWind,

@@ -10,7 +10,7 @@ from castle_sim.cli.terminal import deliver, say, working
 from castle_sim.report.document import Bar, DataTable, Facts, Report, Statistic, TableCell
 
 if TYPE_CHECKING:
-    from castle_sim.motion.summary import MotionSummary
+    from castle_sim.motion.measures import MotionSummary
 
 
 @click.command()
@@ -27,7 +27,7 @@ def motion(records: tuple[Path, ...], as_json: bool, plot: Path | None, **readin
     """
     require_distinct(records, [plot])
     with working("Reading"):
-        from castle_sim.motion.summary import MotionSummary
+        from castle_sim.motion.measures import MotionSummary
         from castle_sim.records import read_record
 
         record = read_record(records, **given(reading))

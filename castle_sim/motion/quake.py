@@ -7,7 +7,7 @@ import numpy as np
 from castle_sim.arrays import Floats
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS
-from castle_sim.motion.intensity import intensity
+from castle_sim.motion.measures import intensity
 from castle_sim.motion.record import AXES, Record
 from castle_sim.motion.series import filtered
 from castle_sim.units import G

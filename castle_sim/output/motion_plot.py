@@ -10,9 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from castle_sim.errors import InputError
-from castle_sim.motion.measures import spectrum
+from castle_sim.motion.measures import MotionSummary, spectrum
 from castle_sim.motion.record import AXES, Record
-from castle_sim.motion.summary import MotionSummary
 from castle_sim.output.plotting import (
     AXIS_COLOURS,
     AXIS_NAMES,

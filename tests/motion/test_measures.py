@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from castle_sim.motion.intensity import GAL, intensity, shindo, shindo_class
-from castle_sim.motion.measures import main_frequency, strong_motion
+from castle_sim.motion.measures import GAL, intensity, main_frequency, shindo, shindo_class, strong_motion
 from castle_sim.motion.record import Record
 
 TIMES = np.arange(6000) * 0.01

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from castle_sim.errors import InputError
-from castle_sim.motion.intensity import shindo
+from castle_sim.motion.measures import shindo
 from castle_sim.motion.quake import synthetic_quake
 from castle_sim.units import G
 

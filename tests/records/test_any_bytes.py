@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_RECORD_BYTES, MAX_SECONDS
+from castle_sim.motion.measures import MotionSummary
 from castle_sim.motion.record import Recorded
-from castle_sim.motion.summary import MotionSummary
 from castle_sim.records import read_record
 from tests.motion.samples import MOTION, TIMES, X, at2, jma, knet, read, smc, table
 from tests.records.test_archives import logged, metadata, workbook, zipped

@@ -1,6 +1,6 @@
 import pytest
 
-from castle_sim.motion.intensity import GAL, shindo, sustained_acceleration
+from castle_sim.motion.measures import GAL, shindo, sustained_acceleration
 from castle_sim.records import read_record
 from castle_sim.units import G
 
