@@ -11,7 +11,8 @@ import numpy as np
 import castle_sim
 from castle_sim.cards.crossing import crossings
 from castle_sim.motion.carry import STYLES
-from castle_sim.simulation.pull import pull_card
+from castle_sim.simulation.events import run_script
+from castle_sim.simulation.pull import PullScript
 from castle_sim.simulation.solvers import load_solvers
 from castle_sim.simulation.stage import set_up
 
@@ -20,7 +21,7 @@ def pulls(seeds):
     seeds, outcomes, crossed = 2 * seeds, Counter(), 0
     for seed in range(seeds):
         stage = set_up(castle_sim.load("kitzune", {"seed": seed}))
-        result = pull_card(stage, int(np.random.default_rng(seed).integers(90)))
+        result = run_script(stage, PullScript(stage, int(np.random.default_rng(seed).integers(90))))
         if not result.simulated_s:
             outcomes[result.verdict] += 1
             continue

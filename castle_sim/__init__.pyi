@@ -81,7 +81,7 @@ from .scenario import Scenario as Scenario, load as load, save_scenario as save_
 from .simulation.blow import blow as blow
 from .simulation.check import Check as Check
 from .simulation.events import carry as carry, shake as shake, stand as stand
-from .simulation.history import History as History
+from .simulation.replay import History as History
 from .simulation.load_test import load_test as load_test
 from .simulation.loop import Run as Run, Script as Script
 from .simulation.pull import pull as pull, pulls as pulls

@@ -90,6 +90,13 @@ def bent_points(shape: Shape, bend: Floats, points: Floats) -> Floats:
     return bent_frames(shape, bend, points).position
 
 
+def placed_points(shape: Shape, pose: Poses, points: Floats) -> Floats:
+    """Where points (..., 3) of the card at rest are on the table, with the pose's bend."""
+    if pose.bend is not None:
+        points = bent_points(shape, pose.bend, points.reshape(-1, 3)).reshape(points.shape)
+    return pose.apply(points)
+
+
 def trimmed(shape: Shape, bends: Floats) -> Floats:
     """Bends (..., 3, terms) of cards of one shape, without the terms that only other shapes have."""
     used = np.flatnonzero(bends.reshape(-1, bends.shape[-1]).any(axis=0)).max(initial=2) + 1

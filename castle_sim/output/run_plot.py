@@ -20,8 +20,7 @@ from castle_sim.castle.structure import NONE, is_upright
 from castle_sim.output.plotting import AXIS_COLOURS, AXIS_NAMES, COLOURS, Plot, extremes, finished, tidy_axes
 from castle_sim.report.document import one_line
 from castle_sim.report.result import LONGEST_LABEL, marked_picture
-from castle_sim.simulation.history import causes
-from castle_sim.simulation.replay import Replay
+from castle_sim.simulation.replay import Replay, causes
 from castle_sim.simulation.replay_file import RecordedRun, as_replay
 from castle_sim.simulation.results import CastleResult, Fall, Verdict, in_grams
 from castle_sim.units import MM, G

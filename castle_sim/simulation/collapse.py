@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -18,7 +18,6 @@ from castle_sim.motion.signals import Still
 from castle_sim.simulation.diagnosis import Diagnosis, slid_off
 from castle_sim.simulation.lookback import Lookback
 from castle_sim.simulation.results import CastleResult, Cause, Fall, Verdict
-from castle_sim.simulation.sliding import ONSET, Moment, Slide
 from castle_sim.units import DEG, MM, G
 
 # Walls that have turned less may only be rocking. A tall tower drops its top sooner, so it needs less.
@@ -27,20 +26,24 @@ HINGE_TURN = math.radians(15)
 _AT_REST = Still(0.0)
 FallReadings: TypeAlias = Callable[[float], Mapping[str, Any]]
 
+ONSET = 0.1 * MM  # Well over what contacts give before they slip.
+# A slip counts as a slide once it is this long and the feet are still upright. Feet also skid in a topple.
+SLID, SLID_TIP = 5 * MM, math.radians(2)
+_CORNERS = np.array([(-1, -1, 0), (-1, 1, 0), (1, -1, 0), (1, 1, 0)])
+
+
+class Moment(NamedTuple):
+    time: float
+    peak: float  # The largest sideways acceleration until then.
+
 
 class Detector:
-    """Watches frames of a run. Cards are compared with their poses in `castle`; `ignored` ones never fall.
+    """Watches frames of a run. Cards are compared with their poses in `castle`.
 
     A castle that slides `slide_limit` has left the table. `motion` gives a fall's tilt or amplitude.
     """
 
-    def __init__(
-        self,
-        castle: Castle,
-        ignored: Collection[int] = (),
-        slide_limit: float = SLIDE_LIMIT,
-        motion: Motion = _AT_REST,
-    ) -> None:
+    def __init__(self, castle: Castle, slide_limit: float = SLIDE_LIMIT, motion: Motion = _AT_REST) -> None:
         self.castle = castle
         self.fall_times = np.full(len(castle.cards), np.inf)
         self.creased: frozenset[int] = frozenset()  # Those of the fallen that failed by being crushed.
@@ -54,7 +57,6 @@ class Detector:
         self._held = np.zeros(len(castle.cards), bool)
         self._lookback = Lookback()
         self._diagnoses: dict[int, Diagnosis] = {}  # By the card that fell.
-        self.ignore(ignored)
 
     def __copy__(self) -> "Detector":
         """A detector that goes on by itself from this moment."""
@@ -93,9 +95,7 @@ class Detector:
     @property
     def verdict(self) -> Verdict:
         """The worst of the castles' so far."""
-        return (
-            Verdict.COLLAPSED if self._collapses else Verdict.DAMAGED if self._first_falls else Verdict.STANDS
-        )
+        return _verdict(self._first_falls, self._collapses)
 
     def observe(self, frames: Poses, times: Floats, peaks: Floats) -> None:
         """Take in frames (frames, cards), with their times and the peak acceleration up to each."""
@@ -189,7 +189,7 @@ class Detector:
         levels = int(structure.level[own & structure.upright].max(initial=0))
         began = self._slides[number].began
         return CastleResult(
-            verdict=Verdict.COLLAPSED if collapse else Verdict.DAMAGED if first_fall else Verdict.STANDS,
+            verdict=_verdict(first_fall, collapse),
             first_fall=self._read(first_fall, number, readings),
             collapse=self._read(collapse, number, readings),
             cards=int(own.sum()),
@@ -243,3 +243,52 @@ class Detector:
             tilt_deg=None if slope is None else round(slope / DEG, 3),
             amplitude_mm=None if amplitude is None else round(amplitude / MM, 3),
         )
+
+
+def _verdict(first_fall: object, collapse: object) -> Verdict:
+    return Verdict.COLLAPSED if collapse else Verdict.DAMAGED if first_fall else Verdict.STANDS
+
+
+class Slide:
+    """How far one castle has slid, as distinct from rocking, toppling or spreading its feet.
+
+    It is measured at the feet, which are the cards that rest on the support or on a heap.
+    """
+
+    def __init__(self, castle: Castle, number: int, limit: float) -> None:
+        structure = castle.structure
+        ground = {NONE, *(card.id for card in castle.cards if card.loose)}
+        own = np.flatnonzero(structure.castle_of == number)
+        self.feet: Ints = own[[bool(structure.supports[card] & ground) for card in own]]
+        self.limit = limit
+        self.began: Moment | None = None  # When it first slipped, if it has gone on to slide.
+        self._slipped: Moment | None = None
+        self._start = castle.poses[self.feet]
+        halves = [castle.shapes[card].half_box for card in self.feet]
+        self._corners = _CORNERS * np.reshape(halves, (-1, 1, 3))
+
+    def distances(self, frames: Poses, counted: Bools) -> Floats:
+        """(frames,): the least that any corner of the counted feet has moved, or their middle if less."""
+        keep = counted[self.feet]
+        if not keep.any():
+            return np.zeros(len(frames))
+        feet, start = self.feet[keep], self._start[keep]
+        shifts = (frames.position[:, feet] - start.position)[..., :2]
+        middle = np.linalg.norm(shifts.mean(axis=1), axis=-1)
+        if middle.max() <= ONSET:
+            return middle
+        turns = (frames.rotation[:, feet] - start.rotation)[..., :2, :]
+        corners = shifts[:, :, None] + np.einsum("fcij,ckj->fcki", turns, self._corners[keep])
+        return np.minimum(middle, np.linalg.norm(corners, axis=-1).min(axis=(1, 2)))
+
+    @property
+    def next_mark(self) -> float:
+        """The distance beyond which `note` has something to record."""
+        return self.limit if self.began else min(SLID, self.limit) if self._slipped else ONSET
+
+    def note(self, distance: float, poses: Poses, moment: Moment) -> None:
+        """Take in one frame in which the castle is beyond `next_mark`."""
+        self._slipped = self._slipped or moment
+        tips = np.linalg.norm((poses.rotation[self.feet] - self._start.rotation)[:, 2], axis=1)
+        if distance > self.limit or (distance > SLID and tips.max() < SLID_TIP):
+            self.began = self._slipped

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from castle_sim.cards.bends import bent_points
+from castle_sim.cards.bends import placed_points
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
 from castle_sim.castle.walls import steeper_axis
@@ -39,14 +39,10 @@ def flexing(castle: Castle, contacts: Contacts) -> Flexing:
 def _sag(castle: Castle, card: int) -> float:
     """A folded floor is not level to begin with, so its sag is from where it would lie with no load."""
     shape, pose, count = castle.shapes[card], castle.poses[card], len(castle.shapes[card].panels)
-    points = (
-        shape.rectangles[:count, None]
-        .apply(_ACROSS_A_FLOOR * shape.half_extents[:count, None])
-        .reshape(-1, 3)
-    )
-    heights = pose.apply(points if pose.bend is None else bent_points(shape, pose.bend, points))[:, 2]
+    points = shape.rectangles[:count, None].apply(_ACROSS_A_FLOOR * shape.half_extents[:count, None])
+    heights = placed_points(shape, pose, points)[..., 2]
     if shape.folds:
-        heights -= points[:, ::2] @ pose.rotation[2, ::2]
+        heights -= points[..., ::2] @ pose.rotation[2, ::2]
     return float(np.ptp(heights))
 
 

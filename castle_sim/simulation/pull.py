@@ -9,6 +9,7 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.building.settling import settle
+from castle_sim.cards.bends import placed_points
 from castle_sim.cards.boxes import Boxes
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import Shape
@@ -19,7 +20,6 @@ from castle_sim.motion.signals import Still
 from castle_sim.physics.world import Grip
 from castle_sim.scenario import Scenario, load
 from castle_sim.simulation.events import RunOptions, Source, run_script
-from castle_sim.simulation.grips import place_of
 from castle_sim.simulation.loop import FRAME, Run, Script
 from castle_sim.simulation.results import PullResult, Verdict
 from castle_sim.simulation.stage import PILE_OFFSET, Stage, Stream, set_up
@@ -63,7 +63,7 @@ class PullScript(Script):
         self.frames_per_act = min(max(int(LOOK_EVERY / speed / FRAME), 1), Script.frames_per_act)
         pose, heading = castle.poses[card], self._ahead.rotation[:, 0]
         point = outermost_point(pose, castle.shapes[card], heading)
-        start = place_of(castle.shapes[card], pose, point)
+        start = placed_points(castle.shapes[card], pose, point)
         self._grip = Grip(stage.bodies[card], point, start, speed * heading, max_force=max_force)
 
     def act(self, run: Run) -> bool:
@@ -128,20 +128,6 @@ def outermost_point(pose: Poses, shape: Shape, heading: Floats) -> Floats:
     if np.linalg.norm(along) < 0.1:
         along = -pose.rotation[2, :2]
     return shape.nearest_points(np.append(along / np.abs(along / shape.half_box[:2]).max(), 0.0)[None])[0]
-
-
-def pull_card(
-    stage: Stage,
-    card: int,
-    direction: float | None = None,
-    speed: float = 0.1,
-    max_force: float = Grip.max_force,
-    **options: Unpack[RunOptions],
-) -> PullResult:
-    """One pull on a stage, in SI units. Pass the stage through `after_pull` before the next."""
-    return cast(
-        PullResult, run_script(stage, PullScript(stage, card, direction, speed, max_force), **options)
-    )
 
 
 def after_pull(stage: Stage, result: PullResult) -> Stage:

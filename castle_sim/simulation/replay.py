@@ -1,26 +1,29 @@
-"""A run kept frame by frame, to plot, scrub, render or export."""
+"""A run kept frame by frame, to plot, scrub, render or export, and its time histories."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from castle_sim.arrays import Floats, Ints
+from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.building.builder import Builder
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card, Castle
-from castle_sim.castle.structure import NONE
+from castle_sim.castle.structure import NONE, is_upright
 from castle_sim.physics.world import TableTop
 from castle_sim.scenario import Scenario
 from castle_sim.showing import ShownAsReport
-from castle_sim.simulation.history import CardTracks, History, SupportTrack, causes, history
+from castle_sim.units import DEG, MM, G
 
 MOST_POSES = 2_000_000  # Frames times cards. A longer run is kept at a lower frame rate.
 TERMS_PER_POSE = 4  # Against that limit, so many terms of a bend count as one more pose.
+
+History: TypeAlias = dict[str, Floats]
+NamedColumns: TypeAlias = Iterator[tuple[str, Floats]]
 
 
 def pose_count(frames: int, cards: int, bend_terms: int) -> float:
@@ -59,19 +62,25 @@ class Replay(ShownAsReport):
         return max(int(np.searchsorted(self.times, time + 1e-9, side="right")) - 1, 0)
 
     def history(self) -> History:
-        """The table's motion, each level's response and the base shear, as named columns."""
-        support = SupportTrack(self.times, self.table, self.acceleration, self.result["event"] == "carry")
-        shapes = [card_shape(card.kind, self.stock) for card in self.cards]
+        """The table's motion, each level's response and the base shear: named columns, a row to a frame."""
+        columns, castle_of, applied = dict(_support_columns(self)), self._castles(), self._outside_forces()
+        numbers = np.unique(castle_of[castle_of != NONE]).tolist()
+        for number in numbers:
+            prefix = f"castle_{number}_" if numbers[1:] else ""
+            own = _castle_columns(self, castle_of == number, applied)
+            columns |= {prefix + name: values for name, values in own}
+        columns = {name: values + 0.0 for name, values in columns.items()}  # Copies, with no negative zero.
+        return columns | causes(self.result["event"], self.wind, self.puff, self.applied)
+
+    def _outside_forces(self) -> Floats:
+        """(frames, cards, 3): the force of hands and air on each card, or NaN where it is not known."""
         applied = self.applied
         if applied is None:
             pulled = [[np.nan if card.id == self.result.get("card") else 0.0] for card in self.cards]
             applied = np.broadcast_to(pulled, self.poses.position.shape)
         if self.air_force is not None:
-            applied = applied + self.air_force
-        elif self.wind is not None or self.puff is not None:
-            applied = np.full(self.poses.position.shape, np.nan)
-        cards = CardTracks(shapes, self.poses, self.levels, self._castles(), self.fall_times, applied)
-        return history(support, cards) | causes(self.result["event"], self.wind, self.puff, self.applied)
+            return applied + self.air_force
+        return applied if self.wind is None and self.puff is None else np.full(applied.shape, np.nan)
 
     def _castles(self) -> Ints:
         if self.castle_of is not None:
@@ -82,6 +91,82 @@ class Replay(ShownAsReport):
         builder = Builder(self.stock)
         builder.adopt(self.cards, self.poses[0])
         return builder.castle().structure.castle_of
+
+
+def causes(event: str, wind: Floats | None, puff: Floats | None, applied: Floats | None) -> History:
+    """The columns for what else tried the cards: any wind or puff, and the weight in `load`."""
+    columns = {} if wind is None else dict(_by_axis("wind", wind, "m_s"))
+    if puff is not None:
+        columns["puff_speed_m_s"] = np.linalg.norm(puff[:, 3:], axis=1)
+    if event == "load" and applied is not None:
+        columns["load_grams"] = -applied[..., 2].sum(axis=1) / G * 1000
+    return {name: values + 0.0 for name, values in columns.items()}
+
+
+def _support_columns(replay: Replay) -> NamedColumns:
+    yield "time_s", replay.times
+    yield from _by_axis("table_acceleration", replay.acceleration / G, "g")
+    yield from _by_axis("table_displacement", (replay.table.position - replay.table.position[0]) / MM, "mm")
+    rotation = replay.table.rotation
+    yield from _by_axis("table_lean", _lean(rotation[:, :, 2]), "deg")
+    yield "table_turn_deg", np.unwrap(np.arctan2(rotation[:, 1, 0], rotation[:, 0, 0])) / DEG
+
+
+def _castle_columns(replay: Replay, own: Bools, applied: Floats) -> NamedColumns:
+    start = replay.poses[0]
+    mass, centre = _centre_of_mass(replay, own)
+    # By Newton's second law, the support gives whatever the hands and the air do not.
+    force = mass * _felt(replay, centre) - applied[:, own].sum(axis=1)
+    yield from _by_axis("base_shear", force[:, :2], "n")
+    heights = np.where(own, start.position[:, 2], -np.inf)
+    # A tent's walls are equally high, and rounding in a saved replay must not choose between them.
+    top = replay.poses.position[:, (heights > heights.max() - 0.001 * MM).argmax()]
+    yield from _by_axis("top_displacement", (top - top[0]) / MM, "mm")
+    for level in np.unique(replay.levels[own]).tolist():
+        members = own & (replay.levels == level)
+        walls = members & is_upright(start)
+        leaning = walls if walls.any() else members
+        up = np.einsum("fcij,cj->fi", replay.poses.rotation[:, leaning], start.rotation[leaning, 2])
+        centre = _centre_of_mass(replay, members)[1]
+        yield from _by_axis(f"level_{level}_displacement", (centre - centre[0]) / MM, "mm")
+        yield from _by_axis(f"level_{level}_acceleration", _felt(replay, centre) / G, "g")
+        yield from _by_axis(f"level_{level}_lean", _lean(up), "deg")
+        yield f"level_{level}_cards_fallen", (replay.fall_times[members] <= replay.times[:, None]).sum(axis=1)
+
+
+def _by_axis(name: str, vectors: Floats, unit: str) -> NamedColumns:
+    return ((f"{name}_{axis}_{unit}", values) for axis, values in zip("xyz", vectors.T, strict=False))
+
+
+def _lean(up: Floats) -> Floats:
+    """(frames, 2): the degrees by which a line that was vertical leans towards +x and +y."""
+    return np.arctan2(up[:, :2], up[:, 2:]) / DEG
+
+
+def _centre_of_mass(replay: Replay, members: Bools) -> tuple[float, Floats]:
+    """The mass of some cards, and their centre (frames, 3)."""
+    shapes = [card_shape(replay.cards[card].kind, replay.stock) for card in np.flatnonzero(members)]
+    masses = np.array([shape.mass for shape in shapes])
+    centres = replay.poses[:, members].apply([shape.centre_of_mass for shape in shapes])
+    return float(masses.sum()), np.average(centres, axis=1, weights=masses)
+
+
+def _felt(replay: Replay, places: Floats) -> Floats:
+    """What an accelerometer on a moving point would read, less 1 g upward, along the support's axes."""
+    if replay.result["event"] != "carry":  # A tilt's turning is only drawn, and the cards do not feel it.
+        return replay.acceleration + _second_derivative(places, replay.times)
+    rotation = replay.table.rotation
+    in_room = _second_derivative(np.einsum("fij,fj->fi", rotation, places), replay.times)
+    return replay.acceleration + np.einsum("fji,fj->fi", rotation, in_room)
+
+
+def _second_derivative(places: Floats, times: Floats) -> Floats:
+    """By central differences. The run begins at rest, and its last frame repeats the one before."""
+    if len(times) < 3:
+        return np.zeros_like(places)
+    gaps = np.diff(times)[:, None]
+    inner = np.diff(np.diff(places, axis=0) / gaps, axis=0) / ((gaps[1:] + gaps[:-1]) / 2)
+    return np.concatenate([np.zeros((1, 3)), inner, inner[-1:]])
 
 
 class _Frame(NamedTuple):

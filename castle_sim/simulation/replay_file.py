@@ -123,11 +123,7 @@ def save_replay(replay: RecordedRun, path: str | PathLike[str]) -> None:
     replay = as_replay(replay)
     cards = [
         _CardEntry(
-            kind=card.kind.value,
-            value=card.value,
-            part=card.part,
-            piece=card.piece,
-            loose=card.loose,
+            **vars(card),
             level=int(level),
             fall_time_s=float(time) if math.isfinite(time) else None,
             castle=None if replay.castle_of is None else int(replay.castle_of[card.id]),

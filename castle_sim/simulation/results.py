@@ -1,6 +1,6 @@
 """What a run found. Field names are the JSON keys, and carry their units."""
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import KW_ONLY, asdict, dataclass, field, fields
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
@@ -9,8 +9,7 @@ from castle_sim.scenario import Scenario
 from castle_sim.showing import ShownAsReport
 
 if TYPE_CHECKING:
-    from castle_sim.simulation.history import History
-    from castle_sim.simulation.replay import Replay
+    from castle_sim.simulation.replay import History, Replay
 
 FORMAT = 1
 
@@ -23,10 +22,6 @@ class Verdict(StrEnum):
     COLLAPSED = "collapsed"
     UNBUILDABLE = "unbuildable"
     DIVERGED = "diverged"
-
-    @property
-    def severity(self) -> int:
-        return list(Verdict).index(self)
 
 
 class Cause(StrEnum):
@@ -119,14 +114,15 @@ class Result(ShownAsReport):
     wall_s: float
     motion: str
     notes: tuple[str, ...]
-    direction_deg: float | None = field(default=None, kw_only=True)  # None if the event has none.
-    slid_at_g: float | None = field(default=None, kw_only=True)  # The lowest of `castles`.
-    unconverged_steps: int = field(default=0, kw_only=True)  # In building and in the event.
-    tilt_deg: float | None = field(default=None, kw_only=True)  # In a tilt, the slope that it ended at.
-    bending: bool = field(default=False, kw_only=True)  # Whether the cards could bend.
-    creased: tuple[int, ...] = field(default=(), kw_only=True)  # Those that failed by being crushed.
-    air: bool = field(default=False, kw_only=True)  # Whether the cards felt the air.
-    replay: "Replay | None" = field(default=None, repr=False, compare=False, kw_only=True)
+    _: KW_ONLY
+    direction_deg: float | None = None  # None if the event has none.
+    slid_at_g: float | None = None  # The lowest of `castles`.
+    unconverged_steps: int = 0  # In building and in the event.
+    tilt_deg: float | None = None  # In a tilt, the slope that it ended at.
+    bending: bool = False  # Whether the cards could bend.
+    creased: tuple[int, ...] = ()  # Those that failed by being crushed.
+    air: bool = False  # Whether the cards felt the air.
+    replay: "Replay | None" = field(default=None, repr=False, compare=False)
 
     @property
     def scenario(self) -> Scenario | None:

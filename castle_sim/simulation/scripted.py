@@ -3,12 +3,14 @@
 import copy
 import math
 from dataclasses import dataclass
+from itertools import count
 from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from castle_sim.arrays import Bools, Floats
+from castle_sim.cards.bends import placed_points
 from castle_sim.cards.boxes import Boxes
 from castle_sim.cards.poses import Poses
 from castle_sim.castle.model import Card
@@ -22,7 +24,6 @@ from castle_sim.scenario import load
 from castle_sim.scenario.blow import MOST_WIND_M_S, SPEEDS_M_S
 from castle_sim.simulation.blow import blow_script
 from castle_sim.simulation.events import Source, shake_script
-from castle_sim.simulation.grips import PushesAndGrips, place_of
 from castle_sim.simulation.loop import FRAME, Run, SavedRun, Script
 from castle_sim.simulation.results import Result, Verdict
 from castle_sim.simulation.stage import set_up
@@ -41,7 +42,8 @@ class SimulationState:
 
     run: SavedRun
     legs: tuple[Leg, ...]
-    hands: PushesAndGrips
+    pushes: dict[int, Load]
+    hands: dict[tuple[int, tuple[float, ...]], int]
     asked_s: float
 
 
@@ -58,7 +60,8 @@ class Simulation:
         self._run = Run(set_up(self.scenario), Script("simulation", self._table), record=record)
         self._world, self._castle = self._run.world, self._run.stage.castle
         self._bodies = self._run.stage.bodies
-        self._hands = PushesAndGrips(self._bodies)
+        self._pushes: dict[int, Load] = {}  # By card.
+        self._hands: dict[tuple[int, tuple[float, ...]], int] = {}  # Each grip's number, by card and point.
 
     def __repr__(self) -> str:
         return f"<Simulation of {self.scenario.name} at {self.time:g} s: {self.verdict}>"
@@ -112,7 +115,7 @@ class Simulation:
         # Rounding is not carried from call to call, so many short steps make one long one.
         steps = round((self._asked_s + seconds) / step_s) - round(run.time / step_s)
         self._asked_s += seconds
-        run.applied = self._hands.forces(len(self.cards))
+        run.applied = self._applied_forces()
         stretch = FRAMES_AT_ONCE * round(run.frame_s / step_s)
         for done in range(0, steps, stretch):
             if not run.has_diverged:
@@ -134,7 +137,9 @@ class Simulation:
         card = self._card(card)
         point = None if point_m is None else self._point(card, point_m)
         torque = None if torque_nm is None else _vector("torque_nm", torque_nm, MOST_TORQUE_NM)
-        self._hands.push(self._world, Load(card, _vector("force_n", force_n, MOST_FORCE_N), point, torque))
+        force = _vector("force_n", force_n, MOST_FORCE_N)
+        self._pushes[card] = Load(self._bodies[card], force, point, torque)
+        self._world.push(list(self._pushes.values()))
 
     def hold(
         self,
@@ -152,21 +157,26 @@ class Simulation:
         """
         card = self._card(card)
         point = self._point(card, point_m)
-        here = place_of(self._castle.shapes[card], self._run.poses[card], point)
+        here = placed_points(self._castle.shapes[card], self._run.poses[card], point)
         grip = Grip(
-            card,
+            self._bodies[card],
             point,
             here if target_m is None else _vector("target_m", target_m, MOST_REACH_M),
             _vector("velocity_m_s", velocity_m_s, MOST_SPEED_M_S),
             _number("stiffness_n_m", stiffness_n_m, 1e-3, MOST_STIFFNESS_N_M),
             _number("max_force_n", max_force_n, 1e-6, MOST_FORCE_N),
         )
-        self._hands.hold(self._world, grip)
+        free = next(number for number in count() if number not in self._hands.values())
+        self._world.hold(grip, self._hands.setdefault((card, tuple(point)), free))
         self._run.detector.note_held([card])
 
     def release(self, card: int | Card | None = None) -> None:
         """Stop pushing and holding one card, or all of them."""
-        self._hands.release(self._world, None if card is None else self._card(card))
+        released = range(len(self.cards)) if card is None else [self._card(card)]
+        self._pushes = {pushed: push for pushed, push in self._pushes.items() if pushed not in released}
+        self._world.push(list(self._pushes.values()))
+        for held in [held for held in self._hands if held[0] in released]:
+            self._world.hold(None, self._hands.pop(held))
 
     def accelerate(self, acceleration_g: ArrayLike) -> None:
         """Give a level table a steady acceleration, in place of any other motion."""
@@ -219,18 +229,30 @@ class Simulation:
 
     def save(self) -> SimulationState:
         """Everything as it is: the cards, the time, the hands, the table, the air and the history."""
-        return SimulationState(self._run.save(), tuple(self._table.legs), self._hands.copy(), self._asked_s)
+        legs, pushes, hands = tuple(self._table.legs), dict(self._pushes), dict(self._hands)
+        return SimulationState(self._run.save(), legs, pushes, hands, self._asked_s)
 
     def restore(self, state: SimulationState) -> None:
         """Go to a saved state, any number of times. What follows repeats bit for bit on the card solver."""
         if not isinstance(state, SimulationState) or state.run.run.world is not self._world:
             raise InputError("This is not a state that this simulation's save() returned.")
         self._run.restore(state.run)
-        self._table.legs, self._hands, self._asked_s = list(state.legs), state.hands.copy(), state.asked_s
+        self._table.legs, self._asked_s = list(state.legs), state.asked_s
+        self._pushes, self._hands = dict(state.pushes), dict(state.hands)
 
     def result(self) -> Result:
         """The result so far, with no wait for the cards to be still. The simulation can go on afterwards."""
         return self._run.result()
+
+    def _applied_forces(self) -> Floats | None:
+        """(cards, 3): the push on each card, and NaN for one that is held. None if no hand is on any."""
+        if not self._pushes and not self._hands:
+            return None
+        forces = np.zeros((len(self.cards), 3))
+        for card, push in self._pushes.items():
+            forces[card] = push.force
+        forces[[card for card, _ in self._hands]] = np.nan
+        return forces
 
     def _card(self, card: int | Card) -> int:
         card = card.id if isinstance(card, Card) else card

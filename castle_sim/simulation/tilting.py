@@ -15,6 +15,7 @@ from castle_sim.building.settling import CARD_REACH, STILL_WITHIN
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.castle.model import Castle
 from castle_sim.motion.base import towards
+from castle_sim.motion.series import eased
 from castle_sim.motion.steered import SteadyLoad
 from castle_sim.physics.world import DivergedError
 from castle_sim.simulation.loop import Run, Script
@@ -80,8 +81,7 @@ class _Growing(SteadyLoad):
         self._since, self._rate = time, rate
 
     def acceleration(self, times: Floats) -> Floats:
-        eased = np.sin(np.minimum(times / EASING, 1.0) * np.pi / 2) ** 2
-        sizes = eased * self._size * np.exp(self._rate * (times - self._since))
+        sizes = eased(times, EASING) * self._size * np.exp(self._rate * (times - self._since))
         return np.outer(sizes, turned(self._direction)[:, 0])
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from castle_sim.arrays import Floats
-from castle_sim.cards.bends import bent_points
+from castle_sim.cards.bends import placed_points
 from castle_sim.cards.shapes import Shape
 from castle_sim.physics.world import TABLE, Grip, SupportMotion, World
 from castle_sim.scenario import Scenario, load
@@ -50,9 +50,7 @@ def hold(world: World, points: Floats, stiffnesses: Floats | float, speed: float
 
 def located(world: World, shape: Shape, points: Floats) -> Floats:
     """Where points of the first body are, now that it has bent."""
-    pose = world.poses()[0]
-    assert pose.bend is not None
-    return pose.apply(bent_points(shape, pose.bend, points.reshape(-1, 3))).reshape(points.shape)
+    return placed_points(shape, world.poses()[0], points)
 
 
 def carried(world: World, shape: Shape) -> float:

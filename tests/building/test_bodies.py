@@ -8,7 +8,8 @@ from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.plan import Floor, Tent
 from castle_sim.physics.engines import make_world
 from castle_sim.physics.world import TABLE
-from castle_sim.simulation.pull import after_pull, pull_card
+from castle_sim.simulation.events import run_script
+from castle_sim.simulation.pull import PullScript, after_pull
 from castle_sim.simulation.stage import Stage
 
 STOCK = Stock.of()
@@ -28,7 +29,7 @@ def karigoya(strangers):
 def test_a_pull_is_the_same_among_bodies_that_are_not_cards():
     alone, crowded = karigoya(False), karigoya(True)
     assert (alone.bodies.numbers, crowded.bodies.numbers) == ((0, 1, 2), (1, 3, 4))
-    one, other = (pull_card(stage, 1, record=True) for stage in (alone, crowded))
+    one, other = (run_script(stage, PullScript(stage, 1), record=True) for stage in (alone, crowded))
     assert (other.verdict, other.freed, other.collapse.card) == (one.verdict, one.freed, one.collapse.card)
     assert np.allclose(other.replay.poses.position[:20], one.replay.poses.position[:20], atol=1e-4)
     assert len(after_pull(crowded, other).castle.poses) == 3

@@ -67,7 +67,9 @@ def test_the_lines_of_a_result_agree(seed, capsys):
     for castle in result.castles:
         check_castle(castle)
         assert all(fall.peak_g <= result.peak_g for fall in (castle.first_fall, castle.collapse) if fall)
-    assert result.verdict.severity == max(castle.verdict.severity for castle in result.castles)
+    assert result.verdict is max(
+        (castle.verdict for castle in result.castles), key=list(castle_sim.Verdict).index
+    )
     assert result.levels == max(castle.levels for castle in result.castles)
 
     show(result_report(result))

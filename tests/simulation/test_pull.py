@@ -4,7 +4,8 @@ import pytest
 import castle_sim
 from castle_sim.cards.crossing import crossings
 from castle_sim.errors import InputError
-from castle_sim.simulation.pull import after_pull, pull_card
+from castle_sim.simulation.events import run_script
+from castle_sim.simulation.pull import PullScript, after_pull
 from castle_sim.simulation.stage import set_up
 from castle_sim.units import MM
 
@@ -60,7 +61,7 @@ def test_pulls_from_a_rigid_heap_go_both_ways_and_cross_no_cards():
     toppled = []
     for seed in range(8):
         stage = set_up(castle_sim.load("kitzune", {"seed": seed, "bending": False}))
-        result = pull_card(stage, 11 * seed + 5)
+        result = run_script(stage, PullScript(stage, 11 * seed + 5))
         assert (len(result.castles), result.cards) == (6, 108)
         assert result.first_fall is None or result.first_fall.card >= 90
         in_play = np.delete(np.arange(108), [result.card] if result.freed else [])
@@ -80,11 +81,14 @@ def test_a_toppled_karigoya_leaves_and_the_others_keep_their_numbers(seed):
         *({"tent": {"at_mm": at}} for at in places),
     ]
     stage = set_up(castle_sim.load({"seed": seed, "castle": {"parts": parts}}))
-    first = pull_card(stage, 6, direction=np.pi, speed=1.0)
+    first = run_script(stage, PullScript(stage, 6, direction=np.pi, speed=1.0))
     assert first.toppled == (1,)
     stage = after_pull(stage, first)
     assert stage.absent == {2, 6, 7}
-    assert [castle.number for castle in pull_card(stage, 0, direction=0.0).castles] == [0, 2]
+    assert [castle.number for castle in run_script(stage, PullScript(stage, 0, direction=0.0)).castles] == [
+        0,
+        2,
+    ]
 
 
 def test_a_card_cannot_be_pulled_twice_or_if_it_is_not_there():

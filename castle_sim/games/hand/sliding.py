@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from castle_sim.cards.bends import placed_points
 from castle_sim.cards.boxes import Boxes, deepest_overlap
 from castle_sim.castle.plan import Point
 from castle_sim.games.hand.arm import LONGEST_S, Arm, HandScript, helped
 from castle_sim.games.moves import STROKE_S, Gesture
 from castle_sim.motion.signals import Still
 from castle_sim.physics.world import Grip
-from castle_sim.simulation.grips import place_of
 from castle_sim.simulation.loop import Run
 from castle_sim.simulation.pull import CLEAR_BY
 from castle_sim.simulation.results import PullResult, Verdict
@@ -35,7 +35,8 @@ class SlideScript(HandScript):
         self.card, self.is_freed = card, False
         self._point = np.array([*point, 0.0])
         self._arm = Arm(helped(RATE, self.help), helped(FASTEST, self.help))
-        self.finger = self.start = place_of(stage.castle.shapes[card], stage.castle.poses[card], self._point)
+        self.start = placed_points(stage.castle.shapes[card], stage.castle.poses[card], self._point)
+        self.finger = self.start
         self._others = np.setdiff1d(np.arange(len(stage.castle.cards)), [card, *stage.absent])
         self._is_loose = np.array([one.loose for one in stage.castle.cards])
         self._reaches = np.array([shape.reach for shape in stage.castle.shapes])
@@ -44,7 +45,7 @@ class SlideScript(HandScript):
         body, goal = run.stage.bodies[self.card], self.next_point()
         if run.time == 0:
             run.detector.ignore([self.card])
-        self.finger = place_of(run.stage.castle.shapes[self.card], run.poses[self.card], self._point)
+        self.finger = placed_points(run.stage.castle.shapes[self.card], run.poses[self.card], self._point)
         self.is_freed = not run.detector.collapsed and self._is_clear(run)
         if self.is_freed:
             run.world.remove(body)

@@ -26,9 +26,8 @@ from castle_sim.output.subjects import PlacedCards, Source, opened_or_placed
 from castle_sim.report.diagram import PAPERS
 from castle_sim.scenario import Scenario
 from castle_sim.simulation.events import STAND_SECONDS, run_script
-from castle_sim.simulation.history import History
 from castle_sim.simulation.loop import Script
-from castle_sim.simulation.replay import Replay
+from castle_sim.simulation.replay import History, Replay
 from castle_sim.simulation.stage import Stage, set_up
 
 Exportable: TypeAlias = Source | Stage | PlacedCards
