@@ -1,20 +1,15 @@
-"""Bent cards in the forms that are drawn: a grid of points, small flat tiles, or a finely divided mesh."""
+"""Bent cards in the forms that are drawn: a grid of points, or small flat tiles."""
 
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING, NamedTuple, cast
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.bends import PANEL_TERMS, panel_terms, term_values
-from castle_sim.cards.mesh import shape_mesh
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape
 
-if TYPE_CHECKING:
-    import trimesh
-
-DIVISIONS = 10  # No edge of a divided mesh is longer than the card's length over this.
 TILE_OVERLAP = 0.04  # Tiles that are made larger by this share leave no cracks on a twisted card.
 
 
@@ -69,13 +64,3 @@ def tiles(half_sizes: Floats, poses: Poses, cells: tuple[int, int]) -> Tiles:
         across + opposite - first - beside,
         beside + opposite - first - across,
     )
-
-
-def divided_mesh(shape: Shape, divisions: int = DIVISIONS) -> "trimesh.Trimesh":
-    """A new watertight mesh of a card at rest, fine enough to follow a bend."""
-    return _divided_mesh(shape, divisions).copy()
-
-
-@lru_cache(maxsize=64)
-def _divided_mesh(shape: Shape, divisions: int) -> "trimesh.Trimesh":
-    return cast("trimesh.Trimesh", shape_mesh(shape).subdivide_to_size(2 * shape.half_box.max() / divisions))

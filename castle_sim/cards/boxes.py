@@ -1,7 +1,7 @@
 """Cards as square-edged boxes: overlaps, and what a card meets on its way down."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import product
 
@@ -31,11 +31,7 @@ class Boxes:
     poses: Poses
     halves: Floats  # (n, 3)
     owners: Ints
-    are_tabs: Bools = field(default_factory=lambda: np.empty(0, bool))  # By default, none is.
-
-    def __post_init__(self) -> None:
-        if not len(self.are_tabs):
-            object.__setattr__(self, "are_tabs", np.zeros(len(self.owners), bool))
+    are_tabs: Bools
 
     @classmethod
     def of(cls, shapes: Sequence[Shape], poses: Poses) -> "Boxes":
@@ -54,7 +50,7 @@ class Boxes:
         return Boxes(self.poses[keep], self.halves[keep], self.owners[keep], self.are_tabs[keep])
 
     def seen_from(self, frame: Poses) -> "Boxes":
-        return Boxes(frame.inverse() @ self.poses, self.halves, self.owners, self.are_tabs)
+        return replace(self, poses=frame.inverse() @ self.poses)
 
     @cached_property
     def bounds(self) -> tuple[Floats, Floats]:

@@ -80,7 +80,7 @@ def _meets(starts: Floats, ends: Floats, halves: Floats) -> Bools:
 
 def _bent_crossings(shapes: Sequence[Shape], poses: Poses) -> list[tuple[int, int]]:
     """Two sheets cross where an edge of one changes sides of the other, within its outline."""
-    bends = poses.bend_in(0 if poses.bend is None else poses.bend.shape[-1])
+    bends = poses.bend_in(poses.terms)
     edges: list[Floats] = [np.empty(0)] * len(shapes)
     for shape in set(shapes):
         cards, flat = [card for card, own in enumerate(shapes) if own is shape], _edge_points(shape)

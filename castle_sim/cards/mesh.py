@@ -6,33 +6,39 @@ cells, each solid or empty, so any overlap comes out right; the mesh is the boun
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 import numpy as np
 
 from castle_sim.arrays import Bools, Floats, Ints
-from castle_sim.cards.shapes import Shape, card_shape
-from castle_sim.cards.stock import Kind, Stock
+from castle_sim.cards.shapes import Shape
 
 if TYPE_CHECKING:
     import trimesh
 
+DIVISIONS = 10  # No edge of a divided mesh is longer than the card's length over this.
 SAME_PLANE = 1e-7  # Metres. Sides closer than this are one, since mesh tools would merge their vertices.
 WELD = 1e-6  # Metres. Half the width of the post that joins two cells which meet only along an edge.
 
 CellPlanes: TypeAlias = list[Floats]  # For each axis, the planes between cells.
 
 
-def card_mesh(kind: Kind, stock: Stock) -> "trimesh.Trimesh":
-    """A new mesh of a card in its own frame, in metres, with its Simegu and their cut-outs."""
-    return shape_mesh(card_shape(kind, stock))
-
-
 def shape_mesh(shape: Shape) -> "trimesh.Trimesh":
+    """A new mesh of a card in its own frame, in metres, with its Simegu and their cut-outs."""
     import trimesh
 
     vertices, faces = _surface(shape)
     return trimesh.Trimesh(vertices.copy(), faces.copy(), process=False)
+
+
+def divided_mesh(shape: Shape, divisions: int = DIVISIONS) -> "trimesh.Trimesh":
+    """A new watertight mesh of a card at rest, fine enough to follow a bend."""
+    return _divided_mesh(shape, divisions).copy()
+
+
+@lru_cache(maxsize=64)
+def _divided_mesh(shape: Shape, divisions: int) -> "trimesh.Trimesh":
+    return cast("trimesh.Trimesh", shape_mesh(shape).subdivide_to_size(2 * shape.half_box.max() / divisions))
 
 
 @lru_cache(maxsize=64)

@@ -35,10 +35,7 @@ class Panels(NamedTuple):
         if whole.bend is not None:
             flat = np.compress([not own.folds for own in owned], whole.bend, axis=-3)
             used = np.flatnonzero(flat.any(axis=tuple(range(flat.ndim - 1))))
-            terms = max(
-                used.max(initial=0) + 1,
-                *(part.bend.shape[-1] for part in parts.values() if part.bend is not None),
-            )
+            terms = max(used.max(initial=0) + 1, *(part.terms for part in parts.values()))
             whole = Poses(whole.position, whole.rotation, whole.bend_in(terms))
         for shape, part in parts.items():
             rows = (*lead, np.flatnonzero([own is shape for own in owned]).reshape(-1, len(shape.panels)))

@@ -39,12 +39,17 @@ class Poses:
     @classmethod
     def concatenate(cls, poses: "list[Poses]") -> "Poses":
         """Poses joined along their first axis."""
-        terms = max((pose.bend.shape[-1] for pose in poses if pose.bend is not None), default=0)
+        terms = max((pose.terms for pose in poses), default=0)
         return cls(
             np.concatenate([pose.position for pose in poses]),
             np.concatenate([pose.rotation for pose in poses]),
             np.concatenate([pose.bend_in(terms) for pose in poses]) if terms else None,
         )
+
+    @property
+    def terms(self) -> int:
+        """How many terms each bend has. 0 for flat cards."""
+        return 0 if self.bend is None else self.bend.shape[-1]
 
     def __len__(self) -> int:
         return len(self.position)

@@ -40,33 +40,23 @@ def are_folded(kinds: Sequence[Kind], stock: Stock) -> Bools:
     return np.array([kind in folded for kind in kinds], bool)
 
 
-def has_fallen(
-    before: Poses,
-    now: Poses,
-    base: Ints | None = None,
-    stock: Stock | None = None,
-    walls: Floats | None = None,
-    folded: Bools | None = None,
-) -> Bools:
+def has_fallen(before: Poses, now: Poses, walls: Floats, folded: Bools, base: Ints | None = None) -> Bools:
     """Which cards have fallen since `before`. `now` may have a leading axis of frames.
 
-    Drops are in proportion to `walls`, from `wall_heights`, or else to the stock's Heki. A `folded` card has
-    no one plane, so it has tipped once it has turned over by TIPPED in any direction.
+    Drops are in proportion to `walls`, from `wall_heights`. A `folded` card has no one plane, so it has
+    tipped once it has turned over by TIPPED in any direction.
     """
     drop = before.position[:, 2] - now.position[..., 2]
     if base is not None:
         drop = drop - np.where(base == NONE, 0.0, np.maximum(drop[..., base], 0.0))
     if now.bend is not None:
-        drop = drop - np.where(folded if folded is not None else False, 0.0, _sag(before, now))
-    if walls is not None:
-        drop = drop * (USUAL_WALL / walls)
-    elif stock is not None:
-        drop = drop * (USUAL_WALL / stock.wall_size(Kind.HEKI)[0])
+        drop = drop - np.where(folded, 0.0, _sag(before, now))
+    drop = drop * (USUAL_WALL / walls)
     flatness = np.abs(now.rotation[..., 2, 2])
     tipped = np.where(is_upright(before), flatness > math.sin(GONE_FLAT), flatness < math.cos(TIPPED))
     was_propped = np.abs(before.rotation[:, 2, 2]) < math.cos(PROPPED)
     lies_down = was_propped & (flatness > math.cos(LYING)) & (drop > PROPPED_DROP)
-    if folded is not None and folded.any():
+    if folded.any():
         uprightness = np.einsum("ci,...ci->...c", before.rotation[:, 2], now.rotation[..., 2, :])
         tipped, lies_down = np.where(folded, uprightness < math.cos(TIPPED), tipped), lies_down & ~folded
     return (drop > DROP) | tipped | lies_down
@@ -74,6 +64,5 @@ def has_fallen(
 
 def _sag(before: Poses, now: Poses) -> Floats:
     """The most that bending can have lowered each card's centre while part of it stays in place."""
-    terms = 0 if now.bend is None else now.bend.shape[-1]
-    deflection = now.bend_in(terms)[..., 2, :] - before.bend_in(terms)[..., 2, :]
+    deflection = now.bend_in(now.terms)[..., 2, :] - before.bend_in(now.terms)[..., 2, :]
     return np.abs(deflection).sum(axis=-1) * np.abs(now.rotation[..., 2, 2])

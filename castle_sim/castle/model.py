@@ -74,7 +74,7 @@ class Castle:
 
     def has_fallen(self, now: Poses) -> Bools:
         """Which cards and weights have fallen from their places. `now` may have a leading axis of frames."""
-        return has_fallen(self.poses, now, self.structure.base, walls=self._wall_heights, folded=self.folded)
+        return has_fallen(self.poses, now, self._wall_heights, self.folded, self.structure.base)
 
     @cached_property
     def folded(self) -> Bools:

@@ -9,11 +9,7 @@ import numpy as np
 
 from castle_sim.cards.simegu import Tab, folded_tabs
 from castle_sim.cards.stock import Kind
-from castle_sim.castle.constructions import (
-    NESTED_WITHIN,
-    Constructions,
-    recognise,
-)
+from castle_sim.castle.constructions import NESTED_WITHIN, Constructions, recognise
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import QUARTER_TURN
 from castle_sim.castle.structure import NONE

@@ -7,7 +7,7 @@ Otherwise it is the way in which the cards and their joints had moved by then.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -188,7 +188,7 @@ class _Onset:
         shapes, cards = self.castle.shapes, self.cards[among]
         box = Boxes.of([shapes[body]], pose)
         targets = Boxes.of([shapes[card] for card in cards], self.frames[frame].bent_by(None)[among])
-        hit = deepest_overlap(Boxes(box.poses, box.halves + gap, box.owners), targets)[1]
+        hit = deepest_overlap(replace(box, halves=box.halves + gap), targets)[1]
         return None if hit is None else int(cards[hit])
 
     def _missile(self, body: int) -> str:

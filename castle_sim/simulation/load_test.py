@@ -26,7 +26,6 @@ from castle_sim.simulation.deformation import bows
 from castle_sim.simulation.diagnosis import BUCKLED
 from castle_sim.simulation.events import RunOptions, Source, run_script
 from castle_sim.simulation.loop import Run, Script
-from castle_sim.simulation.replay import bend_terms
 from castle_sim.simulation.results import LoadResult
 from castle_sim.simulation.stage import Stage, set_up
 from castle_sim.units import GRAM, MM, G
@@ -112,7 +111,7 @@ class RidingWeight:
     def __init__(self, stage: Stage, footing: Footing, poses: Poses) -> None:
         self.stage, self.footing, self._as_set = stage, footing, replace(stage.castle, poses=poses)
         shapes = [stage.castle.shapes[card] for card in footing.cards]
-        self._tracked = Tracked.on(shapes, footing.points, max(bend_terms(poses), 1))
+        self._tracked = Tracked.on(shapes, footing.points, max(poses.terms, 1))
         self.places = self._places(poses)
 
     def press(self, mass: float, poses: Poses, frame_s: float) -> None:

@@ -204,7 +204,7 @@ class Recorder:
             if self._seen % self._stride == 0:
                 self._frames.append(self._last)
             self._seen += 1
-        if pose_count(len(self._frames), max(len(poses[0]), 10), bend_terms(poses)) >= MOST_POSES:
+        if pose_count(len(self._frames), max(len(poses[0]), 10), poses.terms) >= MOST_POSES:
             self._frames, self._stride = self._frames[::2], 2 * self._stride
 
     def replay(
@@ -234,10 +234,6 @@ def _stacked_forces(frames: Sequence[Floats | None]) -> Floats | None:
     return None if some is None else np.array([np.zeros_like(some) if one is None else one for one in frames])
 
 
-def bend_terms(poses: Poses) -> int:
-    return 0 if poses.bend is None else poses.bend.shape[-1]
-
-
 def _copied(frame: Poses) -> Poses:
     """A copy, so that a kept frame does not keep the dropped ones beside it alive."""
     bend: Any = None if frame.bend is None else frame.bend.astype(np.float32)
@@ -246,7 +242,7 @@ def _copied(frame: Poses) -> Poses:
 
 def _stacked(frames: Sequence[Poses]) -> Poses:
     """As `Poses.stack`, which would hold the bends twice over in double precision."""
-    flat, terms = Poses.stack([frame.bent_by(None) for frame in frames]), max(map(bend_terms, frames))
+    flat, terms = Poses.stack([frame.bent_by(None) for frame in frames]), max(frame.terms for frame in frames)
     if not terms:
         return flat
     bend: Any = np.empty((*flat.position.shape, terms), np.float32)

@@ -25,7 +25,7 @@ from castle_sim.physics.world import TableTop
 from castle_sim.scenario import Scenario
 from castle_sim.scenario.saving import to_yaml
 from castle_sim.scenario.yaml_reader import parse_yaml
-from castle_sim.simulation.replay import MOST_POSES, Replay, bend_terms, pose_count
+from castle_sim.simulation.replay import MOST_POSES, Replay, pose_count
 from castle_sim.simulation.results import CastleResult, Fall, Result, Verdict
 from castle_sim.simulation.scripted import Simulation
 
@@ -132,7 +132,7 @@ def save_replay(replay: RecordedRun, path: str | PathLike[str]) -> None:
     ]
     header = _Header(
         frames=len(replay.times),
-        bend_terms=bend_terms(replay.poses),
+        bend_terms=replay.poses.terms,
         stock=replay.stock,
         cards=cards,
         result=replay.result,

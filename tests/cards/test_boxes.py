@@ -21,7 +21,7 @@ def card(position_mm, rotation=None, kind=Kind.HEKI):
 
 
 def raised(boxes, height):
-    return Boxes(boxes.poses.shifted((0, 0, height)), boxes.halves, boxes.owners)
+    return Boxes(boxes.poses.shifted((0, 0, height)), boxes.halves, boxes.owners, boxes.are_tabs)
 
 
 def test_a_floor_is_its_plate_and_its_tabs():

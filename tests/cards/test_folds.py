@@ -7,7 +7,7 @@ import trimesh
 import castle_sim
 from castle_sim.cards.bends import PANEL_TERMS, bent_points
 from castle_sim.cards.exaggeration import exaggerated
-from castle_sim.cards.mesh import card_mesh
+from castle_sim.cards.mesh import shape_mesh
 from castle_sim.cards.panels import Panels
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import card_shape
@@ -53,7 +53,10 @@ def test_a_card_of_ones_own_that_has_a_ready_folds_name_stays_flat():
 
 @pytest.mark.parametrize("name", READY_FOLDS)
 def test_folding_keeps_the_paper_and_the_mesh_is_closed(name):
-    flat, mesh = card_mesh(Kind.named("index"), STOCK), card_mesh(Kind.named(name), STOCK)
+    flat, mesh = (
+        shape_mesh(card_shape(Kind.named("index"), STOCK)),
+        shape_mesh(card_shape(Kind.named(name), STOCK)),
+    )
     assert mesh.is_volume and mesh.volume == pytest.approx(flat.volume, rel=1e-3)
     assert mesh.center_mass == pytest.approx(np.zeros(3), abs=0.05 * MM)
     uv = skin(Kind.named(name), STOCK).uv

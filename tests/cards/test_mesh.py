@@ -6,7 +6,7 @@ import trimesh
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from castle_sim.cards.mesh import card_mesh
+from castle_sim.cards.mesh import shape_mesh
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.simegu import folded_tabs, seats
 from castle_sim.cards.stock import Kind, Stock
@@ -44,7 +44,7 @@ def expected_volume(kind, stock):
 @pytest.mark.parametrize(("kind", "holes"), list(zip(Kind, [12, 3, 0, 0], strict=True)))
 def test_folding_a_tab_leaves_a_hole_and_keeps_the_volume(kind, holes):
     stock = Stock.of(simegu_height_mm=3)
-    mesh = card_mesh(kind, stock)
+    mesh = shape_mesh(card_shape(kind, stock))
     assert_closed(mesh)
     assert mesh.euler_number == 2 - 2 * holes
     assert mesh.volume == pytest.approx(np.prod(stock.size(kind)) * stock.thickness, rel=1e-9)
@@ -53,7 +53,7 @@ def test_folding_a_tab_leaves_a_hole_and_keeps_the_volume(kind, holes):
 @pytest.mark.parametrize("kind", Kind)
 def test_the_mesh_has_the_mass_that_the_engines_move(kind):
     stock = Stock.of()
-    mesh, shape = card_mesh(kind, stock), card_shape(kind, stock)
+    mesh, shape = shape_mesh(card_shape(kind, stock)), card_shape(kind, stock)
     mesh.density = stock.areal_density / stock.thickness
     assert mesh.mass == pytest.approx(shape.mass, rel=1e-9)
     # The shape spreads a tab's mass down to the middle of the plate: 0.08 mm lower, for 3% of the mass.
@@ -62,25 +62,25 @@ def test_the_mesh_has_the_mass_that_the_engines_move(kind):
 
 
 def test_tabs_stand_up_from_the_plate():
-    bounds = card_mesh(Kind.LARGE_YANEGAE, Stock.of()).bounds / MM
+    bounds = shape_mesh(card_shape(Kind.LARGE_YANEGAE, Stock.of())).bounds / MM
     assert bounds == pytest.approx(np.array([[-65, -45, -0.15], [65, 45, 4.15]]))
 
 
 def test_triangles_are_few():
-    assert len(card_mesh(Kind.HEKI, Stock.of()).faces) == 12
-    assert len(card_mesh(Kind.LARGE_YANEGAE, Stock.of(simegu_height_mm=0)).faces) == 12
-    assert len(card_mesh(Kind.LARGE_YANEGAE, Stock.of()).faces) < 600
+    assert len(shape_mesh(card_shape(Kind.HEKI, Stock.of())).faces) == 12
+    assert len(shape_mesh(card_shape(Kind.LARGE_YANEGAE, Stock.of(simegu_height_mm=0))).faces) == 12
+    assert len(shape_mesh(card_shape(Kind.LARGE_YANEGAE, Stock.of())).faces) < 600
 
 
 def test_changing_a_mesh_does_not_change_the_next():
-    card_mesh(Kind.HEKI, Stock.of()).vertices += 1
-    assert card_mesh(Kind.HEKI, Stock.of()).centroid == pytest.approx([0, 0, 0])
+    shape_mesh(card_shape(Kind.HEKI, Stock.of())).vertices += 1
+    assert shape_mesh(card_shape(Kind.HEKI, Stock.of())).centroid == pytest.approx([0, 0, 0])
 
 
 def test_cut_outs_that_meet_at_a_corner_leave_no_pinched_edge():
     half_span = seats(Kind.LARGE_YANEGAE, Stock.of(lean_deg=8))[0].tabs[1].x + 130 * MM / 4
     stock = Stock.of(lean_deg=8, simegu_height_mm=half_span / MM - 4)
-    mesh = card_mesh(Kind.LARGE_YANEGAE, stock)
+    mesh = shape_mesh(card_shape(Kind.LARGE_YANEGAE, stock))
     assert_closed(mesh)
     assert mesh.volume == pytest.approx(expected_volume(Kind.LARGE_YANEGAE, stock), rel=1e-6)
 
@@ -100,6 +100,6 @@ def test_any_stock_gives_a_closed_mesh_of_the_right_volume(kind, **changes):
         volume = expected_volume(kind, stock)
     except InputError:
         assume(False)
-    mesh = card_mesh(kind, stock)
+    mesh = shape_mesh(card_shape(kind, stock))
     assert_closed(mesh)
     assert mesh.volume == pytest.approx(volume, rel=1e-4)

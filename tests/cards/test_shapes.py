@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from castle_sim.cards.mesh import card_mesh
+from castle_sim.cards.mesh import shape_mesh
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.simegu import folded_tabs, seats
 from castle_sim.cards.stock import Kind, Stock
@@ -20,7 +20,7 @@ def test_folding_tabs_moves_mass_but_adds_none(kind, tabs):
 
 @pytest.mark.parametrize("kind", Kind)
 def test_mass_properties_match_the_mesh(kind):
-    shape, mesh = card_shape(kind, STOCK), card_mesh(kind, STOCK)
+    shape, mesh = card_shape(kind, STOCK), shape_mesh(card_shape(kind, STOCK))
     # A tab's mass is spread over its buried root too, which sets it 0.075 mm lower than in the mesh.
     assert shape.centre_of_mass == pytest.approx(mesh.center_mass, abs=0.003 * MM)
     assert shape.inertia == pytest.approx(

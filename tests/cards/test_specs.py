@@ -9,7 +9,7 @@ import castle_sim
 from castle_sim.building.builder import Builder
 from castle_sim.cards.art import card_face
 from castle_sim.cards.material import Material
-from castle_sim.cards.mesh import card_mesh
+from castle_sim.cards.mesh import shape_mesh
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import CardSpec, Kind, Stock
 from castle_sim.castle.plan import Floor, Tent
@@ -42,7 +42,7 @@ def test_a_fifth_kind_leaves_the_games_four_as_they_are():
 
 def test_it_has_its_own_size_weight_and_plain_face():
     assert card_shape(INDEX.kind, STOCK).mass == pytest.approx(0.127 * 0.076 * 0.18)
-    assert card_mesh(INDEX.kind, STOCK).extents / MM == pytest.approx((127, 76, 0.5))
+    assert shape_mesh(card_shape(INDEX.kind, STOCK)).extents / MM == pytest.approx((127, 76, 0.5))
     assert card_face(INDEX.kind, 0, STOCK, pixels_per_mm=1).size == (127, 76)
 
 

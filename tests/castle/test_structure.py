@@ -1,7 +1,6 @@
 import numpy as np
 
 from castle_sim.cards.poses import Poses, turned
-from castle_sim.castle.falling import has_fallen
 from castle_sim.castle.structure import NONE
 from castle_sim.units import DEG, MM
 
@@ -49,7 +48,8 @@ def test_a_heki_with_no_value_takes_its_levels(built):
 
 
 def test_dropping_or_tipping_is_a_fall_and_sliding_is_not(built):
-    before = built(storeys=1).poses
-    assert not has_fallen(before, before.shifted((0.3, 0, -19 * MM))).any()
-    assert has_fallen(before, before.shifted((0, 0, -21 * MM))).all()
-    assert has_fallen(before, Poses(before.position, turned(65 * DEG, axis=0) @ before.rotation))[0]
+    castle = built(storeys=1)
+    before = castle.poses
+    assert not castle.has_fallen(before.shifted((0.3, 0, -19 * MM))).any()
+    assert castle.has_fallen(before.shifted((0, 0, -21 * MM))).all()
+    assert castle.has_fallen(Poses(before.position, turned(65 * DEG, axis=0) @ before.rotation))[0]

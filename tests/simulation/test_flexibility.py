@@ -8,8 +8,8 @@ from click.testing import CliRunner
 
 import castle_sim
 from castle_sim.cards.poses import Poses
-from castle_sim.cards.stock import Stock
-from castle_sim.castle.falling import has_fallen
+from castle_sim.cards.stock import Kind, Stock
+from castle_sim.castle.falling import has_fallen, wall_heights
 from castle_sim.cli import main
 from castle_sim.motion.signals import Still
 from castle_sim.simulation.events import run_script
@@ -54,21 +54,23 @@ def test_a_tower_of_thin_paper_does_not_stand():
     assert set(found["limit_g"]["by_direction"].values()) == {0}
 
 
+def heki_has_fallen(before, now, side=88):
+    walls = wall_heights([Kind.HEKI], Stock.of(heki_mm=[side, 31]))
+    return has_fallen(before, now, walls, folded=np.array([False]))[0]
+
+
 def test_a_sag_is_not_a_fall():
     before, bend = Poses.at((0, 0, 0.1))[None], np.zeros((3, 6))
     bend[2, 3] = 22 * MM  # Its ends are that far above its centre, and so still where they were.
-    assert not has_fallen(before, before.shifted((0, 0, -22 * MM)).bent_by(bend))[0]
-    assert has_fallen(before, before.shifted((0, 0, -22 * MM)))[0]
-    assert has_fallen(before, before.shifted((0, 0, -45 * MM)).bent_by(bend))[0]
+    assert not heki_has_fallen(before, before.shifted((0, 0, -22 * MM)).bent_by(bend))
+    assert heki_has_fallen(before, before.shifted((0, 0, -22 * MM)))
+    assert heki_has_fallen(before, before.shifted((0, 0, -45 * MM)).bent_by(bend))
 
 
 def test_the_drop_that_is_a_fall_follows_the_size_of_the_cards():
     before = Poses.at((0, 0, 0.1))[None]
     now = before.shifted((0, 0, -15 * MM))
-    assert [has_fallen(before, now, stock=Stock.of(heki_mm=[side, 31]))[0] for side in (88, 44)] == [
-        False,
-        True,
-    ]
+    assert [heki_has_fallen(before, now, side) for side in (88, 44)] == [False, True]
 
 
 def test_a_castle_that_bends_is_not_built_on_its_ruins():

@@ -1,5 +1,6 @@
 """Kitzune by hand: a finger slides one card over the table, wherever it goes."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -79,5 +80,5 @@ class SlideScript(HandScript):
             return False
         near = others[apart < self._reaches[others] + self._reaches[self.card] + CLEAR_BY]
         own = Boxes.of([shapes[self.card]], poses[[self.card]])
-        column = Boxes(own.poses, np.add(own.halves, (CLEAR_BY, CLEAR_BY, HIGHEST_HEAP)), own.owners)
+        column = replace(own, halves=np.add(own.halves, (CLEAR_BY, CLEAR_BY, HIGHEST_HEAP)))
         return deepest_overlap(column, Boxes.of([shapes[card] for card in near], poses[near]))[1] is None

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from castle_sim.cards.bends import bent_points
-from castle_sim.cards.bent_surfaces import divided_mesh
-from castle_sim.cards.mesh import shape_mesh
+from castle_sim.cards.mesh import divided_mesh, shape_mesh
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Stock

@@ -7,8 +7,7 @@ from PIL import Image
 
 from castle_sim.arrays import Floats, Ints
 from castle_sim.cards.art import card_face, edge_colour
-from castle_sim.cards.bent_surfaces import divided_mesh
-from castle_sim.cards.mesh import SAME_PLANE, shape_mesh
+from castle_sim.cards.mesh import SAME_PLANE, divided_mesh, shape_mesh
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.simegu import Tab, folded_tabs
 from castle_sim.cards.stock import Kind, Stock

@@ -9,8 +9,8 @@ from pyglet import gl
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.art import card_face, picture_number
-from castle_sim.cards.bent_surfaces import DIVISIONS, divided_mesh, grid_terms, tiles
-from castle_sim.cards.mesh import shape_mesh
+from castle_sim.cards.bent_surfaces import grid_terms, tiles
+from castle_sim.cards.mesh import DIVISIONS, divided_mesh, shape_mesh
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card

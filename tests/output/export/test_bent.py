@@ -8,8 +8,8 @@ from scipy.spatial.transform import Rotation
 
 from castle_sim import export
 from castle_sim.cards.bends import bent_points
-from castle_sim.cards.bent_surfaces import divided_mesh
 from castle_sim.cards.exaggeration import exaggerated, fastest_speeds
+from castle_sim.cards.mesh import divided_mesh
 from castle_sim.cards.shapes import card_shape
 from castle_sim.errors import InputError
 from castle_sim.output.export.sheets import lay_out

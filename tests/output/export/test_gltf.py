@@ -10,7 +10,8 @@ from scipy.spatial.transform import Rotation
 from castle_sim import export
 from castle_sim.cards.art import card_face
 from castle_sim.cards.art.motifs import VERMILION
-from castle_sim.cards.mesh import card_mesh
+from castle_sim.cards.mesh import shape_mesh
+from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.simegu import folded_tabs
 from castle_sim.cards.stock import Kind
 
@@ -50,7 +51,7 @@ def assert_cards_at(scene, stock, cards, poses):
         assert matrix[:3, 3] == pytest.approx(Y_UP @ poses[card.id].position, abs=1e-7)
         assert matrix[:3, :3] == pytest.approx(Y_UP @ poses[card.id].rotation, abs=1e-6)
         assert scene.geometry[mesh].triangles == pytest.approx(
-            card_mesh(card.kind, stock).triangles, abs=1e-7
+            shape_mesh(card_shape(card.kind, stock)).triangles, abs=1e-7
         )
 
 

@@ -3,7 +3,8 @@ import pytest
 import trimesh
 
 from castle_sim import export
-from castle_sim.cards.mesh import card_mesh
+from castle_sim.cards.mesh import shape_mesh
+from castle_sim.cards.shapes import card_shape
 
 
 @pytest.mark.parametrize("suffix", [".stl", ".obj"])
@@ -11,7 +12,7 @@ from castle_sim.cards.mesh import card_mesh
 def test_a_solid_has_the_castles_size_in_the_unit_that_it_names(castle, tmp_path, suffix, unit, per_metre):
     path = export(castle, tmp_path / f"castle{suffix}", unit=unit).path
     mesh = trimesh.load_mesh(path, process=False)
-    volume = sum(card_mesh(card.kind, castle.stock).volume for card in castle.cards)
+    volume = sum(shape_mesh(card_shape(card.kind, castle.stock)).volume for card in castle.cards)
     assert mesh.bounds[:, 2] / per_metre == pytest.approx([0, castle.height], abs=1e-4)
     assert mesh.volume / per_metre**3 == pytest.approx(volume, rel=1e-3)
     assert f"unit: {(unit or 'mm').strip().lower()};".encode() in path.read_bytes()[:80]
@@ -24,5 +25,7 @@ def test_an_obj_names_each_card_and_places_it_at_the_time_asked(replay, tmp_path
     assert [lines[0] for lines in objects] == [f"card_{card.id:04d}_{card.kind}" for card in replay.cards]
     for card, lines in zip(replay.cards, objects, strict=True):
         vertices = np.array([line.split()[1:] for line in lines if line.startswith("v ")], float)
-        expected = replay.poses[frame, card.id].apply(card_mesh(card.kind, replay.stock).vertices)
+        expected = replay.poses[frame, card.id].apply(
+            shape_mesh(card_shape(card.kind, replay.stock)).vertices
+        )
         np.testing.assert_allclose(vertices, 1000 * expected, atol=1e-6)
