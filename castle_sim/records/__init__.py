@@ -11,10 +11,10 @@ from castle_sim.files import read_bytes
 from castle_sim.limits import MAX_RECORD_BYTES
 from castle_sim.motion.record import AXES, Record
 from castle_sim.records.assemble import assemble
+from castle_sim.records.channels import UNITS, unit_named
 from castle_sim.records.files import read_files
 from castle_sim.records.picks import Columns, picks_of
 from castle_sim.records.reading import ReadOptions
-from castle_sim.records.units import UNITS, unit_named
 
 __all__ = ["UNITS", "parse_record", "read_record", "unit_named"]
 

@@ -10,12 +10,11 @@ from castle_sim.arrays import Floats
 from castle_sim.errors import InputError
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.record import AXES, Record
-from castle_sim.records.channels import compare_peaks, is_only_numbered
+from castle_sim.records.channels import UNITS, compare_peaks, is_only_numbered, unit_size
 from castle_sim.records.gravity import fill_leading_zeros, remove_gravity, steady_offsets, unit_from_gravity
 from castle_sim.records.picks import HOW_TO_CHOOSE
 from castle_sim.records.reading import MAX_DT, MAX_SAMPLES, MIN_DT, Channel, Reading, ReadOptions
 from castle_sim.records.timing import resample_evenly
-from castle_sim.records.units import UNITS, unit_size
 from castle_sim.units import G
 
 MAX_PEAK = 50 * G  # Past any earthquake, and past the range of a phone: the unit must be wrong.

@@ -4,9 +4,9 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.errors import counted
+from castle_sim.records.channels import UNITS, unit_size
 from castle_sim.records.reading import Channel, Reading
 from castle_sim.records.text import quoted
-from castle_sim.records.units import UNITS, unit_size
 from castle_sim.units import DEG, G
 
 _STEADY_SECONDS = 2.0  # Shaking and walking average out over this long.

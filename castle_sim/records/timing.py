@@ -6,8 +6,8 @@ import re
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.records.numbers import NUMBER, to_number
 from castle_sim.records.reading import MAX_DT, MAX_SAMPLES, MIN_DT, Reading, ReadOptions
+from castle_sim.records.text import NUMBER, to_number
 
 LONGEST_GAP = 0.5  # Seconds. Across a longer pause, a straight line would be an invention.
 _SAME = 0.01  # Steps that differ by a smaller share than this are the same step, rounded.

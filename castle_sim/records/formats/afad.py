@@ -4,9 +4,8 @@ import re
 
 from castle_sim.records.channels import channel_named, is_vertical, stated_peak
 from castle_sim.records.formats.header import Header
-from castle_sim.records.numbers import SIGNED, read_rows, take_promised
 from castle_sim.records.reading import Reading
-from castle_sim.records.text import Text, TextLine
+from castle_sim.records.text import SIGNED, Text, TextLine, read_rows, take_promised
 
 _FIELD_WIDTH = 12
 

@@ -4,12 +4,10 @@ import re
 from dataclasses import replace
 
 from castle_sim.arrays import Floats
-from castle_sim.records.channels import channel_named, stated_peak
+from castle_sim.records.channels import channel_named, declared_unit, other_quantity, stated_peak
 from castle_sim.records.formats.header import Header, sections
-from castle_sim.records.numbers import field_width, read_block
 from castle_sim.records.reading import Channel, Reading
-from castle_sim.records.text import Text, TextLine
-from castle_sim.records.units import declared_unit, other_quantity
+from castle_sim.records.text import Text, TextLine, field_width, read_block
 
 _TITLE = re.compile(r"[^(]{0,60}\(format\s+v\d\d\.\d\d\s+with\b", re.I)
 _COUNT = r"\W{0,80}(\d{1,12})\s+"

@@ -2,12 +2,10 @@
 
 import re
 
-from castle_sim.records.channels import channel_named, stated_peak
+from castle_sim.records.channels import channel_named, stated_peak, unit_in_label
 from castle_sim.records.formats.header import Header, sections
-from castle_sim.records.numbers import NUMBER, SIGNED, field_width, read_block, to_number
 from castle_sim.records.reading import Reading
-from castle_sim.records.text import Text
-from castle_sim.records.units import unit_in_label
+from castle_sim.records.text import NUMBER, SIGNED, Text, field_width, read_block, to_number
 
 _TITLE = re.compile(r"\W{0,80}corrected\s+accelerogram\b", re.I)
 _DATA = re.compile(

@@ -3,12 +3,10 @@
 import re
 from dataclasses import replace
 
-from castle_sim.records.channels import channel_named, stated_peak
+from castle_sim.records.channels import channel_named, declared_unit, stated_peak
 from castle_sim.records.formats.header import Header
-from castle_sim.records.numbers import NUMBER, SIGNED, half_last_digit, read_rows, take_promised
 from castle_sim.records.reading import Channel, Reading
-from castle_sim.records.text import Text
-from castle_sim.records.units import declared_unit
+from castle_sim.records.text import NUMBER, SIGNED, Text, half_last_digit, read_rows, take_promised
 
 _FIELD_WIDTH = 10
 

@@ -4,9 +4,8 @@ import re
 
 from castle_sim.records.channels import channel_named, stated_peak
 from castle_sim.records.formats.header import Header, sections
-from castle_sim.records.numbers import NUMBER, SIGNED, end_of_run, read_run, take_promised, to_number
 from castle_sim.records.reading import Reading
-from castle_sim.records.text import Text
+from castle_sim.records.text import NUMBER, SIGNED, Text, end_of_run, read_run, take_promised, to_number
 
 _TITLE = re.compile(r"\W{0,80}(?:un)?corrected\s+accelerogram\b", re.I)
 _INTEGERS = re.compile(r"\s*-?\d+(?:\s+-?\d+){9}\s*")

@@ -3,8 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from castle_sim.records.numbers import NUMBER, to_number
-from castle_sim.records.text import Text, TextLine, quoted
+from castle_sim.records.text import NUMBER, Text, TextLine, quoted, to_number
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,10 @@
 
 import re
 
-from castle_sim.records.channels import channel_named, stated_peak
+from castle_sim.records.channels import channel_named, declared_unit, stated_peak, unit_in_label
 from castle_sim.records.formats.header import Header
-from castle_sim.records.numbers import read_run, take_promised
 from castle_sim.records.reading import Peak, Reading
-from castle_sim.records.text import Text
-from castle_sim.records.units import declared_unit, unit_in_label
+from castle_sim.records.text import Text, read_run, take_promised
 
 _FIELD_WIDTH = 14
 

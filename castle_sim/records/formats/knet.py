@@ -2,9 +2,8 @@
 
 from castle_sim.records.channels import stated_peak
 from castle_sim.records.formats.header import Header
-from castle_sim.records.numbers import NUMBER, read_run, take_promised
 from castle_sim.records.reading import Channel, Reading
-from castle_sim.records.text import Text
+from castle_sim.records.text import NUMBER, Text, read_run, take_promised
 
 # KiK-net numbers its channels: three down the borehole, then three at the surface.
 _KIK_NET = {

@@ -2,11 +2,9 @@
 
 import re
 
-from castle_sim.records.channels import channel_named, is_vertical
-from castle_sim.records.numbers import NUMBER, read_run, take_promised, to_number
+from castle_sim.records.channels import channel_named, is_vertical, other_quantity, unit_in_prose
 from castle_sim.records.reading import Reading
-from castle_sim.records.text import Text, TextLine, quoted
-from castle_sim.records.units import other_quantity, unit_in_prose
+from castle_sim.records.text import NUMBER, Text, TextLine, quoted, read_run, take_promised, to_number
 
 _COUNT_LINE = re.compile(r"^[^#%]*\bNPTS\b", re.I)
 _COUNT = re.compile(r"\bNPTS[\s=:]{1,20}(\d{1,12})\b", re.I)

@@ -4,9 +4,8 @@ import re
 from dataclasses import replace
 
 from castle_sim.records.channels import is_vertical, stated_peak
-from castle_sim.records.numbers import is_a_few_more, read_run, take_promised, to_number
 from castle_sim.records.reading import Channel, Reading
-from castle_sim.records.text import Text, TextLine
+from castle_sim.records.text import Text, TextLine, is_a_few_more, read_run, take_promised, to_number
 
 _KIND = re.compile(
     r"\s*\d\s+((?:un)?corrected accelerogram|velocity|displacement|response spectra|fourier|unknown)\b", re.I

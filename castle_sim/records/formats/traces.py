@@ -12,12 +12,19 @@ import numpy as np
 from castle_sim.arrays import Floats
 from castle_sim.errors import InputError, import_extra
 from castle_sim.motion.record import AXES
-from castle_sim.records.channels import channel_named
+from castle_sim.records.channels import channel_named, declared_unit
 from castle_sim.records.formats.header import Header, sections
-from castle_sim.records.numbers import NUMBER, read_run, take_promised, to_number
 from castle_sim.records.reading import MAX_SAMPLES, Reading
-from castle_sim.records.text import NoAcceleration, Text, TextLine, not_acceleration
-from castle_sim.records.units import declared_unit
+from castle_sim.records.text import (
+    NUMBER,
+    NoAcceleration,
+    Text,
+    TextLine,
+    not_acceleration,
+    read_run,
+    take_promised,
+    to_number,
+)
 
 _TITLE = re.compile(r"\W{0,80}TIMESERIES\s+\w*_", re.I)
 _DESCRIPTION = re.compile(

@@ -3,12 +3,10 @@
 import re
 from itertools import zip_longest
 
-from castle_sim.records.channels import channel_named, stated_peak
+from castle_sim.records.channels import channel_named, declared_unit, stated_peak
 from castle_sim.records.formats.header import Header
-from castle_sim.records.numbers import read_rows, take_promised, to_number
 from castle_sim.records.reading import Reading
-from castle_sim.records.text import Text
-from castle_sim.records.units import declared_unit
+from castle_sim.records.text import Text, read_rows, take_promised, to_number
 
 _FIELD_WIDTH = 10
 _RULER = re.compile(r"\W*?-{9}\+")

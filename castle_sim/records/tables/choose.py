@@ -8,13 +8,13 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.motion.record import AXES
+from castle_sim.records.channels import other_quantity
 from castle_sim.records.picks import HOW_TO_CHOOSE, indices_of
 from castle_sim.records.reading import Pick
 from castle_sim.records.tables.labels import Column, ColumnKind, are_of_several_sensors
 from castle_sim.records.tables.prose import refuse_other_quantities
 from castle_sim.records.tables.sniffing import TableLayout
 from castle_sim.records.text import Text, quoted
-from castle_sim.records.units import other_quantity
 
 _ADVICE = f"{HOW_TO_CHOOSE}, or name them as in 'time (s),x (g),y (g),z (g)'."
 

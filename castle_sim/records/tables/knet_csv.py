@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from castle_sim.records.numbers import take_promised, to_number
 from castle_sim.records.picks import HOW_TO_CHOOSE
 from castle_sim.records.reading import Pick, Reading
 from castle_sim.records.tables.labels import Column
 from castle_sim.records.tables.sniffing import TableLayout, split
-from castle_sim.records.text import Text
+from castle_sim.records.text import Text, take_promised, to_number
 
 FORMAT = "K-NET CSV"
 _TIME_COLUMNS = 2

@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from castle_sim.records.channels import SEED_VERTICAL
-from castle_sim.records.units import other_quantity, unit_in_label
+from castle_sim.records.channels import SEED_VERTICAL, other_quantity, unit_in_label
 
 
 class ColumnKind(Enum):

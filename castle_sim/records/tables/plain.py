@@ -8,14 +8,13 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.errors import InputError
-from castle_sim.records.numbers import read_run, split_fields, to_number
+from castle_sim.records.channels import unit_in_prose
 from castle_sim.records.reading import Channel, Reading, ReadOptions
 from castle_sim.records.tables import prose
 from castle_sim.records.tables.labels import Column, ColumnKind
 from castle_sim.records.tables.table import read_table
-from castle_sim.records.text import Text, TextLine
+from castle_sim.records.text import Text, TextLine, read_run, split_fields, to_number
 from castle_sim.records.timing import step_in_prose
-from castle_sim.records.units import unit_in_prose
 
 _WIDEST_TABLE = 4  # Time and three components.
 _ROWS_TO_JUDGE = 8

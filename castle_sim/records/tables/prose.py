@@ -1,12 +1,16 @@
-"""What the free text above a table says of it. Its unit is found in `units`, and its step in `timing`."""
+"""What the free text above a table says of it. `channels` finds its unit, and `timing` its step."""
 
 import re
 
-from castle_sim.records.channels import SEED_VERTICAL, stated_peak
-from castle_sim.records.numbers import SIGNED
+from castle_sim.records.channels import (
+    SEED_VERTICAL,
+    other_quantity,
+    stated_peak,
+    unit_in_label,
+    unit_in_prose,
+)
 from castle_sim.records.reading import Peak, Reading
-from castle_sim.records.text import Text, TextLine
-from castle_sim.records.units import other_quantity, unit_in_label, unit_in_prose
+from castle_sim.records.text import SIGNED, Text, TextLine
 
 # A line with one of these words speaks of the site, the device or a peak, and not of the data.
 _ASIDE = re.compile(

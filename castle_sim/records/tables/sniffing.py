@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from castle_sim.records.numbers import to_number
+from castle_sim.records.channels import other_quantity, unit_in_label, unit_in_prose
 from castle_sim.records.tables.labels import Column, ColumnKind, columns_named
-from castle_sim.records.text import HEAD_LINES, Text, TextLine, quoted
+from castle_sim.records.text import HEAD_LINES, Text, TextLine, quoted, to_number
 from castle_sim.records.timing import clock_seconds, step_in_prose
-from castle_sim.records.units import other_quantity, unit_in_label, unit_in_prose
 
 SPACES = " "
 _SEPARATORS = (";", "\t", "|", ",", SPACES)

@@ -12,14 +12,13 @@ import numpy as np
 from castle_sim.arrays import Floats, Ints
 from castle_sim.motion.record import AXES
 from castle_sim.records import timing
-from castle_sim.records.numbers import check_last_number, to_number
+from castle_sim.records.channels import unit_in_prose
 from castle_sim.records.reading import Channel, Pick, Reading
 from castle_sim.records.tables import choose, knet_csv
 from castle_sim.records.tables.labels import Column, ColumnKind
 from castle_sim.records.tables.prose import compare_count, peak_in_prose, says_vertical
 from castle_sim.records.tables.sniffing import TableLayout
-from castle_sim.records.text import Text, quoted
-from castle_sim.records.units import unit_in_prose
+from castle_sim.records.text import Text, check_last_number, quoted, to_number
 
 SENSOR_LOGGER, JMA = "Sensor Logger", "JMA CSV"
 _BLANK_CELL = re.compile(r'[\s"]*(?:[,;|\t]|$)')
