@@ -27,10 +27,7 @@ _Written: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Part | Sequen
 Source: TypeAlias = Scenario | _Written | HoldsScenario
 
 
-def load(
-    source: Source,
-    overrides: Mapping[str, object] | None = None,
-) -> Scenario:
+def load(source: Source, overrides: Mapping[str, object] | None = None) -> Scenario:
     """A scenario from a file, a bundled name, a dict, parts, or what holds one, such as a recorded result.
 
     `overrides` change it by dotted key before it is checked: `{"castle.storeys": 6}`. None removes a key.

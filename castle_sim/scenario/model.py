@@ -18,8 +18,7 @@ from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.base import Motion
 from castle_sim.physics.air import Air
 from castle_sim.physics.engines import DEFAULT_ENGINE, ENGINES, ONLY_RIGID, EngineName
-from castle_sim.scenario.air import AirChoice, AirSection
-from castle_sim.scenario.blow import BlowSection
+from castle_sim.scenario.air import AirChoice, AirSection, BlowSection
 from castle_sim.scenario.cards import CardsSection
 from castle_sim.scenario.castle import CastleSection
 from castle_sim.scenario.document import Document, Origin

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from castle_sim.castle.plan import HANDS
 from castle_sim.errors import InputError
-from castle_sim.scenario.blow import WIND_KEYS
+from castle_sim.scenario.air import WIND_KEYS
 from castle_sim.scenario.castle import FORMS, PresetFile, preset_castle
 from castle_sim.scenario.document import Document, Key, Origin, dotted, printable
 from castle_sim.scenario.events import IMPLIED_MOTIONS, MOTION_KEYS, SIZE_KEYS, WALK_KEYS

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from statistics import NormalDist
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -61,16 +61,11 @@ class IntervalsSection(Section):
             drawn[key].append(float(f"{np.clip(sample, *RANGES[key]):.5g}"))
         return {key: values if key == "stiffness_mnm" else values[0] for key, values in drawn.items()}
 
-    def _entries(self, settings: Mapping[str, Any]) -> Iterator["_Entry"]:
+    def _entries(self, settings: Mapping[str, Any]) -> Iterator[tuple[str, float, tuple[float, float]]]:
+        """Each interval, after its key and the stock's value."""
         for key, interval in self:
             if interval and key == "stiffness_mnm":
                 for value, ends in zip(np.broadcast_to(settings[key], 2), interval, strict=True):
-                    yield _Entry(key, float(value), ends)
+                    yield key, float(value), ends
             elif interval:
-                yield _Entry(key, settings[key], interval)
-
-
-class _Entry(NamedTuple):
-    key: str
-    value: float
-    interval: tuple[float, float]
+                yield key, settings[key], interval

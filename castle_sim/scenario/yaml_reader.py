@@ -35,9 +35,9 @@ _WHOLE = re.compile(rf"[-+]?[0-9]{{1,{MAX_DIGITS}}}")
 _REAL = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)(e[-+]?[0-9]+)?", re.IGNORECASE)
 
 
-def read_yaml(path: Path, what: str, name: str | None = None) -> Document:
-    """A YAML or JSON file. In errors, `what` is its kind, and `name` stands for its path."""
-    return parse_yaml(read_text(path, MAX_SCENARIO_BYTES, what), name or str(path))
+def read_yaml(path: Path, what: str) -> Document:
+    """A YAML or JSON file. In errors, `what` is its kind."""
+    return parse_yaml(read_text(path, MAX_SCENARIO_BYTES, what), str(path))
 
 
 def parse_yaml(text: str, name: str) -> Document:

@@ -21,7 +21,7 @@ from castle_sim.motion.steered import Accelerating, Leg, Sloping, Steered
 from castle_sim.motion.wind import Draught, Puff, SteadyWind
 from castle_sim.physics.world import Contacts, DivergedError, Grip, Load
 from castle_sim.scenario import load
-from castle_sim.scenario.blow import MOST_WIND_M_S, SPEEDS_M_S
+from castle_sim.scenario.air import MOST_WIND_M_S, SPEEDS_M_S
 from castle_sim.simulation.blow import blow_script
 from castle_sim.simulation.events import Source, shake_script
 from castle_sim.simulation.loop import FRAME, Run, SavedRun, Script
