@@ -9,7 +9,7 @@ from castle_sim.motion.record import Record
 from castle_sim.physics.engines import installed_engines
 from castle_sim.records import read_record
 from castle_sim.units import G
-from castle_sim.validation import bending, castles, collapses, falling, folds, regressions, single_bodies
+from castle_sim.validation import bending, castles, collapses, folds, regressions, single_bodies
 from castle_sim.validation.case import Basis, Case, CaseOutcome
 from castle_sim.validation.tosses import read_tosses, toss_cases
 
@@ -26,7 +26,7 @@ def all_cases(
     """The cases that need no file and those of the given files: theory, measurements, regression checks."""
     cases = [
         *single_bodies.cases(),
-        *falling.cases(),
+        *single_bodies.falling_cases(),
         *castles.cases(),
         *collapses.cases(),
         *castles.pyramid_cases(),
