@@ -17,7 +17,7 @@ from castle_sim.cli import main
 from castle_sim.errors import InputError
 from castle_sim.file_kinds import SCENARIO_KEYS, FileKind, identify
 from castle_sim.files import bundled, kind_of, require_writable, writing
-from castle_sim.output.plotting import save_plot
+from castle_sim.output.plotting import finished
 from castle_sim.scenario import Scenario, save_scenario
 from castle_sim.simulation.loop import Run
 
@@ -84,7 +84,7 @@ def test_a_file_is_replaced_only_by_its_own_kind(old):
 def test_every_output_replaces_its_earlier_self_and_not_a_variant(name):
     def make():
         if name[0] == "a":
-            save_plot(Figure(), path)
+            finished(Figure(), path)
         elif name[0] == "b":
             castle_sim.export(castle_sim.load_replay(REPLAY), path)
         else:

@@ -208,7 +208,7 @@ def _load_subject(
     file: str, options: dict[str, Any], keys: Mapping[str, object] | None = None
 ) -> "tuple[Scenario | Replay, float | None]":
     """The scenario or replay, and its exaggeration if any. Takes `subject_options` out of `options`."""
-    from castle_sim.output.bends_shown import require_bends
+    from castle_sim.output.subjects import require_bends
     from castle_sim.simulation.replay_file import is_replay, load_replay
 
     changes, exaggerate = options.pop("changes"), options.pop("exaggerate")

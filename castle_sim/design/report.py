@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from matplotlib.figure import Figure
-from PIL import ImageOps
 
 from castle_sim.batch.quoting import command_line
 from castle_sim.building.builder import drawn
@@ -26,7 +25,7 @@ from castle_sim.report.document import (
     warnings,
 )
 from castle_sim.report.html import web_page
-from castle_sim.report.sketch import TABLE, sketches
+from castle_sim.report.sketch import sketch, squared
 
 
 def report_html(findings: Findings, file_name: str) -> str:
@@ -94,11 +93,11 @@ def _as_drawn(castle: Contender) -> Castle:
 
 def _portrait(findings: Findings, title: str, castle: Contender) -> Graphic:
     built = _as_drawn(castle)
-    (picture,) = sketches(built.stock, built.cards, [built.poses])
+    picture = squared(sketch(built.stock, built.cards, built.poses))
     figure = wording.amount(findings.goal, castle.fresh.mean if castle.fresh else castle.in_search)
     made_of = wording.tower_keys(castle) if castle.is_plain else wording.cards(castle)
     caption = f"{figure}{'' if castle.fresh else ' in the search'}; {wording.size(castle)}.\n{made_of}"
-    return Graphic(ImageOps.pad(picture, (max(picture.size),) * 2, color=TABLE), title, title, caption)
+    return Graphic(picture, title, title, caption)
 
 
 def _trade_chart(findings: Findings) -> bytes:

@@ -11,7 +11,7 @@ from castle_sim.envs.observing import Observation, observe
 from castle_sim.games.candidates import candidates
 from castle_sim.games.game import Game
 from castle_sim.games.moves import Move
-from castle_sim.report.sketch import TABLE, sketches
+from castle_sim.report.sketch import TABLE, sketch
 
 RENDER_MODES = ("rgb_array", "ansi")
 FRAME = (384, 384)  # Pixels.
@@ -47,8 +47,8 @@ class Episode:
         row = self.game.one_table() if len(self.game.castles) > 1 else self.game.castles[0]
         frame = Image.new("RGB", FRAME, TABLE)
         if cards := [card for card in row.cards if card.id not in self.game.state.absent]:
-            (sketch,) = sketches(row.stock, cards, [row.poses[[card.id for card in cards]]])
-            frame = ImageOps.pad(sketch, FRAME, color=TABLE)
+            picture = sketch(row.stock, cards, row.poses[[card.id for card in cards]])
+            frame = ImageOps.pad(picture, FRAME, color=TABLE)
         return np.array(frame)
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import NullFormatter
 
 from castle_sim.errors import InputError
 from castle_sim.motion.measures import MotionSummary, spectrum
@@ -109,7 +109,7 @@ def _draw_spectrum(axes: Axes, record: Record, summary: MotionSummary) -> None:
         axes.axvline(summary.main_frequency_hz, color="0.3", linestyle=":", linewidth=1, label=label)
     axes.set(xscale="log", xlim=(lowest, hz[-1]), xlabel="Frequency (Hz)", ylabel="Amplitude (g·s)")
     axes.set_ylim(bottom=0)
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.set_title("Fourier spectrum, smoothed", loc="left", fontsize=10)
     axes.legend(frameon=False, fontsize=9)

@@ -37,20 +37,15 @@ def finished(figure: Plot, path: str | PathLike[str] | None) -> Plot:
     """The figure, ready for its user to show or to save. It is written if there is a path."""
     _choose_fonts(figure)
     if path is not None:
-        save_plot(figure, Path(path))
+        require_plot_name(path := Path(path))
+        with writing(path) as scratch:
+            scratch.write_bytes(_rendered(figure, path.suffix[1:].lower(), dpi=130))
     return figure
 
 
 def require_plot_name(path: Path) -> None:
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"{path}: a plot's name must end in one of {', '.join(SUFFIXES)}.")
-
-
-def save_plot(figure: Figure, path: Path) -> None:
-    """Write a figure, in the format that the suffix names."""
-    require_plot_name(path)
-    with writing(path) as scratch:
-        scratch.write_bytes(_rendered(figure, path.suffix[1:].lower(), dpi=130))
 
 
 def _choose_fonts(figure: Figure) -> None:

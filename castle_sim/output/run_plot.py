@@ -9,7 +9,6 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter
 from matplotlib.typing import ColorType
 from pydantic import TypeAdapter
 
@@ -240,7 +239,7 @@ def _draw_sway(axes: Axes, replay: Replay, colours: dict[int, ColorType]) -> Non
         largest = max(largest, millimetres.max())
     axes.set_yscale("symlog", linthresh=LINEAR_MM, linscale=0.6)
     axes.set(ylim=(-LINEAR_MM / 30, 1.6 * largest), ylabel="Sway (mm)")
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axes.yaxis.set_major_formatter("{x:g}")
     row = "castle" if _is_by_castle(replay) else "level"
     _caption(
         axes, f"Sway: the farthest that a {row}'s standing walls have moved sideways; ✖ where the last fell"

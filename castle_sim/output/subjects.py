@@ -4,9 +4,11 @@ import os
 from collections.abc import Sequence
 from typing import Protocol, TypeAlias, runtime_checkable
 
+from castle_sim.cards.exaggeration import require_exaggeration
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card
+from castle_sim.errors import InputError
 from castle_sim.scenario import Scenario, load, loading
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.replay_file import as_replay, is_replay
@@ -43,3 +45,13 @@ def opened(source: Source) -> Replay | Scenario:
     ):
         return as_replay(source)
     return load(source)
+
+
+def require_bends(subject: Scenario | Replay | PlacedCards, exaggerate: float) -> None:
+    """Refuse to exaggerate rigid cards, which would look like cards that do not bend under their load."""
+    require_exaggeration(exaggerate)
+    bends = subject.bending if isinstance(subject, Scenario) else subject.poses.bend is not None
+    if not bends and exaggerate not in (0, 1):
+        raise InputError(
+            f"exaggerate is {exaggerate:g}, but these cards are rigid, so they have no bends to enlarge."
+        )

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from castle_sim.rating.ranking import LEAST_LEAD, Condition, Contest, Standings
-from castle_sim.rating.wording import TEST_NAMES, label, listed, pace
-from castle_sim.report.document import Fact, capitalised
+from castle_sim.rating.wording import TEST_NAMES, label, pace
+from castle_sim.report.document import Fact, capitalised, listed
 
 NOTABLE = 0.02  # The p-value at which an upset is told of. It only ever takes a win away.
 MOST_REMARKS = 3

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 
 import numpy as np
-from PIL import ImageOps
-from PIL.Image import Image
 
 from castle_sim.cards.panels import panel_owners
 from castle_sim.cards.poses import turned
@@ -15,7 +13,7 @@ from castle_sim.report import raster
 from castle_sim.report.diagram import BLUE, CREAM, FAINT, GREY, INK, ORANGE, PALE_ORANGE, Diagram, Lettering
 from castle_sim.report.document import Graphic, one_line
 from castle_sim.report.result import marked_picture
-from castle_sim.report.sketch import TABLE, sketches
+from castle_sim.report.sketch import sketch, squared
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.results import Fall
 from castle_sim.stats.ranges import Range
@@ -28,20 +26,14 @@ CHART_WIDTH, CHART_NAMES, CHART_ROW = 88.0, 30.0, 6.5
 
 def portrait(found: Evidence) -> Graphic:
     castle = found.castle
-    (picture,) = sketches(castle.stock, castle.cards, [castle.poses])
-    return Graphic(
-        _square(picture), "The castle", label(found.name), f"{size(found)}\n{kit_text(castle.kit)}"
-    )
+    picture = squared(sketch(castle.stock, castle.cards, castle.poses))
+    return Graphic(picture, "The castle", label(found.name), f"{size(found)}\n{kit_text(castle.kit)}")
 
 
 def weak_point(replay: Replay, fall: Fall | None) -> Graphic:
     """The castle as it stood, marked where the fall began."""
     title = "Its weak point" if fall else "The castle"
-    return Graphic(_square(marked_picture(replay, [fall])), title, title, (fall and fall.why) or "")
-
-
-def _square(picture: Image) -> Image:
-    return ImageOps.pad(picture, (max(picture.size),) * 2, color=TABLE)
+    return Graphic(squared(marked_picture(replay, [fall])), title, title, (fall and fall.why) or "")
 
 
 def weak_sides(found: Evidence) -> list[Graphic]:

@@ -9,7 +9,7 @@ from castle_sim.arguments import one_of, whole_number
 from castle_sim.batch.request import Sources, named_scenarios
 from castle_sim.castle.plan import card_count
 from castle_sim.errors import InputError
-from castle_sim.files import require_writable, writing
+from castle_sim.files import require_writable
 from castle_sim.parallel.pool import WARM
 from castle_sim.parallel.tasks import check_settings
 from castle_sim.rating.evidence import Evidence, standings
@@ -114,14 +114,12 @@ def _finished(run: RatingRun, title: str, page: Path | None, sheet: Path | None,
     castles = tuple(map(CastleRating.of, found))
     rating = Rating(title, castles, standings(run), run.seed, minutes, not run.is_cut_short)
     if page:
-        from castle_sim.report.html import web_page
+        from castle_sim.report.html import write_page
 
-        with writing(page) as scratch:
-            scratch.write_text(web_page(rating_report(rating)), "utf-8")
+        write_page(rating_report(rating), page)
     if sheet:
         from castle_sim.rating.worksheet import worksheet_report  # fpdf2 is slow to import.
         from castle_sim.report.typesetting import write_pdf
 
-        with writing(sheet) as scratch:
-            write_pdf(worksheet_report(rating), scratch, PAPERS[paper])
+        write_pdf(worksheet_report(rating), sheet, PAPERS[paper])
     return rating

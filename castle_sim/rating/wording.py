@@ -2,11 +2,11 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from castle_sim.errors import counted
 from castle_sim.rating.evidence import Capacity, Evidence, Frequency, scaled
-from castle_sim.report.document import Fact, capitalised, one_line
+from castle_sim.report.document import Fact, capitalised, listed, one_line
 from castle_sim.report.result import size_in_words
 from castle_sim.simulation.doubts import doubts
 from castle_sim.simulation.everyday import COINS, beside_speeds
@@ -42,11 +42,6 @@ _PACES = {0.5: "once in two seconds", 1: "once a second", 2: "twice a second", 4
 def label(name: str) -> str:
     """A castle's name as it is spoken: without its file's ending."""
     return one_line(re.sub(r"(?<=.)\.ya?ml(?=( \d+)?$)", "", name), 60)
-
-
-def listed(items: Iterable[str], last: str = "and") -> str:
-    *first, final = items
-    return f"{', '.join(first)} {last} {final}" if first else final
 
 
 def pace(hertz: float) -> str:

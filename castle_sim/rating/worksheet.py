@@ -7,7 +7,7 @@ from castle_sim.rating.evidence import Evidence
 from castle_sim.rating.pictures import portrait, weak_sides
 from castle_sim.rating.report import figures
 from castle_sim.rating.results import Rating
-from castle_sim.rating.wording import TRAY_MM, label, listed, middle, pace, span
+from castle_sim.rating.wording import TRAY_MM, label, middle, pace, span
 from castle_sim.report.diagram import CREAM, FAINT, GREY, INK, Bitmap, Diagram, Lettering
 from castle_sim.report.document import (
     BLANK,
@@ -22,6 +22,7 @@ from castle_sim.report.document import (
     Statistic,
     TableCell,
     aside,
+    listed,
     one_line,
     warnings,
 )

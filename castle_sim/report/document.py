@@ -165,6 +165,12 @@ def between(ends: Iterable[float] | None, written: Callable[[float], str]) -> st
     return " to ".join(map(written, ends or ()))
 
 
+def listed(items: Iterable[str], last: str = "and") -> str:
+    """As in "a, b and c"."""
+    *first, final = items
+    return f"{', '.join(first)} {last} {final}" if first else final
+
+
 def capitalised(text: str) -> str:
     """Unlike `str.capitalize`, it leaves the other letters alone."""
     return text[:1].upper() + text[1:]

@@ -7,6 +7,7 @@ import numpy as np
 from fpdf import FPDF
 from fpdf.fonts import TTFFont
 
+from castle_sim.files import writing
 from castle_sim.report.diagram import Bitmap, Diagram, Inset, Lettering, Paper, Polyline
 from castle_sim.typefaces import japanese_font, matplotlib_font
 
@@ -52,7 +53,8 @@ class PdfFile:
             self._draw(page, 0, 0)
 
     def save(self, path: Path) -> None:
-        path.write_bytes(self._pdf.output())
+        with writing(path) as scratch:
+            scratch.write_bytes(self._pdf.output())
 
     def _set_font(self, text: str, size: float, is_bold: bool) -> None:
         """The Japanese font is slow to read, so it waits until some text needs it."""

@@ -8,16 +8,7 @@ import numpy as np
 from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
 from castle_sim.errors import counted
-from castle_sim.report.document import (
-    Block,
-    Fact,
-    Facts,
-    Headline,
-    Report,
-    Tone,
-    capitalised,
-    one_line,
-)
+from castle_sim.report.document import Block, Fact, Facts, Headline, Report, Tone, capitalised, one_line
 from castle_sim.simulation.everyday import beside_speeds, beside_weights
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.results import (
@@ -60,12 +51,10 @@ def size_in_words(cards: int, levels: int, height_mm: float | None = None) -> st
     return f"{counted(cards, 'card')}, {counted(levels, 'level')}{height}"
 
 
-def marked_picture(
-    subject: Castle | Replay, falls: Iterable[Fall | None] = (), cards: Iterable[int] = ()
-) -> "Image":
+def marked_picture(subject: Castle | Replay, falls: Iterable[Fall | None]) -> "Image":
     """The castles as they stood, with their names. Where each fall began is red and ringed.
 
-    `cards` are red too. The replay of a castle that fell in building has only its ruins, and gets no ring.
+    The replay of a castle that fell in building has only its ruins, and gets no ring.
     """
     from castle_sim.report import raster, sketch  # A command does not wait for what draws.
 
@@ -76,8 +65,8 @@ def marked_picture(
     else:
         poses, places = subject.poses[0], places * (subject.result["verdict"] != Verdict.UNBUILDABLE)
         castle_of = np.full(len(poses), NONE) if subject.castle_of is None else subject.castle_of
-    marked = [*cards, *(card for fall in known for card in fall.origin_cards or [fall.card])]
-    (picture,) = sketch.sketches(subject.stock, subject.cards, [poses], marked)
+    marked = [card for fall in known for card in fall.origin_cards or [fall.card]]
+    picture = sketch.sketch(subject.stock, subject.cards, poses, marked)
     corners = raster.corners(subject.stock, subject.cards, poses)
     scale = sketch.SIDE / max(raster.span(corners).max(), sketch.SMALLEST_SPAN)
     projection = raster.Projection.on(corners, scale, picture.size)

@@ -7,7 +7,7 @@ import castle_sim
 from castle_sim.building.builder import drawn
 from castle_sim.cards.boxes import Boxes, deepest_overlap
 from castle_sim.castle.rules import broken_rules
-from castle_sim.output.export.sheets import lay_out
+from castle_sim.output.export.printing import lay_out
 from castle_sim.report.diagram import PAPERS
 from castle_sim.simulation.caveats import of_bending
 from castle_sim.simulation.stage import set_up

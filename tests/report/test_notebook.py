@@ -17,7 +17,7 @@ from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
 from castle_sim.cli.terminal import show
 from castle_sim.report.result import result_report
-from castle_sim.report.sketch import sketches
+from castle_sim.report.sketch import sketch
 
 scenario_html, result_html = castle_sim.Scenario._repr_html_, castle_sim.Result._repr_html_
 MARKUP = '<img src=x onerror="alert(1)">'
@@ -89,7 +89,7 @@ def test_the_upper_of_two_cards_hides_the_lower_in_either_order(heights):
     cards = [Card(number, Kind.HEKI, 1, "floor", number) for number in range(2)]
     poses = Poses.stack([Poses.at((0, 0, height)) for height in heights])
     upper, lower = (
-        red_pixels(sketches(Stock.of(), cards, [poses], [card])[0]) for card in np.argsort(heights)[::-1]
+        red_pixels(sketch(Stock.of(), cards, poses, [card])) for card in np.argsort(heights)[::-1]
     )
     assert upper > 0 and lower < 0.05 * upper
 

@@ -3,11 +3,12 @@
 import csv
 import math
 import os
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
+from castle_sim.arguments import one_of
 from castle_sim.building.builder import drawn
 from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.cards.exaggeration import describe_exaggeration, exaggerated, fastest_speeds
@@ -15,22 +16,20 @@ from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card, card_total
-from castle_sim.errors import InputError, choices_hint, counted
+from castle_sim.errors import InputError, counted
 from castle_sim.files import require_writable, writing
 from castle_sim.motion.signals import Still
-from castle_sim.output.bends_shown import require_bends
 from castle_sim.output.export.gltf import castle_gltf, replay_gltf
-from castle_sim.output.export.gltf_file import Gltf
 from castle_sim.output.export.solids import UNITS, obj_bytes, stl_bytes
-from castle_sim.output.subjects import PlacedCards, Source, opened_or_placed
-from castle_sim.report.diagram import PAPERS
+from castle_sim.output.subjects import PlacedCards, Source, opened_or_placed, require_bends
+from castle_sim.report.diagram import PAPERS, Paper
 from castle_sim.scenario import Scenario
 from castle_sim.simulation.events import STAND_SECONDS, run_script
 from castle_sim.simulation.loop import Script
 from castle_sim.simulation.replay import History, Replay
 from castle_sim.simulation.stage import Stage, set_up
 
-Exportable: TypeAlias = Source | Stage | PlacedCards
+Subject: TypeAlias = Replay | PlacedCards | Scenario
 
 AS_DRAWN = "The castle could not be built, so this is its plan as drawn."
 
@@ -66,7 +65,7 @@ class _Still:
 
 
 def export(
-    source: Exportable,
+    source: Source | Stage | PlacedCards,
     path: str | os.PathLike[str],
     *,
     time: float | None = None,
@@ -90,20 +89,23 @@ def export(
     path = Path(path)
     suffix = path.suffix.lower()
     check_options(path, time=time, unit=unit, paper=paper, backs=backs, exaggerate=exaggerate, title=title)
-    unit, paper = chosen("unit", unit, UNITS), chosen("paper", paper, PAPERS)
+    unit = one_of("unit", "mm" if unit is None else unit, UNITS)
+    paper = one_of("paper", "a4" if paper is None else paper, PAPERS)
     require_writable(path)
-    subject = _opened(source, path)
+    if isinstance(source, str | os.PathLike) and Path(source).resolve() == path.resolve():
+        raise InputError(f"{path}: this is the file to be exported; give the output another name.")
+    subject = opened_or_placed(source)
     if suffix in (".csv", ".png", ".svg", ".jpg"):
         return _export_run(subject, path)
     if suffix == ".pdf":
-        return _export_cards(subject, path, paper, backs)
+        return _export_cards(subject, path, PAPERS[paper], backs)
     factor = 1.0 if exaggerate is None else exaggerate
     require_bends(subject, factor)
     if suffix == ".html":
         return _export_page(subject, path, title, factor)
     if suffix in (".glb", ".gltf") and isinstance(subject, Replay) and time is None:
-        return _export_animation(subject, path, factor)
-    return _export_still(_still(subject, time), path, unit, factor)
+        return _export_model(subject, path, unit, factor)
+    return _export_model(_still(subject, time), path, unit, factor)
 
 
 def check_options(path: Path, **options: object) -> None:
@@ -118,21 +120,7 @@ def check_options(path: Path, **options: object) -> None:
             raise InputError(f"{path}: the option '{name}' is only for {takers}.")
 
 
-def chosen(option: str, given: str | None, allowed: Mapping[str, object]) -> str:
-    """A name as the table spells it. The first is the default."""
-    name = next(iter(allowed)) if given is None else given.strip().lower()
-    if name not in allowed:
-        raise InputError(f"{option} is {given!r}. {choices_hint(name, allowed)}")
-    return name
-
-
-def _opened(source: Exportable, output: Path) -> Replay | PlacedCards | Scenario:
-    if isinstance(source, str | os.PathLike) and Path(source).resolve() == output.resolve():
-        raise InputError(f"{output}: this is the file to be exported; give the output another name.")
-    return opened_or_placed(source)
-
-
-def _still(subject: Replay | PlacedCards | Scenario, time: float | None) -> _Still:
+def _still(subject: Subject, time: float | None) -> _Still:
     """One moment, in the table's frame."""
     if isinstance(subject, Replay):
         time, end = time or 0.0, subject.times[-1]
@@ -156,74 +144,66 @@ def _as_built(stage: Stage) -> _Still:
     return _Still(stage.castle.stock, stage.castle.cards, stage.castle.poses, (*stage.notes, *warning))
 
 
-def _export_page(
-    subject: Replay | PlacedCards | Scenario, path: Path, title: str | None, factor: float
-) -> Exported:
+def _export_page(subject: Subject, path: Path, title: str | None, factor: float) -> Exported:
     from castle_sim.output.export.page import page_report, records_named, result_of
     from castle_sim.report.html import web_page
 
-    shown, result, scenario = subject, None, None
+    shown: Replay | _Still
     if isinstance(subject, Replay):
-        result, scenario = result_of(subject), subject.scenario
+        shown, result, scenario = subject, result_of(subject), subject.scenario
     elif isinstance(subject, Scenario):  # Its verdict is that of being left alone.
         stage, scenario = set_up(subject), subject
         result = run_script(stage, Script("stand", Still(STAND_SECONDS)), record=True)
-        shown = (
-            result.replay if result.replay and result.simulated_s and result.first_fall else _as_built(stage)
-        )
-    assert not isinstance(shown, Scenario)
-    if isinstance(shown, Replay):
-        speeds = fastest_speeds(shown.times, shown.poses).tolist() if factor != 1 else []
-        poses, remarks = _as_shown(shown.stock, shown.cards, shown.poses, speeds, factor)
-        shown, motion = replace(shown, poses=poses), f", playing {shown.times[-1]:g} s"
+        has_fallen = result.simulated_s and result.first_fall
+        shown = result.replay if result.replay and has_fallen else _as_built(stage)
     else:
-        poses, remarks = _as_shown(shown.stock, shown.cards, shown.poses[None], [0.0], factor)
-        remarks += [AS_DRAWN[:-1]] * (isinstance(shown, _Still) and AS_DRAWN in shown.notes)
-        shown, motion = _Still(shown.stock, tuple(shown.cards), poses[0]), ""
-    notes = [f"{one}." for one in remarks]
+        shown, result, scenario = _still(subject, None), None, None
+    shown, remark = _exaggerated(shown, factor)
+    notes = [f"{remark}."] if remark else []
+    notes += [AS_DRAWN] * (isinstance(shown, _Still) and AS_DRAWN in shown.notes)
     _write(path, page := web_page(page_report(shown, result, scenario, title, notes)).encode())
     if scenario is None:
         notes.append("No scenario came with these cards, so castle-sim cannot open the page again.")
     elif records := records_named(scenario):
         notes.append(f"The page names {', '.join(records)}, but does not hold the record itself.")
-    return Exported(
-        path, card_total(shown.cards), f"in a page of {len(page) / 1e6:.1f} MB{motion}", tuple(notes)
-    )
+    motion = f", playing {shown.times[-1]:g} s" if isinstance(shown, Replay) else ""
+    description = f"in a page of {len(page) / 1e6:.1f} MB{motion}"
+    return Exported(path, card_total(shown.cards), description, tuple(notes))
 
 
-def _export_animation(replay: Replay, path: Path, factor: float) -> Exported:
-    speeds = fastest_speeds(replay.times, replay.poses).tolist()
-    poses, remarks = _as_shown(replay.stock, replay.cards, replay.poses, speeds, factor)
-    _write_gltf(path, replay_gltf(replace(replay, poses=poses)), remarks)
-    motion = f", animated over {replay.times[-1]:g} s" if len(replay.times) > 1 else ""
-    return Exported(
-        path, card_total(replay.cards), f"in metres, y up{motion}", tuple(f"{one}." for one in remarks)
-    )
+def _export_model(shown: Replay | _Still, path: Path, unit: str, factor: float) -> Exported:
+    shown, remark = _exaggerated(shown, factor)
+    suffix, description = path.suffix.lower(), "in metres, y up"
+    if isinstance(shown, Replay):
+        data = replay_gltf(shown).encode(binary=suffix == ".glb", remark=remark)
+        description += f", animated over {shown.times[-1]:g} s" * (len(shown.times) > 1)
+    elif encode := {".stl": stl_bytes, ".obj": obj_bytes}.get(suffix):
+        data, description = encode(shown.stock, shown.cards, shown.poses, unit, remark), f"in {unit}, z up"
+    else:
+        data = castle_gltf(shown.stock, shown.cards, shown.poses).encode(
+            binary=suffix == ".glb", remark=remark
+        )
+    _write(path, data)
+    notes = shown.notes if isinstance(shown, _Still) else ()
+    return Exported(path, card_total(shown.cards), description, notes + (f"{remark}.",) * bool(remark))
 
 
-def _export_still(still: _Still, path: Path, unit: str, factor: float) -> Exported:
-    frames, remarks = _as_shown(still.stock, still.cards, still.poses[None], [still.speed], factor)
-    notes = (*still.notes, *(f"{one}." for one in remarks))
-    if encode := {".stl": stl_bytes, ".obj": obj_bytes}.get(path.suffix.lower()):
-        _write(path, encode(still.stock, still.cards, frames[0], unit, *remarks))
-        return Exported(path, card_total(still.cards), f"in {unit}, z up", notes)
-    _write_gltf(path, castle_gltf(still.stock, still.cards, frames[0]), remarks)
-    return Exported(path, card_total(still.cards), "in metres, y up", notes)
+def _exaggerated(shown: Replay | _Still, factor: float) -> tuple[Replay | _Still, str]:
+    """With its bends enlarged, and a remark if that changes them."""
+    if shown.poses.bend is None or factor == 1:
+        return shown, ""
+    enlarged = partial(exaggerated, [card_shape(card.kind, shown.stock) for card in shown.cards])
+    if isinstance(shown, Replay):
+        speeds = fastest_speeds(shown.times, shown.poses).tolist()
+        frames = [enlarged(shown.poses[index], factor, speed) for index, speed in enumerate(speeds)]
+        poses = Poses.stack([frame.poses for frame in frames])
+    else:
+        frames = [enlarged(shown.poses, factor, shown.speed)]
+        poses = frames[0].poses
+    return replace(shown, poses=poses), describe_exaggeration(factor, any(one.is_limited for one in frames))
 
 
-def _as_shown(
-    stock: Stock, cards: Sequence[Card], frames: Poses, speeds: list[float], factor: float
-) -> tuple[Poses, list[str]]:
-    """Frames with their bends exaggerated, and a remark if that changes them."""
-    if frames.bend is None or factor == 1:
-        return frames, []
-    shapes = [card_shape(card.kind, stock) for card in cards]
-    shown = [exaggerated(shapes, frames[index], factor, speed) for index, speed in enumerate(speeds)]
-    remark = describe_exaggeration(factor, any(one.is_limited for one in shown))
-    return Poses.stack([one.poses for one in shown]), [remark]
-
-
-def _export_run(subject: Replay | PlacedCards | Scenario, path: Path) -> Exported:
+def _export_run(subject: Subject, path: Path) -> Exported:
     is_history = path.suffix.lower() == ".csv"
     if not isinstance(subject, Replay):
         what, other = ("history", "") if is_history else ("plot", " For a picture of the castle, use render.")
@@ -239,20 +219,12 @@ def _export_run(subject: Replay | PlacedCards | Scenario, path: Path) -> Exporte
     return Exported(path, card_total(subject.cards), f"plotted over {subject.times[-1]:g} s")
 
 
-def _export_cards(subject: Replay | PlacedCards | Scenario, path: Path, paper: str, backs: bool) -> Exported:
+def _export_cards(subject: Subject, path: Path, paper: Paper, backs: bool) -> Exported:
     from castle_sim.output.export.printing import write_cards  # fpdf2 is slow to import.
 
     kit = drawn(subject.to_plan(), subject.to_stock()).castle() if isinstance(subject, Scenario) else subject
-    with writing(path) as scratch:
-        pages = write_cards(kit.stock, kit.cards, scratch, PAPERS[paper], backs)
-    count = counted(pages, f"{PAPERS[paper].name} page")
-    return Exported(path, card_total(kit.cards), f"on {count}; print at 100%")
-
-
-def _write_gltf(path: Path, file: Gltf, remarks: Sequence[str]) -> None:
-    for remark in remarks:
-        file.remark(remark)
-    _write(path, file.encode(binary=path.suffix.lower() == ".glb"))
+    pages = counted(write_cards(kit.stock, kit.cards, path, paper, backs), f"{paper.name} page")
+    return Exported(path, card_total(kit.cards), f"on {pages}; print at 100%")
 
 
 def _write(path: Path, data: bytes) -> None:

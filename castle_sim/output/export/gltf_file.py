@@ -76,12 +76,10 @@ class Gltf:
         ]
         return self.add("animations", name=name, samplers=samplers, channels=targets)
 
-    def remark(self, text: str) -> None:
-        """Say something about the whole file."""
-        self._tree["asset"]["extras"] = {"note": text}
-
-    def encode(self, binary: bool) -> bytes:
-        """A GLB, or else JSON with the buffer inside it. Either is one whole file."""
+    def encode(self, binary: bool, remark: str = "") -> bytes:
+        """A GLB, or else JSON with the buffer inside it. The `remark` is about the whole file."""
+        if remark:
+            self._tree["asset"]["extras"] = {"note": remark}
         buffer: dict[str, Any] = {"byteLength": len(self._buffer)}
         if not binary:
             buffer["uri"] = "data:application/octet-stream;base64," + base64.b64encode(self._buffer).decode()

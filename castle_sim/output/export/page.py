@@ -1,7 +1,7 @@
 """A castle or a run as a report with a 3D player: for a web page to pass on, and for a notebook."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,8 @@ from castle_sim.report.document import (
     CREDIT,
     Block,
     Chapter,
+    Fact,
+    Facts,
     Gallery,
     Paragraph,
     Report,
@@ -25,13 +27,14 @@ from castle_sim.report.document import (
     one_line,
     warnings,
 )
-from castle_sim.report.result import result_report
-from castle_sim.report.scenario import scenario_report
+from castle_sim.report.result import result_report, size_in_words
 from castle_sim.scenario import Scenario
 from castle_sim.scenario.saving import to_yaml
 from castle_sim.simulation import results
 from castle_sim.simulation.replay import Replay
-from castle_sim.simulation.results import Result
+from castle_sim.simulation.results import Result, cards_in_words
+from castle_sim.simulation.stage import Stream
+from castle_sim.units import MM
 
 _RESULT_TYPES = (results.CarryResult, results.PullResult, results.BlowResult, results.LoadResult, Result)
 
@@ -46,13 +49,33 @@ def notebook_replay(replay: Replay) -> Report:
 
 
 def notebook_scenario(scenario: Scenario) -> Report:
-    report = scenario_report(scenario)
-    first, *rest = report.blocks
-    if not isinstance(first, Gallery):  # It cannot be drawn.
-        return report
-    builder = drawn(scenario.to_plan(), scenario.to_stock())
-    faulty = sorted({fault.card for fault in builder.faults})
-    return report._replace(blocks=[Gallery([player(builder.castle(), "", "As drawn", faulty)]), *rest])
+    """The castle as drawn, with no physics, and its key facts. One that cannot be drawn gives the reason."""
+    try:
+        builder = drawn(scenario.to_plan(), scenario.to_stock())
+    except InputError as error:
+        return Report(scenario.name, [Facts.of([("Problem", str(error)), *_settings(scenario)])])
+    castle = builder.castle()
+    facts = [
+        *(("Castles", name) for name in castle.names.values()),
+        ("Kit", kit_text(castle.kit)),
+        *(("Weights", weight.name) for weight in castle.weights),
+        *_settings(scenario),
+        *(("Fault", fault.text) for fault in builder.faults),
+    ]
+    model = player(castle, caption="As drawn", marked=sorted({fault.card for fault in builder.faults}))
+    size = size_in_words(card_total(castle.cards), castle.levels, castle.height / MM)
+    return Report(scenario.name, [Gallery([model]), Facts.of(facts)], size=size)
+
+
+def _settings(scenario: Scenario) -> Iterator[Fact]:
+    stock = scenario.to_stock()
+    yield "Friction", f"{stock.friction:g} between cards, {stock.table_friction:g} on the table"
+    yield "Hand", scenario.hand if isinstance(scenario.hand, str) else "custom"
+    try:
+        yield "Shake", scenario.shake_motion(Stream.MOTION.of(scenario.seed)).describe()
+    except InputError as error:
+        yield "Shake", str(error)
+    yield "Run", f"{cards_in_words(scenario.bending)}, engine {scenario.engine}, seed {scenario.seed}"
 
 
 def page_report(

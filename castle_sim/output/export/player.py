@@ -10,7 +10,7 @@ from castle_sim.output.export.compact_gltf import compact_glb
 from castle_sim.output.subjects import PlacedCards
 from castle_sim.report.document import Graphic, Model3D
 from castle_sim.report.raster import corners
-from castle_sim.report.sketch import sketches
+from castle_sim.report.sketch import sketch
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.results import Cause
 
@@ -43,8 +43,9 @@ def player(
         duration_s=float(times[-1]),
         marked=[(int(card), float(time)) for card, time in reddened.items()],
     )
-    (still,) = sketches(stock, cards, [frames[0]], reddened)
-    return Graphic(still, title or "The castle", title, caption, model=model)
+    return Graphic(
+        sketch(stock, cards, frames[0], reddened), title or "The castle", title, caption, model=model
+    )
 
 
 def _origins(replay: Replay) -> Iterator[tuple[int, float]]:

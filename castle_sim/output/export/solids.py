@@ -23,7 +23,7 @@ def object_name(card: Card) -> str:
     return f"card_{card.id:04d}_{card.kind}"
 
 
-def stl_bytes(stock: Stock, cards: Sequence[Card], poses: Poses, unit: str, remark: str = "") -> bytes:
+def stl_bytes(stock: Stock, cards: Sequence[Card], poses: Poses, unit: str, remark: str) -> bytes:
     from trimesh.exchange.stl import export_stl
     from trimesh.util import concatenate
 
@@ -31,7 +31,7 @@ def stl_bytes(stock: Stock, cards: Sequence[Card], poses: Poses, unit: str, rema
     return _header(unit, remark).encode().ljust(STL_HEADER_BYTES) + data[STL_HEADER_BYTES:]
 
 
-def obj_bytes(stock: Stock, cards: Sequence[Card], poses: Poses, unit: str, remark: str = "") -> bytes:
+def obj_bytes(stock: Stock, cards: Sequence[Card], poses: Poses, unit: str, remark: str) -> bytes:
     from trimesh import Scene
     from trimesh.exchange.obj import export_obj
 

@@ -17,7 +17,7 @@ from castle_sim.output.instructions.placements import (
     lettered_tabs,
     simegu_in_use,
 )
-from castle_sim.output.instructions.wording import listed, mm, more_alike, numbers, runs
+from castle_sim.output.instructions.wording import mm, more_alike, numbers, runs
 from castle_sim.report.document import (
     CREDIT,
     Block,
@@ -29,6 +29,7 @@ from castle_sim.report.document import (
     Paragraph,
     Report,
     capitalised,
+    listed,
     one_line,
     warnings,
 )

@@ -33,7 +33,7 @@ from castle_sim.output.instructions.placements import (
     profile_of,
 )
 from castle_sim.output.instructions.steadiness import GRIP, Steadiness
-from castle_sim.report.document import capitalised
+from castle_sim.report.document import capitalised, listed
 from castle_sim.units import DEG, MM
 
 SLOPING = 3 * DEG  # Cards that lap over each other slope by less.
@@ -47,10 +47,6 @@ _BEYOND = (("to the left of", "to the right of"), ("in front of", "behind"))
 def mm(length: float) -> str:
     """The number alone, as finely as a ruler shows it."""
     return f"{abs(rounded(length)) / MM:g}"
-
-
-def listed(words: Sequence[str]) -> str:
-    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} and {words[-1]}"
 
 
 def numbers(cards: Sequence[int], most: int = MOST_NAMED) -> str:

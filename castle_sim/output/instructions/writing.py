@@ -4,14 +4,14 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from castle_sim.arguments import one_of
 from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.errors import InputError
-from castle_sim.files import require_writable, writing
-from castle_sim.output.export.formats import chosen
+from castle_sim.files import require_writable
 from castle_sim.output.instructions.booklet import Booklet, plan_booklet
 from castle_sim.output.instructions.chapters import booklet_report
 from castle_sim.report.diagram import PAPERS, Paper
-from castle_sim.report.html import web_page
+from castle_sim.report.html import write_page
 from castle_sim.scenario import load
 from castle_sim.scenario.loading import Source
 
@@ -45,13 +45,12 @@ def instructions(
     if path is not None:
         steps = len(booklet.steps)
         report = booklet_report(booklet, lambda number: tell(steps + number, steps))
-        with writing(path) as scratch:
-            if path.suffix.lower() == ".html":
-                scratch.write_text(web_page(report), "utf-8")
-            else:
-                from castle_sim.report.typesetting import write_pdf  # fpdf2 is slow to import.
+        if path.suffix.lower() == ".html":
+            write_page(report, path)
+        else:
+            from castle_sim.report.typesetting import write_pdf  # fpdf2 is slow to import.
 
-                write_pdf(report, scratch, sheet)
+            write_pdf(report, path, sheet)
     return booklet
 
 
@@ -63,4 +62,4 @@ def check_output(path: Path | None, paper: str | None) -> Paper:
         require_writable(path)
     if paper is not None and (path is None or path.suffix.lower() != ".pdf"):
         raise InputError(f"{f'{path}: the' if path else 'The'} option 'paper' is only for .pdf.")
-    return PAPERS[chosen("paper", paper, PAPERS)]
+    return PAPERS[one_of("paper", "a4" if paper is None else paper, PAPERS)]

@@ -52,7 +52,7 @@ def make_viewer(
     welcomes: bool = False,
 ) -> "Viewer":
     """The viewer's whole state, with no window. If it `welcomes`, a new user is offered the lesson."""
-    from castle_sim.output.bends_shown import require_bends
+    from castle_sim.output.subjects import require_bends
     from castle_sim.scenario import load
     from castle_sim.viewer.app.menu import Menu, modes_for
     from castle_sim.viewer.shell import Viewer

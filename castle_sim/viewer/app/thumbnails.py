@@ -12,7 +12,7 @@ from castle_sim.files import kind_of
 from castle_sim.games.bots.blueprints import goal_castle
 from castle_sim.games.game import Game
 from castle_sim.games.variants import load_variant
-from castle_sim.report.sketch import sketches
+from castle_sim.report.sketch import sketch
 from castle_sim.scenario import Scenario
 from castle_sim.viewer.background import Job
 from castle_sim.viewer.scene import SceneCards
@@ -55,7 +55,7 @@ def _picture(path: Path) -> RowImage | None:
         return None
     if cards is None or not 0 < len(cards.cards) <= MOST_CARDS:
         return None
-    (image,) = sketches(cards.stock, cards.cards, [cards.poses.bent_by(None)])
+    image = sketch(cards.stock, cards.cards, cards.poses.bent_by(None))
     image.thumbnail((SIDE, SIDE))
     return RowImage(image)
 

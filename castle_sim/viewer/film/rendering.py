@@ -16,8 +16,7 @@ from castle_sim.arrays import Floats
 from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.cards.exaggeration import require_exaggeration
 from castle_sim.errors import InputError
-from castle_sim.output.bends_shown import require_bends
-from castle_sim.output.subjects import PlacedCards, Source, opened_or_placed
+from castle_sim.output.subjects import PlacedCards, Source, opened_or_placed, require_bends
 from castle_sim.scenario import Scenario
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.stage import Stage, set_up

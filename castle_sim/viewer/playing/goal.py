@@ -7,7 +7,7 @@ from castle_sim.castle.model import Castle
 from castle_sim.games.rulebook import rules_of
 from castle_sim.games.settings import Goal
 from castle_sim.games.variants import Variant
-from castle_sim.report.sketch import sketches
+from castle_sim.report.sketch import sketch
 from castle_sim.viewer.background import Job
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
@@ -36,7 +36,7 @@ class GoalPicture:
 
     def _draw(self) -> RowImage | None:
         castle = self._castle()
-        return None if castle is None else RowImage(sketches(castle.stock, castle.cards, [castle.poses])[0])
+        return None if castle is None else RowImage(sketch(castle.stock, castle.cards, castle.poses))
 
 
 class RulesDialog(Dialog):

@@ -12,9 +12,9 @@ from castle_sim.cards.exaggeration import exaggerated, fastest_speeds
 from castle_sim.cards.mesh import divided_mesh
 from castle_sim.cards.shapes import card_shape
 from castle_sim.errors import InputError
-from castle_sim.output.export.sheets import lay_out
+from castle_sim.output.export.printing import lay_out
 from castle_sim.report.diagram import PAPERS
-from castle_sim.report.sketch import TABLE, sketches
+from castle_sim.report.sketch import TABLE, sketch
 from castle_sim.units import MM
 from tests.bent_cards import beer_mat, bent_fall, warped_floor
 from tests.output.export.test_gltf import Y_UP, read
@@ -108,7 +108,7 @@ def test_a_useless_exaggeration_is_refused(castle, tmp_path, name, factor, messa
 def test_a_sketch_shows_the_bend():
     floor = warped_floor()
     moments = [floor.poses, floor.poses.bent_by(None), floor.poses.bent_by(0 * floor.poses.bend)]
-    bent, flat, tiled = (np.asarray(one, float) for one in sketches(floor.stock, floor.cards, moments))
+    bent, flat, tiled = (np.asarray(sketch(floor.stock, floor.cards, one), float) for one in moments)
     is_bare = [(picture == TABLE).all(axis=2) for picture in (bent, flat, tiled)]
     assert (is_bare[0] != is_bare[1]).sum() > 3 * (is_bare[2] != is_bare[1]).sum()
     assert np.abs(tiled - flat).mean() < 2

@@ -12,7 +12,7 @@ from castle_sim import export
 from castle_sim.cards.art import card_face
 from castle_sim.cards.simegu import folded_tabs
 from castle_sim.cards.stock import Kind, Stock
-from castle_sim.output.export.sheets import FOOTER, MARGIN
+from castle_sim.output.export.printing import FOOTER, MARGIN
 
 POINT = 25.4 / 72  # mm
 SHARPNESS = 20  # Pixels for each mm, when a page is drawn.

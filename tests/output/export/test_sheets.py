@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
 from castle_sim.errors import InputError
-from castle_sim.output.export.sheets import FOOTER, MARGIN, lay_out
+from castle_sim.output.export.printing import FOOTER, MARGIN, lay_out
 from castle_sim.report.diagram import PAPERS
 
 sizes = st.tuples(st.floats(10, 240), st.floats(10, 190))
