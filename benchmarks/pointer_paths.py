@@ -9,8 +9,7 @@ import numpy as np
 
 from castle_sim.games.bots.pulling import CLOSE, risks_by_eye
 from castle_sim.games.candidates import DIRECTIONS
-from castle_sim.games.hand.carrying import BELOW, HEIGHT
-from castle_sim.games.hand.holding import LIFT
+from castle_sim.games.hand import BELOW, HEIGHT, LIFT
 from castle_sim.games.moves import STROKE_S
 from castle_sim.games.sight import look
 from castle_sim.viewer.live import lowering

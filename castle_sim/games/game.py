@@ -17,6 +17,7 @@ from castle_sim.games import outlook, referee
 from castle_sim.games.bots import choose_move, thinking_move
 from castle_sim.games.bots.blueprints import goal_plan
 from castle_sim.games.candidates import candidates
+from castle_sim.games.hand import LiveMove
 from castle_sim.games.moves import (
     PLAIN_MOVES,
     Bring,
@@ -43,7 +44,6 @@ from castle_sim.games.referee.gestures import longest_gesture
 from castle_sim.games.saving import as_saved, read_game, write_game
 from castle_sim.games.sight import as_seen
 from castle_sim.games.sites import begin, lay_sites, outcome_of
-from castle_sim.games.sites.live import LiveMove
 from castle_sim.games.sites.shaking import LiveShake, on_one_table
 from castle_sim.games.spots import karigoya_parts
 from castle_sim.games.state import Ending, GameState

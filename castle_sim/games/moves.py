@@ -10,6 +10,7 @@ Placeable: TypeAlias = Floor | Tent | Single
 
 BROUGHT = "saved castle"  # The label of the cards that `Bring` places.
 STROKE_S = 0.02  # Between the points of a hand's path.
+LONGEST_PATH_S = 60.0
 
 
 @dataclass(frozen=True)

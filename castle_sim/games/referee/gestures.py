@@ -1,7 +1,6 @@
 """What a hand may do, in any variant."""
 
-from castle_sim.games.hand.arm import LONGEST_S
-from castle_sim.games.moves import STROKE_S, Carry, Gesture, Move, Place, Pull, gesture_of
+from castle_sim.games.moves import LONGEST_PATH_S, STROKE_S, Carry, Gesture, Move, Place, Pull, gesture_of
 from castle_sim.games.state import GameState
 
 FARTHEST = 200.0  # m from where the hand began: twice the longest carry.
@@ -28,7 +27,7 @@ def gesture_refusal(state: GameState, move: Move) -> str | None:
 def longest_gesture(state: GameState, move: Move) -> float:
     """In seconds."""
     is_carry = isinstance(move, Carry)
-    return state.variant.house_rules.hand_carry_s / briskness(state) ** 2 if is_carry else LONGEST_S
+    return state.variant.house_rules.hand_carry_s / briskness(state) ** 2 if is_carry else LONGEST_PATH_S
 
 
 def briskness(state: GameState) -> float:

@@ -6,10 +6,10 @@ No world outlives a move, so nothing that a solver remembers, and a saved game l
 import numpy as np
 
 from castle_sim.castle.model import Castle
+from castle_sim.games.hand import Underway
 from castle_sim.games.moves import Built, Draw, Move, Outcome, Pass, Pull, Shake, Stand, Wait
 from castle_sim.games.placing import castle_of
 from castle_sim.games.sites.heap import begin_pull, lay_heap, stand_karigoya
-from castle_sim.games.sites.live import Underway
 from castle_sim.games.sites.shaking import begin_shake
 from castle_sim.games.sites.site import begin_on_castle
 from castle_sim.games.state import GameState

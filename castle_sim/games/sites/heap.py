@@ -18,11 +18,10 @@ from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Heap
 from castle_sim.castle.structure import NONE, is_upright
 from castle_sim.errors import InputError
-from castle_sim.games.hand.sliding import SlideScript
+from castle_sim.games.hand import SlideScript, Underway
 from castle_sim.games.moves import Built, Pull, Pulled, Stand
 from castle_sim.games.placing import hand_at
-from castle_sim.games.sites.live import Underway
-from castle_sim.games.sites.site import builder_at, builder_in_a_world, furnished, stage_of
+from castle_sim.games.sites.site import builder_at, builder_in_a_world, finished, furnished, stage_of
 from castle_sim.games.spots import good_stands, karigoya_parts
 from castle_sim.games.state import GameState
 from castle_sim.games.table import TABLE_HEIGHT
@@ -32,7 +31,7 @@ from castle_sim.physics.world import DivergedError
 from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.pull import PullScript, after_pull
 from castle_sim.simulation.replay import Replay
-from castle_sim.simulation.results import PullResult, Verdict
+from castle_sim.simulation.results import PullResult
 from castle_sim.simulation.stage import Stage
 from castle_sim.units import MM
 
@@ -57,9 +56,7 @@ def begin_pull(state: GameState, move: Pull, engine: str, record: bool) -> Under
 
 
 def _after_the_pull(state: GameState, move: Pull, run: Run) -> tuple[Pulled, Replay | None]:
-    before, result = run.stage, cast(PullResult, run.finish())
-    if result.verdict is Verdict.DIVERGED:
-        raise DivergedError(result.notes[-1])
+    before, result = run.stage, cast(PullResult, finished(run))
     let_go_at, stage = before.poses().position[move.card], after_pull(before, result)
     # Clearing one ruin away can bring down a neighbour that leant on it.
     while late := _fallen_karigoya(stage.castle):
@@ -74,9 +71,8 @@ def _after_the_pull(state: GameState, move: Pull, run: Run) -> tuple[Pulled, Rep
     for card in np.flatnonzero(stage.castle.poses.position[:, 2] < -TABLE_HEIGHT / 2).tolist():
         stage = _put_back(stage, card, state.castle.poses.position[card])  # It was pushed off the table.
     removed = tuple(before.castle.cards[card] for card in sorted(stage.absent - before.absent))
-    return Pulled(
-        stage.castle, removed, result.freed, result.collapse.why if result.collapse else ""
-    ), result.replay
+    why = result.collapse.why if result.collapse else ""
+    return Pulled(stage.castle, removed, result.freed, why), result.replay
 
 
 def _put_back(stage: Stage, card: int, place: Floats) -> Stage:
@@ -128,9 +124,7 @@ def stand_karigoya(
     builder.place(karigoya_parts(move, len(state.karigoya) + 1))
     placed = with_karigoya_numbered(builder.castle(), ())
     run = Run(furnished(stage_of(builder, placed, engine), state), Script("stand", Still(0.0)), record=record)
-    result = run.finish()
-    if run.has_diverged:
-        raise DivergedError(result.notes[-1])
+    result = finished(run)
     if run.detector.fallen.any() or builder.settle(0.0).any():
         return Built(heap, placed.cards[len(heap.cards) :], collapsed=True), result.replay
     return Built(replace(placed, poses=run.poses)), result.replay

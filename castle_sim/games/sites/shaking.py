@@ -13,19 +13,17 @@ from castle_sim.cards.poses import Poses
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Point
 from castle_sim.errors import InputError
-from castle_sim.games.hand.arm import at_most
+from castle_sim.games.hand import LiveMove, Underway, at_most
 from castle_sim.games.moves import STROKE_S, Shake, Shaken
 from castle_sim.games.placing import castle_of
 from castle_sim.games.settings import HouseRules
-from castle_sim.games.sites.live import LiveMove, Underway
-from castle_sim.games.sites.site import builder_at, furnished, stage_of
+from castle_sim.games.sites.site import builder_at, finished, furnished, stage_of
 from castle_sim.games.state import GameState
 from castle_sim.games.table import offsets, table_top
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.base import Motion
 from castle_sim.motion.signals import Rising
 from castle_sim.motion.steered import Steered
-from castle_sim.physics.world import DivergedError
 from castle_sim.simulation.loop import FRAME, Run, Script
 from castle_sim.simulation.replay import Replay
 from castle_sim.units import DEG, MM, G
@@ -110,9 +108,7 @@ class LastStanding(Script):
 
     def fall_times(self, run: Run) -> dict[int, float]:
         """When each side's castle collapsed; infinite for one that stands."""
-        times = {
-            castle.number: castle.collapse.time_s for castle in run.detector.results() if castle.collapse
-        }
+        times = {one.number: one.collapse.time_s for one in run.detector.results() if one.collapse}
         return {
             side: min((times.get(number, math.inf) for number in keeps), default=0.0)
             for side, keeps in self._keeps.items()
@@ -193,10 +189,7 @@ def begin_shake(state: GameState, engine: str, path: Sequence[Point] | None, rec
 def _after_the_shake(
     castles: Sequence[Castle], run: Run, script: LastStanding
 ) -> tuple[Shaken, Replay | None]:
-    owners = owners_of(castles)
-    result = run.finish()
-    if run.has_diverged:
-        raise DivergedError(result.notes[-1])
+    owners, result = owners_of(castles), finished(run)
     falls, sides = script.fall_times(run), range(len(castles))
     shaken = Shaken(
         castles=tuple(

@@ -11,9 +11,7 @@ from castle_sim.building.settling import set_down
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Tent
-from castle_sim.games.hand.arm import HandScript
-from castle_sim.games.hand.carrying import HEIGHT, CarryByHand
-from castle_sim.games.hand.holding import HoldScript, taken_up
+from castle_sim.games.hand import HEIGHT, CarryByHand, HandScript, HoldScript, Underway, taken_up
 from castle_sim.games.moves import (
     BROUGHT,
     STROKE_S,
@@ -29,7 +27,6 @@ from castle_sim.games.moves import (
 from castle_sim.games.placing import GameBuilder, castle_of, hand_at, seconds_to_place
 from castle_sim.games.referee.building import last_part, with_part
 from castle_sim.games.referee.gestures import briskness
-from castle_sim.games.sites.live import Underway
 from castle_sim.games.state import GameState
 from castle_sim.games.table import TABLE_HEIGHT, next_seat, top_at_the_site, tray_under
 from castle_sim.motion.carry import STYLES, walked_carry
@@ -42,7 +39,7 @@ from castle_sim.simulation import events
 from castle_sim.simulation.building_falls import origin_in_building
 from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.replay import Replay
-from castle_sim.simulation.results import Verdict
+from castle_sim.simulation.results import Result, Verdict
 from castle_sim.simulation.stage import Stage
 from castle_sim.units import DEG
 
@@ -111,9 +108,16 @@ def cleared_up(
     share = _share_survived(run.script, fall.time_s) if collapsed and fall else 1.0
     removed = tuple(before.cards[card] for card in lost)
     origin = origin_in_building(builder) if lost and not (fall and fall.why) else fall
-    return Built(
-        after, removed, collapsed, share_survived=share, why=origin.why if origin else ""
-    ), result.replay
+    why = origin.why if origin else ""
+    return Built(after, removed, collapsed, share_survived=share, why=why), result.replay
+
+
+def finished(run: Run) -> Result:
+    """Take a run to its end. Raises `DivergedError` if the solver fails."""
+    result = run.finish()
+    if run.has_diverged:
+        raise DivergedError(result.notes[-1])
+    return result
 
 
 def _share_survived(script: Script, time: float) -> float:

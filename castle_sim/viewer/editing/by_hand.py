@@ -4,11 +4,10 @@ from functools import partial
 
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Piece
-from castle_sim.games.hand.holding import HoldScript, taken_up
+from castle_sim.games.hand import HoldScript, LiveMove, Underway, taken_up
 from castle_sim.games.moves import Gesture, Place
 from castle_sim.games.placing import preview
 from castle_sim.games.settings import HouseRules
-from castle_sim.games.sites.live import LiveMove, Underway
 from castle_sim.games.sites.site import builder_at, cleared_up, stage_of
 from castle_sim.physics.world import TableTop
 from castle_sim.scenario import Scenario

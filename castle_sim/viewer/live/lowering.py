@@ -8,7 +8,7 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.castle.plan import Point
-from castle_sim.games.hand.holding import CORNERS, LIFT, HoldScript, on_panels
+from castle_sim.games.hand import CORNERS, LIFT, HoldScript, on_panels
 from castle_sim.units import GRAM, MM, G
 from castle_sim.viewer.live.steering import Steering
 from castle_sim.viewer.scene.camera import Camera

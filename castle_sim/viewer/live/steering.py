@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from castle_sim.arrays import Floats
+from castle_sim.games.hand import LiveMove
 from castle_sim.games.moves import STROKE_S
-from castle_sim.games.sites.live import LiveMove
 from castle_sim.viewer.live.pacing import BUDGETS, LONGEST_TICK
 from castle_sim.viewer.scene import SceneCards
 

@@ -9,8 +9,7 @@ from castle_sim.arrays import Bools, Floats
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.stock import Kind
 from castle_sim.games import table
-from castle_sim.games.hand.carrying import CarryByHand
-from castle_sim.games.hand.sliding import SlideScript
+from castle_sim.games.hand import CarryByHand, SlideScript
 from castle_sim.games.moves import Carry, Pull
 from castle_sim.games.state import GameState
 from castle_sim.physics.world import TableTop

@@ -14,7 +14,7 @@ from castle_sim.building.transcribing import as_it_stands
 from castle_sim.castle.plan import QUARTER_TURN
 from castle_sim.errors import InputError
 from castle_sim.games.game import Game
-from castle_sim.games.hand.carrying import CarryByHand
+from castle_sim.games.hand import CarryByHand
 from castle_sim.games.moves import Carry, Pull, StartAgain
 from castle_sim.games.narration import tell_deed
 from castle_sim.games.saving import SUFFIX

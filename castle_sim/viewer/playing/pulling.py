@@ -12,8 +12,7 @@ from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
 from castle_sim.castle.structure import NONE
 from castle_sim.games.game import IllegalMoveError
-from castle_sim.games.hand.arm import at_most
-from castle_sim.games.hand.sliding import SlideScript
+from castle_sim.games.hand import SlideScript, at_most
 from castle_sim.games.moves import Gesture, Move, Pull
 from castle_sim.games.referee.building import ARMS_REACH
 from castle_sim.games.sight import look

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from castle_sim.errors import InputError
 from castle_sim.games.game import Attempt, Game, IllegalMoveError, Played
+from castle_sim.games.hand import LiveMove
 from castle_sim.games.moves import Built, Carry, Finish, Move, Place, Pull, Turn, Wait
 from castle_sim.games.referee.race import can_still_win
-from castle_sim.games.sites.live import LiveMove
 from castle_sim.games.state import GameState
 from castle_sim.viewer.background import Job
 from castle_sim.viewer.editing.placing import PlacingSite
