@@ -40,7 +40,6 @@ from castle_sim.games.narration import tell_end, tell_move
 from castle_sim.games.placing import castle_of, with_plan
 from castle_sim.games.players import Player, Players, seat_players
 from castle_sim.games.referee.building import with_part
-from castle_sim.games.referee.gestures import longest_gesture
 from castle_sim.games.saving import as_saved, read_game, write_game
 from castle_sim.games.sight import as_seen
 from castle_sim.games.sites import begin, lay_sites, outcome_of
@@ -172,11 +171,11 @@ class Game:
 
     @property
     def goal_text(self) -> str:
-        return referee.goal_text(self.state)
+        return self.goal_text_for(self.state.seat)
 
     def goal_text_for(self, seat: int) -> str:
         """As `goal_text`, whoever's turn it is: an expert's goal differs."""
-        return referee.goal_text(replace(self.state, seat=seat))
+        return referee.mechanism_of(self.state).goal_text(replace(self.state, seat=seat))
 
     def goal_plan(self, seat: int | None = None) -> Plan | None:
         """A castle that meets the goal of a seat, by default the mover's; None where play is for points."""
@@ -213,7 +212,7 @@ class Game:
     @property
     def move_kinds(self) -> tuple[type[Move], ...]:
         """The kinds of move that this variant has."""
-        return referee.move_kinds(self.state)
+        return referee.mechanism_of(self.state).move_kinds(self.variant)
 
     def one_table(self) -> Castle:
         """Every castle in one row, as they stand for a shake."""
@@ -234,16 +233,14 @@ class Game:
     def begin(self, move: Place | Pull | Carry) -> LiveMove:
         """Take hold of a part, a Heki or the castle, with the help of the move's `hand`, if it has one."""
         move = replace(move, hand=Gesture((), move.hand.help if move.hand else 0.0))
-        if reason := self.refusal(move):
-            raise IllegalMoveError(reason)
+        self._require_legal(move)
         spelt = self.spelt_out(move)
         underway = begin(self.state, spelt, self.engine, self._rng(_Stream.PHYSICS), record=True)
-        return LiveMove(spelt, underway, longest_gesture(self.state, move))
+        return LiveMove(spelt, underway, referee.longest_gesture(self.state, move))
 
     def begin_shake(self) -> LiveShake:
         """Take hold of the table. The game goes on only when the shake is played."""
-        if reason := self.refusal(Shake()):
-            raise IllegalMoveError(reason)
+        self._require_legal(Shake())
         return LiveShake(self.state, self.engine)
 
     def spelt_out(self, move: Move) -> Move:
@@ -292,8 +289,7 @@ class Game:
     def attempt(self, move: Move | LiveMove, *, record: bool = False) -> Attempt:
         """The first half of `play`, which is the slow one, and changes nothing."""
         live, move = (move, move.move) if isinstance(move, LiveMove) else (None, move)
-        if reason := self.refusal(move):
-            raise IllegalMoveError(reason)
+        self._require_legal(move)
         before, move = self.state, self.spelt_out(move)
         rng = self._rng(_Stream.PHYSICS)
         try:
@@ -345,6 +341,10 @@ class Game:
             on_move(self.play_bot())
         return self
 
+    def _require_legal(self, move: Move) -> None:
+        if reason := self.refusal(move):
+            raise IllegalMoveError(reason)
+
     def _rng(self, stream: _Stream) -> np.random.Generator:
         """Fixed by the seed and the turn, so a saved game need not keep a generator."""
         seat = [self.state.seat] * self.variant.has_real_clock  # Two moves may begin in one turn.
@@ -354,14 +354,11 @@ class Game:
         """Build saved castles before play begins. One that falls is left to its owner to replace."""
         if not any(castles):
             return
+        name, places = self.variant.name, len(self.castles)
         if Bring not in self.move_kinds:
-            raise InputError(
-                f"{self.variant.name} takes no saved castles; only a shake, as in Namatsu, does."
-            )
-        if len(castles) > len(self.castles):
-            raise InputError(
-                f"There are {len(castles)} saved castles for {len(self.castles)} places at the table."
-            )
+            raise InputError(f"{name} takes no saved castles; only a shake, as in Namatsu, does.")
+        if len(castles) > places:
+            raise InputError(f"There are {len(castles)} saved castles for {places} places at the table.")
         for side, scenario in enumerate(castles):
             if scenario is None:
                 continue
@@ -371,9 +368,7 @@ class Game:
                 if not self.state.sides[side].collapses:
                     self.play(Finish())
             except IllegalMoveError as error:
-                raise InputError(
-                    f"{scenario.name} cannot be played in {self.variant.name}. {error}"
-                ) from error
+                raise InputError(f"{scenario.name} cannot be played in {name}. {error}") from error
         building = (number for number, side in enumerate(self.state.sides) if side.is_building)
         self.state = replace(self.state, seat=next(building, self.state.seat))
 

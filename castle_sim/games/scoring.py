@@ -72,11 +72,6 @@ def score_cards(cards: Sequence[ScoredCard], variant: Variant, height: float = 0
     )
 
 
-def pulling_score(taken: Sequence[int], toppled: int, variant: Variant) -> int:
-    """The values pulled, less the penalty for both Heki of each toppled Karigoya."""
-    return sum(taken) - 2 * variant.penalty * toppled
-
-
 def scored_cards(castle: Castle) -> list[ScoredCard]:
     """How each card of a built castle stands."""
     pairs = doubled_pairs(castle)

@@ -6,7 +6,7 @@ import pytest
 from castle_sim.building.settling import rest
 from castle_sim.cards.crossing import crossings
 from castle_sim.games.bots import pulling
-from castle_sim.games.bots.rehearsal import Rehearsal
+from castle_sim.games.bots.pulling import Rehearsal
 from castle_sim.games.game import Game
 from castle_sim.games.sight import as_seen
 from castle_sim.games.variants import load_variant

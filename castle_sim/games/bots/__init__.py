@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from castle_sim.games.bots.building import building_move
-from castle_sim.games.bots.lookahead import goal_move
+from castle_sim.games.bots.building import building_move, goal_move
 from castle_sim.games.bots.piles import piles_move
 from castle_sim.games.bots.pulling import pulling_move, safest_pull
 from castle_sim.games.candidates import OWN_STREAM

@@ -95,9 +95,8 @@ def hall(floors: Sequence[Kind], stock: Stock) -> Blueprint:
 
         wings = (-(width + WING_GAP) / 2, (width + WING_GAP) / 2)
         parts += [Floor(kind, at(0.0, y), turn) for kind, y in zip(kinds, wings, strict=True)]
-        parts += [
-            Tent(at=at(x, y), turn=turn + QUARTER_TURN) for y in wings for x in (-length / 4, length / 4)
-        ]
+        places = [at(x, y) for y in wings for x in (-length / 4, length / 4)]
+        parts += [Tent(at=place, turn=turn + QUARTER_TURN) for place in places]
     return tuple(parts)
 
 
@@ -150,13 +149,9 @@ def _biggest(kit: Counts, stock: Stock, is_wide: bool, ambition: float) -> Bluep
     blueprint = _preset("keudzyou" if is_wide else "yakata")
     if cards_of(blueprint) - Counter(kit):
         blueprint = _affordable(tower(wide_floors(kit), stock, kit[Kind.SMALL_YANEGAE] > 0), kit)
-    return (
-        blueprint[: max(round(ambition * len(blueprint)), 2)] if len(blueprint) > 1 else (Tent(_wall(kit)),)
-    )
-
-
-def _wall(kit: Counts) -> Kind:
-    return Kind.HEKI if kit[Kind.HEKI] >= 2 else Kind.GAMEN
+    if len(blueprint) > 1:
+        return blueprint[: max(round(ambition * len(blueprint)), 2)]
+    return (Tent(Kind.HEKI if kit[Kind.HEKI] >= 2 else Kind.GAMEN),)
 
 
 def _for_piles(state: GameState, kit: Counts, is_wide: bool) -> Blueprint:
@@ -261,9 +256,8 @@ def _endurance(blueprint: Blueprint, stock: Stock, rules: HouseRules) -> float:
 def _moved(part: Placeable, frame: Poses) -> Placeable:
     if isinstance(part, Single):
         x, y, z = frame.apply(part.position).tolist()
-        return replace(
-            part, position=(x, y, z), rotation=(*part.rotation[:2], part.rotation[2] + heading(frame))
-        )
+        roll, pitch, yaw = part.rotation
+        return replace(part, position=(x, y, z), rotation=(roll, pitch, yaw + heading(frame)))
     x, y, _ = frame.apply((*part.at, 0.0)).tolist()
     return replace(part, at=(x, y), turn=part.turn + heading(frame))
 

@@ -11,8 +11,7 @@ from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import Floor
 from castle_sim.games import referee
 from castle_sim.games.bots.blueprints import for_points, wide_floors
-from castle_sim.games.bots.building import levels_of, rest_of
-from castle_sim.games.bots.lookahead import first_that_stands, is_sound
+from castle_sim.games.bots.building import first_that_stands, is_sound, levels_of, rest_of
 from castle_sim.games.candidates import placings
 from castle_sim.games.goals import value_for_level
 from castle_sim.games.moves import Move, Pass, Place
@@ -44,9 +43,8 @@ def _by_blueprint(state: GameState) -> Iterator[Continuation]:
     for blueprint in for_points(state.dealt(), stock):
         if rest := rest_of(blueprint, state.castle):
             levels = zip(rest, levels_of(blueprint, stock)[-len(rest) :], strict=True)
-            yield from _timed(
-                state, Place(rest[0]), [level for part, level in levels if part.kind is Kind.HEKI]
-            )
+            tents = [level for part, level in levels if part.kind is Kind.HEKI]
+            yield from _timed(state, Place(rest[0]), tents)
 
 
 def _by_candidate(state: GameState) -> Iterator[Continuation]:
@@ -96,9 +94,8 @@ class _Rollout:
         state, scores = self._state, referee.scores(self._state)
         is_ahead = all(score < scores[self._own] for side, score in enumerate(scores) if side != self._own)
         may_pass = is_ahead or state.passes + 1 < len(state.players)  # The last pass ends the game.
-        ranked = sorted(
-            (line for line in lines if may_pass or line.move != Pass()), key=self._worth, reverse=True
-        )
+        allowed = (line for line in lines if may_pass or line.move != Pass())
+        ranked = sorted(allowed, key=self._worth, reverse=True)
         return list(dict.fromkeys(line.move for line in ranked))
 
     def _tower_of(self, side: int) -> list[int]:

@@ -1,6 +1,7 @@
-"""The rules of building, which hold in every variant that has a castle of one's own."""
+"""What the referee asks of each way of playing, and the rules of building, which most of them share."""
 
 import math
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -15,15 +16,56 @@ from castle_sim.castle.plan import Floor, Single, Tent, card_count, pieces
 from castle_sim.castle.rules import Rule, broken_rules
 from castle_sim.errors import InputError
 from castle_sim.games.goals import goal_problems, parallel_problems, value_for_level
-from castle_sim.games.moves import Bring, Built, Move, Place, Placeable, StartAgain, TakeBack
+from castle_sim.games.moves import Bring, Built, Move, Outcome, Place, Placeable, StartAgain, TakeBack
 from castle_sim.games.placing import preview, trouble_with
+from castle_sim.games.scoring import score_castle
 from castle_sim.games.settings import VALUE_NAMES, Goal
 from castle_sim.games.state import GameState, heki_values
+from castle_sim.games.variants import Variant
 from castle_sim.units import DEG, MM
 
 ARMS_REACH = 1.0  # m from the middle of a player's place, along x and along y.
 HIGHEST_REACH = 5.0  # m
 LEANS = (1 * DEG, 80 * DEG)
+
+
+class Mechanism(ABC):
+    """The rules that several variants share. It holds no state."""
+
+    @abstractmethod
+    def move_kinds(self, variant: Variant) -> tuple[type[Move], ...]: ...
+
+    @abstractmethod
+    def refusal(self, state: GameState, move: Move) -> str | None:
+        """Why a move of one of those kinds is illegal now."""
+
+    @abstractmethod
+    def after(self, state: GameState, move: Move, outcome: Outcome) -> GameState:
+        """Account for the cards, then pass the turn on or end the game."""
+
+    @abstractmethod
+    def goal_text(self, state: GameState) -> str: ...
+
+    def spelt_out(self, state: GameState, move: Move) -> Move:
+        """The move with Heki of their level's value, or else the nearest that is not all on the tables."""
+        if not isinstance(move, Place) or move.part.kind is not Kind.HEKI or values_of(move.part):
+            return move
+        built = heki_values([card for castle in state.castles for card in castle.cards])
+        wanted = value_for_level(level_of(state, move.part))
+        left = (Counter(state.variant.heki_by_value) - built).elements()
+        return with_values(move, sorted(left, key=lambda value: abs(value - wanted)))
+
+    def score(self, state: GameState, side: int) -> float:
+        return score_castle(state.castles[side], state.variant).total
+
+    def has_earned_a_win(self, state: GameState, side: int) -> bool:
+        """Whether a side has done the least that the variant asks."""
+        return self.score(state, side) > 0
+
+    def rank(self, state: GameState, side: int) -> tuple[float, ...]:
+        """The highest rank wins."""
+        score = score_castle(state.castles[side], state.variant)
+        return (score.total, *score.tie_breaks)
 
 
 def building_refusal(state: GameState, move: Move) -> str | None:
@@ -36,9 +78,8 @@ def building_refusal(state: GameState, move: Move) -> str | None:
         case TakeBack():
             last = last_part(state.castle)
             if above := set().union(*(state.castle.structure.loads[card] for card in last)) - set(last):
-                return (
-                    f"The last part cannot be taken back: {state.castle.cards[min(above)].name} rests on it."
-                )
+                name = state.castle.cards[min(above)].name
+                return f"The last part cannot be taken back: {name} rests on it."
     return None
 
 
@@ -53,10 +94,8 @@ def form_refusal(move: Place) -> str | None:
         return f"Haste runs from 0 to 1, and {move.haste:g} is outside that."
     x, y, z = part.position if isinstance(part, Single) else (*part.at, 0.0)
     if not (abs(x) <= ARMS_REACH and abs(y) <= ARMS_REACH and 0 <= z <= HIGHEST_REACH):
-        reach = (
-            f"{ARMS_REACH / MM:g} mm from the middle of your place, and {HIGHEST_REACH / MM:g} mm above it"
-        )
-        return f"That is out of reach: build within {reach}."
+        reach = f"{ARMS_REACH / MM:g} mm from the middle of your place"
+        return f"That is out of reach: build within {reach}, and {HIGHEST_REACH / MM:g} mm above it."
     if not all(map(math.isfinite, part.rotation if isinstance(part, Single) else [part.turn])):
         return "The angle is not a number."
     if isinstance(part, Tent) and part.kind not in (Kind.HEKI, Kind.GAMEN):
@@ -98,16 +137,6 @@ def position_refusal(state: GameState, part: Placeable) -> str | None:
         reasons += parallel[len(parallel_problems(state.castle, state.variant)) :]
     # A part that cannot get to its place breaks a rule only by the way.
     return (trouble_with(state.castle, part) or reasons[0]) if reasons else None
-
-
-def from_the_box(state: GameState, move: Move) -> Move:
-    """A move whose Heki have their level's value, or else the nearest that is not all on the tables."""
-    if not isinstance(move, Place) or move.part.kind is not Kind.HEKI or values_of(move.part):
-        return move
-    built = heki_values([card for castle in state.castles for card in castle.cards])
-    wanted = value_for_level(int(with_part(state, move.part).structure.level[-1]))
-    left = (Counter(state.variant.heki_by_value) - built).elements()
-    return with_values(move, sorted(left, key=lambda value: abs(value - wanted)))
 
 
 def with_values(move: Place, values: Sequence[int]) -> Place:
@@ -160,9 +189,13 @@ def with_part(state: GameState, part: Placeable) -> Castle:
     """The castle of the side to move, with a part added exactly as aimed."""
     # The preview is cached, so a point that was given as a list or an array must become a tuple.
     points = {key: tuple(value) for key, value in vars(part).items() if isinstance(value, list | np.ndarray)}
-    return preview(
-        state.castle, replace(part, **cast(Any, points)), state.variant.house_rules.slack_deg * DEG
-    )
+    slack = state.variant.house_rules.slack_deg * DEG
+    return preview(state.castle, replace(part, **cast(Any, points)), slack)
+
+
+def level_of(state: GameState, part: Placeable) -> int:
+    """The level on which a part would be."""
+    return int(with_part(state, part).structure.level[-1])
 
 
 def last_part(castle: Castle) -> list[int]:

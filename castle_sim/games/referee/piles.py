@@ -8,15 +8,15 @@ from castle_sim.castle.plan import card_count
 from castle_sim.games.goals import home_of_value, value_for_level
 from castle_sim.games.moves import Built, Draw, Move, Outcome, Pass, Place, Placeable
 from castle_sim.games.referee.building import (
+    Mechanism,
     after_building,
     building_refusal,
     form_refusal,
+    level_of,
     position_refusal,
     values_of,
-    with_part,
     with_values,
 )
-from castle_sim.games.referee.mechanism import Mechanism
 from castle_sim.games.settings import VALUE_NAMES
 from castle_sim.games.state import GameState, heki_values
 from castle_sim.games.variants import Variant
@@ -83,17 +83,13 @@ def lowest_left(state: GameState, count: int) -> tuple[int, ...]:
     return tuple(sorted(Counter(state.piles).elements())[:count])
 
 
-def _level(state: GameState, part: Placeable) -> int:
-    return int(with_part(state, part).structure.level[-1])
-
-
 def _values(state: GameState, part: Placeable) -> tuple[int, ...]:
     """The part's own values; else those of its level, or the lowest of the hand and then of the piles."""
     count = card_count(part)
     if (given := values_of(part)) is not None:
         return given
     if state.variant.draw == "by_level":
-        return (value_for_level(_level(state, part)),) * count
+        return (value_for_level(level_of(state, part)),) * count
     return (*state.side.hand, *lowest_left(state, count))[:count]
 
 
@@ -102,7 +98,7 @@ def _heki_refusal(state: GameState, part: Placeable) -> str | None:
     if values.total() < card_count(part):
         return "A tent takes two Heki, and only one is left: draw it, or place it by itself."
     if state.variant.draw == "by_level":
-        level = _level(state, part)
+        level = level_of(state, part)
         if misplaced := values.keys() - {value_for_level(level)}:
             return f"That is level {level}, and {home_of_value(min(misplaced))}."
     drawn = values - hand

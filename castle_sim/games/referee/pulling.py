@@ -7,9 +7,7 @@ import numpy as np
 
 from castle_sim.cards.stock import Kind
 from castle_sim.games.moves import Built, Move, Outcome, Pull, Pulled, Stand
-from castle_sim.games.referee.building import ARMS_REACH
-from castle_sim.games.referee.mechanism import Mechanism
-from castle_sim.games.scoring import pulling_score
+from castle_sim.games.referee.building import ARMS_REACH, Mechanism
 from castle_sim.games.spots import spot_refusal
 from castle_sim.games.state import GameState
 from castle_sim.games.variants import Variant
@@ -70,7 +68,8 @@ class Pulling(Mechanism):
         return f"Slide a Heki out of the heap, and score its value. Each Karigoya you topple costs {cost}."
 
     def score(self, state: GameState, side: int) -> float:
-        return pulling_score(state.sides[side].hand, state.sides[side].collapses, state.variant)
+        """The values pulled, less the penalty for both Heki of each toppled Karigoya."""
+        return sum(state.sides[side].hand) - 2 * state.variant.penalty * state.sides[side].collapses
 
     def has_earned_a_win(self, state: GameState, side: int) -> bool:
         return not state.to_stand

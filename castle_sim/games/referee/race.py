@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from castle_sim.games.goals import describe_goal
 from castle_sim.games.moves import Built, Finish, Move, Outcome, Place, StartAgain, TakeBack, Wait
-from castle_sim.games.referee.building import after_building, building_refusal, goal_refusal
-from castle_sim.games.referee.mechanism import Mechanism
+from castle_sim.games.referee.building import Mechanism, after_building, building_refusal, goal_refusal
 from castle_sim.games.state import GameState
 from castle_sim.games.variants import Variant
 
@@ -54,9 +53,8 @@ def _with_hands_off(state: GameState) -> GameState:
     """A castle is untouched only once every member of its team has let go."""
     team = state.seats_of(state.side_of(state.seat))
     latest = max(state.clocks[seat] for seat in team)
-    return replace(
-        state, clocks=tuple(latest if seat in team else at for seat, at in enumerate(state.clocks))
-    )
+    clocks = tuple(latest if seat in team else at for seat, at in enumerate(state.clocks))
+    return replace(state, clocks=clocks)
 
 
 def can_still_win(state: GameState, seat: int) -> bool:
@@ -64,6 +62,5 @@ def can_still_win(state: GameState, seat: int) -> bool:
     if not state.sides[state.side_of(seat)].is_building:
         return False
     best = min((side.finished_at for side in state.sides if side.finished_at is not None), default=math.inf)
-    return (
-        state.variant.end == "all_finished" or state.clocks[seat] + state.variant.house_rules.stand_s <= best
-    )
+    earliest = state.clocks[seat] + state.variant.house_rules.stand_s
+    return state.variant.end == "all_finished" or earliest <= best

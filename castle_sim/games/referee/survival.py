@@ -18,8 +18,13 @@ from castle_sim.games.moves import (
     StartAgain,
     TakeBack,
 )
-from castle_sim.games.referee.building import after_building, bring_refusal, building_refusal, goal_refusal
-from castle_sim.games.referee.mechanism import Mechanism
+from castle_sim.games.referee.building import (
+    Mechanism,
+    after_building,
+    bring_refusal,
+    building_refusal,
+    goal_refusal,
+)
 from castle_sim.games.settings import Goal, HouseRules
 from castle_sim.games.state import GameState
 from castle_sim.games.variants import Variant
@@ -35,11 +40,9 @@ class Survival(Mechanism):
     def refusal(self, state: GameState, move: Move) -> str | None:
         if isinstance(move, Shake):
             waiting = [state.side_name(number) for number, side in enumerate(state.sides) if side.is_building]
-            return (
-                f"The shake waits for every castle. Still building: {', '.join(waiting)}."
-                if waiting
-                else _path_refusal(move, state.variant.house_rules)
-            )
+            if waiting:
+                return f"The shake waits for every castle. Still building: {', '.join(waiting)}."
+            return _path_refusal(move, state.variant.house_rules)
         if not state.side.is_building:
             return "Every castle is finished, and may not be touched: shake the table."
         if isinstance(move, Finish | Carry):

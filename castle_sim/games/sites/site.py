@@ -25,8 +25,8 @@ from castle_sim.games.moves import (
     TakeBack,
 )
 from castle_sim.games.placing import GameBuilder, castle_of, hand_at, seconds_to_place
+from castle_sim.games.referee import briskness
 from castle_sim.games.referee.building import last_part, with_part
-from castle_sim.games.referee.gestures import briskness
 from castle_sim.games.state import GameState
 from castle_sim.games.table import TABLE_HEIGHT, next_seat, top_at_the_site, tray_under
 from castle_sim.motion.carry import STYLES, walked_carry

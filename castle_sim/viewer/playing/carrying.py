@@ -11,7 +11,7 @@ from castle_sim.arrays import Floats
 from castle_sim.castle.plan import Point
 from castle_sim.games.hand import AT_THE_SEAT, BELOW, HEIGHT, CarryByHand
 from castle_sim.games.moves import Carry, Gesture, Move
-from castle_sim.games.referee.gestures import longest_gesture
+from castle_sim.games.referee import longest_gesture
 from castle_sim.games.table import next_seat
 from castle_sim.units import MM, G
 from castle_sim.viewer.live.steering import Steering
