@@ -13,10 +13,9 @@ from castle_sim.castle.plan import Tent
 from castle_sim.games import referee
 from castle_sim.games.candidates import Candidate, most_candidates
 from castle_sim.games.moves import Bring, Move, Place
-from castle_sim.games.settings import VALUE_NAMES
 from castle_sim.games.sight import as_seen
 from castle_sim.games.state import GameState
-from castle_sim.games.variants import Variant
+from castle_sim.games.variants import VALUE_NAMES, Variant
 
 Observation: TypeAlias = dict[str, Any]
 
@@ -56,11 +55,9 @@ def observation_space(variant: Variant) -> spaces.Dict:
 
 def observe(state: GameState, seat: int, offered: Sequence[Candidate]) -> Observation:
     """Rows beyond the last card, and the last move, are zero."""
-    moves = most_candidates(state.variant)
+    moves, cards = most_candidates(state.variant), sum(state.variant.supply.values())
     seen = {
-        "cards": _padded(
-            _cards(as_seen(state), seat), sum(state.variant.supply.values()), len(CARD_FEATURES)
-        ),
+        "cards": _padded(_cards(as_seen(state), seat), cards, len(CARD_FEATURES)),
         "moves": _padded(map(_move, offered), moves, len(MOVE_FEATURES)),
         "status": _padded([_status(state, seat)], 1, len(STATUS_FEATURES))[0],
     }

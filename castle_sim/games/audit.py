@@ -60,9 +60,8 @@ def _heap_discrepancy(state: GameState) -> str | None:
         return "the Heki that the players hold are not those that have left the heap."
     toppled = [number for number in range(karigoya) if floors[number] in state.absent]
     walls = {tents[2 * number + wall] for number in toppled for wall in range(2)}
-    if walls != state.absent.intersection(tents) or len(toppled) != sum(
-        side.collapses for side in state.sides
-    ):
+    collapses = sum(side.collapses for side in state.sides)
+    if walls != state.absent.intersection(tents) or len(toppled) != collapses:
         return "the Karigoya that have left the table are not those that were toppled."
     return None
 

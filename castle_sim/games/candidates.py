@@ -16,11 +16,10 @@ from castle_sim.castle.walls import ASKEW, angle_between
 from castle_sim.games import referee
 from castle_sim.games.moves import PLAIN_MOVES, Draw, Move, Place, Pull
 from castle_sim.games.referee.building import ARMS_REACH
-from castle_sim.games.settings import VALUE_NAMES
 from castle_sim.games.sight import look
 from castle_sim.games.spots import good_stands
 from castle_sim.games.state import GameState
-from castle_sim.games.variants import Variant
+from castle_sim.games.variants import VALUE_NAMES, Variant
 
 DIRECTIONS = np.arange(16) * math.tau / 16  # Of a pull.
 MOST_BUILDING = 96
@@ -44,7 +43,7 @@ class Candidate(NamedTuple):
 def most_candidates(variant: Variant) -> int:
     if variant.mechanism != "pulling":
         return MOST_BUILDING
-    return len(DIRECTIONS) * (variant.supply[Kind.HEKI] - variant.heki_by_value[4])
+    return len(DIRECTIONS) * variant.heap_size
 
 
 def candidates(state: GameState) -> list[Candidate]:

@@ -64,11 +64,9 @@ def figure_text(variant: Variant, figure: float) -> str:
         return f"{figure:.1f} s"
     if variant.end == "carry":
         return f"{figure:.3g} carries"
-    return (
-        f"{figure:g} mm high"
-        if variant.scoring == "size"
-        else counted(round(figure), "card" if variant.scoring == "cards" else "point")
-    )
+    if variant.scoring == "size":
+        return f"{figure:g} mm high"
+    return counted(round(figure), "card" if variant.scoring == "cards" else "point")
 
 
 class Bests:

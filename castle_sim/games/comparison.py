@@ -164,10 +164,10 @@ def compare_rules(
             rules = load_variant(variant, {**(overrides or {}), **change})
         except InputError as error:
             raise InputError(f"With {name}: {error}") from error
-        matches.append(MatchSettings.checked(rules, players, games, seed, engine, castles, rotate))
+        matches.append(MatchSettings(rules, players, games, seed, engine, castles, rotate))
     results = play_matches(matches, jobs, scheduler, lambda done: progress(done, count * games))
     settings = (
-        Setting(name, change, one.variant.players.sides(len(one.players)), result)
+        Setting(name, change, one.sides, result)
         for name, change, one, result in zip(names, changes, matches, results, strict=True)
     )
     return Comparison(matches[0].variant.name, seed, games, tuple(settings))

@@ -11,8 +11,7 @@ from castle_sim.castle.model import Castle
 from castle_sim.castle.structure import NONE
 from castle_sim.castle.walls import doubled_pairs
 from castle_sim.errors import counted
-from castle_sim.games.settings import VALUE_NAMES, Goal
-from castle_sim.games.variants import Variant
+from castle_sim.games.variants import VALUE_NAMES, Goal, Variant
 
 
 def variant_problems(castle: Castle, variant: Variant) -> list[str]:
@@ -152,10 +151,7 @@ def _value_problems(castle: Castle, variant: Variant) -> Iterator[str]:
 
 
 def _heap_problems(castle: Castle, variant: Variant) -> Iterator[str]:
-    heap, wanted = (
-        sum(card.loose for card in castle.cards),
-        variant.supply[Kind.HEKI] - variant.heki_by_value[4],
-    )
+    heap, wanted = sum(card.loose for card in castle.cards), variant.heap_size
     if heap != wanted:
         yield f"{variant.name} begins with a heap of {wanted} Heki, and this has {heap}."
     if (karigoya := len(recognise(castle).karigoya)) != variant.karigoya:

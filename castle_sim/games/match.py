@@ -20,7 +20,7 @@ from castle_sim.games.variants import Variant, load_variant
 from castle_sim.parallel.process import TaskFailure, heartbeat
 from castle_sim.parallel.tasks import run_tasks, usable_cores
 from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
-from castle_sim.scenario import Scenario, load
+from castle_sim.scenario import load
 from castle_sim.showing import ShownAsReport
 from castle_sim.simulation.events import Source
 from castle_sim.simulation.solvers import loader_for
@@ -125,12 +125,8 @@ class MatchResult(ShownAsReport):
         turns = [game.turns for game in self.games]
         if not turns:
             return {}
-        return {
-            "min": min(turns),
-            "median": statistics.median(turns),
-            "mean": _mean(turns),
-            "max": max(turns),
-        }
+        median, mean = statistics.median(turns), _mean(turns)
+        return {"min": min(turns), "median": median, "mean": mean, "max": max(turns)}
 
     @property
     def endings(self) -> dict[str, int]:
@@ -169,21 +165,11 @@ class MatchResult(ShownAsReport):
         }
 
 
-@dataclass(frozen=True)
 class MatchSettings:
-    """What every game of a match has in common."""
+    """What every game of a match has in common. The arguments are checked, and are as for `match`."""
 
-    variant: Variant
-    players: tuple[Player, ...]
-    castles: tuple[Scenario | None, ...]
-    games: int
-    seed: int
-    engine: str
-    rotates: bool
-
-    @classmethod
-    def checked(
-        cls,
+    def __init__(
+        self,
         rules: Variant,
         players: Players,
         games: int,
@@ -191,14 +177,15 @@ class MatchSettings:
         engine: str,
         castles: Sequence[Source | None],
         rotate: bool,
-    ) -> "MatchSettings":
-        games = whole_number("games", games, 1, MOST_GAMES)
-        seed = whole_number("seed", seed, 0, MAX_SEED + 1 - games)
-        seated = tuple(replace(player, is_bot=True) for player in seat_players(players, rules))
-        brought = [None if castle is None else load(castle) for castle in castles]
-        brought += [None] * (rules.players.sides(len(seated)) - len(brought))
-        engine = engine_named(engine).name
-        return cls(rules.on_engine(engine), seated, tuple(brought), games, seed, engine, rotate)
+    ) -> None:
+        self.games = whole_number("games", games, 1, MOST_GAMES)
+        self.seed = whole_number("seed", seed, 0, MAX_SEED + 1 - self.games)
+        self.players = [replace(player, is_bot=True) for player in seat_players(players, rules)]
+        self.sides = rules.players.sides(len(self.players))
+        self.castles = [None if castle is None else load(castle) for castle in castles]
+        self.castles += [None] * (self.sides - len(self.castles))
+        self.engine, self.rotates = engine_named(engine).name, rotate
+        self.variant = rules.on_engine(self.engine)
 
 
 def match(
@@ -221,7 +208,7 @@ def match(
     `jobs` or `scheduler` asks for workers, which must then be able to import it.
     `castles` are as for `Game.new`. The result has a record of each game, and the wins by seat and style.
     """
-    settings = MatchSettings.checked(load_variant(variant), players, games, seed, engine, castles, rotate)
+    settings = MatchSettings(load_variant(variant), players, games, seed, engine, castles, rotate)
     return play_matches([settings], jobs, scheduler, progress)[0]
 
 
@@ -244,11 +231,10 @@ def play_matches(
                 seed = matches[index].seed + number
                 errors[index].append(f"The game with seed {seed} {outcome.kind}: {outcome.message}")
             progress(done)
+    by_seed = (tuple(sorted(own, key=attrgetter("seed"))) for own in records)
     return [
-        MatchResult(
-            one.variant.name, one.players, tuple(sorted(own, key=attrgetter("seed"))), tuple(sorted(lost))
-        )
-        for one, own, lost in zip(matches, records, errors, strict=True)
+        MatchResult(one.variant.name, tuple(one.players), games, tuple(sorted(lost)))
+        for one, games, lost in zip(matches, by_seed, errors, strict=True)
     ]
 
 
@@ -282,17 +268,13 @@ def _require_importable(player: Player) -> None:
 def _play(matches: Sequence[MatchSettings], task: tuple[int, int]) -> GameRecord:
     settings, number = matches[task[0]], task[1]
     places = number * settings.rotates
-    game = Game.new(
-        settings.variant,
-        _rotated(settings.players, places),
-        seed=settings.seed + number,
-        engine=settings.engine,
-        castles=_rotated(settings.castles, places),
-    )
+    players, castles = _rotated(settings.players, places), _rotated(settings.castles, places)
+    seed = settings.seed + number
+    game = Game.new(settings.variant, players, seed=seed, engine=settings.engine, castles=castles)
     return GameRecord.of(game.play_out(lambda played: heartbeat()))
 
 
-def _rotated(items: tuple[Item, ...], places: int) -> tuple[Item, ...]:
+def _rotated(items: list[Item], places: int) -> list[Item]:
     return items[places % len(items) :] + items[: places % len(items)]
 
 

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from castle_sim.building.placements import seat_placement
 from castle_sim.building.tents import all_seats
 from castle_sim.cards.stock import Kind
@@ -18,8 +20,8 @@ from castle_sim.games import referee
 from castle_sim.games.moves import Move, Place
 from castle_sim.games.placing import preview, trouble_with
 from castle_sim.games.referee.building import cards_of, with_part
-from castle_sim.games.settings import Goal, HouseRules
 from castle_sim.games.state import GameState
+from castle_sim.games.variants import Goal, HouseRules
 from castle_sim.units import DEG
 
 
@@ -36,15 +38,10 @@ class TowerSoFar:
     def of(cls, castle: Castle, goal: Goal) -> "TowerSoFar":
         found, cards, structure = recognise(castle), castle.cards, castle.structure
         stack = found.tallest
-        grounded = [
-            card.id for card in cards if structure.level[card.id] == 1 and not structure.upright[card.id]
-        ]
+        grounded = np.flatnonzero((structure.level == 1) & ~structure.upright).tolist()
         kind = Kind.LARGE_YANEGAE if len(stack.antei) < goal.antei else Kind.SMALL_YANEGAE
-        floors = [
-            card
-            for card in (stack.antei[-1].ceilings if stack.antei else grounded)
-            if cards[card].kind is kind
-        ]
+        laid = stack.antei[-1].ceilings if stack.antei else grounded
+        floors = [card for card in laid if cards[card].kind is kind]
         of_heki = [tent for tent in found.tents if all(cards[wall].kind is Kind.HEKI for wall in tent.walls)]
         tents = {floor: tuple(tent for tent in of_heki if floor in tent.floors) for floor in floors}
         floor = max(floors, key=lambda floor: (len(tents[floor]), floor), default=None)
@@ -101,10 +98,8 @@ def _tower_dead_end(
     progress = TowerSoFar.of(castle, goal)
     needed = Counter(goal.least_kit()) - _in_place(castle, goal, progress)
     if short := [kind for kind in needed if needed[kind] > kit[kind]]:
-        return (
-            f"{fault}: the goal needs {needed[short[0]]} more {short[0].label}, "
-            f"with {kit[short[0]] or 'none'} left."
-        )
+        kind = short[0]
+        return f"{fault}: the goal needs {needed[kind]} more {kind.label}, with {kit[kind] or 'none'} left."
     if len(progress.stack.antei) >= goal.antei or progress.floor is None or len(progress.tents) != 1:
         return None
     return _lone_tent_problem(castle, progress.floor, progress.tents[0], rules)

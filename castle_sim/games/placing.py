@@ -14,7 +14,7 @@ from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Card, Castle
 from castle_sim.castle.plan import Hand, Piece, Plan, Tent
 from castle_sim.games.moves import Placeable
-from castle_sim.games.settings import HouseRules
+from castle_sim.games.variants import HouseRules
 from castle_sim.units import DEG, MM
 
 

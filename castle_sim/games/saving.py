@@ -5,9 +5,10 @@ import json
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, fields, is_dataclass
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 from pydantic import AfterValidator, Field, TypeAdapter, ValidationError, model_validator
@@ -16,16 +17,15 @@ from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses, matrices, quaternions
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card, Castle
+from castle_sim.castle.plan import Part
 from castle_sim.errors import InputError
 from castle_sim.files import read_text, writing
 from castle_sim.games.audit import discrepancy
-from castle_sim.games.history import move_data, read_move
-from castle_sim.games.moves import Turn
+from castle_sim.games.moves import Gesture, Move, Turn
 from castle_sim.games.placing import castle_of
 from castle_sim.games.players import Player, check_players
-from castle_sim.games.settings import MOST_PLAYERS, MOST_TURNS, VALUE_NAMES, Count, Deck, Kit
 from castle_sim.games.state import Ending, GameState, Side
-from castle_sim.games.variants import Variant
+from castle_sim.games.variants import MOST_PLAYERS, MOST_TURNS, VALUE_NAMES, Count, Deck, Kit, Variant
 from castle_sim.limits import MAX_CARDS
 from castle_sim.physics.engines import ENGINES, ONLY_RIGID, EngineName
 from castle_sim.scenario import validate
@@ -45,6 +45,8 @@ Turns = Annotated[int, Field(ge=0, le=MOST_TURNS)]
 Value = Annotated[int, Field(ge=1, le=4)]
 Length = Annotated[float, Field(ge=-1e6, le=1e6)]
 Unit = Annotated[float, Field(ge=-1.001, le=1.001)]
+
+_MOVE_TYPES = {kind.__name__: kind for kind in (*get_args(Move), *get_args(Part), Gesture)}
 
 
 class SavedPlayer(Section):
@@ -99,13 +101,6 @@ class SavedCard(Section):
         return terms.astype(float)
 
 
-class SavedTurn(Section):
-    seat: Annotated[int, Field(ge=0, lt=MOST_PLAYERS)]
-    move: Annotated[Any, AfterValidator(read_move)]
-    began: Turns
-    spent_s: Time
-
-
 class SavedGame(Section):
     format: Literal["castle-sim game"]
     version: Literal[1, 2, 3]
@@ -150,7 +145,7 @@ def write_game(path: Path, state: GameState, seed: int, engine: str) -> None:
         "absent": sorted(state.absent),
         "tables": [_castle_data(castle) for castle in state.castles],
         "history": [
-            {"seat": turn.seat, "move": move_data(turn.move), "began": turn.began, "spent_s": turn.spent}
+            {"seat": turn.seat, "move": _move_data(turn.move), "began": turn.began, "spent_s": turn.spent}
             for turn in state.history
         ],
     }
@@ -246,14 +241,6 @@ def _bend_text(bend: Floats) -> str:
     return base64.b64encode(bend.astype("<f4").tobytes()).decode()
 
 
-def _history(data: Any) -> tuple[Turn, ...]:
-    try:
-        turns = TypeAdapter(tuple[SavedTurn, ...]).validate_python(data)
-    except ValidationError as error:
-        raise InputError("its history is not a list of moves.") from error
-    return tuple(Turn(one.seat, one.move, one.began, one.spent_s) for one in turns)
-
-
 def _state(saved: SavedGame, history: tuple[Turn, ...]) -> GameState:
     players = tuple(Player(**one.model_dump(exclude={"clock_s"})) for one in saved.players)
     check_players(players, saved.variant)
@@ -297,3 +284,53 @@ def _castle(saved: tuple[SavedCard, ...], stock: Stock) -> Castle:
     flat = Poses(places, matrices(turns))
     bent = [flat[index].bent_by(one.bend_terms()) for index, one in enumerate(saved)]
     return _as_saved(stock, cards, Poses.stack(bent))
+
+
+def _move_data(value: Any) -> Any:
+    """A move, with each part of it under the name of its type. Numbers keep every bit."""
+    if is_dataclass(value):
+        own = {field.name: _move_data(getattr(value, field.name)) for field in fields(value)}
+        return {"type": type(value).__name__, **own}
+    if isinstance(value, tuple | list | np.ndarray):
+        return [_move_data(item) for item in value]
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _read_move(data: Any) -> Move:
+    """The reverse. Raises ValueError unless it is a move; whether it is a legal one is for the referee."""
+    try:
+        move: Move = _from_data(data)
+    except (KeyError, TypeError, RecursionError) as error:
+        raise ValueError("it is not a move") from error
+    if not isinstance(move, get_args(Move)):
+        raise ValueError("it is not a move")
+    return move
+
+
+def _from_data(data: Any) -> Any:
+    if isinstance(data, list):
+        return tuple(map(_from_data, data))
+    if not isinstance(data, dict):
+        return data
+    own = {key: Kind(value) if key == "kind" else _from_data(value) for key, value in data.items()}
+    return _adapter(own.pop("type")).validate_python(own)
+
+
+@cache
+def _adapter(name: str) -> TypeAdapter[Any]:
+    return TypeAdapter(_MOVE_TYPES[name])
+
+
+class SavedTurn(Section):
+    seat: Annotated[int, Field(ge=0, lt=MOST_PLAYERS)]
+    move: Annotated[Any, AfterValidator(_read_move)]
+    began: Turns
+    spent_s: Time
+
+
+def _history(data: Any) -> tuple[Turn, ...]:
+    try:
+        turns = TypeAdapter(tuple[SavedTurn, ...]).validate_python(data)
+    except ValidationError as error:
+        raise InputError("its history is not a list of moves.") from error
+    return tuple(Turn(one.seat, one.move, one.began, one.spent_s) for one in turns)

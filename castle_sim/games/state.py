@@ -9,8 +9,7 @@ from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Card, Castle
 from castle_sim.games.moves import Turn
 from castle_sim.games.players import Player, expert_sides
-from castle_sim.games.settings import VALUE_NAMES, Goal
-from castle_sim.games.variants import Variant
+from castle_sim.games.variants import VALUE_NAMES, Goal, Variant
 
 Ending: TypeAlias = Literal["goal", "last_standing", "pile_empty", "last_karigoya", "blocked", "turn_limit"]
 

@@ -13,10 +13,9 @@ from castle_sim.castle.plan import Heap
 from castle_sim.games.audit import discrepancy
 from castle_sim.games.game import Game, IllegalMoveError
 from castle_sim.games.moves import STROKE_S, Pull, Shake, Stand
-from castle_sim.games.settings import HouseRules
 from castle_sim.games.sites.shaking import HandOnTable
 from castle_sim.games.spots import good_stands, spot_refusal
-from castle_sim.games.variants import load_variant
+from castle_sim.games.variants import HouseRules, load_variant
 from castle_sim.motion.signals import Still
 from castle_sim.units import G
 

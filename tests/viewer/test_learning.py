@@ -7,7 +7,7 @@ from castle_sim.cards.art import card_face
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.errors import InputError
 from castle_sim.games.challenges import challenges
-from castle_sim.games.rulebook import rules_of
+from castle_sim.games.narration import rules_of
 from castle_sim.games.variants import load_variant, variant_names
 from castle_sim.viewer.app import make_viewer
 from tests.viewer.playing.seats import Seat

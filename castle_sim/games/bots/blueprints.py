@@ -19,10 +19,9 @@ from castle_sim.games.moves import Placeable
 from castle_sim.games.placing import castle_of, hand_at, with_plan
 from castle_sim.games.players import seat_players
 from castle_sim.games.referee.building import ARMS_REACH, cards_of
-from castle_sim.games.settings import Goal, HouseRules
 from castle_sim.games.sites.site import builder_in_a_world
 from castle_sim.games.state import GameState
-from castle_sim.games.variants import Variant
+from castle_sim.games.variants import Goal, HouseRules, Variant
 from castle_sim.motion.signals import Rising
 from castle_sim.physics.engines import DEFAULT_ENGINE
 from castle_sim.physics.world import DivergedError

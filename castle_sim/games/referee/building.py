@@ -19,9 +19,8 @@ from castle_sim.games.goals import goal_problems, parallel_problems, value_for_l
 from castle_sim.games.moves import Bring, Built, Move, Outcome, Place, Placeable, StartAgain, TakeBack
 from castle_sim.games.placing import preview, trouble_with
 from castle_sim.games.scoring import score_castle
-from castle_sim.games.settings import VALUE_NAMES, Goal
 from castle_sim.games.state import GameState, heki_values
-from castle_sim.games.variants import Variant
+from castle_sim.games.variants import VALUE_NAMES, Goal, Variant
 from castle_sim.units import DEG, MM
 
 ARMS_REACH = 1.0  # m from the middle of a player's place, along x and along y.

@@ -17,9 +17,8 @@ from castle_sim.games.referee.building import (
     values_of,
     with_values,
 )
-from castle_sim.games.settings import VALUE_NAMES
 from castle_sim.games.state import GameState, heki_values
-from castle_sim.games.variants import Variant
+from castle_sim.games.variants import VALUE_NAMES, Variant
 
 FOUR = 4
 DRAWING = {

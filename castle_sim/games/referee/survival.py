@@ -25,9 +25,8 @@ from castle_sim.games.referee.building import (
     building_refusal,
     goal_refusal,
 )
-from castle_sim.games.settings import Goal, HouseRules
 from castle_sim.games.state import GameState
-from castle_sim.games.variants import Variant
+from castle_sim.games.variants import Goal, HouseRules, Variant
 from castle_sim.units import MM
 
 

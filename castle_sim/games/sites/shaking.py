@@ -16,10 +16,10 @@ from castle_sim.errors import InputError
 from castle_sim.games.hand import LiveMove, Underway, at_most
 from castle_sim.games.moves import STROKE_S, Shake, Shaken
 from castle_sim.games.placing import castle_of
-from castle_sim.games.settings import HouseRules
 from castle_sim.games.sites.site import builder_at, finished, furnished, stage_of
 from castle_sim.games.state import GameState
 from castle_sim.games.table import offsets, table_top
+from castle_sim.games.variants import HouseRules
 from castle_sim.limits import MAX_SECONDS
 from castle_sim.motion.base import Motion
 from castle_sim.motion.signals import Rising

@@ -7,8 +7,8 @@ from functools import partial
 from castle_sim.cards.stock import kit_text
 from castle_sim.errors import InputError, counted
 from castle_sim.games.bots.blueprints import goal_castle
+from castle_sim.games.narration import summary_of
 from castle_sim.games.players import Player, seat_players
-from castle_sim.games.rulebook import summary_of
 from castle_sim.games.variants import Variant, load_variant, variant_names
 from castle_sim.viewer.modes.common import toggle
 from castle_sim.viewer.playing.goal import GoalPicture, RulesDialog, goal_row

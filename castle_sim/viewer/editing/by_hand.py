@@ -7,8 +7,8 @@ from castle_sim.castle.plan import Piece
 from castle_sim.games.hand import HoldScript, LiveMove, Underway, taken_up
 from castle_sim.games.moves import Gesture, Place
 from castle_sim.games.placing import preview
-from castle_sim.games.settings import HouseRules
 from castle_sim.games.sites.site import builder_at, cleared_up, stage_of
+from castle_sim.games.variants import HouseRules
 from castle_sim.physics.world import TableTop
 from castle_sim.scenario import Scenario
 from castle_sim.simulation.loop import Run

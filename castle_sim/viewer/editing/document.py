@@ -10,7 +10,7 @@ from castle_sim.cards.stock import Kind
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Piece, pieces
 from castle_sim.errors import InputError
-from castle_sim.games.settings import BoxContents, Deck
+from castle_sim.games.variants import BoxContents, Deck
 from castle_sim.limits import MAX_CARDS
 from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
 from castle_sim.scenario import Scenario, save_scenario

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from castle_sim.games.moves import Carry, Finish, Gesture, Move, Pass, Place, Pull, Shake, TakeBack
 from castle_sim.games.narration import tell_advice
-from castle_sim.games.settings import HouseRules
+from castle_sim.games.variants import HouseRules
 from castle_sim.viewer.live.steering import HandSettings, Steering
 from castle_sim.viewer.modes.base import Host, Pointer, PointerHandler
 from castle_sim.viewer.modes.placer_panel import hand_button, hand_rows

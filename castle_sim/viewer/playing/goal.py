@@ -4,9 +4,8 @@ from collections.abc import Callable
 from functools import cached_property, partial
 
 from castle_sim.castle.model import Castle
-from castle_sim.games.rulebook import rules_of
-from castle_sim.games.settings import Goal
-from castle_sim.games.variants import Variant
+from castle_sim.games.narration import rules_of
+from castle_sim.games.variants import Goal, Variant
 from castle_sim.report.sketch import sketch
 from castle_sim.viewer.background import Job
 from castle_sim.viewer.ui import theme

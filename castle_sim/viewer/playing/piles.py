@@ -6,7 +6,7 @@ from functools import partial
 
 from castle_sim.games.game import IllegalMoveError
 from castle_sim.games.moves import Draw
-from castle_sim.games.settings import VALUE_NAMES
+from castle_sim.games.variants import VALUE_NAMES
 from castle_sim.viewer.modes.placer_panel import value_row
 from castle_sim.viewer.playing.building import BuildControls
 from castle_sim.viewer.playing.controls import Prompt
