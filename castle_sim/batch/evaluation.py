@@ -2,16 +2,25 @@
 
 import itertools
 import math
+import statistics
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from typing import Any, overload
 
 from castle_sim.arguments import MAX_SEED, whole_number
-from castle_sim.batch.designs import RecordCache, check_keys, for_event
-from castle_sim.batch.request import Sources, checked_event, checked_seconds, listed_sources, named_scenarios
+from castle_sim.batch.request import (
+    RecordCache,
+    Sources,
+    check_keys,
+    checked_event,
+    checked_seconds,
+    for_event,
+    listed_sources,
+    named_scenarios,
+)
 from castle_sim.batch.storage.batch_folder import Event, design_name
-from castle_sim.batch.storage.measures import measure_of
+from castle_sim.batch.storage.measures import Measure, measure_of
 from castle_sim.batch.storage.rows import drawn_values
 from castle_sim.batch.storage.trials_csv import LATER_COLUMNS, drawn_column, flattened, result_columns
 from castle_sim.batch.trials import EventRunner
@@ -21,13 +30,17 @@ from castle_sim.limits import MAX_TRIALS
 from castle_sim.parallel.pool import WARM
 from castle_sim.parallel.process import TaskFailure
 from castle_sim.parallel.tasks import TIMEOUT, check_settings, run_tasks
+from castle_sim.report.document import BLANK, DataTable, Report, Statistic, TableCell, aside, between
 from castle_sim.scenario import Scenario
 from castle_sim.scenario.document import printable
-from castle_sim.simulation.results import Result
+from castle_sim.showing import ShownAsReport
+from castle_sim.simulation.results import Result, Verdict
 from castle_sim.simulation.solvers import loader_for
 
+_FALLEN = {Verdict.DAMAGED, Verdict.COLLAPSED}
 
-class Evaluation(Sequence[Result]):
+
+class Evaluation(Sequence[Result], ShownAsReport):
     """The results of `evaluate`: scenario by scenario, and within each in the order of the seeds."""
 
     def __init__(
@@ -70,13 +83,34 @@ class Evaluation(Sequence[Result]):
     def __repr__(self) -> str:
         return f"<Evaluation: {self._title()}>"
 
-    def _repr_html_(self) -> str:
-        from castle_sim.batch.report.notebook import evaluation_html  # Workers need no statistics.
-
-        return evaluation_html(self._title(), self.by_scenario, measure_of(self.event))
-
     def _title(self) -> str:
         return f"{counted(len(self), f'{self.event} run')} of {counted(len(self.by_scenario), 'scenario')}"
+
+
+def evaluation_report(evaluation: Evaluation) -> Report:
+    """A row for each scenario, with a column for each verdict that any run had."""
+    seen, measure = {result.verdict for result in evaluation}, measure_of(evaluation.event)
+    verdicts = [verdict for verdict in Verdict if verdict in seen]
+    rows: list[list[TableCell]] = [
+        [
+            str(name),
+            len(by_seed),
+            *(sum(result.verdict == verdict for result in by_seed.values()) for verdict in verdicts),
+            *(_mean_fall(by_seed.values(), fall, measure) for fall in ("first_fall", "collapse")),
+        ]
+        for name, by_seed in evaluation.by_scenario.items()
+    ]
+    headings = ["Scenario", "Runs", *map(str.capitalize, verdicts), "Mean first fall", "Mean collapse"]
+    remark = aside("A mean is of the built castles that fell so, and the small figures are their extremes.")
+    return Report(evaluation._title(), [DataTable(headings, rows), *[remark] * bool(seen & _FALLEN)])
+
+
+def _mean_fall(results: Collection[Result], which: str, measure: Measure) -> Statistic:
+    falls = [getattr(each, which) for each in results if each.verdict in _FALLEN]
+    took = [getattr(fall, measure.key) for fall in falls if fall]
+    if not took:
+        return BLANK
+    return Statistic(measure.amount(statistics.fmean(took)), between((min(took), max(took)), measure.number))
 
 
 class EvaluationError(RuntimeError):

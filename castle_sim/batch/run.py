@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from castle_sim.batch.quoting import command_line
+from castle_sim.batch.report import page_report
 from castle_sim.batch.request import checked_request, listed_sources
 from castle_sim.batch.stats.agreement import observable_columns
 from castle_sim.batch.stats.findings import BatchSummary, summarise
@@ -206,13 +207,13 @@ def _missing(trials: int, tallies: Sequence[Tally]) -> Iterator[Trial]:
 
 
 def _write_outputs(folder: Path, manifest: Manifest) -> BatchSummary:
-    from castle_sim.batch.report.page import report_html
+    from castle_sim.report.html import write_page
 
     tallies = read_tallies(folder, manifest)
     summary = summarise(folder, manifest, tallies)
     write_csv(folder, manifest, tallies)
     _write_text(folder / SUMMARY, json.dumps(summary.to_dict(), indent=1) + "\n")
-    _write_text(folder / REPORT, report_html(summary))
+    write_page(page_report(summary), folder / REPORT)
     return summary
 
 

@@ -124,7 +124,7 @@ def batch(
     castle-sim batch siote --out wind --event blow --set stock=mine.yaml --draw-stock
     """
     from castle_sim.batch import Interrupted, report_batch, run_batch
-    from castle_sim.batch.report.wording import summary_report
+    from castle_sim.batch.report import summary_report
     from castle_sim.batch.storage.batch_folder import REPORT
     from castle_sim.batch.vary import parse_vary
 

@@ -7,13 +7,13 @@ import pytest
 from castle_sim import load, shake
 from castle_sim.batch import read_batch
 from castle_sim.batch.evaluation import Evaluation
-from castle_sim.batch.report import wording
-from castle_sim.batch.report.page import report_html
+from castle_sim.batch.report import fall_table, outcome_table, page_report, summary_report
 from castle_sim.batch.storage import batch_folder
 from castle_sim.batch.storage.batch_folder import Manifest
 from castle_sim.batch.storage.tally import read_tallies
 from castle_sim.batch.storage.trials_csv import write_csv
 from castle_sim.cli.terminal import show
+from castle_sim.report.html import web_page
 from tests.batch.helpers import QUICK, made_up, outcome
 
 SINE = {"shake": {"motion": "sine"}}
@@ -34,7 +34,7 @@ def cells(table):
 )
 def test_every_castle_that_was_tried_is_in_the_outcomes(tmp_path, verdicts, shares):
     summary = read_batch(made_up(tmp_path, SINE, {}, 10, lambda _, trial: outcome(verdicts[trial])))
-    shown = cells(wording.outcome_table(summary))
+    shown = cells(outcome_table(summary))
     assert shown == dict(zip(("Built", "Unharmed", "Damaged", "Collapsed"), shares, strict=True))
 
 
@@ -43,9 +43,9 @@ def test_the_first_fall_is_shown_beside_the_collapse_everywhere(tmp_path, capsys
     row["first_fall"] = row["first_fall"] | {"peak_g": 0.2, "level": 4}
     summary = read_batch(made_up(tmp_path, {}, {}, 3, lambda *_: row))
     falls = {"First to fall": "level 4", "Median first fall": "0.200 g", "Median collapse": "0.500 g"}
-    assert cells(wording.fall_table(summary)) == falls
-    show(wording.summary_report(summary))
-    for text in (capsys.readouterr().out, report_html(summary), summary._repr_html_()):
+    assert cells(fall_table(summary)) == falls
+    show(summary_report(summary))
+    for text in (capsys.readouterr().out, web_page(page_report(summary)), summary._repr_html_()):
         assert all(word in text for word in ("Built", "Unharmed", *falls, *falls.values()))
         assert "Survival" not in text
 

@@ -8,7 +8,8 @@ import pytest
 
 from castle_sim import InputError, load, shake
 from castle_sim.batch import read_batch, report_batch, run_batch
-from castle_sim.batch.report.page import report_html
+from castle_sim.batch.report import page_report
+from castle_sim.report.html import web_page
 from tests.batch.helpers import QUICK, made_up, outcome, read_rows, timeless
 
 TENT = {"castle": {"parts": [{"pyramid": {"levels": 1, "card": "poker"}}]}}
@@ -44,7 +45,7 @@ def test_each_event_is_measured_in_its_own_unit(tmp_path, event, key, unit):
     assert summary.designs[0].collapse_g is None
     assert (summary.curves[1].axis, summary.curves[1].fit.median) == (key, pytest.approx(4, rel=0.03))
     assert summary.comparisons[0].difference == pytest.approx(4, rel=0.03)
-    page = report_html(summary)
+    page = web_page(page_report(summary))
     assert f"A change in {unit} is" in page
     assert not any(word in page for word in ("acceleration", " g<", "sine"))
 

@@ -8,11 +8,12 @@ from html.parser import HTMLParser
 import pytest
 
 from castle_sim.batch import read_batch
-from castle_sim.batch.report.page import report_html
+from castle_sim.batch.report import page_report
 from castle_sim.batch.storage import batch_folder
 from castle_sim.batch.storage.batch_folder import Manifest
 from castle_sim.batch.storage.tally import read_tallies
 from castle_sim.batch.storage.trials_csv import write_csv
+from castle_sim.report.html import web_page
 from tests.batch.helpers import made_up, outcome
 
 AWKWARD = "=1+<b>城 $x$ &amp;.yaml"
@@ -53,7 +54,7 @@ def folder(tmp_path_factory):
     made_up(folder, file, {"castle.storeys": [1, 2]}, 10, tilted)
     manifest = folder / batch_folder.MANIFEST
     manifest.write_text(manifest.read_text().replace("a.yaml", AWKWARD), "utf-8")
-    (folder / batch_folder.REPORT).write_text(report_html(read_batch(folder)), "utf-8")
+    (folder / batch_folder.REPORT).write_text(web_page(page_report(read_batch(folder))), "utf-8")
     return folder
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import castle_sim
 from castle_sim.batch import Interrupted, read_batch, run_batch
-from castle_sim.batch.report.wording import comparison_table
+from castle_sim.batch.report import comparison_table
 from castle_sim.batch.storage import batch_folder
 from castle_sim.errors import InputError
 from castle_sim.parallel.process import TaskFailure

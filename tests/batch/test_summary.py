@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from castle_sim.batch import read_batch
-from castle_sim.batch.report.page import report_html
+from castle_sim.batch.report import page_report
+from castle_sim.report.html import web_page
 from tests.batch.helpers import made_up, outcome, write_record
 
 SINE = {"shake": {"motion": "sine"}}
@@ -189,4 +190,4 @@ def test_unconverged_steps_are_reported(tmp_path):
     (note,) = summary.notes
     assert note.startswith("In 3 of the trials the solver did not converge")
     assert "7 such steps" in note and note.endswith("--seed 2")
-    assert "Steps that did not converge" in report_html(summary)
+    assert "Steps that did not converge" in web_page(page_report(summary))

@@ -1,16 +1,21 @@
-"""A batch's tables, and the summary that a terminal or a notebook shows of them. `page` adds the rest."""
+"""A batch's findings in words and tables: a summary for a terminal or a notebook, and report.html."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
+from castle_sim.batch.quoting import as_text
 from castle_sim.batch.stats.comparisons import SHARES, PairedComparison
 from castle_sim.batch.stats.curves import Curve, Fitted
 from castle_sim.batch.stats.findings import OUTCOMES, BatchSummary, DesignSummary, Drawn, Share
 from castle_sim.batch.storage.measures import ACCELERATION, MEASURES, Measure, measure_of
+from castle_sim.batch.storage.tally import STATES
 from castle_sim.report.document import (
     BLANK,
+    Block,
+    Chapter,
     DataTable,
+    Gallery,
     Paragraph,
     Report,
     Statistic,
@@ -18,9 +23,12 @@ from castle_sim.report.document import (
     aside,
     between,
     capitalised,
+    chapters,
     warnings,
 )
 from castle_sim.stats.survival import Median
+
+MOST_CHARTS = 24
 
 _Columns: TypeAlias = dict[str, Callable[[DesignSummary], TableCell]]
 
@@ -31,24 +39,170 @@ def summary_report(summary: BatchSummary) -> Report:
     tables = (
         outcome_table(summary),
         fall_table(summary),
-        sliding_table(summary),
-        curve_table(curve for curve in series if curve.fit),
+        _sliding_table(summary),
+        _curve_table(curve for curve in series if curve.fit),
         comparison_table(summary.comparisons),
-        draw_table(summary),
+        _draw_table(summary),
     )
     remarks = [
         *(Paragraph(f"{each.name}, {each.state}. {each.statement}") for each in series if each.statement),
-        *agreements(summary),
+        *_agreements(summary),
         aside("Ranges are 95% intervals."),
         *warnings(summary.notes),
     ]
     for example in summary.designs[0].examples[:1]:
         remarks.append(aside(f"To watch trial {example.trial} ({example.what}): {example.command} --view"))
     shown = [table for table in tables if table.rows]
-    return Report(headline(summary), [*shown, *remarks], common_motion(summary))
+    return Report(_headline(summary), [*shown, *remarks], _common_motion(summary))
 
 
-def headline(summary: BatchSummary) -> str:
+def page_report(summary: BatchSummary) -> Report:
+    """The tables of the summary, with charts and what a reader needs to understand them."""
+    parts = {
+        "Outcomes": _outcomes(summary),
+        "Your real castles": _real_castles(summary),
+        "Sliding": _sliding(summary),
+        "Comparisons": _comparisons(summary),
+        "Fragility curves": _fragility(summary),
+        "The stocks that were drawn": _draws(summary),
+        "Where it fails": _failures(summary),
+        "Steps that did not converge": _explained(_unconverged_table(summary)),
+        "Run it again": _reproduction(summary),
+    }
+    blocks: list[Block] = [*warnings(summary.notes), *chapters(parts)]
+    return Report(_headline(summary), blocks, _common_motion(summary))
+
+
+def _explained(table: DataTable, *sentences: str) -> list[Block]:
+    """A table with small print under it, or nothing if it has no rows."""
+    return [table, *[aside(*sentences)] * any(sentences)] if table.rows else []
+
+
+def _outcomes(summary: BatchSummary) -> Iterator[Block]:
+    yield outcome_table(summary)
+    yield from _explained(fall_table(summary))
+    has_ramp, noun = any(design.median_collapse for design in summary.designs), measure_of(summary.event).noun
+    yield aside(
+        "Small figures are 95% intervals. Unharmed, damaged and collapsed add up to built, and the rest",
+        "fell in building. A damaged castle lost a card and did not collapse.",
+        f"A median is the {noun} by which half of those built had lost a card, or had collapsed." * has_ramp,
+        "Each trial drew its own stock, so these odds include what is not known of the cards."
+        * any(design.drawn_stock for design in summary.designs),
+        _model_words(summary),
+    )
+
+
+def _real_castles(summary: BatchSummary) -> Iterator[Block]:
+    yield from _agreements(summary)
+    if summary.observed:
+        yield aside(
+            "The curves below show them as black diamonds.",
+            "The test is of whether they are weaker or stronger on the whole.",
+            "A few castles agree with almost any curve.",
+            "They share one stock, so in a ramp with drawn stocks only their median is tested."
+            * any(design.drawn_stock and design.median_collapse for design in summary.designs),
+        )
+
+
+def _draws(summary: BatchSummary) -> list[Block]:
+    return _explained(
+        _draw_table(summary),
+        "The correlation is of ranks, between a drawn value and how well its castle did.",
+        "A key with a clear effect is the one to measure better. trials.csv has every draw.",
+    )
+
+
+def _sliding(summary: BatchSummary) -> list[Block]:
+    return _explained(
+        _sliding_table(summary),
+        "The start is the acceleration at which a castle began to slide whole."
+        * (measure_of(summary.event) is ACCELERATION),
+        "One that slides further than slide_limit_mm has left the table, and counts as collapsed."
+        * (summary.physics_revision > 1),
+    )
+
+
+def _comparisons(summary: BatchSummary) -> list[Block]:
+    comparisons, took = summary.comparisons, measure_of(summary.event)
+    measures = {comparison.measure for comparison in comparisons}
+    return _explained(
+        comparison_table(comparisons),
+        "Designs that differ in one thing are compared seed by seed.",
+        f"A change in {took.unit} is that of the mean collapse {took.noun}." * bool(measures - {*SHARES}),
+        f"A survivor counts as collapsing when its {took.ordeal} ended, which understates a change."
+        * any(comparison.capped_at is not None for comparison in comparisons),
+        "A change in points is that of a percentage." * bool(measures & {*SHARES}),
+        "Surviving is not collapsing, among the castles that were built."
+        * bool(measures & {"survival", "mean_survival"}),
+        "It is averaged over the intensities that were tried." * ("mean_survival" in measures),
+        "Intervals and p-values allow for the number of pairs of designs." * (len(comparisons) > 1),
+        "Where no difference is detectable, the interval shows how large a one could have been missed.",
+    )
+
+
+def _fragility(summary: BatchSummary) -> Iterator[Block]:
+    if not (curves := summary.curves):
+        return
+    from castle_sim.batch.charts import fragility_charts  # Only a page waits for matplotlib.
+
+    measure = measure_of(summary.event)
+    yield Gallery(fragility_charts(curves, summary.observed, MOST_CHARTS), columns=2)
+    yield _curve_table(curves)
+    yield aside(
+        "Dots are the trials, lines are lognormal fits by maximum likelihood, and bands are 95% intervals.",
+        f"Damaged includes collapsed. β is the standard deviation of the {measure.noun}'s logarithm.",
+        "A rising sine tries one crest after another, and the fit places each limit between two crests. "
+        "So a fitted median tends to be half a step under the median collapse above."
+        * (measure is ACCELERATION and any(curve.is_ramp for curve in curves)),
+        f"Only the first {MOST_CHARTS} are drawn; summary.json has them all."
+        * (len(curves) > len(STATES) * MOST_CHARTS),
+    )
+
+
+def _failures(summary: BatchSummary) -> Iterator[Block]:
+    """A table for each of the designs' tallies, with a column for each of its keys."""
+    level = "Level {}".format
+    for field, heading, title in (
+        ("first_fall_levels", level, "The level of the first card to fall"),
+        ("hinge_levels", level, "The level that gave way: the lowest whose walls had tipped at the collapse"),
+        ("phases", lambda phase: phase.replace("_", " ").capitalize(), "The phase of the carry"),
+    ):
+        counts = {design.design: getattr(design, field) for design in summary.designs}
+        if keys := sorted({key for count in counts.values() for key in count}):
+            rows = [[name, *(count.get(key, 0) for key in keys)] for name, count in counts.items()]
+            yield DataTable(["Design", *map(heading, keys)], rows, title, is_shaded=True)
+
+
+def _reproduction(summary: BatchSummary) -> Iterator[Block]:
+    if summary.command:
+        yield Paragraph(summary.command, "code")
+    versions = ", ".join(f"{name} {version}" for name, version in summary.versions.items())
+    yield aside(f"Seed {summary.seed}. Physics revision {summary.physics_revision}. Made with {versions}.")
+    yield Paragraph("Any trial runs alone from its design's file and the seed in its row:")
+    for index, design in enumerate(summary.designs):
+        yield Chapter(design.design, list(_design_details(design)), is_open=index == 0)
+
+
+def _design_details(design: DesignSummary) -> Iterator[Block]:
+    if design.motion:
+        yield aside(design.motion)
+    for example in design.examples:
+        yield Paragraph(f"Trial {example.trial}: {example.what}" + f". {example.note}" * bool(example.note))
+        yield Paragraph(f"{example.command} --view", "code")
+    yield from (Paragraph("Settings"), Paragraph("\n".join(_settings(design.scenario)), "code"))
+    if design.records:
+        yield from (Paragraph("SHA-256 of the record"), Paragraph("\n".join(design.records), "code"))
+
+
+def _settings(scenario: dict[str, Any]) -> Iterator[str]:
+    for name, value in scenario.items():
+        if isinstance(value, dict):
+            yield f"{name}: {{{', '.join(f'{key}: {as_text(inner)}' for key, inner in value.items())}}}"
+        elif name != "seed":
+            yield f"{name}: {as_text(value)}"
+
+
+def _headline(summary: BatchSummary) -> str:
     designs, files = len(summary.designs), {design.file for design in summary.designs}
     of = f"{designs:,} designs"
     if len(files) == 1:
@@ -56,7 +210,7 @@ def headline(summary: BatchSummary) -> str:
     return f"{summary.rows:,} {summary.event} trial{'s' * (summary.rows != 1)} of {of}"
 
 
-def common_motion(summary: BatchSummary) -> str:
+def _common_motion(summary: BatchSummary) -> str:
     """Empty unless every design has the same."""
     motions = {design.motion for design in summary.designs}
     return capitalised(motions.pop() or "") if len(motions) == 1 else ""
@@ -109,7 +263,7 @@ def _first_to_fall(design: DesignSummary) -> Statistic:
     return Statistic(f"level {level}", f"{levels[level]:,} of {sum(levels.values()):,}")
 
 
-def sliding_table(summary: BatchSummary) -> DataTable:
+def _sliding_table(summary: BatchSummary) -> DataTable:
     columns: _Columns = {"Slid whole": lambda design: design.slid.count if design.slid else 0}
     if measure_of(summary.event) is ACCELERATION:  # Otherwise the table keeps still.
         columns["Median start"] = lambda design: _amount(design.slid_at_g, "{:.2f} g")
@@ -119,7 +273,7 @@ def sliding_table(summary: BatchSummary) -> DataTable:
     return _by_design(summary, columns)
 
 
-def draw_table(summary: BatchSummary) -> DataTable:
+def _draw_table(summary: BatchSummary) -> DataTable:
     rows: list[list[TableCell]] = [
         [
             design.design,
@@ -143,11 +297,11 @@ def _effect(drawn: Drawn) -> str:
     return f"more is {'stronger' if drawn.correlation > 0 else 'weaker'}"
 
 
-def agreements(summary: BatchSummary) -> list[Paragraph]:
+def _agreements(summary: BatchSummary) -> list[Paragraph]:
     return [Paragraph(f"Real castles beside {each.name}. {each.statement}") for each in summary.observed]
 
 
-def model_words(summary: BatchSummary) -> str:
+def _model_words(summary: BatchSummary) -> str:
     """What the trials took the cards and the room to be."""
 
     def said(key: str, always: str, never: str, sometimes: str) -> str:
@@ -160,7 +314,7 @@ def model_words(summary: BatchSummary) -> str:
     return f"The cards {cards} and {air}{unproven}."
 
 
-def unconverged_table(summary: BatchSummary) -> DataTable:
+def _unconverged_table(summary: BatchSummary) -> DataTable:
     columns: _Columns = {
         "Trials with any": lambda design: design.unconverged_trials,
         "Steps in all": lambda design: design.unconverged_steps,
@@ -168,7 +322,7 @@ def unconverged_table(summary: BatchSummary) -> DataTable:
     return _by_design(summary, columns)
 
 
-def curve_table(curves: Iterable[Curve]) -> DataTable:
+def _curve_table(curves: Iterable[Curve]) -> DataTable:
     """A row with no fit is short: its statement stands for the figures."""
     rows = [
         [curve.name, curve.state, *(_fit(curve.fit, curve.axis) if curve.fit else [str(curve.statement)])]
@@ -210,14 +364,6 @@ def _split_names(first: str, second: str) -> tuple[str, str, str]:
         " ".join(one for one, other in pairs if one != other),
         " ".join(other for one, other in pairs if one != other),
     )
-
-
-def count_table(summary: BatchSummary, field: str, heading: Callable[[Any], str], title: str) -> DataTable:
-    """One of the designs' tallies, such as `hinge_levels`, with a column for each of its keys."""
-    counts = {design.design: getattr(design, field) for design in summary.designs}
-    keys = sorted({key for count in counts.values() for key in count})
-    rows = [[name, *(count.get(key, 0) for key in keys)] for name, count in counts.items() if keys]
-    return DataTable(["Design", *map(heading, keys)], rows, title, is_shaded=True)
 
 
 def _amount(value: float | None, form: str) -> Statistic:

@@ -1,6 +1,7 @@
 """The report's pictures, as SVG. They hold no names: those are in the page, where they can wrap."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,18 +11,47 @@ from matplotlib.ticker import PercentFormatter
 from castle_sim.batch.stats.agreement import Agreement
 from castle_sim.batch.stats.curves import Curve
 from castle_sim.batch.storage.measures import MEASURES
-from castle_sim.output.plotting import as_svg, tidy_axes
+from castle_sim.output.plotting import COLOURS, as_svg, tidy_axes
+from castle_sim.report.document import Graphic
 
 STATE_COLOURS = {"damaged": "#e69f00", "collapsed": "#a4262c"}
 REAL_COLOUR = "#1a1a1a"
 AXIS_LABELS = {key: measure.axis_label for key, measure in MEASURES.items()} | {
     "shindo": "JMA intensity (shindo)"
 }
+_CHANCE_OF = {"collapsed": "collapse", "damaged": "losing a card"}
 _MOST_ERROR_BARS = 25
 _NARROWEST = 0.05  # The axis's span, as a share of its end, so that one step of a ramp looks like a step.
 
 
-def fragility_svg(
+def fragility_charts(curves: Sequence[Curve], observed: Sequence[Agreement], most: int) -> list[Graphic]:
+    """All the subjects together, and then a chart for each of the first so many."""
+    real = {each.name: each for each in observed}
+    # Each subject's curves are side by side, one for each limit state.
+    subjects = [curves[start : start + len(_CHANCE_OF)] for start in range(0, len(curves), len(_CHANCE_OF))]
+    return [*_overlays(curves), *(_subject_chart(own, real.get(own[0].name)) for own in subjects[:most])]
+
+
+def _overlays(curves: Sequence[Curve]) -> Iterator[Graphic]:
+    """All the designs in one picture, if they can be told apart."""
+    for state, axis in itertools.product(_CHANCE_OF, AXIS_LABELS):
+        own = [curve for curve in curves if (curve.state, curve.axis) == (state, axis)]
+        if 1 < len(own) <= len(COLOURS):
+            title = f"Every design: {state}"
+            legend = [(curve.name, COLOURS[index]) for index, curve in enumerate(own)]
+            picture = _fragility_svg(own, COLOURS[: len(own)], _CHANCE_OF[state])
+            yield Graphic(picture, f"Fragility curves: {title}", title, legend=legend)
+
+
+def _subject_chart(curves: Sequence[Curve], real: Agreement | None) -> Graphic:
+    title, colours = curves[0].name, [STATE_COLOURS[curve.state] for curve in curves]
+    labels = [curve.state + (f". {curve.statement}" if curve.statement else "") for curve in curves]
+    legend = [*zip(labels, colours, strict=True), *[("real castles, collapsed", REAL_COLOUR)] * bool(real)]
+    picture = _fragility_svg(curves, colours, "failing", real)
+    return Graphic(picture, f"Fragility curves: {title}", title, legend=legend)
+
+
+def _fragility_svg(
     curves: Sequence[Curve], colours: Sequence[str], chance_of: str, real: Agreement | None = None
 ) -> bytes:
     figure = Figure(figsize=(4.8, 3.2))

@@ -1,1 +1,0 @@
-"""The findings as a person reads them."""
