@@ -15,8 +15,8 @@ import numpy as np
 import castle_sim
 from castle_sim.parallel.pool import WARM
 from castle_sim.parallel.tasks import run_tasks
+from castle_sim.rating.protocols import Attempt, AttemptResult, AttemptTask, Play, perform
 from castle_sim.rating.results import CastleRating, Rating
-from castle_sim.rating.tasks import Attempt, AttemptResult, AttemptTask, Play, perform
 from castle_sim.simulation.doubts import Luck, attempt
 
 FIGURES = ("tilt_deg", "wind_m_s", "load_grams")

@@ -115,11 +115,8 @@ def _of_materials(scenario: Scenario) -> Iterator[tuple[str, str, Keys]]:
     if stock.table_friction < SURFACES["felt"]:
         yield "felt", "Build it on felt", {"stock.surface": "felt"}
     if stock.friction < FRICTION[1] or "friction" in doubts(scenario):
-        yield (
-            "grippy_cards",
-            f"Use cards that grip well (friction {FRICTION[1]:g})",
-            {"stock.friction": FRICTION[1]},
-        )
+        text = f"Use cards that grip well (friction {FRICTION[1]:g})"
+        yield "grippy_cards", text, {"stock.friction": FRICTION[1]}
     if scenario.hand not in ("steady", "perfect"):
         yield "steady_hand", "Place each card with a steady hand", {"hand": "steady"}
 

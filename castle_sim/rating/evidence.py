@@ -2,21 +2,19 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from castle_sim.castle.model import Castle, card_total
+from castle_sim.castle.model import card_total
 from castle_sim.motion.carry import STYLES
-from castle_sim.rating.advice import Gain
 from castle_sim.rating.logbook import Logbook
 from castle_sim.rating.protocols import Protocol, Protocols, ShakeTest
 from castle_sim.rating.ranking import Standings
 from castle_sim.rating.run import Entrant, RatingRun
-from castle_sim.scenario import Scenario
-from castle_sim.simulation.results import Mechanism, Result
-from castle_sim.stats.ranges import Range, prediction_range
+from castle_sim.simulation.results import Mechanism
+from castle_sim.stats.intervals import Range, prediction_range
 
 
 class Frequency(NamedTuple):
@@ -89,42 +87,23 @@ class Walks(NamedTuple):
         return cls(survives, intact, logbook.direction_deg(walk) or 0.0)
 
 
-@dataclass(frozen=True, eq=False)
 class Evidence:
     """One castle's tests. A test is missing if no attempt went up, or if there was no time for it."""
 
-    name: str
-    scenario: Scenario
-    castle: Castle = field(repr=False)  # As drawn.
-    protocols: Protocols = field(repr=False)
-    built: Frequency  # With the scenario's hand, which the tests use.
-    built_by_hand: Mapping[str, Frequency]
-    tests: Mapping[str, Capacity]
-    walks: Walks | None
-    example: Result | None = field(repr=False)  # A typical fall in the shake, with its replay.
-    gain: Gain | None
-    remedies_tried: tuple[str, ...] | None  # None if there was no time to try them all.
-    lost: int  # Runs in which the solver or a worker failed.
-
-    @classmethod
-    def of(cls, name: str, entrant: Entrant, protocols: Protocols) -> "Evidence":
+    def __init__(self, name: str, entrant: Entrant, protocols: Protocols) -> None:
         logbook = entrant.logbook
+        self.name, self.scenario, self.protocols = name, logbook.scenario, protocols
+        self.castle = logbook.castle  # As drawn.
+        self.built = _built(logbook)  # With the scenario's hand, which the tests use.
+        self.built_by_hand = {hand: _built(own) for hand, own in entrant.hands.items()}
         tests = {one.key: Capacity.of(logbook, one) for one in protocols if one is not protocols.walk}
-        tried = tuple(remedy.text for remedy in entrant.remedies)
-        return cls(
-            name=name,
-            scenario=logbook.scenario,
-            castle=logbook.castle,
-            protocols=protocols,
-            built=_built(logbook),
-            built_by_hand={hand: _built(own) for hand, own in entrant.hands.items()},
-            tests={key: found for key, found in tests.items() if found},
-            walks=Walks.of(logbook, protocols.walk),
-            example=logbook.example,
-            gain=entrant.gain,
-            remedies_tried=tried if entrant.is_advised else None,
-            lost=logbook.lost,
-        )
+        self.tests = {key: found for key, found in tests.items() if found}
+        self.walks = Walks.of(logbook, protocols.walk)
+        self.example = logbook.example  # A typical fall in the shake, with its replay.
+        self.gain = entrant.gain
+        # None if there was no time to try them all.
+        self.remedies_tried = [remedy.text for remedy in entrant.remedies] if entrant.is_advised else None
+        self.lost = logbook.lost  # Runs in which the solver or a worker failed.
 
     @property
     def cards(self) -> int:

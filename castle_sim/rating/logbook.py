@@ -7,8 +7,17 @@ from statistics import fmean
 
 from castle_sim.batch.storage.batch_folder import trial_seed
 from castle_sim.building.builder import drawn
-from castle_sim.rating.protocols import Criterion, FirstFall, Protocol, Reading, WalkTest
-from castle_sim.rating.tasks import Attempt, AttemptResult, AttemptTask, Play
+from castle_sim.rating.protocols import (
+    Attempt,
+    AttemptResult,
+    AttemptTask,
+    Criterion,
+    FirstFall,
+    Play,
+    Protocol,
+    Reading,
+    WalkTest,
+)
 from castle_sim.scenario import Scenario
 from castle_sim.simulation.doubts import Luck
 from castle_sim.simulation.results import Result

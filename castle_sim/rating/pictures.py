@@ -16,7 +16,7 @@ from castle_sim.report.result import marked_picture
 from castle_sim.report.sketch import sketch, squared
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.results import Fall
-from castle_sim.stats.ranges import Range
+from castle_sim.stats.intervals import Range
 from castle_sim.units import DEG
 
 # Millimetres of paper.
@@ -38,28 +38,19 @@ def weak_point(replay: Replay, fall: Fall | None) -> Graphic:
 
 def weak_sides(found: Evidence) -> list[Graphic]:
     """The lowest level from above, with an arrow for each test that has a direction."""
-    # A tilt's direction is that of the side which is raised.
     captions = {
         "tilt_deg": "Tilt it down this way",
         "shake_g": "Shake it this way",
         "wind_m_s": "Blow this way",
     }
     return [
-        Graphic(
-            _plan(
-                found,
-                found.tests[key].direction_deg + 180 * (key == "tilt_deg"),
-                is_both_ways=key == "shake_g",
-            ),
-            f"{caption}, seen from above",
-            caption=caption,
-        )
+        Graphic(_plan(found, key), f"{caption}, seen from above", caption=caption)
         for key, caption in captions.items()
         if key in found.tests
     ]
 
 
-def _plan(found: Evidence, degrees: float, is_both_ways: bool) -> Diagram:
+def _plan(found: Evidence, test: str) -> Diagram:
     castle, diagram, middle = found.castle, Diagram(PLAN_SIDE, PLAN_SIDE), np.full(2, PLAN_SIDE / 2)
     upright, level = castle.structure.upright, castle.structure.level
     is_shown = (level <= level[upright].min()) & (
@@ -72,10 +63,12 @@ def _plan(found: Evidence, degrees: float, is_both_ways: bool) -> Diagram:
     outlines *= PLAN_RADIUS / np.linalg.norm(outlines, axis=-1).max()
     for is_wall, outline in sorted(zip(upright[is_shown], outlines, strict=True), key=lambda pair: pair[0]):
         diagram.polygon(middle + outline, PALE_ORANGE if is_wall else CREAM, INK if is_wall else GREY)
+    # A tilt's direction is that of the side which is raised.
+    degrees = found.tests[test].direction_deg + 180 * (test == "tilt_deg")
     along = turned(degrees * DEG)[:2, 0] * (1, -1)
     across, near, far = np.array([-along[1], along[0]]), PLAN_RADIUS + 1, PLAN_SIDE / 2 - 1
     for way in (along, -along):
-        is_outward = is_both_ways or way is along
+        is_outward = test == "shake_g" or way is along
         tail, tip = (middle + way * reach for reach in ((near, far) if is_outward else (far, near)))
         neck = tip + (tail - tip) * 0.45
         diagram.line([tail, neck], BLUE, 0.8)

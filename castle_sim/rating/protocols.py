@@ -1,4 +1,7 @@
-"""The tests of a rating. Each plays an event on a built castle, and leaves the stage as it found it."""
+"""What a rating's workers run: its tests, and attempts at a castle that are built once for them all.
+
+Each test plays an event on a built castle, and leaves the stage as it found it.
+"""
 
 import math
 from abc import ABC, abstractmethod
@@ -12,13 +15,15 @@ from castle_sim.motion.signals import Rising
 from castle_sim.motion.wind import RisingWind
 from castle_sim.parallel.process import heartbeat
 from castle_sim.physics.world import DivergedError
+from castle_sim.scenario import Scenario
 from castle_sim.scenario.events import RAMP_PEAK_G, RAMP_RATES_G_PER_S
 from castle_sim.simulation.blow import BlowScript
+from castle_sim.simulation.doubts import Luck, attempt
 from castle_sim.simulation.events import CarryScript, ShakeScript
 from castle_sim.simulation.load_test import load_script
 from castle_sim.simulation.loop import Run, Script
 from castle_sim.simulation.results import Fall, Mechanism, Result
-from castle_sim.simulation.stage import Stage, Stream
+from castle_sim.simulation.stage import Stage, Stream, set_up
 from castle_sim.simulation.tilting import tilt_limits
 from castle_sim.simulation.weakest import SPACING_DEG, distinct_directions
 from castle_sim.units import DEG, MM, G
@@ -230,3 +235,63 @@ def _reading(result: Result, figure: Callable[[Fall], float | None], top: float)
     return Reading(
         min(first_fall, collapse), collapse, result.collapse.mechanism if result.collapse else None
     )
+
+
+class Attempt(NamedTuple):
+    scenario: Scenario
+    seed: int
+    luck: Luck
+
+    def built(self) -> Stage:
+        return set_up(attempt(*self))
+
+
+class Play(NamedTuple):
+    """One test in one direction. `safe` is where its ramp may start."""
+
+    protocol: Protocol
+    direction_deg: float
+    safe: float = 0.0
+
+
+class AttemptResult(NamedTuple):
+    went_up: bool | None  # None if the solver failed, which says nothing of the castle.
+    readings: dict[Play, Reading]  # Without those in which it did.
+
+
+class AttemptTask(NamedTuple):
+    logbook: int
+    number: int
+    attempt: Attempt
+    plays: tuple[Play, ...]
+
+    def run(self) -> AttemptResult:
+        stage, readings = self.attempt.built(), {}
+        if stage.has_diverged or stage.fallen.any():
+            return AttemptResult(None if stage.has_diverged else False, {})
+        for play in self.plays:
+            try:
+                readings[play] = play.protocol.reading(stage, play.direction_deg, play.safe)
+            except DivergedError:
+                continue
+        return AttemptResult(True, readings)
+
+
+class ExampleTask(NamedTuple):
+    """Shake one attempt again, to its end, and keep the frames."""
+
+    logbook: int
+    attempt: Attempt
+    shake: ShakeTest
+    direction_deg: float
+
+    def run(self) -> Result:
+        stage = self.attempt.built()
+        return Run(stage, self.shake.script(stage, self.direction_deg * DEG), record=True).finish(heartbeat)
+
+
+Task = AttemptTask | ExampleTask
+
+
+def perform(task: Task) -> AttemptResult | Result:
+    return task.run()

@@ -107,7 +107,7 @@ def _checked(given: str | os.PathLike[str] | None, what: str, suffix: str) -> Pa
 
 def _finished(run: RatingRun, title: str, page: Path | None, sheet: Path | None, paper: str) -> Rating | None:
     run.settle_aims()
-    found = [Evidence.of(name, entrant, run.protocols) for name, entrant in run.entrants.items()]
+    found = [Evidence(name, entrant, run.protocols) for name, entrant in run.entrants.items()]
     if not any(one.built.attempts for one in found):
         return None
     minutes = round(run.limit.elapsed_s / 60, 2)

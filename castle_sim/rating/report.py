@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from castle_sim.rating import comparing, wording
+from castle_sim.rating import wording
 from castle_sim.rating.evidence import Evidence
 from castle_sim.rating.results import Rating
 from castle_sim.rating.wording import label, middle, pace, span
@@ -18,7 +18,7 @@ from castle_sim.report.document import (
     aside,
     warnings,
 )
-from castle_sim.stats.ranges import Range
+from castle_sim.stats.intervals import Range
 
 RANKED_BY = (
     "Each attempt builds every castle from the same cards. One that does not go up loses that attempt."
@@ -31,7 +31,7 @@ def summary_report(rating: Rating) -> Report:
         Chapter(label(one.name), [Facts.of(wording.card(one))], wording.size(one)) for one in castles
     ]
     if castles[1:]:
-        blocks.append(Chapter("Which is best?", [Facts.of(comparing.rankings(rating.standings))]))
+        blocks.append(Chapter("Which is best?", [Facts.of(wording.rankings(rating.standings))]))
     return Report(rating.title, [*blocks, aside(wording.assumptions(castles)), *warnings(rating.notes)])
 
 
@@ -63,7 +63,7 @@ def figures(rating: Rating) -> dict[str, dict[str, Range]]:
 def _comparison(rating: Rating) -> Iterator[Block]:
     from castle_sim.rating.pictures import range_chart  # A terminal does not wait for what draws.
 
-    yield Facts.of(comparing.rankings(rating.standings))
+    yield Facts.of(wording.rankings(rating.standings))
     yield Gallery([range_chart(title, ranges) for title, ranges in figures(rating).items() if ranges])
     yield aside("A bar holds eight attempts in ten, and its mark is the middle one.", RANKED_BY)
 

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from castle_sim.rating import comparing, wording
+from castle_sim.rating import wording
 from castle_sim.rating.evidence import Capacity, Evidence
 from castle_sim.rating.ranking import Standings
 from castle_sim.showing import ShownAsReport
 from castle_sim.simulation.doubts import doubts
 from castle_sim.simulation.results import Mechanism
-from castle_sim.stats.ranges import Range
+from castle_sim.stats.intervals import Range
 from castle_sim.units import MM
 
 FORMAT = 1
@@ -123,7 +123,7 @@ class Rating(ShownAsReport):
             "title": self.title,
             "castles": [castle.to_dict() for castle in self.castles],
             "ranking": self.ranking,
-            "ranking_notes": {key: comparing.statement(found) for key, found in compared},
+            "ranking_notes": {key: wording.statement(found) for key, found in compared},
             "frequencies_hz": {
                 one.key: one.hertz for one in (tests.slow_shake, tests.shake, tests.fast_shake)
             },

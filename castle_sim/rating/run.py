@@ -14,9 +14,18 @@ from castle_sim.parallel.process import TaskFailure
 from castle_sim.parallel.tasks import run_tasks
 from castle_sim.rating.advice import Gain, Remedy, is_promising, is_proven, remedies
 from castle_sim.rating.logbook import Logbook, in_turns
-from castle_sim.rating.protocols import Criterion, FirstFall, Protocol, Protocols
+from castle_sim.rating.protocols import (
+    AttemptResult,
+    AttemptTask,
+    Criterion,
+    ExampleTask,
+    FirstFall,
+    Protocol,
+    Protocols,
+    Task,
+    perform,
+)
 from castle_sim.rating.ranking import Lead, lead
-from castle_sim.rating.tasks import AttemptResult, AttemptTask, ExampleTask, Task, perform
 from castle_sim.scenario import Scenario
 from castle_sim.simulation.results import Result
 from castle_sim.simulation.solvers import loader_for

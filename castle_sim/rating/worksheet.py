@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from castle_sim.rating import comparing, wording
+from castle_sim.rating import wording
 from castle_sim.rating.evidence import Evidence
 from castle_sim.rating.pictures import portrait, weak_sides
 from castle_sim.rating.report import figures
@@ -129,9 +129,7 @@ def _answers(rating: Rating) -> Iterator[Block]:
             for one in castles
         ]
         yield DataTable(["Castle", *columns], rows)
-        yield Facts.of(
-            (wording.TEST_NAMES[key], comparing.order(own)) for key, own in rating.standings.items()
-        )
+        yield Facts.of((wording.TEST_NAMES[key], wording.order(own)) for key, own in rating.standings.items())
     yield Paragraph(
         "No two tries are the same, because no two castles are built quite alike. "
         "Your cards may also be more slippery, or limper, than someone else's. "

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from castle_sim.rating import run
-from castle_sim.rating.protocols import Reading
-from castle_sim.rating.tasks import AttemptResult
+from castle_sim.rating.protocols import AttemptResult, Reading
 from castle_sim.simulation.results import Mechanism
 
 

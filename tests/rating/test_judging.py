@@ -16,7 +16,7 @@ from castle_sim.rating.pictures import weak_sides
 from castle_sim.rating.protocols import Reading
 from castle_sim.rating.wording import middle, span
 from castle_sim.report.diagram import INK
-from castle_sim.stats.ranges import Range, prediction_range
+from castle_sim.stats.intervals import Range, prediction_range
 
 TENT = "karigoya"
 PAIR = {"low": {"castle": {"storeys": 0}}, "high": {"castle": {"storeys": 1}}}
