@@ -41,14 +41,10 @@ class Budget:
         )
 
     @property
-    def least_minutes(self) -> float | None:
-        """By either clock."""
-        return min(filter(None, (self.minutes, self.cpu_minutes)), default=None)
-
-    @property
     def check_cpu_s(self) -> float:
         """When a check is given up, so that a large castle does not overrun the budget."""
-        return max((CHOOSING - BREEDING) * 60 * (self.least_minutes or USUAL_MINUTES), LEAST_CHECK_CPU_S)
+        minutes = min(filter(None, (self.minutes, self.cpu_minutes)), default=USUAL_MINUTES)
+        return max((CHOOSING - BREEDING) * 60 * minutes, LEAST_CHECK_CPU_S)
 
     def time_used(self, spent: Spent) -> float:
         """As a share of the whole."""

@@ -8,8 +8,8 @@ import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.cards.stock import Kind
-from castle_sim.design.checks import FinalistCheck
 from castle_sim.design.goals import DesignGoal, Tallest
+from castle_sim.design.problem import FinalistCheck
 from castle_sim.scenario import Scenario
 from castle_sim.showing import ShownAsReport
 from castle_sim.stats.intervals import CONFIDENCE, student_margin

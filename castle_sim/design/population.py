@@ -11,10 +11,9 @@ from typing import get_args
 
 from castle_sim.castle.plan import Cap, Colonnade, Layout, Tower
 from castle_sim.design.budget import Spent
-from castle_sim.design.checks import FinalistCheck
 from castle_sim.design.genome import Genome, Plain
 from castle_sim.design.goals import MostLoad, Tallest
-from castle_sim.design.problem import Individual, Problem
+from castle_sim.design.problem import FinalistCheck, Individual, Problem
 from castle_sim.design.screen import simple_limits
 from castle_sim.design.tasks import BreedTask, CheckTask, TaskResult, TrialTask
 from castle_sim.errors import InputError

@@ -1,21 +1,22 @@
-"""What a search is asked for, checked before any work is done."""
+"""What a search is asked for, and how its finalists are checked. Bad input is refused before any work."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
+from enum import StrEnum
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from castle_sim.arguments import one_of, positive, whole_number
 from castle_sim.cards.stock import Kind, Stock, kit_text
 from castle_sim.castle.plan import Colonnade, Floor, Tent, pieces
-from castle_sim.design.checks import Physics
 from castle_sim.design.genome import Genome, Plain
 from castle_sim.design.goals import DesignGoal, MostLoad, Strongest, Tallest
 from castle_sim.design.outline import DesignSpace
 from castle_sim.design.planning import plan_of
 from castle_sim.errors import InputError, counted
 from castle_sim.limits import MAX_CARDS
+from castle_sim.physics.engines import ENGINES, installed_engines
 from castle_sim.scenario import Scenario
 from castle_sim.scenario.document import printable
 from castle_sim.scenario.events import RAMP_RATES_G_PER_S
@@ -30,6 +31,46 @@ MOST_LEVELS = 100
 Individual = Genome | Plain  # One castle of a search: bred, or a plain tower.
 
 KitSource: TypeAlias = str | Mapping[Any, int]
+
+
+class Physics(NamedTuple):
+    engine: str
+    bending: bool
+
+
+class CheckEnding(StrEnum):
+    PASSED = "passed"
+    FELL = "fell"
+    UNBUILDABLE = "unbuildable"
+    UNFINISHED = "unfinished"  # It ran out of time, which says nothing of the castle.
+
+
+class FinalistCheck(NamedTuple):
+    """One brief test of a finalist, with a seed that the search never used, and how that ended."""
+
+    physics: Physics
+    seed: int
+    direction_deg: float
+    asked: float  # In the goal's unit. At 0 it has only to go up, and come to rest.
+    ending: CheckEnding = CheckEnding.UNFINISHED
+
+    @property
+    def has_failed(self) -> bool:
+        return self.ending in (CheckEnding.FELL, CheckEnding.UNBUILDABLE)
+
+
+def physics_for_checks(
+    goal: DesignGoal, scenario: Scenario, on_note: Callable[[str], object]
+) -> tuple[Physics, ...]:
+    """What a search's finalists are checked with, the cheapest first."""
+    bending = tuple(Physics(name, True) for name in installed_engines() if ENGINES[name].can_bend)
+    # Rigid cards say little about those that bend, and cannot buckle under a load.
+    if scenario.bending or isinstance(goal, MostLoad):
+        return bending
+    for engine in ENGINES.values():
+        if not engine.is_installed:
+            on_note(f"{engine.label} is not installed, so the winner is not checked on it.")
+    return (*(Physics(name, False) for name in installed_engines() if name != scenario.engine), *bending)
 
 
 @dataclass(frozen=True)

@@ -18,11 +18,10 @@ from castle_sim.cancelling import Cancelled, stop_if_cancelled
 from castle_sim.cards.stock import kit_text
 from castle_sim.design import store
 from castle_sim.design.budget import BREEDING, CHOOSING, LEAST_TEST_SEEDS, Budget
-from castle_sim.design.checks import physics_for_checks
 from castle_sim.design.findings import Contender, Findings, Measurement, TradePoint
 from castle_sim.design.genome import Plain
 from castle_sim.design.population import Entry, Population
-from castle_sim.design.problem import Individual, Problem
+from castle_sim.design.problem import Individual, Problem, physics_for_checks
 from castle_sim.design.selection import Selection
 from castle_sim.design.store import SearchFiles
 from castle_sim.design.tasks import (

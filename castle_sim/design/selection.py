@@ -2,9 +2,8 @@
 
 from statistics import fmean
 
-from castle_sim.design.checks import CheckEnding, FinalistCheck, Physics
 from castle_sim.design.population import Entry, Population
-from castle_sim.design.problem import Individual
+from castle_sim.design.problem import CheckEnding, FinalistCheck, Individual, Physics
 from castle_sim.design.tasks import SEARCH_SEEDS, CheckTask
 
 ALIKE_SHARE = 0.8  # Of its figure, that a castle must bear in a check with the same kind of card.

@@ -6,22 +6,23 @@ A search replaces only what it wrote itself, and only while that is as it was wr
 import hashlib
 import json
 import textwrap
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from pydantic import InstanceOf, validate_call
+
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import Colonnade, Tower
 from castle_sim.design import wording
 from castle_sim.design.budget import Spent
-from castle_sim.design.checks import CheckEnding, FinalistCheck, Physics
 from castle_sim.design.findings import Findings
 from castle_sim.design.genome import Genome
 from castle_sim.design.population import Entry, Population
-from castle_sim.design.problem import Individual, Problem, tower_keys
+from castle_sim.design.problem import FinalistCheck, Individual, Problem, tower_keys
 from castle_sim.errors import InputError
 from castle_sim.file_kinds import FileKind
 from castle_sim.files import read_bytes, read_text, require_writable, writing
@@ -64,17 +65,36 @@ class SearchFiles:
         return self.scenario.with_suffix(".search.json")
 
     def resumed(self, problem: Problem, on_note: Callable[[str], object]) -> Population:
-        """The search so far. Refuses if any of the three files is there, and is not this search's."""
-        written = _digests(problem, self.state)
-        if written is None:  # An earlier release kept no digests, so its files are known by their headings.
+        """The search so far, or a new one. Refuses if any of the three files is there, and is not its own."""
+        if (data := _saved(problem, self.state)) is None:
+            self._require_own()
+            return Population(problem)
+        with _reading(self.state):
+            self._written.update(map(str, data.get("written", ())))
+            spent = Spent(**{key: type(zero)(data["spent"][key]) for key, zero in asdict(Spent()).items()})
+            population = Population(problem, [_entry(problem, *row) for row in data["entries"]], spent)
+        if (
+            "written" not in data
+        ):  # An earlier release kept no digests, so its files are known by their headings.
             marks = {self.scenario: f"# {OPENING} ", self.report: " · castle-sim</title>"}
-            written = {_digest(text) for path, mark in marks.items() if mark in (text := _text_in(path))}
-        self._written.update(written)
+            self._written.update(
+                _digest(text) for path, mark in marks.items() if mark in (text := _text_in(path))
+            )
         self._require_own()
-        return resumed(problem, self.state, on_note)
+        done = f"{spent.seconds / 60:.1f} minutes and {spent.evaluated:,} evaluations"
+        on_note(f"Going on from {self.state}, after {done}.")
+        return population
 
     def save(self, population: Population) -> None:
-        save(population, self.state, self._written)
+        _saved(population.problem, self.state)  # Another search may have taken the name meanwhile.
+        entries = [
+            [_data(one.design), one.goal, one.height, one.readings, one.weakest_deg, one.checks, one.cpu_s]
+            for one in population.entries.values()
+        ]
+        head = {"format": FORMAT, "version": VERSION, "brief": _fingerprint(population.problem)}
+        body = {"written": sorted(self._written), "spent": asdict(population.spent), "entries": entries}
+        with writing(self.state) as scratch:
+            scratch.write_text(json.dumps(head | body), "utf-8")
 
     def write(self, findings: Findings, population: Population) -> None:
         from castle_sim.design.report import report_html  # It draws, which is slow to import.
@@ -119,34 +139,12 @@ def _comment(findings: Findings) -> str:
     return "".join(f"# {line}\n" for text in paragraphs for line in textwrap.wrap(text, 106))
 
 
-def save(population: Population, path: Path, written: Collection[str] = ()) -> None:
-    """`written` holds the digests of the files that the search has written beside this one."""
-    _saved(population.problem, path)  # Another search may have taken the name meanwhile.
-    entries = [
-        [_data(one.design), one.goal, one.height, one.readings, one.weakest_deg, one.checks, one.cpu_s]
-        for one in population.entries.values()
-    ]
-    head = {"format": FORMAT, "version": VERSION, "brief": _fingerprint(population.problem)}
-    body = {"written": sorted(written), "spent": asdict(population.spent), "entries": entries}
-    with writing(path) as scratch:
-        scratch.write_text(json.dumps(head | body), "utf-8")
-
-
-def _digests(problem: Problem, path: Path) -> set[str] | None:
-    """The digests that were saved. None for a search from before they were."""
-    data = _saved(problem, path) or {"written": []}
-    with _reading(path):
-        return set(map(str, data["written"])) if "written" in data else None
-
-
 def with_its_cards(problem: Problem, path: Path, on_note: Callable[[str], object]) -> Problem:
     """The problem with rigid cards, no air or one stock, if the file was made so and no key forbids it."""
     if not path.exists():
         return problem
-    text, unset = (
-        read_text(path, LARGEST, "saved search"),
-        TURNED_OFF.keys() - problem.scenario.model_fields_set,
-    )
+    text = read_text(path, LARGEST, "saved search")
+    unset = TURNED_OFF.keys() - problem.scenario.model_fields_set
     for spans_doubts, keys in product((True, False), ((), ("bending",), ("air",), ("bending", "air"))):
         if not unset.issuperset(keys):
             continue
@@ -158,19 +156,6 @@ def with_its_cards(problem: Problem, path: Path, on_note: Callable[[str], object
                 on_note(f"{path} was made with {listed}, and goes on with them. Another name starts anew.")
             return as_made if made_with else problem
     return problem
-
-
-def resumed(problem: Problem, path: Path, on_note: Callable[[str], object]) -> Population:
-    """The population in the file, or a new one if there is no file."""
-    if (data := _saved(problem, path)) is None:
-        return Population(problem)
-    with _reading(path):
-        spent = Spent(**{key: type(zero)(data["spent"][key]) for key, zero in asdict(Spent()).items()})
-        population = Population(problem, [_entry(problem, *row) for row in data["entries"]], spent)
-    on_note(
-        f"Going on from {path}, after {spent.seconds / 60:.1f} minutes and {spent.evaluated:,} evaluations."
-    )
-    return population
 
 
 def _saved(problem: Problem, path: Path) -> dict[str, Any] | None:
@@ -220,16 +205,18 @@ def _fingerprint(problem: Problem, revision: int = PHYSICS_REVISION) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
+@validate_call
 def _entry(
-    problem: Problem,
+    problem: InstanceOf[Problem],
     data: Any,
     goal: int,
     height: float,
     readings: list[float],
     weakest_deg: float = 0.0,
-    checks: Sequence[Any] = (),
+    checks: Sequence[FinalistCheck] = (),
     cpu_s: float = 0.0,
 ) -> Entry:
+    """From a row of the file, whose types pydantic checks."""
     design = _design(data)
     if not isinstance(design, Genome):
         problem.scenario_of(design)  # Refuses keys that no tower has.
@@ -237,14 +224,7 @@ def _entry(
         raise ValueError("a castle that cannot be built")
     if not readings or goal not in range(len(problem.goals)):
         raise ValueError("a castle with no trial or no goal")
-    checked = [
-        FinalistCheck(
-            Physics(str(engine), bool(bending)), int(seed), float(way), float(asked), CheckEnding(ending)
-        )
-        for (engine, bending), seed, way, asked, ending in checks
-    ]
-    figures = list(map(float, readings))
-    return Entry(design, int(goal), float(height), figures, float(weakest_deg), checked, float(cpu_s))
+    return Entry(design, goal, height, readings, weakest_deg, list(checks), cpu_s)
 
 
 def _design(data: Any) -> Individual:

@@ -10,11 +10,10 @@ from random import Random
 from typing import NamedTuple
 
 from castle_sim.cancelling import Cancelled, cancelled_by, stop_if_cancelled
-from castle_sim.design.checks import CheckEnding, FinalistCheck
 from castle_sim.design.genome import Genome, Plain
 from castle_sim.design.goals import DesignGoal
 from castle_sim.design.measuring import holds, is_sound
-from castle_sim.design.problem import Individual, Problem
+from castle_sim.design.problem import CheckEnding, FinalistCheck, Individual, Problem
 from castle_sim.design.refining import Refiner
 from castle_sim.errors import InputError
 from castle_sim.parallel.process import heartbeat

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from castle_sim.cards.stock import kit_text
-from castle_sim.design.checks import CheckEnding, FinalistCheck, Physics
 from castle_sim.design.findings import Contender, Findings, Measurement
 from castle_sim.design.goals import DesignGoal, MostLoad, Tallest
+from castle_sim.design.problem import CheckEnding, FinalistCheck, Physics
 from castle_sim.errors import counted
 from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
 from castle_sim.report.document import (

@@ -17,11 +17,10 @@ from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import Tower
 from castle_sim.cli.long_runs import design
 from castle_sim.design import refining, store, tasks, wording
-from castle_sim.design.checks import FinalistCheck, Physics
 from castle_sim.design.findings import Measurement
 from castle_sim.design.goals import Strongest, Tallest
 from castle_sim.design.population import Population, plain_towers
-from castle_sim.design.problem import Problem
+from castle_sim.design.problem import FinalistCheck, Physics, Problem
 from castle_sim.design.search import SearchInterrupted
 from castle_sim.design.tasks import CheckTask, TaskResult, TaskRunner, TrialTask
 from castle_sim.errors import InputError
@@ -177,13 +176,13 @@ def test_a_saved_search_opens_and_another_is_not_mixed_with_it(monkeypatch):
     problem, notes = Problem.of("small_yanegae=1,heki=5", "strongest", 1, None, castle_sim.load({})), []
     with monkeypatch.context() as patch:  # One of another physics revision is rightly refused.
         patch.setattr(store, "_fingerprint", lambda *_: json.loads(path.read_text())["brief"])
-        assert store.resumed(problem, path, notes.append).simulated == 2
+        assert store.SearchFiles(Path("a.yaml")).resumed(problem, notes.append).simulated == 2
     other = Problem.of("heki=6", "strongest", 1, None, castle_sim.load({}))
     with pytest.raises(InputError, match="another kit"):
-        store.resumed(other, path, notes.append)
+        store.SearchFiles(Path("a.yaml")).resumed(other, notes.append)
     path.write_text(path.read_text()[:200])
     with pytest.raises(InputError, match="damaged"):
-        store.resumed(problem, path, notes.append)
+        store.SearchFiles(Path("a.yaml")).resumed(problem, notes.append)
 
 
 def test_every_plain_tower_of_the_levels_is_tried():

@@ -11,10 +11,9 @@ from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import Tower
 from castle_sim.design import store, tasks, wording
 from castle_sim.design.budget import Budget, Spent
-from castle_sim.design.checks import CheckEnding, FinalistCheck, Physics, physics_for_checks
 from castle_sim.design.genome import Genome, Group, Storey
 from castle_sim.design.population import Entry, Population
-from castle_sim.design.problem import Problem
+from castle_sim.design.problem import CheckEnding, FinalistCheck, Physics, Problem, physics_for_checks
 from castle_sim.design.search import SearchRun
 from castle_sim.design.tasks import CheckTask, TaskRunner
 from castle_sim.simulation.stage import set_up
@@ -81,8 +80,8 @@ def test_with_no_time_left_only_the_first_finalist_is_checked(monkeypatch):
 
 def test_checks_are_saved_with_the_search(monkeypatch, tmp_path):
     _, _, population = chosen(monkeypatch, {(30, BULLET): CheckEnding.FELL})
-    store.save(population, tmp_path / "a.json")
-    resumed = store.resumed(PROBLEM, tmp_path / "a.json", lambda _: None)
+    store.SearchFiles(tmp_path / "a.yaml").save(population)
+    resumed = store.SearchFiles(tmp_path / "a.yaml").resumed(PROBLEM, lambda _: None)
     assert resumed.entries == population.entries and resumed.ranked()[0].design == tent(25)
 
 
