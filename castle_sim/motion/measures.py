@@ -15,6 +15,7 @@ from castle_sim.motion.record import Record
 from castle_sim.motion.series import filtered, frequencies
 from castle_sim.units import G
 
+# The agency's definition of the shindo.
 GAL = 0.01
 SUSTAINED_SECONDS = 0.3
 _HIGH_CUT = (1.0, 0.694, 0.241, 0.0557, 0.009664, 0.00134, 0.000155)  # Rising powers of (f / 10 Hz)².

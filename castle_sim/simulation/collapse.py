@@ -26,7 +26,7 @@ HINGE_TURN = math.radians(15)
 _AT_REST = Still(0.0)
 FallReadings: TypeAlias = Callable[[float], Mapping[str, Any]]
 
-ONSET = 0.1 * MM  # Well over what contacts give before they slip.
+SLIP_ONSET = 0.1 * MM  # Well over what contacts give before they slip.
 # A slip counts as a slide once it is this long and the feet are still upright. Feet also skid in a topple.
 SLID, SLID_TIP = 5 * MM, math.radians(2)
 _CORNERS = np.array([(-1, -1, 0), (-1, 1, 0), (1, -1, 0), (1, 1, 0)])
@@ -109,7 +109,7 @@ class Detector:
         down = self.castle.has_fallen(frames) & in_place
         is_eventful = down.any(axis=1)
         distances = {}
-        if self.max_drift > ONSET:
+        if self.max_drift > SLIP_ONSET:
             for number in self._slides.keys() - self._collapses.keys():
                 distances[number] = self._slides[number].distances(frames, in_place)
                 is_eventful |= distances[number] > self._slides[number].next_mark
@@ -275,7 +275,7 @@ class Slide:
         feet, start = self.feet[keep], self._start[keep]
         shifts = (frames.position[:, feet] - start.position)[..., :2]
         middle = np.linalg.norm(shifts.mean(axis=1), axis=-1)
-        if middle.max() <= ONSET:
+        if middle.max() <= SLIP_ONSET:
             return middle
         turns = (frames.rotation[:, feet] - start.rotation)[..., :2, :]
         corners = shifts[:, :, None] + np.einsum("fcij,ckj->fcki", turns, self._corners[keep])
@@ -284,7 +284,7 @@ class Slide:
     @property
     def next_mark(self) -> float:
         """The distance beyond which `note` has something to record."""
-        return self.limit if self.began else min(SLID, self.limit) if self._slipped else ONSET
+        return self.limit if self.began else min(SLID, self.limit) if self._slipped else SLIP_ONSET
 
     def note(self, distance: float, poses: Poses, moment: Moment) -> None:
         """Take in one frame in which the castle is beyond `next_mark`."""

@@ -28,13 +28,13 @@ _SQUARE_EDGES = (
 _SPRINGY = "its contacts give a little, so a tall tower leans by a millimetre or two before it tips."
 _LENGTH_KEYS = tuple(key for key in default_settings() if key.endswith("_mm"))
 
-SLIPPED = 0.5 * MM  # Of a wall's middle. One that holds moves a tenth of this as it settles.
+SLIPPED = 0.5 * MM  # Of a pyramid's wall. One that holds moves a tenth of this as it settles.
 _HOLDS_WITH_LESS = "its feet hold with about 5% less friction than statics allows. The cause is not known."
 
 # By storeys, in m/s: from a separate, simple program with drag alone, in which no card shelters another.
 FELLING_WINDS = {2: 2.1, 4: 1.6, 8: 1.1}
 HEAD_START = 0.7  # The wind begins at this share of the expected speed, which is outside the tolerance.
-STIFFNESS_MNM = 10.0
+LOADED_STIFFNESS_MNM = 10.0
 
 
 def cases() -> Iterator[Case]:
@@ -203,12 +203,12 @@ def tent_buckling_grams() -> float:
     """
     stock = Stock.of()
     height, width = stock.wall_size(Kind.HEKI)
-    stiffness = STIFFNESS_MNM / 1000 * (1 - POISSON**2 / 2)
+    stiffness = LOADED_STIFFNESS_MNM / 1000 * (1 - POISSON**2 / 2)
     return 2 * math.cos(stock.lean) * math.pi**2 * stiffness * width / height**2 / G / GRAM
 
 
 def tent_load(engine: str) -> float:
     """On a table so rough that the feet cannot slip first."""
-    stock = {"stiffness_mnm": STIFFNESS_MNM, "table_friction": 1.0}
+    stock = {"stiffness_mnm": LOADED_STIFFNESS_MNM, "table_friction": 1.0}
     scenario = ideal(engine, {"parts": [{"tent": {}}]}, bending=True, stock=stock)
     return load_test(scenario, until_verdict=True).peak_load_grams

@@ -56,7 +56,7 @@ def read_tosses(path: Path) -> list[Toss]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             lengths, states = _array(archive, "lengths"), _array(archive, "states")
-        _check(lengths, states)
+        _check_arrays(lengths, states)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     except (*_DAMAGE, ValueError) as error:
@@ -79,19 +79,19 @@ def _array(archive: zipfile.ZipFile, name: str) -> Floats:
         raise InputError(f"'{name}' is not a plain array of numbers.") from error
 
 
-def _check(lengths: Floats, states: Floats) -> None:
+def _check_arrays(lengths: Floats, states: Floats) -> None:
     if states.ndim != 2 or states.shape[1] != _COLUMNS:
         raise InputError(f"'states' has the shape {states.shape}; it must have rows of {_COLUMNS} numbers.")
     if lengths.ndim != 1 or not len(lengths) or not ((lengths >= 2) & (lengths == lengths.round())).all():
         raise InputError("'lengths' must list each toss's number of rows: a whole number, at least 2.")
     if lengths.sum() != len(states):
         raise InputError(f"'lengths' adds up to {lengths.sum():.0f} rows, but 'states' has {len(states)}.")
-    _require(np.abs(states).max(axis=1) <= MAX_VALUE, f"its numbers must be within ±{MAX_VALUE:g}")
+    _require_rows(np.abs(states).max(axis=1) <= MAX_VALUE, f"its numbers must be within ±{MAX_VALUE:g}")
     is_unit = np.abs(np.linalg.norm(states[:, :4], axis=1) - 1) < 0.01
-    _require(is_unit, "it must begin with a quaternion of length 1")
+    _require_rows(is_unit, "it must begin with a quaternion of length 1")
 
 
-def _require(is_good: np.ndarray, rule: str) -> None:
+def _require_rows(is_good: np.ndarray, rule: str) -> None:
     if not is_good.all():
         raise InputError(f"row {is_good.argmin() + 1} of 'states': {rule}.")
 
