@@ -12,11 +12,11 @@ from castle_sim.games.candidates import DIRECTIONS
 from castle_sim.games.hand import BELOW, HEIGHT, LIFT
 from castle_sim.games.moves import STROKE_S
 from castle_sim.games.sight import look
-from castle_sim.viewer.live import lowering
+from castle_sim.viewer.modes import dragging
 from castle_sim.viewer.playing import carrying
 
 STOREY, BAY = 0.0845, 0.0325  # m: a storey's height, and how far its tents are from its middle.
-DOWN = LIFT / lowering.GEAR  # Points, from the press until a part touches.
+DOWN = LIFT / dragging.GEAR  # Points, from the press until a part touches.
 # Seconds to come down, seconds of rest before letting go, and points of tremor.
 LOWERINGS = {"slow": (1.6, 0.3, 0.5), "hasty": (0.2, 0.0, 0.5), "trembling": (1.6, 0.3, 20)}
 SCATTER = 0.035  # s. A stroke misses its aim by this times its speed, as a standard deviation.

@@ -79,21 +79,27 @@ class Showpiece(NamedTuple):
 class PointerHandler:
     """What the main button does on the scene. By default, nothing."""
 
+    dragging: "PointerHandler | None" = None  # `press` may set it, to hand on the rest of the drag.
+
     def press(self, pointer: Pointer) -> bool:
         """The main button went down on the scene. True takes the drag; otherwise a drag orbits the camera."""
         return False
 
     def drag(self, pointer: Pointer) -> None:
         """The pointer moved, in a drag that `press` took."""
-        return
+        if self.dragging is not None:
+            self.dragging.drag(pointer)
 
     def scroll(self, notches: float) -> None:
         """The wheel turned away from the user, in a drag that `press` took."""
-        return
+        if self.dragging is not None:
+            self.dragging.scroll(notches)
 
     def release(self) -> None:
         """A drag that `press` took has ended."""
-        return
+        dragging, self.dragging = self.dragging, None
+        if dragging is not None:
+            dragging.release()
 
     def click(self, pointer: Pointer) -> None:
         """The main button went down and up in one place, and `press` did not take it."""

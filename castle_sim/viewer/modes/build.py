@@ -14,17 +14,16 @@ from castle_sim.errors import InputError, counted
 from castle_sim.games.moves import Built
 from castle_sim.output.instructions import Booklet, instructions
 from castle_sim.physics.world import DivergedError
-from castle_sim.simulation.replay import Replay
 from castle_sim.units import MM
 from castle_sim.viewer.editing.by_hand import take_up
 from castle_sim.viewer.editing.document import CastleDocument, Draft
 from castle_sim.viewer.editing.placing import Ghost, Placer, PlacingSite, Tool
 from castle_sim.viewer.editing.study import Studies, Study
-from castle_sim.viewer.live.lowering import Lowering, lowering_prompt, plumb_lines
 from castle_sim.viewer.live.steering import HandSettings, Steering
 from castle_sim.viewer.modes import common, placer_panel
-from castle_sim.viewer.modes.base import Hud, Mode, Pointer, Showpiece
+from castle_sim.viewer.modes.base import Hud, Pointer
 from castle_sim.viewer.modes.designing import DesignDialog
+from castle_sim.viewer.modes.dragging import Lowering, RefusedDrag, lowering_prompt, plumb_lines
 from castle_sim.viewer.scene import Scene, framing_points, table_radius
 from castle_sim.viewer.scene.marks import ALARM, Marks, load_legend, short_name
 from castle_sim.viewer.scene.model import HEADROOM, square_top
@@ -33,40 +32,26 @@ from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.dialogs import ProgressDialog, ShowProgress
 from castle_sim.viewer.ui.rows import ButtonRow, Heading, Note, Readout, Row, Title
-from castle_sim.viewer.ui.saving import Saveable
 
+LOOK_AROUND = "Right-drag to look around."
 NOTHING_TO_HOLD = "The hand lowers one part at a time, where its ghost is green. Right-drag orbits."
 
 
-def castle_file(document: CastleDocument) -> Saveable | None:
-    if not document.draft.plan:
-        return None
-    return Saveable("castle", document.path or Path("castle.yaml"), document.save, document.is_unsaved)
-
-
-def showpiece(document: CastleDocument, run: Replay | None) -> Showpiece | None:
-    name = (document.path or Path("castle")).stem
-    return Showpiece(document.draft.scenario, run, name) if document.draft.plan else None
-
-
-class BuildMode(Mode):
+class BuildMode(common.CastleMode):
     title = "Build"
     tip = "Add and remove parts"
 
     def __init__(self, document: CastleDocument, studies: Studies) -> None:
-        self.document, self._studies = document, studies
+        super().__init__(document, studies)
         self.placer = Placer()
         stock = document.draft.castle.stock
         kinds = [kind for kind in map(Kind.named, stock.names) if not kind.is_games]
         self.placer.other_kinds = tuple(kind for kind in kinds if not stock.spec(kind).folds)
         self.placer.folded_kinds = tuple(kind for kind in kinds if stock.spec(kind).folds)
-        self.is_removing = self.shows_loads = False
-        self.hovered: int | None = None
+        self.is_removing = False
         self._site = PlacingSite(document.draft.castle)
         self.hand = HandSettings()
         self.held: Steering | None = None  # Until the cards are still again.
-        self._lowering: Lowering | None = None
-        self._pressed: Pointer | None = None
         self._by_hand: tuple[Draft, Castle] | None = None  # The castle itself, which the plan only records.
         self._held_over = document.draft
 
@@ -89,21 +74,15 @@ class BuildMode(Mode):
     def worksite(self) -> object:
         return self.document
 
-    def saveable(self) -> Saveable | None:
-        return castle_file(self.document)
-
-    def shareable(self) -> Showpiece | None:
-        return showpiece(self.document, None)
-
     def framing_points(self) -> Floats:
         return framing_points(self.site.cards, HEADROOM)
 
     def enter(self) -> None:
-        self.held = self._lowering = None
+        self.held = self.dragging = None
 
     def tick(self, seconds: float, pointer: Pointer | None) -> None:
-        if self._lowering is not None:
-            self._lowering.tick(seconds)
+        if isinstance(self.dragging, Lowering):
+            self.dragging.tick(seconds)
         if self.held is not None:
             self.held.tick(seconds)
             if self.held.live.run.is_done:
@@ -120,34 +99,14 @@ class BuildMode(Mode):
         """A drag that begins on a card, or on a ghost that a hand can hold, does not orbit."""
         self.placer.insist()
         self.tick(0.0, pointer)
-        ghost, self._pressed = self.placer.ghost, pointer
-        if self.hand.is_on and ghost and not ghost.problem and len(ghost.parts) == 1:
-            self._lowering = Lowering(
-                pointer.pixel, self.viewer.camera, partial(self._take_up, ghost.parts[0])
-            )
-        return bool(self._lowering or self.held) or (self.hand.is_on and self.hovered is not None)
-
-    def drag(self, pointer: Pointer) -> None:
-        if self._lowering is not None:
-            self._lowering.drag(pointer.pixel, pointer.has_travelled)
-        elif pointer.has_travelled and self._pressed and not self.held:
-            self._pressed = None
-            raise InputError(NOTHING_TO_HOLD)
-
-    def scroll(self, notches: float) -> None:
-        if self._lowering is not None:
-            self._lowering.scroll(notches)
-
-    def release(self) -> None:
-        lowering, pressed, self._lowering, self._pressed = self._lowering, self._pressed, None, None
-        if lowering and self.held and not lowering.can_put_back:
-            self.held.is_let_go = True
-        elif lowering and lowering.has_moved:
-            self.held = None
-            self.viewer.tell(placer_panel.PUT_BACK)
-        elif pressed and (lowering or not self.held):
-            self.held = None
-            self.click(pressed)
+        if self.held or not self.hand.is_on:
+            return self.held is not None
+        if (ghost := self.placer.ghost) and not ghost.problem and len(ghost.parts) == 1:
+            take_up, put_back = partial(self._take_up, ghost.parts[0]), partial(setattr, self, "held", None)
+            self.dragging = Lowering(pointer, self.viewer, take_up, put_back, self.click)
+        elif self.hovered is not None:
+            self.dragging = RefusedDrag(pointer, self.click, NOTHING_TO_HOLD)
+        return self.dragging is not None
 
     def click(self, pointer: Pointer) -> None:
         self.placer.insist()
@@ -165,7 +124,7 @@ class BuildMode(Mode):
         castle = draft.castle if stage is None or stage.fallen.any() else stage.castle
         castle = self._by_hand[1] if self._by_hand and self._by_hand[0] is draft else castle
         if any(card.loose for card in castle.cards) or self.study.awaits_the_compiler:
-            self._lowering = self._pressed = None
+            self.dragging = None
             heap = "A heap cannot be saved card by card, so click to build on it."
             raise InputError(common.COMPILING if self.study.awaits_the_compiler else heap)
         top = square_top(table_radius(self.site.cards))
@@ -174,7 +133,7 @@ class BuildMode(Mode):
 
     def _keep(self, held: Steering) -> None:
         """The plan becomes the castle as it stands, less whatever has fallen."""
-        self.held = self._lowering = self._pressed = None
+        self.held = self.dragging = None
         if self._held_over is not self.document.draft:  # It was edited meanwhile.
             return
         try:
@@ -238,9 +197,8 @@ class BuildMode(Mode):
 
     def hud(self) -> Hud:
         document, site = self.document, self.site
-        remove = Button(
-            "Remove", lambda: self.choose(None), "remove", "5", "Take parts away", self.is_removing
-        )
+        take_away = partial(self.choose, None)
+        remove = Button("Remove", take_away, "remove", "5", "Take parts away", self.is_removing)
         placing = placer_panel.tool_buttons(None if self.is_removing else self.placer.tool, self.choose)
         tools = (
             tuple(sorted((*placing, remove), key=lambda button: button.key)),
@@ -249,7 +207,7 @@ class BuildMode(Mode):
                 Button("Undo", document.undo, "undo", "ctrl+z", "Undo", is_enabled=document.can_undo),
                 Button("Redo", document.redo, "redo", "ctrl+y", "Redo", is_enabled=document.can_redo),
             ),
-            (common.loads_button(self), common.bending_button(document)),
+            (self.loads_button(), self.bending_button()),
         )
         keys = (
             *placer_panel.placer_keys(self.placer),
@@ -257,9 +215,8 @@ class BuildMode(Mode):
             Button("Delete", self.remove_hovered, key="backspace"),
             Button("Redo", document.redo, key="ctrl+shift+z"),
         )
-        return Hud(
-            tuple(self._rows(site)), tools, *self._hint(site), keys=keys, gestures=placer_panel.GESTURES
-        )
+        rows = tuple(self._rows(site))
+        return Hud(rows, tools, *self._hint(site), keys=keys, gestures=placer_panel.GESTURES)
 
     def _rows(self, site: PlacingSite) -> list[Row]:
         castle, study = site.castle, self.study
@@ -302,18 +259,13 @@ class BuildMode(Mode):
             return "Point at a part to remove it, with all that rests on it.", None
         if (ghost := self.placer.ghost) and ghost.problem:
             return self._problem(ghost), theme.VERMILION
+        if ghost and ghost.warning:
+            return f"{ghost.warning} Click to double it.", theme.GOLD
         if ghost:
-            return (
-                (f"{ghost.warning} Click to double it.", theme.GOLD)
-                if ghost.warning
-                else ghost.hint(self._can_hold)
-            )
+            return ghost.hint(self._can_hold)
         if site.castle.cards:
-            return (
-                "Point at the castle to add to it, or choose Test to shake it. Right-drag to look around.",
-                None,
-            )
-        return "Point at the table, and click to put down the first storey. Right-drag to look around.", None
+            return f"Point at the castle to add to it, or choose Test to shake it. {LOOK_AROUND}", None
+        return f"Point at the table, and click to put down the first storey. {LOOK_AROUND}", None
 
 
 def _kit_rows(left: Mapping[Kind, int]) -> list[Row]:

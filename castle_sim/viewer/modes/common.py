@@ -2,20 +2,54 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from castle_sim.simulation.results import Verdict
 from castle_sim.viewer.editing.document import CastleDocument
-from castle_sim.viewer.editing.study import Study
+from castle_sim.viewer.editing.study import Studies, Study
 from castle_sim.viewer.live.pacing import speed_name
+from castle_sim.viewer.live.trial import LiveTrial
+from castle_sim.viewer.modes.base import Mode, Showpiece
 from castle_sim.viewer.scene.exaggerating import Exaggerator
 from castle_sim.viewer.scene.marks import is_slide, verdict_name
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button, Slider
 from castle_sim.viewer.ui.rows import Note, Readout, Row, Title
+from castle_sim.viewer.ui.saving import Saveable
 
 MOST_NAMED = 6
 COMPILING = "Compiling the solver. This takes a minute or so, and only the first time."
+
+
+class CastleMode(Mode):
+    """A mode that works on the castle of a document."""
+
+    def __init__(self, document: CastleDocument, studies: Studies) -> None:
+        self.document, self._studies = document, studies
+        self.shows_loads = False
+        self.hovered: int | None = None
+
+    def last_run(self) -> LiveTrial | None:
+        return None
+
+    def saveable(self) -> Saveable | None:
+        document = self.document
+        if not document.draft.plan:
+            return None
+        return Saveable("castle", document.path or Path("castle.yaml"), document.save, document.is_unsaved)
+
+    def shareable(self) -> Showpiece | None:
+        draft, run, name = self.document.draft, self.last_run(), (self.document.path or Path("castle")).stem
+        return Showpiece(draft.scenario, run.replay() if run else None, name) if draft.plan else None
+
+    def loads_button(self) -> Button:
+        return toggle(self, "shows_loads", "Loads", "loads", "l", "Show loads and the weak point")
+
+    def bending_button(self) -> Button:
+        is_on = self.document.draft.base.bending
+        switch = partial(self.document.set_bending, not is_on)
+        return Button("Bend", switch, "bend", "b", "Let the cards bend", is_on)
 
 
 def slider(
@@ -129,25 +163,8 @@ def option(owner: object, name: str, value: object, label: str, tip: str = "") -
     return Button(label, partial(setattr, owner, name, value), tip=tip, is_on=getattr(owner, name) == value)
 
 
-def bending_button(document: CastleDocument) -> Button:
-    is_on = document.draft.base.bending
-    return Button("Bend", partial(document.set_bending, not is_on), "bend", "b", "Let the cards bend", is_on)
-
-
-def air_button(document: CastleDocument) -> Button:
-    is_on = bool(document.draft.base.air)
-    return Button(
-        "Air", partial(document.set_air, not is_on), "air", "a", "Let the cards feel the air", is_on
-    )
-
-
 def exaggeration_button(exaggerator: Exaggerator, is_enabled: bool = True) -> Button:
     factor, tip = exaggerator.factor, "Enlarge the bends: 3, 10, 30, off"
     is_on = is_enabled and factor not in (0, 1)
-    return Button(
-        f"× {factor:g}" if is_on else "Enlarge", exaggerator.step, "exaggerate", "x", tip, is_on, is_enabled
-    )
-
-
-def loads_button(mode: object) -> Button:
-    return toggle(mode, "shows_loads", "Loads", "loads", "l", "Show loads and the weak point")
+    label = f"× {factor:g}" if is_on else "Enlarge"
+    return Button(label, exaggerator.step, "exaggerate", "x", tip, is_on, is_enabled)

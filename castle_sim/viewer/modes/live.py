@@ -15,13 +15,12 @@ from castle_sim.units import DEG, GRAM, MM, G
 from castle_sim.viewer.editing.document import CastleDocument
 from castle_sim.viewer.editing.study import Studies, Study
 from castle_sim.viewer.live.coins import drop_refusal, dropped, held_coin
-from castle_sim.viewer.live.dragging import CardDrag, TableDrag
 from castle_sim.viewer.live.events import EVENTS, as_run, event_of
 from castle_sim.viewer.live.pacing import Pacer
 from castle_sim.viewer.live.trial import LiveTrial
 from castle_sim.viewer.modes import common
-from castle_sim.viewer.modes.base import Hud, Mode, Pointer, Showpiece
-from castle_sim.viewer.modes.build import castle_file, showpiece
+from castle_sim.viewer.modes.base import Hud, Pointer
+from castle_sim.viewer.modes.dragging import CardDrag, TableDrag
 from castle_sim.viewer.modes.live_panel import aftermath_hint, event_hint, status_rows
 from castle_sim.viewer.scene import Scene, SceneCards, framing_points, table_radius
 from castle_sim.viewer.scene.forces import TALLEST_STACK, with_air, with_load
@@ -32,7 +31,6 @@ from castle_sim.viewer.scene.timeline import SPILL
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.rows import ButtonGrid, Heading, Row
-from castle_sim.viewer.ui.saving import Saveable
 
 STRONGEST_G, STRENGTH_STEP_G = 1.0, 0.05
 
@@ -54,24 +52,22 @@ _TOOL_HINTS = {
 }
 
 
-class LiveMode(Mode):
+class LiveMode(common.CastleMode):
     title = "Test"
     tip = "Shake, carry, blow on and load the castle, once there is one"
 
     def __init__(self, document: CastleDocument, studies: Studies) -> None:
-        self.document, self._studies = document, studies
+        super().__init__(document, studies)
         self.strength_g, self.frequency = 0.15, 2.0
         given = document.draft.base.shake.direction_deg
         self._chosen_deg = given % 180 if isinstance(given, float) else None
         self._weakest_deg = 90.0
-        self.is_shaking = self.shows_loads = False
+        self.is_shaking = False
         self.touch = PointerTool.PULL
         self.puff_m_s, self.coin_grams, self.drop_mm = 4.5, 7.5, 20.0
         self.pacer = Pacer()
         self.trial: LiveTrial | None = None
         self._earlier: LiveTrial | None = None
-        self.hovered: int | None = None
-        self._dragging: CardDrag | TableDrag | None = None
         self._tried: Study | None = None
         self._coin: SceneCards | None = None  # Held over the pointer.
         self._event: str | None = None  # Chosen last, for the draft `_event_draft`.
@@ -81,9 +77,8 @@ class LiveMode(Mode):
     def study(self) -> Study:
         """Of the castle as the chosen event needs it: with air for a wind."""
         draft = self.document.draft
-        return self._studies.of(
-            draft.for_event(self._event) if self._event and draft is self._event_draft else draft
-        )
+        event = self._event if draft is self._event_draft else None
+        return self._studies.of(draft.for_event(event) if event else draft)
 
     @property
     def direction_deg(self) -> float:
@@ -95,31 +90,13 @@ class LiveMode(Mode):
         self._chosen_deg = degrees
 
     @property
-    def drags_table(self) -> bool:
-        return self.touch is PointerTool.TABLE
-
-    @drags_table.setter
-    def drags_table(self, is_on: bool) -> None:
-        self.touch = PointerTool.TABLE if is_on else PointerTool.PULL
-
-    @property
     def worksite(self) -> object:
-        return (
-            self._tried
-            if self.touch in (PointerTool.PUFF, PointerTool.COIN) and self._event is None
-            else None
-        )
+        is_aiming = self.touch in (PointerTool.PUFF, PointerTool.COIN) and self._event is None
+        return self._tried if is_aiming else None
 
     @property
     def is_available(self) -> bool:
         return bool(self.document.draft.plan)
-
-    def saveable(self) -> Saveable | None:
-        return castle_file(self.document)
-
-    def shareable(self) -> Showpiece | None:
-        run = self.last_run()
-        return showpiece(self.document, run.replay() if run else None)
 
     def last_run(self) -> LiveTrial | None:
         """The latest trial with something in it to replay, which outlasts a reset or an edit."""
@@ -172,7 +149,8 @@ class LiveMode(Mode):
         table.frequency, table.direction = self.frequency, self.direction_deg * DEG
         if not self.trial.is_at_rest:
             self.pacer.tick(self.trial.run, seconds, self.trial.advance)
-        hit = self._hit(pointer) if pointer and not self._dragging and not self.drags_table else None
+        is_pointing = self.dragging is None and self.touch is not PointerTool.TABLE
+        hit = self._hit(pointer) if pointer and is_pointing else None
         self.hovered = hit.card if hit and self.touch is not PointerTool.COIN else None
         can_drop = self.touch is PointerTool.COIN and drop_refusal(self.trial) is None
         self._coin = self._held_coin(self.trial, hit) if hit and can_drop else None
@@ -191,20 +169,12 @@ class LiveMode(Mode):
     def press(self, pointer: Pointer) -> bool:
         if self.trial is None or self.trial.run.is_done or (hit := self._hit(pointer)) is None:
             return False
-        if self.drags_table:
-            self._dragging = TableDrag(self.trial.table, self.scene().seen_table, hit)
+        table = self.scene().seen_table
+        if self.touch is PointerTool.TABLE:
+            self.dragging = TableDrag(self.trial.table, table, hit)
         elif hit.card is not None and self.touch is PointerTool.PULL:
-            self._dragging = CardDrag(self.trial, hit, pointer.ray.seen_from(self.scene().seen_table))
-        return self._dragging is not None
-
-    def drag(self, pointer: Pointer) -> None:
-        if self._dragging is not None:
-            self._dragging.follow(pointer.ray, self.scene().seen_table)
-
-    def release(self) -> None:
-        if self._dragging is not None:
-            self._dragging.let_go()
-        self._dragging = None
+            self.dragging = CardDrag(self.trial, hit, pointer.ray.seen_from(table), self.scene)
+        return self.dragging is not None
 
     def framing_points(self) -> Floats:
         points = framing_points(self._standing(), spill=SPILL)
@@ -231,8 +201,8 @@ class LiveMode(Mode):
         if first_fall is not None:
             marks.fall(asdict(collapse or first_fall))
         marks.names(run.stage.castle.names, run.stage.castle.structure.castle_of, standing)
-        if isinstance(self._dragging, CardDrag):
-            self._dragging.mark(marks)
+        if isinstance(self.dragging, CardDrag):
+            self.dragging.mark(marks)
         elif self.hovered is not None:
             marks.tint([self.hovered], theme.SKY, 0.35)
         cards = replace(standing, poses=run.poses, tints=marks.tints)
@@ -253,6 +223,8 @@ class LiveMode(Mode):
             Button(label, partial(self.play, name), "", key, tip, self._is_playing(name))
             for name, (label, key, tip) in EVENTS.items()
         )
+        has_air = bool(self.document.draft.base.air)
+        switch_air = partial(self.document.set_air, not has_air)
         tools = (
             (
                 common.toggle(self, "is_shaking", "Shake", "shake", "s", "Start or stop shaking the table"),
@@ -267,9 +239,9 @@ class LiveMode(Mode):
                 Button("Reset", self.reset, "reset", "r", "Stand the castle up again"),
             ),
             (
-                common.loads_button(self),
-                common.air_button(self.document),
-                common.bending_button(self.document),
+                self.loads_button(),
+                Button("Air", switch_air, "air", "a", "Let the cards feel the air", has_air),
+                self.bending_button(),
                 common.exaggeration_button(self.viewer.exaggerator, self.study.draft.base.bending),
             ),
         )
@@ -300,13 +272,11 @@ class LiveMode(Mode):
             self._event = name
             return
         stage = study.fresh_stage()
-        event, table = (
-            event_of(command, scenario, stage) if name else None,
-            table_radius(SceneCards.of(stage.castle)),
-        )
-        stage.world.top = (
-            tray_under(stage.castle, TABLE_HEIGHT + LIFT_HEIGHT) if command == "carry" else square_top(table)
-        )
+        event = event_of(command, scenario, stage) if name else None
+        if command == "carry":
+            stage.world.top = tray_under(stage.castle, TABLE_HEIGHT + LIFT_HEIGHT)
+        else:
+            stage.world.top = square_top(table_radius(SceneCards.of(stage.castle)))
         self.trial = LiveTrial(stage, command, event)
         self._event, self._tried = name, study
 
@@ -325,11 +295,11 @@ class LiveMode(Mode):
 
     def _end_trial(self) -> None:
         self._earlier, self.is_shaking = self.last_run(), False
-        self.trial = self.hovered = self._dragging = self._coin = None
+        self.trial = self.hovered = self.dragging = self._coin = None
 
     def _standing(self) -> SceneCards:
         castle = self.document.draft.castle if self.trial is None else self.trial.run.stage.castle
-        return SceneCards(castle.stock, castle.cards, castle.poses)
+        return SceneCards.of(castle)
 
     def _hit(self, pointer: Pointer) -> Hit | None:
         assert self.trial is not None
@@ -347,11 +317,9 @@ class LiveMode(Mode):
 
     def _controls(self) -> list[Row]:
         slider = partial(common.slider, self)
+        rows: list[Row]
         if self.touch is PointerTool.PUFF:
-            rows: list[Row] = [
-                Heading("Puff"),
-                slider("puff_m_s", "At the lips", "{:.1f} m/s", 0.5, 15.0, 0.5),
-            ]
+            rows = [Heading("Puff"), slider("puff_m_s", "At the lips", "{:.1f} m/s", 0.5, 15.0, 0.5)]
         elif self.touch is PointerTool.COIN:
             rows = [
                 Heading("Coin"),
@@ -377,7 +345,7 @@ class LiveMode(Mode):
             return "Paused. Space goes on, and Step moves by 10 ms."
         if self.trial.is_playing_event:
             return event_hint(self.trial)
-        if isinstance(self._dragging, CardDrag):
+        if isinstance(self.dragging, CardDrag):
             return "Drag up to lift it, or down and sideways to slide it out."
         if self.hovered is not None and self.touch is PointerTool.PULL:
             return f"Drag to pull {short_name(run.stage.castle, self.hovered)}."

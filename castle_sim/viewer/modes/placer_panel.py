@@ -17,7 +17,6 @@ GESTURES = (
     ("Click", "Have it placed for you"),
     ("Hold Alt", "Aim with no snapping"),
 )
-PUT_BACK = "It was put back. Drag it down until it touches, and only then let go."
 FINE_TURN = 15 * DEG
 TOOL_KEYS = dict(zip(Tool, "12346789", strict=True))  # The same wherever parts are placed. 5 removes.
 MOST_KINDS_SHOWN = 12

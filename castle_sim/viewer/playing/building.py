@@ -15,10 +15,10 @@ from castle_sim.games.referee.building import values_of
 from castle_sim.games.table import shifted_top
 from castle_sim.units import MM
 from castle_sim.viewer.editing.placing import KINDS, ONE_PART, Ghost, Placer, Tool
-from castle_sim.viewer.live.lowering import Lowering, lowering_prompt, plumb_lines
 from castle_sim.viewer.live.steering import HandSettings, Steering
 from castle_sim.viewer.modes import placer_panel
 from castle_sim.viewer.modes.base import Pointer
+from castle_sim.viewer.modes.dragging import Lowering, RefusedDrag, lowering_prompt, plumb_lines
 from castle_sim.viewer.playing.area import PlayArea
 from castle_sim.viewer.playing.controls import ADVISED, Controls, Prompt, move_buttons, ready_prompt
 from castle_sim.viewer.playing.session import Session
@@ -42,14 +42,12 @@ class BuildControls(Controls):
         self.placer.squares_tents = True
         self.haste = 0.0
         self._cards_seen = -1
-        self._lowering: Lowering | None = None
-        self._pressed: Pointer | None = None
 
     def begin_turn(self) -> None:
         super().begin_turn()
         self._take_the_next_part()
         self.placer.note_placed()
-        self._lowering = self._pressed = None
+        self.dragging = None
 
     def _take_the_next_part(self) -> None:
         """What is most likely wanted, unless the castle is as it was."""
@@ -84,44 +82,25 @@ class BuildControls(Controls):
             return False
         self.placer.insist()
         self.aim(pointer)
-        ghost, hit, self._pressed = self.placer.ghost, pick(pointer.ray, self.area.cards(self._site)), pointer
-        if ghost and not ghost.problem:
+        if (ghost := self.placer.ghost) and not ghost.problem:
             move = replace(self._move(ghost.parts), hand=Gesture(help=self.hand.help))
-            self._lowering = Lowering(
-                pointer.pixel, self.viewer.camera, partial(self.session.take_hold, move)
-            )
-        return self._lowering is not None or bool(hit and hit.card is not None)
-
-    def drag(self, pointer: Pointer) -> None:
-        if self._lowering is not None:
-            self._lowering.drag(pointer.pixel, pointer.has_travelled)
-        elif pointer.has_travelled and self._pressed is not None:
-            self._pressed, ghost = None, self.placer.ghost
-            raise IllegalMoveError(f"Not taken up. {ghost.problem if ghost else ''} Right-drag looks around.")
-
-    def scroll(self, notches: float) -> None:
-        if self._lowering is not None:
-            self._lowering.scroll(notches)
+            take_up = partial(self.session.take_hold, move)
+            self.dragging = Lowering(pointer, self.viewer, take_up, self.session.put_back, self.click)
+        elif (hit := pick(pointer.ray, self.area.cards(self._site))) and hit.card is not None:
+            reason = f"Not taken up. {ghost.problem if ghost else ''} Right-drag looks around."
+            self.dragging = RefusedDrag(pointer, self.click, reason)
+        return self.dragging is not None
 
     def steer(self, seconds: float) -> None:
-        if self._lowering is not None and self.is_on_turn:
-            self._lowering.tick(seconds)
-
-    def release(self) -> None:
-        lowering, pressed, self._lowering, self._pressed = self._lowering, self._pressed, None, None
-        if lowering and lowering.steering and not lowering.can_put_back:
-            lowering.steering.is_let_go = True
-            return
-        self.session.put_back()
-        if lowering and lowering.has_moved:
-            self.viewer.tell(placer_panel.PUT_BACK)
-        elif pressed is not None and self.is_on_turn:
-            self.click(pressed)
+        if isinstance(self.dragging, Lowering) and self.is_on_turn:
+            self.dragging.tick(seconds)
 
     def hand_prompt(self, hand: Steering) -> Prompt:
         return Prompt(*lowering_prompt(hand))
 
     def click(self, pointer: Pointer) -> None:
+        if not self.is_on_turn:  # The turn ended while the button was down.
+            return
         self.placer.insist()
         self.aim(pointer)
         if self.advice is not None:

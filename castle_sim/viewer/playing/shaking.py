@@ -10,10 +10,10 @@ from castle_sim.cards.poses import Poses
 from castle_sim.games.moves import STROKE_S, Move, Shake
 from castle_sim.games.sites.shaking import LiveShake
 from castle_sim.units import DEG, MM
-from castle_sim.viewer.live.dragging import TableDrag
 from castle_sim.viewer.live.steering import HandSettings
 from castle_sim.viewer.modes.base import Pointer
 from castle_sim.viewer.modes.common import toggle
+from castle_sim.viewer.modes.dragging import TableDrag
 from castle_sim.viewer.playing.area import PlayArea
 from castle_sim.viewer.playing.controls import Controls, Prompt, move_buttons, ready_prompt
 from castle_sim.viewer.playing.session import Session
@@ -41,7 +41,7 @@ class ShakeControls(Controls):
         self.is_by_hand = False
         self.live: LiveShake | None = None
         self.drag_goal = self.dragged_to = self._hand = np.zeros(2)
-        self._dragging: TableDrag | None = None
+        self.dragging = None
         self._owed = 0.0
         self._last_seen: tuple[Poses, Floats] | None = None  # Once the rest is being simulated.
 
@@ -70,15 +70,8 @@ class ShakeControls(Controls):
         if not self.is_by_hand or hit is None:
             return False
         self.live = self.live or self.session.position.game.begin_shake()
-        self._dragging = TableDrag(self, table, hit)
+        self.dragging = TableDrag(self, table, hit)
         return True
-
-    def drag(self, pointer: Pointer) -> None:
-        if self._dragging is not None:
-            self._dragging.follow(pointer.ray, Poses.at((*self.dragged_to, 0.0)))
-
-    def release(self) -> None:
-        self._dragging = None
 
     def prompt(self) -> Prompt:
         if self.live is not None:

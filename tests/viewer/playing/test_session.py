@@ -138,3 +138,13 @@ def test_a_game_that_bends_is_exaggerated_except_while_a_person_aims():
     assert seat.session.is_busy and enlargement() == pytest.approx(10)
     seat.wait_for_turn()
     assert len(seat.state.castles[table].cards) == 5
+
+
+def test_a_click_while_a_part_settles_does_not_take_it_back():
+    seat = Seat.at("siote")
+    place = seat.mode.area.places[0]
+    seat.lower(place)
+    assert seat.session.hand.is_let_go
+    seat.click_point(place)
+    seat.wait_for_turn()
+    assert len(seat.state.castles[0].cards) == 1
