@@ -109,7 +109,7 @@ from .viewer.film import Shot as Shot, render as render
 from .viewer.modes.base import Hud as Hud, Mode as Mode
 from .viewer.playing.mode import game_viewer as game_viewer
 from .viewer.scene import SceneCards as SceneCards, Scene as Scene
-from .viewer.shell import Viewer as Viewer
-from .viewer.ui.controls import Button as Button
+from .viewer.shell.viewer import Viewer as Viewer
+from .viewer.ui.rows import Button as Button
 
 __version__: str

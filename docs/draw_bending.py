@@ -18,7 +18,7 @@ from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.scene.exaggerating import Exaggerator
 from castle_sim.viewer.scene.picture import place_pins
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.overlay import Overlay
+from castle_sim.viewer.ui.panels import Overlay
 
 SIZE, FINENESS = (820, 860), 2  # Drawn at twice its size, and reduced.
 EXAGGERATION = 4

@@ -16,7 +16,7 @@ from castle_sim.viewer.scene import Pin, Scene, SceneCards
 from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.scene.picture import place_pins
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.overlay import Overlay
+from castle_sim.viewer.ui.panels import Overlay
 
 SIZE, FINENESS = (1100, 680), 2  # Drawn at twice its size, and reduced.
 FRONT, BACK = -125, 65  # mm: the row of cards, and that of constructions.

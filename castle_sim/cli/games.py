@@ -57,7 +57,7 @@ def play(
     from castle_sim.viewer.playing.mode import game_title
     from castle_sim.viewer.playing.session import any_seed
     from castle_sim.viewer.playing.solo import mode_for
-    from castle_sim.viewer.shell import Viewer
+    from castle_sim.viewer.shell.viewer import Viewer
 
     if path := _saved_game(variant):
         flags = {"players": players, "castle": castles or None, "set": settings or None}

@@ -15,8 +15,8 @@ from castle_sim.cards.stock import READY_FOLDS, Kind, Stock
 from castle_sim.errors import InputError
 from castle_sim.output.export.texturing import skin
 from castle_sim.units import MM
+from castle_sim.viewer.scene import SceneCards
 from castle_sim.viewer.scene.camera import Ray
-from castle_sim.viewer.scene.model import SceneCards
 from castle_sim.viewer.scene.picking import pick
 
 STOCK = Stock.of()

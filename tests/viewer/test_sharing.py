@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 import castle_sim
-from castle_sim.viewer.sharing import Shareable, ShareDialog
-from castle_sim.viewer.sharing.dialog import LONGEST_FILM, filmed_span
+from castle_sim.viewer.modes.base import Shareable
+from castle_sim.viewer.sharing import LONGEST_FILM, ShareDialog, filmed_span
 
 HUT = castle_sim.load({"castle": {"storeys": 1}})
 

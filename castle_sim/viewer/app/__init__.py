@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from castle_sim.viewer.display import require_display
-from castle_sim.viewer.source import read_source
 
 if TYPE_CHECKING:
     from castle_sim.output import subjects
     from castle_sim.scenario import Scenario
-    from castle_sim.viewer.shell import Viewer
+    from castle_sim.viewer.shell.viewer import Viewer
 
 Source: TypeAlias = "subjects.Source | None"
 
@@ -52,12 +51,12 @@ def make_viewer(
     welcomes: bool = False,
 ) -> "Viewer":
     """The viewer's whole state, with no window. If it `welcomes`, a new user is offered the lesson."""
-    from castle_sim.output.subjects import require_bends
+    from castle_sim.output.subjects import opened, require_bends
     from castle_sim.scenario import load
     from castle_sim.viewer.app.menu import Menu, modes_for
-    from castle_sim.viewer.shell import Viewer
+    from castle_sim.viewer.shell.viewer import Viewer
 
-    content = None if source is None else read_source(source)
+    content = None if source is None else opened(source)
     base = base or load({})
     require_bends(content or base, exaggerate)
     if isinstance(source, str | os.PathLike) and Path(source).is_file():

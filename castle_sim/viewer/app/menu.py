@@ -12,11 +12,11 @@ from castle_sim.games.game import Game
 from castle_sim.games.players import Player, seat_players
 from castle_sim.games.saving import SUFFIX
 from castle_sim.games.variants import Variant, load_variant
+from castle_sim.output.subjects import opened
 from castle_sim.scenario import Scenario, find, load
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.solvers import load_solvers
-from castle_sim.viewer.app.learning import LearnDialog, welcome
-from castle_sim.viewer.app.new_game import NewGameDialog
+from castle_sim.viewer.app.new_game import LearnDialog, NewGameDialog, welcome
 from castle_sim.viewer.app.opening import OpenDialog
 from castle_sim.viewer.background import cancel_jobs
 from castle_sim.viewer.editing.document import CastleDocument
@@ -28,11 +28,10 @@ from castle_sim.viewer.modes.replay import ReplayMode
 from castle_sim.viewer.playing.mode import PlayMode, game_title
 from castle_sim.viewer.playing.session import any_seed
 from castle_sim.viewer.playing.solo import mode_for
-from castle_sim.viewer.sharing import Shareable, ShareDialog
-from castle_sim.viewer.shell import Viewer
-from castle_sim.viewer.source import read_source
-from castle_sim.viewer.ui.controls import Button
+from castle_sim.viewer.sharing import ShareDialog
+from castle_sim.viewer.shell.viewer import Viewer
 from castle_sim.viewer.ui.dialogs import ProgressDialog, ShowProgress
+from castle_sim.viewer.ui.rows import Button
 
 
 def modes_for(
@@ -76,7 +75,7 @@ class Menu:
     def share(self) -> None:
         if not (shown := self._viewer.mode.shareable()):
             raise InputError("There is nothing to share: the table is empty.")
-        ShareDialog(self._viewer, Shareable(*shown))
+        ShareDialog(self._viewer, shown)
 
     def ask_for_a_challenge(self) -> None:
         self._viewer.dialog = LearnDialog(self._viewer, self._start_alone)
@@ -101,7 +100,7 @@ class Menu:
         else:
 
             def read(report: ShowProgress) -> tuple[list[Mode], Mode]:
-                content = read_source(path)
+                content = opened(path)
                 if isinstance(content, Scenario):
                     load_solvers(bending=False, on_note=partial(report, None))
                 return modes_for(content, Path(path.name) if is_bundled else path, self._base)
@@ -131,12 +130,10 @@ class Menu:
             )
             return mode_for(game, path, Game.rematch, onward)
 
-        ProgressDialog(
-            self._viewer,
-            title,
-            work,
-            lambda mode: self._replace([mode], mode, game_title(mode.session.position.game)),
-        )
+        def show(mode: PlayMode) -> None:
+            self._replace([mode], mode, game_title(mode.session.position.game))
+
+        ProgressDialog(self._viewer, title, work, show)
 
     def _replace(self, modes: list[Mode], first: Mode, title: str = "castle-sim") -> None:
         def go_on() -> None:

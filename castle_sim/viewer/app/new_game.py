@@ -1,4 +1,4 @@
-"""Choosing a game: its variant, with the goal on show, and who plays."""
+"""Choosing a game: a variant and who plays it; or for one player, the lesson or a challenge."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,16 +7,20 @@ from functools import partial
 from castle_sim.cards.stock import kit_text
 from castle_sim.errors import InputError, counted
 from castle_sim.games.bots.blueprints import goal_castle
+from castle_sim.games.challenges import Bests, challenges, figure_text, lesson
 from castle_sim.games.narration import summary_of
 from castle_sim.games.players import Player, seat_players
 from castle_sim.games.variants import Variant, load_variant, variant_names
-from castle_sim.viewer.modes.common import toggle
 from castle_sim.viewer.playing.goal import GoalPicture, RulesDialog, goal_row
-from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.dialogs import Dialog, DialogHost, cancel_or
-from castle_sim.viewer.ui.rows import ButtonGrid, Heading, Note, Row
+from castle_sim.viewer.ui.rows import Button, ButtonGrid, Heading, ListItem, Note, Row, toggle
 
 FIRST = "siote"  # The book's first game, and the simplest.
+
+WELCOME = (
+    "Japanese Castle is a game of steady hands. A lesson of about two minutes shows you how to hold a card, "
+    "and ends with your first storey. It is under Learn whenever you want it, with ten challenges."
+)
 
 
 class NewGameDialog(Dialog):
@@ -37,9 +41,7 @@ class NewGameDialog(Dialog):
         super().__init__("Choose a game", "", buttons, width=600, is_at_top=True)
         bundled = sorted(variant_names(), key=lambda name: name != FIRST)
         self._variants = [*([own] if own else []), *map(load_variant, bundled)]
-        self._pictures = [
-            GoalPicture(partial(goal_castle, variant), variant.goal) for variant in self._variants
-        ]
+        self._pictures = [GoalPicture(partial(goal_castle, one), one.goal) for one in self._variants]
         self.players, self.people, self.bots_think = 2, 1, False
         self._host, self._begin, self._names = host, start, names
         self._experts: set[int] = set()
@@ -96,17 +98,13 @@ class NewGameDialog(Dialog):
         ]
 
     def _seat_rows(self) -> list[Row]:
-        names = [
-            self._name(seat) if seat < self.people else f"Bot {seat + 1}" for seat in range(self.players)
-        ]
+        names = [self._name(seat) for seat in range(self.people)]
+        names += [f"Bot {seat + 1}" for seat in range(self.people, self.players)]
         rows: list[Row] = []
         if expert := self.variant.expert:
+            switch = self._experts.symmetric_difference_update
             experts = tuple(
-                Button(
-                    f"Expert: {name}",
-                    partial(self._experts.symmetric_difference_update, {seat}),
-                    is_on=seat in self._experts,
-                )
+                Button(f"Expert: {name}", partial(switch, {seat}), is_on=seat in self._experts)
                 for seat, name in enumerate(names)
             )
             storeys = self.variant.goal.antei + expert.antei
@@ -138,10 +136,38 @@ class NewGameDialog(Dialog):
     def _seat(self, players: int, people: int | None = None) -> None:
         self.players, self.people = players, min(self.people if people is None else people, players)
         self._rename(0)
-        variant = self.variant
-        kit = variant.kit_for(players)
+        kit = self.variant.kit_for(players)
         self._kit = [Note(f"Each side has {kit_text(kit)}.")] if any(kit.values()) else []
 
 
 def _people(count: int) -> str:
     return {0: "Only bots", 1: "1 person"}.get(count, f"{count} people")
+
+
+def welcome(host: DialogHost, start: Callable[[Variant], object]) -> Dialog:
+    buttons = (
+        Button("Just build", host.dismiss, key="escape"),
+        Button("Take the lesson", partial(start, lesson().variant), key="enter", is_on=True),
+    )
+    return Dialog("Welcome", WELCOME, buttons, width=460)
+
+
+class LearnDialog(Dialog):
+    """`start` is given the variant of the lesson, or of a challenge."""
+
+    def __init__(self, host: DialogHost, start: Callable[[Variant], object]) -> None:
+        text = "Each is played alone, and by hand. They grow harder down the list."
+        close = Button("Close", host.dismiss, key="escape")
+        super().__init__("The lesson and the challenges", text, (close,), width=640)
+        bests, first = Bests().read(), lesson().variant
+        self._rows: list[Row] = []
+        for task, variant in (lesson(), *challenges()):
+            best = bests.get(variant.name)
+            result = ""
+            if best is not None:
+                result = "Done" if variant is first else f"Best: {figure_text(variant, best)}"
+            button = Button(variant.name, partial(start, variant))
+            self._rows.append(ListItem((button,), text=task, result=result))
+
+    def rows(self) -> list[Row]:
+        return self._rows

@@ -25,7 +25,7 @@ from castle_sim.viewer.drawing.shadows import Shadows
 from castle_sim.viewer.drawing.table import leg_vertices, surface_of, surface_picture, top_vertices
 from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.scene.camera import Camera
-from castle_sim.viewer.ui.overlay import Sprite
+from castle_sim.viewer.ui.panels import Sprite
 
 LAMP = np.array([-0.30, -0.66, 0.69]) / np.linalg.norm([-0.30, -0.66, 0.69])  # Towards it, in the room.
 LOWEST_LAMP = 0.3

@@ -36,9 +36,8 @@ from castle_sim.physics.world import TableTop
 from castle_sim.units import DEG, GRAM, MM
 from castle_sim.viewer.editing import snapping
 from castle_sim.viewer.editing.leaning import foot_at, leaning
-from castle_sim.viewer.scene import Pin, SceneCards
+from castle_sim.viewer.scene import Pin, SceneCards, is_over
 from castle_sim.viewer.scene.camera import Ray
-from castle_sim.viewer.scene.model import is_over
 from castle_sim.viewer.scene.picking import Hit, pick
 from castle_sim.viewer.ui import theme
 

@@ -23,8 +23,8 @@ from castle_sim.castle.plan import QUARTER_TURN
 from castle_sim.castle.structure import NONE
 from castle_sim.castle.walls import BuiltTent, angle_between
 from castle_sim.units import MM
+from castle_sim.viewer.scene import LOWEST_HEADROOM
 from castle_sim.viewer.scene.camera import Ray
-from castle_sim.viewer.scene.model import LOWEST_HEADROOM
 from castle_sim.viewer.scene.picking import Hit, closest_approach
 
 STOREY_SNAP, BRIDGE_SNAP, MIDDLE_SNAP = 58 * MM, 22 * MM, 25 * MM

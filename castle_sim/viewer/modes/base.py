@@ -11,11 +11,9 @@ from castle_sim.simulation.replay import Replay
 from castle_sim.viewer.scene import Scene, SceneCards, framing_points
 from castle_sim.viewer.scene.camera import Camera, Ray
 from castle_sim.viewer.scene.exaggerating import Exaggerator
-from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.dialogs import DialogHost
+from castle_sim.viewer.ui.dialogs import DialogHost, Saveable, Saver
 from castle_sim.viewer.ui.panels import Panel
-from castle_sim.viewer.ui.rows import Row
-from castle_sim.viewer.ui.saving import Saveable, Saver
+from castle_sim.viewer.ui.rows import Button, Row
 from castle_sim.viewer.ui.theme import Colour
 
 
@@ -68,12 +66,12 @@ class Hud:
         return (*(button for group in self.tools for button in group), *self.keys)
 
 
-class Showpiece(NamedTuple):
-    """A castle, its last run, and what to call them."""
+class Shareable(NamedTuple):
+    """What a mode has to show: a castle and its last run. Either may be missing."""
 
-    castle: Scenario | SceneCards | None
-    run: Replay | None
-    name: str
+    castle: Scenario | SceneCards | None = None  # A scenario is built afresh, and a page then holds it.
+    run: Replay | None = None
+    name: str = "castle"  # Of the file, with no ending, and the title of a page.
 
 
 class PointerHandler:
@@ -150,7 +148,7 @@ class Mode(PointerHandler, ABC):
         """What Save writes. The viewer asks before closing while any mode's is unsaved."""
         return None
 
-    def shareable(self) -> Showpiece | None:
+    def shareable(self) -> Shareable | None:
         """What Share offers."""
         return None
 

@@ -24,14 +24,12 @@ from castle_sim.viewer.modes import common, placer_panel
 from castle_sim.viewer.modes.base import Hud, Pointer
 from castle_sim.viewer.modes.designing import DesignDialog
 from castle_sim.viewer.modes.dragging import Lowering, RefusedDrag, lowering_prompt, plumb_lines
-from castle_sim.viewer.scene import Scene, framing_points, table_radius
+from castle_sim.viewer.scene import HEADROOM, Scene, framing_points, square_top, table_radius
 from castle_sim.viewer.scene.marks import ALARM, Marks, load_legend, short_name
-from castle_sim.viewer.scene.model import HEADROOM, square_top
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.dialogs import ProgressDialog, ShowProgress
-from castle_sim.viewer.ui.rows import ButtonRow, Heading, Note, Readout, Row, Title
+from castle_sim.viewer.ui.rows import Button, ButtonRow, Heading, Note, Readout, Row, Title
 
 LOOK_AROUND = "Right-drag to look around."
 NOTHING_TO_HOLD = "The hand lowers one part at a time, where its ghost is green. Right-drag orbits."

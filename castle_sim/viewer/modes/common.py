@@ -10,13 +10,12 @@ from castle_sim.viewer.editing.document import CastleDocument
 from castle_sim.viewer.editing.study import Studies, Study
 from castle_sim.viewer.live.pacing import speed_name
 from castle_sim.viewer.live.trial import LiveTrial
-from castle_sim.viewer.modes.base import Mode, Showpiece
+from castle_sim.viewer.modes.base import Mode, Shareable
 from castle_sim.viewer.scene.exaggerating import Exaggerator
 from castle_sim.viewer.scene.marks import is_slide, verdict_name
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button, Slider
-from castle_sim.viewer.ui.rows import Note, Readout, Row, Title
-from castle_sim.viewer.ui.saving import Saveable
+from castle_sim.viewer.ui.dialogs import Saveable
+from castle_sim.viewer.ui.rows import Button, Note, Readout, Row, Title, toggle
 
 MOST_NAMED = 6
 COMPILING = "Compiling the solver. This takes a minute or so, and only the first time."
@@ -39,9 +38,9 @@ class CastleMode(Mode):
             return None
         return Saveable("castle", document.path or Path("castle.yaml"), document.save, document.is_unsaved)
 
-    def shareable(self) -> Showpiece | None:
+    def shareable(self) -> Shareable | None:
         draft, run, name = self.document.draft, self.last_run(), (self.document.path or Path("castle")).stem
-        return Showpiece(draft.scenario, run.replay() if run else None, name) if draft.plan else None
+        return Shareable(draft.scenario, run.replay() if run else None, name) if draft.plan else None
 
     def loads_button(self) -> Button:
         return toggle(self, "shows_loads", "Loads", "loads", "l", "Show loads and the weak point")
@@ -50,14 +49,6 @@ class CastleMode(Mode):
         is_on = self.document.draft.base.bending
         switch = partial(self.document.set_bending, not is_on)
         return Button("Bend", switch, "bend", "b", "Let the cards bend", is_on)
-
-
-def slider(
-    owner: object, name: str, label: str, text: str, low: float, high: float, step: float, tip: str = ""
-) -> Slider:
-    """One that sets an attribute. `text` is the format of its value."""
-    value = getattr(owner, name)
-    return Slider(label, text.format(value), value, low, high, step, partial(setattr, owner, name), tip)
 
 
 def strength_rows(study: Study) -> list[Row]:
@@ -150,17 +141,6 @@ def slow_button(speed: float, next_speed: Callable[[], object]) -> Button:
 def pause_button(is_paused: bool, toggle: Callable[[], object]) -> Button:
     label = "Play" if is_paused else "Pause"
     return Button(label, toggle, label.lower(), "space", "Pause or play")
-
-
-def toggle(owner: object, flag: str, label: str, icon: str = "", key: str = "", tip: str = "") -> Button:
-    """A button that turns an attribute on and off."""
-    is_on = getattr(owner, flag)
-    return Button(label, partial(setattr, owner, flag, not is_on), icon, key, tip, is_on)
-
-
-def option(owner: object, name: str, value: object, label: str, tip: str = "") -> Button:
-    """One of several buttons that each give an attribute a value."""
-    return Button(label, partial(setattr, owner, name, value), tip=tip, is_on=getattr(owner, name) == value)
 
 
 def exaggeration_button(exaggerator: Exaggerator, is_enabled: bool = True) -> Button:

@@ -13,11 +13,9 @@ from castle_sim.games.designing import design_castle
 from castle_sim.games.variants import load_variant
 from castle_sim.viewer.editing.document import BOX, CastleDocument
 from castle_sim.viewer.modes.base import Host
-from castle_sim.viewer.modes.common import option, slider
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.dialogs import Dialog, ProgressDialog, ShowProgress, cancel_or
-from castle_sim.viewer.ui.rows import ButtonGrid, Heading, Note, Row
+from castle_sim.viewer.ui.rows import Button, ButtonGrid, Heading, Note, Row, option, slider
 
 GOALS = {"Strongest": "strongest", "Tallest": "tallest", "Most load": "load"}
 VARIANTS = ("siote", "namatsu")  # Whose kits are offered.

@@ -16,11 +16,10 @@ from castle_sim.viewer.live.handling import Fingers
 from castle_sim.viewer.live.steering import Steering
 from castle_sim.viewer.live.trial import LiveTrial
 from castle_sim.viewer.modes.base import Host, Pointer, PointerHandler
-from castle_sim.viewer.scene import Pin, SceneCards
+from castle_sim.viewer.scene import Line, Pin, Scene, SceneCards
 from castle_sim.viewer.scene.camera import Ray
 from castle_sim.viewer.scene.exaggerating import surface_point
 from castle_sim.viewer.scene.marks import Marks
-from castle_sim.viewer.scene.model import Line, Scene
 from castle_sim.viewer.scene.picking import Hit
 from castle_sim.viewer.ui import theme
 

@@ -22,15 +22,28 @@ from castle_sim.viewer.modes import common
 from castle_sim.viewer.modes.base import Hud, Pointer
 from castle_sim.viewer.modes.dragging import CardDrag, TableDrag
 from castle_sim.viewer.modes.live_panel import aftermath_hint, event_hint, status_rows
-from castle_sim.viewer.scene import Scene, SceneCards, framing_points, table_radius
-from castle_sim.viewer.scene.forces import TALLEST_STACK, with_air, with_load
-from castle_sim.viewer.scene.marks import Marks, live_loads, load_legend, short_name
-from castle_sim.viewer.scene.model import arrow_beside, square_top, swept
+from castle_sim.viewer.scene import (
+    Scene,
+    SceneCards,
+    arrow_beside,
+    framing_points,
+    square_top,
+    swept,
+    table_radius,
+)
+from castle_sim.viewer.scene.marks import (
+    TALLEST_STACK,
+    Marks,
+    live_loads,
+    load_legend,
+    short_name,
+    with_air,
+    with_load,
+)
 from castle_sim.viewer.scene.picking import Hit, pick
 from castle_sim.viewer.scene.timeline import SPILL
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import ButtonGrid, Heading, Row
+from castle_sim.viewer.ui.rows import Button, ButtonGrid, Heading, Row, slider, toggle
 
 STRONGEST_G, STRENGTH_STEP_G = 1.0, 0.05
 
@@ -227,7 +240,7 @@ class LiveMode(common.CastleMode):
         switch_air = partial(self.document.set_air, not has_air)
         tools = (
             (
-                common.toggle(self, "is_shaking", "Shake", "shake", "s", "Start or stop shaking the table"),
+                toggle(self, "is_shaking", "Shake", "shake", "s", "Start or stop shaking the table"),
                 tool(PointerTool.TABLE, "Drag table", "table", "d", "Move the table with the mouse"),
                 tool(PointerTool.PUFF, "Puff", "wind", "p", "Blow where you click"),
                 tool(PointerTool.COIN, "Coin", "coin", "o", "Drop a coin where you click"),
@@ -316,22 +329,21 @@ class LiveMode(common.CastleMode):
         return G * sum(shape.mass for shape in self.document.draft.castle.shapes)
 
     def _controls(self) -> list[Row]:
-        slider = partial(common.slider, self)
         rows: list[Row]
         if self.touch is PointerTool.PUFF:
-            rows = [Heading("Puff"), slider("puff_m_s", "At the lips", "{:.1f} m/s", 0.5, 15.0, 0.5)]
+            rows = [Heading("Puff"), slider(self, "puff_m_s", "At the lips", "{:.1f} m/s", 0.5, 15.0, 0.5)]
         elif self.touch is PointerTool.COIN:
             rows = [
                 Heading("Coin"),
-                slider("coin_grams", "Mass", "{:g} grams", 0.5, 50.0, 0.5),
-                slider("drop_mm", "Drop", "{:g} mm", 0.0, TALLEST_STACK / MM, 1.0),
+                slider(self, "coin_grams", "Mass", "{:g} grams", 0.5, 50.0, 0.5),
+                slider(self, "drop_mm", "Drop", "{:g} mm", 0.0, TALLEST_STACK / MM, 1.0),
             ]
         else:
             rows = [
                 Heading("Shaking"),
-                slider("strength_g", "How hard", "{:.2f} g", 0.0, STRONGEST_G, 0.01),
-                slider("frequency", "How fast", "{:.1f} Hz", 1.0, 8.0, 0.1),
-                slider("direction_deg", "Which way", "{:.0f}°", 0.0, 180.0, 5.0),
+                slider(self, "strength_g", "How hard", "{:.2f} g", 0.0, STRONGEST_G, 0.01),
+                slider(self, "frequency", "How fast", "{:.1f} Hz", 1.0, 8.0, 0.1),
+                slider(self, "direction_deg", "Which way", "{:.0f}°", 0.0, 180.0, 5.0),
             ]
         return [*rows, Heading("Load"), load_legend(self._heaviest())] if self.shows_loads else rows
 

@@ -7,9 +7,18 @@ from castle_sim.cards.stock import Kind
 from castle_sim.units import DEG
 from castle_sim.viewer.editing.placing import Placer, Tool
 from castle_sim.viewer.live.steering import HandSettings
-from castle_sim.viewer.modes.common import option, slider, toggle
-from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import ButtonGrid, ButtonRow, Heading, Note, Readout, Row
+from castle_sim.viewer.ui.rows import (
+    Button,
+    ButtonGrid,
+    ButtonRow,
+    Heading,
+    Note,
+    Readout,
+    Row,
+    option,
+    slider,
+    toggle,
+)
 
 GESTURES = (
     ("Drag the ghost", "Lower it by hand, and let go"),

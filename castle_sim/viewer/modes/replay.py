@@ -10,13 +10,12 @@ from castle_sim.simulation.replay_file import save_replay
 from castle_sim.viewer.live.pacing import SPEEDS
 from castle_sim.viewer.live.trial import LiveTrial
 from castle_sim.viewer.modes import common
-from castle_sim.viewer.modes.base import Hud, Mode, Pointer, Showpiece
+from castle_sim.viewer.modes.base import Hud, Mode, Pointer, Shareable
 from castle_sim.viewer.scene import Scene, SceneCards
 from castle_sim.viewer.scene.timeline import Timeline
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button, Scrubber
-from castle_sim.viewer.ui.rows import Heading, Note, Readout, Row
-from castle_sim.viewer.ui.saving import Saveable
+from castle_sim.viewer.ui.dialogs import Saveable
+from castle_sim.viewer.ui.rows import Button, Heading, Note, Readout, Row, Scrubber
 
 BEFORE_THE_FALL = 0.6  # s
 
@@ -50,9 +49,9 @@ class ReplayMode(Mode):
             return None
         return Saveable("replay", Path("run.replay"), partial(save_replay, self.timeline.replay))
 
-    def shareable(self) -> Showpiece:
+    def shareable(self) -> Shareable:
         replay = self.timeline.replay
-        return Showpiece(
+        return Shareable(
             replay.scenario or SceneCards(replay.stock, replay.cards, replay.poses[0]), replay, "run"
         )
 

@@ -16,9 +16,20 @@ from castle_sim.physics.world import TableTop
 from castle_sim.units import MM
 from castle_sim.viewer.live.steering import Steering
 from castle_sim.viewer.playing.playback import Playback
-from castle_sim.viewer.scene import Pin, Scene, SceneCards, framing_points, radius_under
+from castle_sim.viewer.scene import (
+    HEADROOM,
+    Pin,
+    Scene,
+    SceneCards,
+    circle,
+    framing_points,
+    is_over,
+    radius_under,
+    square_top,
+    swept,
+    tint_of,
+)
 from castle_sim.viewer.scene.marks import ALARM
-from castle_sim.viewer.scene.model import HEADROOM, circle, is_over, square_top, swept, tint_of
 from castle_sim.viewer.ui import theme
 
 TAG_GAP = 45 * MM  # From a castle to its owner's name.

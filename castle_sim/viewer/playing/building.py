@@ -25,9 +25,8 @@ from castle_sim.viewer.playing.session import Session
 from castle_sim.viewer.scene import Pin, Scene, SceneCards
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button, Slider
 from castle_sim.viewer.ui.dialogs import confirm
-from castle_sim.viewer.ui.rows import Note, Row, Stacks
+from castle_sim.viewer.ui.rows import Button, Note, Row, Slider, Stacks
 
 HASTE_STEP = 0.1
 

@@ -17,12 +17,10 @@ from castle_sim.units import MM, G
 from castle_sim.viewer.live.steering import Steering
 from castle_sim.viewer.modes.base import Pointer
 from castle_sim.viewer.playing.controls import Controls, Prompt, move_buttons
-from castle_sim.viewer.scene import Pin, Scene
-from castle_sim.viewer.scene.model import Line, circle
+from castle_sim.viewer.scene import Line, Pin, Scene, circle
 from castle_sim.viewer.scene.picking import closest_approach
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import Readout, Row
+from castle_sim.viewer.ui.rows import Button, Readout, Row
 
 GEAR = 0.8 * MM  # Up or down, for each point that the pointer moves.
 NEAR_THE_CASTLE = 110 * MM  # A press this near its axis takes hold of it.

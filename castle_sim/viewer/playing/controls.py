@@ -13,11 +13,9 @@ from castle_sim.viewer.modes.base import Host, Pointer, PointerHandler
 from castle_sim.viewer.modes.placer_panel import hand_button, hand_rows
 from castle_sim.viewer.playing.area import PlayArea
 from castle_sim.viewer.playing.session import GamePosition, Session
-from castle_sim.viewer.scene import Scene
-from castle_sim.viewer.scene.model import tint_of
+from castle_sim.viewer.scene import Scene, tint_of
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import Heading, Row
+from castle_sim.viewer.ui.rows import Button, Heading, Row
 from castle_sim.viewer.ui.theme import Colour
 
 ADVISED = tint_of(theme.SKY)  # The ghost of a hint.

@@ -9,9 +9,8 @@ from castle_sim.games.variants import Goal, Variant
 from castle_sim.report.sketch import sketch
 from castle_sim.viewer.background import Job
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.dialogs import Dialog, DialogHost
-from castle_sim.viewer.ui.rows import Illustration, Note, Row, RowImage
+from castle_sim.viewer.ui.rows import Button, Illustration, Note, Row, RowImage
 
 
 class GoalPicture:

@@ -25,7 +25,7 @@ from castle_sim.scenario import save_scenario
 from castle_sim.units import DEG
 from castle_sim.viewer.live.steering import USUAL_HELP, HandSettings
 from castle_sim.viewer.modes import common
-from castle_sim.viewer.modes.base import Hud, Mode, Pointer, Showpiece
+from castle_sim.viewer.modes.base import Hud, Mode, Pointer, Shareable
 from castle_sim.viewer.playing import scoreboard
 from castle_sim.viewer.playing.area import PlayArea
 from castle_sim.viewer.playing.building import BuildControls
@@ -40,13 +40,11 @@ from castle_sim.viewer.playing.shaking import ShakeControls
 from castle_sim.viewer.playing.standing import StandControls
 from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.scene.camera import Camera
-from castle_sim.viewer.shell import Viewer
+from castle_sim.viewer.shell.viewer import Viewer
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.dialogs import confirm
+from castle_sim.viewer.ui.dialogs import Saveable, confirm
 from castle_sim.viewer.ui.panels import Panel
-from castle_sim.viewer.ui.rows import ButtonRow, Heading, Illustration, Note, Readout, Row, Title
-from castle_sim.viewer.ui.saving import Saveable
+from castle_sim.viewer.ui.rows import Button, ButtonRow, Heading, Illustration, Note, Readout, Row, Title
 
 TWO_PANELS_FROM = 1050  # Points of window.
 WIDEST_ROW = 0.75  # m between the end places. A wider one is shown a castle at a time, at first.
@@ -133,9 +131,9 @@ class PlayMode(Mode):
     def saveable(self) -> Saveable:
         return Saveable("game", self._path, self._save, self.session.is_unsaved)
 
-    def shareable(self) -> Showpiece:
+    def shareable(self) -> Shareable:
         highlight, cards = self.session.highlight, self.area.scene((), None, 0).solid
-        return Showpiece(
+        return Shareable(
             cards if cards.cards else None, highlight.played.replay if highlight else None, self._path.stem
         )
 

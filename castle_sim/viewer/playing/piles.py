@@ -11,8 +11,7 @@ from castle_sim.viewer.modes.placer_panel import value_row
 from castle_sim.viewer.playing.building import BuildControls
 from castle_sim.viewer.playing.controls import Prompt
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import Heading, Note, Row, Stacks
+from castle_sim.viewer.ui.rows import Button, Heading, Note, Row, Stacks
 
 
 class PileControls(BuildControls):

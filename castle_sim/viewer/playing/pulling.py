@@ -19,16 +19,13 @@ from castle_sim.games.sight import look
 from castle_sim.units import MM
 from castle_sim.viewer.live.steering import Steering
 from castle_sim.viewer.modes.base import Pointer
-from castle_sim.viewer.modes.common import slider
 from castle_sim.viewer.modes.placer_panel import FINE_TURN
 from castle_sim.viewer.playing.area import HELD
 from castle_sim.viewer.playing.controls import Controls, Prompt
-from castle_sim.viewer.scene import Pin, Scene, SceneCards
-from castle_sim.viewer.scene.model import Line, arrow
+from castle_sim.viewer.scene import Line, Pin, Scene, SceneCards, arrow
 from castle_sim.viewer.scene.picking import Hit, pick
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import Readout, Row
+from castle_sim.viewer.ui.rows import Button, Readout, Row, slider
 
 WOBBLE = 0.5 * MM  # A Karigoya whose wall has moved this far is pointed out.
 GHOST_AHEAD = 160 * MM

@@ -12,17 +12,14 @@ from castle_sim.games.sites.shaking import LiveShake
 from castle_sim.units import DEG, MM
 from castle_sim.viewer.live.steering import HandSettings
 from castle_sim.viewer.modes.base import Pointer
-from castle_sim.viewer.modes.common import toggle
 from castle_sim.viewer.modes.dragging import TableDrag
 from castle_sim.viewer.playing.area import PlayArea
 from castle_sim.viewer.playing.controls import Controls, Prompt, move_buttons, ready_prompt
 from castle_sim.viewer.playing.session import Session
-from castle_sim.viewer.scene import Scene, SceneCards
-from castle_sim.viewer.scene.model import arrow_beside
+from castle_sim.viewer.scene import Scene, SceneCards, arrow_beside
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import Readout, Row
+from castle_sim.viewer.ui.rows import Button, Readout, Row, toggle
 
 MOST_STROKES = 8  # Between two pictures. If the physics cannot keep up, time slows.
 

@@ -18,10 +18,9 @@ from castle_sim.viewer.playing.mode import PlayMode
 from castle_sim.viewer.playing.session import GamePosition
 from castle_sim.viewer.scene import Pin, Scene, SceneCards
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button
+from castle_sim.viewer.ui.dialogs import Saveable
 from castle_sim.viewer.ui.panels import Panel
-from castle_sim.viewer.ui.rows import Heading, Illustration, Note, ProgressBar, Row, Title
-from castle_sim.viewer.ui.saving import Saveable
+from castle_sim.viewer.ui.rows import Button, Heading, Illustration, Note, ProgressBar, Row, Title
 
 LESSON_HELP = 0.8
 # By the number of cards that stand.

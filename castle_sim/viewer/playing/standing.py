@@ -18,8 +18,7 @@ from castle_sim.viewer.playing.session import GamePosition
 from castle_sim.viewer.scene import Scene, SceneCards
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.rows import Readout, Row
+from castle_sim.viewer.ui.rows import Button, Readout, Row
 
 
 class StandControls(Controls):

@@ -7,7 +7,7 @@ import numpy as np
 from castle_sim.arrays import Floats
 from castle_sim.cards.bends import bent_points
 from castle_sim.cards.exaggeration import Exaggerated, describe_exaggeration, exaggerated
-from castle_sim.viewer.scene.model import Scene, SceneCards
+from castle_sim.viewer.scene import Scene, SceneCards
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.panels import TextLabel
 

@@ -9,8 +9,8 @@ from castle_sim.arrays import Bools, Floats
 from castle_sim.cards.bent_surfaces import TILE_OVERLAP, tiles
 from castle_sim.cards.panels import Panels
 from castle_sim.physics.world import TableTop
+from castle_sim.viewer.scene import SceneCards, is_over
 from castle_sim.viewer.scene.camera import Ray
-from castle_sim.viewer.scene.model import SceneCards, is_over
 
 TILES = (10, 8)  # Along a bent card's x and y.
 

@@ -7,14 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw
 
+from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.scene.camera import Camera
-from castle_sim.viewer.scene.model import Scene
 from castle_sim.viewer.scene.picking import in_sight
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.canvas import Canvas, Rect
 from castle_sim.viewer.ui.fonts import text_width
-from castle_sim.viewer.ui.overlay import Overlay, Sprite
-from castle_sim.viewer.ui.panels import Marker, TextLabel
+from castle_sim.viewer.ui.panels import Marker, Overlay, Sprite, TextLabel
 from castle_sim.viewer.ui.theme import Colour
 
 LEADER = 70  # Points from a pin to its label.

@@ -11,9 +11,7 @@ from castle_sim.cards.exaggeration import fastest_speeds
 from castle_sim.cards.poses import Poses
 from castle_sim.simulation.replay import Replay
 from castle_sim.units import DEG, GRAM, MM, G
-from castle_sim.viewer.scene.forces import TALLEST_STACK, with_air, with_load
-from castle_sim.viewer.scene.marks import Marks, is_slide
-from castle_sim.viewer.scene.model import (
+from castle_sim.viewer.scene import (
     TRAY,
     Line,
     Scene,
@@ -24,6 +22,7 @@ from castle_sim.viewer.scene.model import (
     swept,
     table_radius,
 )
+from castle_sim.viewer.scene.marks import TALLEST_STACK, Marks, is_slide, with_air, with_load
 
 SPILL = 0.34
 FOLLOWED_BEYOND = 0.25  # m: the camera goes with a table that travels farther.

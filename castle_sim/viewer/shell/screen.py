@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 
 from castle_sim.viewer.modes.base import Hud
-from castle_sim.viewer.ui.controls import Button, key_name
-from castle_sim.viewer.ui.overlay import GAP, Overlay
-from castle_sim.viewer.ui.panels import PANEL_WIDTH, Panel, TextLabel, Toolbar
-from castle_sim.viewer.ui.rows import KeyTable, Note, Title
+from castle_sim.viewer.ui.panels import GAP, PANEL_WIDTH, Overlay, Panel, TextLabel, Toolbar
+from castle_sim.viewer.ui.rows import Button, KeyTable, Note, Title, key_name
 
 SMALLEST_WINDOW = (640, 440)
 FULL_SIZE = (960, 620)  # Points. Panels shrink in a smaller window,

@@ -1,33 +1,38 @@
-"""The viewer without its window: modes, the camera, dialogs and commands."""
+"""The viewer without its window: modes, the camera, dialogs, commands and the mouse."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from castle_sim.arrays import Floats
 from castle_sim.errors import InputError
 from castle_sim.units import DEG
-from castle_sim.viewer.modes.base import Mode
-from castle_sim.viewer.modes.common import toggle
+from castle_sim.viewer.modes.base import Mode, Pointer
 from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.scene.exaggerating import Exaggerator
 from castle_sim.viewer.scene.picture import WindowContents, annotate
 from castle_sim.viewer.shell import screen
-from castle_sim.viewer.shell.mouse import Mouse
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.dialogs import Dialog
-from castle_sim.viewer.ui.overlay import Overlay
-from castle_sim.viewer.ui.panels import TextLabel
-from castle_sim.viewer.ui.saving import Saver
+from castle_sim.viewer.ui.canvas import Rect
+from castle_sim.viewer.ui.dialogs import Dialog, Saver
+from castle_sim.viewer.ui.panels import Overlay, TextLabel
+from castle_sim.viewer.ui.rows import Button, Slider, toggle
 
 MESSAGE_SECONDS = 5.0
 GLIDE_SECONDS = 0.12
 KEY_ORBIT, KEY_ZOOM = 10 * DEG, 1.2
+
+MouseButton: TypeAlias = Literal["left", "middle", "right"]
+
+CLICK_WITHIN = 5  # Points. A press that moves less is a click.
+ORBIT_PER_POINT = 0.3 * DEG
+SCROLL_ZOOM, SCROLL_ORBIT = 1.12, 4 * DEG
 
 
 class Viewer:
@@ -209,18 +214,13 @@ class Viewer:
             return scene, None
         return self.exaggerator.shown(scene), self.exaggerator.label(scene)
 
+    def _tab(self, mode: Mode) -> Button:
+        choose, is_shown = partial(self.switch, mode), mode is self.mode
+        return Button(mode.title, choose, tip=mode.tip, is_on=is_shown, is_enabled=mode.is_available)
+
     def _chrome(self) -> screen.Chrome:
         show_help, can_save = partial(setattr, self, "shows_help", True), bool(self.mode.saveable())
-        tabs = tuple(
-            Button(
-                mode.title,
-                partial(self.switch, mode),
-                tip=mode.tip,
-                is_on=mode is self.mode,
-                is_enabled=mode.is_available,
-            )
-            for mode in self.modes
-        )
+        tabs = tuple(map(self._tab, self.modes))
         buttons = (
             Button("Frame", self.frame, "frame", "f", "Bring the castle into view"),
             toggle(self, "shows_numbers", "Numbers", "number", "i", "Number the cards that show"),
@@ -228,18 +228,121 @@ class Viewer:
             *self.extra_buttons,
             Button("Keys", show_help, "help", "h", "List the keys"),
         )
-        arrows = {"left": (1, 0), "right": (-1, 0), "up": (0, -1), "down": (0, 1)}
+        step = KEY_ORBIT
+        arrows = {"left": (step, 0), "right": (-step, 0), "up": (0, -step), "down": (0, step)}
+        zooms = {"+": KEY_ZOOM, "=": KEY_ZOOM, "-": 1 / KEY_ZOOM}
         keys = (
             Button("Next", self.next_mode, key="tab", tip="The next mode" if len(tabs) > 1 else ""),
             Button("Quit", self.close, key="ctrl+q", tip="Quit"),
             *(Button("Keys", show_help, key=key) for key in ("?", "f1")),
-            *(
-                Button("Zoom", partial(self.zoom, KEY_ZOOM**way), key=key)
-                for key, way in (("+", 1), ("=", 1), ("-", -1))
-            ),
-            *(
-                Button("Orbit", partial(self.orbit, *np.multiply(way, KEY_ORBIT)), key=key)
-                for key, way in arrows.items()
-            ),
+            *(Button("Zoom", partial(self.zoom, factor), key=key) for key, factor in zooms.items()),
+            *(Button("Orbit", partial(self.orbit, *turn), key=key) for key, turn in arrows.items()),
         )
         return screen.Chrome(tabs, buttons, keys, self.menu)
+
+
+class Mouse:
+    """Gives a press and its drag to a control, the mode or the camera. In pixels from the top left."""
+
+    def __init__(self, viewer: Viewer) -> None:
+        self._viewer = viewer
+        self.position: tuple[float, float] | None = None
+        self.alt = self.shift = self.is_down = self._is_the_modes = False
+        self._pressed_at, self._has_travelled = (0.0, 0.0), False
+        self._on_drag: Callable[[float, float], object] | None = None  # Takes the movement.
+        self._on_release: Callable[[], object] | None = None
+
+    def on_scene(self) -> Pointer | None:
+        """The pointer, unless it is on a panel, outside the window, or in a drag."""
+        if self.position is None or self._viewer.overlay.covers(*self.position):
+            return None
+        return None if self.is_down and self._has_travelled else self._pointer()
+
+    def move(self, x: float, y: float) -> None:
+        before, self.position = self.position or (x, y), (x, y)
+        if self.is_down and math.dist(self._pressed_at, (x, y)) > CLICK_WITHIN * self._viewer.scale:
+            self._has_travelled = True
+        if self._on_drag is not None:
+            with self._viewer.reporting():
+                self._on_drag(x - before[0], y - before[1])
+
+    def leave(self) -> None:
+        self.position = self.position if self.is_down else None
+
+    def press(self, x: float, y: float, button: MouseButton = "left") -> None:
+        self.release()
+        viewer = self._viewer
+        self.position = self._pressed_at = (x, y)
+        self.is_down, self._has_travelled = True, False
+        viewer.picture()  # Events may come faster than pictures, and must meet the controls as they are now.
+        with viewer.reporting():
+            if viewer.shows_help:
+                viewer.shows_help = False
+            elif not viewer.overlay.covers(x, y):
+                self._press_scene(button)
+            elif button == "left" and (spot := viewer.overlay.spot_at(x, y)):
+                if isinstance(spot.control, Button):
+                    self._press_button(spot.control, spot.box)
+                else:
+                    self._press_slider(spot.control, spot.box)
+
+    def release(self) -> None:
+        on_release, self._on_drag, self._on_release = self._on_release, None, None
+        self.is_down = self._is_the_modes = False
+        if on_release is not None:
+            with self._viewer.reporting():
+                on_release()
+
+    def scroll(self, right: float, up: float) -> None:
+        """From a wheel, or two fingers on a trackpad."""
+        if self._viewer.dialog is not None:
+            return
+        if self._is_the_modes:
+            with self._viewer.reporting():
+                self._viewer.mode.scroll(up)
+        elif self.shift:
+            self._viewer.pan(-20 * right * self._viewer.scale, 20 * up * self._viewer.scale)
+        elif abs(right) > abs(up):
+            self._viewer.orbit(-right * SCROLL_ORBIT, 0.0)
+        else:
+            self._viewer.zoom(SCROLL_ZOOM ** min(max(up, -5), 5))
+
+    def _pointer(self) -> Pointer:
+        assert self.position is not None
+        (x, y), scale = self.position, self._viewer.scale
+        ray, has_travelled = self._viewer.camera.ray(x, y), self.is_down and self._has_travelled
+        return Pointer(ray, self.alt, self.shift, has_travelled, (x / scale, y / scale))
+
+    def _press_button(self, button: Button, box: Rect) -> None:
+        def finish() -> None:
+            if not self._has_travelled or (self.position and box.holds(*self.position)):
+                self._viewer.do(button)
+
+        self._on_release = finish
+
+    def _press_slider(self, slider: Slider, box: Rect) -> None:
+        def slide(_right: float = 0.0, _down: float = 0.0) -> None:
+            assert self.position is not None
+            slider.slide_to((self.position[0] - box.x) / box.width)
+
+        self._on_drag = slide
+        slide()
+
+    def _press_scene(self, button: MouseButton) -> None:
+        mode = self._viewer.mode
+        if button == "middle" or self.shift:
+            self._on_drag = self._viewer.pan
+        elif button == "left" and mode.press(self._pointer()):
+            self._is_the_modes = True
+            self._on_drag, self._on_release = lambda _right, _down: mode.drag(self._pointer()), mode.release
+        else:
+            self._on_drag, self._on_release = self._orbit, self._click if button == "left" else None
+
+    def _orbit(self, right: float, down: float) -> None:
+        if self._has_travelled:
+            turn = ORBIT_PER_POINT / self._viewer.scale
+            self._viewer.orbit(-right * turn, down * turn)
+
+    def _click(self) -> None:
+        if not self._has_travelled:
+            self._viewer.mode.click(self._pointer())

@@ -13,9 +13,8 @@ from pyglet.window import key, mouse
 
 from castle_sim.viewer.display import gl_config
 from castle_sim.viewer.drawing.painter import Painter
-from castle_sim.viewer.shell.mouse import MouseButton
 from castle_sim.viewer.shell.screen import SMALLEST_WINDOW
-from castle_sim.viewer.shell.viewer import Viewer
+from castle_sim.viewer.shell.viewer import MouseButton, Viewer
 
 SIZE = (1280, 800)
 TICK = 1 / 60

@@ -41,9 +41,8 @@ class Canvas:
         return self._hovered == len(self.controls) - 1
 
     def box(self, box: Rect, colour: Colour, radius: float = 0) -> None:
-        x, y, right, bottom = (
-            round(at * self.scale) for at in (*box[:2], box.x + box.width, box.y + box.height)
-        )
+        edges = box.x, box.y, box.x + box.width, box.y + box.height
+        x, y, right, bottom = (round(edge * self.scale) for edge in edges)
         size = (max(right - x, 1), max(bottom - y, 1))
         self._marks.append((colour, (x, y), rounded_mask(size, round(radius * self.scale))))
 
@@ -67,9 +66,8 @@ class Canvas:
         """One line, centred on `y`."""
         left = x - text_width(text, size, face) * {"left": 0, "middle": 0.5, "right": 1}[align]
         mask = text_mask(text, size * self.scale, face)
-        self._marks.append(
-            (colour, (round(left * self.scale), round(y * self.scale) - mask.height // 2), mask)
-        )
+        corner = round(left * self.scale), round(y * self.scale) - mask.height // 2
+        self._marks.append((colour, corner, mask))
 
     def area(self, box: Rect, heights: tuple[float, ...], colour: Colour) -> None:
         """A chart of evenly spaced heights from 0 to 1, filled from the bottom of the box."""
@@ -78,9 +76,8 @@ class Canvas:
 
     def picture(self, box: Rect, image: Image.Image) -> None:
         """As large as fits in the box, in its middle."""
-        fitted = ImageOps.contain(
-            image, (round(box.width * self.scale), round(box.height * self.scale)), Image.Resampling.LANCZOS
-        )
+        size = (round(box.width * self.scale), round(box.height * self.scale))
+        fitted = ImageOps.contain(image, size, Image.Resampling.LANCZOS)
         self._centred(*box.middle, fitted, rounded_mask(fitted.size, round(8 * self.scale)))
 
     def finish(self, width: float, height: float, radius: float = 12) -> Image.Image:

@@ -1,17 +1,122 @@
-"""The rows of a panel. Each paints itself at a place, and returns its height."""
+"""What panels are made of: buttons, sliders and other rows. Equal ones look the same, whatever they do.
+
+A row paints itself at a place, and returns its height.
+"""
 
 import math
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Protocol, TypeAlias
 
 import numpy as np
 from PIL import Image
 
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.canvas import Canvas, Rect
-from castle_sim.viewer.ui.controls import Button
 from castle_sim.viewer.ui.fonts import shortened, text_width, wrapped
 from castle_sim.viewer.ui.theme import Colour
+
+
+@dataclass(frozen=True)
+class Button:
+    """A command. Its `key`, such as "r", "space" or "ctrl+z", works too, and is listed in the help."""
+
+    label: str
+    action: Callable[[], object] = field(compare=False)
+    icon: str = ""
+    key: str = ""
+    tip: str = ""  # What it does: shown under the pointer, and in the help.
+    is_on: bool = False
+    is_enabled: bool = True
+
+    def paint_face(self, canvas: Canvas, box: Rect, rest: Colour | None = None) -> Colour:
+        """Paint its background, and return the colour for what goes on it."""
+        is_hovered = canvas.control(box) and self.is_enabled
+        if fill := theme.GOLD if self.is_on else theme.HOVERED if is_hovered else rest:
+            canvas.box(box, fill, radius=8 if box.height > 30 else 6)
+        return theme.INK if self.is_on else theme.PAPER if self.is_enabled else theme.FAINT
+
+
+@dataclass(frozen=True)
+class Slider:
+    """A row that sets a number between `low` and `high`, in multiples of `step`."""
+
+    label: str
+    text: str
+    value: float
+    low: float
+    high: float
+    step: float
+    action: Callable[[float], object] = field(compare=False)
+    tip: str = ""
+
+    def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
+        canvas.text(self.label, x, y + 10, colour=theme.MUTED)
+        canvas.text(self.text, x + width, y + 10, align="right")
+        is_hovered = canvas.control(Rect(x, y + 16, width, 22))
+        filled = width * self.share
+        canvas.box(Rect(x, y + 26, width, 4), theme.HOVERED, 2)
+        canvas.box(Rect(x, y + 26, filled, 4), theme.GOLD, 2)
+        canvas.dot(x + filled, y + 28, 7 if is_hovered else 6, theme.PAPER)
+        return 39
+
+    @property
+    def share(self) -> float:
+        return min(max((self.value - self.low) / ((self.high - self.low) or 1.0), 0.0), 1.0)
+
+    def slide_to(self, share: float) -> None:
+        value = round((self.low + share * (self.high - self.low)) / self.step) * self.step
+        self.action(min(max(value, self.low), self.high))
+
+
+@dataclass(frozen=True)
+class Scrubber(Slider):
+    """A timeline: a slider over a chart, with marks at shares of its length."""
+
+    chart: tuple[float, ...] = ()
+    marks: tuple[tuple[float, Colour], ...] = ()
+
+    def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
+        track = Rect(x, y, width - 108, 30)
+        canvas.control(track)
+        canvas.area(track._replace(height=26), self.chart, theme.FAINT)
+        canvas.box(Rect(x, y + 26, track.width, 3), theme.HOVERED, 1)
+        canvas.box(Rect(x, y + 26, track.width * self.share, 3), theme.GOLD, 1)
+        for share, colour in self.marks:
+            canvas.box(Rect(x + track.width * share - 1, y + 2, 2, 27), colour, 1)
+        canvas.box(Rect(x + track.width * self.share - 1, y, 2, 27), theme.PAPER, 1)
+        canvas.dot(x + track.width * self.share, y + 27.5, 6, theme.PAPER)
+        canvas.text(self.text, x + width, y + 17, align="right")
+        return 32
+
+
+Control: TypeAlias = Button | Slider
+
+
+def key_name(key: str) -> str:
+    """A key as it is printed: "ctrl+z" is "Ctrl+Z"."""
+    names = {"escape": "Esc", "left": "←", "right": "→"}
+    return "+".join(names.get(part, part.capitalize()) for part in key.split("+"))
+
+
+def slider(
+    owner: object, name: str, label: str, text: str, low: float, high: float, step: float, tip: str = ""
+) -> Slider:
+    """One that sets an attribute. `text` is the format of its value."""
+    value = getattr(owner, name)
+    return Slider(label, text.format(value), value, low, high, step, partial(setattr, owner, name), tip)
+
+
+def toggle(owner: object, flag: str, label: str, icon: str = "", key: str = "", tip: str = "") -> Button:
+    """A button that turns an attribute on and off."""
+    is_on = getattr(owner, flag)
+    return Button(label, partial(setattr, owner, flag, not is_on), icon, key, tip, is_on)
+
+
+def option(owner: object, name: str, value: object, label: str, tip: str = "") -> Button:
+    """One of several buttons that each give an attribute a value."""
+    return Button(label, partial(setattr, owner, name, value), tip=tip, is_on=getattr(owner, name) == value)
 
 
 class Row(Protocol):
@@ -90,9 +195,8 @@ class ButtonRow:
         padding = (width + 4 - sum(words)) / len(words)
         for button, word in zip(self.buttons, words, strict=True):
             box = Rect(x, y + 3, word + padding - 4, self.height)
-            canvas.text(
-                button.label, *box.middle, size, button.paint_face(canvas, box, theme.RAISED), align="middle"
-            )
+            colour = button.paint_face(canvas, box, theme.RAISED)
+            canvas.text(button.label, *box.middle, size, colour, align="middle")
             x += word + padding
         return self.height + 5
 
@@ -108,11 +212,12 @@ class ButtonGrid(ButtonRow):
         for index, button in enumerate(self.buttons):
             line, column = divmod(index, self.columns)
             box = Rect(x + column * each, y + 3 + line * pitch, each - 4, self.height)
-            colour = button.paint_face(canvas, box, theme.RAISED)
-            canvas.text(
-                shortened(button.label, box.width - 12, 12.5), *box.middle, 12.5, colour, align="middle"
-            )
+            self.paint_label(canvas, index, box, button.paint_face(canvas, box, theme.RAISED))
         return math.ceil(len(self.buttons) / self.columns) * pitch + 3
+
+    def paint_label(self, canvas: Canvas, index: int, box: Rect, colour: Colour) -> None:
+        label = shortened(self.buttons[index].label, box.width - 12, 12.5)
+        canvas.text(label, *box.middle, 12.5, colour, align="middle")
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,9 +283,8 @@ class Legend:
 
     def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
         steps = 40
-        for step, (red, green, blue) in enumerate(
-            load_colours(np.linspace(0, 1, steps)).astype(int).tolist()
-        ):
+        colours = load_colours(np.linspace(0, 1, steps)).astype(int).tolist()
+        for step, (red, green, blue) in enumerate(colours):
             canvas.box(Rect(x + width * step / steps, y + 3, width / steps, 7), (red, green, blue))
         canvas.text(self.low, x, y + 21, 12, theme.MUTED)
         canvas.text(self.high, x + width, y + 21, 12, theme.MUTED, align="right")
@@ -209,9 +313,7 @@ class KeyTable:
 def load_colours(shares: np.ndarray) -> np.ndarray:
     """(n, 3) colours from 0 to 255, for shares of the heaviest load."""
     stops = np.linspace(0, 1, len(theme.LOAD_COLOURS))
-    return np.column_stack(
-        [np.interp(shares, stops, channel) for channel in zip(*theme.LOAD_COLOURS, strict=True)]
-    )
+    return np.column_stack([np.interp(shares, stops, part) for part in np.transpose(theme.LOAD_COLOURS)])
 
 
 @dataclass(frozen=True)
@@ -225,10 +327,8 @@ class Stacks(ButtonRow):
         for index, (button, count) in enumerate(zip(self.buttons, self.counts, strict=True)):
             box = Rect(x + index * each, y + 2, each - 4, 44)
             colour = button.paint_face(canvas, box, theme.RAISED)
-            is_faint = count == "0" and not button.is_on
-            canvas.text(
-                count, box.middle[0], y + 18, 17, theme.FAINT if is_faint else colour, "bold", "middle"
-            )
+            figure = theme.FAINT if count == "0" and not button.is_on else colour
+            canvas.text(count, box.middle[0], y + 18, 17, figure, "bold", "middle")
             label = colour if button.is_on else theme.MUTED
             canvas.text(button.label, box.middle[0], y + 36, 11, label, align="middle")
         return 51
@@ -243,14 +343,8 @@ class ListItem(ButtonRow):
 
     def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
         (button,), middle = self.buttons, y + 18
-        canvas.text(
-            button.label,
-            x + 12,
-            middle,
-            13,
-            button.paint_face(canvas, Rect(x, y + 2, width, 32), theme.RAISED),
-            "bold",
-        )
+        colour = button.paint_face(canvas, Rect(x, y + 2, width, 32), theme.RAISED)
+        canvas.text(button.label, x + 12, middle, 13, colour, "bold")
         canvas.text(self.text, x + 124, middle, 12, theme.MUTED)
         canvas.text(self.result, x + width - 12, middle, 12, theme.GOLD, align="right")
         return 36
@@ -262,16 +356,8 @@ class Gallery(ButtonGrid):
 
     pictures: tuple[RowImage | None, ...] = ()
 
-    def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
-        each, pitch = (width + 4) / self.columns, self.height + 4
-        for index, (button, drawing) in enumerate(zip(self.buttons, self.pictures, strict=True)):
-            line, column = divmod(index, self.columns)
-            box = Rect(x + column * each, y + 3 + line * pitch, each - 4, self.height)
-            colour, label = (
-                button.paint_face(canvas, box, theme.RAISED),
-                shortened(button.label, each - 10, 11.5),
-            )
-            if drawing is not None:
-                canvas.picture(Rect(box.x + 5, box.y + 5, box.width - 10, box.height - 27), drawing.image)
-            canvas.text(label, box.middle[0], box.y + box.height - 11, 11.5, colour, align="middle")
-        return math.ceil(len(self.buttons) / self.columns) * pitch + 3
+    def paint_label(self, canvas: Canvas, index: int, box: Rect, colour: Colour) -> None:
+        if (drawing := self.pictures[index]) is not None:
+            canvas.picture(Rect(box.x + 5, box.y + 5, box.width - 10, box.height - 27), drawing.image)
+        label = shortened(self.buttons[index].label, box.width - 6, 11.5)
+        canvas.text(label, box.middle[0], box.y + box.height - 11, 11.5, colour, align="middle")

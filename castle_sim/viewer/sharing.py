@@ -1,37 +1,37 @@
-"""Choosing what to share, and in which form."""
+"""The window's Share: a picture, a GIF, a film or a web page, of the castle or of its last fall."""
 
 import math
-from dataclasses import dataclass, replace
+import queue
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from PIL.Image import Image
+
+from castle_sim.cancelling import Cancelled, stop_if_cancelled
 from castle_sim.errors import InputError
 from castle_sim.output.export import Exported, export
-from castle_sim.output.subjects import PlacedCards
+from castle_sim.output.subjects import PlacedCards, Source
 from castle_sim.scenario import Scenario
 from castle_sim.simulation.replay import Replay
 from castle_sim.simulation.solvers import load_solvers
 from castle_sim.units import DEG
-from castle_sim.viewer.film import Shot
-from castle_sim.viewer.modes.base import Host
-from castle_sim.viewer.sharing.filming import FilmingDialog
+from castle_sim.viewer.film import Shot, write_film
+from castle_sim.viewer.modes.base import Host, Shareable
 from castle_sim.viewer.ui import theme
-from castle_sim.viewer.ui.controls import Button
-from castle_sim.viewer.ui.dialogs import Dialog, ProgressDialog, ShowProgress, cancel_or
-from castle_sim.viewer.ui.rows import ButtonRow, Heading, Note, Row
+from castle_sim.viewer.ui.dialogs import Dialog, DialogHost, ProgressDialog, ShowProgress, cancel_or
+from castle_sim.viewer.ui.rows import ButtonRow, Heading, Note, Row, option
 
 LONGEST_FILM = 20.0  # s. A live table may have been running for minutes before its castle fell.
 AFTER_THE_FALL = 4.0  # s, kept when a run is cut to that length.
 
-
-@dataclass(frozen=True)
-class Shareable:
-    """What a mode has to show. Either may be missing."""
-
-    castle: Scenario | PlacedCards | None = None  # A scenario is built afresh, and a page then holds it.
-    run: Replay | None = None
-    name: str = "castle"  # Of the file, with no ending, and the title of a page.
+DRAWING_SECONDS = 0.1  # In each tick, after which the window is repainted and Cancel is heard.
+PATIENCE = 0.02  # s, for either thread to wait for the other before it looks round.
 
 
 class ShareForm(NamedTuple):
@@ -74,23 +74,12 @@ class ShareDialog(Dialog):
         host.dialog = self
 
     def rows(self) -> list[Row]:
-        subjects = (
-            ("The castle", False, self._castle),
-            ("Its last fall" if self._has_fallen or self._run is None else "Its last test", True, self._run),
+        last = "Its last fall" if self._has_fallen or self._run is None else "Its last test"
+        what = (
+            replace(option(self, "_is_of_run", False, "The castle"), is_enabled=self._castle is not None),
+            replace(option(self, "_is_of_run", True, last), is_enabled=self._run is not None),
         )
-        what = tuple(
-            Button(
-                label,
-                partial(setattr, self, "_is_of_run", is_run),
-                is_on=is_run == self._is_of_run,
-                is_enabled=subject is not None,
-            )
-            for label, is_run, subject in subjects
-        )
-        how = tuple(
-            Button(form.label, partial(setattr, self, "_form", form), is_on=form is self._form)
-            for form in FORMS
-        )
+        how = tuple(option(self, "_form", form, form.label) for form in FORMS)
         return [Heading("What"), ButtonRow(what, 34), Heading("As"), ButtonRow(how, 34), Note(self._about())]
 
     def _about(self) -> str:
@@ -143,3 +132,54 @@ def filmed_span(run: Replay) -> tuple[float, float]:
     fall, length = run.result["collapse"] or run.result["first_fall"], float(run.times[-1])
     end = min(max(fall["time_s"] + AFTER_THE_FALL, LONGEST_FILM), length) if fall else length
     return max(end - LONGEST_FILM, 0.0), end
+
+
+class FilmingDialog(ProgressDialog[int]):
+    """A film that is made behind the window.
+
+    OpenGL may be used only by the thread that has the window, so the job sends its drawing to `tick`.
+    """
+
+    def __init__(
+        self,
+        host: DialogHost,
+        title: str,
+        source: Source | PlacedCards,
+        path: Path,
+        shot: Shot,
+        then: Callable[[], object],
+    ) -> None:
+        self._waiting: queue.SimpleQueue[tuple[Callable[[], Image], Future[Image]]] = queue.SimpleQueue()
+        opener = host.dialog
+        self._is_shown = lambda: host.dialog is self or host.dialog is opener
+
+        def work(show: ShowProgress) -> int:
+            def progress(done: int, total: int) -> None:
+                show(done / total, f"Frame {done} of {total}" if done < total else "Writing the file")
+
+            if isinstance(source, Scenario):
+                load_solvers(source.bending, partial(show, None))
+            show(0.0, "Getting ready")
+            return write_film(source, path, shot, progress, self._drawn)
+
+        super().__init__(host, title, work, lambda frames: then())
+
+    def tick(self) -> None:
+        until = time.monotonic() + DRAWING_SECONDS
+        with suppress(queue.Empty):
+            while time.monotonic() < until:
+                draw, frame = self._waiting.get(timeout=PATIENCE)
+                try:
+                    frame.set_result(draw())
+                except Exception as error:  # The job raises it, once it has cleared its file away.
+                    frame.set_exception(error)
+        super().tick()
+
+    def _drawn(self, draw: Callable[[], Image]) -> Image:
+        frame: Future[Image] = Future()
+        self._waiting.put((draw, frame))
+        while not wait([frame], PATIENCE).done:
+            stop_if_cancelled()
+            if not self._is_shown():  # Another dialog has taken its place, so no tick will come.
+                raise Cancelled
+        return frame.result()
