@@ -90,7 +90,7 @@ def main(size, seconds):
     offscreen_context()
     import pyglet.window
 
-    from castle_sim.viewer.drawing.painter import Painter
+    from castle_sim.viewer.drawing.renderer import Painter
 
     window = pyglet.window.Window(*size, visible=False, config=gl_config())
     painter, is_met = Painter(), True

@@ -118,7 +118,7 @@ def viewer_actions():
     offscreen_context()
     import pyglet.window
 
-    from castle_sim.viewer.drawing.painter import Painter
+    from castle_sim.viewer.drawing.renderer import Painter
 
     window, painter = pyglet.window.Window(1280, 800, visible=False, config=gl_config()), Painter()
 

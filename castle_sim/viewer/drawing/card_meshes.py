@@ -39,11 +39,10 @@ class CardMeshes:
         self._bends, self._bends_of = Texture(), np.empty(0)
 
     def instances(self, cards: SceneCards) -> "Instances":
-        if new := dict.fromkeys(
-            picture for picture in map(_picture, cards.cards) if picture not in self._layers
-        ):
-            self._add_art(list(new))
-        return Instances(cards, [self._layers[_picture(card)] for card in cards.cards])
+        pictures = [_picture(card) for card in cards.cards]
+        if new := [picture for picture in dict.fromkeys(pictures) if picture not in self._layers]:
+            self._add_art(new)
+        return Instances(cards, [self._layers[picture] for picture in pictures])
 
     def bend_uniforms(self, instances: "Instances") -> dict[str, ArrayLike | Texture]:
         """What bend.glsl needs to draw these cards next; nothing if they are flat."""
@@ -83,17 +82,11 @@ class Instances:
         rows[:, 3, :3], rows[:, 3, 3] = poses.position, np.array(layers)[owners]
         rows[:, 4] = 0.0 if cards.tints is None else cards.tints[owners]
         self.rows = rows.reshape(-1, sum(INSTANCE_WIDTHS))
-        keys = list(
-            zip(
-                [cards.cards[card].kind for card in owners.tolist()],
-                cards.panels.numbers.tolist(),
-                strict=True,
-            )
-        )
+        kinds = [cards.cards[card].kind for card in owners.tolist()]
+        keys = list(zip(kinds, cards.panels.numbers.tolist(), strict=True))
         # In a fixed order, which decides the pixels where two cards meet.
-        order = sorted(
-            set(keys), key=lambda key: (list(Kind).index(key[0]) if key[0].is_games else len(Kind), key)
-        )
+        ranks = {kind: rank for rank, kind in enumerate(Kind)}
+        order = sorted(set(keys), key=lambda key: (ranks.get(key[0], len(ranks)), key))
         self.by_panel = {key: self.rows[[other == key for other in keys]] for key in order}
 
     @cached_property

@@ -1,6 +1,6 @@
 """The low table: its outline, and what its top is made of."""
 
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -42,18 +42,12 @@ def top_vertices() -> Floats:
 
 def leg_vertices() -> Floats:
     middle, half = sum(LEG_INSETS) / 2, (LEG_INSETS[1] - LEG_INSETS[0]) / 2
-    return _triangles(
-        [
-            [
-                (*leg, *(half * end - middle * leg), *(one + other) / 2, 0.0, -depth)
-                for end, depth in zip(
-                    (one, one, other, other), (THICKNESS, TABLE_HEIGHT, TABLE_HEIGHT, THICKNESS), strict=True
-                )
-            ]
-            for leg in CORNERS[:4]
-            for one, other in pairwise(CORNERS)
-        ]
-    )
+    quads = []
+    for leg, (one, other) in product(CORNERS[:4], pairwise(CORNERS)):
+        corners = (one, THICKNESS), (one, TABLE_HEIGHT), (other, TABLE_HEIGHT), (other, THICKNESS)
+        normal = (*(one + other) / 2, 0.0)
+        quads.append([(*leg, *(half * end - middle * leg), *normal, -depth) for end, depth in corners])
+    return _triangles(quads)
 
 
 def _triangles(quads: list[Any]) -> Floats:
@@ -87,9 +81,8 @@ def _wood_grain() -> NDArray[np.uint8]:
     for plank in np.split(darkness, PLANKS):
         plank[:] = np.roll(plank, rng.integers(columns), axis=1) + rng.uniform(-0.06, 0.06)
         plank[0] += 0.3
-    colours = EARLY_WOOD + np.roll(darkness, rows // PLANKS // 2, axis=0)[..., None] * (
-        LATE_WOOD - EARLY_WOOD
-    )
+    darkness = np.roll(darkness, rows // PLANKS // 2, axis=0)
+    colours = EARLY_WOOD + darkness[..., None] * (LATE_WOOD - EARLY_WOOD)
     return np.dstack([colours.clip(0, 255), np.full(GRAIN_SIZE, 255)]).astype(np.uint8)
 
 

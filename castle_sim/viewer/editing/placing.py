@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from castle_sim.building.builder import Builder
+from castle_sim.building.builder import drawn
 from castle_sim.building.placements import Placement, Placements, tidy_turn
 from castle_sim.cards.boxes import Boxes, first_touch
 from castle_sim.cards.poses import Poses
@@ -35,7 +35,6 @@ from castle_sim.castle.plan import (
 from castle_sim.physics.world import TableTop
 from castle_sim.units import DEG, GRAM, MM
 from castle_sim.viewer.editing import snapping
-from castle_sim.viewer.editing.leaning import foot_at, leaning
 from castle_sim.viewer.scene import Pin, SceneCards, is_over
 from castle_sim.viewer.scene.camera import Ray
 from castle_sim.viewer.scene.picking import Hit, pick
@@ -85,14 +84,13 @@ class Ghost:
     parts: tuple[Piece, ...]
     cards: SceneCards
     remark: str
-    problem: str | None
+    problem: str | None = None
     warning: str | None = None
 
     def judged(self, problem: str | None, warning: str | None = None) -> "Ghost":
         """With this verdict, and in its colour."""
-        return replace(
-            self, cards=self.cards.tinted(ghost_tint(problem, warning)), problem=problem, warning=warning
-        )
+        cards = self.cards.tinted(ghost_tint(problem, warning))
+        return replace(self, cards=cards, problem=problem, warning=warning)
 
     def hint(self, is_by_hand: bool) -> tuple[str, theme.Colour]:
         if self.problem or self.warning:
@@ -115,7 +113,7 @@ class PlacingSite(Placements):
     def __init__(self, castle: Castle) -> None:
         super().__init__(castle)
         self.cards = SceneCards.of(castle)
-        self.floor_targets = snapping.floor_targets(castle)
+        self.targets = snapping.floor_targets(castle)
 
 
 class Placer:
@@ -251,11 +249,7 @@ class Placer:
         castle = site.castle
         if self.tool is not Tool.TENT or self.kind in self.folded_kinds:
             is_flat = self.tool in (Tool.ANTEI, Tool.FLOOR)
-            if (
-                snaps
-                and is_flat
-                and (target := snapping.floor_place(ray, hit, site.floor_targets, self.turn))
-            ):
+            if snaps and is_flat and (target := snapping.floor_place(ray, hit, site.targets, self.turn)):
                 return [target]
             return [snapping.free_place(hit, castle, self.turn, snaps)] if hit else []
         has_seats = snaps and self.kind is Kind.HEKI
@@ -288,31 +282,23 @@ class Placer:
             grid = Grid((self.cells, self.cells), self.storeys, self.kind, place.at, turn)
             return tuple(pieces((grid,), site.castle.stock))
         floor, *tents = antei(Tower(at=place.at, turn=turn), place.storey, site.castle.stock)
-        return (
-            replace(floor, label="floor"),
-            *(replace(tent, values=values, label="tent") for tent in tents),
-        )
+        tents = [replace(tent, values=values, label="tent") for tent in tents]
+        return (replace(floor, label="floor"), *tents)
 
     def _leaning(self, site: PlacingSite, hit: Hit, snaps: bool) -> Ghost:
         castle, value = site.castle, self.value if self.kind is Kind.HEKI else None
-        single, lean = leaning(
-            self.kind, value, foot_at(hit, castle, self.turn, snaps), site.boxes, castle.stock
-        )
+        foot = snapping.foot_at(hit, castle, self.turn, snaps)
+        single, lean = snapping.leaning(self.kind, value, foot, site.boxes, castle.stock)
         problem = None
         if hit.card is not None and castle.structure.upright[hit.card]:
             problem = "Point at a floor or the table, where its foot will stand."
         elif lean is None:
             problem = "There is no room to stand a card here."
-        remark = (
-            "Lies flat" if lean is None or math.isclose(lean, QUARTER_TURN) else f"Leans by {lean / DEG:.0f}°"
-        )
-        alone = Builder(castle.stock)
-        alone.place((single,))
-        return _ghost((single,), SceneCards(castle.stock, alone.cards, alone.poses()), remark, problem)
-
-
-def _ghost(parts: tuple[Piece, ...], cards: SceneCards, remark: str, problem: str | None) -> Ghost:
-    return Ghost(parts, cards, remark, problem).judged(problem)
+        remark = "Lies flat"
+        if lean is not None and not math.isclose(lean, QUARTER_TURN):
+            remark = f"Leans by {lean / DEG:.0f}°"
+        alone = drawn((single,), castle.stock)
+        return Ghost((single,), SceneCards(castle.stock, alone.cards, alone.poses()), remark).judged(problem)
 
 
 def _lowered(site: PlacingSite, place: Placement, parts: tuple[Piece, ...]) -> Ghost:
@@ -320,7 +306,7 @@ def _lowered(site: PlacingSite, place: Placement, parts: tuple[Piece, ...]) -> G
     castle, first = site.castle, parts[0]
     cards, poses, fault = site.tried(parts)
     shown = SceneCards(castle.stock, _valued(cards, place.storey + 1), poses)
-    ghost = _ghost(parts, shown, place.remark, fault and _plain(fault, parts))
+    ghost = Ghost(parts, shown, place.remark).judged(fault and _plain(fault, parts))
     if isinstance(first, Floor):
         is_doubled = not fault and _doubles_a_floor(castle, first, poses[0])
         return ghost.judged(None, f"A {first.kind.label} lies here already.") if is_doubled else ghost
@@ -331,8 +317,7 @@ def _lowered(site: PlacingSite, place: Placement, parts: tuple[Piece, ...]) -> G
     if shown.corners()[:, 2].min() < place.height + CONTACT_TOLERANCE:
         return ghost
     # It is astride other cards. It is shown where it was aimed, running into them.
-    alone = Builder(castle.stock)
-    alone.place((first,))
+    alone = drawn((first,), castle.stock)
     aimed = replace(shown, poses=alone.poses().shifted((0.0, 0.0, place.height)))
     other = first_touch(Boxes.of(aimed.shapes(), aimed.poses), site.boxes)[1]
     if other is None:
@@ -341,15 +326,13 @@ def _lowered(site: PlacingSite, place: Placement, parts: tuple[Piece, ...]) -> G
     cause = f"the {name} is in the way, since parts are lowered from above"
     if any(other in tent.walls for tent in site.built_tents):
         cause = f"the tent of {name} is in the way"
-    return _ghost(parts, aimed, place.remark, f"There is no room: {cause}.")
+    return Ghost(parts, aimed, place.remark).judged(f"There is no room: {cause}.")
 
 
 def _doubles_a_floor(castle: Castle, floor: Floor, pose: Poses) -> bool:
     """Whether its middle is just over a flat card of its own kind."""
-    local, reach = (
-        castle.poses.inverse().apply(pose.position),
-        (*np.divide(castle.stock.size(floor.kind), 2), CONTACT_TOLERANCE),
-    )
+    local = castle.poses.inverse().apply(pose.position)
+    reach = (*np.divide(castle.stock.size(floor.kind), 2), CONTACT_TOLERANCE)
     is_under = (np.abs(local) < reach).all(axis=1) & ~castle.structure.upright
     return any(
         castle.cards[card].kind is floor.kind and not castle.cards[card].loose

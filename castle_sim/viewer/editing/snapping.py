@@ -1,9 +1,11 @@
-"""Where a part should go when the pointer is near a natural place for it: a seat, or a pair of ridges."""
+"""Where the pointer puts a part: on a seat, on a pair of ridges, or leaning on another card."""
 
 import math
+import warnings
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from castle_sim.arrays import Floats
 from castle_sim.building.placements import (
@@ -16,13 +18,17 @@ from castle_sim.building.placements import (
     tidy_point,
 )
 from castle_sim.building.tents import Seating, heading
-from castle_sim.cards.boxes import Boxes
-from castle_sim.cards.stock import Kind
+from castle_sim.cards.bends import surface_frames
+from castle_sim.cards.boxes import Boxes, deepest_overlap
+from castle_sim.cards.poses import Poses, turned
+from castle_sim.cards.shapes import card_shape
+from castle_sim.cards.simegu import FOOT_CLEARANCE, folded_tabs
+from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Castle
-from castle_sim.castle.plan import QUARTER_TURN
+from castle_sim.castle.plan import QUARTER_TURN, Single
 from castle_sim.castle.structure import NONE
 from castle_sim.castle.walls import BuiltTent, angle_between
-from castle_sim.units import MM
+from castle_sim.units import DEG, MM
 from castle_sim.viewer.scene import LOWEST_HEADROOM
 from castle_sim.viewer.scene.camera import Ray
 from castle_sim.viewer.scene.picking import Hit, closest_approach
@@ -33,6 +39,11 @@ SAME_SEAT = 1 * MM  # Seats whose middles are this close differ only in their tu
 BEHIND_A_HIT = 90 * MM  # A place this far behind what the pointer is on still counts.
 ONE_FLOOR = 130 * MM  # Columns this near each other may carry one floor.
 GRID = 1 * MM
+
+TAB_SNAP = 9 * MM
+ABOVE_THE_FLOOR = 0.01 * MM
+SWEEP = np.linspace(0, QUARTER_TURN, 31)
+HALVINGS = 10
 
 
 class SnapTarget(NamedTuple):
@@ -81,9 +92,8 @@ def floor_place(ray: Ray, hit: Hit | None, known: list[SnapTarget], turn: float)
 
 def middle_near_ray(ray: Ray) -> Hit | None:
     """The middle of an empty table, if the pointer is on the room above it."""
-    room = SnapTarget(
-        Placement((0.0, 0.0), 0.0), np.linspace((0, 0, 0), (0, 0, LOWEST_HEADROOM), 4), EMPTY_TABLE_SNAP
-    )
+    above = np.linspace((0, 0, 0), (0, 0, LOWEST_HEADROOM), 4)
+    room = SnapTarget(Placement((0.0, 0.0), 0.0), above, EMPTY_TABLE_SNAP)
     return _nearest(ray, [room], math.inf) and Hit(None, np.zeros(3), 0.0)
 
 
@@ -112,9 +122,8 @@ def seat_places(
         return math.dist(seating.frame.position[:2], hit.point[:2])
 
     def rank(seating: Seating) -> tuple[bool, float]:
-        wanted = turn + (
-            antei_turn(castle, seating.floor, tidy_point(seating.frame.position)) if squares else 0.0
-        )
+        at = tidy_point(seating.frame.position)
+        wanted = turn + (antei_turn(castle, seating.floor, at) if squares else 0.0)
         return angle_between(heading(seating.frame), wanted) > QUARTER_TURN / 2, away(seating)
 
     own = [seating for seating in seats if seating.floor in floors]
@@ -138,9 +147,8 @@ def free_place(hit: Hit, castle: Castle, turn: float, snaps: bool) -> Placement:
     x, y = (np.round(hit.point[:2] / GRID) * GRID).tolist()
     is_middle = snaps and hit.card is None and (not castle.cards or math.hypot(x, y) < MIDDLE_SNAP)
     if is_middle:
-        return Placement(
-            (0.0, 0.0), turn, remark="In the middle" if castle.cards else "The first part goes in the middle"
-        )
+        remark = "In the middle" if castle.cards else "The first part goes in the middle"
+        return Placement((0.0, 0.0), turn, remark=remark)
     return Placement((x, y), turn, levels_under(castle, hit.point[2]), hit.point[2])
 
 
@@ -152,3 +160,65 @@ def _nearest(ray: Ray, known: list[SnapTarget], farthest: float) -> Placement | 
         if (score := miss[along < farthest].min(initial=math.inf) / target.radius) < least:
             best, least = target.place, score
     return best
+
+
+class Leaning(NamedTuple):
+    """`lean` is from the vertical; None if there is no room to stand the card up."""
+
+    single: Single
+    lean: float | None
+
+
+def foot_at(hit: Hit, castle: Castle, turn: float, snaps: bool) -> Poses:
+    """The frame of a foot: the card tips towards its +x. Near a Simegu, the foot is set against it."""
+    stock = castle.stock
+    if hit.card is None:
+        return Poses.at((*np.round(hit.point[:2] / GRID) * GRID, 0.0), turned(turn))
+    floor, shape = castle.poses[hit.card], castle.shapes[hit.card]
+    x, y, _ = floor.inverse().apply(hit.point)
+    is_face_up = floor.rotation[2, 2] > 0
+    tabs = folded_tabs(castle.cards[hit.card].kind, stock) if snaps and is_face_up else []
+    tab = min(tabs, key=lambda tab: math.dist(tab[:2], (x, y)), default=None)
+    if tab is None or math.dist(tab[:2], (x, y)) > TAB_SNAP:
+        top = hit.point + np.array([0.0, 0.0, shape.thickness / 2])
+        return Poses.at(top, turned(turn))
+    facing = QUARTER_TURN * (tab.axis + 1 - tab.facing)
+    root = Poses.at((tab.x, tab.y, 0.0))
+    if floor.bend is not None:
+        root = surface_frames(shape, floor.bend, root.position[None, :2])[0]
+    face = floor @ root @ Poses.at((0.0, 0.0, stock.thickness / 2), turned(facing))
+    return Poses.at(face.apply((stock.thickness + FOOT_CLEARANCE, 0.0, 0.0)), turned(heading(face)))
+
+
+def leaning(kind: Kind, value: int | None, foot: Poses, others: Boxes, stock: Stock) -> Leaning:
+    """A single card, stood on its foot and tipped until it touches. If it meets nothing, it ends flat."""
+    shape = card_shape(kind, stock)
+    reach = shape.radius * 2 + others.halves.max(initial=0.0) * 1.5
+    near = others[np.linalg.norm(others.poses.position - foot.position, axis=1) < reach]
+
+    def is_blocked(lean: float) -> bool:
+        return deepest_overlap(Boxes.of([shape], _pose(kind, foot, lean, stock)[None]), near)[0] > 0
+
+    first = next((index for index, lean in enumerate(SWEEP) if is_blocked(lean)), None)
+    clear = QUARTER_TURN if first is None else float(SWEEP[max(first - 1, 0)])
+    if first:
+        step = float(SWEEP[1])
+        for _ in range(HALVINGS):
+            step /= 2
+            clear += 0.0 if is_blocked(clear + step) else step
+    pose = _pose(kind, foot, clear, stock)
+    x, y, z = (np.round(pose.position / MM, 3) * MM).tolist()
+    with warnings.catch_warnings(action="ignore"):  # An upright Heki has many sets of angles; any will do.
+        angles = Rotation.from_matrix(pose.rotation).as_euler("xyz", degrees=True)
+    roll, pitch, yaw = (np.round(angles, 3) * DEG).tolist()
+    return Leaning(Single(kind, (x, y, z), (roll, pitch, yaw), value), None if first == 0 else clear)
+
+
+def _pose(kind: Kind, foot: Poses, lean: float, stock: Stock) -> Poses:
+    """Hinged on its inner bottom edge, with its face outward."""
+    up = np.array([math.sin(lean), 0, math.cos(lean)])
+    outward = np.array([-math.cos(lean), 0, math.sin(lean)])
+    across = np.array([0.0, 1.0, 0.0])
+    axes = (up, across, outward) if kind.stands_tall else (-across, up, outward)
+    centre = up * stock.wall_size(kind)[0] / 2 + outward * stock.spec(kind).thickness / 2
+    return foot @ Poses(np.add(centre, (0, 0, ABOVE_THE_FLOOR)), np.column_stack(axes))

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.building.bodies import CardBodies
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.motion.base import Motion, towards
 from castle_sim.motion.signals import Still
@@ -58,9 +57,8 @@ class LiveTable(OpenEnded):
     def describe(self) -> str:
         if not self.event.duration:
             return self._shaking or self.remark
-        return self.event.describe() + (
-            f", and {self._shaking or 'moved by hand'}" if self._knots.any() else ""
-        )
+        by_hand = f", and {self._shaking or 'moved by hand'}" if self._knots.any() else ""
+        return self.event.describe() + by_hand
 
     def slope(self, time: float) -> float | None:
         return self.event.slope(time) if time <= self.event_ends else None
@@ -124,11 +122,11 @@ class Fingers:
         self.card, self.point = card, point
         self.goal = self._target = start
 
-    def grip(self, seconds: float, bodies: CardBodies | None = None) -> Grip:
-        """The grip for the next stretch of time. Without `bodies`, the card's id is its body's number."""
+    def grip(self, seconds: float, body: int) -> Grip:
+        """The grip on the card's body, for the next stretch of time."""
         velocity = (self.goal - self._target) / max(REACH_TIME, seconds)
         velocity *= FASTEST_REACH / max(float(np.linalg.norm(velocity)), FASTEST_REACH)
-        grip = Grip(self.card if bodies is None else bodies[self.card], self.point, self._target, velocity)
+        grip = Grip(body, self.point, self._target, velocity)
         self._target = self._target + velocity * seconds
         return grip
 
@@ -155,9 +153,11 @@ class HandsOn(Script):
             self.has_guest, self.table.event_ends = False, run.time
             run.airflow = run.airflow.calmed(run.time)
         self.table.decide_until(run.time + seconds)
+        grip = None
         if self.fingers is not None:
             run.detector.ignore([self.fingers.card])
-        run.world.hold(self.fingers.grip(seconds, run.stage.bodies) if self.fingers else None, FINGERS)
+            grip = self.fingers.grip(seconds, run.stage.bodies[self.fingers.card])
+        run.world.hold(grip, FINGERS)
         return run.time < self.table.duration
 
     def readings(self, run: Run, time: float) -> dict[str, float]:

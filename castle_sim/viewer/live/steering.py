@@ -1,14 +1,24 @@
-"""Feeding a move by hand with the pointer's path, at the pace of the real clock."""
+"""A move by hand in the window: it is fed with the pointer's path, at the pace of the real clock."""
 
 import time
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from castle_sim.arrays import Floats
-from castle_sim.games.hand import LiveMove
-from castle_sim.games.moves import STROKE_S
+from castle_sim.castle.model import Castle
+from castle_sim.castle.plan import Piece
+from castle_sim.games.hand import HoldScript, LiveMove, Underway, taken_up
+from castle_sim.games.moves import STROKE_S, Gesture, Place
+from castle_sim.games.placing import preview
+from castle_sim.games.sites.site import builder_at, cleared_up, stage_of
+from castle_sim.games.variants import HouseRules
+from castle_sim.physics.world import TableTop
+from castle_sim.scenario import Scenario
+from castle_sim.simulation.loop import Run
+from castle_sim.units import DEG
 from castle_sim.viewer.live.pacing import BUDGETS, LONGEST_TICK
 from castle_sim.viewer.scene import SceneCards
 
@@ -36,8 +46,7 @@ class Steering:
 
     @property
     def cards(self) -> SceneCards:
-        castle = self.live.run.stage.castle
-        return SceneCards(castle.stock, castle.cards, self.live.poses)
+        return replace(SceneCards.of(self.live.run.stage.castle), poses=self.live.poses)
 
     @property
     def is_holding(self) -> bool:
@@ -68,3 +77,14 @@ class Steering:
         if len(self._queue) < BEHIND or len(passed) > 1:
             moments, events = np.linspace(0, len(passed) - 1, strokes + 1)[1:], np.arange(len(passed))
             self._queue.extend(np.column_stack([np.interp(moments, events, along) for along in passed.T]))
+
+
+def take_up(castle: Castle, part: Piece, scenario: Scenario, top: TableTop, help: float) -> LiveMove:
+    """A part in the hand, over a castle in the scenario's physics. Only what falls is cleared away."""
+    builder = builder_at(castle, scenario.engine, scenario.bending)
+    aimed = preview(castle, part, HouseRules().slack_deg * DEG)
+    held = taken_up(builder, aimed)
+    stage = stage_of(builder, aimed, scenario.engine)
+    stage.world.air, stage.world.top = scenario.to_air(), top
+    run = Run(stage, HoldScript(stage, held, Gesture(help=help)), record=True)
+    return LiveMove(Place(part), Underway(run, partial(cleared_up, run, builder, clears="fallen")))  # type: ignore[arg-type]

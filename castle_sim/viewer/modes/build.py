@@ -15,11 +15,10 @@ from castle_sim.games.moves import Built
 from castle_sim.output.instructions import Booklet, instructions
 from castle_sim.physics.world import DivergedError
 from castle_sim.units import MM
-from castle_sim.viewer.editing.by_hand import take_up
 from castle_sim.viewer.editing.document import CastleDocument, Draft
 from castle_sim.viewer.editing.placing import Ghost, Placer, PlacingSite, Tool
 from castle_sim.viewer.editing.study import Studies, Study
-from castle_sim.viewer.live.steering import HandSettings, Steering
+from castle_sim.viewer.live.steering import HandSettings, Steering, take_up
 from castle_sim.viewer.modes import common, placer_panel
 from castle_sim.viewer.modes.base import Hud, Pointer
 from castle_sim.viewer.modes.designing import DesignDialog

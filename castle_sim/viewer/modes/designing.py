@@ -71,11 +71,8 @@ class DesignDialog(Dialog):
         def progress(now: SearchProgress) -> None:
             self._best = now.best
             best = f"The best so far has {wording.size(now.best)}." if now.best else "There is no best yet."
-            doing = (
-                "Testing the winner."
-                if now.doing != "searching"
-                else f"{counted(now.evaluated, 'castle')} tried."
-            )
+            tried = f"{counted(now.evaluated, 'castle')} tried."
+            doing = tried if now.doing == "searching" else "Testing the winner."
             report(now.share, f"{doing} {best}")
 
         aim: dict[str, Any] = {"bear_g": self.bear_g} if self.goal == "tallest" else {"levels": self.levels}

@@ -14,14 +14,11 @@ from castle_sim.simulation.load_test import LoadScript
 from castle_sim.units import DEG, GRAM, MM, G
 from castle_sim.viewer.editing.document import CastleDocument
 from castle_sim.viewer.editing.study import Studies, Study
-from castle_sim.viewer.live.coins import drop_refusal, dropped, held_coin
-from castle_sim.viewer.live.events import EVENTS, as_run, event_of
 from castle_sim.viewer.live.pacing import Pacer
-from castle_sim.viewer.live.trial import LiveTrial
+from castle_sim.viewer.live.trial import EVENTS, LiveTrial, as_run, event_of
 from castle_sim.viewer.modes import common
 from castle_sim.viewer.modes.base import Hud, Pointer
 from castle_sim.viewer.modes.dragging import CardDrag, TableDrag
-from castle_sim.viewer.modes.live_panel import aftermath_hint, event_hint, status_rows
 from castle_sim.viewer.scene import (
     Scene,
     SceneCards,
@@ -165,7 +162,7 @@ class LiveMode(common.CastleMode):
         is_pointing = self.dragging is None and self.touch is not PointerTool.TABLE
         hit = self._hit(pointer) if pointer and is_pointing else None
         self.hovered = hit.card if hit and self.touch is not PointerTool.COIN else None
-        can_drop = self.touch is PointerTool.COIN and drop_refusal(self.trial) is None
+        can_drop = self.touch is PointerTool.COIN and self.trial.drop_refusal() is None
         self._coin = self._held_coin(self.trial, hit) if hit and can_drop else None
 
     def while_drawn(self) -> AbstractContextManager[None]:
@@ -177,7 +174,7 @@ class LiveMode(common.CastleMode):
         if self.touch is PointerTool.PUFF:
             self.trial.puff(pointer.ray.seen_from(self.scene().seen_table), hit, self.puff_m_s)
         elif self.touch is PointerTool.COIN:
-            self.trial, self._coin = dropped(self.trial, self._held_coin(self.trial, hit)), None
+            self.trial, self._coin = self.trial.dropped(self._held_coin(self.trial, hit)), None
 
     def press(self, pointer: Pointer) -> bool:
         if self.trial is None or self.trial.run.is_done or (hit := self._hit(pointer)) is None:
@@ -265,7 +262,7 @@ class LiveMode(common.CastleMode):
         )
         gestures = (("Drag a card", "Pull it"),)
         rows = (
-            *status_rows(self.trial, self.study, self.pacer),
+            *common.status_rows(self.trial, self.study, self.pacer),
             Heading("Events"),
             ButtonGrid(events, columns=3),
             *self._controls(),
@@ -300,7 +297,7 @@ class LiveMode(common.CastleMode):
         return self.direction_deg * DEG if self.touch is PointerTool.PULL else None
 
     def _held_coin(self, trial: LiveTrial, hit: Hit) -> SceneCards:
-        return held_coin(trial, hit, self.coin_grams * GRAM, self.drop_mm * MM)
+        return trial.held_coin(hit, self.coin_grams * GRAM, self.drop_mm * MM)
 
     def _drop_outdated_trial(self) -> None:
         if self._tried is not self.study:
@@ -356,9 +353,9 @@ class LiveMode(common.CastleMode):
         if self.pacer.is_paused:
             return "Paused. Space goes on, and Step moves by 10 ms."
         if self.trial.is_playing_event:
-            return event_hint(self.trial)
+            return common.event_hint(self.trial)
         if isinstance(self.dragging, CardDrag):
             return "Drag up to lift it, or down and sideways to slide it out."
         if self.hovered is not None and self.touch is PointerTool.PULL:
             return f"Drag to pull {short_name(run.stage.castle, self.hovered)}."
-        return aftermath_hint(self.trial) or _TOOL_HINTS[self.touch]
+        return common.aftermath_hint(self.trial) or _TOOL_HINTS[self.touch]

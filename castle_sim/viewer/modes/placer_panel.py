@@ -50,17 +50,11 @@ KIND_NAMES = {
 def tool_buttons(
     chosen: Tool | None, choose: Callable[[Tool], object], tools: Iterable[Tool] = Tool
 ) -> tuple[Button, ...]:
-    return tuple(
-        Button(
-            tool.capitalize(),
-            partial(choose, tool),
-            tool,
-            TOOL_KEYS[tool],
-            _TOOL_TIPS[tool],
-            is_on=tool is chosen,
-        )
-        for tool in tools
-    )
+    def button(tool: Tool) -> Button:
+        key, tip = TOOL_KEYS[tool], _TOOL_TIPS[tool]
+        return Button(tool.capitalize(), partial(choose, tool), tool, key, tip, is_on=tool is chosen)
+
+    return tuple(map(button, tools))
 
 
 def aiming_buttons(placer: Placer) -> tuple[Button, ...]:

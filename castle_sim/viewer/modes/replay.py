@@ -51,9 +51,8 @@ class ReplayMode(Mode):
 
     def shareable(self) -> Shareable:
         replay = self.timeline.replay
-        return Shareable(
-            replay.scenario or SceneCards(replay.stock, replay.cards, replay.poses[0]), replay, "run"
-        )
+        castle = replay.scenario or SceneCards(replay.stock, replay.cards, replay.poses[0])
+        return Shareable(castle, replay, "run")
 
     def tick(self, seconds: float, pointer: Pointer | None) -> None:
         self.timeline.tick(seconds * self.speed)
@@ -95,16 +94,13 @@ class ReplayMode(Mode):
             tip, is_bent = "Draw the cards bent, or flat", exaggerator.factor != 0
             bend = Button("Bend", exaggerator.toggle_flat, "bend", "b", tip, is_bent)
             tools += ((bend, common.exaggeration_button(exaggerator, is_bent)),)
-        return Hud(
-            tuple(self._rows()), tools, strip=self._scrubber(), gestures=(("Drag the timeline", "Scrub"),)
-        )
+        gestures = (("Drag the timeline", "Scrub"),)
+        return Hud(tuple(self._rows()), tools, strip=self._scrubber(), gestures=gestures)
 
     def _scrubber(self) -> Scrubber:
         timeline, length = self.timeline, self.timeline.duration
-        falls = (
-            (timeline.replay.result[name], colour)
-            for name, colour in (("first_fall", theme.GOLD), ("collapse", theme.VERMILION))
-        )
+        result = timeline.replay.result
+        falls = (result["first_fall"], theme.GOLD), (result["collapse"], theme.VERMILION)
         marks = tuple((fall["time_s"] / length, colour) for fall, colour in falls if fall and length)
         text = f"{timeline.time:.2f} / {length:.2f} s"
         return Scrubber(

@@ -12,7 +12,7 @@ import pyglet
 from pyglet.window import key, mouse
 
 from castle_sim.viewer.display import gl_config
-from castle_sim.viewer.drawing.painter import Painter
+from castle_sim.viewer.drawing.renderer import Painter
 from castle_sim.viewer.shell.screen import SMALLEST_WINDOW
 from castle_sim.viewer.shell.viewer import MouseButton, Viewer
 
