@@ -13,7 +13,7 @@ from castle_sim.games.hand import BELOW, HEIGHT, LIFT
 from castle_sim.games.moves import STROKE_S
 from castle_sim.games.sight import look
 from castle_sim.viewer.modes import dragging
-from castle_sim.viewer.playing import carrying
+from castle_sim.viewer.playing import survival
 
 STOREY, BAY = 0.0845, 0.0325  # m: a storey's height, and how far its tents are from its middle.
 DOWN = LIFT / dragging.GEAR  # Points, from the press until a part touches.
@@ -105,7 +105,7 @@ class Player:
             along = np.append(along[along < 0.5], 0.5 + eased(SWING_SECONDS) / 2)
         way = np.outer(along, seat) + np.outer(np.sin(math.pi * along) ** 2, aside)
         (start,) = self._pixels([middle])
-        up = np.array([0, -self.window.ask("viewer.scale") / carrying.GEAR])
+        up = np.array([0, -self.window.ask("viewer.scale") / survival.GEAR])
         lift = start + np.outer(eased(1.2), up * HEIGHT * 1.03)
         ray = f"viewer.camera.ray(*{lift[-1].tolist()})"
         aloft = self.window.ask(f"{ray}.at({ray}.to_height({middle[2] + HEIGHT}))")

@@ -11,7 +11,7 @@ from castle_sim.games.challenges import Bests, challenges, figure_text, lesson
 from castle_sim.games.narration import summary_of
 from castle_sim.games.players import Player, seat_players
 from castle_sim.games.variants import Variant, load_variant, variant_names
-from castle_sim.viewer.playing.goal import GoalPicture, RulesDialog, goal_row
+from castle_sim.viewer.playing.scoreboard import GoalPicture, RulesDialog, goal_row
 from castle_sim.viewer.ui.dialogs import Dialog, DialogHost, cancel_or
 from castle_sim.viewer.ui.rows import Button, ButtonGrid, Heading, ListItem, Note, Row, toggle
 

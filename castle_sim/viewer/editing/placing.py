@@ -89,7 +89,7 @@ class Ghost:
 
     def judged(self, problem: str | None, warning: str | None = None) -> "Ghost":
         """With this verdict, and in its colour."""
-        cards = self.cards.tinted(ghost_tint(problem, warning))
+        cards = self.cards.tinted(MISFITS if problem else UNWISE if warning else FITS)
         return replace(self, cards=cards, problem=problem, warning=warning)
 
     def hint(self, is_by_hand: bool) -> tuple[str, theme.Colour]:
@@ -101,10 +101,6 @@ class Ghost:
 
 def _misses(ray: Ray, cards: SceneCards) -> bool:
     return (hit := pick(ray, cards)) is None or hit.card is None
-
-
-def ghost_tint(problem: str | None, warning: str | None) -> tuple[float, ...]:
-    return MISFITS if problem else UNWISE if warning else FITS
 
 
 class PlacingSite(Placements):

@@ -1,24 +1,27 @@
-"""Building with the ghost: the tools, the kit, and haste."""
+"""Building with the ghost: the tools, the kit or the shared piles, and haste."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import cast
 
-from castle_sim.arrays import Floats
 from castle_sim.cards.stock import Kind
 from castle_sim.castle.plan import Piece
 from castle_sim.games.game import IllegalMoveError
-from castle_sim.games.moves import Gesture, Move, Place, Placeable
+from castle_sim.games.moves import Draw, Gesture, Move, Place, Placeable
 from castle_sim.games.placing import hand_at, usual_seconds
 from castle_sim.games.referee.building import values_of
+from castle_sim.games.state import Side
 from castle_sim.games.table import shifted_top
+from castle_sim.games.variants import VALUE_NAMES
 from castle_sim.units import MM
 from castle_sim.viewer.editing.placing import KINDS, ONE_PART, Ghost, Placer, Tool
 from castle_sim.viewer.live.steering import HandSettings, Steering
 from castle_sim.viewer.modes import placer_panel
 from castle_sim.viewer.modes.base import Pointer
 from castle_sim.viewer.modes.dragging import Lowering, RefusedDrag, lowering_prompt, plumb_lines
+from castle_sim.viewer.modes.placer_panel import value_row
 from castle_sim.viewer.playing.area import PlayArea
 from castle_sim.viewer.playing.controls import ADVISED, Controls, Prompt, move_buttons, ready_prompt
 from castle_sim.viewer.playing.session import Session
@@ -26,7 +29,7 @@ from castle_sim.viewer.scene import Pin, Scene, SceneCards
 from castle_sim.viewer.scene.picking import pick
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.dialogs import confirm
-from castle_sim.viewer.ui.rows import Button, Note, Row, Slider, Stacks
+from castle_sim.viewer.ui.rows import Button, Heading, Note, Row, Slider, Stacks
 
 HASTE_STEP = 0.1
 
@@ -50,7 +53,7 @@ class BuildControls(Controls):
 
     def _take_the_next_part(self) -> None:
         """What is most likely wanted, unless the castle is as it was."""
-        state = self.session.position.state
+        state = self.state
         upright = state.castle.structure.upright
         seen, self._cards_seen = self._cards_seen, len(upright)
         if seen == len(upright):
@@ -129,7 +132,7 @@ class BuildControls(Controls):
             return Prompt(*self._ghost_hint(ghost))
         if any(pin.colour == theme.JADE for pin in self._seat_pins()):
             return Prompt("The green dots are free seats. Point at one, to stand a tent there.")
-        if self.session.position.state.castle.cards:
+        if self.state.castle.cards:
             return Prompt(f"Point at your castle, to add a {self.placer.tool}. Right-drag to look around.")
         return Prompt("Point at the table, to lay a floor at your place. Right-drag to look around.")
 
@@ -166,12 +169,10 @@ class BuildControls(Controls):
         )
 
     def rows(self) -> list[Row]:
-        state = self.session.position.state
-        is_bot = state.players[self.seat].is_bot
-        side = state.side_of(self.seat)
-        kit, hand = state.sides[side].kit, state.sides[side].hand
-        kinds = [kind for kind in Kind if state.dealt(side)[kind] or kind is Kind.HEKI]
-        counts = tuple(str(kit[kind] + len(hand) * (kind is Kind.HEKI)) for kind in kinds)
+        state, side = self.state, self._side
+        is_bot, dealt = state.players[self.seat].is_bot, state.dealt(state.side_of(self.seat))
+        kinds = [kind for kind in Kind if dealt[kind] or kind is Kind.HEKI]
+        counts = tuple(str(side.kit[kind] + len(side.hand) * (kind is Kind.HEKI)) for kind in kinds)
         buttons = tuple(
             Button(
                 placer_panel.KIND_NAMES[kind],
@@ -193,28 +194,22 @@ class BuildControls(Controls):
 
     def _count(self, kind: Kind) -> int:
         """How many cards of a kind this person could place."""
-        state = self.session.position.state
-        side = state.sides[state.side_of(self.seat)]
-        return side.kit[kind] + (len(side.hand) + sum(state.piles.values())) * (kind is Kind.HEKI)
+        side = self._side
+        return side.kit[kind] + (len(side.hand) + sum(self.state.piles.values())) * (kind is Kind.HEKI)
 
     def _haste_rows(self) -> list[Row]:
-        rules, haste = self.session.position.state.variant.house_rules, self.haste
+        rules, haste = self._rules, self.haste
         seconds, slip = usual_seconds(True, haste, rules), hand_at(haste, rules).shift / MM
+        text = f"{haste:.0%}" if haste else "None"
         tip = "For a click: haste saves time on your clock, but the part lands less exactly"
         return [
-            Slider(
-                "Haste", f"{haste:.0%}" if haste else "None", haste, 0, 1, HASTE_STEP, self._set_haste, tip
-            ),
+            Slider("Haste", text, haste, 0, 1, HASTE_STEP, self._set_haste, tip),
             Note(f"A clicked tent takes about {seconds:.1f} s, and lands about {slip:.2f} mm off."),
         ]
 
     @property
-    def _place(self) -> Floats:
-        return self.area.places[self._site]
-
-    @property
-    def _site(self) -> int:
-        return self.seat % len(self.area.places)
+    def _side(self) -> Side:
+        return self.state.sides[self.state.side_of(self.seat)]
 
     def _move(self, placed: tuple[Piece, ...]) -> Place:
         return Place(cast(Placeable, placed[0]), self.haste)
@@ -275,6 +270,71 @@ class BuildControls(Controls):
         self._take(tool, kind)
 
     def _set_haste(self, haste: float) -> None:
-        if self.session.position.state.variant.mechanism != "race":
+        if self.state.variant.mechanism != "race":
             raise IllegalMoveError("There is no clock in this game, so there is no need for haste.")
         self.haste = min(max(round(haste, 2), 0.0), 1.0)
+
+
+class PileControls(BuildControls):
+    """From shared piles, as in Idzzi and Saiten. Heki are drawn as they are placed, or to hold."""
+
+    picked: tuple[int, ...] = ()  # From the piles, and not yet drawn.
+
+    def begin_turn(self) -> None:
+        super().begin_turn()
+        self.picked, self.placer.value = (), None
+
+    def pick(self, value: int) -> None:
+        """Add a Heki to those to be drawn; when they are as many as may be, begin again with it."""
+        is_full = len(self.picked) >= self._rules.most_drawn
+        picked = (value,) if is_full else (*self.picked, value)
+        self.session.require_legal(Draw(picked))
+        self.picked = picked
+
+    def draw(self) -> None:
+        self.session.require_legal()
+        if not self.picked:
+            raise IllegalMoveError("Click a pile first, once for each Heki that you want.")
+        self.session.play(Draw(self.picked))
+
+    def prompt(self) -> Prompt:
+        if not self.picked:
+            return super().prompt()
+        cards = " and ".join(f"a {value}" for value in self.picked)
+        return Prompt(f"Press Draw to take {cards}, and end your turn. Esc puts them back.", theme.GOLD)
+
+    def tools(self) -> Sequence[tuple[Button, ...]]:
+        *others, calls = super().tools()
+        tip = "Take the picked Heki into the hand"
+        return [*others, (Button("Draw", self.draw, "draw", "enter", tip, bool(self._picked)), *calls)]
+
+    def rows(self) -> list[Row]:
+        piles = tuple(
+            Button(
+                name.capitalize(),
+                partial(self.pick, value),
+                tip=f"Pick a {value} to hold. To build, just place a tent: its Heki are drawn for you",
+                is_on=value in self._picked,
+            )
+            for value, name in VALUE_NAMES.items()
+        )
+        counts = tuple(str(self.state.piles[value] - self._picked.count(value)) for value in VALUE_NAMES)
+        return [*super().rows(), Heading("Shared piles"), Stacks(piles, counts=counts), *self._hand_rows()]
+
+    @property
+    def _picked(self) -> tuple[int, ...]:
+        return self.picked if self.is_on_turn else ()
+
+    def _hand_rows(self) -> list[Row]:
+        hand = Counter(self._side.hand)
+        if not hand:
+            return []
+        held = ", ".join(f"{count} × {value}" for value, count in sorted(hand.items()))
+        rows: list[Row] = [Note(f"In the hand: {held}.", theme.PAPER)]
+        if self.state.variant.draw == "by_level" or len(hand) == 1:
+            return rows
+        return [*rows, value_row(self.placer, sorted(hand), "Lowest", "Which Heki of the hand to place")]
+
+    def drop_advice(self) -> None:
+        super().drop_advice()
+        self.picked = ()

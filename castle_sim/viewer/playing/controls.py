@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from castle_sim.arrays import Floats
 from castle_sim.games.moves import Carry, Finish, Gesture, Move, Pass, Place, Pull, Shake, TakeBack
 from castle_sim.games.narration import tell_advice
+from castle_sim.games.state import GameState
 from castle_sim.games.variants import HouseRules
 from castle_sim.viewer.live.steering import HandSettings, Steering
 from castle_sim.viewer.modes.base import Host, Pointer, PointerHandler
@@ -48,8 +50,24 @@ class Controls(PointerHandler, ABC):
         self.awaits_advice = False
 
     @property
+    def state(self) -> GameState:
+        return self.session.position.state
+
+    @property
+    def _rules(self) -> HouseRules:
+        return self.state.variant.house_rules
+
+    @property
+    def _site(self) -> int:
+        return self.seat % len(self.area.places)
+
+    @property
+    def _place(self) -> Floats:
+        return self.area.places[self._site]
+
+    @property
     def is_on_turn(self) -> bool:
-        return self.session.awaits_a_person and self.session.position.state.seat == self.seat
+        return self.session.awaits_a_person and self.state.seat == self.seat
 
     def begin_turn(self) -> None:
         self.drop_advice()
@@ -72,10 +90,6 @@ class Controls(PointerHandler, ABC):
 
     def hand_rows(self) -> list[Row]:
         return [Heading("Hand"), *hand_rows(self.hand, self._rules.most_help)]
-
-    @property
-    def _rules(self) -> HouseRules:
-        return self.session.position.state.variant.house_rules
 
     def hint(self) -> None:
         """Show what a bot would do, or do it if that is on show."""
@@ -105,7 +119,7 @@ class Controls(PointerHandler, ABC):
     def advice_prompt(self) -> Prompt | None:
         if self.advice is None:
             return Prompt("Thinking…", theme.SKY) if self.awaits_advice else None
-        advice = tell_advice(self.session.position.state, self.advice)
+        advice = tell_advice(self.state, self.advice)
         then = "Esc hides that." if self._rules.hand_only else "Press Hint again to do so, or Esc not to."
         return Prompt(f"{advice} {then}", theme.SKY)
 

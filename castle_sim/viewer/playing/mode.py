@@ -28,16 +28,13 @@ from castle_sim.viewer.modes import common
 from castle_sim.viewer.modes.base import Hud, Mode, Pointer, Shareable
 from castle_sim.viewer.playing import scoreboard
 from castle_sim.viewer.playing.area import PlayArea
-from castle_sim.viewer.playing.building import BuildControls
-from castle_sim.viewer.playing.carrying import CarryControls
+from castle_sim.viewer.playing.building import BuildControls, PileControls
 from castle_sim.viewer.playing.controls import Controls, Prompt, all_built, can_carry
-from castle_sim.viewer.playing.goal import GoalPicture, RulesDialog
-from castle_sim.viewer.playing.piles import PileControls
 from castle_sim.viewer.playing.playback import Playback
-from castle_sim.viewer.playing.pulling import PullControls
+from castle_sim.viewer.playing.pulling import PullControls, StandControls
+from castle_sim.viewer.playing.scoreboard import GoalPicture, RulesDialog
 from castle_sim.viewer.playing.session import Session
-from castle_sim.viewer.playing.shaking import ShakeControls
-from castle_sim.viewer.playing.standing import StandControls
+from castle_sim.viewer.playing.survival import CarryControls, ShakeControls
 from castle_sim.viewer.scene import Scene
 from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.shell.viewer import Viewer
@@ -80,12 +77,8 @@ class PlayMode(Mode):
             [phase(self.session, self.area, seat, self.hands[seat]) for seat in seats]
             for phase in (kind, StandControls, ShakeControls, CarryControls)
         )
-        self._goals = [
-            GoalPicture(
-                partial(self.session.position.game.goal_castle, seat), state.goal(state.side_of(seat))
-            )
-            for seat in seats
-        ]
+        castle = self.session.position.game.goal_castle
+        self._goals = [GoalPicture(partial(castle, seat), state.goal(state.side_of(seat))) for seat in seats]
         self._people = [seat for seat, player in enumerate(state.players) if not player.is_bot]
         # Whose controls are shown: the person who is to move, or who moved last.
         self.seat = self._people[0] if self._people else state.seat
@@ -93,9 +86,7 @@ class PlayMode(Mode):
         name = "".join(letter if letter.isalnum() else "-" for letter in game.variant.name.lower())
         self._path, self._deal = path or Path(name + SUFFIX), deal
         self._begun = 0
-        self._faced: tuple[float, float] | None = (
-            None  # The yaw and pitch that the camera was last turned to.
-        )
+        self._faced: tuple[float, float] | None = None  # The yaw and pitch that the camera last turned to.
         self._follow_the_turn()
 
     @property
@@ -133,9 +124,8 @@ class PlayMode(Mode):
 
     def shareable(self) -> Shareable:
         highlight, cards = self.session.highlight, self.area.scene((), None, 0).solid
-        return Shareable(
-            cards if cards.cards else None, highlight.played.replay if highlight else None, self._path.stem
-        )
+        run = highlight.played.replay if highlight else None
+        return Shareable(cards if cards.cards else None, run, self._path.stem)
 
     def tick(self, seconds: float, pointer: Pointer | None) -> None:
         session, hand, site = self.session, self.session.hand, self.session.position.state.site
@@ -188,9 +178,8 @@ class PlayMode(Mode):
         if self._is_about_to_carry:
             return self.area.route_points(site)
         is_building = state.ended_by is None and any(side.is_building for side in state.sides)
-        return self.area.framing_points(
-            site if self.is_close_up and is_building else None, self._carry_on_show
-        )
+        place = site if self.is_close_up and is_building else None
+        return self.area.framing_points(place, self._carry_on_show)
 
     def hud(self) -> Hud:
         session, controls = self.session, self.controls
@@ -199,7 +188,7 @@ class PlayMode(Mode):
             stop = Button("Stop", session.stop_watching, "flag", "escape", "Go to the end of the game")
             return Hud(rows, ((stop,), self._watching()), *self._prompt(), extra=extra)
         if session.position.game.is_over and not session.is_busy:
-            return Hud(rows, (self._ending_buttons(),), extra=extra, banner=self._banner())
+            return Hud(rows, (self._ending_buttons(),), extra=extra, banner=self._banner().panel())
         tools, keys = [*controls.tools()], controls.keys()
         if StartAgain in session.position.game.move_kinds and isinstance(controls, BuildControls):
             clear = Button("Clear", self._ask_to_clear, "remove", "delete", "Take the castle down, as a move")
@@ -211,7 +200,7 @@ class PlayMode(Mode):
         groups = tuple(filter(None, (*tools, self._watching())))
         return Hud(rows, groups, *prompt, keys=keys, gestures=gestures, extra=extra)
 
-    def _banner(self) -> Panel:
+    def _banner(self) -> scoreboard.Banner:
         return scoreboard.banner(self.session.position)
 
     def _ending_buttons(self) -> tuple[Button, ...]:
@@ -228,11 +217,8 @@ class PlayMode(Mode):
     def _carry_on_show(self) -> Playback | None:
         """A walk that is watched from beside its tray."""
         playback = self.session.playback
-        return (
-            playback
-            if playback and isinstance(playback.played.move, Carry) and not self.session.hand
-            else None
-        )
+        is_a_walk = playback and isinstance(playback.played.move, Carry) and not self.session.hand
+        return playback if is_a_walk else None
 
     @property
     def _is_about_to_carry(self) -> bool:
@@ -247,11 +233,9 @@ class PlayMode(Mode):
             return HEAP_VIEW if state.variant.mechanism == "pulling" else ROW_VIEW
         x, y, _ = places(state)[state.site]
         behind = math.atan2(y, x)
-        return (
-            (behind + CARRY_VIEW[0], CARRY_VIEW[1])
-            if self._is_about_to_carry
-            else (behind + ROW_VIEW[0] + QUARTER_TURN, ROW_VIEW[1])
-        )
+        if self._is_about_to_carry:
+            return behind + CARRY_VIEW[0], CARRY_VIEW[1]
+        return behind + ROW_VIEW[0] + QUARTER_TURN, ROW_VIEW[1]
 
     def _face_the_seat(self, seconds: float) -> None:
         if (view := self._view) != self._faced and not self._carry_on_show:
@@ -346,9 +330,8 @@ class PlayMode(Mode):
 
     def _watching(self) -> tuple[Button, ...]:
         session = self.session
-        pause = common.pause_button(
-            session.is_paused, partial(setattr, session, "is_paused", not session.is_paused)
-        )
+        switch = partial(setattr, session, "is_paused", not session.is_paused)
+        pause = common.pause_button(session.is_paused, switch)
         tip = "Watch at 1, 4 or 16 times the speed"
         speed = Button(f"{session.speed} ×", session.next_speed, "fast", "m", tip, session.speed != 1)
         buttons = (pause, speed, *self._reviewing())

@@ -1,27 +1,33 @@
-"""Kitzune: a Heki is slid out by hand, or one click chooses it and a second says which way it goes."""
+"""Kitzune: standing the Karigoya on the heap, and pulling Heki out of it."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import cast
 
 import numpy as np
 
 from castle_sim.arrays import Floats
+from castle_sim.building.placements import tidy_turn
 from castle_sim.cards.poses import Poses
+from castle_sim.castle.plan import QUARTER_TURN
 from castle_sim.castle.structure import NONE
 from castle_sim.games.game import IllegalMoveError
 from castle_sim.games.hand import SlideScript, at_most
-from castle_sim.games.moves import Gesture, Move, Pull
+from castle_sim.games.moves import Gesture, Move, Pull, Stand
 from castle_sim.games.referee.building import ARMS_REACH
 from castle_sim.games.sight import look
+from castle_sim.games.spots import karigoya_parts
 from castle_sim.units import MM
+from castle_sim.viewer.editing.placing import FITS, MISFITS
+from castle_sim.viewer.editing.snapping import free_place
 from castle_sim.viewer.live.steering import Steering
 from castle_sim.viewer.modes.base import Pointer
 from castle_sim.viewer.modes.placer_panel import FINE_TURN
 from castle_sim.viewer.playing.area import HELD
-from castle_sim.viewer.playing.controls import Controls, Prompt
+from castle_sim.viewer.playing.controls import ADVISED, Controls, Prompt
+from castle_sim.viewer.playing.session import GamePosition
 from castle_sim.viewer.scene import Line, Pin, Scene, SceneCards, arrow
 from castle_sim.viewer.scene.picking import Hit, pick
 from castle_sim.viewer.ui import theme
@@ -32,7 +38,87 @@ GHOST_AHEAD = 160 * MM
 DEAD_ZONE = 12 * MM  # Round a card's middle, where the pointer gives no direction.
 
 
+class StandControls(Controls):
+    """Before the pulling, the players take turns to stand the Karigoya on the heap."""
+
+    gestures = (("Click", "Stand the Karigoya"),)
+    turn = 0.0
+    aimed: Stand | None = None
+    _is_fresh = False  # Until the pointer finds another place, no red ghost covers the last Karigoya.
+
+    def begin_turn(self) -> None:
+        super().begin_turn()
+        self.aimed = None
+
+    def aim(self, pointer: Pointer | None) -> None:
+        hit = pointer and pick(pointer.ray, self.area.cards(0), self.area.top)
+        castle = self.state.castle
+        self.aimed = Stand(free_place(hit, castle, self.turn, snaps=False).at, self.turn) if hit else None
+        if self._is_fresh and self.aimed is not None:
+            self._is_fresh = self.session.position.refusal(self.aimed) is not None
+            self.aimed = None if self._is_fresh else self.aimed
+
+    def click(self, pointer: Pointer) -> None:
+        self._is_fresh = False
+        self.aim(pointer)
+        if self.advice is not None:
+            self.drop_advice()
+        elif self.aimed is not None:
+            if reason := self.session.position.refusal(self.aimed):
+                raise IllegalMoveError(f"Not placed. {reason}")
+            self.session.play(self.aimed)
+            self._is_fresh = True
+
+    def prompt(self) -> Prompt:
+        position = self.session.position
+        if advice := self.advice_prompt():
+            return advice
+        if self.aimed is None:
+            text = "Click on the heap to stand a Karigoya. Keep them apart, or one will fell the next."
+            return Prompt(text)
+        if reason := position.refusal(self.aimed):
+            return Prompt(reason, theme.VERMILION)
+        return Prompt("Click to stand it here; R turns it.", theme.JADE)
+
+    def marked(self, scene: Scene, pending: Move | None) -> Scene:
+        move = pending or self.advice or self.aimed
+        if not isinstance(move, Stand):
+            return scene
+        cards = _ghost(self.session.position, move)
+        return replace(scene, ghost=cards.tinted(ADVISED) if move is self.advice else cards)
+
+    def tools(self) -> Sequence[tuple[Button, ...]]:
+        turn = Button("Turn", lambda: self._turn(QUARTER_TURN), "turn", "r", "Turn it by a quarter")
+        return [(turn, self.hint_button())]
+
+    def keys(self) -> tuple[Button, ...]:
+        return (
+            Button("Nudge", lambda: self._turn(FINE_TURN), key="shift+r", tip="Turn it by 15°"),
+            Button("Never mind", self.drop_advice, key="escape"),
+        )
+
+    def rows(self) -> list[Row]:
+        state = self.state
+        return [
+            Readout("Heki in the heap", str(len(state.heap))),
+            Readout("Karigoya to stand", f"{state.to_stand} of {state.variant.karigoya}"),
+        ]
+
+    def _turn(self, angle: float) -> None:
+        self.turn = tidy_turn(self.turn + angle)
+
+
+@lru_cache(maxsize=4)
+def _ghost(position: GamePosition, move: Stand) -> SceneCards:
+    """It is asked for in every frame."""
+    site = position.site
+    cards, poses, _ = site.tried(karigoya_parts(move, 1))
+    return SceneCards(site.castle.stock, cards, poses).tinted(MISFITS if position.refusal(move) else FITS)
+
+
 class PullControls(Controls):
+    """A Heki is slid out by hand, or one click chooses it and a second says which way it goes."""
+
     gestures = (
         ("Drag a card", "Slide it out by hand"),
         ("Click", "Choose a Heki"),
@@ -133,7 +219,7 @@ class PullControls(Controls):
             self.pull()
 
     def prompt(self) -> Prompt:
-        cards = self.session.position.state.castle.cards
+        cards = self.state.castle.cards
         if advice := self.advice_prompt():
             return advice
         if self.chosen is not None and self._pressed and self._is_dragged:
@@ -187,7 +273,7 @@ class PullControls(Controls):
         return (Button("Turn back", partial(self._turn, -FINE_TURN), key="shift+r", tip="Turn it back"),)
 
     def rows(self) -> list[Row]:
-        state = self.session.position.state
+        state = self.state
         rows: list[Row] = [
             Readout("Heki in the heap", str(len(state.heap))),
             Readout("Karigoya standing", f"{len(state.karigoya)} of {state.variant.karigoya}"),
@@ -199,7 +285,7 @@ class PullControls(Controls):
 
     @property
     def _poses(self) -> Poses:
-        return self.session.position.state.castle.poses
+        return self.state.castle.poses
 
     def _slide(self, pointer: Pointer, card: int, hit: Hit) -> None:
         if not self._is_dragged and hit.place is not None:
@@ -228,7 +314,7 @@ class PullControls(Controls):
 
     def _next_card(self) -> None:
         self.session.require_legal()
-        state = self.session.position.state
+        state = self.state
         heap = look(state).cards.tolist()[::-1] or [card.id for card in state.heap]
         self.choose(heap[(heap.index(self.chosen) + 1) % len(heap) if self.chosen in heap else 0])
 

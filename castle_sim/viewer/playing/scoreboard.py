@@ -1,22 +1,28 @@
-"""What everyone at the screen may know: the scores, the last moves and the winner."""
+"""What everyone at the screen may know: the goal and the rules, the scores, the last moves and the winner."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from castle_sim.arrays import Floats
+from castle_sim.castle.model import Castle
 from castle_sim.errors import counted
 from castle_sim.games.challenges import solo_result
 from castle_sim.games.game import Played
-from castle_sim.games.narration import ENDINGS
+from castle_sim.games.narration import ENDINGS, rules_of
 from castle_sim.games.sites.shaking import owners_of
 from castle_sim.games.state import GameState
+from castle_sim.games.variants import Goal, Variant
+from castle_sim.report.sketch import sketch
+from castle_sim.viewer.background import Job
 from castle_sim.viewer.playing.session import GamePosition
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.canvas import Canvas, Rect
+from castle_sim.viewer.ui.dialogs import Dialog, DialogHost
 from castle_sim.viewer.ui.fonts import shortened, text_width
 from castle_sim.viewer.ui.panels import Panel
-from castle_sim.viewer.ui.rows import Heading, Note, Row, Title
+from castle_sim.viewer.ui.rows import Button, Heading, Illustration, Note, Row, RowImage, Title
 from castle_sim.viewer.ui.theme import Colour
 
 BANNER_WIDTH = 480
@@ -56,6 +62,9 @@ class Banner:
     text: str
     reason: str
     colour: Colour
+
+    def panel(self) -> Panel:
+        return Panel((self,), BANNER_WIDTH, padding=12)
 
     def paint(self, canvas: Canvas, x: float, y: float, width: float) -> float:
         middle, text = x + width / 2, shortened(self.text, width - 40, 32, "title")
@@ -117,19 +126,17 @@ def log_rows(recent_moves: Iterable[Played]) -> list[Row]:
     return [Heading("Last moves"), *notes] if notes else []
 
 
-def banner(position: GamePosition, remark: str = "") -> Panel:
+def banner(position: GamePosition, remark: str = "") -> Banner:
     """Of a game that is over. A `remark` takes the place of the reason."""
     state, winners = position.state, position.winners
     if not winners:
-        row = Banner("No winner", position.end_text.partition(": ")[2].capitalize(), theme.MUTED)
-        return Panel((row,), BANNER_WIDTH, padding=12)
+        return Banner("No winner", position.end_text.partition(": ")[2].capitalize(), theme.MUTED)
     names = [state.players[seat].name for seat in winners]
     if len(state.sides) == 1:
         text = f"{state.side_name(0)}: {solo_result(state).text}"
     else:
         text = f"{' and '.join(names)} {'wins' if len(names) == 1 else 'win'}"
-    row = Banner(text, remark or _reason(position), theme.side_colour(state.side_of(winners[0])))
-    return Panel((row,), BANNER_WIDTH, padding=12)
+    return Banner(text, remark or _reason(position), theme.side_colour(state.side_of(winners[0])))
 
 
 def _reason(position: GamePosition) -> str:
@@ -173,3 +180,42 @@ def _detail(state: GameState, number: int) -> str:
         done = "carried" if state.variant.end == "carry" else "standing" if state.ended_by else "ready"
         facts = [counted(state.castles[number].levels, "level"), left if side.is_building else done]
     return " · ".join(facts + [counted(side.collapses, "fall")] * bool(side.collapses))
+
+
+class GoalPicture:
+    """Of the castle that a game asks for, if any. It is drawn in the background, when first asked for."""
+
+    def __init__(self, castle: Callable[[], Castle | None], goal: Goal) -> None:
+        self._castle = castle
+        shown = "the finished castle" if goal.antei else "one castle that would do"
+        self.caption = f"The picture shows {shown}."
+
+    @property
+    def drawing(self) -> RowImage | None:
+        return self.job.result() if self.job.is_done else None
+
+    @cached_property
+    def job(self) -> Job[RowImage | None]:
+        return Job(self._draw)
+
+    def _draw(self) -> RowImage | None:
+        castle = self._castle()
+        return None if castle is None else RowImage(sketch(castle.stock, castle.cards, castle.poses))
+
+
+class RulesDialog(Dialog):
+    """A variant's rules, beside the picture of its goal."""
+
+    def __init__(self, host: DialogHost, variant: Variant, picture: GoalPicture) -> None:
+        close = Button("Close", partial(setattr, host, "dialog", host.dialog), key="escape", is_on=True)
+        super().__init__(f"The rules of {variant.name}", "", (close,), width=680)
+        self._words, *more = rules_of(variant)
+        self._more, self._picture = [Note(rule, theme.PAPER, 13) for rule in more], picture
+
+    def rows(self) -> list[Row]:
+        return [goal_row(self._words, self._picture, 320 if self._picture.drawing else 0, *self._more)]
+
+
+def goal_row(words: str, picture: GoalPicture, height: float, *more: Row) -> Illustration:
+    caption = [Note(picture.caption)] if picture.drawing else []
+    return Illustration(picture.drawing, height, (Note(words, theme.PAPER, 14), *more, *caption))

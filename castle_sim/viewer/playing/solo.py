@@ -76,10 +76,9 @@ class ChallengeMode(PlayMode):
         variant = self.session.position.state.variant
         return "" if self._best is None else f"Your best is {figure_text(variant, self._best)}."
 
-    def _banner(self) -> Panel:
-        return scoreboard.banner(
-            self.session.position, "That is your best yet." if self._is_best else self._best_text
-        )
+    def _banner(self) -> scoreboard.Banner:
+        remark = "That is your best yet." if self._is_best else self._best_text
+        return scoreboard.banner(self.session.position, remark)
 
     def _ending_buttons(self) -> tuple[Button, ...]:
         return (*super()._ending_buttons()[:-1], *self._onward)
@@ -106,36 +105,22 @@ class LessonMode(ChallengeMode):
     def hud(self) -> Hud:
         session, state = self.session, self.session.position.state
         if state.ended_by is not None:
-            return Hud(tools=(self._onward or self._ending_buttons(),), banner=self._banner())
+            return Hud(tools=(self._onward or self._ending_buttons(),), banner=self._banner().panel())
         hud, is_ready = super().hud(), session.position.refusal(Finish()) is None
-        hint = (
-            HOW
-            if session.awaits_a_person and not is_ready and hud.hint_colour != theme.VERMILION
-            else hud.hint
-        )
-        return Hud(
-            (),
-            (move_buttons(session, session.awaits_a_person),),
-            hint,
-            hud.hint_colour,
-            extra=self._step(state),
-        )
+        needs_telling = session.awaits_a_person and not is_ready and hud.hint_colour != theme.VERMILION
+        tools, hint = (move_buttons(session, session.awaits_a_person),), HOW if needs_telling else hud.hint
+        return Hud((), tools, hint, hud.hint_colour, extra=self._step(state))
 
-    def _banner(self) -> Panel:
-        row = scoreboard.Banner(
-            "It stands", "Taller castles are more of the same, and a steadier hand.", theme.JADE
-        )
-        return Panel((row,), scoreboard.BANNER_WIDTH, padding=12)
+    def _banner(self) -> scoreboard.Banner:
+        moral = "Taller castles are more of the same, and a steadier hand."
+        return scoreboard.Banner("It stands", moral, theme.JADE)
 
     def _step(self, state: GameState) -> Panel:
         done = [cards for cards in STEPS if cards <= len(state.castle.cards)]
         title, text = STEPS[done[-1]]
         drawing = self._goals[0].drawing
-        rows: list[Row] = [
-            Title(title),
-            Note(text, theme.PAPER, 13),
-            ProgressBar((len(done) - 1) / (len(STEPS) - 1)),
-        ]
+        share = (len(done) - 1) / (len(STEPS) - 1)
+        rows: list[Row] = [Title(title), Note(text, theme.PAPER, 13), ProgressBar(share)]
         if len(state.castle.cards) not in STEPS or self.session.position.dead_end:
             rows.append(Note("A card is astray. Press Take back.", theme.GOLD, 13))
         return Panel((*rows, Heading("The goal"), Illustration(drawing, 150)))
