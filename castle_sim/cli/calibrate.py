@@ -1,15 +1,12 @@
 """`castle-sim calibrate`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+import castle_sim
 from castle_sim.cli.options import Changes, json_option, require_distinct, set_option
 from castle_sim.cli.terminal import console, print_json, printable, say, working
-
-if TYPE_CHECKING:
-    from castle_sim.calibration import Calibration
 
 
 @click.command()
@@ -31,11 +28,9 @@ def calibrate(file: str, output: Path | None, settings: tuple[str, ...], as_json
     droop_across: {overhang_mm: 50, tip_grams: 7.5, droop_mm: [6, 6.5]}
     crease: {flap_mm: 32, tip_grams: 7.5, drop_mm: [8, 9]}
     """
-    from castle_sim import calibration
-
     require_distinct([file], [output])
     with working("Fitting"):
-        found = calibration.calibrate(file, Changes(settings).overrides())
+        found = castle_sim.calibrate(file, Changes(settings).overrides())
     if output:
         found.save(output)
     if as_json:
@@ -48,7 +43,7 @@ def calibrate(file: str, output: Path | None, settings: tuple[str, ...], as_json
         say("To keep this as a stock, add -o mine.yaml.")
 
 
-def _show(found: "Calibration") -> None:
+def _show(found: "castle_sim.Calibration") -> None:
     from rich import box
     from rich.table import Table
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+import castle_sim
 from castle_sim.cli import FOUND_A_FAULT
 from castle_sim.cli.options import (
     Changes,
@@ -45,26 +46,24 @@ def check(
     Unless the cards are rigid, it also gives the sag of the floors, and the walls' margins against buckling.
     The exit status is 1 if there is a problem; advice is not one.
     """
-    from castle_sim.games import checking
-    from castle_sim.games.variants import load_variant
     from castle_sim.report.check import check_report
 
     scenario = load_scenario(file, changes.overrides())
-    rules = None if variant is None else load_variant(variant)
+    rules = None if variant is None else castle_sim.load_variant(variant)
     require_distinct([file, variant or file], [plot])
     if plot:
-        from castle_sim.output import plotting, strength_plot
+        from castle_sim.output import plotting
 
         plotting.require_plot_name(plot)
     load_solver(scenario.bending, rigid_too=True)
     with exiting_if_diverged(scenario.name), working("Checking"):
-        found = checking.check(scenario, rules, **how)
+        found = castle_sim.check(scenario, rules, **how)
     try:
         deliver(found, partial(check_report, name=scenario.name), as_json)
     finally:  # The plot is still wanted if the reader of stdout has gone.
         if plot:
             with working("Drawing"):
-                strength_plot.plot_strength(found, plot, scenario.name)
+                castle_sim.plot_strength(found, plot, scenario.name)
             say(f"Wrote {plot}")
     if not found.ok:
         raise click.exceptions.Exit(FOUND_A_FAULT)

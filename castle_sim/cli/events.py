@@ -178,9 +178,7 @@ def _run(
             with working("Writing"):
                 _write(last.replay, save, plot, history)
     if view and last.replay is not None:
-        from castle_sim.viewer.app import open_viewer
-
-        open_viewer(last.replay)
+        castle_sim.open_viewer(last.replay)
     if last.verdict == "diverged":
         raise click.exceptions.Exit(DIVERGED)
 
@@ -199,17 +197,11 @@ def _report(results: "list[Result]", name: str, as_json: bool) -> None:
 
 def _write(replay: "Replay", save: Path | None, plot: Path | None, history: Path | None) -> None:
     if save:
-        from castle_sim.simulation.replay_file import save_replay
-
-        save_replay(replay, save)
+        castle_sim.save_replay(replay, save)
         say(f"Wrote {save}")
     if plot:
-        from castle_sim.output.run_plot import plot_run
-
-        plot_run(replay, plot)
+        castle_sim.plot_run(replay, plot)
         say(f"Wrote {plot}")
     if history:
-        from castle_sim.output.export.formats import write_history
-
-        write_history(replay.history(), history)
+        castle_sim.export(replay, history)
         say(f"Wrote {history}")

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+import castle_sim
 from castle_sim.cli import DIVERGED
 from castle_sim.cli.options import (
     Changes,
@@ -20,6 +21,7 @@ from castle_sim.cli.options import (
 )
 from castle_sim.cli.terminal import deliver, load_solver, say, working
 from castle_sim.errors import InputError
+from castle_sim.files import require_writable
 
 
 @click.command()
@@ -48,16 +50,13 @@ def play(
 
     VARIANT is a name, such as siote, or a variant file. A saved game goes on where it stopped.
     """
-    from castle_sim.games.game import Game
     from castle_sim.games.players import seat_players
-    from castle_sim.games.variants import load_variant
     from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
     from castle_sim.viewer import app
     from castle_sim.viewer.app.menu import Menu
     from castle_sim.viewer.playing.mode import game_title
     from castle_sim.viewer.playing.session import any_seed
     from castle_sim.viewer.playing.solo import mode_for
-    from castle_sim.viewer.shell.viewer import Viewer
 
     if path := _saved_game(variant):
         flags = {"players": players, "castle": castles or None, "set": settings or None}
@@ -65,20 +64,21 @@ def play(
             names = " and ".join(f"--{flag}" for flag in idle)
             raise InputError(f"{path}: a saved game has its own rules, players and seed. Leave out {names}.")
         load_solver(bending=False)
-        game, brought = Game.load(path), []
+        game, brought = castle_sim.Game.load(path), []
         load_solver(game.variant.bending)
     else:
-        rules = load_variant(variant, Changes(settings, bending=bending).overrides()).by_hand()
+        rules = castle_sim.load_variant(variant, Changes(settings, bending=bending).overrides()).by_hand()
         seated, brought = seat_players(players, rules, people=1), [load_scenario(file) for file in castles]
         seed = any_seed() if seed is None else seed
         engine = engine_named(engine or DEFAULT_ENGINE).name
         rules = rules.on_engine(engine)
         say_if_rigid(engine)
         load_solver(rules.bending, rigid_too=True)
-        game = Game.new(rules, seated, seed=seed, engine=engine, castles=brought)
+        game = castle_sim.Game.new(rules, seated, seed=seed, engine=engine, castles=brought)
     app.require_display()
     say(f"{game.variant.name}, with seed {game.seed}. Press H in the window for the keys.")
-    viewer = Viewer([mode_for(game, path, lambda last: last.rematch(brought))], title=game_title(game))
+    mode = mode_for(game, path, lambda last: last.rematch(brought))
+    viewer = castle_sim.Viewer([mode], title=game_title(game))
     Menu(viewer)
     app.show(viewer, size)
 
@@ -130,12 +130,8 @@ def match(
     castle-sim match idzzi --vary deck.fours=6,12 --games 50 --out fours.html
     """
     from castle_sim.batch.vary import parse_vary
-    from castle_sim.files import require_writable
-    from castle_sim.games import match as matches
-    from castle_sim.games.comparison import compare_rules
     from castle_sim.games.players import seat_players
     from castle_sim.games.report import comparison_report, match_report, write_report
-    from castle_sim.games.variants import load_variant
     from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
 
     changes, varied = Changes(settings, bending=bending).overrides(), parse_vary(vary)
@@ -143,7 +139,7 @@ def match(
         if not varied or Path(out).suffix.lower() != ".html":
             raise InputError("--out writes the comparison that --vary makes, to a name that ends in .html.")
         require_writable(Path(out))
-    rules = load_variant(variant, changes)
+    rules = castle_sim.load_variant(variant, changes)
     if people := [player.name for player in seat_players(players, rules) if not player.is_bot]:
         say(f"Only bots play a match, so a careful one stands in for {' and for '.join(people)}.")
     engine = engine_named(engine or DEFAULT_ENGINE).name
@@ -153,11 +149,11 @@ def match(
     with working("Starting") as move:
         options["progress"] = lambda done, total=games: move(done, total, f"{done:,} of {total:,} games")
         result = (
-            compare_rules(variant, varied, players, games, overrides=changes, **options)
+            castle_sim.compare_rules(variant, varied, players, games, overrides=changes, **options)
             if varied
-            else matches.match(rules, players, games, **options)
+            else castle_sim.match(rules, players, games, **options)
         )
-    if isinstance(result, matches.MatchResult):
+    if isinstance(result, castle_sim.MatchResult):
         for error in result.errors:
             say(error)
         deliver(result, match_report, as_json)
@@ -175,15 +171,12 @@ def match(
 @json_option
 def score(file: str, variant: str, changes: Changes, as_json: bool) -> None:
     """Build a castle, and explain its score card by card."""
-    from castle_sim.games import checking
     from castle_sim.games.report import score_report
-    from castle_sim.games.variants import load_variant
-    from castle_sim.simulation.results import Verdict
 
-    rules, scenario = load_variant(variant), load_scenario(file, changes.overrides())
+    rules, scenario = castle_sim.load_variant(variant), load_scenario(file, changes.overrides())
     load_solver(scenario.bending)
     with working("Building"):
-        result = checking.score(scenario, rules)
+        result = castle_sim.score(scenario, rules)
     deliver(result, score_report, as_json)
-    if result.verdict is Verdict.DIVERGED:
-        click.get_current_context().exit(DIVERGED)
+    if result.verdict == "diverged":
+        raise click.exceptions.Exit(DIVERGED)

@@ -1,16 +1,14 @@
 """`castle-sim motion`: what a record holds, and how it was read."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+import castle_sim
 from castle_sim.cli.options import given, json_option, output_path, reading_options, require_distinct
 from castle_sim.cli.terminal import deliver, say, working
 from castle_sim.report.document import Bar, DataTable, Facts, Report, Statistic, TableCell
-
-if TYPE_CHECKING:
-    from castle_sim.motion.measures import MotionSummary
 
 
 @click.command()
@@ -27,20 +25,15 @@ def motion(records: tuple[Path, ...], as_json: bool, plot: Path | None, **readin
     """
     require_distinct(records, [plot])
     with working("Reading"):
-        from castle_sim.motion.measures import MotionSummary
-        from castle_sim.records import read_record
-
-        record = read_record(records, **given(reading))
-        summary = MotionSummary.of(record)
+        record = castle_sim.read_record(records, **given(reading))
+        summary = castle_sim.MotionSummary.of(record)
         if plot is not None:
-            from castle_sim.output.motion_plot import plot_motion
-
-            plot_motion(record, plot)
+            castle_sim.plot_motion(record, plot)
             say(f"Wrote {plot}")
     deliver(summary, _report, as_json)
 
 
-def _report(summary: "MotionSummary") -> Report:
+def _report(summary: "castle_sim.MotionSummary") -> Report:
     tallest = max(summary.peak_g.values()) or 1.0
     peaks: list[list[TableCell]] = [
         ["z (up)" if axis == "z" else axis, Statistic(f"{peak:.3f} g"), Bar(peak / tallest)]
@@ -50,7 +43,7 @@ def _report(summary: "MotionSummary") -> Report:
     return Report(", ".join(summary.files), [DataTable(["Axis", "Peak", ""], peaks), facts])
 
 
-def _figures(summary: "MotionSummary") -> list[tuple[str, str]]:
+def _figures(summary: "castle_sim.MotionSummary") -> list[tuple[str, str]]:
     sampling = f"{summary.samples:,} samples, {summary.dt_s * 1000:.4g} ms apart"
     figures = [("Duration", f"{summary.duration_s:.2f} s ({sampling})")]
     if summary.strong_motion_s is not None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import click
 
+import castle_sim
 from castle_sim.cli import DIVERGED
 from castle_sim.cli.events import event_function
 from castle_sim.cli.options import (
@@ -107,7 +108,6 @@ def render(file: str, out: Path, as_json: bool, **options: Any) -> None:
     """
     from castle_sim.scenario import Scenario
     from castle_sim.simulation.results import FORMAT
-    from castle_sim.viewer import film
     from castle_sim.viewer.display import offscreen_context
     from castle_sim.viewer.film.encoding import format_of
 
@@ -115,13 +115,13 @@ def render(file: str, out: Path, as_json: bool, **options: Any) -> None:
     format_of(out)
     event, keys = _chosen_event(file, options)
     source, options["exaggerate"] = _load_subject(file, options, keys)
-    chosen = film.Shot(**given(options))
+    chosen = castle_sim.Shot(**given(options))
     offscreen_context()
     if isinstance(source, Scenario):
         load_solver(source.bending)
         source = _recorded(source, event) if event else source
     with working("Drawing") as move:
-        frames = film.render(source, out, chosen, lambda done, total: move(done, total, "Drawing"))
+        frames = castle_sim.render(source, out, chosen, lambda done, total: move(done, total, "Drawing"))
     length = f"{frames:,} frames, " if frames > 1 else ""
     click.echo(printable(f"Wrote {out} ({length}{out.stat().st_size / 1e6:.2f} MB)."), err=as_json)
     if as_json:
@@ -155,13 +155,12 @@ def export(file: str, out: Path, as_json: bool, **options: Any) -> None:
 
     With --event, a scenario is run first: castle-sim export tower.yaml --event shake -o fall.html
     """
-    from castle_sim.output import export as exports
-    from castle_sim.output.export.formats import FORMATS
+    from castle_sim.output.export.formats import FORMATS, check_options
     from castle_sim.scenario import Scenario
     from castle_sim.simulation.results import FORMAT
 
     require_distinct([file], [out])
-    exports.check_options(out, **{name: options[name] for name in _FORMAT_OPTIONS})
+    check_options(out, **{name: options[name] for name in _FORMAT_OPTIONS})
     event, keys = _chosen_event(file, options)
     source, exaggerate = _load_subject(file, options, keys)
     is_model = "exaggerate" in FORMATS[out.suffix.lower()]
@@ -170,7 +169,7 @@ def export(file: str, out: Path, as_json: bool, **options: Any) -> None:
     elif isinstance(source, Scenario) and is_model:
         load_solver(source.bending)
     with working("Exporting"):
-        written = exports.export(source, out, exaggerate=exaggerate if is_model else None, **options)
+        written = castle_sim.export(source, out, exaggerate=exaggerate if is_model else None, **options)
     for note in written.notes:
         say(note)
     say(f"Wrote {out}: {counted(written.cards, 'card')} {written.description}.")

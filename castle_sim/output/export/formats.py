@@ -211,7 +211,7 @@ def _export_run(subject: Subject, path: Path) -> Exported:
             f"{path}: only a replay has a {what}, and this is not one. Make one with --save.{other}"
         )
     if is_history:
-        write_history(subject.history(), path)
+        _write_history(subject.history(), path)
         return Exported(path, card_total(subject.cards), f"as time histories over {subject.times[-1]:g} s")
     from castle_sim.output.run_plot import plot_run
 
@@ -233,7 +233,7 @@ def _write(path: Path, data: bytes) -> None:
         stop_if_cancelled()
 
 
-def write_history(history: History, path: Path) -> None:
+def _write_history(history: History, path: Path) -> None:
     """One header line, then a row for each frame. A value that is not known is left blank."""
     with writing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
         rows = csv.writer(stream)
