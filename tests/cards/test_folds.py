@@ -13,7 +13,7 @@ from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import READY_FOLDS, Kind, Stock
 from castle_sim.errors import InputError
-from castle_sim.output.export.texturing import skin
+from castle_sim.output.export.skins import skin
 from castle_sim.units import MM
 from castle_sim.viewer.scene import SceneCards
 from castle_sim.viewer.scene.camera import Ray

@@ -17,9 +17,16 @@ from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
 from castle_sim.output.export.gltf_file import VERTEX_DATA, Channel, Gltf
-from castle_sim.output.export.morphing import Morph, bent_skins, morphs_of, shared_skin
+from castle_sim.output.export.skins import (
+    LONGEST_SIDE,
+    Morph,
+    atlas,
+    bent_skins,
+    morphs_of,
+    shared_skin,
+    skin,
+)
 from castle_sim.output.export.solids import object_name
-from castle_sim.output.export.texturing import LONGEST_SIDE, atlas, skin
 from castle_sim.simulation.replay import Replay
 from castle_sim.units import MM
 

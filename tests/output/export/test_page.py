@@ -17,10 +17,9 @@ import castle_sim
 from castle_sim.building.builder import drawn
 from castle_sim.cards.bent_surfaces import grid_terms
 from castle_sim.cards.shapes import card_shape
-from castle_sim.output.export.compact_gltf import keyframes, principal_modes
-from castle_sim.output.export.morphing import CELLS, CLOSE_ENOUGH
 from castle_sim.output.export.page import result_of
-from castle_sim.output.export.player import player
+from castle_sim.output.export.player import keyframes, player, principal_modes
+from castle_sim.output.export.skins import CELLS, CLOSE_ENOUGH
 from castle_sim.report.document import Gallery, Report
 from castle_sim.report.html import web_page
 
