@@ -37,16 +37,12 @@ class Mutator(Sampler):
         }
         for _ in range(TRIES):
             child = genome
-            for change in self.rng.choices(
-                list(changes), list(changes.values()), k=self.rng.choice((1, 1, 2))
-            ):
+            count = self.rng.choice((1, 1, 2))
+            for change in self.rng.choices(list(changes), list(changes.values()), k=count):
                 child = change(child, self.rng.randrange(len(child.storeys)))
             is_allowed = child != genome and (may_grow or child.levels == genome.levels)
-            if (
-                is_allowed
-                and all(map(self.space.tier, child.storeys))
-                and (outline := self.space.outline(self._paid_for(child)))
-            ):
+            is_buildable = is_allowed and all(map(self.space.tier, child.storeys))
+            if is_buildable and (outline := self.space.outline(self._paid_for(child))):
                 return outline
         return None
 
@@ -256,8 +252,6 @@ def _moved_out(tents: Group, by: float) -> Group:
     """Moved square to their ridges, away from the middle."""
     across = complex(math.cos(tents.turn), math.sin(tents.turn))
     offset = (tents.at / across).real
-    return (
-        tents
-        if abs(offset) < MM
-        else tents._replace(at=tidy(tents.at + math.copysign(1.0, offset) * by * across))
-    )
+    if abs(offset) < MM:
+        return tents
+    return tents._replace(at=tidy(tents.at + math.copysign(1.0, offset) * by * across))

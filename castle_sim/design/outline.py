@@ -306,19 +306,8 @@ class DesignSpace:
 
     def _meets_a_tab(self, tent: Rectangle, lean: float, floors: list[PieceSlot]) -> bool:
         under_wall = self.stock.simegu_height * math.tan(lean) + self.stock.thickness
-        strips = (
-            [
-                Rectangle(
-                    tent.point(side * (tent.half_x - under_wall / 2), 0.0),
-                    tent.axis,
-                    under_wall / 2,
-                    tent.half_y,
-                )
-                for side in (-1, 1)
-            ]
-            if lean
-            else [tent]
-        )
+        feet = (tent.point(side * (tent.half_x - under_wall / 2), 0.0) for side in (-1, 1))
+        strips = [tent._replace(middle=foot, half_x=under_wall / 2) for foot in feet] if lean else [tent]
         return any(strip.grown(ROOM / 2).clip(tab) for tab in self._tab_lines(floors) for strip in strips)
 
     def _tab_lines(self, floors: list[PieceSlot]) -> Iterator[Segment]:

@@ -57,8 +57,7 @@ class Population:
     """A steady-state evolutionary search: it has no generations, so no worker waits for another.
 
     Parents are the best of each family (niching), which keeps unlike castles alive.
-    The leaders are built again with
-    more seeds, so that none stays ahead by luck.
+    The leaders are built again with more seeds, so that none stays ahead by luck.
     """
 
     def __init__(self, problem: Problem, entries: Iterable[Entry] = (), spent: Spent | None = None) -> None:
@@ -111,11 +110,8 @@ class Population:
     def next_breed(self) -> BreedTask:
         self.spent.tasks += 1
         rng, goals = Random(f"parent {self.problem.scenario.seed} {self.spent.tasks}"), self.problem.goals
-        goal = (
-            rng.randrange(1, len(goals))
-            if goals[1:] and self.simulated > 4 and rng.random() < NEIGHBOURS_SHARE
-            else 0
-        )
+        is_for_a_neighbour = goals[1:] and self.simulated > 4 and rng.random() < NEIGHBOURS_SHARE
+        goal = rng.randrange(1, len(goals)) if is_for_a_neighbour else 0
         own = self.ranked(goal, are_plain=False)
         best_score = max(map(self.score, own[:3]), default=0.0)
         parents = [one for one in own if self.score(one) >= IN_THE_RUNNING * best_score]
@@ -166,12 +162,10 @@ class Population:
             return not is_hopeless and (outline is None or goal.is_worth_a_trial(outline.height, best))
 
         self._towers = list(filter(is_worth_a_trial, self._towers))
-        likely = (
-            place
-            for place, one in enumerate(self._towers)
-            if not climbs or _may_meet_goal(one, problem, True)
-        )
-        return self._towers.pop(next(likely, -1)) if self._towers else None
+        for place, tower in enumerate(self._towers):
+            if not climbs or _may_meet_goal(tower, problem, bending=True):
+                return self._towers.pop(place)
+        return self._towers.pop() if self._towers else None
 
     def _has_lost_a_lower(self, tower: Plain) -> bool:
         """Whether the same tower has failed with fewer storeys."""
@@ -240,10 +234,8 @@ def _may_meet_goal(tower: Plain, problem: Problem, bending: bool = False) -> boo
     outline = problem.space.outline(problem.genome_of(tower))
     if not isinstance(problem.goal, Tallest) or outline is None:
         return True
-    return (
-        min(simple_limits(outline, problem.space.stock, bending=bending))
-        >= TOWER_MARGIN * problem.goal.bear_g
-    )
+    least = min(simple_limits(outline, problem.space.stock, bending=bending))
+    return least >= TOWER_MARGIN * problem.goal.bear_g
 
 
 def _levels(tower: Plain) -> int:

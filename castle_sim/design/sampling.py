@@ -65,12 +65,8 @@ class Sampler:
         (floors,) = self.packed([self.group(kinds)], self.space.floor_area)
         seat = self.rng.choice(seats(floors.kind, self.space.stock))
         at = floors.at + cmath.rect(seat.x, floors.turn)
-        return Storey(
-            (floors,),
-            (Group(Kind.HEKI, at, floors.turn + seat.turn, floors.symmetry),),
-            seat.lean,
-            self.angle(),
-        )
+        tents = Group(Kind.HEKI, at, floors.turn + seat.turn, floors.symmetry)
+        return Storey((floors,), (tents,), seat.lean, self.angle())
 
     def cap(self) -> Storey:
         """One tent on one floor. With nothing to carry it can lean widely, and has to, or its ridge slips."""
@@ -146,11 +142,8 @@ class Sampler:
         return round(self.rng.uniform(NARROWEST, min(max(widest, NARROWEST), WIDEST)) / DEG) * DEG
 
     def angle(self) -> float:
-        return (
-            self.rng.randrange(360) * DEG
-            if self.rng.random() < ASKEW
-            else self.rng.randrange(4) * QUARTER_TURN
-        )
+        is_askew = self.rng.random() < ASKEW
+        return self.rng.randrange(360) * DEG if is_askew else self.rng.randrange(4) * QUARTER_TURN
 
     def _leaves_enough(self, genome: Genome, levels: int) -> bool:
         """Whether the walls that are left would make two tents for each level but the last, or a column."""

@@ -185,9 +185,7 @@ def _doubts_from_checks(findings: Findings) -> Iterator[str]:
         if check.ending is not CheckEnding.PASSED:
             is_unlike = check.has_failed and check.physics.bending and not findings.scenario.bending
             advice = " The search itself used rigid cards." * is_unlike
-            advice += " A larger budget tries it again, for longer." * (
-                check.ending is CheckEnding.UNFINISHED
-            )
+            advice += " A larger budget tries it again, for longer." * (not check.has_failed)
             yield f"Checked {_checked(findings.goal, check)}.{advice}"
     if any(check.has_failed for check in findings.best.checks):
         yield "No finalist passed every check, so this one wins in spite of that."

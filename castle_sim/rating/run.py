@@ -13,7 +13,7 @@ from castle_sim.errors import InputError
 from castle_sim.parallel.process import TaskFailure
 from castle_sim.parallel.tasks import run_tasks
 from castle_sim.rating.advice import Gain, Remedy, is_promising, is_proven, remedies
-from castle_sim.rating.logbook import Logbook, in_turns
+from castle_sim.rating.logbook import Logbook, Wanted, in_turns
 from castle_sim.rating.protocols import (
     AttemptResult,
     AttemptTask,
@@ -156,15 +156,10 @@ class RatingRun:
             logbook.settle_aim(protocol)
 
     def _usual(self) -> list[AttemptTask]:
-        others = [one for entrant in self.entrants.values() for one in entrant.hands.values()]
-        tasks = [task for logbook in self._own for task in logbook.due(self._wanted())]
-        tasks += [
-            task
-            for one in others
-            if one not in self._own
-            for task in one.due({None: self._count(HAND_SHARE)})
-        ]
-        return in_turns(tasks)
+        hands = [one for entrant in self.entrants.values() for one in entrant.hands.values()]
+        wanted = dict.fromkeys(self._own, self._wanted())
+        wanted |= {logbook: {None: self._count(HAND_SHARE)} for logbook in hands if logbook not in wanted}
+        return _due(wanted)
 
     def _record_falls(self) -> None:
         """For each castle with none yet: the middle one of the attempts that fell in the commonest way."""
@@ -232,10 +227,10 @@ class RatingRun:
 
     def _fill(self, tryouts: Iterable[Tryout], tests: Iterable[Protocol], numbers: range) -> bool:
         """Make those attempts, with each remedy and without. Returns whether there was time."""
-        logbooks = dict.fromkeys(own for one in tryouts for own in (one.entrant.logbook, one.logbook))
+        logbooks = (own for one in tryouts for own in (one.entrant.logbook, one.logbook))
         wanted = dict.fromkeys((*tests, None), numbers.stop)
-        due = (task for logbook in logbooks for task in logbook.due(wanted))
-        return self._perform(ADVISING, in_turns(task for task in due if task.number in numbers))
+        due = _due(dict.fromkeys(logbooks, wanted))
+        return self._perform(ADVISING, [task for task in due if task.number in numbers])
 
     def _in_doubt(self, rounds: int) -> list[AttemptTask]:
         """More attempts, only for the castles and the tests in which a comparison is still open."""
@@ -248,7 +243,7 @@ class RatingRun:
             if matters and lead(one, other, protocol).is_in_doubt:
                 count = min(usual + rounds * self._count(MORE_SHARE), MOST_TIMES * usual)
                 wanted[one][protocol] = wanted[other][protocol] = count
-        return in_turns(task for logbook, own in wanted.items() for task in logbook.due(own))
+        return _due(wanted)
 
     def _has_time(self, phase: Phase) -> bool:
         return self.limit.used < phase.ends_at
@@ -292,3 +287,7 @@ class RatingRun:
             logbook.example = outcome
         elif isinstance(task, AttemptTask):
             logbook.add(task, outcome)
+
+
+def _due(wanted: Mapping[Logbook, Wanted]) -> list[AttemptTask]:
+    return in_turns(task for logbook, own in wanted.items() for task in logbook.due(own))

@@ -345,15 +345,11 @@ def _firmness(apart: list[Contest]) -> Iterator[str]:
     closest = min(apart, key=lambda one: one.lead.wins / one.lead.pairs)
     yield f"{'In the closest contest, ' * (len(apart) > 1)}{_score(closest)}."
     # One remark for each contest: where its lead is least, if that is next to nothing.
-    slim = [
-        (one, where)
-        for one in apart
-        for where in sorted(
-            (at for at, own in one.by_condition.items() if own.pairs),
-            key=lambda at: one.by_condition[at].mean,
-        )[:1]
-        if one.by_condition[where].mean < LEAST_LEAD
-    ]
+    slim = []
+    for one in apart:
+        means = {where: own.mean for where, own in one.by_condition.items() if own.pairs}
+        if means and min(means.values()) < LEAST_LEAD:
+            slim.append((one, min(means, key=means.__getitem__)))
     for one, where in slim[:MOST_REMARKS]:
         yield f"But {_where(where)}, {label(one.ahead)} and {label(one.behind)} are level."
     keys = {where.key for one in apart for where, own in one.by_condition.items() if own.pairs}

@@ -27,6 +27,7 @@ from castle_sim.report.document import (
     warnings,
 )
 from castle_sim.report.typesetting import WIDTH
+from castle_sim.stats.intervals import Range
 
 NAMES, ROW, HEAD = 50.0, 8.0, 6.0  # Millimetres, in a table for pupils to fill in.
 TRIES = ("My guess", "Try 1", "Try 2", "Try 3")
@@ -119,14 +120,7 @@ def _answers(rating: Rating) -> Iterator[Block]:
     yield from warnings(rating.notes)
     if castles[1:]:
         rows: list[list[TableCell]] = [
-            [
-                label(one.name),
-                *(
-                    Statistic(middle(own[one.name]), span(own[one.name])) if one.name in own else BLANK
-                    for own in columns.values()
-                ),
-            ]
-            for one in castles
+            [label(one.name), *(_range(own.get(one.name)) for own in columns.values())] for one in castles
         ]
         yield DataTable(["Castle", *columns], rows)
         yield Facts.of((wording.TEST_NAMES[key], wording.order(own)) for key, own in rating.standings.items())
@@ -136,6 +130,10 @@ def _answers(rating: Rating) -> Iterator[Block]:
         "A fan's distance does not tell its wind's speed, so for the wind compare only the order."
     )
     yield aside(wording.assumptions(castles))
+
+
+def _range(found: Range | None) -> Statistic:
+    return BLANK if found is None else Statistic(middle(found), span(found))
 
 
 def _grid(unit: str, names: Sequence[str]) -> Gallery:

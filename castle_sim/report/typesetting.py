@@ -99,10 +99,8 @@ class _Typesetter:
                 box.marks.append(Inset(4, 1.2, words))
                 return [box]
             case Paragraph(text, style):
-                lines, colour = (
-                    self._file.wrapped(_tied(text), width, BODY),
-                    GREY if style == "aside" else INK,
-                )
+                lines = self._file.wrapped(_tied(text), width, BODY)
+                colour = GREY if style == "aside" else INK
                 return [*(self._text(line, width, colour=colour) for line in lines), Diagram(0, 1.2)]
             case Headline(word, tone, text):
                 lead = self._text(word, None, HEADING, _COLOURS[tone], is_bold=True)
@@ -115,9 +113,8 @@ class _Typesetter:
                 share = (width + GAP) / columns - GAP if columns else None
                 return _flowed(self._graphic(graphic, share) for graphic in graphics)
             case Chapter():
-                first, *rest = [strip for inner in block.blocks for strip in self._strips(inner, width)] or [
-                    _row([])
-                ]
+                strips = [strip for inner in block.blocks for strip in self._strips(inner, width)]
+                first, *rest = strips or [_row([])]
                 return [_column([*self._header(block), first]), *rest]
 
     def _header(self, chapter: Chapter) -> list[Diagram]:
