@@ -9,7 +9,7 @@ import numpy as np
 
 from castle_sim.games.bots.pulling import CLOSE, risks_by_eye
 from castle_sim.games.candidates import DIRECTIONS
-from castle_sim.games.hand import BELOW, HEIGHT, LIFT
+from castle_sim.games.hand import BELOW, CARRY_HEIGHT, LIFT
 from castle_sim.games.moves import STROKE_S
 from castle_sim.games.sight import look
 from castle_sim.viewer.modes import dragging
@@ -106,11 +106,11 @@ class Player:
         way = np.outer(along, seat) + np.outer(np.sin(math.pi * along) ** 2, aside)
         (start,) = self._pixels([middle])
         up = np.array([0, -self.window.ask("viewer.scale") / survival.GEAR])
-        lift = start + np.outer(eased(1.2), up * HEIGHT * 1.03)
+        lift = start + np.outer(eased(1.2), up * CARRY_HEIGHT * 1.03)
         ray = f"viewer.camera.ray(*{lift[-1].tolist()})"
-        aloft = self.window.ask(f"{ray}.at({ray}.to_height({middle[2] + HEIGHT}))")
+        aloft = self.window.ask(f"{ray}.at({ray}.to_height({middle[2] + CARRY_HEIGHT}))")
         walk = np.array(self.window.pixels_of(aloft + np.vstack([way, [way[-1]] * 100])))
-        path = np.vstack([lift, walk, walk[-1] - np.outer(eased(2.0), up * (HEIGHT + BELOW))])
+        path = np.vstack([lift, walk, walk[-1] - np.outer(eased(2.0), up * (CARRY_HEIGHT + BELOW))])
         self._drag(start, path + tremor(len(path), 0.3, self.rng))
         return not self.state("sides[0].is_out")
 

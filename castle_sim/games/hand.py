@@ -46,7 +46,7 @@ LEAST_TRAVEL = 20 * MM  # Even a card that lies by itself has to be slid.
 HIGHEST_HEAP = 200 * MM
 
 # Carrying a castle.
-HEIGHT = 60 * MM  # The most that it is lifted.
+CARRY_HEIGHT = 60 * MM  # The most that it is lifted.
 BELOW = 15 * MM  # The hand may aim so far under the table, or it would never quite land.
 AT_THE_SEAT = 70 * MM
 AT_REST = 2 * MM  # Each second.
@@ -301,7 +301,7 @@ class CarryByHand(HandScript):
     def _move(self, goal: Floats) -> None:
         """The table stops it dead, so a landing is as hard as it is fast."""
         level = goal[:2] if self.place[2] > 0 else self.place[:2]
-        self._arm.reach(np.append(level, min(max(goal[2], -BELOW), HEIGHT)))
+        self._arm.reach(np.append(level, min(max(goal[2], -BELOW), CARRY_HEIGHT)))
         if self.place[2] <= 0:
             self._arm.place[2], self._arm.velocity = 0.0, np.zeros(3)
             self.has_arrived = self.is_over_the_seat

@@ -11,7 +11,7 @@ from castle_sim.building.settling import set_down
 from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Castle
 from castle_sim.castle.plan import Tent
-from castle_sim.games.hand import HEIGHT, CarryByHand, HandScript, HoldScript, Underway, taken_up
+from castle_sim.games.hand import CARRY_HEIGHT, CarryByHand, HandScript, HoldScript, Underway, taken_up
 from castle_sim.games.moves import (
     BROUGHT,
     STROKE_S,
@@ -59,7 +59,7 @@ def begin_on_castle(
     label, top = f"turn {state.turns + 1}", None
     if isinstance(move, Carry):
         script = _carry_of_the_round(state, move, rng)
-        top = tray_under(castle, HEIGHT if move.hand else TABLE_HEIGHT + LIFT_HEIGHT)
+        top = tray_under(castle, CARRY_HEIGHT if move.hand else TABLE_HEIGHT + LIFT_HEIGHT)
     seconds = script.motion.duration
     if isinstance(move, Place) and move.hand is not None:
         castle = with_part(state, replace(move.part, label=label))

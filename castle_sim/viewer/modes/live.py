@@ -5,8 +5,6 @@ from dataclasses import asdict, replace
 from enum import StrEnum
 from functools import partial
 
-import numpy as np
-
 from castle_sim.arrays import Floats
 from castle_sim.games.table import TABLE_HEIGHT, tray_under
 from castle_sim.motion.gait import LIFT_HEIGHT
@@ -20,25 +18,16 @@ from castle_sim.viewer.modes import common
 from castle_sim.viewer.modes.base import Hud, Pointer
 from castle_sim.viewer.modes.dragging import CardDrag, TableDrag
 from castle_sim.viewer.scene import (
+    TALLEST_STACK,
     Scene,
     SceneCards,
     arrow_beside,
-    framing_points,
+    framing_of_run,
     square_top,
-    swept,
     table_radius,
 )
-from castle_sim.viewer.scene.marks import (
-    TALLEST_STACK,
-    Marks,
-    live_loads,
-    load_legend,
-    short_name,
-    with_air,
-    with_load,
-)
+from castle_sim.viewer.scene.marks import Marks, live_loads, load_legend, short_name, with_air, with_load
 from castle_sim.viewer.scene.picking import Hit, pick
-from castle_sim.viewer.scene.timeline import SPILL
 from castle_sim.viewer.ui import theme
 from castle_sim.viewer.ui.rows import Button, ButtonGrid, Heading, Row, slider, toggle
 
@@ -187,15 +176,10 @@ class LiveMode(common.CastleMode):
         return self.dragging is not None
 
     def framing_points(self) -> Floats:
-        points = framing_points(self._standing(), spill=SPILL)
-        if self.touch is PointerTool.COIN or self._event == "load":
-            points = np.vstack([points, np.add(points, (0.0, 0.0, TALLEST_STACK))])
-        if self.trial is not None and self.trial.script.event == "carry":
-            points = swept(points, self.trial.route)
-        if self.trial is None or not self.trial.has_slid_away:
-            return points
-        scene = self.scene()
-        return np.vstack([points, scene.seen_table.apply(scene.solid.corners())])
+        trial, is_loaded = self.trial, self.touch is PointerTool.COIN or self._event == "load"
+        route = trial.route if trial and trial.script.event == "carry" else None
+        slid = self.scene() if trial and trial.has_slid_away else None
+        return framing_of_run(self._standing(), True, is_loaded, route, slid)
 
     def scene(self) -> Scene:
         standing = self._standing()

@@ -10,7 +10,7 @@ import numpy as np
 from castle_sim.arrays import Floats
 from castle_sim.cards.poses import Poses
 from castle_sim.castle.plan import Point
-from castle_sim.games.hand import AT_THE_SEAT, BELOW, HEIGHT, CarryByHand
+from castle_sim.games.hand import AT_THE_SEAT, BELOW, CARRY_HEIGHT, CarryByHand
 from castle_sim.games.moves import STROKE_S, Carry, Gesture, Move, Shake
 from castle_sim.games.referee import longest_gesture
 from castle_sim.games.sites.shaking import LiveShake
@@ -69,9 +69,9 @@ class CarryControls(Controls):
         hand = self.session.hand or self.session.take_hold(Carry(Gesture(help=self.hand.help)))
         last, self._last = self._last, pointer
         goal = hand.goal + self._travel(last.pixel, pointer.pixel)
-        goal[2] = min(max(goal[2], -BELOW), HEIGHT)
+        goal[2] = min(max(goal[2], -BELOW), CARRY_HEIGHT)
         hand.move_to(goal if math.hypot(*goal) < FARTHEST else hand.goal)
-        self.phase = "walk" if self.phase == "lift" and goal[2] == HEIGHT else self.phase
+        self.phase = "walk" if self.phase == "lift" and goal[2] == CARRY_HEIGHT else self.phase
 
     def release(self) -> None:
         self._last = None
@@ -132,7 +132,7 @@ class CarryControls(Controls):
 
     def _across(self, *ends: Point) -> Floats:
         rays = [self.viewer.camera.ray(*np.multiply(end, self.viewer.scale)) for end in ends]
-        height = HEIGHT + self.state.castle.height / 2
+        height = CARRY_HEIGHT + self.state.castle.height / 2
         distances = [ray.to_height(height) for ray in rays]
         if max(distances) == math.inf:
             return np.zeros(3)

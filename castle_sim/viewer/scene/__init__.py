@@ -23,6 +23,8 @@ SMALLEST_TABLE = 0.45  # m, from its middle to each edge.
 TRAY = 0.14  # m. A carried castle is drawn on a tray, so that the room is seen to pass.
 HEADROOM = 0.1  # m, framed above a castle that is being built, for its next storey.
 LOWEST_HEADROOM = 0.28  # m, so that the camera keeps still while the first two storeys go up.
+TALLEST_STACK = 0.08  # m, of the weights that show a load of up to 500 grams.
+SPILL = 0.34  # Of a castle's height: the table round it that is framed for its fall.
 _CORNERS = np.array([(x, y, 0.0) for x, y in product((-1, 1), repeat=2)])
 
 
@@ -128,7 +130,7 @@ class Scene:
 
 
 def tint_of(colour: Colour, strength: float = 0.55) -> tuple[float, ...]:
-    """A panel's colour as a row of `Cards.tints`."""
+    """A panel's colour as a row of `SceneCards.tints`."""
     return (*(part / 255 for part in colour), strength)
 
 
@@ -145,8 +147,8 @@ def table_radius(standing: SceneCards) -> float:
     return max(SMALLEST_TABLE, float(reach.max(initial=0.0)) + 0.12)
 
 
-def square_top(radius: float, drop: float = TABLE_HEIGHT) -> TableTop:
-    return TableTop((-radius, -radius), (radius, radius), drop)
+def square_top(radius: float) -> TableTop:
+    return TableTop((-radius, -radius), (radius, radius), TABLE_HEIGHT)
 
 
 def is_over(top: TableTop, points: Floats) -> bool:
@@ -187,3 +189,15 @@ def framing_points(standing: SceneCards, headroom: float = 0.0, spill: float = 0
     top = max(high[2] + headroom, LOWEST_HEADROOM) if headroom else max(high[2], 0.13)
     ring = circle(12) * max(0.11, 0.06 + spill * high[2])
     return np.concatenate([corners, middle + ring, [middle + np.array([0, 0, top])]])
+
+
+def framing_of_run(
+    standing: SceneCards, may_fall: bool, is_loaded: bool, route: Poses | None, slid: Scene | None
+) -> Floats:
+    """A castle, with room for its fall, a load on top, the `route` of a carry, and where it has `slid` to."""
+    points = framing_points(standing, spill=SPILL if may_fall else 0.0)
+    if is_loaded:
+        points = np.vstack([points, np.add(points, (0.0, 0.0, TALLEST_STACK))])
+    if route is not None:
+        points = swept(points, route)
+    return points if slid is None else np.vstack([points, slid.seen_table.apply(slid.solid.corners())])

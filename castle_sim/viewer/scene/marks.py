@@ -34,7 +34,6 @@ CROSSINGS = 0.9  # Each second. At the air's own speed the streaks would only fl
 AROUND = 0.09  # m of air that is shown on each side of the castle.
 PUFF_REACH, PUFF_SPREAD = 0.24, 0.11  # m, and the half width that it gains for each metre.
 STACKED_GRAMS, MOST_STACKED = (1, 5, 25, 125, 625), 20
-TALLEST_STACK = 0.08  # m, up to 500 grams.
 _LANES = np.random.default_rng(0).uniform(size=(28, 3))  # Each streak's start, side and height, as shares.
 
 

@@ -17,14 +17,12 @@ from castle_sim.viewer.scene import (
     Scene,
     SceneCards,
     arrow_beside,
-    framing_points,
+    framing_of_run,
     radius_under,
-    swept,
     table_radius,
 )
-from castle_sim.viewer.scene.marks import TALLEST_STACK, Marks, is_slide, with_air, with_load
+from castle_sim.viewer.scene.marks import Marks, is_slide, with_air, with_load
 
-SPILL = 0.34
 FOLLOWED_BEYOND = 0.25  # m: the camera goes with a table that travels farther.
 
 
@@ -52,9 +50,8 @@ class Timeline:
         self.sideways_g = np.hypot(*replay.acceleration[:, :2].T) / G
         self._start = SceneCards(replay.stock, replay.cards, replay.poses[0])
         is_carried = replay.result["event"] == "carry"
-        self._radius = replay.top or radius_under(
-            replay.poses, TRAY if is_carried else table_radius(self._start)
-        )
+        least = TRAY if is_carried else table_radius(self._start)
+        self._radius = replay.top or radius_under(replay.poses, least)
         self._is_followed = is_carried or bool(np.abs(replay.table.position).max() > FOLLOWED_BEYOND)
 
     @cached_property
@@ -63,11 +60,9 @@ class Timeline:
         replay = self.replay
         if replay.result["event"] == "load" and replay.applied is not None:
             return Gauge("Load", "{:.0f} grams", -np.nansum(replay.applied[..., 2], axis=1) / G / GRAM + 0.0)
-        speeds = [
-            np.linalg.norm(air[:, -3:], axis=1) for air in (replay.wind, replay.puff) if air is not None
-        ]
-        if speeds and not self.sideways_g.any():
-            return Gauge("Wind", "{:.2f} m/s", np.max(speeds, axis=0))
+        winds = [air[:, -3:] for air in (replay.wind, replay.puff) if air is not None]
+        if winds and not self.sideways_g.any():
+            return Gauge("Wind", "{:.2f} m/s", np.linalg.norm(winds, axis=2).max(axis=0))
         return Gauge("Acceleration", "{:.2f} g", self.sideways_g)
 
     @property
@@ -107,16 +102,16 @@ class Timeline:
             self.is_playing = self.time < self.duration
 
     def scene(self) -> Scene:
-        poses, table = self._between(self.replay.poses), self._between(self.replay.table)
+        replay, frame = self.replay, self.frame
+        poses, table = self._between(replay.poses), self._between(replay.table)
         marks = Marks(poses)
         if self.has_passed("first_fall"):
-            marks.fall(self.replay.result["collapse" if self.has_passed("collapse") else "first_fall"])
-        marks.names(self.replay.names, self.replay.castle_of, self._start)
-        cards = SceneCards(self.replay.stock, self.replay.cards, poses, marks.tints)
-        speed = 0.0 if poses.bend is None else float(np.interp(self.time, self.replay.times, self._speeds))
-        scene = Scene(cards, self._radius, table, self._is_followed, pins=marks.pins, speed=speed)
-        replay, frame = self.replay, self.frame
-        scene = replace(scene, lines=self._arrow)
+            marks.fall(replay.result["collapse" if self.has_passed("collapse") else "first_fall"])
+        marks.names(replay.names, replay.castle_of, self._start)
+        cards = SceneCards(replay.stock, replay.cards, poses, marks.tints)
+        speed = 0.0 if poses.bend is None else float(np.interp(self.time, replay.times, self._speeds))
+        scene = Scene(cards, self._radius, table, self._is_followed, pins=marks.pins)
+        scene = replace(scene, speed=speed, lines=self._arrow)
         wind, puff = (None if air is None else air[frame] for air in (replay.wind, replay.puff))
         scene = with_air(scene, self._start, self.time, wind, puff)
         if replay.result["event"] == "load" and replay.applied is not None:
@@ -125,17 +120,12 @@ class Timeline:
         return scene
 
     def framing_points(self) -> Floats:
-        replay = self.replay
-        points = framing_points(self._start, spill=SPILL if replay.result["first_fall"] else 0.0)
-        if replay.result["event"] == "load":
-            points = np.vstack([points, np.add(points, (0.0, 0.0, TALLEST_STACK))])
-        if replay.result["event"] == "carry":
-            points = swept(points, replay.table)
-        if not is_slide(replay.result["collapse"]):
-            return points
-        cards = SceneCards(replay.stock, replay.cards, replay.poses[-1])
-        end = Scene(cards, self._radius, replay.table[-1], self._is_followed)
-        return np.vstack([points, end.seen_table.apply(cards.corners())])
+        replay, result, slid = self.replay, self.replay.result, None
+        if is_slide(result["collapse"]):
+            cards = replace(self._start, poses=replay.poses[-1])
+            slid = Scene(cards, self._radius, replay.table[-1], self._is_followed)
+        route = replay.table if result["event"] == "carry" else None
+        return framing_of_run(self._start, bool(result["first_fall"]), result["event"] == "load", route, slid)
 
     def chart(self, columns: int = 240) -> tuple[float, ...]:
         """The gauge's highest value in each stretch of the run, as a share of the peak."""
