@@ -163,10 +163,11 @@ class _Onset:
         joints = structure.joints.cards
         touched = joints[np.isin(joints, self.cards).any(axis=1)]
         is_other[touched[touched != NONE]] = False  # A weight on it, or the heap under it.
-        if not len(others := np.flatnonzero(is_other)):
+        reaches, places = np.array([shape.reach for shape in castle.shapes]), self.frames.position
+        low, high = places.min(axis=(0, 1)) - 2 * reaches.max(), places.max(axis=(0, 1)) + 2 * reaches.max()
+        if not len(others := np.flatnonzero(is_other & self.fall.lookback.came_within(low, high))):
             return None
         frames = self.fall.lookback.until(self.fall.time, others)[1].bent_by(None)
-        reaches = np.array([shape.reach for shape in castle.shapes])
         for frame in range(max(int(np.searchsorted(self.times, self.time - AFTERMATH)), 1), self.frame + 1):
             now, before = frames[frame], frames[frame - 1]
             turns = np.linalg.norm(now.rotation - before.rotation, axis=(1, 2)) / math.sqrt(2)

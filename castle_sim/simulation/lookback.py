@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from castle_sim.arrays import Floats, Ints
+from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.cards.bends import term_count
 from castle_sim.cards.poses import Poses
 
@@ -41,6 +41,11 @@ class Lookback(NamedTuple):
                 old = old[-round(SPARSE / SPARSE_EVERY) - 1 :]
         bend: Any = None if poses.bend is None else poses.bend[..., :TERMS].astype(np.float32)
         return Lookback(old, (*recent, Stretch(times, Poses(poses.position, poses.rotation, bend), before)))
+
+    def came_within(self, low: Floats, high: Floats) -> Bools:
+        """Which cards' middles have been inside a box."""
+        places = np.concatenate([one.poses.position for one in (*self.old, *self.recent)])
+        return np.asarray(((places > low) & (places < high)).all(axis=2).any(axis=0))
 
     def until(self, time: float, cards: Ints) -> tuple[Floats, Poses]:
         """The times and the poses of some cards, up to a time in the last stretch."""

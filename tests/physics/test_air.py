@@ -11,6 +11,7 @@ from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.physics.air import Air, Jet, Wind
 from castle_sim.physics.engines import make_world
+from castle_sim.physics.solver import tuning
 from castle_sim.physics.world import SupportMotion
 from castle_sim.units import G
 
@@ -97,6 +98,20 @@ def test_a_card_shelters_one_behind_it_and_not_one_beside_it(engine):
     assert half_hidden == pytest.approx(front / 2, rel=0.1)
     unsheltered = drift(floating(engine, *places, air=Air(sheltering=False)), 0.002, (2, 0, 0))
     assert unsheltered[:, 0] == pytest.approx(front)
+
+
+@pytest.mark.parametrize("bending", [False, True])
+def test_a_card_shelters_one_in_another_zone(monkeypatch, bending):
+    gains = []
+    for smallest, zones in ((1, 3), (100, 1)):
+        monkeypatch.setattr(tuning, "SMALLEST_ZONE", smallest)
+        world = floating("native", (0, 0), (0.15, 0), (0, 0.2), bending=bending)
+        drift(world, 0.04, (0.5, 0, 0))
+        gains.append(drift(world, 0.04, (0.5, 0, 0))[:, 0])
+        assert len(world._zones.states) == zones
+    front, behind, beside = gains[0]
+    assert behind < 0.8 * front and beside == pytest.approx(front)
+    assert gains[0] == pytest.approx(gains[1], rel=0.02)
 
 
 def test_a_narrow_jet_gives_its_momentum_where_it_strikes(engine):

@@ -79,8 +79,8 @@ def test_each_step_of_a_collapse_balances_momentum_with_its_contact_forces():
     assert checked > 20
 
 
-def test_a_large_island_that_waits_while_cards_land_on_it_ends_each_step_in_balance():
-    stage = set_up(load({"bending": False, "air": False, "castle": {"parts": [{"grid": {"cells": [8, 8]}}]}}))
+def test_an_island_that_is_solved_in_patches_ends_each_step_in_balance():
+    stage = set_up(load({"bending": False, "air": False, "castle": {"parts": [{"grid": {"cells": [11, 10]}}]}}))
     world, poses = stage.world, stage.poses()
     masses = np.array([shape.mass for shape in stage.castle.shapes])[:, None]
     for card in range(len(masses) - 16, len(masses)):
@@ -90,7 +90,7 @@ def test_a_large_island_that_waits_while_cards_land_on_it_ends_each_step_in_bala
         rest(world, world.step_s)
         acceleration = (world.velocities()[:, :3] - before) / world.step_s
         assert acceleration == pytest.approx(net_forces(world) / masses - (0, 0, G), abs=0.002 * G)
-    assert world._state.bodies["layout_size"].max() > tuning.LARGE_ISLAND
+    assert len(masses) > tuning.LARGEST_PATCH and stage.castle.structure.castles == 1
     assert world.poses().position[-16:] == pytest.approx(poses.position[-16:], abs=0.02 * MM)
 
 

@@ -180,6 +180,7 @@ class FlexibleState(NamedTuple):
     probes: Array
     hands: Array
     swept: Array
+    wakes: Array
     sweep_order: Array
     members: Array
     island_pairs: Array

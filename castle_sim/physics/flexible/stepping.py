@@ -25,7 +25,7 @@ from castle_sim.physics.solver.line_search import step_length
 from castle_sim.physics.solver.records import Array, Record, prefetch
 from castle_sim.physics.solver.state import DONE, ROWS_FULL
 from castle_sim.physics.solver.stepping import Span, take_steps
-from castle_sim.physics.solver.tuning import MAX_ITERATIONS, RESIDUAL
+from castle_sim.physics.solver.tuning import MAX_ITERATIONS, RESIDUAL, STEP
 from castle_sim.physics.solver.vectors import Vec, dot, sub, vec
 from castle_sim.units import G
 
@@ -187,6 +187,11 @@ def _apply_contacts(state: FlexibleState, pair: Record) -> int:
 @replaces(newton.most_iterations, FlexibleState)
 def _most_iterations(state: FlexibleState) -> int:
     return tuning.MAX_STRIDE_ITERATIONS if state.scene[0].stride > 1 else MAX_ITERATIONS
+
+
+@replaces(newton.reach, FlexibleState)
+def _reach(state: FlexibleState, body: Record) -> int:
+    return 1 + int(tuning.REACH_IN_STEP * state.scene[0].step / STEP + tuning.REACH_IN_TRY * body.tries)
 
 
 @replaces(newton.is_balanced, FlexibleState)

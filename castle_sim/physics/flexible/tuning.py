@@ -53,6 +53,10 @@ RESIDUAL_LEEWAY = 2.0
 MOMENTUM_SHARE, FRICTION_SHARE = 0.04, 0.01
 # The modes' residuals may be so many times that again, since the plate's stiffness resists them too.
 MODE_LEEWAY = 3.0
+# Paper gives way, so a push dies out within a few cards. A patch reaches one card beyond a body that needs
+# work, and so many more for each millisecond of the step and for each Newton step that the body has had.
+# Without the first, a heap never stops trembling.
+REACH_IN_STEP, REACH_IN_TRY = 0.7, 0.3
 FIRST_SHIFT = 5e-7  # Of the Hessian's diagonal: a few roundings in single precision.
 MAX_STRIDE_ITERATIONS = 30  # With more, shorter steps are quicker.
 # The contacts of more pairs than this do not stay in the nearest caches, so they are fetched so many ahead.

@@ -1,7 +1,8 @@
-"""Newton's method on the step's convex cost, one island of bodies that press on each other at a time.
+"""Newton's method on the step's convex cost, one patch of bodies that press on each other at a time.
 
 The cost is that of Castro, Permenter and Han's SAP (2022), in the velocities at the end of the step.
-A very large island is balanced in patches, each while the rest is held: Schwarz's alternating method.
+A patch is at first a whole island. After that it is only what lies round the bodies that are still out of
+balance, and the rest is held meanwhile: Schwarz's alternating method, on domains that follow the residual.
 """
 
 from castle_sim.physics.solver import tuning
@@ -31,9 +32,6 @@ from castle_sim.physics.solver.state import GROUND, State
 from castle_sim.physics.solver.vectors import dot
 from castle_sim.units import G
 
-# The islands that have been solved in this round: those after the first number, up to the second.
-Done = tuple[int, int]
-
 
 @inline
 def residual_norm_squared(body: Record) -> float:
@@ -49,18 +47,36 @@ def is_balanced(state: State, body: Record) -> bool:
     return residual_norm_squared(body) <= allowed * allowed
 
 
-@inline
-def _waits(body: Record, done: Done) -> bool:
-    """Whether it is in a large island that has had its turn, and is held as it is until the next round."""
-    return body.layout_size > tuning.LARGE_ISLAND and done[0] < body.island <= done[1]
+@replaceable
+def most_iterations(state: State) -> int:
+    return tuning.MAX_STRIDE_ITERATIONS if state.scene[0].stride > 1 else tuning.MAX_ITERATIONS
+
+
+@replaceable
+def reach(state: State, body: Record) -> int:
+    """How many cards beyond a body must move with it. Rigid ones pass a push on without end."""
+    return state.scene[0].bodies
 
 
 @inline
-def _gather(state: State, seed: int, done: Done, most: int) -> tuple[int, int]:
-    """List the nearest bodies joined to `seed` by forces, and their pairs. Returns both counts."""
+def _needs_work(state: State, body: Record) -> bool:
+    """Each body gets one Newton step even if it starts in balance.
+
+    Otherwise the tolerance would act as a kind of friction, and hold up a castle that is only just tipping.
+    """
+    return body.tries == 0 or (body.tries < most_iterations(state) and not is_balanced(state, body))
+
+
+@inline
+def _gather(state: State, seed: int, most: int) -> tuple[int, int]:
+    """List a patch and its pairs, and return both counts.
+
+    It spreads from `seed` through the loaded pairs, as far as any of its bodies that need work reach.
+    """
     scene, bodies, members = state.scene[0], state.bodies, state.members
     scene.islands += 1
     members[0], bodies[seed].island, bodies[seed].slot = seed, scene.islands, 0
+    bodies[seed].reach = reach(state, bodies[seed])
     size, pair_count, visited = 1, 0, 0
     while visited < size:
         body = bodies[members[visited]]
@@ -72,10 +88,16 @@ def _gather(state: State, seed: int, done: Done, most: int) -> tuple[int, int]:
                 continue
             pair.island, state.island_pairs[pair_count] = scene.islands, link.pair
             pair_count += 1
-            other = bodies[link.other]
-            is_joined = pair.loaded and link.other != GROUND and not _waits(other, done)
-            if is_joined and other.island != scene.islands and size < most:
-                members[size], other.island, other.slot = link.other, scene.islands, size
+            if not pair.loaded or link.other == GROUND:
+                continue
+            other, left = bodies[link.other], int(body.reach) - 1
+            if other.island == scene.islands:
+                other.reach = max(int(other.reach), left)
+                continue
+            if _needs_work(state, other):
+                left = max(left, reach(state, other))
+            if left >= 0 and size < most:
+                members[size], other.island, other.slot, other.reach = link.other, scene.islands, size, left
                 size += 1
     return size, pair_count
 
@@ -175,28 +197,16 @@ def improve(state: State, size: int, pair_count: int, is_full: bool) -> None:
         update_forces(state.pairs[state.island_pairs[index]], bodies, state.contacts, step, length)
 
 
-@replaceable
-def most_iterations(state: State) -> int:
-    return tuning.MAX_STRIDE_ITERATIONS if state.scene[0].stride > 1 else tuning.MAX_ITERATIONS
-
-
 @inline
-def _needs_work(state: State, body: Record) -> bool:
-    return body.tries < most_iterations(state) and not is_balanced(state, body)
-
-
-@inline
-def _balance_island(state: State, seed: int, done: Done, most: int) -> bool:
-    """Work on one island until it is in balance, while its data is in the cache. False if blocks run out."""
+def _balance_patch(state: State, seed: int) -> bool:
+    """Take Newton steps round `seed`, for as long as one patch serves them. False if blocks run out."""
     scene, bodies, members = state.scene[0], state.bodies, state.members
+    most = tuning.LARGEST_PATCH if bodies[seed].tries < tuning.TRIES_IN_PATCHES else int(scene.bodies)
     size = pair_count = 0
     has_grown, has_factor = True, False
-    while seed != GROUND:
+    while seed != GROUND and size < most and reach(state, bodies[seed]) >= size:
         if has_grown:
-            if size < most:  # A patch keeps its members.
-                size, pair_count = _gather(state, seed, done, most)
-                for slot in range(size if size == most else 0):
-                    bodies[members[slot]].tries = min(bodies[members[slot]].tries, 1)
+            size, pair_count = _gather(state, seed, most)
             has_layout, has_factor = _reusable(scene, bodies, members, size)
             if not has_layout and not _lay_out(state, size):
                 return False
@@ -222,23 +232,16 @@ def _balance_island(state: State, seed: int, done: Done, most: int) -> bool:
 
 @inline
 def solve(state: State, retry: bool) -> bool:
-    """Balance every body. False if the array of blocks is full.
-
-    Each body gets one Newton step even if it starts in balance: otherwise the tolerance would act as
-    a kind of friction, and hold up a castle that is only just tipping.
-    """
+    """Balance every body. False if the array of blocks is full."""
     scene, bodies = state.scene[0], state.bodies
     for index in range(1, scene.bodies):
         bodies[index].tries = retry
-    # An island that moves may upset one that was already balanced, so go round until none needs work.
-    islands_before, rounds = -1, 0
+    # A patch that moves may upset one that was already balanced, so go round until none needs work.
+    islands_before = -1
     while scene.islands != islands_before:
-        islands_before, rounds = scene.islands, rounds + 1
-        most = tuning.PATCH if rounds <= tuning.ROUNDS_OF_PATCHES else int(scene.bodies)
+        islands_before = scene.islands
         for seed in range(1, scene.bodies):
-            body, done = bodies[seed], (islands_before, scene.islands)
-            is_due = body.present and (body.tries == 0 or _needs_work(state, body))
-            if is_due and not _waits(body, done) and not _balance_island(state, seed, done, most):
+            if bodies[seed].present and _needs_work(state, bodies[seed]) and not _balance_patch(state, seed):
                 return False
     return True
 

@@ -81,6 +81,7 @@ def _blank(like: State, bodies: int, pairs: int, contacts: int) -> State:
     }
     new = like._replace(**fresh)
     as_bytes(new.bodies)[GROUND] = as_bytes(like.bodies)[GROUND]
+    new.room["zone"] = 0
     counts = {"bodies": bodies, "pairs": pairs, "contacts": contacts, "blocks": 0}
     for name, count in (counts | dict.fromkeys(TOTALS, 0)).items():
         new.scene[name] = count

@@ -73,6 +73,7 @@ BODY = record_type(
     factor_expiry=COUNTER,  # The step from which the numbers in that column are outdated.
     number=INDEX,  # Its place in the whole state, of which this may be a zone.
     tries=INDEX,  # Newton steps in this solve.
+    reach=INDEX,  # How many cards beyond it the patch that is being gathered goes on.
     layout_size=INDEX,
     layout_head=INDEX,  # The first body eliminated.
     later=INDEX,  # The bodies eliminated just after and just before it; GROUND ends the list.
@@ -193,7 +194,7 @@ SCENE = record_type(
 )
 TOTALS = ("steps", "islands", "layouts", "factors", "unconverged")
 # The arrays that all the zones of a world have in common. The last two are for cards that bend.
-SHARED = frozenset({"rectangles", "hands", "swept", "point_loads", "tables"})
+SHARED = frozenset({"rectangles", "hands", "swept", "wakes", "point_loads", "tables"})
 # Those that hold nothing from one step to the next.
 WORKSPACE = frozenset({"probes", "rows", "factors"})
 
@@ -214,6 +215,7 @@ class State(NamedTuple):
     probes: Array
     hands: Array
     swept: Array  # By number, the bounds that each body has kept within since they were last cleared.
+    wakes: Array  # By number, every zone's plates at the start of the window.
     sweep_order: Array  # Bodies by the low x of their bounds.
     members: Array  # The bodies of the island being solved.
     island_pairs: Array  # The pairs that touch it.
@@ -237,6 +239,7 @@ def empty_state() -> State:
         allocate(PROBE, 1024),
         hands=allocate(HAND, 0),
         swept=allocate(BOUNDS, 1),
+        wakes=allocate(PLATE, 1),
         sweep_order=allocate(INDEX, 1),
         members=allocate(INDEX, 1),
         island_pairs=allocate(INDEX, 128),
@@ -277,7 +280,7 @@ def with_room_for_body(state: State, rectangles_in_use: int) -> State:
         size = max(32, len(state.bodies) * 3 // 2)
         state = resized(state, **_sizes_for_bodies(size))
     if state.scene["bodies"][0] >= len(state.swept):
-        state = resized(state, swept=len(state.bodies))
+        state = resized(state, swept=len(state.bodies), wakes=len(state.bodies))
     return state
 
 

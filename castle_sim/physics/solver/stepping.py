@@ -98,7 +98,7 @@ def _end_step(scene: Record, pairs: Array, hands: Array, contacts: Array) -> Non
 def _start_air(state: State, wind: Vec, spin: Vec, jet: float) -> None:
     scene, room, bodies = state.scene[0], state.room[0], state.bodies
     if room.until_survey <= 0.0:
-        survey_air(scene.bodies, room, bodies, state.rectangles, state.plates, wind, spin, jet)
+        survey_air(state, wind, spin, jet)
     for index in range(1, scene.bodies):
         if bodies[index].present:
             apply_air(bodies[index], state.plates[index], state.rectangles, room, wind, spin, jet, scene.step)

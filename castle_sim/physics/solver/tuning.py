@@ -41,7 +41,7 @@ FIRST_PARTING, PARTING_EVERY = 20, 100  # steps, since anything but a step chang
 # Zones that meet take a window twice, so they part only if they are this far apart, and will stay so.
 ZONE_GAP = 5e-3  # m
 ZONE_LOOK_AHEAD = 0.1  # s
-# Cards of different zones do not shelter each other. So in air that is faster than this, there is one zone.
+# In slower air, cards of different zones do not shelter each other, since every pair would have to be tried.
 QUIET_AIR = 0.3  # m/s, as in a room with no draught
 SMALLEST_ZONE = 16  # bodies. With fewer, Python's share of a window is the greater.
 FEWEST_FOR_THREADS = 100  # bodies
@@ -61,11 +61,8 @@ PARALLEL_SINE_SQUARED = 1e-6
 # At 1% a sliding card falls short by 1%. The last digit costs little, since Newton converges fast.
 RESIDUAL = 0.001  # of each body's weight
 MAX_ITERATIONS = 60  # for any one body
-# A larger island is solved once in a round. Otherwise each card that lands on it has it solved again.
-LARGE_ISLAND = 150  # bodies
-# A patch fits in the cache, and its factor has little fill. Patches that have not agreed after so many rounds
-# are solved as one.
-PATCH, ROUNDS_OF_PATCHES = 260, 12
+# The factor of a larger patch has much fill. Patches that still disagree after so many steps are joined.
+LARGEST_PATCH, TRIES_IN_PATCHES = 400, 12  # bodies, Newton steps
 # Full steps find the contacts that bear as soon as shortened ones do, and cost less. But they may cycle.
 FULL_STEPS = 8  # before the line search begins
 # A contact that has just opened is expected to bear this share of its last load again. That changes Newton's

@@ -80,10 +80,8 @@ class Zones:
         threads, start = thread_count() if count >= tuning.FEWEST_FOR_THREADS else 1, 0
         while start < steps:
             until_parting = (tuning.FIRST_PARTING - self.age) % tuning.PARTING_EVERY
-            if until_parting == 0 and is_quiet[start]:
+            if until_parting == 0:
                 self._part()
-            elif self.age % tuning.WINDOW == 0 and not is_quiet[start]:
-                self._join()
             if len(self.states) == 1:
                 stop = min(steps, start + (until_parting or tuning.PARTING_EVERY))
                 self.states = [advance(start, stop, self.states[0])]
@@ -91,6 +89,7 @@ class Zones:
                 stop = min(steps, start + tuning.WINDOW - self.age % tuning.WINDOW)
                 if self.age % tuning.WINDOW == 0:
                     self.states = prepare(self.states)
+                    _share_wakes(self.states, not is_quiet[start])
                 self._take_window(partial(advance, start, stop), threads)
             self.age, start = self.age + stop - start, stop
 
@@ -106,6 +105,8 @@ class Zones:
                 waiting.append(_Trip(self._fit(joined([trips[zone].rewound() for zone in meeting]))))
                 held = np.isin(hands["body"], bodies_of(waiting[-1].state)["number"])
                 hands[held] = hands_before[held]
+                if self.states[0].room["zone"][0]:
+                    _share_wakes([waiting[-1].state], True)
             have_met = set(chain(*meetings))
             trips = [trip for zone, trip in enumerate(trips) if zone not in have_met] + waiting
 
@@ -136,6 +137,16 @@ class Zones:
             states += map(self._fit, parted(state, groups)) if len(groups) > 1 else [state]
         if len(states) != len(self.states):
             self.states, self._labels = states, None
+
+
+def _share_wakes(states: list[State], is_windy: bool) -> None:
+    """Let each zone's cards shelter the others', from where they are now."""
+    for state in states:
+        numbers = bodies_of(state)["number"]
+        state.room["zone"] = is_windy * numbers[0]
+        if is_windy:
+            as_bytes(state.wakes)[numbers] = as_bytes(state.plates)[1 : 1 + len(numbers)]
+            state.wakes["zone"][numbers] = numbers[0]
 
 
 def _own_copy(state: State, name: str) -> Array:

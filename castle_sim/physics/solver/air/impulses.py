@@ -7,6 +7,7 @@ from castle_sim.physics.solver.air.survey import note_time, survey
 from castle_sim.physics.solver.compiling import entry_point, inline, kernel
 from castle_sim.physics.solver.lanes import load, plus, store, vec6
 from castle_sim.physics.solver.records import Array, Record
+from castle_sim.physics.solver.state import State
 from castle_sim.physics.solver.vectors import (
     Vec,
     add,
@@ -37,20 +38,12 @@ def _follow(plate: Record, body: Record, rectangles: Array) -> None:
     put(plate.spin, spin)
 
 
-@kernel
-def survey_air(
-    count: int,
-    room: Record,
-    bodies: Array,
-    rectangles: Array,
-    plates: Array,
-    wind: Vec,
-    spin: Vec,
-    jet: float,
-) -> None:
+@inline
+def survey_air(state: State, wind: Vec, spin: Vec, jet: float) -> None:
+    count = state.scene[0].bodies
     for index in range(1, count):
-        _follow(plates[index], bodies[index], rectangles)
-    survey(plates, count, room, wind, scale(-1.0, spin), jet)
+        _follow(state.plates[index], state.bodies[index], state.rectangles)
+    survey(state.plates, count, state.wakes, state.room[0], wind, scale(-1.0, spin), jet)
 
 
 @kernel
@@ -94,7 +87,7 @@ def press_all(plates: Array, rooms: Array, wind: Vec, air_spin: Vec, jet_speed: 
     """The forces alone, for another engine."""
     room = rooms[0]
     if room.until_survey <= 0.0:
-        survey(plates, len(plates), room, wind, air_spin, jet_speed)
+        survey(plates, len(plates), plates, room, wind, air_spin, jet_speed)
     for plate in plates:
         feel_air(plate, room, wind, air_spin, jet_speed)
         press(plate, room, air_spin, step)

@@ -1,6 +1,6 @@
 """The records of the room's air, and of the plates in it."""
 
-from castle_sim.physics.solver.records import AXES, FLAG, REAL, VEC, record_type
+from castle_sim.physics.solver.records import AXES, FLAG, INDEX, REAL, VEC, record_type
 
 PLATE = record_type(
     centre=VEC,  # The engine keeps these four up to date, in the support's frame.
@@ -21,6 +21,7 @@ PLATE = record_type(
     jet_place=(REAL, (2,)),  # and where on it the jet presses.
     own_speed=REAL,  # Along its normal at the end of the last step,
     air_speed=REAL,  # and the air's. Not a number until it has taken a step.
+    zone=INDEX,  # Among the `wakes`: the number of its zone's first body.
     present=FLAG,
 )
 
@@ -30,5 +31,6 @@ ROOM = record_type(
     jet_direction=VEC,
     jet_radius=REAL,  # 0 with no jet.
     until_survey=REAL,  # s
+    zone=INDEX,  # As a plate's. With 0, no other zone's wakes reach it.
     sheltering=FLAG,
 )

@@ -95,7 +95,7 @@ def _shelter(start: Vec, way: Vec, reach: float, farthest: float, other: Record)
 
 
 @kernel
-def _exposure(index: int, plates: Array, count: int, room: Record, jet_speed: float) -> float:
+def _exposure(index: int, plates: Array, count: int, wakes: Array, room: Record, jet_speed: float) -> float:
     """The mean over a plate's four quarters of what the wakes that reach each one leave."""
     plate = plates[index]
     flow = sub(vec(plate.velocity), vec(plate.air_velocity))
@@ -108,12 +108,12 @@ def _exposure(index: int, plates: Array, count: int, room: Record, jet_speed: fl
     x, y = plate.half[0] / 2, plate.half[1] / 2
     diagonal, other_diagonal = combine(rows(plate.axes), (x, y, 0.0)), combine(rows(plate.axes), (x, -y, 0.0))
     a = b = c = d = 1.0
-    for number in range(count):
-        other = plates[number]
+    for number in range(count + (len(wakes) if room.zone else 0)):
+        other = plates[number] if number < count else wakes[number - count]
         offset, reach = sub(vec(other.centre), vec(plate.centre)), radius + other.half[0] + other.half[1]
         ahead = dot(offset, upwind)
         is_in_line = ahead > -reach and dot(offset, offset) - ahead * ahead < reach * reach
-        if is_in_line and other.present and number != index:
+        if is_in_line and other.present and number != index and (number < count or other.zone != room.zone):
             axes = rows(other.axes)
             centre, way = along(axes, scale(-1.0, offset)), along(axes, upwind)
             rising, falling = along(axes, diagonal), along(axes, other_diagonal)
@@ -125,14 +125,18 @@ def _exposure(index: int, plates: Array, count: int, room: Record, jet_speed: fl
 
 
 @kernel
-def survey(plates: Array, count: int, room: Record, wind: Vec, air_spin: Vec, jet_speed: float) -> None:
-    """Renew what reaches each of the first `count` plates."""
+def survey(
+    plates: Array, count: int, wakes: Array, room: Record, wind: Vec, air_spin: Vec, jet_speed: float
+) -> None:
+    """Renew what reaches each of the first `count` plates. `wakes` has those of other zones."""
     for index in range(count):
         plate = plates[index]
         if plate.present:
             _sample_jet(plate, room)
             feel_air(plate, room, wind, air_spin, jet_speed)
-            plate.exposure = _exposure(index, plates, count, room, jet_speed) if room.sheltering else 1.0
+            plate.exposure = (
+                _exposure(index, plates, count, wakes, room, jet_speed) if room.sheltering else 1.0
+            )
 
 
 @inline
