@@ -208,9 +208,10 @@ def _loaded(
         for varied, labels in variations(values)
     ]
     names, records, loaded = list(versions[0][1]), RecordCache(event), {}
+    keeps_names = len(names) > 1 or isinstance(scenarios, Mapping)
     for name, (labels, named) in itertools.product(names, versions):
         scenario = records.loaded(for_event(named[name], event), {})[0]
-        loaded[design_name(str(name), labels, has_peers=len(names) > 1) if labels else name] = scenario
+        loaded[design_name(str(name), labels, has_peers=keeps_names) if labels else name] = scenario
     return loaded
 
 

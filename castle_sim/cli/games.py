@@ -131,7 +131,7 @@ def match(
     """
     from castle_sim.batch.vary import parse_vary
     from castle_sim.games.players import seat_players
-    from castle_sim.games.report import comparison_report, match_report, write_report
+    from castle_sim.games.report import comparison_report, match_report
     from castle_sim.physics.engines import DEFAULT_ENGINE, engine_named
 
     changes, varied = Changes(settings, bending=bending).overrides(), parse_vary(vary)
@@ -160,7 +160,9 @@ def match(
         return
     deliver(result, comparison_report, as_json)
     if out is not None:
-        write_report(result, Path(out))
+        from castle_sim.report.html import write_page
+
+        write_page(comparison_report(result), Path(out))
         say(f"Wrote {out}.")
 
 

@@ -54,7 +54,7 @@ def validate(
 ) -> None:
     """Compare each engine with theory, and with real measurements.
 
-    The card solver takes about a minute, and PyBullet several minutes.
+    The card solver takes under a minute, and PyBullet several minutes.
     """
     from castle_sim.physics.engines import ONLY_RIGID, engine_named, installed_engines
     from castle_sim.validation import all_cases

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from castle_sim.errors import counted
-from castle_sim.files import writing
 from castle_sim.report.document import (
     BLANK,
     Block,
@@ -89,14 +87,6 @@ def comparison_report(comparison: Comparison) -> Report:
     players = ", ".join(player.style for player in first.result.players)
     subtitle = f"Bots: {players}. Seeds {comparison.seed} to {comparison.seed + comparison.games - 1}."
     return Report(headline(comparison), [*warnings(comparison.notes), *chapters(parts)], subtitle)
-
-
-def write_report(comparison: Comparison, path: Path) -> None:
-    """As a web page."""
-    from castle_sim.report.html import web_page
-
-    with writing(path) as scratch:
-        scratch.write_text(web_page(comparison_report(comparison)), "utf-8")
 
 
 def _figure(estimate: MatchEstimate | None, form: str) -> Statistic:

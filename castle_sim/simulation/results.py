@@ -25,6 +25,8 @@ class Verdict(StrEnum):
 
 
 class Cause(StrEnum):
+    """Whether a card fell, or its castle slid away."""
+
     FELL = "fell"
     SLID = "slid"  # Off the table, whole.
 

@@ -69,6 +69,11 @@ def test_dicts_by_name_are_varied():
     assert timeless(found[3:]) == timeless([alone])
 
 
+def test_the_name_of_a_single_scenario_is_kept_when_it_is_varied():
+    found = evaluate({"cap": "karigoya"}, event="stand", seconds=0.1, vary={"hand": ["shaky"]}, jobs=1)
+    assert list(found.by_scenario) == ["cap hand=shaky"]
+
+
 @pytest.mark.parametrize(
     ("scenarios", "message"),
     [

@@ -80,7 +80,9 @@ def test_each_step_of_a_collapse_balances_momentum_with_its_contact_forces():
 
 
 def test_an_island_that_is_solved_in_patches_ends_each_step_in_balance():
-    stage = set_up(load({"bending": False, "air": False, "castle": {"parts": [{"grid": {"cells": [11, 10]}}]}}))
+    stage = set_up(
+        load({"bending": False, "air": False, "castle": {"parts": [{"grid": {"cells": [11, 10]}}]}})
+    )
     world, poses = stage.world, stage.poses()
     masses = np.array([shape.mass for shape in stage.castle.shapes])[:, None]
     for card in range(len(masses) - 16, len(masses)):
