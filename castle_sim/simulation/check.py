@@ -10,6 +10,7 @@ import numpy as np
 from castle_sim.building.builder import drawn
 from castle_sim.castle.model import Castle, card_total
 from castle_sim.castle.rules import Constructions, broken_rules, recognise
+from castle_sim.castle.structure import NONE
 from castle_sim.errors import counted
 from castle_sim.physics.world import DivergedError
 from castle_sim.scenario import Scenario
@@ -28,6 +29,7 @@ from castle_sim.simulation.strength import (
     weakest_direction,
 )
 from castle_sim.simulation.tilting import TiltLimits, tilt_limits
+from castle_sim.simulation.weakest import first_alike
 from castle_sim.units import DEG, GRAM, MM
 
 FIRST_TRY = 0.6  # Of the static limit: where a tilt starts.
@@ -242,13 +244,15 @@ def _after_tilts(found: Strength, stage: Stage, progress: Callable[[Run], object
     """The statics take the most helpful forces, which real cards may not find. A tilt shows what they do."""
     if not found.castles:
         return replace(found, castle_by_direction=found.by_direction)
-    bends = stage.world.bends
-    tilts = {
-        heading: tilt_limits(
-            stage, heading * DEG, (FIRST_BENDING_TRY if bends else FIRST_TRY) * limit, progress
-        )
-        for heading, limit in found.by_direction.items()
+    bends, castle_of = stage.world.bends, stage.castle.structure.castle_of
+    each_castle = (np.isin(castle_of, (number, NONE)) for number in range(len(found.castles)))
+    firsts = first_alike(stage.castle, found.by_direction, each_castle)
+    share = FIRST_BENDING_TRY if bends else FIRST_TRY
+    tried = {
+        heading: tilt_limits(stage, heading * DEG, share * found.by_direction[heading], progress)
+        for heading in dict.fromkeys(firsts.values())
     }
+    tilts = {heading: tried[first] for heading, first in firsts.items()}
     castles = tuple(
         _tilted(one, {heading: [each[number]] for heading, each in tilts.items()}, bends)
         for number, one in enumerate(found.castles)

@@ -4,13 +4,13 @@ No formula gives it: a wind fells a tent at half the speed when it comes from we
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
 
-from castle_sim.arrays import Floats
+from castle_sim.arrays import Bools, Floats
 from castle_sim.cards.boxes import Boxes
 from castle_sim.cards.poses import turned
 from castle_sim.castle.model import Castle
@@ -104,15 +104,30 @@ def wall_directions(castle: Castle, spacing_deg: int = 90) -> list[float]:
 
 def distinct_directions(castle: Castle, spacing_deg: int = 90) -> list[float]:
     """`wall_directions`, but for those from which the castle looks as from an earlier one, or mirrored."""
-    corners = Boxes.of(castle.shapes, castle.poses.bent_by(None)).corners.reshape(-1, 3)
-    corners -= corners.mean(axis=0)
+    whole = np.ones(len(castle.cards), bool)
+    return list(dict.fromkeys(first_alike(castle, wall_directions(castle, spacing_deg), [whole]).values()))
+
+
+def first_alike(castle: Castle, directions: Iterable[float], groups: Iterable[Bools]) -> dict[float, float]:
+    """For each direction in degrees, the first from which each group of cards looks the same, or mirrored."""
+    boxes = Boxes.of(castle.shapes, castle.poses.bent_by(None))
+    # Each kind is raised by a height of its own, since two of one size may differ in stiffness.
+    kinds = np.unique([card.kind.value for card in castle.cards], return_inverse=True)[1]
+    corners = boxes.corners + kinds[boxes.owners, None, None] * np.array([0.0, 0.0, 1.0])
+    clouds = [corners[group[boxes.owners]].reshape(-1, 3) for group in groups]
     outlines: dict[float, Floats] = {}
-    for degrees in wall_directions(castle, spacing_deg):
-        along, across, up = (corners @ turned(degrees * DEG)).T
-        outline = np.sort([along + up, along + np.abs(across)])
-        if all(np.abs(outline - other).max() > MIRRORED_WITHIN for other in outlines.values()):
-            outlines[degrees] = outline
-    return list(outlines)
+    firsts = {}
+    for degrees in directions:
+        outline = np.hstack([_outline(cloud, degrees) for cloud in clouds])
+        alike = (way for way, other in outlines.items() if np.abs(outline - other).max() <= MIRRORED_WITHIN)
+        firsts[degrees] = next(alike, degrees)
+        outlines.setdefault(firsts[degrees], outline)
+    return firsts
+
+
+def _outline(corners: Floats, degrees: float) -> Floats:
+    along, across, up = ((corners - corners.mean(axis=0)) @ turned(degrees * DEG)).T
+    return np.sort([along + up, along + np.abs(across)])
 
 
 def _race(stage: Stage, runs: Sequence[Run], progress: RunWatcher | None) -> None:

@@ -8,6 +8,8 @@ from click.testing import CliRunner
 import castle_sim
 from castle_sim.cli import main
 from castle_sim.simulation import weakest
+from castle_sim.simulation.check import check_design
+from castle_sim.simulation.stage import set_up
 from castle_sim.units import G
 
 QUICK = {"shake": {"rate_g_per_s": 0.2}, "blow": {"rate_m_s2": 0.3}}
@@ -19,6 +21,38 @@ def built(part, turn_deg=0, **keys):
 
 def off_by(degrees, expected):
     return abs(math.remainder(degrees - expected, 180))
+
+
+def test_check_tilts_a_castle_once_for_directions_that_mirror_each_other():
+    tilted = set()
+    check_design(castle_sim.load("karigoya"), progress=lambda run: tilted.add(run.script))
+    assert len(tilted) < 8
+
+
+def test_castles_that_only_mirror_each_other_keep_their_own_limits():
+    def loaded_aside(sign):
+        return [
+            {"tent": {"at_mm": [x, sign * 200]}} for x in (-30, 30)
+        ] + [{"floor": {"at_mm": [0, sign * 200]}}, {"weight": {"at_mm": [0, sign * 212], "grams": 10}}]  # fmt: skip
+
+    found = castle_sim.check({"bending": False, "castle": {"parts": loaded_aside(1) + loaded_aside(-1)}})
+    north, south = (one.castle_by_direction for one in found.strength.castles)
+    assert north[90] > 1.2 * north[270]
+    assert [south[270], south[90]] == pytest.approx([north[90], north[270]], rel=0.05)
+
+
+def test_kinds_of_one_size_do_not_mirror_each_other():
+    def directions(second):
+        cards = {
+            name: {"size_mm": [90, 60], "stiffness_mnm": mnm} for name, mnm in (("limp", 1), ("firm", 9))
+        }
+        tents = [{"tent": {"card": card, "at_mm": [0, y]}} for card, y in (("limp", -50), (second, 50))]
+        castle = set_up(
+            {"bending": False, "hand": "perfect", "cards": cards, "castle": {"parts": tents}}
+        ).castle
+        return weakest.distinct_directions(castle)
+
+    assert len(directions("firm")) == len(directions("limp")) + 1
 
 
 def test_a_karigoya_is_shaken_across_its_ridge_and_the_result_says_so():
