@@ -142,3 +142,13 @@ def test_overlapping_cards_come_to_rest_and_do_not_flutter(part, seed):
     rest(world, 0.2)
     assert np.abs(world.velocities()[:, :3]).max() < 0.1 * MM
     assert world.effort()["steps"] - before < 30
+
+
+@pytest.mark.parametrize("seed", [1, 3])
+def test_a_tall_tower_grows_calm_enough_for_the_longest_strides(seed):
+    tower = {"seed": seed, "stock": {"surface": "felt"}, "castle": {"parts": [{"tower": {"storeys": 9}}]}}
+    world = set_up(load(tower)).world
+    rest(world, 1.0)
+    before = world.effort()["steps"]
+    rest(world, 0.2)
+    assert world.effort()["steps"] - before < 30

@@ -31,9 +31,9 @@ def test_check_tilts_a_castle_once_for_directions_that_mirror_each_other():
 
 def test_castles_that_only_mirror_each_other_keep_their_own_limits():
     def loaded_aside(sign):
-        return [
-            {"tent": {"at_mm": [x, sign * 200]}} for x in (-30, 30)
-        ] + [{"floor": {"at_mm": [0, sign * 200]}}, {"weight": {"at_mm": [0, sign * 212], "grams": 10}}]  # fmt: skip
+        tents = [{"tent": {"at_mm": [x, sign * 200]}} for x in (-30, 30)]
+        weight = {"weight": {"at_mm": [0, sign * 212], "grams": 10}}
+        return [*tents, {"floor": {"at_mm": [0, sign * 200]}}, weight]
 
     found = castle_sim.check({"bending": False, "castle": {"parts": loaded_aside(1) + loaded_aside(-1)}})
     north, south = (one.castle_by_direction for one in found.strength.castles)

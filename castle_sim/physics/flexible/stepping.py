@@ -191,7 +191,10 @@ def _most_iterations(state: FlexibleState) -> int:
 
 @replaces(newton.reach, FlexibleState)
 def _reach(state: FlexibleState, body: Record) -> int:
-    return 1 + int(tuning.REACH_IN_STEP * state.scene[0].step / STEP + tuning.REACH_IN_TRY * body.tries)
+    scene = state.scene[0]
+    if scene.stride >= tuning.LONGEST_LIVELY_STRIDE:
+        return int(scene.bodies)
+    return 1 + int(tuning.REACH_IN_STEP * scene.step / STEP + tuning.REACH_IN_TRY * body.tries)
 
 
 @replaces(newton.is_balanced, FlexibleState)

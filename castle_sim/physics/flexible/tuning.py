@@ -55,7 +55,7 @@ MOMENTUM_SHARE, FRICTION_SHARE = 0.04, 0.01
 MODE_LEEWAY = 3.0
 # Paper gives way, so a push dies out within a few cards. A patch reaches one card beyond a body that needs
 # work, and so many more for each millisecond of the step and for each Newton step that the body has had.
-# Without the first, a heap never stops trembling.
+# In the longest strides it is the whole island, or what is left at its rim keeps a tall tower trembling.
 REACH_IN_STEP, REACH_IN_TRY = 0.7, 0.3
 FIRST_SHIFT = 5e-7  # Of the Hessian's diagonal: a few roundings in single precision.
 MAX_STRIDE_ITERATIONS = 30  # With more, shorter steps are quicker.
