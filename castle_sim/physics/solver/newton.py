@@ -1,8 +1,8 @@
 """Newton's method on the step's convex cost, one patch of bodies that press on each other at a time.
 
 The cost is that of Castro, Permenter and Han's SAP (2022), in the velocities at the end of the step.
-A patch is at first a whole island. After that it is only what lies round the bodies that are still out of
-balance, and the rest is held meanwhile: Schwarz's alternating method, on domains that follow the residual.
+A patch is what lies within `reach` of the bodies that need work, so at first it is a whole island. The rest
+is held meanwhile: Schwarz's alternating method, on domains that follow the residual.
 """
 
 from castle_sim.physics.solver import tuning

@@ -3,8 +3,8 @@
 import math
 
 from castle_sim.physics.solver import rigid, tuning
-from castle_sim.physics.solver.air.impulses import apply_air, remember_air, survey_air
-from castle_sim.physics.solver.air.survey import note_time
+from castle_sim.physics.solver.air.impulses import apply_air, follow_bodies, remember_air
+from castle_sim.physics.solver.air.survey import note_time, survey
 from castle_sim.physics.solver.broad_phase import find_pairs, note_swept
 from castle_sim.physics.solver.compiling import entry_point, inline, kernel
 from castle_sim.physics.solver.forces import remember_forces
@@ -98,7 +98,8 @@ def _end_step(scene: Record, pairs: Array, hands: Array, contacts: Array) -> Non
 def _start_air(state: State, wind: Vec, spin: Vec, jet: float) -> None:
     scene, room, bodies = state.scene[0], state.room[0], state.bodies
     if room.until_survey <= 0.0:
-        survey_air(state, wind, spin, jet)
+        follow_bodies(scene.bodies, bodies, state.rectangles, state.plates)
+        survey(state.plates, scene.bodies, state.wakes, room, wind, scale(-1.0, spin), jet)
     for index in range(1, scene.bodies):
         if bodies[index].present:
             apply_air(bodies[index], state.plates[index], state.rectangles, room, wind, spin, jet, scene.step)

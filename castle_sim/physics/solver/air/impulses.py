@@ -7,7 +7,6 @@ from castle_sim.physics.solver.air.survey import note_time, survey
 from castle_sim.physics.solver.compiling import entry_point, inline, kernel
 from castle_sim.physics.solver.lanes import load, plus, store, vec6
 from castle_sim.physics.solver.records import Array, Record
-from castle_sim.physics.solver.state import State
 from castle_sim.physics.solver.vectors import (
     Vec,
     add,
@@ -38,12 +37,10 @@ def _follow(plate: Record, body: Record, rectangles: Array) -> None:
     put(plate.spin, spin)
 
 
-@inline
-def survey_air(state: State, wind: Vec, spin: Vec, jet: float) -> None:
-    count = state.scene[0].bodies
+@kernel
+def follow_bodies(count: int, bodies: Array, rectangles: Array, plates: Array) -> None:
     for index in range(1, count):
-        _follow(state.plates[index], state.bodies[index], state.rectangles)
-    survey(state.plates, count, state.wakes, state.room[0], wind, scale(-1.0, spin), jet)
+        _follow(plates[index], bodies[index], rectangles)
 
 
 @kernel
