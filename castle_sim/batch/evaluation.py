@@ -16,6 +16,7 @@ from castle_sim.batch.request import (
     checked_event,
     checked_seconds,
     for_event,
+    is_by_name,
     listed_sources,
     named_scenarios,
 )
@@ -208,7 +209,7 @@ def _loaded(
         for varied, labels in variations(values)
     ]
     names, records, loaded = list(versions[0][1]), RecordCache(event), {}
-    keeps_names = len(names) > 1 or isinstance(scenarios, Mapping)
+    keeps_names = len(names) > 1 or (isinstance(sources, Mapping) and is_by_name(sources))
     for name, (labels, named) in itertools.product(names, versions):
         scenario = records.loaded(for_event(named[name], event), {})[0]
         loaded[design_name(str(name), labels, has_peers=keeps_names) if labels else name] = scenario

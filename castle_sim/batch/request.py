@@ -90,7 +90,7 @@ def named_scenarios(scenarios: Sources, overrides: Mapping[str, object] | None) 
 
     Those of a list take the names of their files. If any two are the same, each is followed by its place.
     """
-    named = dict(scenarios) if isinstance(scenarios, Mapping) and _is_by_name(scenarios) else {}
+    named = dict(scenarios) if isinstance(scenarios, Mapping) and is_by_name(scenarios) else {}
     sources, loaded = list(named.values()) or listed_sources(scenarios), []
     for number, source in enumerate(sources, 1):
         try:
@@ -108,7 +108,7 @@ def named_scenarios(scenarios: Sources, overrides: Mapping[str, object] | None) 
     return dict(zip(named or names, loaded, strict=True))
 
 
-def _is_by_name(data: Mapping[Any, Any]) -> bool:
+def is_by_name(data: Mapping[Any, Any]) -> bool:
     """Whether each value is a scenario, rather than the value of a scenario's key, even a misspelt one."""
     keys = Scenario.model_fields.keys()
 

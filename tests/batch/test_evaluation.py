@@ -74,6 +74,12 @@ def test_the_name_of_a_single_scenario_is_kept_when_it_is_varied():
     assert list(found.by_scenario) == ["cap hand=shaky"]
 
 
+@pytest.mark.parametrize("scenario", ["karigoya", {"castle": {"storeys": 0}}])
+def test_a_single_scenario_with_no_given_name_is_known_by_its_varied_values(scenario):
+    found = evaluate(scenario, event="stand", seconds=0.1, vary={"hand": ["shaky"]}, jobs=1)
+    assert list(found.by_scenario) == ["hand=shaky"]
+
+
 @pytest.mark.parametrize(
     ("scenarios", "message"),
     [
