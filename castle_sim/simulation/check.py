@@ -1,8 +1,9 @@
 """Checking a design before any event: its kit, its faults, the rules, and its strength."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,12 @@ from castle_sim.castle.model import Castle, card_total
 from castle_sim.castle.rules import Constructions, broken_rules, recognise
 from castle_sim.castle.structure import NONE
 from castle_sim.errors import counted
+from castle_sim.physics.threads import share_out
 from castle_sim.physics.world import DivergedError
 from castle_sim.scenario import Scenario
 from castle_sim.showing import ShownAsReport
 from castle_sim.simulation import caveats
 from castle_sim.simulation.flexibility import Flexing, flexing
-from castle_sim.simulation.loop import Run
 from castle_sim.simulation.results import FORMAT
 from castle_sim.simulation.stage import Stage, set_up
 from castle_sim.simulation.strength import (
@@ -165,12 +166,8 @@ def check_design(
     own_hand: bool = False,
     *,
     statics_only: bool = False,
-    progress: Callable[[Run], object] | None = None,
 ) -> Check:
-    """Check a castle as a perfect hand builds it, so that the answer is about the design and not the seed.
-
-    `progress` is called often during the tilts, and may raise an exception to give up.
-    """
+    """Check a castle as a perfect hand builds it, so that the answer is about the design and not the seed."""
     scenario = scenario if own_hand else scenario.changed({"hand": "perfect"})
     stage = set_up(scenario)
     if stage.has_diverged:
@@ -181,7 +178,7 @@ def check_design(
     found = _rigid_bound(scenario, stage, directions) if scenario.bending else strength(castle, directions)
     found = _after_falls(found, stage)
     if found.stands and not statics_only:
-        found = _after_tilts(found, stage, progress)
+        found = _after_tilts(found, stage)
     problems = [*_faults(scenario, stage), *(rule.text for rule in broken if not rule.is_about_antei)]
     if not found.stands:
         fate = "is crushed" if found.gives_way[0] in stage.crushed else "falls"
@@ -240,7 +237,7 @@ def _after_falls(found: Strength, stage: Stage) -> Strength:
     return replace(felled(found, fallen), castles=castles)
 
 
-def _after_tilts(found: Strength, stage: Stage, progress: Callable[[Run], object] | None) -> Strength:
+def _after_tilts(found: Strength, stage: Stage) -> Strength:
     """The statics take the most helpful forces, which real cards may not find. A tilt shows what they do."""
     if not found.castles:
         return replace(found, castle_by_direction=found.by_direction)
@@ -248,10 +245,11 @@ def _after_tilts(found: Strength, stage: Stage, progress: Callable[[Run], object
     each_castle = (np.isin(castle_of, (number, NONE)) for number in range(len(found.castles)))
     firsts = first_alike(stage.castle, found.by_direction, each_castle)
     share = FIRST_BENDING_TRY if bends else FIRST_TRY
-    tried = {
-        heading: tilt_limits(stage, heading * DEG, share * found.by_direction[heading], progress)
-        for heading in dict.fromkeys(firsts.values())
-    }
+    ways = list(dict.fromkeys(firsts.values()))
+    limits = share_out(
+        [partial(tilt_limits, stage, way * DEG, share * found.by_direction[way]) for way in ways]
+    )
+    tried = dict(zip(ways, limits, strict=True))
     tilts = {heading: tried[first] for heading, first in firsts.items()}
     castles = tuple(
         _tilted(one, {heading: [each[number]] for heading, each in tilts.items()}, bends)

@@ -75,6 +75,13 @@ class Stage:
         castle, bodies = builder.castle(), builder.bodies
         return cls(builder.world, castle, fallen, engine, seed, notes, crushed=crushed, bodies=bodies)
 
+    def copy(self) -> "Stage":
+        """The same, in a world of its own."""
+        stock, world = self.castle.stock, self.world
+        twin = make_world(self.engine, stock.friction, stock.table_friction, world.step_s, world.bends)
+        twin.restore(world.save())
+        return replace(self, world=twin)
+
     def poses(self) -> Poses:
         """Where the cards are now."""
         return self.world.poses()[self.bodies.rows]

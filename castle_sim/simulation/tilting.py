@@ -26,7 +26,7 @@ from castle_sim.units import MM, G
 QUICKEST, SLOWEST = 0.4, 0.01  # The growth of the acceleration each second, as a share of itself.
 CREEP = 0.1 * MM  # Each second. Cards that move this fast halve the rate.
 BENDING_CREEP = 1 * MM  # Cards that bend sway by centimetres before they fall.
-EASING = 0.6  # s, to bring on the first acceleration without a jolt.
+EASING = 0.6  # s, to bring on the first acceleration. It slows like the rest, or a limp castle would swing.
 LEAST_G = 0.0005  # A ramp starts no lower, and what falls there bears nothing.
 CLEARLY_HELD = 1.1  # A fall before this multiple of the start may have begun below it.
 ONSET = 1 * MM  # Once a card has gone this far, the way of falling shows, and is not yet a jumble.
@@ -56,37 +56,36 @@ def tilt_limits(
 
     `start_g` is a guess at what they all bear. It only saves time: if it is too high, a lower one is tried.
     """
-    settled, start_g = stage.world.save(), max(start_g, LEAST_G)
-    try:
-        found = _ramp(stage, direction, start_g, progress)
-    finally:
-        stage.world.restore(settled)
-    if start_g > LEAST_G and any(one.first_fall.g < CLEARLY_HELD * start_g for one in found):
-        return tilt_limits(stage, direction, start_g / 2, progress)
+    start_g = max(start_g, LEAST_G)
+    found = _ramp(stage.copy(), direction, start_g, progress)
+    least = min((one.first_fall.g for one in found), default=math.inf)
+    if start_g > LEAST_G and least < CLEARLY_HELD * start_g:
+        return tilt_limits(stage, direction, min(least, start_g) / 2, progress)
     return found
 
 
 class _Growing(SteadyLoad):
-    """An acceleration that is eased on, and then grows at whatever rate was last set."""
+    """An acceleration that is eased on and then grows, by a clock that runs at whatever pace was last set."""
 
     def __init__(self, direction: float, start: float) -> None:
-        self._direction = direction
-        self._since, self._size, self._rate = EASING, start, 0.0
+        self._direction, self._start = direction, start
+        self._since, self._clock, self._pace = 0.0, 0.0, 1.0
 
     def describe(self) -> str:
         return f"steady sideways acceleration that grows as the cards allow, {towards(self._direction)}"
 
-    def set_rate(self, time: float, rate: float) -> None:
-        self._size *= math.exp(self._rate * (time - self._since))
-        self._since, self._rate = time, rate
+    def set_pace(self, time: float, pace: float) -> None:
+        self._clock += self._pace * (time - self._since)
+        self._since, self._pace = time, pace
 
     def acceleration(self, times: Floats) -> Floats:
-        sizes = eased(times, EASING) * self._size * np.exp(self._rate * (times - self._since))
+        clock = self._clock + self._pace * (times - self._since)
+        sizes = self._start * eased(clock, EASING) * np.exp(QUICKEST * np.maximum(clock - EASING, 0.0))
         return np.outer(sizes, turned(self._direction)[:, 0])
 
 
 class _Ramp(Script):
-    """Sets the rate by how fast the cards that still stand are moving, and keeps what it saw."""
+    """Sets the pace by how fast the cards that still stand are moving, and keeps what it saw."""
 
     frames_per_act = 3
 
@@ -97,12 +96,12 @@ class _Ramp(Script):
         self.seen: list[Poses] = []
 
     def act(self, run: Run) -> bool:
-        if run.time >= EASING:
+        if self.seen:
             castle_of = run.stage.castle.structure.castle_of
             standing = ~run.detector.fallen & ~np.isin(castle_of, list(run.detector.collapsed))
             speed = _travel(self.seen[-1], run.poses)[standing].max(initial=0.0) / (run.time - self.times[-1])
             creep = BENDING_CREEP if run.world.bends else CREEP
-            self._growing.set_rate(run.time, max(QUICKEST / (1 + (speed / creep) ** 2), SLOWEST))
+            self._growing.set_pace(run.time, max(1 / (1 + (speed / creep) ** 2), SLOWEST / QUICKEST))
         self.times.append(run.time)
         self.seen.append(run.poses.bent_by(None))
         return True

@@ -18,6 +18,7 @@ from castle_sim.motion.base import WeakestDirection
 from castle_sim.motion.record import Recorded
 from castle_sim.motion.signals import Still
 from castle_sim.physics.engines import DEFAULT_ENGINE
+from castle_sim.physics.threads import share_out
 from castle_sim.scenario import Scenario
 from castle_sim.simulation.loop import Run, RunWatcher, Script
 from castle_sim.simulation.stage import Stage, set_up
@@ -30,7 +31,6 @@ MIRRORED_WITHIN = 0.1 * MM  # Less than a card's thickness, so that the way in w
 TIE = 0.02  # Results within this share are equal, and the earlier direction is taken.
 # A wind that rises this fast, in m/s², fells a castle later in every direction, but ranks them alike.
 SEARCHING_WIND = 1.0
-TURN_SECONDS = 0.25  # Each direction is played for this long in its turn.
 
 # An event's script for a scenario's castle on a stage, towards a direction in radians.
 ScriptMaker: TypeAlias = Callable[[Scenario, Stage, float], Script]
@@ -61,7 +61,7 @@ def aimed_script(
             perfect,
             lambda direction: make(design, perfect, direction - askew),
             SPACING_DEG[event],
-            progress and (lambda _: progress(waiting)),
+            progress and (lambda: progress(waiting)),
         )
         found.append(WeakestDirection((weakest - askew) % math.tau))
     return make(scenario, stage, found[0])
@@ -71,7 +71,7 @@ def find_weakest_direction(
     stage: Stage,
     script_towards: Callable[[float], Script],
     spacing_deg: int = 90,
-    progress: RunWatcher | None = None,
+    progress: Callable[[], object] | None = None,
 ) -> float:
     """The direction, in radians, in which an event first collapses a castle. The stage is left as it was.
 
@@ -81,8 +81,8 @@ def find_weakest_direction(
     directions = distinct_directions(stage.castle, spacing_deg)
     if len(directions) == 1 or stage.fallen.any() or stage.has_diverged or not stage.castle.structure.castles:
         return directions[0] * DEG
-    runs = [Run(stage, script_towards(degrees * DEG), until_verdict=True) for degrees in directions]
-    _race(stage, runs, progress)
+    runs = [Run(stage.copy(), script_towards(degrees * DEG), until_verdict=True) for degrees in directions]
+    _race(runs, progress)
     measures = [
         [run.detector.collapse_time, run.detector.fall_times.min(), -run.detector.max_drift] for run in runs
     ]
@@ -130,23 +130,14 @@ def _outline(corners: Floats, degrees: float) -> Floats:
     return np.sort([along + up, along + np.abs(across)])
 
 
-def _race(stage: Stage, runs: Sequence[Run], progress: RunWatcher | None) -> None:
-    """Play the runs in turns on their one world, so that none goes on long after the first collapse."""
-    world, settled = stage.world, stage.world.save()
-    states, until, deadline = [settled] * len(runs), 0.0, math.inf
-    try:
-        while until < deadline and not all(run.is_done for run in runs):
-            until += TURN_SECONDS
-            for number, run in enumerate(runs):
-                world.restore(states[number])
-                while not run.is_done and run.time < min(until, deadline):
-                    run.advance()
-                    if progress is not None:
-                        progress(run)
-                states[number] = world.save()
-                deadline = min(deadline, run.detector.collapse_time * (1 + TIE))
-    finally:
-        world.restore(settled)
+def _race(runs: Sequence[Run], progress: Callable[[], object] | None) -> None:
+    """Play the runs side by side, so that none goes on long after the first collapse."""
+    deadline = math.inf
+    while going := [run for run in runs if not run.is_done and run.time < deadline]:
+        share_out([run.advance for run in going])
+        if progress is not None:
+            progress()
+        deadline = min(run.detector.collapse_time for run in runs) * (1 + TIE)
 
 
 def _design(scenario: Scenario, event: str) -> Scenario:

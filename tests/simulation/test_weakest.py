@@ -9,6 +9,7 @@ import castle_sim
 from castle_sim.cli import main
 from castle_sim.simulation import weakest
 from castle_sim.simulation.check import check_design
+from castle_sim.simulation.tilting import tilt_limits
 from castle_sim.simulation.stage import set_up
 from castle_sim.units import G
 
@@ -23,10 +24,13 @@ def off_by(degrees, expected):
     return abs(math.remainder(degrees - expected, 180))
 
 
-def test_check_tilts_a_castle_once_for_directions_that_mirror_each_other():
-    tilted = set()
-    check_design(castle_sim.load("karigoya"), progress=lambda run: tilted.add(run.script))
-    assert len(tilted) < 8
+def test_check_tilts_a_castle_once_for_directions_that_mirror_each_other(monkeypatch):
+    tilted = []
+    monkeypatch.setattr(
+        "castle_sim.simulation.check.tilt_limits", lambda *given: tilted.append(1) or tilt_limits(*given)
+    )
+    check_design(castle_sim.load("karigoya"))
+    assert 0 < len(tilted) < 8
 
 
 def test_castles_that_only_mirror_each_other_keep_their_own_limits():

@@ -5,6 +5,7 @@ and take that window again. Nothing in this depends on the number of threads.
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from itertools import chain
 
@@ -16,7 +17,7 @@ from castle_sim.physics.solver.neighbours import link_overlapping
 from castle_sim.physics.solver.records import Array, allocate, as_bytes
 from castle_sim.physics.solver.regrouping import bodies_of, joined, parted
 from castle_sim.physics.solver.state import SHARED, WORKSPACE, State, copied
-from castle_sim.physics.threads import share_out, thread_count
+from castle_sim.physics.threads import on_one_thread, share_out
 
 # Takes a zone from one step to another, and returns its state, whose arrays may have grown.
 Advance = Callable[[int, int, State], State]
@@ -77,7 +78,7 @@ class Zones:
         if count < 2 * tuning.SMALLEST_ZONE or not steps:
             self.states, self.age = [advance(0, steps, self.states[0])], self.age + steps
             return
-        threads, start = thread_count() if count >= tuning.FEWEST_FOR_THREADS else 1, 0
+        start = 0
         while start < steps:
             until_parting = (tuning.FIRST_PARTING - self.age) % tuning.PARTING_EVERY
             if until_parting == 0:
@@ -90,15 +91,16 @@ class Zones:
                 if self.age % tuning.WINDOW == 0:
                     self.states = prepare(self.states)
                     _share_wakes(self.states, not is_quiet[start])
-                self._take_window(partial(advance, start, stop), threads)
+                with on_one_thread() if count < tuning.FEWEST_FOR_THREADS else nullcontext():
+                    self._take_window(partial(advance, start, stop))
             self.age, start = self.age + stop - start, stop
 
-    def _take_window(self, take: Callable[[State], State], threads: int) -> None:
+    def _take_window(self, take: Callable[[State], State]) -> None:
         hands, swept = self.states[0].hands, self.states[0].swept
         hands_before, swept["low"], swept["high"] = hands.copy(), np.inf, -np.inf
         trips = waiting = [_Trip(state) for state in self.states]
         while waiting:
-            share_out([partial(trip.take, take) for trip in waiting], threads)
+            share_out([partial(trip.take, take) for trip in waiting])
             self.states, waiting = [trip.state for trip in trips], []
             meetings = self._meetings(swept)
             for meeting in meetings:
