@@ -6,39 +6,61 @@ cells, each solid or empty, so any overlap comes out right; the mesh is the boun
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, TypeAlias, cast
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from castle_sim.arrays import Bools, Floats, Ints
+from castle_sim.cards.poses import cross
 from castle_sim.cards.shapes import Shape
 
 if TYPE_CHECKING:
     import trimesh
 
-DIVISIONS = 10  # No edge of a divided mesh is longer than the card's length over this.
+DIVISIONS = 10  # Enough for a bent card to look smooth.
 SAME_PLANE = 1e-7  # Metres. Sides closer than this are one, since mesh tools would merge their vertices.
 WELD = 1e-6  # Metres. Half the width of the post that joins two cells which meet only along an edge.
 
 CellPlanes: TypeAlias = list[Floats]  # For each axis, the planes between cells.
 
 
-def shape_mesh(shape: Shape) -> "trimesh.Trimesh":
-    """A new mesh of a card in its own frame, in metres, with its Simegu and their cut-outs."""
-    import trimesh
+def shape_mesh(shape: Shape, divisions: int = 0) -> "trimesh.Trimesh":
+    """A new watertight mesh of a card's `triangles`."""
+    import trimesh  # It takes half a second, so whatever needs only the triangles does without it.
 
-    vertices, faces = _surface(shape)
+    vertices, faces = _divided(shape, divisions)
     return trimesh.Trimesh(vertices.copy(), faces.copy(), process=False)
 
 
-def divided_mesh(shape: Shape, divisions: int = DIVISIONS) -> "trimesh.Trimesh":
-    """A new watertight mesh of a card at rest, fine enough to follow a bend."""
-    return _divided_mesh(shape, divisions).copy()
+def triangles(shape: Shape, divisions: int = 0) -> tuple[Floats, Floats]:
+    """Corners (n, 3, 3) and normals (n, 3) of a card at rest, in metres, with its Simegu and their cut-outs.
+
+    With `divisions`, no edge is longer than the card's length over that, so that they can follow a bend.
+    """
+    vertices, faces = _divided(shape, divisions)
+    corners = vertices[faces]
+    normals = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    return corners, normals / np.linalg.norm(normals, axis=1, keepdims=True)
 
 
 @lru_cache(maxsize=64)
-def _divided_mesh(shape: Shape, divisions: int) -> "trimesh.Trimesh":
-    return cast("trimesh.Trimesh", shape_mesh(shape).subdivide_to_size(2 * shape.half_box.max() / divisions))
+def _divided(shape: Shape, divisions: int) -> tuple[Floats, Ints]:
+    """Every edge that is too long is halved, and no other, so two triangles never disagree about theirs."""
+    vertices, faces = _surface(shape)
+    if not divisions:
+        return vertices, faces
+    corners, longest = vertices[faces], 2 * shape.half_box.max() / divisions
+    done = []
+    while len(corners):
+        lengths = np.linalg.norm(np.roll(corners, -1, axis=1) - corners, axis=2)
+        is_long = lengths.max(axis=1) > longest
+        done.append(corners[~is_long])
+        from_longest = (lengths[is_long].argmax(axis=1)[:, None] + np.arange(3)) % 3
+        start, end, apex = np.take_along_axis(corners[is_long], from_longest[..., None], 1).swapaxes(0, 1)
+        middle = (start + end) / 2
+        corners = np.hstack([start, middle, apex, middle, end, apex]).reshape(-1, 3, 3)
+    vertices, faces = np.unique(np.concatenate(done).reshape(-1, 3), axis=0, return_inverse=True)
+    return vertices, faces.reshape(-1, 3)
 
 
 @lru_cache(maxsize=64)
@@ -150,7 +172,7 @@ def _clip_corners(outline: list[int], corners: Ints) -> Iterator[list[int]]:
 
     def has_area(vertices: list[int]) -> bool:
         spokes = corners[vertices] - corners[vertices[0]]
-        return bool(np.cross(spokes[1], spokes).any())
+        return bool(cross(spokes[1], spokes).any())
 
     while len(outline) > 3:
         if has_area(outline[:3]) and has_area(rest := outline[:1] + outline[2:]):

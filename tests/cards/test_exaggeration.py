@@ -5,7 +5,7 @@ from castle_sim.cards.bends import bent_points
 from castle_sim.cards.bent_surfaces import grid_places, grid_points
 from castle_sim.cards.boxes import Boxes, first_touch
 from castle_sim.cards.exaggeration import describe_exaggeration, exaggerated, fastest_speeds
-from castle_sim.cards.mesh import divided_mesh, shape_mesh
+from castle_sim.cards.mesh import DIVISIONS, shape_mesh
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Kind, Stock
@@ -29,7 +29,7 @@ def worst_seating(shapes, poses):
 
 @pytest.mark.parametrize("kind", Kind)
 def test_a_divided_mesh_is_the_same_solid(kind):
-    whole, divided = shape_mesh(card_shape(kind, Stock.of())), divided_mesh(card_shape(kind, Stock.of()))
+    whole, divided = (shape_mesh(card_shape(kind, Stock.of()), divisions) for divisions in (0, DIVISIONS))
     assert divided.volume == pytest.approx(whole.volume) and divided.is_watertight
     assert divided.edges_unique_length.max() < 14 * MM
 

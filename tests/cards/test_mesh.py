@@ -6,7 +6,7 @@ import trimesh
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from castle_sim.cards.mesh import shape_mesh
+from castle_sim.cards.mesh import DIVISIONS, shape_mesh, triangles
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.simegu import folded_tabs, seats
 from castle_sim.cards.stock import Kind, Stock
@@ -64,6 +64,13 @@ def test_the_mesh_has_the_mass_that_the_engines_move(kind):
 def test_tabs_stand_up_from_the_plate():
     bounds = shape_mesh(card_shape(Kind.LARGE_YANEGAE, Stock.of())).bounds / MM
     assert bounds == pytest.approx(np.array([[-65, -45, -0.15], [65, 45, 4.15]]))
+
+
+@pytest.mark.parametrize("divisions", [0, DIVISIONS])
+def test_the_bare_triangles_are_those_of_the_mesh(divisions):
+    shape = card_shape(Kind.LARGE_YANEGAE, Stock.of())
+    mesh, (corners, normals) = shape_mesh(shape, divisions), triangles(shape, divisions)
+    assert np.array_equal(corners, mesh.triangles) and np.allclose(normals, mesh.face_normals)
 
 
 def test_triangles_are_few():

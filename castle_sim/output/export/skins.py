@@ -14,7 +14,7 @@ from castle_sim.arrays import Floats, Ints
 from castle_sim.cards.art import card_face, edge_colour
 from castle_sim.cards.bends import bent_frames, trimmed
 from castle_sim.cards.bent_surfaces import card_terms
-from castle_sim.cards.mesh import SAME_PLANE, divided_mesh, shape_mesh
+from castle_sim.cards.mesh import DIVISIONS, SAME_PLANE, triangles
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import Shape, card_shape
 from castle_sim.cards.simegu import Tab, folded_tabs
@@ -52,8 +52,7 @@ def atlas(kind: Kind, value: int, stock: Stock, pixels: int) -> Image.Image:
 def skin(kind: Kind, stock: Stock, is_divided: bool = False) -> Skin:
     """Of a card at rest. A divided one has enough triangles to be bent."""
     shape = card_shape(kind, stock)
-    mesh = divided_mesh(shape) if is_divided else shape_mesh(shape)
-    corners, normals = np.array(mesh.triangles), np.array(mesh.face_normals)
+    corners, normals = triangles(shape, DIVISIONS if is_divided else 0)
     panels = shape.nearest_panels(corners.mean(axis=1))
     to_panels = shape.rectangles[panels].inverse()
     local = to_panels[:, None].apply(corners)

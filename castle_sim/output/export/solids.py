@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from castle_sim.cards.bends import bent_points
-from castle_sim.cards.mesh import divided_mesh, shape_mesh
+from castle_sim.cards.mesh import DIVISIONS, shape_mesh
 from castle_sim.cards.poses import Poses
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Stock
@@ -47,7 +47,7 @@ def _header(unit: str, remark: str) -> str:
 
 def _placed(stock: Stock, cards: Sequence[Card], poses: Poses, unit: str) -> "list[trimesh.Trimesh]":
     shapes = [card_shape(card.kind, stock) for card in cards]
-    meshes = [shape_mesh(shape) if poses.bend is None else divided_mesh(shape) for shape in shapes]
+    meshes = [shape_mesh(shape, 0 if poses.bend is None else DIVISIONS) for shape in shapes]
     for index, mesh in enumerate(meshes):
         if poses.bend is not None:
             mesh.vertices = bent_points(shapes[index], poses.bend[index], mesh.vertices)

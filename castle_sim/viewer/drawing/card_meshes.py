@@ -10,7 +10,7 @@ from pyglet import gl
 from castle_sim.arrays import Floats
 from castle_sim.cards.art import card_face, picture_number
 from castle_sim.cards.bent_surfaces import grid_terms, tiles
-from castle_sim.cards.mesh import DIVISIONS, divided_mesh, shape_mesh
+from castle_sim.cards.mesh import DIVISIONS, triangles
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Kind, Stock
 from castle_sim.castle.model import Card
@@ -120,11 +120,11 @@ def _bend_texels(bend: Floats) -> ArrayLike:
 def _vertices(kind: Kind, panel: int, divisions: int, stock: Stock) -> Floats:
     """Position, normal, place in the art and whether on a Simegu, for each corner. 0 divisions is flat."""
     shape = card_shape(kind, stock)
-    mesh = divided_mesh(shape.panels[panel], divisions) if divisions else shape_mesh(shape.panels[panel])
-    corners = mesh.triangles.reshape(-1, 3)
-    is_tab = mesh.triangles[:, :, 2].max(axis=1) > 0.51 * shape.thickness
+    corners, normals = triangles(shape.panels[panel], divisions)
+    is_tab = corners[:, :, 2].max(axis=1) > 0.51 * shape.thickness
+    corners = corners.reshape(-1, 3)
     places = shape.face_places(panel, corners)
-    return np.column_stack([corners, mesh.face_normals.repeat(3, axis=0), places, is_tab.repeat(3)])
+    return np.column_stack([corners, normals.repeat(3, axis=0), places, is_tab.repeat(3)])
 
 
 def _art(kind: Kind, value: int, stock: Stock, back: bool) -> Floats:

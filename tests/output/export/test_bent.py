@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from castle_sim import export
 from castle_sim.cards.bends import bent_points
 from castle_sim.cards.exaggeration import exaggerated, fastest_speeds
-from castle_sim.cards.mesh import divided_mesh
+from castle_sim.cards.mesh import DIVISIONS, shape_mesh
 from castle_sim.cards.shapes import card_shape
 from castle_sim.errors import InputError
 from castle_sim.output.export.printing import lay_out
@@ -21,7 +21,7 @@ from tests.output.export.test_gltf import Y_UP, read
 
 
 def true_vertices(stock, card, pose):
-    flat = np.array(divided_mesh(card_shape(card.kind, stock)).vertices)
+    flat = np.array(shape_mesh(card_shape(card.kind, stock), DIVISIONS).vertices)
     return pose.apply(bent_points(card_shape(card.kind, stock), pose.bend, flat))
 
 
