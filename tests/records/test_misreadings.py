@@ -130,7 +130,8 @@ def test_a_blank_cell_in_one_column_is_refused(header, cell):
         *(("acceleration (g)", cell) for cell in ("error", "not measured", "-", '""', "about 0.012000")),
         ("acceleration\ng", "error"),
         ("value", "approx. 0.012000"),
-        ("", "~0.012000"),
+        *(("", cell) for cell in ("~0.012000", "approx 0.08", "Ca. -0.1", "<1e-3")),
+        ("acceleration (g)", "about 0"),
         ("", '""'),
     ],
 )
@@ -147,6 +148,8 @@ def test_a_word_in_the_first_cell_of_one_column_is_refused(header, cell):
         "Kobe\n\nvalue",
         "Run 2",
         "Magnitude 6.9",
+        "Scale 0.08",
+        "About 2000 readings",
         "acceleration (g)\n\n",
         "acceleration (g)\n-----",
         "acceleration (g)\n# start",

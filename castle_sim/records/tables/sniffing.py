@@ -19,6 +19,10 @@ _MISSING = re.compile(r"[-+]?(?:nan|inf\w*|n/?a|null|none|#[a-z/0]+[!?]?|[\d.,]+
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 _DECIMAL_COMMA = re.compile(r"\s*[-+]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?\s*")
 _REMARK = re.compile(r"[:=]\s*\S|\d[-./]\d")  # Such as "Filter: 0.2 to 20 Hz".
+# No title is only a number after a word that hedges it.
+_HEDGED = re.compile(
+    r"(?:approx\w*|about|around|roughly|circa|ca|est|estimated|[~≈<>≤≥])\.? ?[-+−]?[.,]?\d[-+\d.,e]*", re.I
+)
 _PROBE_LINES = 40
 _HEADER_REACH = 4  # Lines above the data in which the columns' names may stand.
 _MAX_COLUMNS = 200
@@ -155,9 +159,11 @@ def _refuse_word_as_first_value(
             continue
         is_under_header = header_line is not None and line.number > header_line
         is_word = re.fullmatch(r"[^\W\d]+(?: [^\W\d]+)?\W?|[-?]", cell)
-        # An empty cell in quotes, or one such as "about 0.0887", written as finely as the row below.
-        is_like_a_row = line.text.strip() == '""' or (
-            decimals and re.fullmatch(rf"\D{{1,12}}\d+[.,]\d{{{len(decimals[1])}}}\D?", cell)
+        # An empty cell in quotes, or one such as "about 0.08", or words and a number as fine as the next.
+        is_like_a_row = (
+            line.text.strip() == '""'
+            or _HEDGED.fullmatch(cell[:50])
+            or (decimals and re.fullmatch(rf"\D{{1,12}}\d+[.,]\d{{{len(decimals[1])}}}\D?", cell))
         )
         if (is_word and is_under_header) or (is_like_a_row and (is_under_header or line is above[-1])):
             problem = f"{quoted(cell)} is not a number" if cell else "a value is missing"
