@@ -4,5 +4,6 @@ import math
 
 MM = 1e-3
 GRAM = 1e-3
+MILLINEWTON_METRE = 1e-3
 DEG = math.pi / 180
 G = 9.80665

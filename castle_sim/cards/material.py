@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from castle_sim.units import MILLINEWTON_METRE
+
 # An assumption, after the creases in Mylar of Lechenault, Thiria and Adda-Bedia (2014).
 CREASE_THICKNESSES = 200
 
@@ -13,7 +15,8 @@ class Material:
     friction: float  # Against itself.
     table_friction: float
     # N·m for each unit of width: against bending along the long side, which the grain follows, and across it.
-    stiffness: tuple[float, float] = (13e-3, 6e-3)
+    # The default stock's to the last bit, so that the two share a card's tables.
+    stiffness: tuple[float, float] = (13 * MILLINEWTON_METRE, 6 * MILLINEWTON_METRE)
     crease_length: float | None = None  # The length of card that bends as easily as one of its folds.
 
     def crease_length_for(self, thickness: float) -> float:

@@ -15,9 +15,8 @@ from castle_sim.cards.folds import Fold, Folds, as_folded, even_folds
 from castle_sim.cards.material import Material
 from castle_sim.errors import InputError, choices_hint, counted
 from castle_sim.files import bundled
-from castle_sim.units import DEG, GRAM, MM
+from castle_sim.units import DEG, GRAM, MILLINEWTON_METRE, MM
 
-MILLINEWTON_METRE = 1e-3
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 _WEIGHT_NAME = re.compile(r"weight_([1-9][0-9]*)mg")
 MILLIGRAM = GRAM / 1000

@@ -81,3 +81,7 @@ def test_each_card_slides_by_its_own_friction(engine):
 def test_a_bad_spec_is_refused(make, message):
     with pytest.raises(InputError, match=message):
         make()
+
+
+def test_the_default_material_is_exactly_as_stiff_as_the_default_stock():
+    assert Material(0.5, 0.5).stiffness == Stock.of().stiffness
