@@ -60,16 +60,23 @@ _VARIANT_KEYS = frozenset({"mechanism", "extends"})  # Every variant has one of 
 _MEASURED_KEYS = frozenset({"friction", "table_friction", "thickness_mm", "grammage_gsm", "stiffness_mnm"})
 
 
-def identify(head: bytes, size: int, text: str | None) -> FileKind:
-    """The kind of a file of `size` bytes that begins with `head`, which reads as `text` if it is text."""
+def by_signature(head: bytes, size: int) -> FileKind | None:
+    """The kind of a file of `size` bytes that begins with `head`, if that shows without decoding it."""
     triangles = int.from_bytes(head[_STL_COUNT_AT : _STL_COUNT_AT + 4], "little")
     if size == _STL_COUNT_AT + 4 + triangles * _STL_TRIANGLE_BYTES:
         return FileKind.MODEL  # A binary STL has no signature, but it states its own length.
-    starts = (head.decode("latin-1"), (text or "").lstrip())
-    for kind in FileKind:
-        if kind.pattern and any(re.match(kind.pattern, start, re.DOTALL) for start in starts):
-            return kind
-    return FileKind.FOREIGN if text is None else _by_keys(text)
+    return _by_pattern(head.decode("latin-1"))
+
+
+def by_text(text: str) -> FileKind:
+    """The kind of a file that begins with this."""
+    return _by_pattern(text.lstrip()) or _by_keys(text)
+
+
+def _by_pattern(start: str) -> FileKind | None:
+    return next(
+        (kind for kind in FileKind if kind.pattern and re.match(kind.pattern, start, re.DOTALL)), None
+    )
 
 
 def _by_keys(text: str) -> FileKind:

@@ -2,6 +2,7 @@
 
 import codecs
 import errno
+import importlib.util
 import json
 import os
 import re
@@ -16,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from castle_sim.errors import InputError
-from castle_sim.file_kinds import HEAD_BYTES, KINDS_BY_SUFFIX, FileKind, identify
+from castle_sim.file_kinds import HEAD_BYTES, KINDS_BY_SUFFIX, FileKind, by_signature, by_text
 from castle_sim.interrupts import SCRATCH
 from castle_sim.limits import MAX_HEADER_BYTES, MAX_SCENARIO_BYTES
 
@@ -39,6 +40,13 @@ def bundled(folder: str) -> Path:
     package = Path(__file__).parent
     installed = package / "_data" / folder
     return installed if installed.is_dir() else package.parent / folder
+
+
+def package_folder(name: str) -> Path:
+    """That of another package, found without the wait for its import."""
+    spec = importlib.util.find_spec(name)
+    assert spec is not None and spec.origin is not None
+    return Path(spec.origin).parent
 
 
 def read_bytes(path: Path, limit: int, what: str) -> bytes:
@@ -123,10 +131,10 @@ def kind_of(path: Path) -> FileKind | None:
         head = stream.read(HEAD_BYTES)
     if not head:
         return None
-    text = None
-    with suppress(InputError):
-        text = decode(head, str(path))
-    return identify(head, path.stat().st_size, text)
+    try:
+        return by_signature(head, path.stat().st_size) or by_text(decode(head, str(path)))
+    except InputError:  # It is not text.
+        return FileKind.FOREIGN
 
 
 @contextmanager

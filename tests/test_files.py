@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 import castle_sim
 from castle_sim.cli import main
 from castle_sim.errors import InputError
-from castle_sim.file_kinds import SCENARIO_KEYS, FileKind, identify
+from castle_sim.file_kinds import SCENARIO_KEYS, FileKind, by_signature, by_text
 from castle_sim.files import bundled, kind_of, require_writable, writing
 from castle_sim.output.plotting import finished
 from castle_sim.scenario import Scenario, save_scenario
@@ -179,7 +179,7 @@ def test_every_key_of_a_scenario_is_known():
 
 @given(st.text("castle:{}[]-#&*!%?|>'\", \n\t01\\xU"))
 def test_any_text_has_a_kind(text):
-    assert isinstance(identify(text.encode(), len(text), text), FileKind)
+    assert isinstance(by_signature(text.encode(), len(text)) or by_text(text), FileKind)
 
 
 @pytest.mark.parametrize("name", ["fall.gif", "fall.MP4", "fall.pdf"])

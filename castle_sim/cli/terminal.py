@@ -1,6 +1,7 @@
 """Talking to the terminal: results on stdout, everything else on stderr, and users' text only as text."""
 
 import codecs
+import gc
 import json
 import sys
 import time
@@ -101,6 +102,7 @@ def load_solver(bending: bool, *, rigid_too: bool = False) -> None:
         from castle_sim.simulation.solvers import load_solvers
 
         load_solvers(bending, say, rigid_too=rigid_too)
+    gc.freeze()  # What has been loaded is there to stay, and need never be searched for garbage.
     again = (
         "Compiling more of the card solver for this run. This takes up to a minute, and only the first time."
     )

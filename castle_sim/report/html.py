@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import jinja2
 
-from castle_sim.files import writing
+from castle_sim.files import package_folder, writing
 from castle_sim.report.document import Block, Chapter, Gallery, Graphic, Report, printable
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ def _shown(value: Any) -> Any:
 @cache
 def _player_script() -> str:
     """three.js and its glTF loader, with their licence, from trimesh's web viewer; and then our controls."""
-    with (files("trimesh") / "resources/templates/viewer.zip").open("rb") as stream:
+    with (package_folder("trimesh") / "resources/templates/viewer.zip").open("rb") as stream:
         viewer = zipfile.Path(zipfile.ZipFile(stream), "viewer.html.template").read_text("utf-8")
     library = viewer[viewer.index("<script>") + len("<script>") : viewer.index(_LIBRARY_ENDS)]
     controls = (files("castle_sim.report") / "templates/player.js").read_text("utf-8")

@@ -7,20 +7,34 @@ import pytest
 
 from castle_sim.physics.engines import prepare
 
-SLOW = {"fpdf", "jinja2", "matplotlib", "PIL", "pybullet", "pyglet", "trimesh"}
+SLOW = {"chardet", "fpdf", "jinja2", "matplotlib", "PIL", "pybullet", "pyglet", "trimesh"}
 SLOW |= {f"scipy.{part}" for part in ("fft", "linalg", "optimize", "signal", "sparse", "spatial", "special")}
 SLOW |= {"numba.np.arraymath"}  # Numba imports it only when it gets ready to compile.
 PROGRAM = """
 import sys
 from castle_sim.cli import main
-main(["shake", "tower.yaml", "--duration", "0.1"], standalone_mode=False)
+main(sys.argv[1:], standalone_mode=False)
 print(*sys.modules)
 """
 
 
+def words_printed(command, folder):
+    prepare(bending=True)
+    return set(
+        subprocess.check_output(
+            [sys.executable, "-c", PROGRAM, *command.split()], cwd=folder, text=True
+        ).split()
+    )
+
+
 @pytest.mark.slow
 def test_a_shake_imports_no_slow_library_that_it_can_do_without(tmp_path):
-    prepare(bending=True)
-    printed = subprocess.check_output([sys.executable, "-c", PROGRAM], cwd=tmp_path, text=True)
+    printed = words_printed("shake tower.yaml --duration 0.1", tmp_path)
     assert "STANDS" in printed
-    assert SLOW & set(printed.split()) == set()
+    assert SLOW & printed == set()
+
+
+@pytest.mark.slow
+def test_a_page_takes_its_player_from_trimesh_without_importing_it(tmp_path):
+    printed = words_printed("export tower.yaml -o tower.html", tmp_path)
+    assert "jinja2" in printed and "trimesh" not in printed
