@@ -6,7 +6,6 @@ from itertools import product
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from castle_sim.arrays import Bools, Floats, Ints
@@ -23,12 +22,12 @@ from castle_sim.typefaces import JAPANESE, japanese_font, matplotlib_font
 from castle_sim.units import DEG, MM
 
 Colour: TypeAlias = str | tuple[int, int, int]
-Pixels: TypeAlias = NDArray[np.uint8]  # (rows, columns, 3)
 
 NOTHING = -1  # The owner of a pixel that shows no card.
 TILES = (6, 4)  # A bent card is drawn as so many flat facets.
 SIMEGU_COLOUR = (240, 172, 60)
 FINEST_FACE = 400  # Pixels along a face's picture, at most.
+BLEED = 4  # Pixels round it, since facets reach a little beyond a card's edge.
 RING_RADIUS, LETTER_HEIGHT = 11, 13  # Pixels.
 # From the front, to the right and above. Its rows are right, down and towards the eye.
 VIEW = np.diag([1, -1, 1]) @ turned(-64 * DEG, axis=0) @ turned(-32 * DEG)
@@ -69,7 +68,7 @@ class _Uncovered(NamedTuple):
 
     box: tuple[slice, slice]
     shows: Bools  # Within the box.
-    shares: tuple[Floats, Floats]  # How far along the facet's two sides each of them lies.
+    shares: Floats  # (2, 3): how far along each of two sides a place lies, from its (x, y, 1) in the box.
 
 
 def corners(stock: Stock, cards: Sequence[Card], poses: Poses) -> Floats:
@@ -96,17 +95,19 @@ def span(points: Floats) -> Floats:
     return np.ptp(points.reshape(-1, 3) @ VIEW[:2].T, axis=0)
 
 
-def background(projection: Projection, outlines: Floats, colour: Colour, shadow: Colour) -> Pixels:
+def background(projection: Projection, outlines: Floats, colour: Colour, shadow: Colour) -> Image.Image:
     """A background, with the shadows of outlines (n, 4, 3)."""
     image = Image.new("RGB", projection.size, colour)
     for outline in projection.see(outlines - outlines[..., 2:] * _LAMP / _LAMP[2]):
         ImageDraw.Draw(image).polygon(outline[:, :2].ravel().tolist(), shadow)
-    return np.array(image)
+    return image
 
 
-def paint(stock: Stock, cards: Sequence[Card], poses: Poses, projection: Projection, onto: Pixels) -> Ints:
+def paint(
+    stock: Stock, cards: Sequence[Card], poses: Poses, projection: Projection, onto: Image.Image
+) -> Ints:
     """Paint the cards onto a picture. Returns the index of the card at each pixel."""
-    owners = np.full(projection.size[::-1], NOTHING, np.int32)
+    owners = np.full(projection.size[::-1], NOTHING, np.int16)
     nearness = np.full(projection.size[::-1], -np.inf, np.float32)
     # The nearest go first, so that few pixels are coloured twice.
     for index in np.argsort(-poses.position @ VIEW[2], kind="stable").tolist():
@@ -114,15 +115,19 @@ def paint(stock: Stock, cards: Sequence[Card], poses: Poses, projection: Project
         surface = _block if card.kind.is_weight else _facets
         for facet in surface(card_shape(card.kind, stock), poses[index : index + 1]):
             if found := _uncovered(nearness, projection.see(facet.corners)):
-                owners[found.box][found.shows] = index
-                onto[found.box][found.shows] = _colours(stock, card, facet, found, projection)
+                np.copyto(owners[found.box], index, where=found.shows)
+                corner = found.box[1].start, found.box[0].start
+                onto.paste(
+                    _patch(stock, card, facet, found, projection), corner, Image.fromarray(found.shows)
+                )
     return owners
 
 
-@lru_cache(maxsize=64)
-def face(kind: Kind, value: int, stock: Stock, is_back: bool, length: int) -> Pixels:
-    """One side of a card, so many pixels long."""
-    return np.array(card_face(kind, value, stock, length * MM / max(stock.size(kind)), is_back))
+@lru_cache(maxsize=128)
+def face(kind: Kind, value: int, stock: Stock, is_back: bool, length: int) -> Image.Image:
+    """One side of a card, so many pixels long, and with its edge drawn out by `BLEED`. It is shared."""
+    pixels = np.asarray(card_face(kind, value, stock, length * MM / max(stock.size(kind)), is_back))
+    return Image.fromarray(np.pad(pixels, ((BLEED, BLEED), (BLEED, BLEED), (0, 0)), "edge"))
 
 
 def borders(owners: Ints) -> Bools:
@@ -218,29 +223,32 @@ def _uncovered(nearness: Floats, seen: Floats) -> _Uncovered | None:
     right, bottom = np.minimum(seen[:, :2].max(axis=0) + 1, nearness.shape[::-1]).astype(int)
     if left >= right or top >= bottom or abs(np.linalg.det(sides[:, :2])) < 1e-6:  # Outside, or edge on.
         return None
-    x = (np.arange(left, right) + 0.5 - origin[0]).astype(np.float32)
-    y = (np.arange(top, bottom) + 0.5 - origin[1]).astype(np.float32)[:, None]
-    along, down = (x * per_x + y * per_y for per_x, per_y in np.linalg.inv(sides[:, :2]).T.tolist())
-    near = float(origin[2]) + along * float(sides[0, 2]) + down * float(sides[1, 2])
+    rates = np.linalg.inv(sides[:, :2]).T
+    shares = np.column_stack([rates, rates @ ((left, top) - origin[:2])])
+    x, y = (np.arange(count, dtype=np.float32) + 0.5 for count in (right - left, bottom - top))
+    per_x, per_y, start = (sides[:, 2] @ shares).tolist()
+    near = x * per_x + (y * per_y + (start + float(origin[2])))[:, None]
     so_far = nearness[top:bottom, left:right]
-    shows = (along >= 0) & (along < 1) & (down >= 0) & (down < 1) & (near > so_far)
+    shows = near > so_far
+    for per_x, per_y, start in shares.tolist():
+        along, before = x * per_x, -(y * per_y + start)[:, None]
+        shows &= (along >= before) & (along < before + 1)
     np.copyto(so_far, near, where=shows)
-    return _Uncovered((slice(top, bottom), slice(left, right)), shows, (along[shows], down[shows]))
+    return _Uncovered((slice(top, bottom), slice(left, right)), shows, shares) if shows.any() else None
 
 
-def _colours(stock: Stock, card: Card, facet: _Facet, found: _Uncovered, projection: Projection) -> Floats:
-    is_back = bool(facet.normal @ VIEW[2] < 0)
-    light = np.float32(0.78 + 0.22 * float(facet.normal @ _LAMP) * (-1 if is_back else 1))
+def _patch(stock: Stock, card: Card, facet: _Facet, found: _Uncovered, projection: Projection) -> Image.Image:
+    """The facet's colours, over all of its box."""
+    is_back, size = bool(facet.normal @ VIEW[2] < 0), found.shows.shape[::-1]
+    light = 0.78 + 0.22 * float(facet.normal @ _LAMP) * (-1 if is_back else 1)
     if facet.colour is not None:
-        return np.multiply(facet.colour, light)
+        return Image.new("RGB", size, tuple(int(part * light) for part in facet.colour))
     # Sizes go by doublings, so that few pictures have to be painted.
     length = 100 * 2 ** max(0, int(np.log2(max(stock.size(card.kind)) * projection.scale / 100)))
     number = 0 if is_back else picture_number(card.kind, card.value, card.id)
     picture = face(card.kind, number, stock, is_back, min(length, FINEST_FACE))
-    column, row = (
-        ((start + shares * size) * count).astype(int).clip(0, count - 1)
-        for shares, (start, size), count in zip(
-            found.shares, facet.window.T.tolist(), picture.shape[1::-1], strict=True
-        )
-    )
-    return picture.reshape(-1, 3).take(row * picture.shape[1] + column, axis=0) * light
+    start, extent = facet.window * np.subtract(picture.size, 2 * BLEED)
+    to_picture = found.shares * extent[:, None]
+    to_picture[:, 2] += start + BLEED
+    patch = picture.transform(size, Image.Transform.AFFINE, to_picture.ravel().tolist())
+    return patch.point((np.arange(256) * light).astype(int).tolist() * 3)

@@ -17,6 +17,7 @@ FINENESS = 2  # It is drawn at twice its size, and reduced.
 SMALLEST_SPAN = 160 * MM  # So that one card does not fill the picture.
 TABLE, SHADOW = (232, 216, 190), (200, 182, 154)
 MARK, RIM = (255, 40, 24), (60, 60, 60)
+MARK_OPACITY = 0.7
 
 
 def sketch(stock: Stock, cards: Sequence[Card], poses: Poses, marked: Collection[int] = ()) -> Image.Image:
@@ -26,12 +27,11 @@ def sketch(stock: Stock, cards: Sequence[Card], poses: Poses, marked: Collection
     scale = SIDE / max(span.max(), SMALLEST_SPAN)
     width, height = (round(side * scale + 2 * MARGIN) * FINENESS for side in span)
     projection = raster.Projection.on(outlines, scale * FINENESS, (width, height))
-    pixels = raster.background(projection, outlines, TABLE, SHADOW)
-    owners = raster.paint(stock, cards, poses, projection, pixels)
-    pixels[raster.borders(owners)] = RIM
-    is_marked = np.isin(owners, list(marked))
-    pixels[is_marked] = 0.3 * pixels[is_marked] + 0.7 * np.array(MARK)
-    return Image.fromarray(pixels).reduce(FINENESS)
+    image = raster.background(projection, outlines, TABLE, SHADOW)
+    owners = raster.paint(stock, cards, poses, projection, image)
+    image.paste(RIM, mask=Image.fromarray(raster.borders(owners)))
+    image.paste(MARK, mask=Image.fromarray(np.isin(owners, list(marked)) * np.uint8(255 * MARK_OPACITY)))
+    return image.reduce(FINENESS)
 
 
 def squared(picture: Image.Image) -> Image.Image:

@@ -1,4 +1,6 @@
 import numpy as np
+import pytest
+from PIL import Image
 
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.stock import Kind, Stock
@@ -11,7 +13,7 @@ STOCK = Stock.of()
 def owners(kinds, poses):
     cards, poses = [Card(id, kind, 1, "card", id) for id, kind in enumerate(kinds)], Poses.stack(poses)
     projection = raster.Projection.on(raster.corners(STOCK, cards, poses), 2000, (400, 400))
-    found = raster.paint(STOCK, cards, poses, projection, np.zeros((400, 400, 3), np.uint8))
+    found = raster.paint(STOCK, cards, poses, projection, Image.new("RGB", (400, 400)))
     return found, lambda point: found[tuple(projection.see(np.array(point))[1::-1].astype(int))]
 
 
@@ -27,3 +29,13 @@ def test_a_weight_is_drawn_as_a_solid():
     found, _ = owners([kind], [Poses.at((0, 0, 0))])
     area = np.abs(raster.VIEW[2]) @ (side * thickness, side * thickness, side**2)
     assert abs((found == 0).sum() / (area * 2000**2) - 1) < 0.01
+
+
+@pytest.mark.parametrize("is_bent", [False, True])
+def test_a_card_s_picture_reaches_all_of_its_edges(is_bent):
+    cards, poses = [Card(0, Kind.HEKI, 1, "card", 0)], Poses.at((0, 0, 0), turned(np.pi, axis=0))[None]
+    poses = poses.bent_by(np.zeros((1, 3, 6))) if is_bent else poses
+    projection = raster.Projection.on(raster.corners(STOCK, cards, poses), 6000, (800, 800))
+    image = Image.new("RGB", projection.size)
+    shown = raster.paint(STOCK, cards, poses, projection, image) == 0
+    assert shown.any() and np.array_equal(np.asarray(image).any(axis=2), shown)

@@ -23,7 +23,7 @@ class CardCanvas:
     def __init__(self, pixels: tuple[int, int], least: tuple[float, float]) -> None:
         self._oversize = 3 if max(pixels) <= SMOOTH_PIXELS else 2
         self._image = Image.new("RGB", (pixels[0] * self._oversize, pixels[1] * self._oversize))
-        self._draw = ImageDraw.Draw(self._image, "RGBA")
+        self._covering, self._blending = (ImageDraw.Draw(self._image, mode) for mode in ("RGB", "RGBA"))
         self._scale = min(self._image.width / least[0], self._image.height / least[1])
         self.width, self.height = self._image.width / self._scale, self._image.height / self._scale
         self.random = np.random.default_rng(1609)
@@ -37,9 +37,9 @@ class CardCanvas:
             return
         corners = (left, top, right - 1, bottom - 1)
         if radius:
-            self._draw.rounded_rectangle(corners, int(radius * self._scale), colour)
+            self._pen(colour).rounded_rectangle(corners, int(radius * self._scale), colour)
         else:
-            self._draw.rectangle(corners, colour)
+            self._pen(colour).rectangle(corners, colour)
 
     def frame(self, inset: float, width: float, colour: Colour) -> None:
         """A border that follows the edge of the picture."""
@@ -58,16 +58,16 @@ class CardCanvas:
             self.box((left, y0, right, y1), thin(colour, above + (below - above) * (step + 0.5) / steps))
 
     def disc(self, x: float, y: float, radius: float, colour: Colour) -> None:
-        self._draw.ellipse(self._square(x, y, radius), colour)
+        self._pen(colour).ellipse(self._square(x, y, radius), colour)
 
     def ring(self, x: float, y: float, radius: float, width: float, colour: Colour) -> None:
-        self._draw.ellipse(self._square(x, y, radius), outline=colour, width=self._pixels(width))
+        self._pen(colour).ellipse(self._square(x, y, radius), outline=colour, width=self._pixels(width))
 
     def polygon(self, points: ArrayLike, colour: Colour) -> None:
-        self._draw.polygon(self._flat(points), colour)
+        self._pen(colour).polygon(self._flat(points), colour)
 
     def line(self, points: ArrayLike, width: float, colour: Colour) -> None:
-        self._draw.line(self._flat(points), colour, self._pixels(width), joint="curve")
+        self._pen(colour).line(self._flat(points), colour, self._pixels(width), joint="curve")
 
     def brush(self, points: ArrayLike, widths: Sequence[float], colour: Colour) -> None:
         """A stroke with round ends, whose width passes through `widths` along its length."""
@@ -82,9 +82,9 @@ class CardCanvas:
     def text(self, x: float, y: float, text: str, size: float, colour: Colour) -> None:
         """Bold text, centred on a point."""
         font, weight = _font(self._pixels(size)), round(size * self._scale / 36)
-        left, top, right, bottom = self._draw.textbbox((0, 0), text, font)
+        left, top, right, bottom = self._pen(colour).textbbox((0, 0), text, font)
         corner = (x * self._scale - (left + right) / 2, y * self._scale - (top + bottom) / 2)
-        self._draw.text(corner, text, colour, font, stroke_width=weight)
+        self._pen(colour).text(corner, text, colour, font, stroke_width=weight)
 
     def vary(self, colour: Colour, amount: float) -> Colour:
         """The colour, lighter or darker by chance."""
@@ -95,6 +95,10 @@ class CardCanvas:
         image = self._image.reduce(self._oversize)
         grain = Image.fromarray(self.random.integers(0, 7, (image.height, image.width), np.uint8))
         return ImageChops.add(image, grain.convert("RGB"), offset=-3)
+
+    def _pen(self, colour: Colour) -> ImageDraw.ImageDraw:
+        """Blending is slow, even with nothing to show through."""
+        return self._blending if colour[3:] else self._covering
 
     def _pixels(self, length: float) -> int:
         return max(1, round(length * self._scale))

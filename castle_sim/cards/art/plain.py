@@ -1,11 +1,13 @@
 """Cards that are not the game's: a playing card, a plain one of the user's own, and a brass weight."""
 
 import zlib
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
 from PIL import Image
 
+from castle_sim.arrays import Floats
 from castle_sim.cards.art.canvas import CardCanvas, Colour, centred, rounded, shade, thin
 
 DECK, RANKS = 52, ("A", *map(str, range(2, 11)), "J", "Q", "K")
@@ -80,7 +82,14 @@ def _pips(rank: int) -> list[tuple[float, float]]:
 
 
 def _pip(canvas: CardCanvas, x: float, y: float, size: float, suit: int) -> None:
-    """A diamond, a heart, a spade or a club. With a negative size it is upside down."""
+    """With a negative size it is upside down."""
+    for shape in _suit_outlines(suit):
+        canvas.polygon(shape * size + (x, y), RED if suit < 2 else BLACK)
+
+
+@cache
+def _suit_outlines(suit: int) -> list[Floats]:
+    """A diamond, a heart, a spade or a club."""
     angles = np.linspace(0, 2 * np.pi, 40)
     dip = 13 * np.cos(angles) - 5 * np.cos(2 * angles) - 2 * np.cos(3 * angles) - np.cos(4 * angles)
     heart = np.column_stack([0.85 * np.sin(angles) ** 3, -(dip + 2.5) / 16])
@@ -91,5 +100,4 @@ def _pip(canvas: CardCanvas, x: float, y: float, size: float, suit: int) -> None
         0.42 * np.column_stack([np.cos(angles), np.sin(angles)]),
     )
     leaves = [np.add(leaf, at) for at in ((0, -0.52), (-0.44, 0.2), (0.44, 0.2))]
-    for shape in ([diamond], [heart], [heart * (1, -0.9) - (0, 0.15), stem], [*leaves, stem])[suit]:
-        canvas.polygon(shape * size + (x, y), RED if suit < 2 else BLACK)
+    return ([diamond], [heart], [heart * (1, -0.9) - (0, 0.15), stem], [*leaves, stem])[suit]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from castle_sim.arrays import Bools, Floats, Ints
 from castle_sim.castle.model import Castle
@@ -70,7 +70,7 @@ def of_card(castle: Castle, card: int, height: float) -> Diagram:
     ]
     shown = {one: size[::-1] if one in tall_ones else size for one, size in sizes.items()}
     scale = height / max(max(size[0] / 2, size[1]) for size in shown.values())
-    image = Image.fromarray(raster.face(kind, value, castle.stock, False, 200))
+    image = ImageOps.crop(raster.face(kind, value, castle.stock, False, 200), raster.BLEED)
     image = image.transpose(Image.Transpose.ROTATE_90) if kind in tall_ones else image
     width, tall = (side * scale for side in shown[kind])
     diagram, top = Diagram(width + 0.4, height + 0.4), 0.2 + (height - tall) / 2
@@ -108,14 +108,13 @@ def _painted(
 ) -> tuple[Image.Image, Ints]:
     """The first `count` cards, and whose each pixel is. If some are new, the others are pale."""
     outlines, card_of = _outlines(castle, count)
-    pixels = raster.background(projection, outlines, CREAM, SHADOW)
+    image = raster.background(projection, outlines, CREAM, SHADOW)
     seen, rim = projection.see(outlines)[..., :2], castle.stock.simegu_height * projection.scale
     in_view = ((seen.max(axis=1) > -rim) & (seen.min(axis=1) - rim < projection.size)).all(axis=1)
     ids = np.unique(card_of[in_view])
     cards = [castle.cards[card] for card in ids]
-    painted = raster.paint(castle.stock, cards, castle.poses[ids], projection, pixels)
+    painted = raster.paint(castle.stock, cards, castle.poses[ids], projection, image)
     owners = np.append(ids, raster.NOTHING).astype(painted.dtype)[painted]
-    image = Image.fromarray(pixels)
     edges = _widened(raster.borders(owners), int(projection.scale > THICK_LINES))
     if first < count:
         old = (owners != raster.NOTHING) & (owners < first)
