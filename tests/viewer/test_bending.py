@@ -37,6 +37,17 @@ def texts(viewer):
 
 
 @pytest.mark.usefixtures("opengl")
+def test_only_a_card_that_hardly_bends_is_drawn_with_few_triangles():
+    from castle_sim.viewer.drawing.card_meshes import ROUGH_DIVISIONS, Instances
+
+    floor = warped_floor()
+    pose = floor.poses[0]
+    poses = Poses.stack([pose.bent_by(pose.bend * share) for share in (0.02, 1.0)])
+    gentle, sharp = Instances(SceneCards(floor.stock, floor.cards * 2, poses), [0, 0]).divisions(is_fine=True)
+    assert gentle == ROUGH_DIVISIONS < sharp
+
+
+@pytest.mark.usefixtures("opengl")
 @pytest.mark.parametrize("flat_before", [0, 30])
 def test_the_shader_puts_the_plate_and_its_tabs_where_bent_points_does(flat_before):
     from pyglet import gl

@@ -19,6 +19,7 @@ from castle_sim.viewer.film import Shot, render
 from castle_sim.viewer.scene import Scene, SceneCards, framing_points
 from castle_sim.viewer.scene.camera import Camera
 from castle_sim.viewer.ui.fonts import text_mask
+from tests.cli.test_start_up import SLOW, words_printed
 
 SMALL = Shot(size=(160, 120))
 
@@ -170,3 +171,9 @@ def test_the_glossarys_picture_can_be_drawn_again_and_names_every_kind_of_card(o
     assert all(kind.label.lower() in labels for kind in Kind)
     script["draw"](tmp_path / "parts.png")
     assert Image.open(tmp_path / "parts.png").size == script["SIZE"]
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("opengl")
+def test_a_picture_imports_only_what_draws_it(tmp_path):
+    assert SLOW & words_printed("render tower.yaml -o tower.png", tmp_path) == {"PIL", "pyglet"}

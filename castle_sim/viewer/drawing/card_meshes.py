@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 from pyglet import gl
 
-from castle_sim.arrays import Floats
+from castle_sim.arrays import Floats, Ints
 from castle_sim.cards.art import card_face, picture_number
 from castle_sim.cards.bent_surfaces import grid_terms, tiles
 from castle_sim.cards.mesh import DIVISIONS, triangles
@@ -24,7 +24,9 @@ HEKI_VALUES = (1, 2, 3, 4)
 BEND_SAMPLES = 25  # Along each side of a card. The shader interpolates between them.
 BENDS_IN_A_ROW = 24  # So that 2,000 cards fit in a texture 2,048 texels square.
 SHADOW_TILES = (4, 3)
-ROUGH_DIVISIONS = 4  # Of a bent card in a rough picture, whose cost is mostly in its triangles.
+# A picture's cost is mostly in its triangles. A rough one has few, and so has a card that hardly bends.
+ROUGH_DIVISIONS = 4
+UNSEEN_SAG = 0.03 * MM  # A tenth of a card's thickness.
 
 
 class CardMeshes:
@@ -54,11 +56,12 @@ class CardMeshes:
         return {"bends": self._bends, "bend_layout": (BEND_SAMPLES, BENDS_IN_A_ROW)}
 
     def draw(self, instances: "Instances", is_fine: bool = True) -> None:
-        divisions = 0 if instances.bend is None else DIVISIONS if is_fine else ROUGH_DIVISIONS
-        for (kind, panel), rows in instances.by_panel.items():
-            if (key := (kind, panel, divisions)) not in self._meshes:
-                self._meshes[key] = Mesh(_vertices(*key, self._stock), (3, 3, 3), INSTANCE_WIDTHS)
-            self._meshes[key].draw(rows)
+        divisions = instances.divisions(is_fine)
+        for (kind, panel), is_alike in instances.by_panel.items():
+            for count in np.unique(divisions[is_alike]).tolist():
+                if (key := (kind, panel, count)) not in self._meshes:
+                    self._meshes[key] = Mesh(_vertices(*key, self._stock), (3, 3, 3), INSTANCE_WIDTHS)
+                self._meshes[key].draw(instances.rows[is_alike & (divisions == count)])
 
     def _add_art(self, pictures: list[tuple[Kind, int]]) -> None:
         """All the Heki come at once, so that a new storey does not hold a game up."""
@@ -66,8 +69,7 @@ class CardMeshes:
         for kind, number in dict.fromkeys([*pictures, *heki]):
             self._layers[kind, number] = len(self._art)
             self._art += [_art(kind, number, self._stock, back=False), _back(kind, self._stock)]
-        self.faces.load(self._art)
-        self.faces.add_mipmaps(self._is_software)
+        self.faces.load_with_mipmaps(self._art, self._is_software)
 
 
 class Instances:
@@ -87,7 +89,13 @@ class Instances:
         # In a fixed order, which decides the pixels where two cards meet.
         ranks = {kind: rank for rank, kind in enumerate(Kind)}
         order = sorted(set(keys), key=lambda key: (ranks.get(key[0], len(ranks)), key))
-        self.by_panel = {key: self.rows[[other == key for other in keys]] for key in order}
+        self.by_panel = {key: np.array([other == key for other in keys]) for key in order}
+
+    def divisions(self, is_fine: bool) -> Ints:
+        """Of each row's mesh."""
+        if self.bend is None or not is_fine:
+            return np.full(len(self.rows), 0 if self.bend is None else ROUGH_DIVISIONS)
+        return np.where(_sag(self.bend, ROUGH_DIVISIONS) < UNSEEN_SAG, ROUGH_DIVISIONS, DIVISIONS)
 
     @cached_property
     def flat_pieces(self) -> ArrayLike:
@@ -105,6 +113,18 @@ def _picture(card: Card) -> tuple[Kind, int]:
     if card.kind == Kind.HEKI:
         return card.kind, card.value if card.value in HEKI_VALUES else HEKI_VALUES[0]
     return card.kind, picture_number(card.kind, 0, card.id)
+
+
+def _sag(bend: Floats, cells: int) -> Floats:
+    """How far each bent surface strays from the middles of the sides and diagonals of a grid's cells."""
+    side = 2 * cells + 1
+    grid = grid_terms((side - 1, side - 1), bend.shape[-1]).reshape(side, side, -1)
+    ends, same = (slice(None, -2, 2), slice(1, None, 2), slice(2, None, 2)), (slice(None, None, 2),) * 3
+    gaps = []
+    for rows, columns in ((ends, same), (same, ends), (ends, ends), (ends, ends[::-1])):
+        start, middle, end = (grid[place] for place in zip(rows, columns, strict=True))
+        gaps.append((middle - (start + end) / 2).reshape(-1, bend.shape[-1]))
+    return np.abs(bend[:, 2] @ np.concatenate(gaps).T).max(axis=1)
 
 
 def _bend_texels(bend: Floats) -> ArrayLike:

@@ -88,7 +88,12 @@ class Mesh:
     ) -> None:
         self._array, self._instances = new_name(gl.glGenVertexArrays), new_name(gl.glGenBuffers)
         gl.glBindVertexArray(self._array)
-        self._count = _fill(new_name(gl.glGenBuffers), vertices, gl.GL_STATIC_DRAW)
+        # A vertex that triangles share is shaded only once.
+        distinct, order = np.unique(np.asarray(vertices, np.float32), axis=0, return_inverse=True)
+        self._count, order = order.size, order.astype(np.uint32)
+        gl.glBindBuffer(gl.GL_ELEMENT_ARRAY_BUFFER, new_name(gl.glGenBuffers))
+        gl.glBufferData(gl.GL_ELEMENT_ARRAY_BUFFER, order.nbytes, order.ctypes.data, gl.GL_STATIC_DRAW)
+        _fill(new_name(gl.glGenBuffers), distinct, gl.GL_STATIC_DRAW)
         _describe(widths, first=0, divisor=0)
         gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._instances)
         _describe(instance_widths, self.FIRST_INSTANCE_ATTRIBUTE, divisor=1)
@@ -98,7 +103,7 @@ class Mesh:
         copies = 1 if instances is None else _fill(self._instances, instances, gl.GL_STREAM_DRAW)
         if copies:
             gl.glBindVertexArray(self._array)
-            gl.glDrawArraysInstanced(gl.GL_TRIANGLES, 0, self._count, copies)
+            gl.glDrawElementsInstanced(gl.GL_TRIANGLES, self._count, gl.GL_UNSIGNED_INT, None, copies)
             Mesh.draw_calls += 1
 
 
@@ -119,13 +124,13 @@ class Texture:
         self.bind()
         gl.glTexParameteri(self.kind, parameter, value)
 
-    def load(self, pixels: ArrayLike) -> None:
+    def load(self, pixels: ArrayLike, level: int = 0) -> None:
         """Take RGBA bytes: (rows, columns, 4), or (layers, rows, columns, 4) for an array texture."""
         array = np.ascontiguousarray(pixels, np.uint8)
         upload: Any = gl.glTexImage3D if array.ndim == 4 else gl.glTexImage2D
         self.bind()
         size = array.shape[-2::-1]
-        upload(self.kind, 0, gl.GL_RGBA8, *size, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, array.ctypes.data)
+        upload(self.kind, level, gl.GL_RGBA8, *size, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, array.ctypes.data)
 
     def load_vectors(self, vectors: ArrayLike) -> None:
         """Take numbers of any size: (rows, columns, 3)."""
@@ -136,11 +141,19 @@ class Texture:
             self.kind, 0, gl.GL_RGBA32F, columns, rows, 0, gl.GL_RGB, gl.GL_FLOAT, array.ctypes.data
         )
 
-    def add_mipmaps(self, is_software: bool) -> None:
-        """Keep it smooth from afar. The better filters cost a processor too much."""
+    def load_with_mipmaps(self, pixels: ArrayLike, is_software: bool) -> None:
+        """Keep squares, whose side is a power of two, smooth from afar."""
+        array = np.ascontiguousarray(pixels, np.uint8)
+        *layers, _, side, _ = array.shape
+        # Pillow halves them ten times as fast as a software driver. As RGBX, it takes no notice of opacity.
+        strip = Image.frombytes("RGBX", (side, array.size // (4 * side)), array.data)
+        self.load(array)
+        for level in range(1, side.bit_length()):
+            strip = strip.reduce(2)
+            self.load(np.asarray(strip).reshape(*layers, strip.width, strip.width, 4), level)
+        # The better filters cost a processor too much.
         between_levels = gl.GL_LINEAR_MIPMAP_NEAREST if is_software else gl.GL_LINEAR_MIPMAP_LINEAR
         self.set(gl.GL_TEXTURE_MIN_FILTER, between_levels)
-        gl.glGenerateMipmap(self.kind)
         if not is_software and gl.gl_info.have_extension("GL_EXT_texture_filter_anisotropic"):
             self.set(gl.GL_TEXTURE_MAX_ANISOTROPY, 8)
 
@@ -231,7 +244,7 @@ class Framebuffer:
         pixels = np.empty((self.size[1], self.size[0], 4), np.uint8)
         self.bind()
         gl.glReadPixels(0, 0, *self.size, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
-        return Image.fromarray(pixels[::-1, :, :3].copy())
+        return Image.frombytes("RGB", self.size, pixels.data, "raw", "RGBX", 0, -1)  # Bottom row first.
 
     def delete(self) -> None:
         gl.glDeleteFramebuffers(1, gl.GLuint(self._id))

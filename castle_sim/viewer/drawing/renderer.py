@@ -107,8 +107,7 @@ class Renderer:
     def _surface(self, name: str) -> Texture:
         if name not in self._surfaces:
             texture = self._surfaces[name] = Texture(wrap=gl.GL_REPEAT)
-            texture.load(surface_picture(name))
-            texture.add_mipmaps(self.is_software)
+            texture.load_with_mipmaps(surface_picture(name), self.is_software)
         return self._surfaces[name]
 
     def _target(self, name: str, size: tuple[int, int], samples: int = 0) -> Framebuffer:

@@ -62,7 +62,9 @@ class Shadows:
         gl.glEnable(gl.GL_DEPTH_TEST)
         if is_fine:
             self._depth.use(meshes.bend_uniforms(instances), projection=projection)
+            gl.glEnable(gl.GL_CULL_FACE)  # A mesh is closed, so its far side is never nearest the lamp.
             meshes.draw(instances)
+            gl.glDisable(gl.GL_CULL_FACE)
         else:
             self._plate.use(projection=projection)
             self._patch.draw(instances.flat_pieces)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from castle_sim.arrays import Floats
+from castle_sim.cards.art.canvas import Colour
 from castle_sim.games.table import TABLE_HEIGHT
 from castle_sim.scenario.materials import SURFACES
 from castle_sim.units import MM
@@ -15,7 +16,7 @@ EDGE_RADIUS, THICKNESS = 4 * MM, 30 * MM
 LEG_INSETS = (40 * MM, 90 * MM)
 GRAIN_SIZE = (1024, 1024)  # Rows across the grain, columns along it.
 PLANKS = 4
-EARLY_WOOD, LATE_WOOD = np.array([208, 166, 118]), np.array([138, 92, 56])
+EARLY_WOOD, LATE_WOOD = (208, 166, 118), (138, 92, 56)
 COVERS = {"felt": ((52, 112, 78), 0.05), "glass": ((150, 184, 190), 0.0)}  # A colour, and how rough it looks.
 CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)])
 
@@ -61,34 +62,41 @@ def surface_of(table_friction: float) -> str:
 
 def surface_picture(name: str) -> NDArray[np.uint8]:
     """In RGBA. It tiles without a seam, and is the same every time."""
+    rng = np.random.default_rng(11)
     if name not in COVERS:
-        return _wood_grain()
+        return _mixed(EARLY_WOOD, LATE_WOOD, _wood_darkness(rng))
     colour, roughness = COVERS[name]
-    rng = np.random.default_rng(11)
-    shades = 1 + roughness * (_noise(rng, 0.6, 0.4) + 0.25 * _noise(rng, 14, 6))
-    return np.dstack([shades[..., None] * colour, np.full(GRAIN_SIZE, 255)]).astype(np.uint8)
+    return _mixed(colour, (0, 0, 0), -roughness * (_noise(rng, 0.6, 0.4) + 0.25 * _noise(rng, 14, 6)))
 
 
-def _wood_grain() -> NDArray[np.uint8]:
-    rng = np.random.default_rng(11)
+def _mixed(light: Colour, dark: Colour, darkness: Floats) -> NDArray[np.uint8]:
+    picture = np.full((*GRAIN_SIZE, 4), 255, np.uint8)
+    for channel, (start, end) in enumerate(zip(light, dark, strict=True)):
+        picture[..., channel] = (start + darkness * (end - start)).clip(0, 255)
+    return picture
+
+
+def _wood_darkness(rng: np.random.Generator) -> Floats:
     rows, columns = GRAIN_SIZE
-    across = np.arange(rows)[:, None] / rows
+    across = np.arange(rows, dtype=np.float32)[:, None] / rows
     sway, blotches, fibres = (_noise(rng, *size) for size in ((42, 130), (30, 160), (0.7, 22)))
-    rings = (52 * across + 1.5 * sway + 0.05 * fibres) % 1
-    late = np.where(rings < 0.8, (rings / 0.8) ** 2.5, (1 - rings) / 0.2)
+    rings = 52 * across + 1.5 * sway + 0.05 * fibres
+    rings -= np.floor(rings)
+    late = np.minimum((rings / 0.8) ** 2.5, (1 - rings) / 0.2)
     darkness = 0.30 + 0.24 * late + 0.06 * blotches + 0.055 * fibres
     # Planks come from different parts of the log, and meet in a fine dark joint.
     for plank in np.split(darkness, PLANKS):
         plank[:] = np.roll(plank, rng.integers(columns), axis=1) + rng.uniform(-0.06, 0.06)
         plank[0] += 0.3
-    darkness = np.roll(darkness, rows // PLANKS // 2, axis=0)
-    colours = EARLY_WOOD + darkness[..., None] * (LATE_WOOD - EARLY_WOOD)
-    return np.dstack([colours.clip(0, 255), np.full(GRAIN_SIZE, 255)]).astype(np.uint8)
+    return np.roll(darkness, rows // PLANKS // 2, axis=0)
 
 
 def _noise(rng: np.random.Generator, across: float, along: float) -> Floats:
     """Periodic noise of unit spread, blurred over so many pixels across and along the grain."""
     rows, columns = np.fft.fftfreq(GRAIN_SIZE[0])[:, None], np.fft.rfftfreq(GRAIN_SIZE[1])
-    blur = np.exp(-2 * np.pi**2 * ((rows * across) ** 2 + (columns * along) ** 2))
-    noise = np.fft.irfft2(blur * np.exp(2j * np.pi * rng.random(blur.shape)))
+    phases = rng.random((len(rows), len(columns)))
+    kept = columns * along < 1  # The blur leaves nothing of shorter waves.
+    blur = -2 * np.pi**2 * ((rows * across) ** 2 + (columns[kept] * along) ** 2)
+    waves = np.exp(blur.clip(-30) + 2j * np.pi * phases[:, kept])  # Tinier numbers are slow to add.
+    noise = np.fft.irfft2(waves.astype(np.complex64), GRAIN_SIZE)
     return (noise - noise.mean()) / noise.std()
