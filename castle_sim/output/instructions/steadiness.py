@@ -70,8 +70,12 @@ class _PartlyBuilt:
         return cls(castle, bearing_contacts(castle), len(castle.cards))
 
     def first(self, count: int) -> "_PartlyBuilt":
-        is_there = np.maximum(self.contacts.first, self.contacts.second) < count
-        return _PartlyBuilt(self.castle, self.contacts.where(is_there), count)
+        return replace(self.without(range(count, self.count)), count=count)
+
+    def without(self, cards: Sequence[int]) -> "_PartlyBuilt":
+        """Nothing touches these cards."""
+        is_gone = np.isin(self.contacts.first, cards) | np.isin(self.contacts.second, cards)
+        return replace(self, contacts=self.contacts.where(~is_gone))
 
     def loads(self, card: int) -> set[int]:
         return {load for load in self.castle.structure.loads[card] if load < self.count}
@@ -172,22 +176,25 @@ class StepStatics:
         up again. What matters is the castle under them."""
         free = set(cards.tolist())
         placed = [walls for walls in self._tents if free.intersection(walls)]
-        is_bare = np.isin(cards, [walls for walls in placed if not any(map(so_far.loads, walls))])
-        key = tuple(cards[~is_bare].tolist())
+        bare = [wall for walls in placed if not any(map(so_far.loads, walls)) for wall in walls]
+        key = tuple(sorted(free.difference(bare)))
         if key not in self._slopes:
-            rest = _weightless(balance, is_bare)
+            # Were they only made weightless, they could move at any speed, and hide what gives way.
+            rest = so_far.without(bare).groups(set(key)) if bare else []
             # A card that needs a bare tent as its counterweight has to be judged with it.
-            rest = balance if is_bare.any() and statics.unsupported(rest).any() else rest
-            pulls = {way: rest.body_force((x, y, 0.0)) for way, (x, y) in enumerate(HEADINGS)}
-            found = None
-            if len(cards) > MOST_SOLVED and self._weak_way is not None:  # One slow programme may do for four.
-                found = _weakest(
-                    cards, rest, {self._weak_way: pulls.pop(self._weak_way)}, math.tan(SLOPE), ~is_bare
-                )
-            found = found or _weakest(cards, rest, pulls, math.tan(SLOPE), ~is_bare)
-            self._weak_way = found.towards if found else self._weak_way
-            self._slopes[key] = found and replace(found, size=math.atan(found.size))
+            rest = [(cards, balance)] if not bare or _unsupported(rest) else rest
+            self._slopes[key] = _least([self._slope_of(*group, bare) for group in rest])
         return self._slopes[key]
+
+    def _slope_of(self, cards: Ints, balance: Equilibrium, bare: Sequence[int]) -> Tolerance | None:
+        pulls = {way: balance.body_force((x, y, 0.0)) for way, (x, y) in enumerate(HEADINGS)}
+        found, that_count = None, ~np.isin(cards, bare)
+        if len(cards) > MOST_SOLVED and self._weak_way is not None:  # One slow programme may do for four.
+            pull = {self._weak_way: pulls.pop(self._weak_way)}
+            found = _weakest(cards, balance, pull, math.tan(SLOPE), that_count)
+        found = found or _weakest(cards, balance, pulls, math.tan(SLOPE), that_count)
+        self._weak_way = found.towards if found else self._weak_way
+        return found and replace(found, size=math.atan(found.size))
 
 
 def _unsupported(groups: Sequence[Group]) -> tuple[int, ...]:
