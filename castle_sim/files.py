@@ -2,6 +2,7 @@
 
 import codecs
 import errno
+import importlib.util
 import json
 import os
 import re
@@ -15,10 +16,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import chardet
-
 from castle_sim.errors import InputError
-from castle_sim.file_kinds import HEAD_BYTES, KINDS_BY_SUFFIX, FileKind, identify
+from castle_sim.file_kinds import HEAD_BYTES, KINDS_BY_SUFFIX, FileKind, by_signature, by_text
 from castle_sim.interrupts import SCRATCH
 from castle_sim.limits import MAX_HEADER_BYTES, MAX_SCENARIO_BYTES
 
@@ -43,6 +42,13 @@ def bundled(folder: str) -> Path:
     return installed if installed.is_dir() else package.parent / folder
 
 
+def package_folder(name: str) -> Path:
+    """That of another package, found without the wait for its import."""
+    spec = importlib.util.find_spec(name)
+    assert spec is not None and spec.origin is not None
+    return Path(spec.origin).parent
+
+
 def read_bytes(path: Path, limit: int, what: str) -> bytes:
     """The content of a file of at most `limit` bytes; `what` names its kind in errors."""
     return _within(limit, _first_bytes(path, limit + 1, what), path, what)
@@ -64,12 +70,22 @@ def _within(limit: int, data: bytes, path: Path, what: str) -> bytes:
 
 def decode(data: bytes, name: str) -> str:
     """Text in any encoding that editors and instruments use, with every line ending as a line feed."""
+    if (encoding := _encoding_of(data)) is None:
+        raise InputError(f"{name}: this is not a text file.")
+    return data.decode(encoding, errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _encoding_of(data: bytes) -> str | None:
+    if b"\0" not in data:  # UTF-16 may be valid UTF-8 too.
+        with suppress(UnicodeDecodeError):
+            data.decode()
+            return "utf-8-sig"
+    import chardet  # It takes a tenth of a second to start.
+
     # It judges by language, which rows of numbers and control codes would only blur.
     words = re.sub(rb"[-+.,;\d\s]{16,}|[\x01-\x1f]", b"\n", data)
     found = chardet.detect(words, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
-    if found["encoding"] is None:
-        raise InputError(f"{name}: this is not a text file.")
-    return data.decode(found["encoding"], errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    return found["encoding"]
 
 
 def read_text(path: Path, limit: int, what: str) -> str:
@@ -115,10 +131,10 @@ def kind_of(path: Path) -> FileKind | None:
         head = stream.read(HEAD_BYTES)
     if not head:
         return None
-    text = None
-    with suppress(InputError):
-        text = decode(head, str(path))
-    return identify(head, path.stat().st_size, text)
+    try:
+        return by_signature(head, path.stat().st_size) or by_text(decode(head, str(path)))
+    except InputError:  # It is not text.
+        return FileKind.FOREIGN
 
 
 @contextmanager
