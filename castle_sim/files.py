@@ -16,6 +16,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import chardet
+
 from castle_sim.errors import InputError
 from castle_sim.file_kinds import HEAD_BYTES, KINDS_BY_SUFFIX, FileKind, by_signature, by_text
 from castle_sim.interrupts import SCRATCH
@@ -70,22 +72,12 @@ def _within(limit: int, data: bytes, path: Path, what: str) -> bytes:
 
 def decode(data: bytes, name: str) -> str:
     """Text in any encoding that editors and instruments use, with every line ending as a line feed."""
-    if (encoding := _encoding_of(data)) is None:
-        raise InputError(f"{name}: this is not a text file.")
-    return data.decode(encoding, errors="replace").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _encoding_of(data: bytes) -> str | None:
-    if b"\0" not in data:  # UTF-16 may be valid UTF-8 too.
-        with suppress(UnicodeDecodeError):
-            data.decode()
-            return "utf-8-sig"
-    import chardet  # It takes a tenth of a second to start.
-
     # It judges by language, which rows of numbers and control codes would only blur.
     words = re.sub(rb"[-+.,;\d\s]{16,}|[\x01-\x1f]", b"\n", data)
     found = chardet.detect(words, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
-    return found["encoding"]
+    if found["encoding"] is None:
+        raise InputError(f"{name}: this is not a text file.")
+    return data.decode(found["encoding"], errors="replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path, limit: int, what: str) -> str:

@@ -7,7 +7,7 @@ import pytest
 
 from castle_sim.physics.engines import prepare
 
-SLOW = {"chardet", "fpdf", "jinja2", "matplotlib", "PIL", "pybullet", "pyglet", "trimesh"}
+SLOW = {"fpdf", "jinja2", "matplotlib", "PIL", "pybullet", "pyglet", "trimesh"}
 SLOW |= {f"scipy.{part}" for part in ("fft", "linalg", "optimize", "signal", "sparse", "spatial", "special")}
 SLOW |= {"numba.np.arraymath"}  # Numba imports it only when it gets ready to compile.
 PROGRAM = """
