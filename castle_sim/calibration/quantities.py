@@ -15,8 +15,8 @@ from scipy import special
 from castle_sim.arrays import Floats
 from castle_sim.calibration.droop import Overhang, strip_stiffness
 from castle_sim.calibration.measurements import Droop, Measurements, Readings
-from castle_sim.cards.stock import MILLINEWTON_METRE, default_settings
-from castle_sim.units import DEG, GRAM, MM, G
+from castle_sim.cards.stock import default_settings
+from castle_sim.units import DEG, GRAM, MILLINEWTON_METRE, MM, G
 
 SAMPLES = 2_000
 # A few readings say little of their own scatter, so what is usual for the test counts as this many more.

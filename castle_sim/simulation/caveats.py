@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator
 
 from castle_sim.cards.crossing import TABLE, crossings
 from castle_sim.cards.poses import Poses
-from castle_sim.cards.stock import MILLINEWTON_METRE, Stock
+from castle_sim.cards.stock import Stock
 from castle_sim.castle.model import Castle
 from castle_sim.errors import counted
 from castle_sim.simulation.stage import Stage
+from castle_sim.units import MILLINEWTON_METRE
 
 
 def of_castle(castle: Castle, slid_at_g: float | None) -> Iterator[str]:

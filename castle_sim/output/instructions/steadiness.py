@@ -108,7 +108,7 @@ class _PartlyBuilt:
 class StepStatics:
     """Judges the steps of one castle, in order, each on the cards that have been placed by its end.
 
-    To solve all of a large castle at every step would take a time that grows as the cube of its cards.
+    To solve all of a large castle at every step would take a time that grows as the square of its cards.
     So the cards far from the step are fixed, except whenever the castle has doubled, and at the end.
     """
 
@@ -116,7 +116,6 @@ class StepStatics:
         self._castle, self._stock, self._whole = castle, castle.stock, _PartlyBuilt.of(castle)
         self._tents = [one.cards for one in placements if one.form is Form.TENT]
         self._slopes: dict[tuple[int, ...], Tolerance | None] = {}
-        self._weak_way: int | None = None  # Of the last slope that was delicate.
         self._partly_judged: list[int] = []  # The cards of the local steps since the last that was not.
 
     def after(self, step: Sequence[PlacedPart], held: Collection[int] = ()) -> Steadiness:
@@ -183,18 +182,14 @@ class StepStatics:
             rest = so_far.without(bare).groups(set(key)) if bare else []
             # A card that needs a bare tent as its counterweight has to be judged with it.
             rest = [(cards, balance)] if not bare or _unsupported(rest) else rest
-            self._slopes[key] = _least([self._slope_of(*group, bare) for group in rest])
+            self._slopes[key] = _least([_slope_of(*group, bare) for group in rest])
         return self._slopes[key]
 
-    def _slope_of(self, cards: Ints, balance: Equilibrium, bare: Sequence[int]) -> Tolerance | None:
-        pulls = {way: balance.body_force((x, y, 0.0)) for way, (x, y) in enumerate(HEADINGS)}
-        found, that_count = None, ~np.isin(cards, bare)
-        if len(cards) > MOST_SOLVED and self._weak_way is not None:  # One slow programme may do for four.
-            pull = {self._weak_way: pulls.pop(self._weak_way)}
-            found = _weakest(cards, balance, pull, math.tan(SLOPE), that_count)
-        found = found or _weakest(cards, balance, pulls, math.tan(SLOPE), that_count)
-        self._weak_way = found.towards if found else self._weak_way
-        return found and replace(found, size=math.atan(found.size))
+
+def _slope_of(cards: Ints, balance: Equilibrium, bare: Sequence[int]) -> Tolerance | None:
+    pulls = {way: balance.body_force((x, y, 0.0)) for way, (x, y) in enumerate(HEADINGS)}
+    found = _weakest(cards, balance, pulls, math.tan(SLOPE), ~np.isin(cards, bare))
+    return found and replace(found, size=math.atan(found.size))
 
 
 def _unsupported(groups: Sequence[Group]) -> tuple[int, ...]:

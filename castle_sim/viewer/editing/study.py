@@ -6,6 +6,7 @@ import traceback
 from castle_sim.cancelling import stop_if_cancelled
 from castle_sim.errors import InputError
 from castle_sim.physics.engines import ENGINES
+from castle_sim.physics.threads import on_one_thread
 from castle_sim.scenario import Scenario
 from castle_sim.simulation.blow import blow_script
 from castle_sim.simulation.check import check_design
@@ -78,7 +79,7 @@ class Study:
         steps = [(_BUILDING, self._build), (_MEASURING, self._measure)] if self.draft.plan else []
         try:
             for turn, step in steps:
-                with turn:
+                with turn, on_one_thread():  # The window needs a core too.
                     stop_if_cancelled()
                     step()
         except (InputError, ArithmeticError) as error:
