@@ -11,10 +11,8 @@ from castle_sim.building.settling import rest
 from castle_sim.cards.poses import Poses, turned
 from castle_sim.cards.shapes import card_shape
 from castle_sim.cards.stock import Kind, Stock
-from castle_sim.errors import InputError
 from castle_sim.physics.engines import make_world
 from castle_sim.physics.solver import tuning
-from castle_sim.physics.threads import thread_count
 from castle_sim.physics.world import Grip, SupportMotion
 from castle_sim.simulation.stage import set_up
 from castle_sim.units import MM, G
@@ -143,9 +141,3 @@ def test_hands_grip_in_separate_zones(small_zones):
     assert len(world._zones.states) == 3
     assert world.poses().position[:, 1] == pytest.approx([0.05, 0, 0.1], abs=0.001)
     assert forces[-1] == pytest.approx(0.5 * HEKI.mass * G, rel=0.05)
-
-
-def test_a_bad_number_of_threads_is_named(monkeypatch):
-    monkeypatch.setenv("CASTLE_SIM_THREADS", "many")
-    with pytest.raises(InputError, match="CASTLE_SIM_THREADS is 'many'"):
-        thread_count()

@@ -1,11 +1,12 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import castle_sim
 from castle_sim.simulation.stage import set_up
 from castle_sim.simulation.tilting import tilt_limits
-from castle_sim.units import DEG
+from castle_sim.units import DEG, MM
 
 GRID_CELL = Path(__file__).with_name("grid-cell.yaml")
 
@@ -52,6 +53,14 @@ def test_the_limit_does_not_depend_on_the_first_guess_and_the_stage_is_left_as_i
     low, near, high = (tilt_limits(stage, 90 * DEG, guess)[0].collapse.g for guess in (0, 0.1, 0.45))
     assert (low, high) == pytest.approx((near, near), rel=0.02)
     assert (stage.world.poses().position == stage.castle.poses.position).all()
+
+
+def test_a_limp_tower_is_not_set_swinging_by_the_start_of_its_tilt():
+    limp = {"castle": {"storeys": 6, "cap": "roof", "quarter_turn": False}, "hand": "perfect"}
+    stage, leans = set_up(limp), []
+    top = stage.castle.poses.position[-1, 1]
+    tilt_limits(stage, 90 * DEG, 0.01, lambda run: leans.append(top - run.poses.position[-1, 1]))
+    assert (np.maximum.accumulate(leans) - leans).max() < 1 * MM
 
 
 @pytest.mark.parametrize("friction", [0.12, 0.3])

@@ -9,8 +9,8 @@ import castle_sim
 from castle_sim.cli import main
 from castle_sim.simulation import weakest
 from castle_sim.simulation.check import check_design
-from castle_sim.simulation.tilting import tilt_limits
 from castle_sim.simulation.stage import set_up
+from castle_sim.simulation.tilting import tilt_limits
 from castle_sim.units import G
 
 QUICK = {"shake": {"rate_g_per_s": 0.2}, "blow": {"rate_m_s2": 0.3}}

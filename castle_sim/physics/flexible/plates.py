@@ -98,9 +98,8 @@ class Plate:
             weights @ np.stack([np.hstack([value, none]), np.hstack([none, value]), turning]) / weights.sum()
         )
         resistance = self._integral(strains, strains) + self.rigidity[0, 0] * rigid.T @ rigid
-        return -np.linalg.solve(resistance, self._integral(strains, self._slope_strains)).reshape(
-            -1, self.terms, self.terms
-        )
+        work = self._work_on_slopes(self.rigidity @ strains)
+        return -np.linalg.solve(resistance, work).reshape(-1, self.terms, self.terms)
 
     @tabulated
     def stretching(self) -> Floats:
@@ -122,7 +121,7 @@ class Plate:
                 stresses[:, component, stress] = sign * x * y
         compliance = np.linalg.inv(12 * self.rigidity / self.shape.thickness**2)
         energy = np.einsum("p,pim,ij,pjn->mn", weights, stresses, compliance, stresses)
-        work = np.tensordot(weights[:, None, None] * stresses, self._slope_strains, axes=((0, 1), (0, 1)))
+        work = self._work_on_slopes(stresses)
         forms = np.linalg.solve(np.linalg.cholesky(energy), work).reshape(-1, self.terms, self.terms)
         return np.asarray(forms[:, FLAT_TERMS:, FLAT_TERMS:], float)
 
@@ -133,12 +132,11 @@ class Plate:
         places = np.stack(np.meshgrid(roots, roots), axis=-1).reshape(-1, 2) * half
         return places, np.outer(weights, weights).ravel() * half.prod()
 
-    @property
-    def _slope_strains(self) -> Floats:
-        """(places, 3, terms²): twice the strains (xx, yy, 2xy) that each pair of terms makes by sloping."""
+    def _work_on_slopes(self, stresses: Floats) -> Floats:
+        """(n, terms²): twice the work of stresses (places, 3, n) on each pair of terms' slopes."""
         x, y = self._terms(1, 0), self._terms(0, 1)
-        xx, yy, xy = (one[:, :, None] * other[:, None] for one, other in ((x, x), (y, y), (x, y)))
-        return np.stack([xx, yy, xy + xy.swapaxes(1, 2)], axis=1).reshape(len(x), 3, -1)
+        xx, yy, xy = (self._quadrature[1] * stresses.transpose(1, 2, 0))[..., None]
+        return (x.T @ (xx * x + xy * y) + y.T @ (yy * y + xy * x)).reshape(stresses.shape[2], -1)
 
     def _terms(self, by_x: int, by_y: int) -> Floats:
         return term_values(self._quadrature[0], self.shape.half_sizes[0], self.terms, (by_x, by_y))
