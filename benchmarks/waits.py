@@ -3,12 +3,13 @@
 \b
 python benchmarks/waits.py                       # all but the long ones
 python benchmarks/waits.py 'export*' shake --size small --via python
-python benchmarks/waits.py stand --castle heap
+python benchmarks/waits.py stand --castle heap --runs 3
 python benchmarks/waits.py first batch --interrupt
 
-Each row is one process, on a terminal. A command's time includes its start, and a call's does not. Time is
-that of the processor, workers included, and memory is the peak of the largest process. "Silent" is the
-longest wait with nothing new on the terminal. That and Ctrl-C are by the clock, so they need an idle machine.
+Each run is one process, on a terminal. A command's time includes its start, and a call's does not. A row has,
+for each size, the processor's seconds, threads and workers included, those of the clock, and the peak memory
+of the largest process; and then their ratios. "Silent" is the longest wait with nothing new on the terminal.
+All that is by the clock needs an idle machine.
 """
 
 import json
@@ -18,6 +19,7 @@ import pty
 import select
 import shutil
 import signal
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -156,18 +158,21 @@ def viewer_actions():
 
 
 def time_the_call(name, scale):
-    """In a process of its own. Writes the seconds of each part, and the megabytes so far."""
+    """In a process of its own. Writes the seconds of each part, by the processor and by the clock."""
     from castle_sim.simulation.solvers import load_solvers
 
     def call():
         CASES[name].call(scale)
         yield name
 
+    def now():
+        return sum(os.times()[:4]), time.perf_counter()
+
     load_solvers(bending=True, rigid_too=True)
-    began, seconds = sum(os.times()[:4]), {}
+    began, seconds = now(), {}
     for action in viewer_actions() if name == "view" else call():
-        seconds[action] = sum(os.times()[:4]) - began
-        began += seconds[action]
+        seconds[action] = [end - start for start, end in zip(began, now(), strict=True)]
+        began = now()
     Path("out.json").write_text(json.dumps(seconds))
 
 
@@ -213,31 +218,34 @@ def run(arguments, folder, interrupt_at=math.inf, is_cold=False):
 
 
 def measure(name, via, folder, scale, interrupts):
-    """For each row: its seconds, its megabytes, and remarks."""
+    """For each row: its seconds by the processor and the clock, its megabytes, and its longest waits."""
     case = CASES[name]
     if (REPLAY in case.command or name == "view") and not (folder / REPLAY).exists():
         run(["-m", "castle_sim", "shake", CASTLE, "--save", REPLAY], folder)
     if via == "python":
         cost = run([str(Path(__file__).resolve()), name, "--call", str(scale)], folder)
         parts = json.loads((folder / "out.json").read_text())
-        return {part: (seconds, cost.megabytes, "") for part, seconds in parts.items()}
+        return {part: (*seconds, cost.megabytes, {}) for part, seconds in parts.items()}
     arguments, is_cold = ["-m", "castle_sim", *case.command.format(n=scale).split()], name == "first"
     cost = run(arguments, folder, is_cold=is_cold)
-    remarks = f"clock {cost.wall:.1f}, silent {cost.silent:.1f}"
+    waits = {"silent": cost.silent}
     if interrupts:
         moments = [cost.wall * share for share in (0.2, 0.5, 0.8)]
-        remarks += f", Ctrl-C {max(run(arguments, folder, at, is_cold).wall - at for at in moments):.1f}"
-    return {name: (cost.cpu, cost.megabytes, remarks)}
+        waits["Ctrl-C"] = max(run(arguments, folder, at, is_cold).wall - at for at in moments)
+    return {name: (cost.cpu, cost.wall, cost.megabytes, waits)}
 
 
-def print_rows(via, measured):
-    for name in measured[0]:
-        figures = [one[name] for one in measured]
-        cells = [f"{seconds:7.2f} s {megabytes:5.0f} MB" for seconds, megabytes, _ in figures]
+def print_rows(via, runs):
+    """Each run has the rows of each size."""
+    for name in runs[0][0]:
+        sizes = [[rows[name] for rows in size] for size in zip(*runs, strict=True)]
+        figures = [[statistics.median(row[k] for row in size) for k in range(3)] for size in sizes]
+        cells = ["{:7.2f} s {:7.2f} s {:5.0f} MB".format(*size) for size in figures]
         if figures[1:]:
-            (small, light, _), (large, heavy, _) = figures
-            cells.append(f"{large / max(small, 0.01):5.1f}× {heavy / light:4.1f}×")
-        print(f"{name:23}{via:8}", *cells, *(remarks for *_, remarks in figures), sep="  ", flush=True)
+            cells += [f"{large / max(small, 0.01):4.1f}×" for small, large in zip(*figures, strict=True)]
+        waits = [row[-1] for size in sizes for row in size]
+        cells += [f"{kind} {max(one[kind] for one in waits):.1f}" for kind in waits[0]]
+        print(f"{name:23}{via:8}", *cells, sep="  ", flush=True)
 
 
 @click.command(help=__doc__, epilog=f"Cases: {', '.join(CASES)}.")
@@ -245,12 +253,13 @@ def print_rows(via, measured):
 @click.option("--size", type=click.Choice(list(SCALES)), help="Only this one.")
 @click.option("--via", type=click.Choice(["command", "python"]), help="Only this way.")
 @click.option("--castle", type=click.Choice(list(CASTLES)), default="towers", show_default=True)
+@click.option("--runs", type=click.IntRange(1), default=1, help="Give the medians of so many.")
 @click.option(
     "--interrupt", is_flag=True, help="Run each command thrice more, and time its answer to Ctrl-C."
 )
 @click.option("--folder", type=Path, help="Keep the inputs here, with their replays, for next time.")
 @click.option("--call", type=int, hidden=True)
-def main(patterns, size, via, castle, interrupt, folder, call):
+def main(patterns, size, via, castle, runs, interrupt, folder, call):
     if call:
         time_the_call(*patterns, call)
         return
@@ -268,7 +277,8 @@ def main(patterns, size, via, castle, interrupt, folder, call):
             ways = {"command": case.command, "python": case.call or name == "view"}
             for way in (way for way, exists in ways.items() if exists and via in (None, way)):
                 try:
-                    print_rows(way, [measure(name, way, folders[n], n, interrupt) for n in scales])
+                    sizes = [(name, way, folders[n], n, interrupt) for n in scales]
+                    print_rows(way, [[measure(*size) for size in sizes] for _ in range(runs)])
                 except click.ClickException as error:
                     print(f"{name:23}{way:8}  FAILED: {error.message}", flush=True)
 
