@@ -1,7 +1,7 @@
 """Kernels that are only ever linked into others.
 
-Numba optimises every function twice, with all that it calls, and makes machine code of it. That is wasted
-on one that Python never calls, so here it is left for the entry point to do, once.
+Numba links a copy of all that a function calls into it, optimises that twice, and makes machine code of it.
+That is wasted on one that Python never calls, so here it is left for the entry point to do, once.
 """
 
 from types import SimpleNamespace
@@ -18,15 +18,27 @@ class _ForLinking(JITCodeLibrary):
     def _optimize_functions(self, _module: Any) -> None:
         return
 
-    def _optimize_final_module(self) -> None:
-        return
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        """With all that it calls. Callers go in first, since the linker drops what nothing calls yet."""
+        whole = super()._get_module_for_linking().clone()
+        for library in reversed(_called_by(self, {})):
+            whole.link_in(JITCodeLibrary._get_module_for_linking(library), preserve=True)
+        return whole
 
     def get_pointer_to_function(self, _name: str) -> int:
         self._ensure_finalized()
         return 0
+
+
+def _called_by(caller: Any, found: dict[Any, None]) -> dict[Any, None]:
+    """Adds the libraries that a kernel calls, however indirectly, each after those that it calls."""
+    for library in caller._linking_libraries if isinstance(caller, _ForLinking) else ():
+        if library not in found:
+            _called_by(library, found)[library] = None
+    return found
 
 
 class LinkOnlyCompiler(Compiler):
