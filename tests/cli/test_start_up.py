@@ -38,3 +38,24 @@ def test_a_shake_imports_no_slow_library_that_it_can_do_without(tmp_path):
 def test_a_page_takes_its_player_from_trimesh_without_importing_it(tmp_path):
     printed = words_printed("export tower.yaml -o tower.html", tmp_path)
     assert "jinja2" in printed and "trimesh" not in printed
+
+
+LATER_RUNS = """
+import castle_sim
+from castle_sim.physics.flexible import renewal, stepping
+from castle_sim.physics.solver import neighbours
+from castle_sim.simulation.solvers import load_solvers
+
+entries = renewal.renew, stepping.advance, neighbours.link_overlapping
+load_solvers(True)
+print([len(entry.signatures) for entry in entries])
+parts = [{"tower": {}}, {"tower": {"at_mm": [500, 0]}}, {"colonnade": {"at_mm": [1000, 0]}}]
+shake = {"motion": "sine", "duration_s": 0.5, "direction_deg": 0}
+castle_sim.shake({"castle": {"parts": parts}, "shake": shake}, until_verdict=True)
+print([len(entry.signatures) for entry in entries])
+"""
+
+
+@pytest.mark.slow
+def test_the_first_load_leaves_nothing_for_a_larger_table_to_compile():
+    assert subprocess.check_output([sys.executable, "-c", LATER_RUNS], text=True) == "[1, 1, 1]\n" * 2

@@ -9,7 +9,7 @@ from numba.core import event
 from numba.extending import register_jitable
 
 from castle_sim.physics.solver.caching import KernelCache
-from castle_sim.physics.solver.linking import LinkOnlyCompiler
+from castle_sim.physics.solver.linking import EntryCompiler, LinkOnlyCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -37,7 +37,7 @@ def kernel(function: Function) -> Function:
 
 def entry_point(function: Function) -> Function:
     """A kernel that Python calls. It is cached beside the package, or else in the user's cache folder."""
-    compiled = njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    compiled = njit(nogil=True, no_cfunc_wrapper=True, pipeline_class=EntryCompiler, **_OPTIONS)(function)
     compiled._cache = KernelCache(function)
     return compiled
 

@@ -17,7 +17,7 @@ from castle_sim.physics.solver.air import plates
 from castle_sim.physics.solver.records import Array, Record
 from castle_sim.physics.solver.regrouping import bodies_of
 from castle_sim.physics.solver.stepping import Span, advance
-from castle_sim.physics.solver.zones import Zones
+from castle_sim.physics.solver.zones import Zones, linked
 from castle_sim.physics.world import Contacts, DivergedError, Frames, Grip, Load, SupportMotion, TableTop
 
 _NO_WIND = np.zeros((0, 3)), np.zeros(0)
@@ -48,6 +48,7 @@ class RigidWorld:
     def load_kernels(cls) -> None:
         """Call each compiled entry point once, on an empty table."""
         cls(0.0, 0.0).step(SupportMotion.at_rest(1))
+        linked(np.zeros((1, 3)), np.zeros((1, 3)), np.zeros(1, np.int64))
 
     @property
     def _state(self) -> Any:

@@ -118,7 +118,7 @@ class Zones:
             self._labels = np.arange(len(swept))
             for state in self.states:
                 self._labels[bodies_of(state)["number"]] = state.bodies["number"][1]
-        labels = _linked(swept["low"], swept["high"], self._labels.copy())
+        labels = linked(swept["low"], swept["high"], self._labels.copy())
         if np.array_equal(labels, self._labels):
             return []
         self._labels = labels
@@ -180,7 +180,7 @@ class _Trip:
         return state.scene, state.room, state.bodies, state.plates, state.pairs, state.contacts
 
 
-def _linked(low: Floats, high: Floats, labels: Ints) -> Ints:
+def linked(low: Floats, high: Floats, labels: Ints) -> Ints:
     link_overlapping(np.ascontiguousarray(low), np.ascontiguousarray(high), np.argsort(low[:, 0]), labels)
     return labels
 
@@ -191,7 +191,7 @@ def _groups(bodies: Array) -> list[Ints]:
         return []
     speeds = np.linalg.norm(bodies["last_velocity"][:, :3], axis=1)
     margins = np.where(bodies["present"], tuning.ZONE_GAP / 2 + tuning.ZONE_LOOK_AHEAD * speeds, -np.inf)
-    labels = _linked(
+    labels = linked(
         bodies["low"] - margins[:, None], bodies["high"] + margins[:, None], np.arange(len(bodies))
     )
     if not labels.any():
