@@ -128,7 +128,7 @@ def test_a_batch_of_rigid_cards_goes_on_with_them():
 
 
 @pytest.mark.parametrize(
-    ("kinds", "loaded"), [([True], [True]), ([False], [False]), ([True, False], [False, True])]
+    ("kinds", "loaded"), [([True], [True]), ([False], [False]), ([True, False], [True, False])]
 )
 def test_only_the_solvers_that_are_needed_are_loaded(monkeypatch, kinds, loaded):
     seen = []

@@ -40,7 +40,7 @@ class _ForLinking(JITCodeLibrary):
 
 
 class _OptimisedOnce(JITCodeLibrary):
-    """Numba's second pass takes seconds, and leaves the card solver a tenth slower."""
+    """Numba's second pass takes seconds, and if anything slows the card solver."""
 
     def _optimize_final_module(self) -> None:
         options = llvm.create_pipeline_tuning_options(speed_level=3)
