@@ -16,7 +16,7 @@ from castle_sim.cards.poses import turned
 from castle_sim.castle.model import Castle
 from castle_sim.motion.base import WeakestDirection
 from castle_sim.motion.record import Recorded
-from castle_sim.motion.signals import Still
+from castle_sim.motion.signals import Rising, Still
 from castle_sim.physics.engines import DEFAULT_ENGINE
 from castle_sim.physics.threads import share_out
 from castle_sim.scenario import Scenario
@@ -61,6 +61,7 @@ def aimed_script(
             perfect,
             lambda direction: make(design, perfect, direction - askew),
             SPACING_DEG[event],
+            event == "shake" and isinstance(motion, Rising),
             progress and (lambda: progress(waiting)),
         )
         found.append(WeakestDirection((weakest - askew) % math.tau))
@@ -71,23 +72,34 @@ def find_weakest_direction(
     stage: Stage,
     script_towards: Callable[[float], Script],
     spacing_deg: int = 90,
+    by_axis: bool = False,
     progress: Callable[[], object] | None = None,
 ) -> float:
     """The direction, in radians, in which an event first collapses a castle. The stage is left as it was.
 
     `script_towards` makes the event for a direction. Where nothing collapses, the weakest direction is that
     of the first fall; and where nothing falls, that in which a card moves farthest.
+
+    `by_axis` is for a motion that goes to and fro. Rocking is chaotic, so each axis is then played both
+    ways, and judged by the mean.
     """
     directions = distinct_directions(stage.castle, spacing_deg)
     if len(directions) == 1 or stage.fallen.any() or stage.has_diverged or not stage.castle.structure.castles:
         return directions[0] * DEG
-    runs = [Run(stage.copy(), script_towards(degrees * DEG), until_verdict=True) for degrees in directions]
-    _race(runs, progress)
-    measures = [
-        [run.detector.collapse_time, run.detector.fall_times.min(), -run.detector.max_drift] for run in runs
+    axes: dict[float, list[float]] = {}
+    for degrees in directions:
+        axes.setdefault(degrees % 180 if by_axis else degrees, []).append(degrees)
+    # Where an axis has only one distinct direction, its other run mirrors that.
+    ways = [[own[0], own[0] + 180] if by_axis else own for own in axes.values()]
+    heats = [
+        [Run(stage.copy(), script_towards(way * DEG), until_verdict=True) for way in own] for own in ways
     ]
-    decisive = next(column for column in np.transpose(measures) if np.isfinite(column).any())
-    return directions[int(np.argmax(decisive <= decisive.min() + TIE * abs(decisive.min())))] * DEG
+    _race(heats, progress)
+    measures = np.array([[_measures(run) for run in heat] for heat in heats])
+    collapses = list(map(_collapse_time, heats))
+    weakest = _least(np.column_stack([collapses, measures[..., 1:].min(axis=1)]))
+    own = list(axes.values())[weakest]
+    return own[_least(measures[weakest, : len(own)])] * DEG
 
 
 def wall_directions(castle: Castle, spacing_deg: int = 90) -> list[float]:
@@ -130,14 +142,38 @@ def _outline(corners: Floats, degrees: float) -> Floats:
     return np.sort([along + up, along + np.abs(across)])
 
 
-def _race(runs: Sequence[Run], progress: Callable[[], object] | None) -> None:
-    """Play the runs side by side, so that none goes on long after the first collapse."""
+def _race(heats: Sequence[Sequence[Run]], progress: Callable[[], object] | None) -> None:
+    """Play the runs side by side, so that none goes on once its heat cannot be the first to collapse."""
     deadline = math.inf
-    while going := [run for run in runs if not run.is_done and run.time < deadline]:
+    while going := [run for heat in heats if _lasted(heat) < deadline for run in heat if _is_going(run)]:
         share_out([run.advance for run in going])
         if progress is not None:
             progress()
-        deadline = min(run.detector.collapse_time for run in runs) * (1 + TIE)
+        deadline = min(map(_collapse_time, heats)) * (1 + TIE)
+
+
+def _is_going(run: Run) -> bool:
+    return not run.is_done and not run.detector.collapsed
+
+
+def _lasted(heat: Sequence[Run]) -> float:
+    return sum(min(run.time, run.detector.collapse_time) for run in heat) / len(heat)
+
+
+def _collapse_time(heat: Sequence[Run]) -> float:
+    """The mean of its runs'. It is infinite until all are over, and if none has had a collapse."""
+    has_ended = not any(map(_is_going, heat)) and any(run.detector.collapsed for run in heat)
+    return _lasted(heat) if has_ended else math.inf
+
+
+def _measures(run: Run) -> tuple[float, float, float]:
+    return run.detector.collapse_time, run.detector.fall_times.min(), -run.detector.max_drift
+
+
+def _least(measures: Floats) -> int:
+    """The first row that is as good as least, in the first column that has anything finite."""
+    decisive = next(column for column in measures.T if np.isfinite(column).any())
+    return int(np.argmax(decisive <= decisive.min() + TIE * abs(decisive.min())))
 
 
 def _design(scenario: Scenario, event: str) -> Scenario:

@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 import castle_sim
+from castle_sim import Rising, Script
 from castle_sim.cli import main
 from castle_sim.simulation import weakest
 from castle_sim.simulation.check import check_design
@@ -195,3 +196,21 @@ def test_an_amplitude_sets_a_sine_and_is_given_with_its_fall():
     for keys, problem in [({"peak_g": 1}, "only one of them"), ({"frequency_hz": 50}, "Allowed: up to 1.99")]:
         with pytest.raises(castle_sim.InputError, match=problem):
             castle_sim.load({"shake": {"amplitude_mm": 20, **keys}})
+
+
+@pytest.mark.parametrize(
+    ("rates", "by_axis", "weakest_deg"),
+    [
+        ({0: 0.8, 90: 0.2, 180: 0.2, 270: 2.0}, False, 0),
+        ({0: 0.4, 90: 0.25, 180: 0.4, 270: 2.0}, True, 90),  # Its mirrored run makes up for an unlucky one.
+        ({0: 2.0, 90: 0.5, 180: 0.1, 270: 0.5}, True, 90),  # One lucky run does not decide.
+        ({0: 1.0, 90: 0.2, 180: 2.0, 270: 0.2}, True, 180),
+    ],
+)
+def test_an_axis_is_judged_by_the_mean_of_its_two_runs(rates, by_axis, weakest_deg):
+    def script_towards(direction):
+        rate = rates[round(math.degrees(direction))] * G
+        return Script("shake", Rising(rate=rate, frequency=2.0, peak=2 * G, direction=direction))
+
+    stage = set_up(castle_sim.load("tower", {"hand": "perfect"}))
+    assert weakest.find_weakest_direction(stage, script_towards, by_axis=by_axis) == math.radians(weakest_deg)
