@@ -203,7 +203,8 @@ def check_design(
 
 def _rigid_bound(scenario: Scenario, stage: Stage, directions: int) -> Strength:
     """For cards that bend: the statics of the same castle in rigid cards, with the loads that it has."""
-    rigid = strength(set_up(scenario.changed({"bending": False})).castle, directions)
+    is_heap = all(card.loose for card in stage.castle.cards)  # The statics take it to be fixed anyway.
+    rigid = strength((stage if is_heap else set_up(scenario.changed({"bending": False}))).castle, directions)
     contacts, count = stage.bodies.between_cards(stage.world.contacts()), stage.castle.structure.castles
     loads = net_loads(contacts.first, contacts.second, contacts.force, len(stage.fallen))
     each = rigid.castles if len(rigid.castles) == count else (rigid,) * count
