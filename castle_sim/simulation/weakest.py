@@ -61,7 +61,7 @@ def aimed_script(
             perfect,
             lambda direction: make(design, perfect, direction - askew),
             SPACING_DEG[event],
-            event == "shake" and isinstance(motion, Rising),
+            isinstance(motion, Rising),
             progress and (lambda: progress(waiting)),
         )
         found.append(WeakestDirection((weakest - askew) % math.tau))
